@@ -1,0 +1,53 @@
+/* The entries of the extension stream; docs/format.md has their bytes. */
+#ifndef DUMPI_CODEC_EXTENSION_H
+#define DUMPI_CODEC_EXTENSION_H
+
+#include "base/bytes.h"
+#include <dumpi/call.h>
+
+enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3 };
+enum { ENTRY_HEAD_SIZE = 9, ENTRY_ANCHOR_AT = 1 };
+
+/* Which details follow, in this order. */
+enum {
+    DETAIL_UNFINISHED = 1 << 0,
+    DETAIL_DEPTH = 1 << 1,
+    DETAIL_ERROR = 1 << 2,
+    DETAIL_ARGS = 1 << 3,
+    DETAIL_SITE = 1 << 4,
+    DETAIL_THREAD = 1 << 5,
+    DETAIL_ERAS = 1 << 6
+};
+
+typedef struct entry {
+    uint8_t type;
+    uint32_t anchor; /* the offset, in the chunk's body, of the record that it precedes or amends */
+    cursor payload;
+} entry;
+
+/* False at the end of `in`; a partial entry also sets its `overrun`. */
+static inline bool entry_next(cursor *in, entry *out) {
+    if (cursor_left(in) == 0)
+        return false;
+    out->type = cursor_u8(in);
+    out->anchor = cursor_u32(in);
+    uint32_t length = cursor_u32(in);
+    const uint8_t *payload = cursor_take(in, length);
+    out->payload = cursor_over(payload, payload ? length : 0);
+    return !in->overrun;
+}
+
+/* Fills in the head at `start` of an entry whose payload ends at `end`, and returns `end`. */
+static inline uint8_t *entry_close(uint8_t *start, uint8_t *end, uint8_t type, uint32_t anchor) {
+    put_u32(put_u32(put_u8(start, type), anchor), (uint32_t)(end - start - ENTRY_HEAD_SIZE));
+    return end;
+}
+
+/* The most bytes that definition_encode() writes. */
+size_t definition_bound(const dumpi_definition *definition);
+/* Writes a whole entry. */
+uint8_t *definition_encode(uint8_t *at, const dumpi_definition *definition, uint32_t anchor);
+/* The name points into the payload. The kind may be one that this release does not know. */
+bool definition_decode(cursor payload, dumpi_definition *out);
+
+#endif

@@ -1,0 +1,25 @@
+/* What a rank knows that has no place in time. docs/format.md lists the properties. */
+#ifndef DUMPI_CONTAINER_FACT_H
+#define DUMPI_CONTAINER_FACT_H
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+
+typedef enum fact_type {
+    FACT_PROPERTY = 1, /* `name` is `value`, says the tracer; a later one replaces an earlier one */
+    FACT_KEYVAL = 2,   /* the same, says the program */
+    FACT_NAME = 3,     /* the function, region or annotation `key` is called `name` */
+    FACT_ADDRESS = 4   /* the code at `key` is at `offset` in the file `name`, whose build id is `value` */
+} fact_type;
+
+typedef struct fact {
+    uint32_t type;
+    uint64_t key, offset;
+    const char *name, *value; /* NULL is written as "" */
+} fact;
+
+void fact_encode(const fact *item, buffer *out);
+/* False at the end of `in`; a partial fact also sets its `overrun`. The texts point into the input. */
+bool fact_next(cursor *in, fact *out);
+
+#endif

@@ -1,0 +1,18 @@
+/* How `dumpi run` and the tracer in its job find each other. */
+#ifndef DUMPI_CONTAINER_LAUNCH_H
+#define DUMPI_CONTAINER_LAUNCH_H
+
+/* A token that is new for each launch. The tracer copies it to the `launch` key of the .meta file. */
+#define LAUNCH_TOKEN_VARIABLE "DUMPI_LAUNCH"
+
+/* An existing file, to which tracers that can reach it append notes: a letter, a text and a NUL each. */
+#define LAUNCH_NOTES_VARIABLE "DUMPI_LAUNCH_NOTES"
+
+enum {
+    LAUNCH_NOTE_CALLED = 'C',  /* a process made its first MPI call; the text is the program's name */
+    LAUNCH_NOTE_META = 'M',    /* the absolute path of a .meta file */
+    LAUNCH_NOTE_TRACE = 'T',   /* the absolute path of one rank's .bin file */
+    LAUNCH_NOTE_UNTRACED = 'U' /* why a process runs without a trace */
+};
+
+#endif

@@ -1,0 +1,224 @@
+/* What a recorded call looks like, and the tables that describe every MPI call.
+ * Structs in this header only ever grow at their end, and the library allocates them. */
+#ifndef DUMPI_CALL_H
+#define DUMPI_CALL_H
+
+#include <dumpi/labels.h> /* DUMPI_CALL_Send and the other labels; dumpi_kind */
+#include <dumpi/result.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Special values, the same under every MPI. */
+enum {
+    DUMPI_RANK_ANY = -1,  /**< MPI_ANY_SOURCE */
+    DUMPI_RANK_NULL = -2, /**< MPI_PROC_NULL */
+    DUMPI_RANK_ROOT = -4, /**< MPI_ROOT */
+    DUMPI_TAG_ANY = -1,
+    DUMPI_VALUE_UNDEFINED = -32766,
+    DUMPI_ID_REQUEST_NULL = 1,
+    DUMPI_ID_COMM_NULL = 1,
+    DUMPI_ID_COMM_WORLD = 2,
+    DUMPI_ID_COMM_SELF = 3,
+    DUMPI_ERROR_IN_STATUS = 18, /**< the error class MPI_ERR_IN_STATUS */
+    DUMPI_ERROR_PENDING = 19    /**< the error class MPI_ERR_PENDING */
+};
+
+/** An enumeration's value that the standard does not name is this plus the MPI library's own number. */
+#define DUMPI_VALUE_FOREIGN (INT64_C(1) << 40)
+
+enum {
+    DUMPI_MAX_ARGS = 20,
+    DUMPI_MAX_COUNTERS = 128,
+    DUMPI_LABEL_LARGE = 1024, /**< MPI_X_c has the label of MPI_X plus this */
+    DUMPI_LABEL_LIMIT = 2048  /**< every label is below this */
+};
+
+/** Which member of a dumpi_value holds an argument. */
+typedef enum dumpi_shape {
+    DUMPI_SHAPE_SCALAR,     /**< `number` */
+    DUMPI_SHAPE_VECTOR,     /**< `number` elements in `numbers` */
+    DUMPI_SHAPE_TRIPLES,    /**< the same, read as rows of three */
+    DUMPI_SHAPE_TEXT,       /**< `number` bytes in `text`, and a NUL after them */
+    DUMPI_SHAPE_TEXTS,      /**< `number` texts in `items` */
+    DUMPI_SHAPE_TEXT_LISTS, /**< `number` lists of texts in `items` */
+    DUMPI_SHAPE_STATUS,     /**< one status in `statuses`; `number` is 1 */
+    DUMPI_SHAPE_STATUSES    /**< `number` statuses in `statuses` */
+} dumpi_shape;
+
+/** An MPI_Status. Where MPI defines no source and tag they are DUMPI_RANK_ANY and DUMPI_TAG_ANY. */
+typedef struct dumpi_call_status {
+    int64_t bytes;
+    int32_t source;
+    int32_t tag;
+    int32_t error; /**< an error class; 0 unless the call failed with MPI_ERR_IN_STATUS */
+    int32_t cancelled;
+} dumpi_call_status;
+
+/** One argument. Handles are ids, which no two live objects of a kind share within a rank. */
+typedef struct dumpi_value {
+    int64_t number;
+    union {
+        const int64_t *numbers;
+        const char *text;
+        const struct dumpi_value *items;
+        const dumpi_call_status *statuses;
+    };
+} dumpi_value;
+
+enum {
+    DUMPI_PARAM_OUTPUT = 1 << 0,  /**< known only once the call has returned */
+    DUMPI_PARAM_HIDDEN = 1 << 1,  /**< not an argument: a value that the tracer adds, such as `commsize` */
+    DUMPI_PARAM_CLASSIC = 1 << 2, /**< the classic record has a field for it */
+    DUMPI_PARAM_UNNAMED = 1 << 3, /**< the classic text shows no name after the number */
+    DUMPI_PARAM_CREATES = 1 << 4, /**< a handle that the call makes */
+    DUMPI_PARAM_FREES = 1 << 5,   /**< a handle that the call releases, or may complete */
+    DUMPI_PARAM_SUSPECT = 1 << 6  /**< sst-dumpi records it wrongly */
+};
+
+/** One parameter. Buffers, callbacks and attribute values have none. A pointer that may be a constant such as
+ *  MPI_IN_PLACE has a parameter of kind DUMPI_KIND_POINTER, present only when it is that constant. */
+typedef struct dumpi_param {
+    const char *name;         /**< as in the MPI standard; the value after an in-out is NAME_out */
+    const char *classic_name; /**< as dumpi2ascii prints it */
+    const char *classic_type; /**< as dumpi2ascii prints it: "int", "MPI_Comm", "string"... */
+    uint8_t kind;             /**< a dumpi_kind */
+    uint8_t shape;            /**< a dumpi_shape */
+    int8_t length_param;      /**< the parameter that gives a vector's length, or -1 */
+    uint16_t flags;           /**< DUMPI_PARAM_* */
+} dumpi_param;
+
+/** What a call does. */
+typedef enum dumpi_role {
+    DUMPI_ROLE_LOCAL, /**< involves no other rank */
+    DUMPI_ROLE_INIT,
+    DUMPI_ROLE_FINALIZE,
+    DUMPI_ROLE_ABORT,
+    DUMPI_ROLE_SEND,
+    DUMPI_ROLE_RECEIVE,
+    DUMPI_ROLE_SENDRECV,
+    DUMPI_ROLE_PROBE,
+    DUMPI_ROLE_START,       /**< activates persistent requests */
+    DUMPI_ROLE_COMPLETION,  /**< the Wait and Test families */
+    DUMPI_ROLE_CANCEL,
+    DUMPI_ROLE_COLLECTIVE,  /**< moves data among all members of a communicator */
+    DUMPI_ROLE_NEIGHBOR,    /**< the same among neighbours in a topology */
+    DUMPI_ROLE_CONSTRUCTOR, /**< makes a communicator, window or file */
+    DUMPI_ROLE_DESTRUCTOR,  /**< frees one */
+    DUMPI_ROLE_TRANSFER,    /**< one-sided data movement */
+    DUMPI_ROLE_EPOCH,       /**< one-sided synchronisation */
+    DUMPI_ROLE_IO,
+    DUMPI_ROLE_ENTER, /**< a function, region or annotation begins */
+    DUMPI_ROLE_EXIT
+} dumpi_role;
+
+enum {
+    DUMPI_SIGNATURE_CLASSIC = 1 << 0,     /**< has a classic record */
+    DUMPI_SIGNATURE_NONBLOCKING = 1 << 1, /**< returns an active request */
+    DUMPI_SIGNATURE_PERSISTENT = 1 << 2,  /**< returns an inactive request */
+    DUMPI_SIGNATURE_POLL = 1 << 3,        /**< may return having found nothing: see `poll_param` */
+    DUMPI_SIGNATURE_COLLECTIVE = 1 << 4,  /**< all members of its first communicator, window or file call it */
+    DUMPI_SIGNATURE_SYNCHRONOUS = 1 << 5, /**< a send that waits for its receive */
+    DUMPI_SIGNATURE_BUFFERED = 1 << 6,    /**< a send that never does */
+    DUMPI_SIGNATURE_PARTITIONED = 1 << 7
+};
+
+/** The description of one MPI function. */
+typedef struct dumpi_signature {
+    const char *name; /**< "MPI_Send" */
+    const dumpi_param *params;
+    uint16_t label;
+    uint16_t base_label; /**< the blocking, plain-count call that this is a form of; else `label` */
+    uint16_t flags;      /**< DUMPI_SIGNATURE_* */
+    uint8_t role;        /**< a dumpi_role */
+    uint8_t param_count;
+    int8_t poll_param; /**< the output that is 0 when a poll found nothing, or -1 */
+} dumpi_signature;
+
+enum {
+    DUMPI_HAS_STATUSES = 0x03, /**< either bit: statuses were being recorded */
+    DUMPI_HAS_CPU_TIME = 0x04,
+    DUMPI_HAS_WALL_TIME = 0x08,
+    DUMPI_HAS_THREAD = 0x40,
+    DUMPI_HAS_COUNTERS = 0x80
+};
+
+enum {
+    DUMPI_IS_UNFINISHED = 1 << 0, /**< never returned: it has no outputs, and ends when it starts */
+    DUMPI_IS_EXTENDED = 1 << 1    /**< lies in the extension stream, where sst-dumpi does not see it */
+};
+
+/** One recorded call. */
+typedef struct dumpi_call {
+    const dumpi_signature *signature;
+    const dumpi_value *args; /**< one per parameter; only those with their bit in `present` hold a value */
+    uint32_t present;        /**< bit i is clear if argument i was insignificant, ignored or not returned */
+    uint32_t thread;
+    uint8_t mask;   /**< DUMPI_HAS_*; a time that was not recorded is 0 */
+    uint8_t flags;  /**< DUMPI_IS_* */
+    uint16_t depth; /**< 0, or the number of calls that it is nested in through callbacks */
+    uint32_t counter_count;
+    const int64_t *counters; /**< per counter, the value at entry and then the value at exit */
+    int64_t start_ns, end_ns;
+    int64_t cpu_start_ns, cpu_end_ns;
+    int32_t error_class; /**< of kind DUMPI_KIND_ERROR; 0 on success */
+    int32_t error_code;  /**< as the MPI library returned it */
+    uint64_t site;       /**< the caller's address, or 0 */
+} dumpi_call;
+
+/** What the tracer knew about an object. It holds until the same kind and id are defined again. */
+typedef struct dumpi_definition {
+    dumpi_kind kind; /**< DUMPI_KIND_COMM, _DATATYPE, _WIN, _FILE or _REQUEST */
+    int64_t id;
+    const char *name; /**< as the program set it, or "" */
+    union {
+        struct {
+            int64_t key;           /**< equal on all members, and on no other communicator of the run */
+            int64_t origin;        /**< the constructor's label, or -1 */
+            int64_t parent;        /**< the id of the communicator it was made from, or 0 */
+            int64_t ordinal;       /**< among the constructors called on the parent, or on the same members */
+            int64_t rank, size;    /**< in the local group */
+            int64_t leader;        /**< the world rank of its rank 0; DUMPI_VALUE_UNDEFINED if external */
+            int64_t remote_size;   /**< 0 unless it is an intercommunicator */
+            int64_t remote_leader; /**< as `leader`, for the remote group */
+            int64_t collectives;   /**< collective calls recorded on it before this definition */
+        } comm;
+        struct {
+            int64_t size; /**< bytes */
+        } datatype;
+        struct {
+            int64_t key;         /**< as for a communicator */
+            int64_t comm;        /**< the id that its communicator had when it was made */
+            int64_t comm_key;    /**< that communicator's key */
+            int64_t collectives; /**< as for a communicator */
+        } shared;                /**< a window or a file */
+        struct {
+            int64_t origin; /**< the label of the call that made it */
+            int64_t active; /**< 0 for a persistent request between uses */
+            int64_t peer;   /**< source, destination or root; else DUMPI_VALUE_UNDEFINED */
+            int64_t tag, comm, count, datatype; /**< 0 where the call has none */
+        } request;          /**< only in checkpoints */
+        int64_t fields[16];
+    };
+} dumpi_definition;
+
+/** The description of the call with this label, or NULL. It lives as long as the library. */
+DUMPI_API const dumpi_signature *dumpi_signature_of(unsigned label);
+
+/** The same by name, in any letter case, with or without "MPI_". */
+DUMPI_API const dumpi_signature *dumpi_signature_named(const char *name);
+
+/** The argument with this name, or NULL if the call has none or it is not present. */
+DUMPI_API const dumpi_value *dumpi_call_arg(const dumpi_call *call, const char *name);
+
+/** The `nth` argument (from 0) of this kind, hidden ones aside; NULL if there is none or it is not present. */
+DUMPI_API const dumpi_value *dumpi_call_arg_of_kind(const dumpi_call *call, dumpi_kind kind, unsigned nth);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
