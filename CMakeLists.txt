@@ -3,12 +3,14 @@ project(dumpi VERSION 14.0.0 LANGUAGES C DESCRIPTION "An MPI tracer and its tool
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
-include(CTest)
+include(ChooseMpi)
+option(BUILD_TESTING "Build the tests" ON)
 
 add_subdirectory(common)
 add_subdirectory(wrappers)
 add_subdirectory(reader)
 add_subdirectory(tools)
 if(BUILD_TESTING)
+    enable_testing()
     add_subdirectory(tests)
 endif()
