@@ -2,7 +2,7 @@
 # Runs jobs under the build's own MPI. Each is stopped after JOB_TIMEOUT seconds, with status 124.
 # Variables set for a call reach the ranks:  DUMPI_STATUSES=disable run_traced 2 program
 
-# shellcheck source=../../tools/scripts/lib/local-mpi.sh
+# shellcheck source=tools/scripts/lib/local-mpi.sh
 source "$TEST_SOURCE_DIR/tools/scripts/lib/local-mpi.sh"
 configure_local_mpi
 

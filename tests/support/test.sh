@@ -13,11 +13,11 @@ TEST_BUILD_DIR=$(realpath "${TEST_BUILD_DIR:?set it to the build directory}")
 TEST_DIR=$(realpath "$(dirname "$0")")
 # shellcheck source=/dev/null
 source "$TEST_BUILD_DIR/tests/settings.sh"
-# shellcheck source=expect.sh
+# shellcheck source=tests/support/expect.sh
 source "$TEST_SOURCE_DIR/tests/support/expect.sh"
-# shellcheck source=jobs.sh
+# shellcheck source=tests/support/jobs.sh
 source "$TEST_SOURCE_DIR/tests/support/jobs.sh"
-# shellcheck source=traces.sh
+# shellcheck source=tests/support/traces.sh
 source "$TEST_SOURCE_DIR/tests/support/traces.sh"
 
 # skip REASON

@@ -1,0 +1,1 @@
+add_executable(measure_process measure_process.c)

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/workload.sh"
+
+need_same_mpi "$(command -v hpcc)"
+
+# HPCC's example input is documentation, which small system images leave out.
+results() {
+    cp "$TEST_DIR/hpccinf.txt" .
+    "$1" $RANKS hpcc
+    grep -E '^(Success|HPL_(N|RnormI|Xnorm1)|PTRANS_residual|MPIRandomAccess(_LCG)?_Errors)=' hpccoutf.txt
+}
+
+expect_usual_results
+expect_contains "$(<results.txt)" $'Success=1\n'
+expect_contains "$(<results.txt)" $'HPL_N=400\n'
+expect_every_call
+expect_sst_reads_all_but

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/workload.sh"
+
+input=/usr/share/lammps/examples/melt/in.melt
+need_same_mpi "$(command -v lmp)"
+[[ -e $input ]] || skip "the LAMMPS examples are not installed"
+
+results() {
+    "$1" $RANKS lmp -in $input -log none | sed -n '/^ *Step/,/^Loop time/{/^Loop/!p}'
+}
+
+expect_usual_results
+expect_match "$(tail -n 1 results.txt)" '^ *250 +1\.66' "the last step's temperature"
+expect_every_call
+# Other releases of LAMMPS make other calls.
+if [[ $(run_untraced 1 lmp -h) == *"Simulator - 29 Sep 2021 - Update 2"* ]]; then
+    expect_equal "$(count_calls .)" 33597 "calls"
+fi
+
+expect_sst_reads_all_but
+if [[ $TEST_SST_PREFIX ]]; then
+    for file in *.bin; do
+        "$TEST_SST_PREFIX/bin/dumpi2ascii" "$file" >theirs.txt
+        dumpi2ascii "$file" >ours.txt
+        expect_same_files ours.txt theirs.txt
+    done
+fi

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Shared by the tests of real applications. Each runs on 4 ranks, untraced and then traced.
+source "$(dirname "${BASH_SOURCE[0]}")/../support/test.sh"
+
+RANKS=4
+
+# need_same_mpi BINARY: skips the test unless the application is installed and uses the tracer's MPI.
+need_same_mpi() {
+    [[ -e $1 ]] || skip "${1:-the application} is not installed"
+    [[ $(mpi_library_of "$1") == "$(mpi_library_of "$TEST_TRACER")" ]] || skip "$1 is built for another MPI"
+}
+
+mpi_library_of() {
+    ldd "$1" | awk '$1 ~ /^libmpi\.so/ { print $3 }' | xargs --no-run-if-empty realpath
+}
+
+run_counted() {
+    run_preloaded "$TEST_BUILD_DIR/tests/lib/libcall_counter.so:$TEST_TRACER" "$@"
+}
+
+# expect_usual_results: calls the test's own `results RUNNER` twice, and stays beside the trace.
+expect_usual_results() {
+    enter_directory untraced
+    results run_untraced >results.txt
+    enter_directory traced
+    results run_counted >results.txt
+    expect_same_files results.txt ../untraced/results.txt
+}
+
+tally() {
+    awk '{ count[$1]++ } END { for (name in count) print name, count[name] }' | sort
+}
+
+# expect_every_call: each rank's trace has each function as often as the counter saw it.
+expect_every_call() {
+    local rank
+    for ((rank = 0; rank < RANKS; rank++)); do
+        sort -o counted.$rank counted.$rank
+        # jq would take a minute over a million calls.
+        dumpi dump --format jsonl --ranks $rank . | grep -o '"call":"[^"]*' | cut -c 9- | tally >traced.$rank
+        expect_same_files traced.$rank counted.$rank
+    done
+}
+
+# expect_sst_reads_all_but [NEWER_CALL...]: sst-dumpi finds every call that it has a label for.
+expect_sst_reads_all_but() {
+    [[ $TEST_SST_PREFIX ]] || return 0
+    local rank=0 file
+    for file in *.bin; do
+        "$TEST_SST_PREFIX/bin/dumpi2ascii" "$file" | grep ' entering at walltime ' | tally >sst.$rank
+        grep -vwFf <(printf '%s\n' "${@:-none}") counted.$rank >classic.$rank
+        expect_same_files sst.$rank classic.$rank
+        ((++rank))
+    done
+    expect_equal $rank $RANKS "files read by sst-dumpi"
+}
