@@ -1,0 +1,11 @@
+dumpi_add_shell_test(bench_summary summary_test.sh)
+
+if(MPI_C_FOUND)
+    find_package(Threads REQUIRED)
+    dumpi_add_mpi_program(call_loop call_loop.c)
+    target_link_libraries(call_loop PRIVATE Threads::Threads)
+    add_library(counter_floor MODULE counter_floor.c)
+    target_link_libraries(counter_floor PRIVATE MPI::MPI_C)
+
+    dumpi_add_shell_test(bench_call_loop call_loop_test.sh LABELS mpi threads)
+endif()

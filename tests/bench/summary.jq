@@ -1,0 +1,60 @@
+# Turns the array of overhead.sh's samples into Markdown.
+
+def rows: {
+  iprobe: "Iprobe", exchange: "Irecv, Isend, Waitall", allreduce: "Allreduce", pingpong: "Ping-pong, two ranks",
+  threads: "Iprobe, two threads", disabled: "Iprobe, disabled", iallreduce: "Iallreduce, Wait"
+};
+def target_rows: ["iprobe", "exchange", "allreduce"];
+def names: {floor: "Two counter reads", dumpi: "dumpi", eztrace: "EZTrace", sst: "sst-dumpi"};
+def targets: {sst: 25, eztrace: 3};
+
+def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+def whole: round + 0 | tostring;
+def tenths: (. * 10 | round) / 10 + 0 | tostring;
+def line: "| " + join(" | ") + " |";
+
+def runs($row; $tracer): map(select(.row == $row and .tracer == $tracer));
+def measured($row; $tracer): runs($row; $tracer) | length > 0 and all(.failed | not);
+
+# For each run, how far `value` lies above that of the untraced run of the same round.
+def added($row; $tracer; value):
+  runs($row; "none") as $untraced
+  | runs($row; $tracer)
+  | map(.repeat as $repeat | value - ($untraced[] | select(.repeat == $repeat) | value));
+def added_ns($row; $tracer): added($row; $tracer; .ns / .calls);
+
+# null where a run failed, or where noise hides the cost.
+def geometric_mean($tracer):
+  [target_rows[] as $row | if measured($row; $tracer) then added_ns($row; $tracer) | median else 0 end]
+  | if min > 0 then map(log) | add / length | exp else null end;
+
+def peak_mib($tracer):
+  [(rows | keys[]) as $row | select(measured($row; $tracer)) | added($row; $tracer; .peak_kib) | median / 1024]
+  | max;
+
+def fixed_ms($tracer): if measured("empty"; $tracer) then added("empty"; $tracer; .ns) | median / 1e6 else null end;
+
+def cell($row; $tracer):
+  if measured($row; $tracer) then added_ns($row; $tracer) | "\(median | whole) (\(min | whole) to \(max | whole))"
+  elif runs($row; $tracer) == [] then "-"
+  else "failed" end;
+
+def verdict($peer):
+  geometric_mean("dumpi") as $ours | geometric_mean($peer) as $theirs
+  | "- Against \(names[$peer]): " +
+    if $ours and $theirs then
+      "1/\($theirs / $ours | tenths) of its added time; the target of 1/\(targets[$peer]) is "
+      + if $theirs / $ours >= targets[$peer] then "met." else "missed." end
+    else "not measured." end;
+
+[(names | keys_unsorted[]) as $tracer | select(any(.tracer == $tracer)) | $tracer] as $tracers
+| (["ns added per call", "Untraced call", names[$tracers[]]] | line),
+  (["---", "---:", ($tracers[] | "---:")] | line),
+  ((rows | keys_unsorted[]) as $row | select(measured($row; "none"))
+   | [rows[$row], (runs($row; "none") | map(.loop_ns / .calls) | median | whole), cell($row; $tracers[])] | line),
+  (["**Geometric mean of the first three**", "",
+    (geometric_mean($tracers[]) | if . then "**\(tenths)**" else "-" end)] | line),
+  (["Added to a run without calls, ms", "", (fixed_ms($tracers[]) | if . then whole else "-" end)] | line),
+  (["Peak memory added, MiB a rank", "", (peak_mib($tracers[]) | if . then tenths else "-" end)] | line),
+  "",
+  verdict(targets | keys_unsorted[])
