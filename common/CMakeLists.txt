@@ -1,0 +1,38 @@
+include(Archive)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h DOC "The directory of xxhash.h (Debian: libxxhash-dev)")
+if(NOT XXHASH_INCLUDE_DIR)
+    message(FATAL_ERROR "xxhash.h was not found. Install libxxhash-dev, or set XXHASH_INCLUDE_DIR.")
+endif()
+
+file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
+add_executable(dumpi_generate ${generator_sources})
+set_target_properties(dumpi_generate PROPERTIES OUTPUT_NAME dumpi-generate
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The kinds come first: the calls refer to them.
+file(GLOB schema CONFIGURE_DEPENDS schema/*.schema)
+list(FILTER schema EXCLUDE REGEX "/kinds.schema$")
+set(DUMPI_SCHEMA ${CMAKE_CURRENT_SOURCE_DIR}/schema/kinds.schema ${schema} CACHE INTERNAL "")
+# The generator frees nothing, which a sanitizer build would report.
+set(DUMPI_GENERATE ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:dumpi_generate>
+    CACHE INTERNAL "")
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated}/dumpi)
+add_custom_command(OUTPUT ${generated}/tables.c ${generated}/layouts.h ${generated}/dumpi/labels.h
+    COMMAND ${DUMPI_GENERATE} tables ${generated} ${DUMPI_SCHEMA}
+    DEPENDS dumpi_generate ${DUMPI_SCHEMA}
+    COMMENT "Generating the tables of MPI calls" VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c)
+add_library(dumpi_common STATIC ${sources} ${generated}/tables.c)
+target_include_directories(dumpi_common PUBLIC . include ${generated})
+target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(base/checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
+
+install(DIRECTORY include/dumpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES ${generated}/dumpi/labels.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/dumpi)

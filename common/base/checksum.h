@@ -2,10 +2,20 @@
 #ifndef DUMPI_BASE_CHECKSUM_H
 #define DUMPI_BASE_CHECKSUM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 uint64_t checksum_of(const void *bytes, size_t length);
+/* For checksum_of() alone, which asks the processor first. */
+uint64_t checksum_with_avx2(const void *bytes, size_t length);
+
+static inline bool checksum_matches(const void *bytes, size_t length, uint64_t expected) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    expected = checksum_of(bytes, length); /* or a fuzzer would never get past one */
+#endif
+    return checksum_of(bytes, length) == expected;
+}
 
 /* The same sum over bytes that come in pieces. */
 typedef struct checksum_stream checksum_stream;

@@ -1,0 +1,66 @@
+#include "model.h"
+
+#include <string.h>
+
+const kind *kind_named(const schema *all, const char *name) {
+    for (int i = 0; i < all->kind_count; i++)
+        if (same(all->kinds[i].name, name))
+            return &all->kinds[i];
+    return NULL;
+}
+
+bool kind_is(const kind *type, const char *name) {
+    return type && same(type->stored->name, name);
+}
+
+/* Requests have handles too, but a table of their own. */
+bool kind_is_object(const kind *type) {
+    return type && line_has(type->stored->source, "handle") && !kind_is(type, "request");
+}
+
+bool call_has(const call *described, const char *trait) {
+    static const char *const inherited = " big buffered synchronous partitioned collective unwrapped ";
+    if (same(trait, "collective") && (same(described->role, "collective") || same(described->role, "neighbor")))
+        return true;
+    if (described->large && (same(trait, "hot") || same(trait, "fortran")))
+        return false;
+    for (; described; described = described->model) {
+        if (line_has(described->source, trait))
+            return true;
+        if (!strstr(inherited, text_of(" %s ", trait)))
+            break;
+    }
+    return false;
+}
+
+bool call_is_classic(const call *described) {
+    return described->label < FIRST_NEW_LABEL && described->label != PCONTROL_LABEL;
+}
+
+const char *call_full_name(const call *described) {
+    return call_has(described, "unwrapped") ? described->name : text_of("MPI_%s", described->name);
+}
+
+int call_slot_named(const call *described, const char *name) {
+    for (int i = 0; i < described->slot_count; i++)
+        if (described->slots[i].use == SLOT_VALUE && same(described->slots[i].param->name, name))
+            return i;
+    return -1;
+}
+
+/* A status passed by address is one that the call changes. */
+bool slot_is_output(const slot *value) {
+    const param *described = value->param;
+    if (value->use != SLOT_VALUE)
+        return value->use == SLOT_AFTER;
+    return described->direction == DIRECTION_OUT ||
+           (described->direction == DIRECTION_REF && kind_is(described->kind, "status"));
+}
+
+bool param_is_scalar(const param *described) {
+    return same(described->shape, "SCALAR");
+}
+
+bool param_is_argument(const param *described) {
+    return !line_option(described->source, "is", NULL);
+}

@@ -1,0 +1,175 @@
+/* Emits trace_X for each call: it records the call around `real`, whichever entry point it came through. */
+#include "emit.h"
+
+static bool has_param(const call *described, bool (*test)(const param *)) {
+    for (int i = 0; i < described->param_count; i++)
+        if (test(&described->params[i]))
+            return true;
+    return false;
+}
+
+static bool frees_request(const param *source) {
+    return source->direction == DIRECTION_FREE && kind_is(source->kind, "request");
+}
+
+static bool frees_object(const param *source) {
+    return source->direction == DIRECTION_FREE && kind_is_object(source->kind);
+}
+
+static bool returns_statuses(const param *source) {
+    return same(source->shape, "STATUSES");
+}
+
+static bool changes_tables(const param *source) {
+    bool handle = source->kind && line_has(source->kind->stored->source, "handle");
+    return source->direction == DIRECTION_CALLBACK ||
+           (handle && (source->direction == DIRECTION_OUT || source->direction == DIRECTION_FREE));
+}
+
+/* Such a call is followed even while it is filtered out, so that the other calls can be understood. */
+static bool has_effects(const call *described) {
+    return has_param(described, changes_tables) || described->before || described->returned ||
+           described->then || described->after;
+}
+
+static void emit_hook(const call *described, const char *condition, const char *hook) {
+    if (hook)
+        emit("    if (%s)\n        %s;\n", condition, expression_in_c(described, described->source, hook));
+}
+
+static void emit_captures(const mpi_names *mpi, const call *described, bool outputs) {
+    for (int i = 0; i < described->slot_count; i++)
+        if (slot_is_output(&described->slots[i]) == outputs)
+            emit_capture(mpi, described, i);
+}
+
+/* The only arguments that MPI gets changed: statuses that the program ignores, and callbacks. */
+static void emit_substitutions(const call *described) {
+    for (const param *source = described->params; source < described->params + described->param_count; source++) {
+        const char *name = source->name;
+        if (source->direction == DIRECTION_CALLBACK)
+            emit("    %s = (__typeof__(%s))callback_wrap((any_function *)%s);\n", name, name, name);
+        else if (source->direction == DIRECTION_OUT && kind_is(source->kind, "status"))
+            emit("    %s = status_room(self, %s, %s, %s);\n", name, name,
+                 source->length ? "MPI_STATUSES_IGNORE" : "MPI_STATUS_IGNORE",
+                 line_option(source->source, "room", "1"));
+    }
+}
+
+static void emit_outputs(const mpi_names *mpi, const call *described) {
+    emit("    if (LIKELY(self->code == MPI_SUCCESS)%s) {\n",
+         has_param(described, returns_statuses) ? " || error_class_of(self->code) == DUMPI_ERROR_IN_STATUS" : "");
+    emit_captures(mpi, described, true);
+    emit_hook(described, "true", described->then);
+    emit("    }\n");
+    for (int i = 0; i < described->slot_count; i++) {
+        const char *deduced = line_option(described->slots[i].param->source, "onerror", NULL);
+        if (deduced)
+            emit("    if (self->code != MPI_SUCCESS && (args[%d].number = %s) >= 0)\n"
+                 "        present |= 1u << %d;\n",
+                 i, deduced, i);
+    }
+}
+
+static void emit_collective_count(const call *described) {
+    for (const param *source = described->params; source < described->params + described->param_count; source++) {
+        const kind *type = source->kind;
+        if (source->direction == DIRECTION_IN &&
+            (kind_is(type, "comm") || kind_is(type, "win") || kind_is(type, "file"))) {
+            emit("    object_count_collective(self, DUMPI_KIND_%s, HANDLE(%s));\n", upper_case(type->name),
+                 source->name);
+            return;
+        }
+    }
+}
+
+static void emit_commit(const call *described) {
+    int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
+    if (poll >= 0)
+        emit("    recording_poll(self, DUMPI_CALL_%s, RECORDED(%d));\n", described->name, poll);
+    if (call_is_classic(described) && call_has(described, "hot"))
+        emit("    recording_commit_hot(self, DUMPI_CALL_%s, &layout_%s, present);\n", described->name,
+             described->name);
+    else
+        emit("    recording_commit(self, present);\n");
+    if (has_param(described, frees_request))
+        emit("    requests_release(self);\n");
+    if (has_param(described, frees_object))
+        emit("    object_release(self);\n");
+    if (call_has(described, "collective"))
+        emit_collective_count(described);
+    emit_hook(described, "self->code == MPI_SUCCESS", described->after);
+}
+
+static void emit_real_call(const call *described) {
+    emit("    %s outcome = real(%s);\n", call_return_type(described), call_arguments(described, NULL));
+}
+
+static const char *wrapper_head(const call *described) {
+    return text_of("%s trace_%s(%s)", call_return_type(described), described->name,
+                   call_parameters(described, text_of("function_%s *real, const void *caller", described->name)));
+}
+
+static void emit_wrapper(const mpi_names *mpi, const call *described) {
+    const char *name = described->name;
+    bool hot = call_has(described, "hot");
+    emit("%s {\n", wrapper_head(described));
+    emit("    recording *self = %srecording_enter%s(DUMPI_CALL_%s, caller);\n",
+         call_has(described, "helper") ? text_of("binding_asks(caller, DUMPI_CALL_%s) ? NULL : ", name) : "",
+         hot ? "_hot" : "", name);
+    emit("    if (!self)\n        return real(%s);\n", call_arguments(described, NULL));
+    if (!has_effects(described)) {
+        emit("    if (UNLIKELY(self->muted)) {\n");
+        emit_real_call(described);
+        emit("    recording_skip(self, DUMPI_CALL_%s);\n    return outcome;\n    }\n", name);
+    }
+    if (described->slot_count > 0)
+        emit("    dumpi_value *args = self->frame->args;\n");
+    emit("    uint32_t present = 0;\n");
+    emit_captures(mpi, described, false);
+    emit_substitutions(described);
+    emit("    recording_start%s(self, DUMPI_CALL_%s, present);\n", hot ? "_hot" : "", name);
+    emit_hook(described, "true", described->before);
+    if (call_has(described, "early")) {
+        emit("    recording_stop(self, MPI_SUCCESS);\n");
+        emit_commit(described);
+        emit_real_call(described);
+    } else {
+        emit_real_call(described);
+        emit_hook(described, "outcome == MPI_SUCCESS", described->returned);
+        emit("    recording_stop%s(self, %s);\n", hot ? "_hot" : "",
+             same(call_return_type(described), "int") ? "outcome" : "MPI_SUCCESS");
+        emit_outputs(mpi, described);
+        emit_commit(described);
+    }
+    emit("    recording_leave(self);\n    return outcome;\n}\n\n");
+}
+
+static void emit_declarations(const schema *all, const mpi_names *mpi, const char *directory) {
+    output_open(directory, "traced.h");
+    emit("#ifndef DUMPI_TRACED_H\n#define DUMPI_TRACED_H\n\n#include \"natives.h\"\n\n");
+    const kind *pointer = kind_named(all, "pointer");
+    for (int i = 0; i < pointer->constant_count; i++)
+        emit("#define POINTER_%s %lld\n", pointer->constants[i].name, pointer->constants[i].value);
+    for (int i = 0; i < all->call_count; i++) {
+        const call *described = all->by_label[i];
+        if (call_is_wrapped(mpi, described))
+            emit("\ntypedef %s function_%s(%s);\n%s;\n", call_return_type(described), described->name,
+                 call_parameters(described, NULL), wrapper_head(described));
+    }
+    emit("\n#endif\n");
+    output_close();
+}
+
+void emit_wrappers(const schema *all, const mpi_names *mpi, const char *directory) {
+    emit_declarations(all, mpi, directory);
+    /* Two files, so that they compile side by side and the hot code lies together. */
+    for (int hot = 0; hot <= 1; hot++) {
+        output_open(directory, hot ? "traced_hot.c" : "traced.c");
+        emit("#include \"traced.h\"\n#include \"calls/wrapper.h\"\n\n");
+        for (int i = 0; i < all->call_count; i++)
+            if (call_is_wrapped(mpi, all->by_label[i]) && call_has(all->by_label[i], "hot") == hot)
+                emit_wrapper(mpi, all->by_label[i]);
+        output_close();
+    }
+}
