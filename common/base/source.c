@@ -28,8 +28,8 @@ void source_refresh(source *in) {
 
 static dumpi_result cut_short(uint64_t end, uint64_t offset, uint64_t length, dumpi_error *err) {
     return error_set(err, DUMPI_ECUT,
-                     "the file ends at byte %" PRIu64 ", but %" PRIu64 " bytes are needed from byte %" PRIu64, end,
-                     length, offset);
+                     "the file ends at byte %" PRIu64 ", but %" PRIu64 " bytes are needed from byte %" PRIu64,
+                     end, length, offset);
 }
 
 static bool holds(const source *in, uint64_t offset, uint64_t length) {

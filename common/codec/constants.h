@@ -29,7 +29,7 @@ typedef struct kind_info {
 
 const kind_info *kind_info_of(dumpi_kind kind);
 
-/* NULL if the value has no entry. */
+/* `value` is a true value: see wire_widen(). NULL if it has no entry. */
 const constant *constant_of(dumpi_kind kind, int64_t value);
 
 #endif

@@ -23,12 +23,14 @@ uint8_t *definition_encode(uint8_t *at, const dumpi_definition *definition, uint
     end = put_varint(put_signed(end, definition->id), count);
     for (size_t i = 0; i < count; i++)
         end = put_signed(end, definition->fields[i]);
-    return entry_close(at, put_text(end, definition->name, name_length(definition)), ENTRY_DEFINITION, anchor);
+    return entry_close(at, put_text(end, definition->name, name_length(definition)), ENTRY_DEFINITION,
+                       anchor);
 }
 
 bool definition_decode(cursor payload, dumpi_definition *out) {
     uint64_t kind = cursor_varint(&payload);
-    *out = (dumpi_definition){.kind = kind < DUMPI_KIND_LIMIT ? (dumpi_kind)kind : DUMPI_KIND_LIMIT, .fields = {0}};
+    *out = (dumpi_definition){.kind = kind < DUMPI_KIND_LIMIT ? (dumpi_kind)kind : DUMPI_KIND_LIMIT,
+                              .fields = {0}};
     out->id = cursor_signed(&payload);
     uint64_t count = cursor_varint(&payload);
     for (uint64_t i = 0; i < count && !payload.overrun; i++) {

@@ -35,6 +35,8 @@ typedef struct field {
     bool root_only; /* on disk only if the layout's `rank_param` and `root_param` are stored as equal */
     /* In files older than this version a vector is one bare element and argc stands twice. Else 0. */
     uint32_t changed_in;
+    uint8_t kind;        /* a dumpi_kind */
+    int8_t length_param; /* as in dumpi_param */
 } field;
 
 typedef struct layout {

@@ -90,7 +90,8 @@ dumpi_result prologue_read(const source *in, prologue *out, buffer *storage, dum
     if (!checksum_matches(storage->bytes, FIELDS_AT + length, load_u64(end)))
         return error_set(err, DUMPI_EDAMAGED, "byte 0: the prologue's checksum is wrong");
     if (!decode_fields(cursor_over(storage->bytes + FIELDS_AT, length), out))
-        return error_set(err, DUMPI_EDAMAGED, "byte %d: the prologue is malformed or exceeds a limit", FIELDS_AT);
+        return error_set(err, DUMPI_EDAMAGED, "byte %d: the prologue is malformed or exceeds a limit",
+                         FIELDS_AT);
     if ((int32_t)load_u32(end + 8) != out->cpu_bias || (int32_t)load_u32(end + 12) != out->wall_bias)
         return error_set(err, DUMPI_EDAMAGED, "byte %zu: the body's time biases differ from the prologue's",
                          FIELDS_AT + length + 8);

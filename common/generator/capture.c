@@ -38,7 +38,8 @@ static const char *via_call(const call *described, const param *source, const ch
 }
 
 /* The recorded value of the first or last scalar input of a kind, or `otherwise`. */
-static const char *input_of_kind(const call *described, const char *kind_name, bool last, const char *otherwise) {
+static const char *input_of_kind(const call *described, const char *kind_name, bool last,
+                                 const char *otherwise) {
     const char *found = NULL;
     for (int i = 0; i < described->slot_count; i++) {
         const slot *value = &described->slots[i];
@@ -65,7 +66,8 @@ static const char *new_request(const call *described, const param *source) {
                    : transfers ? "TRANSFER"
                                : "NOTHING",
                    call_has(described, "persistent") ? "true" : "false", peer,
-                   input_of_kind(described, "tag", receives, "0"), input_of_kind(described, "comm", false, "0"),
+                   input_of_kind(described, "tag", receives, "0"),
+                   input_of_kind(described, "comm", false, "0"),
                    input_of_kind(described, "datatype", receives, "0"),
                    input_of_kind(described, "count", receives, "0"));
 }
@@ -79,7 +81,8 @@ static const char *number_of(const call *described, const param *source, const c
     if (kind_is(stored, "request"))
         return new_request(described, source);
     if (!kind_is_object(stored))
-        return text_of("native_%s(%s%s)", stored->name, line_has(stored->source, "choice") ? "(int)" : "", native);
+        return text_of("native_%s(%s%s)", stored->name, line_has(stored->source, "choice") ? "(int)" : "",
+                       native);
     if (source->direction == DIRECTION_FREE)
         return text_of("object_dying(self, %s, HANDLE(%s))", kind_name, native);
     if (source->direction != DIRECTION_OUT)
@@ -97,8 +100,8 @@ static const char *for_specials(const mpi_names *mpi, const param *source, bool 
     for (const char *name; (name = strsep(&names, ",")) && *name;) {
         if (!mpi_declares(mpi, name))
             continue;
-        text = as_choice ? text_of("%s(const void *)%s == (const void *)%s ? POINTER_%s : ", text, source->name,
-                                   name, name)
+        text = as_choice ? text_of("%s(const void *)%s == (const void *)%s ? POINTER_%s : ", text,
+                                   source->name, name, name)
                          : text_of("%s && (const void *)%s != (const void *)%s", text, source->name, name);
     }
     return text;
@@ -126,7 +129,8 @@ static const char *capture_call(const call *described, const param *source, int 
         return source->direction == DIRECTION_IN ? text_of("status_given(%s)", leading)
                                                  : via_call(described, source, leading);
     if (kind_is(source->kind, "string"))
-        return text_of("capture_%s(%s, %s)", lower_case(source->shape), leading, length_in_c(described, source));
+        return text_of("capture_%s(%s, %s)", lower_case(source->shape), leading,
+                       length_in_c(described, source));
     const char *claiming = source->direction == DIRECTION_FREE ? "true" : "false";
     if (!param_is_scalar(source))
         return text_of("requests_find(%s, %s, %s)", leading, length_in_c(described, source), claiming);

@@ -63,7 +63,8 @@ static void emit_forwarder(const call *described) {
 static void emit_recording_body(const call *described) {
     emit("    fortran_call call = {(any_function *)real, {%s}};\n", each_argument(described, "f_", ""));
     const char *arguments = "";
-    for (const param *source = described->params; source < described->params + described->param_count; source++) {
+    for (const param *source = described->params; source < described->params + described->param_count;
+         source++) {
         const char *address = text_of("f_%s", source->name);
         const char *argument = address;
         if (source->direction == DIRECTION_CALLBACK) {

@@ -10,9 +10,10 @@ static void emit_field(const call *described, int index) {
     for (char *c = version; *c; c++)
         if (*c == '.')
             *c = ',';
-    emit("    {%d, WIRE_%s, DUMPI_SHAPE_%s, %s, CLASSIC_VERSION(%s)},\n", index,
+    emit("    {%d, WIRE_%s, DUMPI_SHAPE_%s, %s, CLASSIC_VERSION(%s), DUMPI_KIND_%s, %d},\n", index,
          upper_case(line_option(source->source, "wire", usual ? usual : "none")), source->shape,
-         line_has(source->source, "rootonly") ? "true" : "false", version);
+         line_has(source->source, "rootonly") ? "true" : "false", version,
+         upper_case(source->kind->stored->name), call_length_slot(described, source));
 }
 
 static void emit_layout(const call *described) {

@@ -20,7 +20,8 @@ bool kind_is_object(const kind *type) {
 
 bool call_has(const call *described, const char *trait) {
     static const char *const inherited = " big buffered synchronous partitioned collective unwrapped ";
-    if (same(trait, "collective") && (same(described->role, "collective") || same(described->role, "neighbor")))
+    if (same(trait, "collective") &&
+        (same(described->role, "collective") || same(described->role, "neighbor")))
         return true;
     if (described->large && (same(trait, "hot") || same(trait, "fortran")))
         return false;
@@ -46,6 +47,10 @@ int call_slot_named(const call *described, const char *name) {
         if (described->slots[i].use == SLOT_VALUE && same(described->slots[i].param->name, name))
             return i;
     return -1;
+}
+
+int call_length_slot(const call *described, const param *vector) {
+    return same(vector->shape, "TEXT") ? -1 : call_slot_named(described, vector->length);
 }
 
 /* A status passed by address is one that the call changes. */

@@ -94,6 +94,8 @@ bool call_is_classic(const call *described);
 const char *call_full_name(const call *described);
 /* The slot with the value (for an in-out, the input) of the parameter so named, or -1. */
 int call_slot_named(const call *described, const char *name);
+/* The slot that holds the number of a vector's elements, or -1. */
+int call_length_slot(const call *described, const param *vector);
 bool slot_is_output(const slot *value);
 bool param_is_scalar(const param *described);
 bool param_is_argument(const param *described);

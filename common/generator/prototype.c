@@ -56,7 +56,8 @@ static const char *declaration(const call *described, const param *argument) {
     const char *type = param_element_type(described, argument);
     if (same(argument->shape, "TRIPLES"))
         return text_of("%s %s[][3]", type, name);
-    return param_is_pointer(argument) ? text_of("%s%s *%s", constness, type, name) : text_of("%s %s", type, name);
+    return param_is_pointer(argument) ? text_of("%s%s *%s", constness, type, name)
+                                      : text_of("%s %s", type, name);
 }
 
 const char *joined(const char *list, const char *item) {

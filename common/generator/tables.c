@@ -45,8 +45,10 @@ static void emit_param(const call *described, const slot *value) {
     const kind *stored = source->kind->stored;
     const char *classic_name =
         call_is_classic(described) ? line_option(source->source, "as", source->name) : source->name;
-    const char *moment = source->direction != DIRECTION_INOUT ? "" : value->use == SLOT_AFTER ? ".out" : ".in";
-    int length = same(source->shape, "TEXT") ? -1 : call_slot_named(described, source->length);
+    const char *moment = source->direction != DIRECTION_INOUT ? ""
+                         : value->use == SLOT_AFTER           ? ".out"
+                                                              : ".in";
+    int length = call_length_slot(described, source);
     emit("    {\"%s%s\", \"%s%s\", \"%s\", DUMPI_KIND_%s, DUMPI_SHAPE_%s, %d, %s},\n", source->name,
          value->use == SLOT_AFTER ? "_out" : "", classic_name, moment,
          line_option(source->source, "text", line_option(stored->source, "text", "int")),
@@ -65,7 +67,8 @@ static void emit_signature(const call *described) {
     int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
     emit("static const dumpi_signature signature_%s = {\"%s\", %s, %d, %d, 0%s%s", described->name,
          call_full_name(described), described->slot_count ? text_of("params_%s", described->name) : "NULL",
-         described->label, described->base_label, call_is_classic(described) ? " | DUMPI_SIGNATURE_CLASSIC" : "",
+         described->label, described->base_label,
+         call_is_classic(described) ? " | DUMPI_SIGNATURE_CLASSIC" : "",
          poll >= 0 ? " | DUMPI_SIGNATURE_POLL" : "");
     for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
         if (call_has(described, traits[i]))

@@ -45,7 +45,8 @@ static void emit_captures(const mpi_names *mpi, const call *described, bool outp
 
 /* The only arguments that MPI gets changed: statuses that the program ignores, and callbacks. */
 static void emit_substitutions(const call *described) {
-    for (const param *source = described->params; source < described->params + described->param_count; source++) {
+    for (const param *source = described->params; source < described->params + described->param_count;
+         source++) {
         const char *name = source->name;
         if (source->direction == DIRECTION_CALLBACK)
             emit("    %s = (__typeof__(%s))callback_wrap((any_function *)%s);\n", name, name, name);
@@ -58,7 +59,8 @@ static void emit_substitutions(const call *described) {
 
 static void emit_outputs(const mpi_names *mpi, const call *described) {
     emit("    if (LIKELY(self->code == MPI_SUCCESS)%s) {\n",
-         has_param(described, returns_statuses) ? " || error_class_of(self->code) == DUMPI_ERROR_IN_STATUS" : "");
+         has_param(described, returns_statuses) ? " || error_class_of(self->code) == DUMPI_ERROR_IN_STATUS"
+                                                : "");
     emit_captures(mpi, described, true);
     emit_hook(described, "true", described->then);
     emit("    }\n");
@@ -72,7 +74,8 @@ static void emit_outputs(const mpi_names *mpi, const call *described) {
 }
 
 static void emit_collective_count(const call *described) {
-    for (const param *source = described->params; source < described->params + described->param_count; source++) {
+    for (const param *source = described->params; source < described->params + described->param_count;
+         source++) {
         const kind *type = source->kind;
         if (source->direction == DIRECTION_IN &&
             (kind_is(type, "comm") || kind_is(type, "win") || kind_is(type, "file"))) {
@@ -106,8 +109,9 @@ static void emit_real_call(const call *described) {
 }
 
 static const char *wrapper_head(const call *described) {
-    return text_of("%s trace_%s(%s)", call_return_type(described), described->name,
-                   call_parameters(described, text_of("function_%s *real, const void *caller", described->name)));
+    return text_of(
+        "%s trace_%s(%s)", call_return_type(described), described->name,
+        call_parameters(described, text_of("function_%s *real, const void *caller", described->name)));
 }
 
 static void emit_wrapper(const mpi_names *mpi, const call *described) {

@@ -1,0 +1,126 @@
+/* Encodes any call: as a classic record with an amendment where needed, or as an extension entry. */
+#include "codec/record.h"
+
+#include "codec/classic_encode.h"
+#include "codec/extension.h"
+#include "codec/tables.h"
+
+enum { DETAILS_BOUND = 9 * VARINT_MAX };
+
+/* NULL if the call belongs in the extension stream. */
+static const layout *body_layout(const record *call) {
+    return call->depth > 0 || (call->flags & RECORD_UNFINISHED) ? NULL : layout_of(call->label);
+}
+
+static size_t value_bound(const dumpi_value *value, dumpi_shape shape) {
+    switch (shape) {
+    case DUMPI_SHAPE_SCALAR:
+        return VARINT_MAX;
+    case DUMPI_SHAPE_VECTOR:
+    case DUMPI_SHAPE_TRIPLES:
+        return VARINT_MAX * (1 + (size_t)value->number);
+    case DUMPI_SHAPE_STATUS:
+    case DUMPI_SHAPE_STATUSES:
+        return VARINT_MAX + 30 * (size_t)value->number;
+    default:
+        return 2 * classic_texts_size(value, shape);
+    }
+}
+
+record_room record_bound(const record *call) {
+    const dumpi_param *params = signature_table[call->label]->params;
+    size_t prefix = PREFIX_BOUND + 1 + 16 * (size_t)call->counter_count;
+    record_room room = {0, ENTRY_HEAD_SIZE + prefix + DETAILS_BOUND};
+    for (uint32_t left = call->present; left; left &= left - 1)
+        room.extension += value_bound(&call->args[__builtin_ctz(left)], params[__builtin_ctz(left)].shape);
+    const layout *fields = body_layout(call);
+    if (fields)
+        room.body = prefix + classic_bound(fields, call->args, call->present);
+    return room;
+}
+
+static uint8_t *put_prefix(uint8_t *at, const record *call) {
+    at = record_put_prefix(at, call, call->label, call->mask);
+    if (call->mask & DUMPI_HAS_COUNTERS) {
+        at = put_u8(at, (uint8_t)call->counter_count);
+        for (unsigned i = 0; i < 2u * call->counter_count; i++)
+            at = put_u64(at, (uint64_t)call->counters[i]);
+    }
+    return at;
+}
+
+static uint8_t *put_status(uint8_t *at, const dumpi_call_status *status) {
+    at = put_signed(put_signed(put_signed(at, status->bytes), status->source), status->tag);
+    return put_signed(put_signed(at, status->error), status->cancelled);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static uint8_t *put_sequence(uint8_t *at, const dumpi_value *value, dumpi_shape shape) {
+    if (shape == DUMPI_SHAPE_TEXT)
+        return put_text(at, value->text, (size_t)value->number);
+    at = put_varint(at, (uint64_t)value->number);
+    for (int64_t i = 0; i < value->number; i++) {
+        if (shape == DUMPI_SHAPE_VECTOR || shape == DUMPI_SHAPE_TRIPLES)
+            at = put_signed(at, value->numbers[i]);
+        else if (shape == DUMPI_SHAPE_STATUS || shape == DUMPI_SHAPE_STATUSES)
+            at = put_status(at, &value->statuses[i]);
+        else
+            at = put_sequence(at, &value->items[i],
+                              shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS);
+    }
+    return at;
+}
+
+static uint8_t *put_args(uint8_t *at, const record *call) {
+    const dumpi_param *params = signature_table[call->label]->params;
+    at = put_varint(at, call->present);
+    for (uint32_t left = call->present; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        at = params[i].shape == DUMPI_SHAPE_SCALAR ? put_signed(at, call->args[i].number)
+                                                   : put_sequence(at, &call->args[i], params[i].shape);
+    }
+    return at;
+}
+
+/* NULL if there is nothing to say. */
+static uint8_t *put_details(uint8_t *at, const record *call, bool with_args) {
+    int cpu_eras =
+        call->mask & DUMPI_HAS_CPU_TIME ? stamp_era(call->cpu_end) - stamp_era(call->cpu_start) : 0;
+    int wall_eras =
+        call->mask & DUMPI_HAS_WALL_TIME ? stamp_era(call->wall_end) - stamp_era(call->wall_start) : 0;
+    unsigned details =
+        (call->flags & RECORD_UNFINISHED ? DETAIL_UNFINISHED : 0u) | (call->depth ? DETAIL_DEPTH : 0u) |
+        (call->error_class || call->error_code ? DETAIL_ERROR : 0u) | (with_args ? DETAIL_ARGS : 0u) |
+        (call->site ? DETAIL_SITE : 0u) | (call->thread > UINT16_MAX ? DETAIL_THREAD : 0u) |
+        (cpu_eras || wall_eras ? DETAIL_ERAS : 0u);
+    if (!details)
+        return NULL;
+    at = put_varint(at, details);
+    if (details & DETAIL_DEPTH)
+        at = put_varint(at, call->depth);
+    if (details & DETAIL_ERROR)
+        at = put_signed(put_signed(at, call->error_class), call->error_code);
+    if (details & DETAIL_ARGS)
+        at = put_args(at, call);
+    if (details & DETAIL_SITE)
+        at = put_varint(at, call->site);
+    if (details & DETAIL_THREAD)
+        at = put_varint(at, call->thread);
+    if (details & DETAIL_ERAS)
+        at = put_signed(put_signed(at, cpu_eras), wall_eras);
+    return at;
+}
+
+void record_encode(const record *call, uint8_t **body, uint8_t **extension, uint32_t anchor) {
+    const layout *fields = body_layout(call);
+    uint8_t *payload = *extension + ENTRY_HEAD_SIZE;
+    bool exact = false;
+    if (fields)
+        *body =
+            classic_encode(put_prefix(*body, call), fields, call->mask, call->args, call->present, &exact);
+    else
+        payload = put_prefix(payload, call);
+    uint8_t *end = put_details(payload, call, !exact);
+    if (end)
+        *extension = entry_close(*extension, end, fields ? ENTRY_AMENDMENT : ENTRY_CALL, anchor);
+}

@@ -1,0 +1,254 @@
+#include "container/journal.h"
+
+#include "base/checksum.h"
+#include "base/file.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { FIXED_TAIL = 24 << 10, RESERVE_STEP = 4 << 20, CHECKPOINT_INTERVAL = 16 << 20 };
+
+static uint64_t larger(uint64_t one, uint64_t other) {
+    return one > other ? one : other;
+}
+
+static bool out_of_memory(void) {
+    errno = ENOMEM;
+    return false;
+}
+
+/* Tells readers that the job is running. The system releases it when the process ends, however it ends. */
+static void lock_as_running(int live_fd) {
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    fcntl(live_fd, F_SETLK, &lock);
+}
+
+static bool reserve_up_to(journal *log, uint64_t end) {
+    if (fallocate(log->trace_fd, FALLOC_FL_KEEP_SIZE, (off_t)log->reserved, (off_t)(end - log->reserved)) !=
+            0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        return false;
+    log->reserved = end;
+    return true;
+}
+
+/* Accepts data only while the file could still be finished with them, so a full disk costs the end of the run
+ * and not the whole trace. */
+static bool make_room(journal *log, uint64_t body, uint64_t tail) {
+    uint64_t end = log->body_end + body + log->tail_size + tail;
+    if (!file_may_reach(end))
+        return false;
+    if (end > log->reserved) {
+        uint64_t ahead = end + (end < RESERVE_STEP ? end : RESERVE_STEP);
+        if (!(file_may_reach(ahead) && reserve_up_to(log, ahead)) && !reserve_up_to(log, end))
+            return false;
+    }
+    log->tail_size += tail;
+    return true;
+}
+
+bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes) {
+    *log = (journal){
+        .trace_fd = trace_fd, .live_fd = live_fd, .log_end = LIVE_HEADER_SIZE, .keep_bytes = keep_bytes};
+    log->merging.wall_bias = head->wall_bias;
+    lock_as_running(live_fd);
+    uint8_t header[LIVE_HEADER_SIZE];
+    live_header_encode(header, head);
+    prologue_encode(head, &log->scratch);
+    if (log->scratch.failed)
+        return out_of_memory();
+    log->body_end = log->scratch.length;
+    return file_write_at(live_fd, 0, header, sizeof header) &&
+           make_room(log, 0, FIXED_TAIL + log->body_end) &&
+           file_write_at(trace_fd, 0, log->scratch.bytes, log->scratch.length);
+}
+
+void journal_free(journal *log) {
+    buffer_free(&log->scratch);
+    merger_free(&log->merging);
+}
+
+size_t journal_stage_size(uint64_t keep_bytes, size_t wanted) {
+    uint64_t most = file_size_limit() / 16;
+    if (keep_bytes && keep_bytes / RING_SLOTS / 8 < most)
+        most = keep_bytes / RING_SLOTS / 8;
+    return wanted < most ? wanted : (size_t)most;
+}
+
+/* A block that was not written whole must not stay in front of later ones. */
+static bool end_append(journal *log, bool written, uint64_t end) {
+    int cause = errno;
+    if (written)
+        log->log_end = end;
+    else if (ftruncate(log->live_fd, (off_t)log->log_end) != 0)
+        return false;
+    errno = cause;
+    return written;
+}
+
+/* Appends the block in `scratch`. Without `data`, its data are allocated zeros. */
+static bool append_block(journal *log, block_type type, const uint8_t *data, uint64_t length) {
+    block_seal(&log->scratch, type, length);
+    if (log->scratch.failed)
+        return out_of_memory();
+    uint64_t data_offset = log->log_end + log->scratch.length;
+    bool written = file_write_at(log->live_fd, log->log_end, log->scratch.bytes, log->scratch.length);
+    if (written && length > 0)
+        written = data ? file_write_at(log->live_fd, data_offset, data, (size_t)length)
+                       : file_allocate(log->live_fd, data_offset, length);
+    return end_append(log, written, data_offset + length);
+}
+
+void *journal_map(journal *log, block_type type, size_t size, uint64_t *offset) {
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), data_offset = log->log_end + BLOCK_HEAD_SIZE + 16;
+    *offset = (data_offset + page - 1) / page * page;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, log->live_fd, (off_t)*offset);
+    if (memory == MAP_FAILED)
+        return NULL;
+    block_begin(&log->scratch);
+    buffer_u64(&log->scratch, (uintptr_t)memory);
+    buffer_u64(&log->scratch, size);
+    if (append_block(log, type, NULL, *offset + size - data_offset))
+        return memory;
+    munmap(memory, size);
+    return NULL;
+}
+
+bool journal_fact(journal *log, const fact *item) {
+    block_begin(&log->scratch);
+    fact_encode(item, &log->scratch);
+    return make_room(log, 0, 2 * log->scratch.length) && append_block(log, BLOCK_FACT, NULL, 0);
+}
+
+static void describe_chunk(journal *log, const batch *ready, const lane *lanes, size_t count) {
+    buffer *out = &log->scratch;
+    block_begin(out);
+    buffer_u64(out, log->chunks);
+    uint8_t entry[CHUNK_ENTRY_SIZE];
+    buffer_append(out, entry, (size_t)(chunk_encode(entry, &ready->piece) - entry));
+    size_t length_at = out->length;
+    buffer_u32(out, 0);
+    for (size_t i = 0; i < count; i++) {
+        buffer_varint(out, lanes[i].id);
+        buffer_varint(out, lanes[i].next);
+    }
+    if (!out->failed)
+        put_u32(out->bytes + length_at, (uint32_t)(out->length - length_at - 4));
+    for (unsigned place = 0; ready->tally && place < TALLY_SIZE; place++) {
+        if (ready->tally[place]) {
+            buffer_varint(out, place);
+            buffer_varint(out, ready->tally[place]);
+        }
+    }
+}
+
+/* Moves on to the oldest slot. Its first block is wiped before anything in it is overwritten. */
+static bool turn_ring(journal *log, uint64_t needed) {
+    static const uint8_t wiped[BLOCK_HEAD_SIZE];
+    unsigned next = (log->slot + 1) % RING_SLOTS;
+    ring_slot *slot = &log->slots[next];
+    if (slot->size > 0 && !file_write_at(log->live_fd, slot->offset, wiped, sizeof wiped))
+        return false;
+    if (slot->size < needed) {
+        uint64_t size = larger(log->keep_bytes / RING_SLOTS, needed + needed / 2);
+        block_begin(&log->scratch);
+        if (!make_room(log, 0, size - slot->size) || !append_block(log, BLOCK_SLOT, NULL, size))
+            return false;
+        *slot = (ring_slot){log->log_end - size, size};
+    }
+    log->slot = next;
+    log->slot_used = 0;
+    return true;
+}
+
+static bool write_to_ring(journal *log, const batch *ready, const lane *lanes, size_t count) {
+    size_t extension = (size_t)ready->piece.extension_length, body = (size_t)ready->piece.body_length;
+    describe_chunk(log, ready, lanes, count);
+    uint64_t size = log->scratch.length + extension + body;
+    if (log->slot_used + size > log->slots[log->slot].size) {
+        if (!turn_ring(log, size))
+            return false;
+        describe_chunk(log, ready, lanes, count);
+    }
+    block_seal(&log->scratch, BLOCK_CHUNK, extension + body);
+    if (log->scratch.failed)
+        return out_of_memory();
+    uint64_t at = log->slots[log->slot].offset + log->slot_used, data = at + log->scratch.length;
+    log->slot_used += size;
+    return file_write_at(log->live_fd, data, ready->extension, extension) &&
+           file_write_at(log->live_fd, data + extension, ready->body, body) &&
+           file_write_at(log->live_fd, at, log->scratch.bytes, log->scratch.length);
+}
+
+static bool write_in_place(journal *log, const batch *ready, const lane *lanes, size_t count) {
+    const chunk *piece = &ready->piece;
+    describe_chunk(log, ready, lanes, count);
+    if (!make_room(log, piece->body_length, piece->extension_length + CHUNK_ENTRY_SIZE) ||
+        !file_write_at(log->trace_fd, log->body_end, ready->body, (size_t)piece->body_length) ||
+        !append_block(log, BLOCK_CHUNK, ready->extension, piece->extension_length))
+        return false;
+    log->body_end += piece->body_length;
+    return true;
+}
+
+static bool write_chunk(journal *log, batch *ready, const lane *lanes, size_t count) {
+    ready->piece.body_offset = log->body_end;
+    ready->piece.first_call = log->calls;
+    if (!(log->keep_bytes ? write_to_ring : write_in_place)(log, ready, lanes, count))
+        return false;
+    log->chunks++;
+    log->calls += ready->piece.calls;
+    log->since_checkpoint += ready->piece.body_length + ready->piece.extension_length;
+    log->latest_ns = ready->piece.last_end_ns;
+    return true;
+}
+
+bool journal_flush(journal *log, lane *lanes, size_t count) {
+    batch ready;
+    merge_result result;
+    while ((result = merge_next(&log->merging, lanes, count, &ready)) == MERGE_BATCH) {
+        if (!write_chunk(log, &ready, lanes, count))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            atomic_store(&lanes[i].status->flushed, lanes[i].next);
+    }
+    return result == MERGE_DONE || out_of_memory();
+}
+
+/* Checkpoints take a bounded share of the file, however many objects are alive. */
+bool journal_wants_checkpoint(const journal *log) {
+    return log->since_checkpoint >= (log->keep_bytes
+                                         ? larger(log->keep_bytes / RING_SLOTS, log->checkpoint_size)
+                                         : larger(CHECKPOINT_INTERVAL, 16 * log->checkpoint_size));
+}
+
+bool journal_checkpoint(journal *log, const buffer *definitions) {
+    batch ready = {.piece = {.extension_length = definitions->length,
+                             .first_end_ns = log->latest_ns,
+                             .last_end_ns = log->latest_ns,
+                             .cpu_era = log->merging.cpu_era,
+                             .wall_era = log->merging.wall_era,
+                             .flags = CHUNK_CHECKPOINT,
+                             .body_checksum = checksum_of(NULL, 0),
+                             .extension_checksum = checksum_of(definitions->bytes, definitions->length)},
+                   .extension = definitions->bytes};
+    if (!write_chunk(log, &ready, NULL, 0))
+        return false;
+    log->since_checkpoint = 0;
+    log->checkpoint_size = definitions->length;
+    return true;
+}
+
+void journal_give_up(journal *log, const char *reason) {
+    file_write_at(log->live_fd, LIVE_TROUBLE_AT, reason, strnlen(reason, LIVE_TROUBLE_SIZE - 1));
+}
+
+bool journal_resume(journal *log, int live_fd) {
+    lock_as_running(live_fd);
+    if (!file_copy(log->live_fd, live_fd, log->log_end))
+        return false;
+    log->live_fd = live_fd;
+    log->reserved = log->body_end;
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Writes a trace as it grows: records to the .bin file, and all else to the .live file, in an order that
+ * leaves both readable whenever the process dies. One thread at a time. Functions return false or NULL with
+ * errno set. */
+#ifndef DUMPI_CONTAINER_JOURNAL_H
+#define DUMPI_CONTAINER_JOURNAL_H
+
+#include "container/fact.h"
+#include "container/live.h"
+#include "container/merge.h"
+
+enum { RING_SLOTS = 16 };
+
+typedef struct ring_slot {
+    uint64_t offset, size;
+} ring_slot;
+
+typedef struct journal {
+    int trace_fd, live_fd; /* the caller closes them */
+    uint64_t body_end, log_end;
+    uint64_t chunks, calls;
+    uint64_t tail_size; /* at least what finishing will add to the .bin file */
+    uint64_t reserved;  /* the .bin file has blocks up to here */
+    uint64_t since_checkpoint, checkpoint_size;
+    uint64_t keep_bytes; /* 0, or the size of the ring */
+    ring_slot slots[RING_SLOTS];
+    unsigned slot;
+    uint64_t slot_used;
+    int64_t latest_ns;
+    buffer scratch;
+    merger merging;
+} journal;
+
+/* Both files are empty and open for reading and writing. */
+bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes);
+void journal_free(journal *log);
+
+/* The size for a stage, so that the ring and the file size limit lose little to a whole chunk. */
+size_t journal_stage_size(uint64_t keep_bytes, size_t wanted);
+
+/* Zeroed memory that lies in the .live file. `type` is BLOCK_STAGE or BLOCK_MEMORY. */
+void *journal_map(journal *log, block_type type, size_t size, uint64_t *offset);
+
+bool journal_fact(journal *log, const fact *item);
+
+/* Writes the lanes' marks as chunks, and tells their stages. */
+bool journal_flush(journal *log, lane *lanes, size_t count);
+
+bool journal_wants_checkpoint(const journal *log);
+/* `definitions` holds whole entries with anchor 0. */
+bool journal_checkpoint(journal *log, const buffer *definitions);
+
+/* Notes that nothing more will be written, and why. Needs no new space. */
+void journal_give_up(journal *log, const char *reason);
+
+/* After the trace was finished and its .live file removed: goes on in the new, empty `live_fd`. Memory that
+ * was mapped stays valid but is no longer in a file. The caller then closes the old descriptor. */
+bool journal_resume(journal *log, int live_fd);
+
+#endif

@@ -1,0 +1,179 @@
+#include "container/merge.h"
+
+#include "base/checksum.h"
+#include "codec/extension.h"
+#include "codec/layout.h"
+
+static mark mark_at(const lane *source, uint64_t number) {
+    return ((const mark *)(const void *)source->extension)[-1 - (ptrdiff_t)(number - source->first)];
+}
+
+static mark mark_before(const lane *source, uint64_t number) {
+    return number > source->first ? mark_at(source, number - 1) : (mark){0};
+}
+
+lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff) {
+    lane source = {.body = memory,
+                   .extension = memory + status->body_capacity,
+                   .first = atomic_load(&status->first),
+                   .next = atomic_load(&status->flushed),
+                   .end = atomic_load_explicit(&status->state, memory_order_acquire) >> STAGE_DEPTH_BITS,
+                   .id = status->id,
+                   .cpu_era = status->cpu_era,
+                   .wall_era = status->wall_era,
+                   .status = status};
+    source.next = source.next > source.first ? source.next : source.first;
+    while (cutoff < INT64_MAX && source.end > source.next && mark_at(&source, source.end - 1).time > cutoff)
+        source.end--;
+    return source;
+}
+
+bool lane_is_sound(const lane *source) {
+    uint32_t capacity = source->status->body_capacity;
+    if (capacity % sizeof(mark) || source->end < source->first ||
+        source->end - source->first > capacity / sizeof(mark))
+        return false;
+    for (uint64_t number = source->first; number < source->end; number++) {
+        mark before = mark_before(source, number), own = mark_at(source, number);
+        uint32_t length = own.body_end - before.body_end;
+        if (own.body_end < before.body_end || own.body_end > capacity || (length > 0 && length < 3) ||
+            own.extension_end < before.extension_end ||
+            own.extension_end > source->status->extension_capacity)
+            return false;
+    }
+    return true;
+}
+
+static stamp next_time(const lane *source) {
+    return source->next < source->end ? mark_at(source, source->next).time : INT64_MAX;
+}
+
+static bool goes_first(const lane *one, const lane *other) {
+    return one->next < one->end && (other->next >= other->end || next_time(one) < next_time(other));
+}
+
+/* The lanes form a heap with the earliest on top. */
+static void sift_down(lane *lanes, size_t count, size_t at) {
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && goes_first(&lanes[child + 1], &lanes[child]);
+        if (!goes_first(&lanes[child], &lanes[at]))
+            return;
+        lane parent = lanes[at];
+        lanes[at] = lanes[child];
+        lanes[child] = parent;
+    }
+}
+
+static void append_entries(merger *state, const lane *source, mark from, mark to, uint64_t body_length) {
+    size_t start = state->extension.length;
+    buffer_append(&state->extension, source->extension + from.extension_end,
+                  to.extension_end - from.extension_end);
+    if (state->extension.failed || body_length == from.body_end)
+        return;
+    uint8_t *head = state->extension.bytes + start;
+    cursor in = cursor_over(head, state->extension.length - start);
+    for (entry next; entry_next(&in, &next); head += in.at - head)
+        put_u32(head + ENTRY_ANCHOR_AT, (uint32_t)(next.anchor - from.body_end + body_length));
+}
+
+/* Takes the lane's next mark and those after it up to `until`. Returns where their records start. */
+static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece) {
+    mark from = mark_before(source, source->next), to = from;
+    stamp earliest = piece->first_end_ns, latest = piece->last_end_ns;
+    uint64_t number = source->next, calls = 0;
+    do {
+        mark own = mark_at(source, number++);
+        if (own.body_end > to.body_end) {
+            state->tally[2 * (load_u16(source->body + to.body_end) % DUMPI_LABEL_LIMIT)]++;
+            calls++;
+        }
+        earliest = own.time < earliest ? own.time : earliest;
+        latest = own.time > latest ? own.time : latest;
+        to = own;
+    } while (number < source->end && mark_at(source, number).time <= until);
+    source->next = number;
+    if (to.extension_end > from.extension_end)
+        append_entries(state, source, from, to, piece->body_length);
+    piece->first_end_ns = earliest;
+    piece->last_end_ns = latest;
+    piece->calls += calls;
+    piece->body_length += to.body_end - from.body_end;
+    return source->body + from.body_end;
+}
+
+static void qualify(merger *state, uint8_t *body, const chunk *piece, uint64_t anchor) {
+    state->qualifies_next = anchor + 3 > piece->body_length;
+    if (!state->qualifies_next)
+        body[anchor + 2] |= MASK_QUALIFIED;
+}
+
+/* Counts the extension's calls, and flags the records that do not tell the whole truth by themselves. */
+static void review_entries(merger *state, uint8_t *body, chunk *piece) {
+    if (state->qualifies_next || piece->cpu_era != state->cpu_era || piece->wall_era != state->wall_era)
+        qualify(state, body, piece, 0);
+    state->cpu_era = piece->cpu_era;
+    state->wall_era = piece->wall_era;
+    cursor in = cursor_over(state->extension.bytes, state->extension.length);
+    for (entry next; entry_next(&in, &next);) {
+        if (next.type == ENTRY_CALL) {
+            state->tally[2 * (cursor_u16(&next.payload) % DUMPI_LABEL_LIMIT) + 1]++;
+            piece->calls++;
+        }
+        if (next.type == ENTRY_CALL ||
+            (next.type == ENTRY_AMENDMENT && cursor_varint(&next.payload) != DETAIL_SITE))
+            qualify(state, body, piece, next.anchor);
+    }
+}
+
+static stamp second_time(const lane *lanes, size_t count) {
+    stamp left = count > 1 ? next_time(&lanes[1]) : INT64_MAX,
+          right = count > 2 ? next_time(&lanes[2]) : INT64_MAX;
+    return left < right ? left : right;
+}
+
+static bool continues(const lane *source, const chunk *piece) {
+    return source->next < source->end && source->cpu_era == piece->cpu_era &&
+           source->wall_era == piece->wall_era && piece->body_length < STAGE_LARGEST;
+}
+
+merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
+    for (size_t at = count / 2; at-- > 0;)
+        sift_down(lanes, count, at);
+    if (count == 0 || lanes->next >= lanes->end)
+        return MERGE_DONE;
+    buffer_clear(&state->body);
+    buffer_clear(&state->extension);
+    memset(state->tally, 0, sizeof state->tally);
+    /* The times are stamps until the end. */
+    chunk piece = {.first_end_ns = INT64_MAX,
+                   .last_end_ns = INT64_MIN,
+                   .cpu_era = lanes->cpu_era,
+                   .wall_era = lanes->wall_era};
+    uint8_t *body = NULL;
+    if (second_time(lanes, count) == INT64_MAX) {
+        body = take_run(state, lanes, INT64_MAX, &piece); /* the usual case: no copy */
+    } else {
+        for (; continues(lanes, &piece); sift_down(lanes, count, 0)) {
+            const uint8_t *run = take_run(state, lanes, second_time(lanes, count), &piece);
+            buffer_append(&state->body, run, (size_t)piece.body_length - state->body.length);
+            if (state->body.failed)
+                return MERGE_NO_MEMORY;
+        }
+        body = state->body.bytes;
+    }
+    if (state->extension.failed)
+        return MERGE_NO_MEMORY;
+    review_entries(state, body, &piece);
+    piece.first_end_ns = stamp_in_ns(piece.first_end_ns, state->wall_bias);
+    piece.last_end_ns = stamp_in_ns(piece.last_end_ns, state->wall_bias);
+    piece.extension_length = state->extension.length;
+    piece.body_checksum = checksum_of(body, (size_t)piece.body_length);
+    piece.extension_checksum = checksum_of(state->extension.bytes, state->extension.length);
+    *out = (batch){piece, body, state->extension.bytes, state->tally};
+    return MERGE_BATCH;
+}
+
+void merger_free(merger *state) {
+    buffer_free(&state->body);
+    buffer_free(&state->extension);
+}

@@ -1,0 +1,51 @@
+/* Merges the threads' committed calls by return time into chunks. */
+#ifndef DUMPI_CONTAINER_MERGE_H
+#define DUMPI_CONTAINER_MERGE_H
+
+#include "base/buffer.h"
+#include "container/chunk.h"
+#include "container/stage.h"
+
+/* What one stage has to flush. */
+typedef struct lane {
+    uint8_t *body;
+    const uint8_t *extension; /* the marks lie just below it */
+    uint64_t first;           /* the number of the buffer's first mark */
+    uint64_t next, end;       /* the marks to flush; merging advances `next` */
+    uint32_t id;
+    int16_t cpu_era, wall_era;
+    stage_status *status;
+} lane;
+
+/* `memory` is the stage's buffer, or a copy of it. Leaves out marks later than `cutoff`. */
+lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff);
+/* Whether the marks of a copy lie inside its buffer. */
+bool lane_is_sound(const lane *source);
+
+enum { TALLY_SIZE = 2 * DUMPI_LABEL_LIMIT };
+
+/* A chunk in memory. Its offsets and the number of its first call are still to be set. */
+typedef struct batch {
+    chunk piece;
+    const uint8_t *body, *extension;
+    const uint32_t
+        *tally; /* calls at [2 * label] in the body and [2 * label + 1] in the extension; or NULL */
+} batch;
+
+/* Start from zeros and set `wall_bias`. */
+typedef struct merger {
+    int32_t wall_bias;
+    bool qualifies_next; /* the next record is to get MASK_QUALIFIED */
+    int16_t cpu_era, wall_era;
+    buffer body, extension;
+    uint32_t tally[TALLY_SIZE];
+} merger;
+
+typedef enum merge_result { MERGE_BATCH, MERGE_DONE, MERGE_NO_MEMORY } merge_result;
+
+/* The next chunk, valid until the next call. There are several only if the lanes' eras differ. Reorders
+ * `lanes`. */
+merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out);
+void merger_free(merger *state);
+
+#endif

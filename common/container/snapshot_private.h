@@ -1,0 +1,50 @@
+/* What the parts of a snapshot share: snapshot.c reads the log, snapshot_ring.c the flight recorder's ring,
+ * and snapshot_tail.c the threads' memory. */
+#ifndef DUMPI_CONTAINER_SNAPSHOT_PRIVATE_H
+#define DUMPI_CONTAINER_SNAPSHOT_PRIVATE_H
+
+#include "container/live.h"
+#include "container/merge.h"
+#include "container/snapshot.h"
+
+/* A range of the .live file: mapped memory, or a slot. */
+typedef struct region {
+    uint32_t type;
+    uint64_t address, offset, size;
+} region;
+
+/* One thread's memory, copied at one moment. */
+typedef struct stage_copy {
+    stage_status status;
+    uint8_t *memory;   /* NULL if there is nothing to flush */
+    uint64_t logged;   /* marks that the log says are flushed */
+    buffer unreturned; /* a chunk entry and an extension entry for each */
+} stage_copy;
+
+struct snapshot {
+    source live;
+    int32_t wall_bias;
+    uint64_t log_end;
+    dumpi_error damage; /* why the log ends early, if it does */
+    char trouble[LIVE_TROUBLE_SIZE];
+    buffer regions; /* of region */
+    buffer stages;  /* of stage_copy */
+    buffer listed;  /* of snapshot_chunk: those that follow the log's own */
+    buffer memory;  /* their HOME_MEMORY parts */
+    buffer block_storage;
+    uint64_t next_call;
+    int16_t cpu_era, wall_era;
+    call_count counts[DUMPI_LABEL_LIMIT];
+};
+
+#define ITEMS_OF(type, list) ((type *)(void *)(list).bytes)
+#define COUNT_IN(type, list) ((list).length / sizeof(type))
+
+/* Takes in a flushed chunk's counts, and what it says of the stages. */
+void snapshot_account(snapshot *shot, const logged_chunk *logged);
+
+dumpi_result snapshot_list_ring(snapshot *shot, dumpi_error *err);
+dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_error *err);
+dumpi_result snapshot_list_tail(snapshot *shot, dumpi_error *err);
+
+#endif

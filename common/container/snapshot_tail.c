@@ -1,0 +1,242 @@
+/* Turns the threads' memory in a .live file into chunks: what they had buffered, and the calls they were in.
+ * Nothing there has a checksum, so every address and length is checked. */
+#include "container/snapshot_private.h"
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "codec/extension.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { COPY_TRIES = 16 };
+
+/* Memory that belongs to one call while it is copied. */
+typedef struct copier {
+    const snapshot *shot;
+    buffer blocks;   /* of pointers to free */
+    uint64_t budget; /* bytes; values that share memory must not multiply it */
+} copier;
+
+static void *fetch(const snapshot *shot, const void *address, uint64_t length) {
+    for (size_t i = COUNT_IN(region, shot->regions); i-- > 0;) {
+        const region *range = &ITEMS_OF(region, shot->regions)[i];
+        uint64_t into = (uintptr_t)address - range->address;
+        if (range->type == BLOCK_SLOT || into > range->size || length > range->size - into)
+            continue;
+        void *copy = malloc((size_t)length + 1);
+        if (copy && source_read(&shot->live, range->offset + into, copy, (size_t)length, NULL) == DUMPI_OK)
+            return copy;
+        free(copy);
+        break;
+    }
+    return NULL;
+}
+
+static void *fetch_items(copier *from, const void *address, int64_t count, size_t size) {
+    if (count < 0 || count > LIMIT_VECTOR || (uint64_t)count * size + 32 > from->budget)
+        return NULL;
+    from->budget -= (uint64_t)count * size + 32;
+    void *copy = count ? fetch(from->shot, address, (uint64_t)count * size) : calloc(1, 1);
+    buffer_append(&from->blocks, (const void *)&copy, sizeof copy);
+    if (!from->blocks.failed)
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+/* Repoints the value at a copy of its elements. False if they were not in the file. */
+static bool fetch_value(copier *from, dumpi_value *value, dumpi_shape shape) { // NOLINT(misc-no-recursion)
+    switch (shape) {
+    case DUMPI_SHAPE_SCALAR:
+        return true;
+    case DUMPI_SHAPE_VECTOR:
+    case DUMPI_SHAPE_TRIPLES:
+        return (value->numbers = fetch_items(from, value->numbers, value->number, sizeof(int64_t)));
+    case DUMPI_SHAPE_STATUS:
+    case DUMPI_SHAPE_STATUSES:
+        return (value->statuses =
+                    fetch_items(from, value->statuses, value->number, sizeof(dumpi_call_status)));
+    case DUMPI_SHAPE_TEXT:
+        return (value->text = fetch_items(from, value->text, value->number, 1));
+    default:
+        break;
+    }
+    dumpi_value *items = fetch_items(from, value->items, value->number, sizeof *items);
+    for (int64_t i = 0; items && i < value->number; i++)
+        if (!fetch_value(from, &items[i], shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS))
+            return false;
+    return (value->items = items);
+}
+
+static void encode_unreturned(const snapshot *shot, const record *call, buffer *out) {
+    size_t start = out->length;
+    uint8_t *head = buffer_reserve(out, sizeof(chunk) + record_bound(call).extension);
+    if (!head)
+        return;
+    uint8_t *first = head + sizeof(chunk), *end = first;
+    record_encode(call, NULL, &end, 0);
+    int64_t time = stamp_in_ns(call->wall_end, shot->wall_bias);
+    chunk piece = {.extension_length = (uint64_t)(end - first),
+                   .calls = 1,
+                   .first_end_ns = time,
+                   .last_end_ns = time,
+                   .cpu_era = stamp_era(call->cpu_end),
+                   .wall_era = stamp_era(call->wall_end),
+                   .body_checksum = checksum_of(NULL, 0),
+                   .extension_checksum = checksum_of(first, (size_t)(end - first))};
+    memcpy(head, &piece, sizeof piece);
+    out->length = start + (size_t)(end - head);
+}
+
+static void copy_unreturned(const snapshot *shot, record *call, buffer *out) {
+    const dumpi_signature *signature = dumpi_signature_of(call->label);
+    if (!signature || (call->flags & RECORD_MUTED) || call->counter_count > DUMPI_MAX_COUNTERS)
+        return;
+    copier from = {shot, {0}, 2 * shot->live.size};
+    call->present &= (1u << signature->param_count) - 1;
+    for (unsigned i = 0; i < signature->param_count; i++)
+        if ((call->present >> i & 1) && !fetch_value(&from, &call->args[i], signature->params[i].shape))
+            call->present &= ~(1u << i);
+    if (!(call->counters =
+              fetch_items(&from, call->counters, 2 * (int64_t)call->counter_count, sizeof(int64_t))))
+        call->mask &= (uint8_t)~DUMPI_HAS_COUNTERS;
+    call->flags = RECORD_UNFINISHED;
+    call->cpu_end = call->cpu_start;
+    call->wall_end = call->wall_start;
+    call->error_class = call->error_code = 0;
+    encode_unreturned(shot, call, out);
+    for (size_t i = 0; i < COUNT_IN(void *, from.blocks); i++)
+        free(ITEMS_OF(void *, from.blocks)[i]);
+    buffer_free(&from.blocks);
+}
+
+static bool read_status(const snapshot *shot, const region *range, stage_status *out) {
+    return source_read(&shot->live, range->offset, out, sizeof *out, NULL) == DUMPI_OK;
+}
+
+/* Each part is valid only if the thread did not change it meanwhile. A thread that is too fast for that is
+ * flushing all the time, so little is lost by leaving it out. */
+static void copy_stage(const snapshot *shot, const region *range, bool with_unreturned, stage_copy *copy) {
+    stage_status *status = &copy->status, again;
+    for (int tries = 0; tries < COPY_TRIES && read_status(shot, range, status); tries++) {
+        buffer_clear(&copy->unreturned);
+        uint64_t depth = with_unreturned ? status->state % STAGE_ONE_MARK : 0;
+        for (record call; depth-- > 0 && depth < STAGE_MAX_DEPTH;) {
+            uint64_t offset = range->offset + offsetof(stage_header, frames) + depth * sizeof call;
+            if (source_read(&shot->live, offset, &call, sizeof call, NULL) == DUMPI_OK)
+                copy_unreturned(shot, &call, &copy->unreturned);
+        }
+        if (!read_status(shot, range, &again) || again.state != status->state)
+            buffer_clear(&copy->unreturned);
+        if (status->state >> STAGE_DEPTH_BITS <= status->flushed)
+            return;
+        copy->memory =
+            fetch(shot, status->memory, (uint64_t)status->body_capacity + status->extension_capacity);
+        if (read_status(shot, range, &again) && again.first == status->first)
+            return;
+        free(copy->memory);
+        copy->memory = NULL;
+    }
+    buffer_clear(&copy->unreturned);
+}
+
+static dumpi_result add_counts(snapshot *shot, const region *range, dumpi_error *err) {
+    dumpi_result result = source_load(&shot->live, range->offset + offsetof(stage_header, called),
+                                      DUMPI_LABEL_LIMIT * sizeof(uint64_t), &shot->block_storage, err);
+    for (unsigned label = 0; result == DUMPI_OK && label < DUMPI_LABEL_LIMIT; label++)
+        shot->counts[label].called += ITEMS_OF(uint64_t, shot->block_storage)[label];
+    return result;
+}
+
+dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_error *err) {
+    uint64_t copied = 0;
+    for (size_t i = 0; i < COUNT_IN(region, shot->regions); i++) {
+        const region *range = &ITEMS_OF(region, shot->regions)[i];
+        if (range->type != BLOCK_STAGE || range->size < sizeof(stage_header))
+            continue;
+        stage_copy *copy = (stage_copy *)(void *)buffer_extend(&shot->stages, sizeof *copy);
+        if (!copy)
+            return error_no_memory(err);
+        memset(copy, 0, sizeof *copy);
+        /* First, so that a running thread's newer calls do not seem to be left out. */
+        dumpi_result result = add_counts(shot, range, err);
+        if (result != DUMPI_OK)
+            return result;
+        copy_stage(shot, range, with_unreturned, copy);
+        copied += copy->unreturned.length +
+                  (copy->memory ? (uint64_t)copy->status.body_capacity + copy->status.extension_capacity : 0);
+        if (copied > 4 * shot->live.size)
+            return error_set(err, DUMPI_EDAMAGED, "byte %" PRIu64 ": the threads' buffers overlap",
+                             range->offset);
+    }
+    return DUMPI_OK;
+}
+
+static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const uint8_t *extension) {
+    piece.first_call = shot->next_call;
+    piece.body_offset = shot->memory.length;
+    piece.extension_offset = piece.body_offset + piece.body_length;
+    shot->next_call += piece.calls;
+    buffer_append(&shot->memory, body, (size_t)piece.body_length);
+    buffer_append(&shot->memory, extension, (size_t)piece.extension_length);
+    buffer_append(&shot->listed, &(snapshot_chunk){piece, HOME_MEMORY, HOME_MEMORY}, sizeof(snapshot_chunk));
+}
+
+static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes, dumpi_error *err) {
+    for (size_t i = 0; i < COUNT_IN(stage_copy, shot->stages); i++) {
+        stage_copy *copy = &ITEMS_OF(stage_copy, shot->stages)[i];
+        if (copy->logged > copy->status.state >> STAGE_DEPTH_BITS)
+            buffer_clear(&copy->unreturned); /* it has moved on since */
+        if (!copy->memory)
+            continue;
+        lane pending = lane_of(&copy->status, copy->memory, INT64_MAX);
+        if (!lane_is_sound(&pending)) {
+            error_set(&shot->damage, DUMPI_EDAMAGED, "the buffer of stage %" PRIu32 " is damaged",
+                      pending.id);
+            continue;
+        }
+        pending.next = copy->logged > pending.next ? copy->logged : pending.next;
+        buffer_append(lanes, &pending, sizeof pending);
+    }
+    batch ready;
+    merge_result result;
+    while ((result = merge_next(merging, ITEMS_OF(lane, *lanes), COUNT_IN(lane, *lanes), &ready)) ==
+           MERGE_BATCH) {
+        list_chunk(shot, ready.piece, ready.body, ready.extension);
+        for (size_t label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+            shot->counts[label].in_body += ready.tally[2 * label];
+            shot->counts[label].in_extension += ready.tally[2 * label + 1];
+        }
+    }
+    return result == MERGE_DONE && !lanes->failed ? DUMPI_OK : error_no_memory(err);
+}
+
+static void list_unreturned(snapshot *shot, const buffer *unreturned) {
+    chunk piece;
+    for (size_t at = 0; at < unreturned->length; at += sizeof piece + (size_t)piece.extension_length) {
+        memcpy(&piece, unreturned->bytes + at, sizeof piece);
+        const uint8_t *encoded = unreturned->bytes + at + sizeof piece;
+        call_count *count = &shot->counts[load_u16(encoded + ENTRY_HEAD_SIZE)];
+        count->called++;
+        count->in_extension++;
+        list_chunk(shot, piece, NULL, encoded);
+    }
+}
+
+dumpi_result snapshot_list_tail(snapshot *shot, dumpi_error *err) {
+    merger *merging = calloc(1, sizeof *merging);
+    if (!merging)
+        return error_no_memory(err);
+    merging->wall_bias = shot->wall_bias;
+    merging->cpu_era = shot->cpu_era;
+    merging->wall_era = shot->wall_era;
+    buffer lanes = {0};
+    /* Once recording has stopped, the buffers hold calls from after a gap. */
+    dumpi_result result = *shot->trouble ? DUMPI_OK : list_buffered(shot, merging, &lanes, err);
+    for (size_t i = 0; i < COUNT_IN(stage_copy, shot->stages); i++)
+        list_unreturned(shot, &ITEMS_OF(stage_copy, shot->stages)[i].unreturned);
+    buffer_free(&lanes);
+    merger_free(merging);
+    free(merging);
+    return result == DUMPI_OK && (shot->memory.failed || shot->listed.failed) ? error_no_memory(err) : result;
+}

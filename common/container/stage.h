@@ -1,0 +1,98 @@
+/* One thread's buffer of encoded calls. Only that thread appends; another may read what is committed. When
+ * the memory is mapped from the .live file, so may another process, even after this one was killed. */
+#ifndef DUMPI_CONTAINER_STAGE_H
+#define DUMPI_CONTAINER_STAGE_H
+
+#include "codec/record.h"
+#include <stdatomic.h>
+
+enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_DEFAULT = 256 << 10 };
+#define STAGE_ONE_MARK (UINT64_C(1) << STAGE_DEPTH_BITS)
+#define STAGE_LARGEST ((size_t)1 << 30)
+
+/* Where one committed call or definition ends. Marks grow down from the end of the body's space. */
+typedef struct mark {
+    stamp time;
+    uint32_t body_end, extension_end;
+} mark;
+
+/* The part of a stage_header that says what the buffer holds. */
+typedef struct stage_status {
+    /* Marks committed so far, shifted, plus the number of unreturned calls. One store both commits a call and
+     * takes it off the stack. */
+    _Atomic uint64_t state;
+    _Atomic uint64_t first;   /* the number of the first mark in the buffer */
+    _Atomic uint64_t flushed; /* marks below this are in a chunk */
+    uint8_t *memory;          /* the body's space, then the extension's */
+    uint32_t body_capacity, extension_capacity;
+    uint32_t id;
+    int16_t cpu_era, wall_era; /* of every return time in the buffer */
+} stage_status;
+
+typedef struct stage_header {
+    stage_status status;
+    record frames[STAGE_MAX_DEPTH]; /* the unreturned calls, outermost first */
+    _Atomic uint64_t called[DUMPI_LABEL_LIMIT];
+} stage_header;
+
+typedef struct stage {
+    uint8_t *body_at;
+    mark *marks_at; /* the last mark written */
+    uint8_t *body;
+    uint64_t state; /* as last stored in the header */
+    uint32_t extension_length;
+    stage_header *header;
+} stage;
+
+/* The two capacities for a wanted size, and for a call that needs `room`. Memory for a stage is their sum. */
+record_room stage_capacity(size_t size, record_room room);
+
+/* `header` is zeroed memory. */
+void stage_init(stage *buf, stage_header *header, uint32_t id, uint8_t *memory, record_room capacity);
+/* Moves the content to larger memory. Nobody may be reading it. */
+void stage_move(stage *buf, uint8_t *memory, record_room capacity);
+/* Forgets the content, flushed or not. Nobody may be reading it. */
+void stage_reset(stage *buf, int16_t cpu_era, int16_t wall_era);
+
+static inline uint64_t stage_committed(const stage *buf) {
+    return buf->state >> STAGE_DEPTH_BITS;
+}
+
+static inline bool stage_has_body_room(const stage *buf, size_t length) {
+    return length + sizeof(mark) <= (size_t)((uint8_t *)buf->marks_at - buf->body_at);
+}
+
+static inline bool stage_has_room(const stage *buf, record_room room) {
+    return stage_has_body_room(buf, room.body) &&
+           room.extension <= buf->header->status.extension_capacity - buf->extension_length;
+}
+
+static inline bool stage_is_in_era(const stage *buf, const record *call) {
+    const stage_status *status = &buf->header->status;
+    return (!(call->mask & DUMPI_HAS_CPU_TIME) || status->cpu_era == stamp_era(call->cpu_end)) &&
+           (!(call->mask & DUMPI_HAS_WALL_TIME) || status->wall_era == stamp_era(call->wall_end));
+}
+
+static inline void stage_publish(stage *buf, uint64_t state) {
+    buf->state = state;
+    atomic_store_explicit(&buf->header->status.state, state, memory_order_release);
+}
+
+/* Commits what was written up to `body_end`, and takes `popped` calls off the stack. */
+static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, unsigned popped) {
+    *--buf->marks_at = (mark){time, (uint32_t)(body_end - buf->body), buf->extension_length};
+    buf->body_at = body_end;
+    stage_publish(buf, buf->state + STAGE_ONE_MARK - popped);
+}
+
+static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
+    _Atomic uint64_t *called = &buf->header->called[label];
+    atomic_store_explicit(called, atomic_load_explicit(called, memory_order_relaxed) + calls,
+                          memory_order_relaxed);
+}
+
+/* Both need room: see record_bound() and definition_bound(). */
+void stage_append(stage *buf, const record *call, unsigned popped);
+void stage_define(stage *buf, const dumpi_definition *definition, stamp time);
+
+#endif

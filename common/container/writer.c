@@ -1,0 +1,199 @@
+#include "container/writer.h"
+
+#include "base/error.h"
+#include "codec/extension.h"
+#include "codec/layout.h"
+#include "container/finish.h"
+#include "container/journal.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct writer {
+    char *path, *live_path;
+    int trace_fd, live_fd;
+    int32_t cpu_bias, wall_bias;
+    uint32_t counter_count;
+    stamp latest;
+    size_t buffer_size;
+    stage_header *header;
+    stage staged;
+    journal log;
+};
+
+static dumpi_result write_failure(const writer *out, dumpi_error *err) {
+    return error_system(err, "%s: cannot write", out->path);
+}
+
+static void unmap_buffer(const writer *out) {
+    const stage_status *status = &out->header->status;
+    if (status->memory)
+        munmap(status->memory, (size_t)status->body_capacity + status->extension_capacity);
+}
+
+/* Replaces the buffer, which must be empty. */
+static bool map_buffer(writer *out, record_room room) {
+    record_room capacity = stage_capacity(out->buffer_size, room);
+    uint64_t offset = 0;
+    uint8_t *memory = journal_map(&out->log, BLOCK_MEMORY, capacity.body + capacity.extension, &offset);
+    if (!memory)
+        return false;
+    unmap_buffer(out);
+    uint64_t state = out->staged.state;
+    stage_init(&out->staged, out->header, 0, memory, capacity);
+    out->staged.state = state;
+    return true;
+}
+
+static dumpi_result create(writer *out, const prologue *head, uint64_t keep_bytes, dumpi_error *err) {
+    out->trace_fd = open(out->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (out->trace_fd < 0)
+        return error_system(err, "%s: cannot create", out->path);
+    out->live_fd = open(out->live_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (out->live_fd < 0)
+        return error_system(err, "%s: cannot create", out->live_path);
+    uint64_t offset = 0;
+    bool begun = journal_begin(&out->log, out->trace_fd, out->live_fd, head, keep_bytes) &&
+                 (out->header = journal_map(&out->log, BLOCK_STAGE, sizeof *out->header, &offset)) &&
+                 map_buffer(out, (record_room){0});
+    return begun ? DUMPI_OK : write_failure(out, err);
+}
+
+dumpi_result writer_open(const char *path, const prologue *head, const writer_options *options, writer **out,
+                         dumpi_error *err) {
+    size_t stem = strlen(path) - strlen(TRACE_SUFFIX);
+    if (strlen(path) < strlen(TRACE_SUFFIX) || strcmp(path + stem, TRACE_SUFFIX) != 0)
+        return error_set(err, DUMPI_EINVAL, "%s: a trace's name must end in " TRACE_SUFFIX, path);
+    writer *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(err);
+    writer_options chosen = options ? *options : (writer_options){0};
+    made->trace_fd = made->live_fd = -1;
+    made->cpu_bias = head->cpu_bias;
+    made->wall_bias = head->wall_bias;
+    made->counter_count = head->counter_count;
+    made->buffer_size =
+        journal_stage_size(chosen.keep_bytes, chosen.buffer_size ? chosen.buffer_size : STAGE_DEFAULT);
+    made->path = strdup(path);
+    if (asprintf(&made->live_path, "%.*s" LIVE_SUFFIX, (int)stem, path) < 0)
+        made->live_path = NULL;
+    dumpi_result result =
+        made->path && made->live_path ? create(made, head, chosen.keep_bytes, err) : error_no_memory(err);
+    if (result != DUMPI_OK) {
+        writer_discard(made);
+        made = NULL;
+    }
+    *out = made;
+    return result;
+}
+
+static bool flush(writer *out) {
+    lane pending = lane_of(&out->header->status, out->staged.body, INT64_MAX);
+    return journal_flush(&out->log, &pending, 1);
+}
+
+static dumpi_result start_chunk(writer *out, record_room room, int16_t cpu_era, int16_t wall_era,
+                                dumpi_error *err) {
+    if (room.body > STAGE_LARGEST || room.extension > STAGE_LARGEST)
+        return error_set(err, DUMPI_EINVAL, "%s: a call is too large to store", out->path);
+    if (!flush(out))
+        return write_failure(out, err);
+    stage_reset(&out->staged, cpu_era, wall_era);
+    return stage_has_room(&out->staged, room) || map_buffer(out, room) ? DUMPI_OK : write_failure(out, err);
+}
+
+dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) {
+    const dumpi_signature *signature = call->signature;
+    bool counted = call->mask & DUMPI_HAS_COUNTERS, cpu = call->mask & DUMPI_HAS_CPU_TIME,
+         wall = call->mask & DUMPI_HAS_WALL_TIME;
+    if (counted && call->counter_count != out->counter_count)
+        return error_set(err, DUMPI_EINVAL, "%s: a call has %u counters, but the trace names %u", out->path,
+                         call->counter_count, out->counter_count);
+    record *made = &out->header->frames[0];
+    made->label = signature->label;
+    made->mask = call->mask & (uint8_t)~MASK_QUALIFIED;
+    made->flags = call->flags & DUMPI_IS_UNFINISHED ? RECORD_UNFINISHED : 0;
+    made->present = call->present & ((1u << signature->param_count) - 1);
+    made->cpu_start = cpu ? stamp_of(call->cpu_start_ns, out->cpu_bias) : 0;
+    made->cpu_end = cpu ? stamp_of(call->cpu_end_ns, out->cpu_bias) : 0;
+    made->wall_start = wall ? stamp_of(call->start_ns, out->wall_bias) : out->latest;
+    made->wall_end = out->latest = wall ? stamp_of(call->end_ns, out->wall_bias) : out->latest;
+    made->thread = call->thread;
+    made->depth = call->depth;
+    made->counter_count = counted ? (uint16_t)call->counter_count : 0;
+    made->error_class = call->error_class;
+    made->error_code = call->error_code;
+    made->site = call->site;
+    made->counters = call->counters;
+    for (unsigned i = 0; i < signature->param_count; i++)
+        if (made->present >> i & 1)
+            made->args[i] = call->args[i];
+
+    record_room room = record_bound(made);
+    if (!stage_has_room(&out->staged, room) || !stage_is_in_era(&out->staged, made)) {
+        dumpi_result result =
+            start_chunk(out, room, stamp_era(made->cpu_end), stamp_era(made->wall_end), err);
+        if (result != DUMPI_OK)
+            return result;
+    }
+    stage_append(&out->staged, made, 0);
+    stage_count(&out->staged, made->label, 1);
+    return DUMPI_OK;
+}
+
+dumpi_result writer_define(writer *out, const dumpi_definition *definition, dumpi_error *err) {
+    record_room room = {0, definition_bound(definition)};
+    const stage_status *status = &out->header->status;
+    dumpi_result result = stage_has_room(&out->staged, room)
+                              ? DUMPI_OK
+                              : start_chunk(out, room, status->cpu_era, status->wall_era, err);
+    if (result == DUMPI_OK)
+        stage_define(&out->staged, definition, out->latest);
+    return result;
+}
+
+dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err) {
+    return journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
+}
+
+void writer_count_skipped(writer *out, unsigned label, uint64_t calls) {
+    if (label < DUMPI_LABEL_LIMIT)
+        stage_count(&out->staged, label, calls);
+}
+
+dumpi_result writer_close(writer *out, const char *ending, dumpi_error *err) {
+    dumpi_result result = flush(out) ? DUMPI_OK : error_system(err, "cannot write");
+    if (result == DUMPI_OK)
+        result = finish_trace(out->trace_fd, out->live_fd, &(finish_options){.ending = ending}, err);
+    if (result == DUMPI_OK && unlink(out->live_path) != 0)
+        result = error_system(err, "cannot remove its .live file");
+    if (result != DUMPI_OK)
+        error_within(err, result, "%s", out->path);
+    writer_abandon(out);
+    return result;
+}
+
+void writer_abandon(writer *out) {
+    if (out->header) {
+        unmap_buffer(out);
+        munmap(out->header, sizeof *out->header);
+    }
+    if (out->trace_fd >= 0)
+        close(out->trace_fd);
+    if (out->live_fd >= 0)
+        close(out->live_fd);
+    journal_free(&out->log);
+    free(out->path);
+    free(out->live_path);
+    free(out);
+}
+
+void writer_discard(writer *out) {
+    if (out->trace_fd >= 0)
+        unlink(out->path);
+    if (out->live_fd >= 0)
+        unlink(out->live_path);
+    writer_abandon(out);
+}
