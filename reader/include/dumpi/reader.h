@@ -24,9 +24,10 @@ typedef enum dumpi_view {
      *  that can be mended are mended, and arguments that it records wrongly are absent. */
     DUMPI_VIEW_TRUE,
     /** Classic records as sst-dumpi's reader gives them: the numbers on disk, a vector's length parameter
-     *  overwritten by its real length, no error, site or clock correction. Only root-only fields and statuses
-     *  without an entry are absent, and their `number` is 0. Calls with DUMPI_IS_EXTENDED, which sst-dumpi
-     *  does not see, stand in their place with true values. */
+     *  overwritten by its real length, no error, site or clock correction. Parameters without
+     * DUMPI_PARAM_CLASSIC are absent; so are root-only fields and statuses without an entry, whose `number`
+     * is 0. Calls with DUMPI_IS_EXTENDED, which sst-dumpi does not see, stand in their place with true
+     * values. */
     DUMPI_VIEW_STORED,
     /** The true view on the rank's own clock. */
     DUMPI_VIEW_LOCAL

@@ -1,0 +1,38 @@
+/* Memory that is handed out piece by piece and taken back all at once. Pieces never move. Start from {0}. */
+#ifndef DUMPI_BASE_ARENA_H
+#define DUMPI_BASE_ARENA_H
+
+#include "base/compiler.h"
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct arena {
+    uint8_t *bytes; /* of the newest block */
+    size_t used, capacity;
+    struct arena_block *blocks;
+} arena;
+
+void *arena_take_from_new_block(arena *pool, size_t size);
+
+/* Aligned for 64-bit numbers; NULL without memory. */
+static inline void *arena_take(arena *pool, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (UNLIKELY(size >= pool->capacity - pool->used))
+        return arena_take_from_new_block(pool, size);
+    void *piece = pool->bytes + pool->used;
+    pool->used += size;
+    return piece;
+}
+
+/* A copy with a NUL after it. */
+char *arena_text(arena *pool, const void *bytes, size_t length);
+__attribute__((format(printf, 2, 3))) char *arena_printf(arena *pool, const char *format, ...);
+
+/* Takes all pieces back. Blocks double, so an arena that is reset often soon stops allocating. */
+static inline void arena_reset(arena *pool) {
+    pool->used = 0;
+}
+
+void arena_free(arena *pool);
+
+#endif

@@ -1,0 +1,85 @@
+#include "file/input.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+dumpi_result input_open(input *in, const char *path, int flags, const finding_log *log, dumpi_error *err) {
+    *in = (input){.bytes = {.fd = -1}, .path = path, .log = log};
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    in->bytes.fd = open(path, flags | O_CLOEXEC | O_NONBLOCK);
+    if (in->bytes.fd < 0)
+        return error_system(err, "%s", path);
+    struct stat status;
+    dumpi_result result = DUMPI_OK;
+    if (fstat(in->bytes.fd, &status) != 0)
+        result = error_system(err, "%s", path);
+    else if (!S_ISREG(status.st_mode))
+        result = error_set(err, DUMPI_EFORMAT, "%s: is %s", path,
+                           S_ISDIR(status.st_mode) ? "a directory, not a file" : "not a regular file");
+    if (result)
+        input_close(in);
+    else
+        in->bytes.size = (uint64_t)status.st_size;
+    return result;
+}
+
+void input_close(input *in) {
+    if (in->bytes.fd >= 0)
+        close(in->bytes.fd);
+    in->bytes = (source){.fd = -1};
+}
+
+dumpi_result input_report(const input *in, dumpi_result result, uint64_t offset, dumpi_error *err,
+                          const char *format, ...) {
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (in->log)
+        in->log->handler(in->log->context, &(dumpi_finding){result, in->path, offset, message});
+    return error_set(err, result, "%s: offset %" PRIu64 ": %s", in->path, offset, message);
+}
+
+dumpi_result input_adopt(const input *in, dumpi_result result, uint64_t offset, const dumpi_error *cause,
+                         dumpi_error *err) {
+    if (result == DUMPI_OK)
+        return result;
+    if (result == DUMPI_EDAMAGED || result == DUMPI_ECUT)
+        return input_report(in, result, result == DUMPI_ECUT ? in->bytes.size : offset, err, "%.500s",
+                            cause->message);
+    if (err && err != cause)
+        *err = *cause;
+    return error_within(err, result, "%s", in->path);
+}
+
+dumpi_result input_forgive(const input *in, dumpi_result result) {
+    return in->log && result == DUMPI_EDAMAGED ? DUMPI_OK : result;
+}
+
+bool input_holds(const input *in, uint64_t offset, uint64_t length) {
+    return offset <= in->bytes.size && length <= in->bytes.size - offset;
+}
+
+dumpi_result input_read(const input *in, uint64_t offset, void *into, size_t length, dumpi_error *err) {
+    dumpi_error cause;
+    return input_adopt(in, source_read(&in->bytes, offset, into, length, &cause), offset, &cause, err);
+}
+
+dumpi_result input_load(const input *in, uint64_t offset, uint64_t length, buffer *into, dumpi_error *err) {
+    dumpi_error cause;
+    return input_adopt(in, source_load(&in->bytes, offset, length, into, &cause), offset, &cause, err);
+}
+
+bool input_has_marker(const input *in, uint64_t offset, uint64_t marker) {
+    uint8_t bytes[sizeof marker];
+    return input_holds(in, offset, sizeof bytes) &&
+           !source_read(&in->bytes, offset, bytes, sizeof bytes, NULL) && load_u64(bytes) == marker;
+}

@@ -1,0 +1,60 @@
+#include "base/error.h"
+#include "container/finish.h"
+#include "file/path.h"
+#include "repair/salvage.h"
+#include "trace/trace.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static dumpi_result finish(dumpi_trace *trace, dumpi_error *err) {
+    /* A link that came with the traces must not lead the writing elsewhere. */
+    input bin;
+    dumpi_result result = input_open(&bin, trace->bin.path, O_RDWR | O_NOFOLLOW, NULL, err);
+    if (result && errno == ELOOP)
+        return error_set(err, result, "%s: is a symbolic link; recover the file that it points to", bin.path);
+    if (result)
+        return result;
+    /* The process may have said how it ended before it died. */
+    finish_options options = {.ending = dumpi_trace_property(trace, "ending") ? NULL : "killed",
+                              .with_unreturned = true};
+    result = finish_trace(bin.bytes.fd, trace->live.bytes.fd, &options, err);
+    if (result)
+        error_within(err, result, "%s", bin.path);
+    else if (fsync(bin.bytes.fd) != 0 && errno != EINVAL)
+        result = error_system(err, "cannot write %s", bin.path);
+    input_close(&bin);
+    if (result)
+        return result;
+    if (unlink(trace->live.path) != 0 && errno != ENOENT)
+        return error_system(err, "cannot remove %s", trace->live.path);
+    path_sync_directory(&trace->storage, trace->live.path);
+    return DUMPI_OK;
+}
+
+static dumpi_result recover(dumpi_trace *trace, dumpi_recovery *outcome, dumpi_error *err) {
+    dumpi_trace_state state = trace->info.state;
+    if (state == DUMPI_TRACE_FINISHED)
+        return DUMPI_OK;
+    if (state == DUMPI_TRACE_RUNNING)
+        return error_set(err, DUMPI_EBUSY, "%s: the job is still running", trace->info.path);
+    if (flock(trace->bin.bytes.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return error_set(err, DUMPI_EBUSY, "%s: another process is recovering it", trace->info.path);
+    dumpi_result result = state == DUMPI_TRACE_CUT ? salvage_trace(trace, err) : finish(trace, err);
+    if (!result)
+        *outcome = state == DUMPI_TRACE_CUT ? DUMPI_RECOVERY_SALVAGED : DUMPI_RECOVERY_FINISHED;
+    return result;
+}
+
+dumpi_result dumpi_trace_recover(const char *path, dumpi_recovery *outcome, dumpi_error *err) {
+    dumpi_recovery ignored;
+    outcome = outcome ? outcome : &ignored;
+    *outcome = DUMPI_RECOVERY_NEEDLESS;
+    dumpi_trace *trace;
+    dumpi_result result = dumpi_trace_open(path, DUMPI_VIEW_LOCAL, &trace, err);
+    if (!result)
+        result = recover(trace, outcome, err);
+    dumpi_trace_close(trace);
+    return result;
+}

@@ -1,0 +1,45 @@
+/* Goes through a trace chunk by chunk, and merges each one's records with its extension entries. */
+#ifndef DUMPI_STREAM_WALK_H
+#define DUMPI_STREAM_WALK_H
+
+#include "codec/decoder.h"
+#include "codec/extension.h"
+#include "stream/supply.h"
+
+/* Start from {0} and set the members up to `context`. */
+typedef struct walk {
+    const supply *chunks;
+    int32_t cpu_bias, wall_bias;
+    dumpi_definition_handler on_definition;
+    void *context;
+
+    const uint8_t *at, *stop; /* the records up to the next entry's anchor, or to the end of the chunk */
+    uint64_t calls;           /* given from this chunk */
+    size_t next_chunk;
+    bool in_chunk, has_entry, ended;
+    chunk_bytes bytes;
+    cursor entries; /* after `next_entry` */
+    entry next_entry;
+    size_t entry_offset; /* of `next_entry`, in the chunk's entries */
+} walk;
+
+dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err);
+
+/* Leaves the next call in the decoder. */
+static inline dumpi_result walk_next(walk *place, decoder *dec, dumpi_error *err) {
+    if (LIKELY(place->at != place->stop && classic_decode(dec, &place->at, place->stop) == DECODE_OK)) {
+        place->calls++;
+        return DUMPI_OK;
+    }
+    return walk_step(place, dec, err);
+}
+
+void walk_rewind(walk *place);
+double walk_progress(const walk *place);
+void walk_free(walk *place);
+
+/* Passes every definition of the trace to `handler`, and reads no records. */
+dumpi_result walk_definitions(const supply *chunks, dumpi_definition_handler handler, void *context,
+                              dumpi_error *err);
+
+#endif

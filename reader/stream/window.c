@@ -1,0 +1,133 @@
+#include "stream/window.h"
+
+#include "base/error.h"
+#include "codec/prefix_decode.h"
+#include <inttypes.h>
+
+/* Small enough to stay in the processor's cache between the system call and the decoding. */
+enum { WINDOW_SIZE = 128 << 10 };
+
+static uint64_t position(const window *view) {
+    return view->at ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes) : view->rules.first;
+}
+
+static size_t bytes_ahead(const window *view) {
+    return view->at ? view->bytes.length - (size_t)(view->at - view->bytes.bytes) : 0;
+}
+
+static uint64_t file_ahead(const window *view) {
+    return view->in->bytes.size > position(view) ? view->in->bytes.size - position(view) : 0;
+}
+
+/* Starts the window at the next record, with at least `least` bytes if the file has them. */
+static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
+    uint64_t offset = position(view), length = least > WINDOW_SIZE ? least : WINDOW_SIZE;
+    if (length > file_ahead(view))
+        length = file_ahead(view);
+    dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
+    view->bytes_offset = offset;
+    view->at = view->bytes.bytes;
+    return result;
+}
+
+static dumpi_result report_cut(const window *view, const char *what, dumpi_error *err) {
+    return input_report(view->in, DUMPI_ECUT, view->in->bytes.size, err,
+                        "the file is cut off here; %s at offset %" PRIu64 ", and `dumpi recover` salvages %s",
+                        what, position(view), view->rules.stop_at_qualified ? "the rest" : "them");
+}
+
+static dumpi_result report_end(const window *view, dumpi_error *err) {
+    return view->rules.cut ? report_cut(view, "its whole records end", err) : DUMPI_END;
+}
+
+static dumpi_result report_short(const window *view, dumpi_error *err) {
+    if (view->rules.cut)
+        return report_end(view, err);
+    return input_damaged(view->in, position(view), err, "a record claims more bytes than there are");
+}
+
+/* Decodes the next record, and widens the window until it fits. */
+static dumpi_result decode_as(window *view, decoder *dec, unsigned label, dumpi_error *err) {
+    for (;;) {
+        decode_result decoded = classic_decode_as(dec, label, &view->at, view->at + bytes_ahead(view));
+        if (decoded == DECODE_OK)
+            return DUMPI_OK;
+        if (decoded == DECODE_NO_MEMORY)
+            return error_no_memory(err);
+        if (decoded != DECODE_SHORT)
+            return input_damaged(view->in, position(view), err, "%s", decoder_explain(dec, decoded));
+        uint64_t least = bytes_ahead(view) + dec->missing;
+        if (least > file_ahead(view))
+            return report_short(view, err);
+        dumpi_result result = slide(view, least + least / 2, err);
+        if (result)
+            return result;
+    }
+}
+
+/* A node that crashes can leave zeros where its last writes belong. No tracer writes such a record. */
+static bool at_hole(const window *view) {
+    static const uint8_t zeros[PREFIX_LEAST + 16];
+    return bytes_ahead(view) >= sizeof zeros && memcmp(view->at, zeros, sizeof zeros) == 0;
+}
+
+/* Sets `done` where the record that it gives is the last. */
+static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
+    const window_rules *rules = &view->rules;
+    uint64_t start = position(view);
+    if (start >= rules->footer && (start > rules->first || !dec->stored))
+        return report_end(view, err);
+    if (file_ahead(view) < 2)
+        return report_short(view, err);
+    if (bytes_ahead(view) < PREFIX_USUAL_SIZE && bytes_ahead(view) < file_ahead(view)) {
+        dumpi_result result = slide(view, 0, err);
+        if (result)
+            return result;
+    }
+
+    unsigned label = load_u16(view->at);
+    bool old_marker = view->finalized && (label == DUMPI_CALL_Send || label == CLASSIC_LABELS);
+    bool bogus_wanted = dec->stored && !rules->cut;
+    if (label == CLASSIC_END_OF_STREAM || (old_marker && !bogus_wanted) || (rules->cut && at_hole(view)))
+        return report_end(view, err);
+    if (rules->stop_at_qualified && bytes_ahead(view) > PREFIX_MASK_AT &&
+        view->at[PREFIX_MASK_AT] & MASK_QUALIFIED)
+        return report_cut(view, "the calls that need nothing from its lost end stop", err);
+
+    dumpi_result result =
+        decode_as(view, dec, label == CLASSIC_LABELS && bogus_wanted ? DUMPI_CALL_Send : label, err);
+    if (!result && !dec->stored && position(view) > rules->footer)
+        return input_damaged(view->in, start, err, "a record runs into the footer");
+    view->finalized |= rules->old_markers && label == DUMPI_CALL_Finalize;
+    view->done = old_marker;
+    return result;
+}
+
+dumpi_result window_step(window *view, decoder *dec, dumpi_error *err) {
+    view->plain_end = NULL;
+    if (view->done)
+        return DUMPI_END;
+    dumpi_result result = take_record(view, dec, err);
+    if (result) {
+        view->done = true;
+    } else if (!view->finalized && !view->rules.cut && position(view) < view->rules.footer) {
+        uint64_t before_footer = view->rules.footer - position(view);
+        view->plain_end = view->at + (before_footer < bytes_ahead(view) ? before_footer : bytes_ahead(view));
+    }
+    return result;
+}
+
+void window_rewind(window *view) {
+    view->at = view->plain_end = NULL;
+    view->finalized = view->done = false;
+}
+
+double window_progress(const window *view) {
+    if (view->done || !file_ahead(view))
+        return 1;
+    return (double)(position(view) - view->rules.first) / (double)(view->in->bytes.size - view->rules.first);
+}
+
+void window_free(window *view) {
+    buffer_free(&view->bytes);
+}

@@ -1,0 +1,42 @@
+/* Slides over a body that has no chunk table: one of sst-dumpi, or one that has lost its end. */
+#ifndef DUMPI_STREAM_WINDOW_H
+#define DUMPI_STREAM_WINDOW_H
+
+#include "codec/decoder.h"
+#include "file/input.h"
+
+typedef struct window_rules {
+    uint64_t first;         /* the offset of the first record */
+    uint64_t footer;        /* no record starts at or after this, except the first in the stored view */
+    bool old_markers;       /* labels 0 and 290 after MPI_Finalize end the body */
+    bool cut;               /* the file has no index */
+    bool stop_at_qualified; /* at the first record that needs the lost extension stream */
+} window_rules;
+
+/* Start from {0} and set the members up to `rules`. */
+typedef struct window {
+    const input *in;
+    window_rules rules;
+
+    const uint8_t *at, *plain_end; /* records before `plain_end` need no look at the rules */
+    buffer bytes;
+    uint64_t bytes_offset;
+    bool finalized, done;
+} window;
+
+dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
+
+/* Leaves the next call in the decoder. */
+static inline dumpi_result window_next(window *view, decoder *dec, dumpi_error *err) {
+    if (LIKELY(view->plain_end && view->plain_end - view->at >= 2 &&
+               load_u16(view->at) != DUMPI_CALL_Finalize &&
+               classic_decode(dec, &view->at, view->plain_end) == DECODE_OK))
+        return DUMPI_OK;
+    return window_step(view, dec, err);
+}
+
+void window_rewind(window *view);
+double window_progress(const window *view);
+void window_free(window *view);
+
+#endif

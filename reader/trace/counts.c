@@ -1,0 +1,48 @@
+/* How often each function was called. */
+#include "trace/trace.h"
+
+#include <stdlib.h>
+
+void counts_add(dumpi_trace *trace, unsigned label, call_count count) {
+    label_count item = {label, count};
+    buffer_append(&trace->counts, &item, sizeof item);
+}
+
+static int by_label(const void *label, const void *item) {
+    unsigned left = *(const unsigned *)label, right = ((const label_count *)item)->label;
+    return (left > right) - (left < right);
+}
+
+call_count counts_of(const dumpi_trace *trace, unsigned label) {
+    size_t count = trace->counts.length / sizeof(label_count);
+    const label_count *found =
+        count ? bsearch(&label, trace->counts.bytes, count, sizeof *found, by_label) : NULL;
+    return found ? found->count : (call_count){0};
+}
+
+static uint32_t at_most_32_bits(uint64_t number) {
+    return number > UINT32_MAX ? UINT32_MAX : (uint32_t)number;
+}
+
+void counts_to_footer(const dumpi_trace *trace, uint32_t footer[2][DUMPI_FOOTER_SLOTS]) {
+    uint64_t all_called = 0, all_ignored = 0;
+    for (unsigned label = 0; label < CLASSIC_LABELS; label++) {
+        call_count count = layout_of(label) ? counts_of(trace, label) : (call_count){0};
+        uint64_t ignored = count.called > count.in_body ? count.called - count.in_body : 0;
+        footer[0][label] = at_most_32_bits(count.called);
+        footer[1][label] = at_most_32_bits(ignored);
+        all_called += count.called;
+        all_ignored += ignored;
+    }
+    footer[0][CLASSIC_LABELS] = at_most_32_bits(all_called);
+    footer[1][CLASSIC_LABELS] = at_most_32_bits(all_ignored);
+}
+
+uint64_t dumpi_trace_calls_made(const dumpi_trace *trace, unsigned label) {
+    return counts_of(trace, label).called;
+}
+
+uint64_t dumpi_trace_calls_held(const dumpi_trace *trace, unsigned label) {
+    call_count count = counts_of(trace, label);
+    return count.in_body + count.in_extension;
+}

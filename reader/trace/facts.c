@@ -1,0 +1,149 @@
+/* A trace's properties, keyvals, function names and code addresses. */
+#include "trace/trace.h"
+
+#include "base/error.h"
+#include <stdlib.h>
+
+dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
+    if (item->type < FACT_PROPERTY || item->type > FACT_ADDRESS)
+        return DUMPI_OK;
+    const char *name = arena_text(&trace->storage, item->name, strlen(item->name));
+    const char *value = *item->value ? arena_text(&trace->storage, item->value, strlen(item->value)) : "";
+    if (!name || !value)
+        return error_no_memory(err);
+    if (item->type == FACT_NAME) {
+        dumpi_named_key named = {item->key, name};
+        buffer_append(&trace->names, &named, sizeof named);
+    } else if (item->type == FACT_ADDRESS) {
+        dumpi_code_address address = {item->key, item->offset, name, value};
+        buffer_append(&trace->addresses, &address, sizeof address);
+    } else {
+        dumpi_property property = {name, value};
+        buffer_append(item->type == FACT_KEYVAL ? &trace->keyvals : &trace->properties, &property,
+                      sizeof property);
+    }
+    return DUMPI_OK;
+}
+
+static int order_of(uint64_t left, uint64_t right) {
+    return (left > right) - (left < right);
+}
+
+/* These two sort pointers into one array. Equal items keep the order of the file. */
+static int by_name(const void *left, const void *right) {
+    const dumpi_property *a = *(const void *const *)left, *b = *(const void *const *)right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+static int by_key(const void *left, const void *right) {
+    const dumpi_named_key *a = *(const void *const *)left, *b = *(const void *const *)right;
+    return a->key != b->key ? order_of(a->key, b->key) : (a > b) - (a < b);
+}
+
+static int by_address(const void *left, const void *right) {
+    return order_of(((const dumpi_code_address *)left)->address,
+                    ((const dumpi_code_address *)right)->address);
+}
+
+/* NULL without memory. */
+static void **sorted_pointers(arena *pool, const buffer *array, size_t size,
+                              int (*compare)(const void *, const void *)) {
+    size_t count = array->length / size;
+    void **pointers = (void **)arena_take(pool, count * sizeof *pointers);
+    if (!pointers)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        pointers[i] = array->bytes + i * size;
+    qsort((void *)pointers, count, sizeof *pointers, compare);
+    return pointers;
+}
+
+/* Leaves each name once, where it first stood, with its last value. */
+static bool keep_latest(arena *pool, buffer *array) {
+    void **sorted = sorted_pointers(pool, array, sizeof(dumpi_property), by_name);
+    if (!sorted)
+        return false;
+    size_t count = array->length / sizeof(dumpi_property), kept = 0;
+    dumpi_property *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        dumpi_property *item = sorted[i];
+        if (first && strcmp(first->name, item->name) == 0) {
+            first->value = item->value;
+            item->name = NULL;
+        } else {
+            first = item;
+        }
+    }
+    dumpi_property *items = (void *)array->bytes;
+    for (size_t i = 0; i < count; i++)
+        if (items[i].name)
+            items[kept++] = items[i];
+    array->length = kept * sizeof *items;
+    return true;
+}
+
+static dumpi_result read_clock(dumpi_trace *trace, dumpi_error *err) {
+    static const char *const names[] = {"clock.init", "clock.finalize"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *text = dumpi_trace_property(trace, names[i]);
+        if (text && !clock_add_sample(&trace->clock, text)) {
+            const section *facts = directory_find(&trace->directory, SECTION_FACTS);
+            return input_damaged(facts ? &trace->bin : &trace->live, facts ? facts->offset : 0, err,
+                                 "the property %s is not three times", names[i]);
+        }
+    }
+    trace->info.clock_samples = trace->clock.samples;
+    trace->info.clock_sample_count = trace->clock.sample_count;
+    return DUMPI_OK;
+}
+
+dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
+    dumpi_trace_info *info = &trace->info;
+    trace->names_by_key = sorted_pointers(&trace->storage, &trace->names, sizeof *info->names, by_key);
+    if (trace->properties.failed || trace->keyvals.failed || trace->names.failed || trace->addresses.failed ||
+        trace->counts.failed || !trace->names_by_key || !keep_latest(&trace->storage, &trace->properties) ||
+        (!(info->flags & DUMPI_TRACE_CLASSIC_FILE) && !keep_latest(&trace->storage, &trace->keyvals)))
+        return error_no_memory(err);
+    info->properties = (const void *)trace->properties.bytes;
+    info->property_count = trace->properties.length / sizeof *info->properties;
+    info->keyvals = (const void *)trace->keyvals.bytes;
+    info->keyval_count = trace->keyvals.length / sizeof *info->keyvals;
+    info->names = (const void *)trace->names.bytes;
+    info->name_count = trace->names.length / sizeof *info->names;
+    info->addresses = (const void *)trace->addresses.bytes;
+    info->address_count = trace->addresses.length / sizeof *info->addresses;
+    if (info->address_count)
+        qsort(trace->addresses.bytes, info->address_count, sizeof *info->addresses, by_address);
+    return input_forgive(&trace->bin, read_clock(trace, err));
+}
+
+const char *dumpi_trace_property(const dumpi_trace *trace, const char *name) {
+    for (size_t i = 0; i < trace->info.property_count; i++)
+        if (strcmp(trace->info.properties[i].name, name) == 0)
+            return trace->info.properties[i].value;
+    return NULL;
+}
+
+const char *dumpi_trace_function_name(const dumpi_trace *trace, uint64_t key) {
+    const dumpi_named_key *found = NULL;
+    for (size_t low = 0, high = trace->info.name_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const dumpi_named_key *item = trace->names_by_key[middle];
+        if (item->key < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+            found = item;
+        }
+    }
+    return found && found->key == key ? found->name : NULL;
+}
+
+const dumpi_code_address *dumpi_trace_code_address(const dumpi_trace *trace, uint64_t address) {
+    const dumpi_trace_info *info = &trace->info;
+    dumpi_code_address wanted = {.address = address};
+    return info->address_count
+               ? bsearch(&wanted, info->addresses, info->address_count, sizeof wanted, by_address)
+               : NULL;
+}

@@ -1,0 +1,80 @@
+/* The inside of a dumpi_trace, and the steps that fill it. */
+#ifndef DUMPI_TRACE_TRACE_H
+#define DUMPI_TRACE_TRACE_H
+
+#include "container/snapshot.h"
+#include "file/classic_index.h"
+#include "file/directory.h"
+#include "stream/clock.h"
+#include "stream/mender.h"
+#include "stream/walk.h"
+#include "stream/window.h"
+
+typedef struct label_count {
+    unsigned label;
+    call_count count;
+} label_count;
+
+struct dumpi_trace {
+    bool chunked; /* read by `walk`; else by `window` */
+    bool mends, corrects;
+    walk walk;
+    window window;
+    decoder decoder;
+    mender mender;
+    clock_model clock;
+
+    dumpi_view view;
+    dumpi_trace_info info;
+    arena storage; /* of all that `info` points to */
+    input bin, live;
+    prologue head; /* for a file of sst-dumpi, what its header and counter labels say */
+    buffer head_storage;
+    classic_index index;
+    directory directory;
+    supply chunks;
+
+    /* An unfinished trace. */
+    snapshot *shot;
+    input unflushed; /* the snapshot's memory */
+
+    buffer properties, keyvals, names, addresses; /* arrays of the types in `info` */
+    void **names_by_key;                          /* pointers into `names` */
+    buffer counts;                                /* of label_count, by rising label */
+    uint32_t footer[2][DUMPI_FOOTER_SLOTS];
+    buffer type_sizes; /* of int32_t */
+};
+
+/* With a `log`, damage goes to it, and opening goes on where it can. */
+dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
+                        dumpi_error *err);
+
+/* One for each kind of file. `err` is not NULL; all but the first follow the reading of the prologue. */
+dumpi_result classic_file_open(dumpi_trace *trace, dumpi_error *err);
+dumpi_result finished_file_open(dumpi_trace *trace, dumpi_error *err);
+/* DUMPI_EBUSY if the running job overwrote too much meanwhile, so that another try is needed. */
+dumpi_result live_file_open(dumpi_trace *trace, dumpi_error *err);
+
+/* Builds `type_sizes` from the definitions, as finishing would. */
+dumpi_result live_file_find_type_sizes(dumpi_trace *trace, dumpi_error *err);
+
+/* Whether finished_file_open() has verified the section of this name. */
+bool finished_file_reads(const char *section_name);
+
+/* Reads the content of a section, which starts at `offset`. */
+typedef dumpi_result (*section_parser)(dumpi_trace *trace, cursor bytes, uint64_t offset, dumpi_error *err);
+dumpi_result classic_parse_footer(dumpi_trace *trace, cursor bytes, uint64_t offset, dumpi_error *err);
+dumpi_result classic_parse_sizes(dumpi_trace *trace, cursor bytes, uint64_t offset, dumpi_error *err);
+
+/* Keeps a copy of one fact. */
+dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err);
+/* Drops the facts that others replace, sorts, and puts the rest in `info`. */
+dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err);
+
+/* Labels must rise. */
+void counts_add(dumpi_trace *trace, unsigned label, call_count count);
+call_count counts_of(const dumpi_trace *trace, unsigned label);
+/* The classic footer that the counts imply. */
+void counts_to_footer(const dumpi_trace *trace, uint32_t footer[2][DUMPI_FOOTER_SLOTS]);
+
+#endif

@@ -1,0 +1,11 @@
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(unit_support STATIC ${support})
+target_link_libraries(unit_support PUBLIC undumpi dumpi_common PkgConfig::CMOCKA)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    string(REPLACE test_ unit_ name ${name})
+    dumpi_add_cmocka_test(${name} SOURCES ${source} LIBRARIES unit_support)
+endforeach()
+target_compile_definitions(unit_corpus PRIVATE CORPUS="${PROJECT_SOURCE_DIR}/../shared/formats/dumpi/corpus")

@@ -1,0 +1,31 @@
+#include "classic.h"
+
+void classic_record(buffer *body, unsigned label, unsigned start, unsigned end, const char *fields) {
+    buffer_u16(body, (uint16_t)label);
+    append_hex(body, "4b 0000");
+    buffer_u16(body, (uint16_t)start);
+    buffer_u32(body, 0);
+    buffer_u16(body, (uint16_t)end);
+    buffer_u32(body, 0);
+    append_hex(body, fields);
+}
+
+void classic_write(const char *path, buffer *body, uint32_t barriers) {
+    buffer file = {0};
+    append_hex(&file, "ffaadd44554d5049 00000000 00000000");
+    buffer_append(&file, body->bytes, body->length);
+    buffer_free(body);
+    size_t header = file.length;
+    append_hex(&file, "0d0000 000000006553f100 0004 'node' 0004 'user' 00000000 00000000");
+    size_t footer = file.length;
+    append_hex(&file, "00000000f007fee7");
+    for (unsigned slot = 0; slot < 2 * DUMPI_FOOTER_SLOTS; slot++)
+        buffer_u32(&file, slot == DUMPI_CALL_Barrier ? barriers : 0);
+    size_t counters = file.length + 4;
+    append_hex(&file, "00000000 00000000 00000001 00000000 00000000 ffaadd44554d5049");
+    uint64_t index[] = {counters + 4, counters + 12, counters, header, 8, footer, 0};
+    for (size_t i = 0; i < COUNT_OF(index); i++)
+        buffer_u64(&file, index[i]);
+    file_write(path, file.bytes, file.length);
+    buffer_free(&file);
+}
