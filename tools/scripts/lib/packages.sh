@@ -54,9 +54,11 @@ install_missing() {
     local missing
     mapfile -t missing < <(missing_packages "${@:2}")
     ((${#missing[@]})) || return 0
-    echo "Installing ${missing[*]}" >&2
-    apt_is_usable && as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
-        --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}" >/dev/null && return
+    if apt_is_usable; then
+        echo "Installing ${missing[*]}" >&2
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+            -o DPkg::Lock::Timeout=120 "${missing[@]}" >/dev/null && return
+    fi
     printf '%s On Debian or Ubuntu, have an administrator run:\n    apt-get install %s\n' \
         "$1" "${missing[*]}" >&2
     return 1
