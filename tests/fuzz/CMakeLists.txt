@@ -1,0 +1,38 @@
+option(DUMPI_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
+if(NOT DUMPI_FUZZ)
+    return()
+endif()
+if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
+    message(FATAL_ERROR "DUMPI_FUZZ needs Clang: add -DCMAKE_C_COMPILER=clang")
+endif()
+
+# A copy of the parsers that reports its coverage and accepts any checksum. The real libraries stay as they are.
+get_target_property(reader_sources undumpi_objects SOURCES)
+get_target_property(common_sources dumpi_common SOURCES)
+list(FILTER common_sources EXCLUDE REGEX "/checksum[^/]*$|/generated/tables.c$")
+add_library(fuzz_parsers STATIC harness.c ${reader_sources} ${common_sources})
+target_include_directories(fuzz_parsers PUBLIC ${PROJECT_SOURCE_DIR}/reader/include PRIVATE ${PROJECT_SOURCE_DIR}/reader)
+target_compile_definitions(fuzz_parsers PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+target_compile_options(fuzz_parsers PUBLIC -fsanitize=fuzzer-no-link)
+target_link_libraries(fuzz_parsers PUBLIC dumpi_common)
+
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE unit_support)
+file(GLOB unfinished ${PROJECT_SOURCE_DIR}/tests/data/*/*.live)
+list(TRANSFORM unfinished REPLACE "live$" "bin")
+add_custom_command(TARGET fuzz_seeds POST_BUILD COMMAND fuzz_seeds ${CMAKE_CURRENT_BINARY_DIR} ${unfinished} VERBATIM)
+
+# add_fuzzer(NAME RUNS [SOURCE...]): builds fuzz_NAME.c, whose inputs gather in NAME/ of this build directory.
+function(add_fuzzer name runs)
+    add_executable(fuzz_${name} fuzz_${name}.c ${ARGN})
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_parsers)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz_${name} fuzz_seeds)
+    add_test(NAME fuzz_${name}
+        COMMAND fuzz_${name} -seed=1 -runs=${runs} -malloc_limit_mb=256 -timeout=10 -verbosity=0 ${name})
+    set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz TIMEOUT 180)
+endfunction()
+
+add_fuzzer(trace 10000)
+add_fuzzer(live 3000)
+add_fuzzer(meta 10000)

@@ -1,0 +1,141 @@
+#include "harness.h"
+
+#include <dirent.h>
+#include <dumpi/reader.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char directory[1024];
+static volatile uint64_t touched; /* keeps the reads, so that the sanitizers see them */
+
+static void require(bool promise, const char *what) {
+    if (!promise) {
+        fprintf(stderr, "broken promise: %s\n", what);
+        abort();
+    }
+}
+
+static void empty_directory(void) {
+    DIR *folder = opendir(directory);
+    require(folder, directory);
+    for (const struct dirent *found; (found = readdir(folder));)
+        unlinkat(dirfd(folder), found->d_name, 0);
+    closedir(folder);
+}
+
+static void remove_directory(void) {
+    empty_directory();
+    rmdir(directory);
+}
+
+const char *harness_fresh_directory(void) {
+    if (!*directory) {
+        /* Recovery waits for the disk, so a directory in memory is many times faster. */
+        snprintf(directory, sizeof directory, "%s/dumpi-fuzz.XXXXXX",
+                 access("/dev/shm", W_OK) ? "/tmp" : "/dev/shm");
+        require(mkdtemp(directory), "a scratch directory");
+        atexit(remove_directory);
+    }
+    empty_directory();
+    return directory;
+}
+
+const char *harness_path(const char *name) {
+    static char paths[8][sizeof directory + 64];
+    static unsigned turn;
+    char *path = paths[turn++ % 8];
+    snprintf(path, sizeof *paths, "%s/%s", directory, name);
+    return path;
+}
+
+const char *harness_write(const char *name, const void *bytes, size_t length) {
+    const char *path = harness_path(name);
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0, path);
+    return path;
+}
+
+static void touch_text(const char *text) {
+    touched += text ? strlen(text) : 0;
+}
+
+static void touch_value(const dumpi_value *value, dumpi_shape shape) {
+    if (shape == DUMPI_SHAPE_SCALAR)
+        return;
+    require(shape != DUMPI_SHAPE_TEXT || value->text[value->number] == '\0', "a text ends in a NUL");
+    require(shape != DUMPI_SHAPE_STATUS || value->number == 1, "a status is one");
+    require(shape != DUMPI_SHAPE_TRIPLES || value->number % 3 == 0, "triples are whole");
+    for (int64_t i = 0; i < value->number && shape != DUMPI_SHAPE_TEXT; i++) {
+        if (shape == DUMPI_SHAPE_VECTOR || shape == DUMPI_SHAPE_TRIPLES)
+            touched += (uint64_t)value->numbers[i];
+        else if (shape == DUMPI_SHAPE_TEXTS || shape == DUMPI_SHAPE_TEXT_LISTS)
+            touch_value(&value->items[i], shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS);
+        else
+            touched += (uint64_t)value->statuses[i].cancelled;
+    }
+}
+
+static void touch_call(const dumpi_trace *trace, const dumpi_call *call) {
+    require(call->present >> call->signature->param_count == 0, "only parameters are present");
+    for (unsigned i = 0; i < call->signature->param_count; i++) {
+        const dumpi_param *param = &call->signature->params[i];
+        dumpi_name_space space;
+        if (!(call->present >> i & 1))
+            continue;
+        touch_value(&call->args[i], param->shape);
+        touch_text(dumpi_trace_value_name(trace, param->kind, call->args[i].number, &space));
+        touch_text(dumpi_stored_value_text(param->kind, call->args[i].number, &space));
+        if (param->kind == DUMPI_KIND_FUNCTION)
+            touch_text(dumpi_trace_function_name(trace, (uint64_t)call->args[i].number));
+    }
+    for (size_t i = 0; i < call->counter_count; i++)
+        touch_text(dumpi_trace_describe(trace)->counter_names[i]);
+    touched += (uint64_t)dumpi_trace_calendar_time(trace, call->end_ns) +
+               !dumpi_trace_code_address(trace, call->site);
+}
+
+static void touch_definition(void *context, const dumpi_definition *definition) {
+    (void)context;
+    touch_text(definition->name);
+}
+
+static void read_all(const char *path, dumpi_view view) {
+    dumpi_trace *trace;
+    dumpi_error err;
+    if (dumpi_trace_open(path, view, &trace, &err) != DUMPI_OK) {
+        require(strstr(err.message, directory), "an error names the file");
+        return;
+    }
+    const dumpi_trace_info *info = dumpi_trace_describe(trace);
+    touch_text(info->host);
+    for (size_t i = 0; i < info->keyval_count; i++)
+        touch_text(info->keyvals[i].value);
+    const int32_t *sizes;
+    size_t count;
+    if (dumpi_trace_type_sizes(trace, &sizes, &count, NULL) == DUMPI_OK && count)
+        touched += (uint64_t)sizes[count - 1];
+    dumpi_trace_on_definition(trace, touch_definition, NULL);
+    const dumpi_call *call;
+    for (dumpi_result result; (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END;) {
+        if (result == DUMPI_OK)
+            touch_call(trace, call);
+        require(dumpi_trace_progress(trace) >= 0 && dumpi_trace_progress(trace) <= 1, "progress is a share");
+    }
+    dumpi_trace_close(trace);
+}
+
+void harness_exercise(const char *path) {
+    read_all(path, DUMPI_VIEW_TRUE);
+    read_all(path, DUMPI_VIEW_STORED);
+    dumpi_error err;
+    uint64_t before, after;
+    bool sound = dumpi_trace_verify(path, NULL, NULL, &before, NULL) == DUMPI_OK;
+    dumpi_recovery outcome;
+    if (dumpi_trace_recover(path, &outcome, NULL) != DUMPI_OK || outcome == DUMPI_RECOVERY_NEEDLESS)
+        return;
+    dumpi_result result = dumpi_trace_verify(path, NULL, NULL, &after, &err);
+    require(!sound || (result == DUMPI_OK && after == before),
+            "a sound trace stays sound when it is recovered");
+}

@@ -1,0 +1,76 @@
+/* Usage: fuzz_seeds DIRECTORY [TRACE...]
+ * Writes the first inputs of each target to DIRECTORY/TARGET/. Each TRACE is the .bin of an unfinished trace.
+ */
+#include "../unit/support/classic.h"
+#include "../unit/support/sample.h"
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void write_live_seed(const char *trace_path) {
+    static unsigned number;
+    char path[4096];
+    snprintf(path, sizeof path, "%.*s.live", (int)strlen(trace_path) - 4, trace_path);
+    buffer trace = file_read(trace_path), live = file_read(path), seed = {0};
+    buffer_u16(&seed, (uint16_t)trace.length);
+    buffer_append(&seed, trace.bytes, trace.length);
+    buffer_append(&seed, live.bytes, live.length);
+    snprintf(path, sizeof path, "live/seed%u", number++);
+    file_write(path, seed.bytes, seed.length);
+    buffer_free(&trace);
+    buffer_free(&live);
+    buffer_free(&seed);
+}
+
+static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
+    unlink("t.bin");
+    sample made;
+    sample_open(&made, "t.bin", NULL, &(writer_options){.buffer_size = 4096, .keep_bytes = keep_bytes});
+    sample_fact(&made, (fact){.type = FACT_PROPERTY, .name = "clock.init", .value = "100 5 1"});
+    sample_fact(&made, (fact){.type = FACT_PROPERTY, .name = "clock.finalize", .value = "900000000000 7 1"});
+    sample_fact(&made, (fact){.type = FACT_KEYVAL, .name = "key", .value = "value"});
+    sample_fact(&made, (fact){.type = FACT_NAME, .key = 1, .name = "region"});
+    sample_fact(&made, (fact){FACT_ADDRESS, 4096, 16, "/bin/app", "c0ffee"});
+    sample_variety(&made);
+    sample_sends(&made, sends);
+    made.now_ns += SECONDS(65536);
+    sample_variety(&made);
+    writer_abandon(made.out);
+    sample_free(&made);
+    write_live_seed("t.bin");
+    assert_ok(dumpi_trace_recover("t.bin", NULL, &failure));
+}
+
+static void write_classic_seed(const char *path) {
+    buffer body = {0};
+    classic_record(&body, DUMPI_CALL_Init, 1, 2, "00000001 00000001 'a'");
+    classic_record(&body, DUMPI_CALL_Waitall, 3, 4,
+                   "00000001 00000001 00000002 00000001 00000004 00000001 0000 00000002");
+    classic_record(&body, DUMPI_CALL_Group_range_incl, 5, 6,
+                   "0003 00000001 00000001 00000003 00000000 00000001 00000001 0004");
+    classic_record(
+        &body, DUMPI_CALL_Comm_spawn_multiple, 7, 8,
+        "00000000 00000000 00000000 0002 0004 00000001 00000001 00000001 'a' 00000001 00000001 00000001 'b'"
+        "00000000 00000000 00000000");
+    classic_record(&body, DUMPI_CALL_Finalize, 9, 9, "0125");
+    classic_write(path, &body, 0);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2 || chdir(argv[1]) != 0)
+        return 2;
+    mkdir("trace", 0777);
+    mkdir("live", 0777);
+    mkdir("meta", 0777);
+    for (int i = 2; i < argc; i++)
+        write_live_seed(argv[i]);
+    write_own_seeds(16384, 150);
+    write_own_seeds(0, 0);
+    file_duplicate("t.bin", "trace/own");
+    file_duplicate("t.bin", "trace/own-cut");
+    write_classic_seed("trace/classic");
+    write_classic_seed("trace/classic-cut");
+    file_write_text("meta/seed",
+                    "hostname=h\nnumprocs=4\nusername=u\nstartime=1\nfileprefix=a/r\nrunid=0\nlaunch=x\n");
+    return truncate("trace/own-cut", 500) || truncate("trace/classic-cut", 200);
+}
