@@ -1,0 +1,48 @@
+# frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
+# objects that it uses.
+file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c)
+set(classic_tools dumpi2ascii)
+foreach(tool IN LISTS classic_tools)
+    list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
+endforeach()
+
+option(DUMPI_WITH_LIBDW "Show call sites as functions, files and lines, if libdw is installed" ON)
+find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
+find_library(LIBDW_LIBRARY dw)
+if(DUMPI_WITH_LIBDW AND LIBDW_INCLUDE_DIR AND LIBDW_LIBRARY)
+    list(FILTER sources EXCLUDE REGEX "/debuginfo_none\\.c$")
+    set(libdw ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
+else()
+    message(STATUS "No libdw (Debian: libdw-dev): call sites are shown as a file and an offset")
+    list(FILTER sources EXCLUDE REGEX "/debuginfo\\.c$")
+    set(libdw "")
+endif()
+
+add_library(dumpi_tools STATIC ${sources})
+# Of common/, these tools use only headers.
+target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)
+target_link_libraries(dumpi_tools PUBLIC undumpi)
+if(libdw)
+    target_include_directories(dumpi_tools SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
+endif()
+
+# `dumpi run` finds the tracer from its own place.
+file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(tracer_file_name "")
+if(TARGET dumpi)
+    set(tracer_file_name $<TARGET_SONAME_FILE_NAME:dumpi>)
+endif()
+set_source_files_properties(launch/preload.c PROPERTIES COMPILE_DEFINITIONS
+    "LIBRARIES_FROM_PROGRAMS=\"${libraries_from_programs}\";TRACER_FILE_NAME=\"${tracer_file_name}\"")
+
+file(GLOB commands CONFIGURE_DEPENDS command/*.c)
+add_executable(dumpi_command ${commands})
+set_target_properties(dumpi_command PROPERTIES OUTPUT_NAME dumpi)
+target_link_libraries(dumpi_command PRIVATE dumpi_tools ${libdw})
+
+foreach(tool IN LISTS classic_tools)
+    add_executable(${tool} classic/${tool}.c)
+    target_link_libraries(${tool} PRIVATE dumpi_tools)
+endforeach()
+
+install(TARGETS dumpi_command ${classic_tools} EXPORT dumpi-targets RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,0 +1,9 @@
+/* The subcommands. To add one, define it in a file of its own, and list it here and in main.c. */
+#ifndef DUMPI_COMMAND_COMMANDS_H
+#define DUMPI_COMMAND_COMMANDS_H
+
+#include "frame/command.h"
+
+extern const command run_command, info_command, dump_command, check_command, recover_command, hang_command;
+
+#endif

@@ -1,0 +1,45 @@
+#include "command/commands.h"
+#include "frame/input.h"
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "print/line.h"
+
+static int dump_main(const command *self, int argc, char **argv) {
+    selection choice = {0};
+    const char *format_name = NULL, *calendar = NULL;
+    const command_option options[] = {
+        {"format", 0, "FORMAT", "text (the default), jsonl or csv", &format_name},
+        SELECTION_RANK_OPTION(choice),
+        SELECTION_CALL_OPTION(choice),
+        SELECTION_TIME_OPTIONS(choice),
+        {"calendar", 0, NULL, "give each call's date and local time", &calendar},
+        {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    line_format format = (line_format)command_choice(self, "format", "text|jsonl|csv", format_name);
+    selection_parse(&choice, self);
+    input in;
+    if (!input_open(&in, path, &choice))
+        return STATUS_FAILURE;
+    input_survey(&in, format == LINE_TEXT && !calendar);
+
+    output out = output_standard();
+    line_printer *printer = line_begin(&out, format, calendar != NULL, in.origin_ns);
+    progress_begin("printing", true);
+    while (!out.error && input_next_trace(&in, DUMPI_VIEW_TRUE))
+        for (const dumpi_call *call; !out.error && (call = input_next_call(&in));)
+            line_print(printer, in.trace, in.file->rank, call);
+    line_end(printer);
+    return output_finish(&out, input_close(&in));
+}
+
+const command dump_command = {
+    .name = "dump",
+    .summary = "print one line per call",
+    .operands = "TRACE",
+    .description = "Prints the calls with their arguments, rank after rank, in the order in which they\n"
+                   "returned. The text gives each one's start, from the run's first call, and its duration,\n"
+                   "both in seconds.\n",
+    .examples = "  dumpi dump --ranks 0 --calls 'MPI_*send' --from 1.5 --to 2 traces\n"
+                "  dumpi dump --format jsonl traces | jq 'select(.error)'\n",
+    .main = dump_main,
+};

@@ -1,0 +1,52 @@
+#include "command/commands.h"
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "hang/follow.h"
+#include "hang/match.h"
+#include "hang/report.h"
+#include "hang/verdict.h"
+
+static int hang_main(const command *self, int argc, char **argv) {
+    const char *format = NULL, *all_lines = NULL;
+    const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
+                                      {"all", 'a', NULL, "do not shorten long lists", &all_lines},
+                                      {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    bool as_json = command_choice(self, "format", "text|json", format);
+    selection everything = {0};
+    input in;
+    if (!input_open(&in, path, &everything))
+        return STATUS_FAILURE;
+    if (in.about->single && in.about->size > 1)
+        message_say("%s is one rank of %u; name the .meta file to see them all", path, in.about->size);
+    job whole;
+    progress_begin("reading", false);
+    follow_run(&whole, &in);
+    bool any_read = in.traces_opened > 0;
+    int status = input_close(&in);
+
+    output out = output_standard();
+    if (any_read) {
+        match_job(&whole);
+        verdict_reach(&whole);
+        if (as_json)
+            report_json(&out, &whole);
+        else
+            report_text(&out, &whole, all_lines != NULL);
+    }
+    if (whole.found.kind == VERDICT_DEADLOCK)
+        status = STATUS_FAILURE;
+    job_free(&whole);
+    return output_finish(&out, status);
+}
+
+const command hang_command = {
+    .name = "hang",
+    .summary = "say who is stuck on whom in a running or killed job",
+    .operands = "TRACE",
+    .description = "Says which ranks are in which call and whom they wait for, and names the cycle or the\n"
+                   "ranks that hold up the rest. The job may be running, killed or recovered. Exits 1 if it\n"
+                   "finds a deadlock.\n",
+    .examples = "  dumpi hang traces\n",
+    .main = hang_main,
+};

@@ -1,0 +1,62 @@
+#include "command/commands.h"
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "info/summary.h"
+#include <stdlib.h>
+
+/* `to` is NULL unless each rank is to be written as it is read. */
+static void gather(summary *all, input *in, json *to) {
+    progress_begin("reading", to != NULL);
+    while (input_next_trace(in, DUMPI_VIEW_TRUE)) {
+        call_total calls = summary_add(all, in);
+        if (to && all->ranks == 1) {
+            json_open(to, NULL, '{');
+            json_open(to, "traces", '[');
+        }
+        if (to)
+            summary_json_rank(to, in, calls);
+    }
+    summary_finish(all);
+}
+
+static int info_main(const command *self, int argc, char **argv) {
+    selection choice = {0};
+    const char *format = NULL, *all_lines = NULL;
+    const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
+                                      SELECTION_RANK_OPTION(choice),
+                                      SELECTION_CALL_OPTION(choice),
+                                      {"all", 'a', NULL, "do not shorten long lists", &all_lines},
+                                      {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    bool as_json = command_choice(self, "format", "text|json", format);
+    selection_parse(&choice, self);
+    input in;
+    if (!input_open(&in, path, &choice))
+        return STATUS_FAILURE;
+    output out = output_standard();
+    json to = {.out = &out};
+    summary *all = memory_zeroed(1, sizeof *all);
+    gather(all, &in, as_json ? &to : NULL);
+    if (all->ranks && as_json) {
+        json_close(&to, ']');
+        summary_json_run(&to, all, &in);
+        output_text(&out, "}\n");
+    } else if (all->ranks) {
+        summary_print(&out, all, &in, all_lines != NULL);
+    }
+    summary_free(all);
+    free(all);
+    output_flush(&out);
+    return output_finish(&out, input_close(&in));
+}
+
+const command info_command = {
+    .name = "info",
+    .summary = "say who ran what, when, where and how it ended",
+    .operands = "TRACE",
+    .description = "Shows who ran what and when, how it ended, the settings, the ranks' placement, the\n"
+                   "hosts' clocks and the calls' totals. It does not read the calls, so it is quick.\n",
+    .examples = "  dumpi info traces\n"
+                "  dumpi info --format json traces | jq .shared_cores\n",
+    .main = info_main,
+};

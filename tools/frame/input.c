@@ -1,0 +1,202 @@
+#include "frame/input.h"
+
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "frame/units.h"
+#include <stdlib.h>
+
+enum { MOST_FAILURES_SHOWN = 20, CALLS_PER_PROGRESS = 1 << 14 };
+
+const char *input_state_name(dumpi_trace_state state) {
+    static const char *const names[] = {"finished", "unfinished", "running", "cut"};
+    return names[state];
+}
+
+const char *input_state_advice(dumpi_trace_state state) {
+    static const char *const advice[] = {
+        "finished", "unfinished: the job died; no call is lost, and 'dumpi recover' finishes the files",
+        "unfinished: the job is still running, and is shown as it stands",
+        "cut short: the last calls are lost; 'dumpi recover' salvages the rest"};
+    return advice[state];
+}
+
+static void add_missing(input *in, uint32_t first, uint32_t last) {
+    if (!in->choice->ranks_text)
+        ranges_add_span(&in->missing, first, last);
+    for (size_t i = 0; i < in->choice->ranks.count; i++) {
+        range wanted = in->choice->ranks.items[i];
+        if (wanted.first <= last && wanted.last >= first)
+            ranges_add_span(&in->missing, wanted.first > first ? wanted.first : first,
+                            wanted.last < last ? wanted.last : last);
+    }
+}
+
+static void take_stock(input *in) {
+    uint32_t expected = 0;
+    for (size_t i = 0; i < in->about->file_count; i++) {
+        uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
+        in->files_selected += selection_has_rank(in->choice, rank);
+        if (rank > expected && !in->about->single)
+            add_missing(in, expected, rank - 1);
+        expected = rank + 1;
+    }
+    if (expected < in->about->size && !in->about->single)
+        add_missing(in, expected, in->about->size - 1);
+}
+
+bool input_open(input *in, const char *path, selection *choice) {
+    *in = (input){.choice = choice};
+    dumpi_error err;
+    if (dumpi_run_open(path, &in->run, &err) != DUMPI_OK) {
+        input_fail(in, &err);
+        input_close(in);
+        return false;
+    }
+    in->about = dumpi_run_describe(in->run);
+    take_stock(in);
+    if (in->missing.count) {
+        char *ranks = ranges_named("rank", &in->missing);
+        in->status = message_fail("%s: %s of %u %s missing", path, ranks, in->about->size,
+                                  ranges_size(&in->missing) == 1 ? "is" : "are");
+        free(ranks);
+    } else if (!in->files_selected && in->about->single) {
+        message_say("%s holds only rank %u", path, dumpi_run_file_at(in->run, 0)->rank);
+    } else if (!in->files_selected) {
+        message_say("%s has no rank %s: its last is %u", path, choice->ranks_text, in->about->size - 1);
+    }
+    if (!in->files_selected)
+        input_close(in);
+    return in->files_selected > 0;
+}
+
+static void note_state(input *in, uint32_t rank, const dumpi_trace *trace) {
+    dumpi_trace_state state = dumpi_trace_describe(trace)->state;
+    if (state == DUMPI_TRACE_UNFINISHED)
+        ranges_add(&in->unfinished, rank);
+    if (state == DUMPI_TRACE_RUNNING)
+        ranges_add(&in->running, rank);
+    if (state == DUMPI_TRACE_CUT) {
+        ranges_add(&in->cut, rank);
+        in->status = STATUS_FAILURE;
+    }
+}
+
+static void tell_state(const ranges *ranks, dumpi_trace_state state) {
+    if (!ranks->count)
+        return;
+    char *named = ranges_named("rank", ranks);
+    message_say("the trace of %s is %s", named, input_state_advice(state));
+    free(named);
+}
+
+static void tell_states(input *in) {
+    if (in->states_told)
+        return;
+    in->states_told = true;
+    tell_state(&in->unfinished, DUMPI_TRACE_UNFINISHED);
+    tell_state(&in->running, DUMPI_TRACE_RUNNING);
+    tell_state(&in->cut, DUMPI_TRACE_CUT);
+}
+
+/* Failures are left for the real walk to report. */
+void input_survey(input *in, bool wants_origin) {
+    wants_origin |= selection_by_time(in->choice);
+    bool timed = false;
+    for (size_t i = 0; i < in->about->file_count; i++) {
+        uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
+        bool selected = selection_has_rank(in->choice, rank);
+        dumpi_trace *trace;
+        const dumpi_call *first;
+        if (!(selected || wants_origin) ||
+            dumpi_run_open_rank(in->run, rank, DUMPI_VIEW_TRUE, &trace, NULL) != DUMPI_OK)
+            continue;
+        if (selected)
+            note_state(in, rank, trace);
+        if (wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
+            (first->mask & DUMPI_HAS_WALL_TIME) && (!timed || first->start_ns < in->origin_ns)) {
+            in->origin_ns = first->start_ns;
+            timed = true;
+        }
+        dumpi_trace_close(trace);
+    }
+    if (!timed && selection_by_time(in->choice))
+        in->status = message_fail("%s has no wall times for --from and --to to select by", in->about->prefix);
+    tell_states(in);
+}
+
+static void show_progress(const input *in) {
+    double within = in->trace ? dumpi_trace_progress(in->trace) : 0;
+    progress_update(((double)in->files_begun - 1 + within) / (double)in->files_selected);
+}
+
+bool input_next_file(input *in) {
+    dumpi_trace_close(in->trace);
+    in->trace = NULL;
+    do
+        in->file = dumpi_run_file_at(in->run, in->next_file++);
+    while (in->file && !selection_has_rank(in->choice, in->file->rank));
+    if (!in->file) {
+        progress_erase();
+        return false;
+    }
+    in->files_begun++;
+    show_progress(in);
+    return true;
+}
+
+bool input_open_trace(input *in, dumpi_view view) {
+    dumpi_error err;
+    if (dumpi_run_open_rank(in->run, in->file->rank, view, &in->trace, &err) != DUMPI_OK) {
+        in->trace = NULL;
+        input_fail(in, &err);
+        return false;
+    }
+    in->traces_opened++;
+    note_state(in, in->file->rank, in->trace);
+    in->trace_is_whole = dumpi_trace_describe(in->trace)->state != DUMPI_TRACE_CUT;
+    return true;
+}
+
+bool input_next_trace(input *in, dumpi_view view) {
+    while (input_next_file(in))
+        if (input_open_trace(in, view))
+            return true;
+    return false;
+}
+
+const dumpi_call *input_next_call(input *in) {
+    for (;;) {
+        const dumpi_call *call;
+        dumpi_error err;
+        dumpi_result result = dumpi_trace_next(in->trace, &call, &err);
+        if (result == DUMPI_END)
+            return NULL;
+        if (++in->calls_read % CALLS_PER_PROGRESS == 0)
+            show_progress(in);
+        if (result != DUMPI_OK) {
+            in->trace_is_whole = false;
+            input_fail(in, &err);
+        } else if (selection_has_call(in->choice, call, in->origin_ns)) {
+            return call;
+        }
+    }
+}
+
+void input_fail(input *in, const dumpi_error *err) {
+    if (in->failures++ < MOST_FAILURES_SHOWN)
+        message_say("%s", err->message);
+    in->status = STATUS_FAILURE;
+}
+
+int input_close(input *in) {
+    progress_end();
+    if (in->failures > MOST_FAILURES_SHOWN)
+        message_say("%s more failures are not shown", units_count(in->failures - MOST_FAILURES_SHOWN).text);
+    tell_states(in);
+    dumpi_trace_close(in->trace);
+    dumpi_run_close(in->run);
+    ranges *const sets[] = {&in->missing, &in->unfinished, &in->running, &in->cut, &in->choice->ranks};
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        ranges_free(sets[i]);
+    return in->status;
+}

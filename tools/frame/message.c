@@ -1,0 +1,38 @@
+#include "frame/message.h"
+
+#include "frame/escape.h"
+#include "frame/progress.h"
+#include <unistd.h>
+
+static const char *program = "dumpi";
+
+void message_set_program(const char *name) {
+    program = name;
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list args) {
+    output text = output_in_memory(), line = output_to(STDERR_FILENO, "standard error");
+    output_vprintf(&text, format, args);
+    output_printf(&line, "%s: ", program);
+    escape_plain(&line, output_string(&text));
+    output_char(&line, '\n');
+    progress_erase();
+    output_flush(&line);
+    output_free(&line);
+    output_free(&text);
+}
+
+void message_say(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    say(format, args);
+    va_end(args);
+}
+
+int message_fail(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    say(format, args);
+    va_end(args);
+    return STATUS_FAILURE;
+}

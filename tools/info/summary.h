@@ -1,0 +1,58 @@
+/* What the files of a run say about themselves, gathered over the ranks. Start from {0}. */
+#ifndef DUMPI_INFO_SUMMARY_H
+#define DUMPI_INFO_SUMMARY_H
+
+#include "frame/input.h"
+#include "info/placement.h"
+
+/* In the order of the text. */
+typedef enum topic {
+    TOPIC_COMMAND,
+    TOPIC_DIRECTORY,
+    TOPIC_MPI,
+    TOPIC_TRACER,
+    TOPIC_ENDING,
+    TOPIC_DROPPED,
+    TOPIC_SETTINGS,
+    TOPIC_COUNTERS,
+    TOPIC_KEYVALS,
+    TOPIC_MESH,
+    TOPIC_BINDING,
+    TOPIC_CLOCK_SOURCE,
+    TOPIC_COUNT
+} topic;
+
+typedef struct call_total {
+    const dumpi_signature *signature;
+    uint64_t made, held;
+} call_total;
+
+typedef struct summary {
+    size_t ranks;
+    uint64_t bytes;
+    int64_t longest_ns; /* from MPI_Init to MPI_Finalize, or 0 */
+    bool spawned;
+    groups topics[TOPIC_COUNT];
+    placement places;
+    call_total total;
+    call_total calls[DUMPI_LABEL_LIMIT]; /* by label; after summary_finish(), most called first */
+} summary;
+
+/* Adds the input's current trace, and returns that rank's totals. */
+call_total summary_add(summary *all, input *in);
+void summary_finish(summary *all);
+void summary_free(summary *all);
+
+/* As the property "ending", also for a trace of sst-dumpi; NULL if it is unknown or there is none yet. */
+const char *summary_ending(const dumpi_trace *trace);
+/* What follows "setting." in a property's name, or NULL. */
+const char *summary_setting_name(const dumpi_property *property);
+
+/* In text.c. `all_lines` lifts the limit on the lines of a topic. */
+void summary_print(output *out, const summary *all, const input *in, bool all_lines);
+
+/* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
+void summary_json_rank(json *to, const input *in, call_total calls);
+void summary_json_run(json *to, const summary *all, const input *in);
+
+#endif

@@ -1,0 +1,73 @@
+#include "launch/notes.h"
+
+#include "container/launch.h"
+#include "frame/output.h"
+#include "frame/path.h"
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void notes_create(notes *out, const char *token) {
+    const char *directories[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    *out = (notes){.fd = -1};
+    unsetenv(LAUNCH_NOTES_VARIABLE);
+    for (size_t i = 0; i < COUNT_OF(directories) && out->fd < 0; i++) {
+        if (!directories[i] || directories[i][0] != '/')
+            continue;
+        char *path = memory_printf("%s/dumpi-run-%s", directories[i], token);
+        out->fd = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (out->fd < 0) {
+            free(path);
+            continue;
+        }
+        out->path = path;
+        setenv(LAUNCH_NOTES_VARIABLE, path, 1);
+    }
+}
+
+static void clear_lists(notes *file) {
+    words_free(&file->callers);
+    words_free(&file->metas);
+    words_free(&file->traces);
+    words_free(&file->excuses);
+}
+
+static void add_note(notes *file, const char *note) {
+    if (note[0] == LAUNCH_NOTE_CALLED)
+        words_add_unique(&file->callers, note + 1);
+    else if (note[0] == LAUNCH_NOTE_META)
+        words_add_unique(&file->metas, note + 1);
+    else if (note[0] == LAUNCH_NOTE_TRACE)
+        words_add(&file->traces, note + 1);
+    else if (note[0] == LAUNCH_NOTE_UNTRACED)
+        words_add_unique(&file->excuses, note + 1);
+}
+
+void notes_read(notes *file) {
+    enum { PIECE = 4096 };
+    output text = output_in_memory();
+    for (ssize_t got = 1; got > 0;) {
+        char *room = output_room(&text, PIECE);
+        got = pread(file->fd, room, PIECE, (off_t)output_length(&text));
+        text.at += got > 0 ? got : 0;
+    }
+    clear_lists(file);
+    for (const char *note = text.start, *end; (end = memchr(note, 0, (size_t)(text.at - note)));
+         note = end + 1)
+        add_note(file, note);
+    output_free(&text);
+}
+
+void notes_unlink(notes *file) {
+    if (file->path)
+        unlink(file->path);
+    free(file->path);
+    file->path = NULL;
+}
+
+void notes_free(notes *file) {
+    notes_unlink(file);
+    if (file->fd >= 0)
+        close(file->fd);
+    clear_lists(file);
+}

@@ -1,0 +1,21 @@
+/* The temporary file in which the tracers on this host tell `dumpi run` what they did. */
+#ifndef DUMPI_LAUNCH_NOTES_H
+#define DUMPI_LAUNCH_NOTES_H
+
+#include "frame/words.h"
+
+typedef struct notes {
+    char *path; /* NULL if there is no file */
+    int fd;
+    words callers, metas, traces, excuses; /* by kind of note, as container/launch.h lists them */
+} notes;
+
+/* Creates the file and names it in the environment. If that fails, the job runs without. */
+void notes_create(notes *out, const char *token);
+/* Fills the lists with what has been written so far. */
+void notes_read(notes *file);
+/* Tracers can add no more notes afterwards. */
+void notes_unlink(notes *file);
+void notes_free(notes *file);
+
+#endif

@@ -1,0 +1,169 @@
+#include "launch/outcome.h"
+
+#include "container/format.h"
+#include "frame/message.h"
+#include "frame/path.h"
+#include "frame/progress.h"
+#include "frame/ranges.h"
+#include "frame/units.h"
+#include "launch/silence.h"
+#include <dirent.h>
+#include <dumpi/reader.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A launcher may return while its ranks are still dying. */
+enum { DYING_MS = 3000, RETRY_MS = 20 };
+
+typedef struct tally {
+    ranges recovered, running;
+    uint64_t calls, bytes;
+    char *dropped;
+} tally;
+
+static dumpi_result recover_when_dead(const char *path, int64_t deadline_ms, dumpi_recovery *done) {
+    dumpi_error err;
+    dumpi_result result;
+    while ((result = dumpi_trace_recover(path, done, &err)) == DUMPI_EBUSY && progress_now_ms() < deadline_ms)
+        poll(NULL, 0, RETRY_MS);
+    if (result != DUMPI_OK && result != DUMPI_EBUSY)
+        message_say("%s", err.message);
+    return result;
+}
+
+static void finish_rank(const dumpi_run_file *file, int64_t deadline_ms, tally *sum) {
+    dumpi_recovery done;
+    dumpi_result result = recover_when_dead(file->path, deadline_ms, &done);
+    if (result == DUMPI_EBUSY)
+        ranges_add(&sum->running, file->rank);
+    if (result == DUMPI_OK && done != DUMPI_RECOVERY_NEEDLESS)
+        ranges_add(&sum->recovered, file->rank);
+    dumpi_trace *trace;
+    if (dumpi_trace_open(file->path, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+        return;
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    sum->calls += about->calls > 0 ? (uint64_t)about->calls : 0;
+    sum->bytes += about->bytes;
+    const char *dropped = dumpi_trace_property(trace, "dropped");
+    if (dropped && !sum->dropped)
+        sum->dropped = memory_printf("rank %u: %s", file->rank, dropped);
+    dumpi_trace_close(trace);
+}
+
+static void say_of_ranks(const ranges *ranks, const char *before, const char *after) {
+    if (!ranks->count)
+        return;
+    char *named = ranges_named("rank", ranks);
+    message_say("%s%s%s", before, named, after);
+    free(named);
+}
+
+static void finish_run(const char *path, int64_t deadline_ms) {
+    dumpi_run *run;
+    dumpi_error err;
+    if (dumpi_run_open(path, &run, &err) != DUMPI_OK) {
+        message_say("%s", err.message);
+        return;
+    }
+    const dumpi_run_info *about = dumpi_run_describe(run);
+    tally sum = {0};
+    progress_begin("finishing the trace", false);
+    for (size_t i = 0; i < about->file_count; i++) {
+        progress_update((double)i / (double)about->file_count);
+        finish_rank(dumpi_run_file_at(run, i), deadline_ms, &sum);
+    }
+    progress_end();
+    if (dumpi_run_restore_meta(run, NULL, &err) != DUMPI_OK)
+        message_say("%s", err.message);
+    if (dumpi_run_complete(run, &err) != DUMPI_OK)
+        message_say("%s", err.message);
+    say_of_ranks(&sum.recovered, "recovered the unfinished trace of ",
+                 "; 'dumpi hang' shows where the job stood");
+    say_of_ranks(&sum.running, "the job is still running on ",
+                 "; 'dumpi recover' finishes the trace afterwards");
+    if (sum.dropped)
+        message_say("the trace is incomplete: %s", sum.dropped);
+    message_say("traced %zu rank%s, %s call%s, %s: %s", about->file_count, units_plural(about->file_count),
+                units_count(sum.calls).text, units_plural(sum.calls), units_bytes(sum.bytes).text,
+                path_shortened(about->meta_path ? about->meta_path : about->prefix));
+    ranges_free(&sum.recovered);
+    ranges_free(&sum.running);
+    free(sum.dropped);
+    dumpi_run_close(run);
+}
+
+/* Opening every run of a crowded directory to ask for its token would list the directory each time. */
+static bool mentions_launch(const char *meta_path, const char *token) {
+    char *wanted = memory_printf("launch=%s\n", token), line[256];
+    FILE *file = fopen(meta_path, "re");
+    bool found = false;
+    while (file && !found && fgets(line, sizeof line, file))
+        found = strcmp(line, wanted) == 0;
+    if (file)
+        (void)fclose(file);
+    free(wanted);
+    return found;
+}
+
+static void add_run(words *runs, const char *path) {
+    char *directory = path_directory(path), *real = realpath(directory, NULL);
+    char *meta = memory_printf("%s/%s", real ? real : directory, path_base(path));
+    words_add_unique(runs, meta);
+    free(meta);
+    free(real);
+    free(directory);
+}
+
+/* Ranks on other hosts cannot leave notes. */
+static void add_runs_in(words *runs, const char *directory, const char *token) {
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char *path = memory_printf("%s/%s", directory, entry->d_name);
+        bool is_file = entry->d_type == DT_REG || entry->d_type == DT_UNKNOWN;
+        if (is_file && path_has_suffix(path, META_SUFFIX) && mentions_launch(path, token))
+            add_run(runs, path);
+        free(path);
+    }
+    closedir(listing);
+}
+
+static words find_runs(const notes *heard, const char *token, const char *directory) {
+    words runs = {0};
+    for (size_t i = 0; i < heard->metas.count; i++)
+        add_run(&runs, heard->metas.items[i]);
+    for (size_t i = 0; i < heard->traces.count; i++) {
+        const char *trace = heard->traces.items[i], *rank = strrchr(trace, '-');
+        char *meta = rank ? memory_printf("%.*s" META_SUFFIX, (int)(rank - trace), trace) : NULL;
+        if (meta)
+            add_run(&runs, meta);
+        free(meta);
+    }
+    add_runs_in(&runs, directory, token);
+    return runs;
+}
+
+void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status) {
+    const char *fileroot = getenv("DUMPI_FILEROOT");
+    char *directory = path_directory(fileroot ? fileroot : "");
+    words runs = find_runs(heard, token, directory);
+    if (!runs.count)
+        silence_explain(heard, command, wait_status);
+    for (size_t i = 0; runs.count && i < heard->excuses.count; i++)
+        message_say("part of the job was not traced: %s", heard->excuses.items[i]);
+    int64_t deadline_ms = progress_now_ms() + DYING_MS;
+    for (size_t i = 0; i < runs.count; i++)
+        finish_run(runs.items[i], deadline_ms);
+    words_free(&runs);
+    free(directory);
+}
+
+void outcome_of_rank(const notes *heard, char *const *command, bool explains) {
+    if (!heard->traces.count && explains)
+        silence_explain(heard, command, 0);
+    int64_t deadline_ms = progress_now_ms() + DYING_MS;
+    for (size_t i = 0; i < heard->traces.count; i++)
+        recover_when_dead(heard->traces.items[i], deadline_ms, NULL);
+}

@@ -1,0 +1,14 @@
+/* What `dumpi run` does once the job has ended: finish its traces, and say where they are or why there are
+ * none. */
+#ifndef DUMPI_LAUNCH_OUTCOME_H
+#define DUMPI_LAUNCH_OUTCOME_H
+
+#include "launch/notes.h"
+
+/* For a whole job. `notes` have been read. */
+void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status);
+
+/* For one rank under a launcher. It says nothing but failures and, if `explains`, why there is no trace. */
+void outcome_of_rank(const notes *heard, char *const *command, bool explains);
+
+#endif

@@ -1,0 +1,60 @@
+#include "launch/silence.h"
+
+#include "frame/message.h"
+#include "frame/path.h"
+#include "launch/binary.h"
+#include "launch/launcher.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static const char *obstacle_in(const char *word) {
+    char *program = path_of_program(word);
+    if (!program) /* launchers also look in the working directory */
+        program = strchr(word, '/') ? NULL : realpath(word, NULL);
+    binary_kind kind = program && !strstr(path_base(program), ".so") ? binary_kind_of(program) : BINARY_OTHER;
+    free(program);
+    if (kind == BINARY_STATIC)
+        return "is a static binary, into which no library can be preloaded; link it with libdumpi.a";
+    if (kind == BINARY_PRIVILEGED)
+        return "runs as another user or group, so LD_PRELOAD is ignored; link it with -ldumpi";
+    return kind == BINARY_FOREIGN ? "is built for another architecture than this dumpi" : NULL;
+}
+
+static bool blame_a_program(char *const *command) {
+    for (int i = launcher_position(command) + 1; command[i]; i++) {
+        const char *obstacle = obstacle_in(command[i]);
+        if (obstacle) {
+            message_say("no trace: %s %s", command[i], obstacle);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void blame_the_job(char *const *command, int wait_status) {
+    if (WIFSIGNALED(wait_status))
+        message_say("no trace: no MPI call was seen before %s died of signal %d (%s)", command[0],
+                    WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+    else if (WEXITSTATUS(wait_status))
+        message_say("no trace: no MPI call was seen before %s failed with status %d", command[0],
+                    WEXITSTATUS(wait_status));
+    else
+        message_say(
+            "no trace: no MPI call was seen. Either the program uses no MPI, or MPI is linked into it "
+            "statically (link libdumpi.a too), or LD_PRELOAD did not reach it");
+    if (launcher_position(command) >= 0 && !wait_status)
+        message_say("ranks on other hosts write there; give -o a directory that all hosts share");
+}
+
+void silence_explain(const notes *heard, char *const *command, int wait_status) {
+    for (size_t i = 0; i < heard->excuses.count; i++)
+        message_say("no trace: %s", heard->excuses.items[i]);
+    if (heard->excuses.count)
+        return;
+    if (heard->callers.count)
+        message_say("no trace: %s called MPI but never initialised it%s", heard->callers.items[0],
+                    wait_status ? ", or the job died during MPI_Init" : "");
+    else if (!blame_a_program(command))
+        blame_the_job(command, wait_status);
+}

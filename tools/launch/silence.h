@@ -1,0 +1,9 @@
+/* Says why a job left no trace. */
+#ifndef DUMPI_LAUNCH_SILENCE_H
+#define DUMPI_LAUNCH_SILENCE_H
+
+#include "launch/notes.h"
+
+void silence_explain(const notes *heard, char *const *command, int wait_status);
+
+#endif

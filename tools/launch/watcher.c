@@ -1,0 +1,65 @@
+#include "launch/watcher.h"
+
+#include "launch/helper.h"
+#include "launch/outcome.h"
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { GLANCE_MS = 200 };
+
+static int open_process(pid_t pid) {
+#ifdef SYS_pidfd_open
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+    (void)pid;
+    return -1;
+#endif
+}
+
+/* A launcher may put off reaping the rank until the watcher has closed stderr, so a zombie counts as dead. */
+static bool is_dead(pid_t pid) {
+    char *path = memory_printf("/proc/%d/stat", (int)pid), line[512];
+    FILE *file = fopen(path, "re");
+    const char *name_end = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    if (file)
+        (void)fclose(file);
+    free(path);
+    return !name_end || strncmp(name_end, ") Z", 3) == 0;
+}
+
+static void wait_for_rank(pid_t rank, notes *heard) {
+    struct pollfd process = {.fd = open_process(rank), .events = POLLIN};
+    while (process.fd >= 0 || !is_dead(rank)) {
+        if (poll(&process, 1, process.fd >= 0 && !heard->path ? -1 : GLANCE_MS) > 0)
+            return;
+        /* A batch system may kill the watcher along with the rank, so remove the file once it has served. */
+        if (heard->path)
+            notes_read(heard);
+        if (heard->traces.count)
+            notes_unlink(heard);
+    }
+}
+
+void watcher_start(notes *heard, preload *tracer, char *const *command, bool explains) {
+    pid_t rank = getpid();
+    if (!helper_detach())
+        return;
+    words kept = {0};
+    for (; *command; command++)
+        words_add(&kept, *command);
+    helper_become("trace-watcher", heard->fd);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGTERM, SIG_IGN);
+    wait_for_rank(rank, heard);
+    notes_unlink(heard);
+    preload_release(tracer);
+    notes_read(heard);
+    outcome_of_rank(heard, kept.items, explains && heard->fd >= 0);
+    _exit(0);
+}

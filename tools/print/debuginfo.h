@@ -1,0 +1,25 @@
+/* The symbols and line tables of one program or library. debuginfo.c reads them with libdw; a build without
+ * it has debuginfo_none.c. */
+#ifndef DUMPI_PRINT_DEBUGINFO_H
+#define DUMPI_PRINT_DEBUGINFO_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct debuginfo debuginfo;
+
+/* The caller frees the texts. What is unknown is NULL. */
+typedef struct debuginfo_line {
+    char *function, *file;
+    int number;
+} debuginfo_line;
+
+/* NULL, with a message, if the file is unreadable or is not the build with this id ("" matches any). */
+debuginfo *debuginfo_open(const char *path, const char *build_id);
+/* Accepts NULL. */
+void debuginfo_close(debuginfo *info);
+
+/* `innermost` asks for the function whose text was inlined at `address`, rather than the one around it. */
+debuginfo_line debuginfo_find(debuginfo *info, uint64_t address, bool innermost);
+
+#endif
