@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the tests of the tools share. They source this in place of support/test.sh.
+
+# shellcheck source=../support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+need_command jq
+
+# make_trace NAME RANKS LINE...: moves to a new directory and writes a run there; see scripted_trace.c.
+make_trace() {
+    enter_directory "$1"
+    printf '%s\n' "${@:3}" | scripted_trace t "$2"
+}
+
+# capture COMMAND...: sets status, output and errors.
+# shellcheck disable=SC2034 # the tests read them
+capture() {
+    status=0
+    output=$("$@" 2>"$TEST_SCRATCH/errors") || status=$?
+    errors=$(<"$TEST_SCRATCH/errors")
+}
+
+# expect_output STATUS LINE...: of the last capture.
+expect_output() {
+    expect_equal "$output" "$(printf '%s\n' "${@:2}")" "output (stderr: $errors)"
+    expect_equal "$status" "$1" "status (stderr: $errors)"
+}
+
+# flip_bit FILE OFFSET
+flip_bit() {
+    local byte
+    byte=$(od -An -tu1 -j "$2" -N1 "$1")
+    printf '%b' "\\0$(printf %o $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# eventually COMMAND...: repeats it until it succeeds, for up to a minute.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never true: $* (${output:-} ${errors:-})"
+        sleep 0.05
+    done
+}
+
+# files_here: the names in the current directory, hidden ones too, on one line and without the run's time.
+files_here() {
+    find . -mindepth 1 -printf '%P\n' | sed -E 's/-[0-9.]{19}//' | sort | xargs
+}
+
+# leftovers: the temporary files of `dumpi run`.
+leftovers() {
+    find "$TEST_SCRATCH" -name 'dumpi-run-*' -o -name '.libdumpi-*'
+}
+
+has_no_leftovers() {
+    [[ -z $(leftovers) ]]
+}

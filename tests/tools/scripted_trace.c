@@ -1,0 +1,210 @@
+/* scripted_trace PREFIX RANKS < SCRIPT writes PREFIX-RANK.bin files through the real writer. A line is one
+ * of:
+ *
+ *   rank N [host=H] [counter=LABEL]... [keep=BYTES]    begins a rank's file
+ *   CALL [ARGUMENT=VALUE]... [@DETAIL[=N]]...          a call; by default 100 ns long, 1000 ns after the last
+ *   define KIND ID NAME NUMBER...                      NAME is - for none; a NUMBER may be a call's name
+ *   property|keyval NAME VALUE,  name KEY NAME,  address KEY OFFSET FILE BUILD_ID
+ *   skipped CALL N
+ *   end ENDING                                         otherwise the files are left as by a kill
+ *
+ * Lists have commas, a status is SOURCE/TAG/BYTES[/ERROR/CANCELLED], and %XX in a word is that byte. */
+#include "base/compiler.h"
+#include "codec/constants.h"
+#include "container/writer.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WORDS = 32, MOST_ITEMS = 16, BIAS_SECONDS = 100 };
+
+static const char *prefix;
+static uint32_t ranks;
+static writer *out;
+static uint32_t counter_count;
+static int64_t now_ns, cpu_ns;
+static dumpi_error err;
+
+static void require(bool condition, const char *what) {
+    if (condition)
+        return;
+    fprintf(stderr, "scripted_trace: %s\n", what);
+    exit(1);
+}
+
+static void must(dumpi_result result) {
+    require(result == DUMPI_OK, err.message);
+}
+
+static int64_t number(const char *text) {
+    const dumpi_signature *call = text && *text >= 'A' ? dumpi_signature_named(text) : NULL;
+    return call ? call->label : text ? strtoll(text, NULL, 0) : 0;
+}
+
+static void decode(char *word) {
+    char *to = word;
+    for (const char *from = word; *from; from++) {
+        *to++ = *from;
+        if (*from == '%' && from[1] && from[2]) {
+            to[-1] = (char)strtol((char[]){from[1], from[2], 0}, NULL, 16);
+            from += 2;
+        }
+    }
+    *to = '\0';
+}
+
+static const char *value_of(const char *word, const char *key) {
+    size_t length = strlen(key);
+    return strncmp(word, key, length) == 0 && word[length] == '=' ? word + length + 1 : NULL;
+}
+
+static void begin_rank(char **words) {
+    prologue head = {.run_id = 0xabcd,
+                     .rank = (uint32_t)number(words[1]),
+                     .size = ranks,
+                     .start_time = 1700000000,
+                     .wall_bias = BIAS_SECONDS,
+                     .host = "node0",
+                     .user = "user"};
+    writer_options options = {0};
+    for (words += 2; *words; words++) {
+        if (value_of(*words, "host"))
+            head.host = value_of(*words, "host");
+        if (value_of(*words, "counter"))
+            head.counter_names[head.counter_count++] = value_of(*words, "counter");
+        if (value_of(*words, "keep"))
+            options = (writer_options){4096, (uint64_t)number(value_of(*words, "keep"))};
+    }
+    if (out)
+        writer_abandon(out);
+    char path[4096];
+    snprintf(path, sizeof path, "%s-%04u.bin", prefix, head.rank);
+    must(writer_open(path, &head, &options, &out, &err));
+    counter_count = head.counter_count;
+    now_ns = BIAS_SECONDS * INT64_C(1000000000);
+    cpu_ns = 0;
+}
+
+typedef struct argument_room {
+    int64_t numbers[MOST_ITEMS];
+    dumpi_value texts[MOST_ITEMS];
+    dumpi_call_status statuses[MOST_ITEMS];
+} argument_room;
+
+static dumpi_call_status parse_status(char *text) {
+    int64_t fields[5];
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        fields[i] = number(strsep(&text, "/"));
+    return (dumpi_call_status){fields[2], (int32_t)fields[0], (int32_t)fields[1], (int32_t)fields[3],
+                               (int32_t)fields[4]};
+}
+
+static dumpi_value parse_value(const dumpi_param *param, char *text, argument_room *room) {
+    if (param->shape == DUMPI_SHAPE_SCALAR)
+        return (dumpi_value){.number = number(text)};
+    if (param->shape == DUMPI_SHAPE_TEXT)
+        return (dumpi_value){.number = (int64_t)strlen(text), .text = text};
+    dumpi_value list = {.numbers = room->numbers};
+    if (param->shape == DUMPI_SHAPE_TEXTS)
+        list.items = room->texts;
+    if (param->kind == DUMPI_KIND_STATUS)
+        list.statuses = room->statuses;
+    for (char *item; list.number < MOST_ITEMS && (item = strsep(&text, ",")); list.number++) {
+        room->numbers[list.number] = number(item);
+        room->texts[list.number] = (dumpi_value){.number = (int64_t)strlen(item), .text = item};
+        if (param->kind == DUMPI_KIND_STATUS)
+            room->statuses[list.number] = parse_status(item);
+    }
+    return list;
+}
+
+static int64_t detail(char **words, const char *key, int64_t otherwise) {
+    for (; *words; words++)
+        if (value_of(*words, key) || strcmp(*words, key) == 0)
+            return value_of(*words, key) ? number(value_of(*words, key)) : 1;
+    return otherwise;
+}
+
+static void write_call(char **words) {
+    static const int64_t counters[] = {10, 25, 7, 7};
+    static argument_room rooms[DUMPI_MAX_ARGS];
+    dumpi_value args[DUMPI_MAX_ARGS] = {0};
+    dumpi_call call = {.signature = dumpi_signature_named(words[0]),
+                       .args = args,
+                       .thread = (uint32_t)detail(words, "@thread", 0),
+                       .mask = counter_count ? 0xcf : 0x4f,
+                       .flags = detail(words, "@unfinished", 0) ? DUMPI_IS_UNFINISHED : 0,
+                       .depth = (uint16_t)detail(words, "@depth", 0),
+                       .counter_count = counter_count,
+                       .counters = counters,
+                       .error_class = (int32_t)detail(words, "@error", 0),
+                       .error_code = (int32_t)detail(words, "@error", 0),
+                       .site = (uint64_t)detail(words, "@site", 0)};
+    require(call.signature, words[0]);
+    for (char **word = words + 1; *word; word++) {
+        unsigned i = 0;
+        while (i < call.signature->param_count && !value_of(*word, call.signature->params[i].name))
+            i++;
+        require(**word == '@' || i < call.signature->param_count, *word);
+        if (**word == '@')
+            continue;
+        args[i] = parse_value(&call.signature->params[i], strchr(*word, '=') + 1, &rooms[i]);
+        call.present |= 1U << i;
+    }
+    for (int64_t left = detail(words, "@repeat", 1); left > 0; left--) {
+        call.start_ns = now_ns += detail(words, "@gap", 1000);
+        call.end_ns = call.start_ns + (call.flags ? 0 : 100);
+        call.cpu_start_ns = call.cpu_end_ns = cpu_ns += detail(words, "@cpu", 10);
+        must(writer_call(out, &call, &err));
+    }
+}
+
+static void write_definition(char **words) {
+    dumpi_definition definition = {.id = number(words[2]),
+                                   .name = strcmp(words[3], "-") != 0 ? words[3] : ""};
+    while (strcmp(kind_info_of(definition.kind)->name, words[1]) != 0)
+        definition.kind++;
+    for (size_t i = 0; i < COUNT_OF(definition.fields); i++)
+        definition.fields[i] = number(words[4 + i]);
+    must(writer_define(out, &definition, &err));
+}
+
+static void run_line(char **words) {
+    uint64_t key = (uint64_t)number(words[1]);
+    if (strcmp(words[0], "rank") == 0) {
+        begin_rank(words);
+    } else if (strcmp(words[0], "define") == 0) {
+        write_definition(words);
+    } else if (strcmp(words[0], "property") == 0 || strcmp(words[0], "keyval") == 0) {
+        must(writer_fact(
+            out, &(fact){*words[0] == 'p' ? FACT_PROPERTY : FACT_KEYVAL, 0, 0, words[1], words[2]}, &err));
+    } else if (strcmp(words[0], "name") == 0) {
+        must(writer_fact(out, &(fact){FACT_NAME, key, 0, words[2], NULL}, &err));
+    } else if (strcmp(words[0], "address") == 0) {
+        must(writer_fact(out, &(fact){FACT_ADDRESS, key, (uint64_t)number(words[2]), words[3], words[4]},
+                         &err));
+    } else if (strcmp(words[0], "skipped") == 0) {
+        writer_count_skipped(out, (unsigned)key, (uint64_t)number(words[2]));
+    } else if (strcmp(words[0], "end") == 0) {
+        must(writer_close(out, words[1], &err));
+        out = NULL;
+    } else {
+        write_call(words);
+    }
+}
+
+int main(int argc, char **argv) {
+    require(argc == 3, "usage: scripted_trace PREFIX RANKS < SCRIPT");
+    prefix = argv[1];
+    ranks = (uint32_t)number(argv[2]);
+    for (char line[8192]; fgets(line, sizeof line, stdin);) {
+        char *words[MOST_WORDS + 1] = {0}, *rest = NULL;
+        for (size_t i = 0; i < MOST_WORDS && (words[i] = strtok_r(i ? NULL : line, " \n", &rest)); i++)
+            decode(words[i]);
+        if (words[0])
+            run_line(words);
+    }
+    if (out)
+        writer_abandon(out);
+    return 0;
+}
