@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the tests of an installation, which use it as a stranger to the checkout would.
+source "$(dirname "${BASH_SOURCE[0]}")/../support/test.sh"
+
+CONSUMER=$TEST_SCRATCH/consumer
+cp -r "$TEST_DIR/consumer" "$CONSUMER"
+PATH=${PATH#"$TEST_BUILD_DIR/bin:"}
+
+has_tracer() {
+    [[ -e $TEST_TRACER ]]
+}
+
+# use_installation PREFIX
+use_installation() {
+    PREFIX=$1
+    export PATH=$PREFIX/bin:$PATH PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig
+}
+
+install_and_move() {
+    cmake --install "$TEST_BUILD_DIR" --prefix "$TEST_SCRATCH/first" >/dev/null
+    mv "$TEST_SCRATCH/first" "$TEST_SCRATCH/moved"
+    use_installation "$TEST_SCRATCH/moved"
+}
+
+expect_whole_installation() {
+    expect_file "$PREFIX"/{bin/dumpi,bin/dumpi2ascii,include/dumpi/reader.h,include/dumpi/labels.h} \
+        "$PREFIX"/lib/{libundumpi.so,pkgconfig/undumpi.pc,cmake/dumpi/dumpi-config.cmake} \
+        "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
+    if has_tracer; then
+        expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \
+            "$PREFIX"/share/dumpi/{dumpi.conf,wrap.flags} "$PREFIX/include/dumpi/libdumpi/libdumpi.h"
+    fi
+    expect_contains "$(dumpi --version)" "$TEST_VERSION"
+    expect_lacks "$(ldd "$PREFIX"/bin/* "$PREFIX/lib/libundumpi.so")" libmpi "what the reader and tools load"
+
+    local places=(-e "$TEST_SOURCE_DIR/" -e "$TEST_BUILD_DIR/" -e "$TEST_SCRATCH/first")
+    expect_equal "$(grep -rIlF "${places[@]}" "$PREFIX" || true)" "" "files that name another place"
+    expect_equal "$(readelf --dynamic "$PREFIX"/bin/* "$PREFIX"/lib/*.so.* | grep -F "${places[@]}" || true)" "" \
+        "library paths that name another place"
+}
+
+# expect_barriers_traced: the current directory holds a two-rank trace of the consumer's program.
+expect_barriers_traced() {
+    local rank
+    for rank in 0 1; do
+        expect_equal "$(call_names . $rank)" "MPI_Init MPI_Barrier MPI_Finalize" "rank $rank in $(basename "$PWD")"
+    done
+}
+
+expect_dumpi_run_traces() {
+    "$TEST_MPICC" -DPLAIN_MPI "$CONSUMER/barriers.c" -o barriers
+    dumpi_run -- "$TEST_MPIEXEC" -n 2 ./barriers
+    expect_barriers_traced
+}
+
+# build_consumer [CMAKE_OPTION...]: with CMake, into build/.
+build_consumer() {
+    cmake -S "$CONSUMER" -B build -DCMAKE_C_COMPILER="$TEST_CC" -DCMAKE_PREFIX_PATH="$PREFIX" "$@" >/dev/null &&
+        cmake --build build >/dev/null
+}
