@@ -1,10 +1,12 @@
 /* One loop over a layout decodes every record. For the hot calls the compiler unrolls it over a constant
  * layout, which leaves straight-line code. */
 #include "codec/prefix_decode.h"
+#include "codec/tables.h"
 #include "container/format.h"
 #include "layouts.h"
 
 enum { COUNT_SIZE = 4, STATUS_SIZE = 14, UNTAGGED_STATUS_SIZE = 10, TRIPLE_SIZE = 16 };
+enum { PLAIN_REACH = PREFIX_USUAL_SIZE + DUMPI_MAX_ARGS * sizeof(int64_t) };
 
 #define FIRST_TAGGED_VERSION CLASSIC_VERSION(0, 6, 3)
 
@@ -282,6 +284,40 @@ SPECIALIZED decode_result decode_usual(decoder *dec, unsigned label, const layou
     }
 HOT_CALLS(DEFINE_HOT_DECODER)
 
+bool classic_is_plain(const layout *plan) {
+    for (unsigned i = 0; i < plan->field_count; i++) {
+        const field *item = &plan->fields[i];
+        if (item->shape != DUMPI_SHAPE_SCALAR || item->root_only || item->wire > WIRE_DATATYPE)
+            return false;
+    }
+    return true;
+}
+
+/* Most other records are a few plain numbers. Each is cut from a whole word, so that its width costs no
+ * branch; the caller has made sure of PLAIN_REACH bytes. */
+static decode_result decode_plain(decoder *dec, unsigned label, const uint8_t **at) {
+    static const uint8_t widths[] = {
+        [WIRE_I8] = 1, [WIRE_U8] = 1, [WIRE_I16] = 2, [WIRE_I32] = 4, [WIRE_I64] = 8, [WIRE_DATATYPE] = 2};
+    const layout *plan = layout_table[label];
+    const uint8_t *next = *at + PREFIX_USUAL_SIZE;
+    prefix_load(dec, *at, PREFIX_USUAL_MASK, dec->classic_base);
+    dec->call.signature = dec->signatures[label];
+    uint32_t present = 0, untyped = 0;
+    for (unsigned i = 0, count = plan->field_count; i < count; i++) {
+        const field item = plan->fields[i];
+        unsigned width = widths[item.wire];
+        int64_t number = (int64_t)load_u64(next) >> (64 - 8 * width);
+        dec->args[item.param].number = item.wire == WIRE_U8 ? number & UINT8_MAX : number;
+        present |= 1U << item.param;
+        if (UNLIKELY(!number & (item.wire == WIRE_DATATYPE)))
+            untyped |= 1U << item.param;
+        next += width;
+    }
+    dec->call.present = dec->stored ? present : present & ~untyped;
+    *at = next;
+    return DECODE_OK;
+}
+
 decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *end) {
     const uint8_t *start = *at;
     if (UNLIKELY(end - start < PREFIX_USUAL_SIZE))
@@ -296,7 +332,8 @@ decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *en
         return decode_##name(dec, at, end);
             HOT_CALLS(CALL_HOT_DECODER)
         default:
-            break;
+            if (label < DECODER_CLASSIC_LABELS && dec->plain[label] && end - start >= PLAIN_REACH)
+                return decode_plain(dec, label, at);
         }
     }
     return classic_decode_as(dec, label, at, end);

@@ -4,8 +4,11 @@ void decoder_init(decoder *dec, uint32_t version, int counter_count, bool stored
     *dec = (decoder){.version = version, .counter_count = counter_count, .stored = stored};
     dec->call.args = dec->args;
     dec->call.counters = dec->counters;
-    for (unsigned label = 0; label < DECODER_CLASSIC_LABELS; label++)
-        dec->signatures[label] = layout_of(label) ? dumpi_signature_of(label) : NULL;
+    for (unsigned label = 0; label < DECODER_CLASSIC_LABELS; label++) {
+        const layout *plan = layout_of(label);
+        dec->signatures[label] = plan ? dumpi_signature_of(label) : NULL;
+        dec->plain[label] = plan && classic_is_plain(plan);
+    }
 }
 
 void decoder_set_time(decoder *dec, int32_t cpu_bias, int32_t wall_bias, int16_t cpu_era, int16_t wall_era) {

@@ -36,6 +36,7 @@ typedef struct decoder {
     uint64_t missing;
     const char *fault;
     const dumpi_signature *signatures[DECODER_CLASSIC_LABELS]; /* of the labels that have a classic record */
+    bool plain[DECODER_CLASSIC_LABELS];
     int64_t counters[2 * DUMPI_MAX_COUNTERS];
 } decoder;
 
@@ -45,6 +46,8 @@ void decoder_set_time(decoder *dec, int32_t cpu_bias, int32_t wall_bias, int16_t
 const char *decoder_explain(decoder *dec, decode_result result);
 void decoder_free(decoder *dec);
 
+/* Whether all its fields are numbers that are always there and need no translation. */
+bool classic_is_plain(const layout *plan);
 /* Decodes the record at `*at` and, on success, moves `*at` past it. */
 decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *end);
 /* The same for a label that old files use for a record with the fields of `label`. */

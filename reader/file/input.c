@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,13 +49,24 @@ dumpi_result input_report(const input *in, dumpi_result result, uint64_t offset,
     return error_set(err, result, "%s: offset %" PRIu64 ": %s", in->path, offset, message);
 }
 
+dumpi_result input_relay(const input *in, dumpi_result result, uint64_t offset, const char *cause,
+                         dumpi_error *err) {
+    static const char place[] = "byte ";
+    if (strncmp(cause, place, strlen(place)) == 0) {
+        char *end;
+        uint64_t named = strtoull(cause + strlen(place), &end, 10);
+        if (strncmp(end, ": ", 2) == 0)
+            return input_report(in, result, named, err, "%s", end + 2);
+    }
+    return input_report(in, result, result == DUMPI_ECUT ? in->bytes.size : offset, err, "%s", cause);
+}
+
 dumpi_result input_adopt(const input *in, dumpi_result result, uint64_t offset, const dumpi_error *cause,
                          dumpi_error *err) {
     if (result == DUMPI_OK)
         return result;
-    if (result == DUMPI_EDAMAGED || result == DUMPI_ECUT)
-        return input_report(in, result, result == DUMPI_ECUT ? in->bytes.size : offset, err, "%.500s",
-                            cause->message);
+    if (is_finding(result))
+        return input_relay(in, result, offset, cause->message, err);
     if (err && err != cause)
         *err = *cause;
     return error_within(err, result, "%s", in->path);

@@ -11,6 +11,10 @@ typedef struct finding_log {
     void *context;
 } finding_log;
 
+static inline bool is_finding(dumpi_result result) {
+    return result == DUMPI_EDAMAGED || result == DUMPI_ECUT;
+}
+
 typedef struct input {
     source bytes;
     const char *path;
@@ -28,6 +32,10 @@ __attribute__((format(printf, 5, 6))) dumpi_result input_report(const input *in,
                                                                 uint64_t offset, dumpi_error *err,
                                                                 const char *format, ...);
 #define input_damaged(in, offset, ...) input_report(in, DUMPI_EDAMAGED, offset, __VA_ARGS__)
+
+/* The same for the message of a lower layer. A leading "byte N: " overrides `offset`. */
+dumpi_result input_relay(const input *in, dumpi_result result, uint64_t offset, const char *cause,
+                         dumpi_error *err);
 
 /* Passes on the result of a lower layer, which left its message in `cause`. `err` may be `cause`. */
 dumpi_result input_adopt(const input *in, dumpi_result result, uint64_t offset, const dumpi_error *cause,

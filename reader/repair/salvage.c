@@ -17,7 +17,7 @@ enum { KEPT_NAMES_MOST = 100 };
 /* DUMPI_END where the whole records end, for whatever reason in the file. */
 static dumpi_result next_whole(dumpi_trace *cut, const dumpi_call **call, dumpi_error *err) {
     dumpi_result result = dumpi_trace_next(cut, call, err);
-    return result == DUMPI_ECUT || result == DUMPI_EDAMAGED ? DUMPI_END : result;
+    return is_finding(result) ? DUMPI_END : result;
 }
 
 /* sst-dumpi writes these at the end, so they must come from the records and from the rest of the run. */

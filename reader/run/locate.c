@@ -4,10 +4,12 @@
 
 #include "base/error.h"
 #include "container/format.h"
+#include "file/input.h"
 #include "file/path.h"
 #include "run/listing.h"
 #include "run/meta_file.h"
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,7 +91,13 @@ static bool leads_down(const char *path) {
 static dumpi_result from_meta(dumpi_run *run, const char *path, dumpi_error *err) {
     arena *pool = &run->storage;
     meta_file meta;
+    const char *own = path_with_suffix(pool, path, META_SUFFIX, "");
     dumpi_result result = meta_file_read(path, pool, &meta, err);
+    if (result == DUMPI_EFORMAT && err && find_traces(run, own, NULL) == DUMPI_OK) {
+        size_t length = strlen(err->message);
+        snprintf(err->message + length, sizeof err->message - length,
+                 "; remove it to read the traces beside it");
+    }
     if (result)
         return result;
     run->info = (dumpi_run_info){.meta_path = copy_of(run, path),
@@ -99,7 +107,6 @@ static dumpi_result from_meta(dumpi_run *run, const char *path, dumpi_error *err
                                  .user = meta.user,
                                  .start_time = meta.start_time,
                                  .launch = meta.launch};
-    const char *own = path_with_suffix(pool, path, META_SUFFIX, "");
     const char *stated = *meta.prefix ? path_beside(pool, path, path_name(meta.prefix)) : own;
     result = find_traces(run, own, err);
     if (result == DUMPI_END)
@@ -124,7 +131,7 @@ static dumpi_result from_prefix(dumpi_run *run, const char *prefix, dumpi_error 
 static dumpi_result from_one_file(dumpi_run *run, const char *path, dumpi_error *err) {
     dumpi_trace *trace;
     dumpi_result result = dumpi_trace_open(path, DUMPI_VIEW_STORED, &trace, err);
-    if (result && result != DUMPI_EDAMAGED && result != DUMPI_ECUT)
+    if (result && !is_finding(result))
         return result;
     const dumpi_trace_info *own = trace ? dumpi_trace_describe(trace) : NULL;
     dumpi_run_file file = {.path = path_with_suffix(&run->storage, path, LIVE_SUFFIX, TRACE_SUFFIX)};

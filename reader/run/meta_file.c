@@ -42,9 +42,7 @@ static const char *take_setting(meta_file *meta, const char *key, const char *va
     } else if (strcasecmp(key, "runid") == 0) {
         return parse_number(value, 16, &meta->run_id) ? NULL : "a hexadecimal number";
     } else if (strcasecmp(key, "startime") == 0) {
-        if (!parse_number(value, 10, &number))
-            return "a number of seconds";
-        meta->start_time = (int64_t)number;
+        meta->start_time = parse_number(value, 10, &number) ? (int64_t)number : 0; /* the traces say it too */
     } else if (strcasecmp(key, "fileprefix") == 0) {
         meta->prefix = value;
     } else if (strcasecmp(key, "hostname") == 0) {

@@ -39,7 +39,7 @@ void mender_rewind(mender *mend) {
     mend->cpu = mend->wall = (unwrapper){0};
 }
 
-static inline void unwrap(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) {
+__attribute__((noinline)) static void unwrap_with_care(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) {
     int64_t shift = clock->shift_ns;
     int64_t step = time_since(time_plus(*end_ns, shift), clock->latest_ns);
     if (UNLIKELY(step < -DISORDER_NS && clock->started))
@@ -53,12 +53,24 @@ static inline void unwrap(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) 
     clock->started = true;
 }
 
-void mender_unwrap(mender *mend, decoder *dec) {
-    dumpi_call *call = &dec->call;
+SPECIALIZED void unwrap(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) {
+    if (LIKELY(!clock->shift_ns && *end_ns >= clock->latest_ns && *start_ns <= *end_ns)) {
+        clock->latest_ns = *end_ns;
+        clock->started = true;
+    } else {
+        unwrap_with_care(clock, start_ns, end_ns);
+    }
+}
+
+SPECIALIZED void unwrap_times(mender *mend, dumpi_call *call) {
     if (call->mask & DUMPI_HAS_CPU_TIME)
         unwrap(&mend->cpu, &call->cpu_start_ns, &call->cpu_end_ns);
     if (call->mask & DUMPI_HAS_WALL_TIME)
         unwrap(&mend->wall, &call->start_ns, &call->end_ns);
+}
+
+void mender_unwrap(mender *mend, decoder *dec) {
+    unwrap_times(mend, &dec->call);
 }
 
 static int64_t mended_number(dumpi_kind kind, int64_t number) {
@@ -92,7 +104,7 @@ void mender_mend(mender *mend, decoder *dec) {
     dumpi_call *call = &dec->call;
     if (UNLIKELY(call->flags & DUMPI_IS_EXTENDED))
         return;
-    mender_unwrap(mend, dec);
+    unwrap_times(mend, call);
     for (uint32_t left = mend->doubtful[call->signature->label] & call->present; left; left &= left - 1) {
         int i = __builtin_ctz(left);
         if (!mend_value(&call->signature->params[i], &dec->args[i]))

@@ -122,8 +122,7 @@ static dumpi_result end(walk *place, dumpi_error *err) {
     if (place->ended || !loss->result)
         return DUMPI_END;
     place->ended = true;
-    return input_report(loss->in, loss->result, loss->result == DUMPI_ECUT ? loss->in->bytes.size : 0, err,
-                        "%s", loss->cause);
+    return input_relay(loss->in, loss->result, 0, loss->cause, err);
 }
 
 dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err) {

@@ -28,7 +28,7 @@ static dumpi_result add_chunk(void *context, const snapshot_chunk *found, dumpi_
 /* The chunks before a loss stay readable, so the loss is reported only when reading gets there. */
 static dumpi_result list_chunks(dumpi_trace *trace, dumpi_error *err) {
     dumpi_result result = snapshot_each_chunk(trace->shot, add_chunk, trace, err);
-    if (result != DUMPI_ECUT && result != DUMPI_EDAMAGED)
+    if (!is_finding(result))
         return input_adopt(&trace->live, result, 0, err, err);
     const char *cause = arena_text(&trace->storage, err->message, strlen(err->message));
     trace->chunks.loss = (supply_loss){result, result == DUMPI_ECUT ? &trace->bin : &trace->live, cause};

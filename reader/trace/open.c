@@ -153,8 +153,7 @@ static bool overtaken(const dumpi_trace *trace, dumpi_result result) {
     struct stat status;
     if (trace->live.bytes.fd >= 0)
         return result == DUMPI_EBUSY || (fstat(trace->live.bytes.fd, &status) == 0 && status.st_nlink == 0);
-    bool suspicious =
-        result == DUMPI_EDAMAGED || result == DUMPI_ECUT || trace->info.state == DUMPI_TRACE_CUT;
+    bool suspicious = is_finding(result) || trace->info.state == DUMPI_TRACE_CUT;
     if (!suspicious || !trace->live.path || trace->info.flags & DUMPI_TRACE_CLASSIC_FILE)
         return false;
     return (stat(trace->live.path, &status) == 0 && status.st_size >= LIVE_HEADER_SIZE) ||

@@ -22,10 +22,6 @@ static void note_finding(void *context, const dumpi_finding *finding) {
         check->handler(check->context, finding);
 }
 
-static bool is_finding(dumpi_result result) {
-    return result == DUMPI_EDAMAGED || result == DUMPI_ECUT;
-}
-
 typedef struct extent {
     uint64_t offset, length;
 } extent;
@@ -118,10 +114,9 @@ static void verify_numbering(const dumpi_trace *trace, dumpi_error *err) {
 
 static dumpi_result verify_structure(verifier *check, dumpi_error *err) {
     const dumpi_trace *trace = check->trace;
-    /* After other findings these would only repeat them. */
     bool finished = trace->chunked && !trace->shot;
     dumpi_result result = finished ? verify_sections(trace, err) : DUMPI_OK;
-    if (result || check->findings)
+    if (result || check->findings) /* what follows would only repeat them */
         return result;
     verify_numbering(trace, err);
     if (!finished)
@@ -192,9 +187,14 @@ dumpi_result dumpi_trace_verify(const char *path, dumpi_finding_handler handler,
     check->handler = handler;
     check->context = context;
     finding_log log = {note_finding, check};
-    dumpi_result result = trace_open(path, DUMPI_VIEW_LOCAL, &log, &check->trace, err);
-    if (!result)
+    /* Without the log first: what a job changes under an attempt to open it is no finding. */
+    dumpi_result result = trace_open(path, DUMPI_VIEW_LOCAL, NULL, &check->trace, err);
+    if (is_finding(result))
+        result = trace_open(path, DUMPI_VIEW_LOCAL, &log, &check->trace, err);
+    if (!result) {
+        check->trace->bin.log = check->trace->live.log = check->trace->unflushed.log = &log;
         result = verify_trace(check, err);
+    }
     if (check->findings) {
         result = check->first.result;
         if (err)

@@ -116,7 +116,9 @@ static void damage_to_a_live_file_is_reported(void **state) {
     file_flip("t.live", (uint64_t)(pid - live.bytes), 0);
     assert_fails(transcript_of("t.bin", DUMPI_VIEW_TRUE).ending, DUMPI_EDAMAGED,
                  "a block's checksum is wrong");
-    assert_fails(dumpi_trace_verify("t.bin", NULL, NULL, NULL, &failure), DUMPI_EDAMAGED, "t.live: offset");
+    char place[64]; /* a block's head has 32 bytes, and a fact 8 before its name */
+    snprintf(place, sizeof place, "t.live: offset %td: a block's checksum", pid - live.bytes - 40);
+    assert_fails(dumpi_trace_verify("t.bin", NULL, NULL, NULL, &failure), DUMPI_EDAMAGED, place);
     assert_fails(dumpi_trace_recover("t.bin", NULL, &failure), DUMPI_EDAMAGED, "without this .live file");
     assert_files("t.bin t.live");
     buffer_free(&live);

@@ -83,7 +83,7 @@ static void meta_files_as_people_save_them(void **state) {
 static void wrong_meta_files(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"", "r.meta: not a DUMPI .meta file: the file is empty"},
+        {"", "r.meta: not a DUMPI .meta file: the file is empty; remove it to read the traces beside it"},
         {"fileprefix=r\n", "r.meta: not a DUMPI .meta file: it has no line \"numprocs=N\""},
         {"\r\nnumprocs=two\n",
          "r.meta: line 2: numprocs is \"two\", but must be a number from 1 to 16777216"},
