@@ -18,29 +18,13 @@ typedef struct reading {
     uint32_t implied_count; /* of a field that has none of its own: argc, or that of the last vector */
 } reading;
 
-SPECIALIZED size_t width_of(wire kind) {
-    switch (kind) {
-    case WIRE_I8:
-    case WIRE_U8:
-    case WIRE_AMODE:
-        return 1;
-    case WIRE_I16:
-    case WIRE_DATATYPE:
-        return 2;
-    case WIRE_I64:
-        return 8;
-    default:
-        return 4;
-    }
-}
-
 SPECIALIZED int64_t load_number(const uint8_t *at, wire kind, bool stored) {
     int64_t number;
-    if (width_of(kind) == 1)
+    if (wire_size(kind) == 1)
         number = kind == WIRE_I8 && *at > INT8_MAX ? *at - 256 : *at;
-    else if (width_of(kind) == 2)
+    else if (wire_size(kind) == 2)
         number = (int16_t)load_u16(at);
-    else if (width_of(kind) == 4)
+    else if (wire_size(kind) == 4)
         number = (int32_t)load_u32(at);
     else
         number = (int64_t)load_u64(at);
@@ -67,10 +51,10 @@ SPECIALIZED decode_result take_count(reading *in, size_t least, uint32_t *count)
 }
 
 SPECIALIZED decode_result take_scalar(reading *in, wire kind, dumpi_value *out) {
-    if (lacks(in, width_of(kind)))
+    if (lacks(in, wire_size(kind)))
         return DECODE_SHORT;
     out->number = load_number(in->at, kind, in->dec->stored);
-    in->at += width_of(kind);
+    in->at += wire_size(kind);
     if (kind == WIRE_ARGC)
         in->implied_count = out->number > 0 ? (uint32_t)out->number : 0;
     return DECODE_OK;
@@ -78,14 +62,14 @@ SPECIALIZED decode_result take_scalar(reading *in, wire kind, dumpi_value *out) 
 
 SPECIALIZED decode_result take_vector(reading *in, wire kind, dumpi_value *out) {
     uint32_t count;
-    decode_result result = take_count(in, width_of(kind), &count);
+    decode_result result = take_count(in, wire_size(kind), &count);
     if (UNLIKELY(result))
         return result;
     int64_t *numbers = arena_take(&in->dec->scratch, count * sizeof *numbers);
     if (UNLIKELY(!numbers))
         return DECODE_NO_MEMORY;
     bool stored = in->dec->stored;
-    for (uint32_t i = 0; i < count; i++, in->at += width_of(kind))
+    for (uint32_t i = 0; i < count; i++, in->at += wire_size(kind))
         numbers[i] = load_number(in->at, kind, stored);
     *out = (dumpi_value){.number = count, .numbers = numbers};
     in->implied_count = count;

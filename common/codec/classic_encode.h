@@ -13,22 +13,6 @@ int64_t classic_stand_in(const field *place, int64_t value);
 size_t classic_texts_size(const dumpi_value *value, dumpi_shape shape);
 uint8_t *classic_put_texts(uint8_t *at, const dumpi_value *value, dumpi_shape shape, bool counted);
 
-SPECIALIZED size_t wire_size(wire kind) {
-    switch (kind) {
-    case WIRE_I8:
-    case WIRE_U8:
-    case WIRE_AMODE:
-        return 1;
-    case WIRE_I16:
-    case WIRE_DATATYPE:
-        return 2;
-    case WIRE_I64:
-        return 8;
-    default:
-        return 4;
-    }
-}
-
 /* What is stored for `value`. Clears `*exact` if a reader would not get the value back. */
 SPECIALIZED int64_t classic_narrow(const field *place, int64_t value, bool *exact) {
     size_t size = wire_size(place->wire);

@@ -3,6 +3,7 @@
 #ifndef DUMPI_CODEC_LAYOUT_H
 #define DUMPI_CODEC_LAYOUT_H
 
+#include "base/compiler.h"
 #include <dumpi/call.h>
 
 enum {
@@ -47,6 +48,22 @@ typedef struct layout {
 
 /* NULL if the label has no classic record. */
 const layout *layout_of(unsigned label);
+
+SPECIALIZED size_t wire_size(wire kind) {
+    switch (kind) {
+    case WIRE_I8:
+    case WIRE_U8:
+    case WIRE_AMODE:
+        return 1;
+    case WIRE_I16:
+    case WIRE_DATATYPE:
+        return 2;
+    case WIRE_I64:
+        return 8;
+    default:
+        return 4;
+    }
+}
 
 /* The value that a stored number stands for. A writer amends every record for which this would be wrong. */
 static inline int64_t wire_widen(wire kind, int64_t stored) {

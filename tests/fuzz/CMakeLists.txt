@@ -1,5 +1,9 @@
 option(DUMPI_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 if(NOT DUMPI_FUZZ)
+    # Never built: it tells clang-tidy and editors how these files compile.
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+    target_link_libraries(fuzz_sources PRIVATE unit_support)
     return()
 endif()
 if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)

@@ -62,7 +62,7 @@ static void assert_pair(const char *path, const char *second) {
 static void meta_files_as_people_save_them(void **state) {
     (void)state;
     static const char *const variants[] = {
-        META "runid=0000000000abcdef\nlaunch=x\nlater=key\n",
+        "numprocs=2\nhostname=node7\nfileprefix=r\nrunid=0000000000abcdef\nlaunch=x\nlater=key\n",
         "hostname=node7\r\nnumprocs=2\r\nfileprefix=r\r\n",
         "hostname=node7\rnumprocs=2\rfileprefix=r\r",
         "\xef\xbb\xbfnumprocs=2\nfileprefix=r",

@@ -108,14 +108,16 @@ transcript transcript_of(const char *path, dumpi_view view) {
 }
 
 void assert_same_lines(const char *actual, const char *expected) {
-    for (size_t number = 1; *actual || *expected; number++) {
-        size_t length = strcspn(actual, "\n"), expected_length = strcspn(expected, "\n");
-        if (length != expected_length || memcmp(actual, expected, length + 1) != 0)
-            fail_msg("line %zu is\n%.*s\nnot\n%.*s", number, (int)length, actual, (int)expected_length,
-                     expected);
-        actual += length + (actual[length] != '\0');
-        expected += length + (expected[length] != '\0');
+    size_t same = 0, line = 0, number = 1;
+    for (; actual[same] && actual[same] == expected[same]; same++) {
+        if (actual[same] == '\n') {
+            line = same + 1;
+            number++;
+        }
     }
+    if (actual[same] != expected[same])
+        fail_msg("line %zu is\n%.*s\nnot\n%.*s", number, (int)strcspn(actual + line, "\n"), actual + line,
+                 (int)strcspn(expected + line, "\n"), expected + line);
 }
 
 void assert_transcript(const char *path, dumpi_view view, const char *expected) {
