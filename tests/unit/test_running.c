@@ -30,7 +30,7 @@ static void write_sends(job *shared, uint64_t keep_bytes) {
         else if (writer_call(made.out, call, NULL) == DUMPI_OK)
             shared->written = ++tag->number;
     }
-    _exit(writer_close(made.out, "finalize", NULL));
+    _exit(writer_close(made.out, "finalize", NULL) != DUMPI_OK);
 }
 
 static job *start_job(uint64_t keep_bytes) {
