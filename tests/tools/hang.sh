@@ -151,3 +151,10 @@ expect_verdict '["held_up",[],[0]]'
 job flight_stuck 2 "rank 0 keep=16384" "$filler" "$(recv 1 0 status=1/0/4)" "$(recv 1 0 @unfinished)" \
     "rank 1 keep=16384" "$filler" "$(send 0 0 @gap=500)" "$(recv 0 0 @unfinished)"
 expect_contains "$output" $'0 -> 1 -> 0\nThe trace lacks some calls'
+
+job joining 2 "rank "{0,1}$'\nIntercomm_create local_comm=3 local_leader=0 tag=1 @unfinished'
+expect_contains "$output" "ranks 0-1: in MPI_Intercomm_create on MPI_COMM_SELF; whom it waits for is unknown"
+expect_verdict '["unknown",[],[]]'
+
+job claims 16000000 "rank 0" Wtime
+expect_contains "$errors" "too few of its 16000000 ranks"

@@ -160,6 +160,7 @@ static void write_call(char **words) {
 }
 
 static void write_definition(char **words) {
+    require(words[1] && words[2] && words[3], "define needs a kind, an id and a name");
     dumpi_definition definition = {.id = number(words[2]),
                                    .name = strcmp(words[3], "-") != 0 ? words[3] : ""};
     while (strcmp(kind_info_of(definition.kind)->name, words[1]) != 0)

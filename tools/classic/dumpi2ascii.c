@@ -1,9 +1,9 @@
 #include "classic/sections.h"
 #include "container/format.h"
 #include "frame/command.h"
-#include "frame/input.h"
 #include "frame/message.h"
 #include "frame/path.h"
+#include "frame/tour.h"
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
@@ -86,11 +86,11 @@ static dumpi_trace *open_trace(const request *wanted) {
     }
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     if (about->state != DUMPI_TRACE_FINISHED)
-        message_say("%s is %s", about->path, input_state_advice(about->state));
+        message_say("%s is %s", about->path, tour_state_advice(about->state));
     if (wanted->verbosity > 1)
         message_say("%s: written by %s, %s, time biases %d s (CPU) and %d s (wall)", about->path,
                     about->flags & DUMPI_TRACE_CLASSIC_FILE ? "sst-dumpi" : "dumpi",
-                    input_state_name(about->state), about->cpu_bias, about->wall_bias);
+                    tour_state_name(about->state), about->cpu_bias, about->wall_bias);
     return trace;
 }
 

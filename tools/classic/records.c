@@ -202,7 +202,7 @@ static void print_rows(const classic_text *to, const dumpi_param *param, const d
 static void print_dimensions(output *out, const dumpi_call *call, const dumpi_param *param, int64_t rows) {
     if (param->shape == DUMPI_SHAPE_STATUS)
         return;
-    int counted_by = param->length_param;
+    int8_t counted_by = param->length_param;
     if (counted_by >= 0 && (call->present >> counted_by & 1) && !(rows && (call->flags & DUMPI_IS_EXTENDED)))
         rows = call->args[counted_by].number;
     output_char(out, '[');

@@ -1,9 +1,9 @@
 #include "command/commands.h"
 #include "container/format.h"
-#include "frame/input.h"
 #include "frame/message.h"
 #include "frame/path.h"
 #include "frame/progress.h"
+#include "frame/tour.h"
 #include "frame/units.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,18 +43,18 @@ static bool verify_file(audit *sum, const char *path) {
 }
 
 static int verify_run(audit *sum, const char *path, selection *choice) {
-    input in;
-    if (!input_open(&in, path, choice))
+    tour in;
+    if (!tour_open(&in, path, choice))
         return STATUS_FAILURE;
     progress_begin("checking", false);
-    while (input_next_file(&in)) {
+    while (tour_next_file(&in)) {
         /* A file that is sound in itself may still belong to another run or rank. */
         if (!verify_file(sum, in.file->path))
             in.status = STATUS_FAILURE;
-        else if (input_open_trace(&in, DUMPI_VIEW_LOCAL))
+        else if (tour_open_trace(&in, DUMPI_VIEW_LOCAL))
             sum->classic_files += (dumpi_trace_describe(in.trace)->flags & DUMPI_TRACE_CLASSIC_FILE) != 0;
     }
-    return input_close(&in);
+    return tour_close(&in);
 }
 
 /* One rank's file that is too damaged to count as a run still has an offset to report. */

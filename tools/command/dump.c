@@ -1,7 +1,7 @@
 #include "command/commands.h"
-#include "frame/input.h"
 #include "frame/message.h"
 #include "frame/progress.h"
+#include "frame/tour.h"
 #include "print/line.h"
 
 static int dump_main(const command *self, int argc, char **argv) {
@@ -17,19 +17,19 @@ static int dump_main(const command *self, int argc, char **argv) {
     const char *path = command_parse_trace(self, options, argc, argv);
     line_format format = (line_format)command_choice(self, "format", "text|jsonl|csv", format_name);
     selection_parse(&choice, self);
-    input in;
-    if (!input_open(&in, path, &choice))
+    tour in;
+    if (!tour_open(&in, path, &choice))
         return STATUS_FAILURE;
-    input_survey(&in, format == LINE_TEXT && !calendar);
+    tour_survey(&in, format == LINE_TEXT && !calendar);
 
     output out = output_standard();
     line_printer *printer = line_begin(&out, format, calendar != NULL, in.origin_ns);
     progress_begin("printing", true);
-    while (!out.error && input_next_trace(&in, DUMPI_VIEW_TRUE))
-        for (const dumpi_call *call; !out.error && (call = input_next_call(&in));)
+    while (!out.error && tour_next_trace(&in, DUMPI_VIEW_TRUE))
+        for (const dumpi_call *call; !out.error && (call = tour_next_call(&in));)
             line_print(printer, in.trace, in.file->rank, call);
     line_end(printer);
-    return output_finish(&out, input_close(&in));
+    return output_finish(&out, tour_close(&in));
 }
 
 const command dump_command = {

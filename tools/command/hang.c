@@ -6,6 +6,9 @@
 #include "hang/report.h"
 #include "hang/verdict.h"
 
+/* Time and memory follow the number of ranks, which a file merely claims. */
+enum { MOST_ABSENT = 1 << 18 };
+
 static int hang_main(const command *self, int argc, char **argv) {
     const char *format = NULL, *all_lines = NULL;
     const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
@@ -14,16 +17,21 @@ static int hang_main(const command *self, int argc, char **argv) {
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
     selection everything = {0};
-    input in;
-    if (!input_open(&in, path, &everything))
+    tour in;
+    if (!tour_open(&in, path, &everything))
         return STATUS_FAILURE;
     if (in.about->single && in.about->size > 1)
         message_say("%s is one rank of %u; name the .meta file to see them all", path, in.about->size);
+    if (in.about->size > in.about->file_count + MOST_ABSENT) {
+        message_say("%s has too few of its %u ranks to tell", path, in.about->size);
+        tour_close(&in);
+        return STATUS_FAILURE;
+    }
     job whole;
     progress_begin("reading", false);
     follow_run(&whole, &in);
     bool any_read = in.traces_opened > 0;
-    int status = input_close(&in);
+    int status = tour_close(&in);
 
     output out = output_standard();
     if (any_read) {

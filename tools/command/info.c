@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 /* `to` is NULL unless each rank is to be written as it is read. */
-static void gather(summary *all, input *in, json *to) {
+static void gather(summary *all, tour *in, json *to) {
     progress_begin("reading", to != NULL);
-    while (input_next_trace(in, DUMPI_VIEW_TRUE)) {
+    while (tour_next_trace(in, DUMPI_VIEW_TRUE)) {
         call_total calls = summary_add(all, in);
         if (to && all->ranks == 1) {
             json_open(to, NULL, '{');
@@ -30,8 +30,8 @@ static int info_main(const command *self, int argc, char **argv) {
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
     selection_parse(&choice, self);
-    input in;
-    if (!input_open(&in, path, &choice))
+    tour in;
+    if (!tour_open(&in, path, &choice))
         return STATUS_FAILURE;
     output out = output_standard();
     json to = {.out = &out};
@@ -47,7 +47,7 @@ static int info_main(const command *self, int argc, char **argv) {
     summary_free(all);
     free(all);
     output_flush(&out);
-    return output_finish(&out, input_close(&in));
+    return output_finish(&out, tour_close(&in));
 }
 
 const command info_command = {

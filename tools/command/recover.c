@@ -1,7 +1,7 @@
 #include "command/commands.h"
-#include "frame/input.h"
 #include "frame/message.h"
 #include "frame/progress.h"
+#include "frame/tour.h"
 #include <stdlib.h>
 
 static void print_outcome(output *out, ranges *ranks, const char *outcome) {
@@ -12,10 +12,10 @@ static void print_outcome(output *out, ranges *ranks, const char *outcome) {
     ranges_free(ranks);
 }
 
-static void recover_ranks(input *in, output *out) {
+static void recover_ranks(tour *in, output *out) {
     ranges by_outcome[DUMPI_RECOVERY_SALVAGED + 1] = {{0}}, running = {0};
     progress_begin("recovering", false);
-    while (input_next_file(in)) {
+    while (tour_next_file(in)) {
         dumpi_recovery outcome;
         dumpi_error err;
         dumpi_result result = dumpi_trace_recover(in->file->path, &outcome, &err);
@@ -24,7 +24,7 @@ static void recover_ranks(input *in, output *out) {
         else if (result == DUMPI_EBUSY)
             ranges_add(&running, in->file->rank);
         else
-            input_fail(in, &err);
+            tour_fail(in, &err);
     }
     print_outcome(out, &by_outcome[DUMPI_RECOVERY_FINISHED], "recovered, with every call");
     print_outcome(out, &by_outcome[DUMPI_RECOVERY_SALVAGED],
@@ -38,11 +38,11 @@ static void recover_ranks(input *in, output *out) {
     ranges_free(&running);
 }
 
-static void restore_meta(input *in, output *out) {
+static void restore_meta(tour *in, output *out) {
     bool created = false;
     dumpi_error err;
     if (dumpi_run_restore_meta(in->run, &created, &err) != DUMPI_OK)
-        input_fail(in, &err);
+        tour_fail(in, &err);
     if (created) {
         output_text(out, "wrote ");
         escape_plain(out, dumpi_run_describe(in->run)->meta_path);
@@ -55,14 +55,14 @@ static int recover_main(const command *self, int argc, char **argv) {
     const command_option options[] = {SELECTION_RANK_OPTION(choice), {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     selection_parse(&choice, self);
-    input in;
-    if (!input_open(&in, path, &choice))
+    tour in;
+    if (!tour_open(&in, path, &choice))
         return STATUS_FAILURE;
     output out = output_standard();
     recover_ranks(&in, &out);
     if (!in.about->single)
         restore_meta(&in, &out);
-    return output_finish(&out, input_close(&in));
+    return output_finish(&out, tour_close(&in));
 }
 
 const command recover_command = {

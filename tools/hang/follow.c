@@ -126,7 +126,7 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_call
 }
 
 static bool is_failed_poll(const dumpi_call *call, const thread_state *thread) {
-    int found = call->signature->poll_param;
+    int8_t found = call->signature->poll_param;
     if (found < 0)
         return false;
     if (call->flags & DUMPI_IS_UNFINISHED)
@@ -276,7 +276,7 @@ static void set_state(standing *rank, rank_state state) {
         standing_drop_stay(rank, rank->stays.count - 1);
 }
 
-static rank_state final_state(const standing *rank, const input *in) {
+static rank_state final_state(const standing *rank, const tour *in) {
     const char *ending = dumpi_trace_property(in->trace, "ending");
     ending = ending ? ending : "";
     if (!in->trace_is_whole || strcmp(ending, "cut") == 0)
@@ -293,7 +293,7 @@ static rank_state final_state(const standing *rank, const input *in) {
     return rank->stays.count ? RANK_WAITING : RANK_OUTSIDE;
 }
 
-static void follow_rank(job *whole, input *in, symbols *code) {
+static void follow_rank(job *whole, tour *in, symbols *code) {
     standing *rank = whole->ranks[in->file->rank] = memory_zeroed(1, sizeof *rank);
     rank->running = dumpi_trace_describe(in->trace)->state == DUMPI_TRACE_RUNNING;
     count_calls_made(rank, in->trace);
@@ -306,7 +306,7 @@ static void follow_rank(job *whole, input *in, symbols *code) {
                    .now_ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec};
     ledger_begin(&on.book, whole, in->file->rank);
     dumpi_trace_on_definition(in->trace, ledger_define, &on.book);
-    for (const dumpi_call *call; (call = input_next_call(in));)
+    for (const dumpi_call *call; (call = tour_next_call(in));)
         follow_call(&on, call);
     dumpi_trace_on_definition(in->trace, NULL, NULL);
     conclude(&on);
@@ -320,7 +320,7 @@ static void follow_rank(job *whole, input *in, symbols *code) {
 }
 
 /* The ranks were read at different moments, so a cycle is real only among those that have not moved since. */
-static void look_again(job *whole, const input *in) {
+static void look_again(job *whole, const tour *in) {
     poll(NULL, 0, SECOND_LOOK_MS);
     for (uint32_t world = 0; world < whole->size; world++) {
         standing *rank = whole->ranks[world], later = {0};
@@ -355,11 +355,11 @@ static void drop_stopped_polling(job *whole) {
     }
 }
 
-void follow_run(job *whole, input *in) {
+void follow_run(job *whole, tour *in) {
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
     symbols *code = symbols_new();
-    while (input_next_trace(in, DUMPI_VIEW_TRUE))
+    while (tour_next_trace(in, DUMPI_VIEW_TRUE))
         follow_rank(whole, in, code);
     symbols_free(code);
     if (in->running.count)

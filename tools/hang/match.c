@@ -1,5 +1,6 @@
 #include "hang/match.h"
 
+#include "hang/ledger.h"
 #include <stdlib.h>
 
 typedef ARRAY_OF(channel *) inbox;
@@ -222,6 +223,12 @@ static void find_absent(const job *whole, const operation *part, need *wanted) {
     ranges_free(&arrived);
 }
 
+/* A constructor with a leader or a root joins its communicator to another group. */
+static bool reaches_beyond(const dumpi_signature *signature) {
+    return signature->role == DUMPI_ROLE_CONSTRUCTOR &&
+           (signature_param(signature, DUMPI_KIND_RANK) || signature_param(signature, DUMPI_KIND_ROOT));
+}
+
 static const need *need_of_collective(matcher *with, operation *part) {
     bool is_new;
     int64_t call = (int64_t)((uint64_t)(uint32_t)part->peer << 16 | part->origin->label);
@@ -232,9 +239,8 @@ static const need *need_of_collective(matcher *with, operation *part) {
         /* Only some of the absent are a neighbourhood's members. */
         if (wanted->ranks.count)
             wanted->kind = wanted->inexact || part->origin->role == DUMPI_ROLE_NEIGHBOR ? NEED_ANY : NEED_ALL;
-        else
-            wanted->kind =
-                wanted->unknown_members || !part->own->scope->parent->size ? NEED_UNKNOWN : NEED_NOBODY;
+        else if (!wanted->unknown_members && part->own->scope->parent->size && !reaches_beyond(part->origin))
+            wanted->kind = NEED_NOBODY;
     }
     part->matched = wanted->kind == NEED_NOBODY;
     part->inexact = wanted->inexact;

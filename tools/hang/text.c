@@ -231,7 +231,7 @@ static void print_verdict(output *out, const job *whole) {
     bool several = ranges_size(&found->culprits) > 1;
     if (found->kind == VERDICT_NONE) {
         output_text(out, all_are(whole, RANK_FINALIZED) ? "No hang: the job ended normally\n"
-                                                        : "No hang: no rank is waiting for another\n");
+                                                        : "No hang found: no rank is waiting for another\n");
     } else if (found->kind == VERDICT_UNKNOWN && found->culprits.count) {
         output_text(out, "Unknown: the trace does not tell what ");
         ranges_print_named(out, "rank", &found->culprits);

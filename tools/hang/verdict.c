@@ -186,6 +186,11 @@ static void pick_culprits(job *whole, const ranges *needed) {
     }
 }
 
+/* A running rank that has stayed in one call is waiting for something, whatever the trace says. */
+static bool stands_still(const standing *rank) {
+    return rank->running && rank->state == RANK_WAITING;
+}
+
 static verdict_kind blame(job *whole, const demand *sum) {
     pick_culprits(whole, &sum->of_all);
     if (!whole->found.culprits.count)
@@ -197,7 +202,7 @@ static verdict_kind blame(job *whole, const demand *sum) {
                 return VERDICT_HELD_UP;
     bool unknown = sum->unknown || whole->found.blocked.count;
     for (uint32_t world = 0; world < whole->size; world++)
-        unknown |= job_state_of(whole, world) == RANK_UNKNOWN;
+        unknown |= job_state_of(whole, world) == RANK_UNKNOWN || stands_still(whole->ranks[world]);
     return unknown ? VERDICT_UNKNOWN : VERDICT_NONE;
 }
 

@@ -49,14 +49,14 @@ static void write_lists(json *to, const dumpi_trace_info *about) {
     write_numbers(to, "mesh_size", about->mesh_size, about->mesh_dimensions);
 }
 
-void summary_json_rank(json *to, const input *in, call_total calls) {
+void summary_json_rank(json *to, const tour *in, call_total calls) {
     const dumpi_trace_info *about = dumpi_trace_describe(in->trace);
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", in->file->rank);
     json_text(to, "path", about->path);
     json_unsigned(to, "bytes", about->bytes);
     json_text(to, "host", about->host);
-    json_text(to, "state", input_state_name(about->state));
+    json_text(to, "state", tour_state_name(about->state));
     json_text(to, "ending", summary_ending(in->trace));
     json_bool(to, "classic", about->flags & DUMPI_TRACE_CLASSIC_FILE);
     json_unsigned(to, "calls_made", calls.made);
@@ -87,7 +87,7 @@ static void write_placement(json *to, const placement *places) {
     json_close(to, ']');
 }
 
-void summary_json_run(json *to, const summary *all, const input *in) {
+void summary_json_run(json *to, const summary *all, const tour *in) {
     const dumpi_run_info *run = in->about;
     char *run_id = run->run_id ? memory_printf("%016" PRIx64, run->run_id) : NULL;
     json_text(to, "prefix", run->prefix);

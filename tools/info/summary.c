@@ -110,11 +110,11 @@ static void count(summary *all, call_total *own, call_total more) {
     all->calls[more.signature->label].signature = more.signature;
 }
 
-static call_total count_calls(summary *all, input *in) {
+static call_total count_calls(summary *all, tour *in) {
     call_total own = {0};
     /* A cut file has lost its counts. */
     if (dumpi_trace_describe(in->trace)->state == DUMPI_TRACE_CUT) {
-        for (const dumpi_call *call; (call = input_next_call(in));)
+        for (const dumpi_call *call; (call = tour_next_call(in));)
             count(all, &own, (call_total){call->signature, 1, 1});
         return own;
     }
@@ -129,7 +129,7 @@ static call_total count_calls(summary *all, input *in) {
     return own;
 }
 
-call_total summary_add(summary *all, input *in) {
+call_total summary_add(summary *all, tour *in) {
     uint32_t rank = in->file->rank;
     all->ranks++;
     note_properties(all, rank, in->trace);

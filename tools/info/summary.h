@@ -2,7 +2,7 @@
 #ifndef DUMPI_INFO_SUMMARY_H
 #define DUMPI_INFO_SUMMARY_H
 
-#include "frame/input.h"
+#include "frame/tour.h"
 #include "info/placement.h"
 
 /* In the order of the text. */
@@ -38,8 +38,8 @@ typedef struct summary {
     call_total calls[DUMPI_LABEL_LIMIT]; /* by label; after summary_finish(), most called first */
 } summary;
 
-/* Adds the input's current trace, and returns that rank's totals. */
-call_total summary_add(summary *all, input *in);
+/* Adds the tour's current trace, and returns that rank's totals. */
+call_total summary_add(summary *all, tour *in);
 void summary_finish(summary *all);
 void summary_free(summary *all);
 
@@ -49,10 +49,10 @@ const char *summary_ending(const dumpi_trace *trace);
 const char *summary_setting_name(const dumpi_property *property);
 
 /* In text.c. `all_lines` lifts the limit on the lines of a topic. */
-void summary_print(output *out, const summary *all, const input *in, bool all_lines);
+void summary_print(output *out, const summary *all, const tour *in, bool all_lines);
 
 /* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
-void summary_json_rank(json *to, const input *in, call_total calls);
-void summary_json_run(json *to, const summary *all, const input *in);
+void summary_json_rank(json *to, const tour *in, call_total calls);
+void summary_json_run(json *to, const summary *all, const tour *in);
 
 #endif

@@ -43,7 +43,7 @@ static void print_topic(page *on, const char *heading, topic about) {
     }
 }
 
-static void print_run(page *on, const input *in) {
+static void print_run(page *on, const tour *in) {
     const dumpi_run_info *run = in->about;
     on->heading = "Trace";
     output *out = start_line(on);
@@ -164,7 +164,7 @@ static void print_calls(page *on) {
     }
 }
 
-void summary_print(output *out, const summary *all, const input *in, bool all_lines) {
+void summary_print(output *out, const summary *all, const tour *in, bool all_lines) {
     static const char *const headings[] = {"Command", "Directory", "MPI",      "Tracer", "Ended",
                                            "Dropped", "Settings",  "Counters", "Keyvals"};
     page on = {out, all, all_lines, ""};

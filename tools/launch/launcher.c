@@ -12,14 +12,12 @@
 #define LIST_VARIABLE "OMPI_MCA_" LIST_PARAMETER
 
 static bool is_launcher(const char *word) {
-    static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun", "oshrun", "srun",
-                                        "aprun",  "jsrun",   "ibrun",   "flux",    NULL};
-    /* Distributions add ".openmpi" or "-mpich". */
+    static const char *const names[] = {"orterun", "prterun", "oshrun", "srun", "aprun",
+                                        "jsrun",   "ibrun",   "flux",   NULL};
+    /* Distributions add ".openmpi" or "-mpich" to the first two. */
     const char *base = path_base(word);
-    char *stem = memory_printf("%.*s", (int)strcspn(base, ".-_"), base);
-    bool found = words_contain(names, stem);
-    free(stem);
-    return found;
+    return strncmp(base, "mpirun", strlen("mpirun")) == 0 ||
+           strncmp(base, "mpiexec", strlen("mpiexec")) == 0 || words_contain(names, base);
 }
 
 int launcher_position(char *const *command) {
@@ -27,9 +25,8 @@ int launcher_position(char *const *command) {
                                            "stdbuf", "setsid",  "taskset", "numactl", NULL};
     bool wrapped = words_contain(wrappers, path_base(command[0]));
     for (int i = 0; command[i] && (i == 0 || wrapped); i++)
-        if (!strchr(command[i], '=') || i == 0)
-            if (is_launcher(command[i]))
-                return i;
+        if ((i == 0 || !strchr(command[i], '=')) && is_launcher(command[i]))
+            return i;
     return -1;
 }
 

@@ -44,7 +44,7 @@ static void blame_the_job(char *const *command, int wait_status) {
             "no trace: no MPI call was seen. Either the program uses no MPI, or MPI is linked into it "
             "statically (link libdumpi.a too), or LD_PRELOAD did not reach it");
     if (launcher_position(command) >= 0 && !wait_status)
-        message_say("ranks on other hosts write there; give -o a directory that all hosts share");
+        message_say("if no rank ran on this host, look for the trace under the job's fileroot on theirs");
 }
 
 void silence_explain(const notes *heard, char *const *command, int wait_status) {

@@ -1,4 +1,4 @@
-#include "frame/input.h"
+#include "frame/tour.h"
 
 #include "frame/message.h"
 #include "frame/progress.h"
@@ -7,12 +7,12 @@
 
 enum { MOST_FAILURES_SHOWN = 20, CALLS_PER_PROGRESS = 1 << 14 };
 
-const char *input_state_name(dumpi_trace_state state) {
+const char *tour_state_name(dumpi_trace_state state) {
     static const char *const names[] = {"finished", "unfinished", "running", "cut"};
     return names[state];
 }
 
-const char *input_state_advice(dumpi_trace_state state) {
+const char *tour_state_advice(dumpi_trace_state state) {
     static const char *const advice[] = {
         "finished", "unfinished: the job died; no call is lost, and 'dumpi recover' finishes the files",
         "unfinished: the job is still running, and is shown as it stands",
@@ -20,7 +20,7 @@ const char *input_state_advice(dumpi_trace_state state) {
     return advice[state];
 }
 
-static void add_missing(input *in, uint32_t first, uint32_t last) {
+static void add_missing(tour *in, uint32_t first, uint32_t last) {
     if (!in->choice->ranks_text)
         ranges_add_span(&in->missing, first, last);
     for (size_t i = 0; i < in->choice->ranks.count; i++) {
@@ -31,7 +31,7 @@ static void add_missing(input *in, uint32_t first, uint32_t last) {
     }
 }
 
-static void take_stock(input *in) {
+static void take_stock(tour *in) {
     uint32_t expected = 0;
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
@@ -44,12 +44,12 @@ static void take_stock(input *in) {
         add_missing(in, expected, in->about->size - 1);
 }
 
-bool input_open(input *in, const char *path, selection *choice) {
-    *in = (input){.choice = choice};
+bool tour_open(tour *in, const char *path, selection *choice) {
+    *in = (tour){.choice = choice};
     dumpi_error err;
     if (dumpi_run_open(path, &in->run, &err) != DUMPI_OK) {
-        input_fail(in, &err);
-        input_close(in);
+        tour_fail(in, &err);
+        tour_close(in);
         return false;
     }
     in->about = dumpi_run_describe(in->run);
@@ -65,11 +65,11 @@ bool input_open(input *in, const char *path, selection *choice) {
         message_say("%s has no rank %s: its last is %u", path, choice->ranks_text, in->about->size - 1);
     }
     if (!in->files_selected)
-        input_close(in);
+        tour_close(in);
     return in->files_selected > 0;
 }
 
-static void note_state(input *in, uint32_t rank, const dumpi_trace *trace) {
+static void note_state(tour *in, uint32_t rank, const dumpi_trace *trace) {
     dumpi_trace_state state = dumpi_trace_describe(trace)->state;
     if (state == DUMPI_TRACE_UNFINISHED)
         ranges_add(&in->unfinished, rank);
@@ -85,11 +85,11 @@ static void tell_state(const ranges *ranks, dumpi_trace_state state) {
     if (!ranks->count)
         return;
     char *named = ranges_named("rank", ranks);
-    message_say("the trace of %s is %s", named, input_state_advice(state));
+    message_say("the trace of %s is %s", named, tour_state_advice(state));
     free(named);
 }
 
-static void tell_states(input *in) {
+static void tell_states(tour *in) {
     if (in->states_told)
         return;
     in->states_told = true;
@@ -99,7 +99,7 @@ static void tell_states(input *in) {
 }
 
 /* Failures are left for the real walk to report. */
-void input_survey(input *in, bool wants_origin) {
+void tour_survey(tour *in, bool wants_origin) {
     wants_origin |= selection_by_time(in->choice);
     bool timed = false;
     for (size_t i = 0; i < in->about->file_count; i++) {
@@ -124,12 +124,12 @@ void input_survey(input *in, bool wants_origin) {
     tell_states(in);
 }
 
-static void show_progress(const input *in) {
+static void show_progress(const tour *in) {
     double within = in->trace ? dumpi_trace_progress(in->trace) : 0;
     progress_update(((double)in->files_begun - 1 + within) / (double)in->files_selected);
 }
 
-bool input_next_file(input *in) {
+bool tour_next_file(tour *in) {
     dumpi_trace_close(in->trace);
     in->trace = NULL;
     do
@@ -144,11 +144,11 @@ bool input_next_file(input *in) {
     return true;
 }
 
-bool input_open_trace(input *in, dumpi_view view) {
+bool tour_open_trace(tour *in, dumpi_view view) {
     dumpi_error err;
     if (dumpi_run_open_rank(in->run, in->file->rank, view, &in->trace, &err) != DUMPI_OK) {
         in->trace = NULL;
-        input_fail(in, &err);
+        tour_fail(in, &err);
         return false;
     }
     in->traces_opened++;
@@ -157,14 +157,14 @@ bool input_open_trace(input *in, dumpi_view view) {
     return true;
 }
 
-bool input_next_trace(input *in, dumpi_view view) {
-    while (input_next_file(in))
-        if (input_open_trace(in, view))
+bool tour_next_trace(tour *in, dumpi_view view) {
+    while (tour_next_file(in))
+        if (tour_open_trace(in, view))
             return true;
     return false;
 }
 
-const dumpi_call *input_next_call(input *in) {
+const dumpi_call *tour_next_call(tour *in) {
     for (;;) {
         const dumpi_call *call;
         dumpi_error err;
@@ -175,20 +175,20 @@ const dumpi_call *input_next_call(input *in) {
             show_progress(in);
         if (result != DUMPI_OK) {
             in->trace_is_whole = false;
-            input_fail(in, &err);
+            tour_fail(in, &err);
         } else if (selection_has_call(in->choice, call, in->origin_ns)) {
             return call;
         }
     }
 }
 
-void input_fail(input *in, const dumpi_error *err) {
+void tour_fail(tour *in, const dumpi_error *err) {
     if (in->failures++ < MOST_FAILURES_SHOWN)
         message_say("%s", err->message);
     in->status = STATUS_FAILURE;
 }
 
-int input_close(input *in) {
+int tour_close(tour *in) {
     progress_end();
     if (in->failures > MOST_FAILURES_SHOWN)
         message_say("%s more failures are not shown", units_count(in->failures - MOST_FAILURES_SHOWN).text);

@@ -1,0 +1,88 @@
+/* The input is the .bin files of a run, one after the other. It goes through the printers and the analyses.
+ */
+#include "../fuzz/harness.h"
+#include "classic/sections.h"
+#include "hang/follow.h"
+#include "hang/match.h"
+#include "hang/report.h"
+#include "hang/verdict.h"
+#include "info/summary.h"
+#include "print/line.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_FILES = 4, MOST_RANKS = 64 };
+
+static void print_calls(output *out, tour *in) {
+    for (line_format format = LINE_TEXT; format <= LINE_CSV; format++) {
+        line_printer *printer = line_begin(out, format, format == LINE_JSON, in->origin_ns);
+        dumpi_trace_rewind(in->trace);
+        for (const dumpi_call *call; (call = tour_next_call(in));)
+            line_print(printer, in->trace, in->file->rank, call);
+        line_end(printer);
+    }
+    dumpi_trace *stored;
+    if (dumpi_trace_open(in->file->path, DUMPI_VIEW_STORED, &stored, NULL) != DUMPI_OK)
+        return;
+    sections_print(&(classic_text){out, stored, true}, stored, "HSKPAX");
+    dumpi_trace_close(stored);
+}
+
+static void describe(output *out, tour *in) {
+    summary *all = memory_zeroed(1, sizeof *all);
+    tour_survey(in, true);
+    while (tour_next_trace(in, DUMPI_VIEW_TRUE)) {
+        summary_json_rank(&(json){.out = out}, in, summary_add(all, in));
+        print_calls(out, in);
+    }
+    summary_finish(all);
+    summary_print(out, all, in, false);
+    summary_json_run(&(json){.out = out}, all, in);
+    summary_free(all);
+    free(all);
+}
+
+static void diagnose(output *out, tour *in) {
+    job whole;
+    follow_run(&whole, in);
+    match_job(&whole);
+    verdict_reach(&whole);
+    report_text(out, &whole, false);
+    report_json(out, &whole);
+    job_free(&whole);
+}
+
+static void apply(void (*work)(output *, tour *), const char *prefix) {
+    selection everything = {0};
+    tour in;
+    if (!tour_open(&in, prefix, &everything))
+        return;
+    output out = output_in_memory();
+    if (in.about->size <= MOST_RANKS)
+        work(&out, &in);
+    output_free(&out);
+    tour_close(&in);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char start[] = "DUMPIdumpi++P";
+    enum { START_AT = 3 }; /* in a file */
+    char name[32], *prefix = NULL;
+    harness_fresh_directory();
+    for (unsigned rank = 0; rank < MOST_FILES && size > START_AT; rank++) {
+        const uint8_t *next = memmem(data + START_AT + 1, size - START_AT - 1, start, strlen(start));
+        size_t length = next ? (size_t)(next - data) - START_AT : size;
+        snprintf(name, sizeof name, "t-%04u.bin", rank);
+        const char *path = harness_write(name, data, length);
+        if (!prefix)
+            prefix = memory_printf("%.*s", (int)(strrchr(path, '-') - path), path);
+        data += length;
+        size -= length;
+    }
+    if (prefix) {
+        apply(describe, prefix);
+        apply(diagnose, prefix);
+    }
+    free(prefix);
+    return 0;
+}
