@@ -25,8 +25,16 @@ add_custom_command(OUTPUT ${generated}/tables.c ${generated}/layouts.h ${generat
     DEPENDS dumpi_generate ${DUMPI_SCHEMA}
     COMMENT "Generating the tables of MPI calls" VERBATIM)
 
+# sst-dumpi's API. Its headers are listed as sources so that they exist before anything that uses dumpi_common.
+file(MAKE_DIRECTORY ${generated}/dumpi/common)
+set(classic_headers ${generated}/dumpi/common/funclabels.h)
+add_custom_command(OUTPUT ${classic_headers}
+    COMMAND ${DUMPI_GENERATE} classic ${generated} ${DUMPI_SCHEMA}
+    DEPENDS dumpi_generate ${DUMPI_SCHEMA}
+    COMMENT "Generating sst-dumpi's API" VERBATIM)
+
 file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c)
-add_library(dumpi_common STATIC ${sources} ${generated}/tables.c)
+add_library(dumpi_common STATIC ${sources} ${generated}/tables.c ${classic_headers})
 target_include_directories(dumpi_common PUBLIC . include ${generated})
 target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
@@ -35,4 +43,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 install(DIRECTORY include/dumpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${generated}/dumpi/labels.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/dumpi)
+install(DIRECTORY ${generated}/dumpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
