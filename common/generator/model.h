@@ -57,7 +57,7 @@ typedef struct call {
     const line *source;
     const char *name; /* without "MPI_" */
     int label, base_label;
-    const char *role;
+    const char *role, *pattern;
     const struct call *model; /* the call that it is like, or NULL */
     bool large, resolved;
     param params[MAX_PARAMS];

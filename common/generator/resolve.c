@@ -45,6 +45,8 @@ static void resolve_call(schema *all, call *described, int depth) { // NOLINT(mi
         resolve_call(all, model, depth + 1);
         inherit(described, model);
     }
+    described->pattern =
+        line_option(described->source, "pattern", described->model ? described->model->pattern : "none");
     const char *base = line_option(described->source, "base", NULL);
     if (base)
         described->base_label = call_named(all, base, described->source)->label;

@@ -73,7 +73,8 @@ static void emit_signature(const call *described) {
     for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
         if (call_has(described, traits[i]))
             emit(" | DUMPI_SIGNATURE_%s", upper_case(traits[i]));
-    emit(", DUMPI_ROLE_%s, %d, %d};\n\n", upper_case(described->role), described->slot_count, poll);
+    emit(", DUMPI_ROLE_%s, %d, %d, DUMPI_PATTERN_%s};\n\n", upper_case(described->role),
+         described->slot_count, poll, upper_case(described->pattern));
 }
 
 static void emit_constants(const kind *type) {

@@ -102,8 +102,8 @@ typedef enum dumpi_role {
     DUMPI_ROLE_RECEIVE,
     DUMPI_ROLE_SENDRECV,
     DUMPI_ROLE_PROBE,
-    DUMPI_ROLE_START,       /**< activates persistent requests */
-    DUMPI_ROLE_COMPLETION,  /**< the Wait and Test families */
+    DUMPI_ROLE_START,      /**< activates persistent requests */
+    DUMPI_ROLE_COMPLETION, /**< the Wait and Test families */
     DUMPI_ROLE_CANCEL,
     DUMPI_ROLE_COLLECTIVE,  /**< moves data among all members of a communicator */
     DUMPI_ROLE_NEIGHBOR,    /**< the same among neighbours in a topology */
@@ -116,12 +116,70 @@ typedef enum dumpi_role {
     DUMPI_ROLE_EXIT
 } dumpi_role;
 
+/** How a call does what its role says. All forms of a call, such as MPI_Igatherv_c, share one pattern. */
+typedef enum dumpi_pattern {
+    DUMPI_PATTERN_NONE,
+    /* Collectives; among neighbours, only ALLGATHER and ALLTOALL. */
+    DUMPI_PATTERN_BARRIER,
+    DUMPI_PATTERN_BROADCAST,
+    DUMPI_PATTERN_GATHER,
+    DUMPI_PATTERN_SCATTER,
+    DUMPI_PATTERN_ALLGATHER,
+    DUMPI_PATTERN_ALLTOALL,
+    DUMPI_PATTERN_REDUCE,
+    DUMPI_PATTERN_ALLREDUCE,
+    DUMPI_PATTERN_REDUCE_SCATTER,
+    DUMPI_PATTERN_SCAN,
+    DUMPI_PATTERN_EXSCAN,
+    /* One-sided transfers. */
+    DUMPI_PATTERN_PUT,
+    DUMPI_PATTERN_GET,
+    DUMPI_PATTERN_ACCUMULATE,
+    DUMPI_PATTERN_FETCH, /**< accumulates, and gets the old value */
+    DUMPI_PATTERN_SWAP,  /**< compares and swaps */
+    /* Epochs. A lock, unlock or flush with no rank is for all. */
+    DUMPI_PATTERN_FENCE,
+    DUMPI_PATTERN_LOCK,
+    DUMPI_PATTERN_UNLOCK,
+    DUMPI_PATTERN_FLUSH,
+    DUMPI_PATTERN_FLUSH_LOCAL,
+    DUMPI_PATTERN_ACCESS,     /**< MPI_Win_start */
+    DUMPI_PATTERN_ACCESS_END, /**< MPI_Win_complete */
+    DUMPI_PATTERN_EXPOSE,     /**< MPI_Win_post */
+    DUMPI_PATTERN_EXPOSE_END, /**< MPI_Win_wait */
+    /* I/O. */
+    DUMPI_PATTERN_READ,
+    DUMPI_PATTERN_WRITE,
+    /* Constructors of communicators and, for COPY, of datatypes with the size of the old one. */
+    DUMPI_PATTERN_COPY,
+    DUMPI_PATTERN_SUBSET, /**< of the members of a group */
+    DUMPI_PATTERN_SPLIT,
+    DUMPI_PATTERN_GRID, /**< these three also for calls that report such a topology */
+    DUMPI_PATTERN_GRAPH,
+    DUMPI_PATTERN_ADJACENT,
+    DUMPI_PATTERN_SUBGRID,
+    DUMPI_PATTERN_BRIDGE, /**< an intercommunicator of two communicators */
+    DUMPI_PATTERN_MERGE,
+    DUMPI_PATTERN_CONNECT, /**< an intercommunicator to processes that may be outside the run */
+    /* Constructors of groups. */
+    DUMPI_PATTERN_MEMBERS,
+    DUMPI_PATTERN_REMOTE_MEMBERS,
+    DUMPI_PATTERN_UNION,
+    DUMPI_PATTERN_INTERSECTION,
+    DUMPI_PATTERN_DIFFERENCE,
+    DUMPI_PATTERN_INCLUDE,
+    DUMPI_PATTERN_EXCLUDE,
+    /* Constructors of datatypes. */
+    DUMPI_PATTERN_BLOCKS,
+    DUMPI_PATTERN_SUBARRAY
+} dumpi_pattern;
+
 enum {
     DUMPI_SIGNATURE_CLASSIC = 1 << 0,     /**< has a classic record */
     DUMPI_SIGNATURE_NONBLOCKING = 1 << 1, /**< returns an active request */
     DUMPI_SIGNATURE_PERSISTENT = 1 << 2,  /**< returns an inactive request */
     DUMPI_SIGNATURE_POLL = 1 << 3,        /**< may return having found nothing: see `poll_param` */
-    DUMPI_SIGNATURE_COLLECTIVE = 1 << 4,  /**< all members of its first communicator, window or file call it */
+    DUMPI_SIGNATURE_COLLECTIVE = 1 << 4, /**< all members of its first communicator, window or file call it */
     DUMPI_SIGNATURE_SYNCHRONOUS = 1 << 5, /**< a send that waits for its receive */
     DUMPI_SIGNATURE_BUFFERED = 1 << 6,    /**< a send that never does */
     DUMPI_SIGNATURE_PARTITIONED = 1 << 7
@@ -137,6 +195,7 @@ typedef struct dumpi_signature {
     uint8_t role;        /**< a dumpi_role */
     uint8_t param_count;
     int8_t poll_param; /**< the output that is 0 when a poll found nothing, or -1 */
+    uint8_t pattern;   /**< a dumpi_pattern */
 } dumpi_signature;
 
 enum {
@@ -201,7 +260,7 @@ typedef struct dumpi_definition {
             int64_t active; /**< 0 for a persistent request between uses */
             int64_t peer;   /**< source, destination or root; else DUMPI_VALUE_UNDEFINED */
             int64_t tag, comm, count, datatype; /**< 0 where the call has none */
-        } request;          /**< only in checkpoints */
+        } request;                              /**< only in checkpoints */
         int64_t fields[16];
     };
 } dumpi_definition;
@@ -215,7 +274,8 @@ DUMPI_API const dumpi_signature *dumpi_signature_named(const char *name);
 /** The argument with this name, or NULL if the call has none or it is not present. */
 DUMPI_API const dumpi_value *dumpi_call_arg(const dumpi_call *call, const char *name);
 
-/** The `nth` argument (from 0) of this kind, hidden ones aside; NULL if there is none or it is not present. */
+/** The `nth` argument (from 0) of this kind, hidden ones aside; NULL if there is none or it is not present.
+ */
 DUMPI_API const dumpi_value *dumpi_call_arg_of_kind(const dumpi_call *call, dumpi_kind kind, unsigned nth);
 
 #ifdef __cplusplus
