@@ -1,6 +1,9 @@
 # frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
 # objects that it uses.
-file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c)
+file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c convert/*.c)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/reader/resolve)
+    list(FILTER sources EXCLUDE REGEX "/feed\\.c$")
+endif()
 set(classic_tools dumpi2ascii)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")

@@ -1,0 +1,37 @@
+/* A format of `dumpi convert`. To add one, define it in a file of its own in this folder, and list it here
+ * and in converters.c. The command sees to the options, opens the run, stages the output and reports damage.
+ */
+#ifndef DUMPI_CONVERT_CONVERTER_H
+#define DUMPI_CONVERT_CONVERTER_H
+
+#include "frame/staging.h"
+#include "frame/tour.h"
+
+typedef struct conversion {
+    const char *source; /* as the user named it */
+    selection *choice;  /* ranks and times */
+    /* The run, with `origin_ns` known; frame/feed.h gives its events. NULL if the source is foreign. */
+    tour *in;
+    staging *out;
+    char *advice; /* if set, said once the output is in place, and then freed */
+} conversion;
+
+typedef struct converter {
+    const char *name;
+    const char *summary; /* a line in the help */
+    staging_shape shape;
+    /* Its own options, whose values go to static variables; or NULL. Formats may share a list. */
+    const command_option *options;
+    /* Reads those before anything is opened, and ends the process if one is wrong; or NULL. */
+    void (*parse)(const command *self);
+    /* Whether the source is another tool's trace, which `write` opens by itself; NULL if it never is. */
+    bool (*is_foreign)(const char *source);
+    /* Says why if it returns false. NULL in a build that lacks a library. */
+    bool (*write)(conversion *job);
+    const char *library; /* that library, as in "OTF2 (Debian: libotf2-trace-dev)" */
+} converter;
+
+/* Ends in NULL. */
+extern const converter *const converters[];
+
+#endif

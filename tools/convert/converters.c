@@ -1,0 +1,5 @@
+#include "convert/converter.h"
+
+const converter *const converters[] = {
+    NULL,
+};

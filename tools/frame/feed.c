@@ -1,0 +1,69 @@
+#include "frame/feed.h"
+
+#include "frame/progress.h"
+#include <stdlib.h>
+
+enum { EVENTS_PER_PROGRESS = 1 << 16 };
+
+bool feed_open(feed *from, tour *in) {
+    *from = (feed){.in = in, .share = 1};
+    dumpi_error err;
+    if (dumpi_atlas_open(in->run, &from->atlas, &err) != DUMPI_OK) {
+        tour_fail(in, &err);
+        return false;
+    }
+    from->ranks = memory_zeroed(in->about->file_count, sizeof *from->ranks);
+    for (size_t i = 0; i < in->about->file_count; i++) {
+        uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
+        if (selection_has_rank(in->choice, rank))
+            from->ranks[from->rank_count++] = rank;
+    }
+    return true;
+}
+
+void feed_close(feed *from) {
+    dumpi_stream_close(from->stream);
+    dumpi_atlas_close(from->atlas);
+    free(from->ranks);
+}
+
+static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
+    dumpi_stream_close(from->stream);
+    from->first = first;
+    from->count = count;
+    dumpi_error err;
+    if (dumpi_stream_open(from->atlas, from->ranks + first, count, flags, &from->stream, &err) == DUMPI_OK)
+        return true;
+    from->stream = NULL;
+    tour_fail(from->in, &err);
+    return false;
+}
+
+bool feed_start(feed *from, uint32_t flags) {
+    return start(from, 0, from->rank_count, flags);
+}
+
+bool feed_start_rank(feed *from, size_t index, uint32_t flags) {
+    return start(from, index, 1, flags);
+}
+
+static void show_progress(const feed *from) {
+    double ranks_read = (double)from->first + (double)from->count * dumpi_stream_progress(from->stream);
+    progress_update(from->share * ranks_read / (double)from->rank_count);
+}
+
+const dumpi_event *feed_next(feed *from) {
+    for (;;) {
+        const dumpi_event *event;
+        dumpi_error err;
+        dumpi_result result = dumpi_stream_next(from->stream, &event, &err);
+        if (++from->events % EVENTS_PER_PROGRESS == 0)
+            show_progress(from);
+        if (result == DUMPI_OK)
+            return event;
+        if (result != DUMPI_END)
+            tour_fail(from->in, &err);
+        if (result == DUMPI_END || result == DUMPI_ENOMEM)
+            return NULL;
+    }
+}

@@ -1,0 +1,32 @@
+/* The resolved events of a tour's selected ranks. It reports damage through the tour, shows progress, and
+ * goes on with what can be read. It selects ranks only: the events of all times are needed to follow
+ * requests. */
+#ifndef DUMPI_FRAME_FEED_H
+#define DUMPI_FRAME_FEED_H
+
+#include "frame/tour.h"
+#include <dumpi/resolve.h>
+
+typedef struct feed {
+    tour *in;
+    dumpi_atlas *atlas;
+    dumpi_stream *stream;
+    uint32_t *ranks; /* those that are selected and have a file, rising */
+    size_t rank_count;
+    size_t first, count; /* the part of them that the stream has */
+    double share;        /* of the command's progress, that reading all ranks once stands for; 1 at first */
+    uint64_t events;
+} feed;
+
+/* Says why if it returns false; there is then nothing to close. */
+bool feed_open(feed *from, tour *in);
+void feed_close(feed *from);
+
+/* Begins to read all ranks together, or `ranks[index]` alone. `flags` are DUMPI_STREAM_*. */
+bool feed_start(feed *from, uint32_t flags);
+bool feed_start_rank(feed *from, size_t index, uint32_t flags);
+
+/* NULL after the last. */
+const dumpi_event *feed_next(feed *from);
+
+#endif
