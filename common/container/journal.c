@@ -18,8 +18,7 @@ static bool out_of_memory(void) {
     return false;
 }
 
-/* Tells readers that the job is running. The system releases it when the process ends, however it ends. */
-static void lock_as_running(int live_fd) {
+void journal_mark_running(int live_fd) {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
     fcntl(live_fd, F_SETLK, &lock);
 }
@@ -52,7 +51,7 @@ bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head
     *log = (journal){
         .trace_fd = trace_fd, .live_fd = live_fd, .log_end = LIVE_HEADER_SIZE, .keep_bytes = keep_bytes};
     log->merging.wall_bias = head->wall_bias;
-    lock_as_running(live_fd);
+    journal_mark_running(live_fd);
     uint8_t header[LIVE_HEADER_SIZE];
     live_header_encode(header, head);
     prologue_encode(head, &log->scratch);
@@ -245,7 +244,7 @@ void journal_give_up(journal *log, const char *reason) {
 }
 
 bool journal_resume(journal *log, int live_fd) {
-    lock_as_running(live_fd);
+    journal_mark_running(live_fd);
     if (!file_copy(log->live_fd, live_fd, log->log_end))
         return false;
     log->live_fd = live_fd;

@@ -1,0 +1,102 @@
+#include "recorder/clock.h"
+
+#include "config/settings.h"
+#include "support/text_file.h"
+#include <time.h>
+
+enum { WINDOW_NS = 100000, MEASURING_NS = 1000000, UNINTERRUPTED_TICKS = 1000, ANCHOR_TRIES = 3 };
+
+clock_basis clocks;
+
+static int64_t read_ns(clockid_t id) {
+    struct timespec now = {0};
+    clock_gettime(id, &now);
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t clock_wall_ns(void) {
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+int64_t clock_epoch_ns(void) {
+    int64_t before = clock_wall_ns(), calendar = read_ns(CLOCK_REALTIME);
+    return calendar - (before + clock_wall_ns()) / 2;
+}
+
+/* The kernel takes a counter off this list when it finds it unsteady, or different between cores. */
+static bool kernel_trusts_counter(void) {
+    buffer sources = {0};
+    buffer_u8(&sources, ' ');
+    bool trusted =
+        text_file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", 1024, &sources) &&
+        strstr((char *)sources.bytes, " tsc ");
+    buffer_free(&sources);
+    return trusted;
+}
+
+void clock_start(void) {
+    clocks.wall_bias = (int32_t)(clock_wall_ns() / NS_PER_SECOND);
+    clocks.cpu_bias = (int32_t)(read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND);
+    clocks.uses_counter =
+        !configured.system_clock && !configured.exact_cputime && kernel_trusts_counter() && clock_ticks();
+}
+
+/* The wall time and the counter at one moment. False if the thread was interrupted at every try. */
+static bool read_together(int64_t *wall_ns, uint64_t *ticks) {
+    for (int tries = 0; tries < ANCHOR_TRIES; tries++) {
+        uint64_t before = clock_ticks();
+        *wall_ns = clock_wall_ns();
+        uint64_t taken = clock_ticks() - before;
+        *ticks = before + taken / 2;
+        if (taken < UNINTERRUPTED_TICKS)
+            return true;
+    }
+    return false;
+}
+
+/* A rate is used only if it repeats the one before, so a suspension or a migration cannot distort it. */
+static void measure_rate(thread_clock *clock, int64_t wall_ns, uint64_t ticks) {
+    int64_t elapsed = wall_ns - clock->measured_from_ns;
+    if (elapsed < MEASURING_NS)
+        return;
+    double ratio = (double)elapsed / (double)(ticks - clock->measured_from_ticks + 1);
+    uint64_t rate = ratio < 64 ? (uint64_t)(ratio * 0x1p32) : 0, before = clock->measured_rate;
+    clock->rate = (rate > before ? rate - before : before - rate) < rate / 1024 ? rate : 0;
+    clock->measured_rate = rate;
+    clock->measured_from_ns = wall_ns;
+    clock->measured_from_ticks = ticks;
+}
+
+static int64_t later(int64_t one, int64_t other) {
+    return one > other ? one : other;
+}
+
+/* The ticks until the CPU time is due to be read, or a stamp reaches a new second. */
+static uint64_t span_of(const thread_clock *clock, int64_t wall_ns, moment now) {
+    int64_t used = later(now.wall & UINT32_MAX, now.cpu & UINT32_MAX) - NS_PER_SECOND + WINDOW_NS;
+    int64_t span_ns = WINDOW_NS - later(wall_ns - clock->cpu_read_at_ns, used);
+    return span_ns > 0 ? ((uint64_t)span_ns << 32) / clock->rate : 0;
+}
+
+moment clock_ask_kernel(thread_clock *clock) {
+    int64_t wall_ns = clock_wall_ns();
+    bool is_due = configured.exact_cputime || wall_ns - clock->cpu_read_at_ns >= WINDOW_NS;
+    if (is_due && (configured.timestamps & DUMPI_TIME_CPU))
+        clock->cpu_read_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    bool anchored = clocks.uses_counter && read_together(&wall_ns, &clock->origin_ticks);
+    if (anchored)
+        measure_rate(clock, wall_ns, clock->origin_ticks);
+    else if (is_due)
+        wall_ns = clock_wall_ns();
+    if (is_due)
+        clock->cpu_read_at_ns = wall_ns;
+
+    clock->cpu_floor = later(clock->cpu_floor, clock->latest + clock->cpu_shift);
+    moment now = {stamp_of(clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns, clocks.cpu_bias),
+                  later(stamp_of(wall_ns, clocks.wall_bias), clock->latest)};
+    clock->origin = clock->latest = now.wall;
+    clock->cpu_shift = now.cpu - now.wall;
+    clock->span = anchored && clock->rate ? span_of(clock, wall_ns, now) : 0;
+    now.cpu = later(now.cpu, clock->cpu_floor);
+    return now;
+}

@@ -1,0 +1,60 @@
+/* One thread's cheap wall and CPU times. Every 100 microseconds it asks the kernel for both, and in between it
+ * advances them by the processor's counter. Neither ever steps back. */
+#ifndef DUMPI_RECORDER_CLOCK_H
+#define DUMPI_RECORDER_CLOCK_H
+
+#include "codec/record.h"
+#include "support/basics.h"
+
+typedef struct moment {
+    stamp cpu, wall;
+} moment;
+
+/* Start from {0}. */
+typedef struct thread_clock {
+    /* For `span` ticks neither time reaches a new second, so their stamps can be added to. */
+    uint64_t origin_ticks, span;
+    uint64_t rate; /* ns per tick, times 2^32; 0 until it has been measured twice */
+    stamp origin, cpu_shift, cpu_floor;
+    stamp latest; /* the last wall time given */
+
+    int64_t cpu_read_ns, cpu_read_at_ns;
+    uint64_t measured_from_ticks, measured_rate;
+    int64_t measured_from_ns;
+} thread_clock;
+
+typedef struct clock_basis {
+    int32_t cpu_bias, wall_bias;
+    bool uses_counter;
+} clock_basis;
+
+extern INTERNAL clock_basis clocks;
+
+/* Once, after the settings are loaded. */
+void clock_start(void);
+int64_t clock_wall_ns(void);
+/* What to add to a wall time to get ns since 1970. */
+int64_t clock_epoch_ns(void);
+
+static inline uint64_t clock_ticks(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    return 0;
+#endif
+}
+
+/* False if it is time for clock_ask_kernel(). */
+SPECIALIZED bool clock_read_counter(thread_clock *clock, moment *now) {
+    uint64_t ticks = clock_ticks() - clock->origin_ticks;
+    if (UNLIKELY(ticks >= clock->span))
+        return false;
+    stamp wall = clock->origin + (stamp)(ticks * clock->rate >> 32), cpu = wall + clock->cpu_shift;
+    clock->latest = wall;
+    *now = (moment){cpu > clock->cpu_floor ? cpu : clock->cpu_floor, wall};
+    return true;
+}
+
+moment clock_ask_kernel(thread_clock *clock);
+
+#endif

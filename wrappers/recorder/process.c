@@ -1,0 +1,105 @@
+#include "recorder/process.h"
+
+#include "config/settings.h"
+#include "entry/linkage.h"
+#include "objects/object.h"
+#include "recorder/filter.h"
+#include "recorder/gate.h"
+#include "recorder/store.h"
+#include "support/module.h"
+#include "support/notice.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static atomic_bool started;
+
+static void after_fork(void) {
+    thread_after_fork();
+    object_after_fork();
+    store_after_fork();
+}
+
+/* A library that has the static tracer in it must outlive the handlers that the tracer registers. */
+static void stay_loaded(const module *own) {
+    if (*own->path)
+        dlopen(own->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static bool has_fortran_bindings(const char *path) {
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    module holder;
+    bool has = handle && module_holding((uintptr_t)dlsym(handle, "pmpi_init_"), &holder) &&
+               strcmp(holder.path, path) == 0;
+    if (handle)
+        dlclose(handle);
+    dlerror();
+    return has;
+}
+
+/* So that MPI's own threads, and functions that the tracer does not wrap, are not taken for the program. */
+static void locate_mpi(const module *own) {
+    module mpi;
+    if (module_holding(linkage_mpi_address(), &mpi) && *mpi.path && mpi.start != own->start &&
+        !has_fortran_bindings(mpi.path)) {
+        POKE(gate_mpi_start, mpi.start);
+        POKE(gate_mpi_size, mpi.end - mpi.start);
+    }
+}
+
+static void start(void) {
+    linkage_check();
+    module own;
+    if (module_holding((uintptr_t)&started, &own)) {
+        stay_loaded(&own);
+        locate_mpi(&own);
+    }
+    notice_note(LAUNCH_NOTE_CALLED, "%s", program_invocation_short_name);
+    settings_load(&configured);
+    clock_start();
+    filter_start();
+    object_register_predefined();
+    pthread_atfork(NULL, NULL, after_fork);
+    atomic_store(&started, true);
+}
+
+void process_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!atomic_load(&started))
+        pthread_once(&once, start);
+}
+
+/* A handler runs with its own signal blocked. */
+static bool may_be_in_signal_handler(void) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+            (action.sa_handler != SIG_IGN && (action.sa_handler != SIG_DFL || (action.sa_flags & (int)SA_RESETHAND))))
+            return true;
+    }
+    return false;
+}
+
+/* A signal may have interrupted malloc(). The .live file is then left for `dumpi recover`. */
+void process_end(const char *ending) {
+    if (!may_be_in_signal_handler())
+        store_end(ending);
+}
+
+static void finish_at_exit(int status, void *unused) {
+    (void)status, (void)unused;
+    uintptr_t gate = this_thread.gate;
+    this_thread.gate = gate_is_busy(gate) ? gate : (uintptr_t)__builtin_dwarf_cfa();
+    process_end(NULL);
+    this_thread.gate = gate;
+}
+
+/* A handler that is registered now runs after all other handlers and destructors, which may still call MPI. */
+__attribute__((destructor)) static void plan_to_finish(void) {
+    if (atomic_load(&started) && on_exit(finish_at_exit, NULL) != 0)
+        finish_at_exit(0, NULL);
+}

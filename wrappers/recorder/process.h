@@ -1,0 +1,14 @@
+/* The tracer's life in a process: its start at the first call, forks, and the exit. */
+#ifndef DUMPI_RECORDER_PROCESS_H
+#define DUMPI_RECORDER_PROCESS_H
+
+#include <stdbool.h>
+
+/* Does nothing after the first time. Until then the tracer touches nothing, so that it can be preloaded into
+ * shells and launchers. */
+void process_start(void);
+
+/* Finishes the trace because the process is about to end. `ending` is NULL to keep an earlier one. */
+void process_end(const char *ending);
+
+#endif

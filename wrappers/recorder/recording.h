@@ -1,0 +1,111 @@
+/* The steps of recording one call, in the order in which a wrapper takes them: enter, capture the inputs,
+ * start, call MPI, stop, capture the outputs, commit, leave. The _quickly forms do the same for the usual case
+ * and are meant to be inlined. */
+#ifndef DUMPI_RECORDER_RECORDING_H
+#define DUMPI_RECORDER_RECORDING_H
+
+#include "codec/classic_encode.h"
+#include "recorder/filter.h"
+#include "recorder/gate.h"
+
+/* NULL if the call is only to be handed on. */
+recording *recording_enter(unsigned label, const call_origin *origin);
+void recording_start(recording *self, unsigned label, uint32_t present);
+void recording_stop(recording *self, int code);
+void recording_commit(recording *self, uint32_t present);
+/* In place of the commit, for a call that is only to be counted. */
+void recording_discard(recording *self);
+/* In place of all steps after entering, for a muted call. */
+void recording_skip(recording *self, unsigned label);
+/* In place of the remaining steps, for a call that will never return. */
+void recording_abandon(recording *self);
+
+static inline void recording_leave(recording *self) {
+    self->call.muted = false;
+    self->scratch_used = self->call.scratch_floor;
+    gate_leave(self);
+}
+
+moment recording_ask_clock(recording *self);
+
+SPECIALIZED moment recording_now(recording *self) {
+    moment now;
+    return LIKELY(clock_read_counter(&self->clock, &now)) ? now : recording_ask_clock(self);
+}
+
+void *recording_more_scratch(recording *self, size_t size);
+
+/* Memory that lasts until the call is left; NULL if there is none. */
+static inline void *recording_scratch(recording *self, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (UNLIKELY(size > self->scratch_capacity - self->scratch_used))
+        return recording_more_scratch(self, size);
+    void *piece = self->scratch + self->scratch_used;
+    self->scratch_used += size;
+    return piece;
+}
+
+/* Whether the call is a poll that found nothing, and that `success` leaves out. */
+static inline bool recording_is_idle_poll(const recording *self, unsigned label, int64_t found) {
+    return PEEK(filter.calls[label]) == DUMPI_SUCCESS && found == 0 && self->call.code == 0;
+}
+
+/* Whether the quick path may be taken. If so, recording_enter_quickly() follows. */
+SPECIALIZED bool recording_may_hurry(call_origin origin) {
+    return this_thread.gate == PEEK(gate_generation) &&
+           (!origin.by_pmpi || (PEEK(filter.pmpi) && !gate_is_from_mpi(origin.site)));
+}
+
+SPECIALIZED bool recording_is_disabled(unsigned label) {
+    return PEEK(filter.calls[label]) == DUMPI_DISABLE;
+}
+
+SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
+    this_thread.gate = origin.stack;
+    atomic_signal_fence(memory_order_seq_cst);
+    return this_thread.self;
+}
+
+SPECIALIZED void recording_start_quickly(recording *self, uint16_t label, uint32_t present) {
+    record *call = self->call.frame;
+    call->label = label;
+    call->mask = self->call.mask;
+    call->flags = 0;
+    call->present = present;
+    moment now = recording_now(self);
+    call->cpu_start = now.cpu;
+    call->wall_start = now.wall;
+    stage_publish(&self->staged, self->staged.state + 1);
+}
+
+SPECIALIZED void recording_stop_quickly(recording *self, int code) {
+    moment now = recording_now(self);
+    self->call.frame->cpu_end = now.cpu;
+    self->call.frame->wall_end = now.wall;
+    self->call.code = code;
+}
+
+SPECIALIZED void recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
+                                          uint32_t present) {
+    const record *call = self->call.frame;
+    stage *staged = &self->staged;
+    if (LIKELY(self->call.code == 0 && !self->call.adopted &&
+               stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, call->args, present)))) {
+        bool exact;
+        uint8_t mask = call->mask, *at = record_put_prefix(staged->body_at, call, label, mask);
+        at = classic_encode(at, fields, mask, call->args, present, &exact);
+        if (LIKELY(exact)) {
+            stage_commit(staged, at, call->wall_end, 1);
+            stage_count(staged, label, 1);
+            return;
+        }
+    }
+    recording_commit(self, present);
+}
+
+SPECIALIZED void recording_leave_quickly(recording *self) {
+    self->scratch_used = 0;
+    gate_leave(self);
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "recorder/site.h"
+
+#include "codec/tables.h"
+#include "recorder/store.h"
+#include "support/module.h"
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <stdlib.h>
+
+enum {
+    SITE_SEEN = 1 << 0,
+    SITE_IN_BINDING = 1 << 1,
+    SITE_IN_TRACER = 1 << 2,
+    SITE_EXPLAINED = 1 << 3,
+    SITE_NAMED = 1 << 4,
+    SITE_JUDGED = 1 << 5,
+    SITE_QUERY = 1 << 6
+};
+
+static bool is_binding_library(const char *path) {
+    const char *name = module_file_name(path);
+    return starts_with(name, "libfmpich") ||
+           (starts_with(name, "libmpi") &&
+            (strstr(name, "fort") || strstr(name, "_mpifh") || strstr(name, "_usempi")));
+}
+
+static uintptr_t remember(recording *self, const void *site, uintptr_t traits) {
+    map_put(&self->sites, (uintptr_t)site, (void *)traits);
+    return traits;
+}
+
+static uintptr_t traits_of(recording *self, const void *site) {
+    uintptr_t traits = (uintptr_t)map_get(&self->sites, (uintptr_t)site);
+    if (LIKELY(traits))
+        return traits;
+    module holder;
+    if (module_holding((uintptr_t)site, &holder)) {
+        bool holds_tracer = (uintptr_t)&clocks - holder.start < holder.end - holder.start;
+        traits = is_binding_library(holder.path) ? SITE_IN_BINDING
+                 : holds_tracer && strstr(module_file_name(holder.path), "libdumpi")
+                     ? SITE_IN_TRACER
+                     : 0;
+    }
+    return remember(self, site, traits | SITE_SEEN);
+}
+
+bool site_is_in_binding(recording *self, const void *site) {
+    return traits_of(self, site) & SITE_IN_BINDING;
+}
+
+/* The binding of a call has that call's name in its own. */
+bool site_is_binding_query(recording *self, const void *site, unsigned label) {
+    uintptr_t traits = traits_of(self, site);
+    if ((traits & (SITE_IN_BINDING | SITE_JUDGED)) == SITE_IN_BINDING) {
+        const char *name = signature_table[signature_table[label]->base_label]->name + strlen("MPI_");
+        Dl_info found;
+        bool is_query = dladdr(site, &found) && found.dli_sname && !strcasestr(found.dli_sname, name);
+        traits = remember(self, site, traits | SITE_JUDGED | (is_query ? SITE_QUERY : 0));
+    }
+    if (!(traits & SITE_QUERY))
+        self->own_sites[hash_slot((uintptr_t)site, OWN_SITE_BITS)] = site;
+    return traits & SITE_QUERY;
+}
+
+static void explain(const void *site) {
+    module holder;
+    if (!module_holding((uintptr_t)site, &holder))
+        return;
+    char *path = module_absolute_path(holder.path);
+    store_fact_once(&(fact){.type = FACT_ADDRESS,
+                            .key = (uintptr_t)site,
+                            .offset = (uintptr_t)site - holder.bias,
+                            .name = path ? path : holder.path,
+                            .value = holder.build_id});
+    free(path);
+}
+
+static const void *caller_of_binding(recording *self, const void *site) {
+    void *frames[24];
+    int count = backtrace(frames, COUNT_OF(frames)), at = 0;
+    while (at < count && frames[at] != site)
+        at++;
+    while (at < count && (traits_of(self, frames[at]) & (SITE_IN_BINDING | SITE_IN_TRACER)))
+        at++;
+    return at < count ? frames[at] : site;
+}
+
+uint64_t site_of_call(recording *self) {
+    const void *site = self->call.site;
+    uintptr_t traits = traits_of(self, site);
+    if (traits & (SITE_IN_BINDING | SITE_IN_TRACER))
+        traits = traits_of(self, site = caller_of_binding(self, site));
+    if (!(traits & SITE_EXPLAINED)) {
+        explain(site);
+        remember(self, site, traits | SITE_EXPLAINED);
+    }
+    return (uintptr_t)site;
+}
+
+void site_name_function(recording *self, const void *function) {
+    uintptr_t traits = traits_of(self, function);
+    if (LIKELY(traits & SITE_NAMED))
+        return;
+    Dl_info found;
+    bool is_named = dladdr(function, &found) && found.dli_sname && found.dli_saddr == function;
+    store_fact_once(
+        &(fact){.type = FACT_NAME, .key = (uintptr_t)function, .name = is_named ? found.dli_sname : "(none)"});
+    explain(function);
+    remember(self, function, traits | SITE_NAMED);
+}

@@ -1,0 +1,44 @@
+/* This process's trace: memory until MPI has started, and files from then on. Any thread may call these. They
+ * keep errno, and take a lock, so none is on the usual path of a call. */
+#ifndef DUMPI_RECORDER_STORE_H
+#define DUMPI_RECORDER_STORE_H
+
+#include "container/fact.h"
+#include "container/prologue.h"
+#include "recorder/thread.h"
+#include "recorder/trace_files.h"
+
+/* Starts to write, with all that waited in memory. It takes over `files`, and discards them if it fails. */
+bool store_open(trace_files *files, const prologue *head);
+/* For a process that goes without a trace. */
+void store_turn_off(void);
+bool store_is_off(void);
+
+/* Writes a finished file. A later call opens it again. */
+void store_finish(const char *ending);
+/* The same when the process is about to end: other threads then wait for that. NULL keeps an earlier ending. */
+void store_end(const char *ending);
+/* In a forked child, which must leave its parent's files alone. */
+void store_after_fork(void);
+
+/* Gives the thread memory in the current files. False if it is not to record. */
+bool store_admit(recording *self);
+/* Flushes, and enlarges the stage if need be. False if the call is lost, which the trace then says. Before
+ * the files exist, only what is `essential` may take memory without limit. */
+bool store_make_room(recording *self, record_room room, bool essential);
+void store_enter_era(recording *self, int16_t cpu_era, int16_t wall_era);
+/* For `size` more bytes. Earlier pieces stay where they are. */
+bool store_grow_scratch(recording *self, size_t size);
+
+void store_define(recording *self, const dumpi_definition *definition);
+void store_fact(const fact *item);
+/* Only if none of that type and key has come through here before. */
+void store_fact_once(const fact *item);
+__attribute__((format(printf, 2, 3))) void store_property(const char *name, const char *format, ...);
+/* Adds to the property `dropped`, and warns, the first time for each `reason`. That is a string literal. */
+void store_note_loss(const char *reason);
+
+/* The calls made so far, by label. The caller frees them; NULL without memory. */
+uint64_t *store_call_counts(void);
+
+#endif

@@ -1,0 +1,74 @@
+/* Properties, keyvals and names on their way into the trace. */
+#include "recorder/store_private.h"
+
+#include "support/notice.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_WAITING = 4 << 20 };
+
+static void write_fact(const fact *item) {
+    if (PEEK(store.phase) == STORE_WAITING) {
+        if (store.waiting_facts.length < MOST_WAITING || item->type == FACT_PROPERTY)
+            fact_encode(item, &store.waiting_facts);
+    } else if (store_is_writable() && !journal_fact(&store.log, item)) {
+        store_give_up();
+    }
+}
+
+void store_write_waiting_facts(void) {
+    cursor in = cursor_over(store.waiting_facts.bytes, store.waiting_facts.length);
+    for (fact item; fact_next(&in, &item);)
+        write_fact(&item);
+    buffer_free(&store.waiting_facts);
+    if (store.losses.length)
+        notice_say("%s: %s", store.files.trace_name, (char *)store.losses.bytes);
+}
+
+void store_fact(const fact *item) {
+    if (!store_lock())
+        return;
+    write_fact(item);
+    store_unlock();
+}
+
+void store_fact_once(const fact *item) {
+    if (!store_lock())
+        return;
+    uint64_t key = hash_pair(item->type, item->key);
+    if (!map_get(&store.facts_seen, key)) {
+        map_put(&store.facts_seen, key, &store);
+        write_fact(item);
+    }
+    store_unlock();
+}
+
+void store_property(const char *name, const char *format, ...) {
+    char *value = NULL;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&value, format, args) >= 0) {
+        store_fact(&(fact){.type = FACT_PROPERTY, .name = name, .value = value});
+        free(value);
+    }
+    va_end(args);
+}
+
+void store_add_loss(const char *reason) {
+    buffer *all = &store.losses;
+    if (all->failed || (all->length && strstr((char *)all->bytes, reason)))
+        return;
+    buffer_printf(all, "%s%s", all->length ? "; " : "", reason);
+    /* A process that never starts MPI has no trace to warn about. */
+    if (PEEK(store.phase) != STORE_WAITING)
+        notice_say("%s: %s", store.files.trace_name, reason);
+    write_fact(&(fact){.type = FACT_PROPERTY, .name = "dropped", .value = all->failed ? reason : (char *)all->bytes});
+}
+
+void store_note_loss(const char *reason) {
+    if (!store_lock())
+        return;
+    store_add_loss(reason);
+    store_unlock();
+}

@@ -1,0 +1,51 @@
+/* What the store's files share. All but the lock's own functions need the lock. */
+#ifndef DUMPI_RECORDER_STORE_PRIVATE_H
+#define DUMPI_RECORDER_STORE_PRIVATE_H
+
+#include "container/journal.h"
+#include "recorder/store.h"
+#include <pthread.h>
+
+typedef enum store_phase { STORE_WAITING, STORE_OPEN, STORE_FINISHED, STORE_OFF } store_phase;
+
+typedef struct store_state {
+    pthread_mutex_t lock;
+    const thread_state *_Atomic holder;
+    int holder_errno, holder_cancel_state;
+
+    _Atomic store_phase phase;
+    bool has_given_up; /* calls are only counted */
+    const char *ending;
+    const thread_state *ender; /* the thread that is ending the process, if one is */
+    trace_files files;
+    journal log;
+    uint32_t home;   /* counts the .live files so far */
+    uint32_t stages; /* likewise */
+    uint64_t former_counts[DUMPI_LABEL_LIMIT]; /* in stages of earlier .live files */
+    buffer lanes, checkpoint;
+
+    buffer waiting_facts;
+    map facts_seen;
+    buffer losses;
+} store_state;
+
+extern INTERNAL store_state store;
+
+/* False, without the lock, if the store is off or a signal has interrupted this thread inside it. */
+bool store_lock(void);
+void store_unlock(void);
+
+/* Whether the journal can be written now. Opens a finished trace again. */
+bool store_is_writable(void);
+/* Writes what all threads committed up to this thread's last reading of the clock. */
+bool store_flush(const recording *self);
+/* After a write failed with errno. */
+void store_give_up(void);
+
+void store_write_waiting_facts(void);
+void store_add_loss(const char *reason);
+
+/* Makes this thread's memory private, in a child that was forked in the middle of a call. */
+void store_detach_memory(const recording *self);
+
+#endif

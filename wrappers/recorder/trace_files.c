@@ -1,0 +1,150 @@
+#include "recorder/trace_files.h"
+
+#include "container/format.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OUT_OF_THE_WAY = 200, NEW_FILE = O_RDWR | O_CREAT | O_EXCL, DRAFT_NAME_SIZE = NAME_MAX + 8 };
+
+static void close_quietly(int fd) {
+    int cause = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = cause;
+}
+
+/* The program's files get the numbers that they would get untraced, and a closed stdout stays closed. */
+static int open_out_of_the_way(int folder, const char *name, int flags) {
+    int fd = openat(folder, name, flags | O_CLOEXEC, 0666);
+    int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
+    if (fd >= 0 && moved < 0)
+        moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (moved < 0)
+        return fd;
+    close(fd);
+    return moved;
+}
+
+static int step_into(int folder, const char *name) {
+    int inner = open_out_of_the_way(folder, name, O_PATH | O_DIRECTORY);
+    if (inner < 0 && errno == ENOENT && (mkdirat(folder, name, 0777) == 0 || errno == EEXIST))
+        inner = open_out_of_the_way(folder, name, O_PATH | O_DIRECTORY);
+    return inner;
+}
+
+/* Step by step if it must, since a directory's path may be longer than the system takes at once. */
+int trace_files_open_directory(const char *path) {
+    int folder = open_out_of_the_way(AT_FDCWD, path, O_PATH | O_DIRECTORY);
+    if (folder >= 0 || (errno != ENOENT && errno != ENAMETOOLONG))
+        return folder;
+    folder = step_into(AT_FDCWD, *path == '/' ? "/" : ".");
+    while (folder >= 0 && *(path += strspn(path, "/"))) {
+        char name[NAME_MAX + 2];
+        size_t length = strcspn(path, "/");
+        snprintf(name, sizeof name, "%.*s", (int)length, path);
+        int inner = step_into(folder, name);
+        close_quietly(folder);
+        folder = inner;
+        path += length;
+    }
+    return folder;
+}
+
+static bool guard(guarded_fd *out, int fd) {
+    struct stat about;
+    if (fd < 0 || fstat(fd, &about) != 0) {
+        close_quietly(fd);
+        return false;
+    }
+    *out = (guarded_fd){fd, about.st_dev, about.st_ino};
+    return true;
+}
+
+static bool is_the_same(const guarded_fd *known, int fd) {
+    struct stat about;
+    return fd >= 0 && fstat(fd, &about) == 0 && about.st_dev == known->device && about.st_ino == known->inode;
+}
+
+static bool is_intact(const guarded_fd *known) {
+    return is_the_same(known, known->fd);
+}
+
+bool trace_files_create(trace_files *files, const char *directory, const char *prefix, uint32_t rank) {
+    *files = (trace_files){.directory = directory, .folder.fd = -1, .trace.fd = -1, .live.fd = -1};
+    snprintf(files->trace_name, sizeof files->trace_name, "%s-%04u" TRACE_SUFFIX, prefix, rank);
+    snprintf(files->live_name, sizeof files->live_name, "%s-%04u" LIVE_SUFFIX, prefix, rank);
+    if (guard(&files->folder, trace_files_open_directory(directory)) &&
+        guard(&files->trace, open_out_of_the_way(files->folder.fd, files->trace_name, NEW_FILE)) &&
+        guard(&files->live, open_out_of_the_way(files->folder.fd, files->live_name, NEW_FILE)))
+        return true;
+    trace_files_discard(files);
+    return false;
+}
+
+static bool regain(guarded_fd *known, int fd) {
+    bool regained = is_the_same(known, fd);
+    if (!regained)
+        close_quietly(fd);
+    known->fd = regained ? fd : -1;
+    errno = EBADF;
+    return regained;
+}
+
+bool trace_files_verify(trace_files *files) {
+    return (is_intact(&files->folder) || regain(&files->folder, trace_files_open_directory(files->directory))) &&
+           (is_intact(&files->trace) ||
+            regain(&files->trace, open_out_of_the_way(files->folder.fd, files->trace_name, O_RDWR))) &&
+           (is_intact(&files->live) ||
+            regain(&files->live, open_out_of_the_way(files->folder.fd, files->live_name, O_RDWR)));
+}
+
+bool trace_files_remove_live(const trace_files *files) {
+    return unlinkat(files->folder.fd, files->live_name, 0) == 0 || errno == ENOENT;
+}
+
+static const char *draft_name(const trace_files *files, char name[DRAFT_NAME_SIZE]) {
+    snprintf(name, DRAFT_NAME_SIZE, "%s.new", files->live_name);
+    return name;
+}
+
+int trace_files_draft_live(const trace_files *files) {
+    char name[DRAFT_NAME_SIZE];
+    return open_out_of_the_way(files->folder.fd, draft_name(files, name), NEW_FILE);
+}
+
+bool trace_files_settle_draft(trace_files *files, int draft, bool is_whole) {
+    char name[DRAFT_NAME_SIZE];
+    int folder = files->folder.fd;
+    if (is_whole && renameat(folder, draft_name(files, name), folder, files->live_name) == 0)
+        return guard(&files->live, draft);
+    int cause = errno;
+    unlinkat(folder, draft_name(files, name), 0);
+    close(draft);
+    errno = cause;
+    return false;
+}
+
+void trace_files_close(trace_files *files) {
+    guarded_fd *all[] = {&files->folder, &files->trace, &files->live};
+    int cause = errno;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+        if (is_intact(all[i]))
+            close(all[i]->fd);
+        all[i]->fd = -1;
+    }
+    errno = cause;
+}
+
+void trace_files_discard(trace_files *files) {
+    int cause = errno;
+    if (files->trace.fd >= 0)
+        unlinkat(files->folder.fd, files->trace_name, 0);
+    if (files->live.fd >= 0)
+        unlinkat(files->folder.fd, files->live_name, 0);
+    errno = cause;
+    trace_files_close(files);
+}
