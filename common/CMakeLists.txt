@@ -26,8 +26,10 @@ add_custom_command(OUTPUT ${generated}/tables.c ${generated}/layouts.h ${generat
     COMMENT "Generating the tables of MPI calls" VERBATIM)
 
 # sst-dumpi's API. Its headers are listed as sources so that they exist before anything that uses dumpi_common.
-file(MAKE_DIRECTORY ${generated}/dumpi/common)
-set(classic_headers ${generated}/dumpi/common/funclabels.h)
+file(MAKE_DIRECTORY ${generated}/dumpi/common ${generated}/dumpi/libundumpi)
+set(classic_headers classic_calls.h dumpi/common/argtypes.h dumpi/common/constants.h dumpi/common/dumpiio.h
+    dumpi/common/funclabels.h dumpi/libundumpi/bindings.h dumpi/libundumpi/callbacks.h)
+list(TRANSFORM classic_headers PREPEND ${generated}/)
 add_custom_command(OUTPUT ${classic_headers}
     COMMAND ${DUMPI_GENERATE} classic ${generated} ${DUMPI_SCHEMA}
     DEPENDS dumpi_generate ${DUMPI_SCHEMA}

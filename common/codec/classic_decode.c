@@ -8,8 +8,6 @@
 enum { COUNT_SIZE = 4, STATUS_SIZE = 14, UNTAGGED_STATUS_SIZE = 10, TRIPLE_SIZE = 16 };
 enum { PLAIN_REACH = PREFIX_USUAL_SIZE + DUMPI_MAX_ARGS * sizeof(int64_t) };
 
-#define FIRST_TAGGED_VERSION CLASSIC_VERSION(0, 6, 3)
-
 /* The place in one record. */
 typedef struct reading {
     decoder *dec;

@@ -13,6 +13,7 @@ enum {
 };
 
 #define CLASSIC_VERSION(major, minor, patch) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8 | (patch))
+#define FIRST_TAGGED_VERSION CLASSIC_VERSION(0, 6, 3) /* before it, a status has no tag */
 
 /* A scalar, or one element of a vector. */
 typedef enum wire {

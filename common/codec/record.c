@@ -29,7 +29,7 @@ static size_t value_bound(const dumpi_value *value, dumpi_shape shape) {
 
 record_room record_bound(const record *call) {
     const dumpi_param *params = signature_table[call->label]->params;
-    size_t prefix = PREFIX_BOUND + 1 + 16 * (size_t)call->counter_count;
+    size_t prefix = record_prefix_bound(call);
     record_room room = {0, ENTRY_HEAD_SIZE + prefix + DETAILS_BOUND};
     for (uint32_t left = call->present; left; left &= left - 1)
         room.extension += value_bound(&call->args[__builtin_ctz(left)], params[__builtin_ctz(left)].shape);
@@ -39,7 +39,7 @@ record_room record_bound(const record *call) {
     return room;
 }
 
-static uint8_t *put_prefix(uint8_t *at, const record *call) {
+uint8_t *record_put_start(uint8_t *at, const record *call) {
     at = record_put_prefix(at, call, call->label, call->mask);
     if (call->mask & DUMPI_HAS_COUNTERS) {
         at = put_u8(at, (uint8_t)call->counter_count);
@@ -116,10 +116,10 @@ void record_encode(const record *call, uint8_t **body, uint8_t **extension, uint
     uint8_t *payload = *extension + ENTRY_HEAD_SIZE;
     bool exact = false;
     if (fields)
-        *body =
-            classic_encode(put_prefix(*body, call), fields, call->mask, call->args, call->present, &exact);
+        *body = classic_encode(record_put_start(*body, call), fields, call->mask, call->args, call->present,
+                               &exact);
     else
-        payload = put_prefix(payload, call);
+        payload = record_put_start(payload, call);
     uint8_t *end = put_details(payload, call, !exact);
     if (end)
         *extension = entry_close(*extension, end, fields ? ENTRY_AMENDMENT : ENTRY_CALL, anchor);

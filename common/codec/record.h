@@ -64,6 +64,13 @@ SPECIALIZED uint8_t *record_put_prefix(uint8_t *at, const record *call, uint16_t
     return at;
 }
 
+static inline size_t record_prefix_bound(const record *call) {
+    return PREFIX_BOUND + 1 + 16 * (size_t)call->counter_count;
+}
+
+/* The same with the call's own label and mask, and the counters. */
+uint8_t *record_put_start(uint8_t *at, const record *call);
+
 /* Where an encoded call goes: either or both of the body and the extension stream. */
 typedef struct record_room {
     size_t body, extension;

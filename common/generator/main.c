@@ -20,6 +20,8 @@ int main(int argc, char **argv) {
     } else if (argc > 3 && same(argv[1], "classic")) {
         load(argv + 3, argc - 3);
         emit_classic_headers(&all, argv[2]);
+        emit_classic_constants(&all, argv[2]);
+        emit_classic_bindings(&all, argv[2]);
     } else if (argc > 5 && same(argv[1], "wrappers")) {
         load(argv + 5, argc - 5);
         mpi_names mpi = {read_file(argv[3]), read_file(argv[4])};

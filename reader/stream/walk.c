@@ -49,6 +49,7 @@ static dumpi_result enter_chunk(walk *place, decoder *dec, dumpi_error *err) {
         return result;
     const chunk *piece = &current(place)->piece;
     decoder_set_time(dec, place->cpu_bias, place->wall_bias, piece->cpu_era, piece->wall_era);
+    place->chunk_offset = piece->body_offset;
     place->in_chunk = true;
     place->calls = 0;
     place->at = place->bytes.body.bytes;

@@ -16,12 +16,18 @@ typedef struct walk {
     const uint8_t *at, *stop; /* the records up to the next entry's anchor, or to the end of the chunk */
     uint64_t calls;           /* given from this chunk */
     size_t next_chunk;
+    uint64_t chunk_offset; /* of its records */
     bool in_chunk, has_entry, ended;
     chunk_bytes bytes;
     cursor entries; /* after `next_entry` */
     entry next_entry;
     size_t entry_offset; /* of `next_entry`, in the chunk's entries */
 } walk;
+
+/* The offset of the next record, in the file that holds its chunk. */
+static inline uint64_t walk_position(const walk *place) {
+    return place->chunk_offset + (place->at ? (size_t)(place->at - place->bytes.body.bytes) : 0);
+}
 
 dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err);
 

@@ -7,21 +7,17 @@
 /* Small enough to stay in the processor's cache between the system call and the decoding. */
 enum { WINDOW_SIZE = 128 << 10 };
 
-static uint64_t position(const window *view) {
-    return view->at ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes) : view->rules.first;
-}
-
 static size_t bytes_ahead(const window *view) {
     return view->at ? view->bytes.length - (size_t)(view->at - view->bytes.bytes) : 0;
 }
 
 static uint64_t file_ahead(const window *view) {
-    return view->in->bytes.size > position(view) ? view->in->bytes.size - position(view) : 0;
+    return view->in->bytes.size > window_position(view) ? view->in->bytes.size - window_position(view) : 0;
 }
 
 /* Starts the window at the next record, with at least `least` bytes if the file has them. */
 static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
-    uint64_t offset = position(view), length = least > WINDOW_SIZE ? least : WINDOW_SIZE;
+    uint64_t offset = window_position(view), length = least > WINDOW_SIZE ? least : WINDOW_SIZE;
     if (length > file_ahead(view))
         length = file_ahead(view);
     dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
@@ -33,7 +29,7 @@ static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
 static dumpi_result report_cut(const window *view, const char *what, dumpi_error *err) {
     return input_report(view->in, DUMPI_ECUT, view->in->bytes.size, err,
                         "the file is cut off here; %s at offset %" PRIu64 ", and `dumpi recover` salvages %s",
-                        what, position(view), view->rules.stop_at_qualified ? "the rest" : "them");
+                        what, window_position(view), view->rules.stop_at_qualified ? "the rest" : "them");
 }
 
 static dumpi_result report_end(const window *view, dumpi_error *err) {
@@ -43,7 +39,7 @@ static dumpi_result report_end(const window *view, dumpi_error *err) {
 static dumpi_result report_short(const window *view, dumpi_error *err) {
     if (view->rules.cut)
         return report_end(view, err);
-    return input_damaged(view->in, position(view), err, "a record claims more bytes than there are");
+    return input_damaged(view->in, window_position(view), err, "a record claims more bytes than there are");
 }
 
 /* Decodes the next record, and widens the window until it fits. */
@@ -55,7 +51,7 @@ static dumpi_result decode_as(window *view, decoder *dec, unsigned label, dumpi_
         if (decoded == DECODE_NO_MEMORY)
             return error_no_memory(err);
         if (decoded != DECODE_SHORT)
-            return input_damaged(view->in, position(view), err, "%s", decoder_explain(dec, decoded));
+            return input_damaged(view->in, window_position(view), err, "%s", decoder_explain(dec, decoded));
         uint64_t least = bytes_ahead(view) + dec->missing;
         if (least > file_ahead(view))
             return report_short(view, err);
@@ -74,7 +70,7 @@ static bool at_hole(const window *view) {
 /* Sets `done` where the record that it gives is the last. */
 static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
     const window_rules *rules = &view->rules;
-    uint64_t start = position(view);
+    uint64_t start = window_position(view);
     if (start >= rules->footer && (start > rules->first || !dec->stored))
         return report_end(view, err);
     if (file_ahead(view) < 2)
@@ -96,7 +92,7 @@ static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
 
     dumpi_result result =
         decode_as(view, dec, label == CLASSIC_LABELS && bogus_wanted ? DUMPI_CALL_Send : label, err);
-    if (!result && !dec->stored && position(view) > rules->footer)
+    if (!result && !dec->stored && window_position(view) > rules->footer)
         return input_damaged(view->in, start, err, "a record runs into the footer");
     view->finalized |= rules->old_markers && label == DUMPI_CALL_Finalize;
     view->done = old_marker;
@@ -110,8 +106,8 @@ dumpi_result window_step(window *view, decoder *dec, dumpi_error *err) {
     dumpi_result result = take_record(view, dec, err);
     if (result) {
         view->done = true;
-    } else if (!view->finalized && !view->rules.cut && position(view) < view->rules.footer) {
-        uint64_t before_footer = view->rules.footer - position(view);
+    } else if (!view->finalized && !view->rules.cut && window_position(view) < view->rules.footer) {
+        uint64_t before_footer = view->rules.footer - window_position(view);
         view->plain_end = view->at + (before_footer < bytes_ahead(view) ? before_footer : bytes_ahead(view));
     }
     return result;
@@ -125,7 +121,8 @@ void window_rewind(window *view) {
 double window_progress(const window *view) {
     if (view->done || !file_ahead(view))
         return 1;
-    return (double)(position(view) - view->rules.first) / (double)(view->in->bytes.size - view->rules.first);
+    return (double)(window_position(view) - view->rules.first) /
+           (double)(view->in->bytes.size - view->rules.first);
 }
 
 void window_free(window *view) {

@@ -24,6 +24,11 @@ typedef struct window {
     bool finalized, done;
 } window;
 
+/* The offset of the next record. */
+static inline uint64_t window_position(const window *view) {
+    return view->at ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes) : view->rules.first;
+}
+
 dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
 
 /* Leaves the next call in the decoder. */

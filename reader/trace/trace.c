@@ -4,8 +4,7 @@
 
 dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out, dumpi_error *err) {
     decoder *dec = &trace->decoder;
-    dumpi_result result =
-        trace->chunked ? walk_next(&trace->walk, dec, err) : window_next(&trace->window, dec, err);
+    dumpi_result result = trace_decode_next(trace, err);
     if (UNLIKELY(result)) {
         *out = NULL;
         return result;

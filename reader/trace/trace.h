@@ -45,6 +45,12 @@ struct dumpi_trace {
     buffer type_sizes; /* of int32_t */
 };
 
+/* Leaves the next call in the decoder, neither mended nor on rank 0's clock. */
+static inline dumpi_result trace_decode_next(dumpi_trace *trace, dumpi_error *err) {
+    decoder *dec = &trace->decoder;
+    return trace->chunked ? walk_next(&trace->walk, dec, err) : window_next(&trace->window, dec, err);
+}
+
 /* With a `log`, damage goes to it, and opening goes on where it can. */
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
                         dumpi_error *err);
