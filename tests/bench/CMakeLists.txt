@@ -1,5 +1,11 @@
 dumpi_add_shell_test(bench_summary summary_test.sh)
 
+foreach(program read_calls read_callbacks)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE undumpi)
+endforeach()
+dumpi_add_shell_test(bench_reader reader_test.sh)
+
 if(MPI_C_FOUND)
     find_package(Threads REQUIRED)
     dumpi_add_mpi_program(call_loop call_loop.c)

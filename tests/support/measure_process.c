@@ -1,5 +1,6 @@
-/* measure_process COMMAND...: runs the command, then prints a line of JSON with the time at which it was gone
- * and its peak resident memory. Seen from outside, both include what a tracer does at exit. */
+/* measure_process COMMAND...: runs the command, then prints a line of JSON with the time at which it was
+ * gone, its CPU time and its peak resident memory. Seen from outside, all include what a tracer does at exit.
+ */
 
 #include "monotonic.h"
 
@@ -27,6 +28,9 @@ int main(int argc, char **argv) {
         perror("wait4");
         return 1;
     }
-    printf("{\"end_us\":%lld,\"peak_kib\":%ld}\n", monotonic_ns() / 1000, usage.ru_maxrss);
+    long long cpu_us = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL + usage.ru_utime.tv_usec +
+                       usage.ru_stime.tv_usec;
+    printf("{\"end_us\":%lld,\"peak_kib\":%ld,\"cpu_us\":%lld}\n", monotonic_ns() / 1000, usage.ru_maxrss,
+           cpu_us);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
