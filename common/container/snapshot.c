@@ -135,9 +135,7 @@ dumpi_result snapshot_take(const source *live, const prologue *head, bool with_u
     return result;
 }
 
-void snapshot_free(snapshot *shot) {
-    if (!shot)
-        return;
+void snapshot_keep_only_memory(snapshot *shot) {
     for (size_t i = 0; i < COUNT_IN(stage_copy, shot->stages); i++) {
         free(ITEMS_OF(stage_copy, shot->stages)[i].memory);
         buffer_free(&ITEMS_OF(stage_copy, shot->stages)[i].unreturned);
@@ -145,8 +143,14 @@ void snapshot_free(snapshot *shot) {
     buffer_free(&shot->regions);
     buffer_free(&shot->stages);
     buffer_free(&shot->listed);
-    buffer_free(&shot->memory);
     buffer_free(&shot->block_storage);
+}
+
+void snapshot_free(snapshot *shot) {
+    if (!shot)
+        return;
+    snapshot_keep_only_memory(shot);
+    buffer_free(&shot->memory);
     free(shot);
 }
 

@@ -29,6 +29,8 @@ typedef dumpi_result (*fact_visitor)(void *context, const fact *found, dumpi_err
 dumpi_result snapshot_take(const source *live, const prologue *head, bool with_unreturned, snapshot **out,
                            dumpi_error *err);
 void snapshot_free(snapshot *shot);
+/* Frees what only the walks need. */
+void snapshot_keep_only_memory(snapshot *shot);
 
 /* Every chunk in order: those flushed, then the threads' buffers, then the unreturned calls. */
 dumpi_result snapshot_each_chunk(snapshot *shot, chunk_visitor visit, void *context, dumpi_error *err);

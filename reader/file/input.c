@@ -24,11 +24,29 @@ dumpi_result input_open(input *in, const char *path, int flags, const finding_lo
     else if (!S_ISREG(status.st_mode))
         result = error_set(err, DUMPI_EFORMAT, "%s: is %s", path,
                            S_ISDIR(status.st_mode) ? "a directory, not a file" : "not a regular file");
-    if (result)
+    if (result) {
         input_close(in);
-    else
-        in->bytes.size = (uint64_t)status.st_size;
-    return result;
+        return result;
+    }
+    in->bytes.size = (uint64_t)status.st_size;
+    in->inode = status.st_ino;
+    return DUMPI_OK;
+}
+
+void input_park(input *in) {
+    if (in->bytes.fd < 0)
+        return;
+    close(in->bytes.fd);
+    in->bytes.fd = -1;
+    in->parked = true;
+}
+
+static dumpi_result reopen(const input *parked, input *again, dumpi_error *err) {
+    dumpi_result result = input_open(again, parked->path, O_RDONLY, parked->log, err);
+    if (result || again->inode == parked->inode)
+        return result;
+    input_close(again);
+    return error_set(err, DUMPI_EIO, "%s: the file was replaced while it was being read", parked->path);
 }
 
 void input_close(input *in) {
@@ -80,14 +98,27 @@ bool input_holds(const input *in, uint64_t offset, uint64_t length) {
     return offset <= in->bytes.size && length <= in->bytes.size - offset;
 }
 
-dumpi_result input_read(const input *in, uint64_t offset, void *into, size_t length, dumpi_error *err) {
+/* Into `room`, or else into `grown`. */
+static dumpi_result fetch(const input *in, uint64_t offset, uint64_t length, void *room, buffer *grown,
+                          dumpi_error *err) {
+    input again = INPUT_CLOSED;
+    dumpi_result result = in->parked ? reopen(in, &again, err) : DUMPI_OK;
+    if (result)
+        return result;
+    const source *bytes = in->parked ? &again.bytes : &in->bytes;
     dumpi_error cause;
-    return input_adopt(in, source_read(&in->bytes, offset, into, length, &cause), offset, &cause, err);
+    result = grown ? source_load(bytes, offset, length, grown, &cause)
+                   : source_read(bytes, offset, room, (size_t)length, &cause);
+    input_close(&again);
+    return input_adopt(in, result, offset, &cause, err);
+}
+
+dumpi_result input_read(const input *in, uint64_t offset, void *into, size_t length, dumpi_error *err) {
+    return fetch(in, offset, length, into, NULL, err);
 }
 
 dumpi_result input_load(const input *in, uint64_t offset, uint64_t length, buffer *into, dumpi_error *err) {
-    dumpi_error cause;
-    return input_adopt(in, source_load(&in->bytes, offset, length, into, &cause), offset, &cause, err);
+    return fetch(in, offset, length, NULL, into, err);
 }
 
 bool input_has_marker(const input *in, uint64_t offset, uint64_t marker) {

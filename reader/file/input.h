@@ -19,6 +19,8 @@ typedef struct input {
     source bytes;
     const char *path;
     const finding_log *log; /* or NULL */
+    bool parked;            /* it has no descriptor, and each read opens the file again */
+    uint64_t inode;
 } input;
 
 #define INPUT_CLOSED ((input){.bytes = {.fd = -1}})
@@ -26,6 +28,8 @@ typedef struct input {
 /* Opens a regular file with the flags of open(2), and keeps errno if that fails. `path` must outlive it. */
 dumpi_result input_open(input *in, const char *path, int flags, const finding_log *log, dumpi_error *err);
 void input_close(input *in);
+/* Gives up the descriptor of a file that is open for reading. input_read() and input_load() still work. */
+void input_park(input *in);
 
 /* Reports DUMPI_EDAMAGED or DUMPI_ECUT as "PATH: offset N: TEXT", and returns it. */
 __attribute__((format(printf, 5, 6))) dumpi_result input_report(const input *in, dumpi_result result,

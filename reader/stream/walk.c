@@ -9,11 +9,12 @@ static const chunk_place *current(const walk *place) {
 
 static void leave_chunk(walk *place) {
     place->at = place->stop = NULL;
+    place->body_start = place->anchor = 0;
     place->in_chunk = place->has_entry = false;
 }
 
 static size_t body_position(const walk *place) {
-    return place->at ? (size_t)(place->at - place->bytes.body.bytes) : 0;
+    return (size_t)(walk_position(place) - place->chunk_offset);
 }
 
 static dumpi_result fail_in_records(walk *place, const char *cause, dumpi_error *err) {
@@ -29,22 +30,89 @@ static dumpi_result fail_in_entries(walk *place, size_t position, const char *ca
                          err, "chunk %zu: %s", place->next_chunk - 1, cause);
 }
 
-/* Moves on to the next entry, and lets the records run up to its anchor. */
-static dumpi_result advance_entry(walk *place, dumpi_error *err) {
+static size_t slice_length(const walk *place, uint64_t least, uint64_t left) {
+    uint64_t length = least > place->slice ? least : place->slice;
+    return (size_t)(length < left ? length : left);
+}
+
+static void set_stop(walk *place) {
     const buffer *body = &place->bytes.body;
-    place->entry_offset = place->bytes.extension.length - cursor_left(&place->entries);
-    place->has_entry = entry_next(&place->entries, &place->next_entry);
-    if (place->entries.overrun)
-        return fail_in_entries(place, place->entry_offset, "an entry claims more bytes than there are", err);
-    size_t anchor = place->has_entry ? place->next_entry.anchor : body->length;
-    if (anchor > body->length || anchor < body_position(place))
-        return fail_in_entries(place, place->entry_offset, "an entry's anchor is out of place", err);
-    place->stop = anchor ? body->bytes + anchor : body->bytes;
+    size_t ahead = place->anchor - place->body_start, held = ahead < body->length ? ahead : body->length;
+    place->stop = held ? body->bytes + held : body->bytes;
+}
+
+static dumpi_result slide_records(walk *place, uint64_t least, dumpi_error *err) {
+    const chunk *piece = &current(place)->piece;
+    size_t start = body_position(place);
+    dumpi_result result =
+        input_load(current(place)->body_input, piece->body_offset + start,
+                   slice_length(place, least, piece->body_length - start), &place->bytes.body, err);
+    place->body_start = start;
+    place->at = place->bytes.body.bytes;
+    set_stop(place);
+    if (result)
+        leave_chunk(place);
+    return result;
+}
+
+/* Has the entries' bytes from `start` to `end` in memory, as far as the chunk has them. */
+static dumpi_result hold_entries(walk *place, size_t start, size_t end, dumpi_error *err) {
+    const chunk *piece = &current(place)->piece;
+    size_t held_end = place->entries_start + place->bytes.extension.length;
+    if (end <= held_end || held_end == piece->extension_length)
+        return DUMPI_OK;
+    place->entries_start = start;
+    dumpi_result result = input_load(current(place)->extension_input, piece->extension_offset + start,
+                                     slice_length(place, end - start, piece->extension_length - start),
+                                     &place->bytes.extension, err);
+    if (result)
+        leave_chunk(place);
+    return result;
+}
+
+static cursor entries_from(const walk *place, size_t offset) {
+    const buffer *held = &place->bytes.extension;
+    size_t skipped = offset - place->entries_start;
+    return cursor_over(held->bytes + skipped, held->length - skipped);
+}
+
+/* Moves on to the next entry, whose head is in memory, and lets the records run up to its anchor. */
+static dumpi_result advance_entry(walk *place, dumpi_error *err) {
+    const chunk *piece = &current(place)->piece;
+    size_t offset = place->entry_offset = place->entry_end, anchor = (size_t)piece->body_length;
+    place->has_entry = offset < piece->extension_length;
+    if (place->has_entry) {
+        cursor head = entries_from(place, offset);
+        cursor_u8(&head);
+        anchor = cursor_u32(&head);
+        uint64_t end = (uint64_t)offset + ENTRY_HEAD_SIZE + cursor_u32(&head);
+        if (head.overrun || end > piece->extension_length)
+            return fail_in_entries(place, offset, "an entry claims more bytes than there are", err);
+        place->entry_end = (size_t)end;
+    }
+    if (anchor > piece->body_length || anchor < body_position(place))
+        return fail_in_entries(place, offset, "an entry's anchor is out of place", err);
+    place->anchor = anchor;
+    set_stop(place);
     return DUMPI_OK;
 }
 
+static dumpi_result load_chunk(walk *place, dumpi_error *err) {
+    size_t index = place->next_chunk++;
+    const chunk *piece = &current(place)->piece;
+    if (!place->slice || (piece->body_length <= place->slice && piece->extension_length <= place->slice))
+        return supply_load(place->chunks, index, &place->bytes, err);
+    chunk_bytes whole = {0};
+    dumpi_result result = supply_load(place->chunks, index, &whole, err);
+    buffer_free(&whole.body);
+    buffer_free(&whole.extension);
+    buffer_clear(&place->bytes.body);
+    buffer_clear(&place->bytes.extension);
+    return result;
+}
+
 static dumpi_result enter_chunk(walk *place, decoder *dec, dumpi_error *err) {
-    dumpi_result result = supply_load(place->chunks, place->next_chunk++, &place->bytes, err);
+    dumpi_result result = load_chunk(place, err);
     if (result)
         return result;
     const chunk *piece = &current(place)->piece;
@@ -53,14 +121,25 @@ static dumpi_result enter_chunk(walk *place, decoder *dec, dumpi_error *err) {
     place->in_chunk = true;
     place->calls = 0;
     place->at = place->bytes.body.bytes;
-    place->entries = cursor_over(place->bytes.extension.bytes, place->bytes.extension.length);
-    return advance_entry(place, err);
+    place->entries_start = place->entry_end = 0;
+    result = hold_entries(place, 0, ENTRY_HEAD_SIZE, err);
+    return result ? result : advance_entry(place, err);
 }
 
 static dumpi_result take_record(walk *place, decoder *dec, dumpi_error *err) {
-    if (place->at == place->stop)
+    if (body_position(place) == place->anchor)
         return fail_in_records(place, "an amendment has no record", err);
-    decode_result decoded = classic_decode(dec, &place->at, place->stop);
+    decode_result decoded = DECODE_SHORT;
+    for (;;) {
+        size_t held = place->at == place->stop ? 0 : (size_t)(place->stop - place->at);
+        if (held)
+            decoded = classic_decode(dec, &place->at, place->stop);
+        if (decoded != DECODE_SHORT || body_position(place) + held == place->anchor)
+            break;
+        dumpi_result result = slide_records(place, 2 * (uint64_t)held, err);
+        if (result)
+            return result;
+    }
     if (decoded == DECODE_NO_MEMORY) {
         leave_chunk(place);
         return error_no_memory(err);
@@ -94,11 +173,15 @@ static bool pass_definition(cursor payload, dumpi_definition_handler handler, vo
 
 /* Sets `*gave` if the entry led to a call. */
 static dumpi_result take_entry(walk *place, decoder *dec, bool *gave, dumpi_error *err) {
-    entry taken = place->next_entry;
     size_t position = place->entry_offset;
-    dumpi_result result = advance_entry(place, err);
+    dumpi_result result = hold_entries(place, position, place->entry_end + ENTRY_HEAD_SIZE, err);
+    if (!result)
+        result = advance_entry(place, err);
     if (result)
         return result;
+    cursor entries = entries_from(place, position);
+    entry taken = {0};
+    entry_next(&entries, &taken);
     *gave = taken.type == ENTRY_CALL || taken.type == ENTRY_AMENDMENT;
     switch (taken.type) {
     case ENTRY_CALL:
@@ -129,7 +212,7 @@ static dumpi_result end(walk *place, dumpi_error *err) {
 dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err) {
     dumpi_result result = DUMPI_OK;
     for (bool gave = false; !gave && !result;) {
-        if (place->at != place->stop)
+        if (body_position(place) != place->anchor)
             return take_record(place, dec, err);
         if (place->has_entry)
             result = take_entry(place, dec, &gave, err);
@@ -164,21 +247,30 @@ void walk_free(walk *place) {
     buffer_free(&place->bytes.extension);
 }
 
+bool walk_in_checkpoint(const walk *place) {
+    return place->in_chunk && current(place)->piece.flags & CHUNK_CHECKPOINT;
+}
+
+dumpi_result walk_chunk_definitions(const supply *chunks, size_t index, buffer *bytes,
+                                    dumpi_definition_handler handler, void *context, dumpi_error *err) {
+    dumpi_result result = supply_load_extension(chunks, index, bytes, err);
+    cursor entries = cursor_over(bytes->bytes, bytes->length);
+    for (entry found; !result && entry_next(&entries, &found);)
+        if (found.type == ENTRY_DEFINITION && !pass_definition(found.payload, handler, context))
+            entries.overrun = true;
+    const chunk_place *place = supply_place(chunks, index);
+    if (!result && entries.overrun)
+        return input_damaged(place->extension_input, place->piece.extension_offset, err,
+                             "chunk %zu: an entry claims more bytes than there are", index);
+    return result;
+}
+
 dumpi_result walk_definitions(const supply *chunks, dumpi_definition_handler handler, void *context,
                               dumpi_error *err) {
     buffer bytes = {0};
     dumpi_result result = DUMPI_OK;
-    for (size_t index = 0; index < chunks->count && !result; index++) {
-        result = supply_load_extension(chunks, index, &bytes, err);
-        cursor entries = cursor_over(bytes.bytes, bytes.length);
-        for (entry found; !result && entry_next(&entries, &found);)
-            if (found.type == ENTRY_DEFINITION && !pass_definition(found.payload, handler, context))
-                entries.overrun = true;
-        const chunk_place *place = supply_place(chunks, index);
-        if (!result && entries.overrun)
-            result = input_damaged(place->extension_input, place->piece.extension_offset, err,
-                                   "chunk %zu: an entry claims more bytes than there are", index);
-    }
+    for (size_t index = 0; index < chunks->count && !result; index++)
+        result = walk_chunk_definitions(chunks, index, &bytes, handler, context, err);
     buffer_free(&bytes);
     return result;
 }

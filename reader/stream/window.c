@@ -17,7 +17,8 @@ static uint64_t file_ahead(const window *view) {
 
 /* Starts the window at the next record, with at least `least` bytes if the file has them. */
 static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
-    uint64_t offset = window_position(view), length = least > WINDOW_SIZE ? least : WINDOW_SIZE;
+    uint64_t usual = view->slice ? view->slice : WINDOW_SIZE;
+    uint64_t offset = window_position(view), length = least > usual ? least : usual;
     if (length > file_ahead(view))
         length = file_ahead(view);
     dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);

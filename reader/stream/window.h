@@ -16,6 +16,7 @@ typedef struct window_rules {
 /* Start from {0} and set the members up to `rules`. */
 typedef struct window {
     const input *in;
+    size_t slice; /* bytes to hold at a time; 0 for the usual */
     window_rules rules;
 
     const uint8_t *at, *plain_end; /* records before `plain_end` need no look at the rules */

@@ -59,7 +59,7 @@ dumpi_result live_file_open(dumpi_trace *trace, dumpi_error *err) {
     /* A running job has written all that the snapshot refers to by now. */
     source_refresh(&live->bytes);
     source_refresh(&trace->bin.bytes);
-    trace->unflushed = (input){snapshot_memory(trace->shot), live->path, live->log};
+    trace->unflushed = (input){.bytes = snapshot_memory(trace->shot), .path = live->path, .log = live->log};
     result = list_chunks(trace, err);
     if (!result && !trace->chunks.loss.result)
         take_counts(trace);

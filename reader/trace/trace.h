@@ -55,6 +55,15 @@ static inline dumpi_result trace_decode_next(dumpi_trace *trace, dumpi_error *er
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
                         dumpi_error *err);
 
+/* Before the first call: makes a trace one of `count` that are open at once, so that all of them together
+ * need few descriptors and little memory. */
+void trace_share_resources(dumpi_trace *trace, size_t count);
+
+/* A second position in the same calls, at their start, with no definition handler. It is only for
+ * dumpi_trace_next(), and is closed before the original. NULL without memory. */
+dumpi_trace *trace_open_twin(const dumpi_trace *original);
+void trace_close_twin(dumpi_trace *twin);
+
 /* One for each kind of file. `err` is not NULL; all but the first follow the reading of the prologue. */
 dumpi_result classic_file_open(dumpi_trace *trace, dumpi_error *err);
 dumpi_result finished_file_open(dumpi_trace *trace, dumpi_error *err);

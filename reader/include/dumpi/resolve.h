@@ -113,8 +113,14 @@ enum {
     DUMPI_OPERATION_AT_MOST = 1 << 2,      /**< `received_bytes` is only the room in the buffer, so far */
     DUMPI_OPERATION_SIZE_UNKNOWN = 1 << 3, /**< a datatype's size is unknown, and counts as 0 */
     DUMPI_OPERATION_CANCEL_ASKED = 1 << 4,
-    DUMPI_OPERATION_SETUP = 1 << 5,    /**< the making of a persistent collective, which moves no data */
-    DUMPI_OPERATION_INHERITED = 1 << 6 /**< posted before the flight recorder's first call; not in `posted` */
+    DUMPI_OPERATION_SETUP = 1 << 5, /**< the making of a persistent collective, which moves no data */
+    /** Posted before the flight recorder's first call; it is not in `posted`. */
+    DUMPI_OPERATION_INHERITED = 1 << 6,
+    /* Only with DUMPI_STREAM_KEEP_PENDING: */
+    /** A probe that found nothing when it was last tried; it is not in `posted`. */
+    DUMPI_OPERATION_POLLED = 1 << 7,
+    /** Its match is unknown, but something that could be its partner has been posted. */
+    DUMPI_OPERATION_MAY_BE_MET = 1 << 8
 };
 
 /** Where and when a call was made. This struct never grows. */
@@ -153,7 +159,7 @@ typedef struct dumpi_operation {
     int64_t sent_bytes, received_bytes;
     int64_t file_bytes; /**< read or written */
     int64_t request;    /**< the id in the trace, or 0 if it has no request */
-    int64_t sequence;   /**< of a collective, among those of its scope or the starts of its request */
+    int64_t sequence;   /**< of a collective, among those of its scope or the starts of its request; or -1 */
 
     dumpi_call_mark posted, completed; /**< the same call, if that blocks */
     dumpi_outcome outcome;
@@ -170,6 +176,8 @@ typedef struct dumpi_operation {
     /** The caller's, and zero at first. */
     void *user;
     int64_t user_number;
+
+    int64_t handle; /**< the id that its rank's trace has for the scope, or 0 */
 } dumpi_operation;
 
 typedef enum dumpi_direction { DUMPI_OUTWARD, DUMPI_INWARD } dumpi_direction;
@@ -185,10 +193,10 @@ typedef struct dumpi_share {
  *  of a neighbourhood collective are in MPI's order of neighbours, and may be DUMPI_RANK_NULL. MPI_Win_start
  *  and _complete have their group outward, and MPI_Win_post and _wait theirs inward, with no bytes. Shares
  *  are known up to and in the event that completes the operation. */
-DUMPI_API size_t dumpi_operation_share_count(const dumpi_operation *operation, dumpi_direction direction);
+DUMPI_API size_t dumpi_operation_share_count(const dumpi_operation *op, dumpi_direction direction);
 
 /** `index` is below that count. */
-DUMPI_API dumpi_share dumpi_operation_share(const dumpi_operation *operation, dumpi_direction direction,
+DUMPI_API dumpi_share dumpi_operation_share(const dumpi_operation *op, dumpi_direction direction,
                                             size_t index);
 
 enum {
@@ -268,7 +276,11 @@ enum {
     DUMPI_STREAM_FORESEE_SIZES = 1 << 2,
     /** Give DUMPI_EVENT_ENTRY. With DUMPI_STREAM_MATCH, a partner's entry then comes before the completion
      *  that waited for it, so `user` can carry a value such as a critical path from one rank to another. */
-    DUMPI_STREAM_ENTRIES = 1 << 3
+    DUMPI_STREAM_ENTRIES = 1 << 3,
+    /** For asking where a job stands. What DUMPI_EVENT_END lists lives until the stream is closed, and so do
+     *  its partners and collectives; after DUMPI_END its `match` and flags are final. That list also has the
+     *  probes that an unfinished rank was repeating. Includes DUMPI_STREAM_MATCH. */
+    DUMPI_STREAM_KEEP_PENDING = 1 << 4
 };
 
 typedef struct dumpi_stream dumpi_stream;

@@ -1,0 +1,63 @@
+/* The inside of a dumpi_atlas. gather.c fills it from definitions, and derive.c from sst-dumpi's calls. */
+#ifndef DUMPI_RESOLVE_ATLAS_H
+#define DUMPI_RESOLVE_ATLAS_H
+
+#include "resolve/lookup.h"
+#include "resolve/losses.h"
+#include "resolve/scope.h"
+
+/* A rank's place in a scope. */
+typedef struct placing {
+    scope_data *scope;
+    int32_t rank;
+    unsigned side;
+} placing;
+
+/* What a call in a trace of sst-dumpi made. */
+typedef struct birth {
+    uint64_t call;
+    placing place;
+} birth;
+
+typedef struct atlas_rank {
+    uint32_t world, doubts;
+    bool needs_deriving;
+    scope_data *self;
+    LIST_OF(birth) births; /* by rising call */
+} atlas_rank;
+
+enum { SCOPE_KINDS = 3 };
+
+struct dumpi_atlas {
+    memory_pool memory;
+    const dumpi_run *run;
+    uint32_t size, doubts;
+    scope_data *world;
+    atlas_rank *ranks; /* one for each file of the run */
+    size_t rank_count;
+    LIST_OF(scope_data *) found, numbered[SCOPE_KINDS];
+    lookup by_key;
+    label_set held;
+    form forms[DUMPI_LABEL_LIMIT];
+
+    /* Only while it is being opened. They are here so that running out of memory leaves nothing open. */
+    LIST_OF(dumpi_trace *) open_traces;
+    struct buffer *scratch;
+};
+
+scope_data *atlas_add_scope(dumpi_atlas *atlas, dumpi_kind kind, const dumpi_signature *origin,
+                            scope_data *parent);
+/* NULL for a rank with no file. */
+atlas_rank *atlas_rank_of(const dumpi_atlas *atlas, uint32_t world);
+/* Opens a trace that stays in `open_traces`; NULL if it is unreadable. */
+dumpi_trace *atlas_open_trace(dumpi_atlas *atlas, uint32_t world);
+
+/* Takes in the definitions of one of dumpi's traces. Ranks come in rising order. */
+void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, dumpi_trace *trace);
+/* Where a definition puts its rank. The scope is NULL if the atlas does not have it. */
+placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition);
+
+/* Works out the scopes of all ranks with `needs_deriving`. */
+void atlas_derive(dumpi_atlas *atlas);
+
+#endif

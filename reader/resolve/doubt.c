@@ -1,0 +1,29 @@
+#include <dumpi/resolve.h>
+
+const char *dumpi_doubt_text(dumpi_doubt doubt) {
+    switch (doubt) {
+    case DUMPI_DOUBT_ABSENT:
+        return "a rank's trace is missing or was not read";
+    case DUMPI_DOUBT_EXTERNAL:
+        return "the partner belongs to another job";
+    case DUMPI_DOUBT_FILTERED:
+        return "some calls were not recorded";
+    case DUMPI_DOUBT_DROPPED:
+        return "the flight recorder dropped the start";
+    case DUMPI_DOUBT_DAMAGED:
+        return "calls were lost to damage";
+    case DUMPI_DOUBT_ENDED:
+        return "a trace ends before MPI_Finalize";
+    case DUMPI_DOUBT_THREADS:
+        return "threads used the same peer and tag at once";
+    case DUMPI_DOUBT_STATUS:
+        return "no status tells how a wildcard or cancelled request ended";
+    case DUMPI_DOUBT_SCOPE:
+        return "a communicator or its members are unknown";
+    case DUMPI_DOUBT_NEW_CALLS:
+        return "sst-dumpi records no call newer than MPI-2";
+    case DUMPI_DOUBT_CLOCKS:
+        return "the ranks' times are missing or not on one clock";
+    }
+    return "the cause is unknown";
+}

@@ -1,0 +1,107 @@
+#include "resolve/losses.h"
+
+#include "trace/trace.h"
+#include <string.h>
+
+static size_t label_total(const dumpi_trace *trace) {
+    return trace->counts.length / sizeof(label_count);
+}
+
+static const label_count *label_at(const dumpi_trace *trace, size_t index) {
+    return (const label_count *)(const void *)trace->counts.bytes + index;
+}
+
+static uint64_t held_of(const label_count *counted) {
+    return counted->count.in_body + counted->count.in_extension;
+}
+
+void losses_note_held(const dumpi_trace *trace, label_set *held) {
+    for (size_t i = 0; i < label_total(trace); i++) {
+        unsigned label = label_at(trace, i)->label;
+        if (label < DUMPI_LABEL_LIMIT && held_of(label_at(trace, i)))
+            held->bits[label / 64] |= UINT64_C(1) << label % 64;
+    }
+}
+
+static void note_filtered(losses *lost, const dumpi_signature *signature, const form *shape,
+                          const label_set *held) {
+    const uint32_t doubt = DUMPI_DOUBT_FILTERED;
+    switch (shape->action) {
+    case ACTION_MESSAGE:
+        lost->messages[DUMPI_OUTWARD] |= shape->dest != NO_PARAM ? doubt : 0;
+        lost->messages[DUMPI_INWARD] |= shape->source != NO_PARAM ? doubt : 0;
+        break;
+    case ACTION_PROBE:
+        if (shape->message == NO_PARAM)
+            return;
+        lost->messages[DUMPI_INWARD] |= doubt;
+        break;
+    case ACTION_START:
+        lost->messages[DUMPI_OUTWARD] |= doubt;
+        lost->messages[DUMPI_INWARD] |= doubt;
+        break;
+    case ACTION_MATCHED_RECEIVE:
+    case ACTION_COMPLETE:
+    case ACTION_FREE_REQUEST:
+        lost->completions |= doubt;
+        break;
+    case ACTION_COLLECTIVE:
+        if (held->bits[signature->label / 64] >> signature->label % 64 & 1 &&
+            signature->flags & DUMPI_SIGNATURE_COLLECTIVE)
+            lost->collectives |= doubt;
+        lost->epochs |= signature->role == DUMPI_ROLE_EPOCH ? doubt : 0;
+        break;
+    case ACTION_EPOCH:
+        lost->epochs |= doubt;
+        break;
+    case ACTION_TRANSFER:
+        break;
+    default:
+        return;
+    }
+    lost->all |= doubt;
+}
+
+/* After the flight recorder the counts cannot tell a filter from the dropped start, but the settings can. */
+static bool may_be_filtered(const dumpi_trace *trace) {
+    if (!(trace->info.flags & DUMPI_TRACE_START_DROPPED))
+        return true;
+    for (size_t i = 0; i < trace->info.property_count; i++) {
+        const dumpi_property *property = &trace->info.properties[i];
+        if (strncmp(property->name, "setting.MPI", strlen("setting.MPI")) == 0 ||
+            strcmp(property->name, "dropped") == 0)
+            return true;
+    }
+    return dumpi_trace_calls_made(trace, DUMPI_CALL_Pcontrol) > 0;
+}
+
+static bool has_ended_well(const dumpi_trace *trace) {
+    const char *how = dumpi_trace_property(trace, "ending");
+    if (how)
+        return strcmp(how, "finalize") == 0;
+    return trace->info.state == DUMPI_TRACE_FINISHED && dumpi_trace_calls_made(trace, DUMPI_CALL_Finalize);
+}
+
+losses losses_of(const dumpi_trace *trace, const form *forms, const label_set *held) {
+    const dumpi_trace_info *info = &trace->info;
+    bool uncounted = !label_total(trace), filters = may_be_filtered(trace);
+    losses lost = {.may_cancel = uncounted, .may_use_groups = uncounted, .may_use_neighbours = uncounted};
+    for (size_t i = 0; i < label_total(trace); i++) {
+        const label_count *counted = label_at(trace, i);
+        const dumpi_signature *signature = form_signature(counted->label);
+        if (!signature)
+            continue;
+        const form *shape = &forms[counted->label];
+        lost.may_cancel |= shape->action == ACTION_CANCEL;
+        lost.may_use_groups |= shape->action == ACTION_EPOCH && shape->group != NO_PARAM;
+        lost.may_use_neighbours |= signature->role == DUMPI_ROLE_NEIGHBOR;
+        /* A filter may keep only the polls that succeed. */
+        bool lacks = shape->poll == NO_PARAM ? counted->count.called > held_of(counted) : !held_of(counted);
+        if (lacks && filters)
+            note_filtered(&lost, signature, shape, held);
+    }
+    lost.all |= info->flags & DUMPI_TRACE_START_DROPPED ? DUMPI_DOUBT_DROPPED : 0;
+    lost.all |= info->flags & DUMPI_TRACE_CLASSIC_VALUES ? DUMPI_DOUBT_NEW_CALLS : 0;
+    lost.all |= has_ended_well(trace) ? 0 : DUMPI_DOUBT_ENDED;
+    return lost;
+}

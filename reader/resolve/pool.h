@@ -1,0 +1,55 @@
+/* Memory for an atlas or a stream. Closing the pool frees whatever is left, and running out of memory jumps
+ * to `escape`, so the code in between neither checks nor cleans up. */
+#ifndef DUMPI_RESOLVE_POOL_H
+#define DUMPI_RESOLVE_POOL_H
+
+#include "base/compiler.h"
+#include <setjmp.h>
+#include <stddef.h>
+
+/* Start from {0}, and set `escape` in each public function. */
+typedef struct memory_pool {
+    struct pool_block *blocks;
+    jmp_buf escape;
+} memory_pool;
+
+/* Sets `escape`. It is false at first, and true when memory has run out. */
+#define POOL_HAS_FAILED(memory) setjmp((memory)->escape)
+
+/* Zeroed. */
+void *pool_take(memory_pool *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+void *pool_copy(memory_pool *memory, const void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+char *pool_copy_text(memory_pool *memory, const char *text) __attribute__((returns_nonnull));
+/* Accepts NULL. */
+void pool_give(void *items);
+void pool_close(memory_pool *memory);
+_Noreturn void pool_fail(memory_pool *memory);
+
+#define POOL_NEW(memory, type) ((type *)pool_take(memory, 1, sizeof(type)))
+
+/* A growing array. Start from {0}. */
+#define LIST_OF(type)                                                                                        \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+void *pool_grow(memory_pool *memory, void *items, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+/* The address of a new last item, which the caller fills. */
+#define LIST_ADD(memory, list)                                                                               \
+    (UNLIKELY((list).count == (list).capacity)                                                               \
+         ? (void)((list).items =                                                                             \
+                      pool_grow(memory, (list).items, &(list).capacity, sizeof(__typeof__(*(list).items))))  \
+         : (void)0,                                                                                          \
+     &(list).items[(list).count++])
+
+#define LIST_FREE(list) (pool_give((list).items), (list).items = NULL, (list).count = (list).capacity = 0)
+
+#define LIST_SORT(list, compare)                                                                             \
+    ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare) : (void)0)
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
+#endif

@@ -1,0 +1,386 @@
+/* Merges the lanes, and turns what they and the matcher find into events. */
+#include "resolve/matcher.h"
+#include "resolve/schedule.h"
+
+#include "base/error.h"
+#include "trace/trace.h"
+#include <stdlib.h>
+
+enum {
+    ALL_FLAGS = 2 * DUMPI_STREAM_KEEP_PENDING - 1,
+    /* Where times do not keep the ranks abreast, how many unmatched operations make one wait for the rest. */
+    FIRST_BACKLOG_LIMIT = 64
+};
+
+typedef struct failure {
+    dumpi_result result;
+    char *message;
+} failure;
+
+struct dumpi_stream {
+    workshop shop;
+    matcher with;
+    schedule turns;
+    dumpi_event event;
+    lane *given;   /* whose call or end the last event was */
+    lane *reading; /* is first in the schedule, and needs its next call */
+    size_t next_ready, next_failure, backlog_limit;
+    LIST_OF(failure) failures; /* met while opening */
+    bool is_broken;
+};
+
+static bool matches(const dumpi_stream *stream) {
+    return stream->shop.flags & DUMPI_STREAM_MATCH;
+}
+
+/* ---- A call's way through the matcher ---- */
+
+static void post_all(matcher *with, const operation_list *posted) {
+    for (size_t i = 0; i < posted->count; i++) {
+        operation *op = operation_of(posted->items[i]);
+        if (operation_is_message(op))
+            channels_post(with, op);
+        else if (op->shown.kind == DUMPI_OPERATION_COLLECTIVE)
+            meetings_enter(with, op);
+    }
+}
+
+static void withdraw(matcher *with, lane *rank) {
+    channels_review(with, rank);
+    meetings_leave_all(with, rank);
+}
+
+static void enter(dumpi_stream *stream, lane *rank) {
+    rank->has_entered = true;
+    if (!matches(stream))
+        return;
+    post_all(&stream->with, &rank->posted);
+    if (UNLIKELY(rank->freed.scope)) {
+        meetings_leave(&stream->with, rank, rank->freed);
+        rank->freed.scope = NULL;
+    }
+    if (UNLIKELY(!rank->call)) {
+        rank->is_gone = true;
+        withdraw(&stream->with, rank);
+    }
+}
+
+COLD static void keep_pending(matcher *with, operation *op) {
+    op->holds++;
+    *LIST_ADD(&with->shop->memory, with->pending) = &op->shown;
+    if (op->shown.flags & DUMPI_OPERATION_POLLED && op->shown.kind == DUMPI_OPERATION_PROBE) {
+        op->shown.match = DUMPI_MATCH_UNKNOWN;
+        op->shown.doubts |= op->owner->lost.all;
+    }
+}
+
+static void retire(dumpi_stream *stream, lane *rank) {
+    bool keeps = !rank->call && stream->shop.flags & DUMPI_STREAM_KEEP_PENDING;
+    for (size_t i = 0; i < rank->completed.count; i++) {
+        operation *op = operation_of(rank->completed.items[i]);
+        op->is_retired = true;
+        if (UNLIKELY(keeps))
+            keep_pending(&stream->with, op);
+        if (op->shown.collective)
+            meetings_retire(&stream->with, op);
+        else if (op->is_settled)
+            channels_retire(&stream->with, op);
+        operation_release(&stream->shop.unused, op);
+    }
+}
+
+static bool must_wait(const dumpi_stream *stream, const lane *rank, const operation *op) {
+    if (op->is_settled || !(op->needed || op->shown.collective))
+        return false;
+    if (rank->backlog > stream->backlog_limit)
+        return true;
+    return op->shown.collective ? meetings_is_waiting(op) : channels_is_waiting(op);
+}
+
+static bool hold_back(dumpi_stream *stream, lane *rank) {
+    for (size_t i = 0; i < rank->completed.count; i++) {
+        operation *op = operation_of(rank->completed.items[i]);
+        op->is_blocking = must_wait(stream, rank, op);
+        rank->blockers += op->is_blocking;
+    }
+    if (rank->blockers)
+        schedule_hold_back(&stream->turns);
+    return rank->blockers;
+}
+
+/* All ranks wait for each other, so the earliest goes on regardless. */
+COLD static void force(dumpi_stream *stream, lane *rank) {
+    for (size_t i = 0; i < rank->completed.count; i++)
+        operation_of(rank->completed.items[i])->is_blocking = false;
+    rank->blockers = 0;
+    if (rank->backlog > stream->backlog_limit)
+        stream->backlog_limit *= 2;
+}
+
+/* ---- Events ---- */
+
+static void give_call(dumpi_stream *stream, const lane *rank, dumpi_event_kind kind) {
+    dumpi_event *event = &stream->event;
+    event->kind = kind;
+    event->rank = rank->world;
+    event->trace = rank->trace;
+    event->call = rank->call;
+    event->number = rank->mark.number;
+    event->scope = rank->scope;
+    event->made = rank->made;
+    event->gap_ns = rank->gap_ns;
+    event->cpu_gap_ns = rank->cpu_gap_ns;
+    event->posted_count = rank->posted.count;
+    event->completed_count = rank->completed.count;
+    event->posted = rank->posted.items;
+    event->completed = rank->completed.items;
+}
+
+static void give_match(dumpi_stream *stream) {
+    operation_list *ready = &stream->with.ready;
+    dumpi_operation *op = ready->items[stream->next_ready++];
+    if (stream->next_ready == ready->count)
+        stream->next_ready = ready->count = 0;
+    static const lane nobody;
+    give_call(stream, &nobody, op->collective ? DUMPI_EVENT_COLLECTIVE : DUMPI_EVENT_MESSAGE);
+    dumpi_event *event = &stream->event;
+    event->match = op->match;
+    event->doubts = op->doubts;
+    event->collective = op->collective;
+    if (!op->collective) {
+        event->send = op->kind == DUMPI_OPERATION_SEND ? op : op->partner;
+        event->receive = op->kind == DUMPI_OPERATION_SEND ? op->partner : op;
+    }
+}
+
+static bool is_kept(const dumpi_stream *stream, const dumpi_operation *op) {
+    return stream->shop.flags & DUMPI_STREAM_KEEP_PENDING && op && op->outcome == DUMPI_OUTCOME_PENDING;
+}
+
+static void release_match(dumpi_stream *stream) {
+    dumpi_event *event = &stream->event;
+    if (event->collective)
+        meetings_release(&stream->with, event->collective);
+    if (!is_kept(stream, event->send) && !is_kept(stream, event->receive)) {
+        if (event->send)
+            operation_release(&stream->shop.unused, operation_of(event->send));
+        if (event->receive)
+            operation_release(&stream->shop.unused, operation_of(event->receive));
+    }
+    event->send = event->receive = NULL;
+    event->collective = NULL;
+    event->match = DUMPI_MATCH_OPEN;
+    event->doubts = 0;
+}
+
+/* Returns the time of the lane's next event. */
+static int64_t take_call(dumpi_stream *stream, lane *rank) {
+    lane_interpret(rank);
+    if (stream->shop.flags & DUMPI_STREAM_ENTRIES && rank->call) {
+        rank->has_entered = false;
+        return rank->mark.start_ns;
+    }
+    enter(stream, rank);
+    return rank->mark.end_ns;
+}
+
+static dumpi_result advance(dumpi_stream *stream, dumpi_error *err) {
+    lane *rank = stream->reading;
+    dumpi_result result = lane_read(rank, err);
+    if (UNLIKELY(result != DUMPI_OK && result != DUMPI_END)) {
+        if (matches(stream) && result != DUMPI_ECUT)
+            withdraw(&stream->with, rank);
+        return result;
+    }
+    stream->reading = NULL;
+    int64_t time_ns = take_call(stream, rank);
+    if (stream->turns.count > 1)
+        schedule_move(&stream->turns, time_ns);
+    return DUMPI_OK;
+}
+
+static dumpi_result give_turn(dumpi_stream *stream) {
+    matcher *with = &stream->with;
+    for (;;) {
+        while (UNLIKELY(with->woken.count))
+            schedule_resume(&stream->turns, with->woken.items[--with->woken.count]);
+        if (UNLIKELY(!stream->turns.count)) {
+            outlook_judge(with);
+            return DUMPI_END;
+        }
+        lane *rank = stream->turns.items[0].rank;
+        if (!rank->has_entered) {
+            enter(stream, rank);
+            schedule_move(&stream->turns, rank->mark.end_ns);
+            give_call(stream, rank, DUMPI_EVENT_ENTRY);
+            return DUMPI_OK;
+        }
+        if (UNLIKELY(rank->blockers))
+            force(stream, rank);
+        else if (rank->backlog && rank->call && hold_back(stream, rank))
+            continue;
+        stream->given = rank;
+        give_call(stream, rank, rank->call ? DUMPI_EVENT_CALL : DUMPI_EVENT_END);
+        return DUMPI_OK;
+    }
+}
+
+__attribute__((noinline)) static dumpi_result step(dumpi_stream *stream, dumpi_error *err) {
+    if (stream->event.match)
+        release_match(stream);
+    lane *given = stream->given;
+    if (given) {
+        retire(stream, given);
+        stream->given = NULL;
+        if (LIKELY(given->call))
+            stream->reading = given;
+        else
+            schedule_remove(&stream->turns);
+    } else if (UNLIKELY(stream->next_failure < stream->failures.count)) {
+        const failure *met = &stream->failures.items[stream->next_failure++];
+        return error_set(err, met->result, "%s", met->message);
+    }
+    if (stream->with.ready.count) {
+        give_match(stream);
+        return DUMPI_OK;
+    }
+    dumpi_result result = stream->reading ? advance(stream, err) : DUMPI_OK;
+    return result ? result : give_turn(stream);
+}
+
+static dumpi_result guarded_step(dumpi_stream *stream, dumpi_error *err) {
+    if (UNLIKELY(stream->is_broken))
+        return error_no_memory(err);
+    if (POOL_HAS_FAILED(&stream->shop.memory)) {
+        stream->is_broken = true;
+        return error_no_memory(err);
+    }
+    return step(stream, err);
+}
+
+dumpi_result dumpi_stream_next(dumpi_stream *stream, const dumpi_event **out, dumpi_error *err) {
+    dumpi_result result = guarded_step(stream, err);
+    *out = result ? NULL : &stream->event;
+    return result;
+}
+
+/* ---- Opening ---- */
+
+static void note_failure(dumpi_stream *stream, const dumpi_error *cause) {
+    if (cause->result == DUMPI_ENOMEM)
+        pool_fail(&stream->shop.memory);
+    char *message = pool_copy_text(&stream->shop.memory, cause->message);
+    *LIST_ADD(&stream->shop.memory, stream->failures) = (failure){cause->result, message};
+}
+
+static void open_lane(dumpi_stream *stream, lane *rank) {
+    dumpi_error cause;
+    rank->shop = &stream->shop;
+    if (dumpi_run_open_rank(stream->shop.atlas->run, rank->world, DUMPI_VIEW_TRUE, &rank->trace, &cause)) {
+        note_failure(stream, &cause);
+        return;
+    }
+    trace_share_resources(rank->trace, stream->with.lane_count);
+    lane_begin(rank);
+    if (matches(stream))
+        races_find(rank);
+    for (dumpi_result result; (result = lane_read(rank, &cause)) != DUMPI_OK && result != DUMPI_END;)
+        note_failure(stream, &cause);
+    rank->first_ns = rank->call ? rank->call->end_ns : 0;
+}
+
+static int by_world(const void *left, const void *right) {
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static dumpi_result choose_lanes(dumpi_stream *stream, const uint32_t *ranks, size_t count,
+                                 dumpi_error *err) {
+    const dumpi_atlas *atlas = stream->shop.atlas;
+    count = ranks ? count : atlas->rank_count;
+    uint32_t *sorted = pool_take(&stream->shop.memory, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = ranks ? ranks[i] : atlas->ranks[i].world;
+    qsort(sorted, count, sizeof *sorted, by_world);
+    lane *lanes = pool_take(&stream->shop.memory, count, sizeof *lanes);
+    for (size_t i = 0; i < count; i++) {
+        if (sorted[i] >= atlas->size)
+            return error_set(err, DUMPI_EINVAL, "there is no rank %u in a run of %u", sorted[i], atlas->size);
+        if (i && sorted[i] == sorted[i - 1])
+            return error_set(err, DUMPI_EINVAL, "rank %u is named twice", sorted[i]);
+        lanes[i].world = sorted[i];
+    }
+    pool_give(sorted);
+    stream->with = (matcher){.shop = &stream->shop, .lanes = lanes, .lane_count = count};
+    return DUMPI_OK;
+}
+
+/* All ranks have read their first checkpoints before any is matched. */
+__attribute__((noinline)) static dumpi_result begin(dumpi_stream *stream, const uint32_t *ranks, size_t count,
+                                                    dumpi_error *err) {
+    dumpi_result result = choose_lanes(stream, ranks, count, err);
+    matcher *with = &stream->with;
+    for (size_t i = 0; i < with->lane_count; i++)
+        open_lane(stream, &with->lanes[i]);
+    for (size_t i = 0; i < with->lane_count; i++) {
+        lane *rank = &with->lanes[i];
+        if (!rank->trace)
+            continue;
+        if (matches(stream))
+            post_all(with, &rank->heirlooms);
+        schedule_add(&stream->shop.memory, &stream->turns, rank, take_call(stream, rank));
+    }
+    return result;
+}
+
+static dumpi_result guarded_begin(dumpi_stream *stream, const uint32_t *ranks, size_t count,
+                                  dumpi_error *err) {
+    if (POOL_HAS_FAILED(&stream->shop.memory))
+        return error_no_memory(err);
+    return begin(stream, ranks, count, err);
+}
+
+dumpi_result dumpi_stream_open(const dumpi_atlas *atlas, const uint32_t *ranks, size_t rank_count,
+                               uint32_t flags, dumpi_stream **out, dumpi_error *err) {
+    *out = NULL;
+    if (flags & ~(uint32_t)ALL_FLAGS)
+        return error_set(err, DUMPI_EINVAL, "this release has no stream with the flags %#x", flags);
+    dumpi_stream *stream = calloc(1, sizeof *stream);
+    if (!stream)
+        return error_no_memory(err);
+    flags |= flags & DUMPI_STREAM_KEEP_PENDING ? DUMPI_STREAM_MATCH : 0;
+    flags |= flags & (DUMPI_STREAM_MATCH | DUMPI_STREAM_FORESEE_SIZES) ? DUMPI_STREAM_FORESEE : 0;
+    stream->shop.atlas = atlas;
+    stream->shop.flags = flags;
+    stream->backlog_limit = atlas->doubts & DUMPI_DOUBT_CLOCKS ? FIRST_BACKLOG_LIMIT : SIZE_MAX;
+    dumpi_result result = guarded_begin(stream, ranks, rank_count, err);
+    if (result)
+        dumpi_stream_close(stream);
+    else
+        *out = stream;
+    return result;
+}
+
+void dumpi_stream_close(dumpi_stream *stream) {
+    if (!stream)
+        return;
+    for (size_t i = 0; i < stream->with.lane_count; i++)
+        lane_close(&stream->with.lanes[i]);
+    pool_close(&stream->shop.memory);
+    free(stream);
+}
+
+double dumpi_stream_progress(const dumpi_stream *stream) {
+    double done = 0, total = 0;
+    for (size_t i = 0; i < stream->with.lane_count; i++) {
+        const lane *rank = &stream->with.lanes[i];
+        double bytes = rank->trace ? (double)rank->trace->info.bytes : 0;
+        done += rank->trace && rank->call ? bytes * dumpi_trace_progress(rank->trace) : bytes;
+        total += bytes;
+    }
+    return total > 0 ? done / total : 1;
+}
+
+const dumpi_trace *dumpi_stream_trace(const dumpi_stream *stream, uint32_t rank) {
+    const lane *found = rank <= INT32_MAX ? matcher_lane(&stream->with, (int32_t)rank) : NULL;
+    return found ? found->trace : NULL;
+}

@@ -1,0 +1,49 @@
+/* Reading thousands of traces at once, and one trace at two places. */
+#include "trace/trace.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_KEPT_OPEN = 32,
+    ALL_SLICES = 32 << 20, /* bytes, of each part of a chunk */
+    SMALLEST_SLICE = 4 << 10,
+    LARGEST_SLICE = 512 << 10 /* above this, whole chunks take no more */
+};
+
+void trace_share_resources(dumpi_trace *trace, size_t count) {
+    if (trace->shot)
+        snapshot_keep_only_memory(trace->shot);
+    if (count > MOST_KEPT_OPEN) {
+        input_park(&trace->bin);
+        /* A running job removes that file when it ends. */
+        if (trace->info.state != DUMPI_TRACE_RUNNING || count > 8 * MOST_KEPT_OPEN)
+            input_park(&trace->live);
+    }
+    size_t slice = ALL_SLICES / (count ? count : 1);
+    if (slice < LARGEST_SLICE)
+        trace->walk.slice = trace->window.slice = slice > SMALLEST_SLICE ? slice : SMALLEST_SLICE;
+}
+
+dumpi_trace *trace_open_twin(const dumpi_trace *original) {
+    dumpi_trace *twin = malloc(sizeof *twin);
+    if (!twin)
+        return NULL;
+    *twin = *original;
+    twin->walk.on_definition = NULL;
+    twin->walk.bytes = (chunk_bytes){0};
+    twin->window.bytes = (buffer){0};
+    const decoder *model = &original->decoder;
+    decoder_init(&twin->decoder, model->version, model->counter_count, model->stored);
+    decoder_set_time(&twin->decoder, twin->info.cpu_bias, twin->info.wall_bias, 0, 0);
+    dumpi_trace_rewind(twin);
+    return twin;
+}
+
+void trace_close_twin(dumpi_trace *twin) {
+    if (!twin)
+        return;
+    walk_free(&twin->walk);
+    window_free(&twin->window);
+    decoder_free(&twin->decoder);
+    free(twin);
+}
