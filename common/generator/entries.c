@@ -15,9 +15,9 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
     for (int i = 0; i < all->call_count; i++) {
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
-            emit("ENTRY(%s, %s, (%s), (%s), (%s))\n", call_return_type(described), described->name,
-                 call_parameters(described, NULL), call_arguments(described, NULL),
-                 call_arguments(described, "real, CALLER"));
+            emit("ENTRY(%s, %s, %s_%s, %d, (%s), (%s))\n", call_return_type(described), described->name,
+                 call_is_quick(described) ? "quick" : "trace", described->name, call_argument_count(described),
+                 call_parameters(described, NULL), call_arguments(described, "real"));
     }
     output_close();
 
@@ -34,9 +34,10 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
     output_close();
 
     output_open(directory, "wrap.flags");
+    emit("-Wl,--gc-sections\n");
     for (int i = 0; i < all->call_count; i++)
         if (mpi_has_call(mpi, all->by_label[i]))
-            emit("--wrap=MPI_%s --wrap=PMPI_%s\n", all->by_label[i]->name, all->by_label[i]->name);
+            emit("-Wl,--wrap=MPI_%s,--wrap=PMPI_%s\n", all->by_label[i]->name, all->by_label[i]->name);
     emit_fortran_wrap_flags(all, mpi);
     output_close();
 }

@@ -1,6 +1,7 @@
 /* Emits the few Fortran entry points that the tracer needs. Most Fortran calls reach it through the MPI
  * library's own bindings and PMPI_X. Stubs cover the calls that never reach C, and tell the tracer where the
- * program keeps its requests, which the bindings hide by copying them. */
+ * program keeps its requests, which the bindings hide by copying them. The calls that start MPI have stubs only
+ * so that a Fortran program refers to the tracer, which the linker's --as-needed would otherwise drop. */
 #include "emit.h"
 
 static const char *const suffixes[] = {"_", "__", "_f08_", "_f08ts_"};
@@ -15,14 +16,19 @@ static const param *request_param(const call *described) {
 
 static bool has_stub(const mpi_names *mpi, const call *described) {
     bool passes_request = request_param(described) && !described->large && !call_has(described, "persistent");
-    return call_is_wrapped(mpi, described) && (call_has(described, "fortran") || passes_request);
+    return call_is_wrapped(mpi, described) && 
+(call_has(described, "fortran") || passes_request || same(described->role, "init"));
+}
+
+static bool is_fortran_argument(const param *source) {
+    return param_is_argument(source) && source->direction != DIRECTION_PASS;
 }
 
 /* Fortran passes everything by address. */
 static const char *each_argument(const call *described, const char *prefix, const char *tail) {
     const char *list = "";
     for (int i = 0; i < described->param_count; i++)
-        if (param_is_argument(&described->params[i]))
+        if (is_fortran_argument(&described->params[i]))
             list = joined(list, text_of("%s%s", prefix, described->params[i].name));
     return joined(list, tail);
 }
@@ -40,7 +46,7 @@ static const char *from_fortran(const param *source, const char *address) {
 /* Has the C signature, so that trace_X can call it, and calls the Fortran routine. */
 static void emit_forwarder(const call *described) {
     emit("static int forward_%s(%s) {\n", described->name, call_parameters(described, NULL));
-    emit("    const fortran_call *call = fortran_call_now;\n    MPI_Fint code = MPI_SUCCESS;\n");
+    emit("    const fortran_call *call = this_thread.fortran_call;\n    MPI_Fint code = MPI_SUCCESS;\n");
     const char *arguments = "";
     for (int i = 0; i < described->param_count; i++) {
         const param *source = &described->params[i];
@@ -77,28 +83,33 @@ static void emit_recording_body(const call *described) {
         }
         arguments = joined(arguments, argument);
     }
-    emit("    fortran_call_now = &call;\n");
-    emit("    int code = trace_%s(%s, forward_%s, caller);\n", described->name, arguments, described->name);
-    emit("    fortran_call_now = NULL;\n    if (ierror)\n        *ierror = code;\n");
+    emit("    this_thread.fortran_call = &call;\n");
+    emit("    int code = trace_%s(%s, forward_%s, origin);\n", described->name, arguments, described->name);
+    emit("    this_thread.fortran_call = NULL;\n    if (ierror)\n        *ierror = code;\n");
 }
 
 static void emit_stub(const call *described) {
     const char *name = described->name;
     const char *parameters = each_argument(described, "void *f_", "MPI_Fint *ierror");
     const char *arguments = each_argument(described, "f_", "ierror");
+    const param *request = request_param(described);
     emit("typedef void fortran_%s(%s);\n", name, parameters);
     if (call_has(described, "fortran"))
         emit_forwarder(described);
-    emit("static void stub_%s(%s, fortran_%s *real, const void *caller) {\n", name, parameters, name);
+    emit("static void stub_%s(%s, fortran_%s *real, call_origin origin) {\n", name, parameters, name);
     if (call_has(described, "fortran"))
         emit_recording_body(described);
+    else if (request)
+        emit("    (void)origin;\n    const void *outer = this_thread.fortran_requests;\n"
+             "    this_thread.fortran_requests = outer ? outer : f_%s;\n    real(%s);\n"
+             "    this_thread.fortran_requests = outer;\n",
+             request->name, arguments);
     else
-        emit("    (void)caller;\n    fortran_requests = f_%s;\n    real(%s);\n    fortran_requests = NULL;\n",
-             request_param(described)->name, arguments);
+        emit("    (void)origin;\n    real(%s);\n", arguments);
     emit("}\n");
     for (int i = 0; i < SUFFIX_COUNT; i++)
-        emit("FORTRAN_ENTRY(%s, mpi_%s%s, (%s), (%s, real, CALLER))\n", name, lower_case(name), suffixes[i],
-             parameters, arguments);
+        emit("FORTRAN_ENTRY(%s, mpi_%s%s, %d, (%s), (%s))\n", name, lower_case(name), suffixes[i],
+             call_argument_count(described) + 1, parameters, arguments);
     emit("\n");
 }
 
@@ -113,5 +124,5 @@ void emit_fortran(const schema *all, const mpi_names *mpi, const char *directory
 void emit_fortran_wrap_flags(const schema *all, const mpi_names *mpi) {
     for (int i = 0; i < all->call_count; i++)
         for (int k = 0; k < SUFFIX_COUNT && has_stub(mpi, all->by_label[i]); k++)
-            emit("--wrap=mpi_%s%s\n", lower_case(all->by_label[i]->name), suffixes[k]);
+            emit("-Wl,--wrap=mpi_%s%s\n", lower_case(all->by_label[i]->name), suffixes[k]);
 }

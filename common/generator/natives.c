@@ -56,6 +56,10 @@ void emit_natives(const schema *all, const mpi_names *mpi, const char *directory
     for (int i = 0; i < all->call_count; i++)
         if (mpi_has_call(mpi, all->by_label[i]))
             emit("#define HAVE_MPI_%s 1\n", all->by_label[i]->name);
+    if (mpi_declares(mpi, "_ucount") && mpi_declares(mpi, "_cancelled"))
+        emit("#define HAVE_STATUS_ucount 1\n");
+    if (mpi_declares(mpi, "count_hi_and_cancelled"))
+        emit("#define HAVE_STATUS_count_hi_and_cancelled 1\n");
     emit("\n");
     for (const kind *type = all->kinds; type < all->kinds + all->kind_count; type++) {
         if (type->stored != type || !type->c_type || line_has(type->source, "handle") ||
@@ -70,8 +74,6 @@ void emit_natives(const schema *all, const mpi_names *mpi, const char *directory
     for (int i = 0; i < all->kind_count; i++)
         if (kind_is_object(&all->kinds[i]))
             emit_predefined(mpi, &all->kinds[i]);
-    emit("\n\n#define PREDEFINED_ERRORS(DO)");
-    emit_predefined(mpi, kind_named(all, "error"));
     emit("\n\n#endif\n");
     output_close();
 }

@@ -58,8 +58,8 @@ static void emit_substitutions(const call *described) {
 }
 
 static void emit_outputs(const mpi_names *mpi, const call *described) {
-    emit("    if (LIKELY(self->code == MPI_SUCCESS)%s) {\n",
-         has_param(described, returns_statuses) ? " || error_class_of(self->code) == DUMPI_ERROR_IN_STATUS"
+    emit("    if (LIKELY(self->call.code == MPI_SUCCESS)%s) {\n",
+         has_param(described, returns_statuses) ? " || error_class_of(self->call.code) == DUMPI_ERROR_IN_STATUS"
                                                 : "");
     emit_captures(mpi, described, true);
     emit_hook(described, "true", described->then);
@@ -67,7 +67,7 @@ static void emit_outputs(const mpi_names *mpi, const call *described) {
     for (int i = 0; i < described->slot_count; i++) {
         const char *deduced = line_option(described->slots[i].param->source, "onerror", NULL);
         if (deduced)
-            emit("    if (self->code != MPI_SUCCESS && (args[%d].number = %s) >= 0)\n"
+            emit("    if (self->call.code != MPI_SUCCESS && (args[%d].number = %s) >= 0)\n"
                  "        present |= 1u << %d;\n",
                  i, deduced, i);
     }
@@ -86,12 +86,20 @@ static void emit_collective_count(const call *described) {
     }
 }
 
-static void emit_commit(const call *described) {
+/* Some calls have a second, quick wrapper for the usual case, which is inlined into their entry points. */
+bool call_is_quick(const call *described) {
+    return call_has(described, "hot") && call_is_classic(described);
+}
+
+static void emit_commit(const call *described, bool quick) {
     int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
     if (poll >= 0)
-        emit("    recording_poll(self, DUMPI_CALL_%s, RECORDED(%d));\n", described->name, poll);
-    if (call_is_classic(described) && call_has(described, "hot"))
-        emit("    recording_commit_hot(self, DUMPI_CALL_%s, &layout_%s, present);\n", described->name,
+        emit("    if (recording_is_idle_poll(self, DUMPI_CALL_%s, RECORDED(%d))%s)\n"
+             "        recording_discard(self);\n    else\n",
+             described->name, poll,
+             has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
+    if (quick)
+        emit("    recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, present);\n", described->name,
              described->name);
     else
         emit("    recording_commit(self, present);\n");
@@ -101,57 +109,76 @@ static void emit_commit(const call *described) {
         emit("    object_release(self);\n");
     if (call_has(described, "collective"))
         emit_collective_count(described);
-    emit_hook(described, "self->code == MPI_SUCCESS", described->after);
+    emit_hook(described, "self->call.code == MPI_SUCCESS", described->after);
 }
 
 static void emit_real_call(const call *described) {
     emit("    %s outcome = real(%s);\n", call_return_type(described), call_arguments(described, NULL));
 }
 
-static const char *wrapper_head(const call *described) {
+static const char *wrapper_head(const call *described, const char *kind_of_wrapper) {
     return text_of(
-        "%s trace_%s(%s)", call_return_type(described), described->name,
-        call_parameters(described, text_of("function_%s *real, const void *caller", described->name)));
+        "%s %s_%s(%s)", call_return_type(described), kind_of_wrapper, described->name,
+        call_parameters(described, text_of("function_%s *real, call_origin origin", described->name)));
 }
 
-static void emit_wrapper(const mpi_names *mpi, const call *described) {
+static void emit_general_entry(const call *described) {
     const char *name = described->name;
-    bool hot = call_has(described, "hot");
-    emit("%s {\n", wrapper_head(described));
-    emit("    recording *self = %srecording_enter%s(DUMPI_CALL_%s, caller);\n",
-         call_has(described, "helper") ? text_of("binding_asks(caller, DUMPI_CALL_%s) ? NULL : ", name) : "",
-         hot ? "_hot" : "", name);
+    emit("%s {\n", wrapper_head(described, "trace"));
+    emit("    recording *self = %s(DUMPI_CALL_%s, &origin);\n",
+         call_has(described, "helper") ? "wrapper_enter_unless_query" : "recording_enter", name);
     emit("    if (!self)\n        return real(%s);\n", call_arguments(described, NULL));
-    if (!has_effects(described)) {
-        emit("    if (UNLIKELY(self->muted)) {\n");
-        emit_real_call(described);
-        emit("    recording_skip(self, DUMPI_CALL_%s);\n    return outcome;\n    }\n", name);
-    }
+    if (has_effects(described))
+        return;
+    emit("    if (self->call.muted) {\n");
+    emit_real_call(described);
+    emit("    recording_skip(self, DUMPI_CALL_%s);\n    return outcome;\n    }\n", name);
+}
+
+static void emit_quick_entry(const call *described) {
+    const char *name = described->name;
+    emit("SPECIALIZED %s {\n", wrapper_head(described, "quick"));
+    emit("    if (UNLIKELY(!recording_may_hurry(origin)%s%s))\n",
+         call_has(described, "helper") ? " || !site_is_known_as_own(this_thread.self, origin.site)" : "",
+         has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
+    emit("        return trace_%s(%s);\n", name, call_arguments(described, "real, origin"));
+    emit("    recording *self = recording_enter_quickly(origin);\n");
+    if (has_effects(described))
+        return;
+    emit("    if (UNLIKELY(recording_is_disabled(DUMPI_CALL_%s))) {\n    self->call.muted = true;\n", name);
+    emit_real_call(described);
+    emit("    stage_count(&self->staged, DUMPI_CALL_%s, 1);\n", name);
+    emit("    recording_leave(self);\n    return outcome;\n    }\n");
+}
+
+static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick) {
+    const char *pace = quick ? "_quickly" : "";
+    (quick ? emit_quick_entry : emit_general_entry)(described);
     if (described->slot_count > 0)
-        emit("    dumpi_value *args = self->frame->args;\n");
+        emit("    dumpi_value *args = self->call.frame->args;\n");
     emit("    uint32_t present = 0;\n");
     emit_captures(mpi, described, false);
     emit_substitutions(described);
-    emit("    recording_start%s(self, DUMPI_CALL_%s, present);\n", hot ? "_hot" : "", name);
+    emit("    recording_start%s(self, DUMPI_CALL_%s, present);\n", pace, described->name);
     emit_hook(described, "true", described->before);
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");
-        emit_commit(described);
+        emit_commit(described, quick);
         emit_real_call(described);
     } else {
         emit_real_call(described);
         emit_hook(described, "outcome == MPI_SUCCESS", described->returned);
-        emit("    recording_stop%s(self, %s);\n", hot ? "_hot" : "",
+        emit("    recording_stop%s(self, %s);\n", pace,
              same(call_return_type(described), "int") ? "outcome" : "MPI_SUCCESS");
         emit_outputs(mpi, described);
-        emit_commit(described);
+        emit_commit(described, quick);
     }
-    emit("    recording_leave(self);\n    return outcome;\n}\n\n");
+    emit("    recording_leave%s(self);\n    return outcome;\n}\n\n", pace);
 }
 
 static void emit_declarations(const schema *all, const mpi_names *mpi, const char *directory) {
     output_open(directory, "traced.h");
-    emit("#ifndef DUMPI_TRACED_H\n#define DUMPI_TRACED_H\n\n#include \"natives.h\"\n\n");
+    emit("#ifndef DUMPI_TRACED_H\n#define DUMPI_TRACED_H\n\n#include \"natives.h\"\n#include \"recorder/gate.h\"\n\n");
     const kind *pointer = kind_named(all, "pointer");
     for (int i = 0; i < pointer->constant_count; i++)
         emit("#define POINTER_%s %lld\n", pointer->constants[i].name, pointer->constants[i].value);
@@ -159,7 +186,7 @@ static void emit_declarations(const schema *all, const mpi_names *mpi, const cha
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
             emit("\ntypedef %s function_%s(%s);\n%s;\n", call_return_type(described), described->name,
-                 call_parameters(described, NULL), wrapper_head(described));
+                 call_parameters(described, NULL), wrapper_head(described, "trace"));
     }
     emit("\n#endif\n");
     output_close();
@@ -167,13 +194,18 @@ static void emit_declarations(const schema *all, const mpi_names *mpi, const cha
 
 void emit_wrappers(const schema *all, const mpi_names *mpi, const char *directory) {
     emit_declarations(all, mpi, directory);
-    /* Two files, so that they compile side by side and the hot code lies together. */
-    for (int hot = 0; hot <= 1; hot++) {
-        output_open(directory, hot ? "traced_hot.c" : "traced.c");
-        emit("#include \"traced.h\"\n#include \"calls/wrapper.h\"\n\n");
-        for (int i = 0; i < all->call_count; i++)
-            if (call_is_wrapped(mpi, all->by_label[i]) && call_has(all->by_label[i], "hot") == hot)
-                emit_wrapper(mpi, all->by_label[i]);
+    /* Two files, so that they compile side by side. */
+    for (int half = 0; half <= 1; half++) {
+        output_open(directory, half ? "traced_more.c" : "traced.c");
+        emit("#define DUMPI_SHARED_HELPERS\n#include \"traced.h\"\n#include \"calls/wrapper.h\"\n\n");
+        for (int i = half; i < all->call_count; i += 2)
+            if (call_is_wrapped(mpi, all->by_label[i]))
+                emit_wrapper(mpi, all->by_label[i], false);
         output_close();
     }
+    output_open(directory, "quick.inc");
+    for (int i = 0; i < all->call_count; i++)
+        if (call_is_wrapped(mpi, all->by_label[i]) && call_is_quick(all->by_label[i]))
+            emit_wrapper(mpi, all->by_label[i], true);
+    output_close();
 }

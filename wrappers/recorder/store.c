@@ -144,6 +144,14 @@ bool store_open(trace_files *files, const prologue *head) {
     return begun;
 }
 
+void store_go_without(void) {
+    if (!store_lock())
+        return;
+    store.has_given_up = true;
+    filter_pause(PAUSED_FOR_GOOD, true);
+    store_unlock();
+}
+
 void store_turn_off(void) {
     if (!store_lock())
         return;

@@ -10,7 +10,9 @@
 
 /* Starts to write, with all that waited in memory. It takes over `files`, and discards them if it fails. */
 bool store_open(trace_files *files, const prologue *head);
-/* For a process that goes without a trace. */
+/* In place of store_open(). Calls are still followed, since other ranks count on this one in MPI_Init. */
+void store_go_without(void);
+/* From now on calls are only handed on. */
 void store_turn_off(void);
 bool store_is_off(void);
 

@@ -108,6 +108,8 @@ static bool enlarge(recording *self, size_t size, record_room room) {
 
 static bool make_room_while_waiting(recording *self, record_room room, bool essential) {
     const stage_status *status = &self->staged.header->status;
+    if (store.has_given_up)
+        return false;
     if (status->body_capacity >= MOST_WHILE_WAITING && !essential) {
         store_add_loss("calls before MPI_Init were left out, since they filled their memory");
         return false;

@@ -18,7 +18,8 @@ typedef struct open_call {
     bool muted;
     uint16_t depth; /* the recorded calls that it is nested in */
     request_claims claims;
-    struct object *dying;
+    struct object *freed; /* what the call gives up a reference to */
+    bool frees_last;
     const void *site;
     size_t scratch_floor;
 } open_call;

@@ -14,6 +14,13 @@
 /* Reached with no function call. Keep these few: a library that is loaded late has little such room. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* Inlined into the quick wrappers. The hundreds of others share one copy, which compiles much faster. */
+#ifdef DUMPI_SHARED_HELPERS
+#define HELPER static __attribute__((noinline, unused))
+#else
+#define HELPER SPECIALIZED
+#endif
+
 /* For values that another thread may change, where no other data depend on them. */
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define POKE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)

@@ -1,0 +1,62 @@
+/* Many callbacks get no argument that could tell us which function they stand for, so each function gets a
+ * trampoline of its own. All MPI callbacks, in C and Fortran, take at most eight integers or pointers and
+ * return at most one, so one shape serves them all. */
+#include "calls/callback.h"
+
+#include "recorder/gate.h"
+#include "recorder/store.h"
+
+#define WORDS uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h
+
+enum { TRAMPOLINES = 512, SMALLEST_ADDRESS = 4096 };
+
+#ifdef __x86_64__
+typedef uintptr_t callback_shape(WORDS, ...); /* error handlers are variadic, which sets a register here */
+#else
+typedef uintptr_t callback_shape(WORDS);
+#endif
+
+static any_function *_Atomic targets[TRAMPOLINES];
+
+static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
+    const void *fortran_requests = this_thread.fortran_requests;
+    this_thread.fortran_requests = NULL;
+    unsigned level = gate_open_for_callback();
+    uintptr_t result = ((callback_shape *)atomic_load(&targets[index]))(a, b, c, d, e, f, g, h);
+    if (level)
+        gate_close_after_callback(level);
+    this_thread.fortran_requests = fortran_requests;
+    return result;
+}
+
+/* DO gets each index as three octal digits. */
+#define EIGHT(DO, digits)                                                                                    \
+    DO(digits##0) DO(digits##1) DO(digits##2) DO(digits##3) DO(digits##4) DO(digits##5) DO(digits##6) DO(digits##7)
+#define SIXTY_FOUR(DO, digit)                                                                                \
+    EIGHT(DO, digit##0) EIGHT(DO, digit##1) EIGHT(DO, digit##2) EIGHT(DO, digit##3)                          \
+    EIGHT(DO, digit##4) EIGHT(DO, digit##5) EIGHT(DO, digit##6) EIGHT(DO, digit##7)
+#define EACH_INDEX(DO)                                                                                       \
+    SIXTY_FOUR(DO, 00) SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03)                              \
+    SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05) SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
+
+#define DEFINE(index)                                                                                        \
+    static uintptr_t trampoline_##index(WORDS) {                                                             \
+        return call_back(a, b, c, d, e, f, g, h, index);                                                     \
+    }
+EACH_INDEX(DEFINE)
+
+#define LIST(index) (any_function *)trampoline_##index,
+static any_function *const trampolines[TRAMPOLINES] = {EACH_INDEX(LIST)};
+
+any_function *callback_wrap(any_function *callback) {
+    if ((uintptr_t)callback < SMALLEST_ADDRESS) /* a constant such as MPI_COMM_NULL_COPY_FN */
+        return callback;
+    for (size_t i = 0; i < TRAMPOLINES; i++) {
+        any_function *target = atomic_load(&targets[i]);
+        if (callback == trampolines[i] ||
+            (!target && atomic_compare_exchange_strong(&targets[i], &target, callback)) || target == callback)
+            return trampolines[i];
+    }
+    store_note_loss("calls from some callbacks were left out, since the program has more than 512");
+    return callback;
+}

@@ -1,0 +1,24 @@
+/* What the generated Fortran stubs need. */
+#ifndef DUMPI_CALLS_FORTRAN_H
+#define DUMPI_CALLS_FORTRAN_H
+
+#include "support/basics.h"
+#include <mpi.h>
+
+/* A Fortran call that never reaches C, on its way through the C wrapper that records it. */
+typedef struct fortran_call {
+    any_function *real;
+    void *arguments[4];
+} fortran_call;
+
+/* MPICH gives the predefined keys another number in Fortran: one more than in C, where they are odd. */
+static inline int fortran_keyval(MPI_Fint key) {
+#ifdef MPICH
+    enum { KIND_SHIFT = 30 };
+    if ((unsigned)key >> KIND_SHIFT == (unsigned)MPI_TAG_UB >> KIND_SHIFT && key % 2 == 0)
+        return key - 1;
+#endif
+    return key;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* All that the generated wrappers use. */
+#ifndef DUMPI_CALLS_WRAPPER_H
+#define DUMPI_CALLS_WRAPPER_H
+
+#include "calls/callback.h"
+#include "calls/capture.h"
+#include "calls/significance.h"
+#include "calls/status.h"
+#include "job/job.h"
+#include "objects/comm.h"
+#include "recorder/site.h"
+
+/* The recorded value of an argument, or -1 if it is absent. */
+#define RECORDED(index) (present >> (index)&1 ? args[index].number : -1)
+
+/* As recording_enter(), for calls that Fortran bindings also make for their own needs. */
+static inline recording *wrapper_enter_unless_query(unsigned label, const call_origin *origin) {
+    recording *self = recording_enter(label, origin);
+    if (!self || !site_is_binding_query(self, origin->site, label))
+        return self;
+    recording_leave(self);
+    return NULL;
+}
+
+#endif

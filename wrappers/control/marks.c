@@ -1,0 +1,100 @@
+#include "control/marks.h"
+
+#include "entry/linkage.h"
+#include "recorder/process.h"
+#include "recorder/recording.h"
+#include "recorder/site.h"
+#include "recorder/store.h"
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static _Atomic uint64_t next_key = FIRST_AUTOMATIC_KEY;
+
+/* After recording_enter(). */
+static void record_and_leave(recording *self, unsigned label, uint64_t key) {
+    if (self->call.muted) {
+        recording_skip(self, label);
+        return;
+    }
+    self->call.frame->args[0].number = (int64_t)key;
+    recording_start(self, label, 1);
+    recording_stop(self, 0);
+    recording_commit(self, 1);
+    recording_leave(self);
+}
+
+static uint64_t key_of_region(const char *name) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static map keys;
+    uint64_t hash = hash_text(0, name);
+    pthread_mutex_lock(&lock);
+    uintptr_t key = (uintptr_t)map_get(&keys, hash);
+    if (!key) {
+        key = (uintptr_t)atomic_fetch_add(&next_key, 1);
+        map_put(&keys, hash, (void *)key);
+        store_fact(&(fact){.type = FACT_NAME, .key = key, .name = name});
+    }
+    pthread_mutex_unlock(&lock);
+    return key;
+}
+
+void marks_region(unsigned label, const char *name, const call_origin *origin) {
+    recording *self = name ? recording_enter(label, origin) : NULL;
+    if (self)
+        record_and_leave(self, label, self->call.muted ? 0 : key_of_region(name));
+}
+
+bool marks_are_recorded(void) {
+    return filter_admits(DUMPI_CALL_Function_enter) || filter_admits(DUMPI_CALL_Function_exit);
+}
+
+void marks_annotate(const uint64_t *key, const char *text, const call_origin *origin) {
+    fact named = {.type = FACT_NAME, .key = key ? *key : atomic_fetch_add(&next_key, 1)};
+    char *name = NULL;
+    if (asprintf(&name, "ANNOTATION: %s", text) < 0)
+        return;
+    named.name = name;
+    (key ? store_fact_once : store_fact)(&named);
+    free(name);
+    for (unsigned label = DUMPI_CALL_Function_enter; label <= DUMPI_CALL_Function_exit; label++) {
+        recording *self = recording_enter(label, origin);
+        if (self)
+            record_and_leave(self, label, named.key);
+    }
+}
+
+void marks_keyval(const char *key, const char *value) {
+    process_start();
+    if (key && strlen(key) <= LIMIT_TEXT && (!value || strlen(value) <= LIMIT_TEXT))
+        store_fact(&(fact){.type = FACT_KEYVAL, .name = key, .value = value});
+    else if (key)
+        store_note_loss("a keyval too large to store was left out");
+}
+
+typedef void profile_hook(void *function, void *site);
+
+static void mark_function(unsigned label, void *function, const call_origin *origin) {
+    int program_errno = errno;
+    recording *self = recording_enter(label, origin);
+    if (self && !self->call.muted)
+        site_name_function(self, function);
+    if (self)
+        record_and_leave(self, label, (uintptr_t)function);
+    errno = program_errno;
+}
+
+/* The hooks of -finstrument-functions. They are weak and hand on, so a program's or a tool's own still run. */
+#define DEFINE_HOOK(name, label)                                                                             \
+    EXPORTED __attribute__((weak)) profile_hook name;                                                        \
+    void name(void *function, void *site) {                                                                  \
+        static any_function *_Atomic next;                                                                   \
+        mark_function(label, function, &(call_origin){site, (uintptr_t)__builtin_dwarf_cfa(), 2, false});    \
+        if (!PEEK(next))                                                                                     \
+            POKE(next, linkage_next_hook(#name));                                                            \
+        ((profile_hook *)PEEK(next))(function, site);                                                        \
+    }
+
+DEFINE_HOOK(__cyg_profile_func_enter, DUMPI_CALL_Function_enter)
+DEFINE_HOOK(__cyg_profile_func_exit, DUMPI_CALL_Function_exit)

@@ -1,0 +1,23 @@
+/* What the tracer does when MPI starts and ends. The schema names these. */
+#ifndef DUMPI_JOB_JOB_H
+#define DUMPI_JOB_JOB_H
+
+#include "recorder/thread.h"
+
+/* As soon as MPI has returned. The time that they take counts as part of the call. */
+void job_start_world(recording *self);
+void job_start_session(recording *self, uint64_t session);
+/* Once that call is recorded. */
+void job_open_trace(void);
+
+void job_end_world(void);
+void job_end_session(uint64_t session);
+/* Once that call is recorded. It waits for the last of the world and the sessions. */
+void job_finish_trace(void);
+
+void job_abort(void);
+
+/* Ignored once the trace has a name. */
+void job_set_fileroot(const char *fileroot);
+
+#endif

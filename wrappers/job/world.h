@@ -1,0 +1,17 @@
+/* Which of MPI's two models are running: the world, and any number of sessions. */
+#ifndef DUMPI_JOB_WORLD_H
+#define DUMPI_JOB_WORLD_H
+
+#include "natives.h"
+
+void world_set_running(bool running);
+void world_add_session(uint64_t handle);
+void world_remove_session(uint64_t handle);
+
+/* Whether MPI can be asked about objects. */
+bool world_is_usable(void);
+
+/* The group of all ranks of the job, which the caller frees; MPI_GROUP_NULL if there is none. */
+MPI_Group world_group(void);
+
+#endif

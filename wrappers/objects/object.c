@@ -1,0 +1,290 @@
+/* The lock is never held while MPI or the store is called: the store takes it for checkpoints. */
+#include "objects/object.h"
+
+#include "natives.h"
+#include "objects/ids.h"
+#include "objects/inquiry.h"
+#include "recorder/recording.h"
+#include "recorder/store.h"
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { LONGEST_NAME = 255 };
+
+typedef struct adoption {
+    dumpi_kind kind;
+    uint64_t handle;
+    struct adoption *next;
+} adoption;
+
+object *_Atomic object_cache[1 << OBJECT_CACHE_BITS];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static map objects;
+static object *spare;
+
+void object_after_fork(void) {
+    pthread_mutex_init(&lock, NULL);
+}
+
+static object *_Atomic *cache_slot(uint64_t key) {
+    return &object_cache[hash_slot(key, OBJECT_CACHE_BITS)];
+}
+
+static object *find(dumpi_kind kind, uint64_t handle) {
+    uint64_t key = object_key(kind, handle);
+    object *found = map_get(&objects, key);
+    if (found && PEEK(found->is_settled))
+        atomic_store_explicit(cache_slot(key), found, memory_order_release);
+    return found;
+}
+
+static void detach(object *gone) {
+    uint64_t key = PEEK(gone->key);
+    if (!key)
+        return;
+    if (PEEK(*cache_slot(key)) == gone)
+        POKE(*cache_slot(key), NULL);
+    map_remove(&objects, key);
+    POKE(gone->key, 0);
+}
+
+static int64_t id_class(dumpi_kind kind, const object_facts *facts) {
+    return kind != DUMPI_KIND_DATATYPE ? 0 : facts ? facts->type_size : -1;
+}
+
+static void retire(object *gone, stamp now) {
+    detach(gone);
+    ids_give_back(gone->kind, id_class(gone->kind, gone->has_facts ? &gone->facts : NULL), gone->id, now);
+    free(gone->name);
+    gone->next_spare = spare;
+    spare = gone;
+}
+
+/* NULL without memory. */
+static object *add(dumpi_kind kind, uint64_t handle, int64_t id) {
+    object *added = spare ? spare : calloc(1, sizeof *added);
+    if (!added)
+        return NULL;
+    spare = added->next_spare;
+    if (!map_put(&objects, object_key(kind, handle), added)) {
+        spare = added;
+        return NULL;
+    }
+    added->id = id;
+    added->references = 1;
+    added->kind = (uint8_t)kind;
+    added->has_facts = false;
+    added->comms_made = added->shared_made = 0;
+    added->name = NULL;
+    POKE(added->collectives, 0);
+    POKE(added->is_settled, !inquiry_applies(kind, handle));
+    POKE(added->key, object_key(kind, handle));
+    return added;
+}
+
+static void add_predefined(dumpi_kind kind, int64_t id, uint64_t handle) {
+    object *added = find(kind, handle) ? NULL : add(kind, handle, id);
+    if (added)
+        added->is_predefined = true;
+}
+
+/* Types that a library lacks share the null handle, which is listed first and so keeps its name. */
+void object_register_predefined(void) {
+#define REGISTER(kind, id, handle) add_predefined(kind, id, HANDLE(handle));
+    PREDEFINED_OBJECTS(REGISTER)
+#undef REGISTER
+}
+
+static int64_t lost(void) {
+    store_note_loss("objects were not followed, for lack of memory");
+    return 0;
+}
+
+object *object_known(dumpi_kind kind, uint64_t handle) {
+    object *found = object_cached(object_key(kind, handle));
+    if (found)
+        return found;
+    pthread_mutex_lock(&lock);
+    found = find(kind, handle);
+    found = found && PEEK(found->is_settled) ? found : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static object *find_or_adopt(dumpi_kind kind, uint64_t handle) {
+    object *found = find(kind, handle);
+    return found ? found : add(kind, handle, ids_take(kind, -1, 0));
+}
+
+int64_t object_look_up(recording *self, dumpi_kind kind, uint64_t handle, bool adopts) {
+    pthread_mutex_lock(&lock);
+    const object *found = adopts ? find_or_adopt(kind, handle) : find(kind, handle);
+    int64_t id = found ? found->id : 0;
+    bool to_ask = found && !PEEK(found->is_settled) && (adopts || found->is_predefined);
+    pthread_mutex_unlock(&lock);
+    adoption *noted = to_ask ? recording_scratch(self, sizeof *noted) : NULL;
+    if (noted) {
+        *noted = (adoption){kind, handle, self->call.adopted};
+        self->call.adopted = noted;
+    }
+    return found || !adopts ? id : lost();
+}
+
+static dumpi_definition definition_of(const object *known) {
+    dumpi_definition made = {.kind = known->kind, .id = known->id, .name = known->name, .fields = {0}};
+    const comm_facts *comm = &known->facts.comm;
+    if (known->kind == DUMPI_KIND_DATATYPE) {
+        made.datatype.size = known->facts.type_size;
+    } else if (known->kind == DUMPI_KIND_COMM) {
+        made.comm.key = (int64_t)comm->key;
+        made.comm.origin = comm->origin;
+        made.comm.parent = comm->parent;
+        made.comm.ordinal = comm->ordinal;
+        made.comm.rank = comm->rank;
+        made.comm.size = comm->size;
+        made.comm.leader = comm->leader;
+        made.comm.remote_size = comm->remote_size;
+        made.comm.remote_leader = comm->remote_leader;
+        made.comm.collectives = PEEK(known->collectives);
+    } else {
+        made.shared.key = (int64_t)known->facts.shared.key;
+        made.shared.comm = known->facts.shared.comm;
+        made.shared.comm_key = (int64_t)known->facts.shared.comm_key;
+        made.shared.collectives = PEEK(known->collectives);
+    }
+    return made;
+}
+
+/* A muted call has not read the clock. */
+static stamp call_time(recording *self) {
+    return self->call.muted ? recording_now(self).wall : self->call.frame->wall_start;
+}
+
+/* Releases the lock. Other threads take the object as settled only once the trace has its definition. */
+static void define_and_unlock(recording *self, object *known) {
+    char name[LONGEST_NAME + 1];
+    name[0] = 0;
+    dumpi_definition definition = definition_of(known);
+    if (known->name)
+        strncat(name, known->name, sizeof name - 1);
+    definition.name = name;
+    pthread_mutex_unlock(&lock);
+    store_define(self, &definition);
+    atomic_store(&known->is_settled, true);
+}
+
+void object_settle(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts) {
+    pthread_mutex_lock(&lock);
+    object *found = find(kind, handle);
+    if (!found || PEEK(found->is_settled)) {
+        pthread_mutex_unlock(&lock);
+        return;
+    }
+    if (!found->has_facts)
+        found->facts = *facts;
+    found->has_facts = true;
+    define_and_unlock(self, found);
+}
+
+void object_settle_adopted(recording *self, bool succeeded) {
+    const adoption *noted = self->call.adopted;
+    self->call.adopted = NULL;
+    /* MPI_Abort is recorded before MPI has seen its handle. */
+    for (; noted && succeeded && self->call.frame->label != DUMPI_CALL_Abort; noted = noted->next) {
+        object_facts facts;
+        if (!object_known(noted->kind, noted->handle) && inquiry_ask(noted->kind, noted->handle, &facts))
+            object_settle(self, noted->kind, noted->handle, &facts);
+    }
+}
+
+int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts) {
+    stamp since = call_time(self);
+    pthread_mutex_lock(&lock);
+    /* MPI may give out a handle again before the thread that freed it has told us. */
+    object *former = map_get(&objects, object_key(kind, handle));
+    if (former && former->is_predefined) {
+        pthread_mutex_unlock(&lock);
+        return former->id;
+    }
+    if (former && former->references == 0)
+        detach(former);
+    else if (former)
+        retire(former, self->clock.latest);
+    int64_t id = ids_take(kind, id_class(kind, facts), since);
+    object *made = add(kind, handle, id);
+    if (made && facts) {
+        made->facts = *facts;
+        made->has_facts = true;
+        define_and_unlock(self, made);
+    } else {
+        pthread_mutex_unlock(&lock);
+    }
+    return made ? id : lost();
+}
+
+int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool shared) {
+    pthread_mutex_lock(&lock);
+    object *found = find(kind, handle);
+    bool is_known = found && (found->is_predefined || (shared && found->references > 0));
+    int64_t id = is_known ? found->id : 0;
+    if (is_known && !found->is_predefined && found->references < INT32_MAX)
+        found->references++;
+    pthread_mutex_unlock(&lock);
+    if (is_known)
+        return id;
+    object_facts facts;
+    return object_create(self, kind, handle, inquiry_ask(kind, handle, &facts) ? &facts : NULL);
+}
+
+int64_t object_dying(recording *self, dumpi_kind kind, uint64_t handle) {
+    pthread_mutex_lock(&lock);
+    object *found = find_or_adopt(kind, handle);
+    int64_t id = found ? found->id : 0;
+    if (found && !found->is_predefined && found->references > 0) {
+        self->call.freed = found;
+        self->call.frees_last = --found->references == 0;
+    }
+    pthread_mutex_unlock(&lock);
+    return found ? id : lost();
+}
+
+void object_release(recording *self) {
+    object *freed = self->call.freed;
+    if (!freed)
+        return;
+    self->call.freed = NULL;
+    call_time(self);
+    pthread_mutex_lock(&lock);
+    if (self->call.code != MPI_SUCCESS)
+        freed->references++;
+    else if (self->call.frees_last)
+        retire(freed, self->clock.latest);
+    pthread_mutex_unlock(&lock);
+}
+
+void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char *name) {
+    object_settle_adopted(self, true);
+    call_time(self);
+    pthread_mutex_lock(&lock);
+    object *found = find(kind, handle);
+    if (!found || !found->has_facts || !name) {
+        pthread_mutex_unlock(&lock);
+        return;
+    }
+    free(found->name);
+    found->name = strndup(name, kind == DUMPI_KIND_FILE ? LONGEST_NAME : MPI_MAX_OBJECT_NAME - 1);
+    define_and_unlock(self, found);
+}
+
+void object_each_definition(void (*visit)(const dumpi_definition *, void *context), void *context) {
+    pthread_mutex_lock(&lock);
+    size_t position = 0;
+    for (const object *each; (each = map_next(&objects, &position));) {
+        if (each->has_facts) {
+            dumpi_definition definition = definition_of(each);
+            visit(&definition, context);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,147 @@
+#include "objects/request_table.h"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FIRST_ID = 2, IDS_AT_ONCE = 1024, REQUESTS_AT_ONCE = 64, SPINS_BEFORE_YIELD = 200 };
+
+_Atomic bool request_tables_shared;
+
+/* The owner sets its flag and then reads ours with no fence between. The kernel supplies that fence here; or,
+ * where it will not, time does, since no store stays hidden for a millisecond. */
+void request_table_share(request_table *only) {
+    atomic_store(&request_tables_shared, true);
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    while (atomic_load(&only->owner_inside))
+        sched_yield();
+}
+
+void request_table_after_fork(request_table *table) {
+    POKE(table->locked, false);
+    POKE(table->owner_inside, false);
+}
+
+void request_table_lock(request_table *table) {
+    while (atomic_exchange_explicit(&table->locked, true, memory_order_acquire))
+        for (int spins = 0; PEEK(table->locked); spins++)
+            if (spins > SPINS_BEFORE_YIELD)
+                sched_yield();
+}
+
+/* Keeps the ring in the order of the ids. */
+static bool link_by_handle(request_table *table, live_request *added) {
+    live_request *oldest = map_get(&table->by_handle, added->handle);
+    if (!oldest) {
+        added->older = added->newer = added;
+        return map_put(&table->by_handle, added->handle, added);
+    }
+    live_request *before = oldest->older;
+    if (added->id < oldest->id)
+        map_put(&table->by_handle, added->handle, added);
+    else
+        while (before->id > added->id)
+            before = before->older;
+    added->older = before;
+    added->newer = before->newer;
+    before->newer = added->newer->older = added;
+    return true;
+}
+
+static bool move_to_maps(request_table *table, live_request **slot) {
+    live_request *moved = *slot;
+    if (!link_by_handle(table, moved))
+        return false;
+    map_put(&table->by_address, moved->address, moved);
+    moved->indexed = true;
+    *slot = NULL;
+    return true;
+}
+
+bool request_table_prepare(request_table *table, live_request **slot) {
+    static _Atomic int64_t ids_given = FIRST_ID;
+    if (table->next_id == table->id_limit) {
+        table->next_id = atomic_fetch_add(&ids_given, IDS_AT_ONCE);
+        table->id_limit = table->next_id + IDS_AT_ONCE;
+    }
+    live_request *more = table->spare ? NULL : calloc(REQUESTS_AT_ONCE, sizeof *more);
+    for (size_t i = 0; more && i < REQUESTS_AT_ONCE; i++) {
+        more[i].table = table;
+        more[i].newer = table->spare;
+        table->spare = &more[i];
+    }
+    return table->spare && (!*slot || move_to_maps(table, slot));
+}
+
+live_request *request_table_at(request_table *table, uint64_t handle, uintptr_t address, bool claiming) {
+    live_request *known = *request_table_slot(table, address);
+    if (!request_fits(known, handle, address, claiming))
+        known = map_get(&table->by_address, address);
+    return request_fits(known, handle, address, claiming) ? known : NULL;
+}
+
+void request_table_begin_search(request_table *table) {
+    table->searches++;
+    if (!table->has_recent)
+        return;
+    table->has_recent = false;
+    for (size_t i = 0; i < RECENT_REQUESTS; i++)
+        if (table->recent[i] && !move_to_maps(table, &table->recent[i]))
+            table->has_recent = true;
+}
+
+live_request *request_table_with(request_table *table, uint64_t handle, bool claiming) {
+    live_request *oldest = map_get(&table->by_handle, handle);
+    if (!oldest)
+        return NULL;
+    live_request *tried = oldest->cursor_search == table->searches ? oldest->cursor : NULL;
+    oldest->cursor_search = table->searches;
+    while (tried != oldest->older) {
+        oldest->cursor = tried = tried ? tried->newer : oldest;
+        if (!tried->claimed)
+            return tried;
+    }
+    /* One thread may cancel or complete a request while another waits for it. */
+    return claiming ? NULL : tried;
+}
+
+void request_table_unindex(request_table *table, live_request *ended) {
+    if (map_get(&table->by_address, ended->address) == ended)
+        map_remove(&table->by_address, ended->address);
+    if (ended->newer == ended)
+        map_remove(&table->by_handle, ended->handle);
+    else if (ended->older->id > ended->id)
+        map_put(&table->by_handle, ended->handle, ended->newer);
+    ended->older->newer = ended->newer;
+    ended->newer->older = ended->older;
+}
+
+void request_table_each(request_table *table, void (*visit)(const live_request *, void *context),
+                        void *context) {
+    size_t position = 0;
+    for (const live_request *oldest; (oldest = map_next(&table->by_handle, &position));) {
+        visit(oldest, context);
+        for (const live_request *each = oldest->newer; each != oldest; each = each->newer)
+            visit(each, context);
+    }
+    for (size_t i = 0; i < RECENT_REQUESTS; i++)
+        if (table->recent[i])
+            visit(table->recent[i], context);
+}
+
+void request_claims_drop(request_claims *claims) {
+    for (int64_t i = 0; claims->claiming && i < claims->count; i++) {
+        live_request *claimed = claims->found[i];
+        if (!claimed)
+            continue;
+        request_table_lock(claimed->table);
+        claimed->claimed = false;
+        request_table_unlock(claimed->table);
+    }
+    claims->count = 0;
+}
