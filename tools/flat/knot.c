@@ -1,0 +1,134 @@
+#include "flat/knot.h"
+
+#include "frame/message.h"
+#include "frame/units.h"
+#include <stdlib.h>
+
+enum { MOST_RANKS_SHOWN = 8 };
+
+/* How much is lost by putting a wait off, least first. MPI may buffer a standard send, and a program that finished
+ * with a cycle of them shows that it did. */
+typedef enum firmness { PLIANT_SEND, PLIANT_RECEIVE, STANDARD_SEND, SYNCHRONOUS_SEND, RECEIVE, GATE } firmness;
+
+static firmness firmness_of(const runner *who) {
+    if (who->state == RUNNER_AT_GATE)
+        return GATE;
+    const posting *end = troupe_awaited(who);
+    uint16_t flags = who->current.flags;
+    /* The order of one rank's steps is ours if its threads made them side by side. */
+    if (flags & (STEP_PLIANT | STEP_OUTSIDE) || (who->about->threaded && !(flags & STEP_HUNG)))
+        return posting_sends(end) ? PLIANT_SEND : PLIANT_RECEIVE;
+    return !posting_sends(end) ? RECEIVE : end->given.flags & STEP_SYNCHRONOUS ? SYNCHRONOUS_SEND : STANDARD_SEND;
+}
+
+/* Any rank may be the sender for a wildcard, so this takes the one that is easiest to set going. */
+static runner *likeliest_sender(const troupe *all, const runner *who) {
+    runner *best = NULL;
+    for (runner *other = all->runners; other < all->runners + all->flat->size; other++)
+        if (other != who && other->state != RUNNER_ENDED && (!best || firmness_of(other) < firmness_of(best)))
+            best = other;
+    return best;
+}
+
+/* NULL if it waits for any rank, and all others have ended. */
+static runner *blocker_of(troupe *all, const runner *who) {
+    if (who->state == RUNNER_AT_GATE) {
+        while (all->runners[all->first_absent].state == RUNNER_AT_GATE)
+            all->first_absent++;
+        return &all->runners[all->first_absent];
+    }
+    int32_t peer = troupe_awaited(who)->given.peer;
+    return peer == DUMPI_RANK_ANY ? likeliest_sender(all, who) : &all->runners[peer];
+}
+
+static void say_wait(const runner *who, const char *ending) {
+    const step *given = &troupe_awaited(who)->given;
+    output text = output_in_memory();
+    output_printf(&text, "  rank %u, in %s, waits ", who->rank, dumpi_signature_of(who->call.label)->name);
+    if (given->kind == STEP_SEND)
+        output_printf(&text, "for rank %d to receive %s bytes", given->peer, units_count((uint64_t)given->bytes).text);
+    else if (given->peer == DUMPI_RANK_ANY)
+        output_text(&text, "for a message from any rank");
+    else
+        output_printf(&text, "for a message from rank %d", given->peer);
+    if (!(given->flags & STEP_COLLECTIVE) && given->tag >= 0)
+        output_printf(&text, " with tag %d", given->tag);
+    message_say("%s%s", output_string(&text), ending);
+    output_free(&text);
+}
+
+static void report_cycle(troupe *all, const runner *first, bool has_standard_send) {
+    message_say("deadlock in the simulation: a cycle of ranks, each waiting for the next");
+    const runner *who = first;
+    for (int shown = 0; shown < MOST_RANKS_SHOWN && (!shown || who != first); shown++) {
+        say_wait(who, "");
+        who = blocker_of(all, who);
+    }
+    if (who != first)
+        message_say("  and so on");
+    if (has_standard_send)
+        message_say("a send above %s bytes waits for its receive; --eager-limit changes that",
+                    units_count((uint64_t)all->flat->options.eager_bytes).text);
+}
+
+/* A rank whose trace was cut off might have gone on to send or receive; one that finalized would not. */
+static bool give_up(troupe *all, runner *who, const runner *ended) {
+    bool is_certain = !ended || ended->current.flags & STEP_FINALIZED;
+    if (all->flat->options.faithful && is_certain && firmness_of(who) > PLIANT_RECEIVE) {
+        message_say("deadlock in the simulation: a message has no partner");
+        say_wait(who, ended ? ", but that rank has ended" : ", but all others have ended");
+        return false;
+    }
+    troupe_abandon(all, troupe_awaited(who));
+    return true;
+}
+
+static void put_off(troupe *all, runner *who) {
+    plan_losses *losses = &all->flat->losses;
+    if (firmness_of(who) > PLIANT_RECEIVE)
+        ++*(posting_sends(troupe_awaited(who)) ? &losses->delayed_sends : &losses->delayed_receives);
+    troupe_release(all, who);
+    troupe_wake(all, who);
+}
+
+static int64_t return_time(const runner *who) {
+    return who->call.spans[CLOCK_WALL].end + who->shift_ns;
+}
+
+/* Of equally firm waits, the one that was over first in the recorded run cannot have needed the others. */
+static bool is_softer(const runner *one, const runner *other) {
+    firmness left = firmness_of(one), right = firmness_of(other);
+    return left != right ? left < right : return_time(one) < return_time(other);
+}
+
+static bool break_cycle(troupe *all, runner *first) {
+    ARRAY_OF(runner *) cycle = {0};
+    runner *softest = first;
+    for (runner *who = first; !cycle.count || who != first; who = blocker_of(all, who)) {
+        *ARRAY_ADD(cycle) = who;
+        softest = is_softer(who, softest) ? who : softest;
+    }
+    firmness least = firmness_of(softest);
+    bool may_break = !all->flat->options.faithful || least <= PLIANT_RECEIVE;
+    if (!may_break)
+        report_cycle(all, first, least == STANDARD_SEND);
+    /* With only one send of a ring set free, the others would follow it one by one instead of side by side. */
+    for (size_t i = 0; may_break && i < cycle.count; i++)
+        if (least == STANDARD_SEND ? firmness_of(cycle.items[i]) == least : cycle.items[i] == softest)
+            put_off(all, cycle.items[i]);
+    free(cycle.items);
+    return may_break;
+}
+
+bool knot_untie(troupe *all, runner *start) {
+    uint64_t visit = ++all->visits;
+    runner *who = start;
+    while (who->visit != visit) {
+        who->visit = visit;
+        runner *next = blocker_of(all, who);
+        if (!next || next->state == RUNNER_ENDED)
+            return give_up(all, who, next);
+        who = next;
+    }
+    return break_cycle(all, who);
+}

@@ -1,0 +1,323 @@
+#include "flat/lower.h"
+
+#include "flat/algorithm.h"
+#include "flat/pen.h"
+#include "frame/table.h"
+#include <stdlib.h>
+
+/* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`. */
+typedef struct errand {
+    step model; /* the flags, context and tag of its messages */
+    moves plan;
+    size_t next_move;
+    ARRAY_OF(int32_t) posted;
+
+    ARRAY_OF(step) whole; /* instead, if it is not expanded */
+    struct errand *next;  /* among those that are whole and not yet written, or among the spare ones */
+} errand;
+
+typedef struct lowering {
+    pen to;
+    plan_collectives collectives;
+    table setups; /* by persistent request: the number of the collective that made it */
+    table fences; /* by window: how many there have been */
+    errand *first_whole, *last_whole, *spare;
+    uint32_t thread;
+    bool has_thread, is_hung;
+} lowering;
+
+enum { TAG_EXPOSED, TAG_ACCESSED };
+
+static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t flags, traffic kind, int64_t tag) {
+    errand *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
+    self->spare = job->next;
+    job->next = NULL;
+    job->model = (step){
+        .flags = flags, .context = step_context(operation->scope->id, kind), .tag = (int32_t)(tag & INT32_MAX)};
+    job->plan.count = job->next_move = job->posted.count = job->whole.count = 0;
+    return operation->user = job;
+}
+
+/* ---- Rounds of messages ---- */
+
+static void post_round(lowering *self, errand *job, bool blocks) {
+    for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count; is_first = false) {
+        move next = job->plan.items[job->next_move++];
+        step item = job->model;
+        is_last = next.ends_round;
+        item.kind = next.direction == DUMPI_OUTWARD ? STEP_SEND : STEP_RECEIVE;
+        item.flags |= blocks && is_first && is_last ? STEP_BLOCKING : 0;
+        item.peer = next.peer < 0 ? DUMPI_RANK_UNKNOWN : next.peer;
+        *ARRAY_ADD(job->posted) = pen_post(&self->to, item, next.bytes);
+    }
+}
+
+static void finish_rounds(lowering *self, errand *job, step_kind closing, uint16_t flags) {
+    for (;;) {
+        for (size_t i = 0; i < job->posted.count; i++)
+            pen_close(&self->to, job->posted.items[i], closing, flags);
+        job->posted.count = 0;
+        if (job->next_move == job->plan.count)
+            return;
+        post_round(self, job, true);
+    }
+}
+
+static void add_move(errand *job, dumpi_direction direction, int32_t peer, int64_t bytes) {
+    *ARRAY_ADD(job->plan) = (move){.direction = direction, .peer = peer, .bytes = (uint64_t)bytes};
+}
+
+/* ---- Collectives that stay whole ---- */
+
+/* What a call without vectors takes as its count. */
+static int64_t block_size(const dumpi_operation *operation) {
+    int64_t sent = operation->sent_bytes, received = operation->received_bytes;
+    switch (operation->origin->pattern) {
+    case DUMPI_PATTERN_GATHER:
+    case DUMPI_PATTERN_ALLGATHER:
+        return sent;
+    case DUMPI_PATTERN_SCATTER:
+        return received;
+    case DUMPI_PATTERN_ALLTOALL:
+        return sent / operation->scope->sizes[0];
+    default:
+        return sent > received ? sent : received;
+    }
+}
+
+static void add_blocks(errand *job, const dumpi_operation *operation, dumpi_direction direction) {
+    uint32_t size = operation->scope->sizes[0];
+    for (size_t i = 0, count = dumpi_operation_share_count(operation, direction); i < count; i++) {
+        dumpi_share share = dumpi_operation_share(operation, direction, i);
+        int32_t index = share.peer + (direction == DUMPI_INWARD ? (int32_t)size : 0);
+        if (share.bytes && (uint32_t)share.peer < size)
+            *ARRAY_ADD(job->whole) = (step){.kind = STEP_BLOCK, .peer = index, .bytes = share.bytes};
+    }
+}
+
+static void queue_whole(lowering *self, errand *job, const dumpi_operation *operation) {
+    const dumpi_signature *call = operation->origin;
+    bool varied = algorithm_is_varied(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
+    *ARRAY_ADD(job->whole) = (step){.kind = STEP_WHOLE,
+                                    .flags = varied ? STEP_VARIED : 0,
+                                    .slot = call->pattern,
+                                    .peer = operation->peer,
+                                    .tag = job->model.tag,
+                                    .bytes = block_size(operation)};
+    if (varied) {
+        add_blocks(job, operation, DUMPI_OUTWARD);
+        add_blocks(job, operation, DUMPI_INWARD);
+    }
+    *(self->first_whole ? &self->last_whole->next : &self->first_whole) = job;
+    self->last_whole = job;
+}
+
+/* Ranks may complete nonblocking collectives in any order, but they all start them in one. */
+static void write_wholes_through(lowering *self, const errand *last) {
+    while (last->whole.count) {
+        errand *job = self->first_whole;
+        for (size_t i = 0; i < job->whole.count; i++)
+            pen_write(&self->to, job->whole.items[i]);
+        job->whole.count = 0;
+        self->first_whole = job->next;
+    }
+}
+
+/* ---- Posting ---- */
+
+static bool is_placed(lowering *self, const dumpi_operation *operation) {
+    const dumpi_scope *scope = operation->scope;
+    bool known = scope && operation->side < 2 && (uint32_t)operation->scope_rank < scope->sizes[operation->side] &&
+                 (operation->peer != DUMPI_RANK_UNKNOWN || operation->kind != DUMPI_OPERATION_COLLECTIVE);
+    self->to.losses->unplaced += !known;
+    return known;
+}
+
+static void post_message(lowering *self, dumpi_operation *operation, bool blocks) {
+    bool sends = operation->kind == DUMPI_OPERATION_SEND;
+    uint16_t mode = operation->origin ? operation->origin->flags : 0;
+    if (operation->outcome == DUMPI_OUTCOME_CANCELLED || !is_placed(self, operation))
+        return;
+    bool any_source = operation->flags & DUMPI_OPERATION_ANY_SOURCE && operation->peer != DUMPI_RANK_EXTERNAL;
+    traffic kind = mode & DUMPI_SIGNATURE_PARTITIONED ? TRAFFIC_PARTITIONED : TRAFFIC_POINT;
+    step item = {.kind = sends ? STEP_SEND : STEP_RECEIVE,
+                 .peer = any_source && operation->peer < 0 ? DUMPI_RANK_ANY : operation->peer,
+                 .tag = operation->tag >= 0 ? operation->tag : sends ? 0 : DUMPI_TAG_ANY,
+                 .context = step_context(operation->scope->id, kind)};
+    item.flags |= blocks ? STEP_BLOCKING : 0;
+    item.flags |= mode & DUMPI_SIGNATURE_SYNCHRONOUS ? STEP_SYNCHRONOUS : 0;
+    item.flags |= mode & DUMPI_SIGNATURE_BUFFERED ? STEP_BUFFERED : 0;
+    operation->user_number = 1 + pen_post(&self->to, item, sends ? (uint64_t)operation->sent_bytes : 0);
+}
+
+static int64_t *fence_count(lowering *self, const dumpi_operation *operation) {
+    return table_at(&self->fences, TABLE_KEY(operation->scope->id));
+}
+
+static void post_collective(lowering *self, dumpi_operation *operation, bool blocks) {
+    const dumpi_signature *call = operation->origin;
+    bool is_fence = call->pattern == DUMPI_PATTERN_FENCE;
+    if (operation->flags & DUMPI_OPERATION_SETUP) {
+        *(int64_t *)table_at(&self->setups, TABLE_KEY(operation->request)) = operation->sequence;
+        return;
+    }
+    bool moves_data = call->role == DUMPI_ROLE_COLLECTIVE || call->role == DUMPI_ROLE_NEIGHBOR;
+    if (!(moves_data || is_fence) || self->collectives == COLLECTIVES_DROP || !is_placed(self, operation))
+        return;
+    traffic kind = is_fence ? TRAFFIC_FENCE : TRAFFIC_COLLECTIVE;
+    int64_t tag = operation->sequence;
+    if (call->flags & DUMPI_SIGNATURE_NONBLOCKING)
+        kind = TRAFFIC_NONBLOCKING;
+    if (call->flags & DUMPI_SIGNATURE_PERSISTENT) {
+        const int64_t *setup = table_find(&self->setups, TABLE_KEY(operation->request));
+        kind = TRAFFIC_PERSISTENT;
+        tag = setup ? *setup : 0;
+    }
+    errand *job = new_errand(self, operation, STEP_COLLECTIVE, kind, tag);
+    /* Ranks may start persistent collectives in different orders, so those cannot become blocking ones. */
+    if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE && operation->scope->id == 0 &&
+        kind != TRAFFIC_PERSISTENT) {
+        queue_whole(self, job, operation);
+        return;
+    }
+    algorithm_expand(operation, &job->plan);
+    if (!blocks)
+        post_round(self, job, false);
+}
+
+static void post_transfer(lowering *self, dumpi_operation *operation) {
+    if (operation->peer == operation->rank || !is_placed(self, operation))
+        return;
+    errand *job = new_errand(self, operation, STEP_ONE_SIDED, TRAFFIC_TRANSFER, *fence_count(self, operation));
+    if (operation->sent_bytes)
+        add_move(job, DUMPI_OUTWARD, operation->peer, operation->sent_bytes);
+    if (operation->received_bytes)
+        add_move(job, DUMPI_INWARD, operation->peer, operation->received_bytes);
+    post_round(self, job, false);
+}
+
+/* A target tells its origins that its window is open, and they tell it when they are done. */
+static void post_epoch(lowering *self, dumpi_operation *operation) {
+    dumpi_pattern pattern = operation->origin->pattern;
+    if (pattern < DUMPI_PATTERN_ACCESS || pattern > DUMPI_PATTERN_EXPOSE_END || !is_placed(self, operation))
+        return;
+    bool opens = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_EXPOSE;
+    bool is_origin = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_ACCESS_END;
+    dumpi_direction group = is_origin ? DUMPI_OUTWARD : DUMPI_INWARD;
+    errand *job = new_errand(self, operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
+                             TRAFFIC_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
+    for (size_t i = 0, count = dumpi_operation_share_count(operation, group); i < count; i++) {
+        int32_t peer = dumpi_operation_share(operation, group, i).peer;
+        if (peer != operation->rank)
+            add_move(job, opens == is_origin ? DUMPI_INWARD : DUMPI_OUTWARD, peer, 0);
+    }
+}
+
+static void post(lowering *self, dumpi_operation *operation, bool blocks) {
+    self->to.losses->unsized += operation->flags & DUMPI_OPERATION_SIZE_UNKNOWN &&
+                                operation->kind != DUMPI_OPERATION_RECEIVE && operation->kind != DUMPI_OPERATION_IO;
+    if (operation->kind == DUMPI_OPERATION_SEND || operation->kind == DUMPI_OPERATION_RECEIVE)
+        post_message(self, operation, blocks);
+    else if (operation->kind == DUMPI_OPERATION_COLLECTIVE && operation->origin)
+        post_collective(self, operation, blocks);
+    else if (operation->kind == DUMPI_OPERATION_TRANSFER)
+        post_transfer(self, operation);
+    else if (operation->kind == DUMPI_OPERATION_EPOCH && operation->origin)
+        post_epoch(self, operation);
+}
+
+/* ---- Completing ---- */
+
+static void settle_window(lowering *self, const dumpi_operation *operation) {
+    const dumpi_signature *call = operation->origin;
+    if (!call || !operation->scope || operation->scope->kind != DUMPI_KIND_WIN)
+        return;
+    bool is_fence = call->pattern == DUMPI_PATTERN_FENCE, is_last = call->role == DUMPI_ROLE_DESTRUCTOR;
+    if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
+        pen_write(&self->to, (step){.kind = STEP_SETTLE,
+                                    .context = step_context(operation->scope->id, TRAFFIC_TRANSFER),
+                                    .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX) : INT32_MAX});
+    if (is_last)
+        table_remove(&self->fences, TABLE_KEY(operation->scope->id));
+}
+
+static void complete(lowering *self, dumpi_operation *operation) {
+    bool is_pending = operation->outcome == DUMPI_OUTCOME_PENDING;
+    bool awaited = is_pending ? self->is_hung : operation->outcome != DUMPI_OUTCOME_FREED;
+    step_kind closing = awaited ? STEP_WAIT : STEP_RELEASE;
+    uint16_t flags = is_pending ? STEP_HUNG : 0;
+    pen_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
+    errand *job = operation->user;
+    if (job) {
+        /* The later rounds of a nonblocking collective may have run at any time before its wait. */
+        if (!is_pending && operation->request)
+            flags = STEP_PLIANT;
+        write_wholes_through(self, job);
+        finish_rounds(self, job, closing, flags);
+        job->next = self->spare;
+        self->spare = job;
+    }
+    settle_window(self, operation);
+}
+
+/* A fence or the end of an epoch tells others that the transfers are over, so those go first. */
+static void complete_all(lowering *self, const dumpi_event *event) {
+    for (int transfers = 1; transfers >= 0; transfers--)
+        for (size_t i = 0; i < event->completed_count; i++)
+            if ((event->completed[i]->kind == DUMPI_OPERATION_TRANSFER) == transfers)
+                complete(self, event->completed[i]);
+}
+
+/* Work that a network does not change. */
+static bool is_computation(const dumpi_signature *call) {
+    return call->role == DUMPI_ROLE_LOCAL || call->role == DUMPI_ROLE_IO || call->role == DUMPI_ROLE_ENTER ||
+           call->role == DUMPI_ROLE_EXIT;
+}
+
+static void take_call(lowering *self, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    if (!is_computation(call->signature)) {
+        pen_enter(&self->to, call);
+        self->to.rank->threaded |= self->has_thread && call->thread != self->thread;
+        self->thread = call->thread;
+        self->has_thread = true;
+        self->is_hung |= call->flags & DUMPI_IS_UNFINISHED && call->signature->role != DUMPI_ROLE_FINALIZE &&
+                         call->signature->role != DUMPI_ROLE_ABORT;
+    }
+    for (size_t i = 0; i < event->posted_count; i++) {
+        const dumpi_call_mark *end = &event->posted[i]->completed;
+        post(self, event->posted[i], event->posted_count == 1 && end->signature && end->number == event->number);
+    }
+}
+
+static void note_placement(lane *rank, const dumpi_trace *trace) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    rank->present = true;
+    rank->host = memory_copy_text(about->host);
+    for (size_t i = 0; i < 2 * about->mesh_dimensions; i++)
+        *ARRAY_ADD(rank->mesh) = i < about->mesh_dimensions ? about->mesh_coordinates[i]
+                                                            : about->mesh_size[i - about->mesh_dimensions];
+}
+
+void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losses *losses) {
+    lowering self = {.to = pen_for(rank, losses, from->in),
+                     .collectives = collectives,
+                     .setups = TABLE_OF(int64_t),
+                     .fences = TABLE_OF(int64_t)};
+    for (const dumpi_event *event; (event = feed_next(from));) {
+        if (event->kind == DUMPI_EVENT_CALL)
+            take_call(&self, event);
+        else if (event->kind == DUMPI_EVENT_END)
+            note_placement(rank, event->trace);
+        complete_all(&self, event);
+    }
+    pen_finish(&self.to);
+    for (errand *job; (job = self.spare); free(job)) {
+        self.spare = job->next;
+        free(job->plan.items);
+        free(job->posted.items);
+        free(job->whole.items);
+    }
+    table_free(&self.setups);
+    table_free(&self.fences);
+}

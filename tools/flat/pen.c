@@ -1,0 +1,127 @@
+#include "flat/pen.h"
+
+#include <stdlib.h>
+
+/* Times in a foreign file can be anything. Within these bounds no sum or difference of two overflows. */
+#define FARTHEST_NS (INT64_C(1) << 60)
+#define LARGEST_MESSAGE (UINT64_C(1) << 40)
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+static int64_t tame(int64_t ns) {
+    return clamp(ns, -FARTHEST_NS, FARTHEST_NS);
+}
+
+pen pen_for(lane *rank, plan_losses *losses, const tour *in) {
+    const selection *choice = in->choice;
+    int64_t origin = tame(in->origin_ns);
+    return (pen){.rank = rank,
+                 .losses = losses,
+                 .from_ns = choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
+                 .until_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
+                 .call = {.kind = STEP_CALL}};
+}
+
+/* Calls of several threads, and nested ones, overlap: only time in which no call is under way is computation. */
+static void advance(step_span *span, int64_t start, int64_t end, bool counts) {
+    span->start = start > span->end ? start : span->end;
+    span->gap += counts ? span->start - span->end : 0;
+    span->end = end > span->start ? end : span->start;
+}
+
+static void write_times(pen *to, step_kind kind, uint16_t flags) {
+    step item = to->call;
+    item.kind = (uint8_t)kind;
+    item.flags = flags;
+    tape_append(&to->rank->steps, &item);
+    for (int clock = 0; clock < CLOCK_COUNT; clock++)
+        to->call.spans[clock].gap = 0;
+    to->call_is_written = true;
+}
+
+/* A trace that starts after MPI_Init begins with its first call. */
+static void begin(pen *to, const dumpi_call *call, const step_span spans[CLOCK_COUNT]) {
+    bool is_init = call->signature->role == DUMPI_ROLE_INIT;
+    for (int clock = 0; clock < CLOCK_COUNT; clock++) {
+        to->call.spans[clock].end = spans[clock].start;
+        advance(&to->call.spans[clock], spans[clock].start, is_init ? spans[clock].end : spans[clock].start, false);
+    }
+    write_times(to, STEP_BEGIN, 0);
+    to->rank->begin_ns = to->call.spans[CLOCK_WALL].end;
+    to->has_begun = true;
+}
+
+void pen_enter(pen *to, const dumpi_call *call) {
+    const step_span spans[] = {[CLOCK_WALL] = {.start = clamp(call->start_ns, to->from_ns, to->until_ns),
+                                               .end = clamp(call->end_ns, to->from_ns, to->until_ns)},
+                               [CLOCK_CPU] = {.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)}};
+    const uint8_t masks[] = {[CLOCK_WALL] = DUMPI_HAS_WALL_TIME, [CLOCK_CPU] = DUMPI_HAS_CPU_TIME};
+    if (!to->has_begun) {
+        to->rank->clocks = call->mask & (DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME);
+        begin(to, call, spans);
+    }
+    to->is_outside = tame(call->start_ns) > to->until_ns || tame(call->end_ns) < to->from_ns;
+    for (int clock = 0; clock < CLOCK_COUNT; clock++)
+        if (call->mask & to->rank->clocks & masks[clock])
+            advance(&to->call.spans[clock], spans[clock].start, spans[clock].end,
+                    clock == CLOCK_WALL || !to->is_outside);
+    to->call.label = call->signature->label;
+    to->call_is_written = false;
+}
+
+static void begin_if_silent(pen *to) {
+    if (!to->has_begun)
+        write_times(to, STEP_BEGIN, 0);
+    to->has_begun = true;
+}
+
+void pen_write(pen *to, step item) {
+    begin_if_silent(to);
+    if (!to->call_is_written && item.kind != STEP_RELEASE)
+        write_times(to, STEP_CALL, 0);
+    item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
+    tape_append(&to->rank->steps, &item);
+}
+
+int32_t pen_post(pen *to, step item, uint64_t bytes) {
+    bool is_wild = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
+    bool is_placed = item.peer >= 0 || is_wild, is_credible = bytes <= LARGEST_MESSAGE;
+    to->losses->unplaced += !is_placed;
+    to->losses->oversized += is_placed && !is_credible;
+    if (!is_placed || !is_credible)
+        return NO_SLOT;
+    to->rank->has_wildcards |= is_wild || item.tag == DUMPI_TAG_ANY;
+    to->rank->has_transfers |= (item.flags & STEP_ONE_SIDED) != 0;
+    if (item.context == CONTEXT_WORLD && item.tag >= to->rank->own_tags && item.tag < STEP_OWN_TAGS)
+        to->rank->own_tags = item.tag + 1;
+    item.bytes = (int64_t)bytes;
+    item.slot = slots_take(&to->pool);
+    pen_write(to, item);
+    return (int32_t)item.slot;
+}
+
+void pen_close(pen *to, int32_t slot, step_kind kind, uint16_t flags) {
+    if (slot == NO_SLOT)
+        return;
+    pen_write(to, (step){.kind = (uint8_t)kind, .flags = flags, .slot = (uint32_t)slot});
+    slots_give_back(&to->pool, (uint32_t)slot);
+}
+
+/* The last computation gets a call of its own, which takes no time, for the waits that are left. */
+void pen_finish(pen *to) {
+    begin_if_silent(to);
+    bool finalized = !to->call_is_written && dumpi_signature_of(to->call.label)->role == DUMPI_ROLE_FINALIZE;
+    step last = to->call;
+    for (int clock = 0; clock < CLOCK_COUNT; clock++) {
+        step_span *span = &to->call.spans[clock];
+        span->start = span->end = finalized ? span->start : span->end;
+        last.spans[clock] = (step_span){.start = span->end, .end = last.spans[clock].end};
+    }
+    write_times(to, STEP_CALL, 0);
+    to->call = last;
+    write_times(to, STEP_END, finalized ? STEP_FINALIZED : 0);
+    to->rank->end_ns = last.spans[CLOCK_WALL].start;
+    free(to->pool.spare.items);
+}

@@ -1,0 +1,74 @@
+/* A run as plain messages between world ranks, in an order that is known to run to its end. Flattening, replay and
+ * the export to SimGrid all read one. It is made in two passes, and read in a third:
+ *
+ * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
+ * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the targets their
+ *    ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
+ * 3. script.h groups one rank's steps into calls. It needs no other rank.
+ *
+ * The first and the last can be split by ranks: they share only the lanes, and a spool for each part. */
+#ifndef DUMPI_FLAT_PLAN_H
+#define DUMPI_FLAT_PLAN_H
+
+#include "flat/tape.h"
+#include "frame/tour.h"
+
+typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVES_DROP } plan_collectives;
+#define PLAN_COLLECTIVES_CHOICES "expand|keep|drop"
+
+typedef struct plan_options {
+    plan_collectives collectives;
+    bool unique_self_tags; /* each message from a rank to itself gets a tag of its own */
+    /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them is a
+     * failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no target's end. */
+    bool faithful;
+    int64_t eager_bytes;
+    const char *scratch; /* a directory */
+} plan_options;
+
+/* One rank. */
+typedef struct lane {
+    tape steps;
+    bool present; /* it was read; else it only begins and ends */
+    bool threaded, has_transfers, has_wildcards;
+    uint8_t clocks;         /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
+    int32_t own_tags;       /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
+    int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
+    char *host;
+    ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
+} lane;
+
+/* What could not be kept as it was. */
+typedef struct plan_losses {
+    uint64_t unplaced;  /* operations whose peer or communicator is unknown or outside the run */
+    uint64_t unsized;   /* those whose datatype is */
+    uint64_t oversized; /* messages too large to be true */
+    uint64_t lone_sends, lone_receives, lone_collectives;
+    uint64_t guessed; /* wildcard receives whose sender the trace does not tell */
+    uint64_t delayed_sends, delayed_receives;
+} plan_losses;
+
+typedef struct plan {
+    plan_options options;
+    uint32_t size;
+    lane *lanes;
+    spool store;
+    uint32_t doubts;
+    uint64_t messages, bytes;
+    plan_losses losses;
+} plan;
+
+/* Of the tour's selected ranks and times; the tour has been surveyed. Says what it had to leave out, and why if it
+ * returns NULL. */
+plan *plan_make(tour *in, plan_options options);
+void plan_free(plan *flat);
+
+/* The fraction of a command's progress that plan_make() stands for. */
+#define PLAN_SHARE 0.7
+
+/* The clock that measures a rank's computation. */
+static inline int lane_clock(const lane *rank) {
+    return rank->clocks & DUMPI_HAS_WALL_TIME ? CLOCK_WALL : CLOCK_CPU;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* What the options of `dumpi replay` ask for. */
+#ifndef DUMPI_REPLAY_REQUEST_H
+#define DUMPI_REPLAY_REQUEST_H
+
+#include "replay/cluster.h"
+#include "replay/simulation.h"
+
+typedef struct replay_request {
+    const char *source;
+    selection choice;
+    plan_options plan;
+    cluster machine; /* unless the setup has a platform */
+    simulation_setup setup;
+    bool wants_json;
+} replay_request;
+
+/* Wrong usage ends the process. */
+void request_parse(replay_request *asked, const command *self, int argc, char **argv);
+
+#endif

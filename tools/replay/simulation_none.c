@@ -1,0 +1,13 @@
+#include "frame/message.h"
+#include "replay/simulation.h"
+
+bool simulation_is_available(void) {
+    message_say("this dumpi was built without SimGrid (Debian: libsimgrid-dev), which replay needs; "
+                "'dumpi flatten' and 'dumpi convert --to simgrid' work without it");
+    return false;
+}
+
+bool simulation_run(plan *flat, const simulation_setup *setup, simulation_result *result) {
+    (void)flat, (void)setup, (void)result;
+    return simulation_is_available();
+}
