@@ -1,9 +1,7 @@
 # frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
 # objects that it uses.
-file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c convert/*.c)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/reader/resolve)
-    list(FILTER sources EXCLUDE REGEX "/feed\\.c$")
-endif()
+file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c convert/*.c
+    flat/*.c replay/*.c)
 set(classic_tools dumpi2ascii)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
@@ -21,10 +19,27 @@ else()
     set(libdw "")
 endif()
 
+option(DUMPI_WITH_SIMGRID "Build dumpi replay, if SimGrid is installed" ON)
+find_path(SIMGRID_INCLUDE_DIR simgrid/engine.h)
+find_library(SIMGRID_LIBRARY simgrid)
+if(DUMPI_WITH_SIMGRID AND SIMGRID_INCLUDE_DIR AND SIMGRID_LIBRARY)
+    file(GLOB simgrid_sources CONFIGURE_DEPENDS replay/simgrid/*.c)
+    list(FILTER sources EXCLUDE REGEX "/simulation_none\\.c$")
+    list(APPEND sources ${simgrid_sources})
+    # It is loaded when it is needed, by the name of the release that the headers belong to.
+    get_filename_component(simgrid_file ${SIMGRID_LIBRARY} REALPATH)
+    get_filename_component(simgrid_directory ${simgrid_file} DIRECTORY)
+    get_filename_component(simgrid_file ${simgrid_file} NAME)
+    set_source_files_properties(${simgrid_sources} PROPERTIES COMPILE_OPTIONS -idirafter${SIMGRID_INCLUDE_DIR}
+        COMPILE_DEFINITIONS "SIMGRID_FILE_NAME=\"${simgrid_file}\";SIMGRID_DIRECTORY=\"${simgrid_directory}\"")
+else()
+    message(STATUS "No SimGrid (Debian: libsimgrid-dev): dumpi replay will say that it needs it")
+endif()
+
 add_library(dumpi_tools STATIC ${sources})
-# Of common/, these tools use only headers.
+# Of common/, these tools use headers, and the writer where they write traces.
 target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)
-target_link_libraries(dumpi_tools PUBLIC undumpi)
+target_link_libraries(dumpi_tools PUBLIC undumpi PRIVATE dumpi_common ${CMAKE_DL_LIBS})
 if(libdw)
     target_include_directories(dumpi_tools SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 endif()

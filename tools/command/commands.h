@@ -5,6 +5,6 @@
 #include "frame/command.h"
 
 extern const command run_command, info_command, dump_command, check_command, recover_command, hang_command;
-extern const command convert_command;
+extern const command flatten_command, replay_command, convert_command;
 
 #endif

@@ -31,6 +31,8 @@ typedef struct converter {
     const char *library; /* that library, as in "OTF2 (Debian: libotf2-trace-dev)" */
 } converter;
 
+extern const converter simgrid_converter;
+
 /* Ends in NULL. */
 extern const converter *const converters[];
 

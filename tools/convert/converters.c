@@ -1,5 +1,6 @@
 #include "convert/converter.h"
 
 const converter *const converters[] = {
+    &simgrid_converter,
     NULL,
 };

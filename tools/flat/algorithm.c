@@ -54,8 +54,8 @@ static void move_share(const member *self, dumpi_direction direction, size_t ind
 static void direct(const member *self) {
     const dumpi_direction directions[] = {DUMPI_INWARD, DUMPI_OUTWARD};
     for (size_t i = 0; i < 2; i++)
-        for (size_t index = 0, count = dumpi_operation_share_count(self->operation, directions[i]); index < count;
-             index++)
+        for (size_t index = 0, count = dumpi_operation_share_count(self->operation, directions[i]);
+             index < count; index++)
             move_share(self, directions[i], index);
 }
 
@@ -84,8 +84,8 @@ static void greet_other_group(const member *self) {
     }
 }
 
-/* In a binomial tree, a rank's place counts from the root. Its parent is this far back, and its children are each
- * smaller power of two ahead. */
+/* In a binomial tree, a rank's place counts from the root. Its parent is this far back, and its children are
+ * each smaller power of two ahead. */
 static int64_t tree_reach(const member *self, int64_t *place) {
     *place = (self->rank - self->operation->scope_peer % self->size + self->size) % self->size;
     int64_t reach = 1;
@@ -118,7 +118,9 @@ static uint64_t gathered(const member *self, int64_t first, int64_t count) {
     uint64_t bytes = 0;
     if (dumpi_operation_share_count(self->operation, DUMPI_INWARD) == (size_t)self->size)
         for (int64_t rank = first; rank < first + count; rank++)
-            bytes += (uint64_t)dumpi_operation_share(self->operation, DUMPI_INWARD, (size_t)(rank % self->size)).bytes;
+            bytes +=
+                (uint64_t)dumpi_operation_share(self->operation, DUMPI_INWARD, (size_t)(rank % self->size))
+                    .bytes;
     return bytes;
 }
 
@@ -177,11 +179,11 @@ typedef void (*algorithm)(const member *self);
 
 static algorithm choose(const dumpi_operation *operation) {
     static const algorithm by_pattern[] = {
-        [DUMPI_PATTERN_BARRIER] = dissemination, [DUMPI_PATTERN_BROADCAST] = tree_downward,
-        [DUMPI_PATTERN_ALLGATHER] = bruck,       [DUMPI_PATTERN_ALLTOALL] = pairwise,
-        [DUMPI_PATTERN_REDUCE] = tree_upward,    [DUMPI_PATTERN_ALLREDUCE] = allreduce,
+        [DUMPI_PATTERN_BARRIER] = dissemination,   [DUMPI_PATTERN_BROADCAST] = tree_downward,
+        [DUMPI_PATTERN_ALLGATHER] = bruck,         [DUMPI_PATTERN_ALLTOALL] = pairwise,
+        [DUMPI_PATTERN_REDUCE] = tree_upward,      [DUMPI_PATTERN_ALLREDUCE] = allreduce,
         [DUMPI_PATTERN_REDUCE_SCATTER] = pairwise, [DUMPI_PATTERN_SCAN] = prefix_doubling,
-        [DUMPI_PATTERN_EXSCAN] = prefix_doubling, [DUMPI_PATTERN_FENCE] = dissemination};
+        [DUMPI_PATTERN_EXSCAN] = prefix_doubling,  [DUMPI_PATTERN_FENCE] = dissemination};
     const dumpi_signature *call = operation->origin;
     if (operation->scope->sizes[1])
         return call->pattern == DUMPI_PATTERN_BARRIER ? greet_other_group : direct;

@@ -6,9 +6,16 @@
 
 enum { MOST_RANKS_SHOWN = 8 };
 
-/* How much is lost by putting a wait off, least first. MPI may buffer a standard send, and a program that finished
- * with a cycle of them shows that it did. */
-typedef enum firmness { PLIANT_SEND, PLIANT_RECEIVE, STANDARD_SEND, SYNCHRONOUS_SEND, RECEIVE, GATE } firmness;
+/* How much is lost by putting a wait off, least first. MPI may buffer a standard send, and a program that
+ * finished with a cycle of them shows that it did. */
+typedef enum firmness {
+    PLIANT_SEND,
+    PLIANT_RECEIVE,
+    STANDARD_SEND,
+    SYNCHRONOUS_SEND,
+    RECEIVE,
+    GATE
+} firmness;
 
 static firmness firmness_of(const runner *who) {
     if (who->state == RUNNER_AT_GATE)
@@ -18,7 +25,9 @@ static firmness firmness_of(const runner *who) {
     /* The order of one rank's steps is ours if its threads made them side by side. */
     if (flags & (STEP_PLIANT | STEP_OUTSIDE) || (who->about->threaded && !(flags & STEP_HUNG)))
         return posting_sends(end) ? PLIANT_SEND : PLIANT_RECEIVE;
-    return !posting_sends(end) ? RECEIVE : end->given.flags & STEP_SYNCHRONOUS ? SYNCHRONOUS_SEND : STANDARD_SEND;
+    return !posting_sends(end)                   ? RECEIVE
+           : end->given.flags & STEP_SYNCHRONOUS ? SYNCHRONOUS_SEND
+                                                 : STANDARD_SEND;
 }
 
 /* Any rank may be the sender for a wildcard, so this takes the one that is easiest to set going. */
@@ -46,7 +55,8 @@ static void say_wait(const runner *who, const char *ending) {
     output text = output_in_memory();
     output_printf(&text, "  rank %u, in %s, waits ", who->rank, dumpi_signature_of(who->call.label)->name);
     if (given->kind == STEP_SEND)
-        output_printf(&text, "for rank %d to receive %s bytes", given->peer, units_count((uint64_t)given->bytes).text);
+        output_printf(&text, "for rank %d to receive %s bytes", given->peer,
+                      units_count((uint64_t)given->bytes).text);
     else if (given->peer == DUMPI_RANK_ANY)
         output_text(&text, "for a message from any rank");
     else
@@ -112,7 +122,8 @@ static bool break_cycle(troupe *all, runner *first) {
     bool may_break = !all->flat->options.faithful || least <= PLIANT_RECEIVE;
     if (!may_break)
         report_cycle(all, first, least == STANDARD_SEND);
-    /* With only one send of a ring set free, the others would follow it one by one instead of side by side. */
+    /* With only one send of a ring set free, the others would follow it one by one instead of side by side.
+     */
     for (size_t i = 0; may_break && i < cycle.count; i++)
         if (least == STANDARD_SEND ? firmness_of(cycle.items[i]) == least : cycle.items[i] == softest)
             put_off(all, cycle.items[i]);

@@ -4,9 +4,9 @@
 
 #include "flat/troupe.h"
 
-/* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank ready. It
- * drops a message that has no partner, or puts off waits. In a faithful plan it may instead report a deadlock and
- * return false. */
+/* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank
+ * ready. It drops a message that has no partner, or puts off waits. In a faithful plan it may instead report
+ * a deadlock and return false. */
 bool knot_untie(troupe *all, runner *start);
 
 #endif

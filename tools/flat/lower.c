@@ -5,7 +5,8 @@
 #include "frame/table.h"
 #include <stdlib.h>
 
-/* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`. */
+/* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`.
+ */
 typedef struct errand {
     step model; /* the flags, context and tag of its messages */
     moves plan;
@@ -28,12 +29,14 @@ typedef struct lowering {
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
 
-static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t flags, traffic kind, int64_t tag) {
+static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t flags, traffic kind,
+                          int64_t tag) {
     errand *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
     self->spare = job->next;
     job->next = NULL;
-    job->model = (step){
-        .flags = flags, .context = step_context(operation->scope->id, kind), .tag = (int32_t)(tag & INT32_MAX)};
+    job->model = (step){.flags = flags,
+                        .context = step_context(operation->scope->id, kind),
+                        .tag = (int32_t)(tag & INT32_MAX)};
     job->plan.count = job->next_move = job->posted.count = job->whole.count = 0;
     return operation->user = job;
 }
@@ -41,7 +44,8 @@ static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t f
 /* ---- Rounds of messages ---- */
 
 static void post_round(lowering *self, errand *job, bool blocks) {
-    for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count; is_first = false) {
+    for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count;
+         is_first = false) {
         move next = job->plan.items[job->next_move++];
         step item = job->model;
         is_last = next.ends_round;
@@ -127,7 +131,8 @@ static void write_wholes_through(lowering *self, const errand *last) {
 
 static bool is_placed(lowering *self, const dumpi_operation *operation) {
     const dumpi_scope *scope = operation->scope;
-    bool known = scope && operation->side < 2 && (uint32_t)operation->scope_rank < scope->sizes[operation->side] &&
+    bool known = scope && operation->side < 2 &&
+                 (uint32_t)operation->scope_rank < scope->sizes[operation->side] &&
                  (operation->peer != DUMPI_RANK_UNKNOWN || operation->kind != DUMPI_OPERATION_COLLECTIVE);
     self->to.losses->unplaced += !known;
     return known;
@@ -142,7 +147,9 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
     traffic kind = mode & DUMPI_SIGNATURE_PARTITIONED ? TRAFFIC_PARTITIONED : TRAFFIC_POINT;
     step item = {.kind = sends ? STEP_SEND : STEP_RECEIVE,
                  .peer = any_source && operation->peer < 0 ? DUMPI_RANK_ANY : operation->peer,
-                 .tag = operation->tag >= 0 ? operation->tag : sends ? 0 : DUMPI_TAG_ANY,
+                 .tag = operation->tag >= 0 ? operation->tag
+                        : sends             ? 0
+                                            : DUMPI_TAG_ANY,
                  .context = step_context(operation->scope->id, kind)};
     item.flags |= blocks ? STEP_BLOCKING : 0;
     item.flags |= mode & DUMPI_SIGNATURE_SYNCHRONOUS ? STEP_SYNCHRONOUS : 0;
@@ -175,8 +182,8 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
     }
     errand *job = new_errand(self, operation, STEP_COLLECTIVE, kind, tag);
     /* Ranks may start persistent collectives in different orders, so those cannot become blocking ones. */
-    if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE && operation->scope->id == 0 &&
-        kind != TRAFFIC_PERSISTENT) {
+    if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE &&
+        operation->scope->id == 0 && kind != TRAFFIC_PERSISTENT) {
         queue_whole(self, job, operation);
         return;
     }
@@ -188,7 +195,8 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
 static void post_transfer(lowering *self, dumpi_operation *operation) {
     if (operation->peer == operation->rank || !is_placed(self, operation))
         return;
-    errand *job = new_errand(self, operation, STEP_ONE_SIDED, TRAFFIC_TRANSFER, *fence_count(self, operation));
+    errand *job =
+        new_errand(self, operation, STEP_ONE_SIDED, TRAFFIC_TRANSFER, *fence_count(self, operation));
     if (operation->sent_bytes)
         add_move(job, DUMPI_OUTWARD, operation->peer, operation->sent_bytes);
     if (operation->received_bytes)
@@ -215,7 +223,8 @@ static void post_epoch(lowering *self, dumpi_operation *operation) {
 
 static void post(lowering *self, dumpi_operation *operation, bool blocks) {
     self->to.losses->unsized += operation->flags & DUMPI_OPERATION_SIZE_UNKNOWN &&
-                                operation->kind != DUMPI_OPERATION_RECEIVE && operation->kind != DUMPI_OPERATION_IO;
+                                operation->kind != DUMPI_OPERATION_RECEIVE &&
+                                operation->kind != DUMPI_OPERATION_IO;
     if (operation->kind == DUMPI_OPERATION_SEND || operation->kind == DUMPI_OPERATION_RECEIVE)
         post_message(self, operation, blocks);
     else if (operation->kind == DUMPI_OPERATION_COLLECTIVE && operation->origin)
@@ -236,7 +245,8 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
         pen_write(&self->to, (step){.kind = STEP_SETTLE,
                                     .context = step_context(operation->scope->id, TRAFFIC_TRANSFER),
-                                    .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX) : INT32_MAX});
+                                    .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
+                                                    : INT32_MAX});
     if (is_last)
         table_remove(&self->fences, TABLE_KEY(operation->scope->id));
 }
@@ -286,7 +296,8 @@ static void take_call(lowering *self, const dumpi_event *event) {
     }
     for (size_t i = 0; i < event->posted_count; i++) {
         const dumpi_call_mark *end = &event->posted[i]->completed;
-        post(self, event->posted[i], event->posted_count == 1 && end->signature && end->number == event->number);
+        post(self, event->posted[i],
+             event->posted_count == 1 && end->signature && end->number == event->number);
     }
 }
 

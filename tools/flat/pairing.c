@@ -25,7 +25,8 @@ bool posting_is_wild(const posting *end) {
 
 static table_key channel_of(const posting *end) {
     int64_t rank = end->rank, peer = end->given.peer;
-    return TABLE_KEY(posting_sends(end) ? rank << 32 | peer : peer << 32 | rank, end->given.context, end->given.tag);
+    return TABLE_KEY(posting_sends(end) ? rank << 32 | peer : peer << 32 | rank, end->given.context,
+                     end->given.tag);
 }
 
 static posting_list *list_of(const pairing *book, const posting *end) {
@@ -46,16 +47,16 @@ static posting *find_partner(const pairing *book, const posting *end) {
     posting *other;
     if (posting_is_wild(end)) {
         TAILQ_FOREACH(other, &book->inboxes[end->rank].sends, link)
-            if (accepts(end, other))
-                break;
+        if (accepts(end, other))
+            break;
         return other;
     }
     posting **oldest = table_find(&book->channels, channel_of(end));
     posting *exact = oldest && posting_sends(*oldest) != posting_sends(end) ? *oldest : NULL;
     if (posting_sends(end))
         TAILQ_FOREACH(other, &book->inboxes[end->given.peer].wildcards, link)
-            if (accepts(other, end))
-                return exact && exact->order < other->order ? exact : other;
+    if (accepts(other, end))
+        return exact && exact->order < other->order ? exact : other;
     return exact;
 }
 
@@ -97,5 +98,7 @@ void pairing_withdraw(pairing *book, posting *end) {
 
 posting *pairing_leftover(const pairing *book, uint32_t receiver) {
     const inbox *box = &book->inboxes[receiver];
-    return TAILQ_FIRST(!TAILQ_EMPTY(&box->sends) ? &box->sends : !TAILQ_EMPTY(&box->receives) ? &box->receives : &box->wildcards);
+    return TAILQ_FIRST(!TAILQ_EMPTY(&box->sends)      ? &box->sends
+                       : !TAILQ_EMPTY(&box->receives) ? &box->receives
+                                                      : &box->wildcards);
 }

@@ -17,8 +17,8 @@ typedef struct posting {
     uint64_t place;
     uint32_t rank;
     posting_state state;
-    bool is_loose;       /* its rank has gone on without waiting for it */
-    int64_t posted_ns;   /* on the rehearsal's clock; once it is paired, that of the later end */
+    bool is_loose;     /* its rank has gone on without waiting for it */
+    int64_t posted_ns; /* on the rehearsal's clock; once it is paired, that of the later end */
     uint64_t order;
     struct posting *next, *previous; /* in the ring of its channel */
     TAILQ_ENTRY(posting) link;       /* while it is open, for the pairing; afterwards for anyone */

@@ -24,7 +24,8 @@ pen pen_for(lane *rank, plan_losses *losses, const tour *in) {
                  .call = {.kind = STEP_CALL}};
 }
 
-/* Calls of several threads, and nested ones, overlap: only time in which no call is under way is computation. */
+/* Calls of several threads, and nested ones, overlap: only time in which no call is under way is computation.
+ */
 static void advance(step_span *span, int64_t start, int64_t end, bool counts) {
     span->start = start > span->end ? start : span->end;
     span->gap += counts ? span->start - span->end : 0;
@@ -46,7 +47,8 @@ static void begin(pen *to, const dumpi_call *call, const step_span spans[CLOCK_C
     bool is_init = call->signature->role == DUMPI_ROLE_INIT;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         to->call.spans[clock].end = spans[clock].start;
-        advance(&to->call.spans[clock], spans[clock].start, is_init ? spans[clock].end : spans[clock].start, false);
+        advance(&to->call.spans[clock], spans[clock].start, is_init ? spans[clock].end : spans[clock].start,
+                false);
     }
     write_times(to, STEP_BEGIN, 0);
     to->rank->begin_ns = to->call.spans[CLOCK_WALL].end;
@@ -54,9 +56,10 @@ static void begin(pen *to, const dumpi_call *call, const step_span spans[CLOCK_C
 }
 
 void pen_enter(pen *to, const dumpi_call *call) {
-    const step_span spans[] = {[CLOCK_WALL] = {.start = clamp(call->start_ns, to->from_ns, to->until_ns),
-                                               .end = clamp(call->end_ns, to->from_ns, to->until_ns)},
-                               [CLOCK_CPU] = {.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)}};
+    const step_span spans[] = {
+        [CLOCK_WALL] = {.start = clamp(call->start_ns, to->from_ns, to->until_ns),
+                        .end = clamp(call->end_ns, to->from_ns, to->until_ns)},
+        [CLOCK_CPU] = {.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)}};
     const uint8_t masks[] = {[CLOCK_WALL] = DUMPI_HAS_WALL_TIME, [CLOCK_CPU] = DUMPI_HAS_CPU_TIME};
     if (!to->has_begun) {
         to->rank->clocks = call->mask & (DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME);

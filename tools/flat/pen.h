@@ -22,7 +22,8 @@ pen pen_for(lane *rank, plan_losses *losses, const tour *in);
 void pen_enter(pen *to, const dumpi_call *call);
 /* Writes any step but a send or receive. */
 void pen_write(pen *to, step item);
-/* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large. */
+/* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large.
+ */
 int32_t pen_post(pen *to, step item, uint64_t bytes);
 /* `kind` is STEP_WAIT or STEP_RELEASE. Accepts NO_SLOT. */
 void pen_close(pen *to, int32_t slot, step_kind kind, uint16_t flags);

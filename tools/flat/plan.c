@@ -19,7 +19,8 @@ static bool tell_losses(const plan_losses *losses) {
     tell(losses->lone_sends, "send", "left out: no receive matches");
     tell(losses->lone_receives, "receive", "left out: no send matches");
     tell(losses->lone_collectives, "collective call", "left out: not all ranks make the same one");
-    tell(losses->guessed, "wildcard receive", "given the first message that fits: no status tells which it got");
+    tell(losses->guessed, "wildcard receive",
+         "given the first message that fits: no status tells which it got");
     tell(losses->delayed_receives, "receive", "completed later than in the program, which would deadlock");
     return losses->unplaced || losses->lone_sends || losses->lone_receives || losses->lone_collectives ||
            losses->delayed_receives;

@@ -1,9 +1,9 @@
-/* A run as plain messages between world ranks, in an order that is known to run to its end. Flattening, replay and
- * the export to SimGrid all read one. It is made in two passes, and read in a third:
+/* A run as plain messages between world ranks, in an order that is known to run to its end. Flattening,
+ * replay and the export to SimGrid all read one. It is made in two passes, and read in a third:
  *
  * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
- * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the targets their
- *    ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
+ * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the targets
+ * their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
  * 3. script.h groups one rank's steps into calls. It needs no other rank.
  *
  * The first and the last can be split by ranks: they share only the lanes, and a spool for each part. */
@@ -19,8 +19,9 @@ typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVE
 typedef struct plan_options {
     plan_collectives collectives;
     bool unique_self_tags; /* each message from a rank to itself gets a tag of its own */
-    /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them is a
-     * failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no target's end. */
+    /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them
+     * is a failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no
+     * target's end. */
     bool faithful;
     int64_t eager_bytes;
     const char *scratch; /* a directory */
@@ -31,8 +32,8 @@ typedef struct lane {
     tape steps;
     bool present; /* it was read; else it only begins and ends */
     bool threaded, has_transfers, has_wildcards;
-    uint8_t clocks;         /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
-    int32_t own_tags;       /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
+    uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
+    int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
     int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
     char *host;
     ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
@@ -58,8 +59,8 @@ typedef struct plan {
     plan_losses losses;
 } plan;
 
-/* Of the tour's selected ranks and times; the tour has been surveyed. Says what it had to leave out, and why if it
- * returns NULL. */
+/* Of the tour's selected ranks and times; the tour has been surveyed. Says what it had to leave out, and why
+ * if it returns NULL. */
 plan *plan_make(tour *in, plan_options options);
 void plan_free(plan *flat);
 

@@ -23,7 +23,8 @@ typedef struct recorder {
 
 /* The flat run has an id of its own, which is the same whenever and wherever it is made. */
 static prologue prologue_of(const plan *flat, const dumpi_run_info *original) {
-    uint64_t id = (original->run_id ^ (uint64_t)original->start_time) * UINT64_C(0x9e3779b97f4a7c15) + flat->messages;
+    uint64_t id =
+        (original->run_id ^ (uint64_t)original->start_time) * UINT64_C(0x9e3779b97f4a7c15) + flat->messages;
     return (prologue){.run_id = id | 1,
                       .size = flat->size,
                       .start_time = original->start_time,
@@ -32,10 +33,10 @@ static prologue prologue_of(const plan *flat, const dumpi_run_info *original) {
 }
 
 static const dumpi_signature *signature_of(const cue *call) {
-    static const uint16_t plain[] = {[CUE_INIT] = DUMPI_CALL_Init,   [CUE_FINALIZE] = DUMPI_CALL_Finalize,
-                                     [CUE_SEND] = DUMPI_CALL_Send,   [CUE_RECV] = DUMPI_CALL_Recv,
-                                     [CUE_ISEND] = DUMPI_CALL_Isend, [CUE_IRECV] = DUMPI_CALL_Irecv,
-                                     [CUE_WAIT] = DUMPI_CALL_Wait};
+    static const uint16_t plain[] = {
+        [CUE_INIT] = DUMPI_CALL_Init, [CUE_FINALIZE] = DUMPI_CALL_Finalize, [CUE_SEND] = DUMPI_CALL_Send,
+        [CUE_RECV] = DUMPI_CALL_Recv, [CUE_ISEND] = DUMPI_CALL_Isend,       [CUE_IRECV] = DUMPI_CALL_Irecv,
+        [CUE_WAIT] = DUMPI_CALL_Wait};
     static const uint16_t collective[][2] = {
         [DUMPI_PATTERN_BARRIER] = {DUMPI_CALL_Barrier},
         [DUMPI_PATTERN_BROADCAST] = {DUMPI_CALL_Bcast},
@@ -62,10 +63,12 @@ static dumpi_value requests_of(recorder *self, const cue *call) {
 
 static dumpi_value statuses_of(recorder *self, const cue *call) {
     self->statuses.count = 0;
-    for (const cue_message *message = call->messages; message < call->messages + call->message_count; message++)
+    for (const cue_message *message = call->messages; message < call->messages + call->message_count;
+         message++)
         *ARRAY_ADD(self->statuses) =
-            message->outward ? (dumpi_call_status){.source = DUMPI_RANK_ANY, .tag = DUMPI_TAG_ANY}
-                             : (dumpi_call_status){.bytes = message->bytes, .source = message->peer, .tag = message->tag};
+            message->outward
+                ? (dumpi_call_status){.source = DUMPI_RANK_ANY, .tag = DUMPI_TAG_ANY}
+                : (dumpi_call_status){.bytes = message->bytes, .source = message->peer, .tag = message->tag};
     return (dumpi_value){.number = (int64_t)call->message_count, .statuses = self->statuses.items};
 }
 
@@ -104,7 +107,8 @@ static dumpi_value vector_of(recorder *self, const cue *call, const dumpi_param 
     return (dumpi_value){.number = (int64_t)size, .numbers = offsets};
 }
 
-static bool collective_argument(recorder *self, const cue *call, const dumpi_param *param, dumpi_value *value) {
+static bool collective_argument(recorder *self, const cue *call, const dumpi_param *param,
+                                dumpi_value *value) {
     if (param->shape == DUMPI_SHAPE_VECTOR)
         *value = vector_of(self, call, param);
     else if (param->flags & DUMPI_PARAM_HIDDEN)
@@ -185,7 +189,8 @@ static void place(prologue *head, const lane *own) {
 
 bool record_rank(plan *flat, uint32_t rank, const dumpi_run_info *original, const staging *out) {
     char *rest = memory_printf("-%04u" TRACE_SUFFIX, rank);
-    recorder self = {.flat = flat, .rank = rank, .path = staging_path(out, rest), .head = prologue_of(flat, original)};
+    recorder self = {
+        .flat = flat, .rank = rank, .path = staging_path(out, rest), .head = prologue_of(flat, original)};
     self.head.rank = rank;
     place(&self.head, &flat->lanes[rank]);
     script_play(flat, rank, write_call, &self);

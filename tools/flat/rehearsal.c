@@ -3,7 +3,7 @@
 #include "flat/knot.h"
 #include "frame/progress.h"
 
-enum { CALLS_PER_TURN = 64, TURNS_PER_PROGRESS = 1 << 12 };
+enum { CALLS_PER_TURN = 0, TURNS_PER_PROGRESS = 1 << 12 };
 
 typedef struct rehearsal {
     troupe *all;
@@ -27,8 +27,8 @@ static bool is_same_collective(const step *one, const step *other) {
            !((one->flags ^ other->flags) & STEP_VARIED);
 }
 
-/* All ranks are there. Traces that lack their starts may begin with different collectives; those that not all have
- * are dropped. */
+/* All ranks are there. Traces that lack their starts may begin with different collectives; those that not all
+ * have are dropped. */
 static void open_gate(troupe *all) {
     const runner *end = all->runners + all->flat->size;
     int32_t earliest = INT32_MAX, latest = 0;
@@ -72,7 +72,8 @@ static bool take_step(rehearsal *self, runner *who, unsigned *calls) {
     switch (who->current.kind) {
     case STEP_CALL:
         troupe_reap(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
-        if (++*calls > self->calls_per_turn && all->ready.count && all->ready.items[0].ns < troupe_time_of(who)) {
+        if (++*calls > self->calls_per_turn && all->ready.count &&
+            all->ready.items[0].ns < troupe_time_of(who)) {
             troupe_wake(all, who);
             return false;
         }
@@ -149,7 +150,8 @@ static void finish_all(troupe *all) {
 
 bool rehearsal_run(plan *flat) {
     rehearsal self = {.all = troupe_gather(flat), .calls_per_turn = CALLS_PER_TURN};
-    /* Where a target's end goes, and which message a wildcard gets, depend on who is where: keep closely to time. */
+    /* Where a target's end goes, and which message a wildcard gets, depend on who is where: keep closely to
+     * time. */
     for (uint32_t rank = 0; rank < flat->size; rank++)
         if (flat->lanes[rank].has_transfers || flat->lanes[rank].has_wildcards)
             self.calls_per_turn = 0;

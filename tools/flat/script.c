@@ -43,8 +43,8 @@ static step take(script *self) {
     return taken;
 }
 
-/* The time of a program's call, and of those before it that left no step, goes to its first cue that can block or
- * else to its last. So gaps stay exact, and calls still end when they did. */
+/* The time of a program's call, and of those before it that left no step, goes to its first cue that can
+ * block or else to its last. So gaps stay exact, and calls still end when they did. */
 static void give(script *self, cue call) {
     bool lasts = (call.kind != CUE_ISEND && call.kind != CUE_IRECV) || self->next.kind == STEP_CALL;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
@@ -74,7 +74,8 @@ static cue_message piece_of(const pending *message, int32_t index) {
     return (cue_message){.outward = posted->kind == STEP_SEND,
                          .peer = posted->peer,
                          .tag = posted->tag,
-                         .bytes = is_last ? (int32_t)(posted->bytes - (int64_t)index * PIECE_BYTES) : PIECE_BYTES,
+                         .bytes =
+                             is_last ? (int32_t)(posted->bytes - (int64_t)index * PIECE_BYTES) : PIECE_BYTES,
                          .request = message->first_request + index};
 }
 
@@ -87,7 +88,8 @@ static void play_post(script *self) {
     pending message = self->by_slot.items[posted.slot] = (pending){posted, self->next_request};
     take(self);
     bool sends = posted.kind == STEP_SEND;
-    bool blocks = posted.flags & STEP_BLOCKING && self->next.kind == STEP_WAIT && self->next.slot == posted.slot;
+    bool blocks =
+        posted.flags & STEP_BLOCKING && self->next.kind == STEP_WAIT && self->next.slot == posted.slot;
     if (blocks)
         take(self);
     else
@@ -122,7 +124,8 @@ static void play_whole(script *self) {
     size_t size = self->flat->size;
     cue call = {.kind = CUE_COLLECTIVE, .pattern = whole.slot, .root = whole.peer, .bytes = whole.bytes};
     if (whole.flags & STEP_VARIED) {
-        self->blocks = memset(memory_resize(self->blocks, 2 * size, sizeof(int64_t)), 0, 2 * size * sizeof(int64_t));
+        self->blocks =
+            memset(memory_resize(self->blocks, 2 * size, sizeof(int64_t)), 0, 2 * size * sizeof(int64_t));
         call.outward = self->blocks;
         call.inward = self->blocks + size;
         while (self->next.kind == STEP_BLOCK) {

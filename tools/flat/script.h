@@ -1,5 +1,5 @@
-/* The third pass of a plan: one rank's steps as plain calls. A message whose size does not fit in an int is cut into
- * pieces. Each call begins its gap after the one before it ended. */
+/* The third pass of a plan: one rank's steps as plain calls. A message whose size does not fit in an int is
+ * cut into pieces. Each call begins its gap after the one before it ended. */
 #ifndef DUMPI_FLAT_SCRIPT_H
 #define DUMPI_FLAT_SCRIPT_H
 
@@ -31,7 +31,7 @@ typedef struct cue {
     /* Of a collective: */
     dumpi_pattern pattern;
     int32_t root;
-    int64_t bytes;                       /* the size of a rank's block, or of the vector to reduce */
+    int64_t bytes;                   /* the size of a rank's block, or of the vector to reduce */
     const int64_t *outward, *inward; /* by rank; NULL unless the call has a size for each */
 } cue;
 

@@ -20,6 +20,8 @@ static inline void slots_give_back(slots *pool, uint32_t slot) {
 }
 
 /* Adds zeroed items to a growing array until it has one for the slot. */
-#define ARRAY_REACH(array, slot) while ((array).count <= (slot)) (void)ARRAY_ADD(array)
+#define ARRAY_REACH(array, slot)                                                                             \
+    while ((array).count <= (slot))                                                                          \
+    (void)ARRAY_ADD(array)
 
 #endif

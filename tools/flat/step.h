@@ -50,7 +50,7 @@ static inline uint32_t step_context(uint32_t scope_id, traffic kind) {
 }
 
 enum {
-    CONTEXT_WORLD = 0,     /* of point-to-point messages on MPI_COMM_WORLD */
+    CONTEXT_WORLD = 0,      /* of point-to-point messages on MPI_COMM_WORLD */
     STEP_OWN_TAGS = 1 << 30 /* those keep their tags if they are below this */
 };
 
@@ -72,7 +72,7 @@ typedef struct step {
         };
         struct {
             uint32_t slot; /* of a whole collective, its pattern */
-            int32_t peer;  /* a world rank, the root, or a block's index. A receive's may be DUMPI_RANK_ANY. */
+            int32_t peer; /* a world rank, the root, or a block's index. A receive's may be DUMPI_RANK_ANY. */
             int32_t tag;
             union {
                 uint32_t context;

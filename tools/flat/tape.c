@@ -43,7 +43,8 @@ static void spool_transfer(const spool *store, bool writes, uint32_t block, size
                            size_t length) {
     off_t offset = (off_t)((uint64_t)block * store->block_size + within);
     while (length) {
-        ssize_t done = writes ? pwrite(store->fd, bytes, length, offset) : pread(store->fd, bytes, length, offset);
+        ssize_t done =
+            writes ? pwrite(store->fd, bytes, length, offset) : pread(store->fd, bytes, length, offset);
         if (done < 0 && errno == EINTR)
             continue;
         if (done <= 0)
@@ -86,7 +87,8 @@ static uint8_t *put_message(uint8_t *at, const step *item) {
 static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span span = item->spans[clock];
-        at = put_signed(put_signed(put_signed(at, span.gap), span.start - ends[clock]), span.end - span.start);
+        at =
+            put_signed(put_signed(put_signed(at, span.gap), span.start - ends[clock]), span.end - span.start);
         ends[clock] = span.end;
     }
     return put_varint(at, item->label);

@@ -1,5 +1,5 @@
-/* A rank's steps, written once and then read once. All but a block of each tape lies in a nameless file that many
- * tapes share, so thousands need one descriptor. If that file fails, these say so and exit. */
+/* A rank's steps, written once and then read once. All but a block of each tape lies in a nameless file that
+ * many tapes share, so thousands need one descriptor. If that file fails, these say so and exit. */
 #ifndef DUMPI_FLAT_TAPE_H
 #define DUMPI_FLAT_TAPE_H
 

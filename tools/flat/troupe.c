@@ -71,7 +71,8 @@ void troupe_free(troupe *all) {
 /* ---- Turns ---- */
 
 int64_t troupe_time_of(const runner *who) {
-    return (who->current.kind == STEP_CALL ? &who->current : &who->call)->spans[CLOCK_WALL].start + who->shift_ns;
+    return (who->current.kind == STEP_CALL ? &who->current : &who->call)->spans[CLOCK_WALL].start +
+           who->shift_ns;
 }
 
 static bool is_before(turn left, turn right) {
@@ -145,7 +146,8 @@ static void reap_one(troupe *all, posting_list *list, size_t *count, posting *en
 /* For a loose end that is no longer open. */
 static void shelve(troupe *all, posting *end) {
     runner *who = &all->runners[end->rank];
-    if (end->state == POSTING_DROPPED || (all->flat->options.faithful && end->written.flags & STEP_BUFFERED)) {
+    if (end->state == POSTING_DROPPED ||
+        (all->flat->options.faithful && end->written.flags & STEP_BUFFERED)) {
         recycle(all, end);
         return;
     }

@@ -14,8 +14,8 @@ typedef struct runner {
     runner_state state;
     tape in, *out;
     step current;
-    step call;          /* the last STEP_CALL that it passed */
-    int64_t shift_ns;   /* from its own clock to the rehearsal's */
+    step call;                /* the last STEP_CALL that it passed */
+    int64_t shift_ns;         /* from its own clock to the rehearsal's */
     ARRAY_OF(posting *) held; /* by the slots of `in` */
     slots pool;               /* of `out` */
     /* Loose ends that are paired, and so can be waited for: its own, and those that it has as a target. */
@@ -38,7 +38,8 @@ typedef struct troupe {
     table tags; /* by context and tag: the flat tag */
     int32_t own_tags, next_tag;
     uint32_t next_message;
-    uint32_t at_gate, first_absent; /* how many wait in a whole collective, and the lowest rank that may not */
+    uint32_t at_gate,
+        first_absent; /* how many wait in a whole collective, and the lowest rank that may not */
     uint64_t visits;
 } troupe;
 

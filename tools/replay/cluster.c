@@ -45,7 +45,8 @@ const char *cluster_parse_topology(cluster *machine, const char *text) {
     const char *fault = parse_shape(machine, text + length + 1);
     if (!fault && form == TOPOLOGY_FLAT && machine->dimensions != 1)
         return "a flat cluster's shape is its number of nodes";
-    if (!fault && form == TOPOLOGY_DRAGONFLY && (machine->dimensions != 3 || machine->shape[2] > machine->shape[1]))
+    if (!fault && form == TOPOLOGY_DRAGONFLY &&
+        (machine->dimensions != 3 || machine->shape[2] > machine->shape[1]))
         return "a dragonfly's shape is NODESxROUTERSxGROUPS, with no more groups than routers in each";
     return fault;
 }
@@ -137,7 +138,8 @@ void cluster_print_platform(output *out, const cluster *machine) {
                   "<?xml version=\"1.0\"?>\n"
                   "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
                   "<platform version=\"4.1\">\n"
-                  "  <cluster id=\"cluster\" prefix=\"" CLUSTER_NODE_PREFIX "\" suffix=\"\" radical=\"0-%u\" speed=\"1Gf\"\n"
+                  "  <cluster id=\"cluster\" prefix=\"" CLUSTER_NODE_PREFIX
+                  "\" suffix=\"\" radical=\"0-%u\" speed=\"1Gf\"\n"
                   "           bw=\"%.15gBps\" lat=\"%.15gs\" loopback_bw=\"10GBps\" loopback_lat=\"200ns\"",
                   cluster_nodes(machine) - 1, machine->bandwidth, link_latency);
     print_network(out, machine);

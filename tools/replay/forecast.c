@@ -4,7 +4,8 @@
 
 static const struct {
     const char *key, *label;
-} kinds[DELIVERY_KINDS] = {{"point_to_point", "point to point"}, {"collective", "collective"}, {"one_sided", "one-sided"}};
+} kinds[DELIVERY_KINDS] = {
+    {"point_to_point", "point to point"}, {"collective", "collective"}, {"one_sided", "one-sided"}};
 
 /* The longest that a rank took from MPI_Init to MPI_Finalize; negative if the trace has no wall times. */
 static int64_t recorded_time(const plan *flat) {
@@ -45,7 +46,8 @@ static void json_machine(json *to, const replay_request *asked, const simulation
     output_printf(to->out, "%.0f", asked->machine.latency * NS_PER_SECOND);
 }
 
-static void print_json(output *out, const replay_request *asked, const plan *flat, const simulation_result *result) {
+static void print_json(output *out, const replay_request *asked, const plan *flat,
+                       const simulation_result *result) {
     json to = {.out = out};
     json_open(&to, NULL, '{');
     json_unsigned(&to, "ranks", flat->size);
@@ -67,14 +69,16 @@ static void print_json(output *out, const replay_request *asked, const plan *fla
     output_char(out, '\n');
 }
 
-static void print_machine(output *out, const replay_request *asked, const plan *flat, const simulation_result *result) {
+static void print_machine(output *out, const replay_request *asked, const plan *flat,
+                          const simulation_result *result) {
     output_printf(out, "%-18s%s rank%s, %u per node, on ", "machine", units_count(flat->size).text,
                   units_plural(flat->size), result->ranks_per_node);
     if (asked->setup.platform) {
         escape_plain(out, asked->setup.platform);
     } else {
         cluster_print_topology(out, &asked->machine);
-        output_printf(out, " with %g GB/s and %g us", asked->machine.bandwidth / 1e9, asked->machine.latency * 1e6);
+        output_printf(out, " with %g GB/s and %g us", asked->machine.bandwidth / 1e9,
+                      asked->machine.latency * 1e6);
     }
     output_char(out, '\n');
 }
@@ -87,10 +91,12 @@ static void print_time(output *out, const char *label, int64_t ns) {
 
 static void print_deliveries(output *out, const char *indent, const char *label, deliveries count) {
     output_printf(out, "%s%-*s%s message%s, %s bytes\n", indent, 18 - (int)strlen(indent), label,
-                  units_count(count.messages).text, units_plural(count.messages), units_count(count.bytes).text);
+                  units_count(count.messages).text, units_plural(count.messages),
+                  units_count(count.bytes).text);
 }
 
-static void print_text(output *out, const replay_request *asked, const plan *flat, const simulation_result *result) {
+static void print_text(output *out, const replay_request *asked, const plan *flat,
+                       const simulation_result *result) {
     int64_t recorded = recorded_time(flat);
     print_machine(out, asked, flat, result);
     print_time(out, "predicted time", result->predicted_ns);
@@ -110,6 +116,7 @@ static void print_text(output *out, const replay_request *asked, const plan *fla
             print_deliveries(out, "  ", kinds[kind].label, result->delivered[kind]);
 }
 
-void forecast_print(output *out, const replay_request *asked, const plan *flat, const simulation_result *result) {
+void forecast_print(output *out, const replay_request *asked, const plan *flat,
+                    const simulation_result *result) {
     (asked->wants_json ? print_json : print_text)(out, asked, flat, result);
 }

@@ -4,6 +4,7 @@
 
 #include "replay/request.h"
 
-void forecast_print(output *out, const replay_request *asked, const plan *flat, const simulation_result *result);
+void forecast_print(output *out, const replay_request *asked, const plan *flat,
+                    const simulation_result *result);
 
 #endif

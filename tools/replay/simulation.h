@@ -12,7 +12,12 @@ typedef struct simulation_setup {
     words settings;            /* SimGrid's, as KEY:VALUE */
 } simulation_setup;
 
-typedef enum delivery_kind { DELIVERY_POINT, DELIVERY_COLLECTIVE, DELIVERY_ONE_SIDED, DELIVERY_KINDS } delivery_kind;
+typedef enum delivery_kind {
+    DELIVERY_POINT,
+    DELIVERY_COLLECTIVE,
+    DELIVERY_ONE_SIDED,
+    DELIVERY_KINDS
+} delivery_kind;
 
 typedef struct deliveries {
     uint64_t messages, bytes;

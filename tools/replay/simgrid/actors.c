@@ -16,8 +16,8 @@ typedef struct parcel {
     struct parcel *next_spare;
 } parcel;
 
-/* SimGrid's C interface moves bytes between any two hosts only in a call that blocks. So each message under way has
- * an actor to make that call, and the ranks are free to go on. */
+/* SimGrid's C interface moves bytes between any two hosts only in a call that blocks. So each message under
+ * way has an actor to make that call, and the ranks are free to go on. */
 typedef struct courier {
     sg_sem_t bell;
     parcel *load;
@@ -110,7 +110,9 @@ static parcel *new_parcel(const rank_actor *self, const step *posted) {
     *item = (parcel){.from = sends ? self->host : peer,
                      .to = sends ? peer : self->host,
                      .bytes = posted->bytes,
-                     .kind = is_transfer ? DELIVERY_ONE_SIDED : posted->flags & STEP_COLLECTIVE ? DELIVERY_COLLECTIVE : DELIVERY_POINT,
+                     .kind = is_transfer                       ? DELIVERY_ONE_SIDED
+                             : posted->flags & STEP_COLLECTIVE ? DELIVERY_COLLECTIVE
+                                                               : DELIVERY_POINT,
                      .is_fetched = is_transfer && !sends,
                      .holders = is_transfer ? 1 : 2};
     return item;
@@ -178,8 +180,9 @@ void actors_start(plan *flat, const sg_host_t *hosts, simulation_result *result)
     world.unfinished = flat->size;
     for (uint32_t rank = 0; rank < flat->size; rank++) {
         rank_actor *self = &world.ranks[rank];
-        *self = (rank_actor){
-            .own = &flat->lanes[rank], .host = hosts[rank / result->ranks_per_node], .bell = simgrid.sg_sem_init(0)};
+        *self = (rank_actor){.own = &flat->lanes[rank],
+                             .host = hosts[rank / result->ranks_per_node],
+                             .bell = simgrid.sg_sem_init(0)};
         spawn("rank", self->host, run_rank, self);
     }
 }

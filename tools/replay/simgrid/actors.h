@@ -5,8 +5,8 @@
 #include "replay/simgrid/library.h"
 #include "replay/simulation.h"
 
-/* Puts `result->ranks_per_node` ranks on each host in turn, and keeps `result` up to date while SimGrid runs. When
- * all is delivered it sets `finished` and ends the process. */
+/* Puts `result->ranks_per_node` ranks on each host in turn, and keeps `result` up to date while SimGrid runs.
+ * When all is delivered it sets `finished` and ends the process. */
 void actors_start(plan *flat, const sg_host_t *hosts, simulation_result *result);
 
 #endif

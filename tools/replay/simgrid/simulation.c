@@ -1,4 +1,5 @@
-/* SimGrid aborts on a bad platform or setting, so it runs in a child process, whose messages pass through this one. */
+/* SimGrid aborts on a bad platform or setting, so it runs in a child process, whose messages pass through
+ * this one. */
 #include "replay/simulation.h"
 
 #include "frame/message.h"
@@ -19,12 +20,16 @@
 enum { MOST_LOG_BYTES = 1 << 16, MOST_LINES_SHOWN = 6, PROGRESS_MS = 200 };
 
 /* The plain model, in which a lone message takes the latency plus its size over the bandwidth. */
-static const char *const model_settings[] = {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0",
-                                             NULL};
+static const char *const model_settings[] = {"network/model:CM02", "network/crosstraffic:0",
+                                             "network/TCP-gamma:0", NULL};
 /* Small stacks without guard pages, since there is an actor for each message under way. */
-static const char *const engine_options[] = {"--cfg=contexts/stack-size:128", "--cfg=contexts/guard-size:0",
-                                             "--cfg=surf/precision:1e-12",    "--log=root.thresh:warning",
-                                             "--log=root.fmt:%m%n",           "--log=no_loc", NULL};
+static const char *const engine_options[] = {"--cfg=contexts/stack-size:128",
+                                             "--cfg=contexts/guard-size:0",
+                                             "--cfg=surf/precision:1e-12",
+                                             "--log=root.thresh:warning",
+                                             "--log=root.fmt:%m%n",
+                                             "--log=no_loc",
+                                             NULL};
 
 bool simulation_is_available(void) {
     return library_load();
@@ -81,7 +86,8 @@ static _Noreturn void simulate(plan *flat, const simulation_setup *setup, simula
     load_platform(setup);
     size_t count = simgrid.sg_host_count();
     result->nodes = (uint32_t)count;
-    result->ranks_per_node = setup->ranks_per_node || !count ? setup->ranks_per_node : (flat->size - 1) / result->nodes + 1;
+    result->ranks_per_node =
+        setup->ranks_per_node || !count ? setup->ranks_per_node : (flat->size - 1) / result->nodes + 1;
     if ((uint64_t)count * result->ranks_per_node < flat->size) {
         (void)fprintf(stderr, "the platform's %zu hosts are too few for %u ranks\n", count, flat->size);
         _exit(STATUS_FAILURE);
@@ -101,9 +107,11 @@ static void become_child(pid_t parent, int log_fd) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
-static void follow_child(int log_fd, const plan *flat, const volatile simulation_result *result, output *log) {
+static void follow_child(int log_fd, const plan *flat, const volatile simulation_result *result,
+                         output *log) {
     for (char bytes[4096];;) {
-        progress_update(PLAN_SHARE + (1 - PLAN_SHARE) * (double)result->sent.messages / (double)(flat->messages + 1));
+        progress_update(PLAN_SHARE +
+                        (1 - PLAN_SHARE) * (double)result->sent.messages / (double)(flat->messages + 1));
         if (poll(&(struct pollfd){.fd = log_fd, .events = POLLIN}, 1, PROGRESS_MS) <= 0)
             continue;
         ssize_t length = read(log_fd, bytes, sizeof bytes);
@@ -147,13 +155,17 @@ static bool run_child(plan *flat, const simulation_setup *setup, simulation_resu
     pass_on(&log);
     output_free(&log);
     if (child > 0 && !shared->finished)
-        message_say("the simulation%s%s failed%s", setup->platform ? " on " : "", setup->platform ? setup->platform : "",
-                    WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL ? ": it was killed, perhaps for lack of memory" : "");
+        message_say("the simulation%s%s failed%s", setup->platform ? " on " : "",
+                    setup->platform ? setup->platform : "",
+                    WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL
+                        ? ": it was killed, perhaps for lack of memory"
+                        : "");
     return shared->finished;
 }
 
 bool simulation_run(plan *flat, const simulation_setup *setup, simulation_result *result) {
-    simulation_result *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    simulation_result *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return !message_fail("cannot start the simulation: %s", strerror(errno));
     bool finished = run_child(flat, setup, shared);

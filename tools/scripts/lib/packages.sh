@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages that dumpi uses, and how to install those that are missing.
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libzstd-dev libjansson-dev)
-FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libdw-dev)
+FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libdw-dev libsimgrid-dev)
 OPEN_MPI_PACKAGES=(libopenmpi-dev openmpi-bin)
 MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
@@ -16,6 +16,7 @@ package_is_present() {
     ninja-build) command -v ninja || command -v make ;;
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;
     libxxhash-dev | libzstd-dev | libdw-dev) pkg-config --exists "${1%-dev}" ;;
+    libsimgrid-dev) pkg-config --exists simgrid ;;
     libjansson-dev | libcmocka-dev | libpapi-dev | libhwloc-dev) pkg-config --exists "${1:3:-4}" ;;
     *) [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1") =~ (^|$'\n')installed ]] ;;
     esac &>/dev/null

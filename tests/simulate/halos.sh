@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Real halo exchanges on four ranks, in the eight ways that CODES gets wrong, have the right bytes once flattened.
+# Usage: halos.sh [CODES_PREFIX]    With a CODES that is installed or built there, that replays them too.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+need_mpi_family openmpi
+codes=${1:+$(find "$1" -name model-net-mpi-replay -type f -print -quit)}
+[[ $codes || ! ${1:-} ]] || fail "there is no model-net-mpi-replay under $1"
+
+# expect_codes BYTES: CODES exits 0 even when it stalls, but its run time is 0 then.
+expect_codes() {
+    local log
+    log=$(LD_LIBRARY_PATH=$TEST_LIB_DIR with_job_limits "$codes" --sync=1 --workload_type=dumpi --num_net_traces=4 \
+        --workload_file=f/f- -- "$TEST_DIR/codes.conf" 2>&1)
+    expect_contains "$log" "Total bytes sent $1 recvd $1"
+    expect_match "$log" "max runtime [1-9]"
+    echo "$variant: $(grep -o 'Total bytes.*' <<<"$log")"
+}
+
+halo=$((4 * 10 * 2 * 8192))
+for variant in dup vector int64 proc_null split persistent iallreduce null_request; do
+    enter_directory $variant
+    mkdir t
+    (cd t && run_traced 4 halos $variant)
+    case $variant in
+    proc_null) total="60 $((halo * 3 / 4))" ;;
+    iallreduce) total="160 $((halo + 10 * 4 * 2 * 8))" ;;
+    *) total="80 $halo" ;;
+    esac
+    judge
+    expect_equal "$(found total)/$errors" "$total 0/" "$variant"
+    [[ $variant != split ]] || expect_equal "$(found edge)" "0 2 20 163840, 1 3 20 163840, 2 0 20 163840, 3 1 20 163840"
+    [[ ! $codes ]] || expect_codes "${total#* }"
+done
