@@ -3,6 +3,7 @@
 #define DUMPI_BASE_ARENA_H
 
 #include "base/compiler.h"
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,14 +15,21 @@ typedef struct arena {
 
 void *arena_take_from_new_block(arena *pool, size_t size);
 
+/* For code that must call nothing: whether arena_take_ready() may follow, for a multiple of 8 bytes. */
+static inline bool arena_is_ready(const arena *pool, size_t size) {
+    return size < pool->capacity - pool->used;
+}
+
+static inline void *arena_take_ready(arena *pool, size_t size) {
+    pool->used += size;
+    return pool->bytes + (pool->used - size);
+}
+
 /* Aligned for 64-bit numbers; NULL without memory. */
 static inline void *arena_take(arena *pool, size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (UNLIKELY(size >= pool->capacity - pool->used))
-        return arena_take_from_new_block(pool, size);
-    void *piece = pool->bytes + pool->used;
-    pool->used += size;
-    return piece;
+    return LIKELY(arena_is_ready(pool, size)) ? arena_take_ready(pool, size)
+                                              : arena_take_from_new_block(pool, size);
 }
 
 /* A copy with a NUL after it. */

@@ -4,6 +4,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
+/* Declares data of another file as this library's own, which saves a load. */
+#define HIDDEN __attribute__((visibility("hidden")))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* For code that is meant to fold to a few instructions once its arguments are constants. */

@@ -1,41 +1,49 @@
-/* One loop over a layout decodes every record. For the hot calls the compiler unrolls it over a constant
- * layout, which leaves straight-line code. */
-#include "codec/prefix_decode.h"
-#include "codec/tables.h"
+/* One loop over a layout decodes every record. For records of numbers the compiler unrolls it over a
+ * constant layout, which leaves straight-line code. */
+#include "codec/classic_decode.h"
+
 #include "container/format.h"
 #include "layouts.h"
 
-enum { COUNT_SIZE = 4, STATUS_SIZE = 14, UNTAGGED_STATUS_SIZE = 10, TRIPLE_SIZE = 16 };
-enum { PLAIN_REACH = PREFIX_USUAL_SIZE + DUMPI_MAX_ARGS * sizeof(int64_t) };
+enum { COUNT_SIZE = 4, UNTAGGED_STATUS_SIZE = 10, TRIPLE_SIZE = 16 };
 
 /* The place in one record. */
 typedef struct reading {
     decoder *dec;
     const uint8_t *at, *end;
+    bool quick;  /* it may fail for any reason, and need not say why */
+    size_t sure; /* bytes that are known to be there; a constant in straight-line code */
     uint32_t present;
     uint32_t implied_count; /* of a field that has none of its own: argc, or that of the last vector */
 } reading;
 
 SPECIALIZED int64_t load_number(const uint8_t *at, wire kind, bool stored) {
-    int64_t number;
-    if (wire_size(kind) == 1)
-        number = kind == WIRE_I8 && *at > INT8_MAX ? *at - 256 : *at;
-    else if (wire_size(kind) == 2)
-        number = (int16_t)load_u16(at);
-    else if (wire_size(kind) == 4)
-        number = (int32_t)load_u32(at);
-    else
-        number = (int64_t)load_u64(at);
+    int64_t number = classic_load_number(at, kind);
     return stored ? number : wire_widen(kind, number);
 }
 
 SPECIALIZED bool lacks(reading *in, uint64_t size) {
-    return decode_lacks(in->dec, in->at, in->end, size);
+    if (__builtin_constant_p(size) && size <= in->sure) {
+        in->sure -= size;
+        return false;
+    }
+    in->sure = 0;
+    return in->quick ? UNLIKELY(size > (size_t)(in->end - in->at))
+                     : decode_lacks(in->dec, in->at, in->end, size);
+}
+
+/* A quick reading never allocates, so a vector beyond the limit goes the long way. */
+SPECIALIZED bool take_room(reading *in, size_t size, void **room) {
+    arena *pool = &in->dec->scratch;
+    if (in->quick && UNLIKELY(!arena_is_ready(pool, size)))
+        return false;
+    *room = in->quick ? arena_take_ready(pool, size) : arena_take(pool, size);
+    return in->quick || *room;
 }
 
 /* Checks a count against the limit and, with `least` bytes an element, against the input. */
 SPECIALIZED decode_result check_count(reading *in, uint32_t count, size_t least) {
-    if (UNLIKELY(count > LIMIT_VECTOR))
+    if (!in->quick && count > LIMIT_VECTOR)
         return decode_invalid(in->dec, "a vector claims more than 67,108,864 elements");
     return lacks(in, (uint64_t)count * least) ? DECODE_SHORT : DECODE_OK;
 }
@@ -63,19 +71,21 @@ SPECIALIZED decode_result take_vector(reading *in, wire kind, dumpi_value *out) 
     decode_result result = take_count(in, wire_size(kind), &count);
     if (UNLIKELY(result))
         return result;
-    int64_t *numbers = arena_take(&in->dec->scratch, count * sizeof *numbers);
-    if (UNLIKELY(!numbers))
+    void *room;
+    if (!take_room(in, count * sizeof(int64_t), &room))
         return DECODE_NO_MEMORY;
+    int64_t *numbers = room;
     bool stored = in->dec->stored;
-    for (uint32_t i = 0; i < count; i++, in->at += wire_size(kind))
-        numbers[i] = load_number(in->at, kind, stored);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = load_number(in->at + i * wire_size(kind), kind, stored);
+    in->at += count * wire_size(kind);
     *out = (dumpi_value){.number = count, .numbers = numbers};
     in->implied_count = count;
     return DECODE_OK;
 }
 
 SPECIALIZED decode_result take_statuses(reading *in, bool tagged, bool single, dumpi_value *out) {
-    size_t size = tagged ? STATUS_SIZE : UNTAGGED_STATUS_SIZE;
+    size_t size = tagged ? CLASSIC_STATUS_SIZE : UNTAGGED_STATUS_SIZE;
     uint32_t count = 0;
     if (LIKELY(in->dec->call.mask & DUMPI_HAS_STATUSES)) {
         decode_result result = take_count(in, size, &count);
@@ -85,17 +95,12 @@ SPECIALIZED decode_result take_statuses(reading *in, bool tagged, bool single, d
     out->number = single && count ? 1 : count;
     if (!count)
         return DECODE_OK;
-    dumpi_call_status *statuses = arena_take(&in->dec->scratch, (size_t)out->number * sizeof *statuses);
-    if (UNLIKELY(!statuses))
+    void *room;
+    if (!take_room(in, (single ? 1 : count) * sizeof(dumpi_call_status), &room))
         return DECODE_NO_MEMORY;
-    for (uint32_t i = 0; i < (single ? 1 : count); i++) {
-        const uint8_t *at = in->at + i * size;
-        statuses[i] = (dumpi_call_status){.bytes = (int32_t)load_u32(at),
-                                          .source = (int32_t)load_u32(at + 4),
-                                          .cancelled = (int32_t)load_number(at + 8, WIRE_I8, true),
-                                          .error = (int32_t)load_number(at + 9, WIRE_I8, true),
-                                          .tag = tagged ? (int32_t)load_u32(at + 10) : DUMPI_TAG_ANY};
-    }
+    dumpi_call_status *statuses = room;
+    for (uint32_t i = 0; i < (single ? 1 : count); i++)
+        statuses[i] = classic_load_status(in->at + i * size, tagged);
     in->at += count * size;
     out->statuses = statuses;
     return DECODE_OK;
@@ -205,9 +210,8 @@ SPECIALIZED void interpret_field(reading *in, const field *item, const dumpi_val
         if (item->wire == WIRE_DATATYPE && UNLIKELY(!value->number) && !dec->stored)
             in->present &= ~(1U << item->param);
     } else if (item->shape != DUMPI_SHAPE_TEXT && item->wire != WIRE_ARGV && dec->stored) {
-        const dumpi_param *params = dec->call.signature->params;
-        if (params[item->param].length_param >= 0)
-            dec->args[params[item->param].length_param].number =
+        if (item->length_param >= 0)
+            dec->args[item->length_param].number =
                 item->shape == DUMPI_SHAPE_TRIPLES ? value->number / 3 : value->number;
     }
 }
@@ -226,97 +230,71 @@ SPECIALIZED decode_result take_listed_field(reading *in, const layout *plan, con
     return result;
 }
 
-decode_result classic_decode_as(decoder *dec, unsigned label, const uint8_t **at, const uint8_t *end) {
-    if (label >= DECODER_CLASSIC_LABELS || !dec->signatures[label])
-        return decode_unknown(dec, label);
-    const layout *plan = layout_of(label);
+static decode_result take_any_fields(decoder *dec, const layout *plan, const uint8_t **at,
+                                     const uint8_t *end) {
     reading in = {.dec = dec, .at = *at, .end = end};
-    decode_result result = prefix_decode(dec, &in.at, end, dec->classic_base);
-    dec->call.signature = dec->signatures[label];
+    decode_result result = DECODE_OK;
     for (unsigned i = 0; i < plan->field_count && !result; i++)
         result = take_listed_field(&in, plan, &plan->fields[i], false);
     dec->call.present = in.present;
-    if (!result)
-        *at = in.at;
+    *at = in.at;
     return result;
 }
 
-/* Decodes a record of the current version that has the usual prefix. */
-SPECIALIZED decode_result decode_usual(decoder *dec, unsigned label, const layout *plan, const uint8_t **at,
-                                       const uint8_t *end) {
-    reading in = {.dec = dec, .at = *at + PREFIX_USUAL_SIZE, .end = end};
-    dec->call.signature = dec->signatures[label];
+SPECIALIZED const uint8_t *take_known_fields(decoder *dec, const layout *plan, const uint8_t *at,
+                                             const uint8_t *end) {
+    reading in = {.dec = dec, .at = at, .end = end, .quick = true, .sure = classic_fixed_size(plan)};
+    if (UNLIKELY((size_t)(end - at) < in.sure))
+        return NULL;
     UNROLLED
-    for (unsigned i = 0; i < plan->field_count; i++) {
-        decode_result result = take_listed_field(&in, plan, &plan->fields[i], true);
-        if (UNLIKELY(result))
-            return result;
-    }
+    for (unsigned i = 0; i < plan->field_count; i++)
+        if (UNLIKELY(take_listed_field(&in, plan, &plan->fields[i], true)))
+            return NULL;
     dec->call.present = in.present;
-    *at = in.at;
-    return DECODE_OK;
+    return in.at;
 }
 
-/* A function each, so that a call with no vector saves no registers. */
-#define DEFINE_HOT_DECODER(name)                                                                             \
-    __attribute__((noinline)) static decode_result decode_##name(decoder *dec, const uint8_t **at,           \
-                                                                 const uint8_t *end) {                       \
-        prefix_load(dec, *at, PREFIX_USUAL_MASK, dec->classic_base);                                         \
-        return decode_usual(dec, DUMPI_CALL_##name, &layout_##name, at, end);                                \
+#define DEFINE_TAKER(name)                                                                                   \
+    static const uint8_t *take_##name(decoder *dec, const uint8_t *at, const uint8_t *end) {                 \
+        return take_known_fields(dec, &layout_##name, at, end);                                              \
     }
-HOT_CALLS(DEFINE_HOT_DECODER)
+#define SKIP(name)
+RECORD_CALLS(DEFINE_TAKER, SKIP)
 
-bool classic_is_plain(const layout *plan) {
-    for (unsigned i = 0; i < plan->field_count; i++) {
-        const field *item = &plan->fields[i];
-        if (item->shape != DUMPI_SHAPE_SCALAR || item->root_only || item->wire > WIRE_DATATYPE)
-            return false;
-    }
-    return true;
+#define LIST_TAKER(name) [DUMPI_CALL_##name] = take_##name,
+const fields_taker fields_takers[DECODER_CLASSIC_LABELS] = {RECORD_CALLS(LIST_TAKER, SKIP)};
+
+static known_second second_at(const uint8_t *time, int64_t base_ns) {
+    return (known_second){base_ns + load_u16(time) * NS_PER_SECOND, classic_raw_second(time)};
 }
 
-/* Most other records are a few plain numbers. Each is cut from a whole word, so that its width costs no
- * branch; the caller has made sure of PLAIN_REACH bytes. */
-static decode_result decode_plain(decoder *dec, unsigned label, const uint8_t **at) {
-    static const uint8_t widths[] = {
-        [WIRE_I8] = 1, [WIRE_U8] = 1, [WIRE_I16] = 2, [WIRE_I32] = 4, [WIRE_I64] = 8, [WIRE_DATATYPE] = 2};
-    const layout *plan = layout_table[label];
-    const uint8_t *next = *at + PREFIX_USUAL_SIZE;
-    prefix_load(dec, *at, PREFIX_USUAL_MASK, dec->classic_base);
-    dec->call.signature = dec->signatures[label];
-    uint32_t present = 0, untyped = 0;
-    for (unsigned i = 0, count = plan->field_count; i < count; i++) {
-        const field item = plan->fields[i];
-        unsigned width = widths[item.wire];
-        int64_t number = (int64_t)load_u64(next) >> (64 - 8 * width);
-        dec->args[item.param].number = item.wire == WIRE_U8 ? number & UINT8_MAX : number;
-        present |= 1U << item.param;
-        if (UNLIKELY(!number & (item.wire == WIRE_DATATYPE)))
-            untyped |= 1U << item.param;
-        next += width;
-    }
-    dec->call.present = dec->stored ? present : present & ~untyped;
-    *at = next;
-    return DECODE_OK;
+static void note_seconds(decoder *dec, const uint8_t *start) {
+    dec->cpu_second.stored = NO_SECOND;
+    if ((start[PREFIX_MASK_AT] & PREFIX_USUAL_MASK) != PREFIX_USUAL_MASK)
+        return;
+    dec->cpu_second = second_at(start + PREFIX_USUAL_CPU_AT + PREFIX_TIME_SIZE, dec->classic_base.cpu_ns);
+    dec->wall_second = second_at(start + PREFIX_USUAL_WALL_AT + PREFIX_TIME_SIZE, dec->classic_base.wall_ns);
+}
+
+decode_result classic_decode_as(decoder *dec, unsigned label, const uint8_t **at, const uint8_t *end) {
+    const layout *plan = layout_of(label);
+    if (!plan)
+        return decode_unknown(dec, label);
+    const uint8_t *next = *at;
+    decode_result result = prefix_decode(dec, &next, end, dec->classic_base);
+    if (result)
+        return result;
+    dec->call.signature = signature_table[label];
+    note_seconds(dec, *at);
+    bool current = dec->usual_mask == PREFIX_USUAL_MASK;
+    const uint8_t *after = current && fields_takers[label] ? fields_takers[label](dec, next, end) : NULL;
+    if (!after)
+        result = take_any_fields(dec, plan, &next, end);
+    if (!result)
+        *at = after ? after : next;
+    return result;
 }
 
 decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *end) {
-    const uint8_t *start = *at;
-    if (UNLIKELY(end - start < PREFIX_USUAL_SIZE))
-        return decode_lacks(dec, start, end, 2) ? DECODE_SHORT
-                                                : classic_decode_as(dec, load_u16(start), at, end);
-    unsigned label = load_u16(start);
-    if (LIKELY((start[PREFIX_MASK_AT] & (PREFIX_USUAL_MASK | DUMPI_HAS_COUNTERS)) == PREFIX_USUAL_MASK &&
-               dec->version >= CLASSIC_VERSION(1, 0, 0))) {
-        switch (label) {
-#define CALL_HOT_DECODER(name)                                                                               \
-    case DUMPI_CALL_##name:                                                                                  \
-        return decode_##name(dec, at, end);
-            HOT_CALLS(CALL_HOT_DECODER)
-        default:
-            if (label < DECODER_CLASSIC_LABELS && dec->plain[label] && end - start >= PLAIN_REACH)
-                return decode_plain(dec, label, at);
-        }
-    }
-    return classic_decode_as(dec, label, at, end);
+    return decode_lacks(dec, *at, end, 2) ? DECODE_SHORT : classic_decode_as(dec, load_u16(*at), at, end);
 }

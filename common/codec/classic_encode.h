@@ -6,8 +6,6 @@
 #include "base/compiler.h"
 #include "codec/layout.h"
 
-enum { CLASSIC_STATUS_SIZE = 14 };
-
 /* The stand-in for a value that its field cannot hold. */
 int64_t classic_stand_in(const field *place, int64_t value);
 size_t classic_texts_size(const dumpi_value *value, dumpi_shape shape);

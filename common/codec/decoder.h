@@ -22,6 +22,13 @@ typedef struct time_base {
     int64_t cpu_ns, wall_ns;
 } time_base;
 
+/* The second in which a clock stood at the end of the last classic record. Most records lie wholly in it. */
+typedef struct known_second {
+    int64_t start_ns;
+    uint32_t stored; /* its two bytes in the file's order, or NO_SECOND */
+} known_second;
+
+enum { NO_SECOND = 1 << 16 };
 enum { ANY_COUNTER_COUNT = -1, DECODER_CLASSIC_LABELS = CLASSIC_END_OF_STREAM };
 
 typedef struct decoder {
@@ -29,14 +36,14 @@ typedef struct decoder {
     dumpi_value args[DUMPI_MAX_ARGS];
     arena scratch;
     time_base classic_base, extension_base;
+    known_second cpu_second, wall_second;
     uint32_t version; /* a CLASSIC_VERSION */
     int counter_count;
-    bool stored; /* give classic records in the stored view */
+    uint8_t usual_mask; /* PREFIX_USUAL_MASK; for a version with old layouts, one that no record has */
+    bool stored;        /* give classic records in the stored view */
     unsigned failed_label;
     uint64_t missing;
     const char *fault;
-    const dumpi_signature *signatures[DECODER_CLASSIC_LABELS]; /* of the labels that have a classic record */
-    bool plain[DECODER_CLASSIC_LABELS];
     int64_t counters[2 * DUMPI_MAX_COUNTERS];
 } decoder;
 
@@ -46,8 +53,6 @@ void decoder_set_time(decoder *dec, int32_t cpu_bias, int32_t wall_bias, int16_t
 const char *decoder_explain(decoder *dec, decode_result result);
 void decoder_free(decoder *dec);
 
-/* Whether all its fields are numbers that are always there and need no translation. */
-bool classic_is_plain(const layout *plan);
 /* Decodes the record at `*at` and, on success, moves `*at` past it. */
 decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *end);
 /* The same for a label that old files use for a record with the fields of `label`. */

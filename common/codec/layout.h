@@ -1,5 +1,7 @@
 /* How each classic record lies on disk. The tables are generated from the schema, in "layouts.h": the label
- * of MPI_X has `layout_X`, and HOT_CALLS(DO) lists the calls that deserve code of their own. */
+ * of MPI_X has `layout_X`, and HOT_CALLS(DO) lists the calls that deserve code of their own.
+ * RECORD_CALLS(NUMERIC, OTHER) lists all, with as OTHER those that have texts or triples, and
+ * MPI_Finalize, which no loop may pass unseen. */
 #ifndef DUMPI_CODEC_LAYOUT_H
 #define DUMPI_CODEC_LAYOUT_H
 
@@ -9,6 +11,7 @@
 enum {
     CLASSIC_LABELS = 290, /* the footer counts labels below this, then has a total */
     CLASSIC_END_OF_STREAM = 293,
+    CLASSIC_STATUS_SIZE = 14,
     MASK_QUALIFIED = 0x10 /* the extension stream corrects this record, or has calls just before it */
 };
 

@@ -16,13 +16,27 @@ static decode_result take_counters(decoder *dec, const uint8_t **at, const uint8
     return DECODE_OK;
 }
 
+static int64_t load_time(const uint8_t *at, int64_t base_ns) {
+    return base_ns + load_u16(at) * NS_PER_SECOND + load_u32(at + 2);
+}
+
+static void load_times(dumpi_call *call, const uint8_t *start, unsigned mask, time_base base) {
+    const uint8_t *cpu = start + prefix_size(mask & DUMPI_HAS_THREAD);
+    const uint8_t *wall = start + prefix_size(mask & (DUMPI_HAS_THREAD | DUMPI_HAS_CPU_TIME));
+    call->cpu_start_ns = mask & DUMPI_HAS_CPU_TIME ? load_time(cpu, base.cpu_ns) : 0;
+    call->cpu_end_ns = mask & DUMPI_HAS_CPU_TIME ? load_time(cpu + PREFIX_TIME_SIZE, base.cpu_ns) : 0;
+    call->start_ns = mask & DUMPI_HAS_WALL_TIME ? load_time(wall, base.wall_ns) : 0;
+    call->end_ns = mask & DUMPI_HAS_WALL_TIME ? load_time(wall + PREFIX_TIME_SIZE, base.wall_ns) : 0;
+}
+
 decode_result prefix_decode(decoder *dec, const uint8_t **at, const uint8_t *end, time_base base) {
     if (decode_lacks(dec, *at, end, PREFIX_LEAST))
         return DECODE_SHORT;
     unsigned mask = (*at)[PREFIX_MASK_AT];
     if (decode_lacks(dec, *at, end, prefix_size(mask)))
         return DECODE_SHORT;
-    prefix_load(dec, *at, mask, base);
+    prefix_begin(dec, *at, mask & DUMPI_HAS_THREAD);
+    load_times(&dec->call, *at, mask, base);
     *at += prefix_size(mask);
     return mask & DUMPI_HAS_COUNTERS ? take_counters(dec, at, end) : DECODE_OK;
 }

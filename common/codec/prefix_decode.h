@@ -9,7 +9,9 @@ enum {
     PREFIX_LEAST = 3,
     PREFIX_TIME_SIZE = 6,
     PREFIX_USUAL_MASK = DUMPI_HAS_THREAD | DUMPI_HAS_CPU_TIME | DUMPI_HAS_WALL_TIME,
-    PREFIX_USUAL_SIZE = PREFIX_LEAST + 2 + 4 * PREFIX_TIME_SIZE,
+    PREFIX_USUAL_CPU_AT = PREFIX_LEAST + 2,
+    PREFIX_USUAL_WALL_AT = PREFIX_USUAL_CPU_AT + 2 * PREFIX_TIME_SIZE,
+    PREFIX_USUAL_SIZE = PREFIX_USUAL_WALL_AT + 2 * PREFIX_TIME_SIZE,
     PREFIX_PUBLIC_MASK = PREFIX_USUAL_MASK | DUMPI_HAS_COUNTERS | DUMPI_HAS_STATUSES
 };
 
@@ -31,32 +33,20 @@ SPECIALIZED bool decode_lacks(decoder *dec, const uint8_t *at, const uint8_t *en
     return true;
 }
 
-SPECIALIZED int64_t prefix_time(const uint8_t *at, int64_t base_ns) {
-    return base_ns + load_u16(at) * NS_PER_SECOND + load_u32(at + 2);
-}
-
 SPECIALIZED size_t prefix_size(unsigned mask) {
     return PREFIX_LEAST + (mask & DUMPI_HAS_THREAD ? 2U : 0) +
            (mask & DUMPI_HAS_CPU_TIME ? 2U * PREFIX_TIME_SIZE : 0) +
            (mask & DUMPI_HAS_WALL_TIME ? 2U * PREFIX_TIME_SIZE : 0);
 }
 
-/* Starts a call from the prefix_size() bytes of `start`. `parts` is its mask, as a constant if possible. */
-SPECIALIZED void prefix_load(decoder *dec, const uint8_t *start, unsigned parts, time_base base) {
+/* Starts a call, but for its times. */
+SPECIALIZED void prefix_begin(decoder *dec, const uint8_t *start, bool has_thread) {
     dumpi_call *call = &dec->call;
-    const uint8_t *cpu = start + prefix_size(parts & DUMPI_HAS_THREAD);
-    const uint8_t *wall = start + prefix_size(parts & (DUMPI_HAS_THREAD | DUMPI_HAS_CPU_TIME));
-    call->thread = parts & DUMPI_HAS_THREAD ? load_u16(start + PREFIX_LEAST) : 0;
-    call->mask = start[PREFIX_MASK_AT] & PREFIX_PUBLIC_MASK;
-    call->flags = 0;
-    call->depth = 0;
-    call->counter_count = 0;
-    call->cpu_start_ns = parts & DUMPI_HAS_CPU_TIME ? prefix_time(cpu, base.cpu_ns) : 0;
-    call->cpu_end_ns = parts & DUMPI_HAS_CPU_TIME ? prefix_time(cpu + PREFIX_TIME_SIZE, base.cpu_ns) : 0;
-    call->start_ns = parts & DUMPI_HAS_WALL_TIME ? prefix_time(wall, base.wall_ns) : 0;
-    call->end_ns = parts & DUMPI_HAS_WALL_TIME ? prefix_time(wall + PREFIX_TIME_SIZE, base.wall_ns) : 0;
-    call->error_class = call->error_code = 0;
-    call->site = 0;
+    call->thread = has_thread ? load_u16(start + PREFIX_LEAST) : 0;
+    uint8_t mask = start[PREFIX_MASK_AT] & PREFIX_PUBLIC_MASK;
+    memset(&call->mask, 0, offsetof(dumpi_call, counters) - offsetof(dumpi_call, mask));
+    call->mask = mask;
+    memset(&call->error_class, 0, sizeof *call - offsetof(dumpi_call, error_class));
     arena_reset(&dec->scratch);
 }
 

@@ -5,8 +5,8 @@
 #include "codec/constants.h"
 #include "codec/layout.h"
 
-extern const dumpi_signature *const signature_table[DUMPI_LABEL_LIMIT];
-extern const layout *const layout_table[CLASSIC_END_OF_STREAM];
-extern const kind_info kind_table[DUMPI_KIND_LIMIT];
+extern const dumpi_signature *const signature_table[DUMPI_LABEL_LIMIT] HIDDEN;
+extern const layout *const layout_table[CLASSIC_END_OF_STREAM] HIDDEN;
+extern const kind_info kind_table[DUMPI_KIND_LIMIT] HIDDEN;
 
 #endif

@@ -19,9 +19,8 @@ static void emit_offsets(const call *described) {
 
 static void emit_list_entry(const call *described) {
     classic_names names = classic_names_of(described);
-    emit(" \\\n    DO(%s, %s, %s, %s, %s, %s, %s)", described->name,
-         call_has(described, "hot") ? "HOT" : "USUAL", names.structure, names.callback, names.reader,
-         names.writer, names.grabber);
+    emit(" \\\n    DO(%s, %s, %s, %s, %s, %s)", described->name, names.structure, names.callback,
+         names.reader, names.writer, names.grabber);
 }
 
 static void emit_function_names(const schema *all) {
@@ -50,7 +49,7 @@ void emit_classic_bindings(const schema *all, const char *directory) {
          "#include <dumpi/common/argtypes.h>\n#include <stddef.h>\n\n/* By parameter, where it lies in the "
          "call's struct. */\n");
     classic_each_call(all, emit_offsets);
-    emit("\n/* DO(name, HOT or USUAL, struct, callback, reader, writer, handler) */\n#define "
+    emit("\n/* DO(name, struct, callback, reader, writer, handler) */\n#define "
          "CLASSIC_CALLS(DO)");
     classic_each_call(all, emit_list_entry);
     emit("\n\n");

@@ -39,6 +39,16 @@ static void emit_layout(const call *described) {
          own_rank < 0 ? -1 : call_slot_named(described, "root"));
 }
 
+static bool is_numeric(const call *described) {
+    if (same(described->role, "finalize"))
+        return false;
+    for (int i = 0; i < described->slot_count; i++)
+        if (kind_is(described->slots[i].param->kind, "string") ||
+            same(described->slots[i].param->shape, "TRIPLES"))
+            return false;
+    return true;
+}
+
 void emit_layouts(const schema *all, const char *directory) {
     output_open(directory, "layouts.h");
     emit("#ifndef DUMPI_LAYOUTS_H\n#define DUMPI_LAYOUTS_H\n\n#include \"codec/layout.h\"\n\n");
@@ -49,6 +59,11 @@ void emit_layouts(const schema *all, const char *directory) {
     for (int i = 0; i < all->call_count; i++)
         if (call_is_classic(all->by_label[i]) && call_has(all->by_label[i], "hot"))
             emit(" \\\n    DO(%s)", all->by_label[i]->name);
+    emit("\n\n#define RECORD_CALLS(NUMERIC, OTHER)");
+    for (int i = 0; i < all->call_count; i++)
+        if (call_is_classic(all->by_label[i]))
+            emit(" \\\n    %s(%s)", is_numeric(all->by_label[i]) ? "NUMERIC" : "OTHER",
+                 all->by_label[i]->name);
     emit("\n\n#endif\n");
     output_close();
 }

@@ -1,17 +1,36 @@
 #include "classic/arguments.h"
 
+static void *allocate(arena *pool, size_t size) {
+    return pool ? arena_take(pool, size) : malloc(size);
+}
+
+static bool copy_array(arena *pool, const field *item, const dumpi_value *value, void **out) {
+    size_t count = (size_t)value->number, size = member_size(item->wire);
+    if (item->shape == DUMPI_SHAPE_VECTOR) {
+        uint8_t *elements = *out = allocate(pool, count * size);
+        for (size_t i = 0; elements && i < count; i++)
+            member_store(elements + i * size, size, value->numbers[i]);
+        return elements;
+    }
+    dumpi_status *statuses = *out = allocate(pool, count * sizeof *statuses);
+    for (size_t i = 0; statuses && i < count; i++)
+        statuses[i] = arguments_status(&value->statuses[i]);
+    return statuses;
+}
+
 /* A list of pointers, with a NULL after them. */
 static void **take_list(arena *pool, size_t count) {
-    void **list = arguments_take(pool, (count + 1) * sizeof *list);
+    void **list = allocate(pool, (count + 1) * sizeof *list);
     return list ? memset((void *)list, 0, (count + 1) * sizeof *list) : NULL;
 }
 
+/* Triples and texts. */
 // NOLINTNEXTLINE(misc-no-recursion)
-bool arguments_copy_nested(arena *pool, const dumpi_value *value, dumpi_shape shape, void **out) {
+static bool copy_nested(arena *pool, const dumpi_value *value, dumpi_shape shape, void **out) {
     static const field row = {.wire = WIRE_I32, .shape = DUMPI_SHAPE_VECTOR};
     size_t count = (size_t)value->number / (shape == DUMPI_SHAPE_TRIPLES ? 3 : 1);
     if (shape == DUMPI_SHAPE_TEXT) {
-        *out = arguments_take(pool, count + 1);
+        *out = allocate(pool, count + 1);
         return *out && memcpy(*out, value->text, count + 1);
     }
     void **list = take_list(pool, count);
@@ -19,17 +38,36 @@ bool arguments_copy_nested(arena *pool, const dumpi_value *value, dumpi_shape sh
     bool whole = list;
     for (size_t i = 0; whole && i < count; i++) {
         if (shape == DUMPI_SHAPE_TRIPLES)
-            whole = arguments_copy_array(pool, &row, &(dumpi_value){3, {value->numbers + 3 * i}}, &list[i]);
+            whole = copy_array(pool, &row, &(dumpi_value){3, {value->numbers + 3 * i}}, &list[i]);
         else
-            whole = arguments_copy_nested(pool, &value->items[i],
-                                          shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS,
-                                          &list[i]);
+            whole = copy_nested(pool, &value->items[i],
+                                shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS, &list[i]);
     }
     return whole;
 }
 
-bool arguments_fill_any(binding plan, const dumpi_call *call, arena *pool, void *out) {
-    return arguments_fill(plan, call, pool, out);
+bool arguments_fill(binding plan, const dumpi_call *call, arena *pool, void *out) {
+    bool whole = true;
+    for (unsigned i = 0; i < plan.fields->field_count; i++) {
+        const field *item = &plan.fields->fields[i];
+        const dumpi_value *value = &call->args[item->param];
+        uint8_t *member = (uint8_t *)out + plan.offsets[item->param];
+        if (item->shape == DUMPI_SHAPE_SCALAR) {
+            member_store(member, member_size(item->wire), value->number);
+            continue;
+        }
+        void *array = NULL;
+        if (item->shape != DUMPI_SHAPE_VECTOR && item->kind != DUMPI_KIND_STATUS) {
+            /* A list that ends in NULL is there even when it is empty. */
+            bool counted = item->length_param >= 0;
+            if (call->present >> item->param & 1 && (value->number || !counted))
+                whole &= copy_nested(pool, value, item->shape, &array);
+        } else if (value->number) {
+            whole &= copy_array(pool, item, value, &array);
+        }
+        memcpy(member, &array, sizeof array);
+    }
+    return whole;
 }
 
 /* Sets `failed` without memory. */

@@ -35,59 +35,14 @@ SPECIALIZED void member_store(void *member, size_t size, int64_t number) {
         memcpy(member, &number, size);
 }
 
-/* From `pool`; from malloc() if that is NULL. */
-SPECIALIZED void *arguments_take(arena *pool, size_t size) {
-    return pool ? arena_take(pool, size) : malloc(size);
+SPECIALIZED dumpi_status arguments_status(const dumpi_call_status *from) {
+    return (dumpi_status){(int32_t)from->bytes, from->source, from->tag, (int8_t)from->cancelled,
+                          (int8_t)from->error};
 }
 
-/* Triples and texts. Sets `*out` even where it fails for lack of memory. */
-bool arguments_copy_nested(arena *pool, const dumpi_value *value, dumpi_shape shape, void **out);
-
-SPECIALIZED bool arguments_copy_array(arena *pool, const field *item, const dumpi_value *value, void **out) {
-    size_t count = (size_t)value->number, size = member_size(item->wire);
-    if (item->shape == DUMPI_SHAPE_VECTOR) {
-        uint8_t *elements = *out = arguments_take(pool, count * size);
-        for (size_t i = 0; elements && i < count; i++)
-            member_store(elements + i * size, size, value->numbers[i]);
-        return elements;
-    }
-    dumpi_status *statuses = *out = arguments_take(pool, count * sizeof *statuses);
-    for (size_t i = 0; statuses && i < count; i++) {
-        const dumpi_call_status *from = &value->statuses[i];
-        statuses[i] = (dumpi_status){(int32_t)from->bytes, from->source, from->tag, (int8_t)from->cancelled,
-                                     (int8_t)from->error};
-    }
-    return statuses;
-}
-
-/* Fills the members of `out`, with arrays from arguments_take(). False without memory. */
-SPECIALIZED bool arguments_fill(binding plan, const dumpi_call *call, arena *pool, void *out) {
-    bool whole = true;
-    UNROLLED
-    for (unsigned i = 0; i < plan.fields->field_count; i++) {
-        const field *item = &plan.fields->fields[i];
-        const dumpi_value *value = &call->args[item->param];
-        uint8_t *member = (uint8_t *)out + plan.offsets[item->param];
-        if (item->shape == DUMPI_SHAPE_SCALAR) {
-            member_store(member, member_size(item->wire), value->number);
-            continue;
-        }
-        void *array = NULL;
-        if (item->shape != DUMPI_SHAPE_VECTOR && item->kind != DUMPI_KIND_STATUS) {
-            /* A list that ends in NULL is there even when it is empty. */
-            bool counted = item->length_param >= 0;
-            if (call->present >> item->param & 1 && (value->number || !counted))
-                whole &= arguments_copy_nested(pool, value, item->shape, &array);
-        } else if (value->number) {
-            whole &= arguments_copy_array(pool, item, value, &array);
-        }
-        memcpy(member, &array, sizeof array);
-    }
-    return whole;
-}
-
-/* The same for any call, not specialized. */
-bool arguments_fill_any(binding plan, const dumpi_call *call, arena *pool, void *out);
+/* Fills the members of `out`, with arrays from `pool`, or from malloc() if that is NULL. False without
+ * memory. */
+bool arguments_fill(binding plan, const dumpi_call *call, arena *pool, void *out);
 
 /* The other way: sets `present` and `args`, with arrays from `pool`. False without memory. */
 bool arguments_gather(binding plan, const void *members, arena *pool, record *out);

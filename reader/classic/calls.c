@@ -6,13 +6,8 @@
 #include "classic_calls.h"
 #include "layouts.h"
 
-#define GRAB_HOT(name)                                                                                       \
-    reading_grab(profile, callout, userarg, DUMPI_CALL_##name, (binding){&layout_##name, offsets_##name},    \
-                 true)
-#define GRAB_USUAL(name) reading_grab_any(profile, callout, userarg, DUMPI_CALL_##name)
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_FUNCTIONS(name, heat, structure, callback, reader, writer, grabber)                           \
+#define DEFINE_FUNCTIONS(name, structure, callback, reader, writer, grabber)                                 \
     _Static_assert(sizeof(structure) <= sizeof(any_arguments), "no room for " #structure);                   \
     int reader(structure *prm, uint16_t *thread, dumpi_time *cpu, dumpi_time *wall, dumpi_perfinfo *perf,    \
                dumpi_profile *profile) {                                                                     \
@@ -23,12 +18,12 @@
         return writing_record(prm, thread, cpu, wall, perf, output, profile, DUMPI_CALL_##name);             \
     }                                                                                                        \
     int grabber(dumpi_profile *profile, libundumpi_unsafe_fun callout, void *userarg) {                      \
-        return GRAB_##heat(name);                                                                            \
+        return reading_grab(profile, callout, userarg, DUMPI_CALL_##name);                                   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 CLASSIC_CALLS(DEFINE_FUNCTIONS)
 
-#define DESCRIBE(name, heat, structure, callback, reader, writer, grabber)                                   \
+#define DESCRIBE(name, structure, callback, reader, writer, grabber)                                         \
     [DUMPI_CALL_##name] = {{&layout_##name, offsets_##name},                                                 \
                            grabber,                                                                          \
                            offsetof(libundumpi_callbacks, callback),                                         \

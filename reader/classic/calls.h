@@ -13,6 +13,6 @@ typedef struct classic_call {
 } classic_call;
 
 /* By label; all 0 where that is not one of a record. */
-extern const classic_call classic_calls[DUMPI_END_OF_STREAM];
+extern const classic_call classic_calls[DUMPI_END_OF_STREAM] HIDDEN;
 
 #endif

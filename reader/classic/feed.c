@@ -5,6 +5,9 @@
 
 void feed_begin(feed *calls, dumpi_trace *trace) {
     calls->trace = trace;
+    calls->at = trace->chunked ? &trace->walk.at : &trace->window.at;
+    calls->stop = trace->chunked ? &trace->walk.stop : &trace->window.plain_end;
+    calls->taken = trace->chunked ? &trace->walk.calls : &calls->uncounted;
     stand_ins_begin(&calls->newer, trace);
     for (size_t i = 0; i < trace->chunks.count; i++) {
         const chunk *piece = &supply_place(&trace->chunks, i)->piece;
@@ -95,10 +98,10 @@ static dumpi_result give_queued(feed *calls) {
     return DUMPI_OK;
 }
 
-static dumpi_result advance(feed *calls, const dumpi_result *read) {
+static dumpi_result advance(feed *calls) {
     stand_ins *newer = &calls->newer;
-    for (; !newer->queue.length; read = NULL) {
-        dumpi_result result = read ? *read : trace_decode_next(calls->trace, &calls->err);
+    while (!newer->queue.length) {
+        dumpi_result result = trace_glide(calls->trace) ? DUMPI_OK : trace_step(calls->trace, &calls->err);
         if (result)
             return result;
         bool unchanged = passes(calls);
@@ -110,9 +113,10 @@ static dumpi_result advance(feed *calls, const dumpi_result *read) {
     return give_queued(calls);
 }
 
-const dumpi_call *feed_step(feed *calls, const dumpi_result *read) {
-    dumpi_result result = advance(calls, read);
-    calls->careful = calls->has_eras || calls->newer.queue.length || calls->newer.known.request_count;
+const dumpi_call *feed_next(feed *calls) {
+    dumpi_result result = advance(calls);
+    calls->careful =
+        result || calls->has_eras || calls->newer.queue.length || calls->newer.known.request_count;
     calls->err.result = result == DUMPI_END ? DUMPI_OK : result;
     return result ? NULL : &calls->trace->decoder.call;
 }

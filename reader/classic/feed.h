@@ -8,7 +8,11 @@
 
 typedef struct feed {
     dumpi_trace *trace;
-    bool careful; /* even a classic record may have to change or wait */
+    /* Unless `careful` is set, the records from `*at` to `*stop` need no change. Whoever takes one moves
+     * `*at`, adds to `*taken`, and sets the two times before the next use of feed_next(). */
+    bool careful;
+    const uint8_t **at, *const *stop;
+    uint64_t *taken, uncounted;
     bool has_eras;
     int64_t end_ns, cpu_end_ns; /* of the last call that was not nested */
     dumpi_call replaced;        /* its times, thread and counters go to the queued records */
@@ -22,21 +26,8 @@ void feed_rewind(feed *calls);
 /* Leaves the trace open. */
 void feed_free(feed *calls);
 
-/* Goes on from the result of reading a call, or without one from the queue. */
-const dumpi_call *feed_step(feed *calls, const dumpi_result *read);
-
-/* NULL at the end, and after a failure. The call lives until the next use. */
-SPECIALIZED const dumpi_call *feed_next(feed *calls) {
-    if (UNLIKELY(calls->careful))
-        return feed_step(calls, NULL);
-    dumpi_result result = trace_decode_next(calls->trace, &calls->err);
-    const dumpi_call *call = &calls->trace->decoder.call;
-    if (UNLIKELY(result || call->flags))
-        return feed_step(calls, &(dumpi_result){result});
-    calls->end_ns = call->end_ns;
-    calls->cpu_end_ns = call->cpu_end_ns;
-    return call;
-}
+/* NULL at the end and after a failure. The call lives until the next use. */
+const dumpi_call *feed_next(feed *calls);
 
 /* The offset in the file up to which records have been read. */
 static inline uint64_t feed_position(const feed *calls) {

@@ -13,6 +13,7 @@ typedef struct dumpi_memory_buffer {
     const dumpi_call *announced; /* and not yet taken; or NULL */
     bool failed;                 /* reading has stopped at damage */
     arena arrays;                /* of the struct that a callback has, or of the call that is being written */
+    dumpi_time cpu, wall;        /* of the last call */
     dumpi_perfinfo counters;
 
     plain_file out;

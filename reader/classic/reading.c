@@ -1,9 +1,11 @@
 #include "classic/reading.h"
 
 #include "classic/calls.h"
+#include "classic/direct.h"
+#include "classic/profile.h"
 
-int reading_fail(profile_state *state, const char *message) {
-    state->failed = true;
+static int stop_reading(profile_state *state, const char *message) {
+    state->failed = state->calls.careful = true;
     return profile_complain("%s", message);
 }
 
@@ -15,48 +17,22 @@ int dumpi_start_stream_read(dumpi_profile *profile) {
     feed_rewind(&state->calls);
     state->announced = NULL;
     state->failed = false;
+    state->cpu = state->wall = (dumpi_time){{0, 0}, {0, 0}};
     profile->cpu_time_offset = trace->info.cpu_bias;
     profile->wall_time_offset = trace->info.wall_bias;
     return 1;
 }
 
-/* NULL at the end. Calls after damage are not given: a simulator could not know what it has missed. */
-SPECIALIZED const dumpi_call *announce(profile_state *state) {
-    const dumpi_call *call = LIKELY(!state->failed) ? feed_next(&state->calls) : NULL;
-    if (UNLIKELY(!call) && !state->failed && state->calls.err.result)
-        reading_fail(state, state->calls.err.message);
-    return state->announced = call;
+static dumpi_clock clock_of(int64_t ns) {
+    stamp split = stamp_of(ns, 0);
+    return (dumpi_clock){(int32_t)(split >> 32), (int32_t)(split & UINT32_MAX)};
 }
 
-dumpi_function dumpi_read_next_function(dumpi_profile *profile) {
-    const dumpi_call *call = profile_trace(profile) ? announce(profile->membuf) : NULL;
-    return call ? (dumpi_function)call->signature->label : DUMPI_END_OF_STREAM;
+static int64_t ns_of(dumpi_clock clock) {
+    return clock.sec * NS_PER_SECOND + clock.nsec;
 }
 
-/* Leaves it announced. NULL with a message. */
-static const dumpi_call *current_call(dumpi_profile *profile) {
-    if (!profile_trace(profile))
-        return NULL;
-    profile_state *state = profile->membuf;
-    if (!state->announced && !announce(state) && !state->failed)
-        profile_complain("%s: there are no more records", state->calls.trace->info.path);
-    return state->announced;
-}
-
-const dumpi_call *reading_take(dumpi_profile *profile, unsigned label) {
-    const dumpi_call *call = current_call(profile);
-    if (call && call->signature->label != label) {
-        profile_complain("%s: the next record is one of %s, not of %s",
-                         profile->membuf->calls.trace->info.path, call->signature->name,
-                         dumpi_function_names[label]);
-        return NULL;
-    }
-    if (call)
-        profile->membuf->announced = NULL;
-    return call;
-}
-
-void reading_note_counters(profile_state *state, const dumpi_call *call) {
+static void note_counters(profile_state *state, const dumpi_call *call) {
     dumpi_perfinfo *perf = &state->counters;
     if ((uint32_t)perf->count != call->counter_count) {
         const dumpi_trace_info *info = &state->calls.trace->info;
@@ -70,31 +46,87 @@ void reading_note_counters(profile_state *state, const dumpi_call *call) {
     }
 }
 
-int reading_grab_any(dumpi_profile *profile, libundumpi_unsafe_fun callout, void *userarg, unsigned label) {
-    return reading_grab(profile, callout, userarg, label, classic_calls[label].plan, false);
+/* NULL at the end. Calls after damage are not given: a simulator could not know what it has missed. */
+static const dumpi_call *announce(profile_state *state) {
+    feed *calls = &state->calls;
+    calls->end_ns = ns_of(state->wall.stop);
+    calls->cpu_end_ns = ns_of(state->cpu.stop);
+    const dumpi_call *call = state->announced = state->failed ? NULL : feed_next(calls);
+    if (!state->failed && calls->err.result)
+        stop_reading(state, calls->err.message);
+    if (call) {
+        state->cpu = (dumpi_time){clock_of(call->cpu_start_ns), clock_of(call->cpu_end_ns)};
+        state->wall = (dumpi_time){clock_of(call->start_ns), clock_of(call->end_ns)};
+        note_counters(state, call);
+    }
+    calls->careful |= state->counters.count > 0;
+    return call;
+}
+
+dumpi_function dumpi_read_next_function(dumpi_profile *profile) {
+    const dumpi_call *call = profile_trace(profile) ? announce(profile->membuf) : NULL;
+    return call ? (dumpi_function)call->signature->label : DUMPI_END_OF_STREAM;
+}
+
+/* Leaves it announced. NULL with a message. */
+static const dumpi_call *current_call(dumpi_profile *profile) {
+    if (profile && profile->membuf && profile->membuf->announced)
+        return profile->membuf->announced;
+    if (!profile_trace(profile))
+        return NULL;
+    profile_state *state = profile->membuf;
+    if (!announce(state) && !state->failed)
+        profile_complain("%s: there are no more records", state->calls.trace->info.path);
+    return state->announced;
+}
+
+/* Takes the announced record, or else the next. NULL, with a message, if it is not one of this call. */
+static const dumpi_call *take_record(dumpi_profile *profile, unsigned label) {
+    const dumpi_call *call = current_call(profile);
+    if (call && call->signature->label != label) {
+        profile_complain("%s: the next record is one of %s, not of %s",
+                         profile->membuf->calls.trace->info.path, call->signature->name,
+                         dumpi_function_names[label]);
+        return NULL;
+    }
+    if (call)
+        profile->membuf->announced = NULL;
+    return call;
+}
+
+int reading_grab(dumpi_profile *profile, libundumpi_unsafe_fun callout, void *userarg, unsigned label) {
+    const dumpi_call *call = take_record(profile, label);
+    if (!call || !callout)
+        return call != NULL;
+    profile_state *state = profile->membuf;
+    any_arguments members = {0};
+    arena_reset(&state->arrays);
+    if (!arguments_fill(classic_calls[label].plan, call, &state->arrays, &members))
+        return stop_reading(state, "out of memory");
+    callout(&members, (uint16_t)call->thread, &state->cpu, &state->wall, &state->counters, userarg);
+    return 1;
 }
 
 int libundumpi_grab_all_functions(dumpi_profile *profile, libundumpi_unsafe_fun callout, void *userarg) {
     const dumpi_call *call = current_call(profile);
-    return call && reading_grab_any(profile, callout, userarg, call->signature->label);
+    return call && reading_grab(profile, callout, userarg, call->signature->label);
 }
 
 int reading_copy(void *members, uint16_t *thread, dumpi_time *cpu, dumpi_time *wall, dumpi_perfinfo *perf,
                  dumpi_profile *profile, unsigned label) {
-    const dumpi_call *call = reading_take(profile, label);
+    const dumpi_call *call = take_record(profile, label);
     if (!call)
         return 0;
     profile_state *state = profile->membuf;
     memset(members, 0, classic_calls[label].size);
-    if (!arguments_fill_any(classic_calls[label].plan, call, NULL, members))
-        return reading_fail(state, "out of memory");
+    if (!arguments_fill(classic_calls[label].plan, call, NULL, members))
+        return stop_reading(state, "out of memory");
     if (thread)
         *thread = (uint16_t)call->thread;
     if (cpu)
-        *cpu = (dumpi_time){reading_clock(call->cpu_start_ns), reading_clock(call->cpu_end_ns)};
+        *cpu = state->cpu;
     if (wall)
-        *wall = (dumpi_time){reading_clock(call->start_ns), reading_clock(call->end_ns)};
-    reading_note_counters(state, call);
+        *wall = state->wall;
     if (perf && call->counter_count)
         *perf = state->counters;
     else if (perf)
@@ -102,8 +134,37 @@ int reading_copy(void *members, uint16_t *thread, dumpi_time *cpu, dumpi_time *w
     return 1;
 }
 
-SPECIALIZED bool handle_one(dumpi_profile *profile, profile_state *state, const libundumpi_cbpair *callarr,
-                            void *userarg, int *finalized) {
+/* False if the next record must go the long way. `callarr` has this library's handlers if `own_handlers`. */
+SPECIALIZED bool handle_directly(dumpi_profile *profile, profile_state *state,
+                                 const libundumpi_cbpair *callarr, void *userarg, bool own_handlers) {
+    feed *calls = &state->calls;
+    const dumpi_trace *trace = calls->trace;
+    const uint8_t *start = *calls->at, *stop = *calls->stop;
+    if (UNLIKELY(calls->careful) || !classic_is_usual(&trace->decoder, start, stop))
+        return false;
+    size_t label = load_u16(start);
+    if (UNLIKELY(!direct_fillers[label] ||
+                 (!own_handlers && callarr[label].handler != classic_calls[label].handler)))
+        return false;
+    any_arguments members;
+    arena_reset(&state->arrays);
+    const uint8_t *after = direct_fillers[label](start, stop, &members, &state->arrays);
+    if (UNLIKELY(!after))
+        return false;
+    *calls->at = after;
+    ++*calls->taken;
+    state->announced = NULL;
+    state->cpu = direct_time(start + PREFIX_USUAL_CPU_AT, trace->info.cpu_bias);
+    state->wall = direct_time(start + PREFIX_USUAL_WALL_AT, trace->info.wall_bias);
+    if (callarr[label].callout)
+        callarr[label].callout(&members, load_u16(start + PREFIX_LEAST), &state->cpu, &state->wall,
+                               &state->counters, userarg);
+    profile->pos += (size_t)(after - start);
+    return true;
+}
+
+static bool handle_one(dumpi_profile *profile, profile_state *state, const libundumpi_cbpair *callarr,
+                       void *userarg, int *finalized) {
     const dumpi_call *call = announce(state);
     if (UNLIKELY(!call))
         return false;
@@ -119,10 +180,14 @@ SPECIALIZED bool handle_one(dumpi_profile *profile, profile_state *state, const 
 
 int undumpi_read_single_call(dumpi_profile *profile, libundumpi_cbpair *callarr, void *userarg,
                              int *mpi_finalized) {
+    /* Only the long way reads from the file. */
+    profile_state *state = profile ? profile->membuf : NULL;
     int ignored;
-    return profile_trace(profile) &&
-           handle_one(profile, profile->membuf, callarr, userarg, mpi_finalized ? mpi_finalized : &ignored) &&
-           !feed_lacks_end_marker(&profile->membuf->calls);
+    if (!(state && state->calls.trace && handle_directly(profile, state, callarr, userarg, false)) &&
+        !(profile_trace(profile) &&
+          handle_one(profile, profile->membuf, callarr, userarg, mpi_finalized ? mpi_finalized : &ignored)))
+        return 0;
+    return !feed_lacks_end_marker(&profile->membuf->calls);
 }
 
 int undumpi_read_stream_full(const char *metaname, dumpi_profile *profile,
@@ -133,7 +198,8 @@ int undumpi_read_stream_full(const char *metaname, dumpi_profile *profile,
     libundumpi_cbpair callarr[DUMPI_END_OF_STREAM];
     libundumpi_populate_callbacks(callbacks, callarr);
     int finalized = 0, shown = 0;
-    while (handle_one(profile, state, callarr, userarg, &finalized)) {
+    while (handle_directly(profile, state, callarr, userarg, true) ||
+           handle_one(profile, state, callarr, userarg, &finalized)) {
         if (UNLIKELY(print_progress) && profile->total_file_size) {
             int percent = (int)(100 * profile->pos / profile->total_file_size);
             if (percent > shown && !feed_lacks_end_marker(&state->calls))

@@ -78,8 +78,6 @@ static dumpi_result copy_calls(dumpi_trace *cut, writer *out, dumpi_error *err) 
     const dumpi_call *call;
     dumpi_result result;
     while ((result = next_whole(cut, &call, err)) == DUMPI_OK && !job.result) {
-        if (!cut->chunked) /* the eras were in the chunk table */
-            mender_unwrap(&cut->mender, &cut->decoder);
         job.result = writer_call(out, call, err);
         if (job.result)
             break;
@@ -95,6 +93,7 @@ static dumpi_result copy_calls(dumpi_trace *cut, writer *out, dumpi_error *err) 
 static dumpi_result write_draft(dumpi_trace *cut, const char *draft, dumpi_error *err) {
     /* Values stay as they were recorded; the new file's prologue tells its readers to mend them. */
     cut->mends = false;
+    cut->unwraps = !cut->chunked; /* the eras were in the chunk table */
     cut->window.rules.stop_at_qualified = false;
     prologue head = cut->head;
     head.host = cut->info.host;

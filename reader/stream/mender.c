@@ -26,51 +26,54 @@ static bool is_doubtful(const dumpi_param *param) {
     }
 }
 
+static void add_suspect(suspects *found, const dumpi_param *param, uint8_t index) {
+    bool by_sign = param->shape == DUMPI_SHAPE_SCALAR && param->kind != DUMPI_KIND_AMODE &&
+                   param->kind != DUMPI_KIND_ASSERT && !(param->flags & DUMPI_PARAM_SUSPECT);
+    found->doubtful |= 1U << index;
+    if (param->kind == DUMPI_KIND_STATUS && found->status == MENDER_NO_PARAM)
+        found->status = index;
+    else if (by_sign && found->scalar == MENDER_NO_PARAM)
+        found->scalar = index;
+    else
+        found->others = true;
+}
+
 void mender_init(mender *mend) {
-    *mend = (mender){0};
     for (unsigned label = 0; label < DECODER_CLASSIC_LABELS; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        for (unsigned i = 0; signature && i < signature->param_count; i++)
-            mend->doubtful[label] |= (uint32_t)is_doubtful(&signature->params[i]) << i;
+        mend->labels[label] = (suspects){.scalar = MENDER_NO_PARAM, .status = MENDER_NO_PARAM};
+        for (uint8_t i = 0; signature && i < signature->param_count; i++)
+            if (is_doubtful(&signature->params[i]))
+                add_suspect(&mend->labels[label], &signature->params[i], i);
     }
+    mender_rewind(mend);
 }
 
 void mender_rewind(mender *mend) {
     mend->cpu = mend->wall = (unwrapper){0};
 }
 
-__attribute__((noinline)) static void unwrap_with_care(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) {
+static void unwrap(unwrapper *clock, known_second *second, int64_t *start_ns, int64_t *end_ns) {
     int64_t shift = clock->shift_ns;
     int64_t step = time_since(time_plus(*end_ns, shift), clock->latest_ns);
-    if (UNLIKELY(step < -DISORDER_NS && clock->started))
+    if (step < -DISORDER_NS && clock->started)
         shift = clock->shift_ns = time_plus(shift, ERA_NS);
-    else if (UNLIKELY(step > ERA_NS - DISORDER_NS && shift))
+    else if (step > ERA_NS - DISORDER_NS && shift)
         shift = time_since(shift, ERA_NS); /* a straggler from before the wrap */
     bool straddles = time_since(*start_ns, *end_ns) > DISORDER_NS;
-    *start_ns = time_plus(*start_ns, UNLIKELY(straddles) ? time_since(shift, ERA_NS) : shift);
+    *start_ns = time_plus(*start_ns, straddles ? time_since(shift, ERA_NS) : shift);
     *end_ns = time_plus(*end_ns, shift);
     clock->latest_ns = shift == clock->shift_ns ? *end_ns : clock->latest_ns;
     clock->started = true;
-}
-
-SPECIALIZED void unwrap(unwrapper *clock, int64_t *start_ns, int64_t *end_ns) {
-    if (LIKELY(!clock->shift_ns && *end_ns >= clock->latest_ns && *start_ns <= *end_ns)) {
-        clock->latest_ns = *end_ns;
-        clock->started = true;
-    } else {
-        unwrap_with_care(clock, start_ns, end_ns);
-    }
-}
-
-SPECIALIZED void unwrap_times(mender *mend, dumpi_call *call) {
-    if (call->mask & DUMPI_HAS_CPU_TIME)
-        unwrap(&mend->cpu, &call->cpu_start_ns, &call->cpu_end_ns);
-    if (call->mask & DUMPI_HAS_WALL_TIME)
-        unwrap(&mend->wall, &call->start_ns, &call->end_ns);
+    second->start_ns = time_plus(second->start_ns, shift);
 }
 
 void mender_unwrap(mender *mend, decoder *dec) {
-    unwrap_times(mend, &dec->call);
+    dumpi_call *call = &dec->call;
+    if (call->mask & DUMPI_HAS_CPU_TIME)
+        unwrap(&mend->cpu, &dec->cpu_second, &call->cpu_start_ns, &call->cpu_end_ns);
+    if (call->mask & DUMPI_HAS_WALL_TIME)
+        unwrap(&mend->wall, &dec->wall_second, &call->start_ns, &call->end_ns);
 }
 
 static int64_t mended_number(dumpi_kind kind, int64_t number) {
@@ -81,14 +84,12 @@ static int64_t mended_number(dumpi_kind kind, int64_t number) {
     return number == MPICH_PROC_NULL ? DUMPI_RANK_NULL : number;
 }
 
-/* False if the value says nothing. Vectors and statuses lie in the decoder's own memory. */
+/* False if the value says nothing. Vectors lie in the decoder's own memory. */
 static bool mend_value(const dumpi_param *param, dumpi_value *value) {
     if (param->flags & DUMPI_PARAM_SUSPECT)
         return false;
     if (param->kind == DUMPI_KIND_STATUS) {
-        /* MPI leaves that field unset unless the call fails, and sst-dumpi does not say whether it did. */
-        for (int64_t i = 0; i < value->number; i++)
-            ((dumpi_call_status *)value->statuses)[i].error = 0;
+        mender_clear_errors(value);
     } else if (param->kind == DUMPI_KIND_AMODE || param->kind == DUMPI_KIND_ASSERT) {
         return value->number != (param->kind == DUMPI_KIND_AMODE ? UNKNOWN_AMODE : UNKNOWN_ASSERT);
     } else if (param->shape == DUMPI_SHAPE_SCALAR) {
@@ -100,12 +101,10 @@ static bool mend_value(const dumpi_param *param, dumpi_value *value) {
     return true;
 }
 
-void mender_mend(mender *mend, decoder *dec) {
+void mender_mend_each(const mender *mend, decoder *dec) {
     dumpi_call *call = &dec->call;
-    if (UNLIKELY(call->flags & DUMPI_IS_EXTENDED))
-        return;
-    unwrap_times(mend, call);
-    for (uint32_t left = mend->doubtful[call->signature->label] & call->present; left; left &= left - 1) {
+    for (uint32_t left = mend->labels[call->signature->label].doubtful & call->present; left;
+         left &= left - 1) {
         int i = __builtin_ctz(left);
         if (!mend_value(&call->signature->params[i], &dec->args[i]))
             call->present &= ~(1U << i);

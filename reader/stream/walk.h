@@ -2,7 +2,7 @@
 #ifndef DUMPI_STREAM_WALK_H
 #define DUMPI_STREAM_WALK_H
 
-#include "codec/decoder.h"
+#include "codec/classic_decode.h"
 #include "codec/extension.h"
 #include "stream/supply.h"
 
@@ -31,16 +31,15 @@ static inline uint64_t walk_position(const walk *place) {
            (place->at ? (size_t)(place->at - place->bytes.body.bytes) : 0);
 }
 
-dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err);
-
-/* Leaves the next call in the decoder. */
-static inline dumpi_result walk_next(walk *place, decoder *dec, dumpi_error *err) {
-    if (LIKELY(place->at != place->stop && classic_decode(dec, &place->at, place->stop) == DECODE_OK)) {
-        place->calls++;
-        return DUMPI_OK;
-    }
-    return walk_step(place, dec, err);
+/* Both leave the next call in the decoder. Where this returns false, walk_step() must follow. */
+SPECIALIZED bool walk_glide(walk *place, decoder *dec) {
+    if (UNLIKELY(!classic_decode_usual(dec, &place->at, place->stop)))
+        return false;
+    place->calls++;
+    return true;
 }
+
+dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err);
 
 void walk_rewind(walk *place);
 double walk_progress(const walk *place);

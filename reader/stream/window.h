@@ -2,7 +2,7 @@
 #ifndef DUMPI_STREAM_WINDOW_H
 #define DUMPI_STREAM_WINDOW_H
 
-#include "codec/decoder.h"
+#include "codec/classic_decode.h"
 #include "file/input.h"
 
 typedef struct window_rules {
@@ -30,16 +30,12 @@ static inline uint64_t window_position(const window *view) {
     return view->at ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes) : view->rules.first;
 }
 
-dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
-
-/* Leaves the next call in the decoder. */
-static inline dumpi_result window_next(window *view, decoder *dec, dumpi_error *err) {
-    if (LIKELY(view->plain_end && view->plain_end - view->at >= 2 &&
-               load_u16(view->at) != DUMPI_CALL_Finalize &&
-               classic_decode(dec, &view->at, view->plain_end) == DECODE_OK))
-        return DUMPI_OK;
-    return window_step(view, dec, err);
+/* Both leave the next call in the decoder. Where this returns false, window_step() must follow. */
+SPECIALIZED bool window_glide(window *view, decoder *dec) {
+    return classic_decode_usual(dec, &view->at, view->plain_end);
 }
+
+dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
 
 void window_rewind(window *view);
 double window_progress(const window *view);

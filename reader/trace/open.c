@@ -121,6 +121,7 @@ static void prepare_reading(dumpi_trace *trace) {
     trace->window.in = &trace->bin;
     trace->corrects = trace->view == DUMPI_VIEW_TRUE && clock_corrects(&trace->clock);
     trace->mends = trace->view != DUMPI_VIEW_STORED && info->flags & DUMPI_TRACE_CLASSIC_VALUES;
+    trace->unwraps = trace->mends;
     if (trace->mends)
         mender_init(&trace->mender);
 }

@@ -2,20 +2,37 @@
 
 #include "base/error.h"
 
-dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out, dumpi_error *err) {
+static void correct_times(dumpi_trace *trace) {
+    dumpi_call *call = &trace->decoder.call;
+    call->start_ns = clock_correct(&trace->clock, call->start_ns);
+    call->end_ns = clock_correct(&trace->clock, call->end_ns);
+}
+
+__attribute__((noinline)) static dumpi_result next_with_care(dumpi_trace *trace, const dumpi_call **out,
+                                                             dumpi_error *err) {
     decoder *dec = &trace->decoder;
-    dumpi_result result = trace_decode_next(trace, err);
-    if (UNLIKELY(result)) {
-        *out = NULL;
+    dumpi_result result = trace_step(trace, err);
+    *out = result ? NULL : &dec->call;
+    if (result)
         return result;
-    }
+    bool classic = !(dec->call.flags & DUMPI_IS_EXTENDED);
+    if (trace->unwraps && classic)
+        mender_unwrap(&trace->mender, dec);
+    if (trace->mends && classic)
+        mender_mend_each(&trace->mender, dec);
+    if (trace->corrects && dec->call.mask & DUMPI_HAS_WALL_TIME)
+        correct_times(trace);
+    return DUMPI_OK;
+}
+
+dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out, dumpi_error *err) {
+    if (UNLIKELY(!trace_glide(trace)))
+        return next_with_care(trace, out, err);
+    *out = &trace->decoder.call;
     if (trace->mends)
-        mender_mend(&trace->mender, dec);
-    if (trace->corrects && dec->call.mask & DUMPI_HAS_WALL_TIME) {
-        dec->call.start_ns = clock_correct(&trace->clock, dec->call.start_ns);
-        dec->call.end_ns = clock_correct(&trace->clock, dec->call.end_ns);
-    }
-    *out = &dec->call;
+        mender_mend(&trace->mender, &trace->decoder);
+    if (trace->corrects)
+        correct_times(trace);
     return DUMPI_OK;
 }
 

@@ -17,7 +17,7 @@ typedef struct label_count {
 
 struct dumpi_trace {
     bool chunked; /* read by `walk`; else by `window` */
-    bool mends, corrects;
+    bool mends, unwraps, corrects;
     walk walk;
     window window;
     decoder decoder;
@@ -45,10 +45,16 @@ struct dumpi_trace {
     buffer type_sizes; /* of int32_t */
 };
 
-/* Leaves the next call in the decoder, neither mended nor on rank 0's clock. */
-static inline dumpi_result trace_decode_next(dumpi_trace *trace, dumpi_error *err) {
+/* These leave the next call in the decoder, neither mended nor on rank 0's clock. Where the first returns
+ * false, the second must follow. */
+SPECIALIZED bool trace_glide(dumpi_trace *trace) {
+    return trace->chunked ? walk_glide(&trace->walk, &trace->decoder)
+                          : window_glide(&trace->window, &trace->decoder);
+}
+
+static inline dumpi_result trace_step(dumpi_trace *trace, dumpi_error *err) {
     decoder *dec = &trace->decoder;
-    return trace->chunked ? walk_next(&trace->walk, dec, err) : window_next(&trace->window, dec, err);
+    return trace->chunked ? walk_step(&trace->walk, dec, err) : window_step(&trace->window, dec, err);
 }
 
 /* With a `log`, damage goes to it, and opening goes on where it can. */

@@ -20,7 +20,7 @@ static const dumpi_outputs *outputs_for(const dumpi_time *cpu, const dumpi_time 
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_COPIERS(name, heat, structure, callback, reader, writer, grabber)                             \
+#define DEFINE_COPIERS(name, structure, callback, reader, writer, grabber)                                   \
     static int callback(const structure *prm, uint16_t thread, const dumpi_time *cpu,                        \
                         const dumpi_time *wall, const dumpi_perfinfo *perf, void *to) {                      \
         return !writer(prm, thread, cpu, wall, perf, outputs_for(cpu, wall), to);                            \
@@ -36,12 +36,12 @@ static const dumpi_outputs *outputs_for(const dumpi_time *cpu, const dumpi_time 
 // NOLINTEND(bugprone-macro-parentheses)
 CLASSIC_CALLS(DEFINE_COPIERS)
 
-#define SET_CALLBACK(name, heat, structure, callback, reader, writer, grabber) .callback = (callback),
+#define SET_CALLBACK(name, structure, callback, reader, writer, grabber) .callback = (callback),
 static const libundumpi_callbacks callbacks = {CLASSIC_CALLS(SET_CALLBACK)};
 
 /* The arrays that the readers give are left to the end of the process. */
 static void copy_by_readers(void) {
-#define LIST_PULLER(name, heat, structure, callback, reader, writer, grabber) pull_##name,
+#define LIST_PULLER(name, structure, callback, reader, writer, grabber) pull_##name,
     static void (*const pullers[])(void) = {CLASSIC_CALLS(LIST_PULLER)};
     for (dumpi_function next; (next = dumpi_read_next_function(in)) != DUMPI_END_OF_STREAM;)
         pullers[next - (next > DUMPI_Pcontrol) - (next > DUMPI_ALL_FUNCTIONS)]();

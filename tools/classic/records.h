@@ -5,6 +5,12 @@
 #include "frame/output.h"
 #include <dumpi/reader.h>
 
+/* How sst-dumpi shows the length of a list that ends in NULL. */
+enum { NO_LENGTH = -2 };
+
+/* Begins the line after the entry of a call that a callback made. */
+#define NESTING_LEAD "Nested at depth "
+
 typedef struct classic_text {
     output *out;
     const dumpi_trace *trace; /* in the stored view */
