@@ -66,8 +66,8 @@ static const char *load_papi(void) {
     PAPI_FUNCTIONS(LIBRARY_BIND)
     if (!complete)
         return "its library lacks functions";
-    int result = api.PAPI_is_initialized() ? PAPI_VER_CURRENT : api.PAPI_library_init(PAPI_VER_CURRENT);
-    if (result != PAPI_VER_CURRENT)
+    int version = (int)PAPI_VER_CURRENT, result = api.PAPI_is_initialized() ? version : api.PAPI_library_init(version);
+    if (result != version)
         return result > 0 || result == PAPI_EINVAL ? "it is another version than dumpi was built with"
                                                    : cause_of(result);
     if (!(api.PAPI_is_initialized() & PAPI_THREAD_LEVEL_INITED))

@@ -35,7 +35,7 @@ bool text_file_read(const char *path, size_t limit, buffer *out) {
 
 static void append_utf8(buffer *out, uint32_t point) {
     static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    unsigned more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000 ? 1u : 0u);
+    unsigned more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
     buffer_u8(out, (uint8_t)(leads[more] | point >> 6 * more));
     while (more-- > 0)
         buffer_u8(out, (uint8_t)(0x80 | (point >> 6 * more & 0x3f)));
