@@ -34,8 +34,8 @@ typedef struct journal {
 bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes);
 void journal_free(journal *log);
 
-/* Tells readers that the job is running, by a lock. The system releases that when the process ends, however it
- * ends, and when it closes any descriptor of the file. */
+/* Tells readers that the job is running, by a lock. The system releases that when the process ends, however
+ * it ends, and when it closes any descriptor of the file. */
 void journal_mark_running(int live_fd);
 
 /* The size for a stage, so that the ring and the file size limit lose little to a whole chunk. */

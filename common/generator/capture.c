@@ -86,8 +86,8 @@ static const char *number_of(const call *described, const param *source, const c
     if (source->direction == DIRECTION_FREE)
         return text_of("object_dying(self, %s, HANDLE(%s))", kind_name, native);
     if (source->direction != DIRECTION_OUT)
-        return text_of("object_%s(self, %s, HANDLE(%s))", param_is_scalar(source) ? "id" : "listed", kind_name,
-                       native);
+        return text_of("object_%s(self, %s, HANDLE(%s))", param_is_scalar(source) ? "id" : "listed",
+                       kind_name, native);
     if (line_option(source->source, "via", NULL))
         return via_call(described, source, text_of("self, %s", native));
     bool shared = line_has(source->source, "shared") || line_has(stored->source, "counted");

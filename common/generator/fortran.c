@@ -1,7 +1,8 @@
 /* Emits the few Fortran entry points that the tracer needs. Most Fortran calls reach it through the MPI
  * library's own bindings and PMPI_X. Stubs cover the calls that never reach C, and tell the tracer where the
- * program keeps its requests, which the bindings hide by copying them. The calls that start MPI have stubs only
- * so that a Fortran program refers to the tracer, which the linker's --as-needed would otherwise drop. */
+ * program keeps its requests, which the bindings hide by copying them. The calls that start MPI have stubs
+ * only so that a Fortran program refers to the tracer, which the linker's --as-needed would otherwise drop.
+ */
 #include "emit.h"
 
 static const char *const suffixes[] = {"_", "__", "_f08_", "_f08ts_"};
@@ -16,8 +17,8 @@ static const param *request_param(const call *described) {
 
 static bool has_stub(const mpi_names *mpi, const call *described) {
     bool passes_request = request_param(described) && !described->large && !call_has(described, "persistent");
-    return call_is_wrapped(mpi, described) && 
-(call_has(described, "fortran") || passes_request || same(described->role, "init"));
+    return call_is_wrapped(mpi, described) &&
+           (call_has(described, "fortran") || passes_request || same(described->role, "init"));
 }
 
 static bool is_fortran_argument(const param *source) {

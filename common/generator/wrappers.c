@@ -59,8 +59,9 @@ static void emit_substitutions(const call *described) {
 
 static void emit_outputs(const mpi_names *mpi, const call *described) {
     emit("    if (LIKELY(self->call.code == MPI_SUCCESS)%s) {\n",
-         has_param(described, returns_statuses) ? " || error_class_of(self->call.code) == DUMPI_ERROR_IN_STATUS"
-                                                : "");
+         has_param(described, returns_statuses)
+             ? " || error_class_of(self->call.code) == DUMPI_ERROR_IN_STATUS"
+             : "");
     emit_captures(mpi, described, true);
     emit_hook(described, "true", described->then);
     emit("    }\n");
@@ -178,7 +179,8 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
 
 static void emit_declarations(const schema *all, const mpi_names *mpi, const char *directory) {
     output_open(directory, "traced.h");
-    emit("#ifndef DUMPI_TRACED_H\n#define DUMPI_TRACED_H\n\n#include \"natives.h\"\n#include \"recorder/gate.h\"\n\n");
+    emit("#ifndef DUMPI_TRACED_H\n#define DUMPI_TRACED_H\n\n#include \"natives.h\"\n#include "
+         "\"recorder/gate.h\"\n\n");
     const kind *pointer = kind_named(all, "pointer");
     for (int i = 0; i < pointer->constant_count; i++)
         emit("#define POINTER_%s %lld\n", pointer->constants[i].name, pointer->constants[i].value);

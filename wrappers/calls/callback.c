@@ -6,7 +6,8 @@
 #include "recorder/gate.h"
 #include "recorder/store.h"
 
-#define WORDS uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h
+#define WORDS                                                                                                \
+    uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h
 
 enum { TRAMPOLINES = 512, SMALLEST_ADDRESS = 4096 };
 
@@ -31,13 +32,16 @@ static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
 
 /* DO gets each index as three octal digits. */
 #define EIGHT(DO, digits)                                                                                    \
-    DO(digits##0) DO(digits##1) DO(digits##2) DO(digits##3) DO(digits##4) DO(digits##5) DO(digits##6) DO(digits##7)
+    DO(digits##0)                                                                                            \
+    DO(digits##1) DO(digits##2) DO(digits##3) DO(digits##4) DO(digits##5) DO(digits##6) DO(digits##7)
 #define SIXTY_FOUR(DO, digit)                                                                                \
-    EIGHT(DO, digit##0) EIGHT(DO, digit##1) EIGHT(DO, digit##2) EIGHT(DO, digit##3)                          \
-    EIGHT(DO, digit##4) EIGHT(DO, digit##5) EIGHT(DO, digit##6) EIGHT(DO, digit##7)
+    EIGHT(DO, digit##0)                                                                                      \
+    EIGHT(DO, digit##1) EIGHT(DO, digit##2) EIGHT(DO, digit##3) EIGHT(DO, digit##4) EIGHT(DO, digit##5)      \
+        EIGHT(DO, digit##6) EIGHT(DO, digit##7)
 #define EACH_INDEX(DO)                                                                                       \
-    SIXTY_FOUR(DO, 00) SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03)                              \
-    SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05) SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
+    SIXTY_FOUR(DO, 00)                                                                                       \
+    SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03) SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05)           \
+        SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
 
 #define DEFINE(index)                                                                                        \
     static uintptr_t trampoline_##index(WORDS) {                                                             \

@@ -79,7 +79,8 @@ envelope envelope_of(MPI_Datatype type) {
     int combiner;
 #ifdef HAVE_MPI_Type_get_envelope_c
     envelope size = {0};
-    PMPI_Type_get_envelope_c(type, &size.integers, &size.addresses, &size.large_counts, &size.datatypes, &combiner);
+    PMPI_Type_get_envelope_c(type, &size.integers, &size.addresses, &size.large_counts, &size.datatypes,
+                             &combiner);
     return size;
 #else
     int integers = 0, addresses = 0, datatypes = 0;
@@ -91,8 +92,8 @@ envelope envelope_of(MPI_Datatype type) {
 category_extent category_size(int category) {
     category_extent size = {0};
     int name_length = 0, description_length = 0;
-    PMPI_T_category_get_info(category, NULL, &name_length, NULL, &description_length, &size.cvars, &size.pvars,
-                             &size.categories);
+    PMPI_T_category_get_info(category, NULL, &name_length, NULL, &description_length, &size.cvars,
+                             &size.pvars, &size.categories);
 #ifdef HAVE_MPI_T_category_get_num_events
     PMPI_T_category_get_num_events(category, &size.events);
 #endif

@@ -1,5 +1,5 @@
-/* The conditions and lengths that the schema names. Those for inputs go by what the tracer already knows, since
- * a handle may be invalid; they give -1 or false if that is nothing. */
+/* The conditions and lengths that the schema names. Those for inputs go by what the tracer already knows,
+ * since a handle may be invalid; they give -1 or false if that is nothing. */
 #ifndef DUMPI_CALLS_SIGNIFICANCE_H
 #define DUMPI_CALLS_SIGNIFICANCE_H
 

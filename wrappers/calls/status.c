@@ -24,7 +24,8 @@ dumpi_call_status status_from_any_request(recording *self, const MPI_Status *sta
 
 static const dumpi_call_status *recalled(recording *self, const MPI_Status *status) {
     const remembered_status *slot = status_memo_slot(self, status);
-    bool is_same = slot->address == status && slot->source == status->MPI_SOURCE && slot->tag == status->MPI_TAG;
+    bool is_same =
+        slot->address == status && slot->source == status->MPI_SOURCE && slot->tag == status->MPI_TAG;
     return is_same ? &slot->recorded : NULL;
 }
 

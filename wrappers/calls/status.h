@@ -1,5 +1,5 @@
-/* Records statuses, with fixed values where MPI defines none. The status_of_ functions are named in the schema,
- * and return whether there is a status to record. */
+/* Records statuses, with fixed values where MPI defines none. The status_of_ functions are named in the
+ * schema, and return whether there is a status to record. */
 #ifndef DUMPI_CALLS_STATUS_H
 #define DUMPI_CALLS_STATUS_H
 
@@ -20,7 +20,8 @@ SPECIALIZED bool status_is_cancelled(const MPI_Status *status) {
 }
 #elif defined(HAVE_STATUS_count_hi_and_cancelled)
 SPECIALIZED int64_t status_bytes(const MPI_Status *status) {
-    return (int64_t)((uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 | (unsigned)status->count_lo);
+    return (int64_t)((uint64_t)((unsigned)status->count_hi_and_cancelled >> 1) << 32 |
+                     (unsigned)status->count_lo);
 }
 
 SPECIALIZED bool status_is_cancelled(const MPI_Status *status) {
@@ -74,16 +75,19 @@ SPECIALIZED remembered_status *status_memo_slot(recording *self, const MPI_Statu
 SPECIALIZED dumpi_call_status status_remember(recording *self, const MPI_Status *status,
                                               dumpi_call_status recorded) {
     if ((uintptr_t)status - (uintptr_t)self->scratch >= self->scratch_capacity)
-        *status_memo_slot(self, status) = (remembered_status){status, status->MPI_SOURCE, status->MPI_TAG, recorded};
+        *status_memo_slot(self, status) =
+            (remembered_status){status, status->MPI_SOURCE, status->MPI_TAG, recorded};
     return recorded;
 }
 
 /* MPICH 4.0 reports source 0 for a receive from MPI_PROC_NULL, so go by what was asked for. */
 SPECIALIZED dumpi_call_status status_from_message(recording *self, const MPI_Status *status, int64_t source) {
     if (UNLIKELY(source == DUMPI_RANK_NULL))
-        return status_remember(self, status, (dumpi_call_status){.source = DUMPI_RANK_NULL, .tag = DUMPI_TAG_ANY});
+        return status_remember(self, status,
+                               (dumpi_call_status){.source = DUMPI_RANK_NULL, .tag = DUMPI_TAG_ANY});
     status_memo_slot(self, status)->address = NULL;
-    return (dumpi_call_status){.bytes = status_bytes(status), .source = status->MPI_SOURCE, .tag = status->MPI_TAG};
+    return (dumpi_call_status){
+        .bytes = status_bytes(status), .source = status->MPI_SOURCE, .tag = status->MPI_TAG};
 }
 
 HELPER bool status_of_message(recording *self, dumpi_value *value, const MPI_Status *status, int64_t source) {
@@ -106,8 +110,8 @@ HELPER bool status_of_requests(recording *self, dumpi_value *value, const MPI_St
         live_request *known = (uint64_t)index < (uint64_t)claims->count ? claims->found[index] : NULL;
         if (UNLIKELY(!recorded)) {
             status_from_any_request(self, status_is_ignored(statuses) ? NULL : &statuses[i], known);
-        } else if (UNLIKELY(!known || known->facts.persistent || PEEK(known->cancel_asked) || self->call.code ||
-                            known->facts.status_kind > STATUS_OF_MESSAGE)) {
+        } else if (UNLIKELY(!known || known->facts.persistent || PEEK(known->cancel_asked) ||
+                            self->call.code || known->facts.status_kind > STATUS_OF_MESSAGE)) {
             recorded[i] = status_from_any_request(self, &statuses[i], known);
         } else {
             recorded[i] = known->facts.status_kind == STATUS_OF_MESSAGE

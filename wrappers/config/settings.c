@@ -16,8 +16,9 @@
 #define DEFAULT_FILE "dumpi.conf"
 #define PLAIN_ALIASES(on, off)                                                                               \
     {"on", on, true}, {"yes", on, true}, {"true", on, true}, {"1", on, true}, {"enabled", on, true},         \
-        {"off", off, true}, {"no", off, true}, {"false", off, true}, {"0", off, true},                       \
-        {"disabled", off, true}
+        {"off", off, true}, {"no", off, true}, {"false", off, true}, {"0", off, true}, {                     \
+        "disabled", off, true                                                                                \
+    }
 
 enum { LARGEST_FILE = 1 << 20, MEBIBYTE = 1 << 20, SMALLEST_RING = 512 << 10 };
 
@@ -223,7 +224,8 @@ static bool store(loader *state, int slot, const key *set, const char *value, co
     case KEY_COUNTERS:
         return add_counters(state, value);
     default:
-        *(slot < KEY_COUNT ? &state->default_mode : &state->out->calls[slot - KEY_COUNT]) = (uint8_t)word->value;
+        *(slot < KEY_COUNT ? &state->default_mode : &state->out->calls[slot - KEY_COUNT]) =
+            (uint8_t)word->value;
         return true;
     }
 }

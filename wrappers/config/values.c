@@ -39,9 +39,17 @@ static bool is_digit(char c) {
 
 /* Not strtod(), which follows the program's locale. */
 bool value_size(const char *text, uint64_t unit, uint64_t *out) {
-    static const choice units[] = {{"b", 0, false},   {"k", 10, false},   {"kb", 10, false}, {"kib", 10, false},
-                                   {"m", 20, false},  {"mb", 20, false},  {"mib", 20, false}, {"g", 30, false},
-                                   {"gb", 30, false}, {"gib", 30, false}, {0}};
+    static const choice units[] = {{"b", 0, false},
+                                   {"k", 10, false},
+                                   {"kb", 10, false},
+                                   {"kib", 10, false},
+                                   {"m", 20, false},
+                                   {"mb", 20, false},
+                                   {"mib", 20, false},
+                                   {"g", 30, false},
+                                   {"gb", 30, false},
+                                   {"gib", 30, false},
+                                   {0}};
     if (!is_digit(*text))
         return false;
     double number = 0, place = 1;

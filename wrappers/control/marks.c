@@ -85,7 +85,8 @@ static void mark_function(unsigned label, void *function, const call_origin *ori
     errno = program_errno;
 }
 
-/* The hooks of -finstrument-functions. They are weak and hand on, so a program's or a tool's own still run. */
+/* The hooks of -finstrument-functions. They are weak and hand on, so a program's or a tool's own still run.
+ */
 #define DEFINE_HOOK(name, label)                                                                             \
     EXPORTED __attribute__((weak)) profile_hook name;                                                        \
     void name(void *function, void *site) {                                                                  \

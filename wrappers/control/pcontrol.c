@@ -66,7 +66,8 @@ static void annotate(const uint64_t *key, va_list rest, const call_origin *origi
     if (!marks_are_recorded() || !is_text(format) || !is_harmless(format, rest))
         return;
     if (key && (*key < 1 || *key >= FIRST_AUTOMATIC_KEY))
-        NOTICE_ONCE("MPI_Pcontrol(3, %" PRIu64 ", ...): keys outside 1 to 4095 may clash with other names", *key);
+        NOTICE_ONCE("MPI_Pcontrol(3, %" PRIu64 ", ...): keys outside 1 to 4095 may clash with other names",
+                    *key);
     char text[LONGEST_ANNOTATION];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

@@ -35,7 +35,8 @@ static bool is_foreign(void *handle, void *context) {
 static bool report_foreign_mpi(const char *consequence) {
     module tracer;
     mpi_census census;
-    void *handle = module_holding((uintptr_t)&anchor, &tracer) ? dlopen(tracer.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle =
+        module_holding((uintptr_t)&anchor, &tracer) ? dlopen(tracer.path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     bool found = handle && holder_of_mpi(handle, &census.own) && module_each("libmpi", is_foreign, &census);
     if (handle)
         dlclose(handle);

@@ -6,7 +6,8 @@
 #define ENTRY_REAL(type, id, symbol, base)                                                                   \
     static any_function *_Atomic next;                                                                       \
     any_function *known = PEEK(next);                                                                        \
-    type *real = (type *)(LIKELY(known) ? known : next_resolve(&next, symbol)) // NOLINT(bugprone-macro-parentheses)
+    type *real =                                                                                             \
+        (type *)(LIKELY(known) ? known : next_resolve(&next, symbol)) // NOLINT(bugprone-macro-parentheses)
 #define ENTRY_WITH_FORTRAN 1
 
 #include "entry/definitions.h"

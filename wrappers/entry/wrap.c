@@ -1,5 +1,5 @@
-/* libdumpi_wrap.a: for the linker's --wrap, since a static MPI has PMPI_X and may not be overridden. Stubs for
- * bindings that the program does not link are hidden, so that --gc-sections drops them. */
+/* libdumpi_wrap.a: for the linker's --wrap, since a static MPI has PMPI_X and may not be overridden. Stubs
+ * for bindings that the program does not link are hidden, so that --gc-sections drops them. */
 #define ENTRY_LINKAGE INTERNAL
 #define ENTRY_PREFIX "__wrap_"
 #define ENTRY_REAL(type, id, symbol, base)                                                                   \

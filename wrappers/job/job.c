@@ -27,7 +27,8 @@ static struct {
 } job = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void go_without_trace(const char *what, bool speaks) {
-    const char *cause = strerror(errno), *directory = job.name.directory ? job.name.directory : "its directory";
+    const char *cause = strerror(errno),
+               *directory = job.name.directory ? job.name.directory : "its directory";
     if (speaks) {
         notice_say("cannot create %s in %s: %s. The job goes on untraced.", what, directory, cause);
         notice_note(LAUNCH_NOTE_UNTRACED, "cannot create %s in %s: %s", what, directory, cause);

@@ -66,12 +66,13 @@ static bool first_set_is_zero(const char *const *names) {
 }
 
 bool launcher_is_first_rank(void) {
-    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL};
+    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID",
+                                        NULL};
     return first_set_is_zero(ranks);
 }
 
 bool launcher_is_first_on_host(void) {
-    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID",
-                                              "SLURM_LOCALID", NULL};
+    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL};
     return first_set_is_zero(local_ranks);
 }

@@ -47,7 +47,8 @@ void naming_locate(run_name *name, const char *fileroot) {
         start = name->is_relative ? getcwd(NULL, 0) : strdup("");
     }
     int length = (int)(base - root) - (base > root + 1 && base[-1] == '/');
-    if (!start || asprintf(&name->directory, "%s%s%.*s", start, *start && length ? "/" : "", length, root) < 0)
+    if (!start ||
+        asprintf(&name->directory, "%s%s%.*s", start, *start && length ? "/" : "", length, root) < 0)
         name->directory = NULL;
     free(start);
 }

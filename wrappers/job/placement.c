@@ -62,7 +62,8 @@ static int32_t enclosing(hwloc_obj_t inner, hwloc_obj_type_t type) {
 static void list_cpus(hwloc_topology_t topology, buffer *table) {
     int depth = api.hwloc_get_type_depth(topology, HWLOC_OBJ_PU);
     for (hwloc_obj_t cpu = api.hwloc_get_obj_by_depth(topology, depth, 0); cpu; cpu = cpu->next_cousin) {
-        cpu_place place = {{(int32_t)cpu->os_index, enclosing(cpu, HWLOC_OBJ_CORE), enclosing(cpu, HWLOC_OBJ_PACKAGE),
+        cpu_place place = {{(int32_t)cpu->os_index, enclosing(cpu, HWLOC_OBJ_CORE),
+                            enclosing(cpu, HWLOC_OBJ_PACKAGE),
                             cpu->nodeset ? api.hwloc_bitmap_first(cpu->nodeset) : -1}};
         buffer_append(table, &place, sizeof place);
     }

@@ -159,7 +159,8 @@ void sync_clocks(const sync_circle *circle) {
 bool sync_chooses_speaker(const sync_circle *circle, uint64_t warnings) {
     uint64_t of_rank_0 = warnings;
     PMPI_Bcast(&of_rank_0, 1, MPI_UINT64_T, 0, circle->world);
-    int rank = rank_in(circle->world), offer = warnings && warnings != of_rank_0 ? rank : INT_MAX, chosen = INT_MAX;
+    int rank = rank_in(circle->world), offer = warnings && warnings != of_rank_0 ? rank : INT_MAX,
+        chosen = INT_MAX;
     PMPI_Allreduce(&offer, &chosen, 1, MPI_INT, MPI_MIN, circle->world);
     return rank == 0 || rank == chosen;
 }

@@ -22,8 +22,8 @@ void sync_share(MPI_Comm comm, buffer *bytes);
 /* Records this host's offset from rank 0's clock, now and again in MPI_Finalize. */
 void sync_clocks(const sync_circle *circle);
 
-/* Whether this rank is to print the warnings whose hash it gives: rank 0 is, and the first rank whose warnings
- * differ from those. */
+/* Whether this rank is to print the warnings whose hash it gives: rank 0 is, and the first rank whose
+ * warnings differ from those. */
 bool sync_chooses_speaker(const sync_circle *circle, uint64_t warnings);
 
 #endif

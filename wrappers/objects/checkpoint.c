@@ -13,11 +13,12 @@ static void append_definition(const dumpi_definition *definition, void *context)
 static void append_request(const live_request *pending, void *context) {
     const request_facts *facts = &pending->facts;
     if (facts->origin != REQUEST_UNKNOWN_ORIGIN)
-        append_definition(&(dumpi_definition){.kind = DUMPI_KIND_REQUEST,
-                                              .id = pending->id,
-                                              .request = {facts->origin, !PEEK(pending->idle), facts->peer,
-                                                          facts->tag, facts->comm, facts->count, facts->datatype}},
-                          context);
+        append_definition(
+            &(dumpi_definition){.kind = DUMPI_KIND_REQUEST,
+                                .id = pending->id,
+                                .request = {facts->origin, !PEEK(pending->idle), facts->peer, facts->tag,
+                                            facts->comm, facts->count, facts->datatype}},
+            context);
 }
 
 void checkpoint_collect(buffer *out) {

@@ -1,5 +1,5 @@
-/* Defines communicators, windows and files with no communication. Each gets a key that all its members work out
- * alike. The functions that return an id are named in the schema, after via=. */
+/* Defines communicators, windows and files with no communication. Each gets a key that all its members work
+ * out alike. The functions that return an id are named in the schema, after via=. */
 #ifndef DUMPI_OBJECTS_COMM_H
 #define DUMPI_OBJECTS_COMM_H
 

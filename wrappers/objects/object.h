@@ -1,5 +1,6 @@
 /* The program's communicators, datatypes and all other objects but requests: their ids, and what the trace
- * defines about them. MPI is asked only about handles that it has accepted, so no error handler is provoked. */
+ * defines about them. MPI is asked only about handles that it has accepted, so no error handler is provoked.
+ */
 #ifndef DUMPI_OBJECTS_OBJECT_H
 #define DUMPI_OBJECTS_OBJECT_H
 
@@ -49,7 +50,8 @@ SPECIALIZED uint64_t object_key(dumpi_kind kind, uint64_t handle) {
 }
 
 SPECIALIZED object *object_cached(uint64_t key) {
-    object *found = atomic_load_explicit(&object_cache[hash_slot(key, OBJECT_CACHE_BITS)], memory_order_acquire);
+    object *found =
+        atomic_load_explicit(&object_cache[hash_slot(key, OBJECT_CACHE_BITS)], memory_order_acquire);
     return LIKELY(found && PEEK(found->key) == key) ? found : NULL;
 }
 

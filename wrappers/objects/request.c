@@ -15,8 +15,9 @@ static live_request *look_up(request_table *table, search_kind how, uint64_t han
         return request_table_at(table, handle, address, claiming);
     if (how == BY_HANDLE)
         return request_table_with(table, handle, claiming);
-    return request_table_add(table, handle, address,
-                             (request_facts){.origin = REQUEST_UNKNOWN_ORIGIN, .peer = DUMPI_VALUE_UNDEFINED});
+    return request_table_add(
+        table, handle, address,
+        (request_facts){.origin = REQUEST_UNKNOWN_ORIGIN, .peer = DUMPI_VALUE_UNDEFINED});
 }
 
 /* Returns whether all are found now. */

@@ -24,7 +24,8 @@ HELPER int64_t request_new(recording *self, const MPI_Request *made, request_fac
     if (UNLIKELY(*made == MPI_REQUEST_NULL))
         return DUMPI_ID_REQUEST_NULL;
     _Atomic bool *held = request_table_enter(&self->requests);
-    live_request *added = request_table_add(&self->requests, HANDLE(*made), request_places_of(made).first, facts);
+    live_request *added =
+        request_table_add(&self->requests, HANDLE(*made), request_places_of(made).first, facts);
     int64_t id = added ? added->id : 0;
     request_table_leave(held);
     return LIKELY(id) ? id : request_lost();

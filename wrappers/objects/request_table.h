@@ -1,8 +1,8 @@
 /* The requests that one thread has made and that are still alive, whichever thread completes them.
  *
  * A handle does not identify a request: MPI gives one handle to all requests that are complete at birth. So a
- * request is first looked for at the address where the program keeps it, and then by its handle, oldest first.
- * Most are completed soon and where they were made, and never leave the small `recent` array. */
+ * request is first looked for at the address where the program keeps it, and then by its handle, oldest
+ * first. Most are completed soon and where they were made, and never leave the small `recent` array. */
 #ifndef DUMPI_OBJECTS_REQUEST_TABLE_H
 #define DUMPI_OBJECTS_REQUEST_TABLE_H
 
@@ -134,7 +134,8 @@ SPECIALIZED void request_table_remove(request_table *table, live_request *ended)
     table->spare = ended;
 }
 
-void request_table_each(request_table *table, void (*visit)(const live_request *, void *context), void *context);
+void request_table_each(request_table *table, void (*visit)(const live_request *, void *context),
+                        void *context);
 
 /* Leaves the requests alive, for a call that never returned. It takes the locks. */
 void request_claims_drop(request_claims *claims);

@@ -27,9 +27,9 @@ int64_t clock_epoch_ns(void) {
 static bool kernel_trusts_counter(void) {
     buffer sources = {0};
     buffer_u8(&sources, ' ');
-    bool trusted =
-        text_file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", 1024, &sources) &&
-        strstr((char *)sources.bytes, " tsc ");
+    bool trusted = text_file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", 1024,
+                                  &sources) &&
+                   strstr((char *)sources.bytes, " tsc ");
     buffer_free(&sources);
     return trusted;
 }

@@ -1,5 +1,5 @@
-/* One thread's cheap wall and CPU times. Every 100 microseconds it asks the kernel for both, and in between it
- * advances them by the processor's counter. Neither ever steps back. */
+/* One thread's cheap wall and CPU times. Every 100 microseconds it asks the kernel for both, and in between
+ * it advances them by the processor's counter. Neither ever steps back. */
 #ifndef DUMPI_RECORDER_CLOCK_H
 #define DUMPI_RECORDER_CLOCK_H
 

@@ -57,7 +57,8 @@ static const char *cause_of(int result) {
     return text ? text : "unknown error";
 }
 
-/* NULL, or why PAPI cannot be used. The program's own PAPI comes first, since it knows the program's events. */
+/* NULL, or why PAPI cannot be used. The program's own PAPI comes first, since it knows the program's events.
+ */
 static const char *load_papi(void) {
     void *handle = RTLD_DEFAULT;
     if (!dlsym(handle, "PAPI_library_init") && !(handle = library_open(DUMPI_PAPI_PATH)))
@@ -66,7 +67,8 @@ static const char *load_papi(void) {
     PAPI_FUNCTIONS(LIBRARY_BIND)
     if (!complete)
         return "its library lacks functions";
-    int version = (int)PAPI_VER_CURRENT, result = api.PAPI_is_initialized() ? version : api.PAPI_library_init(version);
+    int version = (int)PAPI_VER_CURRENT,
+        result = api.PAPI_is_initialized() ? version : api.PAPI_library_init(version);
     if (result != version)
         return result > 0 || result == PAPI_EINVAL ? "it is another version than dumpi was built with"
                                                    : cause_of(result);
@@ -140,7 +142,8 @@ void counters_start(recording *self, prologue *head) {
     const char *obstacle = load_papi();
     thread_counters *trial = obstacle ? NULL : calloc(1, sizeof *trial);
     if (!trial) {
-        notice_hold("no counters are recorded, because PAPI cannot be used: %s", obstacle ? obstacle : "no memory");
+        notice_hold("no counters are recorded, because PAPI cannot be used: %s",
+                    obstacle ? obstacle : "no memory");
         return;
     }
     for (uint32_t i = 0; i < configured.counter_count; i++) {
@@ -148,8 +151,9 @@ void counters_start(recording *self, prologue *head) {
         if (result == PAPI_OK)
             head->counter_names[head->counter_count++] = configured.counters[i];
         else
-            notice_hold("the counter %s is left out: %s; papi_avail and papi_native_avail list those that work",
-                        configured.counters[i], cause_of(result));
+            notice_hold(
+                "the counter %s is left out: %s; papi_avail and papi_native_avail list those that work",
+                configured.counters[i], cause_of(result));
     }
     trial->broken = start_events(trial, head->counter_count) != PAPI_OK;
     self->counters = trial;

@@ -30,7 +30,8 @@ void filter_set_statuses(bool recorded) {
 }
 
 uint8_t filter_mask(void) {
-    return (uint8_t)(DUMPI_HAS_THREAD | configured.timestamps | (PEEK(filter.statuses) ? DUMPI_HAS_STATUSES : 0));
+    return (uint8_t)(DUMPI_HAS_THREAD | configured.timestamps |
+                     (PEEK(filter.statuses) ? DUMPI_HAS_STATUSES : 0));
 }
 
 bool filter_is_plain(void) {

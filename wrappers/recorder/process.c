@@ -78,7 +78,8 @@ static bool may_be_in_signal_handler(void) {
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
-            (action.sa_handler != SIG_IGN && (action.sa_handler != SIG_DFL || (action.sa_flags & (int)SA_RESETHAND))))
+            (action.sa_handler != SIG_IGN &&
+             (action.sa_handler != SIG_DFL || (action.sa_flags & (int)SA_RESETHAND))))
             return true;
     }
     return false;
@@ -98,7 +99,8 @@ static void finish_at_exit(int status, void *unused) {
     this_thread.gate = gate;
 }
 
-/* A handler that is registered now runs after all other handlers and destructors, which may still call MPI. */
+/* A handler that is registered now runs after all other handlers and destructors, which may still call MPI.
+ */
 __attribute__((destructor)) static void plan_to_finish(void) {
     if (atomic_load(&started) && on_exit(finish_at_exit, NULL) != 0)
         finish_at_exit(0, NULL);

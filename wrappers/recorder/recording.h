@@ -1,6 +1,6 @@
 /* The steps of recording one call, in the order in which a wrapper takes them: enter, capture the inputs,
- * start, call MPI, stop, capture the outputs, commit, leave. The _quickly forms do the same for the usual case
- * and are meant to be inlined. */
+ * start, call MPI, stop, capture the outputs, commit, leave. The _quickly forms do the same for the usual
+ * case and are meant to be inlined. */
 #ifndef DUMPI_RECORDER_RECORDING_H
 #define DUMPI_RECORDER_RECORDING_H
 

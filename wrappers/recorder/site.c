@@ -36,10 +36,9 @@ static uintptr_t traits_of(recording *self, const void *site) {
     module holder;
     if (module_holding((uintptr_t)site, &holder)) {
         bool holds_tracer = (uintptr_t)&clocks - holder.start < holder.end - holder.start;
-        traits = is_binding_library(holder.path) ? SITE_IN_BINDING
-                 : holds_tracer && strstr(module_file_name(holder.path), "libdumpi")
-                     ? SITE_IN_TRACER
-                     : 0;
+        traits = is_binding_library(holder.path)                                     ? SITE_IN_BINDING
+                 : holds_tracer && strstr(module_file_name(holder.path), "libdumpi") ? SITE_IN_TRACER
+                                                                                     : 0;
     }
     return remember(self, site, traits | SITE_SEEN);
 }
@@ -103,8 +102,8 @@ void site_name_function(recording *self, const void *function) {
         return;
     Dl_info found;
     bool is_named = dladdr(function, &found) && found.dli_sname && found.dli_saddr == function;
-    store_fact_once(
-        &(fact){.type = FACT_NAME, .key = (uintptr_t)function, .name = is_named ? found.dli_sname : "(none)"});
+    store_fact_once(&(fact){
+        .type = FACT_NAME, .key = (uintptr_t)function, .name = is_named ? found.dli_sname : "(none)"});
     explain(function);
     remember(self, function, traits | SITE_NAMED);
 }

@@ -108,8 +108,8 @@ static bool write_checkpoint(void) {
     return !store.checkpoint.failed && journal_checkpoint(&store.log, &store.checkpoint);
 }
 
-/* The cutoff is a time before any lane is looked at. So if a call is flushed, then so is every call of another
- * thread that it could have depended on. */
+/* The cutoff is a time before any lane is looked at. So if a call is flushed, then so is every call of
+ * another thread that it could have depended on. */
 bool store_flush(const recording *self) {
     if (!store_is_writable())
         return false;
@@ -127,7 +127,8 @@ bool store_flush(const recording *self) {
 
 bool store_open(trace_files *files, const prologue *head) {
     bool locked = store_lock();
-    bool begun = locked && journal_begin(&store.log, files->trace.fd, files->live.fd, head, configured.keep_bytes);
+    bool begun =
+        locked && journal_begin(&store.log, files->trace.fd, files->live.fd, head, configured.keep_bytes);
     int cause = errno;
     if (begun) {
         store.files = *files;

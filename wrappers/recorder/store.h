@@ -18,7 +18,8 @@ bool store_is_off(void);
 
 /* Writes a finished file. A later call opens it again. */
 void store_finish(const char *ending);
-/* The same when the process is about to end: other threads then wait for that. NULL keeps an earlier ending. */
+/* The same when the process is about to end: other threads then wait for that. NULL keeps an earlier ending.
+ */
 void store_end(const char *ending);
 /* In a forked child, which must leave its parent's files alone. */
 void store_after_fork(void);

@@ -63,7 +63,8 @@ void store_add_loss(const char *reason) {
     /* A process that never starts MPI has no trace to warn about. */
     if (PEEK(store.phase) != STORE_WAITING)
         notice_say("%s: %s", store.files.trace_name, reason);
-    write_fact(&(fact){.type = FACT_PROPERTY, .name = "dropped", .value = all->failed ? reason : (char *)all->bytes});
+    write_fact(&(fact){
+        .type = FACT_PROPERTY, .name = "dropped", .value = all->failed ? reason : (char *)all->bytes});
 }
 
 void store_note_loss(const char *reason) {

@@ -114,8 +114,9 @@ static bool make_room_while_waiting(recording *self, record_room room, bool esse
         store_add_loss("calls before MPI_Init were left out, since they filled their memory");
         return false;
     }
-    return enlarge(self, 2 * (size_t)status->body_capacity,
-                   (record_room){status->body_capacity + room.body, status->extension_capacity + room.extension});
+    return enlarge(
+        self, 2 * (size_t)status->body_capacity,
+        (record_room){status->body_capacity + room.body, status->extension_capacity + room.extension});
 }
 
 static bool make_room(recording *self, record_room room) {

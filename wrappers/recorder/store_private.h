@@ -19,8 +19,8 @@ typedef struct store_state {
     const thread_state *ender; /* the thread that is ending the process, if one is */
     trace_files files;
     journal log;
-    uint32_t home;   /* counts the .live files so far */
-    uint32_t stages; /* likewise */
+    uint32_t home;                             /* counts the .live files so far */
+    uint32_t stages;                           /* likewise */
     uint64_t former_counts[DUMPI_LABEL_LIMIT]; /* in stages of earlier .live files */
     buffer lanes, checkpoint;
 

@@ -95,7 +95,8 @@ static bool regain(guarded_fd *known, int fd) {
 }
 
 bool trace_files_verify(trace_files *files) {
-    return (is_intact(&files->folder) || regain(&files->folder, trace_files_open_directory(files->directory))) &&
+    return (is_intact(&files->folder) ||
+            regain(&files->folder, trace_files_open_directory(files->directory))) &&
            (is_intact(&files->trace) ||
             regain(&files->trace, open_out_of_the_way(files->folder.fd, files->trace_name, O_RDWR))) &&
            (is_intact(&files->live) ||

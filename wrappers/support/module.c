@@ -68,7 +68,8 @@ bool module_each(const char *prefix, bool (*visit)(void *handle, void *context),
     bool done = false;
     for (size_t at = 0; !done && at < paths.length; at += strlen((char *)paths.bytes + at) + 1) {
         const char *path = (char *)paths.bytes + at;
-        void *handle = starts_with(module_file_name(path), prefix) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        void *handle =
+            starts_with(module_file_name(path), prefix) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
         if (handle) {
             done = visit(handle, context);
             dlclose(handle);

@@ -15,8 +15,9 @@ extern "C" {
 enum {
     LIBDUMPI_PCONTROL_DISABLE = 0,
     LIBDUMPI_PCONTROL_ENABLE = 1,
-    LIBDUMPI_PCONTROL_ANNOTATE = 2,       /**< a printf format and its arguments */
-    LIBDUMPI_PCONTROL_ANNOTATE_KEY = 3,   /**< a uint64_t from 1 to 4095, then the same; a key keeps its first text */
+    LIBDUMPI_PCONTROL_ANNOTATE = 2, /**< a printf format and its arguments */
+    LIBDUMPI_PCONTROL_ANNOTATE_KEY =
+        3, /**< a uint64_t from 1 to 4095, then the same; a key keeps its first text */
     LIBDUMPI_PCONTROL_REGION_BEGIN = 1401, /**< a name */
     LIBDUMPI_PCONTROL_REGION_END = 1402,   /**< a name */
     LIBDUMPI_PCONTROL_KEYVAL = 1403        /**< a key and a value, both strings */
@@ -29,7 +30,8 @@ DUMPI_API void libdumpi_enable_profiling(void);
 /** For one call and its large-count form. DUMPI_ALL_FUNCTIONS means the master switch. */
 DUMPI_API void libdumpi_set_profiling(dumpi_function function, dumpi_setting setting);
 
-/** The same for any call, newer ones too, by a name such as "MPI_Ibarrier". Returns 0, or -1 if there is none. */
+/** The same for any call, newer ones too, by a name such as "MPI_Ibarrier". Returns 0, or -1 if there is
+ * none. */
 DUMPI_API int libdumpi_set_profiling_by_name(const char *name, dumpi_setting setting);
 
 /** Sets the fileroot. It is ignored once MPI has started. */
@@ -38,8 +40,8 @@ DUMPI_API void libdumpi_set_output(const char *fileroot);
 /** Statuses on or off, from the next call on. */
 DUMPI_API void libdumpi_set_status_output(dumpi_setting setting);
 
-/** The calls made, recorded or not, indexed by dumpi_function, with their total at DUMPI_ALL_FUNCTIONS. The array
- *  stays valid and up to date, which makes every later call a little slower. */
+/** The calls made, recorded or not, indexed by dumpi_function, with their total at DUMPI_ALL_FUNCTIONS. The
+ * array stays valid and up to date, which makes every later call a little slower. */
 DUMPI_API const uint32_t *libdumpi_call_counts(void);
 
 /** Mark a named stretch of the calling thread. Regions nest. */
