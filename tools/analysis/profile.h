@@ -1,0 +1,99 @@
+/* Where the time goes: calls, time and bytes by function, rank, communicator, call site and region.
+ * Texts may quote the trace, so escape them. Times are sums over ranks unless a member says otherwise. */
+#ifndef DUMPI_ANALYSIS_PROFILE_H
+#define DUMPI_ANALYSIS_PROFILE_H
+
+#include "analysis/caveats.h"
+#include "frame/feed.h"
+#include "frame/words.h"
+
+typedef struct profile_sums {
+    uint64_t count;
+    int64_t time_ns;
+    int64_t bytes_sent, bytes_received, bytes_read, bytes_written;
+} profile_sums;
+
+/* Over the ranks that were read; one that never made the call counts as 0. Ties go to the lower rank. */
+typedef struct profile_spread {
+    int64_t min, mean, max;
+    uint32_t min_rank, max_rank;
+} profile_spread;
+
+/* One MPI function. Bytes count for the call that describes them: MPI_Isend, not MPI_Wait. */
+typedef struct profile_call {
+    const dumpi_signature *signature;
+    profile_sums sums;
+    profile_spread time;
+    int64_t longest_ns;
+    uint64_t unrecorded; /* made, but not in the trace and not in `sums` */
+    uint64_t untimed;    /* in `sums.count`, but with no duration */
+    uint64_t unsized;    /* operations whose bytes are unknown */
+    uint64_t at_most;    /* receives that count with the room in their buffer */
+    uint64_t failed, empty_polls;
+} profile_call;
+
+typedef struct profile_rank {
+    uint32_t rank;
+    profile_sums sums; /* `time_ns` is its time in MPI, with nested calls counted once */
+    int64_t run_ns;    /* from the start of its first call to the end of its last */
+    int64_t thread_ns; /* the same for each of its threads, summed; what `time_ns` is a part of */
+    int64_t setup_ns;  /* the part of `time_ns` in MPI_Init, MPI_Finalize and their like */
+} profile_rank;
+
+/* Class 0 has the empty messages, and class k those from 2^(k-1) to 2^k - 1 bytes. */
+enum { PROFILE_SIZE_CLASSES = 64 };
+
+typedef struct profile_size {
+    uint64_t count;
+    int64_t bytes;
+} profile_size;
+
+typedef enum profile_axis { PROFILE_BY_COMM, PROFILE_BY_SITE, PROFILE_BY_REGION, PROFILE_AXES } profile_axis;
+
+/* The MPI calls on one communicator, window or file, from one call site, or directly within one region. */
+typedef struct profile_group {
+    char *name;
+    const dumpi_signature *signature; /* of a site */
+    profile_sums sums;
+    profile_spread time;
+    uint32_t ranks;   /* how many have it */
+    uint64_t visits;  /* of a region */
+    int64_t total_ns; /* of a region, from entry to exit */
+} profile_group;
+
+/* How much a PAPI counter rose. */
+typedef struct profile_counter {
+    char *name;
+    int64_t inside, outside; /* of MPI calls */
+} profile_counter;
+
+typedef struct profile {
+    uint32_t size;    /* of the job */
+    bool timed;       /* there are wall times; without them all times are 0 and mean nothing */
+    int64_t run_ns;   /* of the rank that ran longest */
+    profile_sums all; /* this, `thread_ns` and `setup_ns` are the sums of `ranks` */
+    int64_t thread_ns, setup_ns;
+    profile_spread time; /* in MPI */
+
+    ARRAY_OF(profile_call) calls; /* by falling time, then count */
+    ARRAY_OF(profile_rank) ranks; /* those that were read, rising */
+    /* Point-to-point messages as sent, and what each member puts into a collective. */
+    profile_size message_sizes[PROFILE_SIZE_CLASSES], collective_sizes[PROFILE_SIZE_CLASSES];
+    ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
+    ARRAY_OF(profile_counter) counters;
+
+    words findings; /* sentences, the weightiest first */
+    caveats limits;
+} profile;
+
+typedef struct profile_request {
+    bool by[PROFILE_AXES];
+    unsigned jobs; /* 0 for all cores */
+} profile_request;
+
+/* Reads the feed's ranks and the calls that its tour selects, after tour_survey(). Failures go to the tour,
+ * and the result has what could be read. */
+void profile_compute(profile *result, feed *from, const profile_request *request);
+void profile_free(profile *result);
+
+#endif
