@@ -1,6 +1,6 @@
 # frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
 # objects that it uses.
-file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c classic/*.c convert/*.c
+file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c check/*.c classic/*.c convert/*.c
     flat/*.c replay/*.c)
 set(classic_tools dumpi2ascii)
 foreach(tool IN LISTS classic_tools)

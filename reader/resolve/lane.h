@@ -23,6 +23,7 @@ typedef struct workshop {
 typedef struct membership {
     placing place; /* with no scope if that is unknown */
     int64_t id;
+    const char *name;
     int64_t collectives; /* entered so far; negative if unknown */
     bool is_new;         /* defined, and the call that made it is still to come */
     topology *shape;
@@ -109,6 +110,7 @@ static inline void lane_place(operation *op, const membership *subject) {
     op->shown.scope_rank = subject->place.rank;
     op->shown.side = subject->place.side;
     op->shown.handle = subject->id;
+    op->shown.handle_name = subject->name;
 }
 
 /* An operation of the current call, which is in no list yet. */

@@ -8,14 +8,16 @@ membership *objects_find(lane *rank, dumpi_kind kind, int64_t id) {
     if (found)
         return found;
     found = lookup_record(lane_memory(rank), &rank->objects, KEY(id, kind), sizeof *found);
-    *found = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .id = id, .collectives = -1};
+    *found = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .id = id, .name = "", .collectives = -1};
     return found;
 }
 
 static void rebind(lane *rank, membership *object, placing place) {
     one_sided_take_all(rank, object, &rank->orphans);
     pool_give(object->shape);
-    *object = (membership){.place = place, .id = object->id, .is_new = true};
+    *object = (membership){.place = place, .id = object->id, .name = "", .is_new = true};
+    if (place.scope && rank->is_classic)
+        object->name = place.scope->shown.name;
     if (!place.scope) {
         object->place.rank = DUMPI_RANK_UNKNOWN;
         object->collectives = -1;
@@ -37,6 +39,10 @@ static void define_scope(lane *rank, const dumpi_definition *definition, bool is
     placing place = atlas_place(rank->shop->atlas, rank->known, definition);
     if (place.scope != object->place.scope)
         rebind(rank, object, place);
+    if (place.scope && strcmp(definition->name, object->name) != 0)
+        object->name = strcmp(definition->name, place.scope->shown.name) == 0
+                           ? place.scope->shown.name
+                           : pool_copy_text(lane_memory(rank), definition->name);
     if (is_inherited && place.scope)
         note_inherited(rank, object,
                        definition->kind == DUMPI_KIND_COMM ? definition->comm.collectives
@@ -69,12 +75,12 @@ static void define(void *context, const dumpi_definition *definition) {
 }
 
 void objects_begin(lane *rank) {
-    rank->nowhere = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .collectives = -1};
+    rank->nowhere = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .name = "", .collectives = -1};
     rank->subject = &rank->nowhere;
     const placing places[] = {{rank->known->self, 0, 0}, {rank->shop->atlas->world, (int32_t)rank->world, 0}};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         rank->recent = objects_find(rank, DUMPI_KIND_COMM, i ? DUMPI_ID_COMM_WORLD : DUMPI_ID_COMM_SELF);
-        *rank->recent = (membership){.place = places[i], .id = rank->recent->id};
+        *rank->recent = (membership){.place = places[i], .id = rank->recent->id, .name = ""};
         if (has_lost_start(rank))
             note_inherited(rank, rank->recent, -1);
     }

@@ -134,6 +134,7 @@ static void give_call(dumpi_stream *stream, const lane *rank, dumpi_event_kind k
     event->completed_count = rank->completed.count;
     event->posted = rank->posted.items;
     event->completed = rank->completed.items;
+    event->doubts = kind == DUMPI_EVENT_END ? rank->lost.all : 0;
 }
 
 static void give_match(dumpi_stream *stream) {
@@ -170,7 +171,6 @@ static void release_match(dumpi_stream *stream) {
     event->send = event->receive = NULL;
     event->collective = NULL;
     event->match = DUMPI_MATCH_OPEN;
-    event->doubts = 0;
 }
 
 /* Returns the time of the lane's next event. */

@@ -1,7 +1,8 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
- * and checks its promises. WHAT is scopes, calls, operations, messages, collectives or totals, or a flag for
+ * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth or totals, or a flag for
  * the stream: entries, sizes, pending, or nomatch. An operation is shown as RANK#ID. */
 #include "promises.h"
+#include "truth.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,6 +139,8 @@ static void add_up(totals *sum, const dumpi_event *event) {
 }
 
 static void print_event(const dumpi_event *event) {
+    if (wants("truth"))
+        truth_print(event);
     if (wants("calls") && event->call)
         printf("%u %s%s gap=%" PRId64 "\n", event->rank, event->kind == DUMPI_EVENT_ENTRY ? "enters " : "",
                name_of(event->call->signature), event->gap_ns);

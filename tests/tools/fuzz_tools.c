@@ -1,9 +1,10 @@
 /* The input is the .bin files of a run, one after the other. It goes through the printers and the analyses.
  */
 #include "../fuzz/harness.h"
+#include "check/semantics.h"
 #include "classic/sections.h"
 #include "hang/follow.h"
-#include "hang/match.h"
+#include "hang/needs.h"
 #include "hang/report.h"
 #include "hang/verdict.h"
 #include "info/summary.h"
@@ -43,13 +44,18 @@ static void describe(output *out, tour *in) {
 }
 
 static void diagnose(output *out, tour *in) {
+    feed from;
+    if (!feed_open(&from, in))
+        return;
     job whole;
-    follow_run(&whole, in);
-    match_job(&whole);
+    follow_run(&whole, &from);
+    needs_find(&whole);
     verdict_reach(&whole);
     report_text(out, &whole, false);
     report_json(out, &whole);
     job_free(&whole);
+    semantics_check(out, &from, true);
+    feed_close(&from);
 }
 
 static void apply(void (*work)(output *, tour *), const char *prefix) {

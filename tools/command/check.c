@@ -1,3 +1,4 @@
+#include "check/semantics.h"
 #include "command/commands.h"
 #include "container/format.h"
 #include "frame/message.h"
@@ -13,6 +14,8 @@ typedef struct audit {
     uint64_t calls, findings;
     size_t files, damaged_files, classic_files;
     char *first_finding;
+    const char *strict, *all_lines;
+    semantics meaning;
 } audit;
 
 static void print_finding(void *context, const dumpi_finding *finding) {
@@ -54,6 +57,12 @@ static int verify_run(audit *sum, const char *path, selection *choice) {
         else if (tour_open_trace(&in, DUMPI_VIEW_LOCAL))
             sum->classic_files += (dumpi_trace_describe(in.trace)->flags & DUMPI_TRACE_CLASSIC_FILE) != 0;
     }
+    feed from;
+    if (feed_open(&from, &in)) {
+        progress_begin("matching", false);
+        sum->meaning = semantics_check(&sum->out, &from, sum->all_lines);
+        feed_close(&from);
+    }
     return tour_close(&in);
 }
 
@@ -70,15 +79,22 @@ static bool is_unopenable_file(const char *path) {
 
 static int check_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const command_option options[] = {SELECTION_RANK_OPTION(choice), {0}};
+    audit sum = {.out = output_standard()};
+    const command_option options[] = {
+        SELECTION_RANK_OPTION(choice),
+        {"strict", 0, NULL, "exit 1 on the program's own faults too", &sum.strict},
+        {"all", 'a', NULL, "list every fault, not just the first of each kind", &sum.all_lines},
+        {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool lone = is_unopenable_file(path);
     selection_parse(&choice, self);
-    audit sum = {.out = output_standard()};
     int status = lone ? !verify_file(&sum, path) : verify_run(&sum, path, &choice);
     if (sum.findings)
         message_say("damage in %zu of %zu file%s, first in %s", sum.damaged_files, sum.files,
                     units_plural(sum.files), sum.first_finding);
+    semantics_summarize(&sum.out, &sum.meaning, sum.strict);
+    if (status == STATUS_SUCCESS && sum.strict && semantics_faults(&sum.meaning))
+        status = message_fail("%s has no damage, but the program has faults", path);
     if (status == STATUS_SUCCESS)
         output_printf(&sum.out, "ok: %zu rank%s, %s call%s, no damage%s\n", sum.files,
                       units_plural(sum.files), units_count(sum.calls).text, units_plural(sum.calls),
@@ -90,10 +106,13 @@ static int check_main(const command *self, int argc, char **argv) {
 
 const command check_command = {
     .name = "check",
-    .summary = "verify that a trace is whole",
+    .summary = "verify that a trace is whole and consistent",
     .operands = "TRACE",
-    .description = "Reads all of a trace and verifies its checksums, its structure and its footer's counts.\n"
-                   "Names the file and offset of any damage. Exits 1 on damage or missing ranks.\n",
-    .examples = "  dumpi check traces\n",
+    .description =
+        "Reads all of a trace and verifies its checksums, its structure and its footer's counts.\n"
+        "Names the file and offset of any damage. Then lists the program's own faults: unmatched\n"
+        "messages, mismatched collectives and leaked requests. Exits 1 on damage or missing ranks\n"
+        "and, with --strict, on such a fault.\n",
+    .examples = "  dumpi check traces\n  dumpi check --strict traces\n",
     .main = check_main,
 };

@@ -2,7 +2,7 @@
 #include "frame/message.h"
 #include "frame/progress.h"
 #include "hang/follow.h"
-#include "hang/match.h"
+#include "hang/needs.h"
 #include "hang/report.h"
 #include "hang/verdict.h"
 
@@ -27,15 +27,16 @@ static int hang_main(const command *self, int argc, char **argv) {
         tour_close(&in);
         return STATUS_FAILURE;
     }
-    job whole;
     progress_begin("reading", false);
-    follow_run(&whole, &in);
-    bool any_read = in.traces_opened > 0;
-    int status = tour_close(&in);
-
+    feed from;
+    if (!feed_open(&from, &in))
+        return tour_close(&in);
+    job whole;
+    follow_run(&whole, &from);
+    progress_end();
     output out = output_standard();
-    if (any_read) {
-        match_job(&whole);
+    if (in.traces_opened) {
+        needs_find(&whole);
         verdict_reach(&whole);
         if (as_json)
             report_json(&out, &whole);
@@ -43,9 +44,10 @@ static int hang_main(const command *self, int argc, char **argv) {
             report_text(&out, &whole, all_lines != NULL);
     }
     if (whole.found.kind == VERDICT_DEADLOCK)
-        status = STATUS_FAILURE;
+        in.status = STATUS_FAILURE;
     job_free(&whole);
-    return output_finish(&out, status);
+    feed_close(&from);
+    return output_finish(&out, tour_close(&in));
 }
 
 const command hang_command = {

@@ -61,7 +61,7 @@ const dumpi_event *feed_next(feed *from) {
             show_progress(from);
         if (result == DUMPI_OK)
             return event;
-        if (result != DUMPI_END)
+        if (result == DUMPI_ENOMEM || (result != DUMPI_END && !from->is_silent))
             tour_fail(from->in, &err);
         if (result == DUMPI_END || result == DUMPI_ENOMEM)
             return NULL;

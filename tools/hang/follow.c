@@ -1,6 +1,6 @@
 #include "hang/follow.h"
 
-#include "hang/ledger.h"
+#include "frame/table.h"
 #include "print/symbols.h"
 #include <poll.h>
 #include <stdlib.h>
@@ -13,14 +13,16 @@ enum {
     STALE_GAPS = 10       /* a silence of so many usual gaps, and of a second, ends the polling */
 };
 
+typedef ARRAY_OF(int64_t) request_list;
+
 typedef struct poll_run {
     const dumpi_signature *signature;
-    uint64_t count, site;
+    uint64_t count, site, first_call;
     int64_t first_ns, last_ns;
     int64_t last_cpu_ns;
     double cpu_between_ns;
     bool mixed;
-    table subjects; /* an operation for each thing polled; a request has only its id */
+    table subjects; /* the id of each request polled, and 0 for each probe */
 } poll_run;
 
 typedef struct thread_state {
@@ -28,18 +30,47 @@ typedef struct thread_state {
     bool has_communicated, has_stay;
     size_t stay_index;
     uint16_t stay_depth;
+    request_list awaited; /* by its stay; what they are is told at the rank's end */
     poll_run polling;
 } thread_state;
 
 typedef struct follower {
-    ledger book;
+    standing *rank;
     const dumpi_trace *trace;
     symbols *code;
-    table threads;   /* thread_state by id */
-    table published; /* for a request's id, where its operations are in the rank's `pending` */
+    table threads; /* thread_state by id */
     uint64_t last_site;
     int64_t now_ns; /* since 1970 */
 } follower;
+
+/* The first parameter of this kind, hidden ones aside, or NULL. */
+static const dumpi_param *param_of_kind(const dumpi_signature *signature, dumpi_kind kind) {
+    for (unsigned i = 0; i < signature->param_count; i++)
+        if (signature->params[i].kind == kind && !(signature->params[i].flags & DUMPI_PARAM_HIDDEN))
+            return &signature->params[i];
+    return NULL;
+}
+
+/* Whether it can neither wait for another rank nor serve one. */
+static bool is_local(const dumpi_signature *signature) {
+    return (signature->role == DUMPI_ROLE_LOCAL || signature->role == DUMPI_ROLE_ENTER ||
+            signature->role == DUMPI_ROLE_EXIT) &&
+           !(signature->flags & (DUMPI_SIGNATURE_COLLECTIVE | DUMPI_SIGNATURE_PARTITIONED));
+}
+
+/* MPI_Session_finalize has the role too, but involves only those who share a communicator. */
+static bool is_world_finalize(const dumpi_signature *signature) {
+    return signature->role == DUMPI_ROLE_FINALIZE && signature->param_count == 0;
+}
+
+static size_t requests_of(const dumpi_call *call, const int64_t **ids) {
+    const dumpi_value *value = dumpi_call_arg_of_kind(call, DUMPI_KIND_REQUEST, 0);
+    if (!value)
+        return 0;
+    bool is_one = call->signature->params[value - call->args].shape == DUMPI_SHAPE_SCALAR;
+    *ids = is_one ? &value->number : value->numbers;
+    return is_one ? 1 : (size_t)value->number;
+}
 
 static char *site_text(const follower *on, uint64_t site) {
     if (!site)
@@ -53,42 +84,31 @@ static char *site_text(const follower *on, uint64_t site) {
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
     int64_t age = selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns));
-    return on->book.rank->running && wall_ns && age > 0 ? age : 0;
+    return on->rank->running && wall_ns && age > 0 ? age : 0;
 }
 
-static operation *publish(follower *on, const operation *part) {
-    operation *copy = memory_zeroed(1, sizeof *copy);
-    *copy = *part;
-    return *ARRAY_ADD(on->book.rank->pending) = copy;
+static operation_kind kind_of(const dumpi_operation *op) {
+    static const operation_kind kinds[DUMPI_OPERATION_UNKNOWN + 1] = {
+        [DUMPI_OPERATION_SEND] = OPERATION_SEND,
+        [DUMPI_OPERATION_RECEIVE] = OPERATION_RECEIVE,
+        [DUMPI_OPERATION_PROBE] = OPERATION_PROBE,
+        [DUMPI_OPERATION_COLLECTIVE] = OPERATION_COLLECTIVE};
+    if (op->kind == DUMPI_OPERATION_LOCAL && op->peer == DUMPI_RANK_NULL)
+        return OPERATION_TRIVIAL;
+    return op->scope ? kinds[op->kind] : OPERATION_OPAQUE;
 }
 
-/* Returns the position of the request's first operation. */
-static size_t publish_request(follower *on, const activity *doing) {
-    size_t *from_one = table_at(&on->published, TABLE_KEY(doing->parts[0].request));
-    if (!*from_one) {
-        *from_one = on->book.rank->pending.count + 1;
-        for (unsigned i = 0; i < doing->count; i++)
-            publish(on, &doing->parts[i]);
-    }
-    return *from_one - 1;
-}
-
-static void await_request(follower *on, stay *waiting, int64_t id) {
-    const tracked_request *request = table_find(&on->book.requests, TABLE_KEY(id));
-    if (id == DUMPI_ID_REQUEST_NULL || (request && !request->active))
-        return;
-    const activity *doing = request ? &request->doing : &(activity){{{.request = id}}, 1};
-    size_t first = publish_request(on, doing);
-    for (unsigned i = 0; i < doing->count; i++)
-        *ARRAY_ADD(waiting->operations) = on->book.rank->pending.items[first + i];
+static void await(stay *waiting, const dumpi_operation *op) {
+    *ARRAY_ADD(waiting->operations) =
+        (operation){.kind = kind_of(op), .origin = op->origin, .resolved = op, .request = op->request};
 }
 
 static bool takes_any(const dumpi_signature *signature) {
-    return signature_param(signature, DUMPI_KIND_INDEX) && signature_param(signature, DUMPI_KIND_REQUEST);
+    return param_of_kind(signature, DUMPI_KIND_INDEX) && param_of_kind(signature, DUMPI_KIND_REQUEST);
 }
 
 static stay *begin_stay(follower *on, thread_state *thread, const stay *start, uint64_t site) {
-    standing *rank = on->book.rank;
+    standing *rank = on->rank;
     if (!thread->has_stay) {
         thread->has_stay = true;
         thread->stay_index = rank->stays.count;
@@ -98,6 +118,7 @@ static stay *begin_stay(follower *on, thread_state *thread, const stay *start, u
     free(waiting->operations.items);
     free(waiting->site);
     *waiting = *start;
+    thread->awaited.count = 0;
     waiting->thread = thread->id;
     waiting->site = site_text(on, site);
     waiting->age_ns = age_of(on, start->start_ns);
@@ -105,8 +126,8 @@ static stay *begin_stay(follower *on, thread_state *thread, const stay *start, u
 }
 
 /* A thread waits in the innermost of its calls. */
-static void note_unfinished(follower *on, thread_state *thread, const dumpi_call *call,
-                            const activity *doing) {
+static void note_unfinished(follower *on, thread_state *thread, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
     if (thread->has_stay && call->depth < thread->stay_depth)
         return;
     const dumpi_signature *signature = call->signature;
@@ -117,12 +138,18 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_call
     if (signature->flags & (DUMPI_SIGNATURE_NONBLOCKING | DUMPI_SIGNATURE_POLL))
         return;
     const int64_t *ids;
-    if (signature->role == DUMPI_ROLE_COMPLETION)
-        for (size_t i = 0, count = call_numbers(call, DUMPI_KIND_REQUEST, &ids); i < count; i++)
-            await_request(on, waiting, ids[i]);
-    for (unsigned i = 0; i < doing->count; i++)
-        if (!(signature->flags & DUMPI_SIGNATURE_PERSISTENT) || doing->parts[i].kind == OPERATION_COLLECTIVE)
-            *ARRAY_ADD(waiting->operations) = publish(on, &doing->parts[i]);
+    if (signature->role == DUMPI_ROLE_COMPLETION) {
+        for (size_t i = 0, count = requests_of(call, &ids); i < count; i++)
+            *ARRAY_ADD(thread->awaited) = ids[i];
+    } else if (event->posted_count) {
+        for (size_t i = 0; i < event->posted_count; i++)
+            await(waiting, event->posted[i]);
+    } else if (!(signature->flags & DUMPI_SIGNATURE_PERSISTENT) &&
+               !param_of_kind(signature, DUMPI_KIND_REQUEST)) {
+        *ARRAY_ADD(waiting->operations) =
+            (operation){.kind = is_world_finalize(signature) ? OPERATION_FINALIZE : OPERATION_OPAQUE,
+                        .origin = signature};
+    }
 }
 
 static bool is_failed_poll(const dumpi_call *call, const thread_state *thread) {
@@ -134,21 +161,27 @@ static bool is_failed_poll(const dumpi_call *call, const thread_state *thread) {
     return (call->present >> found & 1) && call->args[found].number == 0;
 }
 
-static void note_poll(follower *on, poll_run *run, const dumpi_call *call) {
+static int64_t number_of(const dumpi_call *call, dumpi_kind kind) {
+    const dumpi_value *value = dumpi_call_arg_of_kind(call, kind, 0);
+    return value ? value->number : 0;
+}
+
+static void note_poll(poll_run *run, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
     size_t known = run->subjects.count;
     const int64_t *ids;
-    for (size_t i = 0, count = call_numbers(call, DUMPI_KIND_REQUEST, &ids); i < count; i++)
-        *(operation *)table_at(&run->subjects, TABLE_KEY(ids[i])) =
-            (operation){.request = ids[i], .order = i};
-    if (!signature_param(call->signature, DUMPI_KIND_REQUEST)) {
-        operation probe = ledger_activity_of(&on->book, call).parts[0];
-        *(operation *)table_at(&run->subjects, TABLE_KEY((intptr_t)probe.own, probe.peer, probe.tag)) = probe;
-    }
+    size_t count = requests_of(call, &ids);
+    for (size_t i = 0; i < count; i++)
+        *(int64_t *)table_at(&run->subjects, TABLE_KEY(0, ids[i])) = ids[i];
+    if (!param_of_kind(call->signature, DUMPI_KIND_REQUEST))
+        table_at(&run->subjects, TABLE_KEY((intptr_t)event->scope + 1, number_of(call, DUMPI_KIND_SOURCE),
+                                           number_of(call, DUMPI_KIND_TAG)));
     if (run->count++) {
         run->mixed |= run->subjects.count != known;
         run->cpu_between_ns += (double)selection_since(call->cpu_start_ns, run->last_cpu_ns);
     } else {
         run->first_ns = call->start_ns;
+        run->first_call = event->number;
     }
     run->signature = call->signature;
     run->site = call->site;
@@ -158,7 +191,7 @@ static void note_poll(follower *on, poll_run *run, const dumpi_call *call) {
 
 static void end_polling(poll_run *run) {
     table_free(&run->subjects);
-    *run = (poll_run){.subjects = TABLE_OF(operation)};
+    *run = (poll_run){.subjects = TABLE_OF(int64_t)};
 }
 
 static bool has_stopped_polling(const stay *waiting, int64_t silence_ns) {
@@ -166,14 +199,15 @@ static bool has_stopped_polling(const stay *waiting, int64_t silence_ns) {
     return silence_ns > NS_PER_SECOND && (double)silence_ns > STALE_GAPS * gap;
 }
 
-static int by_order(const void *left_item, const void *right_item) {
-    const operation *left = *(operation *const *)left_item, *right = *(operation *const *)right_item;
-    if (left->order != right->order)
-        return COMPARE(left->order, right->order);
-    return left->peer != right->peer ? COMPARE(left->peer, right->peer) : COMPARE(left->tag, right->tag);
+static int by_posting(const void *left_item, const void *right_item) {
+    const operation *left = left_item, *right = right_item;
+    if (left->resolved && right->resolved)
+        return COMPARE(left->resolved->id, right->resolved->id);
+    return left->resolved || right->resolved ? COMPARE(!left->resolved, !right->resolved)
+                                             : COMPARE(left->request, right->request);
 }
 
-static void note_polling(follower *on, thread_state *thread) {
+static void note_polling(follower *on, thread_state *thread, const dumpi_event *end) {
     const poll_run *run = &thread->polling;
     stay start = {.signature = run->signature,
                   .start_ns = run->first_ns,
@@ -183,26 +217,27 @@ static void note_polling(follower *on, thread_state *thread) {
     if (has_stopped_polling(&start, age_of(on, run->last_ns)))
         return;
     stay *waiting = begin_stay(on, thread, &start, run->site);
-    on->book.rank->works_between_polls |= run->cpu_between_ns > (double)run->count * WORK_NS;
+    on->rank->works_between_polls |= run->cpu_between_ns > (double)run->count * WORK_NS;
     size_t position = 0;
-    for (operation *subject; (subject = table_next(&run->subjects, &position));) {
-        subject->order = on->book.operations;
-        if (subject->request)
-            await_request(on, waiting, subject->request);
-        else
-            *ARRAY_ADD(waiting->operations) = publish(on, subject);
+    for (const int64_t *id; (id = table_next(&run->subjects, &position));)
+        if (*id)
+            *ARRAY_ADD(thread->awaited) = *id;
+    for (size_t i = 0; i < end->completed_count; i++) {
+        const dumpi_operation *op = end->completed[i];
+        if (op->flags & DUMPI_OPERATION_POLLED && op->posted.thread == thread->id &&
+            op->posted.number >= run->first_call)
+            await(waiting, op);
     }
-    ARRAY_SORT(waiting->operations, by_order);
+    if (!waiting->operations.count && !thread->awaited.count)
+        *ARRAY_ADD(waiting->operations) = (operation){.kind = OPERATION_OPAQUE, .origin = run->signature};
 }
 
-static void follow_call(follower *on, const dumpi_call *call) {
-    standing *rank = on->book.rank;
+static void follow_call(follower *on, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    standing *rank = on->rank;
     thread_state *thread = table_at(&on->threads, TABLE_KEY(call->thread));
     thread->id = call->thread;
-    thread->polling.subjects.value_size = sizeof(operation);
-    if (!on->book.calls_begun)
-        rank->first_ns = call->end_ns;
-    on->book.calls_begun = true;
+    thread->polling.subjects.value_size = sizeof(int64_t);
     rank->last_ns = call->end_ns > rank->last_ns ? call->end_ns : rank->last_ns;
     uint8_t role = call->signature->role;
     if (role == DUMPI_ROLE_ENTER || role == DUMPI_ROLE_EXIT)
@@ -212,62 +247,72 @@ static void follow_call(follower *on, const dumpi_call *call) {
         on->last_site = call->site;
     }
     if (is_failed_poll(call, thread)) {
-        note_poll(on, &thread->polling, call);
+        note_poll(&thread->polling, event);
         return;
     }
-    activity doing;
-    if (ledger_enter(&on->book, call, &doing)) {
+    rank->in_finalize |= is_world_finalize(call->signature);
+    if (!is_local(call->signature) && (role != DUMPI_ROLE_COMPLETION || event->completed_count)) {
         thread->has_communicated |= role != DUMPI_ROLE_INIT;
         end_polling(&thread->polling);
     }
     if (role == DUMPI_ROLE_ABORT)
         rank->state = RANK_ABORTED;
     else if (!(call->flags & DUMPI_IS_UNFINISHED))
-        rank->state = doing.count && doing.parts[0].kind == OPERATION_FINALIZE ? RANK_FINALIZED : rank->state;
-    else if (!signature_is_local(call->signature) || thread->polling.count < FEWEST_POLLS)
-        note_unfinished(on, thread, call, &doing);
+        rank->state = is_world_finalize(call->signature) ? RANK_FINALIZED : rank->state;
+    else if (!is_local(call->signature) || thread->polling.count < FEWEST_POLLS)
+        note_unfinished(on, thread, event);
 }
 
 static int by_thread(const void *left, const void *right) {
     return COMPARE(((const stay *)left)->thread, ((const stay *)right)->thread);
 }
 
-static void conclude(follower *on) {
-    standing *rank = on->book.rank;
+/* A request that is not under way is an idle persistent one, unless the trace lacks its start. */
+static void await_requests(stay *waiting, const request_list *ids, const dumpi_event *end) {
+    table is_pending = TABLE_OF(bool);
+    for (size_t i = 0; i < ids->count; i++)
+        table_at(&is_pending, TABLE_KEY(ids->items[i]));
+    for (size_t i = 0; i < end->completed_count; i++) {
+        bool *found = end->completed[i]->request
+                          ? table_find(&is_pending, TABLE_KEY(end->completed[i]->request))
+                          : NULL;
+        if (found) {
+            *found = true;
+            await(waiting, end->completed[i]);
+        }
+    }
+    for (size_t i = 0; i < ids->count && end->doubts & ~(uint32_t)DUMPI_DOUBT_ENDED; i++)
+        if (ids->items[i] != DUMPI_ID_REQUEST_NULL &&
+            !*(bool *)table_at(&is_pending, TABLE_KEY(ids->items[i])))
+            *ARRAY_ADD(waiting->operations) = (operation){.kind = OPERATION_OPAQUE, .request = ids->items[i]};
+    table_free(&is_pending);
+    ARRAY_SORT(waiting->operations, by_posting);
+}
+
+static void conclude_threads(follower *on, const dumpi_event *end) {
+    standing *rank = on->rank;
     size_t position = 0;
     for (thread_state *thread; (thread = table_next(&on->threads, &position));) {
         if (!thread->has_stay && thread->polling.count >= FEWEST_POLLS)
-            note_polling(on, thread);
+            note_polling(on, thread, end);
+        if (thread->has_stay)
+            await_requests(&rank->stays.items[thread->stay_index], &thread->awaited, end);
         rank->has_idle_thread |= !thread->has_stay && thread->has_communicated && !rank->in_finalize;
         end_polling(&thread->polling);
+        free(thread->awaited.items);
     }
-    position = 0;
-    for (const tracked_request *request; (request = table_next(&on->book.requests, &position));)
-        if (request->active)
-            publish_request(on, &request->doing);
-    ARRAY_SORT(rank->pending, by_order);
+    table_free(&on->threads);
     ARRAY_SORT(rank->stays, by_thread);
-    rank->last_site = site_text(on, on->last_site);
 }
 
-static void count_calls_made(standing *rank, const dumpi_trace *trace) {
-    bool start_dropped = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_START_DROPPED;
-    rank->messages_known = !start_dropped;
-    rank->collectives_known = true;
+static uint64_t count_advances(const dumpi_trace *trace) {
+    uint64_t advances = 0;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        if (!signature || signature_is_local(signature))
-            continue;
-        uint64_t made = dumpi_trace_calls_made(trace, label);
-        rank->advances += signature->poll_param < 0 ? made : 0;
-        if (start_dropped || made <= dumpi_trace_calls_held(trace, label))
-            continue;
-        rank->calls_filtered = true;
-        if (signature->flags & DUMPI_SIGNATURE_COLLECTIVE)
-            rank->collectives_known = false;
-        else if (signature->poll_param < 0)
-            rank->messages_known = false;
+        if (signature && !is_local(signature) && signature->poll_param < 0)
+            advances += dumpi_trace_calls_made(trace, label);
     }
+    return advances;
 }
 
 static void set_state(standing *rank, rank_state state) {
@@ -276,10 +321,11 @@ static void set_state(standing *rank, rank_state state) {
         standing_drop_stay(rank, rank->stays.count - 1);
 }
 
-static rank_state final_state(const standing *rank, const tour *in) {
-    const char *ending = dumpi_trace_property(in->trace, "ending");
+static rank_state final_state(const standing *rank, const dumpi_event *end) {
+    const char *ending = dumpi_trace_property(end->trace, "ending");
     ending = ending ? ending : "";
-    if (!in->trace_is_whole || strcmp(ending, "cut") == 0)
+    if (end->doubts & DUMPI_DOUBT_DAMAGED || dumpi_trace_describe(end->trace)->state == DUMPI_TRACE_CUT ||
+        strcmp(ending, "cut") == 0)
         return RANK_UNKNOWN;
     if (rank->state == RANK_ABORTED || strcmp(ending, "abort") == 0)
         return RANK_ABORTED;
@@ -288,50 +334,60 @@ static rank_state final_state(const standing *rank, const tour *in) {
     if (strcmp(ending, "exit") == 0)
         return RANK_EXITED;
     /* sst-dumpi finishes a file only when the process ends in good order. */
-    if (dumpi_trace_describe(in->trace)->flags & DUMPI_TRACE_CLASSIC_FILE)
-        return dumpi_trace_calls_made(in->trace, DUMPI_CALL_Finalize) ? RANK_FINALIZED : RANK_EXITED;
+    if (dumpi_trace_describe(end->trace)->flags & DUMPI_TRACE_CLASSIC_FILE)
+        return dumpi_trace_calls_made(end->trace, DUMPI_CALL_Finalize) ? RANK_FINALIZED : RANK_EXITED;
     return rank->stays.count ? RANK_WAITING : RANK_OUTSIDE;
 }
 
-static void follow_rank(job *whole, tour *in, symbols *code) {
-    standing *rank = whole->ranks[in->file->rank] = memory_zeroed(1, sizeof *rank);
-    rank->running = dumpi_trace_describe(in->trace)->state == DUMPI_TRACE_RUNNING;
-    count_calls_made(rank, in->trace);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    follower on = {.trace = in->trace,
-                   .code = code,
-                   .threads = TABLE_OF(thread_state),
-                   .published = TABLE_OF(size_t),
-                   .now_ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec};
-    ledger_begin(&on.book, whole, in->file->rank);
-    dumpi_trace_on_definition(in->trace, ledger_define, &on.book);
-    for (const dumpi_call *call; (call = tour_next_call(in));)
-        follow_call(&on, call);
-    dumpi_trace_on_definition(in->trace, NULL, NULL);
-    conclude(&on);
-    set_state(rank, final_state(rank, in));
+static void end_rank(follower *on, const dumpi_event *end) {
+    standing *rank = on->rank;
+    conclude_threads(on, end);
+    for (size_t i = 0; i < end->completed_count; i++)
+        if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
+            *ARRAY_ADD(rank->collectives) = end->completed[i];
+    rank->last_site = site_text(on, on->last_site);
+    rank->calls_filtered = end->doubts & DUMPI_DOUBT_FILTERED;
+    rank->advances = rank->running ? count_advances(on->trace) : 0;
+    set_state(rank, final_state(rank, end));
     rank->in_finalize |= rank->state == RANK_FINALIZED;
-    if (rank->state == RANK_UNKNOWN)
-        rank->messages_known = rank->collectives_known = false;
-    ledger_end(&on.book);
-    table_free(&on.threads);
-    table_free(&on.published);
+}
+
+static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
+    follower *all = memory_zeroed(whole->size, sizeof *all);
+    symbols *code = symbols_new();
+    for (const dumpi_event *event; (event = feed_next(from));) {
+        if (event->kind != DUMPI_EVENT_CALL && event->kind != DUMPI_EVENT_END)
+            continue;
+        follower *on = &all[event->rank];
+        if (!on->rank) {
+            *on = (follower){
+                memory_zeroed(1, sizeof(standing)), event->trace, code, TABLE_OF(thread_state), 0, now_ns};
+            on->rank->running = dumpi_trace_describe(event->trace)->state == DUMPI_TRACE_RUNNING;
+        }
+        if (event->call) {
+            follow_call(on, event);
+        } else {
+            end_rank(on, event);
+            whole->ranks[event->rank] = on->rank;
+            from->in->traces_opened++;
+        }
+    }
+    symbols_free(code);
+    free(all);
 }
 
 /* The ranks were read at different moments, so a cycle is real only among those that have not moved since. */
 static void look_again(job *whole, const tour *in) {
     poll(NULL, 0, SECOND_LOOK_MS);
     for (uint32_t world = 0; world < whole->size; world++) {
-        standing *rank = whole->ranks[world], later = {0};
+        standing *rank = whole->ranks[world];
         dumpi_trace *trace;
         if (!rank || !rank->running || (rank->state != RANK_WAITING && rank->state != RANK_OUTSIDE) ||
             dumpi_run_open_rank(in->run, world, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
             continue;
-        count_calls_made(&later, trace);
-        dumpi_trace_close(trace);
-        if (later.advances != rank->advances)
+        if (count_advances(trace) != rank->advances)
             set_state(rank, RANK_ACTIVE);
+        dumpi_trace_close(trace);
     }
 }
 
@@ -355,13 +411,16 @@ static void drop_stopped_polling(job *whole) {
     }
 }
 
-void follow_run(job *whole, tour *in) {
+void follow_run(job *whole, feed *from) {
+    tour *in = from->in;
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
-    symbols *code = symbols_new();
-    while (tour_next_trace(in, DUMPI_VIEW_TRUE))
-        follow_rank(whole, in, code);
-    symbols_free(code);
+    tour_survey(in, false);
+    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING))
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    follow_ranks(whole, from, now.tv_sec * NS_PER_SECOND + now.tv_nsec);
     if (in->running.count)
         look_again(whole, in);
     drop_stopped_polling(whole);

@@ -1,11 +1,11 @@
-/* Reads a run to find where each rank stands. */
+/* Reads a run to its end, and notes what each thread was doing there. */
 #ifndef DUMPI_HANG_FOLLOW_H
 #define DUMPI_HANG_FOLLOW_H
 
-#include "frame/tour.h"
+#include "frame/feed.h"
 #include "hang/model.h"
 
-/* Fills `whole`, which the caller frees with job_free(). A running job is looked at twice. */
-void follow_run(job *whole, tour *in);
+/* Begins `whole`, which points into the feed's stream. The tour counts the traces that were read. */
+void follow_run(job *whole, feed *from);
 
 #endif

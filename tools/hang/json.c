@@ -1,25 +1,26 @@
 #include "hang/report.h"
 
-static void write_scope(json *to, const member *own) {
-    dumpi_kind kind = own->scope->kind;
+static void write_scope(json *to, const dumpi_operation *part) {
+    dumpi_kind kind = part->scope->kind;
     const char *key = kind == DUMPI_KIND_COMM ? "comm" : kind == DUMPI_KIND_WIN ? "win" : "file";
     dumpi_name_space space;
-    const char *constant = dumpi_trace_value_name(NULL, kind, own->id, &space);
+    const char *constant = dumpi_trace_value_name(NULL, kind, part->handle, &space);
     if (constant)
         json_text(to, key, constant);
     else
-        json_signed(to, key, own->id);
-    json_text(to, "name", own->name);
+        json_signed(to, key, part->handle);
+    json_text(to, "name", *part->handle_name ? part->handle_name : NULL);
 }
 
-static void write_message(json *to, const job *whole, const operation *part) {
-    const char *key = part->kind == OPERATION_SEND ? "dest" : "source";
-    int64_t peer = member_peer(whole, part->own, part->peer);
-    if (peer != NO_RANK)
-        json_signed(to, key, peer);
+static void write_message(json *to, const dumpi_operation *part) {
+    const char *key = part->kind == DUMPI_OPERATION_SEND ? "dest" : "source";
+    if (part->flags & DUMPI_OPERATION_ANY_SOURCE)
+        json_text(to, key, "MPI_ANY_SOURCE");
+    else if (part->peer < 0)
+        json_text(to, key, "unknown");
     else
-        json_text(to, key, part->peer == DUMPI_RANK_ANY ? "MPI_ANY_SOURCE" : "unknown");
-    if (part->tag == DUMPI_TAG_ANY)
+        json_signed(to, key, part->peer);
+    if (part->flags & DUMPI_OPERATION_ANY_TAG)
         json_text(to, "tag", "MPI_ANY_TAG");
     else
         json_signed(to, "tag", part->tag);
@@ -37,24 +38,24 @@ static void write_ranges(json *to, const char *key, const ranges *set) {
     json_close(to, ']');
 }
 
-static void write_operation(json *to, const job *whole, const operation *part) {
+static void write_operation(json *to, const operation *part) {
     static const char *const kinds[] = {[NEED_UNKNOWN] = "unknown", [NEED_ALL] = "all", [NEED_ANY] = "any"};
     json_open(to, NULL, '{');
     json_text(to, "call", part->origin ? part->origin->name : NULL);
     if (part->request)
         json_signed(to, "request", part->request);
     if (operation_is_message(part))
-        write_message(to, whole, part);
-    if (part->own)
-        write_scope(to, part->own);
+        write_message(to, part->resolved);
+    if (part->resolved && part->resolved->scope)
+        write_scope(to, part->resolved);
     json_text(to, "needs", kinds[part->needs->kind]);
     write_ranges(to, "rank_ranges", &part->needs->ranks);
     if (part->needs->differing.count)
-        json_text(to, "mismatch", part->needs->other_call.signature->name);
+        json_text(to, "mismatch", part->needs->other_call->origin->name);
     json_close(to, '}');
 }
 
-static void write_stay(json *to, const job *whole, const stay *waiting) {
+static void write_stay(json *to, const stay *waiting) {
     json_open(to, NULL, '{');
     json_unsigned(to, "thread", waiting->thread);
     json_text(to, "call", waiting->signature->name);
@@ -64,8 +65,8 @@ static void write_stay(json *to, const job *whole, const stay *waiting) {
     json_text(to, "site", waiting->site);
     json_open(to, "pending", '[');
     for (size_t i = 0; i < waiting->operations.count; i++)
-        if (waiting->operations.items[i]->needs->kind != NEED_NOBODY)
-            write_operation(to, whole, waiting->operations.items[i]);
+        if (waiting->operations.items[i].needs->kind != NEED_NOBODY)
+            write_operation(to, &waiting->operations.items[i]);
     json_close(to, ']');
     json_close(to, '}');
 }
@@ -80,7 +81,7 @@ static void write_rank(json *to, const job *whole, uint32_t world) {
     json_text(to, "last_call", rank && rank->last_call ? rank->last_call->name : NULL);
     json_open(to, "calls", '[');
     for (size_t i = 0; rank && i < rank->stays.count; i++)
-        write_stay(to, whole, &rank->stays.items[i]);
+        write_stay(to, &rank->stays.items[i]);
     json_close(to, ']');
     json_close(to, '}');
 }

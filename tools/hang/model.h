@@ -1,45 +1,14 @@
 /* Where a job stands: what each rank is waiting for, and why.
  *
- * follow.c reads one rank's calls into it, match.c finds whom each operation needs, verdict.c finds the cycle
+ * follow.c reads the resolved run into it, needs.c finds whom each operation needs, verdict.c finds the cycle
  * or the ranks that hold up the rest, and text.c and json.c present it. */
 #ifndef DUMPI_HANG_MODEL_H
 #define DUMPI_HANG_MODEL_H
 
 #include "frame/ranges.h"
-#include "frame/table.h"
-#include <dumpi/reader.h>
+#include <dumpi/resolve.h>
 
-enum { RECENT_COLLECTIVES = 4, NO_RANK = -1 };
-
-/* What must agree among the members at one collective call. */
-typedef struct collective_mark {
-    const dumpi_signature *signature; /* NULL if unknown */
-    int64_t root;
-} collective_mark;
-
-/* One rank's part in a scope. */
-typedef struct member {
-    struct scope *scope;
-    uint32_t world;
-    int64_t rank;
-    int64_t side, peer_side;                    /* tell an intercommunicator's groups apart; else equal */
-    int64_t collectives;                        /* how many it has entered */
-    collective_mark recent[RECENT_COLLECTIVES]; /* by number, modulo their count */
-    int64_t id;
-    char *name; /* as the program set it, or NULL */
-} member;
-
-/* All that is called collectively in one order: a communicator, window or file, or a persistent collective.
- */
-typedef struct scope {
-    dumpi_kind kind;
-    struct scope *parent; /* the communicator whose members it has; itself for a communicator */
-    const dumpi_signature *origin;
-    int64_t size; /* of both groups; 0 if unknown */
-    bool is_world, is_inter;
-    ARRAY_OF(member *) members;
-    table worlds; /* world ranks, by side and rank */
-} scope;
+enum { NO_RANK = -1 };
 
 typedef enum operation_kind {
     OPERATION_OPAQUE, /* the trace does not tell whom it needs */
@@ -55,24 +24,18 @@ typedef enum operation_kind {
 typedef struct need {
     enum { NEED_UNKNOWN, NEED_NOBODY, NEED_ALL, NEED_ANY } kind;
     ranges ranks;
-    ranges differing;           /* those of them that made another collective call in its place */
-    collective_mark other_call; /* what the first of those called */
-    int64_t unknown_members;    /* further members, whose ranks are unknown */
-    bool inexact;               /* some of the ranks may have come and gone */
+    ranges differing;                  /* those of them that made another collective call in its place */
+    const dumpi_operation *other_call; /* what the first of those called */
+    int64_t unknown_members;           /* further members, whose ranks are unknown */
+    bool inexact;                      /* some of the ranks may have come and gone */
 } need;
 
 typedef struct operation {
     operation_kind kind;
-    const dumpi_signature *origin; /* NULL for a request that the trace does not explain */
-    member *own;                   /* NULL if its communicator, window or file is unknown */
-    int64_t peer, tag;             /* as passed; the peer of a collective is its root */
-    int64_t number;  /* among the sends of its channel or the collectives of its scope, from 0 */
-    uint64_t order;  /* among the operations of its rank */
-    int64_t request; /* its id, or 0 */
-    bool counted;    /* `number` is known */
-    bool cancelled;
-    /* Set by match.c: */
-    bool matched; /* its partner has been posted */
+    const dumpi_signature *origin;   /* NULL for a request that the trace does not explain */
+    const dumpi_operation *resolved; /* NULL if the reader has no operation for it */
+    int64_t request;                 /* its id, or 0 */
+    /* Set by needs.c: */
     bool unsure;  /* it may be complete without the trace showing it */
     bool inexact; /* because calls are missing from a trace */
     const need *needs;
@@ -87,7 +50,7 @@ typedef struct stay {
     uint64_t polls; /* 0 unless it is polling */
     bool any;       /* one operation suffices */
     char *site;     /* as text, or NULL */
-    ARRAY_OF(operation *) operations;
+    ARRAY_OF(operation) operations;
     int64_t last_poll_ns;
 } stay;
 
@@ -104,31 +67,17 @@ typedef enum rank_state {
 typedef struct standing {
     rank_state state;
     bool running;
-    bool in_finalize;       /* or past it */
-    bool messages_known;    /* every send and receive since its start is in the trace */
-    bool collectives_known; /* its counts of collectives are right */
-    bool calls_filtered;    /* calls that could wait are not all recorded */
-    bool has_idle_thread;   /* a thread that has communicated is outside MPI */
+    bool in_finalize;     /* or past it */
+    bool calls_filtered;  /* calls that could wait are not all recorded */
+    bool has_idle_thread; /* a thread that has communicated is outside MPI */
     bool works_between_polls;
-    int64_t first_ns, last_ns; /* of its trace */
-    uint64_t advances;         /* calls made that involve others, apart from polls */
+    int64_t last_ns;   /* of its trace */
+    uint64_t advances; /* calls made that involve others, apart from polls */
     const dumpi_signature *last_call;
     char *last_site;
     ARRAY_OF(stay) stays;
-    ARRAY_OF(operation *) pending; /* all that are under way, waited for or not; it owns them */
+    ARRAY_OF(const dumpi_operation *) collectives; /* all that are under way, waited for or not */
 } standing;
-
-/* The messages from one member to another with one tag. */
-typedef struct channel {
-    int64_t sent, received;
-    int64_t last_sent_ns, last_received_ns;
-    const member *sender; /* NULL until something is sent */
-    int64_t destination, tag;
-    /* Set by match.c: */
-    int64_t unclaimed; /* messages that no receive has been posted for */
-    bool exact;        /* the traces hold all that was sent and received */
-    bool contested;    /* a wildcard receive may have claimed its messages */
-} channel;
 
 typedef enum verdict_kind {
     VERDICT_NONE,
@@ -151,8 +100,6 @@ typedef struct verdict {
 typedef struct job {
     uint32_t size;
     standing **ranks; /* NULL for a rank with no trace */
-    table scopes;     /* scope * by kind and key */
-    table channels;
     ARRAY_OF(need *) needs;
     verdict found;
 } job;
@@ -160,17 +107,6 @@ typedef struct job {
 void job_begin(job *whole, uint32_t size);
 void job_free(job *whole);
 need *job_new_need(job *whole);
-
-/* Makes the scope if it is new. */
-scope *job_scope(job *whole, table_key key);
-/* The scope's member for a world rank, which is added if it is new. Ranks come one after the other. */
-member *scope_join(scope *shared, uint32_t world);
-/* The world rank of a member's peer, or NO_RANK. */
-int64_t member_peer(const job *whole, const member *own, int64_t peer);
-/* The key of the channel from `own` to `peer`, or from `peer` to `own`. */
-table_key member_route(const member *own, int64_t peer, int64_t tag, bool outgoing);
-/* The key of a channel, from its parts. */
-table_key scope_route(const scope *shared, int64_t side, int64_t source, int64_t destination, int64_t tag);
 
 void standing_drop_stay(standing *rank, size_t index);
 

@@ -1,6 +1,7 @@
 #include "frame/groups.h"
 #include "frame/units.h"
 #include "hang/report.h"
+#include "print/scope.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,28 +16,12 @@ typedef struct portrait {
     bool all_lines;
 } portrait;
 
-static void describe_scope(output *out, const member *own) {
-    const scope *shared = own->scope;
-    bool is_comm = shared->kind == DUMPI_KIND_COMM;
-    if (is_comm && (own->id == DUMPI_ID_COMM_WORLD || own->id == DUMPI_ID_COMM_SELF)) {
-        output_text(out, own->id == DUMPI_ID_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
-        return;
-    }
-    output_text(out, is_comm ? "communicator " : shared->kind == DUMPI_KIND_WIN ? "window " : "file ");
-    if (own->name)
-        escape_quoted(out, own->name, strlen(own->name));
-    else
-        output_signed(out, own->id);
-    if (!own->name && shared->origin)
-        output_printf(out, " (from %s)", shared->origin->name);
-}
-
-static void describe_peer(const portrait *of, const operation *part) {
-    int64_t peer = member_peer(of->whole, part->own, part->peer), size = of->whole->size;
-    if (part->peer == DUMPI_RANK_ANY) {
+static void describe_peer(const portrait *of, const dumpi_operation *part) {
+    int64_t peer = part->peer, size = of->whole->size;
+    if (part->flags & DUMPI_OPERATION_ANY_SOURCE) {
         output_text(of->out, "any rank");
-    } else if (peer == NO_RANK) {
-        output_printf(of->out, "an unknown rank (%" PRId64 " in the communicator)", part->peer);
+    } else if (peer < 0) {
+        output_printf(of->out, "an unknown rank (%d in the communicator)", part->scope_peer);
     } else if (!of->relative) {
         output_printf(of->out, "rank %" PRId64, peer);
     } else {
@@ -45,13 +30,13 @@ static void describe_peer(const portrait *of, const operation *part) {
     }
 }
 
-static void describe_message(const portrait *of, const operation *part) {
-    output_text(of->out, part->kind == OPERATION_SEND ? " to " : " from ");
+static void describe_message(const portrait *of, const dumpi_operation *part) {
+    output_text(of->out, part->kind == DUMPI_OPERATION_SEND ? " to " : " from ");
     describe_peer(of, part);
-    if (part->tag == DUMPI_TAG_ANY)
+    if (part->flags & DUMPI_OPERATION_ANY_TAG)
         output_text(of->out, ", any tag,");
     else
-        output_printf(of->out, ", tag %" PRId64 ",", part->tag);
+        output_printf(of->out, ", tag %d,", part->tag);
 }
 
 static void describe_absent(output *out, const operation *part) {
@@ -68,18 +53,19 @@ static void describe_absent(output *out, const operation *part) {
         return;
     output_text(out, "; ");
     ranges_print_named(out, "rank", &wanted->differing);
-    if (wanted->other_call.signature == part->origin)
-        output_printf(out, " gave root %" PRId64 " instead of %" PRId64, wanted->other_call.root, part->peer);
+    if (wanted->other_call->origin == part->origin)
+        output_printf(out, " gave root %d instead of %d", wanted->other_call->scope_peer,
+                      part->resolved->scope_peer);
     else
-        output_printf(out, " called %s instead", wanted->other_call.signature->name);
+        output_printf(out, " called %s instead", wanted->other_call->origin->name);
 }
 
 static void describe_operation(const portrait *of, const operation *part) {
     if (operation_is_message(part))
-        describe_message(of, part);
-    if (part->own) {
+        describe_message(of, part->resolved);
+    if (part->resolved && part->resolved->scope) {
         output_text(of->out, " on ");
-        describe_scope(of->out, part->own);
+        scope_print(of->out, part->resolved);
     }
     if (!operation_is_message(part))
         describe_absent(of->out, part);
@@ -91,7 +77,7 @@ static void describe_listed(const portrait *of, const stay *waiting, size_t open
     output_text(of->out, waiting->any && open > 1 ? ", waiting for one of" : ", waiting for");
     size_t shown = 0;
     for (size_t i = 0; i < waiting->operations.count && (of->all_lines || shown < MOST_REQUESTS); i++) {
-        const operation *part = waiting->operations.items[i];
+        const operation *part = &waiting->operations.items[i];
         if (part->needs->kind == NEED_NOBODY)
             continue;
         shown++;
@@ -105,10 +91,10 @@ static void describe_listed(const portrait *of, const stay *waiting, size_t open
 
 static void describe_stay(const portrait *of, const stay *waiting) {
     size_t count = waiting->operations.count, open = 0;
-    const operation *shown = count ? waiting->operations.items[0] : NULL;
+    const operation *shown = count ? &waiting->operations.items[0] : NULL;
     for (size_t i = 0; i < count; i++)
-        if (waiting->operations.items[i]->needs->kind != NEED_NOBODY && !open++)
-            shown = waiting->operations.items[i];
+        if (waiting->operations.items[i].needs->kind != NEED_NOBODY && !open++)
+            shown = &waiting->operations.items[i];
     output_printf(of->out, "%s %s", waiting->polls ? "polling with" : "in", waiting->signature->name);
     if (waiting->site)
         output_printf(of->out, " at %s", waiting->site);

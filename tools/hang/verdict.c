@@ -1,5 +1,6 @@
 #include "hang/verdict.h"
 
+#include "frame/table.h"
 #include <stdlib.h>
 
 /* Starts by taking every waiting rank to be stuck, and frees those whose needs can be met, until none can. */
@@ -20,7 +21,7 @@ static bool is_surely_open(const operation *part) {
  * and in a Waitall of operations that may be complete already, all that is known is that one is not. */
 static bool needs_every(const stay *waiting) {
     for (size_t i = 0; !waiting->any && i < waiting->operations.count; i++)
-        if (is_surely_open(waiting->operations.items[i]))
+        if (is_surely_open(&waiting->operations.items[i]))
             return true;
     return false;
 }
@@ -28,7 +29,7 @@ static bool needs_every(const stay *waiting) {
 static bool is_blocked(const stay *waiting) {
     size_t open = 0;
     for (size_t i = 0; i < waiting->operations.count; i++)
-        open += is_open(waiting->operations.items[i]);
+        open += is_open(&waiting->operations.items[i]);
     return open && (!waiting->any || open == waiting->operations.count);
 }
 
@@ -38,7 +39,7 @@ static bool each_deciding(const standing *rank, bool (*visit)(void *, const oper
         const stay *waiting = &rank->stays.items[i];
         bool every = needs_every(waiting), blocked = is_blocked(waiting);
         for (size_t j = 0; blocked && j < waiting->operations.count; j++) {
-            const operation *part = waiting->operations.items[j];
+            const operation *part = &waiting->operations.items[j];
             if ((every ? is_surely_open(part) : is_open(part)) && visit(context, part))
                 return true;
         }
@@ -67,7 +68,7 @@ static bool can_end(const reduction *state, const stay *waiting) {
         return true;
     bool every = needs_every(waiting);
     for (size_t i = 0; i < waiting->operations.count; i++) {
-        const operation *part = waiting->operations.items[i];
+        const operation *part = &waiting->operations.items[i];
         if ((every ? is_surely_open(part) : is_open(part)) && can_be_met(state, part->needs) != every)
             return !every;
     }

@@ -177,7 +177,8 @@ typedef struct dumpi_operation {
     void *user;
     int64_t user_number;
 
-    int64_t handle; /**< the id that its rank's trace has for the scope, or 0 */
+    int64_t handle;          /**< the id that its rank's trace has for the scope, or 0 */
+    const char *handle_name; /**< what its rank had named the scope, or ""; it lives as long as the stream */
 } dumpi_operation;
 
 typedef enum dumpi_direction { DUMPI_OUTWARD, DUMPI_INWARD } dumpi_direction;
@@ -258,7 +259,7 @@ typedef struct dumpi_event {
 
     /* Messages and collectives: */
     dumpi_match match;
-    uint32_t doubts;
+    uint32_t doubts; /**< also at an end: those that hang over the rank's trace, now that it has been read */
     dumpi_operation *send, *receive;
     const dumpi_collective *collective;
 } dumpi_event;

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# random.sh [STEPS [SEED]...]: the reader agrees with what random programs saw MPI do.
+source "$(dirname "$0")/../support/test.sh"
+
+steps=${1:-250}
+seeds=("${@:2}")
+((${#seeds[@]})) || seeds=(1 2)
+
+expect_truth() {
+    sort truth.* >expected
+    expect_between "$(wc -l <expected)" "$steps" 1000000 "facts"
+    for flags in truth truth,entries,sizes; do
+        list_events $flags . | sort >found
+        expect_same_files found expected
+    done
+    expect_match "$(dumpi check --strict . 2>&1)" "^matched: $(grep -c ' > ' expected | xargs printf "%d" | sed -E 's/([0-9])([0-9]{3})$/\1,\2/') messages"
+}
+
+for seed in "${seeds[@]}"; do
+    ranks=$(affordable_ranks $((4 + seed % 3)))
+    enter_directory "own-$seed"
+    run_traced "$ranks" random_program "$seed" "$steps"
+    expect_truth
+    if [[ $TEST_SST_PREFIX && $TEST_MPI_FAMILY == openmpi ]]; then
+        enter_directory "sst-$seed"
+        run_preloaded "$TEST_SST_PREFIX/lib/libdumpi.so" "$ranks" random_program "$seed" "$steps" classic
+        expect_truth
+    fi
+done
