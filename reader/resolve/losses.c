@@ -62,17 +62,14 @@ static void note_filtered(losses *lost, const dumpi_signature *signature, const 
     lost->all |= doubt;
 }
 
-/* After the flight recorder the counts cannot tell a filter from the dropped start, but the settings can. */
+/* After the flight recorder, only the sum of the counts tells a filter from the dropped start. */
 static bool may_be_filtered(const dumpi_trace *trace) {
     if (!(trace->info.flags & DUMPI_TRACE_START_DROPPED))
         return true;
-    for (size_t i = 0; i < trace->info.property_count; i++) {
-        const dumpi_property *property = &trace->info.properties[i];
-        if (strncmp(property->name, "setting.MPI", strlen("setting.MPI")) == 0 ||
-            strcmp(property->name, "dropped") == 0)
-            return true;
-    }
-    return dumpi_trace_calls_made(trace, DUMPI_CALL_Pcontrol) > 0;
+    uint64_t made = 0;
+    for (size_t i = 0; i < label_total(trace); i++)
+        made += label_at(trace, i)->count.called;
+    return made > trace->info.first_call + (uint64_t)trace->info.calls;
 }
 
 static bool has_ended_well(const dumpi_trace *trace) {

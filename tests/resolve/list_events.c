@@ -1,6 +1,6 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
- * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth or totals, or a flag for
- * the stream: entries, sizes, pending, or nomatch. An operation is shown as RANK#ID. */
+ * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth or totals, or a
+ * flag for the stream: entries, sizes, pending, or nomatch. An operation is shown as RANK#ID. */
 #include "promises.h"
 #include "truth.h"
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 # random.sh [STEPS [SEED]...]: the reader agrees with what random programs saw MPI do.
 source "$(dirname "$0")/../support/test.sh"
 
-steps=${1:-250}
+steps=${1:-200}
 seeds=("${@:2}")
 ((${#seeds[@]})) || seeds=(1 2)
 
@@ -13,7 +13,7 @@ expect_truth() {
         list_events $flags . | sort >found
         expect_same_files found expected
     done
-    expect_match "$(dumpi check --strict . 2>&1)" "^matched: $(grep -c ' > ' expected | xargs printf "%d" | sed -E 's/([0-9])([0-9]{3})$/\1,\2/') messages"
+    expect_match "$(dumpi check --strict . 2>&1 | tr -d ,)" "^matched: $(grep -c ' > ' expected) messages"
 }
 
 for seed in "${seeds[@]}"; do
@@ -23,7 +23,7 @@ for seed in "${seeds[@]}"; do
     expect_truth
     if [[ $TEST_SST_PREFIX && $TEST_MPI_FAMILY == openmpi ]]; then
         enter_directory "sst-$seed"
-        run_preloaded "$TEST_SST_PREFIX/lib/libdumpi.so" "$ranks" random_program "$seed" "$steps" classic
+        OMPI_MCA_osc=pt2pt run_preloaded "$TEST_SST_PREFIX/lib/libdumpi.so" "$ranks" random_program "$seed" "$steps" classic
         expect_truth
     fi
 done

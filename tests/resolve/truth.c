@@ -10,8 +10,8 @@ static unsigned number_of(const dumpi_operation *op) {
 }
 
 static void print_collective(const dumpi_operation *op) {
-    printf("rank %d collective %u %s %" PRId64 "/%" PRId64 " on", op->rank, number_of(op), op->origin->name + 4,
-           op->sent_bytes, op->received_bytes);
+    printf("rank %d collective %u %s %" PRId64 "/%" PRId64 " on", op->rank, number_of(op),
+           op->origin->name + 4, op->sent_bytes, op->received_bytes);
     for (unsigned remote = 0; remote < 2; remote++)
         for (uint32_t i = 0; i < op->scope->sizes[op->side ^ remote]; i++)
             printf("%s %d", remote && !i ? " |" : "", dumpi_scope_member(op->scope, op->side ^ remote, i));
@@ -20,8 +20,8 @@ static void print_collective(const dumpi_operation *op) {
 
 static void print_completed(const dumpi_operation *op) {
     if (op->kind == DUMPI_OPERATION_TRANSFER)
-        printf("rank %d transfer %u with %d %" PRId64 "/%" PRId64 " by %s\n", op->rank, number_of(op), op->peer,
-               op->sent_bytes, op->received_bytes, op->completed.signature->name + 4);
+        printf("rank %d transfer %u with %d %" PRId64 "/%" PRId64 " by %s\n", op->rank, number_of(op),
+               op->peer, op->sent_bytes, op->received_bytes, op->completed.signature->name + 4);
     if (op->kind == DUMPI_OPERATION_EPOCH && op->origin->pattern == DUMPI_PATTERN_EXPOSE_END)
         for (size_t i = 0; i < dumpi_operation_share_count(op, DUMPI_INWARD); i++)
             printf("rank %d exposed to %d\n", op->rank, dumpi_operation_share(op, DUMPI_INWARD, i).peer);
@@ -38,8 +38,10 @@ void truth_print(const dumpi_event *event) {
         return;
     const dumpi_operation *send = event->send, *receive = event->receive;
     if (send)
-        printf("rank %d send %u > rank %d receive %u: %" PRId64 " bytes%s\n", send->rank, number_of(send), receive->rank,
-               number_of(receive), send->sent_bytes, send->sent_bytes == receive->received_bytes ? "" : ", but not as received");
-    for (size_t i = 0; event->collective && !event->collective->mismatches && i < event->collective->member_count; i++)
+        printf("rank %d send %u > rank %d receive %u: %" PRId64 " bytes%s\n", send->rank, number_of(send),
+               receive->rank, number_of(receive), send->sent_bytes,
+               send->sent_bytes == receive->received_bytes ? "" : ", but not as received");
+    for (size_t i = 0;
+         event->collective && !event->collective->mismatches && i < event->collective->member_count; i++)
         print_collective(event->collective->members[i]);
 }

@@ -65,7 +65,10 @@ static int amount(int salt, int from, int to) {
 static vector amounts(int salt, int fixed, const int *worlds, int count, bool outward) {
     vector all = {.total = 0};
     for (int i = 0; i < count; i++) {
-        all.counts[i] = worlds[i] < 0 ? 0 : fixed < 0 ? amount(salt, worlds[i], 0) : outward ? amount(salt, fixed, worlds[i]) : amount(salt, worlds[i], fixed);
+        all.counts[i] = worlds[i] < 0 ? 0
+                        : fixed < 0   ? amount(salt, worlds[i], 0)
+                        : outward     ? amount(salt, fixed, worlds[i])
+                                      : amount(salt, worlds[i], fixed);
         all.places[i] = all.total;
         all.total += all.counts[i];
     }
@@ -82,15 +85,20 @@ static void rooted(const team *on, int kind, int n, int salt) {
     if (kind == 0)
         COLLECTIVE(on, Bcast, Ibcast, is_root * n, (leaf && !is_root) * n, in, n, MPI_INT, root, on->comm);
     else if (kind == 1)
-        COLLECTIVE(on, Reduce, Ireduce, leaf * n, is_root * n, in_place ? MPI_IN_PLACE : out, in, n, MPI_INT, MPI_MAX, root, on->comm);
+        COLLECTIVE(on, Reduce, Ireduce, leaf * n, is_root * n, in_place ? MPI_IN_PLACE : out, in, n, MPI_INT,
+                   MPI_MAX, root, on->comm);
     else if (kind == 2)
-        COLLECTIVE(on, Gather, Igather, leaf * n, all, in_place ? MPI_IN_PLACE : out, in_place ? 0 : n, MPI_INT, in, n, MPI_INT, root, on->comm);
+        COLLECTIVE(on, Gather, Igather, leaf * n, all, in_place ? MPI_IN_PLACE : out, in_place ? 0 : n,
+                   MPI_INT, in, n, MPI_INT, root, on->comm);
     else if (kind == 3)
-        COLLECTIVE(on, Scatter, Iscatter, all, leaf * n, out, n, MPI_INT, in_place ? MPI_IN_PLACE : in, in_place ? 0 : n, MPI_INT, root, on->comm);
+        COLLECTIVE(on, Scatter, Iscatter, all, leaf * n, out, n, MPI_INT, in_place ? MPI_IN_PLACE : in,
+                   in_place ? 0 : n, MPI_INT, root, on->comm);
     else if (kind == 4)
-        COLLECTIVE(on, Gatherv, Igatherv, leaf * own, is_root * each.total, out, own, MPI_INT, in, each.counts, each.places, MPI_INT, root, on->comm);
+        COLLECTIVE(on, Gatherv, Igatherv, leaf * own, is_root * each.total, out, own, MPI_INT, in,
+                   each.counts, each.places, MPI_INT, root, on->comm);
     else
-        COLLECTIVE(on, Scatterv, Iscatterv, is_root * each.total, leaf * own, out, each.counts, each.places, MPI_INT, in, own, MPI_INT, root, on->comm);
+        COLLECTIVE(on, Scatterv, Iscatterv, is_root * each.total, leaf * own, out, each.counts, each.places,
+                   MPI_INT, in, own, MPI_INT, root, on->comm);
 }
 
 static void among_all(const team *on, int kind, int n, int salt) {
@@ -102,13 +110,16 @@ static void among_all(const team *on, int kind, int n, int salt) {
     if (kind == 0)
         COLLECTIVE(on, Allreduce, Iallreduce, n, n, source, in, n, MPI_INT, MPI_MIN, on->comm);
     else if (kind == 1)
-        COLLECTIVE(on, Allgather, Iallgather, n, all, source, source == out ? n : 0, MPI_INT, in, n, MPI_INT, on->comm);
+        COLLECTIVE(on, Allgather, Iallgather, n, all, source, source == out ? n : 0, MPI_INT, in, n, MPI_INT,
+                   on->comm);
     else if (kind == 2)
         COLLECTIVE(on, Alltoall, Ialltoall, all, all, source, n, MPI_INT, in, n, MPI_INT, on->comm);
     else if (kind == 3)
-        COLLECTIVE(on, Allgatherv, Iallgatherv, own, each.total, source, own, MPI_INT, in, each.counts, each.places, MPI_INT, on->comm);
+        COLLECTIVE(on, Allgatherv, Iallgatherv, own, each.total, source, own, MPI_INT, in, each.counts,
+                   each.places, MPI_INT, on->comm);
     else
-        COLLECTIVE(on, Alltoallv, Ialltoallv, to.total, from.total, out, to.counts, to.places, MPI_INT, in, from.counts, from.places, MPI_INT, on->comm);
+        COLLECTIVE(on, Alltoallv, Ialltoallv, to.total, from.total, out, to.counts, to.places, MPI_INT, in,
+                   from.counts, from.places, MPI_INT, on->comm);
 }
 
 static void within_one_group(const team *on, int kind, int n, int salt) {
@@ -118,9 +129,11 @@ static void within_one_group(const team *on, int kind, int n, int salt) {
     else if (kind == 1)
         COLLECTIVE(on, Exscan, Iexscan, n, on->rank ? n : 0, out, in, n, MPI_INT, MPI_MAX, on->comm);
     else if (kind == 2 || is_classic)
-        COLLECTIVE(on, Reduce_scatter, Ireduce_scatter, each.total, each.counts[on->rank], out, in, each.counts, MPI_INT, MPI_MAX, on->comm);
+        COLLECTIVE(on, Reduce_scatter, Ireduce_scatter, each.total, each.counts[on->rank], out, in,
+                   each.counts, MPI_INT, MPI_MAX, on->comm);
     else
-        COLLECTIVE(on, Reduce_scatter_block, Ireduce_scatter_block, on->size * n, n, out, in, n, MPI_INT, MPI_MAX, on->comm);
+        COLLECTIVE(on, Reduce_scatter_block, Ireduce_scatter_block, on->size * n, n, out, in, n, MPI_INT,
+                   MPI_MAX, on->comm);
 }
 
 void step_collective(const team *on) {
@@ -150,7 +163,8 @@ static bool find_neighbours(const team *on, int lists[2][2 * MOST_RANKS], int de
     } else if (kind == MPI_DIST_GRAPH) {
         int weights[2][MOST_RANKS];
         MPI_Dist_graph_neighbors_count(on->comm, &degrees[1], &degrees[0], &weighted);
-        MPI_Dist_graph_neighbors(on->comm, degrees[1], lists[1], weights[1], degrees[0], lists[0], weights[0]);
+        MPI_Dist_graph_neighbors(on->comm, degrees[1], lists[1], weights[1], degrees[0], lists[0],
+                                 weights[0]);
     } else {
         return false;
     }
@@ -171,11 +185,15 @@ void step_neighbours(const team *on) {
         for (int i = 0; i < degrees[way]; i++)
             real[way] += lists[way][i] >= 0;
     int n = 1 + draw(MOST_INTS), salt = draw(7), kind = draw(3);
-    vector to = amounts(salt, world_rank, lists[0], degrees[0], true), from = amounts(salt, world_rank, lists[1], degrees[1], false);
+    vector to = amounts(salt, world_rank, lists[0], degrees[0], true),
+           from = amounts(salt, world_rank, lists[1], degrees[1], false);
     if (kind == 0)
-        COLLECTIVE(on, Neighbor_allgather, Ineighbor_allgather, n, real[1] * n, out, n, MPI_INT, in, n, MPI_INT, on->comm);
+        COLLECTIVE(on, Neighbor_allgather, Ineighbor_allgather, n, real[1] * n, out, n, MPI_INT, in, n,
+                   MPI_INT, on->comm);
     else if (kind == 1)
-        COLLECTIVE(on, Neighbor_alltoall, Ineighbor_alltoall, real[0] * n, real[1] * n, out, n, MPI_INT, in, n, MPI_INT, on->comm);
+        COLLECTIVE(on, Neighbor_alltoall, Ineighbor_alltoall, real[0] * n, real[1] * n, out, n, MPI_INT, in,
+                   n, MPI_INT, on->comm);
     else
-        COLLECTIVE(on, Neighbor_alltoallv, Ineighbor_alltoallv, to.total, from.total, out, to.counts, to.places, MPI_INT, in, from.counts, from.places, MPI_INT, on->comm);
+        COLLECTIVE(on, Neighbor_alltoallv, Ineighbor_alltoallv, to.total, from.total, out, to.counts,
+                   to.places, MPI_INT, in, from.counts, from.places, MPI_INT, on->comm);
 }

@@ -46,6 +46,12 @@ static MPI_Group choose_group(const team *from) {
     else
         MPI_Group_difference(all, one, &other);
     MPI_Group_union(one, other, &result);
+    /* Open MPI 4.1 tells the remote group that the members have kept their order. */
+    if (from->is_inter) {
+        MPI_Group unordered = result;
+        MPI_Group_intersection(all, unordered, &result);
+        MPI_Group_free(&unordered);
+    }
     MPI_Group_free(&all);
     MPI_Group_free(&one);
     if (other != MPI_GROUP_EMPTY)
@@ -103,7 +109,11 @@ static MPI_Comm grid(const team *from) {
 static MPI_Comm graph(const team *from) {
     MPI_Comm made;
     int n = from->size, kind = draw(3), next = (from->rank + 1) % n, previous = (from->rank + n - 1) % n;
-    tell_collective(from, kind == 0 ? "Graph_create" : kind == 1 ? "Dist_graph_create_adjacent" : "Dist_graph_create", 0, 0);
+    tell_collective(from,
+                    kind == 0   ? "Graph_create"
+                    : kind == 1 ? "Dist_graph_create_adjacent"
+                                : "Dist_graph_create",
+                    0, 0);
     if (kind == 0) { /* a star */
         int index[MOST_RANKS], edges[2 * MOST_RANKS] = {0};
         for (int i = 0; i < n; i++) {
@@ -112,9 +122,11 @@ static MPI_Comm graph(const team *from) {
         }
         MPI_Graph_create(from->comm, n, index, edges, 0, &made);
     } else if (kind == 1) {
-        MPI_Dist_graph_create_adjacent(from->comm, 1, &previous, (int[]){1}, 1, &next, (int[]){1}, MPI_INFO_NULL, 0, &made);
+        MPI_Dist_graph_create_adjacent(from->comm, 1, &previous, (int[]){1}, 1, &next, (int[]){1},
+                                       MPI_INFO_NULL, 0, &made);
     } else {
-        MPI_Dist_graph_create(from->comm, 1, &next, (int[]){1}, &previous, (int[]){1}, MPI_INFO_NULL, 0, &made);
+        MPI_Dist_graph_create(from->comm, 1, &next, (int[]){1}, &previous, (int[]){1}, MPI_INFO_NULL, 0,
+                              &made);
     }
     return made;
 }

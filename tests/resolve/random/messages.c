@@ -30,8 +30,8 @@ static letter *write_letter(int ints) {
 }
 
 static void tell_delivery(const mailbox *box) {
-    fprintf(truth, "rank %d send %d > rank %d receive %d: %d bytes\n", box->content.sender, box->content.number,
-            world_rank, box->number, box->content.ints * (int)sizeof(int));
+    fprintf(truth, "rank %d send %d > rank %d receive %d: %d bytes\n", box->content.sender,
+            box->content.number, world_rank, box->number, box->content.ints * (int)sizeof(int));
 }
 
 static MPI_Request *add_request(batch *all, bool is_persistent) {
@@ -52,7 +52,8 @@ static MPI_Datatype new_type(int blocks) {
     else if (kind == 1)
         MPI_Type_vector(blocks, 3, 3 * STRIDE, MPI_INT, &type);
     else
-        MPI_Type_create_struct(2, (int[]){3, 3 * blocks - 3}, (MPI_Aint[]){0, 20}, (MPI_Datatype[]){MPI_INT, MPI_INT}, &type);
+        MPI_Type_create_struct(2, (int[]){3, 3 * blocks - 3}, (MPI_Aint[]){0, 20},
+                               (MPI_Datatype[]){MPI_INT, MPI_INT}, &type);
     MPI_Type_commit(&type);
     return type;
 }
@@ -65,7 +66,9 @@ static void send_one(const team *on, int peer, int tag, bool may_block, batch *a
     const letter *out = write_letter(3 * blocks);
     MPI_Request *request = mode < 5 ? add_request(all, mode >= 3) : &(MPI_Request){MPI_REQUEST_NULL};
     if (mode < 3 || mode == 5)
-        (mode == 1 ? MPI_Issend : mode == 2 ? MPI_Ibsend : MPI_Isend)(out, count, type, peer, tag, on->comm, request);
+        (mode == 1   ? MPI_Issend
+         : mode == 2 ? MPI_Ibsend
+                     : MPI_Isend)(out, count, type, peer, tag, on->comm, request);
     else if (mode < 5)
         (mode == 3 ? MPI_Send_init : MPI_Ssend_init)(out, count, type, peer, tag, on->comm, request);
     else
@@ -106,7 +109,8 @@ static void receive_one(const team *on, int peer, int tag, bool may_block, mailb
         MPI_Recv(&box->content, MOST_INTS, MPI_INT, peer, tag, on->comm, maybe(&status));
     } else if (mode == 3) {
         MPI_Probe(peer, tag, on->comm, &status);
-        MPI_Recv(&box->content, MOST_INTS, MPI_INT, status.MPI_SOURCE, status.MPI_TAG, on->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(&box->content, MOST_INTS, MPI_INT, status.MPI_SOURCE, status.MPI_TAG, on->comm,
+                 MPI_STATUS_IGNORE);
     } else {
         receive_matched(on, peer, tag, box, all);
     }
@@ -188,7 +192,8 @@ void step_messages(const team *on) {
         if ((!on->is_inter || is_from_here) && from % on->size == on->rank)
             outgoing[out_count++] = (envelope){to % on->peers, tag};
         if ((!on->is_inter || !is_from_here) && to % on->size == on->rank)
-            incoming[in_count++] = (envelope){wildcards & 1 ? MPI_ANY_SOURCE : from % on->peers, wildcards & 2 ? MPI_ANY_TAG : tag};
+            incoming[in_count++] = (envelope){wildcards & 1 ? MPI_ANY_SOURCE : from % on->peers,
+                                              wildcards & 2 ? MPI_ANY_TAG : tag};
     }
     shuffle(outgoing, out_count);
     shuffle(incoming, in_count);
@@ -223,7 +228,8 @@ static void repeat_persistent(const team *on, int to, int from, bool is_partitio
 #if MPI_VERSION >= 4
     for (int i = 0; i < 2 && is_partitioned; i++) {
         MPI_Psend_init(&out[i], 2, 2 + 2 * i, MPI_INT, to, 0, on->comm, MPI_INFO_NULL, &requests[i]);
-        MPI_Precv_init(&in[i].content, 2, 2 + 2 * i, MPI_INT, from, 0, on->comm, MPI_INFO_NULL, &requests[2 + i]);
+        MPI_Precv_init(&in[i].content, 2, 2 + 2 * i, MPI_INT, from, 0, on->comm, MPI_INFO_NULL,
+                       &requests[2 + i]);
     }
 #endif
     for (int round = 0; round < 3; round++) {
@@ -250,7 +256,8 @@ static void repeat_persistent(const team *on, int to, int from, bool is_partitio
 void step_ring(const team *on) {
     if (on->is_inter)
         return;
-    int distance = draw(on->size), to = (on->rank + distance) % on->size, from = (on->rank + on->size - distance) % on->size;
+    int distance = draw(on->size), to = (on->rank + distance) % on->size,
+        from = (on->rank + on->size - distance) % on->size;
     int ints = 3 + draw(MOST_INTS - 2), mode = draw(MPI_VERSION >= 4 && !is_classic ? 5 : 3);
     if (mode == 2 || mode == 4) {
         repeat_persistent(on, to, from, mode == 4 && to != on->rank);
@@ -260,13 +267,15 @@ void step_ring(const team *on) {
     mailbox in = {*out, ++receives};
     MPI_Status status;
     if (mode == 0)
-        MPI_Sendrecv(out, ints, MPI_INT, to, 1, &in.content, MOST_INTS, MPI_INT, from, MPI_ANY_TAG, on->comm, maybe(&status));
+        MPI_Sendrecv(out, ints, MPI_INT, to, 1, &in.content, MOST_INTS, MPI_INT, from, MPI_ANY_TAG, on->comm,
+                     maybe(&status));
     if (mode == 1)
         MPI_Sendrecv_replace(&in.content, ints, MPI_INT, to, 1, from, 1, on->comm, MPI_STATUS_IGNORE);
 #if MPI_VERSION >= 4
     if (mode == 3) {
         MPI_Request request;
-        MPI_Isendrecv(out, ints, MPI_INT, to, 1, &in.content, MOST_INTS, MPI_INT, from, 1, on->comm, &request);
+        MPI_Isendrecv(out, ints, MPI_INT, to, 1, &in.content, MOST_INTS, MPI_INT, from, 1, on->comm,
+                      &request);
         MPI_Wait(&request, maybe(&status));
     }
 #endif
@@ -278,7 +287,8 @@ static MPI_Request lasting_request;
 
 void begin_lasting_receive(const team *on) {
     lasting_box.number = ++receives;
-    MPI_Irecv(&lasting_box.content, MOST_INTS, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, on->comm, &lasting_request);
+    MPI_Irecv(&lasting_box.content, MOST_INTS, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, on->comm,
+              &lasting_request);
 }
 
 void end_lasting_receive(const team *on) {

@@ -15,7 +15,7 @@ enum { MOST_RANKS = 16, MOST_INTS = 24 };
 /* A communicator as one member sees it. */
 typedef struct team {
     MPI_Comm comm;
-    int rank, size, peers; /* `peers` is the size of the remote group, if there is one */
+    int rank, size, peers;   /* `peers` is the size of the remote group, if there is one */
     bool is_inter, is_first; /* of its two groups */
     int worlds[MOST_RANKS], peer_worlds[MOST_RANKS];
 } team;
@@ -24,7 +24,8 @@ extern int world_rank;
 extern bool is_classic;
 extern FILE *truth;
 
-/* Numbers below `limit`. All ranks draw the same from the first, as long as they draw equally often in a step. */
+/* Numbers below `limit`. All ranks draw the same from the first, as long as they draw equally often in a
+ * step. */
 int draw(int limit);
 int draw_own(int limit);
 

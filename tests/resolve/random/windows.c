@@ -49,8 +49,11 @@ void step_window(const team *on) {
     if (on->size == 1 || 2 * on->size <= world_size)
         return;
     MPI_Win window;
-    tell_collective(on, "Win_create", 0, 0);
-    MPI_Win_create(memory, sizeof memory, sizeof(int), MPI_INFO_NULL, on->comm, &window);
+    tell_collective(on, is_classic ? "Win_create" : "Win_allocate", 0, 0);
+    if (is_classic)
+        MPI_Win_create(memory, sizeof memory, sizeof(int), MPI_INFO_NULL, on->comm, &window);
+    else
+        MPI_Win_allocate(sizeof memory, sizeof(int), MPI_INFO_NULL, on->comm, &(void *){NULL}, &window);
     if (kind == 0) {
         fence(on, window);
         transfer(on, window, target, "Win_fence");
