@@ -95,8 +95,6 @@ int32_t pen_post(pen *to, step item, uint64_t bytes) {
     to->losses->oversized += is_placed && !is_credible;
     if (!is_placed || !is_credible)
         return NO_SLOT;
-    to->rank->has_wildcards |= is_wild || item.tag == DUMPI_TAG_ANY;
-    to->rank->has_transfers |= (item.flags & STEP_ONE_SIDED) != 0;
     if (item.context == CONTEXT_WORLD && item.tag >= to->rank->own_tags && item.tag < STEP_OWN_TAGS)
         to->rank->own_tags = item.tag + 1;
     item.bytes = (int64_t)bytes;

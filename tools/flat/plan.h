@@ -31,7 +31,7 @@ typedef struct plan_options {
 typedef struct lane {
     tape steps;
     bool present; /* it was read; else it only begins and ends */
-    bool threaded, has_transfers, has_wildcards;
+    bool threaded;
     uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
     int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
     int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */

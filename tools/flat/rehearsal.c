@@ -3,12 +3,11 @@
 #include "flat/knot.h"
 #include "frame/progress.h"
 
-enum { CALLS_PER_TURN = 0, TURNS_PER_PROGRESS = 1 << 12 };
+enum { TURNS_PER_PROGRESS = 1 << 12 };
 
 typedef struct rehearsal {
     troupe *all;
     uint32_t ended;
-    unsigned calls_per_turn;
 } rehearsal;
 
 /* ---- Whole collectives ---- */
@@ -67,12 +66,12 @@ static void reach_gate(const rehearsal *self, runner *who) {
 /* ---- Turns ---- */
 
 /* False if the turn is over and the step is still to be done. */
-static bool take_step(rehearsal *self, runner *who, unsigned *calls) {
+static bool take_step(rehearsal *self, runner *who) {
     troupe *all = self->all;
     switch (who->current.kind) {
     case STEP_CALL:
         troupe_reap(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
-        if (++*calls > self->calls_per_turn && all->ready.count &&
+        if (all->ready.count &&
             all->ready.items[0].ns < troupe_time_of(who)) {
             troupe_wake(all, who);
             return false;
@@ -129,7 +128,7 @@ static bool run_all(rehearsal *self) {
                 return false;
             continue;
         }
-        for (unsigned calls = 0; take_step(self, who, &calls);)
+        while (take_step(self, who))
             tape_next(&who->in, &who->current);
         last = who;
         if (turns % (TURNS_PER_PROGRESS + all->flat->size) == 0)
@@ -149,12 +148,7 @@ static void finish_all(troupe *all) {
 }
 
 bool rehearsal_run(plan *flat) {
-    rehearsal self = {.all = troupe_gather(flat), .calls_per_turn = CALLS_PER_TURN};
-    /* Where a target's end goes, and which message a wildcard gets, depend on who is where: keep closely to
-     * time. */
-    for (uint32_t rank = 0; rank < flat->size; rank++)
-        if (flat->lanes[rank].has_transfers || flat->lanes[rank].has_wildcards)
-            self.calls_per_turn = 0;
+    rehearsal self = {.all = troupe_gather(flat)};
     bool finished = run_all(&self);
     if (finished)
         finish_all(self.all);
