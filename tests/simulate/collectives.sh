@@ -24,7 +24,7 @@ each() {
 
 cases=0
 for n in 1 2 4 7; do
-    rounds=$((n > 4 ? 3 : n / 2)) core=$((n > 4 ? 4 : n)) root=$((n / 2)) sum=$((5 * n * (n + 1)))
+    rounds=$((n > 4 ? 3 : n / 2)) core=$((n > 4 ? 4 : n)) root=$((n / 2))
     everyone=$(each $n n) counts=$(each $n '10 * (r + 1)' | tr ' ' ,)
 
     expand $n Barrier
@@ -46,7 +46,7 @@ for n in 1 2 4 7; do
     expand $n "Allgather sendcount=10 recvcount=10"
     expect_equal "$(found total 1)/$(received)/$(heard)" "$((n * rounds))/$(each $n '10 * (n - 1)')/$everyone"
     expand $n "Allgatherv commsize=$n sendcount=OWN recvcounts=$counts displs=$counts"
-    expect_equal "$(received)/$(heard)" "$(each $n 'sum - 10 * (r + 1)')/$everyone" "allgatherv of $n"
+    expect_equal "$(received)/$(heard)" "$(each $n '5 * n * (n + 1) - 10 * (r + 1)')/$everyone" "allgatherv of $n"
     expand $n "Alltoall sendcount=10 recvcount=10"
     expect_equal "$(found total 1)/$(received)" "$((n * (n - 1)))/$(each $n '10 * (n - 1)')" "alltoall of $n"
     expand $n "Reduce_scatter commsize=$n recvcounts=$counts op=3"

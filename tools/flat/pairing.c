@@ -43,21 +43,27 @@ static bool accepts(const posting *wildcard, const posting *send) {
            (wanted->tag == DUMPI_TAG_ANY || wanted->tag == send->given.tag);
 }
 
+static posting *first_send_for(const pairing *book, const posting *wildcard) {
+    posting *send = TAILQ_FIRST(&book->inboxes[wildcard->rank].sends);
+    while (send && !accepts(wildcard, send))
+        send = TAILQ_NEXT(send, link);
+    return send;
+}
+
+static posting *first_wildcard_for(const pairing *book, const posting *send) {
+    posting *wildcard = TAILQ_FIRST(&book->inboxes[send->given.peer].wildcards);
+    while (wildcard && !accepts(wildcard, send))
+        wildcard = TAILQ_NEXT(wildcard, link);
+    return wildcard;
+}
+
 static posting *find_partner(const pairing *book, const posting *end) {
-    posting *other;
-    if (posting_is_wild(end)) {
-        TAILQ_FOREACH(other, &book->inboxes[end->rank].sends, link)
-        if (accepts(end, other))
-            break;
-        return other;
-    }
+    if (posting_is_wild(end))
+        return first_send_for(book, end);
     posting **oldest = table_find(&book->channels, channel_of(end));
     posting *exact = oldest && posting_sends(*oldest) != posting_sends(end) ? *oldest : NULL;
-    if (posting_sends(end))
-        TAILQ_FOREACH(other, &book->inboxes[end->given.peer].wildcards, link)
-    if (accepts(other, end))
-        return exact && exact->order < other->order ? exact : other;
-    return exact;
+    posting *wildcard = posting_sends(end) ? first_wildcard_for(book, end) : NULL;
+    return wildcard && (!exact || wildcard->order < exact->order) ? wildcard : exact;
 }
 
 posting *pairing_offer(pairing *book, posting *end) {

@@ -71,8 +71,7 @@ static bool take_step(rehearsal *self, runner *who) {
     switch (who->current.kind) {
     case STEP_CALL:
         troupe_reap(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
-        if (all->ready.count &&
-            all->ready.items[0].ns < troupe_time_of(who)) {
+        if (all->ready.count && all->ready.items[0].ns < troupe_time_of(who)) {
             troupe_wake(all, who);
             return false;
         }
