@@ -62,9 +62,12 @@ static MPI_Group choose_group(const team *from) {
 static MPI_Comm subset(const team *from) {
     MPI_Comm made = MPI_COMM_NULL;
     MPI_Group group = choose_group(from);
-    int own;
+    int own, topology = MPI_UNDEFINED;
     MPI_Group_rank(group, &own);
-    if (is_classic || from->is_inter || draw(2)) {
+    if (!from->is_inter)
+        MPI_Topo_test(from->comm, &topology);
+    /* Open MPI 4.1's MPI_Comm_create_group copies the parent's topology. */
+    if (is_classic || from->is_inter || topology != MPI_UNDEFINED || draw(2)) {
         tell_collective(from, "Comm_create", 0, 0);
         MPI_Comm_create(from->comm, group, &made);
     } else if (own != MPI_UNDEFINED) {
