@@ -70,3 +70,8 @@ judge --collectives keep
 expect_equal "$(flat_calls 0), $(flat_calls 1)" "Barrier Bcast, Barrier Bcast"
 judge --collectives drop
 expect_equal "$(found total)/$(gaps)" "0 0 0/4500 4500"
+
+scripted_run wide "Bcast_c count=3000000000 root=0" "Bcast_c count=3000000000 root=0"
+judge --collectives keep
+expect_equal "$(found total)" "3 3000000000 0"
+expect_contains "$errors" "collectives are expanded: some are too large"

@@ -65,6 +65,15 @@ expect_time $((20 * 2000 + 900)) --topology fat-tree:4x2
 expect_time $((20 * 1500 + 900)) --topology dragonfly:4x2x1
 expect_failure 1 "4 nodes are too few for 8 ranks" dumpi replay --topology torus:2x2 --ranks-per-node 1 t
 
+# Every built-in shape has a route between any two nodes.
+for ranks in 1 3 18 37; do
+    mapfile -t scripts < <(printf "Alltoall sendcount=8 recvcount=8%.0s\n" $(seq $ranks))
+    scripted_run "all-$ranks" "${scripts[@]}"
+    for topology in fat-tree torus dragonfly; do
+        expect_equal "$(replayed .messages --topology $topology)" $((ranks * (ranks - 1))) "$topology of $ranks"
+    done
+done
+
 # Two messages into one node share its link.
 scripted_run shared "Irecv count=1000000 source=1 request=2 @gap=100; Irecv count=1000000 source=2 request=3 @gap=100; \
     Waitall count=2 array_of_requests=2,3 @gap=100" "Send count=1000000 dest=0 @gap=100" "Send count=1000000 dest=0 @gap=100"

@@ -3,6 +3,7 @@
 #include "../fuzz/harness.h"
 #include "check/semantics.h"
 #include "classic/sections.h"
+#include "flat/script.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
 #include "hang/report.h"
@@ -58,6 +59,24 @@ static void diagnose(output *out, tour *in) {
     feed_close(&from);
 }
 
+static void ignore_cue(void *context, const cue *call) {
+    (void)context, (void)call;
+}
+
+static void flatten(output *out, tour *in) {
+    (void)out;
+    tour_survey(in, true);
+    const plan_options ways[] = {{.collectives = COLLECTIVES_KEEP, .scratch = "."},
+                                 {.faithful = true, .scratch = "."}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        plan *flat = plan_make(in, ways[i]);
+        for (uint32_t rank = 0; flat && rank < flat->size; rank++)
+            script_play(flat, rank, ignore_cue, NULL);
+        if (flat)
+            plan_free(flat);
+    }
+}
+
 static void apply(void (*work)(output *, tour *), const char *prefix) {
     selection everything = {0};
     tour in;
@@ -88,6 +107,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (prefix) {
         apply(describe, prefix);
         apply(diagnose, prefix);
+        apply(flatten, prefix);
     }
     free(prefix);
     return 0;

@@ -15,7 +15,9 @@ expect_every_call
 # Other releases of LAMMPS make other calls.
 if [[ $(run_untraced 1 lmp -h) == *"Simulator - 29 Sep 2021 - Update 2"* ]]; then
     expect_equal "$(count_calls .)" 33597 "calls"
+    bytes=120264288
 fi
+expect_simulation "${bytes:-}"
 
 expect_sst_reads_all_but
 if [[ $TEST_SST_PREFIX ]]; then

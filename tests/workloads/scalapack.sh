@@ -13,4 +13,5 @@ results() {
 expect_usual_results
 expect_equal "$(grep -c PASSED results.txt)" 240 "cases passed"
 expect_every_call
+expect_simulation
 expect_sst_reads_all_but

@@ -54,3 +54,18 @@ expect_sst_reads_all_but() {
     done
     expect_equal $rank $RANKS "files read by sst-dumpi"
 }
+
+# expect_simulation [POINT_TO_POINT_BYTES]: the flat run passes the checker, and a replay delivers just what it sends.
+expect_simulation() {
+    local said totals replay
+    said=$(dumpi flatten . -o flat/ 2>&1 >/dev/null)
+    expect_equal "$said" "" "what flatten left out"
+    totals=$(rendezvous flat | awk '$1 == "total" { print $2, $3 }')
+    expect_match "$totals" '^[1-9]'
+    replay=$(dumpi replay --format json . 2>&1) || true
+    [[ $replay != *"built without SimGrid"* ]] || return 0
+    expect_match "$replay" '^\{' "the replay"
+    expect_equal "$(jq -r '"\(.messages_sent) \(.bytes_sent), \(.messages) \(.bytes), \(.unmatched)"' <<<"$replay")" \
+        "$totals, $totals, 0" "sent, delivered and unmatched"
+    [[ ! ${1:-} ]] || expect_equal "$(jq .point_to_point.bytes <<<"$replay")" "$1"
+}

@@ -108,6 +108,9 @@ static void queue_whole(lowering *self, errand *job, const dumpi_operation *oper
                                     .peer = operation->peer,
                                     .tag = job->model.tag,
                                     .bytes = block_size(operation)};
+    self->to.losses->too_wide +=
+        varied ? operation->sent_bytes > INT32_MAX || operation->received_bytes > INT32_MAX
+               : block_size(operation) > INT32_MAX;
     if (varied) {
         add_blocks(job, operation, DUMPI_OUTWARD);
         add_blocks(job, operation, DUMPI_INWARD);

@@ -36,12 +36,16 @@ static void tell_doubts(uint32_t doubts, bool has_losses) {
             message_say("the trace does not tell everything: %s", dumpi_doubt_text(doubt));
 }
 
-static bool lower_all(plan *flat, feed *from) {
-    from->share = PLAN_SHARE / 2;
-    if (flat->options.collectives == COLLECTIVES_KEEP && from->rank_count < flat->size) {
-        message_say("collectives are expanded: a whole one needs all ranks");
-        flat->options.collectives = COLLECTIVES_EXPAND;
+static void empty_lanes(plan *flat) {
+    for (lane *own = flat->lanes; own < flat->lanes + flat->size; own++) {
+        tape_free(&own->steps);
+        free(own->host);
+        free(own->mesh.items);
+        *own = (lane){0};
     }
+}
+
+static bool lower_each(plan *flat, feed *from) {
     for (size_t rank = 0, index = 0; rank < flat->size; rank++) {
         lane *own = &flat->lanes[rank];
         own->steps.store = &flat->store;
@@ -55,6 +59,23 @@ static bool lower_all(plan *flat, feed *from) {
         }
     }
     return true;
+}
+
+/* Only all ranks together can tell whether collectives can stay whole. */
+static bool lower_all(plan *flat, feed *from) {
+    from->share = PLAN_SHARE / 2;
+    bool lacks_ranks = flat->options.collectives == COLLECTIVES_KEEP && from->rank_count < flat->size;
+    if (!lacks_ranks && !lower_each(flat, from))
+        return false;
+    if (!lacks_ranks && !flat->losses.too_wide)
+        return true;
+    message_say("collectives are expanded: %s", lacks_ranks
+                                                    ? "a whole one needs all ranks"
+                                                    : "some are too large to count their bytes in an int");
+    flat->options.collectives = COLLECTIVES_EXPAND;
+    flat->losses = (plan_losses){0};
+    empty_lanes(flat);
+    return lower_each(flat, from);
 }
 
 plan *plan_make(tour *in, plan_options options) {
@@ -79,11 +100,7 @@ plan *plan_make(tour *in, plan_options options) {
 }
 
 void plan_free(plan *flat) {
-    for (lane *own = flat->lanes; own < flat->lanes + flat->size; own++) {
-        tape_free(&own->steps);
-        free(own->host);
-        free(own->mesh.items);
-    }
+    empty_lanes(flat);
     spool_free(&flat->store);
     free(flat->lanes);
     free(flat);

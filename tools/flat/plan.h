@@ -44,6 +44,7 @@ typedef struct plan_losses {
     uint64_t unplaced;  /* operations whose peer or communicator is unknown or outside the run */
     uint64_t unsized;   /* those whose datatype is */
     uint64_t oversized; /* messages too large to be true */
+    uint64_t too_wide;  /* whole collectives with a size that does not fit in an int */
     uint64_t lone_sends, lone_receives, lone_collectives;
     uint64_t guessed; /* wildcard receives whose sender the trace does not tell */
     uint64_t delayed_sends, delayed_receives;
