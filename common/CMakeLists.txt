@@ -40,6 +40,8 @@ add_library(dumpi_common STATIC ${sources} ${generated}/tables.c ${classic_heade
 target_include_directories(dumpi_common PUBLIC . include ${generated})
 target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
+# At -Og, GCC refuses the inlining that xxhash.h demands.
+target_compile_definitions(dumpi_common PRIVATE $<$<CONFIG:Debug>:XXH_NO_INLINE_HINTS=1>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(base/checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
