@@ -55,3 +55,12 @@ expect_failure() {
     expect_equal "$status" "$1" "status of '${*:3}', which said '$errors'"
     expect_contains "$errors" "$2" "stderr of '${*:3}'"
 }
+
+# eventually COMMAND...: repeats it until it succeeds, for up to a minute.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never true: $* (${output:-} ${errors:-})"
+        sleep 0.05
+    done
+}

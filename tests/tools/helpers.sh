@@ -32,15 +32,6 @@ flip_bit() {
     printf '%b' "\\0$(printf %o $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# eventually COMMAND...: repeats it until it succeeds, for up to a minute.
-eventually() {
-    local deadline=$((SECONDS + 60))
-    until "$@"; do
-        ((SECONDS < deadline)) || fail "never true: $* (${output:-} ${errors:-})"
-        sleep 0.05
-    done
-}
-
 # files_here: the names in the current directory, hidden ones too, on one line and without the run's time.
 files_here() {
     find . -mindepth 1 -printf '%P\n' | sed -E 's/-[0-9.]{19}//' | sort | xargs
