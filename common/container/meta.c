@@ -15,7 +15,8 @@ void meta_encode(const prologue *head, const char *prefix, const char *launch, b
     buffer_printf(out, "startime=%" PRId64 "\n", head->start_time);
     append_line(out, "fileprefix", prefix);
     buffer_printf(out, "version=%d\nsubversion=0\nsubsubversion=0\n", CLASSIC_MAJOR);
-    buffer_printf(out, "runid=%016" PRIx64 "\n", head->run_id);
+    if (head->run_id)
+        buffer_printf(out, "runid=%016" PRIx64 "\n", head->run_id);
     if (launch)
         append_line(out, "launch", launch);
 }

@@ -24,6 +24,8 @@ static uint8_t *put_old_field(uint8_t *at, const field *place, const record *cal
         return put_u32(put_u32(at, count), count);
     }
     bool filled = call->present >> place->param & 1 && value->number > 0;
+    for (int64_t i = 1; filled && i < value->number; i++)
+        *exact &= value->numbers[i] == 0;
     return put_u32(at, filled ? (uint32_t)classic_narrow(place, value->numbers[0], exact) : 0);
 }
 
@@ -36,6 +38,17 @@ static uint8_t *drop_tags(uint8_t *start, const uint8_t *end) {
     return at;
 }
 
+/* A stored status may hold what no true one does, such as a negative size. */
+static bool statuses_fit(const dumpi_value *value, bool tagged) {
+    for (int64_t i = 0; i < value->number; i++) {
+        dumpi_call_status status = value->statuses[i];
+        if (status.bytes != (int32_t)status.bytes || status.error != (int8_t)status.error ||
+            status.cancelled != (int8_t)status.cancelled || (!tagged && status.tag != DUMPI_TAG_ANY))
+            return false;
+    }
+    return true;
+}
+
 static uint8_t *put_field(uint8_t *at, field place, const record *call, uint32_t version, bool *exact) {
     /* The numbers need no translation. */
     place.wire = place.wire == WIRE_AMODE ? WIRE_U8 : place.wire == WIRE_ERRCODE ? WIRE_I32 : place.wire;
@@ -44,10 +57,13 @@ static uint8_t *put_field(uint8_t *at, field place, const record *call, uint32_t
     uint32_t seen = 0;
     bool fits = true;
     uint8_t *end = classic_put_field(at, &place, call->mask, call->args, call->present, &seen, &fits);
-    if (place.kind == DUMPI_KIND_STATUS) /* a stored one may hold what no true one does */
-        return version < FIRST_TAGGED_VERSION && end != at ? drop_tags(at, end) : end;
-    *exact &= fits;
-    return end;
+    bool tagged = version >= FIRST_TAGGED_VERSION;
+    if (place.kind != DUMPI_KIND_STATUS) {
+        *exact &= fits;
+        return end;
+    }
+    *exact &= !seen || statuses_fit(&call->args[place.param], tagged);
+    return tagged || end == at ? end : drop_tags(at, end);
 }
 
 bool plain_put_record(plain_file *out, const record *call, uint32_t version) {

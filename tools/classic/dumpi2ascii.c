@@ -1,11 +1,10 @@
 #include "classic/sections.h"
+#include "classic/usage.h"
 #include "container/format.h"
-#include "frame/command.h"
 #include "frame/message.h"
 #include "frame/path.h"
 #include "frame/tour.h"
 #include <getopt.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,23 +12,23 @@
 /* sst-dumpi's exit statuses. */
 enum { CLASSIC_USAGE = 1, CLASSIC_BAD_FILE = 2 };
 
-enum { CODE_HELP = 256, CODE_VERSION };
-
-static const char usage[] = "Usage: dumpi2ascii [OPTIONS] [-f] FILE\n\n"
-                            "Prints one rank's .bin file in sst-dumpi's text format.\n\n"
-                            "Options:\n"
-                            "  -H   the header\n"
-                            "  -S   the calls (the default)\n"
-                            "  -K   the keyvals\n"
-                            "  -F   the footer: how often each function was called\n"
-                            "  -P   the counters' labels\n"
-                            "  -A   the names of functions and annotations\n"
-                            "  -X   the datatypes' sizes\n"
-                            "  -a   all of these\n"
-                            "  -v   given twice, describe the file on stderr\n"
-                            "  -h   show this help\n\n"
-                            "Examples:\n"
-                            "  dumpi2ascii -a dumpi-2026.01.31.14.05.09-0000.bin\n";
+static const usage tool = {"dumpi2ascii",
+                           "Usage: dumpi2ascii [OPTIONS] [-f] FILE\n\n"
+                           "Prints one rank's .bin file in sst-dumpi's text format.\n\n"
+                           "Options:\n"
+                           "  -H   the header\n"
+                           "  -S   the calls (the default)\n"
+                           "  -K   the keyvals\n"
+                           "  -F   the footer: how often each function was called\n"
+                           "  -P   the counters' labels\n"
+                           "  -A   the names of functions and annotations\n"
+                           "  -X   the datatypes' sizes\n"
+                           "  -a   all of these\n"
+                           "  -v   given twice, describe the file on stderr\n"
+                           "  -h   show this help\n\n"
+                           "Examples:\n"
+                           "  dumpi2ascii -a dumpi-2026.01.31.14.05.09-0000.bin\n",
+                           CLASSIC_USAGE, CLASSIC_USAGE};
 
 typedef struct request {
     char sections[sizeof SECTIONS_ALL];
@@ -37,24 +36,12 @@ typedef struct request {
     int verbosity;
 } request;
 
-static _Noreturn void exit_with_usage(int fd, int status) {
-    output out = output_to(fd, "standard output");
-    output_text(&out, usage);
-    exit(output_finish(&out, status));
-}
-
 static request parse_request(int argc, char **argv) {
-    static const struct option names[] = {
-        {"help", no_argument, NULL, CODE_HELP}, {"version", no_argument, NULL, CODE_VERSION}, {0}};
+    static const struct option names[] = {USAGE_OPTIONS, {0}};
     request wanted = {0};
     for (int code; (code = getopt_long(argc, argv, SECTIONS_ALL "avhf:", names, NULL)) != -1;) {
-        if (code == CODE_VERSION)
-            exit(command_print_version("dumpi2ascii"));
-        else if (code == CODE_HELP)
-            exit_with_usage(STDOUT_FILENO, STATUS_SUCCESS);
-        else if (code == 'h' || code == '?')
-            exit_with_usage(STDERR_FILENO, CLASSIC_USAGE);
-        else if (code == 'a')
+        usage_handle(&tool, code);
+        if (code == 'a')
             memcpy(wanted.sections, SECTIONS_ALL, sizeof SECTIONS_ALL);
         else if (code == 'v')
             wanted.verbosity++;
@@ -95,8 +82,7 @@ static dumpi_trace *open_trace(const request *wanted) {
 }
 
 int main(int argc, char **argv) {
-    message_set_program("dumpi2ascii");
-    (void)signal(SIGXFSZ, SIG_IGN);
+    usage_begin(&tool);
     request wanted = parse_request(argc, argv);
     dumpi_trace *trace = open_trace(&wanted);
     if (!trace)

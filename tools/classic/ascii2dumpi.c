@@ -1,0 +1,125 @@
+#include "classic/import.h"
+#include "classic/usage.h"
+#include "frame/memory.h"
+#include "frame/message.h"
+#include "frame/staging.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* sst-dumpi's exit statuses. */
+enum { CLASSIC_USAGE = 1, CLASSIC_NO_OUTPUT = 2, CLASSIC_BAD_INPUT = 3 };
+
+/* In place of a status: no failure, but an older file of the output's name must stay. */
+enum { NOTHING_MADE = -1 };
+
+enum { COPY_SIZE = 1 << 16 };
+
+static const usage tool = {
+    "ascii2dumpi",
+    "Usage: ascii2dumpi [OPTIONS] -o FILE [TEXT...]\n\n"
+    "Joins texts of dumpi2ascii, or standard input, into one rank's trace.\n\n"
+    "Options:\n"
+    "  -o, --out FILE   the trace, which replaces any other of that name\n"
+    "  -v, --verbose    say on stderr how many calls were written\n"
+    "  -h, --help       show this help\n\n"
+    "Examples:\n"
+    "  dumpi2ascii -a old-0000.bin | sed 's/^int tag=7/int tag=8/' | ascii2dumpi -o new-0000.bin\n",
+    CLASSIC_USAGE, CLASSIC_USAGE};
+
+/* The text is read twice, so a pipe's is kept in a nameless file beside the output. -1 with errno set. */
+static int spool(int from, const staging *stage) {
+    char *path = staging_path(stage, ".XXXXXX");
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    if (fd < 0)
+        return -1;
+    output copy = output_to(fd, "a temporary file");
+    ssize_t length = 1;
+    while (!copy.error && (length > 0 || (length < 0 && errno == EINTR)))
+        if ((length = read(from, output_room(&copy, COPY_SIZE), COPY_SIZE)) > 0)
+            copy.at += length;
+    int cause = length < 0 ? errno : 0;
+    output_flush(&copy);
+    cause = cause ? cause : copy.error;
+    output_free(&copy);
+    if (cause)
+        close(fd);
+    errno = cause;
+    return cause ? -1 : fd;
+}
+
+/* False with errno set. */
+static bool map_text(int fd, span *bytes) {
+    struct stat about;
+    if (fstat(fd, &about) != 0)
+        return false;
+    const char *start = about.st_size ? mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
+    if (start != MAP_FAILED)
+        *bytes = (span){start, start + about.st_size};
+    return start != MAP_FAILED;
+}
+
+/* "-" is standard input. The mapping lasts as long as the process. */
+static bool load_text(const char *path, const staging *stage, import_text *text) {
+    bool standard = strcmp(path, "-") == 0;
+    text->name = standard ? "standard input" : path;
+    int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat about;
+    bool whole_file =
+        fd >= 0 && fstat(fd, &about) == 0 && S_ISREG(about.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+    int mapped = fd < 0 || whole_file ? fd : spool(fd, stage);
+    bool loaded = (mapped >= 0 && map_text(mapped, &text->bytes)) ||
+                  !message_fail("%s: %s", text->name, strerror(errno));
+    if (mapped >= 0 && mapped != fd)
+        close(mapped);
+    if (fd >= 0)
+        close(fd);
+    return loaded;
+}
+
+static int convert(const staging *stage, char **paths, size_t count, bool verbose) {
+    import_text *texts = memory_zeroed(count + 1, sizeof *texts);
+    bool whole = count || load_text("-", stage, texts);
+    for (size_t i = 0; whole && i < count; i++)
+        whole = load_text(paths[i], stage, &texts[i]);
+    char *path = staging_path(stage, ""), *final_path = staging_final_path(stage, "");
+    uint64_t calls = 0;
+    whole = whole && import_texts(texts, count ? count : 1, path, final_path, &calls);
+    if (whole && verbose)
+        message_say("%s: %" PRIu64 " calls", final_path, calls);
+    int status = !whole ? CLASSIC_BAD_INPUT : access(path, F_OK) == 0 ? STATUS_SUCCESS : NOTHING_MADE;
+    free(path);
+    free(final_path);
+    free(texts);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    static const struct option names[] = {
+        {"out", required_argument, NULL, 'o'}, {"verbose", no_argument, NULL, 'v'}, USAGE_OPTIONS, {0}};
+    usage_begin(&tool);
+    const char *path = NULL;
+    bool verbose = false;
+    for (int code; (code = getopt_long(argc, argv, "o:vh", names, NULL)) != -1;) {
+        usage_handle(&tool, code);
+        path = code == 'o' ? optarg : path;
+        verbose |= code == 'v';
+    }
+    if (!path) {
+        message_say("name the output with -o; see 'ascii2dumpi --help'");
+        return CLASSIC_NO_OUTPUT;
+    }
+    staging stage;
+    if (!staging_begin(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, true, argv[optind]))
+        return STATUS_FAILURE;
+    int status = staging_end(&stage, convert(&stage, argv + optind, (size_t)(argc - optind), verbose));
+    return status == NOTHING_MADE ? STATUS_SUCCESS : status;
+}

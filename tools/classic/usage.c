@@ -1,0 +1,28 @@
+#include "classic/usage.h"
+
+#include "frame/command.h"
+#include "frame/message.h"
+#include "frame/output.h"
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void usage_begin(const usage *tool) {
+    message_set_program(tool->program);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+static _Noreturn void exit_with_text(const usage *tool, int fd, int status) {
+    output out = output_to(fd, "standard output");
+    output_text(&out, tool->text);
+    exit(output_finish(&out, status));
+}
+
+void usage_handle(const usage *tool, int code) {
+    if (code == CODE_VERSION)
+        exit(command_print_version(tool->program));
+    if (code == CODE_HELP)
+        exit_with_text(tool, STDOUT_FILENO, STATUS_SUCCESS);
+    if (code == 'h' || code == '?')
+        exit_with_text(tool, STDERR_FILENO, code == 'h' ? tool->help_status : tool->wrong_status);
+}
