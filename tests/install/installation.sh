@@ -23,7 +23,7 @@ install_and_move() {
 }
 
 expect_whole_installation() {
-    expect_file "$PREFIX"/{bin/dumpi,bin/dumpi2ascii,include/dumpi/reader.h,include/dumpi/labels.h} \
+    expect_file "$PREFIX"/{bin/dumpi,bin/{dumpi2ascii,ascii2dumpi,dumpi2dumpi},include/dumpi/reader.h,include/dumpi/labels.h} \
         "$PREFIX"/lib/{libundumpi.so,pkgconfig/undumpi.pc,cmake/dumpi/dumpi-config.cmake} \
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
     if has_tracer; then
