@@ -52,7 +52,8 @@ static int flatten_main(const command *self, int argc, char **argv) {
         SELECTION_TIME_OPTIONS(job.choice),
         {0}};
     const char *source = command_parse_trace(self, options, argc, argv);
-    plan_collectives how = command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
+    plan_collectives how =
+        (plan_collectives)command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
     char *root = job.path && path_has_suffix(job.path, "/") ? memory_printf("%sflat", job.path) : NULL;
     job.path = root ? root : job.path;
     bool begun = rewrite_begin(&job, self, source, false, (staging_shape){.patterns = STAGING_RUN_FILES});

@@ -178,9 +178,9 @@ static bool write_simgrid(conversion *job) {
 }
 
 static void parse_options(const command *self) {
-    collectives = collectives_text
-                      ? command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives_text)
-                      : COLLECTIVES_KEEP;
+    collectives = collectives_text ? (plan_collectives)command_choice(
+                                         self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives_text)
+                                   : COLLECTIVES_KEEP;
 }
 
 static const command_option options[] = {

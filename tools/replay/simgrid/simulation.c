@@ -23,7 +23,7 @@ enum { MOST_LOG_BYTES = 1 << 16, MOST_LINES_SHOWN = 6, PROGRESS_MS = 200 };
 static const char *const model_settings[] = {"network/model:CM02", "network/crosstraffic:0",
                                              "network/TCP-gamma:0", NULL};
 /* Small stacks without guard pages, since there is an actor for each message under way. */
-static const char *const engine_options[] = {"--cfg=contexts/stack-size:128",
+static const char *const engine_options[] = {"--cfg=contexts/stack-size:48",
                                              "--cfg=contexts/guard-size:0",
                                              "--cfg=surf/precision:1e-12",
                                              "--log=root.thresh:warning",
@@ -122,14 +122,23 @@ static void follow_child(int log_fd, const plan *flat, const volatile simulation
     }
 }
 
+/* Lists, backtraces, and a sanitizer's remarks on switched stacks do not help the user. */
+static bool is_noise(const char *line, size_t length) {
+    static const char *const starts[] = {" ", "(", "==", "Exiting now", "False positive", "For details see"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(line, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return length == 0 || line[length - 1] == ':';
+}
+
 static void pass_on(output *log) {
     const char *line = output_string(log);
     for (int shown = 0; *line && shown < MOST_LINES_SHOWN; line += strspn(line, "\n")) {
-        int length = (int)strcspn(line, "\n");
-        /* Neither backtraces nor a sanitizer's remarks on switched stacks help the user. */
-        if (length && !strchr(" =(", *line) && !memmem(line, (size_t)length, "sanitizers", 10) &&
-            !memmem(line, (size_t)length, "False positive", 14) && ++shown)
-            message_say("SimGrid: %.*s", length, line);
+        size_t length = strcspn(line, "\n");
+        if (!is_noise(line, length)) {
+            message_say("SimGrid: %.*s", (int)length, line);
+            shown++;
+        }
         line += length;
     }
 }
