@@ -1,5 +1,30 @@
 add_executable(list_events list_events.c promises.c truth.c)
 target_link_libraries(list_events PRIVATE undumpi)
+add_executable(halo_run halo_run.c)
+target_link_libraries(halo_run PRIVATE dumpi_common)
+
+set(manual ${PROJECT_SOURCE_DIR}/docs/resolve.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} text)
+string(REGEX MATCH "```c\n([^`]*)```" text "${text}")
+file(GENERATE OUTPUT example.c CONTENT "${CMAKE_MATCH_1}")
+add_executable(resolve_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
+target_link_libraries(resolve_example PRIVATE undumpi)
+
+foreach(name messages collectives classic example scale)
+    dumpi_add_shell_test(resolve_${name} ${name}.sh)
+endforeach()
+
+if(TARGET fuzz_parsers)
+    add_executable(fuzz_resolve fuzz_resolve.c promises.c)
+    target_link_libraries(fuzz_resolve PRIVATE fuzz_parsers)
+    target_link_options(fuzz_resolve PRIVATE -fsanitize=fuzzer)
+    dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=2000 LABELS fuzz)
+else()
+    # Never built: it tells clang-tidy and editors how this file compiles.
+    add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c)
+    target_link_libraries(fuzz_resolve_source PRIVATE undumpi)
+endif()
 
 if(MPI_C_FOUND)
     file(GLOB sources CONFIGURE_DEPENDS random/*.c)

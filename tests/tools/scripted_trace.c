@@ -1,7 +1,7 @@
 /* scripted_trace PREFIX RANKS < SCRIPT writes PREFIX-RANK.bin files through the real writer. A line is one
  * of:
  *
- *   rank N [host=H] [counter=LABEL]... [keep=BYTES]    begins a rank's file
+ *   rank N [host=H] [counter=LABEL]... [keep=BYTES] [classic]    begins a rank's file
  *   CALL [ARGUMENT=VALUE]... [@DETAIL[=N]]...          a call; by default 100 ns long, 1000 ns after the last
  *   define KIND ID NAME NUMBER...                      NAME is - for none; a NUMBER may be a call's name
  *   property|keyval NAME VALUE,  name KEY NAME,  address KEY OFFSET FILE BUILD_ID
@@ -72,6 +72,8 @@ static void begin_rank(char **words) {
             head.host = value_of(*words, "host");
         if (value_of(*words, "counter"))
             head.counter_names[head.counter_count++] = value_of(*words, "counter");
+        if (strcmp(*words, "classic") == 0)
+            head.flags = PROLOGUE_CLASSIC_VALUES;
         if (value_of(*words, "keep"))
             options = (writer_options){4096, (uint64_t)number(value_of(*words, "keep"))};
     }

@@ -42,6 +42,13 @@ expect_every_call() {
     done
 }
 
+# expect_all_matched: every message and collective has its partners, and every byte sent is received.
+expect_all_matched() {
+    expect_match "$(list_events totals .)" \
+        '^messages [1-9][0-9]* none 0 unknown 0 sent ([0-9]+) received ([0-9]+) collectives [0-9]+ mismatched 0 unknown 0$'
+    expect_equal "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}" "bytes received"
+}
+
 # expect_sst_reads_all_but [NEWER_CALL...]: sst-dumpi finds every call that it has a label for.
 expect_sst_reads_all_but() {
     [[ $TEST_SST_PREFIX ]] || return 0
