@@ -115,6 +115,12 @@ void requests_carry_on(lane *rank, operation *op) {
     }
 }
 
+static void post(lane *rank, operation *op) {
+    if (UNLIKELY(lane_call_was_refused(rank)))
+        operation_void(op, DUMPI_OUTCOME_FAILED);
+    lane_post(rank, op);
+}
+
 void requests_dispatch(lane *rank, operation *op) {
     const dumpi_call *call = rank->call;
     if (UNLIKELY(call->signature->flags & DUMPI_SIGNATURE_PERSISTENT &&
@@ -125,11 +131,9 @@ void requests_dispatch(lane *rank, operation *op) {
             operation_release(&rank->shop->unused, op);
         return;
     }
-    for (operation *part = op; part; part = part->twin) {
-        if (UNLIKELY(lane_call_was_refused(rank)))
-            operation_void(part, DUMPI_OUTCOME_FAILED);
-        lane_post(rank, part);
-    }
+    post(rank, op);
+    if (op->twin)
+        post(rank, op->twin);
     if (UNLIKELY(op->shown.flags & DUMPI_OPERATION_SETUP) && !call_is_unfinished(call))
         lane_complete(rank, op, DUMPI_OUTCOME_DONE);
     else

@@ -69,14 +69,16 @@ int64_t topology_subgrid_of(const topology *grid, const dumpi_call *call, int64_
 
 static topology *make_listed(memory_pool *memory, number_list outward, number_list inward) {
     topology *shape = new_topology(memory, outward.count, inward.count, 0);
-    for (size_t i = 0; i < outward.count + inward.count; i++)
-        shape->numbers[i] = (int32_t)(i < outward.count ? outward.items[i] : inward.items[i - outward.count]);
+    for (size_t i = 0; i < outward.count; i++)
+        shape->numbers[i] = (int32_t)outward.items[i];
+    for (size_t i = 0; i < inward.count; i++)
+        shape->numbers[outward.count + i] = (int32_t)inward.items[i];
     return shape;
 }
 
 static topology *make_graph(memory_pool *memory, const dumpi_call *call, placing place) {
     number_list index = call_list_named(call, "index"), edges = call_list_named(call, "edges");
-    if ((size_t)place.rank >= index.count)
+    if (!index.items || (size_t)place.rank >= index.count)
         return NULL;
     uint64_t first = place.rank ? (uint64_t)index.items[place.rank - 1] : 0,
              end = (uint64_t)index.items[place.rank];

@@ -1,6 +1,6 @@
 dumpi_add_shell_test(bench_summary summary_test.sh)
 
-foreach(program read_calls read_callbacks)
+foreach(program read_calls read_callbacks read_events)
     add_executable(${program} ${program}.c)
     target_link_libraries(${program} PRIVATE undumpi)
 endforeach()

@@ -49,7 +49,7 @@ static void describe_absent(output *out, const operation *part) {
     if (wanted->unknown_members)
         output_printf(out, "; %" PRId64 " of the members %s unknown", wanted->unknown_members,
                       wanted->unknown_members == 1 ? "is" : "are");
-    if (!wanted->differing.count)
+    if (!wanted->differing.count || !part->resolved)
         return;
     output_text(out, "; ");
     ranges_print_named(out, "rank", &wanted->differing);

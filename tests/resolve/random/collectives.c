@@ -27,7 +27,7 @@ static int out[ROOM], in[ROOM];
     } while (0)
 
 static int choose_form(const team *on, const char *name, const char *nonblocking, int sent, int received) {
-    int form = is_classic ? 0 : draw(on->is_inter ? 2 : FORMS);
+    int form = is_classic ? 0 : draw(FORMS - (on->is_inter && FORMS > 2));
     char persistent[64];
     snprintf(persistent, sizeof persistent, "%s_init", name);
     if (form == 2)
