@@ -75,6 +75,10 @@ int64_t dumpi_trace_correct_time(const dumpi_trace *trace, int64_t local_ns) {
     return clock_correct(&trace->clock, local_ns);
 }
 
+bool dumpi_trace_in_checkpoint(const dumpi_trace *trace) {
+    return walk_in_checkpoint(&trace->walk);
+}
+
 int64_t dumpi_trace_calendar_time(const dumpi_trace *trace, int64_t wall_ns) {
     int64_t corrected_ns = trace->view == DUMPI_VIEW_TRUE ? wall_ns : clock_correct(&trace->clock, wall_ns);
     const char *epoch = dumpi_trace_property(trace, "clock.epoch");

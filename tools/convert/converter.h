@@ -31,6 +31,7 @@ typedef struct converter {
     const char *library; /* that library, as in "OTF2 (Debian: libotf2-trace-dev)" */
 } converter;
 
+extern const converter ctf_converter, heph_converter;
 extern const converter simgrid_converter;
 
 /* Ends in NULL. */

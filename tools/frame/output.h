@@ -45,6 +45,13 @@ static inline char *output_room(output *out, size_t length) {
     return out->at;
 }
 
+/* Adds `length` bytes, which the caller fills. */
+static inline uint8_t *output_take(output *out, size_t length) {
+    char *at = output_room(out, length);
+    out->at = at + length;
+    return (uint8_t *)at;
+}
+
 static inline void output_bytes(output *out, const char *bytes, size_t length) {
     char *at = output_room(out, length);
     memcpy(at, bytes, length);

@@ -147,9 +147,9 @@ char *staging_final_path(const staging *stage, const char *rest) {
     return path;
 }
 
-bool staging_create(const staging *stage, const char *rest, output *out) {
+static bool open_staged(const staging *stage, const char *rest, int flags, output *out) {
     char *path = staging_path(stage, rest), *name = staging_final_path(stage, rest);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | flags | O_CLOEXEC, 0666);
     if (fd >= 0) {
         *out = output_to(fd, name);
     } else {
@@ -158,6 +158,19 @@ bool staging_create(const staging *stage, const char *rest, output *out) {
     }
     free(path);
     return fd >= 0;
+}
+
+bool staging_create(const staging *stage, const char *rest, output *out) {
+    return open_staged(stage, rest, O_EXCL, out);
+}
+
+bool staging_append(const staging *stage, const char *rest, output *bytes) {
+    output out;
+    bool opened = open_staged(stage, rest, O_APPEND, &out);
+    if (opened)
+        output_bytes(&out, bytes->start, output_length(bytes));
+    output_clear(bytes);
+    return opened && staging_close(&out);
 }
 
 bool staging_close(output *out) {

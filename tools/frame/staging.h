@@ -40,6 +40,9 @@ char *staging_final_path(const staging *stage, const char *rest);
  */
 bool staging_create(const staging *stage, const char *rest, output *out);
 bool staging_close(output *out);
+/* Adds what `bytes`, an output in memory, holds to the end of that file, and empties it. The file is made if
+ * need be and not kept open, so any number of them can be filled side by side. Says why if it fails. */
+bool staging_append(const staging *stage, const char *rest, output *bytes);
 
 /* Moves the output into place if `status` is STATUS_SUCCESS, and else removes it. Returns the exit status. */
 int staging_end(staging *stage, int status);

@@ -164,7 +164,7 @@ bool tour_next_trace(tour *in, dumpi_view view) {
     return false;
 }
 
-const dumpi_call *tour_next_call(tour *in) {
+const dumpi_call *tour_next_any_call(tour *in) {
     for (;;) {
         const dumpi_call *call;
         dumpi_error err;
@@ -173,13 +173,19 @@ const dumpi_call *tour_next_call(tour *in) {
             return NULL;
         if (++in->calls_read % CALLS_PER_PROGRESS == 0)
             show_progress(in);
-        if (result != DUMPI_OK) {
-            in->trace_is_whole = false;
-            tour_fail(in, &err);
-        } else if (selection_has_call(in->choice, call, in->origin_ns)) {
+        if (result == DUMPI_OK)
             return call;
-        }
+        in->trace_is_whole = false;
+        tour_fail(in, &err);
     }
+}
+
+const dumpi_call *tour_next_call(tour *in) {
+    const dumpi_call *call;
+    do
+        call = tour_next_any_call(in);
+    while (call && !selection_has_call(in->choice, call, in->origin_ns));
+    return call;
 }
 
 void tour_fail(tour *in, const dumpi_error *err) {

@@ -38,6 +38,8 @@ bool tour_open_trace(tour *in, dumpi_view view);
 bool tour_next_trace(tour *in, dumpi_view view);
 /* The next selected call of `trace`, or NULL. */
 const dumpi_call *tour_next_call(tour *in);
+/* The same, whatever its name and time. */
+const dumpi_call *tour_next_any_call(tour *in);
 
 /* Reports a failure and makes the command fail. After the first few it only counts them. */
 void tour_fail(tour *in, const dumpi_error *err);

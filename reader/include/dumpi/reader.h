@@ -65,6 +65,10 @@ typedef void (*dumpi_definition_handler)(void *context, const dumpi_definition *
  *  follows. NULL turns that off. sst-dumpi's traces have no definitions. */
 DUMPI_API void dumpi_trace_on_definition(dumpi_trace *trace, dumpi_definition_handler handler, void *context);
 
+/** For such a handler: whether its definition is part of a checkpoint. Those restate what is alive, may run a
+ *  little ahead of the calls, and are needed only before the first call and after damage. */
+DUMPI_API bool dumpi_trace_in_checkpoint(const dumpi_trace *trace);
+
 /* ---- What a trace says about itself ---- */
 
 typedef enum dumpi_trace_state {

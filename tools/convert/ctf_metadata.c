@@ -1,0 +1,219 @@
+#include "convert/ctf_metadata.h"
+
+#include "base/bytes.h"
+#include "codec/constants.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct flag_set {
+    dumpi_kind kind;
+    int64_t value;
+} flag_set;
+
+static const char *or_none(const char *text) {
+    return text ? text : "";
+}
+
+/* The same run and selection always give the same one. */
+static void make_uuid(uint8_t *uuid, const conversion *job) {
+    const dumpi_run_info *run = job->in->about;
+    char *identity =
+        memory_printf("%" PRIx64 " %" PRId64 " %" PRId64 " %s %s/%s/%s", run->run_id, run->start_time,
+                      job->in->origin_ns, run->host, or_none(job->choice->ranks_text),
+                      or_none(job->choice->from_text), or_none(job->choice->to_text));
+    table_key hash = table_key_of_text(identity);
+    free(identity);
+    put_u64(put_u64(uuid, (uint64_t)hash.parts[0]), (uint64_t)hash.parts[1]);
+    uuid[6] = (uuid[6] & 0x0f) | 0x80; /* version 8: made in a way of one's own */
+    uuid[8] = (uuid[8] & 0x3f) | 0x80;
+}
+
+void ctf_metadata_begin(ctf_metadata *about, const conversion *job) {
+    *about = (ctf_metadata){
+        .size = job->in->about->size, .ids = TABLE_OF(uint32_t), .flag_sets = TABLE_OF(flag_set)};
+    make_uuid(about->uuid, job);
+}
+
+void ctf_metadata_free(ctf_metadata *about) {
+    free(about->classes.items);
+    table_free(&about->ids);
+    table_free(&about->flag_sets);
+}
+
+static uint32_t find_class(ctf_metadata *about, const export_entry *item) {
+    uint32_t *id =
+        table_at(&about->ids, TABLE_KEY(item->signature->label, item->present, item->details_present));
+    if (*id)
+        return *id;
+    ctf_class *added = ARRAY_ADD(about->classes);
+    *added = (ctf_class){item->signature, item->present, item->details_present, 0};
+    for (unsigned i = 0; i < item->signature->param_count; i++)
+        if (kind_info_of(item->signature->params[i].kind)->form == FORM_FLAGS)
+            added->flag_args |= item->present & 1U << i;
+    return *id = (uint32_t)about->classes.count;
+}
+
+uint32_t ctf_metadata_class(ctf_metadata *about, const export_entry *item) {
+    uint32_t *recent = &about->recent[item->signature->label];
+    if (!*recent || about->classes.items[*recent - 1].present != item->present ||
+        about->classes.items[*recent - 1].details_present != item->details_present)
+        *recent = find_class(about, item);
+    for (uint32_t left = about->classes.items[*recent - 1].flag_args; left; left &= left - 1) {
+        flag_set seen = {item->signature->params[__builtin_ctz(left)].kind,
+                         item->args[__builtin_ctz(left)].number};
+        *(flag_set *)table_at(&about->flag_sets, TABLE_KEY(seen.kind, seen.value)) = seen;
+    }
+    return *recent - 1;
+}
+
+/* ---- Types ---- */
+
+/* Sizes and positions stay plain numbers, though one value of each has a name. */
+static bool is_enumerated(dumpi_kind kind) {
+    return kind_info_of(kind)->constant_count && kind != DUMPI_KIND_COUNT && kind != DUMPI_KIND_OFFSET &&
+           kind != DUMPI_KIND_INDEX;
+}
+
+static void print_label(output *out, const char *label, int64_t first, int64_t last) {
+    output_printf(out, "    \"%s\" = %" PRId64, label, first);
+    if (last != first)
+        output_printf(out, " ... %" PRId64, last);
+    output_text(out, ",\n");
+}
+
+static int by_value(const void *left, const void *right) {
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Values with no name of their own get the kind's, so that none shows as unknown. */
+static void print_enumeration(const ctf_metadata *about, output *out, dumpi_kind kind) {
+    const kind_info *info = kind_info_of(kind);
+    ARRAY_OF(int64_t) values = {0};
+    for (size_t i = 0; i < info->constant_count; i++)
+        if (!(info->constants[i].newer && about->has_classic_values))
+            *ARRAY_ADD(values) = info->constants[i].value;
+    size_t position = 0;
+    for (const flag_set *seen; (seen = table_next(&about->flag_sets, &position));)
+        if (seen->kind == kind && seen->value > 0 && seen->value < INT64_MAX)
+            *ARRAY_ADD(values) = seen->value;
+    ARRAY_SORT(values, by_value);
+    output_text(out, "typealias enum : i64 {\n");
+    int64_t next = -INT64_MAX;
+    for (size_t i = 0; i < values.count; i++) {
+        dumpi_name_space space;
+        const char *name = dumpi_trace_value_name(NULL, kind, values.items[i], &space);
+        if (!name || values.items[i] < next)
+            continue;
+        if (values.items[i] > next)
+            print_label(out, info->name, next, values.items[i] - 1);
+        print_label(out, name, values.items[i], values.items[i]);
+        next = values.items[i] + 1;
+    }
+    print_label(out, info->name, next, INT64_MAX);
+    output_printf(out, "} := mpi_%s;\n", info->name);
+    free(values.items);
+}
+
+static void print_types(const ctf_metadata *about, output *out) {
+    for (dumpi_kind kind = 0; kind < DUMPI_KIND_LIMIT; kind++)
+        if (is_enumerated(kind))
+            print_enumeration(about, out, kind);
+    output_text(out, "typealias struct {\n"
+                     "    mpi_source _source; mpi_tag _tag; i64 _bytes; mpi_error _error; i32 _cancelled;\n"
+                     "} := mpi_status;\n"
+                     "typealias struct { u32 _length; string _items[_length]; } := string_list;\n\n");
+}
+
+/* ---- Events ---- */
+
+static void print_element_type(output *out, const dumpi_param *param) {
+    if (param->shape == DUMPI_SHAPE_TEXT_LISTS)
+        output_text(out, "string_list");
+    else if (param->kind == DUMPI_KIND_STRING)
+        output_text(out, "string");
+    else if (param->kind == DUMPI_KIND_STATUS || is_enumerated(param->kind))
+        output_printf(out, "mpi_%s", kind_info_of(param->kind)->name);
+    else
+        output_text(out, param->kind == DUMPI_KIND_FUNCTION ? "x64" : "i64");
+}
+
+/* The underscore, which readers drop, keeps a name from being taken for a keyword. */
+static void print_fields(output *out, const dumpi_param *params, uint32_t present) {
+    for (; present; present &= present - 1) {
+        const dumpi_param *param = &params[__builtin_ctz(present)];
+        bool is_list = param->shape != DUMPI_SHAPE_SCALAR && param->shape != DUMPI_SHAPE_TEXT &&
+                       param->shape != DUMPI_SHAPE_STATUS;
+        output_text(out, "        ");
+        if (is_list)
+            output_printf(out, "u32 _%s_length; ", param->name);
+        print_element_type(out, param);
+        output_printf(out, " _%s", param->name);
+        if (is_list)
+            output_printf(out, "[_%s_length]", param->name);
+        output_text(out, ";\n");
+    }
+}
+
+static void print_class(output *out, const ctf_class *one, size_t id) {
+    output_printf(out, "\nevent {\n    name = \"%s\"; id = %zu; stream_id = 0;\n", one->signature->name, id);
+    if (one->signature->label < DUMPI_LABEL_LIMIT) {
+        output_text(out, "    context := struct {\n        u64 _duration_ns;\n");
+        print_fields(out, entry_details, one->details_present);
+        output_text(out, "    };\n");
+    }
+    output_text(out, "    fields := struct {\n");
+    print_fields(out, one->signature->params, one->present);
+    output_text(out, "    };\n};\n");
+}
+
+static const char integers[] =
+    "/* CTF 1.8 */\n"
+    "typealias integer { size = 8; align = 8; signed = false; } := u8;\n"
+    "typealias integer { size = 16; align = 8; signed = false; } := u16;\n"
+    "typealias integer { size = 32; align = 8; signed = false; } := u32;\n"
+    "typealias integer { size = 64; align = 8; signed = false; } := u64;\n"
+    "typealias integer { size = 64; align = 8; signed = false; base = 16; } := x64;\n"
+    "typealias integer { size = 32; align = 8; signed = true; } := i32;\n"
+    "typealias integer { size = 64; align = 8; signed = true; } := i64;\n\n";
+
+static const char stream[] =
+    "typealias integer { size = 32; align = 8; signed = false; map = clock.wall.value; } := time32;\n"
+    "typealias integer { size = 64; align = 8; signed = false; map = clock.wall.value; } := time64;\n\n"
+    "stream {\n"
+    "    id = 0;\n"
+    "    packet.context := struct {\n"
+    "        time64 timestamp_begin; time64 timestamp_end;\n"
+    "        u64 content_size; u64 packet_size;\n"
+    "        u64 packet_seq_num; u64 events_discarded;\n"
+    "        u32 rank; u32 thread;\n"
+    "    };\n"
+    "    event.header := struct {\n"
+    "        enum : u16 { compact = 0 ... 65534, extended = 65535 } id;\n"
+    "        variant <id> {\n"
+    "            struct { time32 timestamp; } compact;\n"
+    "            struct { u32 id; time64 timestamp; } extended;\n"
+    "        } v;\n"
+    "    } align(8);\n"
+    "    event.context := struct { u32 number; };\n"
+    "};\n\n";
+
+void ctf_metadata_print(const ctf_metadata *about, output *out) {
+    output_text(out, integers);
+    output_text(out, "trace {\n    major = 1; minor = 8; byte_order = be;\n    uuid = \"");
+    for (size_t i = 0; i < sizeof about->uuid; i++)
+        output_printf(out, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", about->uuid[i]);
+    output_text(out, "\";\n    packet.header := struct { u32 magic; u8 uuid[16]; u32 stream_id; "
+                     "u64 stream_instance_id; };\n};\n\n");
+    output_printf(
+        out,
+        "env { tracer_name = \"dumpi\"; tracer_release = \"%s\"; dumpi_layout = 1; world_size = %u; };\n\n",
+        DUMPI_RELEASE, about->size);
+    output_printf(out,
+                  "clock { name = wall; freq = 1000000000; offset_s = %" PRId64 "; offset = %" PRId64
+                  "; absolute = true; };\n",
+                  about->epoch_ns / NS_PER_SECOND, about->epoch_ns % NS_PER_SECOND);
+    output_text(out, stream);
+    print_types(about, out);
+    for (size_t i = 0; i < about->classes.count; i++)
+        print_class(out, &about->classes.items[i], i);
+}
