@@ -38,6 +38,7 @@ enum {
 
 #define TRACE_SUFFIX ".bin"
 #define LIVE_SUFFIX ".live"
+#define DRAFT_SUFFIX ".new" /* after LIVE_SUFFIX, until that file is whole */
 #define META_SUFFIX ".meta"
 
 #endif

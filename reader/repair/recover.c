@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "container/finish.h"
+#include "container/snapshot.h"
 #include "file/path.h"
 #include "repair/salvage.h"
 #include "trace/trace.h"
@@ -33,10 +34,27 @@ static dumpi_result finish(dumpi_trace *trace, dumpi_error *err) {
     return DUMPI_OK;
 }
 
+/* A process that was killed while it opened its finished trace again has left this, with nothing new in it.
+ */
+static void remove_draft(dumpi_trace *trace) {
+    const char *path = trace->bin.path, *suffix = strrchr(path, '.');
+    if (!suffix || strcmp(suffix, TRACE_SUFFIX) != 0)
+        return;
+    char *draft = arena_printf(&trace->storage, "%.*s" LIVE_SUFFIX DRAFT_SUFFIX, (int)(suffix - path), path);
+    int fd = draft ? open(draft, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    if (!snapshot_is_running(fd))
+        unlink(draft);
+    close(fd);
+}
+
 static dumpi_result recover(dumpi_trace *trace, dumpi_recovery *outcome, dumpi_error *err) {
     dumpi_trace_state state = trace->info.state;
-    if (state == DUMPI_TRACE_FINISHED)
+    if (state == DUMPI_TRACE_FINISHED) {
+        remove_draft(trace);
         return DUMPI_OK;
+    }
     if (state == DUMPI_TRACE_RUNNING)
         return error_set(err, DUMPI_EBUSY, "%s: the job is still running", trace->info.path);
     if (flock(trace->bin.bytes.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)

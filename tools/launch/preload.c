@@ -39,10 +39,7 @@ static char *find_tracer(const char *library) {
     if (!tracer) {
         message_say("cannot load the tracer %s: %s", named, strerror(errno));
     } else if (binary_kind_of(tracer) == BINARY_OTHER) {
-        message_say(
-            "cannot load the tracer %s: not a shared library (libdumpi.so may be a linker script; the "
-            "library has a number after that name)",
-            named);
+        message_say("cannot load the tracer %s: not a shared library", named);
         free(tracer);
         tracer = NULL;
     }

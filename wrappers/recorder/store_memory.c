@@ -25,7 +25,7 @@ static mapping map_memory(block_type type, size_t size) {
 }
 
 static void unmap(mapping *range) {
-    if (range->start)
+    if (range->size)
         munmap(range->start, range->size);
     *range = (mapping){0};
 }
@@ -71,6 +71,17 @@ static void move_in(recording *self) {
     self->home = store.home;
 }
 
+/* The first thread always gets in: other ranks wait for this one in MPI_Init. */
+static void move_into_reserve(recording *self) {
+    static stage_header header;
+    static uint64_t memory[3][STAGE_SMALLEST / sizeof(uint64_t)];
+    self->mappings[MAPPING_HEADER].start = &header;
+    stage_init(&self->staged, &header, store.stages++, (uint8_t *)memory,
+               (record_room){sizeof *memory, sizeof *memory});
+    self->scratch = (uint8_t *)memory[2];
+    self->scratch_capacity = sizeof *memory;
+}
+
 /* Calls that returned after the last finish would be lost. If the process lives on, so does the trace. */
 static void await_the_end(void) {
     store_unlock();
@@ -87,6 +98,8 @@ bool store_admit(recording *self) {
     bool is_behind = PEEK(store.phase) == STORE_FINISHED || self->home != store.home;
     if (!self->staged.header || (is_behind && !self->level && store_flush(self)))
         move_in(self);
+    if (!self->staged.header && self->ordinal == 0)
+        move_into_reserve(self);
     if (!self->staged.header)
         store_add_loss("a thread's calls were left out for lack of memory");
     store_unlock();

@@ -2,6 +2,7 @@
 
 #include "recorder/counters.h"
 #include "recorder/gate.h"
+#include "recorder/store.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -28,8 +29,10 @@ static void retire(void *ending) {
     this_thread = (thread_state){0};
 }
 
+/* The first needs no memory: other ranks wait for this one in MPI_Init, however little it has. */
 static recording *new_recording(void) {
-    recording *self = calloc(1, sizeof *self);
+    static recording first;
+    recording *self = thread_first() ? calloc(1, sizeof *self) : &first;
     if (!self)
         return NULL;
     self->next = atomic_load(&threads.all);
@@ -53,6 +56,8 @@ recording *thread_adopt(void) {
             pthread_setspecific(threads.key, self);
     }
     pthread_mutex_unlock(&threads.lock);
+    if (!self)
+        store_note_loss("a thread's calls were left out for lack of memory");
     return this_thread.self = self;
 }
 

@@ -108,7 +108,7 @@ bool trace_files_remove_live(const trace_files *files) {
 }
 
 static const char *draft_name(const trace_files *files, char name[DRAFT_NAME_SIZE]) {
-    snprintf(name, DRAFT_NAME_SIZE, "%s.new", files->live_name);
+    snprintf(name, DRAFT_NAME_SIZE, "%s" DRAFT_SUFFIX, files->live_name);
     return name;
 }
 

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# dumpi hang on a real job: while it runs, once it is killed, and once it is recovered.
+source "$(dirname "$0")/safety.sh"
+
+ranks=$(affordable_ranks 3)
+
+verdict() {
+    { dumpi hang --format json . 2>/dev/null || true; } | jq --compact-output '[.verdict, .cycles, .culprits]'
+}
+
+has_verdict() {
+    compgen -G '*.meta' >/dev/null && [[ $(verdict) == "$1" ]]
+}
+
+is_not_running() {
+    [[ $(dumpi info . 2>&1) != *running* ]]
+}
+
+# expect_hang HOW VERDICT TEXT...
+expect_hang() {
+    enter_directory "$1"
+    run_traced "$ranks" safety_stuck "$1" &>../log &
+    local job=$! stage text
+    eventually has_verdict "$2"
+    expect_contains "$(dumpi info . 2>&1)" running
+    expect_failure 1 running dumpi recover .
+    for stage in running killed recovered; do
+        if [[ $stage == killed ]]; then
+            xargs kill -KILL < <(cat ../pid.*) 2>/dev/null || true
+            wait $job || true
+            eventually is_not_running
+        elif [[ $stage == recovered ]]; then
+            dumpi recover . >/dev/null
+        fi
+        expect_equal "$(verdict)" "$2" "verdict on the $stage job"
+        for text in "${@:3}"; do
+            expect_contains "$(dumpi hang . 2>/dev/null || true)" "$text" "report on the $stage job"
+        done
+    done
+    rm ../pid.*
+}
+
+expect_hang cycle "[\"deadlock\",[[$(seq --separator , 0 $((ranks - 1)))]],[]]" MPI_Waitall "tag 9" reversed
+expect_hang straggler '["held_up",[],[1]]' MPI_Allreduce reversed "rank 1"
