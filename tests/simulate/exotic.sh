@@ -16,8 +16,6 @@ expect_traffic() {
 }
 
 expect_traffic fence $((3 * 2 * n + 4 * n * (n / 2))) $((3 * 150 * n))
-# A target waits for its ends at the fence that closes their epoch.
-expect_match "$(flat_calls 0)" 'Waitall$'
 judge --collectives drop
 expect_equal "$(found total)" "$((3 * 2 * n)) $((3 * 150 * n)) 0"
 expect_traffic epochs $((3 * n)) $((64 * n))

@@ -96,3 +96,25 @@ expect_failure 1 "waits for a message from rank 1 with tag 4, but that rank has 
 # A rank that was killed might still have sent it.
 scripted_run killed "Recv count=8 source=1 @unfinished!" "!"
 expect_equal "$(replayed .unmatched 2>/dev/null)" 1
+
+# Of the requests that were pending, only those that a rank was waiting for count.
+pending=("Irecv count=8 source=1 request=2; Isend count=8 dest=1 tag=1 request=3"
+    "Irecv count=8 source=0 request=2; Irecv count=8 source=0 tag=1 request=3")
+scripted_run pending "${pending[0]}; Wait request=3 @unfinished!" "${pending[1]}; Wait request=3 @unfinished!"
+expect_equal "$(replayed '[.messages, .unmatched]' 2>/dev/null)" "[1,2]"
+scripted_run waiting "${pending[0]}; Wait request=2 @unfinished!" \
+    "${pending[1]}; Waitall count=2 array_of_requests=2,3 @unfinished!"
+expect_failure 1 "rank 1, in MPI_Waitall, waits for a message from rank 0 with tag 0" dumpi replay t
+
+# A put needs nothing of its target, and a get has to ask first.
+window() {
+    echo "define comm 4 - 70 Comm_dup 2 0 $1 2 0; define win 1 - 90 4 70; Win_allocate comm=4 win=1 @gap=100"
+}
+transfer="origin_count=1000000 origin_datatype=5 target_rank=1 target_count=1000000 target_datatype=5 win=1 @gap=100"
+scripted_run one_sided "$(window 0); Put $transfer; Win_flush rank=1 win=1 @gap=100; Get $transfer; \
+    Win_flush rank=1 win=1 @gap=100; Comm_rank rank=0 @gap=1000000" "$(window 1); Win_free win=1 @gap=500000"
+expect_time $((81000 + 82000 + 1000900))
+# Flattened, the target posts its ends before it computes, and waits for them when it frees the window.
+judge
+expect_equal "$(flat_calls 0), $(flat_calls 1)" "Isend Wait Irecv Wait, Irecv Isend Waitall"
+expect_equal "$(query_trace f 'map(.start_ns % 1e6)' --ranks 1)" "[1000,1100,1100,501000,502100]"

@@ -22,9 +22,10 @@ typedef struct lowering {
     plan_collectives collectives;
     table setups; /* by persistent request: the number of the collective that made it */
     table fences; /* by window: how many there have been */
+    table hung;   /* the requests that a call never came back from waiting for */
     errand *first_whole, *last_whole, *spare;
     uint32_t thread;
-    bool has_thread, is_hung;
+    bool has_thread;
 } lowering;
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
@@ -254,9 +255,15 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
         table_remove(&self->fences, TABLE_KEY(operation->scope->id));
 }
 
+static bool is_hung(const lowering *self, const dumpi_operation *operation) {
+    if (operation->request)
+        return table_find(&self->hung, TABLE_KEY(operation->request));
+    return operation->kind != DUMPI_OPERATION_TRANSFER;
+}
+
 static void complete(lowering *self, dumpi_operation *operation) {
     bool is_pending = operation->outcome == DUMPI_OUTCOME_PENDING;
-    bool awaited = is_pending ? self->is_hung : operation->outcome != DUMPI_OUTCOME_FREED;
+    bool awaited = is_pending ? is_hung(self, operation) : operation->outcome != DUMPI_OUTCOME_FREED;
     step_kind closing = awaited ? STEP_WAIT : STEP_RELEASE;
     uint16_t flags = is_pending ? STEP_HUNG : 0;
     pen_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
@@ -287,6 +294,20 @@ static bool is_computation(const dumpi_signature *call) {
            call->role == DUMPI_ROLE_EXIT;
 }
 
+/* A call that polls, or waits for any of several requests, needs none of them in particular. */
+static void note_hang(lowering *self, const dumpi_call *call) {
+    const dumpi_signature *signature = call->signature;
+    const dumpi_value *given = dumpi_call_arg_of_kind(call, DUMPI_KIND_REQUEST, 0);
+    if (signature->role != DUMPI_ROLE_COMPLETION || signature->flags & DUMPI_SIGNATURE_POLL || !given)
+        return;
+    bool is_list = signature->params[given - call->args].shape == DUMPI_SHAPE_VECTOR;
+    for (unsigned i = 0; i < signature->param_count; i++)
+        if (signature->params[i].kind == DUMPI_KIND_INDEX && given->number > 1)
+            return;
+    for (int64_t i = 0; i < (is_list ? given->number : 1); i++)
+        (void)table_at(&self->hung, TABLE_KEY(is_list ? given->numbers[i] : given->number));
+}
+
 static void take_call(lowering *self, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (!is_computation(call->signature)) {
@@ -294,9 +315,9 @@ static void take_call(lowering *self, const dumpi_event *event) {
         self->to.rank->threaded |= self->has_thread && call->thread != self->thread;
         self->thread = call->thread;
         self->has_thread = true;
-        self->is_hung |= call->flags & DUMPI_IS_UNFINISHED && call->signature->role != DUMPI_ROLE_FINALIZE &&
-                         call->signature->role != DUMPI_ROLE_ABORT;
     }
+    if (call->flags & DUMPI_IS_UNFINISHED)
+        note_hang(self, call);
     for (size_t i = 0; i < event->posted_count; i++) {
         const dumpi_call_mark *end = &event->posted[i]->completed;
         post(self, event->posted[i],
@@ -317,7 +338,8 @@ void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losse
     lowering self = {.to = pen_for(rank, losses, from->in),
                      .collectives = collectives,
                      .setups = TABLE_OF(int64_t),
-                     .fences = TABLE_OF(int64_t)};
+                     .fences = TABLE_OF(int64_t),
+                     .hung = TABLE_OF(char)};
     for (const dumpi_event *event; (event = feed_next(from));) {
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);
@@ -334,4 +356,5 @@ void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losse
     }
     table_free(&self.setups);
     table_free(&self.fences);
+    table_free(&self.hung);
 }

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Random MPI programs, with every constructor of communicators, flatten and replay with nothing left out.
+# Usage: programs.sh [STEPS [SEED]...]
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+# Open MPI's other component for topologies sometimes hangs in MPI_Dist_graph_create.
+export OMPI_MCA_topo=basic
+
+seeds=("${@:2}")
+((${#seeds[@]})) || seeds=(3)
+for seed in "${seeds[@]}"; do
+    enter_directory "seed-$seed"
+    mkdir t
+    (cd t && run_traced "$(affordable_ranks $((4 + seed % 3)))" random_program "$seed" "${1:-200}")
+    judge --collectives keep
+    expect_equal "$errors" "" "seed $seed, with whole collectives"
+    judge
+    expect_equal "$errors" "" "seed $seed"
+    expect_replay_delivers "$(found total 1)" "$(found total 2)"
+    [[ $errors ]] || expect_equal "$(jq .point_to_point.messages <<<"$output")" "$(cat t/truth.* | grep -c ' > ')" "seed $seed"
+done
