@@ -25,6 +25,7 @@ install_and_move() {
 expect_whole_installation() {
     expect_file "$PREFIX"/{bin/dumpi,bin/{dumpi2ascii,ascii2dumpi,dumpi2dumpi},include/dumpi/reader.h,include/dumpi/labels.h} \
         "$PREFIX"/lib/{libundumpi.so,pkgconfig/undumpi.pc,cmake/dumpi/dumpi-config.cmake} \
+        "$PREFIX"/share/man/man1/{dumpi,dumpi-run,dumpi2ascii}.1 "$PREFIX"/share/bash-completion/completions/dumpi{,2ascii} \
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
     if has_tracer; then
         expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \

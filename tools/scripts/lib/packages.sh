@@ -7,7 +7,7 @@ OPEN_MPI_PACKAGES=(libopenmpi-dev openmpi-bin)
 MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
 # Without one of these, the tests that need it report a skip.
-EXTRA_TEST_PACKAGES=(g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py)
+EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py)
 
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {

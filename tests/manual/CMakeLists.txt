@@ -1,0 +1,2 @@
+dumpi_add_shell_test(manual_pages pages.sh)
+dumpi_add_shell_test(manual_completion completion.sh)
