@@ -50,10 +50,18 @@ static const char *input_of_kind(const call *described, const char *kind_name, b
     return found ? found : otherwise;
 }
 
-static const char *new_request(const call *described, const param *source) {
-    bool receives = same(described->role, "receive") || same(described->role, "sendrecv");
+static const char *status_kind_of(const call *described) {
+    if (same(described->role, "receive"))
+        return "MESSAGE";
+    if (same(described->role, "sendrecv"))
+        return "EXCHANGE";
     /* A generalized request's status, like a file's, holds a size but no source or tag. */
     bool transfers = same(described->role, "io") || described->params[0].direction == DIRECTION_CALLBACK;
+    return transfers ? "TRANSFER" : "NOTHING";
+}
+
+static const char *new_request(const call *described, const param *source) {
+    bool receives = same(described->role, "receive") || same(described->role, "sendrecv");
     const char *peer = "DUMPI_VALUE_UNDEFINED";
     if (call_slot_named(described, "message") >= 0)
         peer = text_of("matched_source(%s)", input_of_kind(described, "message", false, "0"));
@@ -61,10 +69,7 @@ static const char *new_request(const call *described, const param *source) {
     peer = input_of_kind(described, receives ? "source" : "dest", false, peer);
     return text_of("request_new(self, %s, (request_facts){DUMPI_CALL_%s, STATUS_OF_%s, %s,\n"
                    "            (int32_t)%s, (int32_t)%s, (int32_t)%s, (int32_t)%s, %s})",
-                   source->name, described->name,
-                   receives    ? "MESSAGE"
-                   : transfers ? "TRANSFER"
-                               : "NOTHING",
+                   source->name, described->name, status_kind_of(described),
                    call_has(described, "persistent") ? "true" : "false", peer,
                    input_of_kind(described, "tag", receives, "0"),
                    input_of_kind(described, "comm", false, "0"),

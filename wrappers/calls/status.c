@@ -1,5 +1,16 @@
 #include "calls/status.h"
 
+/* MPICH leaves an earlier request's status in that of MPI_Isendrecv, so only what was asked for is known. */
+static dumpi_call_status status_of_receive(recording *self, const MPI_Status *status,
+                                           const request_facts *asked) {
+#ifdef MPICH
+    if (asked->status_kind == STATUS_OF_EXCHANGE && asked->peer != DUMPI_RANK_NULL)
+        return status_remember(self, status,
+                               (dumpi_call_status){.bytes = -1, .source = asked->peer, .tag = asked->tag});
+#endif
+    return status_from_message(self, status, asked->peer);
+}
+
 dumpi_call_status status_from_any_request(recording *self, const MPI_Status *status, live_request *known) {
     dumpi_call_status recorded = EMPTY_STATUS;
     int32_t error = status && self->call.code ? error_class_of(status->MPI_ERROR) : 0;
@@ -12,8 +23,8 @@ dumpi_call_status status_from_any_request(recording *self, const MPI_Status *sta
     recorded.cancelled = has_ended && PEEK(known->cancel_asked) && status_is_cancelled(status);
     if (!has_ended || recorded.cancelled)
         return status_remember(self, status, recorded);
-    if (known->facts.status_kind == STATUS_OF_MESSAGE) {
-        recorded = status_from_message(self, status, known->facts.peer);
+    if (known->facts.status_kind == STATUS_OF_MESSAGE || known->facts.status_kind == STATUS_OF_EXCHANGE) {
+        recorded = status_of_receive(self, status, &known->facts);
         recorded.error = error;
         return recorded;
     }

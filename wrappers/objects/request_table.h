@@ -9,7 +9,7 @@
 #include "support/map.h"
 
 /* What MPI defines in a request's status. */
-enum { STATUS_OF_NOTHING, STATUS_OF_MESSAGE, STATUS_OF_TRANSFER };
+enum { STATUS_OF_NOTHING, STATUS_OF_MESSAGE, STATUS_OF_TRANSFER, STATUS_OF_EXCHANGE };
 
 typedef struct request_facts {
     uint16_t origin;

@@ -52,7 +52,7 @@ typedef enum dumpi_shape {
 
 /** An MPI_Status. Where MPI defines no source and tag they are DUMPI_RANK_ANY and DUMPI_TAG_ANY. */
 typedef struct dumpi_call_status {
-    int64_t bytes;
+    int64_t bytes; /**< -1 if MPI did not tell: MPICH does not for MPI_Isendrecv */
     int32_t source;
     int32_t tag;
     int32_t error; /**< an error class; 0 unless the call failed with MPI_ERR_IN_STATUS */
