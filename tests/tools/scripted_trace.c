@@ -155,7 +155,7 @@ static void write_call(char **words) {
     }
     for (int64_t left = detail(words, "@repeat", 1); left > 0; left--) {
         call.start_ns = now_ns += detail(words, "@gap", 1000);
-        call.end_ns = call.start_ns + (call.flags ? 0 : 100);
+        call.end_ns = call.start_ns + (call.flags ? 0 : detail(words, "@ns", 100));
         call.cpu_start_ns = call.cpu_end_ns = cpu_ns += detail(words, "@cpu", 10);
         must(writer_call(out, &call, &err));
     }
