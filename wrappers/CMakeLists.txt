@@ -23,7 +23,8 @@ add_custom_target(dumpi_wrappers DEPENDS ${outputs})
 add_library(dumpi_inside INTERFACE)
 target_include_directories(dumpi_inside INTERFACE . include ${generated})
 target_compile_definitions(dumpi_inside INTERFACE ${mpi_definitions})
-target_compile_options(dumpi_inside INTERFACE -Wno-deprecated-declarations)
+# Packing neighbouring stores into vector registers costs the wrappers more than it saves.
+target_compile_options(dumpi_inside INTERFACE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
 target_link_libraries(dumpi_inside INTERFACE dumpi_common MPI::MPI_C)
 
 function(dumpi_add_tracer_objects target)

@@ -92,6 +92,16 @@ bool call_is_quick(const call *described) {
     return call_has(described, "hot") && call_is_classic(described);
 }
 
+/* A quick wrapper works on local values, whose ranges the compiler knows. */
+static void emit_copy_to_frame(const call *described, bool outputs) {
+    for (int i = 0; i < described->slot_count; i++) {
+        const slot *value = &described->slots[i];
+        const char *member = value->use == SLOT_SPECIAL || param_is_scalar(value->param) ? ".number" : "";
+        if (slot_is_output(value) == outputs)
+            emit("    frame->args[%d]%s = args[%d]%s;\n", i, member, i, member);
+    }
+}
+
 static void emit_commit(const call *described, bool quick) {
     int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
     if (poll >= 0)
@@ -99,11 +109,14 @@ static void emit_commit(const call *described, bool quick) {
              "        recording_discard(self);\n    else\n",
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
-    if (quick)
-        emit("    recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, present);\n", described->name,
-             described->name);
-    else
+    if (quick) {
+        emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end)) {\n",
+             described->name, described->name);
+        emit_copy_to_frame(described, true);
+        emit("    recording_commit_after_all(self, present, end);\n    }\n");
+    } else {
         emit("    recording_commit(self, present);\n");
+    }
     if (has_param(described, frees_request))
         emit("    requests_release(self);\n");
     if (has_param(described, frees_object))
@@ -142,7 +155,10 @@ static void emit_quick_entry(const call *described) {
     emit("    if (UNLIKELY(!recording_may_hurry(origin)%s%s))\n",
          call_has(described, "helper") ? " || !site_is_known_as_own(this_thread.self, origin.site)" : "",
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
-    emit("        return trace_%s(%s);\n", name, call_arguments(described, "real, origin"));
+    /* Member by member, so that the struct is built only on this branch. */
+    emit("        return trace_%s(%s);\n", name,
+         call_arguments(described,
+                        "real, (call_origin){origin.site, origin.stack, origin.arguments, origin.by_pmpi}"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
     if (has_effects(described))
         return;
@@ -155,12 +171,18 @@ static void emit_quick_entry(const call *described) {
 static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick) {
     const char *pace = quick ? "_quickly" : "";
     (quick ? emit_quick_entry : emit_general_entry)(described);
-    if (described->slot_count > 0)
+    if (quick)
+        emit("    record *frame = self->call.frame;\n    dumpi_value args[%d] = {{0}};\n",
+             described->slot_count + 1);
+    else if (described->slot_count > 0)
         emit("    dumpi_value *args = self->call.frame->args;\n");
     emit("    uint32_t present = 0;\n");
     emit_captures(mpi, described, false);
     emit_substitutions(described);
-    emit("    recording_start%s(self, DUMPI_CALL_%s, present);\n", pace, described->name);
+    if (quick)
+        emit_copy_to_frame(described, false);
+    emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace, quick ? "frame, " : "",
+         described->name);
     emit_hook(described, "true", described->before);
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");
@@ -169,7 +191,7 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
     } else {
         emit_real_call(described);
         emit_hook(described, "outcome == MPI_SUCCESS", described->returned);
-        emit("    recording_stop%s(self, %s);\n", pace,
+        emit("    %srecording_stop%s(self, %s);\n", quick ? "moment end = " : "", pace,
              same(call_return_type(described), "int") ? "outcome" : "MPI_SUCCESS");
         emit_outputs(mpi, described);
         emit_commit(described, quick);

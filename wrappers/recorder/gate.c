@@ -69,7 +69,7 @@ static bool catch_up(recording *self) {
     self->generation = generation;
     /* The quick path fills in only what differs from call to call. */
     self->call.frame = self->staged.header->frames;
-    *self->call.frame = (record){.thread = self->number};
+    *self->call.frame = (record){.mask = self->call.mask, .thread = self->number};
     self->call.idle_gate = filter_is_plain() && self->number <= UINT16_MAX ? generation : 0;
     return true;
 }

@@ -106,6 +106,7 @@ void recording_discard(recording *self) {
         object_settle_adopted(self, self->call.code == 0);
     stage_publish(&self->staged, self->staged.state - 1);
     count_call(self, self->call.frame->label);
+    self->call.frame->flags = 0;
 }
 
 void recording_commit(recording *self, uint32_t present) {
@@ -121,6 +122,12 @@ void recording_commit(recording *self, uint32_t present) {
     call->error_class = self->call.code ? error_class_of(self->call.code) : 0;
     append(self, call);
     call->error_class = call->error_code = 0;
+}
+
+void recording_commit_after_all(recording *self, uint32_t present, moment end) {
+    self->call.frame->cpu_end = end.cpu;
+    self->call.frame->wall_end = end.wall;
+    recording_commit(self, present);
 }
 
 void recording_skip(recording *self, unsigned label) {
@@ -141,6 +148,7 @@ void recording_abandon(recording *self) {
             call->wall_end = now.wall;
             call->flags = RECORD_UNFINISHED;
             append(self, call);
+            call->flags = 0;
         }
     }
     request_claims_drop(&self->call.claims);

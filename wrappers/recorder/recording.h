@@ -50,6 +50,8 @@ static inline bool recording_is_idle_poll(const recording *self, unsigned label,
     return PEEK(filter.calls[label]) == DUMPI_SUCCESS && found == 0 && self->call.code == 0;
 }
 
+enum { USUAL_MASK = DUMPI_HAS_THREAD | DUMPI_HAS_CPU_TIME | DUMPI_HAS_WALL_TIME | DUMPI_HAS_STATUSES };
+
 /* Whether the quick path may be taken. If so, recording_enter_quickly() follows. */
 SPECIALIZED bool recording_may_hurry(call_origin origin) {
     return this_thread.gate == PEEK(gate_generation) &&
@@ -66,42 +68,48 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
     return this_thread.self;
 }
 
-SPECIALIZED void recording_start_quickly(recording *self, uint16_t label, uint32_t present) {
-    record *call = self->call.frame;
-    call->label = label;
-    call->mask = self->call.mask;
-    call->flags = 0;
-    call->present = present;
+SPECIALIZED void recording_start_quickly(recording *self, record *frame, uint16_t label, uint32_t present) {
+    frame->label = label;
+    frame->present = present;
     moment now = recording_now(self);
-    call->cpu_start = now.cpu;
-    call->wall_start = now.wall;
+    frame->cpu_start = now.cpu;
+    frame->wall_start = now.wall;
     stage_publish(&self->staged, self->staged.state + 1);
 }
 
-SPECIALIZED void recording_stop_quickly(recording *self, int code) {
+SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
     moment now = recording_now(self);
-    self->call.frame->cpu_end = now.cpu;
-    self->call.frame->wall_end = now.wall;
     self->call.code = code;
+    return now;
 }
 
-SPECIALIZED void recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
-                                          uint32_t present) {
-    const record *call = self->call.frame;
+/* False if it takes recording_commit_after_all(), with the outputs in the frame. */
+SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
+                                          const dumpi_value *args, uint32_t present, moment end) {
     stage *staged = &self->staged;
-    if (LIKELY(self->call.code == 0 && !self->call.adopted &&
-               stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, call->args, present)))) {
-        bool exact;
-        uint8_t mask = call->mask, *at = record_put_prefix(staged->body_at, call, label, mask);
-        at = classic_encode(at, fields, mask, call->args, present, &exact);
-        if (LIKELY(exact)) {
-            stage_commit(staged, at, call->wall_end, 1);
-            stage_count(staged, label, 1);
-            return;
-        }
-    }
-    recording_commit(self, present);
+    if (UNLIKELY(self->call.code != 0 || self->call.adopted ||
+                 !stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, args, present))))
+        return false;
+    const record *frame = self->call.frame;
+    record timed;
+    timed.thread = frame->thread;
+    timed.cpu_start = frame->cpu_start;
+    timed.wall_start = frame->wall_start;
+    timed.cpu_end = end.cpu;
+    timed.wall_end = end.wall;
+    uint8_t mask = frame->mask;
+    uint8_t *at = LIKELY(mask == USUAL_MASK) ? record_put_prefix(staged->body_at, &timed, label, USUAL_MASK)
+                                             : record_put_prefix(staged->body_at, &timed, label, mask);
+    bool exact;
+    at = classic_encode(at, fields, mask, args, present, &exact);
+    if (UNLIKELY(!exact))
+        return false;
+    stage_commit(staged, at, end.wall, 1);
+    stage_count(staged, label, 1);
+    return true;
 }
+
+void recording_commit_after_all(recording *self, uint32_t present, moment end);
 
 SPECIALIZED void recording_leave_quickly(recording *self) {
     self->scratch_used = 0;
