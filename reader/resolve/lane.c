@@ -11,6 +11,7 @@ void lane_begin(lane *rank) {
                            .trace = rank->trace,
                            .forms = atlas->forms,
                            .loses_completions = rank->lost.completions,
+                           .may_cancel = rank->lost.may_cancel,
                            .wants_sizes = rank->shop->flags & DUMPI_STREAM_FORESEE_SIZES};
     type_book_begin(&rank->types, rank->trace);
     objects_begin(rank);

@@ -161,10 +161,11 @@ static inline int64_t operation_size(operation *op, int64_t size) {
 }
 
 /* A count and a datatype of the current call, in bytes. With no count, it is one element. */
-static inline int64_t lane_bytes(const lane *rank, dumpi_direction direction) {
+static inline int64_t lane_bytes(lane *rank, dumpi_direction direction) {
     unsigned count = rank->shape->counts[direction];
-    return size_times(type_book_size(&rank->types, call_number(rank->call, rank->shape->types[direction], 0)),
-                      count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
+    return size_times(
+        type_book_recall(&rank->types, call_number(rank->call, rank->shape->types[direction], 0)),
+        count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
 }
 
 enum { ERROR_TRUNCATED = 15 };

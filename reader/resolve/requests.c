@@ -45,7 +45,9 @@ static bool needs_foresight(const lane *rank, const operation *op) {
 
 static void foresee(lane *rank, operation *op, int64_t id) {
     if (!needs_foresight(rank, op) && !(op->twin && needs_foresight(rank, op->twin))) {
-        if (rank->party.near.twin)
+        bool is_plain_message =
+            op->shown.kind <= DUMPI_OPERATION_RECEIVE && !op->twin && rank->shape->action == ACTION_MESSAGE;
+        if (!is_plain_message)
             scouts_forget(&rank->party, rank->mark.number, id);
         return;
     }

@@ -36,7 +36,8 @@ static void end_request(const errand *on, int64_t id, const dumpi_call_status *s
     } else {
         lookup_remove(&runner->pending, slot);
     }
-    bool matters = first->is_wanted || first->seen.cancel_asked || (status && status->cancelled);
+    bool matters = first->is_wanted || first->seen.cancel_asked ||
+                   (on->party->may_cancel && status && status->cancelled);
     if (!matters || first->call < on->call || runner->calls_read - first->call < on->shortest_life ||
         lookup_find(&runner->ended, KEY(first->call, id))) {
         discard(runner, first);

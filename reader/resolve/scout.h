@@ -29,7 +29,7 @@ typedef struct scouts {
     const dumpi_trace *trace;
     const form *forms;
     bool loses_completions; /* so an id that is given out again has been completed */
-    bool wants_sizes;
+    bool may_cancel, wants_sizes;
     scout near, far;
 } scouts;
 

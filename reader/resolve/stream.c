@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    ALL_FLAGS = 2 * DUMPI_STREAM_KEEP_PENDING - 1,
+    ALL_FLAGS = 2 * DUMPI_STREAM_UNTIMED - 1,
+    CALLS_PER_TURN = 256, /* of an untimed stream */
     /* Where times do not keep the ranks abreast, how many unmatched operations make one wait for the rest. */
     FIRST_BACKLOG_LIMIT = 64
 };
@@ -26,6 +27,7 @@ struct dumpi_stream {
     lane *reading; /* is first in the schedule, and needs its next call */
     size_t next_ready, next_failure, backlog_limit;
     LIST_OF(failure) failures; /* met while opening */
+    int64_t turns_taken;
     bool is_broken;
 };
 
@@ -184,6 +186,13 @@ static int64_t take_call(dumpi_stream *stream, lane *rank) {
     return rank->mark.end_ns;
 }
 
+static void reschedule(dumpi_stream *stream, const lane *rank, int64_t time_ns) {
+    if (!(stream->shop.flags & DUMPI_STREAM_UNTIMED) && stream->turns.count > 1)
+        schedule_move(&stream->turns, time_ns);
+    else if (UNLIKELY(rank->calls_read % CALLS_PER_TURN == 0))
+        schedule_move(&stream->turns, ++stream->turns_taken);
+}
+
 static dumpi_result advance(dumpi_stream *stream, dumpi_error *err) {
     lane *rank = stream->reading;
     dumpi_result result = lane_read(rank, err);
@@ -193,9 +202,7 @@ static dumpi_result advance(dumpi_stream *stream, dumpi_error *err) {
         return result;
     }
     stream->reading = NULL;
-    int64_t time_ns = take_call(stream, rank);
-    if (stream->turns.count > 1)
-        schedule_move(&stream->turns, time_ns);
+    reschedule(stream, rank, take_call(stream, rank));
     return DUMPI_OK;
 }
 
@@ -211,7 +218,7 @@ static dumpi_result give_turn(dumpi_stream *stream) {
         lane *rank = stream->turns.items[0].rank;
         if (!rank->has_entered) {
             enter(stream, rank);
-            schedule_move(&stream->turns, rank->mark.end_ns);
+            reschedule(stream, rank, rank->mark.end_ns);
             give_call(stream, rank, DUMPI_EVENT_ENTRY);
             return DUMPI_OK;
         }
@@ -327,7 +334,9 @@ __attribute__((noinline)) static dumpi_result begin(dumpi_stream *stream, const 
             continue;
         if (matches(stream))
             post_all(with, &rank->heirlooms);
-        schedule_add(&stream->shop.memory, &stream->turns, rank, take_call(stream, rank));
+        int64_t time_ns = take_call(stream, rank);
+        schedule_add(&stream->shop.memory, &stream->turns, rank,
+                     stream->shop.flags & DUMPI_STREAM_UNTIMED ? 0 : time_ns);
     }
     return result;
 }
@@ -351,7 +360,8 @@ dumpi_result dumpi_stream_open(const dumpi_atlas *atlas, const uint32_t *ranks, 
     flags |= flags & (DUMPI_STREAM_MATCH | DUMPI_STREAM_FORESEE_SIZES) ? DUMPI_STREAM_FORESEE : 0;
     stream->shop.atlas = atlas;
     stream->shop.flags = flags;
-    stream->backlog_limit = atlas->doubts & DUMPI_DOUBT_CLOCKS ? FIRST_BACKLOG_LIMIT : SIZE_MAX;
+    stream->backlog_limit =
+        atlas->doubts & DUMPI_DOUBT_CLOCKS || flags & DUMPI_STREAM_UNTIMED ? FIRST_BACKLOG_LIMIT : SIZE_MAX;
     dumpi_result result = guarded_begin(stream, ranks, rank_count, err);
     if (result)
         dumpi_stream_close(stream);

@@ -10,6 +10,7 @@ static const int8_t fixed_sizes[] = {
 
 void type_book_begin(type_book *book, dumpi_trace *trace) {
     const dumpi_trace_info *info = dumpi_trace_describe(trace);
+    book->recent_size = SIZE_UNKNOWN;
     book->is_classic = info->flags & DUMPI_TRACE_CLASSIC_VALUES;
     if (info->state != DUMPI_TRACE_FINISHED ||
         dumpi_trace_type_sizes(trace, &book->table, &book->table_size, NULL) != DUMPI_OK)
@@ -26,6 +27,8 @@ int64_t type_book_usual_size(const type_book *book, int64_t id) {
 void type_book_set(memory_pool *memory, type_book *book, int64_t id, int64_t size) {
     lookup_place(memory, &book->sizes, KEY(id, 0))->number =
         size < 0 || size > LARGEST_SIZE ? 1 : (uint64_t)size + 2;
+    if (book->recent_id == id)
+        book->recent_size = type_book_size(book, id);
 }
 
 static int64_t size_of_blocks(const type_book *book, const dumpi_call *call, number_list types) {

@@ -9,6 +9,7 @@
 enum { SIZE_UNKNOWN = -1 };
 
 typedef struct type_book {
+    int64_t recent_id, recent_size;
     lookup sizes; /* plus 2, so that SIZE_UNKNOWN is not 0 */
     const int32_t *table;
     size_t table_size;
@@ -25,6 +26,14 @@ int64_t type_book_usual_size(const type_book *book, int64_t id);
 static inline int64_t type_book_size(const type_book *book, int64_t id) {
     uint64_t known = lookup_number(&book->sizes, KEY(id, 0));
     return known ? (int64_t)known - 2 : type_book_usual_size(book, id);
+}
+
+static inline int64_t type_book_recall(type_book *book, int64_t id) {
+    if (book->recent_id != id) {
+        book->recent_id = id;
+        book->recent_size = type_book_size(book, id);
+    }
+    return book->recent_size;
 }
 
 /* The most that one operation is believed to move, so that sums of sizes cannot overflow soon. */

@@ -1,4 +1,5 @@
-/* read_events ranks|merged|matched TRACE: reads a run through the resolved reader, and prints its totals. */
+/* read_events ranks|merged|matched|untimed TRACE: reads a run through the resolved reader, and prints its
+ * totals. */
 #include <dumpi/resolve.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,9 +28,10 @@ int main(int argc, char **argv) {
     dumpi_run *run = NULL;
     dumpi_atlas *atlas = NULL;
     bool by_rank = strcmp(argv[1], "ranks") == 0;
-    bool failed =
-        dumpi_run_open(argv[2], &run, &err) || dumpi_atlas_open(run, &atlas, &err) ||
-        (!by_rank && read_stream(atlas, NULL, strcmp(argv[1], "matched") == 0 ? DUMPI_STREAM_MATCH : 0));
+    uint32_t flags = strcmp(argv[1], "merged") == 0 ? 0 : DUMPI_STREAM_MATCH;
+    flags |= strcmp(argv[1], "untimed") == 0 ? DUMPI_STREAM_UNTIMED : 0;
+    bool failed = dumpi_run_open(argv[2], &run, &err) || dumpi_atlas_open(run, &atlas, &err) ||
+                  (!by_rank && read_stream(atlas, NULL, flags));
     for (size_t i = 0; by_rank && !failed && dumpi_run_file_at(run, i); i++)
         failed = read_stream(atlas, &dumpi_run_file_at(run, i)->rank, 0);
     dumpi_atlas_close(atlas);

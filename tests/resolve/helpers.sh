@@ -21,11 +21,11 @@ keep_for_fuzzing() {
     done >"$TEST_FUZZ_INPUTS/${PWD##*/}"
 }
 
-# expect_listed WHAT LINE...: list_events prints these lines in some order, with or without entries.
+# expect_listed WHAT LINE...: list_events prints these lines in some order, whatever the stream's flags.
 expect_listed() {
     local flags
     keep_for_fuzzing
-    for flags in "" ,entries,sizes; do
+    for flags in "" ,entries,sizes ,untimed; do
         expect_equal "$(list_events "$1$flags" . | sort)" "$(printf '%s\n' "${@:2}" | sort)" "$1$flags in $PWD"
     done
 }

@@ -1,6 +1,6 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
  * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth or totals, or a
- * flag for the stream: entries, sizes, pending, or nomatch. An operation is shown as RANK#ID. */
+ * flag for the stream: entries, sizes, pending, untimed or nomatch. An operation is shown as RANK#ID. */
 #include "promises.h"
 #include "truth.h"
 #include <inttypes.h>
@@ -191,6 +191,7 @@ int main(int argc, char **argv) {
                      (wants("entries") ? DUMPI_STREAM_ENTRIES : 0) |
                      (wants("sizes") ? DUMPI_STREAM_FORESEE_SIZES : 0) |
                      (wants("pending") ? DUMPI_STREAM_KEEP_PENDING : 0);
+    flags |= wants("untimed") ? DUMPI_STREAM_UNTIMED : 0;
     dumpi_error err;
     dumpi_run *run = NULL;
     dumpi_atlas *atlas = NULL;

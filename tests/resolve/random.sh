@@ -9,7 +9,7 @@ seeds=("${@:2}")
 expect_truth() {
     sort truth.* >expected
     expect_between "$(wc -l <expected)" "$steps" 1000000 "facts"
-    for flags in truth truth,entries,sizes; do
+    for flags in truth truth,entries,sizes truth,untimed; do
         list_events $flags . | sort >found
         expect_same_files found expected
     done

@@ -136,7 +136,7 @@ static void check_end(checker *work, const dumpi_event *end) {
 
 semantics semantics_check(output *out, feed *from, bool all_lines) {
     checker work = {out, from, NULL, all_lines, {.doubts = 0}};
-    if (!feed_start(from, DUMPI_STREAM_MATCH))
+    if (!feed_start(from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED))
         return work.found;
     work.code = symbols_new();
     from->is_silent = true;

@@ -416,7 +416,7 @@ void follow_run(job *whole, feed *from) {
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
     tour_survey(in, false);
-    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING))
+    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED))
         return;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

@@ -281,7 +281,11 @@ enum {
     /** For asking where a job stands. What DUMPI_EVENT_END lists lives until the stream is closed, and so do
      *  its partners and collectives; after DUMPI_END its `match` and flags are final. That list also has the
      *  probes that an unfinished rank was repeating. Includes DUMPI_STREAM_MATCH. */
-    DUMPI_STREAM_KEEP_PENDING = 1 << 4
+    DUMPI_STREAM_KEEP_PENDING = 1 << 4,
+    /** Do not merge by time: ranks take long turns, which is several times faster when they are many. All
+     *  matches are the same, and completions still follow what they must have waited for. A partner that MPI
+     *  need not wait for, as that of a standard send, may not be known until the message's event. */
+    DUMPI_STREAM_UNTIMED = 1 << 5
 };
 
 typedef struct dumpi_stream dumpi_stream;
