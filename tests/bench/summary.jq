@@ -1,20 +1,13 @@
 # Turns the array of overhead.sh's samples into Markdown.
+include "figures";
 
 def rows: {
   iprobe: "Iprobe", exchange: "Irecv, Isend, Waitall", allreduce: "Allreduce", pingpong: "Ping-pong, two ranks",
-  threads: "Iprobe, two threads", disabled: "Iprobe, disabled", iallreduce: "Iallreduce, Wait"
+  threads: "Iprobe, two threads", disabled: "Iprobe, disabled", iallreduce: "Iallreduce, Wait",
+  fortran: "Iprobe from Fortran", callsites: "Iprobe with call sites", counter: "Iprobe with a PAPI counter"
 };
 def target_rows: ["iprobe", "exchange", "allreduce"];
-def names: {floor: "Two counter reads", dumpi: "dumpi", eztrace: "EZTrace", sst: "sst-dumpi"};
 def targets: {sst: 25, eztrace: 3};
-
-def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
-def whole: round + 0 | tostring;
-def tenths: (. * 10 | round) / 10 + 0 | tostring;
-def line: "| " + join(" | ") + " |";
-
-def runs($row; $tracer): map(select(.row == $row and .tracer == $tracer));
-def measured($row; $tracer): runs($row; $tracer) | length > 0 and all(.failed | not);
 
 # For each run, how far `value` lies above that of the untraced run of the same round.
 def added($row; $tracer; value):
@@ -35,7 +28,7 @@ def peak_mib($tracer):
 def fixed_ms($tracer): if measured("empty"; $tracer) then added("empty"; $tracer; .ns) | median / 1e6 else null end;
 
 def cell($row; $tracer):
-  if measured($row; $tracer) then added_ns($row; $tracer) | "\(median | whole) (\(min | whole) to \(max | whole))"
+  if measured($row; $tracer) then added_ns($row; $tracer) | spread(whole)
   elif runs($row; $tracer) == [] then "-"
   else "failed" end;
 
@@ -47,7 +40,7 @@ def verdict($peer):
       + if $theirs / $ours >= targets[$peer] then "met." else "missed." end
     else "not measured." end;
 
-[(names | keys_unsorted[]) as $tracer | select(any(.tracer == $tracer)) | $tracer] as $tracers
+tracers as $tracers
 | (["ns added per call", "Untraced call", names[$tracers[]]] | line),
   (["---", "---:", ($tracers[] | "---:")] | line),
   ((rows | keys_unsorted[]) as $row | select(measured($row; "none"))

@@ -25,7 +25,7 @@ samples() {
     samples threads none 1024 100
     samples threads dumpi 2048 130
     echo '{"row":"threads","tracer":"eztrace","repeat":0,"failed":true}'
-} | jq --raw-output --slurp --from-file "$TEST_DIR/summary.jq" >summary.md
+} | jq -L "$TEST_DIR" --raw-output --slurp --from-file "$TEST_DIR/summary.jq" >summary.md
 
 # The cube root of 20 * 40 * 80 is 40.
 cat >expected.md <<'END'

@@ -1,0 +1,16 @@
+# What the summaries of the tracers' benchmarks share.
+
+def names: {floor: "Two counter reads", dumpi: "dumpi", eztrace: "EZTrace", sst: "sst-dumpi"};
+
+def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+def whole: round + 0 | tostring;
+def tenths: (. * 10 | round) / 10 + 0 | tostring;
+def hundredths: (. * 100 | round) / 100 + 0 | tostring;
+def spread(format): "\(median | format) (\(min | format) to \(max | format))";
+def line: "| " + join(" | ") + " |";
+def heading: line, (["---", (.[1:][] | "---:")] | line);
+
+# These take the array of all samples.
+def tracers: [(names | keys_unsorted[]) as $tracer | select(any(.tracer == $tracer)) | $tracer];
+def runs($row; $tracer): map(select(.row == $row and .tracer == $tracer));
+def measured($row; $tracer): runs($row; $tracer) | length > 0 and all(.failed | not);
