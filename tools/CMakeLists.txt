@@ -36,10 +36,18 @@ else()
     message(STATUS "No SimGrid (Debian: libsimgrid-dev): dumpi replay will say that it needs it")
 endif()
 
+file(GLOB report_sources CONFIGURE_DEPENDS report/*.c)
+list(APPEND sources ${report_sources})
+file(GLOB report_page CONFIGURE_DEPENDS report/page/*)
+add_custom_command(OUTPUT report_page.c DEPENDS report/embed.cmake ${report_page} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/report/page -DOUTPUT=report_page.c
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed.cmake)
+add_library(dumpi_report_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
+
 add_library(dumpi_tools STATIC ${sources})
 # Of common/, these tools use headers, and the writer where they write traces.
 target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)
-target_link_libraries(dumpi_tools PUBLIC undumpi PRIVATE dumpi_common ${CMAKE_DL_LIBS})
+target_link_libraries(dumpi_tools PUBLIC undumpi PRIVATE dumpi_common dumpi_report_page ${CMAKE_DL_LIBS})
 if(libdw)
     target_include_directories(dumpi_tools SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 endif()

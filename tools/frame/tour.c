@@ -189,6 +189,8 @@ const dumpi_call *tour_next_call(tour *in) {
 }
 
 void tour_fail(tour *in, const dumpi_error *err) {
+    if (in->repeats_itself && in->failures && err->result != DUMPI_ENOMEM)
+        return;
     if (in->failures++ < MOST_FAILURES_SHOWN)
         message_say("%s", err->message);
     in->status = STATUS_FAILURE;

@@ -15,6 +15,7 @@ typedef struct tour {
     bool trace_is_whole;        /* nothing of it has been lost so far */
     int64_t origin_ns;          /* the start of the run's first call; set by tour_survey() */
     int status;
+    bool repeats_itself; /* it reads the run again, so failures that follow one are not new */
     ranges missing, unfinished, running, cut; /* among the selected ranks */
 
     size_t next_file, files_begun, files_selected, traces_opened;

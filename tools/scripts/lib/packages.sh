@@ -12,7 +12,8 @@ EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-example
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {
     case $1 in
-    gcc | g++ | gfortran | cmake | pkg-config | jq | file) command -v "$1" ;;
+    gcc | g++ | gfortran | cmake | pkg-config | jq | file | npm | chromium) command -v "$1" ;;
+    nodejs) command -v node ;;
     ninja-build) command -v ninja || command -v make ;;
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;
     libxxhash-dev | libzstd-dev | libdw-dev) pkg-config --exists "${1%-dev}" ;;

@@ -1,0 +1,150 @@
+// The data that `dumpi report` puts in the page. Times are nanoseconds. Any text may quote the trace.
+
+/**
+ * @typedef {object} Report
+ * @property {Run} run
+ * @property {Placement} placement
+ * @property {Profile} profile
+ * @property {Matrix[]} matrices point to point first
+ * @property {Waits} waits
+ * @property {TimelineData} timeline
+ * @property {boolean} damaged
+ */
+
+/** @typedef {{findings: string[], caveats: string[]}} Remarks */
+
+/**
+ * @typedef {object} Run
+ * @property {string} title
+ * @property {string} trace
+ * @property {string} user
+ * @property {string} started
+ * @property {string} version
+ * @property {number} size the ranks of the job
+ * @property {number} ranks those that were read
+ * @property {number} bytes
+ * @property {string} [missing]
+ * @property {Record<string, string>} selection the values of the selecting options, by name
+ * @property {{heading: string, count: number, lines: {text: string, ranks?: string}[]}[]} topics
+ */
+
+/**
+ * @typedef {object} Host
+ * @property {string} name
+ * @property {string} ranks
+ * @property {string} [cores]
+ * @property {string} [packages]
+ * @property {string} [numa]
+ * @property {string} [unbound]
+ * @property {{rank: number, cores?: string}[]} [seats]
+ *
+ * @typedef {object} Placement
+ * @property {number} host_count
+ * @property {Host[]} hosts
+ * @property {number} shared_count
+ * @property {{host: string, ranks: string, cores: string}[]} shared
+ */
+
+/**
+ * @typedef {object} ProfileLine
+ * @property {string} [name]
+ * @property {string} [call]
+ * @property {number} [activity]
+ * @property {number} count
+ * @property {number} time_ns
+ * @property {number} bytes_sent
+ * @property {number} bytes_received
+ * @property {number} bytes_read
+ * @property {number} bytes_written
+ * @property {number} min_ns
+ * @property {number} mean_ns
+ * @property {number} max_ns
+ * @property {number} min_rank
+ * @property {number} max_rank
+ *
+ * @typedef {{bits: number, count: number, bytes: number}} SizeClass the sizes that need this many bits
+ *
+ * @typedef {object} ProfileFigures
+ * @property {boolean} timed
+ * @property {number} run_ns
+ * @property {number} thread_ns
+ * @property {number} setup_ns
+ * @property {ProfileLine} all
+ * @property {ProfileLine[]} calls
+ * @property {{count: number, lines: ProfileLine[]}[]} groups by communicator, call site and region
+ * @property {SizeClass[]} message_sizes
+ * @property {SizeClass[]} collective_sizes
+ * @property {{name: string, inside: number, outside: number}[]} counters
+ *
+ * @typedef {Remarks & ProfileFigures} Profile
+ */
+
+/**
+ * @typedef {{messages: number, bytes: number}} Traffic
+ *
+ * @typedef {object} MatrixFigures
+ * @property {string} name
+ * @property {number} size
+ * @property {number} pairs
+ * @property {(Traffic & {name: string})[]} reaches
+ * @property {(Traffic & {from: number, to: number})[]} heaviest
+ * @property {number} block ranks along a cell's edge
+ * @property {number} side cells in a row
+ * @property {number[]} cells threes: sender * side + receiver, messages, bytes
+ *
+ * @typedef {Remarks & Traffic & MatrixFigures} Matrix
+ */
+
+/**
+ * @typedef {{rank: number, last_rank?: number, thread?: number}} Owner a rank, a thread, or a run of ranks
+ * @typedef {{rank: number, call?: string, activity?: number}} RankCall
+ * @typedef {RankCall & {kind: string, wait_ns: number, count: number, victims?: string, site?: string}} Cause
+ * @typedef {RankCall & {compute_ns: number, mpi_ns: number}} Step
+ * @typedef {Owner & {compute_ns: number, mpi_ns: number, waited_ns: number, caused_ns: number}} RankTimes
+ *
+ * @typedef {object} WaitsFigures
+ * @property {number} run_ns
+ * @property {number} wait_ns
+ * @property {number} cause_count
+ * @property {Cause[]} causes
+ * @property {{compute_ns: number, mpi_ns: number, step_count: number, steps: Step[]}} [path]
+ * @property {{load_balance: number, communication: number, parallel: number}} [efficiency]
+ * @property {RankTimes[]} ranks
+ *
+ * @typedef {Remarks & WaitsFigures} Waits
+ */
+
+/**
+ * @typedef {object} Caption
+ * @property {string} call
+ * @property {number} activity
+ * @property {string} [args]
+ * @property {string} [on] the name of its communicator, window or file
+ * @property {string} [site]
+ * @property {string} [error]
+ * @property {boolean} [unfinished]
+ *
+ * @typedef {object} RowCalls
+ * @property {number} start_ns of its first call
+ * @property {number} end_ns of its last
+ * @property {number[]} calls threes: start since the previous start, duration, caption
+ * @property {string[]} strips by activity, the time of the other calls: 63rds of each slice, in base 64
+ *
+ * @typedef {object} TimelineData
+ * @property {number} start_ns
+ * @property {number} end_ns
+ * @property {number} calls
+ * @property {number} calls_kept
+ * @property {number} messages
+ * @property {number} threshold_ns shorter calls are only in the strips
+ * @property {number} slices_start_ns
+ * @property {number} slice_ns
+ * @property {Caption[]} captions
+ * @property {(Owner & RowCalls)[]} rows
+ * @property {number[]} arrows sixes: the rows from and to, start, duration, bytes, tag
+ */
+
+/** @returns {Report} */
+export function readReport() {
+  return JSON.parse(document.getElementById("data")?.textContent ?? "");
+}

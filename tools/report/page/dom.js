@@ -1,0 +1,142 @@
+// Builds elements. A string always becomes a text node, so nothing from a trace can be markup.
+
+import { clamp, formatCount } from "./format.js";
+
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} classes
+ * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, classes, ...children) {
+  const made = document.createElement(tag);
+  if (classes) made.className = classes;
+  fill(made, ...children);
+  return made;
+}
+
+/**
+ * @param {Element} parent
+ * @param {...Child} children
+ */
+export function fill(parent, ...children) {
+  parent.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @param {string} title
+ * @param {...Child} controls
+ */
+export function heading(title, ...controls) {
+  return element("div", "heading", element("h2", "", title), ...controls);
+}
+
+/** @param {...Child} children */
+export function note(...children) {
+  return element("p", "note", ...children);
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} action
+ * @param {string} [hint] what it does, if the label does not say
+ */
+export function button(label, action, hint) {
+  const made = element("button", "", label);
+  if (hint) made.title = made.ariaLabel = hint;
+  made.addEventListener("click", action);
+  return made;
+}
+
+/**
+ * Buttons of which one is pressed, and nothing if there is no choice. Calls `choose` at once.
+ * @param {string[]} labels
+ * @param {(index: number) => void} choose
+ * @param {number} [first]
+ */
+export function switcher(labels, choose, first = 0) {
+  const buttons = labels.map((label, index) => button(label, () => press(index)));
+  /** @param {number} chosen */
+  function press(chosen) {
+    buttons.forEach((one, index) => one.setAttribute("aria-pressed", String(index === chosen)));
+    choose(chosen);
+  }
+  press(first);
+  return labels.length > 1 && element("div", "switcher", ...buttons);
+}
+
+/**
+ * Fills a section with a heading and one of several views.
+ * @param {string} id
+ * @param {string} title
+ * @param {[string, () => Child[]][]} views
+ */
+export function fillWithViews(id, title, views) {
+  const body = element("div", "");
+  const choice = switcher(views.map(([label]) => label), (index) => fill(body, ...views[index][1]()));
+  fill(byId(id), heading(title, choice), body);
+}
+
+/**
+ * A bar of parts that lie side by side.
+ * @param {...[number, string]} parts the fraction of the full length, and the colour's name
+ */
+export function meter(...parts) {
+  return element("span", "meter", ...parts.map(([fraction, colour]) => {
+    const part = element("span", "");
+    part.style.width = `${100 * clamp(fraction, 0, 1)}%`;
+    part.style.background = `var(--${colour})`;
+    return part;
+  }));
+}
+
+/** @param {string} colour its name */
+export function swatch(colour) {
+  const made = element("span", "swatch");
+  made.style.background = `var(--${colour})`;
+  return made;
+}
+
+/** @param {{name: string, colour: string}[]} entries */
+export function legend(entries) {
+  return element("div", "legend", ...entries.map(({ name, colour }) => element("span", "", swatch(colour), name)));
+}
+
+/**
+ * @template Item
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(item: Item) => Child} cell
+ * @property {string} [style] "name" or "bar"; else it holds numbers
+ */
+
+/**
+ * A table that shows its first lines, and the rest on request.
+ * @template Item
+ * @param {Column<Item>[]} columns
+ * @param {Item[]} items
+ * @param {number} shown how many at first
+ * @param {number} [total] how many there were, before the report cut the list
+ */
+export function table(columns, items, shown, total = items.length) {
+  const head = element("tr", "", ...columns.map(({ title, style }) => element("th", style ?? "", title)));
+  const lines = items.map((item) =>
+    element("tr", "", ...columns.map(({ cell, style }) => element("td", style ?? "", cell(item)))));
+  const body = element("tbody", "", ...lines.slice(0, shown));
+  const rest = total > items.length ? note(`These are the first ${items.length} of ${formatCount(total)}.`) : "";
+  const more = button(`Show ${items.length - shown} more`, () => {
+    body.append(...lines.slice(shown));
+    more.replaceWith(rest);
+  });
+  more.className = "more";
+  const whole = element("table", "", element("thead", "", head), body);
+  return element("div", "scroller", whole, items.length > shown ? more : rest);
+}

@@ -1,0 +1,178 @@
+// Who talks to whom, as a heat map.
+
+import { channelsOf, colourOf, paintedCanvas } from "./canvas.js";
+import { byId, element, fill, heading, note, switcher, table } from "./dom.js";
+import { capitalized, counted, formatBytes, formatCount, formatOwner, formatPercent, ratio } from "./format.js";
+import { withTooltip } from "./tooltip.js";
+
+/** @import { Matrix, Traffic } from "./data.js" */
+/** @import { Tip } from "./tooltip.js" */
+
+/** @typedef {{name: string, of: (traffic: Traffic) => number, format: (value: number) => string}} Measure */
+
+const MAP_MARGIN = 44;
+const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
+/** The scale is logarithmic where the largest cell is this many times the smallest. */
+const LOGARITHMIC_SPREAD = 50;
+
+/** @type {Measure[]} */
+const MEASURES = [
+  { name: "Bytes", of: (traffic) => traffic.bytes, format: formatBytes },
+  { name: "Messages", of: (traffic) => traffic.messages, format: formatCount },
+];
+
+/** @param {Matrix} matrix */
+function cellsOf({ cells }) {
+  /** @type {Map<number, Traffic>} */
+  const found = new Map();
+  for (let at = 0; at < cells.length; at += 3) found.set(cells[at], { messages: cells[at + 1], bytes: cells[at + 2] });
+  return found;
+}
+
+/** @param {number[]} values */
+function heatScale(values) {
+  const high = Math.max(0, ...values);
+  const least = Math.max(1, Math.min(...values));
+  const logarithmic = high > LOGARITHMIC_SPREAD * least;
+  /** @param {number} value */
+  const heat = (value) =>
+    logarithmic ? Math.log(Math.max(value, least) / least) / Math.log(high / least) : ratio(value, high);
+  return { low: logarithmic ? least : 0, high, logarithmic, heat };
+}
+
+/**
+ * @param {number[][]} stops
+ * @param {number} heat from 0 to 1
+ */
+function heatColour(stops, heat) {
+  const place = Math.max(0, heat) * (stops.length - 1);
+  const first = Math.min(Math.floor(place), stops.length - 2);
+  return `rgb(${stops[first].map((low, channel) => low + (stops[first + 1][channel] - low) * (place - first)).join()})`;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Matrix} matrix
+ * @param {number} pitch of the cells
+ */
+function paintMapAxes(pen, { side, block }, pitch) {
+  const middle = MAP_MARGIN + (side * pitch) / 2;
+  pen.fillStyle = colourOf("muted");
+  for (let cell = 0; cell < side; cell += 2 ** Math.max(0, Math.ceil(Math.log2(30 / pitch)))) {
+    const at = MAP_MARGIN + (cell + 0.5) * pitch;
+    pen.textAlign = "center";
+    pen.fillText(String(cell * block), at, MAP_MARGIN - 10);
+    pen.textAlign = "right";
+    pen.fillText(String(cell * block), MAP_MARGIN - 5, at);
+  }
+  pen.textAlign = "center";
+  pen.fillText("to rank", middle, 14);
+  pen.rotate(-Math.PI / 2);
+  pen.fillText("from rank", -middle, 6);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} width
+ * @param {Matrix} matrix
+ * @param {(cell: number) => number | undefined} heatOf
+ */
+function paintMap(pen, width, matrix, heatOf) {
+  const { side } = matrix;
+  const pitch = (width - MAP_MARGIN) / side;
+  const gap = pitch > 24 ? 2 : pitch > 6 ? 1 : 0;
+  const edge = (/** @type {number} */ index) =>
+    Math.round((MAP_MARGIN + index * pitch) * devicePixelRatio) / devicePixelRatio;
+  const stops = HEAT_COLOURS.map(channelsOf);
+  const empty = colourOf("track");
+  for (let from = 0; from < side; from++) {
+    for (let to = 0; to < side; to++) {
+      const heat = heatOf(from * side + to);
+      pen.fillStyle = heat === undefined ? empty : heatColour(stops, heat);
+      pen.fillRect(edge(to), edge(from), edge(to + 1) - edge(to) - gap, edge(from + 1) - edge(from) - gap);
+    }
+  }
+  paintMapAxes(pen, matrix, pitch);
+}
+
+/**
+ * @param {Matrix} matrix
+ * @param {Map<number, Traffic>} cells
+ * @param {number} from
+ * @param {number} to
+ * @returns {Tip | undefined}
+ */
+function cellTip({ side, block, size }, cells, from, to) {
+  if (Math.min(from, to) < 0 || Math.max(from, to) >= side) return undefined;
+  const ranks = (/** @type {number} */ cell) =>
+    formatOwner({ rank: cell * block, last_rank: Math.min(size, (cell + 1) * block) - 1 });
+  const { messages, bytes } = cells.get(from * side + to) ?? { messages: 0, bytes: 0 };
+  return {
+    title: capitalized(`${ranks(from)} → ${ranks(to)}`),
+    pairs: [["Messages", formatCount(messages)], ["Bytes", formatBytes(bytes)]],
+  };
+}
+
+/**
+ * @param {Matrix} matrix
+ * @param {Measure} measure
+ */
+function heatMap(matrix, measure) {
+  const cells = cellsOf(matrix);
+  const scale = heatScale([...cells.values()].map(measure.of));
+  const { canvas } = paintedCanvas("heat-map", `${measure.name} from each rank to each other`, (pen, width) =>
+    paintMap(pen, width, matrix, (cell) => {
+      const traffic = cells.get(cell);
+      return traffic && scale.heat(measure.of(traffic));
+    }));
+  withTooltip(canvas, ({ offsetX, offsetY }) => {
+    const cellAt = (/** @type {number} */ at) =>
+      Math.floor(((at - MAP_MARGIN) / (canvas.clientWidth - MAP_MARGIN)) * matrix.side);
+    return cellTip(matrix, cells, cellAt(offsetY), cellAt(offsetX));
+  });
+  return element("div", "", canvas, element("div", "ramp", measure.format(scale.low), element("span", ""),
+    measure.format(scale.high), scale.logarithmic && " (logarithmic)"));
+}
+
+/**
+ * @param {Matrix} matrix
+ * @param {Measure} measure
+ */
+function matrixFigures(matrix, measure) {
+  return element("div", "dense",
+    table([
+      { title: "Reach", style: "name", cell: (reach) => reach.name },
+      { title: measure.name, cell: (reach) => formatPercent(ratio(measure.of(reach), measure.of(matrix))) },
+    ], matrix.reaches, matrix.reaches.length),
+    table([
+      { title: "Heaviest pairs", style: "name", cell: ({ from, to }) => `${from} → ${to}` },
+      { title: measure.name, cell: (pair) => measure.format(measure.of(pair)) },
+    ], matrix.heaviest, matrix.heaviest.length));
+}
+
+/** @param {Matrix} matrix */
+function matrixNote({ messages, bytes, pairs, block }) {
+  return note(`${counted(messages, "message")} with ${formatBytes(bytes)}, between ${counted(pairs, "pair")} of ranks.`,
+    block > 1 && ` Aggregated: a cell sums ${block} × ${block} pairs.`);
+}
+
+/** @param {Matrix[]} all */
+export function showMatrices(all) {
+  const matrices = all.filter(({ pairs }) => pairs);
+  if (!matrices.length) {
+    fill(byId("matrix"), heading("Who talks to whom"), note("No rank is seen to send to another."));
+    return;
+  }
+  const body = element("div", "");
+  const chosen = { matrix: matrices[0], measure: MEASURES[0] };
+  const measures = element("div", "");
+  /** @param {Partial<typeof chosen>} change */
+  function choose(change) {
+    const { matrix, measure } = Object.assign(chosen, change);
+    const beside = element("div", "", measures, matrixFigures(matrix, measure));
+    fill(body, element("div", "map-and-figures", heatMap(matrix, measure), beside), matrixNote(matrix));
+  }
+  fill(measures, switcher(MEASURES.map(({ name }) => name), (index) => choose({ measure: MEASURES[index] })));
+  const kinds = switcher(matrices.map(({ name }) => name), (index) => choose({ matrix: matrices[index] }));
+  fill(byId("matrix"), heading("Who talks to whom", kinds || note(matrices[0].name)), body);
+}

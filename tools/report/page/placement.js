@@ -1,0 +1,53 @@
+// Which ranks ran on which host, each shaded by the share of its time that it computes.
+
+import { byId, element, fill, heading, note } from "./dom.js";
+import { counted, formatCount, ratio } from "./format.js";
+import { withTooltip } from "./tooltip.js";
+import { rankTip } from "./waits.js";
+
+/** @import { Host, Placement, RankTimes } from "./data.js" */
+
+/** Tiles have room for a number up to this many ranks. */
+const MOST_NUMBERED_TILES = 64;
+
+/** @param {Host} host */
+function bindingOf({ cores, packages, numa, unbound }) {
+  if (!cores) return unbound ? "not bound to cores" : "binding not recorded";
+  return [`bound to ${cores}`, packages, numa, unbound && `${unbound} not bound`].filter(Boolean).join(", ");
+}
+
+/**
+ * @param {{rank: number, cores?: string}} seat
+ * @param {RankTimes | undefined} times
+ * @param {boolean} numbered
+ */
+function tile({ rank, cores }, times, numbered) {
+  const made = element("span", "", numbered && String(rank));
+  const busy = times ? ratio(times.compute_ns, times.compute_ns + times.mpi_ns) : 0;
+  made.style.setProperty("--busy", `${100 * busy}%`);
+  made.classList.toggle("busy", busy > 0.6);
+  return withTooltip(made, () => {
+    const tip = times ? rankTip(times) : { title: `Rank ${rank}`, pairs: [] };
+    if (cores) tip.pairs.unshift(["Bound to", cores]);
+    return tip;
+  });
+}
+
+/**
+ * @param {Placement} placement
+ * @param {RankTimes[]} ranks
+ */
+export function showPlacement({ hosts, host_count, shared, shared_count }, ranks) {
+  const times = new Map(ranks.map((one) => [one.rank, one]));
+  const seats = hosts.reduce((sum, host) => sum + (host.seats?.length ?? 0), 0);
+  const numbered = seats <= MOST_NUMBERED_TILES;
+  const cards = hosts.map((host) => element("div", "host",
+    element("strong", "", host.name || "unknown host"), note(`${host.ranks}; ${bindingOf(host)}`),
+    element("div", numbered ? "tiles numbered" : "tiles",
+      ...(host.seats ?? []).map((seat) => tile(seat, times.get(seat.rank), numbered)))));
+  fill(byId("placement"), heading("Placement", seats > 0 && note("the stronger the colour, the more a rank computes")),
+    element("div", "hosts", ...cards),
+    host_count > hosts.length && note(`These are the first ${hosts.length} of ${counted(host_count, "host")}.`),
+    shared_count > shared.length &&
+      note(`${formatCount(shared_count)} sets of ranks share cores; 'dumpi info --all' lists them.`));
+}

@@ -1,0 +1,119 @@
+// Where the time goes, and how large the messages are.
+
+import { activityColour, callName } from "./activities.js";
+import { element, fillWithViews, meter, note, table } from "./dom.js";
+import { formatBytes, formatCount, formatDuration, formatPercent, ratio } from "./format.js";
+
+/** @import { Profile, ProfileLine, SizeClass } from "./data.js" */
+/** @import { Child, Column } from "./dom.js" */
+
+const PROFILE_LINES = 6;
+const AXIS_NAMES = ["Communicator", "Call site", "Region"];
+
+/** @type {[string, (line: ProfileLine) => number][]} */
+const BYTE_COLUMNS = [
+  ["Sent", (line) => line.bytes_sent],
+  ["Received", (line) => line.bytes_received],
+  ["Read", (line) => line.bytes_read],
+  ["Written", (line) => line.bytes_written],
+];
+
+/**
+ * @param {number} ns
+ * @param {number} rank
+ */
+function extreme(ns, rank) {
+  return element("span", "", formatDuration(ns), element("small", "", `rank ${rank}`));
+}
+
+/**
+ * @param {number} wholeNs
+ * @returns {Column<ProfileLine>[]}
+ */
+function timeColumns(wholeNs) {
+  return [
+    { title: "Share of the time in MPI", style: "bar",
+      cell: (line) => meter([ratio(line.time_ns, wholeNs), activityColour(line)]) },
+    { title: "", cell: (line) => formatPercent(ratio(line.time_ns, wholeNs)) },
+    { title: "Time", cell: (line) => formatDuration(line.time_ns) },
+    { title: "Least on a rank", cell: (line) => extreme(line.min_ns, line.min_rank) },
+    { title: "Mean", cell: (line) => formatDuration(line.mean_ns) },
+    { title: "Most on a rank", cell: (line) => extreme(line.max_ns, line.max_rank) },
+  ];
+}
+
+/**
+ * @param {Profile} profile
+ * @param {string} title
+ * @param {{count: number, lines: ProfileLine[]}} list
+ */
+function profileView(profile, title, { count, lines }) {
+  /** @type {Column<ProfileLine>[]} */
+  const columns = [
+    { title, style: "name", cell: (line) => element("span", "", callName(line), line.name && ` ${line.name}`) },
+    ...(profile.timed ? timeColumns(profile.all.time_ns) : []),
+    { title: "Calls", cell: (line) => formatCount(line.count) },
+  ];
+  for (const [name, bytes] of BYTE_COLUMNS) {
+    if (lines.some(bytes)) columns.push({ title: name, cell: (line) => bytes(line) !== 0 && formatBytes(bytes(line)) });
+  }
+  return [table(columns, lines, PROFILE_LINES, count)];
+}
+
+/** @param {Profile["counters"]} counters */
+function countersView(counters) {
+  return [table([
+    { title: "Counter", style: "name", cell: ({ name }) => name },
+    { title: "Share in MPI", style: "bar",
+      cell: ({ inside, outside }) => meter([ratio(inside, inside + outside), "accent"]) },
+    { title: "In MPI", cell: ({ inside }) => formatCount(inside) },
+    { title: "Outside", cell: ({ outside }) => formatCount(outside) },
+  ], counters, PROFILE_LINES)];
+}
+
+/** @param {Profile} profile */
+export function showProfile(profile) {
+  const { calls, groups, counters } = profile;
+  /** @type {[string, () => Child[]][]} */
+  const views = [["Function", () => profileView(profile, "Function", { count: calls.length, lines: calls })]];
+  groups.forEach((list, axis) => {
+    if (list.count) views.push([AXIS_NAMES[axis], () => profileView(profile, AXIS_NAMES[axis], list)]);
+  });
+  if (counters.length) views.push(["Counters", () => countersView(counters)]);
+  fillWithViews("profile", "Where the time goes", views);
+}
+
+/** @param {SizeClass} sizes */
+function sizeRange({ bits }) {
+  return bits < 2 ? `${bits} B` : `${formatBytes(2 ** (bits - 1))} to < ${formatBytes(2 ** bits)}`;
+}
+
+/**
+ * @param {SizeClass[]} classes
+ * @param {string} title of the counts
+ */
+function sizesView(classes, title) {
+  if (!classes.length) return [note("There are none.")];
+  const count = classes.reduce((sum, one) => sum + one.count, 0);
+  const bytes = classes.reduce((sum, one) => sum + one.bytes, 0);
+  const made = table([
+    { title: "Size", style: "name", cell: sizeRange },
+    { title, cell: (one) => formatCount(one.count) },
+    { title: "", style: "bar", cell: (one) => meter([ratio(one.count, count), "accent"]) },
+    { title: "Bytes", cell: (one) => formatBytes(one.bytes) },
+    { title: "", style: "bar", cell: (one) => meter([ratio(one.bytes, bytes), "collective"]) },
+  ], classes, classes.length);
+  made.classList.add("dense");
+  return [made];
+}
+
+/** @param {Profile} profile */
+export function showSizes({ message_sizes, collective_sizes }) {
+  /** @type {[string, () => Child[]][]} */
+  const views = [];
+  if (message_sizes.length || !collective_sizes.length) {
+    views.push(["Point to point", () => sizesView(message_sizes, "Messages")]);
+  }
+  if (collective_sizes.length) views.push(["Collective", () => sizesView(collective_sizes, "Collective calls")]);
+  fillWithViews("sizes", "Message sizes", views);
+}

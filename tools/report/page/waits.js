@@ -1,0 +1,139 @@
+// Who makes whom wait, and how each rank spends its time.
+
+import { activityColour, callName } from "./activities.js";
+import { colourOf, paintedCanvas, roundStep } from "./canvas.js";
+import { byId, element, fill, fillWithViews, heading, legend, meter, note, table } from "./dom.js";
+import { capitalized, counted, formatDuration, formatMoment, formatOwner, formatPercent, ratio } from "./format.js";
+import { withTooltip } from "./tooltip.js";
+
+/** @import { RankTimes, Waits } from "./data.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Tip } from "./tooltip.js" */
+
+const WAIT_LINES = 4;
+const RANK_CHART = { left: 58, top: 8, bottom: 20 };
+
+/** @type {{name: string, colour: string, time: (rank: RankTimes) => number}[]} */
+const RANK_PARTS = [
+  { name: "Computing", colour: "work", time: (rank) => rank.compute_ns },
+  { name: "Waiting for others", colour: "waiting", time: (rank) => rank.waited_ns },
+  { name: "Rest of MPI", colour: "other", time: (rank) => Math.max(0, rank.mpi_ns - rank.waited_ns) },
+];
+
+/** @param {Waits} waits */
+function causesView({ causes, cause_count, wait_ns }) {
+  if (!causes.length) return [note("No rank is seen to wait for another.")];
+  return [table([
+    { title: "Late", style: "name", cell: formatOwner },
+    { title: "At", style: "name", cell: (cause) => element("div", "", callName(cause), cause.site && note(cause.site),
+      note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`)) },
+    { title: "", style: "bar", cell: (cause) => meter([ratio(cause.wait_ns, wait_ns), "waiting"]) },
+    { title: "Cost", cell: (cause) => formatDuration(cause.wait_ns) },
+  ], causes, WAIT_LINES, cause_count)];
+}
+
+/** @param {NonNullable<Waits["path"]>} path */
+function pathView(path) {
+  const length = path.compute_ns + path.mpi_ns;
+  return [
+    table([
+      { title: "On", style: "name", cell: formatOwner },
+      { title: "Up to and in", style: "name", cell: callName },
+      { title: "", style: "bar", cell: (step) =>
+        meter([ratio(step.compute_ns, length), "work"], [ratio(step.mpi_ns, length), activityColour(step)]) },
+      { title: "Computing", cell: (step) => formatDuration(step.compute_ns) },
+      { title: "In MPI", cell: (step) => formatDuration(step.mpi_ns) },
+    ], path.steps, WAIT_LINES + 1, path.step_count),
+    note(`The chain of work that sets the run's length takes ${formatDuration(length)}, ` +
+      `${formatPercent(ratio(path.compute_ns, length))} of it computing.`),
+  ];
+}
+
+/** @param {Waits} waits */
+export function showWaits(waits) {
+  const { path } = waits;
+  /** @type {[string, () => Child[]][]} */
+  const views = [["Causes", () => causesView(waits)]];
+  if (path) views.push(["Critical path", () => pathView(path)]);
+  fillWithViews("waits", "Who is late", views);
+}
+
+/**
+ * @param {RankTimes} rank
+ * @returns {Tip}
+ */
+export function rankTip(rank) {
+  /** @type {[string, string][]} */
+  const pairs = RANK_PARTS.map(({ name, time }) => [name, formatDuration(time(rank))]);
+  pairs.push(["Others wait for it", formatDuration(rank.caused_ns)]);
+  return { title: capitalized(formatOwner(rank)) + (rank.last_rank ? ", on average" : ""), pairs };
+}
+
+/**
+ * Where there are more ranks than columns, each column shows its busiest, so that a straggler stays in sight.
+ * @param {RankTimes[]} ranks
+ * @param {number} width of the chart
+ */
+function rankColumns(ranks, width) {
+  const step = Math.ceil(ranks.length / Math.max(1, (width - RANK_CHART.left) / 2));
+  return Array.from({ length: Math.ceil(ranks.length / step) }, (_, column) =>
+    ranks.slice(column * step, (column + 1) * step).reduce((a, b) => (b.compute_ns > a.compute_ns ? b : a)));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} width
+ * @param {number} height
+ * @param {RankTimes[]} ranks
+ */
+function paintRanks(pen, width, height, ranks) {
+  const { left, top, bottom } = RANK_CHART;
+  const floor = height - bottom;
+  const longest = Math.max(1, ...ranks.map((rank) => rank.compute_ns + rank.mpi_ns));
+  const scale = (floor - top) / longest;
+  const step = roundStep(longest / 5);
+  pen.textAlign = "right";
+  for (let ns = 0; ns <= longest; ns += step) {
+    pen.fillStyle = colourOf("line");
+    pen.fillRect(left, Math.round(floor - ns * scale), width - left, 1);
+    pen.fillStyle = colourOf("muted");
+    pen.fillText(formatMoment(ns, step, longest), left - 8, floor - ns * scale);
+  }
+  const columns = rankColumns(ranks, width);
+  const pitch = (width - left) / columns.length;
+  const edge = (/** @type {number} */ index) => Math.round(left + index * pitch);
+  const gap = pitch < 5 ? 0 : Math.max(1, Math.round(pitch * 0.2), Math.round(pitch - 72));
+  const colours = RANK_PARTS.map(({ colour }) => colourOf(colour));
+  columns.forEach((rank, index) => {
+    let y = floor;
+    RANK_PARTS.forEach(({ time }, part) => {
+      pen.fillStyle = colours[part];
+      y -= time(rank) * scale;
+      pen.fillRect(edge(index) + (gap >> 1), y, edge(index + 1) - edge(index) - gap, time(rank) * scale);
+    });
+  });
+  pen.textAlign = "center";
+  pen.fillStyle = colourOf("muted");
+  const labelStep = 2 ** Math.max(0, Math.ceil(Math.log2((44 * ranks.length) / (width - left))));
+  for (let index = 0; index < ranks.length; index += labelStep) {
+    pen.fillText(String(ranks[index].rank), left + ((index + 0.5) * (width - left)) / ranks.length, floor + 12);
+  }
+}
+
+/** @param {RankTimes[]} ranks */
+export function showRanks(ranks) {
+  if (!ranks.some((rank) => rank.compute_ns + rank.mpi_ns > 0)) {
+    fill(byId("ranks"), heading("Time by rank"), note("There are no times between MPI_Init and MPI_Finalize."));
+    return;
+  }
+  const { canvas } = paintedCanvas("rank-chart", "Each rank's time computing, waiting and otherwise in MPI",
+    (pen, width, height) => paintRanks(pen, width, height, ranks));
+  withTooltip(canvas, ({ offsetX }) => {
+    const columns = rankColumns(ranks, canvas.clientWidth);
+    const along = (offsetX - RANK_CHART.left) / (canvas.clientWidth - RANK_CHART.left);
+    const rank = columns[Math.floor(along * columns.length)];
+    return rank && rankTip(rank);
+  });
+  fill(byId("ranks"), heading("Time by rank", legend(RANK_PARTS)), canvas,
+    ranks.length > 128 && note("Where ranks share a column, it shows the one that computes longest."));
+}
