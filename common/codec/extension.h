@@ -6,7 +6,7 @@
 #include <dumpi/call.h>
 
 enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3 };
-enum { ENTRY_HEAD_SIZE = 9, ENTRY_ANCHOR_AT = 1 };
+enum { ENTRY_HEAD_SIZE = 9, ENTRY_ANCHOR_AT = 1, ENTRY_LENGTH_AT = 5 };
 
 /* Which details follow, in this order. */
 enum {

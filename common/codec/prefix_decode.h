@@ -43,10 +43,12 @@ SPECIALIZED size_t prefix_size(unsigned mask) {
 SPECIALIZED void prefix_begin(decoder *dec, const uint8_t *start, bool has_thread) {
     dumpi_call *call = &dec->call;
     call->thread = has_thread ? load_u16(start + PREFIX_LEAST) : 0;
-    uint8_t mask = start[PREFIX_MASK_AT] & PREFIX_PUBLIC_MASK;
-    memset(&call->mask, 0, offsetof(dumpi_call, counters) - offsetof(dumpi_call, mask));
-    call->mask = mask;
-    memset(&call->error_class, 0, sizeof *call - offsetof(dumpi_call, error_class));
+    call->mask = start[PREFIX_MASK_AT] & PREFIX_PUBLIC_MASK;
+    call->flags = 0;
+    call->depth = 0;
+    call->counter_count = 0;
+    call->error_class = call->error_code = 0;
+    call->site = 0;
     arena_reset(&dec->scratch);
 }
 

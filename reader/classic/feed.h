@@ -29,6 +29,11 @@ void feed_free(feed *calls);
 /* NULL at the end and after a failure. The call lives until the next use. */
 const dumpi_call *feed_next(feed *calls);
 
+/* Lets the records run on past a definition that no stand-in needs. */
+static inline bool feed_skip_definition(feed *calls) {
+    return walk_skip_definition(&calls->trace->walk, DUMPI_KIND_COMM);
+}
+
 /* The offset in the file up to which records have been read. */
 static inline uint64_t feed_position(const feed *calls) {
     const dumpi_trace *trace = calls->trace;

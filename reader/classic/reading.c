@@ -139,6 +139,8 @@ SPECIALIZED bool handle_directly(dumpi_profile *profile, profile_state *state,
                                  const libundumpi_cbpair *callarr, void *userarg, bool own_handlers) {
     feed *calls = &state->calls;
     const dumpi_trace *trace = calls->trace;
+    if (UNLIKELY(*calls->at == *calls->stop) && !feed_skip_definition(calls))
+        return false;
     const uint8_t *start = *calls->at, *stop = *calls->stop;
     if (UNLIKELY(calls->careful) || !classic_is_usual(&trace->decoder, start, stop))
         return false;

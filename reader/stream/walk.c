@@ -76,25 +76,41 @@ static cursor entries_from(const walk *place, size_t offset) {
     return cursor_over(held->bytes + skipped, held->length - skipped);
 }
 
-/* Moves on to the next entry, whose head is in memory, and lets the records run up to its anchor. */
-static dumpi_result advance_entry(walk *place, dumpi_error *err) {
+/* Moves on to the next entry, whose head is in memory, and lets the records run up to its anchor. If that
+ * entry is faulty, it changes nothing and says why. */
+SPECIALIZED const char *reach_entry(walk *place) {
     const chunk *piece = &current(place)->piece;
-    size_t offset = place->entry_offset = place->entry_end, anchor = (size_t)piece->body_length;
-    place->has_entry = offset < piece->extension_length;
-    if (place->has_entry) {
-        cursor head = entries_from(place, offset);
-        cursor_u8(&head);
-        anchor = cursor_u32(&head);
-        uint64_t end = (uint64_t)offset + ENTRY_HEAD_SIZE + cursor_u32(&head);
-        if (head.overrun || end > piece->extension_length)
-            return fail_in_entries(place, offset, "an entry claims more bytes than there are", err);
-        place->entry_end = (size_t)end;
+    size_t offset = place->entry_end, anchor = (size_t)piece->body_length;
+    uint64_t end = offset;
+    if (offset < piece->extension_length) {
+        cursor entries = entries_from(place, offset);
+        const uint8_t *head = cursor_take(&entries, ENTRY_HEAD_SIZE);
+        end += head ? ENTRY_HEAD_SIZE + (uint64_t)load_u32(head + ENTRY_LENGTH_AT) : 0;
+        if (!head || end > piece->extension_length)
+            return "an entry claims more bytes than there are";
+        anchor = load_u32(head + ENTRY_ANCHOR_AT);
     }
     if (anchor > piece->body_length || anchor < body_position(place))
-        return fail_in_entries(place, offset, "an entry's anchor is out of place", err);
+        return "an entry's anchor is out of place";
+    place->has_entry = end > offset;
+    place->entry_offset = offset;
+    place->entry_end = (size_t)end;
     place->anchor = anchor;
     set_stop(place);
-    return DUMPI_OK;
+    return NULL;
+}
+
+static dumpi_result advance_entry(walk *place, dumpi_error *err) {
+    const char *fault = reach_entry(place);
+    return fault ? fail_in_entries(place, place->entry_end, fault, err) : DUMPI_OK;
+}
+
+bool walk_skip_definition(walk *place, dumpi_kind wanted) {
+    if (!place->has_entry || place->slice || place->at != place->stop)
+        return false;
+    const uint8_t *head = place->bytes.extension.bytes + place->entry_offset;
+    bool has_kind = place->entry_end - place->entry_offset > ENTRY_HEAD_SIZE;
+    return *head == ENTRY_DEFINITION && has_kind && head[ENTRY_HEAD_SIZE] != wanted && !reach_entry(place);
 }
 
 static dumpi_result load_chunk(walk *place, dumpi_error *err) {

@@ -41,6 +41,10 @@ SPECIALIZED bool walk_glide(walk *place, decoder *dec) {
 
 dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err);
 
+/* Passes over a definition that comes next, unread, unless it is of the kind `wanted`. Programs that make a
+ * datatype for each message have many. */
+bool walk_skip_definition(walk *place, dumpi_kind wanted);
+
 void walk_rewind(walk *place);
 double walk_progress(const walk *place);
 void walk_free(walk *place);

@@ -8,9 +8,22 @@ static void correct_times(dumpi_trace *trace) {
     call->end_ns = clock_correct(&trace->clock, call->end_ns);
 }
 
+SPECIALIZED dumpi_result give_usual_call(dumpi_trace *trace, const dumpi_call **out) {
+    *out = &trace->decoder.call;
+    if (trace->mends)
+        mender_mend(&trace->mender, &trace->decoder);
+    if (trace->corrects)
+        correct_times(trace);
+    return DUMPI_OK;
+}
+
 __attribute__((noinline)) static dumpi_result next_with_care(dumpi_trace *trace, const dumpi_call **out,
                                                              dumpi_error *err) {
     decoder *dec = &trace->decoder;
+    bool reads_definitions = trace->walk.on_definition || trace->bin.log;
+    if (!reads_definitions && walk_skip_definition(&trace->walk, DUMPI_KIND_LIMIT) &&
+        walk_glide(&trace->walk, dec))
+        return give_usual_call(trace, out);
     dumpi_result result = trace_step(trace, err);
     *out = result ? NULL : &dec->call;
     if (result)
@@ -26,14 +39,7 @@ __attribute__((noinline)) static dumpi_result next_with_care(dumpi_trace *trace,
 }
 
 dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out, dumpi_error *err) {
-    if (UNLIKELY(!trace_glide(trace)))
-        return next_with_care(trace, out, err);
-    *out = &trace->decoder.call;
-    if (trace->mends)
-        mender_mend(&trace->mender, &trace->decoder);
-    if (trace->corrects)
-        correct_times(trace);
-    return DUMPI_OK;
+    return LIKELY(trace_glide(trace)) ? give_usual_call(trace, out) : next_with_care(trace, out, err);
 }
 
 void dumpi_trace_rewind(dumpi_trace *trace) {

@@ -18,7 +18,7 @@ def ratio($column):
  {reader: "callbacks", peer: "sst_callbacks", name: "Callback API", target: 20},
  {reader: "ascii", peer: "sst_ascii", name: "dumpi2ascii", target: 8}] as $ours
 | any(.reader == "sst_ascii") as $compared
-| ($ours + if $compared then [{reader: "sst_callbacks", name: "sst-dumpi's API"},
+| ([{reader: "bytes", peer: "sst_callbacks", name: "Bytes alone"}] + $ours + if $compared then [{reader: "sst_callbacks", name: "sst-dumpi's API"},
                               {reader: "sst_ascii", name: "sst-dumpi's dumpi2ascii"}] else [] end) as $columns
 | (group_by(.trace) | sort_by(.[0].trace | endswith("-sst"))) as $traces
 | (["Million calls a second", $columns[].name] | row),

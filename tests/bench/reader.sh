@@ -8,7 +8,7 @@ JOB_TIMEOUT=300
 # The fast readers go over a file until they have read about this many calls.
 ENOUGH_CALLS=10000000
 
-tracers=(dumpi) readers=(iterator callbacks ascii)
+tracers=(dumpi) readers=(bytes iterator callbacks ascii)
 if [[ $sst_prefix ]]; then
     tracers+=(sst) readers+=(sst_callbacks sst_ascii)
 fi
@@ -29,12 +29,13 @@ run_workload() {
 measure() {
     local file=("$TEST_SCRATCH/$1"/*-0000.bin) calls passes=1 files=() command
     calls=$(read_calls "${file[0]}" | jq .calls)
-    [[ $2 != iterator && $2 != callbacks ]] || passes=$((ENOUGH_CALLS / calls + 1))
+    [[ $2 == *ascii || $2 == sst_* ]] || passes=$((ENOUGH_CALLS / calls + 1))
     while ((${#files[@]} < passes)); do
         files+=("${file[0]}")
     done
     # shellcheck disable=SC2016 # the inner shell expands them
     case $2 in
+    bytes) command=(sh -c 'exec cat "$0" "$@" >/dev/null') ;;
     iterator) command=(read_calls) ;;
     callbacks) command=(read_callbacks) ;;
     sst_callbacks) command=(env "LD_LIBRARY_PATH=$sst_prefix/lib" read_callbacks) ;;

@@ -17,6 +17,7 @@ samples() {
 
 for trace in hpcc-sst:200 lammps-dumpi:100; do
     samples ${trace%:*} iterator 50 ${trace#*:} 900
+    samples ${trace%:*} bytes 40 40 40
     samples ${trace%:*} callbacks 150 150 150
     samples ${trace%:*} sst_callbacks 4000 4000 4000
     samples ${trace%:*} ascii 600 600 600
@@ -24,10 +25,10 @@ for trace in hpcc-sst:200 lammps-dumpi:100; do
 done | jq --raw-output --slurp --from-file "$TEST_DIR/reader.jq" >summary.md
 
 cat >expected.md <<'END'
-| Million calls a second | Iterator | Callback API | dumpi2ascii | sst-dumpi's API | sst-dumpi's dumpi2ascii |
-| --- | ---: | ---: | ---: | ---: | ---: |
-| LAMMPS | 60 (40×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
-| HPCC, traced by sst-dumpi | 30 (20×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
+| Million calls a second | Bytes alone | Iterator | Callback API | dumpi2ascii | sst-dumpi's API | sst-dumpi's dumpi2ascii |
+| --- | ---: | ---: | ---: | ---: | ---: | ---: |
+| LAMMPS | 150 (100×) | 60 (40×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
+| HPCC, traced by sst-dumpi | 150 (100×) | 30 (20×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
 
 - Iterator: at least 20 times sst-dumpi; the target of 30 is missed.
 - Callback API: at least 27 times sst-dumpi; the target of 20 is met.

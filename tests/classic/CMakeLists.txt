@@ -5,3 +5,8 @@ dumpi_add_cmocka_test(classic_api SOURCES api_test.c LIBRARIES undumpi)
 foreach(name headers copy stand_ins peer ascii2dumpi dumpi2dumpi)
     dumpi_add_shell_test(classic_${name} ${name}.sh)
 endforeach()
+
+if(MPI_C_FOUND)
+    dumpi_add_mpi_program(classic_halo halo.c)
+    dumpi_add_shell_test(classic_traced traced.sh LABELS mpi)
+endif()
