@@ -70,11 +70,11 @@ dumpi_function dumpi_read_next_function(dumpi_profile *profile) {
 
 /* Leaves it announced. NULL with a message. */
 static const dumpi_call *current_call(dumpi_profile *profile) {
-    if (profile && profile->membuf && profile->membuf->announced)
-        return profile->membuf->announced;
-    if (!profile_trace(profile))
-        return NULL;
     profile_state *state = profile->membuf;
+    if (state && state->announced)
+        return state->announced;
+    if (!profile_trace(profile) || !state)
+        return NULL;
     if (!announce(state) && !state->failed)
         profile_complain("%s: there are no more records", state->calls.trace->info.path);
     return state->announced;
@@ -183,7 +183,7 @@ static bool handle_one(dumpi_profile *profile, profile_state *state, const libun
 int undumpi_read_single_call(dumpi_profile *profile, libundumpi_cbpair *callarr, void *userarg,
                              int *mpi_finalized) {
     /* Only the long way reads from the file. */
-    profile_state *state = profile ? profile->membuf : NULL;
+    profile_state *state = profile->membuf;
     int ignored;
     if (!(state && state->calls.trace && handle_directly(profile, state, callarr, userarg, false)) &&
         !(profile_trace(profile) &&
