@@ -1,7 +1,7 @@
 # frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
 # objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c check/*.c classic/*.c convert/*.c
-    flat/*.c replay/*.c)
+    flat/*.c replay/*.c analysis/*.c)
 set(classic_tools dumpi2ascii ascii2dumpi dumpi2dumpi)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
@@ -47,7 +47,8 @@ add_library(dumpi_report_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
 add_library(dumpi_tools STATIC ${sources})
 # Of common/, these tools use headers, and the writer where they write traces.
 target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)
-target_link_libraries(dumpi_tools PUBLIC undumpi PRIVATE dumpi_common dumpi_report_page ${CMAKE_DL_LIBS})
+find_package(Threads REQUIRED)
+target_link_libraries(dumpi_tools PUBLIC undumpi Threads::Threads PRIVATE dumpi_common dumpi_report_page ${CMAKE_DL_LIBS})
 if(libdw)
     target_include_directories(dumpi_tools SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 endif()

@@ -2,13 +2,34 @@
 #ifndef DUMPI_ANALYSIS_CAVEATS_H
 #define DUMPI_ANALYSIS_CAVEATS_H
 
-#include "frame/memory.h"
+#include "frame/feed.h"
+#include "frame/sheet.h"
+#include "frame/words.h"
 
 typedef struct caveat {
     const char *id; /* for scripts, such as "filtered" */
-    char *text;     /* a sentence for people */
+    char *text;     /* a sentence for people, with no capital and no full stop */
 } caveat;
 
 typedef ARRAY_OF(caveat) caveats;
+
+__attribute__((format(printf, 3, 4))) void caveats_add(caveats *list, const char *id, const char *format,
+                                                       ...);
+void caveats_free(caveats *list);
+
+/* What a doubt means for one analysis. Lists of these end in {0}. */
+typedef struct consequence {
+    dumpi_doubt doubt;
+    const char *text;
+} consequence;
+
+/* Adds a caveat for each of these doubts that hangs over any of the feed's ranks, once they have been read.
+ */
+void caveats_add_doubts(caveats *list, const feed *from, const consequence *consequences);
+
+/* Text has the findings first and the caveats last. JSON has both as members of its open object. CSV has no
+ * place for either, so the caveats go to stderr. */
+void findings_print(json *to, sheet_format format, const words *findings);
+void caveats_print(json *to, sheet_format format, const caveats *list);
 
 #endif

@@ -4,32 +4,40 @@
 #define DUMPI_ANALYSIS_PROFILE_H
 
 #include "analysis/caveats.h"
-#include "frame/feed.h"
-#include "frame/words.h"
+#include "frame/table.h"
 
 typedef struct profile_sums {
     uint64_t count;
-    int64_t time_ns;
+    int64_t time_ns, cpu_ns;
     int64_t bytes_sent, bytes_received, bytes_read, bytes_written;
+    uint64_t unsized; /* operations whose bytes are unknown, and count as 0 */
+    uint64_t at_most; /* receives that count with the room in their buffer */
 } profile_sums;
 
-/* Over the ranks that were read; one that never made the call counts as 0. Ties go to the lower rank. */
+/* Ties go to the lower rank. */
 typedef struct profile_spread {
     int64_t min, mean, max;
     uint32_t min_rank, max_rank;
 } profile_spread;
 
-/* One MPI function. Bytes count for the call that describes them: MPI_Isend, not MPI_Wait. */
+/* How much a PAPI counter rose inside MPI calls, and between each of them and the one before. */
+typedef struct profile_counter {
+    char *name;
+    int64_t inside, outside;
+} profile_counter;
+
+typedef ARRAY_OF(profile_counter) profile_counters;
+
+/* One function. Bytes count for the call that starts them: MPI_Isend or MPI_Start, not MPI_Wait. */
 typedef struct profile_call {
     const dumpi_signature *signature;
     profile_sums sums;
-    profile_spread time;
+    profile_spread time; /* over all ranks that were read */
     int64_t longest_ns;
-    uint64_t unrecorded; /* made, but not in the trace and not in `sums` */
+    uint64_t unrecorded; /* made, but not in the trace and not in `sums`, whose count may be 0 */
     uint64_t untimed;    /* in `sums.count`, but with no duration */
-    uint64_t unsized;    /* operations whose bytes are unknown */
-    uint64_t at_most;    /* receives that count with the room in their buffer */
     uint64_t failed, empty_polls;
+    profile_counters counters;
 } profile_call;
 
 typedef struct profile_rank {
@@ -38,6 +46,7 @@ typedef struct profile_rank {
     int64_t run_ns;    /* from the start of its first call to the end of its last */
     int64_t thread_ns; /* the same for each of its threads, summed; what `time_ns` is a part of */
     int64_t setup_ns;  /* the part of `time_ns` in MPI_Init, MPI_Finalize and their like */
+    profile_counters counters;
 } profile_rank;
 
 /* Class 0 has the empty messages, and class k those from 2^(k-1) to 2^k - 1 bytes. */
@@ -50,40 +59,40 @@ typedef struct profile_size {
 
 typedef enum profile_axis { PROFILE_BY_COMM, PROFILE_BY_SITE, PROFILE_BY_REGION, PROFILE_AXES } profile_axis;
 
-/* The MPI calls on one communicator, window or file, from one call site, or directly within one region. */
+/* The MPI calls on one communicator, window or file, from one call site, or within one region and those that
+ * it holds. */
 typedef struct profile_group {
     char *name;
     const dumpi_signature *signature; /* of a site */
     profile_sums sums;
-    profile_spread time;
-    uint32_t ranks;   /* how many have it */
-    uint64_t visits;  /* of a region */
-    int64_t total_ns; /* of a region, from entry to exit */
+    profile_spread time; /* over the ranks that have it */
+    uint32_t ranks;      /* how many those are */
+    uint64_t visits;     /* of a region */
+    int64_t total_ns;    /* of a region, from entry to exit */
+    profile_counters counters;
 } profile_group;
-
-/* How much a PAPI counter rose. */
-typedef struct profile_counter {
-    char *name;
-    int64_t inside, outside; /* of MPI calls */
-} profile_counter;
 
 typedef struct profile {
     uint32_t size;    /* of the job */
     bool timed;       /* there are wall times; without them all times are 0 and mean nothing */
+    bool has_cpu;     /* likewise for CPU times */
     int64_t run_ns;   /* of the rank that ran longest */
     profile_sums all; /* this, `thread_ns` and `setup_ns` are the sums of `ranks` */
     int64_t thread_ns, setup_ns;
-    profile_spread time; /* in MPI */
+    uint64_t unreturned; /* calls */
+    profile_spread time; /* in MPI, without `setup_ns` */
 
     ARRAY_OF(profile_call) calls; /* by falling time, then count */
     ARRAY_OF(profile_rank) ranks; /* those that were read, rising */
     /* Point-to-point messages as sent, and what each member puts into a collective. */
     profile_size message_sizes[PROFILE_SIZE_CLASSES], collective_sizes[PROFILE_SIZE_CLASSES];
     ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
-    ARRAY_OF(profile_counter) counters;
+    profile_counters counters;
 
-    words findings; /* sentences, the weightiest first */
+    words findings; /* sentences, the weightiest first; never empty */
     caveats limits;
+
+    table group_positions; /* while parts are merged */
 } profile;
 
 typedef struct profile_request {
@@ -95,5 +104,11 @@ typedef struct profile_request {
  * and the result has what could be read. */
 void profile_compute(profile *result, feed *from, const profile_request *request);
 void profile_free(profile *result);
+
+/* The steps of that, to spread it over processes. A part is the profile of some ranks, or {0}. Merging adds
+ * a part of higher ranks and frees it; how parts are grouped makes no difference. */
+void profile_read(profile *part, feed *from, const profile_request *request);
+void profile_merge(profile *part, profile *higher);
+void profile_conclude(profile *result, const feed *from, const profile_request *request);
 
 #endif

@@ -3,8 +3,7 @@
 #define DUMPI_ANALYSIS_TRAFFIC_H
 
 #include "analysis/caveats.h"
-#include "frame/feed.h"
-#include "frame/words.h"
+#include "analysis/seating.h"
 
 typedef enum traffic_kind {
     TRAFFIC_POINT_TO_POINT,
@@ -32,17 +31,24 @@ typedef struct traffic_edge {
     traffic_sums sums;
 } traffic_edge;
 
-typedef struct traffic {
-    uint32_t size;                /* of the job */
-    ARRAY_OF(traffic_edge) edges; /* only pairs that talk, by rising `from`, then `to` */
-    traffic_sums all;             /* of the edges */
-    traffic_sums by_kind[TRAFFIC_KINDS], by_reach[TRAFFIC_REACHES];
-    traffic_sums stray; /* in no edge: the peer is unknown or outside the job */
-    uint64_t unsized;   /* messages whose bytes are unknown, and count as 0 */
-    struct seating *seats;
+typedef ARRAY_OF(traffic_edge) traffic_edges;
 
-    words findings; /* sentences, the weightiest first */
+typedef struct traffic {
+    uint32_t size;       /* of the job */
+    traffic_edges edges; /* only pairs that talk, by rising `from`, then `to` */
+    traffic_sums all;    /* of the edges */
+    traffic_sums by_kind[TRAFFIC_KINDS], by_reach[TRAFFIC_REACHES];
+    traffic_sums stray;               /* in no edge: the peer is unknown or outside the job */
+    uint64_t unsized;                 /* messages whose bytes are unknown, and count as 0 */
+    uint64_t opaque;                  /* calls that moved data, but say neither how much nor where to */
+    bool kinds[TRAFFIC_KINDS];        /* those that are counted */
+    uint64_t left_out[TRAFFIC_KINDS]; /* operations of the others */
+    seating seats;
+
+    words findings; /* sentences, the weightiest first; never empty */
     caveats limits;
+
+    traffic_edges fetched; /* while parts are merged: data that their ranks took from others, in no order */
 } traffic;
 
 typedef struct traffic_request {
@@ -54,8 +60,15 @@ typedef struct traffic_request {
 void traffic_compute(traffic *result, feed *from, const traffic_request *request);
 void traffic_free(traffic *result);
 
+/* The steps of that, as for a profile. */
+void traffic_read(traffic *part, feed *from, const traffic_request *request);
+void traffic_merge(traffic *part, traffic *higher);
+void traffic_conclude(traffic *result, const feed *from, const traffic_request *request);
+
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to);
 /* "within a NUMA node" and so on. */
 const char *traffic_reach_text(traffic_reach reach);
+/* "point-to-point", "collective" or "one-sided". */
+const char *traffic_kind_text(traffic_kind kind);
 
 #endif

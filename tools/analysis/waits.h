@@ -5,8 +5,6 @@
 #define DUMPI_ANALYSIS_WAITS_H
 
 #include "analysis/caveats.h"
-#include "frame/feed.h"
-#include "frame/words.h"
 
 typedef enum waits_kind {
     WAITS_LATE_SENDER,
@@ -19,9 +17,10 @@ typedef enum waits_kind {
 typedef struct waits_cause {
     uint32_t rank;
     const dumpi_signature *signature;
-    waits_kind kind; /* the one that most of the time is of */
-    int64_t wait_ns; /* what it cost the others */
-    uint64_t count;  /* of calls that waited */
+    waits_kind kind;     /* the one that most of the time is of */
+    int64_t wait_ns;     /* what it cost the others */
+    int64_t indirect_ns; /* the part of that in which they waited for a rank that it had held up */
+    uint64_t count;      /* of calls that waited */
     ranges victims;
     char *site;      /* the call site that cost most, or NULL */
     int64_t site_ns; /* what that one cost */
@@ -62,7 +61,9 @@ typedef struct waits {
     caveats limits;
 } waits;
 
-/* As profile_compute(). */
+/* As profile_compute(). It reads all ranks, since any may be a cause: the selection is of the calls that
+ * wait.
+ */
 void waits_compute(waits *result, feed *from);
 void waits_free(waits *result);
 

@@ -4,6 +4,7 @@
 #include "frame/message.h"
 #include "frame/output.h"
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_OPTIONS = 32, HELP_COLUMN = 28 };
@@ -115,4 +116,14 @@ int command_choice(const command *self, const char *option, const char *choices,
         choice += length + (choice[length] == '|');
     }
     command_misused(self, "--%s takes %s, not '%s'", option, choices, value);
+}
+
+unsigned command_choices(const command *self, const char *option, const char *choices, const char *list) {
+    unsigned chosen = 0;
+    for (const char *next = list; next; next = strchr(next, ',') ? strchr(next, ',') + 1 : NULL) {
+        char value[64];
+        (void)snprintf(value, sizeof value, "%.*s", (int)strcspn(next, ","), next);
+        chosen |= 1U << command_choice(self, option, choices, value);
+    }
+    return chosen;
 }

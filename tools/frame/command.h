@@ -33,6 +33,9 @@ const char *command_parse_trace(const command *self, const command_option *optio
 /* The position of an option's value among `choices`, which look like "text|json". 0 if `value` is NULL. */
 int command_choice(const command *self, const char *option, const char *choices, const char *value);
 
+/* The same for a list with commas, as a bit for each position. */
+unsigned command_choices(const command *self, const char *option, const char *choices, const char *list);
+
 __attribute__((format(printf, 2, 3))) _Noreturn void command_misused(const command *self, const char *format,
                                                                      ...);
 

@@ -53,3 +53,11 @@ void selection_parse(selection *choice, const command *self) {
     if (choice->calls_text)
         parse_calls(choice, self);
 }
+
+void selection_window(const selection *choice, int64_t origin_ns, int64_t *from_ns, int64_t *to_ns) {
+    *from_ns = INT64_MIN;
+    if (choice->from_text && __builtin_add_overflow(origin_ns, choice->from_ns, from_ns))
+        *from_ns = INT64_MAX;
+    if (!choice->to_text || __builtin_add_overflow(origin_ns, choice->to_ns, to_ns))
+        *to_ns = INT64_MAX;
+}

@@ -39,15 +39,20 @@ static inline int64_t selection_since(int64_t ns, int64_t origin_ns) {
     return (int64_t)((uint64_t)ns - (uint64_t)origin_ns);
 }
 
-static inline bool selection_has_call(const selection *choice, const dumpi_call *call, int64_t origin_ns) {
-    if (choice->skipped[call->signature->label])
-        return false;
+/* The selected times on the trace's clock, with INT64_MIN or INT64_MAX for an open end. */
+void selection_window(const selection *choice, int64_t origin_ns, int64_t *from_ns, int64_t *to_ns);
+
+static inline bool selection_has_time(const selection *choice, const dumpi_call *call, int64_t origin_ns) {
     if (!selection_by_time(choice))
         return true;
     return (call->mask & DUMPI_HAS_WALL_TIME) &&
            selection_since(call->start_ns, origin_ns) <= choice->to_ns &&
            ((call->flags & DUMPI_IS_UNFINISHED) ||
             selection_since(call->end_ns, origin_ns) >= choice->from_ns);
+}
+
+static inline bool selection_has_call(const selection *choice, const dumpi_call *call, int64_t origin_ns) {
+    return !choice->skipped[call->signature->label] && selection_has_time(choice, call, origin_ns);
 }
 
 #endif

@@ -101,7 +101,6 @@ static void tell_states(tour *in) {
 /* Failures are left for the real walk to report. */
 void tour_survey(tour *in, bool wants_origin) {
     wants_origin |= selection_by_time(in->choice);
-    bool timed = false;
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
         bool selected = selection_has_rank(in->choice, rank);
@@ -113,13 +112,13 @@ void tour_survey(tour *in, bool wants_origin) {
         if (selected)
             note_state(in, rank, trace);
         if (wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
-            (first->mask & DUMPI_HAS_WALL_TIME) && (!timed || first->start_ns < in->origin_ns)) {
+            (first->mask & DUMPI_HAS_WALL_TIME) && (!in->has_origin || first->start_ns < in->origin_ns)) {
             in->origin_ns = first->start_ns;
-            timed = true;
+            in->has_origin = true;
         }
         dumpi_trace_close(trace);
     }
-    if (!timed && selection_by_time(in->choice))
+    if (!in->has_origin && selection_by_time(in->choice))
         in->status = message_fail("%s has no wall times for --from and --to to select by", in->about->prefix);
     tell_states(in);
 }

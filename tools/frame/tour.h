@@ -14,6 +14,7 @@ typedef struct tour {
     dumpi_trace *trace;         /* that file, once opened */
     bool trace_is_whole;        /* nothing of it has been lost so far */
     int64_t origin_ns;          /* the start of the run's first call; set by tour_survey() */
+    bool has_origin;            /* that call has a wall time */
     int status;
     bool repeats_itself; /* it reads the run again, so failures that follow one are not new */
     ranges missing, unfinished, running, cut; /* among the selected ranks */

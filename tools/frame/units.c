@@ -51,6 +51,12 @@ units_text units_bytes(uint64_t bytes) {
     return result;
 }
 
+units_text units_share(int64_t part, int64_t whole) {
+    units_text result;
+    (void)snprintf(result.text, sizeof result.text, "%.1f%%", whole ? 100 * (double)part / (double)whole : 0);
+    return result;
+}
+
 units_text units_date(int64_t seconds) {
     units_text result;
     time_t moment = (time_t)seconds;

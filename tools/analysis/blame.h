@@ -1,0 +1,62 @@
+/* Charges each wait to its first cause. A rank that is late because it was kept waiting passes the charge on.
+ *
+ * Since two ranks were last in step, each has worked and waited. One is late for the other by the difference
+ * in their work plus the difference in their waits. The first part is its own doing, and the second goes to
+ * the causes of its waits. */
+#ifndef DUMPI_ANALYSIS_BLAME_H
+#define DUMPI_ANALYSIS_BLAME_H
+
+#include "analysis/waits.h"
+#include "frame/table.h"
+
+enum { BLAME_MEMORY = 16 };
+
+typedef struct past_wait {
+    int64_t end_ns, length_ns;
+    uint32_t partner, origin; /* the rank that it waited for, and that of the main cause */
+    size_t charge;            /* the main cause */
+} past_wait;
+
+/* One rank's latest waits. Start from {0}. */
+typedef struct history {
+    uint32_t rank;
+    uint64_t count, first; /* of all so far, and the first since all ranks were in step */
+    past_wait ring[BLAME_MEMORY];
+} history;
+
+/* What one call site of one rank has cost. */
+typedef struct charge {
+    uint32_t rank;
+    const dumpi_signature *signature;
+    uint64_t site, count;
+    waits_kind kind; /* of the latest wait */
+    int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns;
+    ranges victims;
+} charge;
+
+/* Start from {0}. */
+typedef struct blame {
+    ARRAY_OF(charge) charges;
+    table positions;
+} blame;
+
+typedef struct delay {
+    history *victim;
+    const history *culprit;
+    const dumpi_call_mark *call; /* the culprit's */
+    waits_kind kind;
+    int64_t length_ns, end_ns;
+    bool is_selected; /* otherwise it costs nothing, but may still explain later waits */
+} delay;
+
+void blame_add(blame *all, const delay *wait);
+
+/* All ranks have just been in step, so what came before explains nothing. */
+static inline void history_forget(history *own) {
+    own->first = own->count;
+}
+
+/* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */
+void blame_conclude(blame *all, const dumpi_stream *stream, waits *result);
+
+#endif

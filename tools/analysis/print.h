@@ -1,0 +1,50 @@
+/* The analyses as text, JSON or CSV. */
+#ifndef DUMPI_ANALYSIS_PRINT_H
+#define DUMPI_ANALYSIS_PRINT_H
+
+#include "analysis/profile.h"
+#include "analysis/traffic.h"
+#include "analysis/waits.h"
+
+typedef struct print_style {
+    sheet_format format;
+    bool is_full; /* text does not shorten its tables */
+} print_style;
+
+/* How many rows text shows of a table. */
+static inline size_t print_limit(print_style style, size_t usual) {
+    return style.is_full ? 0 : usual;
+}
+
+static inline void print_heading(output *out, print_style style, const char *heading) {
+    if (style.format == SHEET_TEXT)
+        output_printf(out, "\n%s%s", heading, *heading ? "\n" : "");
+}
+
+/* The first are in the order of profile_axis. */
+typedef enum profile_table {
+    PROFILE_COMMS,
+    PROFILE_SITES,
+    PROFILE_REGIONS,
+    PROFILE_CALLS,
+    PROFILE_RANKS,
+    PROFILE_SIZES,
+    PROFILE_TABLES
+} profile_table;
+
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size"
+
+/* `chosen` has a bit for each table, or is 0 for the usual ones. CSV has room for one table. */
+void profile_print(output *out, const profile *result, print_style style, unsigned chosen);
+/* The findings and the costliest functions, as messages. */
+void profile_say_summary(const profile *result);
+
+void traffic_print(output *out, const traffic *result, print_style style);
+
+typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_TABLES } waits_table;
+
+#define WAITS_TABLE_NAMES "cause|rank|path"
+
+void waits_print(output *out, const waits *result, print_style style, unsigned chosen);
+
+#endif

@@ -1,0 +1,199 @@
+#include "analysis/profile.h"
+
+#include "analysis/profile_rank.h"
+#include "analysis/profile_sums.h"
+#include "analysis/profile_words.h"
+#include <stdlib.h>
+
+/* ---- Merging ---- */
+
+static void add_call(profile_call *call, profile_call *more) {
+    sums_add(&call->sums, &more->sums);
+    spread_merge(&call->time, more->time);
+    call->longest_ns = greater(call->longest_ns, more->longest_ns);
+    call->unrecorded += more->unrecorded;
+    call->untimed += more->untimed;
+    call->failed += more->failed;
+    call->empty_polls += more->empty_polls;
+    counters_add(&call->counters, &more->counters);
+    counters_free(&more->counters);
+}
+
+static unsigned label_at(const profile *part, size_t index) {
+    return index < part->calls.count ? part->calls.items[index].signature->label : DUMPI_LABEL_LIMIT;
+}
+
+/* A part that lacks a function has spent no time in it, and its first rank stands for that. */
+static profile_call take_call(const profile *part, size_t *index, unsigned label) {
+    if (label_at(part, *index) == label)
+        return part->calls.items[(*index)++];
+    return (profile_call){.signature = dumpi_signature_of(label),
+                          .time = spread_of(part->ranks.items[0].rank, 0)};
+}
+
+static void merge_calls(profile *part, profile *higher) {
+    __typeof__(part->calls) merged = {0};
+    for (size_t own = 0, other = 0; own < part->calls.count || other < higher->calls.count;) {
+        unsigned label = (unsigned)lesser(label_at(part, own), label_at(higher, other));
+        profile_call call = take_call(part, &own, label), more = take_call(higher, &other, label);
+        add_call(&call, &more);
+        *ARRAY_ADD(merged) = call;
+    }
+    free(part->calls.items);
+    part->calls = merged;
+    higher->calls.count = 0;
+}
+
+static void merge_groups(profile *part, const profile *higher, profile_axis axis) {
+    for (size_t i = 0; i < higher->groups[axis].count; i++) {
+        const profile_group *more = &higher->groups[axis].items[i];
+        profile_group *group = group_like(part, axis, more);
+        group_add(group, more);
+        if (!group->ranks)
+            group->time = more->time;
+        spread_merge(&group->time, more->time);
+        group->ranks += more->ranks;
+    }
+}
+
+static void merge_sizes(profile_size *classes, const profile_size *more) {
+    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+        classes[i].count += more[i].count;
+        add_to(&classes[i].bytes, more[i].bytes);
+    }
+}
+
+void profile_merge(profile *part, profile *higher) {
+    if (!part->ranks.count) {
+        *part = *higher;
+        *higher = (profile){0};
+    }
+    if (!higher->ranks.count)
+        return;
+    part->timed |= higher->timed;
+    part->has_cpu |= higher->has_cpu;
+    part->unreturned += higher->unreturned;
+    merge_calls(part, higher);
+    merge_sizes(part->message_sizes, higher->message_sizes);
+    merge_sizes(part->collective_sizes, higher->collective_sizes);
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
+        merge_groups(part, higher, axis);
+    for (size_t i = 0; i < higher->ranks.count; i++)
+        *ARRAY_ADD(part->ranks) = higher->ranks.items[i];
+    higher->ranks.count = 0;
+    profile_free(higher);
+}
+
+/* ---- Reading ---- */
+
+typedef struct task {
+    profile *part;
+    const feed *from;
+    const profile_request *request;
+    names *known;
+} task;
+
+static void *read_rank(void *context, size_t index, parallel_turn *turn) {
+    const task *all = context;
+    profile *part = memory_zeroed(1, sizeof *part);
+    solo rank;
+    if (solo_open(&rank, all->from, index, turn)) {
+        profile_read_rank(part, &rank, all->from->in, all->request, all->known);
+        solo_close(&rank);
+    }
+    return part;
+}
+
+static void gather_rank(void *context, size_t index, void *part) {
+    (void)index;
+    profile_merge(((task *)context)->part, part);
+    free(part);
+}
+
+void profile_read(profile *part, feed *from, const profile_request *request) {
+    *part = (profile){0};
+    task all = {part, from, request, names_new()};
+    parallel_run(&(parallel_plan){from->in, from->rank_count, request->jobs, from->share, &all, read_rank,
+                                  gather_rank});
+    names_free(all.known);
+}
+
+/* ---- Concluding ---- */
+
+static int by_weight(const profile_sums *left, const profile_sums *right) {
+    return left->time_ns != right->time_ns ? COMPARE(right->time_ns, left->time_ns)
+                                           : COMPARE(right->count, left->count);
+}
+
+static int by_call_weight(const void *left_item, const void *right_item) {
+    const profile_call *left = left_item, *right = right_item;
+    int order = by_weight(&left->sums, &right->sums);
+    return order ? order : strcmp(left->signature->name, right->signature->name);
+}
+
+static int by_group_weight(const void *left_item, const void *right_item) {
+    const profile_group *left = left_item, *right = right_item;
+    int order = COMPARE(right->total_ns, left->total_ns);
+    order = order ? order : by_weight(&left->sums, &right->sums);
+    order = order ? order : strcmp(left->name, right->name);
+    return order || !left->signature ? order : strcmp(left->signature->name, right->signature->name);
+}
+
+static void sum_ranks(profile *result) {
+    for (size_t i = 0; i < result->ranks.count; i++) {
+        const profile_rank *rank = &result->ranks.items[i];
+        profile_spread own = spread_of(rank->rank, span_of(rank->setup_ns, rank->sums.time_ns));
+        if (!i)
+            result->time = own;
+        spread_merge(&result->time, own);
+        sums_add(&result->all, &rank->sums);
+        result->run_ns = greater(result->run_ns, rank->run_ns);
+        add_to(&result->thread_ns, rank->thread_ns);
+        add_to(&result->setup_ns, rank->setup_ns);
+        counters_add(&result->counters, &rank->counters);
+    }
+}
+
+void profile_conclude(profile *result, const feed *from, const profile_request *request) {
+    int64_t rank_count = greater(1, (int64_t)result->ranks.count);
+    result->size = from->in->about->size;
+    sum_ranks(result);
+    result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
+    for (size_t i = 0; i < result->calls.count; i++)
+        result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
+    ARRAY_SORT(result->calls, by_call_weight);
+    table_free(&result->group_positions);
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        for (size_t i = 0; i < result->groups[axis].count; i++) {
+            profile_group *group = &result->groups[axis].items[i];
+            group->time.mean = group->sums.time_ns / group->ranks;
+        }
+        ARRAY_SORT(result->groups[axis], by_group_weight);
+    }
+    profile_add_findings(result, from->in->choice);
+    profile_add_caveats(result, from, request);
+}
+
+void profile_compute(profile *result, feed *from, const profile_request *request) {
+    profile_read(result, from, request);
+    profile_conclude(result, from, request);
+}
+
+void profile_free(profile *result) {
+    for (size_t i = 0; i < result->calls.count; i++)
+        counters_free(&result->calls.items[i].counters);
+    free(result->calls.items);
+    for (size_t i = 0; i < result->ranks.count; i++)
+        counters_free(&result->ranks.items[i].counters);
+    free(result->ranks.items);
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        for (size_t i = 0; i < result->groups[axis].count; i++)
+            group_free(&result->groups[axis].items[i]);
+        free(result->groups[axis].items);
+    }
+    counters_free(&result->counters);
+    words_free(&result->findings);
+    caveats_free(&result->limits);
+    table_free(&result->group_positions);
+    *result = (profile){0};
+}

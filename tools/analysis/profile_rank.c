@@ -1,0 +1,262 @@
+#include "analysis/profile_rank.h"
+
+#include "analysis/profile_groups.h"
+#include "analysis/profile_sums.h"
+#include <stdlib.h>
+
+typedef struct thread_state {
+    bool has_begun, has_counted;
+    int64_t first_ns, last_ns;
+    int64_t *counts; /* of the counters, when it last left MPI */
+} thread_state;
+
+typedef struct reading {
+    profile *part;
+    const selection *choice;
+    int64_t origin_ns;
+    bool selects_times;
+    int64_t from_ns, to_ns;
+    grouping *groups;
+    profile_rank own;
+    int64_t nested_ns, nested_cpu_ns;
+    thread_state first_thread;
+    table threads;
+    profile_counters rises;                /* in and before the call at hand; the names are the trace's */
+    uint16_t positions[DUMPI_LABEL_LIMIT]; /* in the part's calls, from 1 */
+} reading;
+
+static inline profile_call *row_of(reading *work, const dumpi_signature *signature) {
+    uint16_t *position = &work->positions[signature->label];
+    if (UNLIKELY(!*position)) {
+        ARRAY_ADD(work->part->calls)->signature = signature;
+        *position = (uint16_t)work->part->calls.count;
+    }
+    return &work->part->calls.items[*position - 1];
+}
+
+static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
+    return LIKELY(!call->thread) ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
+}
+
+/* ---- Bytes ---- */
+
+static inline void add_size(profile_size *classes, int64_t bytes) {
+    profile_size *class = &classes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0];
+    class->count++;
+    add_to(&class->bytes, bytes);
+}
+
+/* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
+static inline dumpi_call_mark payer_of(const dumpi_operation *op) {
+    dumpi_call_mark payer = op->posted;
+    if (UNLIKELY(payer.signature->role == DUMPI_ROLE_PROBE)) {
+        if (op->request)
+            payer = (dumpi_call_mark){.signature = dumpi_signature_of(DUMPI_CALL_Imrecv)};
+        else if (op->completed.signature)
+            payer = op->completed;
+    }
+    return payer;
+}
+
+static inline profile_sums bytes_of(const dumpi_operation *op) {
+    profile_sums sums = {.bytes_sent = op->sent_bytes,
+                         .unsized = !!(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN)};
+    if (UNLIKELY(op->outcome == DUMPI_OUTCOME_PENDING))
+        return sums;
+    sums.bytes_received = op->received_bytes;
+    sums.at_most = !sums.unsized && op->flags & DUMPI_OPERATION_AT_MOST;
+    if (UNLIKELY(op->file_bytes))
+        *(op->origin->pattern == DUMPI_PATTERN_READ ? &sums.bytes_read : &sums.bytes_written) =
+            op->file_bytes;
+    return sums;
+}
+
+static inline void add_operation(reading *work, const dumpi_operation *op) {
+    if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED)
+        return;
+    dumpi_call_mark payer = payer_of(op);
+    if (work->choice->skipped[payer.signature->label])
+        return;
+    profile_sums sums = bytes_of(op);
+    sums_add(&row_of(work, payer.signature)->sums, &sums);
+    if (UNLIKELY(work->groups))
+        grouping_add_bytes(work->groups, op, &payer, &sums);
+    if (op->kind == DUMPI_OPERATION_SEND && !sums.unsized)
+        add_size(work->part->message_sizes, sums.bytes_sent);
+    if (op->kind == DUMPI_OPERATION_COLLECTIVE && sums.bytes_sent)
+        add_size(work->part->collective_sizes, sums.bytes_sent);
+}
+
+/* ---- Calls ---- */
+
+/* Returns nothing for a call without counters, or one whose outer call has them too. */
+COLD static profile_counters measure_rises(reading *work, const dumpi_call *call) {
+    size_t count = work->rises.count;
+    if (!(call->mask & DUMPI_HAS_COUNTERS) || call->counter_count != count || call->depth)
+        return (profile_counters){0};
+    thread_state *thread = thread_of(work, call);
+    if (!thread->counts)
+        thread->counts = memory_zeroed(count, sizeof *thread->counts);
+    for (size_t i = 0; i < count; i++) {
+        int64_t entry = call->counters[2 * i],
+                exit = call->flags & DUMPI_IS_UNFINISHED ? entry : call->counters[2 * i + 1];
+        bool is_call = !is_mark(call->signature);
+        work->rises.items[i].inside = is_call ? difference(exit, entry) : 0;
+        work->rises.items[i].outside =
+            difference(is_call ? entry : exit, thread->has_counted ? thread->counts[i] : entry);
+        thread->counts[i] = exit;
+    }
+    thread->has_counted = true;
+    return work->rises;
+}
+
+static inline void extend_thread(reading *work, const dumpi_call *call) {
+    thread_state *thread = thread_of(work, call);
+    if (UNLIKELY(!thread->has_begun)) {
+        thread->first_ns = thread->last_ns = call->start_ns;
+        thread->has_begun = true;
+    }
+    thread->first_ns = lesser(thread->first_ns, call->start_ns);
+    thread->last_ns = greater(thread->last_ns, call->end_ns);
+}
+
+static inline void add_call(reading *work, const dumpi_event *event, const profile_counters *rises) {
+    const dumpi_call *call = event->call;
+    profile_call *row = row_of(work, call->signature);
+    int64_t time_ns = span_of(call->start_ns, call->end_ns),
+            cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
+    row->sums.count++;
+    add_to(&row->sums.time_ns, time_ns);
+    add_to(&row->sums.cpu_ns, cpu_ns);
+    row->longest_ns = greater(row->longest_ns, time_ns);
+    row->empty_polls += is_empty_poll(call);
+    if (UNLIKELY(call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
+                 call->error_class || call->depth)) {
+        row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
+        row->failed += call->error_class != 0;
+        work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+        if (call->depth && !is_mark(call->signature)) {
+            add_to(&work->nested_ns, time_ns);
+            add_to(&work->nested_cpu_ns, cpu_ns);
+        }
+    }
+    if (UNLIKELY(rises->count))
+        counters_add(&row->counters, rises);
+    if (UNLIKELY(work->groups) && !is_mark(call->signature))
+        grouping_add_call(work->groups, event,
+                          &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
+}
+
+static inline void note_posted(reading *work, const dumpi_event *event) {
+    for (size_t i = 0; i < event->posted_count; i++) {
+        dumpi_operation *op = event->posted[i];
+        op->user_number = 1;
+        if (UNLIKELY(work->groups))
+            grouping_note_posted(work->groups, op);
+        if (UNLIKELY(is_opaque(op, event->call)) && !work->choice->skipped[event->call->signature->label])
+            row_of(work, event->call->signature)->sums.unsized++;
+    }
+}
+
+static inline uint8_t take_call(reading *work, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    bool is_in_time = !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
+    profile_counters rises = UNLIKELY(work->rises.count) ? measure_rises(work, call) : (profile_counters){0};
+    rises.count = is_in_time ? rises.count : 0;
+    if (UNLIKELY(work->groups) && is_mark(call->signature))
+        grouping_add_mark(work->groups, call, greater(work->from_ns, lesser(call->start_ns, work->to_ns)),
+                          is_in_time, &rises);
+    if (!is_in_time)
+        return call->mask;
+    if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
+        extend_thread(work, call);
+    if (!work->choice->skipped[call->signature->label])
+        add_call(work, event, &rises);
+    note_posted(work, event);
+    return call->mask;
+}
+
+/* ---- The end ---- */
+
+static void add_unrecorded(reading *work, const dumpi_trace *trace) {
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *signature = dumpi_signature_of(label);
+        uint64_t made = signature && !work->choice->skipped[label] ? dumpi_trace_calls_made(trace, label) : 0;
+        /* MPI_Pcontrol steers the tracer, which is why sst-dumpi counts it without a record. */
+        if (made && label != DUMPI_CALL_Pcontrol && made > dumpi_trace_calls_held(trace, label))
+            row_of(work, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
+    }
+}
+
+/* Returns when the last call ended. */
+static int64_t sum_threads(reading *work) {
+    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = work->first_thread;
+    int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
+    size_t position = 0;
+    for (thread_state *thread; (thread = table_next(&work->threads, &position));) {
+        free(thread->counts);
+        if (!thread->has_begun)
+            continue;
+        add_to(&work->own.thread_ns, span_of(thread->first_ns, thread->last_ns));
+        first_ns = lesser(first_ns, thread->first_ns);
+        last_ns = greater(last_ns, thread->last_ns);
+    }
+    table_free(&work->threads);
+    work->own.run_ns = first_ns <= last_ns ? span_of(first_ns, last_ns) : 0;
+    return first_ns <= last_ns ? last_ns : work->from_ns;
+}
+
+static int by_label(const void *left, const void *right) {
+    return COMPARE(((const profile_call *)left)->signature->label,
+                   ((const profile_call *)right)->signature->label);
+}
+
+static void sum_calls(reading *work) {
+    profile_rank *own = &work->own;
+    ARRAY_SORT(work->part->calls, by_label);
+    for (size_t i = 0; i < work->part->calls.count; i++) {
+        profile_call *row = &work->part->calls.items[i];
+        row->time = spread_of(own->rank, row->sums.time_ns);
+        sums_add(&own->sums,
+                 is_mark(row->signature) ? &(profile_sums){.count = row->sums.count} : &row->sums);
+        add_to(&own->setup_ns, is_setup(row->signature) ? row->sums.time_ns : 0);
+        counters_add(&own->counters, &row->counters);
+    }
+    /* Their time lies within that of the outer calls, unless those are left out. */
+    if (!work->choice->calls_text) {
+        own->sums.time_ns = span_of(work->nested_ns, own->sums.time_ns);
+        own->sums.cpu_ns = span_of(work->nested_cpu_ns, own->sums.cpu_ns);
+    }
+}
+
+void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
+                       names *known) {
+    reading work = {.part = part,
+                    .choice = in->choice,
+                    .origin_ns = in->origin_ns,
+                    .selects_times = selection_by_time(in->choice),
+                    .groups = grouping_begin(request, from->trace),
+                    .own.rank = from->rank,
+                    .threads = TABLE_OF(thread_state)};
+    selection_window(in->choice, in->origin_ns, &work.from_ns, &work.to_ns);
+    const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
+    for (size_t i = 0; i < about->counter_count; i++)
+        ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
+
+    unsigned masks = 0;
+    for (const dumpi_event *event; (event = solo_next(from));) {
+        if (LIKELY(event->call))
+            masks |= take_call(&work, event);
+        for (size_t i = 0; i < event->completed_count; i++)
+            add_operation(&work, event->completed[i]);
+    }
+    part->timed = masks & DUMPI_HAS_WALL_TIME;
+    part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
+    add_unrecorded(&work, from->trace);
+    int64_t end_ns = sum_threads(&work);
+    sum_calls(&work);
+    *ARRAY_ADD(part->ranks) = work.own;
+    if (work.groups)
+        grouping_end(work.groups, part, known, lesser(end_ns, work.to_ns));
+    counters_free(&work.rises);
+}

@@ -1,0 +1,13 @@
+/* The profile of one rank. */
+#ifndef DUMPI_ANALYSIS_PROFILE_RANK_H
+#define DUMPI_ANALYSIS_PROFILE_RANK_H
+
+#include "analysis/names.h"
+#include "analysis/profile.h"
+#include "frame/solo.h"
+
+/* Fills an empty part, with its calls by rising label. */
+void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
+                       names *known);
+
+#endif

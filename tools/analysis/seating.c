@@ -1,0 +1,44 @@
+#include "analysis/seating.h"
+
+#include "frame/ranges.h"
+#include "frame/table.h"
+#include <stdlib.h>
+
+seat seat_of(uint32_t rank, const dumpi_trace *trace) {
+    const char *host = dumpi_trace_describe(trace)->host,
+               *list = dumpi_trace_property(trace, "placement.numa");
+    table_key name = table_key_of_text(host);
+    seat found = {rank, *host != '\0', list != NULL, -1, {name.parts[0], name.parts[1]}};
+    ranges nodes = {0};
+    if (list && ranges_parse(&nodes, list) && ranges_size(&nodes) == 1)
+        found.numa = (int32_t)nodes.items[0].first;
+    ranges_free(&nodes);
+    return found;
+}
+
+void seating_complete(seating *all, const dumpi_run *run) {
+    seating whole = {0};
+    const dumpi_run_file *file;
+    for (size_t i = 0; (file = dumpi_run_file_at(run, i)); i++) {
+        const seat *known = seating_find(all, file->rank);
+        dumpi_trace *trace;
+        if (known) {
+            *ARRAY_ADD(whole) = *known;
+        } else if (dumpi_run_open_rank(run, file->rank, DUMPI_VIEW_LOCAL, &trace, NULL) == DUMPI_OK) {
+            *ARRAY_ADD(whole) = seat_of(file->rank, trace);
+            dumpi_trace_close(trace);
+        }
+    }
+    free(all->items);
+    *all = whole;
+}
+
+static int by_rank(const void *rank, const void *item) {
+    return COMPARE(*(const uint32_t *)rank, ((const seat *)item)->rank);
+}
+
+const seat *seating_find(const seating *all, uint32_t rank) {
+    if (rank < all->count && all->items[rank].rank == rank)
+        return &all->items[rank];
+    return all->count ? bsearch(&rank, all->items, all->count, sizeof *all->items, by_rank) : NULL;
+}

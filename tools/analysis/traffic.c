@@ -1,0 +1,126 @@
+#include "analysis/traffic.h"
+
+#include "analysis/traffic_rank.h"
+#include "analysis/traffic_words.h"
+#include <stdlib.h>
+
+/* ---- Merging ---- */
+
+static void append_edges(traffic_edges *edges, const traffic_edges *more) {
+    for (size_t i = 0; i < more->count; i++)
+        *ARRAY_ADD(*edges) = more->items[i];
+}
+
+void traffic_merge(traffic *part, traffic *higher) {
+    append_edges(&part->edges, &higher->edges);
+    append_edges(&part->fetched, &higher->fetched);
+    for (size_t i = 0; i < higher->seats.count; i++)
+        *ARRAY_ADD(part->seats) = higher->seats.items[i];
+    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        traffic_add(&part->by_kind[kind], higher->by_kind[kind]);
+        part->left_out[kind] += higher->left_out[kind];
+    }
+    traffic_add(&part->stray, higher->stray);
+    part->unsized += higher->unsized;
+    part->opaque += higher->opaque;
+    traffic_free(higher);
+}
+
+/* ---- Reading ---- */
+
+typedef struct task {
+    traffic *part;
+    const feed *from;
+} task;
+
+static void *read_rank(void *context, size_t index, parallel_turn *turn) {
+    const task *all = context;
+    traffic *part = memory_zeroed(1, sizeof *part);
+    solo rank;
+    if (solo_open(&rank, all->from, index, turn)) {
+        traffic_read_rank(part, &rank, all->from->in, all->part->kinds);
+        solo_close(&rank);
+    }
+    return part;
+}
+
+static void gather_rank(void *context, size_t index, void *part) {
+    (void)index;
+    traffic_merge(((task *)context)->part, part);
+    free(part);
+}
+
+static void choose_kinds(traffic *result, const traffic_request *request) {
+    memcpy(result->kinds, request->kinds, sizeof result->kinds);
+    result->kinds[TRAFFIC_POINT_TO_POINT] |=
+        !result->kinds[TRAFFIC_COLLECTIVE] && !result->kinds[TRAFFIC_ONE_SIDED];
+}
+
+void traffic_read(traffic *part, feed *from, const traffic_request *request) {
+    *part = (traffic){0};
+    choose_kinds(part, request);
+    task all = {part, from};
+    parallel_run(&(parallel_plan){from->in, from->rank_count, request->jobs, from->share, &all, read_rank,
+                                  gather_rank});
+}
+
+/* ---- Concluding ---- */
+
+/* In place and from the back, since the edges of a dense matrix are most of the memory. */
+static void fold_in_fetched(traffic *result) {
+    traffic_edges *edges = &result->edges, *fetched = &result->fetched;
+    ARRAY_SORT(*fetched, traffic_compare_edges);
+    size_t own = edges->count, other = fetched->count, total = own + other, next = total;
+    edges->items = memory_resize(edges->items, total, sizeof *edges->items);
+    while (other) {
+        int order = own ? traffic_compare_edges(&edges->items[own - 1], &fetched->items[other - 1]) : -1;
+        traffic_edge edge = order >= 0 ? edges->items[--own] : fetched->items[--other];
+        if (!order)
+            traffic_add(&edge.sums, fetched->items[--other].sums);
+        edges->items[--next] = edge;
+    }
+    memmove(edges->items + own, edges->items + next, (total - next) * sizeof *edges->items);
+    edges->count = edges->capacity = own + total - next;
+    free(fetched->items);
+    *fetched = (traffic_edges){0};
+}
+
+traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to) {
+    if (from == to)
+        return TRAFFIC_SELF;
+    const seat *one = seating_find(&result->seats, from), *other = seating_find(&result->seats, to);
+    if (!one || !other || !one->has_host || !other->has_host)
+        return TRAFFIC_UNPLACED;
+    if (!seats_share_host(one, other))
+        return TRAFFIC_NETWORK;
+    return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
+}
+
+void traffic_conclude(traffic *result, const feed *from, const traffic_request *request) {
+    result->size = from->in->about->size;
+    choose_kinds(result, request);
+    if (result->fetched.count)
+        fold_in_fetched(result);
+    seating_complete(&result->seats, from->in->run);
+    for (size_t i = 0; i < result->edges.count; i++) {
+        const traffic_edge *edge = &result->edges.items[i];
+        traffic_add(&result->all, edge->sums);
+        traffic_add(&result->by_reach[traffic_reach_of(result, edge->from, edge->to)], edge->sums);
+    }
+    traffic_add_findings(result, from);
+    traffic_add_caveats(result, from);
+}
+
+void traffic_compute(traffic *result, feed *from, const traffic_request *request) {
+    traffic_read(result, from, request);
+    traffic_conclude(result, from, request);
+}
+
+void traffic_free(traffic *result) {
+    free(result->edges.items);
+    free(result->fetched.items);
+    free(result->seats.items);
+    words_free(&result->findings);
+    caveats_free(&result->limits);
+    *result = (traffic){0};
+}

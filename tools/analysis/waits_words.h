@@ -1,0 +1,11 @@
+/* What the waits mean, in plain words. */
+#ifndef DUMPI_ANALYSIS_WAITS_WORDS_H
+#define DUMPI_ANALYSIS_WAITS_WORDS_H
+
+#include "analysis/timeline.h"
+
+/* `mpi_ns` is of all ranks. */
+void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns);
+void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind);
+
+#endif

@@ -1,0 +1,39 @@
+/* Does one piece of work for each rank on several threads, and gathers the results in order, so that output
+ * and messages are the same for any number of threads. */
+#ifndef DUMPI_FRAME_PARALLEL_H
+#define DUMPI_FRAME_PARALLEL_H
+
+#include "frame/tour.h"
+
+/* One piece while it is worked on. */
+typedef struct parallel_turn parallel_turn;
+
+typedef struct parallel_plan {
+    tour *in; /* is told of failures */
+    size_t count;
+    unsigned jobs; /* 0 for all cores */
+    double share;  /* of the command's progress, that all pieces stand for; 0 for all of it */
+    void *context;
+    /* On any thread. It must not print, or use the tour but to read `run`, `about`, `choice` and `origin_ns`.
+     */
+    void *(*work)(void *context, size_t index, parallel_turn *turn);
+    /* On the caller's thread, by rising index. Only a few results for each job wait for it at a time. */
+    void (*gather)(void *context, size_t index, void *result);
+} parallel_plan;
+
+void parallel_run(const parallel_plan *plan);
+
+/* As tour_fail() and progress_update(), from within `work`. `done` is of this piece. */
+void parallel_fail(parallel_turn *turn, const dumpi_error *err);
+void parallel_progress(parallel_turn *turn, double done);
+
+/* An entry for a command's list of options, and its value: 0 if `text` is NULL. A wrong one ends the process.
+ */
+#define PARALLEL_OPTION(text)                                                                                \
+    { "jobs", 'j', "N", "use N threads; the default is one for each core", &(text) }
+unsigned parallel_parse_jobs(const command *self, const char *text);
+
+/* How many cores this process may use. */
+unsigned parallel_cores(void);
+
+#endif

@@ -1,0 +1,23 @@
+/* The resolved events of one of a feed's ranks, for a piece of parallel work. */
+#ifndef DUMPI_FRAME_SOLO_H
+#define DUMPI_FRAME_SOLO_H
+
+#include "frame/feed.h"
+#include "frame/parallel.h"
+
+typedef struct solo {
+    uint32_t rank;
+    const dumpi_trace *trace;
+    dumpi_stream *stream;
+    parallel_turn *turn;
+    uint32_t events;
+} solo;
+
+/* Opens `ranks[index]` of the feed. Reports why if it returns false; there is then nothing to close. */
+bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn);
+void solo_close(solo *from);
+
+/* NULL after the last. */
+const dumpi_event *solo_next(solo *from);
+
+#endif
