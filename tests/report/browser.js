@@ -36,7 +36,7 @@ export class Browser {
     browser.#listen();
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
     browser.#session = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
-    for (const domain of ["Page", "Runtime", "Log", "Network"]) await browser.send(`${domain}.enable`);
+    for (const domain of ["Page", "Runtime", "Log", "Network", "Performance"]) await browser.send(`${domain}.enable`);
     return browser;
   }
 
@@ -122,6 +122,13 @@ export class Browser {
   async press(key) {
     await this.send("Input.dispatchKeyEvent", { type: "keyDown", key });
     await this.settle();
+  }
+
+  /** @returns {Promise<Record<string, number>>} Chromium's measurements of the page, with times in seconds */
+  async metrics() {
+    /** @type {{metrics: {name: string, value: number}[]}} */
+    const { metrics } = await this.send("Performance.getMetrics");
+    return Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
   }
 
   /** @param {string} path */

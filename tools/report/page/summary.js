@@ -7,6 +7,8 @@ import {
 
 /** @import { Report, Run } from "./data.js" */
 
+const MOST_OPEN_CAVEATS = 4;
+
 /** @param {Report} report */
 export function showTitle({ run, placement, profile }) {
   document.title = `${run.title} – dumpi report`;
@@ -29,15 +31,14 @@ function sentence(text) {
 }
 
 /** @param {Report} report */
-function warnings({ run, placement, profile, matrices, waits, damaged }) {
+function warnings({ run, placement, damaged }) {
   const options = Object.entries(run.selection).map(([name, value]) => `--${name} ${value}`);
-  return new Set([
+  return [
     ...(options.length ? [`This report covers only what ${options.join(" ")} selects`] : []),
     ...(run.missing ? [`There is no trace of ${run.missing}`] : []),
     ...(damaged ? ["The trace is damaged, and this is what could be read; 'dumpi check' says where"] : []),
     ...placement.shared.map(({ ranks, cores, host }) => `${ranks} share ${cores} on ${host}`),
-    ...[waits, profile, ...matrices].flatMap(({ caveats }) => caveats),
-  ]);
+  ];
 }
 
 /** @param {Report} report */
@@ -47,8 +48,11 @@ export function showFindings(report) {
   /** @type {(classes: string, texts: string[]) => HTMLElement | false} */
   const list = (classes, texts) =>
     texts.length > 0 && element("ul", classes, ...texts.map((text) => element("li", "", ...sentence(text))));
+  const caveats = [...new Set([waits, profile, ...matrices].flatMap((part) => part.caveats))];
+  const limits = element("details", "", element("summary", "", "What the trace cannot tell"), list("", caveats));
+  limits.open = caveats.length <= MOST_OPEN_CAVEATS;
   fill(byId("findings"), heading("Findings"), lead && element("p", "lead", ...sentence(lead)),
-    list("findings", others), list("caveats", [...warnings(report)]));
+    list("findings", others), list("warnings", warnings(report)), caveats.length > 0 && limits);
 }
 
 /**

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# The page in a real browser; page.js has the checks. CHROMIUM names the browser if it is not `chromium`.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+need_command node "${CHROMIUM:-chromium}"
+
+ring_run small 4 8 "name=$HOSTILE_NAME"
+report
+ring_run big 4 1000 polls=97 jitter=1
+report
+make_trace killed 1 "rank 0" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"
+dumpi report . -o page.html &>/dev/null
+
+cd "$TEST_SCRATCH"
+HOME=$TEST_SCRATCH node "$TEST_DIR/page.js" "$HOSTILE_NAME"

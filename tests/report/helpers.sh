@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the tests of the report share. They source this in place of support/test.sh.
+
+# shellcheck source=../tools/helpers.sh
+source "$(dirname "$0")/../tools/helpers.sh"
+
+# shellcheck disable=SC2034 # the tests read it
+HOSTILE_NAME='</script><b>&amp;<!--<script>"'
+
+# ring_run NAME RANKS STEPS [SETTING=VALUE...]: moves to a new directory and writes a run of ring.awk to ./t.
+ring_run() {
+    local setting settings=()
+    for setting in "${@:4}"; do
+        settings+=(-v "$setting")
+    done
+    enter_directory "$1"
+    mkdir t
+    awk -v ranks="$2" -v steps="$3" "${settings[@]}" -f "$TEST_DIR/ring.awk" | scripted_trace t/t "$2"
+}
+
+# report [OPTION...]: writes page.html of ./t, and what it holds to data.json.
+report() {
+    expect_equal "$(dumpi report --force "$@" t -o page.html)" page.html
+    extract_data
+}
+
+extract_data() {
+    sed -n 's|^<script id="data" type="application/json">\(.*\)</script>$|\1|p' page.html >data.json
+}
+
+# data FILTER
+data() {
+    jq --raw-output --compact-output "$1" data.json
+}

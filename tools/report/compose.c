@@ -1,0 +1,84 @@
+#include "report/compose.h"
+
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "report/figures.h"
+#include "report/heat_map.h"
+#include "report/overview.h"
+#include "report/page.h"
+#include "report/timeline.h"
+
+enum { MOST_ROWS = 4096 };
+/* Collectives join every rank to every other, which takes memory and time by the square. */
+enum { MOST_RANKS_FOR_COLLECTIVES = 256 };
+
+static bool has_role(const profile *found, dumpi_role role) {
+    for (size_t i = 0; i < found->calls.count; i++)
+        if (found->calls.items[i].signature->role == role)
+            return true;
+    return false;
+}
+
+static void add_heat_map(json *to, feed *from, traffic_kind kind, const char *name) {
+    traffic_request request = {0};
+    request.kinds[kind] = true;
+    traffic found;
+    progress_begin("counting messages", false);
+    traffic_compute(&found, from, &request);
+    if (kind == TRAFFIC_POINT_TO_POINT || found.edges.count)
+        heat_map_json(to, name, &found);
+    traffic_free(&found);
+}
+
+static void add_heat_maps(json *to, feed *from, const profile *calls) {
+    json_open(to, "matrices", '[');
+    add_heat_map(to, from, TRAFFIC_POINT_TO_POINT, "Point to point");
+    if (calls->size <= MOST_RANKS_FOR_COLLECTIVES &&
+        (has_role(calls, DUMPI_ROLE_COLLECTIVE) || has_role(calls, DUMPI_ROLE_NEIGHBOR)))
+        add_heat_map(to, from, TRAFFIC_COLLECTIVE, "Collective");
+    if (has_role(calls, DUMPI_ROLE_TRANSFER))
+        add_heat_map(to, from, TRAFFIC_ONE_SIDED, "One-sided");
+    json_close(to, ']');
+}
+
+static void add_analyses(json *to, feed *from) {
+    size_t ranks_per_row = (from->rank_count + MOST_ROWS - 1) / MOST_ROWS;
+    profile_request request = {0};
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
+        request.by[axis] = true;
+    profile calls;
+    progress_begin("profiling", false);
+    profile_compute(&calls, from, &request);
+    figures_profile(to, "profile", &calls);
+    /* The other passes meet the same damage. */
+    from->in->repeats_itself = true;
+    add_heat_maps(to, from, &calls);
+    profile_free(&calls);
+
+    waits delays;
+    progress_begin("finding waits", false);
+    waits_compute(&delays, from);
+    figures_waits(to, "waits", &delays, ranks_per_row);
+    waits_free(&delays);
+
+    progress_begin("drawing the timeline", false);
+    timeline_json(to, "timeline", from, ranks_per_row);
+}
+
+bool compose_report(output *out, tour *in) {
+    feed from;
+    if (!feed_open(&from, in))
+        return false;
+    output data = output_in_memory();
+    json to = {.out = &data};
+    json_open(&to, NULL, '{');
+    add_analyses(&to, &from);
+    feed_close(&from);
+    overview_json(&to, in);
+    json_bool(&to, "damaged", in->failures || in->cut.count);
+    json_close(&to, '}');
+    if (in->traces_opened)
+        page_write(out, output_string(&data));
+    output_free(&data);
+    return in->traces_opened > 0;
+}

@@ -1,0 +1,202 @@
+#include "report/figures.h"
+
+#include "report/activity.h"
+#include "report/excerpt.h"
+
+enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
+
+/* The report asks for these breakdowns unbidden, and simply leaves out those that a trace lacks. */
+static const char *const unasked[] = {"no-sites", "no-regions", NULL};
+
+void figures_remarks(json *to, const words *findings, const caveats *limits) {
+    json_open(to, "findings", '[');
+    for (size_t i = 0; i < findings->count && i < MOST_FINDINGS; i++)
+        excerpt_json(to, NULL, findings->items[i]);
+    json_close(to, ']');
+    json_open(to, "caveats", '[');
+    for (size_t i = 0; i < limits->count; i++)
+        if (!words_contain(unasked, limits->items[i].id))
+            excerpt_json(to, NULL, limits->items[i].text);
+    json_close(to, ']');
+}
+
+static void write_function(json *to, const dumpi_signature *signature) {
+    if (!signature)
+        return;
+    json_text(to, "call", signature->name);
+    json_unsigned(to, "activity", activity_of(signature));
+}
+
+/* ---- The profile ---- */
+
+static void write_sums(json *to, const profile_sums *sums, const profile_spread *time) {
+    json_unsigned(to, "count", sums->count);
+    json_signed(to, "time_ns", sums->time_ns);
+    json_signed(to, "bytes_sent", sums->bytes_sent);
+    json_signed(to, "bytes_received", sums->bytes_received);
+    json_signed(to, "bytes_read", sums->bytes_read);
+    json_signed(to, "bytes_written", sums->bytes_written);
+    json_signed(to, "min_ns", time->min);
+    json_signed(to, "mean_ns", time->mean);
+    json_signed(to, "max_ns", time->max);
+    json_unsigned(to, "min_rank", time->min_rank);
+    json_unsigned(to, "max_rank", time->max_rank);
+}
+
+static void write_groups(json *to, const profile *found) {
+    json_open(to, "groups", '[');
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        json_open(to, NULL, '{');
+        json_unsigned(to, "count", found->groups[axis].count);
+        json_open(to, "lines", '[');
+        for (size_t i = 0; i < found->groups[axis].count && i < MOST_GROUPS; i++) {
+            const profile_group *item = &found->groups[axis].items[i];
+            json_open(to, NULL, '{');
+            excerpt_json(to, "name", item->name);
+            write_function(to, item->signature);
+            write_sums(to, &item->sums, &item->time);
+            json_close(to, '}');
+        }
+        json_close(to, ']');
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_sizes(json *to, const char *key, const profile_size *classes) {
+    json_open(to, key, '[');
+    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+        if (!classes[i].count)
+            continue;
+        json_open(to, NULL, '{');
+        json_unsigned(to, "bits", i);
+        json_unsigned(to, "count", classes[i].count);
+        json_signed(to, "bytes", classes[i].bytes);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_counters(json *to, const profile *found) {
+    json_open(to, "counters", '[');
+    for (size_t i = 0; i < found->counters.count && i < MOST_GROUPS; i++) {
+        json_open(to, NULL, '{');
+        excerpt_json(to, "name", found->counters.items[i].name);
+        json_signed(to, "inside", found->counters.items[i].inside);
+        json_signed(to, "outside", found->counters.items[i].outside);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+void figures_profile(json *to, const char *key, const profile *found) {
+    json_open(to, key, '{');
+    figures_remarks(to, &found->findings, &found->limits);
+    json_bool(to, "timed", found->timed);
+    json_signed(to, "run_ns", found->run_ns);
+    json_signed(to, "thread_ns", found->thread_ns);
+    json_signed(to, "setup_ns", found->setup_ns);
+    json_open(to, "all", '{');
+    write_sums(to, &found->all, &found->time);
+    json_close(to, '}');
+    json_open(to, "calls", '[');
+    for (size_t i = 0; i < found->calls.count; i++) {
+        json_open(to, NULL, '{');
+        write_function(to, found->calls.items[i].signature);
+        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    write_groups(to, found);
+    write_sizes(to, "message_sizes", found->message_sizes);
+    write_sizes(to, "collective_sizes", found->collective_sizes);
+    write_counters(to, found);
+    json_close(to, '}');
+}
+
+/* ---- The waits ---- */
+
+static void write_causes(json *to, const waits *found) {
+    json_unsigned(to, "cause_count", found->causes.count);
+    json_open(to, "causes", '[');
+    for (size_t i = 0; i < found->causes.count && i < MOST_CAUSES; i++) {
+        const waits_cause *cause = &found->causes.items[i];
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", cause->rank);
+        write_function(to, cause->signature);
+        json_text(to, "kind", waits_kind_text(cause->kind));
+        json_signed(to, "wait_ns", cause->wait_ns);
+        json_unsigned(to, "count", cause->count);
+        excerpt_ranges(to, "victims", "rank", &cause->victims);
+        excerpt_json(to, "site", cause->site);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_path(json *to, const waits *found) {
+    json_open(to, "path", '{');
+    json_signed(to, "compute_ns", found->path_compute_ns);
+    json_signed(to, "mpi_ns", found->path_mpi_ns);
+    json_unsigned(to, "step_count", found->path.count);
+    json_open(to, "steps", '[');
+    for (size_t i = 0; i < found->path.count && i < MOST_STEPS; i++) {
+        const waits_step *step = &found->path.items[i];
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", step->rank);
+        write_function(to, step->signature);
+        json_signed(to, "compute_ns", step->compute_ns);
+        json_signed(to, "mpi_ns", step->mpi_ns);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    json_close(to, '}');
+}
+
+static void write_fraction(json *to, const char *key, double value) {
+    json_value(to, key);
+    output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
+}
+
+static void write_mean_rank(json *to, const waits_rank *ranks, size_t count) {
+    waits_rank mean = {0};
+    for (size_t i = 0; i < count; i++) {
+        mean.compute_ns += ranks[i].compute_ns / (int64_t)count;
+        mean.mpi_ns += ranks[i].mpi_ns / (int64_t)count;
+        mean.waited_ns += ranks[i].waited_ns / (int64_t)count;
+        mean.caused_ns += ranks[i].caused_ns / (int64_t)count;
+    }
+    json_open(to, NULL, '{');
+    json_unsigned(to, "rank", ranks->rank);
+    if (count > 1)
+        json_unsigned(to, "last_rank", ranks[count - 1].rank);
+    json_signed(to, "compute_ns", mean.compute_ns);
+    json_signed(to, "mpi_ns", mean.mpi_ns);
+    json_signed(to, "waited_ns", mean.waited_ns);
+    json_signed(to, "caused_ns", mean.caused_ns);
+    json_close(to, '}');
+}
+
+void figures_waits(json *to, const char *key, const waits *found, size_t ranks_per_row) {
+    json_open(to, key, '{');
+    figures_remarks(to, &found->findings, &found->limits);
+    json_signed(to, "run_ns", found->run_ns);
+    json_signed(to, "wait_ns", found->wait_ns);
+    write_causes(to, found);
+    if (found->has_path)
+        write_path(to, found);
+    if (found->has_efficiency) {
+        json_open(to, "efficiency", '{');
+        write_fraction(to, "load_balance", found->load_balance);
+        write_fraction(to, "communication", found->communication_efficiency);
+        write_fraction(to, "parallel", found->parallel_efficiency);
+        json_close(to, '}');
+    }
+    json_open(to, "ranks", '[');
+    for (size_t first = 0; first < found->ranks.count; first += ranks_per_row) {
+        size_t left = found->ranks.count - first;
+        write_mean_rank(to, found->ranks.items + first, left < ranks_per_row ? left : ranks_per_row);
+    }
+    json_close(to, ']');
+    json_close(to, '}');
+}
