@@ -2,7 +2,7 @@
 # objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c check/*.c classic/*.c convert/*.c
     flat/*.c replay/*.c analysis/*.c)
-set(classic_tools dumpi2ascii ascii2dumpi dumpi2dumpi)
+set(classic_tools dumpi2ascii ascii2dumpi dumpi2dumpi dumpi2otf2)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
 endforeach()
@@ -44,6 +44,18 @@ add_custom_command(OUTPUT report_page.c DEPENDS report/embed.cmake ${report_page
         -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed.cmake)
 add_library(dumpi_report_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
 
+include(OptionalLibrary)
+include(LocateOtf2)
+dumpi_optional_library(convert/otf2.c OTF2 otf2/otf2.h otf2 libopen-trace-format2-dev
+    "dumpi convert will say that it needs it for OTF2")
+get_source_file_property(otf2_definitions convert/otf2.c COMPILE_DEFINITIONS)
+if(otf2_definitions)
+    file(GLOB otf2_sources CONFIGURE_DEPENDS convert/otf2/*.c)
+    list(APPEND sources ${otf2_sources})
+    set_source_files_properties(${otf2_sources} PROPERTIES COMPILE_OPTIONS -idirafter${OTF2_INCLUDE_DIR}
+        COMPILE_DEFINITIONS ${otf2_definitions})
+endif()
+
 add_library(dumpi_tools STATIC ${sources})
 # Of common/, these tools use headers, and the writer where they write traces.
 target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)
@@ -71,5 +83,6 @@ foreach(tool IN LISTS classic_tools)
     add_executable(${tool} classic/${tool}.c)
     target_link_libraries(${tool} PRIVATE dumpi_tools)
 endforeach()
+target_link_libraries(dumpi2otf2 PRIVATE ${libdw})
 
 install(TARGETS dumpi_command ${classic_tools} EXPORT dumpi-targets RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

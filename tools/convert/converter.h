@@ -28,10 +28,11 @@ typedef struct converter {
     bool (*is_foreign)(const char *source);
     /* Says why if it returns false. NULL in a build that lacks a library. */
     bool (*write)(conversion *job);
-    const char *library; /* that library, as in "OTF2 (Debian: libotf2-trace-dev)" */
+    const char *library; /* that library, as in "OTF2 (Debian: libopen-trace-format2-dev)" */
 } converter;
 
-extern const converter ctf_converter, heph_converter;
+extern const converter otf2_converter, ctf_converter, heph_converter, ovni_converter, paraver_converter;
+extern const converter perfetto_converter, chrome_converter;
 extern const converter simgrid_converter;
 
 /* Ends in NULL. */

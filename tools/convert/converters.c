@@ -1,8 +1,7 @@
 #include "convert/converter.h"
 
 const converter *const converters[] = {
-    &ctf_converter,
-    &heph_converter,
-    &simgrid_converter,
-    NULL,
+    &otf2_converter,   &ctf_converter,     &heph_converter,
+    &ovni_converter,   &paraver_converter, &perfetto_converter,
+    &chrome_converter, &simgrid_converter, NULL,
 };

@@ -92,7 +92,7 @@ static void print_rows(const arguments_printer *to, const dumpi_param *param, co
     output_char(to->out, ']');
 }
 
-static void print_value(const arguments_printer *to, const dumpi_param *param, const dumpi_value *value) {
+void arguments_print_value(const arguments_printer *to, const dumpi_param *param, const dumpi_value *value) {
     switch (param->shape) {
     case DUMPI_SHAPE_SCALAR:
         arguments_print_scalar(to, param->kind, value->number);
@@ -121,7 +121,7 @@ void arguments_print(const arguments_printer *to, const dumpi_call *call) {
         if (!(call->present >> i & 1) || (param->flags & DUMPI_PARAM_HIDDEN))
             continue;
         print_key(to, param->name, printed);
-        print_value(to, param, &call->args[i]);
+        arguments_print_value(to, param, &call->args[i]);
         printed = true;
     }
 }

@@ -2,12 +2,13 @@
 # The Debian and Ubuntu packages that dumpi uses, and how to install those that are missing.
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libzstd-dev libjansson-dev)
-FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libdw-dev libsimgrid-dev)
+FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libdw-dev libsimgrid-dev libopen-trace-format2-dev)
 OPEN_MPI_PACKAGES=(libopenmpi-dev openmpi-bin)
 MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
 # Without one of these, the tests that need it report a skip.
-EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py)
+EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
+    otf2-tools babeltrace2 protobuf-compiler)
 
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {
@@ -17,6 +18,7 @@ package_is_present() {
     ninja-build) command -v ninja || command -v make ;;
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;
     libxxhash-dev | libzstd-dev | libdw-dev) pkg-config --exists "${1%-dev}" ;;
+    libopen-trace-format2-dev) pkg-config --exists otf2 || command -v otf2-config ;;
     libsimgrid-dev) pkg-config --exists simgrid ;;
     libjansson-dev | libcmocka-dev | libpapi-dev | libhwloc-dev) pkg-config --exists "${1:3:-4}" ;;
     *) [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1") =~ (^|$'\n')installed ]] ;;

@@ -1,0 +1,119 @@
+/* sst-dumpi's front to `dumpi convert --to otf2`. */
+#include "convert/otf2.h"
+#include "frame/message.h"
+#include "frame/path.h"
+#include "frame/progress.h"
+#include "frame/rewrite.h"
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { CODE_VERSION = 256, CODE_FORCE, CODE_SALVAGE };
+
+static const char usage[] = "Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
+                            "Writes a run as the OTF2 archive DIR/" OTF2_ARCHIVE_NAME ".otf2.\n\n"
+                            "Options:\n"
+                            "  -i RUN.meta  the run\n"
+                            "  -o DIR       where to write; by default the run's name and -otf2\n"
+                            "  -t N         only the first N percent of each rank's file\n"
+                            "  -p           show progress, on a terminal\n"
+                            "  -v           say what was written\n"
+                            "  --force      replace an archive that exists\n"
+                            "  --salvage    write what can be read of a damaged run\n"
+                            "  -h           show this help\n\n"
+                            "Examples:\n"
+                            "  dumpi2otf2 -i dumpi-2026.01.31.14.05.09.meta -o otf2\n";
+
+typedef struct request {
+    const char *source;
+    double share;
+    bool shows_progress, is_verbose;
+} request;
+
+static _Noreturn void exit_with_usage(int fd, int status) {
+    output out = output_to(fd, "standard output");
+    output_text(&out, usage);
+    exit(output_finish(&out, status));
+}
+
+static double parse_share(const char *text) {
+    char *end;
+    double percent = strtod(text, &end);
+    if (end != text && !*end && percent >= 0 && percent <= 100)
+        return percent / 100;
+    message_say("-t takes a percentage from 0 to 100, not '%s'", text);
+    exit(STATUS_USAGE);
+}
+
+static request parse_request(int argc, char **argv, rewrite *job) {
+    static const struct option names[] = {{"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, CODE_VERSION},
+                                          {"force", no_argument, NULL, CODE_FORCE},
+                                          {"salvage", no_argument, NULL, CODE_SALVAGE},
+                                          {0}};
+    request wanted = {.share = 1};
+    for (int code; (code = getopt_long(argc, argv, "i:o:t:pvh", names, NULL)) != -1;) {
+        if (code == CODE_VERSION)
+            exit(command_print_version("dumpi2otf2"));
+        else if (code == 'h')
+            exit_with_usage(STDOUT_FILENO, STATUS_SUCCESS);
+        else if (code == '?')
+            exit_with_usage(STDERR_FILENO, STATUS_USAGE);
+        else if (code == 'i')
+            wanted.source = optarg;
+        else if (code == 'o')
+            job->path = *optarg ? optarg : NULL;
+        else if (code == 't')
+            wanted.share = parse_share(optarg);
+        else if (code == CODE_FORCE || code == CODE_SALVAGE)
+            *(code == CODE_FORCE ? &job->force : &job->salvage) = "";
+        else
+            *(code == 'p' ? &wanted.shows_progress : &wanted.is_verbose) = true;
+    }
+    if (wanted.source && optind == argc)
+        return wanted;
+    message_say("name one run with -i; see 'dumpi2otf2 --help'");
+    exit(STATUS_USAGE);
+}
+
+/* NULL, after a message, if there is no such run. */
+static char *default_directory(const char *source) {
+    dumpi_run *run;
+    dumpi_error err;
+    if (dumpi_run_open(source, &run, &err) != DUMPI_OK) {
+        message_say("%s", err.message);
+        return NULL;
+    }
+    char *name = memory_printf("%s-otf2", path_base(dumpi_run_describe(run)->prefix));
+    dumpi_run_close(run);
+    return name;
+}
+
+static int convert(const request *wanted, rewrite *job) {
+    static const command self = {.name = "convert"};
+    if (!rewrite_begin(job, &self, wanted->source, false, otf2_converter.shape))
+        return STATUS_FAILURE;
+    conversion work = {.source = wanted->source, .choice = &job->choice, .in = &job->in, .out = &job->out};
+    size_t ranks = job->in.files_selected;
+    if (wanted->shows_progress)
+        progress_begin("converting", false);
+    bool written = otf2_export(&work, wanted->share);
+    progress_end();
+    int status = rewrite_end(job, written);
+    if (job->published && wanted->is_verbose)
+        message_say("wrote %s/" OTF2_ARCHIVE_NAME ".otf2; ranks: %zu", job->path, ranks);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    static rewrite job;
+    message_set_program("dumpi2otf2");
+    (void)signal(SIGXFSZ, SIG_IGN);
+    request wanted = parse_request(argc, argv, &job);
+    char *fallback = job.path ? NULL : default_directory(wanted.source);
+    job.path = job.path ? job.path : fallback;
+    int status = job.path ? convert(&wanted, &job) : STATUS_FAILURE;
+    free(fallback);
+    return status;
+}

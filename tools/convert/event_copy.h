@@ -1,0 +1,16 @@
+/* A call's event that outlives the stream's next step. Its operations keep their partners, but have no
+ * shares. */
+#ifndef DUMPI_CONVERT_EVENT_COPY_H
+#define DUMPI_CONVERT_EVENT_COPY_H
+
+#include "frame/memory.h"
+#include <dumpi/resolve.h>
+
+/* Owns copies. Start from {0}. */
+typedef ARRAY_OF(void *) event_store;
+
+const dumpi_event *event_copy(event_store *store, const dumpi_event *event);
+/* Leaves it empty and usable. */
+void event_store_free(event_store *store);
+
+#endif

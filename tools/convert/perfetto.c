@@ -1,0 +1,256 @@
+/* The export to Perfetto's protobuf: track events in one sequence, with interned names. */
+#include "base/bytes.h"
+#include "convert/tracks.h"
+#include "print/arguments.h"
+#include <stdlib.h>
+
+/* Field numbers, by message. */
+enum { TRACE_PACKET = 1 };
+enum {
+    PACKET_TIME = 8,
+    PACKET_SEQUENCE = 10,
+    PACKET_EVENT,
+    PACKET_INTERNED,
+    PACKET_FLAGS,
+    PACKET_TRACK = 60
+};
+enum { TRACK_UUID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_THREAD, TRACK_PARENT, TRACK_COUNTER = 8 };
+enum { TASK_PID = 1, TASK_TID, TASK_THREAD_NAME = 5, TASK_PROCESS_NAME };
+enum {
+    EVENT_ARGUMENT = 4,
+    EVENT_TYPE = 9,
+    EVENT_NAME_ID,
+    EVENT_TRACK,
+    EVENT_COUNTER_VALUE = 30,
+    EVENT_ARROW_START = 47,
+    EVENT_ARROW_END
+};
+enum { ARGUMENT_NAME_ID = 1, ARGUMENT_BOOL, ARGUMENT_NUMBER = 4, ARGUMENT_TEXT = 6, ARGUMENT_NAME = 10 };
+enum { INTERNED_EVENT_NAME = 2, INTERNED_ARGUMENT_NAME };
+enum { NAME_ID = 1, NAME_TEXT };
+
+enum { TYPE_BEGIN = 1, TYPE_END, TYPE_COUNTER = 4 };
+enum { SEQUENCE_BEGINS = 1, SEQUENCE_USES_NAMES };
+enum { WIRE_VARINT, WIRE_FIXED, WIRE_BYTES };
+
+#define FIRST_THREAD_UUID (UINT64_C(1) << 25)
+
+typedef struct perfetto_export {
+    output packet, text;
+    bool has_begun;
+    ARRAY_OF(uint32_t) first_argument; /* by region: the id of the name of its first parameter */
+    uint32_t argument_names;
+} perfetto_export;
+
+/* ---- Protobuf ---- */
+
+SPECIALIZED void put_head(output *out, unsigned field, unsigned wire, uint64_t number) {
+    uint8_t *at = (uint8_t *)output_room(out, 2 * VARINT_MAX);
+    out->at = (char *)put_varint(put_varint(at, field << 3 | wire), number);
+}
+
+SPECIALIZED void put_number(output *out, unsigned field, uint64_t number) {
+    put_head(out, field, WIRE_VARINT, number);
+}
+
+static void put_string(output *out, unsigned field, const char *text) {
+    put_head(out, field, WIRE_BYTES, strlen(text));
+    output_text(out, text);
+}
+
+static void put_arrow(output *out, unsigned field, uint64_t id) {
+    if (!id)
+        return;
+    out->at = (char *)put_varint((uint8_t *)output_room(out, VARINT_MAX), field << 3 | WIRE_FIXED);
+    put_bytes(output_take(out, sizeof id), &(uint64_t){htole64(id)}, sizeof id);
+}
+
+/* Leaves one byte for the length, and returns where the content starts. */
+SPECIALIZED size_t open_message(output *out, unsigned field) {
+    put_head(out, field, WIRE_BYTES, 0);
+    return output_length(out);
+}
+
+static void close_message(output *out, size_t start) {
+    size_t length = output_length(out) - start;
+    if (LIKELY(length < 0x80)) {
+        out->start[start - 1] = (char)length;
+        return;
+    }
+    uint8_t digits[VARINT_MAX];
+    size_t extra = (size_t)(put_varint(digits, length) - digits) - 1;
+    output_take(out, extra);
+    memmove(out->start + start + extra, out->start + start, length);
+    memcpy(out->start + start - 1, digits, extra + 1);
+}
+
+/* ---- Packets ---- */
+
+static output *begin_packet(const tracks *to) {
+    perfetto_export *own = to->user;
+    output_clear(&own->packet);
+    put_number(&own->packet, PACKET_SEQUENCE, 1);
+    if (!own->has_begun)
+        put_number(&own->packet, PACKET_FLAGS, SEQUENCE_BEGINS);
+    own->has_begun = true;
+    return &own->packet;
+}
+
+/* Closes the packet's last message too. */
+static void end_packet(tracks *to, output *packet, size_t last) {
+    close_message(packet, last);
+    put_head(&to->out, TRACE_PACKET, WIRE_BYTES, output_length(packet));
+    output_bytes(&to->out, packet->start, output_length(packet));
+}
+
+static size_t open_event(output *packet, int64_t ns, unsigned type, uint64_t track) {
+    put_number(packet, PACKET_TIME, (uint64_t)ns);
+    size_t event = open_message(packet, PACKET_EVENT);
+    put_number(packet, EVENT_TYPE, type);
+    put_number(packet, EVENT_TRACK, track);
+    return event;
+}
+
+static uint64_t uuid_of(const strand *on) {
+    return FIRST_THREAD_UUID + on->serial;
+}
+
+static void put_task(tracks *to, const strand *on, unsigned field, const char *name) {
+    output *packet = begin_packet(to);
+    size_t track = open_message(packet, PACKET_TRACK);
+    put_number(packet, TRACK_UUID, field == TRACK_THREAD ? uuid_of(on) : tracks_pid(on));
+    size_t task = open_message(packet, field);
+    put_number(packet, TASK_PID, tracks_pid(on));
+    if (field == TRACK_THREAD)
+        put_number(packet, TASK_TID, tracks_tid(to, on));
+    put_string(packet, field == TRACK_THREAD ? TASK_THREAD_NAME : TASK_PROCESS_NAME, name);
+    close_message(packet, task);
+    end_packet(to, packet, track);
+}
+
+static void begin_thread(tracks *to, const strand *on, const char *process_name, const char *thread_name) {
+    if (!on->thread)
+        put_task(to, on, TRACK_PROCESS, process_name);
+    put_task(to, on, TRACK_THREAD, thread_name);
+}
+
+static void intern(output *packet, unsigned field, uint64_t id, const char *text) {
+    size_t name = open_message(packet, field);
+    put_number(packet, NAME_ID, id);
+    put_string(packet, NAME_TEXT, text);
+    close_message(packet, name);
+}
+
+static void intern_new_names(const tracks *to, output *packet) {
+    perfetto_export *own = to->user;
+    size_t names = open_message(packet, PACKET_INTERNED);
+    while (own->first_argument.count < to->line.regions.count) {
+        const timeline_region *region = &to->line.regions.items[own->first_argument.count];
+        *ARRAY_ADD(own->first_argument) = own->argument_names + 1;
+        intern(packet, INTERNED_EVENT_NAME, own->first_argument.count, region->name);
+        for (unsigned i = 0; region->signature && i < region->signature->param_count; i++)
+            intern(packet, INTERNED_ARGUMENT_NAME, ++own->argument_names, region->signature->params[i].name);
+    }
+    close_message(packet, names);
+}
+
+static void put_scalar(output *packet, const dumpi_trace *trace, dumpi_kind kind, int64_t value) {
+    dumpi_name_space space;
+    const char *name = dumpi_trace_value_name(trace, kind, value, &space);
+    if (name)
+        put_string(packet, ARGUMENT_TEXT, name);
+    else
+        put_number(packet, ARGUMENT_NUMBER, (uint64_t)value);
+}
+
+static void put_arguments(perfetto_export *own, const span_edge *edge) {
+    const dumpi_call *call = edge->event->call;
+    for (uint32_t left = call->present; left; left &= left - 1) {
+        unsigned i = (unsigned)__builtin_ctz(left);
+        const dumpi_param *param = &call->signature->params[i];
+        if (param->flags & DUMPI_PARAM_HIDDEN)
+            continue;
+        size_t argument = open_message(&own->packet, EVENT_ARGUMENT);
+        put_number(&own->packet, ARGUMENT_NAME_ID, own->first_argument.items[edge->region] + i);
+        if (param->shape == DUMPI_SHAPE_SCALAR) {
+            put_scalar(&own->packet, edge->event->trace, param->kind, call->args[i].number);
+        } else {
+            output_clear(&own->text);
+            arguments_print_value(&(arguments_printer){&own->text, edge->event->trace, false}, param,
+                                  &call->args[i]);
+            put_string(&own->packet, ARGUMENT_TEXT, output_string(&own->text));
+        }
+        close_message(&own->packet, argument);
+    }
+}
+
+static void put_outcome(output *packet, const dumpi_event *event) {
+    bool is_unfinished = event->call->flags & DUMPI_IS_UNFINISHED;
+    if (!is_unfinished && !event->call->error_class)
+        return;
+    size_t argument = open_message(packet, EVENT_ARGUMENT);
+    put_string(packet, ARGUMENT_NAME, is_unfinished ? "call.unfinished" : "call.error");
+    if (is_unfinished)
+        put_number(packet, ARGUMENT_BOOL, 1);
+    else
+        put_scalar(packet, event->trace, DUMPI_KIND_ERROR, event->call->error_class);
+    close_message(packet, argument);
+}
+
+static void enter(tracks *to, const span_edge *edge) {
+    perfetto_export *own = to->user;
+    output *packet = begin_packet(to);
+    put_number(packet, PACKET_FLAGS, SEQUENCE_USES_NAMES);
+    if (UNLIKELY(edge->region >= own->first_argument.count))
+        intern_new_names(to, packet);
+    size_t event = open_event(packet, edge->ns, TYPE_BEGIN, uuid_of(edge->on));
+    put_number(packet, EVENT_NAME_ID, (uint64_t)edge->region + 1);
+    if (edge->event) {
+        put_arguments(own, edge);
+        put_outcome(packet, edge->event);
+        for (size_t i = 0; i < edge->event->posted_count; i++)
+            put_arrow(packet, EVENT_ARROW_START, timeline_arrow_from(edge->event->posted[i]));
+    }
+    end_packet(to, packet, event);
+}
+
+static void leave(tracks *to, const span_edge *edge) {
+    output *packet = begin_packet(to);
+    size_t event = open_event(packet, edge->ns, TYPE_END, uuid_of(edge->on));
+    for (size_t i = 0; edge->event && i < edge->event->completed_count; i++)
+        put_arrow(packet, EVENT_ARROW_END, timeline_arrow_to(&to->line, edge->event->completed[i]));
+    end_packet(to, packet, event);
+}
+
+static void count(tracks *to, const span_edge *edge, const counter_track *track, bool is_new) {
+    output *packet = begin_packet(to);
+    if (is_new) {
+        size_t description = open_message(packet, PACKET_TRACK);
+        put_number(packet, TRACK_UUID, track->id);
+        put_number(packet, TRACK_PARENT, tracks_pid(edge->on));
+        put_string(packet, TRACK_NAME, track->name);
+        put_string(packet, TRACK_COUNTER, "");
+        end_packet(to, packet, description);
+        packet = begin_packet(to);
+    }
+    size_t event = open_event(packet, edge->ns, TYPE_COUNTER, track->id);
+    put_number(packet, EVENT_COUNTER_VALUE, (uint64_t)track->value);
+    end_packet(to, packet, event);
+}
+
+static bool write_perfetto(conversion *job) {
+    static const track_encoding encoding = {"", "", begin_thread, enter, leave, count};
+    perfetto_export own = {.packet = output_in_memory(), .text = output_in_memory()};
+    bool written = tracks_write(job, &encoding, &own);
+    output_free(&own.packet);
+    output_free(&own.text);
+    free(own.first_argument.items);
+    return written;
+}
+
+const converter perfetto_converter = {
+    .name = "perfetto",
+    .summary = "a Perfetto trace file, with arguments, message arrows and counters",
+    .shape = {.patterns = STAGING_ONE_FILE},
+    .write = write_perfetto,
+};
