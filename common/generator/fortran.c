@@ -1,9 +1,13 @@
 /* Emits the few Fortran entry points that the tracer needs. Most Fortran calls reach it through the MPI
  * library's own bindings and PMPI_X. Stubs cover the calls that never reach C, and tell the tracer where the
- * program keeps its requests, which the bindings hide by copying them. The calls that start MPI have stubs
- * only so that a Fortran program refers to the tracer, which the linker's --as-needed would otherwise drop.
+ * program keeps its requests, which the bindings hide by copying them. They also mark the bindings that
+ * cannot always be told by their addresses: those that query a communicator, and MPI_Pcontrol's. The calls
+ * that start MPI have stubs only so that a Fortran program refers to the tracer, which the linker's
+ * --as-needed would otherwise drop.
  */
 #include "emit.h"
+
+#include <string.h>
 
 static const char *const suffixes[] = {"_", "__", "_f08_", "_f08ts_"};
 enum { SUFFIX_COUNT = sizeof suffixes / sizeof *suffixes };
@@ -15,10 +19,26 @@ static const param *request_param(const call *described) {
     return NULL;
 }
 
+/* To convert a vector, a binding must ask the communicator for its length. Texts have hidden arguments, which
+ * a stub would not hand on. */
+static bool may_query_comm(const call *described) {
+    bool has_vector = false, asks = false;
+    for (const param *source = described->params; source < described->params + described->param_count;
+         source++) {
+        if (kind_is(source->kind, "string"))
+            return false;
+        has_vector |= source->length != NULL;
+        asks |=
+            strstr(source->length ? source->length : line_option(source->source, "is", ""), "(comm)") != NULL;
+    }
+    return has_vector && asks;
+}
+
 static bool has_stub(const mpi_names *mpi, const call *described) {
-    bool passes_request = request_param(described) && !described->large && !call_has(described, "persistent");
-    return call_is_wrapped(mpi, described) &&
-           (call_has(described, "fortran") || passes_request || same(described->role, "init"));
+    bool passes_request = request_param(described) && !call_has(described, "persistent");
+    return mpi_has_call(mpi, described) && !described->large &&
+           (call_has(described, "fortran") || call_has(described, "handwritten") || passes_request ||
+            may_query_comm(described) || same(described->role, "init"));
 }
 
 static bool is_fortran_argument(const param *source) {
@@ -100,13 +120,10 @@ static void emit_stub(const call *described) {
     emit("static void stub_%s(%s, fortran_%s *real, call_origin origin) {\n", name, parameters, name);
     if (call_has(described, "fortran"))
         emit_recording_body(described);
-    else if (request)
-        emit("    (void)origin;\n    const void *outer = this_thread.fortran_requests;\n"
-             "    this_thread.fortran_requests = outer ? outer : f_%s;\n    real(%s);\n"
-             "    this_thread.fortran_requests = outer;\n",
-             request->name, arguments);
     else
-        emit("    (void)origin;\n    real(%s);\n", arguments);
+        emit("    (void)origin;\n    binding_state outer = fortran_enter_binding(%s);\n    real(%s);\n"
+             "    this_thread.binding = outer;\n",
+             request ? text_of("f_%s", request->name) : "NULL", arguments);
     emit("}\n");
     for (int i = 0; i < SUFFIX_COUNT; i++)
         emit("FORTRAN_ENTRY(%s, mpi_%s%s, %d, (%s), (%s))\n", name, lower_case(name), suffixes[i],

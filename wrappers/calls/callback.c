@@ -20,13 +20,13 @@ typedef uintptr_t callback_shape(WORDS);
 static any_function *_Atomic targets[TRAMPOLINES];
 
 static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
-    const void *fortran_requests = this_thread.fortran_requests;
-    this_thread.fortran_requests = NULL;
+    binding_state binding = this_thread.binding;
+    this_thread.binding = (binding_state){0};
     unsigned level = gate_open_for_callback();
     uintptr_t result = ((callback_shape *)atomic_load(&targets[index]))(a, b, c, d, e, f, g, h);
     if (level)
         gate_close_after_callback(level);
-    this_thread.fortran_requests = fortran_requests;
+    this_thread.binding = binding;
     return result;
 }
 

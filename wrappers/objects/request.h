@@ -12,7 +12,7 @@ typedef struct request_places {
 } request_places;
 
 SPECIALIZED request_places request_places_of(const MPI_Request *handles) {
-    const void *in_fortran = this_thread.fortran_requests;
+    const void *in_fortran = this_thread.binding.requests;
     return in_fortran ? (request_places){(uintptr_t)in_fortran, sizeof(MPI_Fint)}
                       : (request_places){(uintptr_t)handles, sizeof(MPI_Request)};
 }

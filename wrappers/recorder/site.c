@@ -44,11 +44,13 @@ static uintptr_t traits_of(recording *self, const void *site) {
 }
 
 bool site_is_in_binding(recording *self, const void *site) {
-    return traits_of(self, site) & SITE_IN_BINDING;
+    return this_thread.binding.is_entered || (traits_of(self, site) & SITE_IN_BINDING);
 }
 
-/* The binding of a call has that call's name in its own. */
+/* The queries themselves have no stubs. The binding of a call has that call's name in its own. */
 bool site_is_binding_query(recording *self, const void *site, unsigned label) {
+    if (this_thread.binding.is_entered)
+        return true;
     uintptr_t traits = traits_of(self, site);
     if ((traits & (SITE_IN_BINDING | SITE_JUDGED)) == SITE_IN_BINDING) {
         const char *name = signature_table[signature_table[label]->base_label]->name + strlen("MPI_");

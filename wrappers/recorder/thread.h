@@ -65,12 +65,18 @@ typedef struct recording {
     struct recording *next, *next_idle;
 } recording;
 
+/* What a Fortran stub says about the call that is on its way through MPI's binding. */
+typedef struct binding_state {
+    const void *requests; /* where the program keeps them */
+    bool is_entered;
+} binding_state;
+
 typedef struct thread_state {
     /* Even and not 0: in MPI or in the tracer, and the stack's depth at the way in. Otherwise idle; equal to
      * gate_generation if the next call may take the quick path. */
     uintptr_t gate;
     recording *self;
-    const void *fortran_requests; /* where the program keeps the requests of the call that is on its way */
+    binding_state binding;
     const struct fortran_call *fortran_call;
 } thread_state;
 
