@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Usage: claims.sh RANKS PROGRAM
+# For a program that says itself what its trace must hold.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+run_traced "$@"
+expect_records

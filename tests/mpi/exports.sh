@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Usage: exports.sh MPI_LIBRARY...
+# The tracer defines every function that the MPI library has, and nothing else that could clash.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+need_command nm
+
+# functions NM_ARGUMENT...
+functions() {
+    nm --defined-only --extern-only "$@" | awk '$2 ~ /^[TWi]$/ { sub(/@.*/, "", $3); print $3 }' | sort -u
+}
+
+grep -v -e '^#' -e '^$' "$TEST_SOURCE_DIR/common/schema/unwrapped.txt" >unwrapped
+# Names in capitals are Fortran's.
+functions --dynamic "$@" | sed -n 's/^PMPI_\(.*[a-z]\)/\1/p' | grep -Evxf unwrapped >wanted
+expect_between "$(wc -l <wanted)" 350 1000 "functions of MPI"
+
+functions --dynamic "$TEST_TRACER" >shared
+expect_same_files <(sed -n 's/^MPI_//p' shared) wanted
+expect_same_files <(sed -n 's/^PMPI_//p' shared) wanted
+expect_equal "$(nm --dynamic --defined-only "$TEST_TRACER" |
+    grep -Ev ' (P?MPI_|mpi_|libdumpi_|__cyg_profile_func_)' || true)" "" "other symbols"
+
+expect_same_files <(functions "$TEST_LIB_DIR/libdumpi.a" | sed -n 's/^P\?MPI_//p') wanted
+expect_same_files <(functions "$TEST_LIB_DIR/libdumpi_wrap.a" | sed -n 's/^__wrap_PMPI_//p') wanted
