@@ -34,7 +34,8 @@ static void emit_conversion(const mpi_names *mpi, const kind *type) {
 }
 
 static void emit_number_conversion(const mpi_names *mpi, const kind *type) {
-    emit("static inline int64_t native_%s(int64_t native) {\n", type->name);
+    emit("static inline int64_t native_%s(int64_t native) { // NOLINT(readability-function-size)\n",
+         type->name);
     for (int i = 0; i < type->constant_count; i++)
         if (is_available(mpi, &type->constants[i]))
             emit("    if (native == %s)\n        return %lld;\n", type->constants[i].name,

@@ -10,10 +10,6 @@ endif()
 
 add_library(mpi_expect STATIC expect.c)
 target_link_libraries(mpi_expect PUBLIC MPI::MPI_C)
-# GCC takes MPI_STATUSES_IGNORE and other constants for arrays that are too short.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-    target_compile_options(mpi_expect PUBLIC -Wno-stringop-overflow -Wno-stringop-overread)
-endif()
 
 # add_program(NAME [LIBRARY...]): builds NAME.c as mpi_NAME.
 function(add_program name)

@@ -14,6 +14,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* GCC takes MPI_STATUSES_IGNORE and other constants for arrays that are too short. */
+#if !defined(__clang__) && __GNUC__ >= 11
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+
 /* An address that ends the program if it is read. */
 #define WILD ((void *)(uintptr_t)0xdead0)
 
