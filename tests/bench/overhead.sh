@@ -8,7 +8,7 @@ choose_tracers "${3:-}" floor
 # A tracer is not measured on what it cannot do: only the two DUMPIs turn single calls off, sst-dumpi does not
 # see MPI-3, and the rest are features that the peers lack or are built without.
 applies() {
-    [[ ! $1:$2 =~ ^(disabled:(floor|eztrace)|iallreduce:sst|fortran:floor|(counter|callsites):(floor|eztrace|sst))$ ]] &&
+    [[ ! $1:$2 =~ ^(disabled:(floor|eztrace)|iallreduce:sst|fortran:(floor|sst)|(counter|callsites):(floor|eztrace|sst))$ ]] &&
         { [[ $1 != fortran ]] || command -v fortran_loop >/dev/null; } &&
         [[ $1 != counter || -e $TEST_BUILD_DIR/tests/lib/libsoftware_counter.so ]]
 }

@@ -11,12 +11,16 @@ enum { FIRST_ID = 2, IDS_AT_ONCE = 1024, REQUESTS_AT_ONCE = 64, SPINS_BEFORE_YIE
 
 _Atomic bool request_tables_shared;
 
+/* This takes milliseconds once MPI has started its own threads. */
+void request_table_expect_threads(void) {
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+}
+
 /* The owner sets its flag and then reads ours with no fence between. The kernel supplies that fence here; or,
  * where it will not, time does, since no store stays hidden for a millisecond. */
 void request_table_share(request_table *only) {
     atomic_store(&request_tables_shared, true);
-    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
-        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     while (atomic_load(&only->owner_inside))
         sched_yield();

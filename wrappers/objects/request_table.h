@@ -60,6 +60,7 @@ typedef struct request_claims {
 
 /* While there is one thread, its table needs no lock. */
 extern INTERNAL _Atomic bool request_tables_shared;
+void request_table_expect_threads(void);
 /* Before a second thread uses any table. */
 void request_table_share(request_table *only);
 void request_table_after_fork(request_table *table);

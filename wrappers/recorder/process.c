@@ -61,6 +61,7 @@ static void start(void) {
     clock_start();
     filter_start();
     object_register_predefined();
+    request_table_expect_threads();
     pthread_atfork(NULL, NULL, after_fork);
     atomic_store(&started, true);
 }

@@ -1,0 +1,1 @@
+dumpi_add_shell_test(compat_traces traces.sh)
