@@ -40,7 +40,7 @@ if(DUMPI_SHLIBDEPS)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 
-    # dpkg-shlibdeps sees neither the launcher nor what the tracer loads with dlopen.
+    # dpkg-shlibdeps sees neither the launcher nor what is loaded with dlopen.
     set(recommended "")
     if(TARGET dumpi)
         dumpi_recommend_owner_of("${MPIEXEC_EXECUTABLE}")
@@ -54,6 +54,9 @@ if(DUMPI_SHLIBDEPS)
     endif()
     if(DUMPI_WITH_OTF2 AND OTF2_LIBRARY)
         dumpi_recommend_owner_of(${OTF2_LIBRARY})
+    endif()
+    if(DUMPI_WITH_SIMGRID AND SIMGRID_LIBRARY)
+        dumpi_recommend_owner_of(${SIMGRID_LIBRARY})
     endif()
     list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 endif()

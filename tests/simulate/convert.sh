@@ -29,8 +29,10 @@ expect_equal "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" "
 
 # A signal leaves nothing behind either.
 scripted_run stopped "Barrier @repeat=400000" "Barrier @repeat=400000"
-dumpi convert --to simgrid --collectives expand t -o new &
-until compgen -G 'new/.dumpi-*' >/dev/null; do kill -0 $!; done
+dumpi convert --to simgrid --collectives expand t -o new/deep &
+until compgen -G 'new/deep/.dumpi-*' >/dev/null; do kill -0 $!; done
 kill -TERM $!
-capture wait $!
+status=0
+wait $! || status=$?
+expect_equal $status $((128 + 15)) "the status after SIGTERM"
 expect_equal "$(ls -A)" t

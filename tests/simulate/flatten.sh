@@ -70,6 +70,29 @@ judge
 expect_equal "$(query_trace f 'map([.args.source, .args.count])' --calls Recv)" "[[2,5],[1,3]]"
 expect_contains "$errors" "2 wildcard receives given the first message that fits"
 
+scripted_run cancelled "Irecv count=8 source=-1 request=2; Cancel request=2; Wait request=2; Recv count=8 source=1" \
+    "Send count=3 dest=0 @gap=9000"
+judge
+expect_equal "$(flat_calls 0)/$errors" "Recv/"
+
+# The flight recorder keeps more of one rank than of the other. Each message has its own size, and takes 400 ns.
+enter_directory flight
+mkdir t
+for lengths in "8192 40000" "40000 8192"; do
+    awk -v lengths="$lengths" 'BEGIN {
+        split(lengths, keep)
+        for (rank = 0; rank < 2; rank++) {
+            print "rank " rank " keep=" keep[rank + 1] "\nproperty clock.init 0%200%200\ndefine datatype 5 - 1\nInit @gap=" 1000 + 400 * rank
+            for (i = 1; i <= 2000; i++)
+                print (rank ? "Recv source=0 status=0/0/" i : "Send dest=1") " count=" i " datatype=5 tag=0 comm=2"
+            print "Finalize\nend finalize"
+        }
+    }' | (rm -f t/* && scripted_trace t/t 2)
+    judge
+    expect_contains "$errors" "the flight recorder dropped the start"
+    expect_equal "$(query_trace f 'length > 50 and all(.end_ns % 1e9 == 1500 + 1000 * .args.count)' --calls Recv)" true
+done
+
 scripted_run hung "Send count=1 dest=1; Recv count=8 source=1 @unfinished!" \
     "Recv count=1 source=0; Barrier @unfinished!"
 judge --collectives keep

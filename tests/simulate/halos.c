@@ -1,10 +1,11 @@
-/* halos VARIANT exchanges 8192 bytes with each of two neighbours in a ring, ten times, in one of the ways
- * that simulators get wrong. */
+/* halos VARIANT [STEPS] exchanges 8192 bytes with each of two neighbours in a ring, by default ten times, in
+ * one of the ways that simulators get wrong. */
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { STEPS = 10, WORDS = 1024 };
+enum { WORDS = 1024 };
 
 static const char *variant = "";
 
@@ -16,6 +17,7 @@ int main(int argc, char **argv) {
     static double sent[2][2 * WORDS], received[2][2 * WORDS];
     MPI_Init(&argc, &argv);
     variant = argc > 1 ? argv[1] : "";
+    long steps = argc > 2 ? strtol(argv[2], NULL, 10) : 10;
     MPI_Comm ring = MPI_COMM_WORLD;
     int rank, size, count = WORDS;
     MPI_Comm_rank(ring, &rank);
@@ -41,7 +43,7 @@ int main(int argc, char **argv) {
     MPI_Request requests[5] = {[4] = MPI_REQUEST_NULL};
     MPI_Status statuses[5];
     bool persistent = is("persistent");
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < steps; step++) {
         for (int side = 0; side < 2 && (step == 0 || !persistent); side++) {
             (persistent ? MPI_Recv_init : MPI_Irecv)(received[side], count, type, peers[side], side, ring,
                                                      &requests[side]);

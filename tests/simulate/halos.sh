@@ -32,3 +32,12 @@ for variant in dup vector int64 proc_null split persistent iallreduce null_reque
     [[ $variant != split ]] || expect_equal "$(found edge)" "0 2 20 163840, 1 3 20 163840, 2 0 20 163840, 3 1 20 163840"
     [[ ! $codes ]] || expect_codes "${total#* }"
 done
+
+# The flight recorder cuts the ranks at the same step, mostly with requests pending. Only that step may lose messages.
+enter_directory flight
+mkdir t
+(cd t && DUMPI_FLIGHT_RECORDER=1 run_traced 4 halos dup 6000)
+judge
+sends=$(count_calls t --calls Isend)
+expect_between "$sends" 8000 40000 "sends that the recorder kept"
+expect_between "$(found total 1)" $((sends - 16)) "$sends" "messages"

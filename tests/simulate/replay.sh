@@ -49,6 +49,8 @@ cat >platform.xml <<'END'
 END
 expect_time $((20 * (6000 + 2000000) + 900)) --platform platform.xml
 expect_time $((20 * (6000 + 4000000) + 900)) --platform platform.xml --cfg network/bandwidth-factor:0.5
+sed 's|  <cluster|<config><prop id="network/TCP-gamma" value="3000"/></config>&|' platform.xml >window.xml
+expect_time $((20 * (6000 + 4000000) + 900)) --platform window.xml
 expect_failure 1 "absent.xml: No such file" dumpi replay --platform absent.xml t
 echo "<platform>" >broken.xml
 expect_failure 1 "the simulation on broken.xml failed" dumpi replay --platform broken.xml t

@@ -7,7 +7,7 @@ readers=(info dump check recover hang)
 
 expect_equal "$(dumpi --version)" "dumpi $TEST_VERSION"
 expect_equal "$(dumpi2ascii --version)" "dumpi2ascii $TEST_VERSION"
-for name in run "${readers[@]}"; do
+for name in run flatten replay "${readers[@]}"; do
     expect_match "$(dumpi --help)" $'\n'"  $name +[a-z]"
     expect_match "$(dumpi "$name" --help)" "^Usage: dumpi $name .*Examples:.*dumpi $name "
     expect_equal "$(dumpi help "$name")" "$(dumpi "$name" -h)"

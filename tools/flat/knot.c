@@ -22,8 +22,10 @@ static firmness firmness_of(const runner *who) {
         return GATE;
     const posting *end = troupe_awaited(who);
     uint16_t flags = who->current.flags;
-    /* The order of one rank's steps is ours if its threads made them side by side. */
-    if (flags & (STEP_PLIANT | STEP_OUTSIDE) || (who->about->threaded && !(flags & STEP_HUNG)))
+    /* The order is ours if threads made the steps side by side, and the partner is if the start is missing.
+     */
+    bool is_guess = who->about->threaded || who->about->lacks_start;
+    if (flags & (STEP_PLIANT | STEP_OUTSIDE) || (is_guess && !(flags & STEP_HUNG)))
         return posting_sends(end) ? PLIANT_SEND : PLIANT_RECEIVE;
     return !posting_sends(end)                   ? RECEIVE
            : end->given.flags & STEP_SYNCHRONOUS ? SYNCHRONOUS_SEND
@@ -81,9 +83,9 @@ static void report_cycle(troupe *all, const runner *first, bool has_standard_sen
                     units_count((uint64_t)all->flat->options.eager_bytes).text);
 }
 
-/* A rank whose trace was cut off might have gone on to send or receive; one that finalized would not. */
+/* A rank whose trace lacks its start or its end might have sent or received there. */
 static bool give_up(troupe *all, runner *who, const runner *ended) {
-    bool is_certain = !ended || ended->current.flags & STEP_FINALIZED;
+    bool is_certain = !ended || (ended->current.flags & STEP_FINALIZED && !ended->about->lacks_start);
     if (all->flat->options.faithful && is_certain && firmness_of(who) > PLIANT_RECEIVE) {
         message_say("deadlock in the simulation: a message has no partner");
         say_wait(who, ended ? ", but that rank has ended" : ", but all others have ended");
@@ -131,6 +133,13 @@ static bool break_cycle(troupe *all, runner *first) {
     return may_break;
 }
 
+static bool waits_in_vain(const troupe *all, const runner *who, const runner *sender) {
+    const posting *end = who->state == RUNNER_WAITING ? troupe_awaited(who) : NULL;
+    return end && !posting_sends(end) && !(end->given.flags & STEP_COLLECTIVE) &&
+           end->given.peer == (int32_t)sender->rank &&
+           troupe_ended_before(all, end, sender, troupe_time_of(sender));
+}
+
 bool knot_untie(troupe *all, runner *start) {
     uint64_t visit = ++all->visits;
     runner *who = start;
@@ -139,6 +148,10 @@ bool knot_untie(troupe *all, runner *start) {
         runner *next = blocker_of(all, who);
         if (!next || next->state == RUNNER_ENDED)
             return give_up(all, who, next);
+        if (waits_in_vain(all, who, next)) {
+            troupe_abandon(all, troupe_awaited(who));
+            return true;
+        }
         who = next;
     }
     return break_cycle(all, who);

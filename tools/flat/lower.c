@@ -262,10 +262,16 @@ static bool is_hung(const lowering *self, const dumpi_operation *operation) {
 }
 
 static void complete(lowering *self, dumpi_operation *operation) {
+    /* It was posted before the trace begins, but its send may well be in the trace. */
+    if (operation->flags & DUMPI_OPERATION_INHERITED && operation->kind == DUMPI_OPERATION_RECEIVE)
+        post_message(self, operation, false);
     bool is_pending = operation->outcome == DUMPI_OUTCOME_PENDING;
     bool awaited = is_pending ? is_hung(self, operation) : operation->outcome != DUMPI_OUTCOME_FREED;
     step_kind closing = awaited ? STEP_WAIT : STEP_RELEASE;
     uint16_t flags = is_pending ? STEP_HUNG : 0;
+    /* With no status, the size is not known either. */
+    const uint32_t unsure = DUMPI_OPERATION_CANCEL_ASKED | DUMPI_OPERATION_AT_MOST;
+    flags |= (operation->flags & unsure) == unsure ? STEP_CANCELLED : 0;
     pen_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
     errand *job = operation->user;
     if (job) {
@@ -325,18 +331,23 @@ static void take_call(lowering *self, const dumpi_event *event) {
     }
 }
 
-static void note_placement(lane *rank, const dumpi_trace *trace) {
+static void describe_lane(lane *rank, const dumpi_trace *trace) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     rank->present = true;
+    rank->lacks_start = about->flags & DUMPI_TRACE_START_DROPPED;
+    for (size_t i = 0; i < about->clock_sample_count; i++)
+        if (about->clock_samples[i].error_ns > rank->clock_error_ns &&
+            about->clock_samples[i].error_ns < INT32_MAX)
+            rank->clock_error_ns = about->clock_samples[i].error_ns;
     rank->host = memory_copy_text(about->host);
     for (size_t i = 0; i < 2 * about->mesh_dimensions; i++)
         *ARRAY_ADD(rank->mesh) = i < about->mesh_dimensions ? about->mesh_coordinates[i]
                                                             : about->mesh_size[i - about->mesh_dimensions];
 }
 
-void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losses *losses) {
-    lowering self = {.to = pen_for(rank, losses, from->in),
-                     .collectives = collectives,
+void lower_rank(feed *from, plan *flat, lane *rank) {
+    lowering self = {.to = pen_for(flat, rank, from->in),
+                     .collectives = flat->options.collectives,
                      .setups = TABLE_OF(int64_t),
                      .fences = TABLE_OF(int64_t),
                      .hung = TABLE_OF(char)};
@@ -344,7 +355,7 @@ void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losse
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);
         else if (event->kind == DUMPI_EVENT_END)
-            note_placement(rank, event->trace);
+            describe_lane(rank, event->trace);
         complete_all(&self, event);
     }
     pen_finish(&self.to);

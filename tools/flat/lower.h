@@ -5,7 +5,8 @@
 #include "flat/plan.h"
 #include "frame/feed.h"
 
-/* Fills the lane from the feed's stream, which has that rank alone and DUMPI_STREAM_FORESEE. */
-void lower_rank(feed *from, plan_collectives collectives, lane *rank, plan_losses *losses);
+/* Fills the lane from the feed's stream, which has that rank alone and DUMPI_STREAM_FORESEE. Of the plan it
+ * changes only the losses. */
+void lower_rank(feed *from, plan *flat, lane *rank);
 
 #endif

@@ -57,7 +57,7 @@ static posting *first_wildcard_for(const pairing *book, const posting *send) {
     return wildcard;
 }
 
-static posting *find_partner(const pairing *book, const posting *end) {
+posting *pairing_find(const pairing *book, const posting *end) {
     if (posting_is_wild(end))
         return first_send_for(book, end);
     posting **oldest = table_find(&book->channels, channel_of(end));
@@ -66,24 +66,18 @@ static posting *find_partner(const pairing *book, const posting *end) {
     return wildcard && (!exact || wildcard->order < exact->order) ? wildcard : exact;
 }
 
-posting *pairing_offer(pairing *book, posting *end) {
-    posting *partner = find_partner(book, end);
-    if (partner) {
-        pairing_withdraw(book, partner);
-        return partner;
-    }
+void pairing_enter(pairing *book, posting *end) {
     end->order = book->posted++;
     posting_list *list = list_of(book, end);
     TAILQ_INSERT_TAIL(list, end, link);
     if (posting_is_wild(end))
-        return NULL;
+        return;
     posting **oldest = table_at(&book->channels, channel_of(end));
     if (!*oldest)
         *oldest = end->previous = end;
     end->next = *oldest;
     end->previous = (*oldest)->previous;
     end->previous->next = end->next->previous = end;
-    return NULL;
 }
 
 void pairing_withdraw(pairing *book, posting *end) {

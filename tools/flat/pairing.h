@@ -46,8 +46,9 @@ static inline bool posting_sends(const posting *end) {
 
 bool posting_is_wild(const posting *end);
 
-/* Takes the other end out of the book and returns it, or enters this one and returns NULL. */
-posting *pairing_offer(pairing *book, posting *end);
+/* The open end that this one meets, or NULL; only then may it be entered. */
+posting *pairing_find(const pairing *book, const posting *end);
+void pairing_enter(pairing *book, posting *end);
 void pairing_withdraw(pairing *book, posting *end);
 /* Some end that is open towards this receiver, or NULL. */
 posting *pairing_leftover(const pairing *book, uint32_t receiver);

@@ -14,11 +14,12 @@ static int64_t tame(int64_t ns) {
     return clamp(ns, -FARTHEST_NS, FARTHEST_NS);
 }
 
-pen pen_for(lane *rank, plan_losses *losses, const tour *in) {
+pen pen_for(plan *flat, lane *rank, const tour *in) {
     const selection *choice = in->choice;
     int64_t origin = tame(in->origin_ns);
     return (pen){.rank = rank,
-                 .losses = losses,
+                 .losses = &flat->losses,
+                 .notes_ends = flat->pairs_by_time,
                  .from_ns = choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
                  .until_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
                  .call = {.kind = STEP_CALL}};
@@ -80,12 +81,16 @@ static void begin_if_silent(pen *to) {
     to->has_begun = true;
 }
 
-void pen_write(pen *to, step item) {
+uint64_t pen_write(pen *to, step item) {
     begin_if_silent(to);
     if (!to->call_is_written && item.kind != STEP_RELEASE)
         write_times(to, STEP_CALL, 0);
     item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
-    tape_append(&to->rank->steps, &item);
+    return tape_append(&to->rank->steps, &item);
+}
+
+static bool has_no_size(const step *item) {
+    return item->kind == STEP_RECEIVE && !(item->flags & STEP_ONE_SIDED);
 }
 
 int32_t pen_post(pen *to, step item, uint64_t bytes) {
@@ -98,14 +103,27 @@ int32_t pen_post(pen *to, step item, uint64_t bytes) {
     if (item.context == CONTEXT_WORLD && item.tag >= to->rank->own_tags && item.tag < STEP_OWN_TAGS)
         to->rank->own_tags = item.tag + 1;
     item.bytes = (int64_t)bytes;
+    if (has_no_size(&item))
+        item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
-    pen_write(to, item);
+    item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
+    uint64_t place = pen_write(to, item);
+    if (to->notes_ends) {
+        ARRAY_REACH(to->by_slot, item.slot);
+        to->by_slot.items[item.slot] = (written_step){item, place};
+    }
     return (int32_t)item.slot;
 }
 
 void pen_close(pen *to, int32_t slot, step_kind kind, uint16_t flags) {
     if (slot == NO_SLOT)
         return;
+    written_step *posted = to->notes_ends ? &to->by_slot.items[slot] : NULL;
+    if (posted && has_no_size(&posted->item) && kind == STEP_WAIT && !(flags & STEP_HUNG) &&
+        !to->is_outside) {
+        posted->item.over_ns = to->call.spans[CLOCK_WALL].end;
+        tape_amend(&to->rank->steps, posted->place, &posted->item);
+    }
     pen_write(to, (step){.kind = (uint8_t)kind, .flags = flags, .slot = (uint32_t)slot});
     slots_give_back(&to->pool, (uint32_t)slot);
 }
@@ -125,4 +143,5 @@ void pen_finish(pen *to) {
     write_times(to, STEP_END, finalized ? STEP_FINALIZED : 0);
     to->rank->end_ns = last.spans[CLOCK_WALL].start;
     free(to->pool.spare.items);
+    free(to->by_slot.items);
 }

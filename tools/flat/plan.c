@@ -50,10 +50,10 @@ static bool lower_each(plan *flat, feed *from) {
         lane *own = &flat->lanes[rank];
         own->steps.store = &flat->store;
         if (index == from->rank_count || from->ranks[index] != rank) {
-            pen idle = pen_for(own, &flat->losses, from->in);
+            pen idle = pen_for(flat, own, from->in);
             pen_finish(&idle);
         } else if (feed_start_rank(from, index++, DUMPI_STREAM_FORESEE)) {
-            lower_rank(from, flat->options.collectives, own, &flat->losses);
+            lower_rank(from, flat, own);
         } else {
             return false;
         }
@@ -89,6 +89,7 @@ plan *plan_make(tour *in, plan_options options) {
     flat->lanes = memory_zeroed(flat->size, sizeof(lane));
     flat->store = spool_for(options.scratch, flat->size);
     flat->doubts = dumpi_atlas_doubts(from.atlas, DUMPI_RANK_ANY);
+    flat->pairs_by_time = (flat->doubts & (DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_CLOCKS)) == DUMPI_DOUBT_DROPPED;
     bool lowered = lower_all(flat, &from);
     feed_close(&from);
     bool rehearsed = lowered && rehearsal_run(flat);

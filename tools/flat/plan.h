@@ -32,6 +32,8 @@ typedef struct lane {
     tape steps;
     bool present; /* it was read; else it only begins and ends */
     bool threaded;
+    bool lacks_start; /* the flight recorder dropped it */
+    int64_t clock_error_ns;
     uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
     int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
     int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
@@ -56,6 +58,8 @@ typedef struct plan {
     lane *lanes;
     spool store;
     uint32_t doubts;
+    /* Where starts are missing, order alone would pair the wrong messages, so the recorded times help. */
+    bool pairs_by_time;
     uint64_t messages, bytes;
     plan_losses losses;
 } plan;

@@ -83,9 +83,11 @@ static bool take_step(rehearsal *self, runner *who) {
         troupe_post(all, who);
         return true;
     case STEP_WAIT:
+        troupe_cancel(all, who);
         who->state = troupe_wait(all, who) ? RUNNER_READY : RUNNER_WAITING;
         return who->state == RUNNER_READY;
     case STEP_RELEASE:
+        troupe_cancel(all, who);
         troupe_release(all, who);
         return true;
     case STEP_SETTLE:

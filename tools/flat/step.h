@@ -24,12 +24,13 @@ enum {
     STEP_BUFFERED = 1 << 2,   /* the send does not need its receive */
     STEP_COLLECTIVE = 1 << 3, /* part of an expanded collective or of a window's synchronisation */
     STEP_ONE_SIDED = 1 << 4,
-    STEP_OUTSIDE = 1 << 5,   /* of the selected times */
-    STEP_DROPPED = 1 << 6,   /* it is to be skipped, and nothing waits for it */
-    STEP_PLIANT = 1 << 7,    /* a wait that we chose to put here, and the program did not */
-    STEP_HUNG = 1 << 8,      /* a wait that the program never came back from */
-    STEP_VARIED = 1 << 9,    /* a whole collective with a size for each rank */
-    STEP_FINALIZED = 1 << 10 /* an end that the program made itself */
+    STEP_OUTSIDE = 1 << 5,    /* of the selected times */
+    STEP_DROPPED = 1 << 6,    /* it is to be skipped, and nothing waits for it */
+    STEP_PLIANT = 1 << 7,     /* a wait that we chose to put here, and the program did not */
+    STEP_HUNG = 1 << 8,       /* a wait that the program never came back from */
+    STEP_VARIED = 1 << 9,     /* a whole collective with a size for each rank */
+    STEP_FINALIZED = 1 << 10, /* an end that the program made itself */
+    STEP_CANCELLED = 1 << 11  /* a wait or release: the receive was cancelled, unless it had a message */
 };
 
 /* What keeps messages apart, together with a communicator or window. */
@@ -53,6 +54,8 @@ enum {
     CONTEXT_WORLD = 0,      /* of point-to-point messages on MPI_COMM_WORLD */
     STEP_OWN_TAGS = 1 << 30 /* those keep their tags if they are below this */
 };
+
+#define STEP_NEVER (INT64_C(1) << 62)
 
 /* A call on one clock. It begins no earlier than the last one ended. */
 typedef struct step_span {
@@ -78,7 +81,11 @@ typedef struct step {
                 uint32_t context;
                 uint32_t message; /* after the rehearsal: equal at both ends */
             };
-            int64_t bytes;
+            union {
+                int64_t bytes;
+                int64_t over_ns; /* before the rehearsal, of a two-sided receive: when it had ended, or
+                                    STEP_NEVER */
+            };
         };
     };
 } step;

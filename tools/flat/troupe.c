@@ -261,6 +261,46 @@ void troupe_abandon(troupe *all, posting *end) {
     drop(all, end);
 }
 
+void troupe_cancel(troupe *all, runner *who) {
+    posting *end = troupe_awaited(who);
+    if (!(who->current.flags & STEP_CANCELLED) || !end || end->state != POSTING_OPEN)
+        return;
+    pairing_withdraw(&all->book, end);
+    conclude(all, end, POSTING_DROPPED);
+}
+
+bool troupe_ended_before(const troupe *all, const posting *receive, const runner *sender, int64_t ns) {
+    int64_t error_ns = all->runners[receive->rank].about->clock_error_ns + sender->about->clock_error_ns;
+    return all->flat->pairs_by_time && receive->given.over_ns + error_ns < ns;
+}
+
+/* Whether the other end was, or probably was, among the calls that the flight recorder dropped. */
+static bool predates(const troupe *all, const posting *end, const runner *peer) {
+    if (!all->flat->pairs_by_time || !peer->about->lacks_start)
+        return false;
+    int64_t first_ns = peer->about->begin_ns;
+    return posting_sends(end) ? end->posted_ns < first_ns : troupe_ended_before(all, end, peer, first_ns);
+}
+
+/* A receive that had ended before the next send began got an earlier one, which the trace has lost. */
+static void offer(troupe *all, posting *end) {
+    for (posting *partner; (partner = pairing_find(&all->book, end));) {
+        posting *send = posting_sends(end) ? end : partner, *receive = send == end ? partner : end;
+        if (end->given.flags & STEP_COLLECTIVE ||
+            !troupe_ended_before(all, receive, &all->runners[send->rank], send->posted_ns)) {
+            pairing_withdraw(&all->book, partner);
+            join(all, end, partner);
+            return;
+        }
+        if (receive == end) {
+            drop(all, end);
+            return;
+        }
+        troupe_abandon(all, partner);
+    }
+    pairing_enter(&all->book, end);
+}
+
 /* The target posts its end wherever it stands, which in the recorded run is where it was at that time. */
 static void serve_transfer(troupe *all, posting *end, runner *target) {
     if (all->flat->options.faithful) {
@@ -279,16 +319,17 @@ static void serve_transfer(troupe *all, posting *end, runner *target) {
 }
 
 void troupe_post(troupe *all, runner *who) {
-    posting *end = write_end(all, who, who->current), *partner;
+    posting *end = write_end(all, who, who->current);
     ARRAY_REACH(who->held, who->current.slot);
     who->held.items[who->current.slot] = end;
     runner *peer = (uint32_t)end->given.peer < all->flat->size ? &all->runners[end->given.peer] : NULL;
     bool is_transfer = end->given.flags & STEP_ONE_SIDED;
     bool is_reachable = peer ? peer->about->present : end->given.peer == DUMPI_RANK_ANY;
-    if (!is_reachable || (is_transfer && (!peer || end->given.flags & STEP_OUTSIDE)))
+    if (!is_reachable ||
+        (is_transfer ? !peer || end->given.flags & STEP_OUTSIDE : peer && predates(all, end, peer)))
         drop(all, end);
     else if (is_transfer)
         serve_transfer(all, end, peer);
-    else if ((partner = pairing_offer(&all->book, end)))
-        join(all, end, partner);
+    else
+        offer(all, end);
 }

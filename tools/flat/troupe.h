@@ -64,6 +64,10 @@ static inline posting *troupe_awaited(const runner *who) {
 bool troupe_wait(troupe *all, runner *who);
 /* Gives up the current slot: its wait is written later, once it cannot block. */
 void troupe_release(troupe *all, runner *who);
+/* Carries out STEP_CANCELLED, if the current wait or release has it. */
+void troupe_cancel(troupe *all, runner *who);
+/* Whether, by the recorded times, the receive had ended before `sender` began a call at `ns`. */
+bool troupe_ended_before(const troupe *all, const posting *receive, const runner *sender, int64_t ns);
 /* Takes out an open end that will find no partner. */
 void troupe_abandon(troupe *all, posting *end);
 

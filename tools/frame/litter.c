@@ -75,6 +75,11 @@ static void install_handlers(void) {
     (void)atexit(sweep);
 }
 
+static void let_signals_in(void) {
+    sigset_t set = all_fatal_signals();
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
 void litter_watch(const char *tree, char *const *parents, size_t parent_count) {
     static bool installed;
     watched.tree = tree;
@@ -84,6 +89,7 @@ void litter_watch(const char *tree, char *const *parents, size_t parent_count) {
     if (!installed)
         install_handlers();
     installed = true;
+    let_signals_in();
 }
 
 void litter_hold_signals(void) {
@@ -92,7 +98,6 @@ void litter_hold_signals(void) {
 }
 
 void litter_remove(void) {
-    sigset_t set = all_fatal_signals();
     sweep();
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    let_signals_in();
 }

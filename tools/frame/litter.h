@@ -9,7 +9,7 @@
  * All of these must live until litter_remove(). */
 void litter_watch(const char *tree, char *const *parents, size_t parent_count);
 
-/* Puts off fatal signals until litter_remove() is done. */
+/* Puts off fatal signals until litter_watch() or litter_remove() is done. */
 void litter_hold_signals(void);
 void litter_remove(void);
 

@@ -127,6 +127,7 @@ bool staging_begin(staging *stage, const char *path, staging_shape shape, bool f
                        .directory = shape.is_directory ? memory_copy_text(path) : path_directory(path),
                        .stem = memory_copy_text(shape.is_directory ? "" : path_base(path))};
     words rivals = {0};
+    litter_hold_signals();
     bool named = *(shape.is_directory ? path : stage->stem);
     bool begun = (named || !message_fail("'%s' does not end in a name for the output", path)) &&
                  find_rivals(stage, source, &rivals) && make_directories(stage) && make_hidden(stage);
