@@ -20,41 +20,50 @@ const dumpi_signature *form_signature(int64_t label) {
     return label >= 0 && label < DUMPI_LABEL_LIMIT ? dumpi_signature_of((unsigned)label) : NULL;
 }
 
-static uint8_t first_of(const dumpi_signature *signature, dumpi_kind kind) {
-    return (uint8_t)form_param_of_kind(signature, kind, 0);
-}
+/* A signature's parameters by kind, hidden ones aside. */
+typedef struct inventory {
+    struct {
+        uint8_t count, first, second;
+        uint16_t flags;
+    } kinds[DUMPI_KIND_LIMIT];
+    uint8_t scopes[2]; /* the first input and the first output */
+} inventory;
 
-static uint8_t second_or_first_of(const dumpi_signature *signature, dumpi_kind kind) {
-    unsigned second = form_param_of_kind(signature, kind, 1);
-    return second == NO_PARAM ? first_of(signature, kind) : (uint8_t)second;
-}
-
-static uint8_t scope_param(const dumpi_signature *signature, bool output) {
-    for (uint8_t i = 0; i < signature->param_count; i++) {
+static inventory take_inventory(const dumpi_signature *signature) {
+    inventory all = {.scopes = {NO_PARAM, NO_PARAM}};
+    for (uint8_t i = signature->param_count; i-- > 0;) {
         const dumpi_param *param = &signature->params[i];
-        bool is_scope =
-            param->kind == DUMPI_KIND_COMM || param->kind == DUMPI_KIND_WIN || param->kind == DUMPI_KIND_FILE;
-        if (is_scope && output == !!(param->flags & DUMPI_PARAM_OUTPUT))
-            return i;
+        if (param->flags & DUMPI_PARAM_HIDDEN)
+            continue;
+        all.kinds[param->kind].second = all.kinds[param->kind].count++ ? all.kinds[param->kind].first : i;
+        all.kinds[param->kind].first = i;
+        all.kinds[param->kind].flags |= param->flags;
+        if (param->kind == DUMPI_KIND_COMM || param->kind == DUMPI_KIND_WIN || param->kind == DUMPI_KIND_FILE)
+            all.scopes[!!(param->flags & DUMPI_PARAM_OUTPUT)] = i;
     }
-    return NO_PARAM;
+    return all;
 }
 
-static bool has_param(const dumpi_signature *signature, dumpi_kind kind, uint16_t flags) {
-    for (unsigned i = 0; i < signature->param_count; i++)
-        if (signature->params[i].kind == kind && signature->params[i].flags & flags)
-            return true;
-    return false;
+static uint8_t first_of(const inventory *all, dumpi_kind kind) {
+    return all->kinds[kind].count ? all->kinds[kind].first : NO_PARAM;
 }
 
-static form_action local_action(const dumpi_signature *signature, const form *shape) {
+static uint8_t second_or_first_of(const inventory *all, dumpi_kind kind) {
+    return all->kinds[kind].count ? all->kinds[kind].second : NO_PARAM;
+}
+
+static bool has_param(const inventory *all, dumpi_kind kind, uint16_t flags) {
+    return all->kinds[kind].flags & flags;
+}
+
+static form_action local_action(const dumpi_signature *signature, const inventory *all, const form *shape) {
     if (shape->makes_request)
         return ACTION_LOCAL_REQUEST;
-    if (has_param(signature, DUMPI_KIND_REQUEST, DUMPI_PARAM_FREES))
+    if (has_param(all, DUMPI_KIND_REQUEST, DUMPI_PARAM_FREES))
         return ACTION_FREE_REQUEST;
-    if (has_param(signature, DUMPI_KIND_GROUP, DUMPI_PARAM_OUTPUT))
+    if (has_param(all, DUMPI_KIND_GROUP, DUMPI_PARAM_OUTPUT))
         return ACTION_GROUP;
-    if (has_param(signature, DUMPI_KIND_DATATYPE, DUMPI_PARAM_OUTPUT | DUMPI_PARAM_FREES) ||
+    if (has_param(all, DUMPI_KIND_DATATYPE, DUMPI_PARAM_OUTPUT | DUMPI_PARAM_FREES) ||
         signature->base_label == DUMPI_CALL_Type_size)
         return ACTION_DATATYPE;
     bool reports = signature->pattern == DUMPI_PATTERN_GRID || signature->pattern == DUMPI_PATTERN_GRAPH ||
@@ -62,7 +71,7 @@ static form_action local_action(const dumpi_signature *signature, const form *sh
     return reports ? ACTION_TOPOLOGY : ACTION_NONE;
 }
 
-static form_action action_of(const dumpi_signature *signature, const form *shape) {
+static form_action action_of(const dumpi_signature *signature, const inventory *all, const form *shape) {
     if (signature->flags & DUMPI_SIGNATURE_COLLECTIVE)
         return ACTION_COLLECTIVE;
     switch (signature->role) {
@@ -92,41 +101,42 @@ static form_action action_of(const dumpi_signature *signature, const form *shape
     case DUMPI_ROLE_FINALIZE:
         return ACTION_FINALIZE;
     default:
-        return local_action(signature, shape);
+        return local_action(signature, all, shape);
     }
 }
 
-static form form_of(const dumpi_signature *signature) {
+static form form_of(const dumpi_signature *signature, const inventory *all) {
     form shape = {
-        .makes_request = has_param(signature, DUMPI_KIND_REQUEST, DUMPI_PARAM_OUTPUT),
-        .subject = scope_param(signature, false),
-        .made = scope_param(signature, true),
-        .request = first_of(signature, DUMPI_KIND_REQUEST),
-        .index = first_of(signature, DUMPI_KIND_INDEX),
-        .status = first_of(signature, DUMPI_KIND_STATUS),
-        .message = first_of(signature, DUMPI_KIND_MESSAGE),
+        .makes_request = has_param(all, DUMPI_KIND_REQUEST, DUMPI_PARAM_OUTPUT),
+        .subject = all->scopes[0],
+        .made = all->scopes[1],
+        .request = first_of(all, DUMPI_KIND_REQUEST),
+        .index = first_of(all, DUMPI_KIND_INDEX),
+        .status = first_of(all, DUMPI_KIND_STATUS),
+        .message = first_of(all, DUMPI_KIND_MESSAGE),
         .poll = signature->poll_param < 0 ? NO_PARAM : (uint8_t)signature->poll_param,
-        .dest = first_of(signature, DUMPI_KIND_DEST),
-        .source = first_of(signature, DUMPI_KIND_SOURCE),
-        .send_tag = first_of(signature, DUMPI_KIND_TAG),
-        .receive_tag = second_or_first_of(signature, DUMPI_KIND_TAG),
-        .root = first_of(signature, DUMPI_KIND_ROOT),
-        .target = first_of(signature, DUMPI_KIND_RANK),
-        .op = first_of(signature, DUMPI_KIND_OP),
-        .group = first_of(signature, DUMPI_KIND_GROUP),
+        .dest = first_of(all, DUMPI_KIND_DEST),
+        .source = first_of(all, DUMPI_KIND_SOURCE),
+        .send_tag = first_of(all, DUMPI_KIND_TAG),
+        .receive_tag = second_or_first_of(all, DUMPI_KIND_TAG),
+        .root = first_of(all, DUMPI_KIND_ROOT),
+        .target = first_of(all, DUMPI_KIND_RANK),
+        .op = first_of(all, DUMPI_KIND_OP),
+        .group = first_of(all, DUMPI_KIND_GROUP),
         .partitions =
-            signature->flags & DUMPI_SIGNATURE_PARTITIONED ? first_of(signature, DUMPI_KIND_INT) : NO_PARAM,
-        .counts = {first_of(signature, DUMPI_KIND_COUNT), second_or_first_of(signature, DUMPI_KIND_COUNT)},
-        .types = {first_of(signature, DUMPI_KIND_DATATYPE),
-                  second_or_first_of(signature, DUMPI_KIND_DATATYPE)}};
-    shape.action = (uint8_t)action_of(signature, &shape);
+            signature->flags & DUMPI_SIGNATURE_PARTITIONED ? first_of(all, DUMPI_KIND_INT) : NO_PARAM,
+        .counts = {first_of(all, DUMPI_KIND_COUNT), second_or_first_of(all, DUMPI_KIND_COUNT)},
+        .types = {first_of(all, DUMPI_KIND_DATATYPE), second_or_first_of(all, DUMPI_KIND_DATATYPE)}};
+    shape.action = (uint8_t)action_of(signature, all, &shape);
     return shape;
 }
 
 void forms_fill(form *forms) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        if (signature)
-            forms[label] = form_of(signature);
+        if (!signature)
+            continue;
+        inventory all = take_inventory(signature);
+        forms[label] = form_of(signature, &all);
     }
 }

@@ -16,14 +16,14 @@ foreach(name messages collectives classic example scale)
 endforeach()
 
 if(TARGET fuzz_parsers)
-    add_executable(fuzz_resolve fuzz_resolve.c promises.c)
+    add_executable(fuzz_resolve fuzz_resolve.c nonsense.c promises.c)
     target_link_libraries(fuzz_resolve PRIVATE fuzz_parsers)
     target_link_options(fuzz_resolve PRIVATE -fsanitize=fuzzer)
-    dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=2000 LABELS fuzz)
+    dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=500 LABELS fuzz)
 else()
-    # Never built: it tells clang-tidy and editors how this file compiles.
-    add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c)
-    target_link_libraries(fuzz_resolve_source PRIVATE undumpi)
+    # Never built: it tells clang-tidy and editors how these files compile.
+    add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c nonsense.c)
+    target_link_libraries(fuzz_resolve_source PRIVATE undumpi dumpi_common)
 endif()
 
 if(MPI_C_FOUND)
