@@ -105,8 +105,8 @@ static void emit_copy_to_frame(const call *described, bool outputs) {
 static void emit_commit(const call *described, bool quick) {
     int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
     if (poll >= 0)
-        emit("    if (recording_is_idle_poll(self, DUMPI_CALL_%s, RECORDED(%d))%s)\n"
-             "        recording_discard(self);\n    else\n",
+        emit("    if (recording_is_idle_poll(self, DUMPI_CALL_%s, RECORDED(%d))%s) {\n"
+             "        recording_discard(self);\n    } else {\n",
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
     if (quick) {
@@ -117,6 +117,8 @@ static void emit_commit(const call *described, bool quick) {
     } else {
         emit("    recording_commit(self, present);\n");
     }
+    if (poll >= 0)
+        emit("    }\n");
     if (has_param(described, frees_request))
         emit("    requests_release(self);\n");
     if (has_param(described, frees_object))

@@ -204,14 +204,14 @@ static bool set_ring(const char *value, uint64_t *keep_bytes) {
     return true;
 }
 
-static bool store(loader *state, int slot, const key *set, const char *value, const choice *word) {
+static bool store(loader *state, int slot, const key *set, const char *value, int chosen) {
     void *member = (char *)state->out + set->member;
     switch (set->form) {
     case KEY_CHOICE:
-        *(int *)member = word->value;
+        *(int *)member = chosen;
         return true;
     case KEY_BITS:
-        *(int *)member = word->value ? *(int *)member | word->value : 0;
+        *(int *)member = chosen ? *(int *)member | chosen : 0;
         return true;
     case KEY_PATH:
         return *value && (*(char **)member = strdup(value));
@@ -224,8 +224,7 @@ static bool store(loader *state, int slot, const key *set, const char *value, co
     case KEY_COUNTERS:
         return add_counters(state, value);
     default:
-        *(slot < KEY_COUNT ? &state->default_mode : &state->out->calls[slot - KEY_COUNT]) =
-            (uint8_t)word->value;
+        *(slot < KEY_COUNT ? &state->default_mode : &state->out->calls[slot - KEY_COUNT]) = (uint8_t)chosen;
         return true;
     }
 }
@@ -256,7 +255,7 @@ static void apply(loader *state, const char *name, const char *value) {
         return;
     }
     const choice *word = set.choices ? value_choice(value, set.choices) : NULL;
-    if ((set.choices && !word) || !store(state, slot, &set, value, word)) {
+    if ((set.choices && !word) || !store(state, slot, &set, value, word ? word->value : 0)) {
         reject_value(state, &set, value);
         return;
     }

@@ -59,10 +59,10 @@ uint64_t launcher_job_identity(const char *host) {
 }
 
 static bool first_set_is_zero(const char *const *names) {
-    for (; *names; names++)
-        if (getenv(*names))
-            return strcmp(getenv(*names), "0") == 0;
-    return true;
+    const char *value = NULL;
+    while (*names && !value)
+        value = getenv(*names++);
+    return !value || strcmp(value, "0") == 0;
 }
 
 bool launcher_is_first_rank(void) {

@@ -9,7 +9,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { LONGEST_NAME = 255 };
+enum {
+    LONGEST_NAME = 255,
+    LONGEST_GIVEN_NAME = MPI_MAX_OBJECT_NAME <= LONGEST_NAME ? MPI_MAX_OBJECT_NAME - 1 : LONGEST_NAME
+};
 
 typedef struct adoption {
     dumpi_kind kind;
@@ -164,11 +167,9 @@ static stamp call_time(recording *self) {
 /* Releases the lock. Other threads take the object as settled only once the trace has its definition. */
 static void define_and_unlock(recording *self, object *known) {
     char name[LONGEST_NAME + 1];
-    name[0] = 0;
     dumpi_definition definition = definition_of(known);
     if (known->name)
-        strncat(name, known->name, sizeof name - 1);
-    definition.name = name;
+        definition.name = memcpy(name, known->name, strlen(known->name) + 1);
     pthread_mutex_unlock(&lock);
     store_define(self, &definition);
     atomic_store(&known->is_settled, true);
@@ -273,7 +274,7 @@ void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char
         return;
     }
     free(found->name);
-    found->name = strndup(name, kind == DUMPI_KIND_FILE ? LONGEST_NAME : MPI_MAX_OBJECT_NAME - 1);
+    found->name = strndup(name, kind == DUMPI_KIND_FILE ? LONGEST_NAME : LONGEST_GIVEN_NAME);
     define_and_unlock(self, found);
 }
 

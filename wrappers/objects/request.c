@@ -63,7 +63,7 @@ void requests_search(recording *self, int64_t *ids) {
 }
 
 bool request_find_value(recording *self, dumpi_value *value, MPI_Request handle) {
-    MPI_Request *copy = recording_scratch(self, sizeof handle);
+    MPI_Request *copy = recording_scratch(self, sizeof(MPI_Request));
     if (copy)
         *copy = handle;
     return request_find(self, value, copy, false);

@@ -129,14 +129,17 @@ bool trace_files_settle_draft(trace_files *files, int draft, bool is_whole) {
     return false;
 }
 
+static void release(guarded_fd *known) {
+    if (is_intact(known))
+        close(known->fd);
+    known->fd = -1;
+}
+
 void trace_files_close(trace_files *files) {
-    guarded_fd *all[] = {&files->folder, &files->trace, &files->live};
     int cause = errno;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
-        if (is_intact(all[i]))
-            close(all[i]->fd);
-        all[i]->fd = -1;
-    }
+    release(&files->folder);
+    release(&files->trace);
+    release(&files->live);
     errno = cause;
 }
 
