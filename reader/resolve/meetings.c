@@ -288,7 +288,7 @@ void meetings_enter(matcher *with, operation *op) {
         }
     }
     if (op->series == SERIES_FOUNDING ||
-        (op->shown.origin->role == DUMPI_ROLE_DESTRUCTOR && !call_is_unfinished(op->owner->call)))
+        (op->shown.origin->role == DUMPI_ROLE_DESTRUCTOR && op->shown.outcome == DUMPI_OUTCOME_DONE))
         meetings_leave(with, op->owner, (series_end){op->shown.scope, op->series});
 }
 

@@ -114,7 +114,7 @@ membership *objects_note_made(lane *rank) {
 
 /* sst-dumpi does not see all constructors, so the id may come back as another communicator. */
 void objects_note_freed(lane *rank) {
-    if (rank->is_classic && rank->subject->id > DUMPI_ID_COMM_SELF && rank->subject != &rank->nowhere)
+    if (rank->is_classic && rank->scope && rank->scope->parent)
         rebind(rank, rank->subject, (placing){0});
 }
 

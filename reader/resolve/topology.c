@@ -84,7 +84,8 @@ static topology *make_graph(memory_pool *memory, const dumpi_call *call, placing
              end = (uint64_t)index.items[place.rank];
     if (first > end || end > edges.count)
         return NULL;
-    number_list own = {first < end ? edges.items + first : NULL, (size_t)(end - first)};
+    number_list own = first < end && edges.items ? (number_list){edges.items + first, (size_t)(end - first)}
+                                                 : (number_list){0};
     return make_listed(memory, own, own);
 }
 

@@ -23,11 +23,12 @@ expect_listed messages "0#1 > 0#6 48/48 found" "0#2 > 0#7 11/11 found" "0#3 > 0#
 # An id that comes back from an unrecorded constructor is not the old communicator; nor is a reordered grid known.
 comms() {
     printf '%s\n' "rank $1 classic" "Comm_split comm=2 color=0 key=-$1 newcomm=4" "Barrier comm=4" "Comm_free comm=4" "Barrier comm=4" \
-        "Cart_create comm_old=2 ndims=1 dims=2 periods=0 reorder=1 comm_cart=5" "Comm_rank comm=5 rank=$((1 - $1))" "$finalize"
+        "Cart_create comm_old=2 ndims=1 dims=2 periods=0 reorder=1 comm_cart=5" "Comm_rank comm=5 rank=$((1 - $1))" \
+        "Win_create comm=2 win=1" "Win_free win=1" "Win_fence assert=0 win=1" "$finalize"
 }
 make_trace comms 2 "$(comms 0)" "$(comms 1)"
 expect_among scopes,collectives "comm1 Comm_split of comm0: 1,0" "comm2 Cart_create of comm0: ?,?" \
-    "Barrier on comm1 0#2,1#2 found" "Barrier on ? 0#4 unknown scope"
+    "Barrier on comm1 0#2,1#2 found" "Barrier on ? 0#4 unknown scope" "Win_fence on ? 0#8 unknown scope"
 rm t-0001.bin
 echo "numprocs=2" >t.meta
 expect_lacks "$(list_events scopes .)" Comm_split
