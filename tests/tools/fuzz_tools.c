@@ -3,7 +3,9 @@
 #include "../fuzz/harness.h"
 #include "check/semantics.h"
 #include "classic/sections.h"
+#include "convert/converter.h"
 #include "flat/script.h"
+#include "frame/message.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
 #include "hang/report.h"
@@ -77,8 +79,25 @@ static void flatten(output *out, tour *in) {
     }
 }
 
+static void export_all(output *out, tour *in) {
+    (void)out;
+    const converter *const formats[] = {&ctf_converter,     &heph_converter,     &ovni_converter,
+                                        &paraver_converter, &perfetto_converter, &chrome_converter};
+    tour_survey(in, true);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        staging stage;
+        if (!staging_begin(&stage, "export", formats[i]->shape, true, NULL))
+            continue;
+        conversion work = {.choice = in->choice, .in = in, .out = &stage};
+        in->next_file = 0;
+        formats[i]->write(&work);
+        free(work.advice);
+        staging_end(&stage, STATUS_FAILURE);
+    }
+}
+
 static void apply(void (*work)(output *, tour *), const char *prefix) {
-    selection everything = {0};
+    selection everything = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
     tour in;
     if (!tour_open(&in, prefix, &everything))
         return;
@@ -108,6 +127,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         apply(describe, prefix);
         apply(diagnose, prefix);
         apply(flatten, prefix);
+        apply(export_all, prefix);
     }
     free(prefix);
     return 0;

@@ -73,11 +73,31 @@ static void put_status(output *packet, const dumpi_call_status *status) {
     put_u32(at, (uint32_t)status->cancelled);
 }
 
+static void put_string(output *packet, const dumpi_value *text) {
+    output_bytes(packet, text->text, strlen(text->text) + 1);
+}
+
+/* The lengths and then all texts, since babeltrace2 2.0 cannot read a sequence inside another. */
+static void put_text_lists(output *packet, const dumpi_value *lists) {
+    uint32_t total = 0;
+    put_u32(output_take(packet, 4), (uint32_t)lists->number);
+    for (int64_t i = 0; i < lists->number; i++) {
+        put_u32(output_take(packet, 4), (uint32_t)lists->items[i].number);
+        total += (uint32_t)lists->items[i].number;
+    }
+    put_u32(output_take(packet, 4), total);
+    for (int64_t i = 0; i < lists->number; i++)
+        for (int64_t j = 0; j < lists->items[i].number; j++)
+            put_string(packet, &lists->items[i].items[j]);
+}
+
 static void put_value(output *packet, dumpi_shape shape, const dumpi_value *value) {
     if (shape == DUMPI_SHAPE_SCALAR) {
         put_u64(output_take(packet, 8), (uint64_t)value->number);
     } else if (shape == DUMPI_SHAPE_TEXT) {
-        output_bytes(packet, value->text, strlen(value->text) + 1);
+        put_string(packet, value);
+    } else if (shape == DUMPI_SHAPE_TEXT_LISTS) {
+        put_text_lists(packet, value);
     } else if (shape == DUMPI_SHAPE_STATUS) {
         put_status(packet, value->statuses);
     } else {
@@ -85,9 +105,8 @@ static void put_value(output *packet, dumpi_shape shape, const dumpi_value *valu
         for (int64_t i = 0; i < value->number; i++) {
             if (shape == DUMPI_SHAPE_STATUSES)
                 put_status(packet, &value->statuses[i]);
-            else if (shape == DUMPI_SHAPE_TEXTS || shape == DUMPI_SHAPE_TEXT_LISTS)
-                put_value(packet, shape == DUMPI_SHAPE_TEXTS ? DUMPI_SHAPE_TEXT : DUMPI_SHAPE_TEXTS,
-                          &value->items[i]);
+            else if (shape == DUMPI_SHAPE_TEXTS)
+                put_string(packet, &value->items[i]);
             else
                 put_u64(output_take(packet, 8), (uint64_t)value->numbers[i]);
         }
@@ -120,7 +139,10 @@ static void put_entry(void *self, export_entry *item) {
     put_u32(output_take(packet, 4), to->number++);
     if (entry_is_call(item)) {
         put_u64(output_take(packet, 8), (uint64_t)(item->end_ns - item->start_ns));
-        put_fields(packet, entry_details, item->details, item->details_present);
+        const dumpi_value *counters = &item->details[DETAIL_COUNTERS];
+        for (int64_t i = 0; item->details_present >> DETAIL_COUNTERS & 1 && i < counters->number; i++)
+            put_u64(output_take(packet, 8), (uint64_t)counters->numbers[i]);
+        put_fields(packet, entry_details, item->details, item->details_present & ~(1U << DETAIL_COUNTERS));
     }
     put_fields(packet, item->signature->params, item->args, item->present);
     if (output_length(packet) >= PACKET_BYTES)

@@ -40,13 +40,23 @@ void ctf_metadata_free(ctf_metadata *about) {
     table_free(&about->flag_sets);
 }
 
+static int64_t counter_values_of(const export_entry *item) {
+    return item->details_present >> DETAIL_COUNTERS & 1 ? item->details[DETAIL_COUNTERS].number : 0;
+}
+
+static bool is_of_class(const export_entry *item, const ctf_class *one) {
+    return one->present == item->present && one->details_present == item->details_present &&
+           one->counter_values == counter_values_of(item);
+}
+
 static uint32_t find_class(ctf_metadata *about, const export_entry *item) {
     uint32_t *id =
-        table_at(&about->ids, TABLE_KEY(item->signature->label, item->present, item->details_present));
+        table_at(&about->ids, TABLE_KEY(item->signature->label, item->present,
+                                        counter_values_of(item) << DETAIL_COUNT | item->details_present));
     if (*id)
         return *id;
     ctf_class *added = ARRAY_ADD(about->classes);
-    *added = (ctf_class){item->signature, item->present, item->details_present, 0};
+    *added = (ctf_class){item->signature, item->present, item->details_present, counter_values_of(item), 0};
     for (unsigned i = 0; i < item->signature->param_count; i++)
         if (kind_info_of(item->signature->params[i].kind)->form == FORM_FLAGS)
             added->flag_args |= item->present & 1U << i;
@@ -55,8 +65,7 @@ static uint32_t find_class(ctf_metadata *about, const export_entry *item) {
 
 uint32_t ctf_metadata_class(ctf_metadata *about, const export_entry *item) {
     uint32_t *recent = &about->recent[item->signature->label];
-    if (!*recent || about->classes.items[*recent - 1].present != item->present ||
-        about->classes.items[*recent - 1].details_present != item->details_present)
+    if (!*recent || !is_of_class(item, &about->classes.items[*recent - 1]))
         *recent = find_class(about, item);
     for (uint32_t left = about->classes.items[*recent - 1].flag_args; left; left &= left - 1) {
         flag_set seen = {item->signature->params[__builtin_ctz(left)].kind,
@@ -120,16 +129,13 @@ static void print_types(const ctf_metadata *about, output *out) {
             print_enumeration(about, out, kind);
     output_text(out, "typealias struct {\n"
                      "    mpi_source _source; mpi_tag _tag; i64 _bytes; mpi_error _error; i32 _cancelled;\n"
-                     "} := mpi_status;\n"
-                     "typealias struct { u32 _length; string _items[_length]; } := string_list;\n\n");
+                     "} := mpi_status;\n\n");
 }
 
 /* ---- Events ---- */
 
 static void print_element_type(output *out, const dumpi_param *param) {
-    if (param->shape == DUMPI_SHAPE_TEXT_LISTS)
-        output_text(out, "string_list");
-    else if (param->kind == DUMPI_KIND_STRING)
+    if (param->kind == DUMPI_KIND_STRING)
         output_text(out, "string");
     else if (param->kind == DUMPI_KIND_STATUS || is_enumerated(param->kind))
         output_printf(out, "mpi_%s", kind_info_of(param->kind)->name);
@@ -144,6 +150,9 @@ static void print_fields(output *out, const dumpi_param *params, uint32_t presen
         bool is_list = param->shape != DUMPI_SHAPE_SCALAR && param->shape != DUMPI_SHAPE_TEXT &&
                        param->shape != DUMPI_SHAPE_STATUS;
         output_text(out, "        ");
+        if (param->shape == DUMPI_SHAPE_TEXT_LISTS)
+            output_printf(out, "u32 _%s_lists; u32 _%s_lengths[_%s_lists]; ", param->name, param->name,
+                          param->name);
         if (is_list)
             output_printf(out, "u32 _%s_length; ", param->name);
         print_element_type(out, param);
@@ -158,7 +167,9 @@ static void print_class(output *out, const ctf_class *one, size_t id) {
     output_printf(out, "\nevent {\n    name = \"%s\"; id = %zu; stream_id = 0;\n", one->signature->name, id);
     if (one->signature->label < DUMPI_LABEL_LIMIT) {
         output_text(out, "    context := struct {\n        u64 _duration_ns;\n");
-        print_fields(out, entry_details, one->details_present);
+        if (one->details_present >> DETAIL_COUNTERS & 1)
+            output_printf(out, "        i64 _counters[%" PRId64 "];\n", one->counter_values);
+        print_fields(out, entry_details, one->details_present & ~(1U << DETAIL_COUNTERS));
         output_text(out, "    };\n");
     }
     output_text(out, "    fields := struct {\n");

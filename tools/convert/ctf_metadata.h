@@ -9,7 +9,8 @@
 typedef struct ctf_class {
     const dumpi_signature *signature;
     uint32_t present, details_present;
-    uint32_t flag_args; /* those that are sets of bits */
+    int64_t counter_values; /* a fixed number, since babeltrace2 2.0 aborts on a sequence in a context */
+    uint32_t flag_args;     /* those that are sets of bits */
 } ctf_class;
 
 typedef struct ctf_metadata {

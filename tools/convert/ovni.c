@@ -44,8 +44,8 @@ typedef struct ovni_stream {
     output events;
     char *directory, *file;
     uint32_t tid;
-    size_t depth;
-    ARRAY_OF(const ovni_code *) codes; /* for each open call, the innermost code in force */
+    size_t depths[2];                  /* of regions, and of calls */
+    ARRAY_OF(const ovni_code *) codes; /* for each open span, the innermost code in force */
 } ovni_stream;
 
 typedef struct ovni_export {
@@ -95,7 +95,7 @@ static void put_marks(const ovni_export *to, const span_edge *edge, const char *
     if (is_version_1)
         return;
     put_mark(to, edge, letters, edge->event ? MARK_CALL : MARK_REGION, mark_value(to, edge->region));
-    if (edge->event && edge->event->completed_count)
+    if (edge->event)
         put_mark(to, edge, letters, MARK_BYTES, timeline_bytes(edge->event, DUMPI_OUTWARD));
 }
 
@@ -106,7 +106,7 @@ static const ovni_code *innermost(const ovni_stream *stream) {
 static void enter(void *self, const span_edge *edge) {
     ovni_export *to = self;
     ovni_stream *stream = edge->on->user;
-    if (stream->depth++ >= MOST_DEPTH)
+    if (stream->depths[edge->event != NULL]++ >= MOST_DEPTH)
         return;
     while (to->used_by.count <= edge->region)
         (void)ARRAY_ADD(to->used_by);
@@ -129,7 +129,7 @@ static void flush(ovni_export *to, ovni_stream *stream) {
 static void leave(void *self, const span_edge *edge) {
     ovni_export *to = self;
     ovni_stream *stream = edge->on->user;
-    if (--stream->depth >= MOST_DEPTH)
+    if (--stream->depths[edge->event != NULL] >= MOST_DEPTH)
         return;
     const ovni_code *code = stream->codes.items[--stream->codes.count];
     if (code != innermost(stream))

@@ -330,16 +330,24 @@ uint64_t timeline_arrow_to(timeline *line, const dumpi_operation *op) {
 
 int64_t timeline_bytes(const dumpi_event *event, dumpi_direction direction) {
     uint64_t bytes = 0;
-    for (size_t i = 0; i < event->completed_count; i++) {
-        const dumpi_operation *op = event->completed[i];
+    bool sends = direction == DUMPI_OUTWARD;
+    for (size_t i = 0; i < (sends ? event->posted_count : event->completed_count); i++) {
+        const dumpi_operation *op = (sends ? event->posted : event->completed)[i];
         if (op->outcome != DUMPI_OUTCOME_CANCELLED && op->kind != DUMPI_OPERATION_PROBE &&
             !(op->flags & DUMPI_OPERATION_SETUP))
-            bytes += (uint64_t)(direction == DUMPI_OUTWARD ? op->sent_bytes : op->received_bytes);
+            bytes += (uint64_t)(sends ? op->sent_bytes : op->received_bytes);
     }
     return (int64_t)(bytes & INT64_MAX);
 }
 
 /* ---- The walk ---- */
+
+/* By calls where their number is known, and otherwise by bytes. */
+static bool is_past_share(const timeline *line, const dumpi_event *event) {
+    int64_t calls = dumpi_trace_describe(event->trace)->calls;
+    return calls >= 0 ? (double)event->number >= line->share * (double)calls
+                      : dumpi_trace_progress(event->trace) > line->share;
+}
 
 static bool take_event(timeline *line, const dumpi_event *event) {
     if (event->kind == DUMPI_EVENT_MESSAGE && line->sink->message &&
@@ -352,7 +360,7 @@ static bool take_event(timeline *line, const dumpi_event *event) {
         begin_rank(line, event);
     if (event->kind == DUMPI_EVENT_END)
         return end_rank(line, list);
-    if (UNLIKELY(line->share < 1) && dumpi_trace_progress(event->trace) > line->share)
+    if (UNLIKELY(line->share < 1) && is_past_share(line, event))
         return true;
     take_call(line, timeline_strand(line, event->rank, event->call->thread), event);
     return true;

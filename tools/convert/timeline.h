@@ -101,7 +101,7 @@ strand *timeline_strand(timeline *line, uint32_t rank, uint32_t thread);
 uint64_t timeline_arrow_from(const dumpi_operation *op);
 uint64_t timeline_arrow_to(timeline *line, const dumpi_operation *op);
 
-/* What the operations that a call completed have sent, or received. */
+/* What the operations that a call began send, or what those that it completed have received. */
 int64_t timeline_bytes(const dumpi_event *event, dumpi_direction direction);
 
 #endif

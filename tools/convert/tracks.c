@@ -71,7 +71,7 @@ static void leave(void *self, const span_edge *edge) {
     tracks *to = self;
     to->encoding->leave(to, edge);
     count_events(to, edge);
-    if (!edge->event || !edge->event->completed_count)
+    if (!edge->event || !(edge->event->posted_count || edge->event->completed_count))
         return;
     counter_track *totals = timeline_strand(&to->line, edge->on->rank, 0)->user;
     for (dumpi_direction direction = DUMPI_OUTWARD; direction <= DUMPI_INWARD; direction++) {

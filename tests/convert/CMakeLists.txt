@@ -1,0 +1,15 @@
+set(DUMPI_OVNI_PREFIX "" CACHE PATH "An installed ovni, whose emulator then checks the exports")
+set(DUMPI_HEPH_PREFIX "" CACHE PATH "A directory with Heph's bin/convert_trace, which then checks the exports")
+set(DUMPI_PERFETTO_DIR "" CACHE PATH "A build of Perfetto's web UI, whose trace processor then checks the exports")
+set(peers ovni=${DUMPI_OVNI_PREFIX} heph=${DUMPI_HEPH_PREFIX} perfetto=${DUMPI_PERFETTO_DIR})
+
+dumpi_add_cmocka_test(export_parts SOURCES parts_test.c LIBRARIES dumpi_tools)
+add_executable(list_export list_export.c)
+
+foreach(name otf2 ctf heph ovni paraver tracks limits)
+    dumpi_add_shell_test(export_${name} ${name}.sh ARGS ${peers})
+endforeach()
+dumpi_add_shell_test(export_corpus corpus.sh ARGS ${peers} LABELS slow)
+dumpi_add_shell_test(export_scale scale.sh LABELS slow)
+dumpi_add_shell_test(export_traffic traffic.sh ARGS ${peers} LABELS mpi)
+dumpi_add_shell_test(export_applications applications.sh ARGS ${peers} LABELS mpi slow)

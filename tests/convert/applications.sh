@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# LAMMPS and mpi4py, on four ranks.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+need_mpi_family openmpi
+need_command lmp
+input=/usr/share/lammps/examples/melt/in.melt
+[[ -e $input && -e /usr/lib/python3/dist-packages/mpi4py ]] || skip "LAMMPS's examples or mpi4py are not installed"
+[[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "the applications are built for another MPI"
+
+# traced NAME COMMAND...
+traced() {
+    enter_directory "$1"
+    mkdir t
+    (cd t && run_traced 4 "${@:2}" >/dev/null)
+}
+
+# The sends' own arguments tell the traffic. Both programs send only these types.
+sent() {
+    query_trace t 'map(.args | (.count // .sendcount) * {MPI_BYTE: 1, MPI_INT: 4, MPI_DOUBLE: 8}[.datatype // .sendtype])
+        | "\(length) \(add)"' --calls MPI_Send,MPI_Isend,MPI_Sendrecv
+}
+
+traced lammps lmp -in $input -log none
+read -r messages bytes <<<"$(sent)"
+expect_between "$messages" 8000 9000 "messages"
+expect_exports 4 "$(count_calls t)" "$messages" "$bytes"
+
+traced mpi4py /usr/bin/python3 "$TEST_DIR/../workloads/ring.py"
+read -r messages bytes <<<"$(sent)"
+expect_exports 4 "$(count_calls t)" $((4 * 26)) "$bytes"
+export_as heph --restricted
+convert_heph $((4 + $(count_calls t)))

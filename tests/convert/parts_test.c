@@ -1,0 +1,103 @@
+/* Heph's encoder against the examples in that format's description, and the sorter. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "convert/heph_packet.h"
+#include "convert/sorter.h"
+#include <cmocka.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void expect_bytes(output *packet, const char *hexadecimal) {
+    output text = output_in_memory();
+    for (const char *at = packet->start; at < packet->at; at++)
+        output_printf(&text, "%02x", (uint8_t)*at);
+    assert_string_equal(output_string(&text), hexadecimal);
+    output_free(&text);
+    output_free(packet);
+}
+
+static void heph_epoch_example(void **state) {
+    (void)state;
+    output packet = output_in_memory();
+    heph_epoch(&packet, UINT64_C(1610113734118010000));
+    expect_bytes(&packet, "75d11d4d00000017000565706f6368165845e91214ec90");
+}
+
+static void heph_event_example(void **state) {
+    (void)state;
+    output packet = output_in_memory();
+    heph_begin_event(&packet, &(heph_event){0, 0, 1, 100, 200, "My event"});
+    heph_attribute(&packet, "", "Test", "", HEPH_UNSIGNED);
+    heph_number(&packet, 123);
+    heph_attribute(&packet, "T", "est", "2", HEPH_ARRAY | HEPH_DOUBLE);
+    heph_count(&packet, 2);
+    const double values[] = {123.456, 789.0};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        heph_number(&packet, bits);
+    }
+    heph_end(&packet);
+    expect_bytes(&packet, "c1fc1fb70000005b0000000000000000"
+                          "0000000000000001"
+                          "000000000000006400000000000000c8"
+                          "00084d79206576656e74"
+                          "00045465737401000000000000007b"
+                          "00055465737432830002"
+                          "405edd2f1a9fbe774088a80000000000");
+}
+
+typedef struct numbered {
+    uint64_t time, number;
+} numbered;
+
+static void expect_sorted(size_t count, size_t batch, unsigned time_bits) {
+    sorter *records = sorter_new(sizeof(numbered), batch, P_tmpdir);
+    uint64_t noise = count, sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        noise = noise * UINT64_C(6364136223846793005) + 1442695040888963407;
+        numbered record = {noise >> (64 - time_bits), i};
+        sorter_add(records, &record);
+        sum += record.time * (i + 1);
+    }
+    numbered last = {0};
+    for (size_t i = 0; i < count; i++) {
+        const numbered *next = sorter_next(records);
+        assert_non_null(next);
+        assert_true(!i || next->time > last.time || (next->time == last.time && next->number > last.number));
+        sum -= next->time * (next->number + 1);
+        last = *next;
+    }
+    assert_null(sorter_next(records));
+    assert_int_equal(sum, 0);
+    assert_int_equal(sorter_error(records), 0);
+    sorter_free(records);
+}
+
+static void sorter_orders_and_keeps_ties(void **state) {
+    (void)state;
+    const size_t counts[] = {0, 1, 63, 64, 65, 128, 5000};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        for (unsigned time_bits = 4; time_bits <= 64; time_bits += 20)
+            expect_sorted(counts[i], 64, time_bits);
+}
+
+static void sorter_reports_its_file(void **state) {
+    (void)state;
+    sorter *records = sorter_new(sizeof(numbered), 2, "/dev/null");
+    for (int i = 0; i < 5; i++)
+        sorter_add(records, &(numbered){0});
+    assert_int_equal(sorter_error(records), ENOTDIR);
+    sorter_free(records);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(heph_epoch_example), cmocka_unit_test(heph_event_example),
+        cmocka_unit_test(sorter_orders_and_keeps_ties), cmocka_unit_test(sorter_reports_its_file)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
