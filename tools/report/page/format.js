@@ -51,7 +51,7 @@ export function formatBytes(bytes) {
 
 /** @param {number} fraction */
 export function formatPercent(fraction) {
-  return fraction > 0 && fraction < 0.001 ? "< 0.1%" : `${(100 * fraction).toFixed(fraction < 0.0995 ? 1 : 0)}%`;
+  return fraction > 0 && fraction < 0.001 ? "< 0.1%" : `${(100 * fraction).toFixed(1)}%`;
 }
 
 /**
@@ -80,5 +80,5 @@ export function formatOwner({ rank, last_rank, thread }) {
 
 /** @param {string} text */
 export function capitalized(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.startsWith("sst-dumpi") ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }

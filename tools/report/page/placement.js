@@ -1,4 +1,4 @@
-// Which ranks ran on which host, each shaded by the share of its time that it computes.
+// Which ranks ran on which host, each shaded by how long it computes.
 
 import { byId, element, fill, heading, note } from "./dom.js";
 import { counted, formatCount, ratio } from "./format.js";
@@ -19,11 +19,12 @@ function bindingOf({ cores, packages, numa, unbound }) {
 /**
  * @param {{rank: number, cores?: string}} seat
  * @param {RankTimes | undefined} times
+ * @param {number} longestNs that any rank computes
  * @param {boolean} numbered
  */
-function tile({ rank, cores }, times, numbered) {
+function tile({ rank, cores }, times, longestNs, numbered) {
   const made = element("span", "", numbered && String(rank));
-  const busy = times ? ratio(times.compute_ns, times.compute_ns + times.mpi_ns) : 0;
+  const busy = ratio(times?.compute_ns ?? 0, longestNs);
   made.style.setProperty("--busy", `${100 * busy}%`);
   made.classList.toggle("busy", busy > 0.6);
   return withTooltip(made, () => {
@@ -40,11 +41,12 @@ function tile({ rank, cores }, times, numbered) {
 export function showPlacement({ hosts, host_count, shared, shared_count }, ranks) {
   const times = new Map(ranks.map((one) => [one.rank, one]));
   const seats = hosts.reduce((sum, host) => sum + (host.seats?.length ?? 0), 0);
+  const longestNs = Math.max(...ranks.map((one) => one.compute_ns));
   const numbered = seats <= MOST_NUMBERED_TILES;
   const cards = hosts.map((host) => element("div", "host",
     element("strong", "", host.name || "unknown host"), note(`${host.ranks}; ${bindingOf(host)}`),
     element("div", numbered ? "tiles numbered" : "tiles",
-      ...(host.seats ?? []).map((seat) => tile(seat, times.get(seat.rank), numbered)))));
+      ...(host.seats ?? []).map((seat) => tile(seat, times.get(seat.rank), longestNs, numbered)))));
   fill(byId("placement"), heading("Placement", seats > 0 && note("the stronger the colour, the more a rank computes")),
     element("div", "hosts", ...cards),
     host_count > hosts.length && note(`These are the first ${hosts.length} of ${counted(host_count, "host")}.`),

@@ -94,14 +94,14 @@ function sizeRange({ bits }) {
  */
 function sizesView(classes, title) {
   if (!classes.length) return [note("There are none.")];
-  const count = classes.reduce((sum, one) => sum + one.count, 0);
-  const bytes = classes.reduce((sum, one) => sum + one.bytes, 0);
+  const count = Math.max(...classes.map((one) => one.count));
+  const bytes = Math.max(...classes.map((one) => one.bytes));
   const made = table([
     { title: "Size", style: "name", cell: sizeRange },
     { title, cell: (one) => formatCount(one.count) },
     { title: "", style: "bar", cell: (one) => meter([ratio(one.count, count), "accent"]) },
     { title: "Bytes", cell: (one) => formatBytes(one.bytes) },
-    { title: "", style: "bar", cell: (one) => meter([ratio(one.bytes, bytes), "collective"]) },
+    { title: "", style: "bar", cell: (one) => meter([ratio(one.bytes, bytes), "message"]) },
   ], classes, classes.length);
   made.classList.add("dense");
   return [made];

@@ -8,6 +8,7 @@ import {
 /** @import { Report, Run } from "./data.js" */
 
 const MOST_OPEN_CAVEATS = 4;
+const UNKNOWN_USERS = ["", "<none>"];
 
 /** @param {Report} report */
 export function showTitle({ run, placement, profile }) {
@@ -17,7 +18,7 @@ export function showTitle({ run, placement, profile }) {
   byId("subtitle").textContent = [
     `${ranks} on ${counted(placement.host_count, "host")}`,
     counted(profile.all.count, "call"),
-    `started ${run.started}${run.user && ` by ${run.user}`}`,
+    `started ${run.started}${UNKNOWN_USERS.includes(run.user) ? "" : ` by ${run.user}`}`,
   ].join("  ·  ");
 }
 
@@ -84,7 +85,7 @@ export function showFigures({ profile, waits }) {
   fill(byId("figures"),
     figure("Run time", formatDuration(profile.run_ns), `${formatDuration(waits.run_ns)} without start-up and shutdown`,
       meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
-    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} of the run starts and ends MPI`,
+    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} for start-up and shutdown`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
     efficiency && efficiencyFigure("Load balance", efficiency.load_balance, "mean over longest computing time"),
     efficiency && efficiencyFigure("Communication efficiency", efficiency.communication,

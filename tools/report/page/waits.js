@@ -25,7 +25,8 @@ function causesView({ causes, cause_count, wait_ns }) {
   if (!causes.length) return [note("No rank is seen to wait for another.")];
   return [table([
     { title: "Late", style: "name", cell: formatOwner },
-    { title: "At", style: "name", cell: (cause) => element("div", "", callName(cause), cause.site && note(cause.site),
+    { title: "At", style: "name", cell: (cause) => element("div", "", callName(cause),
+      cause.site && element("span", "note", ` in ${cause.site}`),
       note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`)) },
     { title: "", style: "bar", cell: (cause) => meter([ratio(cause.wait_ns, wait_ns), "waiting"]) },
     { title: "Cost", cell: (cause) => formatDuration(cause.wait_ns) },
