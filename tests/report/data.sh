@@ -39,6 +39,13 @@ expect_equal "$(data '.timeline | [.start_ns, .end_ns, .calls, (.rows | map(.ran
 report --calls allreduce
 expect_equal "$(data '.timeline | [.calls, .messages, (.captions | map(.call))]')" '[32,0,["MPI_Allreduce"]]'
 
+# Hosts whose clocks are far apart give the same picture.
+report
+timeline=$(data .timeline)
+ring_run skewed 4 8 "name=$HOSTILE_NAME" skew_us=5000000000
+report
+expect_equal "$(data .timeline)" "$timeline"
+
 # A damaged run still gets its page, and each fault is told once.
 rm t/t-0003.bin
 flip_bit t/t-0001.bin 400

@@ -69,7 +69,7 @@ async function checkSections() {
   assert.match(await textOf("#profile tbody tr"),
     /^MPI_Allreduce .* 15\.2 ms 800 µs ?rank 2 3\.80 ms 4\.80 ms ?rank 0 32 /);
   assert.match(await textOf("#sizes"), /2 KiB to < 4 KiB 16 40 KiB/);
-  assert.match(await textOf("#placement"), /node1 ranks 2-3; bound to cores 0-1/);
+  assert.match(await textOf("#placement"), /node1 ranks 2-3 bound to cores 0-1/);
   const map = await boxOf(".heat-map");
   assert.equal(await tipAt({ x: map.x + map.width * 0.9, y: map.y + map.height * 0.66 }),
     "Rank 2 → rank 3 Messages 8 Bytes 24 KiB");

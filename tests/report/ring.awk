@@ -1,10 +1,11 @@
-# awk -v ranks=N -v steps=N [-v polls=N] [-v jitter=1] [-v name=NAME] -f ring.awk prints input for scripted_trace.
+# awk -v ranks=N -v steps=N [-v polls=N] [-v jitter=1] [-v skew_us=N] [-v name=NAME] -f ring.awk
+# prints input for scripted_trace.
 # MPI_Init takes the first millisecond, each step another, and MPI_Finalize the last. In a step, in microseconds:
 #     0  `polls` failed probes of 0.1 each, 1 apart
 #   200  a send of 10 to the next rank, of 1 KiB from rank 0, 2 from rank 1, 3 from rank 2, 4 from rank 3, and so round
 #   220  a receive of 30, or with `jitter` of up to 130, and then with a tag for each step
 #   400  an allreduce up to 1000, which rank 2 enters only at 900
-# Two ranks share a host. Messages go over a communicator with that name.
+# Two ranks share a host, whose clock is `skew_us` ahead of the one before. Messages go over a communicator with that name.
 function call(text, start_us, length_ns) {
     printf "%s @gap=%.0f @ns=%.0f\n", text, (start_us - last_us) * 1000, length_ns
     last_us = start_us
@@ -17,7 +18,7 @@ function bytes_from(sender) {
 BEGIN {
     for (rank = 0; rank < ranks; rank++) {
         left = (rank + ranks - 1) % ranks
-        last_us = 0
+        last_us = -int(rank / 2) * skew_us
         print "rank " rank " host=node" int(rank / 2) "\ndefine datatype 5 - 1"
         print "property command " (name ? name : "ring") "\nproperty placement.bound 1\nproperty placement.cores " rank % 2
         call("Init", 0, 999000)

@@ -1,6 +1,6 @@
 #include "report/compose.h"
 
-#include "frame/message.h"
+#include "analysis/measure.h"
 #include "frame/progress.h"
 #include "report/figures.h"
 #include "report/heat_map.h"
@@ -12,9 +12,13 @@ enum { MOST_ROWS = 4096 };
 /* Collectives join every rank to every other, which takes memory and time by the square. */
 enum { MOST_RANKS_FOR_COLLECTIVES = 256 };
 
-static bool has_role(const profile *found, dumpi_role role) {
+static bool is_transfer(const dumpi_signature *signature) {
+    return signature->role == DUMPI_ROLE_TRANSFER;
+}
+
+static bool has_call(const profile *found, bool (*is_wanted)(const dumpi_signature *)) {
     for (size_t i = 0; i < found->calls.count; i++)
-        if (found->calls.items[i].signature->role == role)
+        if (is_wanted(found->calls.items[i].signature))
             return true;
     return false;
 }
@@ -33,10 +37,9 @@ static void add_heat_map(json *to, feed *from, traffic_kind kind, const char *na
 static void add_heat_maps(json *to, feed *from, const profile *calls) {
     json_open(to, "matrices", '[');
     add_heat_map(to, from, TRAFFIC_POINT_TO_POINT, "Point to point");
-    if (calls->size <= MOST_RANKS_FOR_COLLECTIVES &&
-        (has_role(calls, DUMPI_ROLE_COLLECTIVE) || has_role(calls, DUMPI_ROLE_NEIGHBOR)))
+    if (calls->size <= MOST_RANKS_FOR_COLLECTIVES && has_call(calls, moves_data_among_all))
         add_heat_map(to, from, TRAFFIC_COLLECTIVE, "Collective");
-    if (has_role(calls, DUMPI_ROLE_TRANSFER))
+    if (has_call(calls, is_transfer))
         add_heat_map(to, from, TRAFFIC_ONE_SIDED, "One-sided");
     json_close(to, ']');
 }

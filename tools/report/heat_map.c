@@ -1,5 +1,6 @@
 #include "report/heat_map.h"
 
+#include "analysis/measure.h"
 #include "report/figures.h"
 #include <stdlib.h>
 
@@ -21,8 +22,7 @@ static grid make_grid(const traffic *found, uint64_t block) {
         traffic_sums *cell = &made.cells[edge->from / block * made.side + edge->to / block];
         made.filled += !cell->messages;
         cell->messages += edge->sums.messages;
-        if (__builtin_add_overflow(cell->bytes, edge->sums.bytes, &cell->bytes))
-            cell->bytes = INT64_MAX;
+        add_to(&cell->bytes, edge->sums.bytes);
     }
     return made;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A slice takes a byte of the page. */
-enum { MOST_SLICES = 2400000, MOST_IN_STRIP = 1 << 15 };
+enum { MOST_SLICES = 2000000, MOST_IN_STRIP = 1 << 15 };
 
 uint32_t slices_new_strip(slices *all) {
     (void)ARRAY_ADD(all->strips);

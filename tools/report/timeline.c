@@ -1,7 +1,9 @@
 #include "report/timeline.h"
 
+#include "analysis/measure.h"
 #include "report/activity.h"
 #include "report/captions.h"
+#include "report/clocks.h"
 #include "report/slices.h"
 #include <stdlib.h>
 
@@ -35,6 +37,7 @@ typedef struct arrow {
 typedef struct timeline {
     const feed *from;
     size_t ranks_per_row;
+    int64_t *origins_ns;                    /* by position among the feed's ranks */
     int64_t window_start_ns, window_end_ns; /* what is selected; slices count from its start */
     int64_t start_ns, end_ns;               /* of the calls in it */
     ARRAY_OF(row) rows;
@@ -52,11 +55,11 @@ typedef struct timeline {
 } timeline;
 
 static int64_t clamp(int64_t value, int64_t low, int64_t high) {
-    return value < low ? low : value > high ? high : value;
+    return greater(low, lesser(value, high));
 }
 
-static int64_t run_time(const timeline *line, int64_t ns) {
-    return clamp(selection_since(ns, line->from->in->origin_ns), 0, LATEST_NS);
+static int64_t run_time(int64_t ns, int64_t origin_ns) {
+    return clamp(selection_since(ns, origin_ns), 0, LATEST_NS);
 }
 
 static int64_t windowed(const timeline *line, int64_t ns) {
@@ -69,10 +72,20 @@ static int compare_ranks(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
+static size_t position_of(const feed *from, uint32_t rank) {
+    if (rank < from->rank_count && from->ranks[rank] == rank)
+        return rank;
+    const uint32_t *found = bsearch(&rank, from->ranks, from->rank_count, sizeof rank, compare_ranks);
+    return found ? (size_t)(found - from->ranks) : 0;
+}
+
+static int64_t origin_of(const timeline *line, uint32_t rank) {
+    return line->origins_ns[position_of(line->from, rank)];
+}
+
 static uint32_t make_row(timeline *line, uint32_t rank, uint32_t thread) {
     const feed *from = line->from;
-    const uint32_t *found = bsearch(&rank, from->ranks, from->rank_count, sizeof rank, compare_ranks);
-    size_t first = found ? (size_t)(found - from->ranks) / line->ranks_per_row * line->ranks_per_row : 0;
+    size_t first = position_of(from, rank) / line->ranks_per_row * line->ranks_per_row;
     if (line->ranks_per_row > 1 || line->thread_rows == MOST_THREAD_ROWS)
         thread = 0;
     uint32_t *number = table_at(&line->row_numbers, TABLE_KEY(from->ranks[first], thread));
@@ -154,9 +167,9 @@ static void thin_arrows(timeline *line) {
 static int64_t lightest_weight(const timeline *line) {
     int64_t lightest = LATEST_NS;
     for (size_t i = 0; i < line->bars.count; i++)
-        lightest = clamp(line->bars.items[i].weight_ns, 0, lightest);
+        lightest = lesser(lightest, line->bars.items[i].weight_ns);
     for (size_t i = 0; i < line->arrows.count; i++)
-        lightest = clamp(line->arrows.items[i].weight_ns, 0, lightest);
+        lightest = lesser(lightest, line->arrows.items[i].weight_ns);
     return lightest;
 }
 
@@ -177,26 +190,25 @@ static void spend(timeline *line, size_t bytes) {
 
 /* A nested call's time is part of the call around it, and regions are not MPI's. */
 static bool is_drawable(const dumpi_call *call) {
-    uint8_t role = call->signature->role;
-    return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && role != DUMPI_ROLE_ENTER &&
-           role != DUMPI_ROLE_EXIT;
+    return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_mark(call->signature);
 }
 
 static void add_call(timeline *line, const dumpi_event *event) {
     const dumpi_call *call = event->call;
+    int64_t origin_ns = origin_of(line, event->rank);
     bool unfinished = call->flags & DUMPI_IS_UNFINISHED;
-    bar added = {.start_ns = run_time(line, call->start_ns),
+    bar added = {.start_ns = run_time(call->start_ns, origin_ns),
                  .row = row_of(line, event->rank, call->thread),
                  .kind = activity_of(call->signature)};
-    added.end_ns = clamp(run_time(line, call->end_ns), added.start_ns, LATEST_NS);
+    added.end_ns = greater(added.start_ns, run_time(call->end_ns, origin_ns));
     added.weight_ns = unfinished ? LATEST_NS : added.end_ns - added.start_ns;
     row *own = &line->rows.items[added.row];
-    own->start_ns = clamp(added.start_ns, 0, own->start_ns);
-    own->end_ns = unfinished ? LATEST_NS : clamp(added.end_ns, own->end_ns, LATEST_NS);
-    if (!selection_has_call(line->from->in->choice, call, line->from->in->origin_ns))
+    own->start_ns = lesser(own->start_ns, added.start_ns);
+    own->end_ns = unfinished ? LATEST_NS : greater(own->end_ns, added.end_ns);
+    if (!selection_has_call(line->from->in->choice, call, origin_ns))
         return;
-    line->start_ns = clamp(added.start_ns, 0, line->start_ns);
-    line->end_ns = clamp(added.end_ns, line->end_ns, LATEST_NS);
+    line->start_ns = lesser(line->start_ns, added.start_ns);
+    line->end_ns = greater(line->end_ns, added.end_ns);
     line->calls++;
     if (added.weight_ns < line->threshold_ns) {
         fold(line, &added);
@@ -220,14 +232,15 @@ static void add_message(timeline *line, const dumpi_operation *send, const dumpi
     if (receive->outcome == DUMPI_OUTCOME_PENDING || !first->signature || !last->signature ||
         !first->start_ns || !last->end_ns || !(is_selected(line, send) || is_selected(line, receive)))
         return;
-    arrow added = {.sent_ns = run_time(line, first->start_ns),
-                   .received_ns = run_time(line, last->end_ns),
+    int64_t receiver_origin_ns = origin_of(line, (uint32_t)receive->rank);
+    arrow added = {.sent_ns = run_time(first->start_ns, origin_of(line, (uint32_t)send->rank)),
+                   .received_ns = run_time(last->end_ns, receiver_origin_ns),
                    .bytes = send->sent_bytes,
                    .tag = send->tag};
     if (added.sent_ns > line->window_end_ns || added.received_ns < line->window_start_ns)
         return;
     line->messages++;
-    added.weight_ns = clamp(added.received_ns - run_time(line, last->start_ns), 0, LATEST_NS);
+    added.weight_ns = span_of(run_time(last->start_ns, receiver_origin_ns), added.received_ns);
     if (added.weight_ns < line->threshold_ns)
         return;
     added.from_row = row_of(line, (uint32_t)send->rank, first->thread);
@@ -314,6 +327,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
     const selection *choice = from->in->choice;
     timeline line = {.from = from,
                      .ranks_per_row = ranks_per_row,
+                     .origins_ns = clocks_origins(from),
                      .window_start_ns = choice->from_text ? clamp(choice->from_ns, 0, LATEST_NS) : 0,
                      .window_end_ns = choice->to_text ? clamp(choice->to_ns, 0, LATEST_NS) : LATEST_NS,
                      .start_ns = LATEST_NS,
@@ -322,7 +336,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
                      .labels = captions_new(),
                      /* A row of several ranks has no room for single calls. */
                      .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
-    bool started = feed_start(from, DUMPI_STREAM_MATCH);
+    bool started = feed_start(from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED);
     for (const dumpi_event *event; started && (event = feed_next(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
             add_call(&line, event);
@@ -330,6 +344,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
             add_message(&line, event->send, event->receive);
     }
     write_timeline(to, key, &line);
+    free(line.origins_ns);
     free(line.rows.items);
     table_free(&line.row_numbers);
     free(line.bars.items);

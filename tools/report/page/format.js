@@ -13,7 +13,7 @@ function timeUnit(ns) {
 
 /** @param {number} count */
 export function formatCount(count) {
-  return count.toLocaleString("en-US");
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**

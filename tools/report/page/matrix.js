@@ -10,7 +10,7 @@ import { withTooltip } from "./tooltip.js";
 
 /** @typedef {{name: string, of: (traffic: Traffic) => number, format: (value: number) => string}} Measure */
 
-const MAP_MARGIN = 44;
+const MAP_MARGIN = 50;
 const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
 /** The scale is logarithmic where the largest cell is this many times the smallest. */
 const LOGARITHMIC_SPREAD = 50;
@@ -58,7 +58,7 @@ function heatColour(stops, heat) {
 function paintMapAxes(pen, { side, block }, pitch) {
   const middle = MAP_MARGIN + (side * pitch) / 2;
   pen.fillStyle = colourOf("muted");
-  for (let cell = 0; cell < side; cell += 2 ** Math.max(0, Math.ceil(Math.log2(30 / pitch)))) {
+  for (let cell = 0; cell < side; cell += 2 ** Math.max(0, Math.ceil(Math.log2((side * block > 1000 ? 44 : 30) / pitch)))) {
     const at = MAP_MARGIN + (cell + 0.5) * pitch;
     pen.textAlign = "center";
     pen.fillText(String(cell * block), at, MAP_MARGIN - 10);
@@ -66,7 +66,7 @@ function paintMapAxes(pen, { side, block }, pitch) {
     pen.fillText(String(cell * block), MAP_MARGIN - 5, at);
   }
   pen.textAlign = "center";
-  pen.fillText("to rank", middle, 14);
+  pen.fillText("to rank", middle, 20);
   pen.rotate(-Math.PI / 2);
   pen.fillText("from rank", -middle, 6);
 }
@@ -85,9 +85,12 @@ function paintMap(pen, width, matrix, heatOf) {
     Math.round((MAP_MARGIN + index * pitch) * devicePixelRatio) / devicePixelRatio;
   const stops = HEAT_COLOURS.map(channelsOf);
   const empty = colourOf("track");
+  pen.fillStyle = empty;
+  if (!gap) pen.fillRect(edge(0), edge(0), edge(side) - edge(0), edge(side) - edge(0));
   for (let from = 0; from < side; from++) {
     for (let to = 0; to < side; to++) {
       const heat = heatOf(from * side + to);
+      if (heat === undefined && !gap) continue;
       pen.fillStyle = heat === undefined ? empty : heatColour(stops, heat);
       pen.fillRect(edge(to), edge(from), edge(to + 1) - edge(to) - gap, edge(from + 1) - edge(from) - gap);
     }

@@ -44,7 +44,8 @@ export function showPlacement({ hosts, host_count, shared, shared_count }, ranks
   const longestNs = Math.max(...ranks.map((one) => one.compute_ns));
   const numbered = seats <= MOST_NUMBERED_TILES;
   const cards = hosts.map((host) => element("div", "host",
-    element("strong", "", host.name || "unknown host"), note(`${host.ranks}; ${bindingOf(host)}`),
+    element("strong", "", host.name || "unknown host"), element("span", "note", ` ${host.ranks}`),
+    note(bindingOf(host)),
     element("div", numbered ? "tiles numbered" : "tiles",
       ...(host.seats ?? []).map((seat) => tile(seat, times.get(seat.rank), longestNs, numbered)))));
   fill(byId("placement"), heading("Placement", seats > 0 && note("the stronger the colour, the more a rank computes")),

@@ -1,6 +1,6 @@
 // The timeline's calls, slices and messages, and the questions that drawing and pointing ask of them.
 
-import { ACTIVITIES } from "./activities.js";
+import { Coverage } from "./coverage.js";
 
 /** @import { Caption, Owner, RowCalls, TimelineData } from "./data.js" */
 
@@ -21,21 +21,6 @@ const DIGIT_SHARES = new Float32Array(128);
 
 /** A call that never returned goes on past the last that did, by this part of the run. */
 const UNFINISHED_OVERHANG = 0.05;
-
-/**
- * Adds `weight` times the overlap of `from` to `to` with each of `count` unit cells, which start at `offset`.
- * @param {Float32Array} cells
- * @param {number} offset
- * @param {number} count
- * @param {number} from
- * @param {number} to
- * @param {number} weight
- */
-function spread(cells, offset, count, from, to, weight) {
-  for (let cell = Math.max(0, Math.floor(from)); cell < to && cell < count; cell++) {
-    cells[offset + cell] += weight * (Math.min(to, cell + 1) - Math.max(from, cell));
-  }
-}
 
 /** The calls of one thread, or the mean of several ranks. */
 export class Row {
@@ -61,15 +46,16 @@ export class Row {
     /** @type {Caption[]} */
     this.captions = [];
     /** The part of each slice that single calls take. */
-    this.taken = new Float32Array(count && this.sliceCount);
+    this.taken = new Coverage(1, this.sliceCount);
     for (let call = 0, start = 0, reach = 0; call < count; call++) {
       const caption = data.captions[source.calls[3 * call + 2]];
       this.captions.push(caption);
       this.starts[call] = start += source.calls[3 * call];
       this.ends[call] = caption.unfinished ? end : start + source.calls[3 * call + 1];
       this.reaches[call] = reach = Math.max(reach, this.ends[call]);
-      spread(this.taken, 0, this.sliceCount, this.sliceAt(start), this.sliceAt(this.ends[call]), 1);
+      this.taken.add(0, this.sliceAt(start), this.sliceAt(this.ends[call]), 1);
     }
+    this.taken.finish();
   }
 
   /** @param {number} time */
@@ -114,64 +100,42 @@ export class Row {
   }
 
   /**
-   * Adds the part of each column that each activity takes.
-   * @param {Float32Array} shares the columns of the first activity, then those of the second, and so on
+   * Adds the time that each activity takes.
+   * @param {Coverage} columns with a layer for each activity
    * @param {number} from the time at which the first column starts
    * @param {number} to and at which the last ends
-   * @param {Float32Array} scratch of the same size
    */
-  measure(shares, from, to, scratch) {
-    const columns = shares.length / ACTIVITIES.length;
-    const scale = columns / (to - from);
-    const first = this.firstCallFrom(from);
-    const hasCalls = first < this.starts.length && this.starts[first] < to;
-    if (!hasCalls) {
-      this.measureSlices(shares, from, to);
-      return;
+  measure(columns, from, to) {
+    const scale = columns.cells / (to - from);
+    /** @type {(activity: number, start: number, end: number, density: number) => void} */
+    const add = (activity, start, end, density) =>
+      columns.add(activity, (start - from) * scale, (end - from) * scale, density);
+    let free = from;
+    for (let call = this.firstCallFrom(from); call < this.starts.length && this.starts[call] < to; call++) {
+      this.measureGap(add, free, this.starts[call]);
+      add(this.captions[call].activity, this.starts[call], this.ends[call], 1);
+      free = this.reaches[call];
     }
-    if (this.sliceCount) this.measureSlices(scratch.fill(0), from, to);
-    for (let call = first; call < this.starts.length && this.starts[call] < to; call++) {
-      const left = (this.starts[call] - from) * scale;
-      const right = (this.ends[call] - from) * scale;
-      spread(shares, this.captions[call].activity * columns, columns, left, right, 1);
-      if (this.sliceCount) vacate(scratch, columns, left, right);
-    }
-    if (this.sliceCount) scratch.forEach((share, index) => (shares[index] += share));
+    this.measureGap(add, free, to);
   }
 
   /**
-   * The same for the summed calls, as dense as they are between the single ones.
-   * @param {Float32Array} shares
+   * A slice's summed calls lie in what its single calls leave free.
+   * @param {(activity: number, start: number, end: number, density: number) => void} add
    * @param {number} from
    * @param {number} to
    */
-  measureSlices(shares, from, to) {
-    const columns = shares.length / ACTIVITIES.length;
-    const first = this.sliceAt(from);
-    const last = this.sliceAt(to);
-    const scale = columns / (last - first);
-    this.strips.forEach((strip, activity) => {
-      for (let slice = Math.max(0, Math.floor(first)); slice < last && slice < strip.length; slice++) {
+  measureGap(add, from, to) {
+    const last = from < to ? Math.min(this.sliceAt(to), this.sliceCount) : 0;
+    for (let slice = Math.max(0, Math.floor(this.sliceAt(from))); slice < last; slice++) {
+      const start = this.slicesStart + slice * this.sliceWidth;
+      for (let activity = 0; activity < this.strips.length; activity++) {
         const share = this.share(activity, slice);
         if (!share) continue;
-        const density = share / Math.max(share, 1 - (this.taken.length ? this.taken[slice] : 0));
-        spread(shares, activity * columns, columns, (slice - first) * scale, (slice + 1 - first) * scale, density);
+        const density = share / Math.max(share, 1 - this.taken.at(0, slice));
+        add(activity, Math.max(from, start), Math.min(to, start + this.sliceWidth), density);
       }
-    });
-  }
-}
-
-/**
- * Takes the summed calls out of the columns where a single call is.
- * @param {Float32Array} shares
- * @param {number} columns
- * @param {number} left
- * @param {number} right
- */
-function vacate(shares, columns, left, right) {
-  for (let column = Math.max(0, Math.floor(left)); column < right && column < columns; column++) {
-    const free = 1 - (Math.min(right, column + 1) - Math.max(left, column));
-    for (let index = column; index < shares.length; index += columns) shares[index] *= free;
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 
 import { ACTIVITIES, COMPUTING } from "./activities.js";
 import { channelsOf, colourOf, roundStep } from "./canvas.js";
+import { Coverage } from "./coverage.js";
 import { clamp, formatMoment, formatOwner } from "./format.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
@@ -20,7 +21,7 @@ function rowGap({ rowHeight }) {
 /**
  * Stacks each column's activities from the bottom of the band.
  * @param {ImageData} image
- * @param {{top: number, bottom: number, shares: Float32Array, sharers: number}} band
+ * @param {{top: number, bottom: number, shares: Coverage, sharers: number}} band
  * @param {number[][]} colours of the activities, then of computing
  */
 function paintBand({ data, width, height }, { top, bottom, shares, sharers }, colours) {
@@ -29,13 +30,13 @@ function paintBand({ data, width, height }, { top, bottom, shares, sharers }, co
   const last = Math.min(lines, bottom);
   for (let x = 0; x < width; x++) {
     let activity = 0;
-    let level = (shares[x] * lines) / sharers;
+    let level = (shares.at(0, x) * lines) / sharers;
     for (let line = first; line < last; line++) {
       let red = 0, green = 0, blue = 0;
       for (let filled = line; filled < line + 1;) {
         while (level <= filled) {
           activity++;
-          level = activity < ACTIVITIES.length ? level + (shares[activity * width + x] * lines) / sharers : Infinity;
+          level = activity < ACTIVITIES.length ? level + (shares.at(activity, x) * lines) / sharers : Infinity;
         }
         const until = Math.min(level, line + 1);
         red += (until - filled) * colours[activity][0];
@@ -61,17 +62,18 @@ function paintRows(pen, view) {
   const pixels = (/** @type {number} */ length) => Math.round(length * devicePixelRatio);
   const image = pen.createImageData(pixels(view.width), pixels(view.height));
   const colours = [...ACTIVITIES, COMPUTING].map(({ colour }) => channelsOf(colour));
-  const shares = new Float32Array(ACTIVITIES.length * image.width);
-  const scratch = new Float32Array(shares.length);
+  const shares = new Coverage(ACTIVITIES.length, image.width);
   const gap = pixels(rowGap(view) / 2);
   const edge = (/** @type {number} */ row) => pixels(view.yOf(row) - AXIS_HEIGHT);
   const { rows } = view.timeline;
   for (let row = Math.floor(view.firstRow); row < rows.length && edge(row) < image.height;) {
-    const band = { top: edge(row) + gap, bottom: 0, shares: shares.fill(0), sharers: 0 };
+    const band = { top: edge(row) + gap, bottom: 0, shares, sharers: 0 };
+    shares.clear();
     for (; row < rows.length && band.bottom <= Math.max(0, band.top); band.sharers++) {
-      rows[row].measure(shares, view.from, view.to, scratch);
+      rows[row].measure(shares, view.from, view.to);
       band.bottom = edge(++row) - gap;
     }
+    shares.finish();
     paintBand(image, band, colours);
   }
   pen.putImageData(image, pixels(view.left), pixels(AXIS_HEIGHT));
@@ -197,7 +199,7 @@ export function paintTimeline(pen, view, arrows) {
  * The whole run as one band, with what is out of sight dimmed.
  * @param {CanvasRenderingContext2D} pen
  * @param {View} view
- * @param {Float32Array} shares summed over all rows, for each of the canvas's columns
+ * @param {Coverage} shares summed over all rows, for each of the canvas's columns
  */
 export function paintOverview(pen, view, shares) {
   const { start, end, rows } = view.timeline;

@@ -2,6 +2,7 @@
 
 import { ACTIVITIES, COMPUTING } from "./activities.js";
 import { paintedCanvas } from "./canvas.js";
+import { Coverage } from "./coverage.js";
 import { button, byId, element, fill, heading, legend, note } from "./dom.js";
 import { clamp, counted, formatCount, formatDuration, formatMoment, formatOwner } from "./format.js";
 import { steerOverview, steerTimeline } from "./timeline-input.js";
@@ -66,12 +67,12 @@ function sightText({ from, to, span, showsArrows }, { count, drawn }) {
 /** @param {View} view */
 function overviewCanvas(view) {
   const { rows, start, end } = view.timeline;
-  let shares = new Float32Array(0);
+  let shares = new Coverage(0, 0);
   return paintedCanvas("overview", "The whole run; drag across a part to show it", (pen) => {
-    if (shares.length !== ACTIVITIES.length * pen.canvas.width) {
-      shares = new Float32Array(ACTIVITIES.length * pen.canvas.width);
-      const scratch = new Float32Array(shares.length);
-      for (const row of rows) row.measure(shares, start, end, scratch);
+    if (shares.cells !== pen.canvas.width) {
+      shares = new Coverage(ACTIVITIES.length, pen.canvas.width);
+      for (const row of rows) row.measure(shares, start, end);
+      shares.finish();
     }
     paintOverview(pen, view, shares);
   });
