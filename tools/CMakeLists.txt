@@ -2,7 +2,7 @@
 # objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c check/*.c classic/*.c convert/*.c
     flat/*.c replay/*.c analysis/*.c)
-set(classic_tools dumpi2ascii ascii2dumpi dumpi2dumpi dumpi2otf2)
+set(classic_tools dumpi2ascii dumpistats ascii2dumpi dumpi2dumpi dumpi2otf2)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
 endforeach()

@@ -3,6 +3,7 @@
 #define DUMPI_ANALYSIS_MEASURE_H
 
 #include <dumpi/resolve.h>
+#include <string.h>
 
 /* Wraps, so that the order of additions never matters. */
 static inline void add_to(int64_t *sum, int64_t more) {
@@ -30,6 +31,13 @@ static inline int64_t greater(int64_t left, int64_t right) {
 /* A record that begins or ends a region, and is no MPI call. */
 static inline bool is_mark(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_ENTER || signature->role == DUMPI_ROLE_EXIT;
+}
+
+/* The name of an annotation, which is a moment and no region; NULL if the key is something else's. */
+static inline const char *annotation_of(const dumpi_trace *trace, uint64_t key) {
+    static const char prefix[] = "ANNOTATION: ";
+    const char *name = dumpi_trace_function_name(trace, key);
+    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? name : NULL;
 }
 
 static inline bool is_setup(const dumpi_signature *signature) {

@@ -60,9 +60,3 @@ char *names_of_scope(const dumpi_scope *scope) {
     output_printf(&text, "%" PRIu64 " rank%s)", size, units_plural(size));
     return take_text(&text);
 }
-
-const char *names_of_annotation(const dumpi_trace *trace, uint64_t key) {
-    static const char prefix[] = "ANNOTATION: ";
-    const char *name = dumpi_trace_function_name(trace, key);
-    return name && strncmp(name, prefix, strlen(prefix)) == 0 ? name : NULL;
-}

@@ -15,7 +15,4 @@ char *names_of_region(names *known, const dumpi_trace *trace, uint64_t key);
 /* "MPI_COMM_WORLD", or "comm 3 rows (MPI_Comm_split, 4 ranks)". */
 char *names_of_scope(const dumpi_scope *scope);
 
-/* The name of an annotation, which is a moment and no region; NULL if the key is something else's. */
-const char *names_of_annotation(const dumpi_trace *trace, uint64_t key);
-
 #endif

@@ -36,8 +36,6 @@ typedef enum profile_table {
 
 /* `chosen` has a bit for each table, or is 0 for the usual ones. CSV has room for one table. */
 void profile_print(output *out, const profile *result, print_style style, unsigned chosen);
-/* The findings and the costliest functions, as messages. */
-void profile_say_summary(const profile *result);
 
 void traffic_print(output *out, const traffic *result, print_style style);
 

@@ -156,7 +156,7 @@ void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, boo
     size_t depth = find_visit(own, key);
     if (call->signature->role == DUMPI_ROLE_EXIT && depth)
         leave_to(groups, own, depth - 1, ns);
-    if (call->signature->role == DUMPI_ROLE_ENTER && !names_of_annotation(groups->trace, key))
+    if (call->signature->role == DUMPI_ROLE_ENTER && !annotation_of(groups->trace, key))
         enter(groups, own, key, ns, is_selected);
 }
 

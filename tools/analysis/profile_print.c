@@ -1,11 +1,9 @@
 #include "analysis/print.h"
 
 #include "analysis/profile_sums.h"
-#include "frame/message.h"
-#include "frame/units.h"
 #include <stdlib.h>
 
-enum { USUAL_ROWS = 20, USUAL_RANKS = 64, SUMMARY_FINDINGS = 3 };
+enum { USUAL_ROWS = 20, USUAL_RANKS = 64 };
 
 typedef struct page {
     const profile *of;
@@ -272,9 +270,4 @@ void profile_print(output *out, const profile *result, print_style style, unsign
     caveats_print(&on.to, style.format, &result->limits);
     if (style.format == SHEET_JSON)
         output_text(out, "}\n");
-}
-
-void profile_say_summary(const profile *result) {
-    for (size_t i = 0; i < result->findings.count && i < SUMMARY_FINDINGS; i++)
-        message_say("%s", result->findings.items[i]);
 }

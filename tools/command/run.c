@@ -59,7 +59,7 @@ static int run_rank(char **words_of_job, preload *tracer, const char *token, lon
     return status;
 }
 
-static int run_job(char **words_of_job, preload *tracer, const char *token) {
+static int run_job(char **words_of_job, preload *tracer, const char *token, bool wants_stats) {
     notes heard;
     notes_create(&heard, token);
     setenv(LAUNCH_TOKEN_VARIABLE, token, 1);
@@ -75,17 +75,18 @@ static int run_job(char **words_of_job, preload *tracer, const char *token) {
     job_release();
     notes_read(&heard);
     if (started)
-        outcome_of_job(&heard, token, words_of_job, wait_status);
+        outcome_of_job(&heard, token, words_of_job, wait_status, wants_stats);
     notes_free(&heard);
     return job_mirror(wait_status);
 }
 
 static int run_main(const command *self, int argc, char **argv) {
-    const char *fileroot = NULL, *conf = NULL, *library = NULL;
+    const char *fileroot = NULL, *conf = NULL, *library = NULL, *no_stats = NULL;
     const command_option options[] = {
         {"output", 'o', "FILEROOT", "start the files' names with this, as in traces/app", &fileroot},
         {"conf", 'c', "CONF", "read this file in place of ./dumpi.conf", &conf},
         {"library", 0, "PATH", "preload this libdumpi, such as one built for another MPI", &library},
+        {"no-stats", 0, NULL, "do not end with the top lines of 'dumpi stats'", &no_stats},
         {0}};
     char **words_of_job = command_parse(self, options, argc, argv);
     if (!words_of_job[0])
@@ -102,8 +103,8 @@ static int run_main(const command *self, int argc, char **argv) {
     preload tracer;
     int status = STATUS_FAILURE;
     if (preload_set(&tracer, library, token, rank < 0))
-        status =
-            rank < 0 ? run_job(words_of_job, &tracer, token) : run_rank(words_of_job, &tracer, token, rank);
+        status = rank < 0 ? run_job(words_of_job, &tracer, token, !no_stats)
+                          : run_rank(words_of_job, &tracer, token, rank);
     free(token);
     return status;
 }

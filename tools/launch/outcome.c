@@ -6,6 +6,7 @@
 #include "frame/progress.h"
 #include "frame/ranges.h"
 #include "frame/units.h"
+#include "launch/digest.h"
 #include "launch/silence.h"
 #include <dirent.h>
 #include <dumpi/reader.h>
@@ -59,7 +60,7 @@ static void say_of_ranks(const ranges *ranks, const char *before, const char *af
     free(named);
 }
 
-static void finish_run(const char *path, int64_t deadline_ms) {
+static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) {
     dumpi_run *run;
     dumpi_error err;
     if (dumpi_run_open(path, &run, &err) != DUMPI_OK) {
@@ -76,7 +77,8 @@ static void finish_run(const char *path, int64_t deadline_ms) {
     progress_end();
     if (dumpi_run_restore_meta(run, NULL, &err) != DUMPI_OK)
         message_say("%s", err.message);
-    if (dumpi_run_complete(run, &err) != DUMPI_OK)
+    bool is_complete = dumpi_run_complete(run, &err) == DUMPI_OK;
+    if (!is_complete)
         message_say("%s", err.message);
     say_of_ranks(&sum.recovered, "recovered the unfinished trace of ",
                  "; 'dumpi hang' shows where the job stood");
@@ -87,6 +89,9 @@ static void finish_run(const char *path, int64_t deadline_ms) {
     message_say("traced %zu rank%s, %s call%s, %s: %s", about->file_count, units_plural(about->file_count),
                 units_count(sum.calls).text, units_plural(sum.calls), units_bytes(sum.bytes).text,
                 path_shortened(about->meta_path ? about->meta_path : about->prefix));
+    /* After a failure the advice above matters more. */
+    if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && sum.calls)
+        digest_say(path, sum.calls);
     ranges_free(&sum.recovered);
     ranges_free(&sum.running);
     free(sum.dropped);
@@ -145,7 +150,8 @@ static words find_runs(const notes *heard, const char *token, const char *direct
     return runs;
 }
 
-void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status) {
+void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status,
+                    bool wants_stats) {
     const char *fileroot = getenv("DUMPI_FILEROOT");
     char *directory = path_directory(fileroot ? fileroot : "");
     words runs = find_runs(heard, token, directory);
@@ -155,7 +161,7 @@ void outcome_of_job(const notes *heard, const char *token, char *const *command,
         message_say("part of the job was not traced: %s", heard->excuses.items[i]);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
     for (size_t i = 0; i < runs.count; i++)
-        finish_run(runs.items[i], deadline_ms);
+        finish_run(runs.items[i], deadline_ms, wants_stats);
     words_free(&runs);
     free(directory);
 }
