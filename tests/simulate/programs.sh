@@ -3,6 +3,7 @@
 # Usage: programs.sh [STEPS [SEED]...]
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
+need_mpi_family openmpi
 
 # Open MPI's other component for topologies sometimes hangs in MPI_Dist_graph_create.
 export OMPI_MCA_topo=basic
@@ -12,7 +13,7 @@ seeds=("${@:2}")
 for seed in "${seeds[@]}"; do
     enter_directory "seed-$seed"
     mkdir t
-    (cd t && run_traced "$(affordable_ranks $((4 + seed % 3)))" random_program "$seed" "${1:-200}")
+    (cd t && run_traced $((4 + seed % 3)) random_program "$seed" "${1:-200}")
     judge --collectives keep
     expect_equal "$errors" "" "seed $seed, with whole collectives"
     judge
