@@ -31,15 +31,15 @@ done
 # What is matched in spite of lost calls is right: the sizes are random, so a wrong partner would show.
 expect_no_guess() {
     list_events messages,collectives . >found
-    expect_between "$(grep -c ' > .* found' found)" "$1" 1000000 "messages found in $PWD"
-    expect_between "$(grep -c "unknown.* $2" found)" 1 1000000 "unknown in $PWD"
+    expect_between "$(grep -c ' found$' found)" 10 1000000 "found in $PWD"
+    expect_between "$(grep -c "unknown.* $1" found)" 1 1000000 "unknown in $PWD"
     expect_equal "$(grep -vE ' ([0-9]+)/\1 found$|^[A-Z].* found$| unknown( (dropped|filtered|status|scope))+$' found || true)" "" "in $PWD"
 }
 
 ranks=$(affordable_ranks 4)
 enter_directory flight
-DUMPI_FLIGHT_RECORDER=1 run_traced "$ranks" random_program "${seeds[0]}" $((10 * steps))
-expect_no_guess 0 dropped
+DUMPI_FLIGHT_RECORDER=1 run_traced "$ranks" random_program "${seeds[0]}" "$steps"
+expect_no_guess dropped
 enter_directory filtered
 DUMPI_MPI_Waitall=disable DUMPI_MPI_Bcast=disable run_traced "$ranks" random_program "${seeds[0]}" "$steps"
-expect_no_guess 1 status
+expect_no_guess status

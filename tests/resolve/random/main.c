@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 7, PREDEFINED = 2 };
+/* The idle calls let a short run overflow the flight recorder. */
+enum { SLOTS = 7, PREDEFINED = 2, IDLE_CALLS = 300 };
 
 int world_rank;
 bool is_classic;
@@ -111,6 +112,8 @@ int main(int argc, char **argv) {
     for (uint64_t step = 0; step < steps; step++) {
         shared_state = (seed << 32 | step) * UINT64_C(0xd6e8feb86659fd93);
         take_step(slots);
+        for (int i = 0; i < IDLE_CALLS; i++)
+            MPI_Wtime();
     }
     end_lasting_receive(&lasting);
     release(&apart);
