@@ -1,4 +1,5 @@
 include(Archive)
+include(OptionalLibrary)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h DOC "The directory of xxhash.h (Debian: libxxhash-dev)")
 if(NOT XXHASH_INCLUDE_DIR)
@@ -35,10 +36,12 @@ add_custom_command(OUTPUT ${classic_headers}
     DEPENDS dumpi_generate ${DUMPI_SCHEMA}
     COMMENT "Generating sst-dumpi's API" VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c pack/*.c)
 add_library(dumpi_common STATIC ${sources} ${generated}/tables.c ${classic_headers})
 target_include_directories(dumpi_common PUBLIC . include ${generated})
 target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(dumpi_common PRIVATE ${CMAKE_DL_LIBS})
+dumpi_optional_library(pack/squeezer.c ZSTD zstd.h zstd libzstd-dev "traces cannot be packed, nor packed ones read")
 
 # At -Og, GCC refuses the inlining that xxhash.h demands.
 target_compile_definitions(dumpi_common PRIVATE $<$<CONFIG:Debug>:XXH_NO_INLINE_HINTS=1>)

@@ -1,7 +1,7 @@
 # frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
 # objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS frame/*.c print/*.c launch/*.c info/*.c hang/*.c check/*.c classic/*.c convert/*.c
-    flat/*.c replay/*.c analysis/*.c)
+    flat/*.c pack/*.c replay/*.c analysis/*.c)
 set(classic_tools dumpi2ascii dumpistats ascii2dumpi dumpi2dumpi dumpi2otf2)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")

@@ -1,6 +1,5 @@
 #include "base/source.h"
 
-#include "base/bytes.h"
 #include "base/error.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -22,8 +21,13 @@ dumpi_result source_of_fd(int fd, source *out, dumpi_error *err) {
 }
 
 void source_refresh(source *in) {
-    if (in->fd >= 0)
-        source_of_fd(in->fd, in, NULL);
+    source now = {0};
+    if (in->fd < 0 || source_of_fd(in->fd, &now, NULL))
+        return;
+    if (in->layer)
+        in->layer->refresh(in, now.size);
+    else
+        *in = now;
 }
 
 static dumpi_result cut_short(uint64_t end, uint64_t offset, uint64_t length, dumpi_error *err) {
@@ -36,9 +40,32 @@ static bool holds(const source *in, uint64_t offset, uint64_t length) {
     return offset <= in->size && length <= in->size - offset;
 }
 
+/* Into `room`, or else into `grown`, which gets memory only for bytes that turn out to be there. */
+static dumpi_result read_through_layer(const source *in, uint64_t offset, uint64_t length, uint8_t *room,
+                                       buffer *grown, dumpi_error *err) {
+    dumpi_result result = DUMPI_OK;
+    for (uint64_t done = 0; done < length && !result;) {
+        cursor part;
+        result = in->layer->view(in, offset + done, &part, err);
+        if (result)
+            break;
+        size_t size = cursor_left(&part) < length - done ? cursor_left(&part) : (size_t)(length - done);
+        uint8_t *into = grown ? buffer_extend(grown, size) : room + done;
+        if (into)
+            memcpy(into, part.at, size);
+        else
+            result = error_no_memory(err);
+        done += size;
+    }
+    in->layer->rest(in->layer);
+    return result;
+}
+
 dumpi_result source_read(const source *in, uint64_t offset, void *into, size_t length, dumpi_error *err) {
     if (!holds(in, offset, length))
         return cut_short(in->size, offset, length, err);
+    if (in->layer)
+        return read_through_layer(in, offset, length, into, NULL, err);
     if (in->fd < 0) {
         if (length)
             memcpy(into, in->memory + offset, length);
@@ -59,6 +86,8 @@ dumpi_result source_load(const source *in, uint64_t offset, uint64_t length, buf
     buffer_clear(into);
     if (!holds(in, offset, length))
         return cut_short(in->size, offset, length, err);
+    if (in->layer && length)
+        return read_through_layer(in, offset, length, NULL, into, err);
     uint8_t *bytes = length <= SIZE_MAX ? buffer_extend(into, (size_t)length) : NULL;
     return bytes ? source_read(in, offset, bytes, (size_t)length, err) : error_no_memory(err);
 }

@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "codec/extension.h"
 #include "codec/layout.h"
+#include "container/journal.h"
 #include "container/sink.h"
 #include "container/snapshot.h"
+#include "pack/image.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -14,7 +16,10 @@ enum { CLASSIC_PREDEFINED_TYPES = 28 };
 typedef struct finisher {
     source homes[3]; /* by chunk_home */
     prologue head;
-    buffer head_storage, piece;
+    buffer head_storage, piece, entries;
+    image *packed; /* NULL for a plain file */
+    packer *packing;
+    uint64_t flushed_entries; /* bytes of them that a packed file has already */
     snapshot *shot;
     sink out;
     uint64_t body_end, extension_start;
@@ -25,15 +30,27 @@ typedef struct finisher {
     uint64_t index[INDEX_KEYVALS + 1];
 } finisher;
 
-static dumpi_result copy_part(finisher *job, chunk_home home, uint64_t offset, uint64_t length,
-                              uint64_t checksum, dumpi_error *err) {
-    dumpi_result result = source_load(&job->homes[home], offset, length, &job->piece, err);
-    if (result == DUMPI_OK && !checksum_matches(job->piece.bytes, job->piece.length, checksum))
+static dumpi_result load_part(const source *home, uint64_t offset, uint64_t length, uint64_t checksum,
+                              buffer *into, dumpi_error *err) {
+    dumpi_result result = source_load(home, offset, length, into, err);
+    if (result == DUMPI_OK && !checksum_matches(into->bytes, into->length, checksum))
         result = error_set(err, DUMPI_EDAMAGED,
                            "byte %" PRIu64 " of the .live file: a chunk's checksum is wrong", offset);
-    if (result != DUMPI_OK)
-        return result;
-    buffer_append(&job->out.pending, job->piece.bytes, job->piece.length);
+    return result;
+}
+
+static dumpi_result load_entries(finisher *job, const snapshot_chunk *found, dumpi_error *err) {
+    const chunk *piece = &found->piece;
+    return load_part(&job->homes[found->extension_home], piece->extension_offset, piece->extension_length,
+                     piece->extension_checksum, &job->entries, err);
+}
+
+/* A packet has a chunk's records and its entries, so the packer has been given both. */
+static dumpi_result pass_on(finisher *job, const buffer *part) {
+    if (job->packed)
+        sink_skip(&job->out, part->length);
+    else
+        buffer_append(&job->out.pending, part->bytes, part->length);
     return sink_drain(&job->out);
 }
 
@@ -49,6 +66,7 @@ static dumpi_result find_body_end(void *context, const snapshot_chunk *found, du
                          "the .bin file has %" PRIu64 " bytes and lacks the chunk at byte %" PRIu64, size,
                          piece->body_offset);
     job->body_end += piece->body_length;
+    job->flushed_entries += piece->extension_length;
     return DUMPI_OK;
 }
 
@@ -56,12 +74,17 @@ static dumpi_result copy_body(void *context, const snapshot_chunk *found, dumpi_
     const chunk *piece = &found->piece;
     if (found->body_home == HOME_TRACE)
         return DUMPI_OK;
-    return copy_part(context, found->body_home, piece->body_offset, piece->body_length, piece->body_checksum,
-                     err);
+    finisher *job = context;
+    dumpi_result result = load_part(&job->homes[found->body_home], piece->body_offset, piece->body_length,
+                                    piece->body_checksum, &job->piece, err);
+    if (result == DUMPI_OK && job->packed && (result = load_entries(job, found, err)) == DUMPI_OK &&
+        !packer_chunk(job->packing, piece, job->piece.bytes, job->entries.bytes, NULL))
+        result = error_system(err, "cannot write at byte %" PRIu64, job->packing->next.position);
+    return result == DUMPI_OK ? pass_on(job, &job->piece) : result;
 }
 
 static void note_type_sizes(finisher *job) {
-    cursor in = cursor_over(job->piece.bytes, job->piece.length);
+    cursor in = cursor_over(job->entries.bytes, job->entries.length);
     dumpi_definition defined;
     for (entry next; entry_next(&in, &next);) {
         if (next.type != ENTRY_DEFINITION || !definition_decode(next.payload, &defined) ||
@@ -75,12 +98,12 @@ static void note_type_sizes(finisher *job) {
 }
 
 static dumpi_result copy_extension(void *context, const snapshot_chunk *found, dumpi_error *err) {
-    const chunk *piece = &found->piece;
-    dumpi_result result = copy_part(context, found->extension_home, piece->extension_offset,
-                                    piece->extension_length, piece->extension_checksum, err);
-    if (result == DUMPI_OK)
-        note_type_sizes(context);
-    return result;
+    finisher *job = context;
+    dumpi_result result = load_entries(job, found, err);
+    if (result != DUMPI_OK)
+        return result;
+    note_type_sizes(job);
+    return pass_on(job, &job->entries);
 }
 
 static dumpi_result write_chunk_entry(void *context, const snapshot_chunk *found, dumpi_error *err) {
@@ -230,6 +253,10 @@ static dumpi_result write_tail(finisher *job, const char *ending) {
     buffer_u16(&job->out.pending, CLASSIC_END_OF_STREAM);
     sink_end_section(&job->out, SECTION_END);
     job->extension_start = sink_offset(&job->out);
+    if (job->packed) {
+        sink_skip(&job->out, 0);
+        packer_place_entries(job->packing);
+    }
     job->type_count = CLASSIC_PREDEFINED_TYPES;
     each_chunk(job, copy_extension);
     write_classic_sections(job);
@@ -243,9 +270,33 @@ static dumpi_result write_tail(finisher *job, const char *ending) {
     return sink_close(&job->out, &job->piece);
 }
 
+/* Packets that the .live file does not know were being written when the process died. */
+static dumpi_result resume_packing(finisher *job, int trace_fd, dumpi_error *err) {
+    const catalog *all = &job->packed->packets;
+    const packet *last = NULL;
+    for (size_t i = 0; i < all->count && !last; i++) {
+        const packet *item = catalog_at(all, i);
+        if (!(item->flags & PACKET_LOST) && item->offset + item->length == job->body_end &&
+            item->entries_offset + item->entries_length == job->flushed_entries)
+            last = item;
+    }
+    if (!last)
+        return error_set(err, DUMPI_ECUT, "the .bin file lacks the packet of its last chunk");
+    dumpi_result result = journal_open_packer(&job->packing, err);
+    if (result != DUMPI_OK)
+        return result;
+    job->packing->fd = trace_fd;
+    job->packing->origin = all->origin;
+    job->packing->wall_bias = job->head.wall_bias;
+    packer_resume(job->packing, last);
+    return DUMPI_OK;
+}
+
 static dumpi_result finish(finisher *job, int trace_fd, int live_fd, const finish_options *options,
                            dumpi_error *err) {
     dumpi_result result = source_of_fd(trace_fd, &job->homes[HOME_TRACE], err);
+    if (result == DUMPI_OK && image_is_packed(&job->homes[HOME_TRACE]))
+        result = image_open(&job->homes[HOME_TRACE], true, &job->packed, err);
     if (result == DUMPI_OK)
         result = source_of_fd(live_fd, &job->homes[HOME_LIVE], err);
     if (result == DUMPI_OK)
@@ -255,6 +306,8 @@ static dumpi_result finish(finisher *job, int trace_fd, int live_fd, const finis
     job->body_end = job->head.records_offset;
     if (result == DUMPI_OK)
         result = snapshot_each_chunk(job->shot, find_body_end, job, err);
+    if (result == DUMPI_OK && job->packed)
+        result = resume_packing(job, trace_fd, err);
     if (result != DUMPI_OK)
         return result;
     job->homes[HOME_MEMORY] = snapshot_memory(job->shot);
@@ -263,6 +316,7 @@ static dumpi_result finish(finisher *job, int trace_fd, int live_fd, const finis
         if (counts[label].called < options->called[label])
             counts[label].called = options->called[label];
     sink_open(&job->out, trace_fd, job->body_end, err);
+    job->out.packed = job->packing;
     return write_tail(job, options->ending);
 }
 
@@ -275,6 +329,9 @@ dumpi_result finish_trace(int trace_fd, int live_fd, const finish_options *optio
     snapshot_free(job->shot);
     buffer_free(&job->head_storage);
     buffer_free(&job->piece);
+    buffer_free(&job->entries);
+    packer_free(job->packing);
+    image_close(job->packed);
     free(job);
     return result;
 }

@@ -6,8 +6,9 @@
 
 #define CLASSIC_MAGIC UINT64_C(0xffaadd44554d5049)
 #define FOOTER_MAGIC UINT64_C(0xf007fee7)
-#define PROLOGUE_MARKER UINT64_C(0x64756d70692b2b50) /* "dumpi++P" */
-#define TRAILER_MARKER UINT64_C(0x64756d70692b2b44)  /* "dumpi++D" */
+#define PROLOGUE_MARKER UINT64_C(0x64756d70692b2b50)   /* "dumpi++P" */
+#define TRAILER_MARKER UINT64_C(0x64756d70692b2b44)    /* "dumpi++D" */
+#define RESOLUTION_MARKER UINT64_C(0x64756d70692b2b52) /* "dumpi++R" */
 
 enum { FORMAT_VERSION = 1, CLASSIC_MAJOR = 13, INDEX_SIZE = 64, TRAILER_SIZE = 24 };
 
@@ -35,6 +36,8 @@ enum {
 #define SECTION_FACTS "facts"
 #define SECTION_COUNTS "counts"
 #define SECTION_INDEX "index"
+
+#define PROPERTY_RESOLUTION "time.resolution"
 
 #define TRACE_SUFFIX ".bin"
 #define LIVE_SUFFIX ".live"

@@ -32,10 +32,15 @@ static bool reserve_up_to(journal *log, uint64_t end) {
     return true;
 }
 
+/* Where the next bytes of the .bin file go. */
+static uint64_t stored_end(const journal *log) {
+    return log->packed ? log->packed->next.position : log->body_end;
+}
+
 /* Accepts data only while the file could still be finished with them, so a full disk costs the end of the run
  * and not the whole trace. */
 static bool make_room(journal *log, uint64_t body, uint64_t tail) {
-    uint64_t end = log->body_end + body + log->tail_size + tail;
+    uint64_t end = stored_end(log) + body + log->tail_size + tail;
     if (!file_may_reach(end))
         return false;
     if (end > log->reserved) {
@@ -47,9 +52,29 @@ static bool make_room(journal *log, uint64_t body, uint64_t tail) {
     return true;
 }
 
-bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes) {
-    *log = (journal){
-        .trace_fd = trace_fd, .live_fd = live_fd, .log_end = LIVE_HEADER_SIZE, .keep_bytes = keep_bytes};
+dumpi_result journal_open_packer(packer **out, dumpi_error *err) {
+    return packer_open((columns_style){.version = CLASSIC_VERSION(CLASSIC_MAJOR, 0, 0), .is_hurried = true},
+                       out, err);
+}
+
+/* Writes the prologue, which is in `scratch`. */
+static bool write_start(journal *log, const prologue *head) {
+    packer *packed = log->packed;
+    if (!packed)
+        return file_write_at(log->trace_fd, 0, log->scratch.bytes, log->scratch.length);
+    packed->fd = log->trace_fd;
+    packed->origin = (packet_origin){.run_id = head->run_id, .rank = head->rank};
+    packed->wall_bias = head->wall_bias;
+    return packer_bytes(packed, log->scratch.bytes, log->scratch.length) && packer_flush(packed);
+}
+
+bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes,
+                   packer *packed) {
+    *log = (journal){.trace_fd = trace_fd,
+                     .live_fd = live_fd,
+                     .packed = packed,
+                     .log_end = LIVE_HEADER_SIZE,
+                     .keep_bytes = keep_bytes};
     log->merging.wall_bias = head->wall_bias;
     journal_mark_running(live_fd);
     uint8_t header[LIVE_HEADER_SIZE];
@@ -59,13 +84,14 @@ bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head
         return out_of_memory();
     log->body_end = log->scratch.length;
     return file_write_at(live_fd, 0, header, sizeof header) &&
-           make_room(log, 0, FIXED_TAIL + log->body_end) &&
-           file_write_at(trace_fd, 0, log->scratch.bytes, log->scratch.length);
+           make_room(log, 0, FIXED_TAIL + log->body_end) && write_start(log, head);
 }
 
 void journal_free(journal *log) {
     buffer_free(&log->scratch);
     merger_free(&log->merging);
+    packer_free(log->packed);
+    log->packed = NULL;
 }
 
 size_t journal_stage_size(uint64_t keep_bytes, size_t wanted) {
@@ -180,11 +206,21 @@ static bool write_to_ring(journal *log, const batch *ready, const lane *lanes, s
            file_write_at(log->live_fd, at, log->scratch.bytes, log->scratch.length);
 }
 
+static bool write_records(journal *log, const batch *ready) {
+    const chunk *piece = &ready->piece;
+    if (!log->packed)
+        return make_room(log, piece->body_length, piece->extension_length + CHUNK_ENTRY_SIZE) &&
+               file_write_at(log->trace_fd, log->body_end, ready->body, (size_t)piece->body_length);
+    /* The size of a packet is known only afterwards. Its line in the index is shorter than its head. */
+    log->packed->fd = log->trace_fd;
+    return packer_chunk(log->packed, piece, ready->body, ready->extension, NULL) &&
+           make_room(log, 0, CHUNK_ENTRY_SIZE + PACKET_HEAD_MOST);
+}
+
 static bool write_in_place(journal *log, const batch *ready, const lane *lanes, size_t count) {
     const chunk *piece = &ready->piece;
     describe_chunk(log, ready, lanes, count);
-    if (!make_room(log, piece->body_length, piece->extension_length + CHUNK_ENTRY_SIZE) ||
-        !file_write_at(log->trace_fd, log->body_end, ready->body, (size_t)piece->body_length) ||
+    if (!write_records(log, ready) ||
         !append_block(log, BLOCK_CHUNK, ready->extension, piece->extension_length))
         return false;
     log->body_end += piece->body_length;
@@ -248,6 +284,6 @@ bool journal_resume(journal *log, int live_fd) {
     if (!file_copy(log->live_fd, live_fd, log->log_end))
         return false;
     log->live_fd = live_fd;
-    log->reserved = log->body_end;
+    log->reserved = stored_end(log);
     return true;
 }

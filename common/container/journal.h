@@ -7,6 +7,7 @@
 #include "container/fact.h"
 #include "container/live.h"
 #include "container/merge.h"
+#include "pack/packer.h"
 
 enum { RING_SLOTS = 16 };
 
@@ -16,6 +17,7 @@ typedef struct ring_slot {
 
 typedef struct journal {
     int trace_fd, live_fd; /* the caller closes them */
+    packer *packed;        /* NULL for a plain file */
     uint64_t body_end, log_end;
     uint64_t chunks, calls;
     uint64_t tail_size; /* at least what finishing will add to the .bin file */
@@ -30,8 +32,12 @@ typedef struct journal {
     merger merging;
 } journal;
 
-/* Both files are empty and open for reading and writing. */
-bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes);
+/* What makes a journal write a packed file. Fails if zstd is not to be had. */
+dumpi_result journal_open_packer(packer **out, dumpi_error *err);
+
+/* Both files are empty and open for reading and writing. Takes over `packed`, which may be NULL. */
+bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes,
+                   packer *packed);
 void journal_free(journal *log);
 
 /* Tells readers that the job is running, by a lock. The system releases that when the process ends, however

@@ -36,7 +36,8 @@ static dumpi_result write_pending(sink *out) {
     if (out->result == DUMPI_OK && (out->pending.failed || out->directory.failed))
         out->result = error_no_memory(out->err);
     if (out->result == DUMPI_OK &&
-        !file_write_at(out->fd, out->written, out->pending.bytes, out->pending.length))
+        !(out->packed ? packer_bytes(out->packed, out->pending.bytes, out->pending.length)
+                      : file_write_at(out->fd, out->written, out->pending.bytes, out->pending.length)))
         out->result = error_system(out->err, "cannot write at byte %" PRIu64, out->written);
     out->written += out->pending.length;
     out->pending.length = out->summed = 0;
@@ -45,6 +46,11 @@ static dumpi_result write_pending(sink *out) {
 
 dumpi_result sink_drain(sink *out) {
     return out->pending.length >= WRITE_SIZE ? write_pending(out) : out->result;
+}
+
+void sink_skip(sink *out, uint64_t length) {
+    write_pending(out);
+    out->written += length;
 }
 
 uint64_t sink_begin_section(sink *out) {
@@ -86,7 +92,8 @@ dumpi_result sink_close(sink *out, const buffer *index) {
     buffer_u64(&out->pending, end_checksum(out));
     buffer_u64(&out->pending, TRAILER_MARKER);
     buffer_append(&out->pending, index->bytes, index->length);
-    if (write_pending(out) == DUMPI_OK && ftruncate(out->fd, (off_t)out->written) != 0)
+    if (write_pending(out) == DUMPI_OK &&
+        !(out->packed ? packer_finish(out->packed) : ftruncate(out->fd, (off_t)out->written) == 0))
         out->result = error_system(out->err, "cannot end the file at byte %" PRIu64, out->written);
     return out->result;
 }

@@ -5,10 +5,11 @@
 
 #include "base/buffer.h"
 #include "base/checksum.h"
-#include <dumpi/result.h>
+#include "pack/packer.h"
 
 typedef struct sink {
     int fd;
+    packer *packed;   /* if not NULL, the bytes go through it */
     uint64_t written; /* the offset of `pending` */
     buffer pending;   /* append here, then call sink_drain() */
     size_t summed;    /* of `pending`, the part that the checksum has seen */
@@ -25,6 +26,9 @@ void sink_free(sink *out);
 uint64_t sink_offset(const sink *out);
 /* Writes what is pending once there is enough of it. */
 dumpi_result sink_drain(sink *out);
+
+/* For a packed file: writes what is pending, and moves past bytes that reach the packer another way. */
+void sink_skip(sink *out, uint64_t length);
 
 /* Returns the section's offset. */
 uint64_t sink_begin_section(sink *out);

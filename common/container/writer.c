@@ -47,7 +47,10 @@ static bool map_buffer(writer *out, record_room room) {
     return true;
 }
 
-static dumpi_result create(writer *out, const prologue *head, uint64_t keep_bytes, dumpi_error *err) {
+static dumpi_result create(writer *out, const prologue *head, const writer_options *options,
+                           dumpi_error *err) {
+    if (options->packed && journal_open_packer(&out->log.packed, err) != DUMPI_OK)
+        return error_within(err, DUMPI_EFORMAT, "%s", out->path);
     out->trace_fd = open(out->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (out->trace_fd < 0)
         return error_system(err, "%s: cannot create", out->path);
@@ -55,9 +58,10 @@ static dumpi_result create(writer *out, const prologue *head, uint64_t keep_byte
     if (out->live_fd < 0)
         return error_system(err, "%s: cannot create", out->live_path);
     uint64_t offset = 0;
-    bool begun = journal_begin(&out->log, out->trace_fd, out->live_fd, head, keep_bytes) &&
-                 (out->header = journal_map(&out->log, BLOCK_STAGE, sizeof *out->header, &offset)) &&
-                 map_buffer(out, (record_room){0});
+    bool begun =
+        journal_begin(&out->log, out->trace_fd, out->live_fd, head, options->keep_bytes, out->log.packed) &&
+        (out->header = journal_map(&out->log, BLOCK_STAGE, sizeof *out->header, &offset)) &&
+        map_buffer(out, (record_room){0});
     return begun ? DUMPI_OK : write_failure(out, err);
 }
 
@@ -80,7 +84,7 @@ dumpi_result writer_open(const char *path, const prologue *head, const writer_op
     if (asprintf(&made->live_path, "%.*s" LIVE_SUFFIX, (int)stem, path) < 0)
         made->live_path = NULL;
     dumpi_result result =
-        made->path && made->live_path ? create(made, head, chosen.keep_bytes, err) : error_no_memory(err);
+        made->path && made->live_path ? create(made, head, &chosen, err) : error_no_memory(err);
     if (result != DUMPI_OK) {
         writer_discard(made);
         made = NULL;

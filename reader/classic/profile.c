@@ -42,7 +42,7 @@ static void describe_file(dumpi_profile *profile, const dumpi_trace *trace) {
     profile->addrlbl = (long)index.slots[INDEX_NAMES];
     profile->sizelbl = (long)index.slots[INDEX_SIZES];
     memcpy(profile->version, trace->info.classic_version, sizeof profile->version);
-    profile->total_file_size = profile->terminate_pos = trace->info.bytes;
+    profile->total_file_size = profile->terminate_pos = trace->info.plain_bytes;
 }
 
 /* This API cannot report a failure later, so what cannot be read to its end is refused now. */

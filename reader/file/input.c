@@ -33,6 +33,12 @@ dumpi_result input_open(input *in, const char *path, int flags, const finding_lo
     return DUMPI_OK;
 }
 
+dumpi_result input_unwrap(input *in, bool is_growing, dumpi_error *err) {
+    if (!image_is_packed(&in->bytes))
+        return DUMPI_OK;
+    return input_adopt(in, image_open(&in->bytes, is_growing, &in->packed, err), 0, err, err);
+}
+
 void input_park(input *in) {
     if (in->bytes.fd < 0)
         return;
@@ -53,6 +59,8 @@ void input_close(input *in) {
     if (in->bytes.fd >= 0)
         close(in->bytes.fd);
     in->bytes = (source){.fd = -1};
+    image_close(in->packed);
+    in->packed = NULL;
 }
 
 dumpi_result input_report(const input *in, dumpi_result result, uint64_t offset, dumpi_error *err,
@@ -105,10 +113,11 @@ static dumpi_result fetch(const input *in, uint64_t offset, uint64_t length, voi
     dumpi_result result = in->parked ? reopen(in, &again, err) : DUMPI_OK;
     if (result)
         return result;
-    const source *bytes = in->parked ? &again.bytes : &in->bytes;
+    source bytes = in->bytes;
+    bytes.fd = in->parked ? again.bytes.fd : bytes.fd;
     dumpi_error cause;
-    result = grown ? source_load(bytes, offset, length, grown, &cause)
-                   : source_read(bytes, offset, room, (size_t)length, &cause);
+    result = grown ? source_load(&bytes, offset, length, grown, &cause)
+                   : source_read(&bytes, offset, room, (size_t)length, &cause);
     input_close(&again);
     return input_adopt(in, result, offset, &cause, err);
 }
@@ -119,6 +128,25 @@ dumpi_result input_read(const input *in, uint64_t offset, void *into, size_t len
 
 dumpi_result input_load(const input *in, uint64_t offset, uint64_t length, buffer *into, dumpi_error *err) {
     return fetch(in, offset, length, NULL, into, err);
+}
+
+static const packet *packet_at(const input *in, uint64_t offset) {
+    if (!in->packed)
+        return NULL;
+    const catalog *all = &in->packed->packets;
+    size_t index = catalog_find(all, offset, false);
+    return index < all->count ? catalog_at(all, index) : NULL;
+}
+
+uint64_t input_piece_end(const input *in, uint64_t offset) {
+    const packet *item = packet_at(in, offset);
+    return item ? item->offset + item->length : in->bytes.size;
+}
+
+bool input_starts_chunk(const input *in, uint64_t offset) {
+    const packet *item = packet_at(in, offset);
+    return item && item->offset == offset &&
+           (item->flags & PACKET_LOST || (item->flags & (PACKET_CHUNK | PACKET_CONTINUES)) == PACKET_CHUNK);
 }
 
 bool input_has_marker(const input *in, uint64_t offset, uint64_t marker) {

@@ -2,7 +2,7 @@
 #ifndef DUMPI_FILE_INPUT_H
 #define DUMPI_FILE_INPUT_H
 
-#include "base/source.h"
+#include "pack/image.h"
 #include <dumpi/reader.h>
 
 /* Where findings go while a trace is verified. */
@@ -21,12 +21,15 @@ typedef struct input {
     const finding_log *log; /* or NULL */
     bool parked;            /* it has no descriptor, and each read opens the file again */
     uint64_t inode;
+    image *packed; /* if not NULL, `bytes` are those of the plain file */
 } input;
 
 #define INPUT_CLOSED ((input){.bytes = {.fd = -1}})
 
 /* Opens a regular file with the flags of open(2), and keeps errno if that fails. `path` must outlive it. */
 dumpi_result input_open(input *in, const char *path, int flags, const finding_log *log, dumpi_error *err);
+/* If the file is packed, reads from now on give the plain one. `is_growing` if a job may be writing to it. */
+dumpi_result input_unwrap(input *in, bool is_growing, dumpi_error *err);
 void input_close(input *in);
 /* Gives up the descriptor of a file that is open for reading. input_read() and input_load() still work. */
 void input_park(input *in);
@@ -52,6 +55,12 @@ dumpi_result input_forgive(const input *in, dumpi_result result);
 bool input_holds(const input *in, uint64_t offset, uint64_t length);
 dumpi_result input_read(const input *in, uint64_t offset, void *into, size_t length, dumpi_error *err);
 dumpi_result input_load(const input *in, uint64_t offset, uint64_t length, buffer *into, dumpi_error *err);
+
+/* The end of the bytes from `offset` on that can only be lost together: of a packet, or else of the file. For
+ * files with no extension stream. */
+uint64_t input_piece_end(const input *in, uint64_t offset);
+/* Whether a packet of records starts at this offset. */
+bool input_starts_chunk(const input *in, uint64_t offset);
 
 /* Whether these eight bytes are there and have this value. */
 bool input_has_marker(const input *in, uint64_t offset, uint64_t marker);

@@ -65,6 +65,8 @@ static dumpi_result copy_fact(void *out, const fact *found, dumpi_error *err) {
 static const char *what_was_lost(const dumpi_trace *cut) {
     if (cut->shot)
         return "the file had lost its end: later calls";
+    if (cut->chunked)
+        return "the file had lost its end: later calls, names and clock offsets";
     if (cut->info.flags & DUMPI_TRACE_CLASSIC_FILE)
         return "the file had lost its end: later calls, datatype sizes and function names";
     return "the file had lost its end: later calls, calls with no classic record, errors, corrections to "
@@ -101,7 +103,7 @@ static dumpi_result write_draft(dumpi_trace *cut, const char *draft, dumpi_error
     dumpi_result result = cut->info.flags & DUMPI_TRACE_CLASSIC_FILE ? infer_head(cut, &head, err) : DUMPI_OK;
     writer *out = NULL;
     if (!result)
-        result = writer_open(draft, &head, NULL, &out, err);
+        result = writer_open(draft, &head, &(writer_options){.packed = cut->bin.packed}, &out, err);
     if (result)
         return result;
     result = copy_calls(cut, out, err);

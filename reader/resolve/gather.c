@@ -167,6 +167,8 @@ void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, dumpi_trace *trace) {
     if (with_calls)
         gather_with_calls(&on, trace);
     for (size_t i = 0; !with_calls && trace->chunked && i < trace->chunks.count; i++) {
+        if (packed_file_lacks_definitions(trace, i))
+            continue;
         bool is_checkpoint = supply_place(&trace->chunks, i)->piece.flags & CHUNK_CHECKPOINT;
         dumpi_result result = walk_chunk_definitions(
             &trace->chunks, i, atlas->scratch, is_checkpoint ? define_from_checkpoint : define, &on, NULL);

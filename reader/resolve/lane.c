@@ -1,6 +1,6 @@
 #include "resolve/lane.h"
 
-#include "stream/clock.h"
+#include "trace/trace.h"
 
 void lane_begin(lane *rank) {
     const dumpi_atlas *atlas = rank->shop->atlas;
@@ -15,6 +15,32 @@ void lane_begin(lane *rank) {
                            .wants_sizes = rank->shop->flags & DUMPI_STREAM_FORESEE_SIZES};
     type_book_begin(&rank->types, rank->trace);
     objects_begin(rank);
+}
+
+/* A checkpoint has no topologies, groups or regions, and describes only the requests of whole messages. */
+static bool can_enter_at_checkpoint(const lane *rank) {
+    const dumpi_trace *trace = rank->trace;
+    if (rank->is_classic || rank->lost.may_use_neighbours || rank->lost.may_use_groups ||
+        trace->info.name_count)
+        return false;
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *signature = form_signature(label);
+        if (signature && signature->flags & DUMPI_SIGNATURE_PERSISTENT &&
+            dumpi_trace_calls_held(trace, label) &&
+            (signature->flags & DUMPI_SIGNATURE_PARTITIONED ||
+             rank->shop->atlas->forms[label].action != ACTION_MESSAGE))
+            return false;
+    }
+    return true;
+}
+
+void lane_skip_ahead(lane *rank, int64_t from_ns) {
+    if (!can_enter_at_checkpoint(rank))
+        return;
+    rank->calls_read = rank->calls_skipped = trace_begin_at_checkpoint(rank->trace, from_ns);
+    rank->party.near.calls_read = rank->party.far.calls_read = rank->calls_read;
+    if (rank->calls_skipped)
+        objects_lose_start(rank);
 }
 
 void lane_close(lane *rank) {

@@ -52,6 +52,7 @@ typedef struct lane {
     uint32_t world;
     bool is_classic, has_finalized;
     uint64_t calls_read, operations;
+    uint64_t calls_skipped; /* by entering at a checkpoint; they count as read */
     struct thread_clock {
         int64_t end_ns, cpu_end_ns;
         uint8_t mask;
@@ -90,6 +91,9 @@ typedef struct lane {
 /* The lane is zeroed, and has `shop`, `world` and `trace`. */
 void lane_begin(lane *rank);
 void lane_close(lane *rank);
+
+/* Before the first read: leaves out calls that returned before `from_ns`, where that is possible. */
+void lane_skip_ahead(lane *rank, int64_t from_ns);
 
 /* Reads a call, and no more. After DUMPI_OK or DUMPI_END, lane_interpret() follows. */
 dumpi_result lane_read(lane *rank, dumpi_error *err);
@@ -180,6 +184,8 @@ void operation_void(operation *op, dumpi_outcome outcome);
 
 /* objects.c */
 void objects_begin(lane *rank);
+/* The rank begins at a checkpoint. */
+void objects_lose_start(lane *rank);
 membership *objects_find(lane *rank, dumpi_kind kind, int64_t id);
 /* Takes in what the call makes, and gives that or NULL. */
 membership *objects_note_made(lane *rank);

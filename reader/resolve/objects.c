@@ -52,9 +52,10 @@ static void define_scope(lane *rank, const dumpi_definition *definition, bool is
 static void define(void *context, const dumpi_definition *definition) {
     lane *rank = context;
     bool in_checkpoint = walk_in_checkpoint(&rank->trace->walk),
-         is_inherited = in_checkpoint && !rank->calls_read && has_lost_start(rank);
+         has_read = rank->calls_read > rank->calls_skipped,
+         is_inherited = in_checkpoint && !has_read && has_lost_start(rank);
     /* A later checkpoint may run ahead of the calls around it, and is needed only after damage. */
-    if (in_checkpoint && rank->calls_read && !(rank->lost.all & DUMPI_DOUBT_DAMAGED))
+    if (in_checkpoint && has_read && !(rank->lost.all & DUMPI_DOUBT_DAMAGED))
         return;
     switch (definition->kind) {
     case DUMPI_KIND_DATATYPE:
@@ -86,6 +87,11 @@ void objects_begin(lane *rank) {
     }
     if (!rank->is_classic)
         dumpi_trace_on_definition(rank->trace, define, rank);
+}
+
+void objects_lose_start(lane *rank) {
+    rank->lost.all |= DUMPI_DOUBT_DROPPED;
+    objects_begin(rank);
 }
 
 static placing next_birth(lane *rank) {

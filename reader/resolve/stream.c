@@ -28,6 +28,7 @@ struct dumpi_stream {
     size_t next_ready, next_failure, backlog_limit;
     LIST_OF(failure) failures; /* met while opening */
     int64_t turns_taken;
+    int64_t from_ns;
     bool is_broken;
 };
 
@@ -291,6 +292,8 @@ static void open_lane(dumpi_stream *stream, lane *rank) {
     lane_begin(rank);
     if (matches(stream))
         races_find(rank);
+    else if (stream->from_ns != INT64_MIN)
+        lane_skip_ahead(rank, stream->from_ns);
     for (dumpi_result result; (result = lane_read(rank, &cause)) != DUMPI_OK && result != DUMPI_END;)
         note_failure(stream, &cause);
     rank->first_ns = rank->call ? rank->call->end_ns : 0;
@@ -350,6 +353,11 @@ static dumpi_result guarded_begin(dumpi_stream *stream, const uint32_t *ranks, s
 
 dumpi_result dumpi_stream_open(const dumpi_atlas *atlas, const uint32_t *ranks, size_t rank_count,
                                uint32_t flags, dumpi_stream **out, dumpi_error *err) {
+    return dumpi_stream_open_at(atlas, ranks, rank_count, flags, INT64_MIN, out, err);
+}
+
+dumpi_result dumpi_stream_open_at(const dumpi_atlas *atlas, const uint32_t *ranks, size_t rank_count,
+                                  uint32_t flags, int64_t from_ns, dumpi_stream **out, dumpi_error *err) {
     *out = NULL;
     if (flags & ~(uint32_t)ALL_FLAGS)
         return error_set(err, DUMPI_EINVAL, "this release has no stream with the flags %#x", flags);
@@ -360,6 +368,7 @@ dumpi_result dumpi_stream_open(const dumpi_atlas *atlas, const uint32_t *ranks, 
     flags |= flags & (DUMPI_STREAM_MATCH | DUMPI_STREAM_FORESEE_SIZES) ? DUMPI_STREAM_FORESEE : 0;
     stream->shop.atlas = atlas;
     stream->shop.flags = flags;
+    stream->from_ns = from_ns;
     stream->backlog_limit =
         atlas->doubts & DUMPI_DOUBT_CLOCKS || flags & DUMPI_STREAM_UNTIMED ? FIRST_BACKLOG_LIMIT : SIZE_MAX;
     dumpi_result result = guarded_begin(stream, ranks, rank_count, err);
@@ -388,6 +397,13 @@ double dumpi_stream_progress(const dumpi_stream *stream) {
         total += bytes;
     }
     return total > 0 ? done / total : 1;
+}
+
+bool dumpi_stream_is_past(dumpi_stream *stream, uint32_t rank, int64_t time_ns) {
+    const lane *found = rank <= INT32_MAX ? matcher_lane(&stream->with, (int32_t)rank) : NULL;
+    return !found || !found->trace || !found->call ||
+           ((found == stream->given || found->call->start_ns > time_ns) &&
+            dumpi_trace_is_past(found->trace, time_ns));
 }
 
 const dumpi_trace *dumpi_stream_trace(const dumpi_stream *stream, uint32_t rank) {

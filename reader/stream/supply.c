@@ -47,7 +47,8 @@ dumpi_result supply_load_extension(const supply *chunks, size_t index, buffer *i
     const chunk *piece = &place->piece;
     dumpi_result result =
         load_part(place->extension_input, piece->extension_offset, piece->extension_length, into, err);
-    if (!result && !checksum_matches(into->bytes, into->length, piece->extension_checksum))
+    if (!result && !place->is_unsummed &&
+        !checksum_matches(into->bytes, into->length, piece->extension_checksum))
         return report_checksum(place->extension_input, piece->extension_offset, index, piece,
                                "extension entries", err);
     return result;
@@ -58,7 +59,10 @@ dumpi_result supply_load(const supply *chunks, size_t index, chunk_bytes *into, 
     const chunk *piece = &place->piece;
     dumpi_result result =
         load_part(place->body_input, piece->body_offset, piece->body_length, &into->body, err);
-    if (!result && !checksum_matches(into->body.bytes, into->body.length, piece->body_checksum))
+    if (result && place->body_input->packed) /* the entries were in the same packet */
+        return result;
+    if (!result && !place->is_unsummed &&
+        !checksum_matches(into->body.bytes, into->body.length, piece->body_checksum))
         result = report_checksum(place->body_input, piece->body_offset, index, piece, "records", err);
     if (input_forgive(place->body_input, result))
         return result;

@@ -8,6 +8,7 @@
 typedef struct chunk_place {
     chunk piece;
     const input *body_input, *extension_input;
+    bool is_unsummed; /* it has no checksums but those of its packets */
 } chunk_place;
 
 /* Why chunks are missing after the last. */

@@ -245,7 +245,7 @@ dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err) {
 
 void walk_rewind(walk *place) {
     leave_chunk(place);
-    place->next_chunk = 0;
+    place->next_chunk = place->first_chunk;
     place->ended = false;
 }
 

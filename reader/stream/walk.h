@@ -11,6 +11,7 @@ typedef struct walk {
     const supply *chunks;
     int32_t cpu_bias, wall_bias;
     size_t slice; /* if not 0, it verifies a chunk and then holds only about so many bytes of each part */
+    size_t first_chunk; /* where a rewind leads */
     dumpi_definition_handler on_definition;
     void *context;
 

@@ -18,12 +18,17 @@ static uint64_t file_ahead(const window *view) {
 /* Starts the window at the next record, with at least `least` bytes if the file has them. */
 static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
     uint64_t usual = view->slice ? view->slice : WINDOW_SIZE;
-    uint64_t offset = window_position(view), length = least > usual ? least : usual;
+    uint64_t offset = window_position(view), piece_end = input_piece_end(view->in, offset);
+    usual = piece_end > offset && piece_end - offset < usual ? piece_end - offset : usual;
+    uint64_t length = least > usual ? least : usual;
     if (length > file_ahead(view))
         length = file_ahead(view);
     dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
     view->bytes_offset = offset;
     view->at = view->bytes.bytes;
+    view->has_skipped = result == DUMPI_EDAMAGED && !least && input_starts_chunk(view->in, piece_end);
+    if (view->has_skipped)
+        window_enter(view, piece_end);
     return result;
 }
 
@@ -106,7 +111,8 @@ dumpi_result window_step(window *view, decoder *dec, dumpi_error *err) {
         return DUMPI_END;
     dumpi_result result = take_record(view, dec, err);
     if (result) {
-        view->done = true;
+        view->done = !view->has_skipped;
+        view->has_skipped = false;
     } else if (!view->finalized && !view->rules.cut && window_position(view) < view->rules.footer) {
         uint64_t before_footer = view->rules.footer - window_position(view);
         view->plain_end = view->at + (before_footer < bytes_ahead(view) ? before_footer : bytes_ahead(view));
@@ -114,8 +120,13 @@ dumpi_result window_step(window *view, decoder *dec, dumpi_error *err) {
     return result;
 }
 
-void window_rewind(window *view) {
+void window_enter(window *view, uint64_t offset) {
     view->at = view->plain_end = NULL;
+    view->bytes_offset = offset;
+}
+
+void window_rewind(window *view) {
+    window_enter(view, 0);
     view->finalized = view->done = false;
 }
 

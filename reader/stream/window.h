@@ -23,11 +23,14 @@ typedef struct window {
     buffer bytes;
     uint64_t bytes_offset;
     bool finalized, done;
+    bool has_skipped; /* the last failure was a lost packet, and it stands after that */
 } window;
 
 /* The offset of the next record. */
 static inline uint64_t window_position(const window *view) {
-    return view->at ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes) : view->rules.first;
+    return view->at             ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes)
+           : view->bytes_offset ? view->bytes_offset
+                                : view->rules.first;
 }
 
 /* Both leave the next call in the decoder. Where this returns false, window_step() must follow. */
@@ -38,6 +41,8 @@ SPECIALIZED bool window_glide(window *view, decoder *dec) {
 dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
 
 void window_rewind(window *view);
+/* Goes to the record at `offset`. */
+void window_enter(window *view, uint64_t offset);
 double window_progress(const window *view);
 void window_free(window *view);
 

@@ -160,6 +160,18 @@ static dumpi_result read_sections(dumpi_trace *trace, dumpi_error *err) {
     return result;
 }
 
+/* `dumpi pack --time-resolution` leaves this just before the index. */
+static dumpi_result take_resolution(dumpi_trace *trace, dumpi_error *err) {
+    uint8_t note[2 * sizeof(uint64_t)];
+    if (source_read(&trace->bin.bytes, trace->index.offset - sizeof note, note, sizeof note, NULL) ||
+        load_u64(note + sizeof(uint64_t)) != RESOLUTION_MARKER)
+        return DUMPI_OK;
+    const char *value = arena_printf(&trace->storage, "%" PRIu64, load_u64(note));
+    return value ? facts_add(trace,
+                             &(fact){.type = FACT_PROPERTY, .name = PROPERTY_RESOLUTION, .value = value}, err)
+                 : error_no_memory(err);
+}
+
 static void count_from_footer(dumpi_trace *trace) {
     for (unsigned label = 0; label < CLASSIC_LABELS && trace->info.footer_called; label++) {
         uint32_t called = trace->footer[0][label], ignored = trace->footer[1][label];
@@ -178,6 +190,8 @@ dumpi_result classic_file_open(dumpi_trace *trace, dumpi_error *err) {
     uint64_t body = USUAL_BODY_OFFSET, footer = UINT64_MAX;
     if (classic_index_find(&trace->bin, &trace->index)) {
         dumpi_result result = read_sections(trace, err);
+        if (!result)
+            result = take_resolution(trace, err);
         if (result)
             return result;
         count_from_footer(trace);

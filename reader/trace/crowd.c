@@ -7,6 +7,7 @@ enum {
     MOST_KEPT_OPEN = 32,
     ALL_SLICES = 32 << 20, /* bytes, of each part of a chunk */
     SMALLEST_SLICE = 4 << 10,
+    PACKED_SLICE = 64 << 10,
     LARGEST_SLICE = 512 << 10 /* above this, whole chunks take no more */
 };
 
@@ -20,6 +21,11 @@ void trace_share_resources(dumpi_trace *trace, size_t count) {
             input_park(&trace->live);
     }
     size_t slice = ALL_SLICES / (count ? count : 1);
+    /* Each slice costs the restoring of a whole packet. */
+    if (trace->bin.packed && slice < PACKED_SLICE) {
+        trace->bin.packed->is_frugal = true;
+        slice = PACKED_SLICE;
+    }
     if (slice < LARGEST_SLICE)
         trace->walk.slice = trace->window.slice = slice > SMALLEST_SLICE ? slice : SMALLEST_SLICE;
 }

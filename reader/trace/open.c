@@ -58,6 +58,8 @@ static dumpi_result open_own_file(dumpi_trace *trace, dumpi_error *err) {
     info->flags = head->flags & PROLOGUE_CLASSIC_VALUES ? DUMPI_TRACE_CLASSIC_VALUES : 0;
     if (trace->live.bytes.fd >= 0)
         return live_file_open(trace, err);
+    if (trace->bin.packed && (result = packed_file_open(trace, err)) != DUMPI_END)
+        return result;
     return directory_present(&trace->bin) ? finished_file_open(trace, err) : open_cut_file(trace, err);
 }
 
@@ -77,14 +79,21 @@ static dumpi_result open_files(dumpi_trace *trace, const char *path, const findi
         if (trace->live.bytes.size < LIVE_HEADER_SIZE) /* its process was just creating it */
             input_close(&trace->live);
     }
-    return input_open(&trace->bin, bin_path, O_RDONLY, log, err);
+    dumpi_result result = input_open(&trace->bin, bin_path, O_RDONLY, log, err);
+    return result ? result : input_unwrap(&trace->bin, trace->live.bytes.fd >= 0, err);
+}
+
+static uint64_t stored_size(const input *in) {
+    return in->packed ? in->packed->file_size : in->bytes.size;
 }
 
 static void publish_head(dumpi_trace *trace) {
     prologue *head = &trace->head;
     dumpi_trace_info *info = &trace->info;
     info->path = trace->bin.path;
-    info->bytes = trace->bin.bytes.size + trace->live.bytes.size;
+    info->bytes = stored_size(&trace->bin) + trace->live.bytes.size;
+    info->plain_bytes = trace->bin.bytes.size + trace->live.bytes.size;
+    info->flags |= trace->bin.packed ? DUMPI_TRACE_PACKED : 0;
     info->host = head->host ? head->host : "";
     info->user = head->user ? head->user : "";
     info->start_time = head->start_time;
@@ -158,7 +167,7 @@ static bool overtaken(const dumpi_trace *trace, dumpi_result result) {
     if (!suspicious || !trace->live.path || trace->info.flags & DUMPI_TRACE_CLASSIC_FILE)
         return false;
     return (stat(trace->live.path, &status) == 0 && status.st_size >= LIVE_HEADER_SIZE) ||
-           (fstat(trace->bin.bytes.fd, &status) == 0 && (uint64_t)status.st_size != trace->bin.bytes.size);
+           (fstat(trace->bin.bytes.fd, &status) == 0 && (uint64_t)status.st_size != stored_size(&trace->bin));
 }
 
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,

@@ -34,6 +34,13 @@ struct dumpi_trace {
     directory directory;
     supply chunks;
 
+    /* What dumpi_trace_is_past() has found out. */
+    struct horizon {
+        bool is_known;
+        int64_t time_ns, sole_thread;
+        uint64_t offset, entries_offset;
+    } horizon;
+
     /* An unfinished trace. */
     snapshot *shot;
     input unflushed; /* the snapshot's memory */
@@ -70,11 +77,23 @@ void trace_share_resources(dumpi_trace *trace, size_t count);
 dumpi_trace *trace_open_twin(const dumpi_trace *original);
 void trace_close_twin(dumpi_trace *twin);
 
+/* Makes the trace, and its twins, start at a checkpoint before the calls that return at or after `time_ns`.
+ * Returns how many calls that leaves out. */
+uint64_t trace_begin_at_checkpoint(dumpi_trace *trace, int64_t time_ns);
+
 /* One for each kind of file. `err` is not NULL; all but the first follow the reading of the prologue. */
 dumpi_result classic_file_open(dumpi_trace *trace, dumpi_error *err);
 dumpi_result finished_file_open(dumpi_trace *trace, dumpi_error *err);
 /* DUMPI_EBUSY if the running job overwrote too much meanwhile, so that another try is needed. */
 dumpi_result live_file_open(dumpi_trace *trace, dumpi_error *err);
+
+/* For a packed file of ours with no .live file. DUMPI_END if the plain file was cut before it was packed. */
+dumpi_result packed_file_open(dumpi_trace *trace, dumpi_error *err);
+
+/* Logs the damage to a packed file that reading its image does not meet. */
+void packed_file_verify(const dumpi_trace *trace, dumpi_error *err);
+/* True only if the chunk defines nothing, or nothing but datatypes. */
+bool packed_file_lacks_definitions(const dumpi_trace *trace, size_t index);
 
 /* Builds `type_sizes` from the definitions, as finishing would. */
 dumpi_result live_file_find_type_sizes(dumpi_trace *trace, dumpi_error *err);

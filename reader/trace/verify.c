@@ -114,7 +114,7 @@ static void verify_numbering(const dumpi_trace *trace, dumpi_error *err) {
 
 static dumpi_result verify_structure(verifier *check, dumpi_error *err) {
     const dumpi_trace *trace = check->trace;
-    bool finished = trace->chunked && !trace->shot;
+    bool finished = trace->chunked && !trace->shot && !trace->chunks.loss.result;
     dumpi_result result = finished ? verify_sections(trace, err) : DUMPI_OK;
     if (result || check->findings) /* what follows would only repeat them */
         return result;
@@ -174,6 +174,8 @@ static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
         result = verify_records(check, err);
     if (!result && !check->findings && trace->info.footer_called)
         verify_counts(check, err);
+    if (!result && trace->bin.packed)
+        packed_file_verify(trace, err);
     return result;
 }
 

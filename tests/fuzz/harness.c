@@ -10,7 +10,7 @@
 static char directory[1024];
 static volatile uint64_t touched; /* keeps the reads, so that the sanitizers see them */
 
-static void require(bool promise, const char *what) {
+void require(bool promise, const char *what) {
     if (!promise) {
         fprintf(stderr, "broken promise: %s\n", what);
         abort();
@@ -118,11 +118,19 @@ static void read_all(const char *path, dumpi_view view) {
         touched += (uint64_t)sizes[count - 1];
     dumpi_trace_on_definition(trace, touch_definition, NULL);
     const dumpi_call *call;
+    int64_t middle_ns = 0;
     for (dumpi_result result; (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END;) {
-        if (result == DUMPI_OK)
+        if (result == DUMPI_OK) {
             touch_call(trace, call);
+            middle_ns = dumpi_trace_progress(trace) <= 0.75 ? call->end_ns : middle_ns;
+        }
         require(dumpi_trace_progress(trace) >= 0 && dumpi_trace_progress(trace) <= 1, "progress is a share");
     }
+    uint64_t number = 0;
+    if (!dumpi_trace_seek_time(trace, middle_ns, &number, NULL) && !dumpi_trace_next(trace, &call, NULL))
+        touched += dumpi_trace_is_past(trace, middle_ns);
+    if (!dumpi_trace_seek_call(trace, number / 2, NULL) && !dumpi_trace_next(trace, &call, NULL))
+        touch_call(trace, call);
     dumpi_trace_close(trace);
 }
 

@@ -2,10 +2,14 @@
 #ifndef DUMPI_TESTS_FUZZ_HARNESS_H
 #define DUMPI_TESTS_FUZZ_HARNESS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Aborts, and says what, unless the promise holds. */
+void require(bool promise, const char *what);
 
 /* An empty directory of this process, the same each time. */
 const char *harness_fresh_directory(void);

@@ -56,20 +56,44 @@ static void write_classic_seed(const char *path) {
     classic_write(path, &body, 0);
 }
 
+/* Without zstd the target starts from nothing. */
+static void write_packed_seed(const char *plain_path, const char *path) {
+    unlink(path);
+    if (dumpi_trace_pack(plain_path, path, 0, &failure) != DUMPI_EFORMAT)
+        assert_true(file_exists(path));
+}
+
+/* Two barriers with all times and a counter, and an entry between them. */
+static void write_columns_seed(const char *path) {
+    buffer seed = {0};
+    append_hex(&seed, "0060 000b 6868 00 30 0034cf0000");
+    for (int i = 0; i < 2 * 48 - 5; i++)
+        buffer_u8(&seed, i == 24 || i == 2 * 48 - 6 ? 1 : 0);
+    append_hex(&seed, "04 02 0102 0000  0303 000100  0101 07  808028  0202 10ff 0202 21d9 0202 8879"
+                      "0202 5401 0202 a960 0202 8888  0404 01020340  1010 0123456789abcdef0123456789abcdef");
+    file_write(path, seed.bytes, seed.length);
+    buffer_free(&seed);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2 || chdir(argv[1]) != 0)
         return 2;
     mkdir("trace", 0777);
     mkdir("live", 0777);
+    mkdir("packed", 0777);
     mkdir("meta", 0777);
     for (int i = 2; i < argc; i++)
         write_live_seed(argv[i]);
     write_own_seeds(16384, 150);
+    write_packed_seed("t.bin", "packed/ring");
     write_own_seeds(0, 0);
     file_duplicate("t.bin", "trace/own");
     file_duplicate("t.bin", "trace/own-cut");
     write_classic_seed("trace/classic");
     write_classic_seed("trace/classic-cut");
+    write_columns_seed("packed/columns");
+    write_packed_seed("trace/own", "packed/own");
+    write_packed_seed("trace/classic", "packed/classic");
     file_write_text("meta/seed",
                     "hostname=h\nnumprocs=4\nusername=u\nstartime=1\nfileprefix=a/r\nrunid=0\nlaunch=x\n");
     return truncate("trace/own-cut", 500) || truncate("trace/classic-cut", 200);

@@ -75,7 +75,8 @@ static void begin_rank(char **words) {
         if (strcmp(*words, "classic") == 0)
             head.flags = PROLOGUE_CLASSIC_VALUES;
         if (value_of(*words, "keep"))
-            options = (writer_options){4096, (uint64_t)number(value_of(*words, "keep"))};
+            options = (writer_options){.buffer_size = 4096,
+                                       .keep_bytes = (uint64_t)number(value_of(*words, "keep"))};
     }
     if (out)
         writer_abandon(out);

@@ -7,7 +7,7 @@
 static const command *const commands[] = {&run_command,     &info_command,  &dump_command,    &stats_command,
                                           &matrix_command,  &waits_command, &report_command,  &check_command,
                                           &recover_command, &hang_command,  &flatten_command, &replay_command,
-                                          &convert_command};
+                                          &convert_command, &pack_command,  &unpack_command};
 
 static int print_overview(output out, int status) {
     output_text(&out, "Usage: dumpi COMMAND [OPTIONS] ...\n\n"

@@ -5,11 +5,16 @@ enum { EVENTS_PER_PROGRESS = 1 << 18 };
 bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn) {
     *from = (solo){.rank = all->ranks[index], .turn = turn};
     dumpi_error err;
-    if (dumpi_stream_open(all->atlas, &from->rank, 1, 0, &from->stream, &err) != DUMPI_OK) {
+    int64_t from_ns;
+    selection_window(all->in->choice, all->in->origin_ns, &from_ns, &from->to_ns);
+    if (dumpi_stream_open_at(all->atlas, &from->rank, 1, 0, from_ns, &from->stream, &err) != DUMPI_OK) {
         parallel_fail(turn, &err);
         return false;
     }
     from->trace = dumpi_stream_trace(from->stream, from->rank);
+    /* A region that is open by then ends later. */
+    if (!from->trace || dumpi_trace_describe(from->trace)->name_count)
+        from->to_ns = INT64_MAX;
     if (from->trace)
         return true;
     /* The stream gives the reason in place of events. */
@@ -22,6 +27,20 @@ void solo_close(solo *from) {
     dumpi_stream_close(from->stream);
 }
 
+static bool is_needed(solo *from, const dumpi_event *event) {
+    if (!event->call)
+        return true;
+    bool is_late = event->call->start_ns > from->to_ns;
+    if (is_late && !from->under_way && dumpi_stream_is_past(from->stream, from->rank, from->to_ns))
+        return false;
+    from->under_way += is_late ? 0 : event->posted_count;
+    for (size_t i = 0; i < event->completed_count; i++) {
+        const dumpi_call_mark *posted = &event->completed[i]->posted;
+        from->under_way -= posted->signature && posted->start_ns <= from->to_ns;
+    }
+    return true;
+}
+
 const dumpi_event *solo_next(solo *from) {
     for (;;) {
         const dumpi_event *event;
@@ -30,7 +49,7 @@ const dumpi_event *solo_next(solo *from) {
         if (UNLIKELY(++from->events % EVENTS_PER_PROGRESS == 0))
             parallel_progress(from->turn, dumpi_stream_progress(from->stream));
         if (LIKELY(result == DUMPI_OK))
-            return event;
+            return LIKELY(from->to_ns == INT64_MAX) || is_needed(from, event) ? event : NULL;
         if (result != DUMPI_END)
             parallel_fail(from->turn, &err);
         if (result == DUMPI_END || result == DUMPI_ENOMEM)

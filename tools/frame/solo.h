@@ -11,13 +11,16 @@ typedef struct solo {
     dumpi_stream *stream;
     parallel_turn *turn;
     uint32_t events;
+    int64_t to_ns;    /* INT64_MAX to read to the end */
+    size_t under_way; /* operations that were posted by then */
 } solo;
 
 /* Opens `ranks[index]` of the feed. Reports why if it returns false; there is then nothing to close. */
 bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn);
 void solo_close(solo *from);
 
-/* NULL after the last. */
+/* NULL after the last. Events before the selected times may be left out, and so may those after all that was
+ * posted in them has completed. */
 const dumpi_event *solo_next(solo *from);
 
 #endif

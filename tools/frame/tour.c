@@ -151,6 +151,7 @@ bool tour_open_trace(tour *in, dumpi_view view) {
         return false;
     }
     in->traces_opened++;
+    in->has_skipped = false;
     note_state(in, in->file->rank, in->trace);
     in->trace_is_whole = dumpi_trace_describe(in->trace)->state != DUMPI_TRACE_CUT;
     return true;
@@ -179,12 +180,27 @@ const dumpi_call *tour_next_any_call(tour *in) {
     }
 }
 
+static void skip_ahead(tour *in) {
+    int64_t from_ns;
+    dumpi_error err;
+    in->has_skipped = true;
+    selection_window(in->choice, in->origin_ns, &from_ns, &in->to_ns);
+    if (in->choice->from_text && dumpi_trace_seek_time(in->trace, from_ns, NULL, &err) != DUMPI_OK) {
+        in->trace_is_whole = false;
+        tour_fail(in, &err);
+    }
+}
+
 const dumpi_call *tour_next_call(tour *in) {
-    const dumpi_call *call;
-    do
-        call = tour_next_any_call(in);
-    while (call && !selection_has_call(in->choice, call, in->origin_ns));
-    return call;
+    if (!in->has_skipped)
+        skip_ahead(in);
+    for (;;) {
+        const dumpi_call *call = tour_next_any_call(in);
+        if (!call || selection_has_call(in->choice, call, in->origin_ns))
+            return call;
+        if (call->start_ns > in->to_ns && dumpi_trace_is_past(in->trace, in->to_ns))
+            return NULL;
+    }
 }
 
 void tour_fail(tour *in, const dumpi_error *err) {

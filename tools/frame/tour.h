@@ -22,6 +22,8 @@ typedef struct tour {
     size_t next_file, files_begun, files_selected, traces_opened;
     uint64_t calls_read, failures;
     bool states_told;
+    bool has_skipped; /* to the selected times of `trace` */
+    int64_t to_ns;
 } tour;
 
 /* Takes over `choice`, which has been parsed. Says why if it returns false; there is then nothing to close.
@@ -38,7 +40,7 @@ bool tour_next_file(tour *in);
 bool tour_open_trace(tour *in, dumpi_view view);
 /* Moves to the next selected rank that can be opened. False after the last. */
 bool tour_next_trace(tour *in, dumpi_view view);
-/* The next selected call of `trace`, or NULL. */
+/* The next selected call of `trace`, or NULL. It seeks to the selected times, and stops after them. */
 const dumpi_call *tour_next_call(tour *in);
 /* The same, whatever its name and time. */
 const dumpi_call *tour_next_any_call(tour *in);

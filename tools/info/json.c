@@ -55,6 +55,8 @@ void summary_json_rank(json *to, const tour *in, call_total calls) {
     json_unsigned(to, "rank", in->file->rank);
     json_text(to, "path", about->path);
     json_unsigned(to, "bytes", about->bytes);
+    json_unsigned(to, "plain_bytes", about->plain_bytes);
+    json_bool(to, "packed", about->flags & DUMPI_TRACE_PACKED);
     json_text(to, "host", about->host);
     json_text(to, "state", tour_state_name(about->state));
     json_text(to, "ending", summary_ending(in->trace));

@@ -69,6 +69,9 @@ static void note_properties(summary *all, uint32_t rank, const dumpi_trace *trac
         note(all, TOPIC_BINDING, rank, "%s: cores %s, CPUs %s, package %s, NUMA node %s", about->host,
              property_or(trace, "placement.cores", "?"), property_or(trace, "placement.cpus", "?"),
              property_or(trace, "placement.packages", "?"), property_or(trace, "placement.numa", "?"));
+    const char *resolution = dumpi_trace_property(trace, "time.resolution");
+    if (resolution)
+        note(all, TOPIC_DROPPED, rank, "exact times: they are rounded down to %s ns", resolution);
     all->spawned |= dumpi_trace_property(trace, "parent") != NULL;
 }
 
@@ -87,6 +90,8 @@ static void note_description(summary *all, uint32_t rank, const dumpi_trace_info
     if (about->flags & DUMPI_TRACE_CLASSIC_FILE)
         note(all, TOPIC_TRACER, rank, "sst-dumpi %d.%d.%d", about->classic_version[0],
              about->classic_version[1], about->classic_version[2]);
+    if (about->flags & DUMPI_TRACE_PACKED)
+        note(all, TOPIC_FORMAT, rank, "packed");
     if (about->flags & DUMPI_TRACE_START_DROPPED)
         note(all, TOPIC_DROPPED, rank, "the start: the flight recorder kept only the last calls");
     for (size_t i = 0; i < about->counter_count; i++)

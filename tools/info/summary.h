@@ -11,6 +11,7 @@ typedef enum topic {
     TOPIC_DIRECTORY,
     TOPIC_MPI,
     TOPIC_TRACER,
+    TOPIC_FORMAT,
     TOPIC_ENDING,
     TOPIC_DROPPED,
     TOPIC_SETTINGS,

@@ -40,6 +40,7 @@ static const choice timestamps[] = {{"full", DUMPI_TIME_FULL, false},
                                     {"none", DUMPI_TIME_NONE, false},
                                     {0}};
 static const choice precisions[] = {{"fast", false, false}, {"exact", true, false}, {0}};
+static const choice formats[] = {{"classic", false, false}, {"packed", true, false}, {0}};
 static const choice tracings[] = {{"enable", TRACING_ENTER | TRACING_EXIT, false},
                                   {"disable", 0, false},
                                   {"enter", TRACING_ENTER, false},
@@ -74,6 +75,7 @@ typedef struct key {
 
 static const key keys[] = {
     {"fileroot", KEY_PATH, offsetof(settings, fileroot), NULL},
+    {"format", KEY_CHOICE, offsetof(settings, packs), formats},
     {"timestamp", KEY_CHOICE, offsetof(settings, timestamps), timestamps},
     {"statuses", KEY_CHOICE, offsetof(settings, statuses), switches},
     {"cputime", KEY_CHOICE, offsetof(settings, exact_cputime), precisions},

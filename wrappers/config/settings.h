@@ -20,7 +20,7 @@ typedef struct settings {
     char *fileroot, *mesh_file; /* NULL if not set */
     int timestamps;             /* a dumpi_timestamps */
     int statuses, exact_cputime, system_clock, callsites, sync, pmpi, placement;
-    int tracing, debug;
+    int tracing, debug, packs;
     uint64_t buffer_size, keep_bytes;
     uint32_t counter_count;
     char *counters[DUMPI_MAX_COUNTERS];

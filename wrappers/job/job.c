@@ -42,6 +42,7 @@ static void prepare(recording *self, int rank, int size) {
     describe_process(&job.head);
     inquiry_define_classic_types(self);
     counters_start(self, &job.head);
+    store_choose_format();
     naming_locate(&job.name, configured.fileroot);
 }
 

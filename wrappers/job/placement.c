@@ -21,7 +21,7 @@ typedef struct index_set {
 
 #ifdef DUMPI_HWLOC_PATH
 
-#include "support/library.h"
+#include "base/library.h"
 #include <hwloc.h>
 
 #define HWLOC_FUNCTIONS(DO)                                                                                  \

@@ -9,7 +9,7 @@ _Atomic uint32_t counters_running;
 
 #ifdef DUMPI_PAPI_PATH
 
-#include "support/library.h"
+#include "base/library.h"
 #include <papi.h>
 #include <pthread.h>
 #include <stdlib.h>

@@ -125,10 +125,16 @@ bool store_flush(const recording *self) {
     return !store.has_given_up;
 }
 
+void store_choose_format(void) {
+    dumpi_error err;
+    if (configured.packs && journal_open_packer(&store.packed, &err) != DUMPI_OK)
+        notice_hold("%s. The trace is written in the classic format.", err.message);
+}
+
 bool store_open(trace_files *files, const prologue *head) {
     bool locked = store_lock();
-    bool begun =
-        locked && journal_begin(&store.log, files->trace.fd, files->live.fd, head, configured.keep_bytes);
+    bool begun = locked && journal_begin(&store.log, files->trace.fd, files->live.fd, head,
+                                         configured.keep_bytes, store.packed);
     int cause = errno;
     if (begun) {
         store.files = *files;

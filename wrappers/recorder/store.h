@@ -8,6 +8,9 @@
 #include "recorder/thread.h"
 #include "recorder/trace_files.h"
 
+/* At start-up, while warnings are still held. */
+void store_choose_format(void);
+
 /* Starts to write, with all that waited in memory. It takes over `files`, and discards them if it fails. */
 bool store_open(trace_files *files, const prologue *head);
 /* In place of store_open(). Calls are still followed, since other ranks count on this one in MPI_Init. */

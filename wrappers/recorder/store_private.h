@@ -19,6 +19,7 @@ typedef struct store_state {
     const thread_state *ender; /* the thread that is ending the process, if one is */
     trace_files files;
     journal log;
+    packer *packed;                            /* for the journal; NULL for a classic file */
     uint32_t home;                             /* counts the .live files so far */
     uint32_t stages;                           /* likewise */
     uint64_t former_counts[DUMPI_LABEL_LIMIT]; /* in stages of earlier .live files */

@@ -1,4 +1,4 @@
-/* Reads traces: those of dumpi, finished or not, and those of every version of sst-dumpi.
+/* Reads traces: those of dumpi, finished or not, and those of every version of sst-dumpi, plain or packed.
  *
  * A dumpi_trace is one rank's file; a dumpi_run finds the files of all ranks. The library has no global
  * state: different objects may be used from different threads, and so may the const functions of one object.
@@ -55,6 +55,25 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_next(dumpi_trace *trace, const
 /** Goes back to before the first call. */
 DUMPI_API void dumpi_trace_rewind(dumpi_trace *trace);
 
+/** Goes to just before the call with this number. Calls count from 0 in the order of dumpi_trace_next(),
+ *  including those that the flight recorder dropped. A number outside the trace leads to its start or end.
+ *  Only the chunk or packet that holds the call is decoded, except in a plain file that is cut or is of
+ *  sst-dumpi, which is read from its start. A definition handler gets at least the communicators, datatypes,
+ *  windows and files that are alive at that point; dumpi_stream_open_at() also knows the pending requests.
+ *  After a failure the caller may go on, as with dumpi_trace_next(). */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_seek_call(dumpi_trace *trace, uint64_t number,
+                                                            dumpi_error *err);
+
+/** The same for the first call that returned at or after `time_ns`, or that never did. That is a wall time of
+ *  the trace's view; for the stored view, one of the local view. `*number`, if not NULL, gets the call's. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_seek_time(dumpi_trace *trace, int64_t time_ns,
+                                                            uint64_t *number, dumpi_error *err);
+
+/** Whether reading can stop, because no call after the one just given began at or before `time_ns`. False if
+ *  that is not known yet. A packed file knows from its packets. A plain one goes by the thread that started
+ *  MPI, and knows only if the thread level forbids calls from others. */
+DUMPI_API bool dumpi_trace_is_past(dumpi_trace *trace, int64_t time_ns);
+
 /** How much of the trace has been read, from 0 to 1. */
 DUMPI_API double dumpi_trace_progress(const dumpi_trace *trace);
 
@@ -84,7 +103,9 @@ enum {
     /** sst-dumpi recorded the calls, whoever wrote the file, so its ids and its faults apply. */
     DUMPI_TRACE_CLASSIC_VALUES = 1 << 1,
     /** The flight recorder dropped the first `first_call` calls. */
-    DUMPI_TRACE_START_DROPPED = 1 << 2
+    DUMPI_TRACE_START_DROPPED = 1 << 2,
+    /** The file is packed. All else describes the plain file that it stands for. */
+    DUMPI_TRACE_PACKED = 1 << 3
 };
 
 /** The classic footer has a slot for each label below 290, then one for the total. */
@@ -152,6 +173,8 @@ typedef struct dumpi_trace_info {
     /** The classic footer, DUMPI_FOOTER_SLOTS entries each: calls made, and how many of those have no classic
      *  record. An unfinished trace has what finishing it would write. NULL if the file is cut or has none. */
     const uint32_t *footer_called, *footer_ignored;
+
+    uint64_t plain_bytes; /**< what `bytes` would be if the file were not packed */
 } dumpi_trace_info;
 
 DUMPI_API const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace);
@@ -239,6 +262,20 @@ typedef enum dumpi_recovery {
  *  still records. `outcome` may be NULL. dumpi_run_restore_meta() completes the work for a run. */
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_recover(const char *path, dumpi_recovery *outcome,
                                                           dumpi_error *err);
+
+/* ---- Packing ---- */
+
+/** Writes a packed copy of the .bin file at `path`, reads it back, and compares. `packed_path` must not
+ * exist, and does not after a failure. A cut or damaged plain file is packed as it is; an unfinished one is
+ * refused. `resolution_ns` is 0 for an exact copy. Otherwise it divides a second, all times are rounded down
+ * to it, and the property "time.resolution" says so. DUMPI_EFORMAT without zstd. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_pack(const char *path, const char *packed_path,
+                                                       int64_t resolution_ns, dumpi_error *err);
+
+/** Writes the plain file that the one at `path` stands for; a plain one is copied. `plain_path` must not
+ * exist, and does not after a failure, such as a damaged packet. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_unpack(const char *path, const char *plain_path,
+                                                         dumpi_error *err);
 
 /* ---- The files of a run ---- */
 

@@ -298,6 +298,21 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_open(const dumpi_atlas *atlas
                                                         size_t rank_count, uint32_t flags, dumpi_stream **out,
                                                         dumpi_error *err);
 
+/** The same, but each rank begins at its last checkpoint before the calls that returned at or after
+ * `from_ns`, and nothing earlier is decoded. Its communicators, datatypes and pending requests are known
+ * there, as after the flight recorder: those requests have DUMPI_OPERATION_INHERITED. Calls keep their
+ * numbers. A rank begins at its start if a checkpoint would not tell enough: with DUMPI_STREAM_MATCH, which
+ * needs all messages in flight, in a trace of sst-dumpi, and if it has regions, neighbourhood or persistent
+ * collectives, partitioned messages, or MPI_Win_start and _post. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_open_at(const dumpi_atlas *atlas, const uint32_t *ranks,
+                                                           size_t rank_count, uint32_t flags, int64_t from_ns,
+                                                           dumpi_stream **out, dumpi_error *err);
+
+/** Whether no call of this rank that is still to come began at or before `time_ns`; see
+ * dumpi_trace_is_past().
+ */
+DUMPI_API bool dumpi_stream_is_past(dumpi_stream *stream, uint32_t rank, int64_t time_ns);
+
 /** Accepts NULL. */
 DUMPI_API void dumpi_stream_close(dumpi_stream *stream);
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian and Ubuntu packages that dumpi uses, and how to install those that are missing.
 
-BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libzstd-dev libjansson-dev)
-FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libdw-dev libsimgrid-dev libopen-trace-format2-dev)
+BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libjansson-dev)
+FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libzstd-dev libdw-dev libsimgrid-dev libopen-trace-format2-dev)
 OPEN_MPI_PACKAGES=(libopenmpi-dev openmpi-bin)
 MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
