@@ -182,14 +182,15 @@ static bool handle_one(dumpi_profile *profile, profile_state *state, const libun
 
 int undumpi_read_single_call(dumpi_profile *profile, libundumpi_cbpair *callarr, void *userarg,
                              int *mpi_finalized) {
-    /* Only the long way reads from the file. */
     profile_state *state = profile->membuf;
+    if (!state || !state->calls.trace)
+        return profile_complain("the profile is not open for reading");
     int ignored;
-    if (!(state && state->calls.trace && handle_directly(profile, state, callarr, userarg, false)) &&
-        !(profile_trace(profile) &&
-          handle_one(profile, profile->membuf, callarr, userarg, mpi_finalized ? mpi_finalized : &ignored)))
-        return 0;
-    return !feed_lacks_end_marker(&profile->membuf->calls);
+    /* Only the long way reads from the file, which the program may have opened anew. */
+    bool handled = handle_directly(profile, state, callarr, userarg, false) ||
+                   (profile_trace(profile) &&
+                    handle_one(profile, state, callarr, userarg, mpi_finalized ? mpi_finalized : &ignored));
+    return handled && !feed_lacks_end_marker(&state->calls);
 }
 
 int undumpi_read_stream_full(const char *metaname, dumpi_profile *profile,

@@ -43,7 +43,7 @@ void mender_mend_each(const mender *mend, decoder *dec);
 SPECIALIZED void mender_mend(const mender *mend, decoder *dec) {
     const dumpi_call *call = &dec->call;
     const suspects *watched = &mend->labels[call->signature->label];
-    if (!watched->doubtful)
+    if (!(watched->doubtful & call->present))
         return;
     const dumpi_value *status = &dec->args[watched->status];
     if (UNLIKELY(watched->others || dec->args[watched->scalar].number < 0))
