@@ -133,6 +133,23 @@ static void regular_neighbours(void) {
            rank ? "[1]" : "[1,1]");
 }
 
+/* With MPI_NO_OP there is no origin. */
+static void only_fetching(void) {
+    section();
+    int *own;
+    MPI_Win window;
+    MPI_Win_allocate(sizeof *own, sizeof *own, MPI_INFO_NULL, WORLD, &own, &window);
+    *own = 40 + rank;
+    MPI_Win_fence(0, window);
+    MPI_Get_accumulate(WILD, 0, MPI_DATATYPE_NULL, incoming, 1, MPI_INT, peer, 0, 1, MPI_INT, MPI_NO_OP,
+                       window);
+    expect("Get_accumulate !origin_count !origin_datatype result_count=1 target_rank=%d op=NO_OP win=w1",
+           peer);
+    MPI_Win_fence(0, window);
+    require(incoming[0] == 40 + peer);
+    MPI_Win_free(&window);
+}
+
 int main(void) {
     start_job();
     rooted();
@@ -140,5 +157,6 @@ int main(void) {
     across_groups();
     directed_neighbours();
     regular_neighbours();
+    only_fetching();
     return MPI_Finalize();
 }

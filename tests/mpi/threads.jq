@@ -20,8 +20,8 @@ def on_wait($call):
     else tally("wrong completions") end;
 
 reduce inputs as $call ({};
-    (if $call.end_ns < .latest then tally("out of order") else . end)
-    | .latest = $call.end_ns
+    (if $call.start_ns < .latest[$call.thread] then tally("out of order") else . end)
+    | .latest[$call.thread] = $call.end_ns
     | .threads[$call.thread] += 1
     | if $call.call == "MPI_Type_contiguous" then
         ($call.args.newtype | tostring) as $id
