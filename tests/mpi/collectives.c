@@ -138,7 +138,7 @@ static void only_fetching(void) {
     section();
     int *own;
     MPI_Win window;
-    MPI_Win_allocate(sizeof *own, sizeof *own, MPI_INFO_NULL, WORLD, &own, &window);
+    MPI_Win_allocate(64, sizeof *own, MPI_INFO_NULL, WORLD, &own, &window);
     *own = 40 + rank;
     MPI_Win_fence(0, window);
     MPI_Get_accumulate(WILD, 0, MPI_DATATYPE_NULL, incoming, 1, MPI_INT, peer, 0, 1, MPI_INT, MPI_NO_OP,

@@ -1,14 +1,12 @@
-/* mpi_sessions only|first|second: two ranks use sessions alone, or start one before or after the world. */
+/* mpi_sessions STEPS: two ranks take a step for each letter. S and s start and end a session, W and w the
+ * world; C makes a communicator from the session; x exchanges a message on that one, and X on the world. */
 #include "expect.h"
 
-#include <string.h>
-
 #ifdef MPI_SESSION_NULL
-static MPI_Comm open_world(MPI_Session *session) {
+static MPI_Comm all_ranks_of(MPI_Session session) {
     MPI_Group group;
     MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session);
-    MPI_Group_from_session_pset(*session, "mpi://WORLD", &group);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     MPI_Group_free(&group);
     return comm;
@@ -23,22 +21,24 @@ static void exchange(MPI_Comm comm) {
 
 int main(int argc, char **argv) {
     require(argc == 2);
-    bool is_first = strcmp(argv[1], "first") == 0, is_second = strcmp(argv[1], "second") == 0;
-    MPI_Session session;
-    if (is_second)
-        MPI_Init(NULL, NULL);
-    MPI_Comm comm = open_world(&session);
-    if (is_first)
-        MPI_Init(NULL, NULL);
-    if (is_first || is_second)
-        exchange(MPI_COMM_WORLD);
-    if (is_second)
-        MPI_Finalize();
-    exchange(comm);
-    MPI_Comm_free(&comm);
-    MPI_Session_finalize(&session);
-    if (is_first)
-        MPI_Finalize();
+    MPI_Session session = MPI_SESSION_NULL;
+    MPI_Comm comm = MPI_COMM_NULL;
+    for (const char *step = argv[1]; *step; step++) {
+        if (*step == 'S') {
+            MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        } else if (*step == 's') {
+            MPI_Comm_free(&comm);
+            MPI_Session_finalize(&session);
+        } else if (*step == 'W') {
+            MPI_Init(NULL, NULL);
+        } else if (*step == 'w') {
+            MPI_Finalize();
+        } else if (*step == 'C') {
+            comm = all_ranks_of(session);
+        } else {
+            exchange(*step == 'X' ? MPI_COMM_WORLD : comm);
+        }
+    }
     return 0;
 }
 #else

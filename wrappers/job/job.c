@@ -51,22 +51,25 @@ static void create_own_files(void) {
                     trace_files_create(&job.files, job.name.directory, job.name.prefix, job.head.rank);
 }
 
-/* The rank that creates the .meta file speaks for the job. */
+/* Under a name that needs no communication. The rank that creates the .meta file speaks for the job. */
+static bool create_files_by_launcher(void) {
+    unsigned attempt = 0;
+    do {
+        naming_derive(&job.name, &job.head, attempt);
+        create_own_files();
+    } while (!job.has_files && errno == EEXIST && ++attempt < NAMING_ATTEMPTS);
+    return job.has_files ? naming_write_meta(&job.name, &job.head) : job.head.rank == 0;
+}
+
 static void start_alone(void) {
     if (configured.placement)
         placement_record_alone();
     describe_epoch(clock_epoch_ns());
     bool speaks = job.head.size == 1;
-    if (speaks && naming_claim(&job.name, &job.head)) {
+    if (!speaks)
+        speaks = create_files_by_launcher();
+    else if (naming_claim(&job.name, &job.head))
         create_own_files();
-    } else if (!speaks) {
-        unsigned attempt = 0;
-        do {
-            naming_derive(&job.name, &job.head, attempt);
-            create_own_files();
-        } while (!job.has_files && errno == EEXIST && ++attempt < NAMING_ATTEMPTS);
-        speaks = job.has_files ? naming_write_meta(&job.name, &job.head) : job.head.rank == 0;
-    }
     if (!job.has_files)
         go_without_trace("the trace", true);
     notice_release(speaks);
@@ -77,7 +80,9 @@ static void start_together(bool is_first, int rank) {
     sync_circle circle;
     sync_open(&circle);
     buffer shared = {0};
-    if (rank == 0 && is_first && naming_claim(&job.name, &job.head))
+    /* A rank that began with a session has named the run already, and the others must follow. */
+    bool follows_session = sync_is_true_anywhere(&circle, !is_first);
+    if (rank == 0 && !follows_session && naming_claim(&job.name, &job.head))
         naming_export(&job.name, &job.head, &shared);
     int cause = errno;
     sync_share(circle.world, &shared);
@@ -86,7 +91,7 @@ static void start_together(bool is_first, int rank) {
         naming_import(&job.name, &job.head, &shared);
     buffer_clear(&shared);
 
-    if (circle.is_leader && configured.placement && is_first)
+    if (circle.is_leader && configured.placement)
         placement_survey(&shared);
     sync_share(circle.host, &shared);
     if (configured.placement && is_first)
@@ -99,8 +104,10 @@ static void start_together(bool is_first, int rank) {
     errno = cause;
     if (is_first && is_named)
         create_own_files();
+    else if (is_first && follows_session)
+        create_files_by_launcher();
     if (is_first && !job.has_files)
-        go_without_trace("the trace", is_named || rank == 0);
+        go_without_trace("the trace", is_named || follows_session || rank == 0);
 }
 
 void job_start_world(recording *self) {

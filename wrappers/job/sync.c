@@ -65,6 +65,12 @@ void sync_close(sync_circle *circle) {
     PMPI_Comm_free(&circle->world);
 }
 
+bool sync_is_true_anywhere(const sync_circle *circle, bool own) {
+    int here = own, anywhere = 0;
+    PMPI_Allreduce(&here, &anywhere, 1, MPI_INT, MPI_MAX, circle->world);
+    return anywhere;
+}
+
 /* In pieces, so that a rank without memory still keeps in step. */
 void sync_share(MPI_Comm comm, buffer *bytes) {
     bool sends = rank_in(comm) == 0;

@@ -16,6 +16,8 @@ typedef struct sync_circle {
 void sync_open(sync_circle *circle);
 void sync_close(sync_circle *circle);
 
+bool sync_is_true_anywhere(const sync_circle *circle, bool own);
+
 /* From the communicator's rank 0 to the others, whose buffers are empty. */
 void sync_share(MPI_Comm comm, buffer *bytes);
 
