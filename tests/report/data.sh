@@ -55,6 +55,20 @@ expect_output 1 page.html
 expect_equal "$(grep -c t-0001.bin <<<"$errors")" 1 "messages in '$errors'"
 expect_equal "$(data '[.damaged, .run.missing, .run.ranks]')" '[true,"rank 3",3]'
 
+# All of 130 ranks talk to all, which is too many pairs for a cell each.
+enter_directory dense
+mkdir t
+awk 'BEGIN {
+    for (rank = 0; rank < 130; rank++) {
+        print "rank " rank "\ndefine datatype 5 - 1"
+        for (peer = 0; peer < 130; peer++)
+            print "Send count=3 datatype=5 dest=" peer " tag=0 comm=2"
+        print "end exit"
+    }
+}' | scripted_trace t/t 130
+report
+expect_equal "$(data '.matrices[0] | [.pairs, .block, .side, (.cells | length / 3), .cells[-3:]]')" '[16900,2,65,4225,[4224,4,12]]'
+
 long_name=$(printf 'é%.0s' {1..400})
 make_trace killed 1 "rank 0" Init "Barrier comm=2 @thread=3 @error=5" "Function_enter fn=1" "Wtime @depth=1" \
     "Comm_set_name comm=2 comm_name=$long_name" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"

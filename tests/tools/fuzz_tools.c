@@ -12,6 +12,7 @@
 #include "hang/verdict.h"
 #include "info/summary.h"
 #include "print/line.h"
+#include "report/compose.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -96,6 +97,11 @@ static void export_all(output *out, tour *in) {
     }
 }
 
+static void write_report(output *out, tour *in) {
+    tour_survey(in, true);
+    compose_report(out, in);
+}
+
 static void apply(void (*work)(output *, tour *), const char *prefix) {
     selection everything = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
     tour in;
@@ -126,6 +132,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (prefix) {
         apply(describe, prefix);
         apply(diagnose, prefix);
+        apply(write_report, prefix);
         apply(flatten, prefix);
         apply(export_all, prefix);
     }

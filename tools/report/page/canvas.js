@@ -55,3 +55,12 @@ export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
+
+/**
+ * Every how many items to label, as a power of two.
+ * @param {number} pitch of the items
+ * @param {number} room that a label needs
+ */
+export function labelStep(pitch, room) {
+  return 2 ** Math.max(0, Math.ceil(Math.log2(room / pitch)));
+}

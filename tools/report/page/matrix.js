@@ -1,6 +1,6 @@
 // Who talks to whom, as a heat map.
 
-import { channelsOf, colourOf, paintedCanvas } from "./canvas.js";
+import { channelsOf, colourOf, labelStep, paintedCanvas } from "./canvas.js";
 import { byId, element, fill, heading, note, switcher, table } from "./dom.js";
 import { capitalized, counted, formatBytes, formatCount, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
@@ -58,7 +58,8 @@ function heatColour(stops, heat) {
 function paintMapAxes(pen, { side, block }, pitch) {
   const middle = MAP_MARGIN + (side * pitch) / 2;
   pen.fillStyle = colourOf("muted");
-  for (let cell = 0; cell < side; cell += 2 ** Math.max(0, Math.ceil(Math.log2((side * block > 1000 ? 44 : 30) / pitch)))) {
+  const step = labelStep(pitch, side * block > 1000 ? 44 : 30);
+  for (let cell = 0; cell < side; cell += step) {
     const at = MAP_MARGIN + (cell + 0.5) * pitch;
     pen.textAlign = "center";
     pen.fillText(String(cell * block), at, MAP_MARGIN - 10);

@@ -2,7 +2,7 @@
 // to see still count for what they take.
 
 import { ACTIVITIES, COMPUTING } from "./activities.js";
-import { channelsOf, colourOf, roundStep } from "./canvas.js";
+import { channelsOf, colourOf, labelStep, roundStep } from "./canvas.js";
 import { Coverage } from "./coverage.js";
 import { clamp, formatMoment, formatOwner } from "./format.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
@@ -163,7 +163,7 @@ function paintTimeAxis(pen, view) {
  * @param {View} view
  */
 function paintRowLabels(pen, view) {
-  const step = 2 ** Math.max(0, Math.ceil(Math.log2((view.rowHeight < LABEL_HEIGHT ? 24 : 1) / view.rowHeight)));
+  const step = view.rowHeight < LABEL_HEIGHT ? labelStep(view.rowHeight, 24) : 1;
   const { rows } = view.timeline;
   pen.fillStyle = colourOf("muted");
   pen.textAlign = "right";

@@ -1,7 +1,7 @@
 // Who makes whom wait, and how each rank spends its time.
 
 import { activityColour, callName } from "./activities.js";
-import { colourOf, paintedCanvas, roundStep } from "./canvas.js";
+import { colourOf, labelStep, paintedCanvas, roundStep } from "./canvas.js";
 import { byId, element, fill, fillWithViews, heading, legend, meter, note, table } from "./dom.js";
 import { capitalized, counted, formatDuration, formatMoment, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
@@ -115,8 +115,8 @@ function paintRanks(pen, width, height, ranks) {
   });
   pen.textAlign = "center";
   pen.fillStyle = colourOf("muted");
-  const labelStep = 2 ** Math.max(0, Math.ceil(Math.log2((44 * ranks.length) / (width - left))));
-  for (let index = 0; index < ranks.length; index += labelStep) {
+  const stride = labelStep((width - left) / ranks.length, 44);
+  for (let index = 0; index < ranks.length; index += stride) {
     pen.fillText(String(ranks[index].rank), left + ((index + 0.5) * (width - left)) / ranks.length, floor + 12);
   }
 }
