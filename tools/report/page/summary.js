@@ -83,9 +83,9 @@ export function showFigures({ profile, waits }) {
   const { efficiency } = waits;
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
-    figure("Run time", formatDuration(profile.run_ns), `${formatDuration(waits.run_ns)} without start-up and shutdown`,
+    figure("Run time", formatDuration(profile.run_ns), `${formatDuration(waits.run_ns)} from Init to Finalize`,
       meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
-    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} for start-up and shutdown`,
+    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} in Init and Finalize`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
     efficiency && efficiencyFigure("Load balance", efficiency.load_balance, "mean over longest computing time"),
     efficiency && efficiencyFigure("Communication efficiency", efficiency.communication,

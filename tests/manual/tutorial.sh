@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The tutorial's commands work as they stand, and what it quotes of the example is true.
+source "$(dirname "$0")/../support/test.sh"
+
+tutorial=$TEST_SOURCE_DIR/docs/tutorial.md
+
+# blocks LANGUAGE
+blocks() {
+    # shellcheck disable=SC2016 # Markdown's backticks
+    sed -n '/^```'"$1"'$/,/^```$/{/^```/!p}' "$tutorial"
+}
+
+cp "$TEST_SOURCE_DIR/tools/example/halo.c" .
+while IFS= read -r line; do
+    grep -qFx -- "$line" halo.c || fail "halo.c lacks '$line'"
+done < <(blocks c)
+expect_equal "$(grep -o 'halo\.c:[0-9]*' "$tutorial" | sort -u)" "halo.c:$(sed -n '/MPI_Allreduce(/=' halo.c)"
+
+blocks sh | sed "s|^mpicc |$TEST_MPICC |; s| mpiexec | $TEST_MPIEXEC |" >steps
+with_job_limits bash -e steps >output
+expect_equal "$(grep -c "^$(grep -m 1 -o '^hottest point .* ranks' "$tutorial")" output)" 2 "runs with the answer"
+expect_equal "$(grep -c '^Over .* = load balance' output)" 2 "analyses of waits"
+expect_contains "$(<before.html)" '"call":"MPI_Allreduce","activity":2,"count":400,'
