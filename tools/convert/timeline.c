@@ -378,7 +378,8 @@ static bool drain(timeline *line) {
 bool timeline_walk(timeline *line, const timeline_sink *sink, void *self) {
     line->sink = sink;
     line->self = self;
-    bool walked = !sink->matches || (feed_start(&line->from, DUMPI_STREAM_MATCH) && drain(line));
+    bool walked =
+        !sink->matches || (feed_start(&line->from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED) && drain(line));
     for (size_t i = 0; walked && !sink->matches && i < line->from.rank_count; i++) {
         walked = feed_start_rank(&line->from, i, 0) && drain(line);
         table_free(&line->regions_by_key);

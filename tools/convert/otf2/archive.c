@@ -85,7 +85,7 @@ static bool find_halves(archive *to) {
     timeline *line = &to->line;
     if (!selection_by_time(line->job->choice))
         return true;
-    if (!feed_start(&line->from, DUMPI_STREAM_MATCH))
+    if (!feed_start(&line->from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED))
         return false;
     for (const dumpi_event *event; (event = feed_next(&line->from));) {
         const dumpi_operation *send = event->send, *receive = event->receive;
