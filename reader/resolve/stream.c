@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    ALL_FLAGS = 2 * DUMPI_STREAM_UNTIMED - 1,
-    CALLS_PER_TURN = 256, /* of an untimed stream */
+    ALL_FLAGS = 2 * DUMPI_STREAM_EAGER - 1,
+    CALLS_PER_TURN = 256, /* of an untimed or eager stream */
     /* Where times do not keep the ranks abreast, how many unmatched operations make one wait for the rest. */
     FIRST_BACKLOG_LIMIT = 64
 };
@@ -187,7 +187,18 @@ static int64_t take_call(dumpi_stream *stream, lane *rank) {
     return rank->mark.end_ns;
 }
 
+static bool may_run_ahead(const lane *rank) {
+    if (!rank->call || rank->calls_read % CALLS_PER_TURN == 0 || (rank->has_entered && rank->completed.count))
+        return false;
+    for (size_t i = 0; i < rank->posted.count; i++)
+        if (rank->posted.items[i]->kind == DUMPI_OPERATION_COLLECTIVE)
+            return false;
+    return true;
+}
+
 static void reschedule(dumpi_stream *stream, const lane *rank, int64_t time_ns) {
+    if (stream->shop.flags & DUMPI_STREAM_EAGER && may_run_ahead(rank))
+        return;
     if (!(stream->shop.flags & DUMPI_STREAM_UNTIMED) && stream->turns.count > 1)
         schedule_move(&stream->turns, time_ns);
     else if (UNLIKELY(rank->calls_read % CALLS_PER_TURN == 0))

@@ -31,7 +31,7 @@ static void add_charge(charge *to, const delay *wait, int64_t ns, bool is_indire
 /* ---- Looking back ---- */
 
 static size_t remembered(const history *own) {
-    return own->count - own->first < BLAME_MEMORY ? (size_t)(own->count - own->first) : BLAME_MEMORY;
+    return own->count < BLAME_MEMORY ? (size_t)own->count : BLAME_MEMORY;
 }
 
 /* 0 is the latest. */
@@ -117,9 +117,10 @@ void blame_add(blame *all, const delay *wait) {
     const history *culprit = wait->culprit;
     int64_t own_ns = wait->length_ns;
     suspect chief = {0};
-    if (remembered(culprit)) {
+    if (culprit->count && past(culprit, 0)->end_ns > victim->in_step_ns) {
         int64_t from_ns = greater(last_in_step(culprit, victim->rank, wait->end_ns),
                                   last_in_step(victim, culprit->rank, wait->end_ns));
+        from_ns = greater(from_ns, victim->in_step_ns);
         int64_t passed_ns = lesser(own_ns, span_of(waited_within(victim, from_ns, wait->end_ns),
                                                    waited_within(culprit, from_ns, wait->end_ns)));
         own_ns -= passed_ns;

@@ -17,10 +17,11 @@ typedef struct past_wait {
     size_t charge;            /* the main cause */
 } past_wait;
 
-/* One rank's latest waits. Start from {0}. */
+/* One rank's latest waits. */
 typedef struct history {
     uint32_t rank;
-    uint64_t count, first; /* of all so far, and the first since all ranks were in step */
+    uint64_t count;     /* of all so far */
+    int64_t in_step_ns; /* when it last left a collective that all ranks had to enter */
     past_wait ring[BLAME_MEMORY];
 } history;
 
@@ -50,11 +51,6 @@ typedef struct delay {
 } delay;
 
 void blame_add(blame *all, const delay *wait);
-
-/* All ranks have just been in step, so what came before explains nothing. */
-static inline void history_forget(history *own) {
-    own->first = own->count;
-}
 
 /* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */
 void blame_conclude(blame *all, const dumpi_stream *stream, waits *result);

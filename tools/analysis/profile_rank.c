@@ -17,6 +17,7 @@ typedef struct reading {
     bool selects_times;
     int64_t from_ns, to_ns;
     grouping *groups;
+    dumpi_call_mark matched_receive; /* stands for any MPI_Imrecv, of which an operation has no mark */
     profile_rank own;
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
@@ -47,50 +48,54 @@ static inline void add_size(profile_size *classes, int64_t bytes) {
 }
 
 /* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
-static inline dumpi_call_mark payer_of(const dumpi_operation *op) {
-    dumpi_call_mark payer = op->posted;
-    if (UNLIKELY(payer.signature->role == DUMPI_ROLE_PROBE)) {
-        if (op->request)
-            payer = (dumpi_call_mark){.signature = dumpi_signature_of(DUMPI_CALL_Imrecv)};
-        else if (op->completed.signature)
-            payer = op->completed;
-    }
-    return payer;
+static inline const dumpi_call_mark *payer_of(const reading *work, const dumpi_operation *op) {
+    if (LIKELY(op->posted.signature->role != DUMPI_ROLE_PROBE))
+        return &op->posted;
+    return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
 }
 
-static inline profile_sums bytes_of(const dumpi_operation *op) {
-    profile_sums sums = {.bytes_sent = op->sent_bytes,
-                         .unsized = !!(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN)};
+static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
+    bool is_unsized = op->flags & DUMPI_OPERATION_SIZE_UNKNOWN;
+    add_to(&sums->bytes_sent, op->sent_bytes);
+    sums->unsized += is_unsized;
     if (UNLIKELY(op->outcome == DUMPI_OUTCOME_PENDING))
-        return sums;
-    sums.bytes_received = op->received_bytes;
-    sums.at_most = !sums.unsized && op->flags & DUMPI_OPERATION_AT_MOST;
+        return;
+    add_to(&sums->bytes_received, op->received_bytes);
+    sums->at_most += !is_unsized && op->flags & DUMPI_OPERATION_AT_MOST;
     if (UNLIKELY(op->file_bytes))
-        *(op->origin->pattern == DUMPI_PATTERN_READ ? &sums.bytes_read : &sums.bytes_written) =
-            op->file_bytes;
-    return sums;
+        add_to(op->origin->pattern == DUMPI_PATTERN_READ ? &sums->bytes_read : &sums->bytes_written,
+               op->file_bytes);
+}
+
+static inline void add_sizes(profile *part, const dumpi_operation *op) {
+    if (op->kind == DUMPI_OPERATION_SEND && !(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN))
+        add_size(part->message_sizes, op->sent_bytes);
+    if (op->kind == DUMPI_OPERATION_COLLECTIVE && op->sent_bytes)
+        add_size(part->collective_sizes, op->sent_bytes);
+}
+
+static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_call_mark *payer) {
+    profile_sums sums = {0};
+    add_bytes(&sums, op);
+    grouping_add_bytes(work->groups, op, payer, &sums);
 }
 
 static inline void add_operation(reading *work, const dumpi_operation *op) {
     if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED)
         return;
-    dumpi_call_mark payer = payer_of(op);
-    if (work->choice->skipped[payer.signature->label])
+    const dumpi_call_mark *payer = payer_of(work, op);
+    if (work->choice->skipped[payer->signature->label])
         return;
-    profile_sums sums = bytes_of(op);
-    sums_add(&row_of(work, payer.signature)->sums, &sums);
+    add_bytes(&row_of(work, payer->signature)->sums, op);
+    add_sizes(work->part, op);
     if (UNLIKELY(work->groups))
-        grouping_add_bytes(work->groups, op, &payer, &sums);
-    if (op->kind == DUMPI_OPERATION_SEND && !sums.unsized)
-        add_size(work->part->message_sizes, sums.bytes_sent);
-    if (op->kind == DUMPI_OPERATION_COLLECTIVE && sums.bytes_sent)
-        add_size(work->part->collective_sizes, sums.bytes_sent);
+        add_to_groups(work, op, payer);
 }
 
 /* ---- Calls ---- */
 
 /* Returns nothing for a call without counters, or one whose outer call has them too. */
-COLD static profile_counters measure_rises(reading *work, const dumpi_call *call) {
+static profile_counters measure_rises(reading *work, const dumpi_call *call) {
     size_t count = work->rises.count;
     if (!(call->mask & DUMPI_HAS_COUNTERS) || call->counter_count != count || call->depth)
         return (profile_counters){0};
@@ -236,6 +241,7 @@ void profile_read_rank(profile *part, solo *from, const tour *in, const profile_
                     .origin_ns = in->origin_ns,
                     .selects_times = selection_by_time(in->choice),
                     .groups = grouping_begin(request, from->trace),
+                    .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
                     .own.rank = from->rank,
                     .threads = TABLE_OF(thread_state)};
     selection_window(in->choice, in->origin_ns, &work.from_ns, &work.to_ns);

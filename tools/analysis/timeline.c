@@ -186,7 +186,7 @@ static void leave_call(timeline *run, runner *own, const dumpi_event *event) {
     }
     int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, end_ns) : start_ns;
     if (event->completed_count && holdup_joins_all(run, event->completed[0]))
-        history_forget(&own->waits);
+        own->waits.in_step_ns = end_ns;
     if (UNLIKELY(call->depth))
         return;
     int64_t mpi_ns = timeline_span(run, start_ns, end_ns);

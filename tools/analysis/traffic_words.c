@@ -20,7 +20,7 @@ static void find_total(traffic *result, const feed *from) {
     const uint32_t losses = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_ABSENT;
     output text = output_in_memory(), kinds = output_in_memory();
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
-        if (result->kinds[kind])
+        if (all->messages ? result->by_kind[kind].messages > 0 : result->kinds[kind])
             output_printf(&kinds, "%s%s",
                           !output_length(&kinds) ? ""
                           : all->messages        ? " and "

@@ -26,8 +26,9 @@ static timeline timeline_of(const feed *from) {
     for (size_t i = 0; i < from->rank_count; i++) {
         uint32_t rank = from->ranks[i];
         if (dumpi_stream_trace(from->stream, rank))
-            run.runners[run.runner_count++] =
-                (runner){.sums.rank = rank, .is_aligned = !run.has_own_clocks, .waits.rank = rank};
+            run.runners[run.runner_count++] = (runner){.sums.rank = rank,
+                                                       .is_aligned = !run.has_own_clocks,
+                                                       .waits = {rank, .in_step_ns = INT64_MIN}};
     }
     if (doubts & DUMPI_DOUBT_DROPPED) {
         run.awaited = run.runner_count;
@@ -109,7 +110,9 @@ static void conclude(waits *result, timeline *run, const feed *from) {
 void waits_compute(waits *result, feed *from) {
     *result = (waits){.size = from->in->about->size};
     feed all = feed_of_all(from);
-    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES)) {
+    /* After a flight recorder, the order of the ranks' first calls matters too. */
+    bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
+    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES | (is_eager ? DUMPI_STREAM_EAGER : 0))) {
         timeline run = timeline_of(&all);
         for (const dumpi_event *event; (event = feed_next(&all));)
             timeline_take(&run, event);

@@ -285,7 +285,10 @@ enum {
     /** Do not merge by time: ranks take long turns, which is several times faster when they are many. All
      *  matches are the same, and completions still follow what they must have waited for. A partner that MPI
      *  need not wait for, as that of a standard send, may not be known until the message's event. */
-    DUMPI_STREAM_UNTIMED = 1 << 5
+    DUMPI_STREAM_UNTIMED = 1 << 5,
+    /** Merge by time only where a call completes something or enters a collective. A rank's other events may
+     *  come early, never late, so each completion still follows all that was posted before it. */
+    DUMPI_STREAM_EAGER = 1 << 6
 };
 
 typedef struct dumpi_stream dumpi_stream;

@@ -1,0 +1,11 @@
+foreach(name stats matrix waits dumpistats)
+    dumpi_add_shell_test(analysis_${name} ${name}.sh)
+endforeach()
+dumpi_add_shell_test(analysis_corpus corpus.sh LABELS slow)
+dumpi_add_shell_test(analysis_scale scale.sh LABELS threads)
+
+if(MPI_C_FOUND)
+    dumpi_add_mpi_program(planted_delays planted_delays.c)
+    target_compile_options(planted_delays PRIVATE -g)
+    dumpi_add_shell_test(analysis_planted planted.sh LABELS mpi)
+endif()
