@@ -5,6 +5,8 @@ set(peers ovni=${DUMPI_OVNI_PREFIX} heph=${DUMPI_HEPH_PREFIX} perfetto=${DUMPI_P
 
 dumpi_add_cmocka_test(export_parts SOURCES parts_test.c LIBRARIES dumpi_tools)
 add_executable(list_export list_export.c)
+add_executable(long_arguments long_arguments.c)
+target_link_libraries(long_arguments PRIVATE dumpi_common)
 
 foreach(name otf2 ctf heph ovni paraver tracks limits)
     dumpi_add_shell_test(export_${name} ${name}.sh ARGS ${peers})

@@ -46,3 +46,9 @@ capture babeltrace2 ctf
 kept=$(count_calls .)
 expect_equal "$(grep -c MPI_Barrier <<<"$output")" "$kept"
 expect_match "$errors" "^WARNING: Tracer discarded $((20000 - kept)) events[^"$'\n'"]*$"
+
+# An event may be longer than a usual packet.
+enter_directory long
+long_arguments t-0000.bin
+TRACE=. export_as ctf && read_ctf
+expect_equal "$(grep -aoc '\[69999\] = ( "request" : container = 69999 ) \]' ctf.txt)" 1

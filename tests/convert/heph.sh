@@ -33,3 +33,12 @@ make_trace flight 1 "rank 0 keep=20000" "Barrier comm=2 @repeat=5000" "end final
 TRACE=. export_as heph
 expect_equal "$(list_export heph heph | awk 'NR > 2 && $3 > last + 1 { print $3 - last - 1 } { last = $3 }')" \
     $((5000 - $(count_calls .))) "the gap in the counter"
+
+# Lists and texts that are too long go on in further attributes and strings.
+enter_directory long
+long_arguments t-0000.bin
+TRACE=. export_as heph
+list_export heph heph >all.txt
+expect_contains "$(grep -o '.\{12\} array_of_requests=.\{12\}' all.txt)" "65533,65534] array_of_requests=[65535,65536"
+expect_equal "$(grep -o ',69999\] call.mask=67$' all.txt | wc -l)" 1
+expect_equal "$(grep -o 'xff' all.txt | wc -l) $(grep -o 'xff\\,' all.txt | wc -l)" "40000 2"

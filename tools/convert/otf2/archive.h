@@ -20,7 +20,8 @@ typedef struct archive_group {
 typedef struct archive {
     timeline line;
     OTF2_Archive *files;
-    uint32_t size; /* of the world */
+    uint32_t size;   /* of the world */
+    uint32_t doubts; /* over any rank */
     ARRAY_OF(archive_location) locations;
     groups hosts;
     uint32_t *host_of; /* by rank: the position in `hosts` plus 1, or 0 */

@@ -29,6 +29,7 @@ uint32_t archive_scope_id(const archive *to, const dumpi_scope *scope, dumpi_kin
 
 void archive_number_scopes(archive *to) {
     const dumpi_atlas *atlas = to->line.from.atlas;
+    to->doubts = dumpi_atlas_doubts(atlas, DUMPI_RANK_ANY);
     to->comms = memory_zeroed(dumpi_atlas_scope_count(atlas, DUMPI_KIND_COMM) + 1, sizeof *to->comms);
     to->windows = memory_zeroed(dumpi_atlas_scope_count(atlas, DUMPI_KIND_WIN) + 1, sizeof *to->windows);
     const dumpi_scope *scope;
@@ -40,10 +41,12 @@ void archive_number_scopes(archive *to) {
 }
 
 bool archive_shows_life(const archive *to, const dumpi_scope *scope) {
-    return scope->origin && !(scope->origin->flags & DUMPI_SIGNATURE_NONBLOCKING) &&
-           !selection_by_time(to->line.job->choice) &&
-           archive_scope_id(to, scope, scope->kind) != ARCHIVE_NONE &&
-           (scope->kind == DUMPI_KIND_WIN ||
+    uint32_t gaps = DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_FILTERED;
+    if (selection_by_time(to->line.job->choice) || to->doubts & gaps ||
+        archive_scope_id(to, scope, scope->kind) == ARCHIVE_NONE)
+        return false;
+    return scope->kind == DUMPI_KIND_WIN ||
+           (scope->origin && !(scope->origin->flags & DUMPI_SIGNATURE_NONBLOCKING) &&
             archive_scope_id(to, scope->parent, DUMPI_KIND_COMM) != ARCHIVE_NONE);
 }
 
