@@ -31,7 +31,7 @@ dumpistats -i "$corpus"/ring/*.meta -o bytes -b mpi -c sends -s all -r all -x se
 dumpistats -i "$corpus"/ring/*.meta -o sliced -b 'init to finalize by 0.05' -c mpi
 dumpistats -i "$corpus"/coll/*.meta -o coll -c coll -c 'mpi_all.*' -s coll -r coll
 for table in {default,bytes,sliced,coll}-bin0-0.tbl sliced-bin0-1.tbl; do
-    expect_same_files $table "$corpus/tools/$table"
+    expect_same_files "$table" "$corpus/tools/$table"
 done
 
 # Here the rows of sst-dumpi have its faults.
@@ -39,7 +39,7 @@ dumpistats -i "$corpus"/ring/*.meta -o lump -l sends
 dumpistats -i "$corpus"/marks/*.meta -o mark -m '/begin step/end step/' -c all -s sends
 dumpistats -i "$corpus"/marks/*.meta -o gather -g '/begin step/end step/' -c all -s sends
 for table in {lump,gather}-bin0-0.tbl mark-bin0-{1,2}.tbl; do
-    expect_equal "$(grep '^#' $table; grep -v '^#' $table | cut -c -86)" \
-        "$(grep '^#' "$corpus/tools/$table"; grep -v '^#' "$corpus/tools/$table" | cut -c -86)" $table
+    expect_equal "$(grep '^#' "$table"; grep -v '^#' "$table" | cut -c -86)" \
+        "$(grep '^#' "$corpus/tools/$table"; grep -v '^#' "$corpus/tools/$table" | cut -c -86)" "$table"
 done
 expect_equal "$(tail -n 1 gather-bin0-0.tbl | xargs)" "1 2 1251.414208918 1251.421576016 0.007317604 8 96"

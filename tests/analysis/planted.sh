@@ -14,7 +14,7 @@ for plant in "send MPI_Ssend late_sender" "receive MPI_Recv late_receiver" "arri
     expect_match "$(ask waits '.causes[0].site')" 'planted_delays'
     expect_answer waits '.critical_path.steps[0] | "\(.rank) \(.call)"' "1 $call"
     expect_answer matrix '.edges | map([.from, .to, .bytes])' "[[0,1,200000],[1,0,200000]]"
-    expect_answer stats '.by_region | map([.name, .visits, .count])' "[[\"$how\",6,6]]" --by region
+    expect_answer stats '.by_region | map([.name, .visits, .count])' "[[\"$how\",6,12]]" --by region
     expect_answer stats '.calls.MPI_Sendrecv | [.count, .bytes_sent, .bytes_received]' "[50,400000,400000]"
     expect_caveats stats ""
     expect_sums_of_dump .

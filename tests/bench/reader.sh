@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # reader.sh REPEATS [SST_PREFIX]: traces real programs, reads rank 0's file with each reader, and prints a line of
 # JSON a run.
-source "$(dirname "$0")/../support/test.sh"
+# shellcheck source=workloads.sh
+source "$(dirname "$0")/workloads.sh"
 
 repeats=$1 sst_prefix=${2:-}
-JOB_TIMEOUT=300
 # The fast readers go over a file until they have read about this many calls.
 ENOUGH_CALLS=10000000
 
@@ -12,18 +12,6 @@ tracers=(dumpi) readers=(bytes iterator callbacks ascii)
 if [[ $sst_prefix ]]; then
     tracers+=(sst) readers+=(sst_callbacks sst_ascii)
 fi
-
-# run_workload NAME TRACER_LIBRARY: fails if the program is not installed for this MPI.
-run_workload() {
-    local melt=/usr/share/lammps/examples/melt/in.melt xdlu=(/usr/lib/*/scalapack/openmpi-tests/xdlu)
-    [[ $1 == exchange || $TEST_MPI_FAMILY == openmpi ]] || return 1
-    case $1 in
-    exchange) run_preloaded "$2" 1 call_loop exchange 1000000 ;;
-    lammps) sed 's/0 10/0 4/g; s/^run.*/run 20000/' $melt >in.melt && run_preloaded "$2" 4 lmp -in in.melt -log none ;;
-    hpcc) cp "$TEST_DIR/../workloads/hpccinf.txt" . && run_preloaded "$2" 4 hpcc ;;
-    scalapack) cp "${xdlu[0]%/*}/LU.dat" . && run_preloaded "$2" 4 "${xdlu[0]}" ;;
-    esac
-}
 
 # measure TRACE READER REPEAT
 measure() {

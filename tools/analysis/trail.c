@@ -66,16 +66,16 @@ static trail new_node(trails *all) {
         all->spare = all->nodes.items[node].before;
         return node;
     }
-    if (!all->nodes.count)
-        (void)ARRAY_ADD(all->nodes);
     (void)ARRAY_ADD(all->nodes);
     return (trail)(all->nodes.count - 1);
 }
 
 trail trail_extend(trails *all, trail end, uint32_t rank, uint16_t label, int64_t compute_ns,
                    int64_t mpi_ns) {
-    trail_node *last = end ? &all->nodes.items[end] : NULL;
-    if (last && last->holds == 1 && last->rank == rank && last->label == label) {
+    if (UNLIKELY(!all->nodes.count))
+        (void)ARRAY_ADD(all->nodes);
+    trail_node *last = &all->nodes.items[end];
+    if (last->holds == 1 && last->rank == rank && last->label == label) {
         add_to(&last->compute_ns, compute_ns);
         add_to(&last->mpi_ns, mpi_ns);
         return end;

@@ -138,7 +138,7 @@ void parallel_run(const parallel_plan *plan) {
     all.turns = memory_zeroed(all.turn_count, sizeof *all.turns);
     for (size_t i = 0; i < all.turn_count; i++)
         all.turns[i].of = &all;
-    pthread_t threads[MOST_JOBS];
+    pthread_t threads[MOST_JOBS] = {0};
     hire(&all, threads, jobs > 1 ? jobs : 0);
     while (all.gathered < plan->count) {
         if (!all.thread_count)
