@@ -1,12 +1,12 @@
 /* The input is the .bin files of a run, one after the other. It goes through the printers and the analyses.
  */
 #include "../fuzz/harness.h"
-#include "analysis/print.h"
 #include "check/semantics.h"
 #include "classic/sections.h"
 #include "convert/converter.h"
 #include "flat/script.h"
 #include "frame/message.h"
+#include "fuzz_analyses.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
 #include "hang/report.h"
@@ -103,27 +103,6 @@ static void write_report(output *out, tour *in) {
     compose_report(out, in);
 }
 
-static void analyse(output *out, tour *in) {
-    feed from;
-    if (!feed_open(&from, in))
-        return;
-    profile times;
-    traffic talk;
-    waits delays;
-    profile_compute(&times, &from, &(profile_request){{true, true, true}, 1});
-    traffic_compute(&talk, &from, &(traffic_request){{true, true, true}, 1});
-    waits_compute(&delays, &from);
-    for (print_style style = {SHEET_TEXT, false}; style.format <= SHEET_JSON; style.format++) {
-        profile_print(out, &times, style, (1U << PROFILE_TABLES) - 1);
-        traffic_print(out, &talk, style);
-        waits_print(out, &delays, style, 0);
-    }
-    profile_free(&times);
-    traffic_free(&talk);
-    waits_free(&delays);
-    feed_close(&from);
-}
-
 static void apply(void (*work)(output *, tour *), const char *prefix) {
     selection everything = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
     tour in;
@@ -155,7 +134,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         apply(describe, prefix);
         apply(diagnose, prefix);
         apply(write_report, prefix);
-        apply(analyse, prefix);
+        apply(fuzz_analyses, prefix);
         apply(flatten, prefix);
         apply(export_all, prefix);
     }
