@@ -235,9 +235,9 @@ static void write_own_sections(finisher *job, const char *ending) {
 
     sink_begin_section(&job->out);
     const call_count *counts = snapshot_counts(job->shot);
-    for (uint16_t label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         if (counts[label].called > 0) {
-            buffer_u16(out, label);
+            buffer_u16(out, (uint16_t)label);
             buffer_u64(out, counts[label].called);
             buffer_u64(out, counts[label].in_body);
             buffer_u64(out, counts[label].in_extension);

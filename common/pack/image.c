@@ -136,6 +136,8 @@ static dumpi_result survey(image *packed, source *file, uint64_t file_size, dump
     source stored = image_file(packed, file);
     dumpi_result result =
         packed->is_growing ? catalog_scan(all, &stored, err) : catalog_read(all, &stored, packed->tool, err);
+    if (packed->is_growing) /* packets of an earlier end may linger after the chunks */
+        all->split = 0;
     file->size = all->main_size + (all->split ? all->entries_size : 0);
     return result;
 }

@@ -44,11 +44,17 @@ SPECIALIZED void bits_put(bit_writer *out, uint64_t bits, unsigned count) {
     out->count %= 8;
 }
 
-/* At most 32 bits. Reads 8 bytes. */
-SPECIALIZED uint64_t bits_take(const uint8_t *bytes, size_t *position, unsigned count) {
+enum { BITS_PER_LOAD = 57 };
+
+/* At least that many of its low bits are the next ones. Reads 8 bytes. */
+SPECIALIZED uint64_t bits_peek(const uint8_t *bytes, size_t position) {
     uint64_t word;
-    memcpy(&word, bytes + *position / 8, sizeof word);
-    word = le64toh(word) >> *position % 8;
+    memcpy(&word, bytes + position / 8, sizeof word);
+    return le64toh(word) >> position % 8;
+}
+
+SPECIALIZED uint64_t bits_take(const uint8_t *bytes, size_t *position, unsigned count) {
+    uint64_t word = bits_peek(bytes, *position);
     *position += count;
     return word & ((UINT64_C(1) << count) - 1);
 }

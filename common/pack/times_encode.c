@@ -2,7 +2,7 @@
 
 #include "pack/step.h"
 
-enum { SAMPLES = 192, LONGEST_SAMPLE = 1 << 15, CALLS_PER_ESTIMATE = 1 << 16 };
+enum { SAMPLES = 192, LONGEST_SAMPLE = 1 << 15, CALLS_PER_ESTIMATE = 1 << 16, REPEAT_STRIDE = 61 };
 
 typedef struct scale {
     uint64_t step;
@@ -137,6 +137,14 @@ static bit_writer put_counters(uint8_t *symbols, bit_writer bits, const uint8_t 
     return bits;
 }
 
+/* Coding by frequency takes at least a bit for each byte, which is too much for long rows of one value. */
+static bool mostly_repeats(const buffer *run) {
+    size_t words = 0, repeats = 0;
+    for (size_t at = 0; at + sizeof(uint64_t) < run->length; at += REPEAT_STRIDE, words++)
+        repeats += load_u64(run->bytes + at) == load_u64(run->bytes + at + 1);
+    return 2 * repeats > words;
+}
+
 void times_encode(time_columns *times, squeezer *tool, const uint8_t *const *calls, size_t count,
                   size_t counters, uint32_t resolution_ns, columns_summary *summary, buffer *out) {
     for (size_t run = 0; run < TIME_RUNS; run++) {
@@ -159,7 +167,7 @@ void times_encode(time_columns *times, squeezer *tool, const uint8_t *const *cal
 
     buffer_varint(out, times->step);
     for (size_t run = 0; run < TIME_RUNS; run++) {
-        bool is_repetitive = run >= RUN_CPU_GAPS && run <= RUN_CPU_RESTS;
+        bool is_repetitive = run != RUN_BITS && mostly_repeats(&times->runs[run]);
         squeezer_put(tool, times->runs[run].bytes, times->runs[run].length,
                      run == RUN_BITS ? SQUEEZE_NOT
                      : is_repetitive ? SQUEEZE_FAST

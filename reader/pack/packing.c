@@ -32,7 +32,7 @@ static dumpi_result open_original(original *from, const char *path, dumpi_error 
         result = input_open(&from->alone, path, O_RDONLY, NULL, err);
         if (!result)
             result = input_unwrap(&from->alone, false, err);
-    } else if (!result) {
+    } else if (from->trace) {
         from->bin = &from->trace->bin;
     }
     if (result)
@@ -125,10 +125,10 @@ static dumpi_result compare(const input *bin, const char *path, dumpi_error *err
     dumpi_result result = input_open(&copy, path, O_RDONLY, NULL, err);
     if (!result)
         result = input_unwrap(&copy, false, err);
-    if (!result && (!copy.packed || !copy.packed->packets.is_indexed || copy.bytes.size != bin->bytes.size))
-        result = report_difference(bin, 0, err);
     if (!result)
-        result = each_piece(&copy, compare_piece, &with, err);
+        result = copy.packed && copy.packed->packets.is_indexed && copy.bytes.size == bin->bytes.size
+                     ? each_piece(&copy, compare_piece, &with, err)
+                     : report_difference(bin, 0, err);
     buffer_free(&with.expected);
     input_close(&copy);
     return result;
@@ -154,10 +154,9 @@ static packet_origin origin_of(const dumpi_trace *trace, const char *path) {
     return origin;
 }
 
-/* `name` is the path that the user knows the original by. */
-static dumpi_result pack_exactly(const original *from, const char *name, const char *path, dumpi_error *err) {
+static dumpi_result pack_exactly(const original *from, packet_origin origin, const char *path,
+                                 dumpi_error *err) {
     dumpi_trace *trace = from->trace;
-    packet_origin origin = origin_of(trace, name);
     packer *out;
     dumpi_result result = packer_open(
         (columns_style){.version = trace ? trace->decoder.version : 0, .resolution_ns = origin.resolution_ns},
@@ -204,7 +203,7 @@ static dumpi_result pack_rounded(const original *from, uint32_t resolution_ns, c
     result = open_original(&rounded, path, err);
     unlink(path);
     if (!result)
-        result = pack_exactly(&rounded, from->bin->path, path, err);
+        result = pack_exactly(&rounded, origin_of(rounded.trace, from->bin->path), path, err);
     close_original(&rounded);
     return result;
 }
@@ -220,7 +219,7 @@ dumpi_result dumpi_trace_pack(const char *path, const char *packed_path, int64_t
     dumpi_result result = open_original(&from, path, err);
     if (!result)
         result = resolution_ns > 1 ? pack_rounded(&from, (uint32_t)resolution_ns, packed_path, err)
-                                   : pack_exactly(&from, path, packed_path, err);
+                                   : pack_exactly(&from, origin_of(from.trace, path), packed_path, err);
     close_original(&from);
     return result;
 }

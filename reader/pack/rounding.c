@@ -69,10 +69,10 @@ static dumpi_result write_at(const rounder *job, uint64_t offset, const buffer *
                                                                        : error_system(err, "cannot write");
 }
 
-static dumpi_result copy(rounder *job, uint64_t start, uint64_t end, dumpi_error *err) {
+static dumpi_result copy(rounder *job, uint64_t from, uint64_t limit, dumpi_error *err) {
     dumpi_result result = DUMPI_OK;
-    for (; start < end && !result; start += COPY_SIZE) {
-        result = input_load(&job->trace->bin, start, end - start < COPY_SIZE ? end - start : COPY_SIZE,
+    for (uint64_t start = from; start < limit && !result; start += COPY_SIZE) {
+        result = input_load(&job->trace->bin, start, limit - start < COPY_SIZE ? limit - start : COPY_SIZE,
                             &job->bytes.body, err);
         if (!result)
             result = write_at(job, start, &job->bytes.body, err);

@@ -1,9 +1,11 @@
 dumpi_add_shell_test(bench_summary summary_test.sh)
 
-foreach(program read_calls read_callbacks read_events)
+foreach(program read_calls read_callbacks read_events read_window)
     add_executable(${program} ${program}.c)
     target_link_libraries(${program} PRIVATE undumpi)
 endforeach()
+add_executable(long_trace long_trace.c)
+target_link_libraries(long_trace PRIVATE dumpi_common)
 dumpi_add_shell_test(bench_reader reader_test.sh)
 
 if(MPI_C_FOUND)

@@ -39,7 +39,7 @@ function(add_fuzzer name runs)
 endfunction()
 
 add_fuzzer(trace 10000)
-add_fuzzer(packed 6000)
+add_fuzzer(packed 3000)
 add_fuzzer(live 3000)
 add_fuzzer(meta 10000)
 

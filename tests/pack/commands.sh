@@ -66,5 +66,11 @@ expect_failure 1 "--salvage" dumpi unpack serial -o half/
 expect_failure 1 "the original is not whole, and so it stays" dumpi unpack --salvage --remove serial -o half/
 expect_file serial/t-0000.bin half/t-0000.bin
 
+# So many ranks share descriptors and memory when they are read together.
+make_trace crowd 520 "$(printf 'rank %d\nMPI_Init\nMPI_Barrier comm=2\nMPI_Finalize\nend finalize\n' {0..519})"
+dumpi pack . -o ../crowd-packed/ >/dev/null
+expect_equal "$(dumpi waits --format json ../crowd-packed)" "$(dumpi waits --format json .)"
+expect_contains "$(dumpi check ../crowd-packed)" "1,560 calls"
+
 make_trace killed 1 "rank 0" MPI_Init
 expect_failure 1 "run \`dumpi recover\` first" dumpi pack . -o packed/
