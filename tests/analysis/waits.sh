@@ -33,6 +33,9 @@ expect_causes "0 MPI_Send late_sender 90 0, 1 MPI_Recv late_receiver 70 0"
 expect_answer waits '.findings[0]' "rank 0 sends late with MPI_Send and costs rank 1 90.0 us"
 expect_answer waits '.critical_path | .compute_ns + .mpi_ns | us' 301
 
+timed_run transfer "Send count=8 dest=1 @10-100" "Recv count=8 source=0 @0-100"
+expect_match "$(ask waits '.findings[2]')" "^90.0% of the critical path is inside MPI"
+
 # A call that completes several waits once, for the last.
 timed_run several \
     "Irecv count=8 source=-1 request=2; Irecv count=8 source=2 request=3; \
@@ -52,6 +55,19 @@ timed_run rooted \
     "Bcast count=8 root=1 @50-51; Reduce count=8 op=3 root=0 @60-61; Scan count=8 op=3 @370-371" \
     "Bcast count=8 root=1 @190-191; Reduce count=8 op=3 root=0 @200-201; Scan count=8 op=3 @300-371"
 expect_causes "2 MPI_Reduce late_arrival 140 0, 1 MPI_Scan late_arrival 70 0, 1 MPI_Bcast late_arrival 40 0"
+
+# A ring of four: rank 2 is late, and rank 0 is no neighbour of it.
+scripts=()
+for times in 10-12 10-51 50-51 10-51; do
+    scripts+=("define comm 4 - 70 Cart_create 2 0 ${#scripts[@]} 4 0; \
+        Cart_create comm_old=2 ndims=1 dims=4 periods=1 reorder=0 comm_cart=4; \
+        Neighbor_alltoall sendcount=8 recvcount=8 comm=4 @$times")
+done
+timed_run neighbours "${scripts[@]}"
+expect_causes "2 MPI_Neighbor_alltoall late_arrival 80 0"
+
+timed_run nonblocking "Ibarrier comm=2 request=2 @0-1; Wait request=2 @30-71" "Ibarrier comm=2 request=2 @70-71; Wait request=2"
+expect_causes "1 MPI_Ibarrier late_arrival 40 0"
 
 # A delay travels down a pipeline and into a collective, and stays the first rank's.
 timed_run chain \

@@ -3,7 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-readers=(info dump check recover hang)
+readers=(info dump check recover hang stats matrix waits)
 
 expect_equal "$(dumpi --version)" "dumpi $TEST_VERSION"
 expect_equal "$(dumpi2ascii --version)" "dumpi2ascii $TEST_VERSION"
@@ -15,7 +15,7 @@ for name in run flatten replay "${readers[@]}"; do
     expect_failure 2 "name a " dumpi "$name"
     # The manual names every option.
     for option in $(dumpi "$name" --help | grep -oP '^  (-.,|   ) \K--[a-z]+'); do
-        grep -q -e "$option" "$TEST_SOURCE_DIR/docs/commands.md" || fail "docs/commands.md lacks $option"
+        grep -q -e "$option" "$TEST_SOURCE_DIR"/docs/{commands,analysis}.md || fail "the manual lacks $option"
     done
 done
 expect_failure 2 "Usage: dumpi COMMAND" dumpi

@@ -187,7 +187,7 @@ static void add_unrecorded(reading *work, const dumpi_trace *trace) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
         uint64_t made = signature && !work->choice->skipped[label] ? dumpi_trace_calls_made(trace, label) : 0;
-        /* MPI_Pcontrol steers the tracer, which is why sst-dumpi counts it without a record. */
+        /* sst-dumpi counts MPI_Pcontrol, but has no record for it. */
         if (made && label != DUMPI_CALL_Pcontrol && made > dumpi_trace_calls_held(trace, label))
             row_of(work, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
     }

@@ -110,7 +110,7 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
         {DUMPI_DOUBT_DAMAGED, "their time counts as computing"},
-        {DUMPI_DOUBT_DROPPED, "the figures are of the end of the run"},
+        {DUMPI_DOUBT_DROPPED, "each rank's figures are of its own last stretch"},
         {DUMPI_DOUBT_ENDED, "the figures stop at the last recorded call"},
         {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
         {0}};

@@ -86,7 +86,7 @@ void traffic_add_caveats(traffic *result, const feed *from) {
         {DUMPI_DOUBT_ABSENT, "what it sent is missing"},
         {DUMPI_DOUBT_FILTERED, "messages may be missing"},
         {DUMPI_DOUBT_DAMAGED, "messages may be missing"},
-        {DUMPI_DOUBT_DROPPED, "the figures are of the end of the run"},
+        {DUMPI_DOUBT_DROPPED, "each rank's figures are of its own last stretch"},
         {DUMPI_DOUBT_ENDED, "some of the last messages may not have arrived"},
         {DUMPI_DOUBT_NEW_CALLS, "what such calls sent is missing"},
         {0}};

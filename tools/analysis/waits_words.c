@@ -66,6 +66,20 @@ static void find_imbalance(waits *result) {
                              units_duration((int64_t)(mean_ns + 0.5)).text));
 }
 
+/* A rank is then late because of the time that its own calls took. */
+static void find_slow_transfers(waits *result) {
+    if (!result->has_path || result->path_mpi_ns / 2 <= result->path_compute_ns)
+        return;
+    int64_t length_ns = result->path_compute_ns;
+    add_to(&length_ns, result->path_mpi_ns);
+    words_take(
+        &result->findings,
+        memory_printf(
+            "%s of the critical path is inside MPI, so look at the cost of the calls themselves, or for "
+            "more ranks than cores",
+            units_share(result->path_mpi_ns, length_ns).text));
+}
+
 void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns) {
     if (!result->timed) {
         words_add(&result->findings, "the trace has no wall times, so it cannot tell who waits for whom");
@@ -87,6 +101,7 @@ void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns)
         find_causes(result, all_ns);
     else if (!is_blind)
         words_add(&result->findings, "no recorded call waits for another rank");
+    find_slow_transfers(result);
     find_imbalance(result);
 }
 
