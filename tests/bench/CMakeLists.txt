@@ -7,6 +7,7 @@ endforeach()
 add_executable(long_trace long_trace.c)
 target_link_libraries(long_trace PRIVATE dumpi_common)
 dumpi_add_shell_test(bench_reader reader_test.sh)
+dumpi_add_shell_test(bench_packing packing_test.sh)
 
 if(MPI_C_FOUND)
     find_package(Threads REQUIRED)
