@@ -133,6 +133,27 @@ static void regular_neighbours(void) {
            rank ? "[1]" : "[1,1]");
 }
 
+/* Each kind of topology, made from each other. */
+static void stacked_topologies(void) {
+    section();
+    const int size = 3, open = 0, ends[] = {1, 2, 3}, next[] = {1, 2, 0}, previous = (rank + 2) % 3;
+    MPI_Comm comm = WORLD;
+    for (const char *kind = "CAGACGDCDG"; *kind; kind++) {
+        if (*kind == 'C')
+            MPI_Cart_create(comm, 1, &size, &open, 0, &comm);
+        else if (*kind == 'G')
+            MPI_Graph_create(comm, 3, ends, next, 0, &comm);
+        else if (*kind == 'A')
+            MPI_Dist_graph_create_adjacent(comm, 1, &previous, ones, 1, &peer, ones, MPI_INFO_NULL, 0, &comm);
+        else
+            MPI_Dist_graph_create(comm, 1, &rank, ones, &peer, ones, MPI_INFO_NULL, 0, &comm);
+        if (*kind != 'A' && *kind != 'D')
+            continue;
+        MPI_Dist_graph_neighbors(comm, 1, incoming, incoming + 1, 1, incoming + 2, incoming + 3);
+        expect("Dist_graph_neighbors sources=[%d] destinations=[%d]", previous, peer);
+    }
+}
+
 /* With MPI_NO_OP there is no origin. */
 static void only_fetching(void) {
     section();
@@ -157,6 +178,7 @@ int main(void) {
     across_groups();
     directed_neighbours();
     regular_neighbours();
+    stacked_topologies();
     only_fetching();
     return MPI_Finalize();
 }

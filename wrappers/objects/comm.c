@@ -32,9 +32,11 @@ static side survey(MPI_Group group, int size, MPI_Group from, bool whole) {
     return seen;
 }
 
-static void ask_topology(MPI_Comm comm, comm_facts *facts) {
-    int topology = MPI_UNDEFINED, weighted;
-    PMPI_Topo_test(comm, &topology);
+/* `topology` is MPI_UNDEFINED unless the constructor tells. */
+static void ask_topology(MPI_Comm comm, int topology, comm_facts *facts) {
+    int weighted;
+    if (topology == MPI_UNDEFINED)
+        PMPI_Topo_test(comm, &topology);
     if (topology == MPI_CART) {
         PMPI_Cartdim_get(comm, &facts->dimensions);
         facts->in_degree = facts->out_degree = 2 * facts->dimensions;
@@ -47,7 +49,7 @@ static void ask_topology(MPI_Comm comm, comm_facts *facts) {
 }
 
 /* Its key is a digest of the groups, which is the same from both sides of an intercommunicator. */
-static comm_facts ask(MPI_Comm comm, bool whole) {
+static comm_facts ask(MPI_Comm comm, bool whole, int topology) {
     comm_facts facts = {.origin = -1, .dimensions = -1, .in_degree = -1, .out_degree = -1};
     int is_inter = 0;
     PMPI_Comm_rank(comm, &facts.rank);
@@ -61,7 +63,7 @@ static comm_facts ask(MPI_Comm comm, bool whole) {
         PMPI_Comm_remote_group(comm, &group);
         remote = survey(group, facts.remote_size, world, whole);
     } else {
-        ask_topology(comm, &facts);
+        ask_topology(comm, topology, &facts);
     }
     if (world != MPI_GROUP_NULL)
         PMPI_Group_free(&world);
@@ -85,13 +87,14 @@ static void key_by_members(comm_facts *facts, uint64_t context) {
 }
 
 comm_facts comm_of_unknown_origin(MPI_Comm comm) {
-    comm_facts facts = ask(comm, true);
+    comm_facts facts = ask(comm, true, MPI_UNDEFINED);
     key_by_members(&facts, UINT64_MAX);
     return facts;
 }
 
 void comm_define_world(recording *self) {
-    object_facts world = {.comm = ask(MPI_COMM_WORLD, false)}, own = {.comm = ask(MPI_COMM_SELF, false)};
+    object_facts world = {.comm = ask(MPI_COMM_WORLD, false, MPI_UNDEFINED)},
+                 own = {.comm = ask(MPI_COMM_SELF, false, MPI_UNDEFINED)};
     world.comm.key = hash_pair(SEED_WORLD, 0);
     own.comm.key = hash_pair(SEED_SELF, (uint64_t)world.comm.rank);
     object_settle(self, DUMPI_KIND_COMM, HANDLE(MPI_COMM_WORLD), &world);
@@ -121,6 +124,14 @@ static uint64_t leader_in_parent(MPI_Comm made, MPI_Comm parent) {
     return seen.digest;
 }
 
+/* Open MPI 5 says that a distributed graph has its parent's kind of topology, and crashes if asked further.
+ */
+static int topology_made_by(unsigned label) {
+    bool is_distributed =
+        label == DUMPI_CALL_Dist_graph_create || label == DUMPI_CALL_Dist_graph_create_adjacent;
+    return is_distributed ? MPI_DIST_GRAPH : MPI_UNDEFINED;
+}
+
 static int64_t create_child(recording *self, MPI_Comm made, MPI_Comm parent, bool is_copy) {
     object *from = parent_of(self, parent);
     uint32_t ordinal = from ? from->comms_made++ : 0;
@@ -128,7 +139,8 @@ static int64_t create_child(recording *self, MPI_Comm made, MPI_Comm parent, boo
         return DUMPI_ID_COMM_NULL;
     if (!from)
         return object_create(self, DUMPI_KIND_COMM, HANDLE(made), NULL);
-    comm_facts facts = is_copy ? from->facts.comm : ask(made, false);
+    comm_facts facts =
+        is_copy ? from->facts.comm : ask(made, false, topology_made_by(self->call.frame->label));
     if (!is_copy && facts.leader == DUMPI_VALUE_UNDEFINED && !from->facts.comm.remote_size)
         facts.key = leader_in_parent(made, parent);
     facts.ordinal = ordinal;
@@ -147,7 +159,7 @@ int64_t comm_copied(recording *self, MPI_Comm made, MPI_Comm parent) {
 static int64_t create_by_members(recording *self, MPI_Comm made, const object *parent, uint64_t context) {
     if (made == MPI_COMM_NULL)
         return DUMPI_ID_COMM_NULL;
-    comm_facts facts = ask(made, true);
+    comm_facts facts = ask(made, true, MPI_UNDEFINED);
     key_by_members(&facts, context);
     return create(self, made, parent, facts);
 }
