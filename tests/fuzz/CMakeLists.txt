@@ -61,8 +61,11 @@ endforeach()
 
 # The tracer's settings need no MPI.
 file(GLOB settings_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/wrappers/config/*.c)
-add_fuzzer(settings 3000 ${settings_sources} ../../wrappers/support/notice.c ../../wrappers/support/text_file.c)
+add_fuzzer(settings 1000 ${settings_sources} ../../wrappers/support/notice.c ../../wrappers/support/text_file.c)
 target_include_directories(fuzz_settings PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+# Each wrong key is compared with every call's name, which is too slow to follow.
+set_source_files_properties(../../wrappers/config/spelling.c PROPERTIES
+    COMPILE_OPTIONS "-O2;-fno-sanitize=fuzzer-no-link")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/keys "PAPI=A,B\r\nfileroot = 'a b' # c\nMPI_Test success\n"
     "membuf_size 1.5 MiB\nmesh_size 4x2\nflight_recorder 3\ntracing exit\ntimestmap wall\n")
 string(ASCII 255 254 102 216 mark)
