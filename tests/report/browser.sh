@@ -8,6 +8,8 @@ ring_run small 4 8 "name=$HOSTILE_NAME"
 report
 ring_run big 4 1000 polls=97 jitter=1
 report
+ring_run wide 32 2
+report
 make_trace killed 1 "rank 0" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"
 dumpi report . -o page.html &>/dev/null
 

@@ -120,6 +120,16 @@ async function checkAggregated() {
   assert.match(await tipAt(at(0.535, 1.5)), /^(Summed calls of|MPI_\w+ on) rank 1/);
 }
 
+async function checkManyRanks() {
+  const at = await timelinePlaces();
+  assert.match(await tipAt(at(0.1, 4.2)), /^MPI_Init on rank 11 /);
+  const shift = 8;
+  await browser.mouse("mouseWheel", at(0.1, 0), { deltaX: 0, deltaY: -400, modifiers: shift });
+  assert.match(await tipAt(at(0.1, 4.2)), /^MPI_Init on rank 2 /);
+  await drag(at(0.1, 8), at(0.1, 8 - (3 * 64) / ROW_HEIGHT));
+  assert.match(await tipAt(at(0.1, 4.2)), /^MPI_Init on rank 5 /);
+}
+
 try {
   await browser.open("small/page.html");
   await checkSections();
@@ -127,6 +137,8 @@ try {
   await checkHostileName();
   await browser.open("big/page.html", { scheme: "dark" });
   await checkAggregated();
+  await browser.open("wide/page.html");
+  await checkManyRanks();
   await browser.open("killed/page.html", { width: 400 });
   assert.match(await tipAt((await timelinePlaces())(0.5, 0.5)), /^MPI_Recv on rank 0 .* never returned/);
   assert.equal(await browser.evaluate(() => document.documentElement.scrollWidth), 400);
