@@ -1,6 +1,7 @@
 /* The input is the .bin files of a run, one after the other. It goes through the printers and the analyses.
  */
 #include "../fuzz/harness.h"
+#include "base/checksum.h"
 #include "check/semantics.h"
 #include "classic/sections.h"
 #include "convert/converter.h"
@@ -81,21 +82,22 @@ static void flatten(output *out, tour *in) {
     }
 }
 
-static void export_all(output *out, tour *in) {
+static uint64_t input_sum;
+
+/* One format for each input, since each makes files. */
+static void export_one(output *out, tour *in) {
     (void)out;
-    const converter *const formats[] = {&ctf_converter,     &heph_converter,     &ovni_converter,
-                                        &paraver_converter, &perfetto_converter, &chrome_converter};
+    static const converter *const formats[] = {&ctf_converter,     &heph_converter,     &ovni_converter,
+                                               &paraver_converter, &perfetto_converter, &chrome_converter};
+    const converter *format = formats[input_sum % COUNT_OF(formats)];
+    staging stage;
     tour_survey(in, true);
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        staging stage;
-        if (!staging_begin(&stage, "export", formats[i]->shape, true, NULL))
-            continue;
-        conversion work = {.choice = in->choice, .in = in, .out = &stage};
-        in->next_file = 0;
-        formats[i]->write(&work);
-        free(work.advice);
-        staging_end(&stage, STATUS_FAILURE);
-    }
+    if (!staging_begin(&stage, "export", format->shape, true, NULL))
+        return;
+    conversion work = {.choice = in->choice, .in = in, .out = &stage};
+    format->write(&work);
+    free(work.advice);
+    staging_end(&stage, STATUS_FAILURE);
 }
 
 static void write_report(output *out, tour *in) {
@@ -119,6 +121,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char start[] = "DUMPIdumpi++P";
     enum { START_AT = 3 }; /* in a file */
     char name[32], *prefix = NULL;
+    input_sum = checksum_of(data, size);
     harness_fresh_directory();
     for (unsigned rank = 0; rank < MOST_FILES && size > START_AT; rank++) {
         const uint8_t *next = memmem(data + START_AT + 1, size - START_AT - 1, start, strlen(start));
@@ -136,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         apply(write_report, prefix);
         apply(fuzz_analyses, prefix);
         apply(flatten, prefix);
-        apply(export_all, prefix);
+        apply(export_one, prefix);
     }
     free(prefix);
     return 0;

@@ -4,11 +4,13 @@
 #include "print/arguments.h"
 
 /* Microseconds, with three decimals. */
-static void put_time(output *out, int64_t ns) {
+SPECIALIZED void put_time(output *out, int64_t ns) {
     char *at = digits_signed(output_room(out, 2 * DIGITS_ROOM), ns / 1000);
-    char *point = at;
-    out->at = digits_short(at, (uint32_t)(1000 + ns % 1000));
-    *point = '.';
+    unsigned rest = (unsigned)(ns % 1000);
+    const char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                             (char)('0' + rest % 10)};
+    memcpy(at, fraction, sizeof fraction);
+    out->at = at + sizeof fraction;
 }
 
 /* `opening` is the event up to its first comma. Inlined, so that the lengths of texts are known. */

@@ -2,6 +2,9 @@
 
 #include "frame/escape.h"
 
+/* For the longest name, with its quotes and separators. */
+enum { WORD_ROOM = sizeof(dumpi_name_space) + 8 };
+
 static void print_separator(const arguments_printer *to, bool needed) {
     if (needed && to->json)
         output_char(to->out, ',');
@@ -9,18 +12,27 @@ static void print_separator(const arguments_printer *to, bool needed) {
         output_text(to->out, ", ");
 }
 
-static void print_word(const arguments_printer *to, const char *word) {
-    if (to->json)
-        output_char(to->out, '"');
-    output_text(to->out, word);
-    if (to->json)
-        output_char(to->out, '"');
+/* Names are short, so one loop is quicker than strlen() and memcpy(). */
+static inline char *put_word(const arguments_printer *to, char *at, const char *word) {
+    *at = '"';
+    at += to->json;
+    while (*word)
+        *at++ = *word++;
+    *at = '"';
+    return at + to->json;
 }
 
-static void print_key(const arguments_printer *to, const char *key, bool follows_another) {
-    print_separator(to, follows_another);
-    print_word(to, key);
-    output_char(to->out, to->json ? ':' : '=');
+static void print_word(const arguments_printer *to, const char *word) {
+    to->out->at = put_word(to, output_room(to->out, WORD_ROOM), word);
+}
+
+static inline void print_key(const arguments_printer *to, const char *key, bool follows_another) {
+    char *at = output_room(to->out, WORD_ROOM);
+    at[0] = ',';
+    at[1] = ' ';
+    at = put_word(to, at + (!follows_another ? 0 : to->json ? 1 : 2), key);
+    *at = to->json ? ':' : '=';
+    to->out->at = at + 1;
 }
 
 void arguments_print_scalar(const arguments_printer *to, dumpi_kind kind, int64_t value) {
