@@ -119,6 +119,8 @@ const command convert_command = {
     .summary = "write a trace in another tool's format",
     .operands = "--to FORMAT TRACE -o PATH",
     .description = "Writes a trace in another format. The output appears only once it is whole.\n",
-    .examples = "  dumpi convert --to simgrid traces -o replay\n",
+    .examples = "  dumpi convert --to perfetto traces -o app.pftrace\n"
+                "  dumpi convert --to otf2 --ranks 0-15 --until 2s traces -o otf2\n"
+                "  dumpi convert --to simgrid traces -o replay\n",
     .main = convert_main,
 };
