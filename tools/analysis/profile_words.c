@@ -13,13 +13,14 @@ static void find_share(profile *result, const selection *choice) {
     output_printf(&text, "%s rank%s made %s call%s", units_count(ranks).text, units_plural(ranks),
                   units_count(result->all.count).text, units_plural(result->all.count));
     if (result->timed && result->thread_ns > 0 && result->all.count) {
-        output_printf(&text, " in %s; %s %s of the time", units_duration(result->run_ns).text,
-                      choice->calls_text ? "they take" : "MPI takes",
-                      units_share(result->all.time_ns, result->thread_ns).text);
         int64_t rest_ns = span_of(result->setup_ns, result->thread_ns);
-        if (result->setup_ns > result->thread_ns / 100 && rest_ns)
-            output_printf(&text, ", or %s without its start-up and shutdown",
-                          units_share(span_of(result->setup_ns, result->all.time_ns), rest_ns).text);
+        units_text share = units_share(result->all.time_ns, result->thread_ns),
+                   share_of_rest = units_share(span_of(result->setup_ns, result->all.time_ns), rest_ns);
+        output_printf(&text, " in %s; %s %s of the time", units_duration(result->run_ns).text,
+                      choice->calls_text ? "they take" : "MPI takes", share.text);
+        if (result->setup_ns > result->thread_ns / 100 && rest_ns &&
+            strcmp(share.text, share_of_rest.text) != 0)
+            output_printf(&text, ", or %s without its start-up and shutdown", share_of_rest.text);
     }
     words_add(&result->findings, output_string(&text));
     output_free(&text);
