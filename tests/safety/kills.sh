@@ -10,6 +10,8 @@ for ((run = 0; run < ${1:-12}; run++)); do
     threads=$((run / 2 % 2 ? 2 + RANDOM % 3 : 1))
     # With the smallest buffer, most of the time goes on flushing.
     export DUMPI_MEMBUF_SIZE=$((run % 3 ? 4096 : 262144))
+    formats=(classic packed)
+    export DUMPI_FORMAT=${formats[run / 4 % 2]}
     if ((run % 2)); then
         # A short job, so that some kills fall into finishing the trace and opening it again.
         writes=$((threads * (run % 3 ? 200 : 8) + 45))

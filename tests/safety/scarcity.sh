@@ -26,6 +26,13 @@ expect_one_warning "File too large"
 expect_sound .
 expect_between "$(stat --format %s ./*.bin)" 1500000 2000000 "bytes kept"
 
+enter_directory packed_limit
+DUMPI_FORMAT=packed traced_alone safety_mishap limit 1000000 6000000
+expect_success
+expect_contains "$errors" "File too large"
+expect_sound .
+expect_between "$(info_of . .calls_recorded)" 10000 5999999 "calls kept"
+
 enter_directory full_from_the_start
 SABOTAGE_DISK_BYTES=1 sabotaged safety_tally ../tally 1 100
 expect_equal "$status $output" "0 done"
