@@ -35,4 +35,7 @@ expect_job() {
 expect_job SCxs SCxs
 expect_job SCWXxsw SCWXxsw
 expect_job WSCXwxs WSCXwxs
-expect_job SWCXxsw WSCXxsw
+# In later MPICHs, ranks that differ in this order wait for each other, also untraced.
+if [[ $TEST_MPI_FAMILY != mpich || $(query_info . '.traces[0].properties.mpi') == *" 4.0"* ]]; then
+    expect_job SWCXxsw WSCXxsw
+fi

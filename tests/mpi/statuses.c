@@ -9,6 +9,7 @@
 enum { LEFTOVER = 0x5a };
 
 static int outgoing[16], incoming[16];
+static bool has_handler = true;
 
 static void send_ints(int count, int tag) {
     MPI_Send(outgoing, count, MPI_INT, peer, tag, WORLD);
@@ -77,8 +78,18 @@ static void undefined_fields(void) {
 
 /* The handler runs once for each failed call, as it does untraced. */
 static void expect_errors_handled(int count) {
-    require(errors_handled == count);
+    require(errors_handled == (has_handler ? count : 0));
     errors_handled = 0;
+}
+
+/* MPICH 5 returns MPI_SUCCESS from a call whose error has gone to the program's own handler. */
+static void make_errors_return(void) {
+    has_handler = MPI_Send(outgoing, 1, MPI_INT, 77, 0, WORLD) != MPI_SUCCESS;
+    errors_handled = 0;
+    if (has_handler)
+        return;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
 }
 
 static void wrong_arguments(void) {
@@ -123,8 +134,7 @@ static void truncated_messages(void) {
     MPI_Irecv(incoming + 4, 1, MPI_INT, peer, 3, WORLD, &requests[1]);
     send_ints(4, 2);
     send_ints(4, 3);
-    if (MPI_Waitall(2, requests, statuses) == MPI_SUCCESS)
-        return; /* some builds of MPICH 5 overlook a truncation, also untraced */
+    MPI_Waitall(2, requests, statuses);
     MPI_Get_count(&statuses[1], MPI_BYTE, &bytes); /* the MPIs differ */
     expect("Waitall error=ERR_IN_STATUS requests=[r1,r2] statuses=[%d/2/16,%d/3/%d/ERR_TRUNCATE]; Get_count",
            peer, peer, bytes);
@@ -150,6 +160,7 @@ int main(void) {
     matched_probes();
     undefined_fields();
     expect_errors_handled(0);
+    make_errors_return();
     wrong_arguments();
     truncated_messages();
     return MPI_Finalize();

@@ -140,6 +140,8 @@ contains
         call MPI_Comm_set_errhandler(WORLD, handler, error)
         call MPI_Errhandler_free(handler, error)
         call MPI_Send(outgoing, 1, MPI_INTEGER, 77, 0, WORLD, error)
+        call MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN, error)
+        call MPI_Send(outgoing, 1, MPI_INTEGER, 77, 0, WORLD, error)
         call show('failed', merge(1, 0, error /= MPI_SUCCESS), 0)
         call MPI_Op_create(on_reduce, .true., operation, error)
         call MPI_Reduce_local(outgoing, incoming, 1, MPI_INTEGER, operation, error)

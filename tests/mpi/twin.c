@@ -105,6 +105,8 @@ static void callbacks(void) {
     MPI_Comm_create_errhandler(on_error, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Errhandler_free(&handler);
+    MPI_Send(outgoing, 1, MPI_INTEGER, 77, 0, WORLD);
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     show("failed", MPI_Send(outgoing, 1, MPI_INTEGER, 77, 0, WORLD) != MPI_SUCCESS, 0);
     MPI_Op_create(on_reduce, 1, &operation);
     MPI_Reduce_local(outgoing, incoming, 1, MPI_INTEGER, operation);
