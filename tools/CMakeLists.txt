@@ -56,6 +56,8 @@ if(otf2_definitions)
         COMPILE_DEFINITIONS ${otf2_definitions})
 endif()
 
+include(import/Import.cmake)
+
 add_library(dumpi_tools STATIC ${sources})
 # Of common/, these tools use headers, and the writer where they write traces.
 target_include_directories(dumpi_tools PUBLIC . ${PROJECT_SOURCE_DIR}/common)

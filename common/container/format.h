@@ -38,6 +38,7 @@ enum {
 #define SECTION_INDEX "index"
 
 #define PROPERTY_RESOLUTION "time.resolution"
+#define PROPERTY_LACKS "import.lacks"
 
 #define TRACE_SUFFIX ".bin"
 #define LIVE_SUFFIX ".live"

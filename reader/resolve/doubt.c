@@ -24,6 +24,10 @@ const char *dumpi_doubt_text(dumpi_doubt doubt) {
         return "sst-dumpi records no call newer than MPI-2";
     case DUMPI_DOUBT_CLOCKS:
         return "the ranks' times are missing or not on one clock";
+    case DUMPI_DOUBT_IMPORTED:
+        return "the source of this import did not describe some calls";
+    case DUMPI_DOUBT_NO_ARGUMENTS:
+        return "the source of this import has no arguments";
     }
     return "the cause is unknown";
 }

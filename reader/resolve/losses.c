@@ -1,5 +1,6 @@
 #include "resolve/losses.h"
 
+#include "container/format.h"
 #include "trace/trace.h"
 #include <string.h>
 
@@ -79,6 +80,25 @@ static bool has_ended_well(const dumpi_trace *trace) {
     return trace->info.state == DUMPI_TRACE_FINISHED && dumpi_trace_calls_made(trace, DUMPI_CALL_Finalize);
 }
 
+static uint32_t if_listed(const char *list, const char *word, uint32_t doubt) {
+    return strstr(list, word) ? doubt : 0;
+}
+
+/* `lacks` lists what the source of an import did not tell. */
+static void note_import(losses *lost, const char *lacks) {
+    const uint32_t vague = DUMPI_DOUBT_IMPORTED;
+    uint32_t anything = if_listed(lacks, "arguments", DUMPI_DOUBT_NO_ARGUMENTS) |
+                        if_listed(lacks, "start", DUMPI_DOUBT_DROPPED) |
+                        if_listed(lacks, "events", DUMPI_DOUBT_DAMAGED);
+    lost->messages[DUMPI_OUTWARD] |= anything | if_listed(lacks, "sends", vague);
+    lost->messages[DUMPI_INWARD] |= anything | if_listed(lacks, "receives", vague);
+    lost->completions |= anything | if_listed(lacks, "completions", vague);
+    lost->collectives |= anything;
+    lost->all |= lost->messages[DUMPI_OUTWARD] | lost->messages[DUMPI_INWARD] | lost->completions |
+                 if_listed(lacks, "collectives", vague) | if_listed(lacks, "vectors", vague) |
+                 if_listed(lacks, "clocks", DUMPI_DOUBT_CLOCKS);
+}
+
 losses losses_of(const dumpi_trace *trace, const form *forms, const label_set *held) {
     const dumpi_trace_info *info = &trace->info;
     bool uncounted = !label_total(trace), filters = may_be_filtered(trace);
@@ -97,6 +117,9 @@ losses losses_of(const dumpi_trace *trace, const form *forms, const label_set *h
         if (lacks && filters)
             note_filtered(&lost, signature, shape, held);
     }
+    const char *import_lacks = dumpi_trace_property(trace, PROPERTY_LACKS);
+    if (import_lacks)
+        note_import(&lost, import_lacks);
     lost.all |= info->flags & DUMPI_TRACE_START_DROPPED ? DUMPI_DOUBT_DROPPED : 0;
     lost.all |= info->flags & DUMPI_TRACE_CLASSIC_VALUES ? DUMPI_DOUBT_NEW_CALLS : 0;
     lost.all |= has_ended_well(trace) ? 0 : DUMPI_DOUBT_ENDED;

@@ -201,7 +201,7 @@ int main(int argc, char **argv) {
     require(argc == 3, "usage: scripted_trace PREFIX RANKS < SCRIPT");
     prefix = argv[1];
     ranks = (uint32_t)number(argv[2]);
-    for (char line[8192]; fgets(line, sizeof line, stdin);) {
+    for (char line[65536]; fgets(line, sizeof line, stdin);) {
         char *words[MOST_WORDS + 1] = {0}, *rest = NULL;
         for (size_t i = 0; i < MOST_WORDS && (words[i] = strtok_r(i ? NULL : line, " \n", &rest)); i++)
             decode(words[i]);

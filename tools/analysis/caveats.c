@@ -34,6 +34,9 @@ static const char *id_of(dumpi_doubt doubt) {
         return "unfinished";
     case DUMPI_DOUBT_NEW_CALLS:
         return "sst-dumpi";
+    case DUMPI_DOUBT_IMPORTED:
+    case DUMPI_DOUBT_NO_ARGUMENTS:
+        return "imported";
     default:
         return "unknown";
     }

@@ -114,6 +114,8 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
         {DUMPI_DOUBT_DROPPED, "each rank's figures are of its own last stretch"},
         {DUMPI_DOUBT_ENDED, "the figures stop at the last recorded call"},
         {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
+        {DUMPI_DOUBT_IMPORTED, "their bytes are missing"},
+        {DUMPI_DOUBT_NO_ARGUMENTS, "only counts and times are known"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
     doubt_calls(result);

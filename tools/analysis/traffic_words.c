@@ -17,7 +17,8 @@ const char *traffic_kind_text(traffic_kind kind) {
 
 static void find_total(traffic *result, const feed *from) {
     const traffic_sums *all = &result->all;
-    const uint32_t losses = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_ABSENT;
+    const uint32_t losses = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_ABSENT |
+                            DUMPI_DOUBT_IMPORTED | DUMPI_DOUBT_NO_ARGUMENTS;
     output text = output_in_memory(), kinds = output_in_memory();
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
         if (all->messages ? result->by_kind[kind].messages > 0 : result->kinds[kind])
@@ -89,6 +90,8 @@ void traffic_add_caveats(traffic *result, const feed *from) {
         {DUMPI_DOUBT_DROPPED, "each rank's figures are of its own last stretch"},
         {DUMPI_DOUBT_ENDED, "some of the last messages may not have arrived"},
         {DUMPI_DOUBT_NEW_CALLS, "what such calls sent is missing"},
+        {DUMPI_DOUBT_IMPORTED, "messages may be missing"},
+        {DUMPI_DOUBT_NO_ARGUMENTS, "its messages are unknown"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
     if (result->opaque)

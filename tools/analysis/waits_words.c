@@ -129,6 +129,8 @@ void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind
         {DUMPI_DOUBT_DROPPED, "the figures are of the time that all ranks' traces cover"},
         {DUMPI_DOUBT_ENDED, "waits that never ended are missing; 'dumpi hang' shows those"},
         {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
+        {DUMPI_DOUBT_IMPORTED, "waits in them or for them are missing"},
+        {DUMPI_DOUBT_NO_ARGUMENTS, "nothing tells who waited for whom"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
     if (!result->timed)

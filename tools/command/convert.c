@@ -77,6 +77,8 @@ static int convert(const command *self, const converter *format, const char *sou
     progress_begin("converting", false);
     bool written = format->write(&work);
     progress_end();
+    if (work.is_damaged)
+        job->in.status = STATUS_FAILURE;
     int status = rewrite_end(job, written);
     if (job->published && work.advice)
         message_say("%s", work.advice);
@@ -121,6 +123,7 @@ const command convert_command = {
     .description = "Writes a trace in another format. The output appears only once it is whole.\n",
     .examples = "  dumpi convert --to perfetto traces -o app.pftrace\n"
                 "  dumpi convert --to otf2 --ranks 0-15 --until 2s traces -o otf2\n"
-                "  dumpi convert --to simgrid traces -o replay\n",
+                "  dumpi convert --to simgrid traces -o replay\n"
+                "  dumpi convert --to dumpi app_trace/eztrace_log.otf2 -o traces/app\n",
     .main = convert_main,
 };

@@ -13,7 +13,8 @@ typedef struct conversion {
     /* The run, with `origin_ns` known; frame/feed.h gives its events. NULL if the source is foreign. */
     tour *in;
     staging *out;
-    char *advice; /* if set, said once the output is in place, and then freed */
+    char *advice;    /* if set, said once the output is in place, and then freed */
+    bool is_damaged; /* the foreign source is, which `write` has said */
 } conversion;
 
 typedef struct converter {
@@ -33,7 +34,7 @@ typedef struct converter {
 
 extern const converter otf2_converter, ctf_converter, heph_converter, ovni_converter, paraver_converter;
 extern const converter perfetto_converter, chrome_converter;
-extern const converter simgrid_converter;
+extern const converter simgrid_converter, dumpi_converter;
 
 /* Ends in NULL. */
 extern const converter *const converters[];

@@ -28,7 +28,7 @@ static bool tell_losses(const plan_losses *losses) {
 
 /* The first of these may change a plan unseen; the others only explain a loss. */
 static void tell_doubts(uint32_t doubts, bool has_losses) {
-    const uint32_t grave = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED;
+    const uint32_t grave = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_IMPORTED;
     const uint32_t telling = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_EXTERNAL;
     doubts &= grave | (has_losses ? telling : 0);
     for (uint32_t doubt = 1; doubt && doubt <= doubts; doubt <<= 1)
@@ -82,6 +82,11 @@ plan *plan_make(tour *in, plan_options options) {
     feed from;
     if (!feed_open(&from, in))
         return NULL;
+    if (dumpi_atlas_doubts(from.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_NO_ARGUMENTS) {
+        message_say("nothing can be simulated: %s", dumpi_doubt_text(DUMPI_DOUBT_NO_ARGUMENTS));
+        feed_close(&from);
+        return NULL;
+    }
     plan *flat = memory_zeroed(1, sizeof *flat);
     uint32_t beyond_last = from.ranks[from.rank_count - 1] + 1;
     flat->options = options;

@@ -7,7 +7,7 @@ static bool is_too_damaged(const rewrite *job) {
 }
 
 static int close_input(rewrite *job) {
-    int status = job->reads_run ? tour_close(&job->in) : STATUS_SUCCESS;
+    int status = job->reads_run ? tour_close(&job->in) : job->in.status;
     ranges_free(&job->choice.ranks);
     if (is_too_damaged(job))
         message_say("nothing was written; --salvage writes what can be read");

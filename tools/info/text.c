@@ -52,9 +52,11 @@ static void print_run(page *on, const tour *in) {
                                        : run->prefix);
     output_printf(out, " (%s)\n", units_bytes(on->all->bytes).text);
     on->heading = "Started";
-    output_printf(start_line(on), "%s by ", units_date(run->start_time).text);
+    output_printf(start_line(on), "%s%s",
+                  run->start_time ? units_date(run->start_time).text : "at an unknown time",
+                  *run->user ? " by " : "");
     escape_plain(out, run->user);
-    output_text(out, " on ");
+    output_text(out, *run->host ? " on " : "");
     escape_plain(out, run->host);
     output_text(out, on->all->spawned ? ", spawned by another MPI job\n" : "\n");
     on->heading = "Ranks";

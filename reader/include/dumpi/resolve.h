@@ -24,17 +24,19 @@ enum {
 
 /** What keeps a trace from telling everything. Sets of these are bits in a uint32_t. */
 typedef enum dumpi_doubt {
-    DUMPI_DOUBT_ABSENT = 1 << 0,    /**< a rank's file is missing or unreadable, or not in the stream */
-    DUMPI_DOUBT_EXTERNAL = 1 << 1,  /**< the partner belongs to another job */
-    DUMPI_DOUBT_FILTERED = 1 << 2,  /**< calls that communicate were made and not recorded */
-    DUMPI_DOUBT_DROPPED = 1 << 3,   /**< the flight recorder dropped the start */
-    DUMPI_DOUBT_DAMAGED = 1 << 4,   /**< calls were lost to damage */
-    DUMPI_DOUBT_ENDED = 1 << 5,     /**< a trace ends before its rank did MPI_Finalize */
-    DUMPI_DOUBT_THREADS = 1 << 6,   /**< threads used one peer and tag at once, which MPI does not order */
-    DUMPI_DOUBT_STATUS = 1 << 7,    /**< no status tells how a wildcard or cancelled request ended */
-    DUMPI_DOUBT_SCOPE = 1 << 8,     /**< the communicator or its members are unknown */
-    DUMPI_DOUBT_NEW_CALLS = 1 << 9, /**< sst-dumpi records no call newer than MPI-2 */
-    DUMPI_DOUBT_CLOCKS = 1 << 10    /**< times are missing, or not on one clock; matching needs none */
+    DUMPI_DOUBT_ABSENT = 1 << 0,       /**< a rank's file is missing or unreadable, or not in the stream */
+    DUMPI_DOUBT_EXTERNAL = 1 << 1,     /**< the partner belongs to another job */
+    DUMPI_DOUBT_FILTERED = 1 << 2,     /**< calls that communicate were made and not recorded */
+    DUMPI_DOUBT_DROPPED = 1 << 3,      /**< the flight recorder dropped the start */
+    DUMPI_DOUBT_DAMAGED = 1 << 4,      /**< calls were lost to damage */
+    DUMPI_DOUBT_ENDED = 1 << 5,        /**< a trace ends before its rank did MPI_Finalize */
+    DUMPI_DOUBT_THREADS = 1 << 6,      /**< threads used one peer and tag at once, which MPI does not order */
+    DUMPI_DOUBT_STATUS = 1 << 7,       /**< no status tells how a wildcard or cancelled request ended */
+    DUMPI_DOUBT_SCOPE = 1 << 8,        /**< the communicator or its members are unknown */
+    DUMPI_DOUBT_NEW_CALLS = 1 << 9,    /**< sst-dumpi records no call newer than MPI-2 */
+    DUMPI_DOUBT_CLOCKS = 1 << 10,      /**< times are missing, or not on one clock; matching needs none */
+    DUMPI_DOUBT_IMPORTED = 1 << 11,    /**< the source of an import did not describe some calls */
+    DUMPI_DOUBT_NO_ARGUMENTS = 1 << 12 /**< the source of an import gave only names and times */
 } dumpi_doubt;
 
 /** One doubt as a clause, such as "the flight recorder dropped the start". */

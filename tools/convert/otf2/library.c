@@ -27,6 +27,10 @@ const char *otf2_failure(void) {
     return *failure ? failure : NULL;
 }
 
+void otf2_forget_failure(void) {
+    *failure = '\0';
+}
+
 static bool find(void *library, const char *name, void *pointer) {
     return (*(void **)pointer = dlsym(library, name)) != NULL;
 }

@@ -46,5 +46,6 @@ bool otf2_load(void);
 /* The first failure that the library has reported, or NULL. It reports each one, also those that it does not
  * return, such as a failed write on closing. */
 const char *otf2_failure(void);
+void otf2_forget_failure(void);
 
 #endif

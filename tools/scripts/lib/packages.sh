@@ -2,13 +2,14 @@
 # The Debian and Ubuntu packages that dumpi uses, and how to install those that are missing.
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libjansson-dev)
-FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libzstd-dev libdw-dev libsimgrid-dev libopen-trace-format2-dev)
+FEATURE_PACKAGES=(libpapi-dev libhwloc-dev libzstd-dev libdw-dev libsimgrid-dev libopen-trace-format2-dev
+    libbabeltrace2-dev)
 OPEN_MPI_PACKAGES=(libopenmpi-dev openmpi-bin)
 MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
 # Without one of these, the tests that need it report a skip.
 EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
-    otf2-tools babeltrace2 protobuf-compiler)
+    otf2-tools babeltrace2 eztrace protobuf-compiler)
 
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {
@@ -20,7 +21,7 @@ package_is_present() {
     libxxhash-dev | libzstd-dev | libdw-dev) pkg-config --exists "${1%-dev}" ;;
     libopen-trace-format2-dev) pkg-config --exists otf2 || command -v otf2-config ;;
     libsimgrid-dev) pkg-config --exists simgrid ;;
-    libjansson-dev | libcmocka-dev | libpapi-dev | libhwloc-dev) pkg-config --exists "${1:3:-4}" ;;
+    libjansson-dev | libbabeltrace2-dev | libcmocka-dev | libpapi-dev | libhwloc-dev) pkg-config --exists "${1:3:-4}" ;;
     *) [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$1") =~ (^|$'\n')installed ]] ;;
     esac &>/dev/null
 }

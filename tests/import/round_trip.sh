@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Heph and CTF give back all that they were given.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+sample_run
+long=$(printf 'a%%ff%.0s' {1..9000})
+mkdir odd
+printf '%s\n' "rank 0" "Init argc=0 argv=" "Comm_set_name comm=2 comm_name=$long" "Info_set info=4 key= value=%5c" \
+    "Group_range_incl group=3 n=1 ranges=0,4,2 newgroup=4" "Send count=9000000000 datatype=9 dest=0 tag=1 comm=2 @site=77" \
+    "Waitall count=0 array_of_requests=" "Finalize" "end finalize" | scripted_trace odd/t 1
+
+for format in heph ctf; do
+    round_trip odd $format
+    round_trip t $format
+    expect_equal "$errors" "dumpi: imported 27 records of 2 ranks from $(sed 's/heph/Heph/; s/ctf/CTF/' <<<$format)"
+    for command in stats matrix waits; do
+        expect_equal "$(dumpi $command --format json back)" "$(dumpi $command --format json t)" "$command after $format"
+    done
+    expect_contains "$(dumpi info back)" 'say "hi"'
+
+    import $format --ranks 1 --from 2us --until 5us
+    expect_equal "$(dumpi dump --format jsonl back 2>/dev/null)" "$(dumpi dump --format jsonl --ranks 1 --from 2us --to 5us t)"
+done
+
+truncate --size -9 ctf/rank-0001-thread-0
+refused ctf "ctf: "
+sed -i 's/tracer_name = "dumpi"/tracer_name = "other"/' ctf/metadata
+refused ctf "only dumpi's own can be imported"
+refused t "is a DUMPI trace already"
+refused before.jsonl "is not a trace in OTF2, CTF, ovni or Heph"
+refused absent "No such file"

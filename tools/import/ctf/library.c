@@ -1,0 +1,37 @@
+#include "import/ctf/library.h"
+
+#include "base/library.h"
+#include "frame/memory.h"
+#include "frame/message.h"
+#include <stdlib.h>
+
+babeltrace_library bt;
+
+static bool find(void *library, const char *name, void *pointer) {
+    return (*(void **)pointer = dlsym(library, name)) != NULL;
+}
+
+#define AND_FIND(name) &&find(library, "bt_" #name, &bt.name)
+
+bool babeltrace_load(void) {
+    /* Looking for the CTF plugin would otherwise start a Python interpreter. */
+    setenv("LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS", "1", 1);
+    void *library = library_open(DUMPI_BABELTRACE_PATH);
+    if (!(library BT_FUNCTIONS(AND_FIND))) {
+        message_say("libbabeltrace2 cannot be loaded: %s", dlerror());
+        return false;
+    }
+    bt.logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+    return true;
+}
+
+char *babeltrace_take_failure(void) {
+    const bt_error *error = bt.current_thread_take_error();
+    bool has_cause = error && bt.error_get_cause_count(error);
+    char *text =
+        memory_copy_text(has_cause ? bt.error_cause_get_message(bt.error_borrow_cause_by_index(error, 0))
+                                   : "libbabeltrace2 gives no reason");
+    if (error)
+        bt.error_release(error);
+    return text;
+}

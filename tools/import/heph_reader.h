@@ -1,0 +1,35 @@
+/* Reads the packets of a Heph trace, and the attributes of an event. */
+#ifndef DUMPI_IMPORT_HEPH_READER_H
+#define DUMPI_IMPORT_HEPH_READER_H
+
+#include "convert/heph_packet.h"
+#include "import/mapping.h"
+#include "import/target.h"
+
+typedef struct heph_reader {
+    target *to;
+    mapping file;
+    size_t offset, next_offset; /* of the current packet, and of the one after it */
+    int64_t epoch_ns;           /* 0 until its packet has been read */
+    heph_event event;
+    cursor attributes;
+    char description[HEPH_MOST_ITEMS + 1];
+} heph_reader;
+
+typedef struct heph_field {
+    const char *name; /* not terminated */
+    size_t name_length;
+    uint8_t type; /* without HEPH_ARRAY */
+    size_t count; /* 1 unless it is an array */
+    cursor values;
+} heph_field;
+
+/* Moves to the next event. False at the end, or at damage that hides the rest, which it reports. */
+bool heph_next_event(heph_reader *in);
+/* False after the last; one that is malformed also sets `overrun`. */
+bool heph_next_field(cursor *attributes, heph_field *out);
+
+/* Imports the current event and all after it as named regions. */
+void heph_import_regions(heph_reader *in);
+
+#endif

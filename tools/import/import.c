@@ -1,0 +1,77 @@
+/* `dumpi convert --to dumpi`: finds the source's format and has its importer read it. */
+#include "convert/converter.h"
+#include "frame/message.h"
+#include "import/importer.h"
+#include <errno.h>
+#include <unistd.h>
+
+static const importer *const importers[] = {&heph_importer, &ctf_importer, &otf2_importer, &ovni_importer};
+
+static const importer *detect(const char *path) {
+    if (access(path, R_OK) != 0) {
+        message_say("%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (importers[i]->recognizes(path))
+            return importers[i];
+    dumpi_run *run;
+    if (dumpi_run_open(path, &run, NULL) == DUMPI_OK) {
+        dumpi_run_close(run);
+        message_say("%s is a DUMPI trace already; dumpi2dumpi copies and filters those", path);
+    } else {
+        message_say("%s is not a trace in OTF2, CTF, ovni or Heph", path);
+    }
+    return NULL;
+}
+
+static target target_for(const conversion *job, const importer *format) {
+    return (target){.source = job->source,
+                    .format = format->name,
+                    .choice = job->choice,
+                    .out = job->out,
+                    .ranks = TABLE_OF(bool)};
+}
+
+/* Selected times count from the run's first call, which may be anywhere in the source. */
+static bool find_origin(const conversion *job, const importer *format, int64_t *origin_ns) {
+    target survey = target_for(job, format);
+    survey.is_survey = true;
+    survey.origin_ns = INT64_MAX;
+    format->read(&survey);
+    *origin_ns = survey.origin_ns;
+    target_free(&survey);
+    return !survey.failed;
+}
+
+static bool write_dumpi(conversion *job) {
+    const importer *format = detect(job->source);
+    if (!format)
+        return false;
+    if (!format->read)
+        return !message_fail("%s is %s, and this dumpi was built without %s", job->source, format->name,
+                             format->library);
+    target to = target_for(job, format);
+    if (selection_by_time(job->choice) && !find_origin(job, format, &to.origin_ns))
+        return false;
+    format->read(&to);
+    if (!to.ranks_written)
+        target_fail(&to, to.ranks.count ? "it has none of the selected ranks" : "it has no events");
+    job->is_damaged = to.is_damaged && !to.failed;
+    job->advice = target_summary(&to);
+    target_free(&to);
+    return !to.failed;
+}
+
+static bool is_foreign(const char *path) {
+    (void)path;
+    return true;
+}
+
+const converter dumpi_converter = {
+    .name = "dumpi",
+    .summary = "PATH.meta and its ranks' files, from a TRACE in OTF2, CTF, ovni or Heph",
+    .shape = {.patterns = STAGING_RUN_FILES},
+    .is_foreign = is_foreign,
+    .write = write_dumpi,
+};

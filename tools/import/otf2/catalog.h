@@ -1,0 +1,64 @@
+/* The global definitions of an OTF2 archive. Their ids may be sparse and in any order, and may refer to
+ * nothing. */
+#ifndef DUMPI_IMPORT_OTF2_CATALOG_H
+#define DUMPI_IMPORT_OTF2_CATALOG_H
+
+#include "import/otf2/reader_library.h"
+#include "import/target.h"
+
+/* Tracers differ in what they leave out, and in how they count a collective's bytes. */
+typedef enum otf2_producer {
+    PRODUCER_OTHER,
+    PRODUCER_EZTRACE,
+    PRODUCER_SCOREP,
+    PRODUCER_DUMPI
+} otf2_producer;
+
+typedef struct otf2_region {
+    OTF2_StringRef name;
+    const dumpi_signature *signature; /* if it is an MPI function */
+    uint32_t named_in;                /* the last rank whose trace has its name, plus 1 */
+} otf2_region;
+
+typedef struct otf2_group {
+    uint64_t *members; /* world ranks */
+    uint32_t count;
+    bool is_self, events_have_world_ranks;
+} otf2_group;
+
+typedef struct otf2_comm {
+    OTF2_CommRef id, parent;
+    OTF2_StringRef name;
+    OTF2_GroupRef groups[2]; /* the second only for an intercommunicator */
+} otf2_comm;
+
+typedef struct otf2_location {
+    OTF2_LocationRef id;
+    OTF2_LocationGroupRef process;
+    uint32_t rank; /* UINT32_MAX if its process is none */
+    size_t order;  /* within its rank */
+} otf2_location;
+
+typedef struct otf2_catalog {
+    char *creator;
+    otf2_producer producer;
+    uint64_t ticks_per_second, first_tick, epoch_ns;
+    table strings, regions, groups, comms; /* by id */
+    table nodes, processes, windows;       /* by id: a name, a node and a communicator */
+    ARRAY_OF(otf2_location) locations;     /* by rank */
+    otf2_group leaders;                    /* the location of each rank */
+    uint32_t size;
+    OTF2_CommRef world;
+} otf2_catalog;
+
+/* False if the library fails. Either way otf2_catalog_free() must follow. */
+bool otf2_catalog_read(otf2_catalog *all, OTF2_Reader *archive);
+void otf2_catalog_free(otf2_catalog *all);
+
+/* "" if there is none. */
+const char *otf2_catalog_string(const otf2_catalog *all, OTF2_StringRef id);
+const char *otf2_catalog_host(const otf2_catalog *all, const otf2_location *place);
+/* From the archive's first tick. A time that is out of range stays so. */
+int64_t otf2_catalog_ns(const otf2_catalog *all, OTF2_TimeStamp ticks);
+
+#endif

@@ -1,0 +1,84 @@
+/* One rank of an OTF2 archive. Its events are read twice, because OTF2 describes a receive or a collective
+ * only when it completes, and a trace of ours when it begins. */
+#ifndef DUMPI_IMPORT_OTF2_RANK_H
+#define DUMPI_IMPORT_OTF2_RANK_H
+
+#include "import/otf2/catalog.h"
+
+typedef enum otf2_deed_kind {
+    DEED_SEND,
+    DEED_RECEIVE,
+    DEED_COLLECTIVE,
+    DEED_COMPLETION,
+    DEED_NEW_COMM,
+    DEED_NEW_WINDOW,
+    DEED_ONE_SIDED,
+    DEED_USED
+} otf2_deed_kind;
+
+/* What a record says that a call did. */
+typedef struct otf2_deed {
+    uint8_t kind, operation; /* an otf2_deed_kind and an OTF2_CollectiveOp */
+    bool is_nonblocking, is_cancelled;
+    uint32_t scope; /* a communicator, a window, or undefined */
+    uint32_t peer, tag;
+    uint64_t sent, received;
+    int64_t request; /* our id, or 0 if nothing completes it */
+} otf2_deed;
+
+typedef struct otf2_frame {
+    OTF2_RegionRef region;
+    const dumpi_signature *signature;
+    int64_t start_ns;
+    size_t first_deed;
+} otf2_frame;
+
+typedef struct otf2_thread {
+    uint32_t number, depth; /* of MPI calls */
+    ARRAY_OF(otf2_frame) frames;
+    ARRAY_OF(otf2_deed) deeds;
+    int64_t entered_ns; /* in the first reading */
+} otf2_thread;
+
+/* A collective on all ranks, which none can leave before all have entered. */
+typedef struct otf2_meeting {
+    int64_t start_ns, end_ns;
+} otf2_meeting;
+
+typedef ARRAY_OF(otf2_meeting) otf2_meetings;
+
+/* A rank's place in a communicator. */
+typedef struct otf2_seat {
+    int64_t id; /* ours; 0 if the archive does not seat it there */
+    int64_t rank, peers;
+    const otf2_group *worlds; /* the peers, if events name them by their world ranks */
+} otf2_seat;
+
+typedef struct otf2_rank {
+    target *to;
+    otf2_catalog *all;
+    bool is_scouting; /* the first reading */
+    int64_t offset_ns;
+    table threads;                /* by location */
+    ARRAY_OF(otf2_deed) requests; /* in the order of posting, with what their completions say */
+    size_t requests_posted;
+    table pending; /* their indices, by the archive's ids */
+    otf2_meetings meetings;
+    table seats, windows; /* an otf2_seat and our id, by the archive's ids */
+} otf2_rank;
+
+/* The caller deletes them. Their user data is an otf2_rank. */
+OTF2_GlobalEvtReaderCallbacks *otf2_event_callbacks(void);
+/* Writes the calls that never returned. */
+void otf2_abandon_thread(otf2_rank *rank, otf2_thread *thread);
+
+/* Writes a call with the arguments that its deeds tell. Those that it cannot hold, or all if it has no
+ * signature, follow as calls of their own that take no time. */
+void otf2_put_call(otf2_rank *rank, dumpi_call call, otf2_deed *deeds, size_t count);
+
+/* Both define the object at its first use. `origin` is its constructor, or NULL. */
+otf2_seat otf2_seat_in(otf2_rank *rank, OTF2_CommRef id, const dumpi_signature *origin);
+/* 0 if it is unknown. */
+int64_t otf2_window_id(otf2_rank *rank, OTF2_RmaWinRef id, otf2_seat *seat);
+
+#endif

@@ -1,0 +1,31 @@
+#include "import/otf2/reader_library.h"
+
+#include "base/library.h"
+#include "frame/message.h"
+
+otf2_reader_library otf2_in;
+
+static bool find(void *library, const char *name, void *pointer) {
+    return (*(void **)pointer = dlsym(library, name)) != NULL;
+}
+
+#define AND_FIND(name) &&find(library, "OTF2_" #name, &otf2_in.name)
+#define AND_FIND_DEFINITION(name)                                                                            \
+    &&find(library, "OTF2_GlobalDefReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
+#define AND_FIND_EVENT(name)                                                                                 \
+    &&find(library, "OTF2_GlobalEvtReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
+
+bool otf2_load_reader(void) {
+    if (!otf2_load())
+        return false;
+    void *library = library_open(DUMPI_OTF2_PATH);
+    if (library OTF2_READER_FUNCTIONS(AND_FIND) OTF2_DEFINITIONS_READ(AND_FIND_DEFINITION)
+            OTF2_EVENTS_READ(AND_FIND_EVENT))
+        return true;
+    message_say("the OTF2 library cannot be loaded: %s", dlerror());
+    return false;
+}
+
+const char *otf2_cause(void) {
+    return otf2_failure() ? otf2_failure() : "the OTF2 library gives no reason";
+}

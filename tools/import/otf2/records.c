@@ -1,0 +1,260 @@
+/* The callbacks for events. They gather the records between an Enter and its Leave as that call's deeds. */
+#include "import/otf2/rank.h"
+
+enum { FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_MEETINGS = 256 };
+
+/* Where and when a record was made. */
+typedef struct moment {
+    otf2_rank *rank;
+    OTF2_LocationRef location;
+    OTF2_TimeStamp ticks;
+} moment;
+
+#define EVENT OTF2_LocationRef location, OTF2_TimeStamp ticks, void *self, OTF2_AttributeList *attributes
+#define NOW ((void)attributes, (moment){self, location, ticks})
+
+static otf2_thread *thread_at(moment now) {
+    return table_at(&now.rank->threads, TABLE_KEY((int64_t)now.location));
+}
+
+static int64_t ns_at(moment now) {
+    return otf2_catalog_ns(now.rank->all, now.ticks) + now.rank->offset_ns;
+}
+
+static OTF2_CallbackCode outcome(moment now) {
+    return now.rank->to->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+}
+
+/* ---- Regions ---- */
+
+static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
+    moment now = NOW;
+    otf2_rank *rank = now.rank;
+    otf2_thread *thread = thread_at(now);
+    thread->entered_ns = ns_at(now);
+    if (rank->is_scouting)
+        return OTF2_CALLBACK_SUCCESS;
+    otf2_region *region = table_find(&rank->all->regions, TABLE_KEY(id));
+    *ARRAY_ADD(thread->frames) =
+        (otf2_frame){id, region ? region->signature : NULL, thread->entered_ns, thread->deeds.count};
+    if (region && region->signature) {
+        thread->depth++;
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    if (region && region->named_in != rank->to->head.rank + 1) {
+        region->named_in = rank->to->head.rank + 1;
+        target_fact(rank->to, (fact){FACT_NAME, id + UINT64_C(1), 0,
+                                     otf2_catalog_string(rank->all, region->name), NULL});
+    }
+    target_region(rank->to, true, id + UINT64_C(1), thread->number, thread->entered_ns);
+    return outcome(now);
+}
+
+static void put_frame(otf2_rank *rank, otf2_thread *thread, const otf2_frame *frame, int64_t end_ns,
+                      uint8_t flags) {
+    dumpi_call call = target_bare_call(frame->signature, thread->number, frame->start_ns, end_ns);
+    call.depth = (uint16_t)(--thread->depth > UINT16_MAX ? UINT16_MAX : thread->depth);
+    call.flags = flags;
+    size_t count = thread->deeds.count - frame->first_deed;
+    otf2_put_call(rank, call, count ? thread->deeds.items + frame->first_deed : NULL, count);
+    thread->deeds.count = frame->first_deed;
+}
+
+static OTF2_CallbackCode on_Leave(EVENT, OTF2_RegionRef id) {
+    moment now = NOW;
+    otf2_thread *thread = thread_at(now);
+    /* EZTrace does not leave every region that it enters. */
+    size_t level = thread->frames.count;
+    while (level && thread->frames.items[level - 1].region != id)
+        level--;
+    while (level && thread->frames.count >= level) {
+        const otf2_frame *frame = &thread->frames.items[--thread->frames.count];
+        if (frame->signature)
+            put_frame(now.rank, thread, frame, ns_at(now), 0);
+        else
+            target_region(now.rank->to, false, frame->region + UINT64_C(1), thread->number, ns_at(now));
+    }
+    return outcome(now);
+}
+
+void otf2_abandon_thread(otf2_rank *rank, otf2_thread *thread) {
+    while (thread->frames.count) {
+        const otf2_frame *frame = &thread->frames.items[--thread->frames.count];
+        if (frame->signature)
+            put_frame(rank, thread, frame, frame->start_ns, DUMPI_IS_UNFINISHED);
+    }
+}
+
+/* ---- Deeds and requests ---- */
+
+static OTF2_CallbackCode note(moment now, otf2_deed deed) {
+    if (now.rank->is_scouting)
+        return OTF2_CALLBACK_SUCCESS;
+    otf2_thread *thread = thread_at(now);
+    if (thread->depth)
+        *ARRAY_ADD(thread->deeds) = deed;
+    else
+        otf2_put_call(now.rank, target_bare_call(NULL, thread->number, ns_at(now), ns_at(now)), &deed, 1);
+    return outcome(now);
+}
+
+/* An id may be an address, which comes back whether or not a completion was recorded. */
+static OTF2_CallbackCode post(moment now, uint64_t id, otf2_deed deed) {
+    otf2_rank *rank = now.rank;
+    deed.is_nonblocking = true;
+    if (rank->requests_posted == rank->requests.count)
+        *ARRAY_ADD(rank->requests) = deed;
+    *(size_t *)table_at(&rank->pending, TABLE_KEY((int64_t)id)) = rank->requests_posted;
+    return note(now, rank->requests.items[rank->requests_posted++]);
+}
+
+/* `told` is what the completion says of the request, or NULL. */
+static OTF2_CallbackCode complete(moment now, uint64_t id, const otf2_deed *told, bool is_cancelled) {
+    otf2_rank *rank = now.rank;
+    const size_t *index = table_find(&rank->pending, TABLE_KEY((int64_t)id));
+    if (!index || (told && rank->requests.items[*index].kind != told->kind))
+        return told ? note(now, *told) : OTF2_CALLBACK_SUCCESS;
+    otf2_deed *request = &rank->requests.items[*index];
+    if (told)
+        *request = *told;
+    request->is_nonblocking = true;
+    request->is_cancelled = is_cancelled;
+    request->request = FIRST_REQUEST + (int64_t)*index;
+    table_remove(&rank->pending, TABLE_KEY((int64_t)id));
+    otf2_deed completion = *request;
+    completion.kind = DEED_COMPLETION;
+    completion.operation = request->kind;
+    return note(now, completion);
+}
+
+static otf2_deed message(otf2_deed_kind kind, uint32_t peer, OTF2_CommRef comm, uint32_t tag,
+                         uint64_t bytes) {
+    return (otf2_deed){
+        .kind = (uint8_t)kind, .scope = comm, .peer = peer, .tag = tag, .sent = bytes, .received = bytes};
+}
+
+static OTF2_CallbackCode on_MpiSend(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
+    return note(NOW, message(DEED_SEND, peer, comm, tag, bytes));
+}
+
+static OTF2_CallbackCode on_MpiRecv(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
+    return note(NOW, message(DEED_RECEIVE, peer, comm, tag, bytes));
+}
+
+static OTF2_CallbackCode on_MpiIsend(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
+                                     uint64_t id) {
+    return post(NOW, id, message(DEED_SEND, peer, comm, tag, bytes));
+}
+
+static OTF2_CallbackCode on_MpiIsendComplete(EVENT, uint64_t id) {
+    return complete(NOW, id, NULL, false);
+}
+
+static OTF2_CallbackCode on_MpiIrecvRequest(EVENT, uint64_t id) {
+    return post(NOW, id, (otf2_deed){.kind = DEED_RECEIVE, .scope = OTF2_UNDEFINED_COMM});
+}
+
+static OTF2_CallbackCode on_MpiIrecv(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
+                                     uint64_t id) {
+    otf2_deed told = message(DEED_RECEIVE, peer, comm, tag, bytes);
+    return complete(NOW, id, &told, false);
+}
+
+static OTF2_CallbackCode on_MpiRequestCancelled(EVENT, uint64_t id) {
+    return complete(NOW, id, NULL, true);
+}
+
+/* ---- Collectives ---- */
+
+static otf2_deed collective(OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root, uint64_t sent,
+                            uint64_t received) {
+    return (otf2_deed){.kind = DEED_COLLECTIVE,
+                       .operation = operation,
+                       .scope = comm,
+                       .peer = root,
+                       .sent = sent,
+                       .received = received};
+}
+
+static OTF2_CallbackCode on_MpiCollectiveEnd(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef comm,
+                                             uint32_t root, uint64_t sent, uint64_t received) {
+    moment now = NOW;
+    otf2_rank *rank = now.rank;
+    bool needs_all =
+        operation == OTF2_COLLECTIVE_OP_BARRIER ||
+        (received && (operation == OTF2_COLLECTIVE_OP_ALLREDUCE ||
+                      operation == OTF2_COLLECTIVE_OP_ALLGATHER || operation == OTF2_COLLECTIVE_OP_ALLTOALL));
+    if (rank->is_scouting && needs_all && comm == rank->all->world && rank->meetings.count < MOST_MEETINGS)
+        *ARRAY_ADD(rank->meetings) = (otf2_meeting){thread_at(now)->entered_ns, ns_at(now)};
+    return note(now, collective(operation, comm, root, sent, received));
+}
+
+static OTF2_CallbackCode on_NonBlockingCollectiveRequest(EVENT, uint64_t id) {
+    return post(NOW, id, (otf2_deed){.kind = DEED_COLLECTIVE, .scope = OTF2_UNDEFINED_COMM});
+}
+
+static OTF2_CallbackCode on_NonBlockingCollectiveComplete(EVENT, OTF2_CollectiveOp operation,
+                                                          OTF2_CommRef comm, uint32_t root, uint64_t sent,
+                                                          uint64_t received, uint64_t id) {
+    otf2_deed told = collective(operation, comm, root, sent, received);
+    return complete(NOW, id, &told, false);
+}
+
+static OTF2_CallbackCode on_CommCreate(EVENT, OTF2_CommRef comm) {
+    return note(NOW, (otf2_deed){.kind = DEED_NEW_COMM, .scope = comm});
+}
+
+/* ---- One-sided communication ---- */
+
+static OTF2_CallbackCode one_sided(moment now, OTF2_RmaWinRef window, uint32_t peer, uint64_t bytes) {
+    return note(now, (otf2_deed){.kind = DEED_ONE_SIDED, .scope = window, .peer = peer, .sent = bytes});
+}
+
+static OTF2_CallbackCode on_RmaWinCreate(EVENT, OTF2_RmaWinRef window) {
+    return note(NOW, (otf2_deed){.kind = DEED_NEW_WINDOW, .scope = window});
+}
+
+static OTF2_CallbackCode on_RmaCollectiveEnd(EVENT, OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level,
+                                             OTF2_RmaWinRef window, uint32_t root, uint64_t sent,
+                                             uint64_t received) {
+    (void)operation, (void)level, (void)sent, (void)received;
+    return one_sided(NOW, window, root, 0);
+}
+
+static OTF2_CallbackCode on_RmaPut(EVENT, OTF2_RmaWinRef window, uint32_t peer, uint64_t bytes, uint64_t id) {
+    (void)id;
+    return one_sided(NOW, window, peer, bytes);
+}
+
+#define on_RmaGet on_RmaPut
+
+static OTF2_CallbackCode on_RmaAtomic(EVENT, OTF2_RmaWinRef window, uint32_t peer, OTF2_RmaAtomicType type,
+                                      uint64_t sent, uint64_t received, uint64_t id) {
+    (void)type, (void)id;
+    return one_sided(NOW, window, peer, received ? received : sent);
+}
+
+static OTF2_CallbackCode on_RmaRequestLock(EVENT, OTF2_RmaWinRef window, uint32_t peer, uint64_t lock,
+                                           OTF2_LockType type) {
+    (void)lock, (void)type;
+    return one_sided(NOW, window, peer, 0);
+}
+
+static OTF2_CallbackCode on_RmaReleaseLock(EVENT, OTF2_RmaWinRef window, uint32_t peer, uint64_t lock) {
+    (void)lock;
+    return one_sided(NOW, window, peer, 0);
+}
+
+static OTF2_CallbackCode on_RmaGroupSync(EVENT, OTF2_RmaSyncLevel level, OTF2_RmaWinRef window,
+                                         OTF2_GroupRef group) {
+    (void)level, (void)group;
+    return one_sided(NOW, window, OTF2_UNDEFINED_UINT32, 0);
+}
+
+#define SET_CALLBACK(name) otf2_in.On##name(callbacks, on_##name);
+
+OTF2_GlobalEvtReaderCallbacks *otf2_event_callbacks(void) {
+    OTF2_GlobalEvtReaderCallbacks *callbacks = otf2_in.GlobalEvtReaderCallbacks_New();
+    OTF2_EVENTS_READ(SET_CALLBACK)
+    return callbacks;
+}
