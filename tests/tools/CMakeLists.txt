@@ -11,7 +11,7 @@ endforeach()
 if(TARGET fuzz_parsers)
     # Paths in the input are not to be opened, so this has no libdw.
     get_target_property(fuzzed dumpi_tools SOURCES)
-    list(FILTER fuzzed EXCLUDE REGEX "/launch/|/debuginfo|/replay/simgrid/|/convert/otf2/")
+    list(FILTER fuzzed EXCLUDE REGEX "/launch/|/debuginfo|/replay/simgrid/|/convert/otf2/|/import/(ctf|otf2|ovni)/")
     add_executable(fuzz_tools fuzz_tools.c fuzz_analyses.c ${fuzzed}
         ${PROJECT_SOURCE_DIR}/tools/print/debuginfo_none.c)
     target_include_directories(fuzz_tools PRIVATE ${PROJECT_SOURCE_DIR}/tools)
