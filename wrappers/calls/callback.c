@@ -31,6 +31,7 @@ static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
 }
 
 /* DO gets each index as three octal digits. */
+// clang-format off
 #define EIGHT(DO, digits)                                                                                    \
     DO(digits##0)                                                                                            \
     DO(digits##1) DO(digits##2) DO(digits##3) DO(digits##4) DO(digits##5) DO(digits##6) DO(digits##7)
@@ -42,6 +43,7 @@ static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
     SIXTY_FOUR(DO, 00)                                                                                       \
     SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03) SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05)           \
         SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
+// clang-format on
 
 #define DEFINE(index)                                                                                        \
     static uintptr_t trampoline_##index(WORDS) {                                                             \
