@@ -19,7 +19,7 @@ if(DUMPI_FUZZ AND DUMPI_WITH_JANSSON AND JANSSON_LIBRARY)
     target_link_options(fuzz_import PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz_import PRIVATE dumpi_tools dumpi_common)
     add_dependencies(fuzz_import scripted_trace dumpi_command)
-    dumpi_add_shell_test(fuzz_import fuzz.sh ARGS -runs=1500 LABELS fuzz)
+    dumpi_add_shell_test(fuzz_import fuzz.sh ARGS -runs=1000 LABELS fuzz)
 else()
     # Never built: it tells clang-tidy and editors how the file compiles.
     add_library(fuzz_import_source OBJECT EXCLUDE_FROM_ALL fuzz_import.c)

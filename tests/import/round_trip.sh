@@ -9,9 +9,14 @@ mkdir odd
 printf '%s\n' "rank 0" "Init argc=0 argv=" "Comm_set_name comm=2 comm_name=$long" "Info_set info=4 key= value=%5c" \
     "Group_range_incl group=3 n=1 ranges=0,4,2 newgroup=4" "Send count=9000000000 datatype=9 dest=0 tag=1 comm=2 @site=77" \
     "Waitall count=0 array_of_requests=" "Finalize" "end finalize" | scripted_trace odd/t 1
+mkdir ring
+printf '%s\n' "rank 0 keep=8192" Init "Barrier comm=2 @repeat=2000" Finalize "end finalize" | scripted_trace ring/t 1
 
 for format in heph ctf; do
     round_trip odd $format
+    round_trip ring $format
+    expect_match "$errors" '^dumpi: imported .* which does not tell: the start of the run$'
+    expect_contains "$(caveats stats)" flight-recorder
     round_trip t $format
     expect_equal "$errors" "dumpi: imported 27 records of 2 ranks from $(sed 's/heph/Heph/; s/ctf/CTF/' <<<$format)"
     for command in stats matrix waits; do
@@ -20,11 +25,14 @@ for format in heph ctf; do
     expect_contains "$(dumpi info back)" 'say "hi"'
 
     import $format --ranks 1 --from 2us --until 5us
-    expect_equal "$(dumpi dump --format jsonl back 2>/dev/null)" "$(dumpi dump --format jsonl --ranks 1 --from 2us --to 5us t)"
+    expect_equal "$(dumpi dump --format jsonl --ranks 1 back)" "$(dumpi dump --format jsonl --ranks 1 --from 2us --to 5us t)"
 done
 
+# The first event's class. libbabeltrace2 leaks a few bytes as it fails.
+flip_bit ctf/rank-0001-thread-0 88
+ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 refused ctf "ctf: rank 1, thread 0: No event class"
 truncate --size -9 ctf/rank-0001-thread-0
-refused ctf "ctf: "
+refused ctf "rank-0001-thread-0: offset 0: the packet is cut off"
 sed -i 's/tracer_name = "dumpi"/tracer_name = "other"/' ctf/metadata
 refused ctf "only dumpi's own can be imported"
 refused t "is a DUMPI trace already"

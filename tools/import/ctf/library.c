@@ -25,13 +25,19 @@ bool babeltrace_load(void) {
     return true;
 }
 
-char *babeltrace_take_failure(void) {
+char *babeltrace_take_failure(bool is_certain) {
     const bt_error *error = bt.current_thread_take_error();
+    if (!error && !is_certain)
+        return NULL;
     bool has_cause = error && bt.error_get_cause_count(error);
     char *text =
         memory_copy_text(has_cause ? bt.error_cause_get_message(bt.error_borrow_cause_by_index(error, 0))
                                    : "libbabeltrace2 gives no reason");
     if (error)
         bt.error_release(error);
+    /* The addresses of its own objects follow. */
+    char *details = strstr(text, ": msg-it-addr=");
+    if (details)
+        *details = '\0';
     return text;
 }

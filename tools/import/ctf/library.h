@@ -44,7 +44,8 @@ extern babeltrace_library bt;
 /* Says why if it returns false. */
 bool babeltrace_load(void);
 
-/* The root cause of the library's last failure, which it then forgets. The caller frees it. */
-char *babeltrace_take_failure(void);
+/* The root cause of the library's last failure, which it then forgets. The caller frees it. NULL if there was
+ * none, unless the caller `is_certain`. */
+char *babeltrace_take_failure(bool is_certain);
 
 #endif

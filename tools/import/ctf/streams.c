@@ -15,6 +15,7 @@ typedef struct ctf_input {
     uint64_t next, count;    /* within the batch */
     const bt_message *event; /* the next, or NULL at the end */
     uint32_t number;         /* its number */
+    bool is_broken;          /* after this batch */
 } ctf_input;
 
 typedef struct ctf_sink {
@@ -23,20 +24,33 @@ typedef struct ctf_sink {
     ctf_input *inputs;
     size_t input_count;
     uint64_t discarded; /* in this rank */
+    bool is_rank_damaged;
 } ctf_sink;
 
-static void report_failure(ctf_sink *sink, const ctf_input *in) {
-    char *cause = babeltrace_take_failure();
-    target_damage(sink->from.to, "rank %" PRId64 ", thread %" PRId64 ": %s", in->rank, in->thread, cause);
+/* The library may give the messages before a failure with a good status. A stream is first read only to
+ * learn its rank, and what fails then will again. */
+static void check_reading(ctf_sink *sink, ctf_input *in, bool has_failed) {
+    char *cause = babeltrace_take_failure(has_failed);
+    in->is_broken = cause != NULL;
+    sink->is_rank_damaged |= in->is_broken;
+    if (cause && in->rank >= 0)
+        target_damage(sink->from.to, "rank %" PRId64 ", thread %" PRId64 ": %s", in->rank, in->thread, cause);
+    else if (cause && has_failed)
+        target_damage(sink->from.to, "a stream's first packet cannot be read: %s", cause);
     free(cause);
 }
 
+/* The library takes no more requests once one has failed. */
 static void open_input(ctf_sink *sink, ctf_input *in) {
+    if (sink->from.to->failed)
+        return;
     bt_self_component_port_input *port =
         bt.self_component_sink_borrow_input_port_by_index(sink->self, in->port);
     if (bt.message_iterator_create_from_sink_component(sink->self, port, &in->iterator)) {
+        char *cause = babeltrace_take_failure(true);
         in->iterator = NULL;
-        report_failure(sink, in);
+        target_fail(sink->from.to, "%s", cause);
+        free(cause);
     }
 }
 
@@ -47,20 +61,22 @@ static void close_input(ctf_input *in) {
     bt.message_iterator_put_ref(in->iterator);
     in->event = NULL;
     in->iterator = NULL;
+    in->is_broken = false;
 }
 
 /* The caller releases it. */
 static const bt_message *next_message(ctf_sink *sink, ctf_input *in) {
     while (in->iterator && in->next == in->count) {
+        bt_message_iterator_next_status status = BT_MESSAGE_ITERATOR_NEXT_STATUS_END;
+        if (!in->is_broken) {
+            status = bt.message_iterator_next(in->iterator, &in->batch, &in->count);
+            check_reading(sink, in, status < 0);
+        }
         in->next = 0;
-        bt_message_iterator_next_status status =
-            bt.message_iterator_next(in->iterator, &in->batch, &in->count);
-        if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+        if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) {
             in->count = 0;
-        if (status < 0)
-            report_failure(sink, in);
-        if (status < 0 || status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
             close_input(in);
+        }
     }
     return in->iterator ? in->batch[in->next++] : NULL;
 }
@@ -136,6 +152,7 @@ static ctf_input *nearest(ctf_input *inputs, size_t count, uint32_t due) {
 static void read_rank(ctf_sink *sink, ctf_input *inputs, size_t count) {
     restorer *from = &sink->from;
     sink->discarded = 0;
+    sink->is_rank_damaged = false;
     for (size_t i = 0; i < count; i++) {
         open_input(sink, &inputs[i]);
         advance(sink, &inputs[i]);
@@ -151,6 +168,7 @@ static void read_rank(ctf_sink *sink, ctf_input *inputs, size_t count) {
         due = in->number + 1;
     }
     from->lost += sink->discarded;
+    from->to->lacks |= sink->is_rank_damaged ? LACKS_EVENTS : 0;
     restorer_end_rank(from);
     for (size_t i = 0; i < count; i++)
         close_input(&inputs[i]);
@@ -199,10 +217,9 @@ static const bt_component_source *add_source(bt_graph *graph, const bt_plugin *p
         bt.plugin_borrow_source_component_class_by_name_const(plugin, "fs");
     const bt_component_source *files = NULL;
     bt_value *params = bt.value_map_create(), *paths;
-    bool is_added =
-        class && params && !bt.value_map_insert_empty_array_entry(params, "inputs", &paths) &&
-        !bt.value_array_append_string_element(paths, path) &&
-        !bt.graph_add_source_component(graph, class, "in", params, BT_LOGGING_LEVEL_NONE, &files);
+    bool is_added = class && params && !bt.value_map_insert_empty_array_entry(params, "inputs", &paths) &&
+                    !bt.value_array_append_string_element(paths, path) &&
+                    !bt.graph_add_source_component(graph, class, "in", params, BT_LOGGING_LEVEL_NONE, &files);
     bt.value_put_ref(params);
     return is_added ? files : NULL;
 }
@@ -237,7 +254,7 @@ void ctf_import(target *to) {
     bt_graph *graph = bt.graph_create(0);
     const bt_component_source *files = graph ? add_source(graph, plugin, to->source) : NULL;
     if (!files || !add_sink(graph, files, &sink) || bt.graph_run(graph)) {
-        char *cause = babeltrace_take_failure();
+        char *cause = babeltrace_take_failure(true);
         target_fail(to, "%s", cause);
         free(cause);
     }
