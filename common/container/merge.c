@@ -12,6 +12,7 @@ static mark mark_before(const lane *source, uint64_t number) {
     return number > source->first ? mark_at(source, number - 1) : (mark){0};
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): merging sets flags in the records
 lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff) {
     lane source = {.body = memory,
                    .extension = memory + status->body_capacity,

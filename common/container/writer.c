@@ -195,9 +195,9 @@ void writer_abandon(writer *out) {
 }
 
 void writer_discard(writer *out) {
-    if (out->trace_fd >= 0)
+    if (out->path && out->trace_fd >= 0)
         unlink(out->path);
-    if (out->live_fd >= 0)
+    if (out->live_path && out->live_fd >= 0)
         unlink(out->live_path);
     writer_abandon(out);
 }

@@ -57,10 +57,10 @@ static void write_classic_seed(const char *path) {
 }
 
 /* Without zstd the target starts from nothing. */
-static void write_packed_seed(const char *plain_path, const char *path) {
-    unlink(path);
-    if (dumpi_trace_pack(plain_path, path, 0, &failure) != DUMPI_EFORMAT)
-        assert_true(file_exists(path));
+static void write_packed_seed(const char *path, const char *packed_path) {
+    unlink(packed_path);
+    if (dumpi_trace_pack(path, packed_path, 0, &failure) != DUMPI_EFORMAT)
+        assert_true(file_exists(packed_path));
 }
 
 /* Two barriers with all times and a counter, and an entry between them. */

@@ -5,6 +5,8 @@ source "$(dirname "$0")/safety.sh"
 other=openmpi
 [[ $TEST_MPI_FAMILY != openmpi ]] || other=mpich
 need_command mpicc.$other mpiexec.$other
+# Elsewhere they may need different releases of one library, and the program cannot even be loaded.
+[[ $(dirname "$TEST_MPICC") -ef $(dirname "$(command -v mpicc.$other)") ]] || skip "the MPIs are from different places"
 mpicc.$other -D_GNU_SOURCE "$TEST_DIR/mishap.c" -o ../program
 
 errors=$(with_job_limits mpiexec.$other -n 2 env "LD_PRELOAD=$TEST_TRACER" ../program nothing 2>&1)

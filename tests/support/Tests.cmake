@@ -36,6 +36,8 @@ endfunction()
 function(dumpi_add_mpi_program name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE MPI::MPI_C)
+    # GCC takes MPICH's MPI_STATUSES_IGNORE for an array with no room.
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-stringop-overflow>)
 endfunction()
 
 # A sanitizer's runtime must be loaded before a library that was built with it.

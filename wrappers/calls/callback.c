@@ -32,17 +32,11 @@ static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
 
 /* DO gets each index as three octal digits. */
 // clang-format off
-#define EIGHT(DO, digits)                                                                                    \
-    DO(digits##0)                                                                                            \
-    DO(digits##1) DO(digits##2) DO(digits##3) DO(digits##4) DO(digits##5) DO(digits##6) DO(digits##7)
-#define SIXTY_FOUR(DO, digit)                                                                                \
-    EIGHT(DO, digit##0)                                                                                      \
-    EIGHT(DO, digit##1) EIGHT(DO, digit##2) EIGHT(DO, digit##3) EIGHT(DO, digit##4) EIGHT(DO, digit##5)      \
-        EIGHT(DO, digit##6) EIGHT(DO, digit##7)
-#define EACH_INDEX(DO)                                                                                       \
-    SIXTY_FOUR(DO, 00)                                                                                       \
-    SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03) SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05)           \
-        SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
+#define EIGHT(DO, d) DO(d##0) DO(d##1) DO(d##2) DO(d##3) DO(d##4) DO(d##5) DO(d##6) DO(d##7)
+#define SIXTY_FOUR(DO, d) EIGHT(DO, d##0) EIGHT(DO, d##1) EIGHT(DO, d##2) EIGHT(DO, d##3) \
+                          EIGHT(DO, d##4) EIGHT(DO, d##5) EIGHT(DO, d##6) EIGHT(DO, d##7)
+#define EACH_INDEX(DO) SIXTY_FOUR(DO, 00) SIXTY_FOUR(DO, 01) SIXTY_FOUR(DO, 02) SIXTY_FOUR(DO, 03) \
+                       SIXTY_FOUR(DO, 04) SIXTY_FOUR(DO, 05) SIXTY_FOUR(DO, 06) SIXTY_FOUR(DO, 07)
 // clang-format on
 
 #define DEFINE(index)                                                                                        \
