@@ -19,6 +19,7 @@ if(TARGET fuzz_parsers)
     add_executable(fuzz_resolve fuzz_resolve.c nonsense.c promises.c)
     target_link_libraries(fuzz_resolve PRIVATE fuzz_parsers)
     target_link_options(fuzz_resolve PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz_resolve list_events scripted_trace dumpi_command)
     dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=500 LABELS fuzz)
 else()
     # Never built: it tells clang-tidy and editors how these files compile.

@@ -26,7 +26,7 @@ add_library(call_counter MODULE call_counter.c)
 target_include_directories(call_counter PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(call_counter PRIVATE ${CMAKE_DL_LIBS})
 
-# With AddressSanitizer preloaded, one of the libraries of LAMMPS deadlocks at exit, traced or not.
+# A preloaded AddressSanitizer starts up inside a newlocale() call of LAMMPS, and leaves the locale lock broken.
 dumpi_add_shell_test(workload_lammps lammps.sh LABELS mpi slow)
 dumpi_add_shell_test(workload_hpcc hpcc.sh LABELS mpi slow)
 dumpi_add_shell_test(workload_scalapack scalapack.sh LABELS mpi slow)
