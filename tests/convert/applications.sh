@@ -2,11 +2,7 @@
 # LAMMPS and mpi4py, on four ranks.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_mpi_family openmpi
-need_command lmp
-input=/usr/share/lammps/examples/melt/in.melt
-[[ -e $input && -e /usr/lib/python3/dist-packages/mpi4py ]] || skip "LAMMPS's examples or mpi4py are not installed"
-[[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "the applications are built for another MPI"
+need_lammps_and_mpi4py
 
 # traced NAME COMMAND...
 traced() {
@@ -21,7 +17,7 @@ sent() {
         | "\(length) \(add)"' --calls MPI_Send,MPI_Isend,MPI_Sendrecv
 }
 
-traced lammps lmp -in $input -log none
+traced lammps lmp -in "$LAMMPS_MELT" -log none
 read -r messages bytes <<<"$(sent)"
 expect_between "$messages" 8000 9000 "messages"
 expect_exports 4 "$(count_calls t)" "$messages" "$bytes"

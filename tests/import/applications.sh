@@ -2,11 +2,7 @@
 # LAMMPS and mpi4py come back from Heph and CTF whole, and from OTF2 with their messages.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_mpi_family openmpi
-need_command lmp
-input=/usr/share/lammps/examples/melt/in.melt
-[[ -e $input && -e /usr/lib/python3/dist-packages/mpi4py ]] || skip "LAMMPS's examples or mpi4py are not installed"
-[[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "the applications are built for another MPI"
+need_lammps_and_mpi4py
 
 # traced NAME COMMAND...
 traced() {
@@ -21,7 +17,7 @@ traced() {
     expect_equal "$(edges back)" "$(edges t)"
 }
 
-traced lammps lmp -in $input -log none
+traced lammps lmp -in "$LAMMPS_MELT" -log none
 traced mpi4py /usr/bin/python3 "$TEST_DIR/../workloads/ring.py"
 
 # Lists too long for one Heph attribute.

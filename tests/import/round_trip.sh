@@ -26,6 +26,9 @@ for format in heph ctf; do
 
     import $format --ranks 1 --from 2us --until 5us
     expect_equal "$(dumpi dump --format jsonl --ranks 1 back)" "$(dumpi dump --format jsonl --ranks 1 --from 2us --to 5us t)"
+    made='.traces[] | select(.rank == 1) | .calls_made'
+    expect_equal "$({ dumpi info --format json back 2>/dev/null || true; } | jq "$made")" \
+        "$(dumpi info --format json t | jq "$made")" "calls made, with those that the export left out"
 done
 
 # The first event's class. libbabeltrace2 leaks a few bytes as it fails.

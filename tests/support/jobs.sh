@@ -60,3 +60,13 @@ run_traced() {
 dumpi_run() {
     with_job_limits env "LD_PRELOAD=$TEST_SANITIZER_RUNTIME" dumpi run "$@"
 }
+
+LAMMPS_MELT=/usr/share/lammps/examples/melt/in.melt
+
+# Debian builds both for its Open MPI.
+need_lammps_and_mpi4py() {
+    need_mpi_family openmpi
+    need_command lmp
+    [[ -e $LAMMPS_MELT && -e /usr/lib/python3/dist-packages/mpi4py ]] || skip "LAMMPS's examples or mpi4py are not installed"
+    [[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "the applications are built for another MPI"
+}

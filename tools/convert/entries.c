@@ -83,6 +83,7 @@ typedef struct entry_walk {
     export_entry item;
     ARRAY_OF(held_definition) definitions; /* since the last call */
     uint64_t calls_read;
+    uint64_t left_out[DUMPI_LABEL_LIMIT]; /* by the selection */
 } entry_walk;
 
 static dumpi_value number_value(int64_t number) {
@@ -296,6 +297,18 @@ static void take_call(entry_walk *walk, const dumpi_call *call) {
     /* The selection is applied here, since definitions take their place from any call. */
     if (selection_has_call(walk->in->choice, call, walk->in->origin_ns))
         put_call(walk, call);
+    else
+        walk->left_out[call->signature->label]++;
+}
+
+/* So that a part of a run is not taken for the whole when it is imported. */
+static void put_left_out(entry_walk *walk) {
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        if (walk->left_out[label])
+            put_fact(walk, ENTRY_UNRECORDED,
+                     (dumpi_value[]){number_value(label), bits_value(walk->left_out[label])});
+        walk->left_out[label] = 0;
+    }
 }
 
 static bool walk_rank(entry_walk *walk) {
@@ -309,6 +322,7 @@ static bool walk_rank(entry_walk *walk) {
     if (!walk->calls_read)
         put_facts(walk);
     put_definitions(walk);
+    put_left_out(walk);
     int64_t held = dumpi_trace_describe(in->trace)->calls;
     if (!in->trace_is_whole && held > (int64_t)walk->calls_read)
         walk->sink->lose(walk->self, (uint64_t)held - walk->calls_read);
