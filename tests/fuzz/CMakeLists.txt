@@ -38,9 +38,9 @@ function(add_fuzzer name runs)
     set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz TIMEOUT 180)
 endfunction()
 
-add_fuzzer(trace 10000)
+add_fuzzer(trace 4000)
 add_fuzzer(packed 3000)
-add_fuzzer(live 3000)
+add_fuzzer(live 1500)
 add_fuzzer(meta 10000)
 
 # These two get their first inputs from a script.

@@ -41,7 +41,7 @@ expect_equal "$(dumpi stats --format json --ranks 0 --to "$((starts[0] - origin)
 flip_bit ./*-0000.bin 100000
 dumpi stats "${window[@]}" . >/dev/null
 dumpi dump "${window[@]}" . >/dev/null
-expect_failure 1 "its checksum is wrong" dumpi stats .
+expect_failure 1 "checksum" dumpi stats . # of a packet or of its head
 
 for ring in disable 1; do
     enter_directory "killed-$ring"

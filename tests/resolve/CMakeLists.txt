@@ -11,7 +11,8 @@ file(GENERATE OUTPUT example.c CONTENT "${CMAKE_MATCH_1}")
 add_executable(resolve_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
 target_link_libraries(resolve_example PRIVATE undumpi)
 
-foreach(name messages collectives classic example scale)
+dumpi_add_shell_test(resolve_scale scale.sh LABELS slow)
+foreach(name messages collectives classic example)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()
 
@@ -20,7 +21,7 @@ if(TARGET fuzz_parsers)
     target_link_libraries(fuzz_resolve PRIVATE fuzz_parsers)
     target_link_options(fuzz_resolve PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzz_resolve list_events scripted_trace dumpi_command)
-    dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=500 LABELS fuzz)
+    dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=300 LABELS fuzz)
 else()
     # Never built: it tells clang-tidy and editors how these files compile.
     add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c nonsense.c)

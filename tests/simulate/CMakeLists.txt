@@ -3,7 +3,8 @@ set(DUMPI_CODES_PREFIX "" CACHE PATH "An installed CODES, for the test that repl
 add_executable(rendezvous rendezvous.c)
 target_link_libraries(rendezvous PRIVATE undumpi)
 
-foreach(name flatten collectives random replay convert smpirun corpus)
+dumpi_add_shell_test(simulate_random random.sh LABELS slow)
+foreach(name flatten collectives replay convert smpirun corpus)
     dumpi_add_shell_test(simulate_${name} ${name}.sh)
 endforeach()
 dumpi_add_shell_test(simulate_scale scale.sh LABELS slow)

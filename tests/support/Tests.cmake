@@ -20,6 +20,9 @@ function(dumpi_add_shell_test name script)
     add_test(NAME ${name} COMMAND bash ${script} ${test_ARGS})
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${test_TIMEOUT}
         SKIP_RETURN_CODE 77 ENVIRONMENT "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+    if("slow" IN_LIST test_LABELS)
+        set_tests_properties(${name} PROPERTIES COST 10) # starts first, so that it does not end alone
+    endif()
 endfunction()
 
 # dumpi_add_cmocka_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...])

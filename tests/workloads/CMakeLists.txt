@@ -4,7 +4,7 @@ endif()
 
 dumpi_add_mpi_program(object_churn object_churn.c)
 dumpi_add_shell_test(workload_memory memory.sh LABELS mpi slow)
-dumpi_add_shell_test(workload_example example.sh LABELS mpi)
+dumpi_add_shell_test(workload_example example.sh LABELS mpi slow)
 
 # Debian builds the applications for its Open MPI.
 if(NOT DUMPI_MPI_FAMILY STREQUAL "openmpi")
