@@ -50,6 +50,9 @@ traced_alone safety_ending signals
 expect_contains "$output" SigCgt
 expect_equal "$output" "$untraced" "signals that are blocked, ignored and caught"
 
+# Open MPI's launcher reads freed memory when it prints an abort's message, and would be under the sanitizer too.
+[[ -z $TEST_SANITIZE ]] || exit 0
+
 # The launcher ends the other rank, and dumpi run recovers both.
 for how in abort kill; do
     enter_directory "job_$how"
