@@ -3,11 +3,10 @@
 source "$(dirname "$0")/tracers.sh"
 
 choose_tracers "${2:-}"
-melt=/usr/share/lammps/examples/melt/in.melt
 
 # Debian builds both for Open MPI.
 applies() {
-    [[ $TEST_MPI_FAMILY == openmpi ]] && command -v "$1" >/dev/null && [[ $1 != lmp || -e $melt ]]
+    [[ $TEST_MPI_FAMILY == openmpi ]] && command -v "$1" >/dev/null && [[ $1 != lmp || -e $LAMMPS_MELT ]]
 }
 
 measure() {
@@ -16,7 +15,7 @@ measure() {
         sed 's/^400$/2000/; 11s/^2$/1/' "$TEST_SOURCE_DIR/tests/workloads/hpccinf.txt" >hpccinf.txt
     else
         # So few atoms that the ranks mostly communicate.
-        sed '/^region/s/10/3/g; s/^run.*/run 50000/; s/^thermo.*/thermo 0/' $melt >in.small
+        sed '/^region/s/10/3/g; s/^run.*/run 50000/; s/^thermo.*/thermo 0/' "$LAMMPS_MELT" >in.small
         command+=(-in in.small -log none)
     fi
     choose_prefix "$2"

@@ -1,12 +1,11 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/workload.sh"
 
-input=/usr/share/lammps/examples/melt/in.melt
 need_same_mpi "$(command -v lmp)"
-[[ -e $input ]] || skip "the LAMMPS examples are not installed"
+[[ -e $LAMMPS_MELT ]] || skip "the LAMMPS examples are not installed"
 
 results() {
-    "$1" $RANKS lmp -in $input -log none | sed -n '/^ *Step/,/^Loop time/{/^Loop/!p}'
+    "$1" $RANKS lmp -in "$LAMMPS_MELT" -log none | sed -n '/^ *Step/,/^Loop time/{/^Loop/!p}'
 }
 
 expect_usual_results
