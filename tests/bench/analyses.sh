@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
-# analyses.sh REPEATS [CALLS]: stats, matrix and waits on real programs and on generated halo exchanges, of which
-# the longest has about CALLS calls. Prints a line of JSON a run.
+# analyses.sh REPEATS: stats, matrix and waits on one thread, on the traces of real programs. Prints a line of JSON a run.
 # shellcheck source=workloads.sh
 source "$(dirname "$0")/workloads.sh"
 
-repeats=$1 most_calls=${2:-100000000}
-CALLS_PER_STEP=14
+repeats=$1
 
 # measure NAME: of the trace in this directory.
 measure() {
@@ -29,11 +27,4 @@ for workload in LAMMPS HPCC ScaLAPACK; do
     else
         echo "Left out $workload: $(tail -n 1 output)" >&2
     fi
-done
-
-for shape in "4 2 2 10" "4 2 2 1" "8 8 8 80" "16 16 16 10"; do
-    read -r x y z divisor <<<"$shape"
-    enter_directory "halo-$divisor-$x"
-    halo_run t "$x" "$y" "$z" $((most_calls / divisor / (x * y * z) / CALLS_PER_STEP))
-    measure Halo
 done

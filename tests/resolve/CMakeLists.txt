@@ -12,7 +12,7 @@ add_executable(resolve_example ${CMAKE_CURRENT_BINARY_DIR}/example.c)
 target_link_libraries(resolve_example PRIVATE undumpi)
 
 dumpi_add_shell_test(resolve_scale scale.sh LABELS slow)
-foreach(name messages collectives classic example)
+foreach(name messages collectives classic example every_command)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()
 
