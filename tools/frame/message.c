@@ -2,6 +2,7 @@
 
 #include "frame/escape.h"
 #include "frame/progress.h"
+#include "frame/words.h"
 #include <unistd.h>
 
 static const char *program = "dumpi";

@@ -2,8 +2,6 @@
 #ifndef DUMPI_FRAME_MESSAGE_H
 #define DUMPI_FRAME_MESSAGE_H
 
-#include "frame/words.h"
-
 enum { STATUS_SUCCESS = 0, STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 
 /* Sets the name that messages begin with. */
@@ -15,7 +13,9 @@ __attribute__((format(printf, 1, 2))) void message_say(const char *format, ...);
 /* The same; returns STATUS_FAILURE. */
 __attribute__((format(printf, 1, 2))) int message_fail(const char *format, ...);
 
+struct words;
+
 /* Adds this thread's messages to `held` instead of printing them, until it is called with NULL. */
-void message_hold(words *held);
+void message_hold(struct words *held);
 
 #endif

@@ -5,7 +5,10 @@
 #include "frame/memory.h"
 #include <stdbool.h>
 
-typedef ARRAY_OF(char *) words;
+typedef struct words {
+    char **items;
+    size_t count, capacity;
+} words;
 
 /* Takes over an allocated string. */
 void words_take(words *list, char *word);
