@@ -1,7 +1,6 @@
 #include "resolve/atlas.h"
 
 #include "base/error.h"
-#include "trace/trace.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,18 +30,6 @@ atlas_rank *atlas_rank_of(const dumpi_atlas *atlas, uint32_t world) {
     return bsearch(&world, atlas->ranks, atlas->rank_count, sizeof *atlas->ranks, by_world);
 }
 
-dumpi_trace *atlas_open_trace(dumpi_atlas *atlas, uint32_t world) {
-    dumpi_trace **trace = LIST_ADD(&atlas->memory, atlas->open_traces);
-    if (dumpi_run_open_rank(atlas->run, world, DUMPI_VIEW_TRUE, trace, NULL) == DUMPI_ENOMEM)
-        pool_fail(&atlas->memory);
-    return *trace;
-}
-
-static void close_traces(dumpi_atlas *atlas) {
-    while (atlas->open_traces.count)
-        dumpi_trace_close(atlas->open_traces.items[--atlas->open_traces.count]);
-}
-
 static void add_predefined(dumpi_atlas *atlas) {
     atlas->world = atlas_add_scope(atlas, DUMPI_KIND_COMM, NULL, NULL);
     atlas->world->is_world = true;
@@ -57,42 +44,6 @@ static void add_predefined(dumpi_atlas *atlas) {
         rank->self->shown.sizes[0] = 1;
         scope_add_seat(&atlas->memory, rank->self, 0, 0, (int32_t)rank->world);
     }
-}
-
-static bool may_make_scopes(const dumpi_trace *trace) {
-    for (unsigned label = 0; label < DECODER_CLASSIC_LABELS; label++) {
-        const dumpi_signature *signature = dumpi_signature_of(label);
-        if (signature && (signature->role == DUMPI_ROLE_CONSTRUCTOR || label == DUMPI_CALL_Comm_set_name) &&
-            dumpi_trace_calls_held(trace, label))
-            return true;
-    }
-    return !trace->info.footer_called;
-}
-
-static bool lacks_wall_times(dumpi_trace *trace) {
-    const dumpi_call *call;
-    bool lacks = dumpi_trace_next(trace, &call, NULL) == DUMPI_OK && !(call->mask & DUMPI_HAS_WALL_TIME);
-    dumpi_trace_rewind(trace);
-    return lacks;
-}
-
-static void survey(dumpi_atlas *atlas, atlas_rank *rank, const char **first_host) {
-    dumpi_trace *trace = atlas_open_trace(atlas, rank->world);
-    if (!trace) {
-        rank->doubts = DUMPI_DOUBT_ABSENT;
-        return;
-    }
-    const dumpi_trace_info *info = &trace->info;
-    losses_note_held(trace, &atlas->held);
-    rank->doubts = losses_of(trace, atlas->forms, &atlas->held).all;
-    if (!*first_host)
-        *first_host = pool_copy_text(&atlas->memory, info->host);
-    if ((!info->clock_sample_count && strcmp(info->host, *first_host) != 0) || lacks_wall_times(trace))
-        rank->doubts |= DUMPI_DOUBT_CLOCKS;
-    if (info->flags & DUMPI_TRACE_CLASSIC_VALUES)
-        rank->needs_deriving = may_make_scopes(trace);
-    else
-        atlas_gather(atlas, rank, trace);
 }
 
 static void give_id(dumpi_atlas *atlas, scope_data *scope) {
@@ -119,54 +70,107 @@ static void give_ids(dumpi_atlas *atlas) {
         give_id(atlas, atlas->ranks[i].self);
 }
 
-static void build(dumpi_atlas *atlas) {
+static bool try_begin(dumpi_atlas *atlas) {
+    if (POOL_HAS_FAILED(&atlas->memory))
+        return false;
     const dumpi_run_info *info = dumpi_run_describe(atlas->run);
     uint32_t last = dumpi_run_file_at(atlas->run, info->file_count - 1)->rank;
     atlas->size = info->size > last ? info->size : last + 1;
     atlas->rank_count = info->file_count;
     atlas->ranks = pool_take(&atlas->memory, atlas->rank_count, sizeof *atlas->ranks);
-    atlas->scratch = POOL_NEW(&atlas->memory, buffer);
+    atlas->doubts = atlas->rank_count < atlas->size ? DUMPI_DOUBT_ABSENT : 0;
     forms_fill(atlas->forms);
     add_predefined(atlas);
-    const char *first_host = NULL;
-    for (size_t i = 0; i < atlas->rank_count; i++) {
-        survey(atlas, &atlas->ranks[i], &first_host);
-        close_traces(atlas);
-        atlas->doubts |= atlas->ranks[i].doubts;
-    }
-    atlas->doubts |= atlas->rank_count < atlas->size ? DUMPI_DOUBT_ABSENT : 0;
-    buffer_free(atlas->scratch);
-    atlas_derive(atlas);
-    close_traces(atlas);
-    give_ids(atlas);
-}
-
-static bool try_build(dumpi_atlas *atlas) {
-    if (POOL_HAS_FAILED(&atlas->memory))
-        return false;
-    build(atlas);
     return true;
 }
 
-dumpi_result dumpi_atlas_open(const dumpi_run *run, dumpi_atlas **out, dumpi_error *err) {
+dumpi_result dumpi_atlas_begin(const dumpi_run *run, dumpi_atlas **out, dumpi_error *err) {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return error_no_memory(err);
     (*out)->run = run;
-    if (try_build(*out))
+    if (try_begin(*out))
         return DUMPI_OK;
     dumpi_atlas_close(*out);
     *out = NULL;
     return error_no_memory(err);
 }
 
+dumpi_result dumpi_atlas_survey(const dumpi_atlas *atlas, size_t index, void **bytes, size_t *length,
+                                dumpi_error *err) {
+    *bytes = NULL;
+    *length = 0;
+    const dumpi_run_file *file = dumpi_run_file_at(atlas->run, index);
+    if (!file)
+        return error_set(err, DUMPI_EINVAL, "the run has no file with the index %zu", index);
+    buffer out = {0};
+    if (!survey_write(&out, atlas->run, file->rank, atlas->forms)) {
+        buffer_free(&out);
+        return error_no_memory(err);
+    }
+    *bytes = out.bytes;
+    *length = out.length;
+    return DUMPI_OK;
+}
+
+static void add_rank(dumpi_atlas *atlas, const survey_head *head, cursor rest) {
+    atlas_rank *rank = &atlas->ranks[atlas->ranks_added++];
+    rank->doubts = head->doubts;
+    for (size_t i = 0; i < COUNT_OF(head->held.bits); i++)
+        atlas->held.bits[i] |= head->held.bits[i];
+    if (head->host && !atlas->first_host)
+        atlas->first_host = pool_copy_text(&atlas->memory, head->host);
+    if (head->host && !head->has_clock_samples && strcmp(head->host, atlas->first_host) != 0)
+        rank->doubts |= DUMPI_DOUBT_CLOCKS;
+    atlas->doubts |= rank->doubts;
+    size_t length = cursor_left(&rest);
+    if (!head->is_classic)
+        atlas_gather(atlas, rank, rest);
+    else if (length)
+        rank->classic_calls = cursor_over(pool_copy(&atlas->memory, rest.at, length, 1), length);
+    if (atlas->ranks_added == atlas->rank_count) {
+        atlas_derive(atlas);
+        give_ids(atlas);
+    }
+}
+
+static bool try_add_rank(dumpi_atlas *atlas, const survey_head *head, const cursor *rest) {
+    if (POOL_HAS_FAILED(&atlas->memory))
+        return false;
+    add_rank(atlas, head, *rest);
+    return true;
+}
+
+dumpi_result dumpi_atlas_add(dumpi_atlas *atlas, const void *bytes, size_t length, dumpi_error *err) {
+    cursor in = cursor_over(bytes, length);
+    survey_head head = survey_read_head(&in);
+    if (in.overrun || atlas->ranks_added == atlas->rank_count ||
+        head.world != atlas->ranks[atlas->ranks_added].world)
+        return error_set(err, DUMPI_EINVAL, "this is not the survey of the file with the index %zu",
+                         atlas->ranks_added);
+    return try_add_rank(atlas, &head, &in) ? DUMPI_OK : error_no_memory(err);
+}
+
+dumpi_result dumpi_atlas_open(const dumpi_run *run, dumpi_atlas **out, dumpi_error *err) {
+    dumpi_result result = dumpi_atlas_begin(run, out, err);
+    for (size_t i = 0; !result && i < dumpi_run_describe(run)->file_count; i++) {
+        void *bytes;
+        size_t length;
+        result = dumpi_atlas_survey(*out, i, &bytes, &length, err);
+        if (!result)
+            result = dumpi_atlas_add(*out, bytes, length, err);
+        free(bytes);
+    }
+    if (result) {
+        dumpi_atlas_close(*out);
+        *out = NULL;
+    }
+    return result;
+}
+
 void dumpi_atlas_close(dumpi_atlas *atlas) {
-    if (!atlas)
-        return;
-    close_traces(atlas);
-    if (atlas->scratch)
-        buffer_free(atlas->scratch);
-    pool_close(&atlas->memory);
+    if (atlas)
+        pool_close(&atlas->memory);
     free(atlas);
 }
 

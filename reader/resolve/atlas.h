@@ -1,10 +1,12 @@
-/* The inside of a dumpi_atlas. gather.c fills it from definitions, and derive.c from sst-dumpi's calls. */
+/* The inside of a dumpi_atlas. It is built from a survey of each rank: gather.c takes in their definitions,
+ * and derive.c sst-dumpi's calls. */
 #ifndef DUMPI_RESOLVE_ATLAS_H
 #define DUMPI_RESOLVE_ATLAS_H
 
 #include "resolve/lookup.h"
 #include "resolve/losses.h"
 #include "resolve/scope.h"
+#include "resolve/survey.h"
 
 /* A rank's place in a scope. */
 typedef struct placing {
@@ -21,7 +23,7 @@ typedef struct birth {
 
 typedef struct atlas_rank {
     uint32_t world, doubts;
-    bool needs_deriving;
+    cursor classic_calls; /* a copy of them, until they are derived from */
     scope_data *self;
     LIST_OF(birth) births; /* by rising call */
 } atlas_rank;
@@ -40,24 +42,21 @@ struct dumpi_atlas {
     label_set held;
     form forms[DUMPI_LABEL_LIMIT];
 
-    /* Only while it is being opened. They are here so that running out of memory leaves nothing open. */
-    LIST_OF(dumpi_trace *) open_traces;
-    struct buffer *scratch;
+    size_t ranks_added;
+    const char *first_host;
 };
 
 scope_data *atlas_add_scope(dumpi_atlas *atlas, dumpi_kind kind, const dumpi_signature *origin,
                             scope_data *parent);
 /* NULL for a rank with no file. */
 atlas_rank *atlas_rank_of(const dumpi_atlas *atlas, uint32_t world);
-/* Opens a trace that stays in `open_traces`; NULL if it is unreadable. */
-dumpi_trace *atlas_open_trace(dumpi_atlas *atlas, uint32_t world);
 
 /* Takes in the definitions of one of dumpi's traces. Ranks come in rising order. */
-void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, dumpi_trace *trace);
+void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, cursor survey);
 /* Where a definition puts its rank. The scope is NULL if the atlas does not have it. */
 placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition);
 
-/* Works out the scopes of all ranks with `needs_deriving`. */
+/* Works out the scopes of all ranks with `classic_calls`. */
 void atlas_derive(dumpi_atlas *atlas);
 
 #endif

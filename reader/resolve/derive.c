@@ -4,7 +4,6 @@
 
 #include "resolve/group_book.h"
 #include "resolve/topology.h"
-#include "trace/trace.h"
 #include <stdlib.h>
 
 typedef struct object {
@@ -15,9 +14,8 @@ typedef struct object {
 
 typedef struct player {
     atlas_rank *rank;
-    dumpi_trace *trace;
+    survey_reader from;
     const dumpi_call *call;
-    uint64_t calls_read;
     lookup objects; /* by id and kind */
     group_book groups;
     object *subject;    /* of the constructor that it waits in */
@@ -72,7 +70,7 @@ static void give(deriver *work, player *one, placing place) {
     object *made = remember(work, one, object_key(one->call, form_at(work, one)->made), place);
     if (place.scope->shown.kind == DUMPI_KIND_COMM)
         made->shape = topology_of_call(work->memory, one->call, place, one->subject->shape);
-    *LIST_ADD(work->memory, one->rank->births) = (birth){one->calls_read - 1, place};
+    *LIST_ADD(work->memory, one->rank->births) = (birth){one->from.call_number, place};
     scope_add_seat(work->memory, place.scope, place.side, place.rank, (int32_t)one->rank->world);
     const dumpi_value *name = dumpi_call_arg(one->call, "filename");
     if (name)
@@ -294,15 +292,7 @@ static void observe(deriver *work, player *one) {
 }
 
 static void play(deriver *work, player *one) {
-    for (dumpi_result result; (result = dumpi_trace_next(one->trace, &one->call, NULL)) != DUMPI_END;) {
-        if (result == DUMPI_ENOMEM)
-            pool_fail(work->memory);
-        if (result) {
-            one->rank->doubts |= result == DUMPI_ECUT ? DUMPI_DOUBT_ENDED : DUMPI_DOUBT_DAMAGED;
-            work->atlas->doubts |= one->rank->doubts;
-            break;
-        }
-        one->calls_read++;
+    while (survey_next(work->memory, &one->from) && one->from.is_call) {
         if (one->call->signature->role != DUMPI_ROLE_CONSTRUCTOR)
             observe(work, one);
         else if (construct(work, one))
@@ -313,15 +303,14 @@ static void play(deriver *work, player *one) {
         pool_give(((object *)slot->item)->shape);
     lookup_free_all(&one->objects);
     lookup_free_all(&one->groups);
+    LIST_FREE(one->from.numbers);
+    pool_give((void *)one->rank->classic_calls.at);
+    one->rank->classic_calls = (cursor){0};
 }
 
 static void add_player(deriver *work, atlas_rank *rank) {
-    dumpi_trace *trace = atlas_open_trace(work->atlas, rank->world);
-    if (!trace)
-        return;
-    trace_share_resources(trace, work->atlas->rank_count);
     player *one = *LIST_ADD(work->memory, work->ready) = POOL_NEW(work->memory, player);
-    *one = (player){.rank = rank, .trace = trace};
+    *one = (player){.rank = rank, .from.in = rank->classic_calls, .call = &one->from.call};
     remember(work, one, KEY(DUMPI_ID_COMM_WORLD, DUMPI_KIND_COMM),
              (placing){work->atlas->world, (int32_t)rank->world, 0});
     remember(work, one, KEY(DUMPI_ID_COMM_SELF, DUMPI_KIND_COMM), (placing){rank->self, 0, 0});
@@ -330,7 +319,7 @@ static void add_player(deriver *work, atlas_rank *rank) {
 void atlas_derive(dumpi_atlas *atlas) {
     deriver work = {.atlas = atlas, .memory = &atlas->memory};
     for (size_t i = atlas->rank_count; i-- > 0;)
-        if (atlas->ranks[i].needs_deriving)
+        if (atlas->ranks[i].classic_calls.at)
             add_player(&work, &atlas->ranks[i]);
     for (size_t oldest = 0;;) {
         while (work.ready.count)

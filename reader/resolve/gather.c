@@ -2,7 +2,6 @@
 #include "resolve/atlas.h"
 
 #include "container/format.h"
-#include "trace/trace.h"
 
 typedef struct gatherer {
     dumpi_atlas *atlas;
@@ -115,23 +114,11 @@ static void define_comm(gatherer *on, const dumpi_definition *definition) {
     scope_rename(&atlas->memory, scope, (int32_t)world, definition->name);
 }
 
-static void define(void *context, const dumpi_definition *definition) {
-    if (definition->kind == DUMPI_KIND_COMM)
-        define_comm(context, definition);
-    else if (definition->kind == DUMPI_KIND_WIN || definition->kind == DUMPI_KIND_FILE)
-        define_shared(context, definition);
-}
-
-/* In a checkpoint a parent's id may have passed to another communicator since. */
-static void define_from_checkpoint(void *context, const dumpi_definition *definition) {
-    dumpi_definition copy = *definition;
-    if (copy.kind == DUMPI_KIND_COMM && copy.comm.parent > DUMPI_ID_COMM_SELF)
-        copy.comm.parent = 0;
-    define(context, &copy);
-}
-
 /* Any rank may name any edge, so only all ranks together know a rank's neighbours. */
-static void gather_edges(gatherer *on, scope_data *scope, const dumpi_call *call) {
+static void gather_edges(gatherer *on, const dumpi_call *call) {
+    scope_data *scope = comm_with_id(on, call_number(call, on->atlas->forms[call->signature->label].made, 0));
+    if (!scope)
+        return;
     number_list sources = call_list_named(call, "sources"), degrees = call_list_named(call, "degrees"),
                 destinations = call_list_named(call, "destinations");
     size_t next = 0;
@@ -142,40 +129,18 @@ static void gather_edges(gatherer *on, scope_data *scope, const dumpi_call *call
     scope->edge_givers++;
 }
 
-static void gather_with_calls(gatherer *on, dumpi_trace *trace) {
-    dumpi_trace_on_definition(trace, define, on);
-    const dumpi_call *call;
-    for (dumpi_result result; (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END;) {
-        if (result == DUMPI_ENOMEM)
-            pool_fail(&on->atlas->memory);
-        if (result) {
-            on->rank->doubts |= result == DUMPI_ECUT ? DUMPI_DOUBT_ENDED : DUMPI_DOUBT_DAMAGED;
-        } else if (call->signature->label == DUMPI_CALL_Dist_graph_create) {
-            scope_data *made =
-                comm_with_id(on, call_number(call, on->atlas->forms[call->signature->label].made, 0));
-            if (made)
-                gather_edges(on, made, call);
-        }
-    }
-}
-
-void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, dumpi_trace *trace) {
+void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, cursor survey) {
     gatherer on = {atlas, rank, {0}};
-    bool with_calls = dumpi_trace_calls_held(trace, DUMPI_CALL_Dist_graph_create) &&
-                      losses_of(trace, atlas->forms, &atlas->held).may_use_neighbours &&
-                      !(rank->doubts & DUMPI_DOUBT_DROPPED);
-    if (with_calls)
-        gather_with_calls(&on, trace);
-    for (size_t i = 0; !with_calls && trace->chunked && i < trace->chunks.count; i++) {
-        if (packed_file_lacks_definitions(trace, i))
-            continue;
-        bool is_checkpoint = supply_place(&trace->chunks, i)->piece.flags & CHUNK_CHECKPOINT;
-        dumpi_result result = walk_chunk_definitions(
-            &trace->chunks, i, atlas->scratch, is_checkpoint ? define_from_checkpoint : define, &on, NULL);
-        if (result == DUMPI_ENOMEM)
-            pool_fail(&atlas->memory);
-        rank->doubts |= result ? DUMPI_DOUBT_DAMAGED : 0;
+    survey_reader from = {.in = survey};
+    while (survey_next(&atlas->memory, &from)) {
+        if (from.is_call)
+            gather_edges(&on, &from.call);
+        else if (from.definition.kind == DUMPI_KIND_COMM)
+            define_comm(&on, &from.definition);
+        else
+            define_shared(&on, &from.definition);
     }
+    LIST_FREE(from.numbers);
     lookup_free(&on.comms);
 }
 

@@ -1,6 +1,8 @@
 /* Matches collectives: the nth that one member of a scope enters meets the nth of each other member. */
 #include "resolve/matcher.h"
 
+#include "resolve/digest.h"
+
 /* The collectives of a scope, or the starts of a persistent one. */
 typedef struct series {
     lookup_key key;
@@ -30,34 +32,6 @@ static meeting *meeting_of(const operation *op) {
 }
 
 /* ---- Comparing the members ---- */
-
-static uint64_t scramble(uint64_t number) {
-    number = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    number = (number ^ number >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
-    return number ^ number >> 32;
-}
-
-/* A weight for each member as a sender and as a receiver, whose sum over a range takes two steps. */
-static uint64_t weight(dumpi_direction role, unsigned side, uint32_t first, uint32_t count) {
-    uint64_t base = key_pair(2 * role + side, first);
-    return scramble(base + count) - scramble(base);
-}
-
-static uint64_t weigh(const operation *op, dumpi_direction direction) {
-    const spread *shares = &op->spreads[direction];
-    unsigned side = scope_peer_side(op->shown.scope, op->shown.side);
-    uint64_t sum = 0;
-    if (!shares->counts && !shares->peers) {
-        sum = weight(!direction, side, shares->first, shares->count + !!shares->skipped);
-        sum -= shares->skipped ? weight(!direction, side, shares->skipped - 1, 1) : 0;
-        sum *= (uint64_t)shares->unit;
-    }
-    for (size_t i = 0; (shares->counts || shares->peers) && i < shares->count; i++)
-        if (spread_peer(shares, i) >= 0)
-            sum += weight(!direction, side, (uint32_t)spread_peer(shares, i), 1) *
-                   (uint64_t)spread_bytes(shares, i);
-    return sum * weight(direction, op->shown.side, (uint32_t)op->shown.scope_rank, 1);
-}
 
 static uint32_t differences(const operation *one, const operation *other) {
     const dumpi_operation *left = &one->shown, *right = &other->shown;
@@ -143,7 +117,7 @@ static void admit(matcher *with, meeting *met, operation *op) {
         shown->dissenter = found && !shown->dissenter ? &op->shown : shown->dissenter;
     }
     if (op->has_spreads)
-        met->balance += weigh(op, DUMPI_OUTWARD) - weigh(op, DUMPI_INWARD);
+        met->balance += digest_balance(op);
     met->is_inexact |= op->is_inexact || op->shown.flags & DUMPI_OPERATION_SIZE_UNKNOWN;
     if (!shown->root && op->shown.peer == op->shown.rank) {
         shown->root = &op->shown;

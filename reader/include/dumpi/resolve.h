@@ -69,6 +69,21 @@ typedef struct dumpi_atlas dumpi_atlas;
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_atlas_open(const dumpi_run *run, dumpi_atlas **out,
                                                        dumpi_error *err);
 
+/** The same in three steps, so that threads or processes can share the reading. This one reads no file. Until
+ *  all surveys are added, `*out` serves only the next two functions and dumpi_atlas_close(). */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_atlas_begin(const dumpi_run *run, dumpi_atlas **out,
+                                                        dumpi_error *err);
+
+/** Reads what an atlas needs of the file dumpi_run_file_at(`index`). Any thread may do so at any time. The
+ *  bytes suit any atlas of the same run in this release of the library. The caller frees `*bytes`. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_atlas_survey(const dumpi_atlas *atlas, size_t index, void **bytes,
+                                                         size_t *length, dumpi_error *err);
+
+/** Adds the survey of the next file, from index 0 on; the last completes the atlas. DUMPI_EINVAL if it is not
+ *  that file's. After DUMPI_ENOMEM the atlas can only be closed. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_atlas_add(dumpi_atlas *atlas, const void *bytes, size_t length,
+                                                      dumpi_error *err);
+
 /** Accepts NULL. Close its streams first. */
 DUMPI_API void dumpi_atlas_close(dumpi_atlas *atlas);
 
@@ -201,6 +216,22 @@ DUMPI_API size_t dumpi_operation_share_count(const dumpi_operation *op, dumpi_di
 /** `index` is below that count. */
 DUMPI_API dumpi_share dumpi_operation_share(const dumpi_operation *op, dumpi_direction direction,
                                             size_t index);
+
+/** Lets ranks be compared without matching them: hashes, to be summed with wrapping. It never grows. */
+typedef struct dumpi_digest {
+    /** Equal at both ends of a message, and for all messages that MPI keeps in order with it. Equal on all
+     *  members of a collective if they agree on its place in the order, the call, the root and the operator.
+     */
+    uint64_t identity;
+    /** Of a collective: the members' sum is 0 if each sends what the others expect. */
+    uint64_t balance;
+} dumpi_digest;
+
+/** For a send, receive or collective, in the event that completes it, in a stream without DUMPI_STREAM_MATCH.
+ *  False if only matching can judge the operation. So it is, too, for all those of a rank that sends or
+ *  receives on several threads, or that ends with other doubts than DUMPI_DOUBT_ENDED, _NEW_CALLS and
+ * _CLOCKS. */
+DUMPI_API bool dumpi_operation_digest(const dumpi_operation *op, dumpi_digest *out);
 
 enum {
     DUMPI_MISMATCH_CALL = 1 << 0, /**< the members called different functions */
