@@ -9,10 +9,10 @@
 
 /* ---- Ranges of time ---- */
 
-/* Moves past the first of `words`, which look like "to|upto", that the text goes on with. */
-static bool take(const char **text, const char *words) {
+/* Moves past the first of `choices`, which look like "to|upto", that the text goes on with. */
+static bool take(const char **text, const char *choices) {
     *text += strspn(*text, " \t");
-    for (const char *word = words; *word;) {
+    for (const char *word = choices; *word;) {
         size_t length = strcspn(word, "|");
         if (strncasecmp(*text, word, length) == 0) {
             *text += length;
