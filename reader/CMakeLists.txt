@@ -1,6 +1,6 @@
 include(Archive)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(undumpi_objects OBJECT ${sources})
 target_include_directories(undumpi_objects PUBLIC include PRIVATE .)
 target_link_libraries(undumpi_objects PUBLIC dumpi_common)

@@ -1,0 +1,90 @@
+/* Brings the operations of different ranks together: message_match.c the messages, and collective_match.c the
+ * collectives. races.c finds where threads leave the order open, and pending.c judges what is pending at the
+ * end. */
+#ifndef DUMPI_RESOLVE_MATCHER_H
+#define DUMPI_RESOLVE_MATCHER_H
+
+#include "resolve/rank/rank_reader.h"
+
+typedef struct matcher {
+    rank_common *common;
+    rank_reader *ranks; /* by rising rank; those that could not be opened have no trace */
+    size_t rank_count;
+    uint64_t matches;
+    lookup queues; /* a queue of sends, or one of receives and probes */
+    lookup series, collectives;
+    operation_list ready; /* one operation of each message and collective that is due as an event */
+    LIST_OF(rank_reader *) woken;
+
+    /* With DUMPI_STREAM_KEEP_PENDING: */
+    operation_list pending;
+    lookup routes;
+} matcher;
+
+rank_reader *matcher_search_rank(const matcher *with, int32_t world);
+
+/* NULL if the rank is not in the stream. */
+static inline rank_reader *matcher_rank(const matcher *with, int32_t world) {
+    rank_reader *found = (size_t)world < with->rank_count && with->ranks[world].world == (uint32_t)world
+                             ? &with->ranks[world]
+                             : matcher_search_rank(with, world);
+    return found && found->trace ? found : NULL;
+}
+
+/* What the operation was waiting for has come, or never will. */
+static inline void matcher_wake(matcher *with, operation *op) {
+    if (LIKELY(!op->is_blocking))
+        return;
+    op->is_blocking = false;
+    if (!--op->owner->blockers)
+        *LIST_ADD(&with->common->memory, with->woken) = op->owner;
+}
+
+static inline void matcher_announce(matcher *with, operation *op) {
+    *LIST_ADD(&with->common->memory, with->ready) = &op->shown;
+}
+
+static inline lookup_key matcher_route(const dumpi_scope *scope, int32_t from, int32_t to, int32_t tag,
+                                       int64_t series) {
+    enum { RANK_BITS = 24, RANK_MASK = (1 << RANK_BITS) - 1, SERIES_LIMIT = 65535 };
+    uint64_t ordinal = series ? (uint64_t)series % SERIES_LIMIT + 1 : 0;
+    return KEY(key_pair(scope_data_of(scope)->serial, tag),
+               (ordinal << RANK_BITS | (from & RANK_MASK)) << RANK_BITS | (to & RANK_MASK));
+}
+
+static inline lookup_key matcher_route_of(const operation *op) {
+    const dumpi_operation *shown = &op->shown;
+    return shown->kind == DUMPI_OPERATION_SEND
+               ? matcher_route(shown->scope, shown->rank, shown->peer, shown->tag, op->series)
+               : matcher_route(shown->scope, shown->peer, shown->rank, shown->tag, op->series);
+}
+
+/* message_match.c */
+void message_match_post(matcher *with, operation *op);
+/* After the event that completes it. */
+void message_match_retire(matcher *with, operation *op);
+/* Gives up those that wait for a rank in vain, after it has ended or lost calls. */
+void message_match_review(matcher *with, rank_reader *rank);
+/* Whether a call that completes it must have waited for a partner that is still to come. */
+bool message_match_is_waiting(const operation *op);
+
+/* collective_match.c */
+void collective_match_enter(matcher *with, operation *op);
+void collective_match_retire(matcher *with, operation *op);
+void collective_match_leave(matcher *with, rank_reader *rank, series_end which);
+/* After the rank has ended or lost calls. */
+void collective_match_leave_all(matcher *with, rank_reader *rank);
+bool collective_match_is_waiting(const operation *op);
+/* After its event. */
+void collective_match_release(matcher *with, const dumpi_collective *shown);
+
+/* races.c */
+void races_find(rank_reader *rank);
+bool races_involve(const rank_reader *rank, const operation *op);
+
+/* pending.c */
+void pending_note_unknown(matcher *with, operation *op);
+void pending_note_received(matcher *with, const operation *op);
+void pending_judge(matcher *with);
+
+#endif

@@ -1,0 +1,157 @@
+/* Finds where threads used one route in calls that overlap, so that the trace does not show the order in
+ * which MPI took them. A call is recorded when it returns, so this needs a pass of its own. */
+#include "resolve/match/matcher.h"
+
+#include "trace/trace.h"
+
+enum { THREAD_MULTIPLE = 4, CALLS_BEFORE_INIT = 64 };
+
+typedef struct route_history {
+    /* The latest call, and the latest of another thread. */
+    uint32_t thread;
+    int64_t end_ns, other_end_ns;
+    bool is_used, has_other, has_race;
+    int64_t from_ns, to_ns; /* what all its races lie within */
+} route_history;
+
+typedef struct races {
+    lookup routes;
+} races;
+
+/* The next call that can be read, or NULL. */
+static const dumpi_call *next_call(rank_reader *rank) {
+    const dumpi_call *call;
+    for (dumpi_result result; (result = dumpi_trace_next(rank->party.near.twin, &call, NULL)) != DUMPI_OK;) {
+        if (result == DUMPI_ENOMEM)
+            pool_fail(rank_memory(rank));
+        if (result == DUMPI_END)
+            return NULL;
+    }
+    return call;
+}
+
+static bool may_have_threads(rank_reader *rank) {
+    if (dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Session_init))
+        return true;
+    const dumpi_call *call;
+    for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(rank)); i++) {
+        const dumpi_value *level = dumpi_call_arg_of_kind(call, DUMPI_KIND_THREAD_LEVEL, 1);
+        if (call->signature->role == DUMPI_ROLE_INIT)
+            return level && level->number >= THREAD_MULTIPLE;
+    }
+    return true;
+}
+
+static bool posts_messages(const dumpi_call *call, const call_meaning *meaning) {
+    return meaning->action == ACTION_MESSAGE || meaning->action == ACTION_START ||
+           (meaning->action == ACTION_PROBE && !call_found_nothing(call, meaning));
+}
+
+/* Whether the call overlaps an earlier one of another thread. Without times, any two do. */
+static bool overlaps(const route_history *history, const dumpi_call *call) {
+    if (!history->is_used || (history->thread == call->thread && !history->has_other))
+        return false;
+    int64_t end_ns = history->thread == call->thread ? history->other_end_ns : history->end_ns;
+    return end_ns > call->start_ns || !(call->mask & DUMPI_HAS_WALL_TIME);
+}
+
+static void note_use(route_history *history, const dumpi_call *call) {
+    if (history->is_used && history->thread != call->thread) {
+        history->has_other = true;
+        history->other_end_ns = history->end_ns;
+    }
+    history->is_used = true;
+    history->thread = call->thread;
+    history->end_ns = call_is_unfinished(call) ? INT64_MAX : call->end_ns;
+}
+
+static void note_race(route_history *history, const dumpi_call *call) {
+    int64_t end_ns = call_is_unfinished(call) ? INT64_MAX : call->end_ns;
+    if (!history->has_race || call->start_ns < history->from_ns)
+        history->from_ns = call->start_ns;
+    if (!history->has_race || end_ns > history->to_ns)
+        history->to_ns = end_ns;
+    history->has_race = true;
+}
+
+static bool has_any_overlap(rank_reader *rank) {
+    route_history all = {0};
+    for (const dumpi_call *call; (call = next_call(rank));) {
+        if (!posts_messages(call, &rank->common->atlas->meanings[call->signature->label]))
+            continue;
+        if (overlaps(&all, call) || (call_is_unfinished(call) && all.is_used && all.thread != call->thread))
+            return true;
+        note_use(&all, call);
+    }
+    return false;
+}
+
+static lookup_key route_of(const dumpi_operation *op) {
+    dumpi_direction direction = op->kind == DUMPI_OPERATION_SEND ? DUMPI_OUTWARD : DUMPI_INWARD;
+    return KEY(key_pair(scope_data_of(op->scope)->serial, op->tag), key_pair(direction, op->peer));
+}
+
+static void follow(rank_reader *rank, rank_reader *ahead) {
+    for (size_t i = 0; i < ahead->posted.count; i++) {
+        const dumpi_operation *op = ahead->posted.items[i];
+        if (!operation_is_message(operation_of(op)) || !op->scope || operation_of(op)->series)
+            continue;
+        route_history *history =
+            lookup_record(rank_memory(rank), &rank->races->routes, route_of(op), sizeof *history);
+        /* A probe leaves the order alone, though what it saw is in doubt along with its neighbours. */
+        if (op->kind == DUMPI_OPERATION_PROBE)
+            continue;
+        if (overlaps(history, ahead->call))
+            note_race(history, ahead->call);
+        note_use(history, ahead->call);
+    }
+    for (size_t i = 0; i < ahead->completed.count; i++)
+        operation_release(&rank->common->unused, operation_of(ahead->completed.items[i]));
+}
+
+/* A second reader over the same trace resolves the communicators, persistent requests and wildcards. */
+static void find_by_route(rank_reader *rank) {
+    rank->races = POOL_NEW(rank_memory(rank), races);
+    rank_reader *ahead = rank->race_reader = POOL_NEW(rank_memory(rank), rank_reader);
+    *ahead = (rank_reader){.common = rank->common, .world = rank->world, .trace = rank->party.near.twin};
+    rank_begin(ahead);
+    for (dumpi_result result = DUMPI_OK; result != DUMPI_END;) {
+        result = rank_read(ahead, NULL);
+        if (result == DUMPI_OK || result == DUMPI_END) {
+            rank_interpret(ahead);
+            follow(rank, ahead);
+        }
+    }
+    size_t position = 0;
+    lookup all = rank->races->routes;
+    rank->races->routes = (lookup){0};
+    for (lookup_slot *slot; (slot = lookup_next(&all, &position));)
+        if (((route_history *)slot->item)->has_race)
+            lookup_place(rank_memory(rank), &rank->races->routes, slot->key)->item = slot->item;
+        else
+            pool_give(slot->item);
+    lookup_free(&all);
+}
+
+/* It borrows the near scout's place, where the rank closes it if memory runs out. */
+void races_find(rank_reader *rank) {
+    if (dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Init) &&
+        !dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Session_init))
+        return;
+    if (!(rank->party.near.twin = trace_open_twin(rank->trace)))
+        pool_fail(rank_memory(rank));
+    if (may_have_threads(rank)) {
+        dumpi_trace_rewind(rank->party.near.twin);
+        if (has_any_overlap(rank)) {
+            dumpi_trace_rewind(rank->party.near.twin);
+            find_by_route(rank);
+        }
+    }
+    scouts_close(&rank->party);
+}
+
+bool races_involve(const rank_reader *rank, const operation *op) {
+    const route_history *history = lookup_item(&rank->races->routes, route_of(&op->shown));
+    const dumpi_call_mark *posted = &op->shown.posted;
+    return history && !op->series && posted->end_ns >= history->from_ns && posted->start_ns <= history->to_ns;
+}

@@ -1,0 +1,131 @@
+/* One-sided transfers, and the epochs that complete them. */
+#include "resolve/rank/rank_reader.h"
+
+typedef struct epochs {
+    lookup transfers;       /* a queue for each target */
+    share_list partners[2]; /* the groups of the open access and exposure epochs */
+} epochs;
+
+static epochs *epochs_of(rank_reader *rank, membership *window) {
+    if (!window->window)
+        window->window = POOL_NEW(rank_memory(rank), epochs);
+    return window->window;
+}
+
+static void aim(operation *op, int64_t target) {
+    if (target == DUMPI_RANK_NULL) {
+        operation_void(op, DUMPI_OUTCOME_PENDING);
+        op->shown.peer = op->shown.scope_peer = DUMPI_RANK_NULL;
+    } else if (!operation_aim(op, target)) {
+        operation_void(op, DUMPI_OUTCOME_FAILED);
+    }
+}
+
+static void measure(rank_reader *rank, operation *op) {
+    enum { NO_OP = 15 };
+    uint8_t pattern = op->shown.origin->pattern;
+    bool only_reads =
+        pattern == DUMPI_PATTERN_GET ||
+        (pattern == DUMPI_PATTERN_FETCH && call_number(rank->call, rank->meaning->op, 0) == NO_OP);
+    if (!only_reads)
+        op->shown.sent_bytes = operation_size(
+            op, size_times(rank_bytes(rank, DUMPI_OUTWARD), pattern == DUMPI_PATTERN_SWAP ? 2 : 1));
+    if (pattern != DUMPI_PATTERN_PUT && pattern != DUMPI_PATTERN_ACCUMULATE)
+        op->shown.received_bytes = operation_size(op, rank_bytes(rank, DUMPI_INWARD));
+}
+
+void one_sided_transfer(rank_reader *rank) {
+    const dumpi_call *call = rank->call;
+    operation *op = rank_new_operation(rank, DUMPI_OPERATION_TRANSFER);
+    measure(rank, op);
+    aim(op, call_number(call, rank->meaning->target, DUMPI_VALUE_UNDEFINED));
+    if (op->shown.kind != DUMPI_OPERATION_TRANSFER || rank->meaning->makes_request || call->error_class ||
+        call_is_unfinished(call) || rank->lost.epochs || rank->subject == &rank->nowhere) {
+        requests_dispatch(rank, op);
+        return;
+    }
+    rank_post(rank, op);
+    lookup_slot *slot = lookup_place(rank_memory(rank), &epochs_of(rank, rank->subject)->transfers,
+                                     KEY(op->shown.scope_peer, 0));
+    operation *first = slot->item;
+    operation_enqueue(&first, op);
+    slot->item = first;
+}
+
+static void complete_queue(rank_reader *rank, operation *first) {
+    for (; first; first = first->next)
+        rank_complete(rank, first, DUMPI_OUTCOME_DONE);
+}
+
+void one_sided_complete_all(rank_reader *rank, membership *window) {
+    if (!window->window || !window->window->transfers.count)
+        return;
+    size_t position = 0;
+    for (lookup_slot *slot; (slot = lookup_next(&window->window->transfers, &position));)
+        complete_queue(rank, slot->item);
+    lookup_free(&window->window->transfers);
+    operations_sort(&rank->completed);
+}
+
+static void open_epoch(rank_reader *rank, share_list *partners) {
+    const group_members *group =
+        group_table_find(&rank->groups, call_number(rank->call, rank->meaning->group, 0));
+    size_t count = group ? group->count : 0;
+    int32_t *worlds = pool_take(rank_memory(rank), count, sizeof *worlds);
+    for (size_t i = 0; i < count; i++)
+        worlds[i] = group_member(group, i);
+    pool_give((void *)partners->peers);
+    *partners =
+        (share_list){.count = (uint32_t)count, .peers = worlds, .lists_worlds = true, .hides_peers = !group};
+}
+
+static void name_partners(rank_reader *rank, operation *op, dumpi_direction direction) {
+    share_list *partners = &epochs_of(rank, rank->subject)->partners[direction];
+    if (rank->meaning->group != NO_PARAM)
+        open_epoch(rank, partners);
+    operation_add_shares(op);
+    op->shares[direction] = *partners;
+    op->shown.doubts |= partners->hides_peers || !partners->peers ? DUMPI_DOUBT_SCOPE : 0;
+}
+
+void one_sided_synchronize(rank_reader *rank) {
+    const dumpi_call *call = rank->call;
+    if (call_found_nothing(call, rank->meaning))
+        return;
+    uint8_t pattern = call->signature->pattern;
+    operation *op = rank_new_operation(rank, DUMPI_OPERATION_EPOCH);
+    bool has_target = rank->meaning->target != NO_PARAM;
+    if (has_target)
+        aim(op, call_number(call, rank->meaning->target, DUMPI_VALUE_UNDEFINED));
+    else if (call->error_class)
+        op->shown.kind = DUMPI_OPERATION_LOCAL;
+    else if (pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_ACCESS_END)
+        name_partners(rank, op, DUMPI_OUTWARD);
+    else if (pattern == DUMPI_PATTERN_EXPOSE || pattern == DUMPI_PATTERN_EXPOSE_END)
+        name_partners(rank, op, DUMPI_INWARD);
+    bool completes = pattern == DUMPI_PATTERN_UNLOCK || pattern == DUMPI_PATTERN_FLUSH ||
+                     pattern == DUMPI_PATTERN_FLUSH_LOCAL || pattern == DUMPI_PATTERN_ACCESS_END;
+    if (completes && rank->subject->window && !call->error_class && !call_is_unfinished(call)) {
+        if (has_target)
+            complete_queue(rank,
+                           lookup_take(&rank->subject->window->transfers, KEY(op->shown.scope_peer, 0)));
+        else
+            one_sided_complete_all(rank, rank->subject);
+    }
+    requests_dispatch(rank, op);
+}
+
+void one_sided_take_all(rank_reader *rank, membership *window, operation_list *into) {
+    epochs *open = window->window;
+    if (!open)
+        return;
+    size_t position = 0;
+    for (lookup_slot *slot; (slot = lookup_next(&open->transfers, &position));)
+        for (operation *op = slot->item; op; op = op->next)
+            rank_list(rank, into, op);
+    lookup_free(&open->transfers);
+    pool_give((void *)open->partners[DUMPI_OUTWARD].peers);
+    pool_give((void *)open->partners[DUMPI_INWARD].peers);
+    pool_give(open);
+    window->window = NULL;
+}

@@ -1,0 +1,130 @@
+/* The inside of a dumpi_operation, and its life. */
+#ifndef DUMPI_RESOLVE_OPERATION_H
+#define DUMPI_RESOLVE_OPERATION_H
+
+#include "resolve/atlas/scope.h"
+#include <string.h>
+
+/* The shares of a collective or an epoch in one direction. */
+typedef struct share_list {
+    uint32_t first, count; /* the peers, if they are not listed */
+    uint32_t skipped;      /* 1 + a peer that is left out of them, or 0 */
+    int64_t unit;          /* bytes, for each peer or for each of its `counts` */
+    const int64_t *counts;
+    const int32_t *peers;
+    bool owns_counts, owns_peers; /* else they lie in the call, or in the rank's topology */
+    bool lists_worlds;            /* `peers` are world ranks */
+    bool hides_peers;
+} share_list;
+
+/* Which order a collective is in. That of a persistent one's starts is the sequence of its making. */
+enum { SERIES_USUAL = -1, SERIES_FOUNDING = -2, SERIES_UNKNOWN = -3 };
+
+typedef struct operation {
+    dumpi_operation shown;
+    struct rank_reader *owner;
+    /* A queue of requests with one id, or of transfers. Only its first knows its last. */
+    struct operation *next, *last;
+    struct operation *twin; /* the receive of a request that also sends */
+
+    /* While it waits for a partner, it is in its route's queue and in the list of the rank that it needs.
+     */
+    struct operation *queued, *queue_end;
+    struct operation *earlier, *later;
+    struct rank_reader *needed;
+
+    int64_t series;  /* of a partitioned message, the ordinal of its request plus 1 */
+    int64_t ordinal; /* of a send, among those of unknown match on its route */
+    uint32_t holds;
+    uint8_t reduction; /* a predefined operator, or 0 */
+    bool is_foreseen;
+    bool is_settled;  /* `match` is final */
+    bool is_retired;  /* the event that completes it has been given */
+    bool is_blocking; /* its rank is held back for it */
+    bool is_dense;    /* a collective that cannot return before all members have entered */
+    bool is_inexact;  /* its shares may not be the true ones */
+    bool has_shares;
+    share_list shares[2]; /* last, and cleared only for those that have them */
+} operation;
+
+static inline operation *operation_of(const dumpi_operation *shown) {
+    return (operation *)shown;
+}
+
+/* Operations that are no longer in use. */
+typedef struct spares {
+    operation *first;
+} spares;
+
+static inline operation *operation_new(memory_pool *memory, spares *unused) {
+    operation *fresh = unused->first;
+    if (LIKELY(fresh))
+        unused->first = fresh->next;
+    else
+        fresh = POOL_NEW(memory, operation);
+    /* In pieces, since compilers clear more than this with an instruction that is slow to start. */
+    enum { PIECE = 64 };
+    UNROLLED
+    for (size_t at = 0; at < offsetof(operation, shares); at += PIECE) {
+        memset((char *)fresh + at, 0, PIECE);
+        __asm__("" : : "r"(fresh) : "memory");
+    }
+    fresh->holds = 1;
+    return fresh;
+}
+
+void operation_add_shares(operation *op);
+/* Makes it independent of the call and of the topology. */
+void operation_keep_shares(memory_pool *memory, operation *op);
+/* After copying an operation: the shares stay the original's. */
+void operation_disown_shares(operation *op);
+void operation_free_parts(spares *unused, operation *op);
+
+static inline void operation_release(spares *unused, operation *op) {
+    if (--op->holds)
+        return;
+    if (UNLIKELY(op->has_shares || op->shown.kind == DUMPI_OPERATION_PROBE))
+        operation_free_parts(unused, op);
+#ifdef DUMPI_SANITIZED
+    pool_give(op);
+#else
+    op->next = unused->first;
+    unused->first = op;
+#endif
+}
+
+static inline bool operation_is_message(const operation *op) {
+    return op->shown.kind <= DUMPI_OPERATION_PROBE;
+}
+
+static inline dumpi_direction operation_direction(const operation *op) {
+    return op->shown.kind == DUMPI_OPERATION_SEND ? DUMPI_OUTWARD : DUMPI_INWARD;
+}
+
+typedef LIST_OF(dumpi_operation *) operation_list;
+
+/* By rank, then in the order of posting. */
+void operations_sort(operation_list *list);
+
+/* Appends to the queue that starts at `*first`, which may be NULL. */
+static inline void operation_enqueue(operation **first, operation *op) {
+    op->next = NULL;
+    if (*first)
+        (*first)->last->next = op;
+    else
+        *first = op;
+    (*first)->last = op;
+}
+
+static inline int64_t share_bytes(const share_list *shares, size_t index) {
+    return shares->counts ? shares->unit * shares->counts[index] : shares->unit;
+}
+
+static inline int32_t share_peer(const share_list *shares, size_t index) {
+    if (shares->peers)
+        return shares->peers[index];
+    size_t peer = shares->first + index;
+    return (int32_t)(peer + (shares->skipped && peer + 1 >= shares->skipped));
+}
+
+#endif

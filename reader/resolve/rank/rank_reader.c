@@ -1,0 +1,231 @@
+#include "resolve/rank/rank_reader.h"
+
+#include "trace/trace.h"
+
+void rank_begin(rank_reader *rank) {
+    const dumpi_atlas *atlas = rank->common->atlas;
+    rank->known = atlas_rank_of(atlas, rank->world);
+    rank->is_classic = dumpi_trace_describe(rank->trace)->flags & DUMPI_TRACE_CLASSIC_VALUES;
+    rank->lost = losses_of(rank->trace, atlas->meanings, &atlas->held);
+    rank->party = (scouts){.memory = rank_memory(rank),
+                           .trace = rank->trace,
+                           .meanings = atlas->meanings,
+                           .loses_completions = rank->lost.completions,
+                           .may_cancel = rank->lost.may_cancel,
+                           .wants_sizes = rank->common->flags & DUMPI_STREAM_FORESEE_SIZES};
+    type_sizes_begin(&rank->types, rank->trace);
+    objects_begin(rank);
+}
+
+/* A checkpoint has no topologies, groups or regions, and describes only the requests of whole messages. */
+static bool can_enter_at_checkpoint(const rank_reader *rank) {
+    const dumpi_trace *trace = rank->trace;
+    if (rank->is_classic || rank->lost.may_use_neighbours || rank->lost.may_use_groups ||
+        trace->info.name_count)
+        return false;
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *signature = signature_of_label(label);
+        if (signature && signature->flags & DUMPI_SIGNATURE_PERSISTENT &&
+            dumpi_trace_calls_held(trace, label) &&
+            (signature->flags & DUMPI_SIGNATURE_PARTITIONED ||
+             rank->common->atlas->meanings[label].action != ACTION_MESSAGE))
+            return false;
+    }
+    return true;
+}
+
+void rank_skip_ahead(rank_reader *rank, int64_t from_ns) {
+    if (!can_enter_at_checkpoint(rank))
+        return;
+    rank->calls_read = rank->calls_skipped = trace_begin_at_checkpoint(rank->trace, from_ns);
+    rank->party.near.calls_read = rank->party.far.calls_read = rank->calls_read;
+    if (rank->calls_skipped)
+        objects_lose_start(rank);
+}
+
+void rank_close(rank_reader *rank) {
+    if (rank->race_reader)
+        scouts_close(&rank->race_reader->party);
+    scouts_close(&rank->party);
+    dumpi_trace_close(rank->trace);
+}
+
+static void take_pending(rank_reader *rank, operation_list *into) {
+    requests_take_all(rank, into);
+    messages_take_all(rank, into);
+    size_t position = 0;
+    for (lookup_slot *slot; (slot = lookup_next(&rank->objects, &position));)
+        one_sided_take_all(rank, slot->item, into);
+}
+
+COLD static void note_failure(rank_reader *rank, dumpi_result result) {
+    if (result == DUMPI_ENOMEM)
+        pool_fail(rank_memory(rank));
+    losses *lost = &rank->lost;
+    if (result == DUMPI_ECUT) {
+        lost->all |= DUMPI_DOUBT_ENDED;
+        return;
+    }
+    lost->messages[DUMPI_OUTWARD] |= DUMPI_DOUBT_DAMAGED;
+    lost->messages[DUMPI_INWARD] |= DUMPI_DOUBT_DAMAGED;
+    lost->collectives |= DUMPI_DOUBT_DAMAGED;
+    lost->all |= DUMPI_DOUBT_DAMAGED;
+    take_pending(rank, &rank->orphans);
+}
+
+dumpi_result rank_read(rank_reader *rank, dumpi_error *err) {
+    rank->posted.count = rank->completed.count = 0;
+    rank->mark.signature = NULL;
+    dumpi_result result = dumpi_trace_next(rank->trace, &rank->call, err);
+    if (UNLIKELY(result != DUMPI_OK && result != DUMPI_END))
+        note_failure(rank, result);
+    return result;
+}
+
+void operation_void(operation *op, dumpi_outcome outcome) {
+    op->shown.kind = DUMPI_OPERATION_LOCAL;
+    op->shown.outcome = outcome;
+    op->shown.sent_bytes = op->shown.received_bytes = op->shown.file_bytes = 0;
+    op->shown.flags = op->shown.doubts = 0;
+}
+
+/* They ended in calls that are not in the trace. */
+COLD static void complete_orphans(rank_reader *rank) {
+    operations_sort(&rank->orphans);
+    for (size_t i = 0; i < rank->orphans.count; i++) {
+        operation *op = operation_of(rank->orphans.items[i]);
+        messages_conclude(rank, op, NULL, DUMPI_DOUBT_STATUS);
+        rank_complete(rank, op, DUMPI_OUTCOME_DONE);
+        op->shown.completed.signature = NULL;
+    }
+    rank->orphans.count = 0;
+}
+
+static void end(rank_reader *rank) {
+    rank->subject = &rank->nowhere;
+    rank->mark.start_ns = rank->mark.end_ns;
+    rank->mark.number = rank->calls_read;
+    rank->gap_ns = rank->cpu_gap_ns = 0;
+    /* A job that is killed in its last moments has lost nothing. */
+    if (rank->has_finalized)
+        rank->lost.all &= ~(uint32_t)DUMPI_DOUBT_ENDED;
+    complete_orphans(rank);
+    operation_list *pending = &rank->unreturned;
+    take_pending(rank, pending);
+    if (rank->lost.all & DUMPI_DOUBT_ENDED)
+        messages_take_polls(rank, pending);
+    operations_sort(pending);
+    for (size_t i = 0; i < pending->count; i++)
+        rank_list(rank, &rank->completed, operation_of(pending->items[i]));
+    scouts_close(&rank->party);
+}
+
+static void measure_gap(rank_reader *rank, const dumpi_call *call) {
+    rank->gap_ns = rank->cpu_gap_ns = 0;
+    if (UNLIKELY(call->depth || rank->meaning->action == ACTION_REGION))
+        return;
+    struct thread_clock *clock = LIKELY(!call->thread) ? &rank->first_thread
+                                                       : lookup_record(rank_memory(rank), &rank->threads,
+                                                                       KEY(call->thread, 0), sizeof *clock);
+    int64_t gap_ns = time_since(call->start_ns, clock->end_ns),
+            cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
+    rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;
+    rank->cpu_gap_ns = clock->mask & call->mask & DUMPI_HAS_CPU_TIME && cpu_gap_ns > 0 ? cpu_gap_ns : 0;
+    *clock = (struct thread_clock){call->end_ns, call->cpu_end_ns, call->mask};
+}
+
+static membership *subject_of(rank_reader *rank, const dumpi_call *call) {
+    unsigned param = rank->meaning->subject;
+    if (!call_has(call, param))
+        return &rank->nowhere;
+    dumpi_kind kind = call->signature->params[param].kind;
+    int64_t id = call->args[param].number;
+    if (kind != DUMPI_KIND_COMM)
+        return objects_find(rank, kind, id);
+    if (rank->recent->id != id)
+        rank->recent = objects_find(rank, kind, id);
+    return rank->recent;
+}
+
+static void enter_file_access(rank_reader *rank) {
+    operation *op = rank_new_operation(rank, DUMPI_OPERATION_IO);
+    op->shown.file_bytes = operation_size(op, rank_bytes(rank, DUMPI_OUTWARD));
+    requests_dispatch(rank, op);
+}
+
+static void act(rank_reader *rank, const membership *made) {
+    switch ((call_action)rank->meaning->action) {
+    case ACTION_MESSAGE:
+        messages_enter(rank);
+        break;
+    case ACTION_PROBE:
+        messages_probe(rank);
+        break;
+    case ACTION_MATCHED_RECEIVE:
+        messages_receive_matched(rank);
+        break;
+    case ACTION_START:
+        requests_start(rank);
+        break;
+    case ACTION_COMPLETE:
+    case ACTION_FREE_REQUEST:
+        if (!call_found_nothing(rank->call, rank->meaning))
+            requests_complete(rank);
+        break;
+    case ACTION_CANCEL:
+        requests_cancel(rank);
+        break;
+    case ACTION_COLLECTIVE:
+        collectives_enter(rank, made);
+        break;
+    case ACTION_TRANSFER:
+        one_sided_transfer(rank);
+        break;
+    case ACTION_EPOCH:
+        one_sided_synchronize(rank);
+        break;
+    case ACTION_IO:
+        enter_file_access(rank);
+        break;
+    case ACTION_LOCAL_REQUEST:
+        requests_dispatch(rank, rank_new_operation(rank, DUMPI_OPERATION_LOCAL));
+        break;
+    case ACTION_GROUP:
+        if (rank->lost.may_use_groups)
+            group_table_enter(rank_memory(rank), &rank->groups, rank->call, rank->subject->place);
+        break;
+    case ACTION_DATATYPE:
+        if (rank->is_classic)
+            type_sizes_enter(rank_memory(rank), &rank->types, rank->call);
+        break;
+    case ACTION_TOPOLOGY:
+        objects_note_topology(rank);
+        break;
+    case ACTION_FINALIZE: /* a session's may be followed by another */
+        rank->has_finalized |= !call_is_unfinished(rank->call) && !rank->call->signature->param_count;
+        break;
+    case ACTION_REGION:
+    case ACTION_NONE:
+        break;
+    }
+}
+
+void rank_interpret(rank_reader *rank) {
+    const dumpi_call *call = rank->call;
+    rank->scope = rank->made = NULL;
+    if (UNLIKELY(!call)) {
+        end(rank);
+        return;
+    }
+    rank->meaning = &rank->common->atlas->meanings[call->signature->label];
+    rank->mark = (dumpi_call_mark){call->signature, call->start_ns,     call->end_ns,
+                                   call->site,      rank->calls_read++, call->thread};
+    measure_gap(rank, call);
+    rank->subject = subject_of(rank, call);
+    rank->scope = (const dumpi_scope *)rank->subject->place.scope;
+    if (UNLIKELY(rank->orphans.count))
+        complete_orphans(rank);
+    const membership *made = UNLIKELY(rank->meaning->made != NO_PARAM) ? objects_note_made(rank) : NULL;
+    rank->made = made ? &made->place.scope->shown : NULL;
+    act(rank, made);
+}

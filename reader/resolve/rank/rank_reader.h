@@ -1,0 +1,228 @@
+/* One rank in a stream: its trace, its objects and requests, and what its current call begins and ends.
+ *
+ * rank_reader.c reads the calls and hands each to messages.c, collectives.c, one_sided.c or requests.c. None
+ * of these looks at another rank; that is the work of the matcher. */
+#ifndef DUMPI_RESOLVE_RANK_READER_H
+#define DUMPI_RESOLVE_RANK_READER_H
+
+#include "resolve/atlas/group_table.h"
+#include "resolve/atlas/topology.h"
+#include "resolve/rank/lookahead.h"
+#include "resolve/rank/operation.h"
+#include "resolve/rank/type_sizes.h"
+
+/* What the ranks of a stream share. */
+typedef struct rank_common {
+    memory_pool memory;
+    spares unused;
+    const dumpi_atlas *atlas;
+    uint32_t flags; /* DUMPI_STREAM_* */
+} rank_common;
+
+/* The rank's part in a communicator, window or file. */
+typedef struct membership {
+    placing place; /* with no scope if that is unknown */
+    int64_t id;
+    const char *name;
+    int64_t collectives; /* entered so far; negative if unknown */
+    bool is_new;         /* defined, and the call that made it is still to come */
+    topology *shape;
+    struct epochs *window;
+} membership;
+
+/* A persistent collective whose request was freed. */
+typedef struct series_end {
+    const dumpi_scope *scope;
+    int64_t series;
+} series_end;
+
+typedef struct rank_reader {
+    /* The current call. */
+    const dumpi_call *call; /* NULL at the end */
+    const call_meaning *meaning;
+    membership *subject; /* never NULL */
+    const dumpi_scope *scope, *made;
+    dumpi_call_mark mark;
+    int64_t gap_ns, cpu_gap_ns;
+    operation_list posted, completed;
+    series_end freed;
+
+    rank_common *common;
+    dumpi_trace *trace;
+    uint32_t world;
+    bool is_classic, has_finalized;
+    uint64_t calls_read, operations;
+    uint64_t calls_skipped; /* by entering at a checkpoint; they count as read */
+    struct thread_clock {
+        int64_t end_ns, cpu_end_ns;
+        uint8_t mask;
+    } first_thread;
+    membership *recent; /* the last subject */
+    lookup requests;    /* a queue of operations for each id */
+    type_sizes types;
+
+    /* The matcher's and the schedule's. */
+    operation *awaited_by; /* the operations of others that wait for this rank */
+    lookup taints, series;
+    struct races *races;
+    struct rank_reader *race_reader; /* that found them */
+    uint32_t position, blockers;
+    size_t backlog;
+    bool has_entered, is_gone;
+
+    losses lost;
+    const atlas_rank *known;
+    size_t next_made_scope;
+    int64_t first_ns;
+    membership nowhere;
+    lookup objects;           /* by id and kind */
+    lookup threads;           /* the clocks of the others */
+    lookup persistents;       /* by id, an operation to copy at each start */
+    lookup messages;          /* by id, the receive that a matching probe posted */
+    lookup partitioned;       /* how many requests each route has had */
+    lookup inherited;         /* by scope, 1 + the collectives that the flight recorder dropped */
+    lookup polls;             /* failed probes */
+    operation *file_requests; /* of sst-dumpi, which may number them apart */
+    operation_list unreturned, orphans, inherited_requests;
+    group_table groups;
+    scouts party;
+} rank_reader;
+
+/* The rank is zeroed, and has `common`, `world` and `trace`. */
+void rank_begin(rank_reader *rank);
+void rank_close(rank_reader *rank);
+
+/* Before the first read: leaves out calls that returned before `from_ns`, where that is possible. */
+void rank_skip_ahead(rank_reader *rank, int64_t from_ns);
+
+/* Reads a call, and no more. After DUMPI_OK or DUMPI_END, rank_interpret() follows. */
+dumpi_result rank_read(rank_reader *rank, dumpi_error *err);
+void rank_interpret(rank_reader *rank);
+
+/* ---- For the parts ---- */
+
+static inline memory_pool *rank_memory(const rank_reader *rank) {
+    return &rank->common->memory;
+}
+
+static inline void rank_list(rank_reader *rank, operation_list *list, operation *op) {
+    *LIST_ADD(rank_memory(rank), *list) = &op->shown;
+}
+
+static inline void rank_place(operation *op, const membership *subject) {
+    op->shown.scope = subject->place.scope ? &subject->place.scope->shown : NULL;
+    op->shown.scope_rank = subject->place.rank;
+    op->shown.side = subject->place.side;
+    op->shown.handle = subject->id;
+    op->shown.handle_name = subject->name;
+}
+
+/* An operation of the current call, which is in no list yet. */
+static inline operation *rank_new_operation(rank_reader *rank, dumpi_operation_kind kind) {
+    operation *op = operation_new(rank_memory(rank), &rank->common->unused);
+    op->owner = rank;
+    op->shown.kind = kind;
+    op->shown.origin = rank->mark.signature;
+    op->shown.rank = (int32_t)rank->world;
+    op->shown.peer = op->shown.scope_peer = DUMPI_RANK_NONE;
+    rank_place(op, rank->subject);
+    return op;
+}
+
+static inline void rank_post(rank_reader *rank, operation *op) {
+    op->shown.id = ++rank->operations;
+    op->shown.posted = rank->mark;
+    rank_list(rank, &rank->posted, op);
+}
+
+/* Keeps an outcome that is known already. */
+static inline void rank_complete(rank_reader *rank, operation *op, dumpi_outcome outcome) {
+    if (op->shown.outcome == DUMPI_OUTCOME_PENDING)
+        op->shown.outcome = outcome;
+    op->shown.completed = rank->mark;
+    rank_list(rank, &rank->completed, op);
+}
+
+/* Sets `peer` and `scope_peer`. False if the scope has no such rank. */
+static inline bool operation_aim(operation *op, int64_t peer) {
+    const dumpi_scope *scope = op->shown.scope;
+    unsigned side = scope ? scope_peer_side(scope, op->shown.side) : 0;
+    if (UNLIKELY(peer < 0 || peer >= (scope ? scope->sizes[side] : INT32_MAX)))
+        return false;
+    op->shown.scope_peer = (int32_t)peer;
+    op->shown.peer = scope ? scope_seated(scope_data_of(scope), side, (uint32_t)peer) : DUMPI_RANK_UNKNOWN;
+    if (LIKELY(op->shown.peer >= 0))
+        return true;
+    op->shown.peer = dumpi_scope_member(scope, side, peer);
+    op->shown.doubts |= scope ? scope_data_of(scope)->doubts : DUMPI_DOUBT_SCOPE;
+    return true;
+}
+
+/* What to store in a size. */
+static inline int64_t operation_size(operation *op, int64_t size) {
+    op->shown.flags |= size == SIZE_UNKNOWN ? DUMPI_OPERATION_SIZE_UNKNOWN : 0;
+    return size == SIZE_UNKNOWN ? 0 : size;
+}
+
+/* A count and a datatype of the current call, in bytes. With no count, it is one element. */
+static inline int64_t rank_bytes(rank_reader *rank, dumpi_direction direction) {
+    unsigned count = rank->meaning->counts[direction];
+    return size_times(
+        type_sizes_recall(&rank->types, call_number(rank->call, rank->meaning->types[direction], 0)),
+        count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
+}
+
+enum { ERROR_TRUNCATED = 15 };
+
+/* Whether the call did nothing. One that was sent too much has still taken it. */
+static inline bool rank_call_was_refused(const rank_reader *rank) {
+    return rank->call->error_class && rank->call->error_class != ERROR_TRUNCATED;
+}
+
+/* Turns an operation into one that involves nobody and moves nothing. */
+void operation_void(operation *op, dumpi_outcome outcome);
+
+/* objects.c */
+void objects_begin(rank_reader *rank);
+/* The rank begins at a checkpoint. */
+void objects_lose_start(rank_reader *rank);
+membership *objects_find(rank_reader *rank, dumpi_kind kind, int64_t id);
+/* Takes in what the call makes, and gives that or NULL. */
+membership *objects_note_made(rank_reader *rank);
+void objects_note_freed(rank_reader *rank);
+void objects_note_topology(rank_reader *rank);
+
+/* requests.c. An operation that the call begins gets its request, or is completed by the call. */
+void requests_dispatch(rank_reader *rank, operation *op);
+/* The same for one that was posted earlier. */
+void requests_carry_on(rank_reader *rank, operation *op);
+void requests_start(rank_reader *rank);
+void requests_complete(rank_reader *rank);
+void requests_cancel(rank_reader *rank);
+void requests_inherit(rank_reader *rank, const dumpi_definition *definition);
+void requests_take_all(rank_reader *rank, operation_list *into);
+
+/* messages.c */
+void messages_enter(rank_reader *rank);
+void messages_probe(rank_reader *rank);
+void messages_receive_matched(rank_reader *rank);
+/* Gives a send, receive or probe its peer and tag. */
+void messages_address(operation *op, int64_t peer, int64_t tag);
+/* Applies how a request ended. `status` may be NULL. */
+void messages_conclude(rank_reader *rank, operation *op, const dumpi_call_status *status,
+                       uint32_t doubt_without);
+void messages_take_all(rank_reader *rank, operation_list *into);
+void messages_take_polls(rank_reader *rank, operation_list *into);
+
+/* collectives.c */
+void collectives_enter(rank_reader *rank, const membership *made);
+
+/* one_sided.c */
+void one_sided_transfer(rank_reader *rank);
+void one_sided_synchronize(rank_reader *rank);
+/* Completes the window's transfers, at a fence or when it is freed. */
+void one_sided_complete_all(rank_reader *rank, membership *window);
+/* Frees the window's state. */
+void one_sided_take_all(rank_reader *rank, membership *window, operation_list *into);
+
+#endif

@@ -1,0 +1,281 @@
+/* Follows each request from its start to its completion. Requests that share an id, as sst-dumpi's and racing
+ * threads' may, complete oldest first. */
+#include "resolve/rank/rank_reader.h"
+
+static operation *take_request(rank_reader *rank, int64_t id) {
+    lookup_slot *slot = lookup_find(&rank->requests, KEY(id, 0));
+    if (!slot)
+        return NULL;
+    operation *first = slot->item;
+    if (first->next) {
+        first->next->last = first->last;
+        slot->item = first->next;
+    } else {
+        lookup_remove(&rank->requests, slot);
+    }
+    return first;
+}
+
+static void finish(rank_reader *rank, operation *op, const dumpi_call_status *status, dumpi_outcome outcome) {
+    for (; op; op = op->twin) {
+        messages_conclude(rank, op, status, DUMPI_DOUBT_STATUS);
+        bool has_failed = outcome == DUMPI_OUTCOME_FAILED && !op->twin;
+        rank_complete(rank, op, has_failed || outcome == DUMPI_OUTCOME_FREED ? outcome : DUMPI_OUTCOME_DONE);
+    }
+}
+
+/* Its id is free again, so a call that is not in the trace has completed it. */
+COLD static void finish_unseen(rank_reader *rank, int64_t id) {
+    operation *old = lookup_item(&rank->requests, KEY(id, 0));
+    if (!old || !(rank->lost.completions || old->shown.flags & DUMPI_OPERATION_INHERITED))
+        return;
+    finish(rank, take_request(rank, id), NULL, DUMPI_OUTCOME_DONE);
+    for (; old; old = old->twin)
+        old->shown.completed.signature = NULL;
+}
+
+static bool needs_foresight(const rank_reader *rank, const operation *op) {
+    if (!operation_is_message(op) || op->is_foreseen)
+        return false;
+    return rank->lost.may_cancel ||
+           (op->shown.kind == DUMPI_OPERATION_RECEIVE &&
+            (rank->party.wants_sizes ||
+             op->shown.flags & (DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG)));
+}
+
+static void foresee(rank_reader *rank, operation *op, int64_t id) {
+    if (!needs_foresight(rank, op) && !(op->twin && needs_foresight(rank, op->twin))) {
+        bool is_plain_message =
+            op->shown.kind <= DUMPI_OPERATION_RECEIVE && !op->twin && rank->meaning->action == ACTION_MESSAGE;
+        if (!is_plain_message)
+            scouts_forget(&rank->party, rank->mark.number, id);
+        return;
+    }
+    foresight seen = scouts_foresee(&rank->party, rank->mark.number, id);
+    uint32_t ended = seen.never_ends ? rank->lost.all & DUMPI_DOUBT_ENDED : 0;
+    for (; op; op = op->twin) {
+        op->shown.flags |= seen.cancel_asked ? DUMPI_OPERATION_CANCEL_ASKED : 0;
+        messages_conclude(rank, op, seen.has_status ? &seen.status : NULL,
+                          ended ? ended : DUMPI_DOUBT_STATUS);
+        op->is_foreseen = true;
+    }
+}
+
+static void track(rank_reader *rank, operation *op, int64_t id) {
+    if (UNLIKELY(rank->lost.all & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED)))
+        finish_unseen(rank, id);
+    op->shown.request = id;
+    if (op->twin)
+        op->twin->shown.request = id;
+    lookup_slot *slot = lookup_place(rank_memory(rank), &rank->requests, KEY(id, 0));
+    operation *first = slot->item;
+    operation_enqueue(&first, op);
+    slot->item = first;
+    if (rank->common->flags & DUMPI_STREAM_FORESEE && rank->mark.signature)
+        foresee(rank, op, id);
+}
+
+static void drop_persistent(rank_reader *rank, int64_t id) {
+    operation *model = lookup_take(&rank->persistents, KEY(id, 0));
+    if (!model)
+        return;
+    if (model->shown.kind == DUMPI_OPERATION_COLLECTIVE)
+        rank->freed = (series_end){model->shown.scope, model->series};
+    operation_release(&rank->common->unused, model);
+}
+
+static void keep_persistent(rank_reader *rank, operation *model, int64_t id) {
+    drop_persistent(rank, id);
+    operation_keep_shares(rank_memory(rank), model);
+    lookup_place(rank_memory(rank), &rank->persistents, KEY(id, 0))->item = model;
+}
+
+void requests_carry_on(rank_reader *rank, operation *op) {
+    const dumpi_call *call = rank->call;
+    const call_meaning *meaning = rank->meaning;
+    if (UNLIKELY(call_is_unfinished(call))) {
+        for (; op; op = op->twin) {
+            messages_conclude(rank, op, NULL, DUMPI_DOUBT_ENDED);
+            operation_keep_shares(rank_memory(rank), op);
+            rank_list(rank, &rank->unreturned, op);
+        }
+        return;
+    }
+    int64_t id = call_number(call, meaning->request, DUMPI_ID_REQUEST_NULL);
+    if (id == DUMPI_ID_REQUEST_NULL || call->error_class || op->shown.outcome == DUMPI_OUTCOME_FAILED) {
+        finish(rank, op, call_status(call, meaning, 0),
+               call->error_class ? DUMPI_OUTCOME_FAILED : DUMPI_OUTCOME_DONE);
+    } else if (UNLIKELY(rank->is_classic && op->shown.kind == DUMPI_OPERATION_IO)) {
+        op->shown.request = id;
+        operation_enqueue(&rank->file_requests, op);
+    } else {
+        if (UNLIKELY(op->has_shares))
+            operation_keep_shares(rank_memory(rank), op);
+        if (UNLIKELY(rank->persistents.count))
+            drop_persistent(rank, id);
+        track(rank, op, id);
+    }
+}
+
+static void post(rank_reader *rank, operation *op) {
+    if (UNLIKELY(rank_call_was_refused(rank)))
+        operation_void(op, DUMPI_OUTCOME_FAILED);
+    rank_post(rank, op);
+}
+
+void requests_dispatch(rank_reader *rank, operation *op) {
+    const dumpi_call *call = rank->call;
+    if (UNLIKELY(call->signature->flags & DUMPI_SIGNATURE_PERSISTENT &&
+                 !(op->shown.flags & DUMPI_OPERATION_SETUP))) {
+        if (call_has(call, rank->meaning->request) && !call->error_class)
+            keep_persistent(rank, op, call->args[rank->meaning->request].number);
+        else
+            operation_release(&rank->common->unused, op);
+        return;
+    }
+    post(rank, op);
+    if (op->twin)
+        post(rank, op->twin);
+    if (UNLIKELY(op->shown.flags & DUMPI_OPERATION_SETUP) && !call_is_unfinished(call))
+        rank_complete(rank, op, DUMPI_OUTCOME_DONE);
+    else
+        requests_carry_on(rank, op);
+}
+
+static operation *instance_of(rank_reader *rank, operation *model) {
+    operation *op = operation_new(rank_memory(rank), &rank->common->unused);
+    *op = *model;
+    operation_disown_shares(op);
+    operation_keep_shares(rank_memory(rank), op);
+    model->shown.sequence += model->shown.kind == DUMPI_OPERATION_COLLECTIVE && model->shown.sequence >= 0;
+    return op;
+}
+
+void requests_start(rank_reader *rank) {
+    number_list ids = call_list(rank->call, rank->meaning->request);
+    for (size_t i = 0; i < ids.count && !rank->call->error_class; i++) {
+        operation *model = lookup_item(&rank->persistents, KEY(ids.items[i], 0));
+        if (!model) {
+            scouts_forget(&rank->party, rank->mark.number, ids.items[i]);
+            continue;
+        }
+        operation *op = instance_of(rank, model);
+        rank_post(rank, op);
+        track(rank, op, ids.items[i]);
+    }
+}
+
+/* Under Open MPI, sst-dumpi gives the request of a file another id when it completes. */
+static operation *take_file_request(rank_reader *rank, int64_t id) {
+    operation **link = &rank->file_requests, *before = NULL, *last = rank->file_requests->last;
+    for (; *link && (*link)->shown.request != id; link = &before->next)
+        before = *link;
+    if (!*link) {
+        link = &rank->file_requests;
+        before = NULL;
+    }
+    operation *found = *link;
+    *link = found->next;
+    if (rank->file_requests)
+        rank->file_requests->last = found == last ? before : last;
+    return found;
+}
+
+COLD static operation *explain_unknown_id(rank_reader *rank, int64_t id) {
+    if (lookup_find(&rank->persistents, KEY(id, 0)))
+        return NULL;
+    if (rank->file_requests)
+        return take_file_request(rank, id);
+    operation *op = rank_new_operation(rank, DUMPI_OPERATION_UNKNOWN);
+    op->shown.origin = NULL;
+    op->shown.id = ++rank->operations;
+    op->shown.request = id;
+    op->shown.peer = op->shown.scope_peer = DUMPI_RANK_UNKNOWN;
+    op->shown.doubts = rank->lost.all & ~(uint32_t)DUMPI_DOUBT_ENDED;
+    return op;
+}
+
+static dumpi_outcome outcome_of(const dumpi_call *call, const dumpi_call_status *status) {
+    bool has_failed =
+        call->error_class == DUMPI_ERROR_IN_STATUS && status ? status->error : call->error_class;
+    return has_failed ? DUMPI_OUTCOME_FAILED : DUMPI_OUTCOME_DONE;
+}
+
+void requests_complete(rank_reader *rank) {
+    bool frees = rank->meaning->action == ACTION_FREE_REQUEST;
+    endings all = endings_of(rank->call, rank->meaning);
+    for (ending one; endings_next(&all, &one);) {
+        operation *op = take_request(rank, one.id);
+        if (UNLIKELY(!op))
+            op = explain_unknown_id(rank, one.id);
+        finish(rank, op, one.status, frees ? DUMPI_OUTCOME_FREED : outcome_of(rank->call, one.status));
+        if (frees)
+            drop_persistent(rank, one.id);
+    }
+}
+
+void requests_cancel(rank_reader *rank) {
+    operation *op = lookup_item(&rank->requests, KEY(call_number(rank->call, rank->meaning->request, 0), 0));
+    for (; op && !rank->call->error_class; op = op->twin)
+        op->shown.flags |= DUMPI_OPERATION_CANCEL_ASKED;
+}
+
+static operation *describe_inherited(rank_reader *rank, const dumpi_definition *definition,
+                                     const dumpi_signature *origin) {
+    const call_meaning *meaning = &rank->common->atlas->meanings[origin->label];
+    bool is_message = meaning->action == ACTION_MESSAGE && origin->role != DUMPI_ROLE_SENDRECV,
+         sends = origin->role == DUMPI_ROLE_SEND;
+    operation *op =
+        rank_new_operation(rank, is_message ? sends ? DUMPI_OPERATION_SEND : DUMPI_OPERATION_RECEIVE
+                                 : meaning->action == ACTION_COLLECTIVE ? DUMPI_OPERATION_COLLECTIVE
+                                                                        : DUMPI_OPERATION_UNKNOWN);
+    op->shown.origin = origin;
+    if (definition->request.comm)
+        rank_place(op, objects_find(rank, DUMPI_KIND_COMM, definition->request.comm));
+    if (!is_message) {
+        op->shown.flags = DUMPI_OPERATION_SIZE_UNKNOWN;
+        op->shown.doubts = DUMPI_DOUBT_DROPPED;
+        op->shown.sequence = -1;
+        op->series = SERIES_UNKNOWN;
+        return op;
+    }
+    int64_t size =
+        size_times(type_sizes_of(&rank->types, definition->request.datatype), definition->request.count);
+    *(sends ? &op->shown.sent_bytes : &op->shown.received_bytes) =
+        operation_size(op, origin->flags & DUMPI_SIGNATURE_PARTITIONED ? SIZE_UNKNOWN : size);
+    op->shown.doubts = DUMPI_DOUBT_DROPPED;
+    messages_address(op, definition->request.peer, definition->request.tag);
+    return op;
+}
+
+void requests_inherit(rank_reader *rank, const dumpi_definition *definition) {
+    const dumpi_signature *origin = signature_of_label(definition->request.origin);
+    if (!origin || lookup_find(&rank->requests, KEY(definition->id, 0)))
+        return;
+    operation *op = describe_inherited(rank, definition, origin);
+    if (origin->flags & DUMPI_SIGNATURE_PERSISTENT) {
+        keep_persistent(rank, op, definition->id);
+        if (!definition->request.active)
+            return;
+        op = instance_of(rank, op);
+    }
+    op->shown.flags |= DUMPI_OPERATION_INHERITED;
+    op->shown.id = ++rank->operations;
+    track(rank, op, definition->id);
+    rank_list(rank, &rank->inherited_requests, op);
+}
+
+static void take_queue(rank_reader *rank, operation *first, operation_list *into) {
+    for (; first; first = first->next)
+        for (operation *part = first; part; part = part->twin)
+            rank_list(rank, into, part);
+}
+
+void requests_take_all(rank_reader *rank, operation_list *into) {
+    size_t position = 0;
+    for (lookup_slot *slot; (slot = lookup_next(&rank->requests, &position));)
+        take_queue(rank, slot->item, into);
+    lookup_free(&rank->requests);
+    take_queue(rank, rank->file_requests, into);
+    rank->file_requests = NULL;
+}

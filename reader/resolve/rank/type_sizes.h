@@ -1,0 +1,55 @@
+/* The sizes of one rank's datatypes. */
+#ifndef DUMPI_RESOLVE_TYPE_SIZES_H
+#define DUMPI_RESOLVE_TYPE_SIZES_H
+
+#include "resolve/base/call_meaning.h"
+#include "resolve/base/lookup.h"
+#include <dumpi/reader.h>
+
+enum { SIZE_UNKNOWN = -1 };
+
+typedef struct type_sizes {
+    int64_t recent_id, recent_size;
+    lookup sizes; /* plus 2, so that SIZE_UNKNOWN is not 0 */
+    const int32_t *table;
+    size_t table_size;
+    bool is_classic;
+} type_sizes;
+
+void type_sizes_begin(type_sizes *known, dumpi_trace *trace);
+void type_sizes_set(memory_pool *memory, type_sizes *known, int64_t id, int64_t size);
+/* For ACTION_DATATYPE in a trace of sst-dumpi, whose table is wrong for an id that was used twice. */
+void type_sizes_enter(memory_pool *memory, type_sizes *known, const dumpi_call *call);
+
+int64_t type_sizes_usual(const type_sizes *known, int64_t id);
+
+static inline int64_t type_sizes_of(const type_sizes *known, int64_t id) {
+    uint64_t stored = lookup_number(&known->sizes, KEY(id, 0));
+    return stored ? (int64_t)stored - 2 : type_sizes_usual(known, id);
+}
+
+static inline int64_t type_sizes_recall(type_sizes *known, int64_t id) {
+    if (known->recent_id != id) {
+        known->recent_id = id;
+        known->recent_size = type_sizes_of(known, id);
+    }
+    return known->recent_size;
+}
+
+/* The most that one operation is believed to move, so that sums of sizes cannot overflow soon. */
+#define LARGEST_SIZE (INT64_C(1) << 56)
+
+static inline int64_t size_times(int64_t size, int64_t count) {
+    int64_t product;
+    if (count == 0)
+        return 0;
+    return size < 0 || count < 0 || __builtin_mul_overflow(size, count, &product) || product > LARGEST_SIZE
+               ? SIZE_UNKNOWN
+               : product;
+}
+
+static inline int64_t size_plus(int64_t size, int64_t more) {
+    return size < 0 || more < 0 || size + more > LARGEST_SIZE ? SIZE_UNKNOWN : size + more;
+}
+
+#endif
