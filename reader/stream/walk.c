@@ -236,6 +236,8 @@ dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err) {
             result = fail_in_records(place, "its calls are not as many as the chunk table says", err);
         else {
             leave_chunk(place);
+            if (place->is_limited && place->next_chunk >= place->end_chunk)
+                return DUMPI_END;
             result =
                 place->next_chunk < place->chunks->count ? enter_chunk(place, dec, err) : end(place, err);
         }

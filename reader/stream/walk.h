@@ -12,6 +12,8 @@ typedef struct walk {
     int32_t cpu_bias, wall_bias;
     size_t slice; /* if not 0, it verifies a chunk and then holds only about so many bytes of each part */
     size_t first_chunk; /* where a rewind leads */
+    bool is_limited;    /* it ends before `end_chunk`, and leaves a lost end to those that go on from there */
+    size_t end_chunk;
     dumpi_definition_handler on_definition;
     void *context;
 

@@ -213,6 +213,28 @@ uint64_t trace_begin_at_checkpoint(dumpi_trace *trace, int64_t time_ns) {
     return chunk_at(trace, index)->first_call - trace->info.first_call;
 }
 
+static size_t first_chunk_from(const dumpi_trace *trace, uint64_t number) {
+    size_t low = 0, high = trace->chunks.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (chunk_at(trace, middle)->first_call < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end) {
+    if (!trace->chunked || trace->unwraps)
+        return false;
+    trace->walk.first_chunk = first_chunk_from(trace, first);
+    trace->walk.end_chunk = first_chunk_from(trace, end);
+    trace->walk.is_limited = end != UINT64_MAX;
+    dumpi_trace_rewind(trace);
+    return true;
+}
+
 /* ---- Knowing when to stop ---- */
 
 /* The thread that started MPI, if no other may make calls that wait; else -1. */

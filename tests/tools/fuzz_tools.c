@@ -13,23 +13,16 @@
 #include "hang/report.h"
 #include "hang/verdict.h"
 #include "info/summary.h"
-#include "print/line.h"
+#include "print/listing.h"
 #include "report/compose.h"
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_FILES = 4, MOST_RANKS = 64 };
 
-static void print_calls(output *out, tour *in) {
-    for (line_format format = LINE_TEXT; format <= LINE_CSV; format++) {
-        line_printer *printer = line_begin(out, format, format == LINE_JSON, in->origin_ns);
-        dumpi_trace_rewind(in->trace);
-        for (const dumpi_call *call; (call = tour_next_call(in));)
-            line_print(printer, in->trace, in->file->rank, call);
-        line_end(printer);
-    }
+static void print_sections(output *out, const char *path) {
     dumpi_trace *stored;
-    if (dumpi_trace_open(in->file->path, DUMPI_VIEW_STORED, &stored, NULL) != DUMPI_OK)
+    if (dumpi_trace_open(path, DUMPI_VIEW_STORED, &stored, NULL) != DUMPI_OK)
         return;
     sections_print(&(classic_text){out, stored, true}, stored, "HSKPAX");
     dumpi_trace_close(stored);
@@ -38,11 +31,11 @@ static void print_calls(output *out, tour *in) {
 static void describe(output *out, tour *in) {
     summary *all = memory_zeroed(1, sizeof *all);
     tour_survey(in, true);
-    while (tour_next_trace(in, DUMPI_VIEW_TRUE)) {
-        summary_json_rank(&(json){.out = out}, in, summary_add(all, in));
-        print_calls(out, in);
-    }
-    summary_finish(all);
+    summary_read(all, in, &(json){.out = out}, 1);
+    for (line_format format = LINE_TEXT; format <= LINE_CSV; format++)
+        listing_print(out, in, format, format == LINE_JSON, 1);
+    for (size_t i = 0; i < in->files_selected; i++)
+        print_sections(out, tour_file(in, i)->path);
     summary_print(out, all, in, false);
     summary_json_run(&(json){.out = out}, all, in);
     summary_free(all);

@@ -1,21 +1,23 @@
 #include "command/commands.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/progress.h"
-#include "frame/tour.h"
-#include "print/line.h"
+#include "print/listing.h"
 
 static int dump_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const char *format_name = NULL, *calendar = NULL;
+    const char *format_name = NULL, *calendar = NULL, *jobs_text = NULL;
     const command_option options[] = {
         {"format", 0, "FORMAT", "text (the default), jsonl or csv", &format_name},
         SELECTION_RANK_OPTION(choice),
         SELECTION_CALL_OPTION(choice),
         SELECTION_TIME_OPTIONS(choice),
         {"calendar", 0, NULL, "give each call's date and local time", &calendar},
+        PARALLEL_OPTION(jobs_text),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     line_format format = (line_format)command_choice(self, "format", "text|jsonl|csv", format_name);
+    unsigned jobs = parallel_parse_jobs(self, jobs_text);
     selection_parse(&choice, self);
     tour in;
     if (!tour_open(&in, path, &choice))
@@ -23,12 +25,8 @@ static int dump_main(const command *self, int argc, char **argv) {
     tour_survey(&in, format == LINE_TEXT && !calendar);
 
     output out = output_standard();
-    line_printer *printer = line_begin(&out, format, calendar != NULL, in.origin_ns);
     progress_begin("printing", true);
-    while (!out.error && tour_next_trace(&in, DUMPI_VIEW_TRUE))
-        for (const dumpi_call *call; !out.error && (call = tour_next_call(&in));)
-            line_print(printer, in.trace, in.file->rank, call);
-    line_end(printer);
+    listing_print(&out, &in, format, calendar != NULL, jobs);
     return output_finish(&out, tour_close(&in));
 }
 

@@ -1,34 +1,22 @@
 #include "command/commands.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/progress.h"
 #include "info/summary.h"
 #include <stdlib.h>
 
-/* `to` is NULL unless each rank is to be written as it is read. */
-static void gather(summary *all, tour *in, json *to) {
-    progress_begin("reading", to != NULL);
-    while (tour_next_trace(in, DUMPI_VIEW_TRUE)) {
-        call_total calls = summary_add(all, in);
-        if (to && all->ranks == 1) {
-            json_open(to, NULL, '{');
-            json_open(to, "traces", '[');
-        }
-        if (to)
-            summary_json_rank(to, in, calls);
-    }
-    summary_finish(all);
-}
-
 static int info_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const char *format = NULL, *all_lines = NULL;
+    const char *format = NULL, *all_lines = NULL, *jobs_text = NULL;
     const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
                                       SELECTION_RANK_OPTION(choice),
                                       SELECTION_CALL_OPTION(choice),
                                       {"all", 'a', NULL, "do not shorten long lists", &all_lines},
+                                      PARALLEL_OPTION(jobs_text),
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
+    unsigned jobs = parallel_parse_jobs(self, jobs_text);
     selection_parse(&choice, self);
     tour in;
     if (!tour_open(&in, path, &choice))
@@ -36,7 +24,9 @@ static int info_main(const command *self, int argc, char **argv) {
     output out = output_standard();
     json to = {.out = &out};
     summary *all = memory_zeroed(1, sizeof *all);
-    gather(all, &in, as_json ? &to : NULL);
+    progress_begin("reading", as_json);
+    summary_read(all, &in, as_json ? &to : NULL, jobs);
+    progress_end();
     if (all->ranks && as_json) {
         json_close(&to, ']');
         summary_json_run(&to, all, &in);

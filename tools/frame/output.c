@@ -24,11 +24,9 @@ output output_in_memory(void) {
     return output_to(-1, "memory");
 }
 
-void output_flush(output *out) {
-    if (out->fd < 0)
-        return;
-    for (const char *next = out->start; next < out->at && !out->error;) {
-        ssize_t written = write(out->fd, next, (size_t)(out->at - next));
+static void write_all(output *out, const char *next, const char *end) {
+    while (next < end && !out->error) {
+        ssize_t written = write(out->fd, next, (size_t)(end - next));
         if (written >= 0)
             next += written;
         else if (errno == EAGAIN) /* launchers leave shared descriptors non-blocking */
@@ -36,7 +34,24 @@ void output_flush(output *out) {
         else if (errno != EINTR)
             out->error = errno;
     }
-    output_clear(out);
+}
+
+void output_flush(output *out) {
+    if (out->drain) {
+        out->drain(out);
+    } else if (out->fd >= 0) {
+        write_all(out, out->start, out->at);
+        output_clear(out);
+    }
+}
+
+void output_pass(output *out, const char *bytes, size_t length) {
+    if (out->fd < 0 || length <= (size_t)(out->end - out->at) / 2) {
+        output_bytes(out, bytes, length);
+        return;
+    }
+    output_flush(out);
+    write_all(out, bytes, bytes + length);
 }
 
 int output_finish(output *out, int status) {

@@ -14,6 +14,9 @@ typedef struct output {
     int fd;    /* -1 for memory */
     int error; /* the errno of the first failed write */
     const char *name;
+    void (*drain)(
+        struct output *out); /* if set, it flushes in place of a write, and leaves the buffer empty */
+    void *owner;             /* for that */
 } output;
 
 output output_to(int fd, const char *name);
@@ -21,6 +24,8 @@ output output_standard(void);
 output output_in_memory(void);
 
 void output_flush(output *out);
+/* As output_bytes(), but many bytes go to the file without being copied. */
+void output_pass(output *out, const char *bytes, size_t length);
 /* Flushes, closes and frees. Returns `status`, or STATUS_FAILURE with a message if a write has failed. */
 int output_finish(output *out, int status);
 void output_free(output *out);

@@ -11,6 +11,7 @@ static struct {
     const char *activity; /* NULL while there is nothing to show */
     int64_t next_ms;
     bool visible;
+    double from, to;
 } line;
 
 int64_t progress_now_ms(void) {
@@ -28,6 +29,12 @@ void progress_begin(const char *activity, bool streams_results) {
     bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
     line.activity = in_foreground && !(streams_results && results_may_reach_terminal()) ? activity : NULL;
     line.next_ms = progress_now_ms() + FIRST_DELAY_MS;
+    progress_stage(0, 1);
+}
+
+void progress_stage(double from, double to) {
+    line.from = from;
+    line.to = to;
 }
 
 void progress_update(double done) {
@@ -35,7 +42,7 @@ void progress_update(double done) {
         return;
     line.next_ms = progress_now_ms() + INTERVAL_MS;
     line.visible = true;
-    (void)fprintf(stderr, "\r%s: %3.0f%%", line.activity, 100 * done);
+    (void)fprintf(stderr, "\r%s: %3.0f%%", line.activity, 100 * (line.from + (line.to - line.from) * done));
 }
 
 void progress_erase(void) {

@@ -33,9 +33,11 @@ static void add_missing(tour *in, uint32_t first, uint32_t last) {
 
 static void take_stock(tour *in) {
     uint32_t expected = 0;
+    in->selected = memory_zeroed(in->about->file_count, sizeof(const dumpi_run_file *));
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
-        in->files_selected += selection_has_rank(in->choice, rank);
+        if (selection_has_rank(in->choice, rank))
+            in->selected[in->files_selected++] = dumpi_run_file_at(in->run, i);
         if (rank > expected && !in->about->single)
             add_missing(in, expected, rank - 1);
         expected = rank + 1;
@@ -69,8 +71,7 @@ bool tour_open(tour *in, const char *path, selection *choice) {
     return in->files_selected > 0;
 }
 
-static void note_state(tour *in, uint32_t rank, const dumpi_trace *trace) {
-    dumpi_trace_state state = dumpi_trace_describe(trace)->state;
+void tour_note_state(tour *in, uint32_t rank, dumpi_trace_state state) {
     if (state == DUMPI_TRACE_UNFINISHED)
         ranges_add(&in->unfinished, rank);
     if (state == DUMPI_TRACE_RUNNING)
@@ -110,7 +111,7 @@ void tour_survey(tour *in, bool wants_origin) {
             dumpi_run_open_rank(in->run, rank, DUMPI_VIEW_TRUE, &trace, NULL) != DUMPI_OK)
             continue;
         if (selected)
-            note_state(in, rank, trace);
+            tour_note_state(in, rank, dumpi_trace_describe(trace)->state);
         if (wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
             (first->mask & DUMPI_HAS_WALL_TIME) && (!in->has_origin || first->start_ns < in->origin_ns)) {
             in->origin_ns = first->start_ns;
@@ -152,7 +153,7 @@ bool tour_open_trace(tour *in, dumpi_view view) {
     }
     in->traces_opened++;
     in->has_skipped = false;
-    note_state(in, in->file->rank, in->trace);
+    tour_note_state(in, in->file->rank, dumpi_trace_describe(in->trace)->state);
     in->trace_is_whole = dumpi_trace_describe(in->trace)->state != DUMPI_TRACE_CUT;
     return true;
 }
@@ -218,6 +219,7 @@ int tour_close(tour *in) {
     tell_states(in);
     dumpi_trace_close(in->trace);
     dumpi_run_close(in->run);
+    free(in->selected);
     ranges *const sets[] = {&in->missing, &in->unfinished, &in->running, &in->cut, &in->choice->ranks};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         ranges_free(sets[i]);

@@ -19,6 +19,7 @@ typedef struct tour {
     bool repeats_itself; /* it reads the run again, so failures that follow one are not new */
     ranges missing, unfinished, running, cut; /* among the selected ranks */
 
+    const dumpi_run_file **selected; /* `files_selected` of them */
     size_t next_file, files_begun, files_selected, traces_opened;
     uint64_t calls_read, failures;
     bool states_told;
@@ -33,6 +34,14 @@ bool tour_open(tour *in, const char *path, selection *choice);
 /* For commands that stream results: looks at the files first, so that what is to be said of them comes before
  * the results. Also finds `origin_ns` if asked to or if the selection needs it. */
 void tour_survey(tour *in, bool wants_origin);
+
+/* The files of the selected ranks, for `index` below `files_selected`. */
+static inline const dumpi_run_file *tour_file(const tour *in, size_t index) {
+    return in->selected[index];
+}
+
+/* For a command that opens the files by itself, with no survey. */
+void tour_note_state(tour *in, uint32_t rank, dumpi_trace_state state);
 
 /* Moves to the next selected rank without opening its file. False after the last. */
 bool tour_next_file(tour *in);

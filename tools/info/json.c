@@ -49,17 +49,17 @@ static void write_lists(json *to, const dumpi_trace_info *about) {
     write_numbers(to, "mesh_size", about->mesh_size, about->mesh_dimensions);
 }
 
-void summary_json_rank(json *to, const tour *in, call_total calls) {
-    const dumpi_trace_info *about = dumpi_trace_describe(in->trace);
+void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
     json_open(to, NULL, '{');
-    json_unsigned(to, "rank", in->file->rank);
+    json_unsigned(to, "rank", rank);
     json_text(to, "path", about->path);
     json_unsigned(to, "bytes", about->bytes);
     json_unsigned(to, "plain_bytes", about->plain_bytes);
     json_bool(to, "packed", about->flags & DUMPI_TRACE_PACKED);
     json_text(to, "host", about->host);
     json_text(to, "state", tour_state_name(about->state));
-    json_text(to, "ending", summary_ending(in->trace));
+    json_text(to, "ending", summary_ending(trace));
     json_bool(to, "classic", about->flags & DUMPI_TRACE_CLASSIC_FILE);
     json_unsigned(to, "calls_made", calls.made);
     json_unsigned(to, "calls_recorded", calls.held);

@@ -10,26 +10,43 @@ static void add_list(ranges *set, const dumpi_trace *trace, const char *property
         (void)ranges_parse(set, list);
 }
 
-void placement_add(placement *all, uint32_t rank, const dumpi_trace *trace) {
+rank_placement placement_of(const dumpi_trace *trace) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
-    size_t position = groups_add(&all->hosts, about->host, rank);
+    const char *bound = dumpi_trace_property(trace, "placement.bound");
+    rank_placement own = {.host = memory_copy_text(about->host),
+                          .is_known = bound != NULL,
+                          .is_bound = bound && strcmp(bound, "0") != 0};
+    for (size_t i = 0; i < about->clock_sample_count && i < COUNT_OF(own.clock_samples); i++)
+        own.clock_samples[own.clock_sample_count++] = about->clock_samples[i];
+    add_list(&own.cores, trace, "placement.cores");
+    add_list(&own.packages, trace, "placement.packages");
+    add_list(&own.numa_nodes, trace, "placement.numa");
+    return own;
+}
+
+void placement_free_rank(rank_placement *own) {
+    free(own->host);
+    ranges_free(&own->cores);
+    ranges_free(&own->packages);
+    ranges_free(&own->numa_nodes);
+}
+
+void placement_add(placement *all, uint32_t rank, const rank_placement *own) {
+    size_t position = groups_add(&all->hosts, own->host, rank);
     host_placement *host =
         position < all->details.count ? &all->details.items[position] : ARRAY_ADD(all->details);
-    for (size_t i = host->clock_sample_count;
-         i < about->clock_sample_count && i < COUNT_OF(host->clock_samples); i++)
-        host->clock_samples[host->clock_sample_count++] = about->clock_samples[i];
-
-    const char *bound = dumpi_trace_property(trace, "placement.bound");
-    if (bound && strcmp(bound, "0") == 0)
+    for (size_t i = host->clock_sample_count; i < own->clock_sample_count; i++)
+        host->clock_samples[host->clock_sample_count++] = own->clock_samples[i];
+    if (own->is_known && !own->is_bound)
         ranges_add(&host->unbound, rank);
-    if (!bound || strcmp(bound, "0") == 0)
+    if (!own->is_bound)
         return;
-    binding *own = ARRAY_ADD(host->bound);
-    own->rank = rank;
-    add_list(&own->cores, trace, "placement.cores");
+    binding *added = ARRAY_ADD(host->bound);
+    added->rank = rank;
+    ranges_add_all(&added->cores, &own->cores);
     ranges_add_all(&host->cores, &own->cores);
-    add_list(&host->packages, trace, "placement.packages");
-    add_list(&host->numa_nodes, trace, "placement.numa");
+    ranges_add_all(&host->packages, &own->packages);
+    ranges_add_all(&host->numa_nodes, &own->numa_nodes);
 }
 
 static void add_shared(placement *all, size_t first_of_host, shared_cores found) {

@@ -24,13 +24,25 @@ typedef struct shared_cores {
     ranges ranks, cores;
 } shared_cores;
 
+/* What one trace says. */
+typedef struct rank_placement {
+    char *host;
+    bool is_known, is_bound;
+    ranges cores, packages, numa_nodes;
+    size_t clock_sample_count;
+    dumpi_clock_sample clock_samples[2];
+} rank_placement;
+
+rank_placement placement_of(const dumpi_trace *trace);
+void placement_free_rank(rank_placement *own);
+
 typedef struct placement {
     groups hosts;
     ARRAY_OF(host_placement) details; /* parallel to the hosts */
     ARRAY_OF(shared_cores) shared;    /* set by placement_find_shared() */
 } placement;
 
-void placement_add(placement *all, uint32_t rank, const dumpi_trace *trace);
+void placement_add(placement *all, uint32_t rank, const rank_placement *own);
 void placement_find_shared(placement *all);
 void placement_free(placement *all);
 

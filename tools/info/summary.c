@@ -1,6 +1,29 @@
 #include "info/summary.h"
 
+#include "frame/calls.h"
+#include "frame/ordered.h"
+#include "frame/words.h"
+
 #include <stdlib.h>
+
+/* What one rank adds to the summary. */
+typedef struct rank_summary {
+    uint32_t rank;
+    bool was_read, spawned;
+    dumpi_trace_state state;
+    uint64_t bytes;
+    int64_t span_ns;
+    words topics[TOPIC_COUNT];
+    rank_placement place;
+    ARRAY_OF(call_total) calls;
+    output json_text;
+} rank_summary;
+
+typedef struct summary_work {
+    summary *all;
+    tour *in;
+    json *to;
+} summary_work;
 
 const char *summary_setting_name(const dumpi_property *property) {
     const char prefix[] = "setting.";
@@ -34,14 +57,14 @@ static const char *ending_in_words(const dumpi_trace *trace) {
     return ending ? ending : "unknown";
 }
 
-__attribute__((format(printf, 4, 5))) static void note(summary *all, topic about, uint32_t rank,
-                                                       const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void note(rank_summary *own, topic about, const char *format,
+                                                       ...) {
     output text = output_in_memory();
     va_list args;
     va_start(args, format);
     output_vprintf(&text, format, args);
     va_end(args);
-    groups_add(&all->topics[about], output_string(&text), rank);
+    words_add(&own->topics[about], output_string(&text));
     output_free(&text);
 }
 
@@ -50,7 +73,7 @@ static const char *property_or(const dumpi_trace *trace, const char *name, const
     return value && *value ? value : otherwise;
 }
 
-static void note_properties(summary *all, uint32_t rank, const dumpi_trace *trace) {
+static void note_properties(rank_summary *own, const dumpi_trace *trace) {
     static const char *const sources[TOPIC_COUNT] = {
         [TOPIC_COMMAND] = "command", [TOPIC_DIRECTORY] = "directory", [TOPIC_MPI] = "mpi",
         [TOPIC_TRACER] = "tracer",   [TOPIC_DROPPED] = "dropped",     [TOPIC_CLOCK_SOURCE] = "clock.source"};
@@ -58,90 +81,142 @@ static void note_properties(summary *all, uint32_t rank, const dumpi_trace *trac
         const char *value = sources[about] ? property_or(trace, sources[about], NULL) : NULL;
         /* MPICH's version goes on for a page. */
         if (value)
-            note(all, about, rank, "%.*s", (int)strcspn(value, about == TOPIC_MPI ? "\n" : ""), value);
+            note(own, about, "%.*s", (int)strcspn(value, about == TOPIC_MPI ? "\n" : ""), value);
     }
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     for (size_t i = 0; i < about->property_count; i++)
         if (summary_setting_name(&about->properties[i]))
-            note(all, TOPIC_SETTINGS, rank, "%s = %s", summary_setting_name(&about->properties[i]),
+            note(own, TOPIC_SETTINGS, "%s = %s", summary_setting_name(&about->properties[i]),
                  about->properties[i].value);
     if (strcmp(property_or(trace, "placement.bound", "0"), "0") != 0)
-        note(all, TOPIC_BINDING, rank, "%s: cores %s, CPUs %s, package %s, NUMA node %s", about->host,
+        note(own, TOPIC_BINDING, "%s: cores %s, CPUs %s, package %s, NUMA node %s", about->host,
              property_or(trace, "placement.cores", "?"), property_or(trace, "placement.cpus", "?"),
              property_or(trace, "placement.packages", "?"), property_or(trace, "placement.numa", "?"));
     const char *resolution = dumpi_trace_property(trace, "time.resolution");
     if (resolution)
-        note(all, TOPIC_DROPPED, rank, "exact times: they are rounded down to %s ns", resolution);
-    all->spawned |= dumpi_trace_property(trace, "parent") != NULL;
+        note(own, TOPIC_DROPPED, "exact times: they are rounded down to %s ns", resolution);
+    own->spawned = dumpi_trace_property(trace, "parent") != NULL;
 }
 
-static void note_mesh(summary *all, uint32_t rank, const dumpi_trace_info *about) {
+static void note_mesh(rank_summary *own, const dumpi_trace_info *about) {
     output text = output_in_memory();
     for (size_t i = 0; i < about->mesh_dimensions; i++)
         output_printf(&text, "%s%d", i ? ", " : "at (", about->mesh_coordinates[i]);
     for (size_t i = 0; i < about->mesh_dimensions; i++)
         output_printf(&text, "%s%d", i ? " x " : ") of ", about->mesh_size[i]);
     if (about->mesh_dimensions)
-        groups_add(&all->topics[TOPIC_MESH], output_string(&text), rank);
+        words_add(&own->topics[TOPIC_MESH], output_string(&text));
     output_free(&text);
 }
 
-static void note_description(summary *all, uint32_t rank, const dumpi_trace_info *about) {
+static void note_description(rank_summary *own, const dumpi_trace_info *about) {
     if (about->flags & DUMPI_TRACE_CLASSIC_FILE)
-        note(all, TOPIC_TRACER, rank, "sst-dumpi %d.%d.%d", about->classic_version[0],
-             about->classic_version[1], about->classic_version[2]);
+        note(own, TOPIC_TRACER, "sst-dumpi %d.%d.%d", about->classic_version[0], about->classic_version[1],
+             about->classic_version[2]);
     if (about->flags & DUMPI_TRACE_PACKED)
-        note(all, TOPIC_FORMAT, rank, "packed");
+        note(own, TOPIC_FORMAT, "packed");
     if (about->flags & DUMPI_TRACE_START_DROPPED)
-        note(all, TOPIC_DROPPED, rank, "the start: the flight recorder kept only the last calls");
+        note(own, TOPIC_DROPPED, "the start: the flight recorder kept only the last calls");
     for (size_t i = 0; i < about->counter_count; i++)
-        groups_add(&all->topics[TOPIC_COUNTERS], about->counter_names[i], rank);
+        words_add(&own->topics[TOPIC_COUNTERS], about->counter_names[i]);
     for (size_t i = 0; i < about->keyval_count; i++)
-        note(all, TOPIC_KEYVALS, rank, "%s = %s", about->keyvals[i].name, about->keyvals[i].value);
-    note_mesh(all, rank, about);
-    if (about->clock_sample_count == 2) {
-        int64_t span = selection_since(about->clock_samples[1].local_ns, about->clock_samples[0].local_ns);
-        all->longest_ns = span > all->longest_ns ? span : all->longest_ns;
-    }
-    all->bytes += about->bytes;
+        note(own, TOPIC_KEYVALS, "%s = %s", about->keyvals[i].name, about->keyvals[i].value);
+    note_mesh(own, about);
+    if (about->clock_sample_count == 2)
+        own->span_ns = selection_since(about->clock_samples[1].local_ns, about->clock_samples[0].local_ns);
+    own->state = about->state;
+    own->bytes = about->bytes;
 }
 
-static void count(summary *all, call_total *own, call_total more) {
-    call_total *const sums[] = {own, &all->total, &all->calls[more.signature->label]};
-    for (size_t i = 0; i < COUNT_OF(sums); i++) {
-        sums[i]->made += more.made;
-        sums[i]->held += more.held;
-    }
-    all->calls[more.signature->label].signature = more.signature;
+static void add_calls(call_total *sum, call_total more) {
+    sum->signature = more.signature;
+    sum->made += more.made;
+    sum->held += more.held;
 }
 
-static call_total count_calls(summary *all, tour *in) {
-    call_total own = {0};
+/* Returns their sum. */
+static call_total count_calls(rank_summary *own, call_source *from) {
     /* A cut file has lost its counts. */
-    if (dumpi_trace_describe(in->trace)->state == DUMPI_TRACE_CUT) {
-        for (const dumpi_call *call; (call = tour_next_call(in));)
-            count(all, &own, (call_total){call->signature, 1, 1});
-        return own;
-    }
+    bool is_cut = own->state == DUMPI_TRACE_CUT;
+    uint64_t seen[DUMPI_LABEL_LIMIT] = {0};
+    for (const dumpi_call *call; is_cut && (call = calls_next(from));)
+        seen[call->signature->label]++;
+    call_total sum = {0};
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         call_total found = {dumpi_signature_of(label), 0, 0};
-        if (!found.signature || in->choice->skipped[label])
+        if (!found.signature || from->in->choice->skipped[label])
             continue;
-        found.made = dumpi_trace_calls_made(in->trace, label);
-        found.held = dumpi_trace_calls_held(in->trace, label);
-        count(all, &own, found);
+        found.made = is_cut ? seen[label] : dumpi_trace_calls_made(from->trace, label);
+        found.held = is_cut ? seen[label] : dumpi_trace_calls_held(from->trace, label);
+        add_calls(&sum, found);
+        if (found.made || found.held)
+            *ARRAY_ADD(own->calls) = found;
     }
-    return own;
+    return sum;
 }
 
-call_total summary_add(summary *all, tour *in) {
-    uint32_t rank = in->file->rank;
+static bool read_rank(void *context, ordered_piece *piece) {
+    const summary_work *work = context;
+    rank_summary *own = piece->result;
+    own->rank = tour_file(work->in, piece->index)->rank;
+    call_source from;
+    own->was_read = calls_open(&from, work->in, own->rank, piece->turn);
+    if (!own->was_read)
+        return true;
+    note_properties(own, from.trace);
+    note_description(own, dumpi_trace_describe(from.trace));
+    words_add(&own->topics[TOPIC_ENDING], ending_in_words(from.trace));
+    own->place = placement_of(from.trace);
+    call_total calls = count_calls(own, &from);
+    if (work->to) {
+        own->json_text = output_in_memory();
+        summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls);
+    }
+    calls_close(&from);
+    return true;
+}
+
+static void write_rank(json *to, const rank_summary *own, bool is_first) {
+    if (is_first) {
+        json_open(to, NULL, '{');
+        json_open(to, "traces", '[');
+    }
+    json_value(to, NULL);
+    output_bytes(to->out, own->json_text.start, output_length(&own->json_text));
+}
+
+static bool add_rank(void *context, void *result) {
+    const summary_work *work = context;
+    summary *all = work->all;
+    const rank_summary *own = result;
+    if (!own->was_read)
+        return true;
+    if (work->to)
+        write_rank(work->to, own, !all->ranks);
+    tour_note_state(work->in, own->rank, own->state);
+    work->in->traces_opened++;
     all->ranks++;
-    note_properties(all, rank, in->trace);
-    note_description(all, rank, dumpi_trace_describe(in->trace));
-    groups_add(&all->topics[TOPIC_ENDING], ending_in_words(in->trace), rank);
-    placement_add(&all->places, rank, in->trace);
-    return count_calls(all, in);
+    all->bytes += own->bytes;
+    all->spawned |= own->spawned;
+    all->longest_ns = own->span_ns > all->longest_ns ? own->span_ns : all->longest_ns;
+    for (topic about = 0; about < TOPIC_COUNT; about++)
+        for (size_t i = 0; i < own->topics[about].count; i++)
+            groups_add(&all->topics[about], own->topics[about].items[i], own->rank);
+    placement_add(&all->places, own->rank, &own->place);
+    for (size_t i = 0; i < own->calls.count; i++) {
+        add_calls(&all->total, own->calls.items[i]);
+        add_calls(&all->calls[own->calls.items[i].signature->label], own->calls.items[i]);
+    }
+    return true;
+}
+
+static void free_rank(void *result) {
+    rank_summary *own = result;
+    for (topic about = 0; about < TOPIC_COUNT; about++)
+        words_free(&own->topics[about]);
+    placement_free_rank(&own->place);
+    free(own->calls.items);
+    output_free(&own->json_text);
 }
 
 static int most_called_first(const void *left_item, const void *right_item) {
@@ -151,7 +226,15 @@ static int most_called_first(const void *left_item, const void *right_item) {
     return left->made ? strcmp(left->signature->name, right->signature->name) : 0;
 }
 
-void summary_finish(summary *all) {
+void summary_read(summary *all, tour *in, json *to, unsigned jobs) {
+    ordered_run(&(ordered_plan){.in = in,
+                                .count = in->files_selected,
+                                .jobs = jobs,
+                                .context = &(summary_work){all, in, to},
+                                .result_size = sizeof(rank_summary),
+                                .work = read_rank,
+                                .gather = add_rank,
+                                .release = free_rank});
     placement_find_shared(&all->places);
     memory_sort(all->calls, COUNT_OF(all->calls), sizeof(call_total), most_called_first);
 }

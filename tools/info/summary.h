@@ -36,12 +36,12 @@ typedef struct summary {
     groups topics[TOPIC_COUNT];
     placement places;
     call_total total;
-    call_total calls[DUMPI_LABEL_LIMIT]; /* by label; after summary_finish(), most called first */
+    call_total calls[DUMPI_LABEL_LIMIT]; /* most called first; by label while they are read */
 } summary;
 
-/* Adds the tour's current trace, and returns that rank's totals. */
-call_total summary_add(summary *all, tour *in);
-void summary_finish(summary *all);
+/* Reads the selected ranks. Unless `to` is NULL, it opens an object and its array "traces" there, with an
+ * element for each rank that can be read; if none can, it writes nothing. */
+void summary_read(summary *all, tour *in, json *to, unsigned jobs);
 void summary_free(summary *all);
 
 /* As the property "ending", also for a trace of sst-dumpi; NULL if it is unknown or there is none yet. */
@@ -53,7 +53,7 @@ const char *summary_setting_name(const dumpi_property *property);
 void summary_print(output *out, const summary *all, const tour *in, bool all_lines);
 
 /* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
-void summary_json_rank(json *to, const tour *in, call_total calls);
+void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls);
 void summary_json_run(json *to, const summary *all, const tour *in);
 
 #endif

@@ -1,7 +1,6 @@
 #include "print/debuginfo.h"
 
 #include "frame/memory.h"
-#include "frame/message.h"
 #include "frame/output.h"
 #include <dlfcn.h>
 #include <dwarf.h>
@@ -37,8 +36,6 @@ static const char *load(debuginfo *info, const char *path, const char *build_id)
         return strerror(errno);
     if (!S_ISREG(about.st_mode))
         return "not a regular file";
-    /* With no server named, libdw looks for separate debug files on this machine alone. */
-    unsetenv("DEBUGINFOD_URLS");
     info->session = dwfl_begin(&callbacks);
     info->module = info->session ? dwfl_report_elf(info->session, path, path, -1, 0, true) : NULL;
     if (!info->module || dwfl_report_end(info->session, NULL, NULL) != 0)
@@ -48,12 +45,17 @@ static const char *load(debuginfo *info, const char *path, const char *build_id)
     return NULL;
 }
 
-debuginfo *debuginfo_open(const char *path, const char *build_id) {
+/* With no server named, libdw looks for separate debug files on this machine alone. */
+void debuginfo_prepare(void) {
+    unsetenv("DEBUGINFOD_URLS");
+}
+
+debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint) {
     debuginfo *info = memory_zeroed(1, sizeof *info);
     const char *obstacle = load(info, path, build_id);
     if (!obstacle)
         return info;
-    message_say("code in %s is shown by its offset: %s", path, obstacle);
+    *complaint = memory_printf("code in %s is shown by its offset: %s", path, obstacle);
     debuginfo_close(info);
     return NULL;
 }

@@ -1,10 +1,13 @@
-#include "frame/message.h"
+#include "frame/memory.h"
 #include "print/debuginfo.h"
 #include <stddef.h>
 
-debuginfo *debuginfo_open(const char *path, const char *build_id) {
+void debuginfo_prepare(void) {}
+
+debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint) {
     (void)build_id;
-    message_say("this dumpi was built without libdw, so code in %s is shown by its offset", path);
+    *complaint =
+        memory_printf("this dumpi was built without libdw, so code in %s is shown by its offset", path);
     return NULL;
 }
 

@@ -2,7 +2,6 @@
 
 #include "frame/selection.h"
 #include "print/arguments.h"
-#include "print/symbols.h"
 #include <stdlib.h>
 #include <time.h>
 
@@ -23,25 +22,27 @@ struct line_printer {
     uint32_t rank;
 };
 
-line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns) {
-    line_printer *printer = memory_zeroed(1, sizeof *printer);
-    *printer = (line_printer){.out = out,
-                              .format = format,
-                              .calendar = calendar,
-                              .origin_ns = origin_ns,
-                              .code = symbols_new(),
-                              .cell = output_in_memory(),
-                              .second = INT64_MIN};
+void line_print_heading(output *out, line_format format, bool calendar) {
     if (format == LINE_CSV)
         output_printf(out,
                       "rank,thread,call,start_ns,end_ns,cpu_start_ns,cpu_end_ns,depth,error,unfinished,args,"
                       "name,counters,site%s\n",
                       calendar ? ",start_time" : "");
+}
+
+line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code) {
+    line_printer *printer = memory_zeroed(1, sizeof *printer);
+    *printer = (line_printer){.out = out,
+                              .format = format,
+                              .calendar = calendar,
+                              .origin_ns = origin_ns,
+                              .code = code,
+                              .cell = output_in_memory(),
+                              .second = INT64_MIN};
     return printer;
 }
 
 void line_end(line_printer *printer) {
-    symbols_free(printer->code);
     output_free(&printer->cell);
     free(printer);
 }

@@ -2,15 +2,18 @@
 #ifndef DUMPI_PRINT_LINE_H
 #define DUMPI_PRINT_LINE_H
 
-#include "frame/output.h"
+#include "print/symbols.h"
 #include <dumpi/reader.h>
 
 typedef enum line_format { LINE_TEXT, LINE_JSON, LINE_CSV } line_format;
 
 typedef struct line_printer line_printer;
 
-/* Prints the heading, if the format has one. Text gives times from `origin_ns`, unless `calendar` is set. */
-line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns);
+/* If the format has one. */
+void line_print_heading(output *out, line_format format, bool calendar);
+
+/* Text gives times from `origin_ns`, unless `calendar` is set. */
+line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code);
 void line_print(line_printer *printer, const dumpi_trace *trace, uint32_t rank, const dumpi_call *call);
 void line_end(line_printer *printer);
 

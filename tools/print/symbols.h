@@ -16,7 +16,13 @@ typedef struct code_place {
 } code_place;
 
 symbols *symbols_new(void);
+/* Accepts NULL, as does symbols_tell(). */
 void symbols_free(symbols *known);
+
+/* A view of `whole` for one trace on one thread, while other threads use others. What there is to say of the
+ * files that it needed is put off until symbols_tell(), so that the order of messages can be kept. */
+symbols *symbols_share(symbols *whole);
+void symbols_tell(const symbols *view);
 
 /* The call that returns to `site`. */
 code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t site);

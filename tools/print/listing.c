@@ -1,0 +1,107 @@
+#include "print/listing.h"
+
+#include "frame/calls.h"
+#include "frame/ordered.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* A span's text is to fit the memory that a job has for output that waits. */
+enum { CALLS_PER_SPAN = 1 << 14, SMALLEST_DIVIDED_FILE = 128 * 1024 };
+
+/* Some calls of one rank, as dumpi_trace_limit() takes them. They do not depend on the number of threads. */
+typedef struct call_span {
+    uint32_t rank;
+    uint64_t first, end;
+} call_span;
+
+typedef struct call_listing {
+    tour *in;
+    line_format format;
+    bool calendar;
+    symbols *code;
+    ARRAY_OF(call_span) spans;
+} call_listing;
+
+/* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
+static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *first, uint64_t *end) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    if (about->state == DUMPI_TRACE_RUNNING || about->calls < 0 || !dumpi_trace_limit(trace, 0, UINT64_MAX))
+        return false;
+    /* A damaged file may claim any number. Even a packed call takes a part of a byte. */
+    *first = about->first_call;
+    *end = *first + ((uint64_t)about->calls / 64 < about->bytes ? (uint64_t)about->calls : 0);
+    int64_t from_ns, to_ns;
+    uint64_t from = *first, to = *end;
+    selection_window(in->choice, in->origin_ns, &from_ns, &to_ns);
+    if ((from_ns != INT64_MIN && dumpi_trace_seek_time(trace, from_ns, &from, NULL) != DUMPI_OK) ||
+        (to_ns != INT64_MAX && dumpi_trace_seek_time(trace, to_ns, &to, NULL) != DUMPI_OK))
+        return false;
+    *first = from > *first ? from : *first;
+    *end = to < *end ? to : *end;
+    return true;
+}
+
+/* Failures are left for the reading to report. */
+static void divide(call_listing *all, const dumpi_run_file *file) {
+    struct stat about;
+    dumpi_trace *trace = NULL;
+    uint64_t first, end, begun = 0;
+    if (stat(file->path, &about) == 0 && about.st_size >= SMALLEST_DIVIDED_FILE &&
+        dumpi_run_open_rank(all->in->run, file->rank, DUMPI_VIEW_TRUE, &trace, NULL) == DUMPI_OK &&
+        find_selected_calls(all->in, trace, &first, &end)) {
+        for (; first < end && end - first > CALLS_PER_SPAN; begun = first) {
+            first += CALLS_PER_SPAN;
+            *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, first};
+        }
+    }
+    dumpi_trace_close(trace);
+    *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX};
+}
+
+static bool print_span(void *context, ordered_piece *piece) {
+    const call_listing *all = context;
+    const call_span *span = &all->spans.items[piece->index];
+    call_source from;
+    if (!calls_open(&from, all->in, span->rank, piece->turn))
+        return true;
+    dumpi_trace_limit(from.trace, span->first, span->end);
+    if (!span->first)
+        calls_skip_ahead(&from);
+    symbols *code = *(symbols **)piece->result = symbols_share(all->code);
+    line_printer *printer = line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, code);
+    for (const dumpi_call *call; !piece->out.error && (call = calls_next(&from));)
+        if (selection_has_call(all->in->choice, call, all->in->origin_ns))
+            line_print(printer, from.trace, span->rank, call);
+    line_end(printer);
+    calls_close(&from);
+    return true;
+}
+
+static bool tell_of_code(void *context, void *result) {
+    (void)context;
+    symbols_tell(*(symbols **)result);
+    return true;
+}
+
+static void free_code(void *result) {
+    symbols_free(*(symbols **)result);
+}
+
+void listing_print(output *out, tour *in, line_format format, bool calendar, unsigned jobs) {
+    call_listing all = {.in = in, .format = format, .calendar = calendar, .code = symbols_new()};
+    for (size_t i = 0; i < in->files_selected; i++)
+        divide(&all, tour_file(in, i));
+    line_print_heading(out, format, calendar);
+    ordered_run(&(ordered_plan){.in = in,
+                                .count = all.spans.count,
+                                .jobs = jobs,
+                                .context = &all,
+                                .result_size = sizeof(symbols *),
+                                .out = out,
+                                .work = print_span,
+                                .gather = tell_of_code,
+                                .release = free_code});
+    symbols_free(all.code);
+    free(all.spans.items);
+}
