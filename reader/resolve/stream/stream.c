@@ -322,7 +322,7 @@ static dumpi_result choose_ranks(dumpi_stream *stream, const uint32_t *ranks, si
     for (size_t i = 0; i < count; i++)
         sorted[i] = ranks ? ranks[i] : atlas->ranks[i].world;
     qsort(sorted, count, sizeof *sorted, by_world);
-    rank_reader *readers = pool_take(&stream->common.memory, count, sizeof *ranks);
+    rank_reader *readers = pool_take(&stream->common.memory, count, sizeof *readers);
     for (size_t i = 0; i < count; i++) {
         if (sorted[i] >= atlas->size)
             return error_set(err, DUMPI_EINVAL, "there is no rank %u in a run of %u", sorted[i], atlas->size);
