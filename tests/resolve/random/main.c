@@ -97,7 +97,6 @@ int main(int argc, char **argv) {
         return MPI_Abort(MPI_COMM_WORLD, 2);
     uint64_t seed = strtoull(argv[1], NULL, 10), steps = strtoull(argv[2], NULL, 10);
     is_classic = argc > 3;
-    own_state = seed << 32 | (uint32_t)world_rank;
     static char attached[1 << 20];
     MPI_Buffer_attach(attached, sizeof attached);
 
@@ -111,6 +110,8 @@ int main(int argc, char **argv) {
     begin_lasting_receive(&lasting);
     for (uint64_t step = 0; step < steps; step++) {
         shared_state = (seed << 32 | step) * UINT64_C(0xd6e8feb86659fd93);
+        /* Polling draws as often as it polls, which must not change the later steps. */
+        own_state = shared_state ^ (uint64_t)(world_rank + 1) << 48;
         take_step(slots);
         for (int i = 0; i < IDLE_CALLS; i++)
             MPI_Wtime();

@@ -298,6 +298,7 @@ void begin_lasting_receive(const team *on) {
 
 void end_lasting_receive(const team *on) {
     MPI_Send(write_letter(5), 5, MPI_INT, (on->rank + 1) % on->size, 2, on->comm);
-    MPI_Wait(&lasting_request, &(MPI_Status){0});
+    /* So that a trace without MPI_Waitall always has a wildcard whose status is missing. */
+    MPI_Waitall(1, &lasting_request, &(MPI_Status){0});
     tell_delivery(&lasting_box);
 }
