@@ -5,17 +5,15 @@
 #include "codec/extension.h"
 #include "codec/tables.h"
 
-enum { DETAILS_BOUND = 9 * VARINT_MAX };
+enum { DETAILS_BOUND = 9 * VARINT_MAX, SCALARS_BOUND = DUMPI_MAX_ARGS * VARINT_MAX };
 
 /* NULL if the call belongs in the extension stream. */
 static const layout *body_layout(const record *call) {
     return call->depth > 0 || (call->flags & RECORD_UNFINISHED) ? NULL : layout_of(call->label);
 }
 
-static size_t value_bound(const dumpi_value *value, dumpi_shape shape) {
+static size_t sequence_bound(const dumpi_value *value, dumpi_shape shape) {
     switch (shape) {
-    case DUMPI_SHAPE_SCALAR:
-        return VARINT_MAX;
     case DUMPI_SHAPE_VECTOR:
     case DUMPI_SHAPE_TRIPLES:
         return VARINT_MAX * (1 + (size_t)value->number);
@@ -27,15 +25,22 @@ static size_t value_bound(const dumpi_value *value, dumpi_shape shape) {
     }
 }
 
+size_t record_entry_bound(const record *call) {
+    size_t size = ENTRY_HEAD_SIZE + record_prefix_bound(call) + DETAILS_BOUND + SCALARS_BOUND;
+    for (uint32_t left = call->present & sequence_table[call->label]; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        size += sequence_bound(&call->args[i], signature_table[call->label]->params[i].shape);
+    }
+    return size;
+}
+
 record_room record_bound(const record *call) {
-    const dumpi_param *params = signature_table[call->label]->params;
-    size_t prefix = record_prefix_bound(call);
-    record_room room = {0, ENTRY_HEAD_SIZE + prefix + DETAILS_BOUND};
-    for (uint32_t left = call->present; left; left &= left - 1)
-        room.extension += value_bound(&call->args[__builtin_ctz(left)], params[__builtin_ctz(left)].shape);
+    record_room room = {0, record_entry_bound(call)};
     const layout *fields = body_layout(call);
     if (fields)
-        room.body = prefix + classic_bound(fields, call->args, call->present);
+        room.body = record_prefix_bound(call) + (sequence_table[call->label]
+                                                     ? classic_bound(fields, call->args, call->present)
+                                                     : sizeof(int64_t) * fields->field_count);
     return room;
 }
 
@@ -72,12 +77,13 @@ static uint8_t *put_sequence(uint8_t *at, const dumpi_value *value, dumpi_shape 
 }
 
 static uint8_t *put_args(uint8_t *at, const record *call) {
-    const dumpi_param *params = signature_table[call->label]->params;
+    uint32_t sequences = sequence_table[call->label];
     at = put_varint(at, call->present);
     for (uint32_t left = call->present; left; left &= left - 1) {
         int i = __builtin_ctz(left);
-        at = params[i].shape == DUMPI_SHAPE_SCALAR ? put_signed(at, call->args[i].number)
-                                                   : put_sequence(at, &call->args[i], params[i].shape);
+        at = sequences >> i & 1
+                 ? put_sequence(at, &call->args[i], signature_table[call->label]->params[i].shape)
+                 : put_signed(at, call->args[i].number);
     }
     return at;
 }
@@ -111,16 +117,20 @@ static uint8_t *put_details(uint8_t *at, const record *call, bool with_args) {
     return at;
 }
 
+uint8_t *record_amend(uint8_t *at, const record *call, bool with_args, uint32_t anchor) {
+    uint8_t *end = put_details(at + ENTRY_HEAD_SIZE, call, with_args);
+    return end ? entry_close(at, end, ENTRY_AMENDMENT, anchor) : at;
+}
+
 void record_encode(const record *call, uint8_t **body, uint8_t **extension, uint32_t anchor) {
     const layout *fields = body_layout(call);
-    uint8_t *payload = *extension + ENTRY_HEAD_SIZE;
-    bool exact = false;
-    if (fields)
+    if (fields) {
+        bool exact;
         *body = classic_encode(record_put_start(*body, call), fields, call->mask, call->args, call->present,
                                &exact);
-    else
-        payload = record_put_start(payload, call);
-    uint8_t *end = put_details(payload, call, !exact);
-    if (end)
-        *extension = entry_close(*extension, end, fields ? ENTRY_AMENDMENT : ENTRY_CALL, anchor);
+        *extension = record_amend(*extension, call, !exact, anchor);
+    } else {
+        uint8_t *end = put_details(record_put_start(*extension + ENTRY_HEAD_SIZE, call), call, true);
+        *extension = entry_close(*extension, end, ENTRY_CALL, anchor);
+    }
 }

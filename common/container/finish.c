@@ -24,7 +24,8 @@ typedef struct finisher {
     sink out;
     uint64_t body_end, extension_start;
     uint64_t next_body, next_extension;
-    uint32_t wanted_type, listed; /* of facts */
+    fact_type wanted_type;
+    uint32_t keyval_count, name_count;
     uint32_t type_count;
     int32_t type_sizes[LIMIT_CLASSIC_TYPES];
     uint64_t index[INDEX_KEYVALS + 1];
@@ -132,7 +133,8 @@ static void each_fact(finisher *job, fact_visitor visit) {
 static dumpi_result count_fact(void *context, const fact *found, dumpi_error *err) {
     (void)err;
     finisher *job = context;
-    job->listed += found->type == job->wanted_type;
+    job->keyval_count += found->type == FACT_KEYVAL;
+    job->name_count += found->type == FACT_NAME;
     return DUMPI_OK;
 }
 
@@ -156,13 +158,11 @@ static dumpi_result write_fact(void *context, const fact *found, dumpi_error *er
     return sink_drain(&job->out);
 }
 
-static uint64_t write_classic_facts(finisher *job, const char *section, fact_type type) {
+static uint64_t write_classic_facts(finisher *job, const char *section, fact_type type, uint32_t count) {
     uint64_t start = sink_begin_section(&job->out);
     job->wanted_type = type;
-    job->listed = 0;
-    each_fact(job, count_fact);
-    buffer_u32(&job->out.pending, job->listed);
-    if (job->listed > 0)
+    buffer_u32(&job->out.pending, count);
+    if (count > 0)
         each_fact(job, write_classic_fact);
     sink_end_section(&job->out, section);
     return start;
@@ -206,7 +206,8 @@ static void write_footer(finisher *job) {
 static void write_classic_sections(finisher *job) {
     write_header(job);
     write_footer(job);
-    write_classic_facts(job, SECTION_KEYVALS, FACT_KEYVAL);
+    each_fact(job, count_fact);
+    write_classic_facts(job, SECTION_KEYVALS, FACT_KEYVAL, job->keyval_count);
     job->index[INDEX_COUNTERS] = sink_begin_section(&job->out);
     buffer_u32(&job->out.pending, job->head.counter_count);
     for (uint32_t i = 0; i < job->head.counter_count; i++)
@@ -215,7 +216,7 @@ static void write_classic_sections(finisher *job) {
     job->index[INDEX_SIZES] = sink_begin_section(&job->out);
     write_numbers(&job->out.pending, job->type_sizes, job->type_count);
     sink_end_section(&job->out, SECTION_SIZES);
-    job->index[INDEX_NAMES] = write_classic_facts(job, SECTION_NAMES, FACT_NAME);
+    job->index[INDEX_NAMES] = write_classic_facts(job, SECTION_NAMES, FACT_NAME, job->name_count);
 }
 
 static void write_own_sections(finisher *job, const char *ending) {

@@ -160,7 +160,7 @@ static void describe_chunk(journal *log, const batch *ready, const lane *lanes, 
     }
     if (!out->failed)
         put_u32(out->bytes + length_at, (uint32_t)(out->length - length_at - 4));
-    for (unsigned place = 0; ready->tally && place < TALLY_SIZE; place++) {
+    for (unsigned place = 0; place < ready->tally_length; place++) {
         if (ready->tally[place]) {
             buffer_varint(out, place);
             buffer_varint(out, ready->tally[place]);

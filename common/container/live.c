@@ -7,7 +7,7 @@
 #define LIVE_MAGIC UINT64_C(0x64756d70692b2b4c) /* "dumpi++L" */
 
 enum { LIVE_VERSION = 1, MACHINE_AT = 12, RUN_AT = 16, RANK_AT = 24, SUM_AT = 16, HEAD_SUM_AT = 24 };
-enum { LONGEST_DESCRIPTION = 64 << 20 };
+enum { LONGEST_DESCRIPTION = 64 << 20, USUAL_DESCRIPTION = 224 };
 
 static uint32_t machine_tag(void) {
     return (BYTE_ORDER == LITTLE_ENDIAN ? 0x100u : 0x200u) | (uint32_t)sizeof(void *);
@@ -56,26 +56,30 @@ void block_seal(buffer *out, block_type type, uint64_t data_length) {
 
 dumpi_result block_read(const source *in, uint64_t offset, uint64_t limit, buffer *storage, block *out,
                         dumpi_error *err) {
-    uint8_t head[BLOCK_HEAD_SIZE];
-    if (offset > limit || limit - offset < sizeof head)
+    /* Finishing walks the blocks several times, so most get a single read. */
+    uint8_t head[BLOCK_HEAD_SIZE + USUAL_DESCRIPTION];
+    if (offset > limit || limit - offset < BLOCK_HEAD_SIZE)
         return error_set(err, DUMPI_ECUT, "byte %" PRIu64 ": the block's head is incomplete", offset);
-    dumpi_result result = source_read(in, offset, head, sizeof head, err);
+    uint64_t room = limit - offset - BLOCK_HEAD_SIZE;
+    size_t at_hand = room < USUAL_DESCRIPTION ? 0 : USUAL_DESCRIPTION;
+    dumpi_result result = source_read(in, offset, head, BLOCK_HEAD_SIZE + at_hand, err);
     if (result != DUMPI_OK)
         return result;
-    uint64_t length = load_u32(head + 4), data_length = load_u64(head + 8),
-             room = limit - offset - sizeof head;
+    uint64_t length = load_u32(head + 4), data_length = load_u64(head + 8);
     if (!checksum_matches(head, HEAD_SUM_AT, load_u64(head + HEAD_SUM_AT)) || length > LONGEST_DESCRIPTION)
         return error_set(err, DUMPI_EDAMAGED, "byte %" PRIu64 ": a block's head is damaged", offset);
     if (length > room || data_length > room - length)
         return error_set(err, DUMPI_ECUT, "byte %" PRIu64 ": the block is incomplete", offset);
-    result = source_load(in, offset + sizeof head, length, storage, err);
+    source read_already = source_of_memory(head + BLOCK_HEAD_SIZE, at_hand);
+    result = length <= at_hand ? source_load(&read_already, 0, length, storage, err)
+                               : source_load(in, offset + BLOCK_HEAD_SIZE, length, storage, err);
     if (result != DUMPI_OK)
         return result;
     if (!checksum_matches(storage->bytes, storage->length, load_u64(head + SUM_AT)))
         return error_set(err, DUMPI_EDAMAGED, "byte %" PRIu64 ": a block's checksum is wrong", offset);
     out->type = load_u32(head);
     out->description = cursor_over(storage->bytes, storage->length);
-    out->data_offset = offset + sizeof head + length;
+    out->data_offset = offset + BLOCK_HEAD_SIZE + length;
     out->end = out->data_offset + data_length;
     return DUMPI_OK;
 }

@@ -79,26 +79,33 @@ static void append_entries(merger *state, const lane *source, mark from, mark to
 
 /* Takes the lane's next mark and those after it up to `until`. Returns where their records start. */
 static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece) {
-    mark from = mark_before(source, source->next), to = from;
+    const mark *marks = (const mark *)(const void *)source->extension;
+    const mark *first = marks - (source->next - source->first), *last = marks - (source->end - source->first);
+    const mark *own = first;
+    const uint8_t *body = source->body;
+    mark from = mark_before(source, source->next);
     stamp earliest = piece->first_end_ns, latest = piece->last_end_ns;
-    uint64_t number = source->next, calls = 0;
+    uint32_t body_end = from.body_end, calls = 0, labels = 0;
     do {
-        mark own = mark_at(source, number++);
-        if (own.body_end > to.body_end) {
-            state->tally[2 * (load_u16(source->body + to.body_end) % DUMPI_LABEL_LIMIT)]++;
+        own--;
+        if (LIKELY(own->body_end > body_end)) {
+            unsigned label = load_u16(body + body_end) % DUMPI_LABEL_LIMIT;
+            body_end = own->body_end;
+            state->tally[2 * label]++;
+            labels |= label;
             calls++;
         }
-        earliest = own.time < earliest ? own.time : earliest;
-        latest = own.time > latest ? own.time : latest;
-        to = own;
-    } while (number < source->end && mark_at(source, number).time <= until);
-    source->next = number;
-    if (to.extension_end > from.extension_end)
-        append_entries(state, source, from, to, piece->body_length);
+        earliest = own->time < earliest ? own->time : earliest;
+        latest = own->time > latest ? own->time : latest;
+    } while (own > last && own[-1].time <= until);
+    source->next += (uint64_t)(first - own);
+    state->tallied_labels |= labels;
+    if (own->extension_end > from.extension_end)
+        append_entries(state, source, from, *own, piece->body_length);
     piece->first_end_ns = earliest;
     piece->last_end_ns = latest;
     piece->calls += calls;
-    piece->body_length += to.body_end - from.body_end;
+    piece->body_length += body_end - from.body_end;
     return source->body + from.body_end;
 }
 
@@ -117,7 +124,9 @@ static void review_entries(merger *state, uint8_t *body, chunk *piece) {
     cursor in = cursor_over(state->extension.bytes, state->extension.length);
     for (entry next; entry_next(&in, &next);) {
         if (next.type == ENTRY_CALL) {
-            state->tally[2 * (cursor_u16(&next.payload) % DUMPI_LABEL_LIMIT) + 1]++;
+            unsigned label = cursor_u16(&next.payload) % DUMPI_LABEL_LIMIT;
+            state->tally[2 * label + 1]++;
+            state->tallied_labels |= label;
             piece->calls++;
         }
         if (next.type == ENTRY_CALL ||
@@ -137,6 +146,10 @@ static bool continues(const lane *source, const chunk *piece) {
            source->wall_era == piece->wall_era && piece->body_length < STAGE_LARGEST;
 }
 
+static unsigned tally_length(const merger *state) {
+    return 2 * (state->tallied_labels + 1);
+}
+
 merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
     for (size_t at = count / 2; at-- > 0;)
         sift_down(lanes, count, at);
@@ -144,7 +157,8 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
         return MERGE_DONE;
     buffer_clear(&state->body);
     buffer_clear(&state->extension);
-    memset(state->tally, 0, sizeof state->tally);
+    memset(state->tally, 0, tally_length(state) * sizeof *state->tally);
+    state->tallied_labels = 0;
     /* The times are stamps until the end. */
     chunk piece = {.first_end_ns = INT64_MAX,
                    .last_end_ns = INT64_MIN,
@@ -170,7 +184,7 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
     piece.extension_length = state->extension.length;
     piece.body_checksum = checksum_of(body, (size_t)piece.body_length);
     piece.extension_checksum = checksum_of(state->extension.bytes, state->extension.length);
-    *out = (batch){piece, body, state->extension.bytes, state->tally};
+    *out = (batch){piece, body, state->extension.bytes, state->tally, tally_length(state)};
     return MERGE_BATCH;
 }
 

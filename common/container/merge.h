@@ -28,8 +28,8 @@ enum { TALLY_SIZE = 2 * DUMPI_LABEL_LIMIT };
 typedef struct batch {
     chunk piece;
     const uint8_t *body, *extension;
-    const uint32_t
-        *tally; /* calls at [2 * label] in the body and [2 * label + 1] in the extension; or NULL */
+    const uint32_t *tally; /* calls at [2 * label] in the body and [2 * label + 1] in the extension */
+    unsigned tally_length; /* the rest of it is zeros */
 } batch;
 
 /* Start from zeros and set `wall_bias`. */
@@ -39,6 +39,7 @@ typedef struct merger {
     int16_t cpu_era, wall_era;
     buffer body, extension;
     uint32_t tally[TALLY_SIZE];
+    unsigned tallied_labels; /* their bits together, so none is higher */
 } merger;
 
 typedef enum merge_result { MERGE_BATCH, MERGE_DONE, MERGE_NO_MEMORY } merge_result;

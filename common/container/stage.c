@@ -58,6 +58,13 @@ void stage_append(stage *buf, const record *call, unsigned popped) {
     stage_commit(buf, body, call->wall_end, popped);
 }
 
+void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args) {
+    uint8_t *end = record_amend(extension_of(buf) + buf->extension_length, call, with_args,
+                                (uint32_t)(buf->body_at - buf->body));
+    buf->extension_length = (uint32_t)(end - extension_of(buf));
+    stage_commit(buf, body_end, call->wall_end, 1);
+}
+
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time) {
     uint8_t *end = definition_encode(extension_of(buf) + buf->extension_length, definition,
                                      (uint32_t)(buf->body_at - buf->body));

@@ -91,8 +91,10 @@ static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
                           memory_order_relaxed);
 }
 
-/* Both need room: see record_bound() and definition_bound(). */
+/* These need room: see record_bound() and definition_bound(). */
 void stage_append(stage *buf, const record *call, unsigned popped);
+/* For the call on top of the stack, whose classic record has been written up to `body_end`. */
+void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args);
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time);
 
 #endif

@@ -105,7 +105,7 @@ static void emit_recording_body(const call *described) {
         arguments = joined(arguments, argument);
     }
     emit("    this_thread.fortran_call = &call;\n");
-    emit("    int code = trace_%s(%s, forward_%s, origin);\n", described->name, arguments, described->name);
+    emit("    int code = trace_%s(%s, forward_%s, &origin);\n", described->name, arguments, described->name);
     emit("    this_thread.fortran_call = NULL;\n    if (ierror)\n        *ierror = code;\n");
 }
 

@@ -89,7 +89,7 @@ static void emit_collective_count(const call *described) {
 
 /* Some calls have a second, quick wrapper for the usual case, which is inlined into their entry points. */
 bool call_is_quick(const call *described) {
-    return call_has(described, "hot") && call_is_classic(described);
+    return call_has(described, "hot");
 }
 
 /* A quick wrapper works on local values, whose ranges the compiler knows. */
@@ -110,8 +110,10 @@ static void emit_commit(const call *described, bool quick) {
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
     if (quick) {
-        emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end)) {\n",
-             described->name, described->name);
+        if (call_is_classic(described))
+            emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end))\n",
+                 described->name, described->name);
+        emit("    {\n");
         emit_copy_to_frame(described, true);
         emit("    recording_commit_after_all(self, present, end);\n    }\n");
     } else {
@@ -132,16 +134,18 @@ static void emit_real_call(const call *described) {
     emit("    %s outcome = real(%s);\n", call_return_type(described), call_arguments(described, NULL));
 }
 
-static const char *wrapper_head(const call *described, const char *kind_of_wrapper) {
-    return text_of(
-        "%s %s_%s(%s)", call_return_type(described), kind_of_wrapper, described->name,
-        call_parameters(described, text_of("function_%s *real, call_origin origin", described->name)));
+/* The general wrapper takes the origin by address: copying it just after it was built would stall. */
+static const char *wrapper_head(const call *described, bool quick) {
+    const char *last = text_of("function_%s *real, %s", described->name,
+                               quick ? "call_origin origin" : "const call_origin *origin");
+    return text_of("%s %s_%s(%s)", call_return_type(described), quick ? "quick" : "trace", described->name,
+                   call_parameters(described, last));
 }
 
 static void emit_general_entry(const call *described) {
     const char *name = described->name;
-    emit("%s {\n", wrapper_head(described, "trace"));
-    emit("    recording *self = %s(DUMPI_CALL_%s, &origin);\n",
+    emit("%s {\n", wrapper_head(described, false));
+    emit("    recording *self = %s(DUMPI_CALL_%s, origin);\n",
          call_has(described, "helper") ? "wrapper_enter_unless_query" : "recording_enter", name);
     emit("    if (!self)\n        return real(%s);\n", call_arguments(described, NULL));
     if (has_effects(described))
@@ -153,14 +157,14 @@ static void emit_general_entry(const call *described) {
 
 static void emit_quick_entry(const call *described) {
     const char *name = described->name;
-    emit("SPECIALIZED %s {\n", wrapper_head(described, "quick"));
+    emit("SPECIALIZED %s {\n", wrapper_head(described, true));
     emit("    if (UNLIKELY(!recording_may_hurry(origin)%s%s))\n",
          call_has(described, "helper") ? " || !site_is_known_as_own(this_thread.self, origin.site)" : "",
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
     /* Member by member, so that the struct is built only on this branch. */
     emit("        return trace_%s(%s);\n", name,
          call_arguments(described,
-                        "real, (call_origin){origin.site, origin.stack, origin.arguments, origin.by_pmpi}"));
+                        "real, &(call_origin){origin.site, origin.stack, origin.arguments, origin.by_pmpi}"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
     if (has_effects(described))
         return;
@@ -183,8 +187,8 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
     emit_substitutions(described);
     if (quick)
         emit_copy_to_frame(described, false);
-    emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace, quick ? "frame, " : "",
-         described->name);
+    emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace,
+         quick ? "frame, origin.site, " : "", described->name);
     emit_hook(described, "true", described->before);
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");
@@ -212,7 +216,7 @@ static void emit_declarations(const schema *all, const mpi_names *mpi, const cha
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
             emit("\ntypedef %s function_%s(%s);\n%s;\n", call_return_type(described), described->name,
-                 call_parameters(described, NULL), wrapper_head(described, "trace"));
+                 call_parameters(described, NULL), wrapper_head(described, false));
     }
     emit("\n#endif\n");
     output_close();

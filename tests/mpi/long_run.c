@@ -38,6 +38,33 @@ static void take_two_days(void *in, void *out, int *count, MPI_Datatype *type) {
     pass(2 * DAY, DAY);
 }
 
+static int query_for_three_days(void *state, MPI_Status *status) {
+    (void)state;
+    pass(3 * DAY, 2 * DAY);
+    MPI_Status_set_cancelled(status, 0);
+    return MPI_Status_set_elements(status, MPI_BYTE, 0);
+}
+
+static int free_nothing(void *state) {
+    (void)state;
+    return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *state, int complete) {
+    (void)complete;
+    return free_nothing(state);
+}
+
+/* MPI_Wait has a quick wrapper, which MPI_Reduce_local has not. Calls in the callback see the new time first.
+ */
+static void wait_for_three_days(void) {
+    MPI_Request request;
+    MPI_Status status;
+    MPI_Grequest_start(query_for_three_days, free_nothing, cancel_nothing, NULL, &request);
+    MPI_Grequest_complete(request);
+    MPI_Wait(&request, &status);
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     for (int hour = 0; hour < 40; hour++) {
@@ -54,6 +81,7 @@ int main(void) {
     MPI_Op slow;
     MPI_Op_create(take_two_days, 1, &slow);
     MPI_Reduce_local(&in, &out, 1, MPI_INT, slow);
+    wait_for_three_days();
     mark();
     return MPI_Finalize();
 }

@@ -16,6 +16,6 @@ for walltime in fast exact; do
             | select(all(.start_ns, .end_ns; within($from; $to))
                 and all(.cpu_start_ns, .cpu_end_ns; within($cpu_from; $cpu_to)))]
         | length' --slurpfile bounds bounds)" 49 "calls at the right times"
-    expect_equal "$(query_calls . '[.end_ns - .start_ns, .cpu_end_ns - .cpu_start_ns] | map(. / 36e11 | round)' \
-        --calls Reduce_local)" "[48,24]" "hours in one call"
+    expect_lines "$(query_calls . '[.end_ns - .start_ns, .cpu_end_ns - .cpu_start_ns] | map(. / 36e11 | round)' \
+        --calls Reduce_local,Wait)" "[48,24]" "[72,48]"
 done

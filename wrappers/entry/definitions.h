@@ -15,11 +15,14 @@
 #define SPREAD(...) __VA_ARGS__
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define DEFINE_ENTRY(prefix, by_pmpi, type, name, tracer, count, parameters, arguments)                      \
+#define TRACE_QUICKLY(name, arguments, origin) quick_##name(SPREAD arguments, origin)
+#define TRACE_GENERALLY(name, arguments, origin) trace_##name(SPREAD arguments, &origin)
+
+#define DEFINE_ENTRY(prefix, by_pmpi, type, name, pace, count, parameters, arguments)                        \
     ENTRY_LINKAGE type entry_##prefix##name parameters __asm__(ENTRY_PREFIX #prefix #name);                  \
     type entry_##prefix##name parameters {                                                                   \
         ENTRY_REAL(function_##name, prefix##_##name, #prefix #name, #name);                                  \
-        return tracer(SPREAD arguments, ORIGIN(count, by_pmpi));                                             \
+        return TRACE_##pace(name, arguments, ORIGIN(count, by_pmpi));                                        \
     }
 
 #define DEFINE_PCONTROL(prefix, by_pmpi)                                                                     \

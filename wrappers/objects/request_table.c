@@ -62,7 +62,7 @@ static bool move_to_maps(request_table *table, live_request **slot) {
     if (!link_by_handle(table, moved))
         return false;
     map_put(&table->by_address, moved->address, moved);
-    moved->indexed = true;
+    moved->slot = NULL;
     *slot = NULL;
     return true;
 }

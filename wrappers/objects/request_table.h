@@ -26,8 +26,8 @@ typedef struct live_request {
     uint64_t handle;
     uintptr_t address;
     int64_t id;
+    struct live_request **slot; /* in `recent`; NULL once it is in the maps */
     request_facts facts;
-    bool indexed; /* in the maps, not in `recent` */
     bool claimed; /* by a call that may complete it */
     _Atomic bool idle, cancel_asked;
     struct request_table *table;
@@ -109,7 +109,8 @@ SPECIALIZED live_request *request_table_add(request_table *table, uint64_t handl
     added->address = address;
     added->id = table->next_id++;
     added->facts = facts;
-    added->indexed = added->claimed = false;
+    added->slot = slot;
+    added->claimed = false;
     POKE(added->idle, facts.persistent);
     POKE(added->cancel_asked, false);
     return added;
@@ -127,10 +128,10 @@ live_request *request_table_with(request_table *table, uint64_t handle, bool cla
 void request_table_unindex(request_table *table, live_request *ended);
 
 SPECIALIZED void request_table_remove(request_table *table, live_request *ended) {
-    if (UNLIKELY(ended->indexed))
-        request_table_unindex(table, ended);
+    if (LIKELY(ended->slot))
+        *ended->slot = NULL;
     else
-        *request_table_slot(table, ended->address) = NULL;
+        request_table_unindex(table, ended);
     ended->newer = table->spare;
     table->spare = ended;
 }

@@ -35,8 +35,8 @@ uint8_t filter_mask(void) {
 }
 
 bool filter_is_plain(void) {
-    return !PEEK(filter.pauses) && !PEEK(filter.counts_watched) && !configured.callsites &&
-           !counters_are_running() && !(configured.debug & DEBUG_MPICALLS);
+    return !PEEK(filter.pauses) && !PEEK(filter.counts_watched) && !counters_are_running() &&
+           !(configured.debug & DEBUG_MPICALLS);
 }
 
 static void add_calls(unsigned label, uint32_t calls) {

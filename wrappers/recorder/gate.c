@@ -67,6 +67,7 @@ static bool catch_up(recording *self) {
     if (self->level)
         return true;
     self->generation = generation;
+    self->call.wants_site = self->call.may_need_amendment = configured.callsites;
     /* The quick path fills in only what differs from call to call. */
     self->call.frame = self->staged.header->frames;
     *self->call.frame = (record){.mask = self->call.mask, .thread = self->number};

@@ -25,8 +25,11 @@ recording *recording_enter(unsigned label, const call_origin *origin) {
 moment recording_ask_clock(recording *self) {
     moment now = clock_ask_kernel(&self->clock);
     const stage_status *status = &self->staged.header->status;
-    if (UNLIKELY(stamp_era(now.cpu) != status->cpu_era || stamp_era(now.wall) != status->wall_era))
+    if (UNLIKELY(stamp_era(now.cpu) != status->cpu_era || stamp_era(now.wall) != status->wall_era)) {
         store_enter_era(self, stamp_era(now.cpu), stamp_era(now.wall));
+        /* Only an outermost call can be in a quick wrapper. */
+        (self->level ? &self->suspended[0].call : &self->call)->may_need_amendment = true;
+    }
     return now;
 }
 
@@ -124,10 +127,25 @@ void recording_commit(recording *self, uint32_t present) {
     call->error_class = call->error_code = 0;
 }
 
+void recording_note_site(recording *self, const void *site) {
+    self->call.site = site;
+    self->call.frame->site = site_of_call(self);
+}
+
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {
-    self->call.frame->cpu_end = end.cpu;
-    self->call.frame->wall_end = end.wall;
-    recording_commit(self, present);
+    record *call = self->call.frame;
+    uint8_t *encoded_end = self->call.encoded_end;
+    self->call.encoded_end = NULL;
+    self->call.may_need_amendment = self->call.wants_site;
+    call->cpu_end = end.cpu;
+    call->wall_end = end.wall;
+    call->present = present;
+    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(call)})) {
+        stage_append_amended(&self->staged, call, encoded_end, !self->call.is_exact);
+        stage_count(&self->staged, call->label, 1);
+    } else {
+        recording_commit(self, present);
+    }
 }
 
 void recording_skip(recording *self, unsigned label) {

@@ -68,9 +68,14 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
     return this_thread.self;
 }
 
-SPECIALIZED void recording_start_quickly(recording *self, record *frame, uint16_t label, uint32_t present) {
+void recording_note_site(recording *self, const void *site);
+
+SPECIALIZED void recording_start_quickly(recording *self, record *frame, const void *site, uint16_t label,
+                                         uint32_t present) {
     frame->label = label;
     frame->present = present;
+    if (UNLIKELY(self->call.wants_site))
+        recording_note_site(self, site);
     moment now = recording_now(self);
     frame->cpu_start = now.cpu;
     frame->wall_start = now.wall;
@@ -83,7 +88,8 @@ SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
     return now;
 }
 
-/* False if it takes recording_commit_after_all(), with the outputs in the frame. */
+/* For a call with a classic record. False if it takes recording_commit_after_all(), with the outputs in the
+ * frame. */
 SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
                                           const dumpi_value *args, uint32_t present, moment end) {
     stage *staged = &self->staged;
@@ -102,8 +108,11 @@ SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const
                                              : record_put_prefix(staged->body_at, &timed, label, mask);
     bool exact;
     at = classic_encode(at, fields, mask, args, present, &exact);
-    if (UNLIKELY(!exact))
+    if (UNLIKELY(!exact || self->call.may_need_amendment)) {
+        self->call.encoded_end = at;
+        self->call.is_exact = exact;
         return false;
+    }
     stage_commit(staged, at, end.wall, 1);
     stage_count(staged, label, 1);
     return true;

@@ -15,13 +15,16 @@ typedef struct open_call {
     struct adoption *adopted; /* handles to ask MPI about if the call succeeds */
     int code;
     uint8_t mask;
-    bool muted;
-    uint16_t depth; /* the recorded calls that it is nested in */
+    bool muted, wants_site;
+    bool may_need_amendment; /* whatever its arguments: it has a site, or the era has changed */
+    uint16_t depth;          /* the recorded calls that it is nested in */
     request_claims claims;
     struct object *freed; /* what the call gives up a reference to */
     bool frees_last;
     const void *site;
     size_t scratch_floor;
+    uint8_t *encoded_end; /* of a classic record that a quick wrapper wrote, and that needs an amendment */
+    bool is_exact;        /* that record has the arguments right */
 } open_call;
 
 /* A call that has called back into the program. */
