@@ -77,9 +77,18 @@ set_source_files_properties(launch/preload.c PROPERTIES COMPILE_DEFINITIONS
     "LIBRARIES_FROM_PROGRAMS=\"${libraries_from_programs}\";TRACER_FILE_NAME=\"${tracer_file_name}\"")
 
 file(GLOB commands CONFIGURE_DEPENDS command/*.c)
-add_executable(dumpi_command ${commands})
+list(FILTER commands EXCLUDE REGEX "/main\\.c$")
+add_library(dumpi_commands STATIC ${commands})
+target_link_libraries(dumpi_commands PUBLIC dumpi_tools ${libdw})
+add_executable(dumpi_command command/main.c)
 set_target_properties(dumpi_command PROPERTIES OUTPUT_NAME dumpi)
-target_link_libraries(dumpi_command PRIVATE dumpi_tools ${libdw})
+target_link_libraries(dumpi_command PRIVATE dumpi_commands)
+
+if(MPI_C_FOUND)
+    add_executable(dumpi-mpi mpi/main.c mpi/world.c)
+    target_link_libraries(dumpi-mpi PRIVATE dumpi_commands MPI::MPI_C)
+    install(TARGETS dumpi-mpi RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+endif()
 
 foreach(tool IN LISTS classic_tools)
     add_executable(${tool} classic/${tool}.c)

@@ -29,10 +29,12 @@ expect_whole_installation() {
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
     if has_tracer; then
         expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \
-            "$PREFIX"/share/dumpi/{dumpi.conf,wrap.flags} "$PREFIX/include/dumpi/libdumpi/libdumpi.h"
+            "$PREFIX"/share/dumpi/{dumpi.conf,wrap.flags} "$PREFIX/include/dumpi/libdumpi/libdumpi.h" \
+            "$PREFIX"/share/{man/man1/dumpi-mpi.1,bash-completion/completions/dumpi-mpi}
+        expect_equal "$(dumpi-mpi --version)" "dumpi-mpi $TEST_VERSION"
     fi
     expect_contains "$(dumpi --version)" "$TEST_VERSION"
-    expect_lacks "$(ldd "$PREFIX"/bin/* "$PREFIX/lib/libundumpi.so")" libmpi "what the reader and tools load"
+    expect_lacks "$(find "$PREFIX/bin" -type f ! -name dumpi-mpi -exec ldd "$PREFIX/lib/libundumpi.so" {} +)" libmpi "what the reader and tools load"
 
     local places=(-e "$TEST_SOURCE_DIR/" -e "$TEST_BUILD_DIR/" -e "$TEST_SCRATCH/first")
     expect_equal "$(grep -rIlF "${places[@]}" "$PREFIX" || true)" "" "files that name another place"

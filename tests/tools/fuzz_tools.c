@@ -53,7 +53,10 @@ static void diagnose(output *out, tour *in) {
     report_text(out, &whole, false);
     report_json(out, &whole);
     job_free(&whole);
-    semantics_check(out, &from, true);
+    semantics found = {.list.keeps_all = true};
+    semantics_check(&found, &from);
+    semantics_print(out, &found, true);
+    faults_free(&found.list);
     feed_close(&from);
 }
 

@@ -2,7 +2,10 @@
 
 #include "analysis/profile_rank.h"
 #include "analysis/profile_sums.h"
+#include "analysis/profile_wire.h"
 #include "analysis/profile_words.h"
+#include "frame/replica.h"
+#include "frame/task.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
@@ -86,35 +89,50 @@ void profile_merge(profile *part, profile *higher) {
 
 /* ---- Reading ---- */
 
-typedef struct task {
-    profile *part;
-    const feed *from;
-    const profile_request *request;
+typedef struct profiling {
+    feed *from;
+    profile_request request;
     names *known;
-} task;
+    profile *whole;
+} profiling;
 
-static void *read_rank(void *context, size_t index, parallel_turn *turn) {
-    const task *all = context;
-    profile *part = memory_zeroed(1, sizeof *part);
-    solo rank;
-    if (solo_open(&rank, all->from, index, turn)) {
-        profile_read_rank(part, &rank, all->from->in, all->request, all->known);
-        solo_close(&rank);
-    }
-    return part;
+static void carry_profiling(wire *line, void *context) {
+    profiling *all = context;
+    replica_carry_feed(line, &all->from);
+    WIRE_CARRY(line, all->request);
+    if (line->is_read)
+        all->known = names_new();
 }
 
-static void gather_rank(void *context, size_t index, void *part) {
+static void release_profiling(void *context) {
+    names_free(((profiling *)context)->known);
+}
+
+static void read_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const profiling *all = context;
+    profile part = {0};
+    solo rank;
+    if (solo_open(&rank, all->from, index, turn)) {
+        profile_read_rank(&part, &rank, all->from->in, &all->request, all->known);
+        solo_close(&rank);
+    }
+    profile_carry(result, &part);
+    profile_free(&part);
+}
+
+static void gather_rank(void *context, size_t index, wire *result) {
     (void)index;
-    profile_merge(((task *)context)->part, part);
-    free(part);
+    profile part = {0};
+    profile_carry(result, &part);
+    profile_merge(((profiling *)context)->whole, &part);
 }
 
 void profile_read(profile *part, feed *from, const profile_request *request) {
+    static const task reading = {sizeof(profiling), carry_profiling, NULL,
+                                 release_profiling, read_rank,       gather_rank};
     *part = (profile){0};
-    task all = {part, from, request, names_new()};
-    parallel_run(&(parallel_plan){from->in, from->rank_count, request->jobs, from->share, &all, read_rank,
-                                  gather_rank});
+    profiling all = {from, *request, names_new(), part};
+    task_run(&reading, &all, from->in, from->rank_count, from->share);
     names_free(all.known);
 }
 

@@ -16,23 +16,6 @@ seat seat_of(uint32_t rank, const dumpi_trace *trace) {
     return found;
 }
 
-void seating_complete(seating *all, const dumpi_run *run) {
-    seating whole = {0};
-    const dumpi_run_file *file;
-    for (size_t i = 0; (file = dumpi_run_file_at(run, i)); i++) {
-        const seat *known = seating_find(all, file->rank);
-        dumpi_trace *trace;
-        if (known) {
-            *ARRAY_ADD(whole) = *known;
-        } else if (dumpi_run_open_rank(run, file->rank, DUMPI_VIEW_LOCAL, &trace, NULL) == DUMPI_OK) {
-            *ARRAY_ADD(whole) = seat_of(file->rank, trace);
-            dumpi_trace_close(trace);
-        }
-    }
-    free(all->items);
-    *all = whole;
-}
-
 static int by_rank(const void *rank, const void *item) {
     return COMPARE(*(const uint32_t *)rank, ((const seat *)item)->rank);
 }

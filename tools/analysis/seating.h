@@ -21,8 +21,6 @@ static inline bool seats_share_host(const seat *one, const seat *other) {
     return one->host[0] == other->host[0] && one->host[1] == other->host[1];
 }
 
-/* Adds the ranks of the run that it lacks, as far as their files can be opened. */
-void seating_complete(seating *all, const dumpi_run *run);
 /* NULL if the rank is not there. */
 const seat *seating_find(const seating *all, uint32_t rank);
 

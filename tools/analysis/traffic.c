@@ -2,6 +2,8 @@
 
 #include "analysis/traffic_rank.h"
 #include "analysis/traffic_words.h"
+#include "frame/replica.h"
+#include "frame/task.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
@@ -28,26 +30,61 @@ void traffic_merge(traffic *part, traffic *higher) {
 
 /* ---- Reading ---- */
 
-typedef struct task {
-    traffic *part;
-    const feed *from;
-} task;
+typedef struct counting {
+    feed *from;
+    bool kinds[TRAFFIC_KINDS];
+    traffic *whole;
+} counting;
 
-static void *read_rank(void *context, size_t index, parallel_turn *turn) {
-    const task *all = context;
-    traffic *part = memory_zeroed(1, sizeof *part);
-    solo rank;
-    if (solo_open(&rank, all->from, index, turn)) {
-        traffic_read_rank(part, &rank, all->from->in, all->part->kinds);
-        solo_close(&rank);
-    }
-    return part;
+static void carry_counting(wire *line, void *context) {
+    counting *all = context;
+    replica_carry_feed(line, &all->from);
+    WIRE_CARRY(line, all->kinds);
 }
 
-static void gather_rank(void *context, size_t index, void *part) {
+/* It has no findings or caveats yet. */
+static void carry_part(wire *line, traffic *part) {
+    WIRE_CARRY(line, *part);
+    WIRE_CARRY_ARRAY(line, part->edges);
+    WIRE_CARRY_ARRAY(line, part->fetched);
+    WIRE_CARRY_ARRAY(line, part->seats);
+}
+
+/* A rank that is not selected may still be where a message goes. */
+static void find_seat(traffic *part, const dumpi_run *run, uint32_t rank) {
+    dumpi_trace *trace;
+    if (dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+        return;
+    *ARRAY_ADD(part->seats) = seat_of(rank, trace);
+    dumpi_trace_close(trace);
+}
+
+static int by_number(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void read_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const counting *all = context;
+    const feed *from = all->from;
+    uint32_t world = dumpi_run_file_at(from->in->run, index)->rank;
+    const uint32_t *selected = bsearch(&world, from->ranks, from->rank_count, sizeof world, by_number);
+    traffic part = {0};
+    solo rank;
+    if (!selected) {
+        find_seat(&part, from->in->run, world);
+    } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn)) {
+        traffic_read_rank(&part, &rank, from->in, all->kinds);
+        solo_close(&rank);
+    }
+    carry_part(result, &part);
+    traffic_free(&part);
+}
+
+static void gather_file(void *context, size_t index, wire *result) {
     (void)index;
-    traffic_merge(((task *)context)->part, part);
-    free(part);
+    traffic part;
+    carry_part(result, &part);
+    traffic_merge(((counting *)context)->whole, &part);
 }
 
 static void choose_kinds(traffic *result, const traffic_request *request) {
@@ -59,9 +96,10 @@ static void choose_kinds(traffic *result, const traffic_request *request) {
 void traffic_read(traffic *part, feed *from, const traffic_request *request) {
     *part = (traffic){0};
     choose_kinds(part, request);
-    task all = {part, from};
-    parallel_run(&(parallel_plan){from->in, from->rank_count, request->jobs, from->share, &all, read_rank,
-                                  gather_rank});
+    static const task reading = {sizeof(counting), carry_counting, .work = read_file, .gather = gather_file};
+    counting all = {from, .whole = part};
+    memcpy(all.kinds, part->kinds, sizeof all.kinds);
+    task_run(&reading, &all, from->in, from->in->about->file_count, from->share);
 }
 
 /* ---- Concluding ---- */
@@ -101,7 +139,6 @@ void traffic_conclude(traffic *result, const feed *from, const traffic_request *
     choose_kinds(result, request);
     if (result->fetched.count)
         fold_in_fetched(result);
-    seating_complete(&result->seats, from->in->run);
     for (size_t i = 0; i < result->edges.count; i++) {
         const traffic_edge *edge = &result->edges.items[i];
         traffic_add(&result->all, edge->sums);

@@ -1,26 +1,32 @@
-/* Finds a program's own faults: unmatched messages, mismatched collectives and leaked requests. */
+/* Finds a program's own faults: unmatched messages, mismatched collectives and leaked requests.
+ *
+ * Each rank is read alone and gives a digest. The ledger compares those, and only where they disagree or have
+ * doubts are ranks read side by side and matched. */
 #ifndef DUMPI_CHECK_SEMANTICS_H
 #define DUMPI_CHECK_SEMANTICS_H
 
+#include "check/faults.h"
 #include "frame/feed.h"
-#include "frame/output.h"
 
-typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_KINDS } fault_kind;
-
-typedef struct semantics {
-    uint64_t faults[FAULT_KINDS];
+typedef struct match_sums {
     uint64_t messages, collectives;             /* that match */
     uint64_t unknown_ends, unknown_collectives; /* that the trace leaves open */
     uint32_t doubts;                            /* why */
-    bool is_shortened;
+} match_sums;
+
+/* Start from {.list.keeps_all = ...}, and free the list. */
+typedef struct semantics {
+    match_sums sums;
+    faults list;
 } semantics;
 
-/* Prints a line for each fault, or only for the first few of each kind. It is silent about damage. */
-semantics semantics_check(output *out, feed *from, bool all_lines);
+/* Both are silent about damage, and find the same. The second matches everything, and needs no digests. */
+void semantics_check(semantics *found, feed *from);
+void semantics_check_exactly(semantics *found, feed *from);
 
 uint64_t semantics_faults(const semantics *found);
 
-/* Prints the totals of faults and of what is unknown, and with `verbose` of what matches. */
-void semantics_summarize(output *out, const semantics *found, bool verbose);
+/* Prints the faults, their totals and what is unknown, and with `verbose` the totals of what matches. */
+void semantics_print(output *out, semantics *found, bool verbose);
 
 #endif

@@ -1,66 +1,32 @@
+#include "check/damage.h"
 #include "check/semantics.h"
 #include "command/commands.h"
 #include "container/format.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/path.h"
 #include "frame/progress.h"
-#include "frame/tour.h"
 #include "frame/units.h"
-#include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct audit {
+typedef struct checkup {
+    const char *strict, *all_lines, *exact, *jobs; /* the options */
+    selection choice;
     output out;
-    uint64_t calls, findings;
-    size_t files, damaged_files, classic_files;
-    char *first_finding;
-    const char *strict, *all_lines;
+    damage harm;
     semantics meaning;
-} audit;
+} checkup;
 
-static void print_finding(void *context, const dumpi_finding *finding) {
-    audit *sum = context;
-    char *text =
-        memory_printf("%s: offset %" PRIu64 ": %s", finding->path, finding->offset, finding->message);
-    progress_erase();
-    escape_plain(&sum->out, text);
-    output_char(&sum->out, '\n');
-    output_flush(&sum->out);
-    if (sum->findings++)
-        free(text);
-    else
-        sum->first_finding = text;
-}
-
-/* False if there was a finding or a failure. */
-static bool verify_file(audit *sum, const char *path) {
-    uint64_t calls = 0, earlier_findings = sum->findings;
-    dumpi_error err;
-    dumpi_result result = dumpi_trace_verify(path, print_finding, sum, &calls, &err);
-    if (result != DUMPI_OK && sum->findings == earlier_findings)
-        message_say("%s", err.message);
-    sum->files++;
-    sum->calls += calls;
-    sum->damaged_files += sum->findings != earlier_findings;
-    return result == DUMPI_OK;
-}
-
-static int verify_run(audit *sum, const char *path, selection *choice) {
+static int check_run(checkup *all, const char *path) {
     tour in;
-    if (!tour_open(&in, path, choice))
+    if (!tour_open(&in, path, &all->choice))
         return STATUS_FAILURE;
     progress_begin("checking", false);
-    while (tour_next_file(&in)) {
-        /* A file that is sound in itself may still belong to another run or rank. */
-        if (!verify_file(sum, in.file->path))
-            in.status = STATUS_FAILURE;
-        else if (tour_open_trace(&in, DUMPI_VIEW_LOCAL))
-            sum->classic_files += (dumpi_trace_describe(in.trace)->flags & DUMPI_TRACE_CLASSIC_FILE) != 0;
-    }
+    damage_check_run(&all->harm, &all->out, &in);
     feed from;
     if (feed_open(&from, &in)) {
-        progress_begin("matching", false);
-        sum->meaning = semantics_check(&sum->out, &from, sum->all_lines);
+        all->meaning.list.keeps_all = all->all_lines;
+        (all->exact ? semantics_check_exactly : semantics_check)(&all->meaning, &from);
         feed_close(&from);
     }
     return tour_close(&in);
@@ -77,31 +43,41 @@ static bool is_unopenable_file(const char *path) {
     return false;
 }
 
-static int check_main(const command *self, int argc, char **argv) {
-    selection choice = {0};
-    audit sum = {.out = output_standard()};
-    const command_option options[] = {
-        SELECTION_RANK_OPTION(choice),
-        {"strict", 0, NULL, "exit 1 on the program's own faults too", &sum.strict},
-        {"all", 'a', NULL, "list every fault, not just the first of each kind", &sum.all_lines},
-        {0}};
-    const char *path = command_parse_trace(self, options, argc, argv);
-    bool lone = is_unopenable_file(path);
-    selection_parse(&choice, self);
-    int status = lone ? !verify_file(&sum, path) : verify_run(&sum, path, &choice);
-    if (sum.findings)
-        message_say("damage in %zu of %zu file%s, first in %s", sum.damaged_files, sum.files,
-                    units_plural(sum.files), sum.first_finding);
-    semantics_summarize(&sum.out, &sum.meaning, sum.strict);
-    if (status == STATUS_SUCCESS && sum.strict && semantics_faults(&sum.meaning))
+static int conclude(checkup *all, const char *path, int status) {
+    const damage *harm = &all->harm;
+    if (harm->findings)
+        message_say("damage in %zu of %zu file%s, first in %s", harm->damaged_files, harm->files,
+                    units_plural(harm->files), harm->first_finding);
+    semantics_print(&all->out, &all->meaning, all->strict);
+    if (status == STATUS_SUCCESS && all->strict && semantics_faults(&all->meaning))
         status = message_fail("%s has no damage, but the program has faults", path);
     if (status == STATUS_SUCCESS)
-        output_printf(&sum.out, "ok: %zu rank%s, %s call%s, no damage%s\n", sum.files,
-                      units_plural(sum.files), units_count(sum.calls).text, units_plural(sum.calls),
-                      sum.classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
-    free(sum.first_finding);
-    ranges_free(&choice.ranks);
-    return output_finish(&sum.out, status);
+        output_printf(&all->out, "ok: %zu rank%s, %s call%s, no damage%s\n", harm->files,
+                      units_plural(harm->files), units_count(harm->calls).text, units_plural(harm->calls),
+                      harm->classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
+    return status;
+}
+
+static int check_main(const command *self, int argc, char **argv) {
+    static checkup all;
+    const command_option options[] = {
+        SELECTION_RANK_OPTION(all.choice),
+        {"strict", 0, NULL, "exit 1 on the program's own faults too", &all.strict},
+        {"all", 'a', NULL, "list every fault, not just the first of each kind", &all.all_lines},
+        {"exact", 0, NULL, "match every message, even where the ranks' digests agree", &all.exact},
+        PARALLEL_OPTION(all.jobs),
+        {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, all.jobs);
+    selection_parse(&all.choice, self);
+    all.out = output_standard();
+    int status =
+        is_unopenable_file(path) ? !damage_check_file(&all.harm, &all.out, path) : check_run(&all, path);
+    status = conclude(&all, path, status);
+    free(all.harm.first_finding);
+    faults_free(&all.meaning.list);
+    ranges_free(&all.choice.ranks);
+    return output_finish(&all.out, status);
 }
 
 const command check_command = {

@@ -1,7 +1,8 @@
 #include "command/commands.h"
 #include "frame/message.h"
 #include "frame/progress.h"
-#include "frame/tour.h"
+#include "frame/replica.h"
+#include "frame/task.h"
 #include <stdlib.h>
 
 static void print_outcome(output *out, ranges *ranks, const char *outcome) {
@@ -12,30 +13,60 @@ static void print_outcome(output *out, ranges *ranks, const char *outcome) {
     ranges_free(ranks);
 }
 
+typedef struct recovering {
+    tour *in;
+    ranges by_outcome[DUMPI_RECOVERY_SALVAGED + 1], running;
+} recovering;
+
+typedef struct attempt {
+    dumpi_result result;
+    dumpi_recovery outcome;
+} attempt;
+
+static void carry_recovering(wire *line, void *context) {
+    replica_carry_tour(line, &((recovering *)context)->in);
+}
+
+static void recover_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const tour *in = ((recovering *)context)->in;
+    const dumpi_run_file *file = dumpi_run_file_at(in->run, index);
+    if (!selection_has_rank(in->choice, file->rank))
+        return;
+    attempt made;
+    dumpi_error err;
+    made.result = dumpi_trace_recover(file->path, &made.outcome, &err);
+    if (made.result == DUMPI_OK || made.result == DUMPI_EBUSY)
+        WIRE_CARRY(result, made);
+    else
+        parallel_fail(turn, &err);
+}
+
+static void note_attempt(void *context, size_t index, wire *result) {
+    recovering *all = context;
+    if (!wire_has_more(result))
+        return;
+    attempt made;
+    WIRE_CARRY(result, made);
+    ranges_add(made.result == DUMPI_OK ? &all->by_outcome[made.outcome] : &all->running,
+               dumpi_run_file_at(all->in->run, index)->rank);
+}
+
 static void recover_ranks(tour *in, output *out) {
-    ranges by_outcome[DUMPI_RECOVERY_SALVAGED + 1] = {{0}}, running = {0};
+    static const task recovery = {sizeof(recovering), carry_recovering, .work = recover_file,
+                                  .gather = note_attempt};
+    recovering all = {.in = in};
     progress_begin("recovering", false);
-    while (tour_next_file(in)) {
-        dumpi_recovery outcome;
-        dumpi_error err;
-        dumpi_result result = dumpi_trace_recover(in->file->path, &outcome, &err);
-        if (result == DUMPI_OK)
-            ranges_add(&by_outcome[outcome], in->file->rank);
-        else if (result == DUMPI_EBUSY)
-            ranges_add(&running, in->file->rank);
-        else
-            tour_fail(in, &err);
-    }
-    print_outcome(out, &by_outcome[DUMPI_RECOVERY_FINISHED], "recovered, with every call");
-    print_outcome(out, &by_outcome[DUMPI_RECOVERY_SALVAGED],
+    task_run(&recovery, &all, in, in->about->file_count, 1);
+    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_FINISHED], "recovered, with every call");
+    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_SALVAGED],
                   "cut short; salvaged the whole records, and kept the original as *" DUMPI_CUT_SUFFIX);
-    print_outcome(out, &by_outcome[DUMPI_RECOVERY_NEEDLESS], "already finished");
-    if (running.count) {
-        char *ranks = ranges_named("rank", &running);
+    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_NEEDLESS], "already finished");
+    if (all.running.count) {
+        char *ranks = ranges_named("rank", &all.running);
         in->status = message_fail("the job is still running on %s, so those files are left alone", ranks);
         free(ranks);
     }
-    ranges_free(&running);
+    ranges_free(&all.running);
 }
 
 static void restore_meta(tour *in, output *out) {
@@ -52,8 +83,10 @@ static void restore_meta(tour *in, output *out) {
 
 static int recover_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const command_option options[] = {SELECTION_RANK_OPTION(choice), {0}};
+    const char *jobs = NULL;
+    const command_option options[] = {SELECTION_RANK_OPTION(choice), PARALLEL_OPTION(jobs), {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, jobs);
     selection_parse(&choice, self);
     tour in;
     if (!tour_open(&in, path, &choice))

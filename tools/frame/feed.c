@@ -1,17 +1,15 @@
 #include "frame/feed.h"
 
 #include "frame/progress.h"
+#include "frame/survey.h"
 #include <stdlib.h>
 
 enum { EVENTS_PER_PROGRESS = 1 << 16 };
 
 bool feed_open(feed *from, tour *in) {
-    *from = (feed){.in = in, .share = 1};
-    dumpi_error err;
-    if (dumpi_atlas_open(in->run, &from->atlas, &err) != DUMPI_OK) {
-        tour_fail(in, &err);
+    *from = (feed){.in = in, .atlas = survey_atlas(in), .share = 1};
+    if (!from->atlas)
         return false;
-    }
     from->ranks = memory_zeroed(in->about->file_count, sizeof *from->ranks);
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;

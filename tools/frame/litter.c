@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -9,6 +10,8 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum { MOST_TRIES = 100 };
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGPIPE, SIGTERM, SIGXCPU};
 
@@ -46,8 +49,10 @@ static bool remove_tree(int parent, const char *name) {
 static void sweep(void) {
     if (watched.owner != getpid())
         return;
-    if (watched.tree)
-        remove_tree(AT_FDCWD, watched.tree);
+    /* Other threads and processes may still be adding files. */
+    for (int tries = 0; watched.tree && tries < MOST_TRIES; tries++)
+        if (remove_tree(AT_FDCWD, watched.tree) || errno != ENOTEMPTY)
+            break;
     for (size_t i = watched.parent_count; i > 0; i--)
         rmdir(watched.parents[i - 1]);
     watched.owner = 0;

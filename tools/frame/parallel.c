@@ -1,13 +1,18 @@
 #include "frame/parallel.h"
 
 #include "frame/progress.h"
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-/* A job holds up to two files open, and the usual limit is 1,024. */
 enum { MOST_JOBS = 256, TURNS_PER_JOB = 8, MOST_FAILURES_KEPT = 32 };
+enum { FILES_PER_JOB = 5, FILES_OF_OTHERS = 64, STACK_BYTES = 1 << 20 };
+
+static unsigned chosen_jobs, core_sharers = 1;
 
 typedef struct crew crew;
 
@@ -16,8 +21,7 @@ struct parallel_turn {
     void *result;
     bool is_over;
     double done;
-    ARRAY_OF(dumpi_error) failures;
-    uint64_t further_failures;
+    parallel_failures failures;
 };
 
 struct crew {
@@ -33,16 +37,28 @@ unsigned parallel_cores(void) {
     cpu_set_t allowed;
     long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                      : sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (unsigned)count : 1;
+    return count > (long)core_sharers ? (unsigned)count / core_sharers : 1;
+}
+
+void parallel_share_cores(unsigned processes) {
+    core_sharers = processes;
+}
+
+void parallel_choose_jobs(unsigned jobs) {
+    chosen_jobs = jobs;
+}
+
+unsigned parallel_chosen_jobs(void) {
+    return chosen_jobs;
 }
 
 unsigned parallel_parse_jobs(const command *self, const char *text) {
     if (!text)
-        return 0;
+        return chosen_jobs = 0;
     unsigned long jobs = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
     if (!jobs)
         command_misused(self, "--jobs takes a positive number, not '%s'", text);
-    return jobs < MOST_JOBS ? (unsigned)jobs : MOST_JOBS;
+    return chosen_jobs = jobs < MOST_JOBS ? (unsigned)jobs : MOST_JOBS;
 }
 
 static void show_progress(const crew *all) {
@@ -50,10 +66,23 @@ static void show_progress(const crew *all) {
 }
 
 void parallel_fail(parallel_turn *turn, const dumpi_error *err) {
-    if (turn->failures.count < MOST_FAILURES_KEPT)
-        *ARRAY_ADD(turn->failures) = *err;
+    if (turn->failures.kept.count < MOST_FAILURES_KEPT)
+        *ARRAY_ADD(turn->failures.kept) = *err;
     else
-        turn->further_failures++;
+        turn->failures.further++;
+}
+
+parallel_failures parallel_take_failures(parallel_turn *turn) {
+    parallel_failures taken = turn->failures;
+    turn->failures = (parallel_failures){0};
+    return taken;
+}
+
+void parallel_report(tour *in, const parallel_failures *failures) {
+    for (size_t i = 0; i < failures->kept.count; i++)
+        tour_fail(in, &failures->kept.items[i]);
+    if (failures->further)
+        in->failures += failures->further;
 }
 
 static void advance(parallel_turn *turn, double done, bool is_over) {
@@ -110,26 +139,63 @@ static void gather_next(crew *all) {
     pthread_cond_broadcast(&all->has_room);
     pthread_mutex_unlock(&all->lock);
 
-    for (size_t i = 0; i < over.failures.count; i++)
-        tour_fail(plan->in, &over.failures.items[i]);
-    plan->in->failures += over.further_failures;
-    free(over.failures.items);
+    parallel_report(plan->in, &over.failures);
+    free(over.failures.kept.items);
     plan->gather(plan->context, index, over.result);
+}
+
+/* malloc() reserves 64 MiB of addresses or more for each thread, which `ulimit -v` counts. */
+static void spare_addresses(void) {
+    enum { BYTES_PER_ARENA = 1 << 30 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / BYTES_PER_ARENA < MOST_JOBS)
+        mallopt(M_ARENA_MAX, 1 + (int)(limit.rlim_cur / BYTES_PER_ARENA));
+}
+
+/* New threads inherit this. The caller's thread then takes those signals, and so says nothing more while the
+ * handler removes the files that the others are writing. */
+static sigset_t block_outside_signals(void) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&blocked, numbers[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    return before;
 }
 
 /* Where the system refuses threads, fewer or none do the work. */
 static void hire(crew *all, pthread_t *threads, size_t wanted) {
+    spare_addresses();
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_BYTES);
+    sigset_t before = block_outside_signals();
     pthread_mutex_lock(&all->lock);
     while (all->thread_count < wanted &&
-           pthread_create(&threads[all->thread_count], NULL, work_until_done, all) == 0)
+           pthread_create(&threads[all->thread_count], &small, work_until_done, all) == 0)
         all->thread_count++;
     pthread_mutex_unlock(&all->lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&small);
 }
 
-void parallel_run(const parallel_plan *plan) {
-    size_t jobs = plan->jobs ? plan->jobs : parallel_cores();
-    jobs = jobs < MOST_JOBS ? jobs : MOST_JOBS;
-    jobs = jobs < plan->count ? jobs : plan->count;
+static size_t lesser_count(size_t left, size_t right) {
+    return left < right ? left : right;
+}
+
+static size_t jobs_for(const parallel_plan *plan) {
+    size_t jobs = plan->jobs ? plan->jobs : chosen_jobs ? chosen_jobs : parallel_cores();
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < FILES_OF_OTHERS + FILES_PER_JOB * jobs)
+        jobs = files.rlim_cur > FILES_OF_OTHERS + FILES_PER_JOB
+                   ? (size_t)(files.rlim_cur - FILES_OF_OTHERS) / FILES_PER_JOB
+                   : 1;
+    return lesser_count(lesser_count(jobs, MOST_JOBS), plan->count);
+}
+
+static void run_plan(const parallel_plan *plan, bool in_background) {
+    size_t jobs = jobs_for(plan);
     crew all = {.plan = plan,
                 .turn_count = TURNS_PER_JOB * (jobs + 1),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -139,7 +205,7 @@ void parallel_run(const parallel_plan *plan) {
     for (size_t i = 0; i < all.turn_count; i++)
         all.turns[i].of = &all;
     pthread_t threads[MOST_JOBS] = {0};
-    hire(&all, threads, jobs > 1 ? jobs : 0);
+    hire(&all, threads, jobs > 1 || in_background ? jobs : 0);
     while (all.gathered < plan->count) {
         if (!all.thread_count)
             work_on_next(&all);
@@ -148,4 +214,12 @@ void parallel_run(const parallel_plan *plan) {
     for (size_t i = 0; i < all.thread_count; i++)
         pthread_join(threads[i], NULL);
     free(all.turns);
+}
+
+void parallel_run(const parallel_plan *plan) {
+    run_plan(plan, false);
+}
+
+void parallel_run_in_background(const parallel_plan *plan) {
+    run_plan(plan, true);
 }

@@ -9,9 +9,9 @@
 typedef struct parallel_turn parallel_turn;
 
 typedef struct parallel_plan {
-    tour *in; /* is told of failures */
+    tour *in; /* is told of failures; may be NULL if there are none */
     size_t count;
-    unsigned jobs; /* 0 for all cores */
+    unsigned jobs; /* 0 for as many as --jobs says */
     double share;  /* of the command's progress, that all pieces stand for; 0 for all of it */
     void *context;
     /* On any thread. It must not print, or use the tour but to read `run`, `about`, `choice` and `origin_ns`.
@@ -22,18 +22,34 @@ typedef struct parallel_plan {
 } parallel_plan;
 
 void parallel_run(const parallel_plan *plan);
+/* The same for a `gather` that may wait long: even one job has a thread of its own. */
+void parallel_run_in_background(const parallel_plan *plan);
 
 /* As tour_fail() and progress_update(), from within `work`. `done` is of this piece. */
 void parallel_fail(parallel_turn *turn, const dumpi_error *err);
 void parallel_progress(parallel_turn *turn, double done);
 
-/* An entry for a command's list of options, and its value: 0 if `text` is NULL. A wrong one ends the process.
- */
+/* For failures that are to be reported elsewhere. The caller frees `kept.items`. */
+typedef struct parallel_failures {
+    ARRAY_OF(dumpi_error) kept;
+    uint64_t further;
+} parallel_failures;
+
+parallel_failures parallel_take_failures(parallel_turn *turn);
+void parallel_report(tour *in, const parallel_failures *failures);
+
+/* An entry for a command's list of options. */
 #define PARALLEL_OPTION(text)                                                                                \
     { "jobs", 'j', "N", "use N threads; the default is one for each core", &(text) }
+/* Chooses the number of jobs for the rest of the process, and returns it: 0, for one on each core, if `text`
+ * is NULL. A wrong one ends the process. */
 unsigned parallel_parse_jobs(const command *self, const char *text);
+void parallel_choose_jobs(unsigned jobs);
+unsigned parallel_chosen_jobs(void);
 
 /* How many cores this process may use. */
 unsigned parallel_cores(void);
+/* Says that this many processes, this one included, run on the same cores. */
+void parallel_share_cores(unsigned processes);
 
 #endif

@@ -26,6 +26,7 @@ static bool results_may_reach_terminal(void) {
 }
 
 void progress_begin(const char *activity, bool streams_results) {
+    progress_erase();
     bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
     line.activity = in_foreground && !(streams_results && results_may_reach_terminal()) ? activity : NULL;
     line.next_ms = progress_now_ms() + FIRST_DELAY_MS;

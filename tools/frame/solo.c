@@ -2,25 +2,36 @@
 
 enum { EVENTS_PER_PROGRESS = 1 << 18 };
 
-bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn) {
-    *from = (solo){.rank = all->ranks[index], .turn = turn};
+static bool open_at(solo *from, const feed *all, size_t index, parallel_turn *turn, uint32_t flags,
+                    int64_t from_ns) {
+    *from = (solo){.rank = all->ranks[index], .turn = turn, .is_silent = all->is_silent, .to_ns = INT64_MAX};
     dumpi_error err;
-    int64_t from_ns;
-    selection_window(all->in->choice, all->in->origin_ns, &from_ns, &from->to_ns);
-    if (dumpi_stream_open_at(all->atlas, &from->rank, 1, 0, from_ns, &from->stream, &err) != DUMPI_OK) {
+    if (dumpi_stream_open_at(all->atlas, &from->rank, 1, flags, from_ns, &from->stream, &err) != DUMPI_OK) {
         parallel_fail(turn, &err);
         return false;
     }
     from->trace = dumpi_stream_trace(from->stream, from->rank);
-    /* A region that is open by then ends later. */
-    if (!from->trace || dumpi_trace_describe(from->trace)->name_count)
-        from->to_ns = INT64_MAX;
     if (from->trace)
         return true;
     /* The stream gives the reason in place of events. */
     (void)solo_next(from);
     solo_close(from);
     return false;
+}
+
+bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn) {
+    int64_t from_ns, to_ns;
+    selection_window(all->in->choice, all->in->origin_ns, &from_ns, &to_ns);
+    if (!open_at(from, all, index, turn, 0, from_ns))
+        return false;
+    /* A region that is open by then ends later. */
+    if (!dumpi_trace_describe(from->trace)->name_count)
+        from->to_ns = to_ns;
+    return true;
+}
+
+bool solo_open_whole(solo *from, const feed *all, size_t index, parallel_turn *turn, uint32_t flags) {
+    return open_at(from, all, index, turn, flags, INT64_MIN);
 }
 
 void solo_close(solo *from) {
@@ -50,7 +61,7 @@ const dumpi_event *solo_next(solo *from) {
             parallel_progress(from->turn, dumpi_stream_progress(from->stream));
         if (LIKELY(result == DUMPI_OK))
             return LIKELY(from->to_ns == INT64_MAX) || is_needed(from, event) ? event : NULL;
-        if (result != DUMPI_END)
+        if (result == DUMPI_ENOMEM || (result != DUMPI_END && !from->is_silent))
             parallel_fail(from->turn, &err);
         if (result == DUMPI_END || result == DUMPI_ENOMEM)
             return NULL;

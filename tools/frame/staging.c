@@ -4,6 +4,7 @@
 #include "frame/litter.h"
 #include "frame/message.h"
 #include "frame/path.h"
+#include "frame/task.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -148,6 +149,16 @@ char *staging_final_path(const staging *stage, const char *rest) {
     return path;
 }
 
+void staging_rename_in(const staging *stage, dumpi_error *err) {
+    char *hidden = staging_path(stage, ""), *found = strstr(err->message, hidden);
+    if (found) {
+        char *rest = staging_final_path(stage, found + strlen(hidden));
+        (void)snprintf(found, sizeof err->message - (size_t)(found - err->message), "%s", rest);
+        free(rest);
+    }
+    free(hidden);
+}
+
 static bool open_staged(const staging *stage, const char *rest, int flags, output *out) {
     char *path = staging_path(stage, rest), *name = staging_final_path(stage, rest);
     int fd = open(path, O_WRONLY | O_CREAT | flags | O_CLOEXEC, 0666);
@@ -178,6 +189,21 @@ bool staging_close(output *out) {
     bool written = output_finish(out, STATUS_SUCCESS) == STATUS_SUCCESS;
     free((char *)out->name);
     return written;
+}
+
+void staging_carry(wire *line, staging *stage) {
+    wire_carry_text(line, &stage->directory);
+    wire_carry_text(line, &stage->stem);
+    wire_carry_text(line, &stage->hidden);
+    if (line->is_read && access(stage->hidden, W_OK) != 0)
+        task_refuse("cannot write in %s: %s", stage->directory, strerror(errno));
+}
+
+void staging_release(staging *stage) {
+    free(stage->directory);
+    free(stage->stem);
+    free(stage->hidden);
+    words_free(&stage->made);
 }
 
 /* Moves the first `count` names, and returns how many it did move. */
@@ -225,9 +251,6 @@ int staging_end(staging *stage, int status) {
     if (status == STATUS_SUCCESS && !publish(stage))
         status = STATUS_FAILURE;
     litter_remove();
-    free(stage->directory);
-    free(stage->stem);
-    free(stage->hidden);
-    words_free(&stage->made);
+    staging_release(stage);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "frame/output.h"
 #include "frame/words.h"
+#include <dumpi/result.h>
 
 /* The names that an output takes. They are what --force may replace; other files beside them stay. */
 typedef struct staging_shape {
@@ -36,6 +37,9 @@ char *staging_path(const staging *stage, const char *rest);
 /* Where that will be at the end. */
 char *staging_final_path(const staging *stage, const char *rest);
 
+/* Makes a message about a staged file call it by its final name, which is the same in every run. */
+void staging_rename_in(const staging *stage, dumpi_error *err);
+
 /* Creates that file, or says why not. staging_close() returns false, with a message, if a write has failed.
  */
 bool staging_create(const staging *stage, const char *rest, output *out);
@@ -43,6 +47,11 @@ bool staging_close(output *out);
 /* Adds what `bytes`, an output in memory, holds to the end of that file, and empties it. The file is made if
  * need be and not kept open, so any number of them can be filled side by side. Says why if it fails. */
 bool staging_append(const staging *stage, const char *rest, output *bytes);
+
+/* For the `carry` and `release` of a task. A worker's copy serves to name and create files. */
+struct wire;
+void staging_carry(struct wire *line, staging *stage);
+void staging_release(staging *stage);
 
 /* Moves the output into place if `status` is STATUS_SUCCESS, and else removes it. Returns the exit status. */
 int staging_end(staging *stage, int status);

@@ -90,38 +90,13 @@ static void tell_state(const ranges *ranks, dumpi_trace_state state) {
     free(named);
 }
 
-static void tell_states(tour *in) {
+void tour_tell_states(tour *in) {
     if (in->states_told)
         return;
     in->states_told = true;
     tell_state(&in->unfinished, DUMPI_TRACE_UNFINISHED);
     tell_state(&in->running, DUMPI_TRACE_RUNNING);
     tell_state(&in->cut, DUMPI_TRACE_CUT);
-}
-
-/* Failures are left for the real walk to report. */
-void tour_survey(tour *in, bool wants_origin) {
-    wants_origin |= selection_by_time(in->choice);
-    for (size_t i = 0; i < in->about->file_count; i++) {
-        uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
-        bool selected = selection_has_rank(in->choice, rank);
-        dumpi_trace *trace;
-        const dumpi_call *first;
-        if (!(selected || wants_origin) ||
-            dumpi_run_open_rank(in->run, rank, DUMPI_VIEW_TRUE, &trace, NULL) != DUMPI_OK)
-            continue;
-        if (selected)
-            tour_note_state(in, rank, dumpi_trace_describe(trace)->state);
-        if (wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
-            (first->mask & DUMPI_HAS_WALL_TIME) && (!in->has_origin || first->start_ns < in->origin_ns)) {
-            in->origin_ns = first->start_ns;
-            in->has_origin = true;
-        }
-        dumpi_trace_close(trace);
-    }
-    if (!in->has_origin && selection_by_time(in->choice))
-        in->status = message_fail("%s has no wall times for --from and --to to select by", in->about->prefix);
-    tell_states(in);
 }
 
 static void show_progress(const tour *in) {
@@ -216,7 +191,7 @@ int tour_close(tour *in) {
     progress_end();
     if (in->failures > MOST_FAILURES_SHOWN)
         message_say("%s more failures are not shown", units_count(in->failures - MOST_FAILURES_SHOWN).text);
-    tell_states(in);
+    tour_tell_states(in);
     dumpi_trace_close(in->trace);
     dumpi_run_close(in->run);
     free(in->selected);

@@ -54,6 +54,9 @@ const dumpi_call *tour_next_call(tour *in);
 /* The same, whatever its name and time. */
 const dumpi_call *tour_next_any_call(tour *in);
 
+/* Says which ranks are unfinished, running or cut: once, and at the latest in tour_close(). */
+void tour_tell_states(tour *in);
+
 /* Reports a failure and makes the command fail. After the first few it only counts them. */
 void tour_fail(tour *in, const dumpi_error *err);
 

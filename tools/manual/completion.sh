@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Bash completion for dumpi and the classic tools. The build fills the tables at the end of this file.
+# Bash completion for dumpi, dumpi-mpi and the classic tools. The build fills the tables at the end of this file.
 
-declare -g _dumpi_commands
+declare -gA _dumpi_commands # of the programs that have any
 declare -gA _dumpi_options  # by program and command
 declare -gA _dumpi_values   # by those and an option that takes one: its choices, or / for a path
 declare -gA _dumpi_wrappers # the commands whose operands are another command
@@ -55,13 +55,13 @@ _dumpi_offer_wrapped() {
 _dumpi_complete() {
     local key=${COMP_WORDS[0]##*/} word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} traces=""
     COMPREPLY=()
-    if [[ $key == dumpi ]]; then
+    if [[ ${_dumpi_commands[$key]-} ]]; then
         if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && $option == help ]]; then
             [[ $word == -* ]] && _dumpi_offer_words "--help --version" "$word"
-            [[ $word == -* ]] || _dumpi_offer_words "$_dumpi_commands" "$word"
+            [[ $word == -* ]] || _dumpi_offer_words "${_dumpi_commands[$key]}" "$word"
             return 0
         fi
-        key+=" ${COMP_WORDS[1]}"
+        key="dumpi ${COMP_WORDS[1]}"
         # A run of thousands of ranks is offered as its .meta file alone.
         traces='*.meta'
     fi

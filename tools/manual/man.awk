@@ -37,12 +37,13 @@ function option_tag(    i, tag) {
 }
 
 # A line such as "  ctf       a CTF directory".
-function add_entry(part, line,    term) {
+function add_entry(part, line,    term, page) {
     sub(/^ +/, "", line)
     term = substr(line, 1, match(line, /  +|$/) - 1)
-    add(part, ".TP\n" (part == "COMMANDS" ? bold("dumpi-" term) "(1)" : bold(term)))
+    page = part == "COMMANDS" ? bold("dumpi-" term) "(1)" : ""
+    add(part, ".TP\n" (page != "" && name == "dumpi" ? page : bold(term)))
     if (RLENGTH)
-        add(part, roff(substr(line, RSTART + RLENGTH)))
+        add(part, roff(substr(line, RSTART + RLENGTH)) (page != "" && name != "dumpi" ? "; see " page : ""))
 }
 
 BEGIN { in_usage = 1 }

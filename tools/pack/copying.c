@@ -1,10 +1,13 @@
 #include "pack/copying.h"
 
+#include "base/error.h"
 #include "container/format.h"
 #include "frame/escape.h"
 #include "frame/message.h"
 #include "frame/path.h"
 #include "frame/progress.h"
+#include "frame/replica.h"
+#include "frame/task.h"
 #include "frame/units.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -38,33 +41,60 @@ static char *rank_suffix(const dumpi_run_file *file) {
     return memory_printf("-%04u%s", file->rank, TRACE_SUFFIX);
 }
 
-/* NULL after a failure. */
-static void *copy_file(void *context, size_t index, parallel_turn *turn) {
-    const copying *copy = context;
-    const dumpi_run_file *file = dumpi_run_file_at(copy->job.in.run, index);
-    char *suffix = rank_suffix(file), *path = staging_path(&copy->job.out, suffix);
+/* The work on the ranks' files. */
+typedef struct file_copying {
+    tour *in;
+    staging out;
+    bool packs, must_reach_disk;
+    int64_t resolution_ns;
+    copied sums;
+    bool has_failed;
+} file_copying;
+
+static void carry_copying(wire *line, void *context) {
+    file_copying *all = context;
+    replica_carry_tour(line, &all->in);
+    staging_carry(line, &all->out);
+    WIRE_CARRY(line, all->packs);
+    WIRE_CARRY(line, all->must_reach_disk);
+    WIRE_CARRY(line, all->resolution_ns);
+}
+
+static void release_copying(void *context) {
+    staging_release(&((file_copying *)context)->out);
+}
+
+/* Only the machine that wrote a file can make it reach the disk. After a failure there is no result. */
+static void copy_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const file_copying *all = context;
+    const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
+    char *suffix = rank_suffix(file), *path = staging_path(&all->out, suffix);
     dumpi_error err;
-    copied *sizes = NULL;
-    if (copy->packs ? dumpi_trace_pack(file->path, path, copy->resolution_ns, &err)
-                    : dumpi_trace_unpack(file->path, path, &err)) {
-        parallel_fail(turn, &err);
+    dumpi_result outcome = all->packs ? dumpi_trace_pack(file->path, path, all->resolution_ns, &err)
+                                      : dumpi_trace_unpack(file->path, path, &err);
+    if (outcome == DUMPI_OK && all->must_reach_disk && !reach_disk(path))
+        outcome = error_system(&err, "cannot write %s", path);
+    if (outcome == DUMPI_OK) {
+        copied sizes = {size_of(file->path), size_of(path)};
+        WIRE_CARRY(result, sizes);
     } else {
-        sizes = memory_zeroed(1, sizeof *sizes);
-        *sizes = (copied){size_of(file->path), size_of(path)};
+        staging_rename_in(&all->out, &err);
+        parallel_fail(turn, &err);
     }
     free(path);
     free(suffix);
-    return sizes;
 }
 
-static void add_up(void *context, size_t index, void *result) {
+static void add_up(void *context, size_t index, wire *result) {
     (void)index;
-    copying *copy = context;
-    const copied *sizes = result;
-    copy->has_failed |= !sizes;
-    copy->bytes_before += sizes ? sizes->bytes_before : 0;
-    copy->bytes_after += sizes ? sizes->bytes_after : 0;
-    free(result);
+    file_copying *all = context;
+    copied sizes = {0};
+    if (wire_has_more(result))
+        WIRE_CARRY(result, sizes);
+    else
+        all->has_failed = true;
+    all->sums.bytes_before += sizes.bytes_before;
+    all->sums.bytes_after += sizes.bytes_after;
 }
 
 /* Only the files' name changes, and only if they have a new one. */
@@ -117,8 +147,9 @@ static bool is_same_file(const char *one, const char *other) {
            first.st_ino == second.st_ino;
 }
 
-static int remove_originals(const words *originals, const words *copies) {
-    for (size_t i = 0; i < copies->count; i++)
+/* The first `files` copies are on the disk already. */
+static int remove_originals(const words *originals, const words *copies, size_t files) {
+    for (size_t i = files; i < copies->count; i++)
         if (!reach_disk(copies->items[i]))
             return message_fail("%s: %s; the original stays", copies->items[i], strerror(errno));
     int status = STATUS_SUCCESS;
@@ -129,33 +160,36 @@ static int remove_originals(const words *originals, const words *copies) {
     return status;
 }
 
-static int print_summary(const copying *copy, const char *path, size_t files, int status) {
+static int print_summary(const file_copying *all, const char *path, size_t files, int status) {
     output out = output_standard();
     escape_plain(&out, path);
     output_printf(&out, ": %s rank%s, %s from %s", units_count(files).text, units_plural(files),
-                  units_bytes(copy->bytes_after).text, units_bytes(copy->bytes_before).text);
-    if (copy->packs && copy->bytes_after < copy->bytes_before)
-        output_printf(&out, ", %.1f times smaller", (double)copy->bytes_before / (double)copy->bytes_after);
+                  units_bytes(all->sums.bytes_after).text, units_bytes(all->sums.bytes_before).text);
+    if (all->packs && all->sums.bytes_after < all->sums.bytes_before)
+        output_printf(&out, ", %.1f times smaller",
+                      (double)all->sums.bytes_before / (double)all->sums.bytes_after);
     output_text(&out, "\n");
     return output_finish(&out, status);
 }
 
-static int copy_run(copying *copy, unsigned jobs) {
+static int copy_run(copying *copy) {
+    static const task copies_files = {sizeof(file_copying), carry_copying, NULL,
+                                      release_copying,      copy_file,     add_up};
     rewrite *job = &copy->job;
     size_t files = job->in.about->file_count;
     progress_begin(copy->packs ? "packing" : "unpacking", false);
-    parallel_run(&(parallel_plan){
-        .in = &job->in, .count = files, .jobs = jobs, .context = copy, .work = copy_file, .gather = add_up});
+    file_copying all = {&job->in, job->out, copy->packs, copy->remove, .resolution_ns = copy->resolution_ns};
+    task_run(&copies_files, &all, &job->in, files, 1);
     words originals = {0}, copies = {0};
     list_files(job, &originals, &copies);
-    if (copy->has_failed)
+    if (all.has_failed)
         job->salvage = ""; /* which would not help here, so it is not to be suggested */
-    int status = rewrite_end(job, !copy->has_failed && (!has_meta(job->in.about) || copy_meta(job)));
+    int status = rewrite_end(job, !all.has_failed && (!has_meta(job->in.about) || copy_meta(job)));
     if (job->published && copy->remove)
-        status = status == STATUS_SUCCESS ? remove_originals(&originals, &copies)
+        status = status == STATUS_SUCCESS ? remove_originals(&originals, &copies, files)
                                           : message_fail("the original is not whole, and so it stays");
     if (job->published)
-        status = print_summary(copy, copies.items[originals.count - 1], files, status);
+        status = print_summary(&all, copies.items[originals.count - 1], files, status);
     words_free(&originals);
     words_free(&copies);
     return status;
@@ -173,10 +207,10 @@ static char *named_after_run(const char *directory, const char *source) {
 
 int copying_run(copying *copy, const command *self, const char *source) {
     rewrite *job = &copy->job;
-    unsigned jobs = parallel_parse_jobs(self, copy->jobs);
+    parallel_parse_jobs(self, copy->jobs);
     char *root = job->path && path_has_suffix(job->path, "/") ? named_after_run(job->path, source) : NULL;
     job->path = root ? root : job->path;
     bool begun = rewrite_begin(job, self, source, false, (staging_shape){.patterns = STAGING_RUN_FILES});
     free(root);
-    return begun ? copy_run(copy, jobs) : STATUS_FAILURE;
+    return begun ? copy_run(copy) : STATUS_FAILURE;
 }

@@ -11,8 +11,6 @@ typedef struct copying {
     const char *remove, *jobs; /* the options */
     bool packs;
     int64_t resolution_ns;
-    uint64_t bytes_before, bytes_after;
-    bool has_failed;
 } copying;
 
 /* Entries for a command's list of options. */

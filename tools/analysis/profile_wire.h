@@ -1,0 +1,11 @@
+/* Carries the profile of one rank from where it was read to where it is merged. */
+#ifndef DUMPI_ANALYSIS_PROFILE_WIRE_H
+#define DUMPI_ANALYSIS_PROFILE_WIRE_H
+
+#include "analysis/profile.h"
+#include "frame/wire.h"
+
+/* Reading fills an empty part. */
+void profile_carry(wire *line, profile *part);
+
+#endif
