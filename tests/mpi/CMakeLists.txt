@@ -46,7 +46,7 @@ dumpi_add_shell_test(mpi_exports exports.sh ARGS ${MPI_C_LIBRARIES} LABELS mpi)
 
 add_program(ring)
 add_program(control dumpi)
-foreach(name clocks conf control placement sites)
+foreach(name clocks conf control hosts placement sites)
     dumpi_add_shell_test(mpi_${name} ${name}.sh LABELS mpi)
 endforeach()
 

@@ -3,15 +3,9 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-need_command unshare hostname
-# on_host NAME SECONDS: prints the words that start a rank on a host whose clock is so far ahead.
-on_host() {
-    # shellcheck disable=SC2016 # for the inner shell
-    printf '%s\n' unshare --time --monotonic "$2" --uts --fork sh -c 'hostname "$0" && exec "$@"' "$1"
-}
+need_hosts
 mapfile -t ahead < <(on_host ahead 5000)
 mapfile -t further < <(on_host further 9000)
-"${ahead[@]}" true 2>/dev/null || skip "unshare may not make time and host name namespaces here"
 
 # The last rank learns its offset from the second, and the third's clock gains 50 ms every second.
 rank=("${TRACED[@]}" mpi_ring)

@@ -54,6 +54,19 @@ test_library() {
 # shellcheck disable=SC2034
 TRACED=(env "LD_PRELOAD=$(preload_list "$TEST_TRACER")")
 
+# on_host NAME SECONDS: prints the words that start a rank on a host whose clock is so far ahead.
+on_host() {
+    # shellcheck disable=SC2016 # for the inner shell
+    printf '%s\n' unshare --time --monotonic "$2" --uts --fork sh -c 'hostname "$0" && exec "$@"' "$1"
+}
+
+need_hosts() {
+    local there
+    need_command unshare hostname
+    mapfile -t there < <(on_host there 1)
+    "${there[@]}" true 2>/dev/null || skip "unshare may not make time and host name namespaces here"
+}
+
 # has_symbols: whether the tools can look up functions and lines.
 has_symbols() {
     [[ $(ldd "$(command -v dumpi)") == *libdw* ]]

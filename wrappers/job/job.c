@@ -85,15 +85,15 @@ static void start_together(bool is_first, int rank) {
     if (rank == 0 && !follows_session && naming_claim(&job.name, &job.head))
         naming_export(&job.name, &job.head, &shared);
     int cause = errno;
-    sync_share(circle.world, &shared);
+    sync_share(&circle, &shared);
     bool is_named = shared.length > 0;
     if (is_first && is_named && rank != 0)
         naming_import(&job.name, &job.head, &shared);
     buffer_clear(&shared);
 
-    if (circle.is_leader && configured.placement)
+    if (circle.place.leader == rank && configured.placement)
         placement_survey(&shared);
-    sync_share(circle.host, &shared);
+    sync_share_on_host(&circle, &shared);
     if (configured.placement && is_first)
         placement_record(&shared);
     buffer_free(&shared);

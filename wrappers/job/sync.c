@@ -3,65 +3,26 @@
 #include "job/describe.h"
 #include "recorder/clock.h"
 #include "recorder/store.h"
-#include "support/text_file.h"
 #include <inttypes.h>
 #include <limits.h>
-#include <unistd.h>
 
-enum { MOST_PINGS = 40, FEWEST_PINGS = 4, PINGING_NS = 20000000, PIECE_SIZE = 4096 };
+enum { MOST_PINGS = 40, FEWEST_PINGS = 4, PINGING_NS = 20000000, PIECE_SIZE = 4096, EVERYBODY = -1 };
 
 typedef struct clock_offset {
     int64_t local_ns, offset_ns, error_ns;
 } clock_offset;
 
-static int rank_in(MPI_Comm comm) {
-    int rank = 0;
-    PMPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-/* Containers on one machine can have clocks of their own. */
-static int64_t clock_identity(void) {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    buffer offsets = {0};
-    bool has_offsets = text_file_read("/proc/self/timens_offsets", 256, &offsets);
-    uint64_t identity = hash_text(hash_text(0, host), has_offsets ? (char *)offsets.bytes : "");
-    buffer_free(&offsets);
-    return (int64_t)(identity >> 1);
-}
-
-/* Among thousands of hosts two would share a colour, so they are first told apart by their memory. */
-static void split_by_host(sync_circle *circle, int64_t identity) {
-    MPI_Comm node = MPI_COMM_NULL;
-    int rank = rank_in(circle->world);
-    PMPI_Comm_split_type(circle->world, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node);
-    PMPI_Comm_split(node, (int)(identity % INT_MAX), rank, &circle->host);
-    PMPI_Comm_free(&node);
-    circle->is_leader = rank_in(circle->host) == 0;
-    PMPI_Comm_split(circle->world, circle->is_leader ? 0 : MPI_UNDEFINED, rank, &circle->leaders);
-}
-
-/* Takes over `world`. */
-static void form_circle(sync_circle *circle, MPI_Comm world) {
-    *circle = (sync_circle){world, world, MPI_COMM_NULL, rank_in(world) == 0};
-    int64_t identity = clock_identity(), own[] = {identity, -identity}, largest[] = {0, 0};
-    PMPI_Allreduce(own, largest, 2, MPI_INT64_T, MPI_MAX, world);
-    if (largest[0] != -largest[1])
-        split_by_host(circle, identity);
-}
+/* As it was in MPI_Init, for MPI_Finalize. */
+static sync_circle first_circle;
 
 void sync_open(sync_circle *circle) {
-    MPI_Comm world = MPI_COMM_NULL;
-    PMPI_Comm_dup(MPI_COMM_WORLD, &world);
-    form_circle(circle, world);
+    *circle = (sync_circle){.world = MPI_COMM_NULL, .next_tag = HOSTS_FREE_TAG};
+    PMPI_Comm_dup(MPI_COMM_WORLD, &circle->world);
+    PMPI_Comm_rank(circle->world, &circle->rank);
+    circle->place = hosts_find(circle->world);
 }
 
 void sync_close(sync_circle *circle) {
-    if (circle->leaders != MPI_COMM_NULL)
-        PMPI_Comm_free(&circle->leaders);
-    if (circle->host != circle->world)
-        PMPI_Comm_free(&circle->host);
     PMPI_Comm_free(&circle->world);
 }
 
@@ -71,38 +32,87 @@ bool sync_is_true_anywhere(const sync_circle *circle, bool own) {
     return anywhere;
 }
 
+/* Whom some bytes go to or come from. */
+typedef struct route {
+    MPI_Comm comm;
+    bool sends;
+    int peer; /* EVERYBODY for a broadcast from rank 0 */
+    int tag;
+} route;
+
+static void carry(route way, void *bytes, size_t size) {
+    if (way.peer == EVERYBODY)
+        PMPI_Bcast(bytes, (int)size, MPI_BYTE, 0, way.comm);
+    else if (way.sends)
+        PMPI_Send(bytes, (int)size, MPI_BYTE, way.peer, way.tag, way.comm);
+    else
+        PMPI_Recv(bytes, (int)size, MPI_BYTE, way.peer, way.tag, way.comm, MPI_STATUS_IGNORE);
+}
+
+static void carry_offset(route way, void *offset) {
+    carry(way, offset, sizeof(clock_offset));
+}
+
 /* In pieces, so that a rank without memory still keeps in step. */
-void sync_share(MPI_Comm comm, buffer *bytes) {
-    bool sends = rank_in(comm) == 0;
+static void carry_buffer(route way, void *cargo) {
+    buffer *bytes = cargo;
     uint64_t length = bytes->failed ? 0 : bytes->length;
-    PMPI_Bcast(&length, 1, MPI_UINT64_T, 0, comm);
+    carry(way, &length, sizeof length);
     for (size_t at = 0; at < length; at += PIECE_SIZE) {
         uint8_t piece[PIECE_SIZE];
         size_t size = length - at < PIECE_SIZE ? (size_t)length - at : PIECE_SIZE;
-        PMPI_Bcast(sends ? bytes->bytes + at : piece, (int)size, MPI_BYTE, 0, comm);
-        if (!sends)
+        carry(way, way.sends ? bytes->bytes + at : piece, size);
+        if (!way.sends)
             buffer_append(bytes, piece, size);
     }
 }
 
-static void answer_pings(MPI_Comm leaders, int child, clock_offset own) {
+/* A leader knows only how many follow it, so they ask. */
+static void spread_on_host(sync_circle *circle, void (*move)(route, void *cargo), void *cargo) {
+    const host_place *place = &circle->place;
+    route way = {circle->world, circle->rank == place->leader,
+                 place->is_only_host ? EVERYBODY : place->leader, circle->next_tag++};
+    if (place->is_only_host) {
+        move(way, cargo);
+    } else if (!way.sends) {
+        PMPI_Send(NULL, 0, MPI_BYTE, way.peer, way.tag, way.comm);
+        move(way, cargo);
+    } else {
+        for (int served = 0; served < place->followers; served++) {
+            MPI_Status asked;
+            PMPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, way.tag, way.comm, &asked);
+            way.peer = asked.MPI_SOURCE;
+            move(way, cargo);
+        }
+    }
+}
+
+void sync_share(const sync_circle *circle, buffer *bytes) {
+    carry_buffer((route){circle->world, circle->rank == 0, EVERYBODY, 0}, bytes);
+}
+
+void sync_share_on_host(sync_circle *circle, buffer *bytes) {
+    spread_on_host(circle, carry_buffer, bytes);
+}
+
+static void answer_pings(MPI_Comm comm, int child, int tag, clock_offset own) {
     for (int more = 1; more;) {
-        PMPI_Recv(&more, 1, MPI_INT, child, 0, leaders, MPI_STATUS_IGNORE);
+        PMPI_Recv(&more, 1, MPI_INT, child, tag, comm, MPI_STATUS_IGNORE);
         int64_t answer[] = {clock_wall_ns() + own.offset_ns, own.error_ns};
-        PMPI_Send(answer, 2, MPI_INT64_T, child, 0, leaders);
+        PMPI_Send(answer, 2, MPI_INT64_T, child, tag, comm);
     }
 }
 
 /* The parent read its clock between our two readings. Each ping thus bounds the offset from both sides, and
  * the tightest bounds of all hold together. */
-static clock_offset ping(MPI_Comm leaders, int parent) {
+static clock_offset ping(MPI_Comm comm, int parent, int tag) {
     int64_t lowest = INT64_MIN, highest = INT64_MAX, answer[] = {0, 0}, began = 0, received = 0;
     for (int pings = 1, more = 1; more; pings++) {
         int64_t sent = clock_wall_ns();
         began = pings <= 2 ? sent : began; /* the first waits for the parent's turn */
         more = pings < FEWEST_PINGS || (pings < MOST_PINGS && sent - began < PINGING_NS);
-        PMPI_Send(&more, 1, MPI_INT, parent, 0, leaders);
-        PMPI_Recv(answer, 2, MPI_INT64_T, parent, 0, leaders, MPI_STATUS_IGNORE);
+        PMPI_Send(&more, 1, MPI_INT, parent, tag, comm);
+        PMPI_Recv(answer, 2, MPI_INT64_T, parent, tag, comm, MPI_STATUS_IGNORE);
         received = clock_wall_ns();
         lowest = answer[0] - received > lowest ? answer[0] - received : lowest;
         highest = answer[0] - sent < highest ? answer[0] - sent : highest;
@@ -112,49 +122,46 @@ static clock_offset ping(MPI_Comm leaders, int parent) {
                           answer[1] + ((width < 0 ? -width : width) + 1) / 2};
 }
 
-/* A binomial tree: in each round, every host that knows its offset serves one that does not. */
-static clock_offset measure(MPI_Comm leaders) {
-    clock_offset own = {clock_wall_ns(), 0, 0};
-    if (leaders == MPI_COMM_NULL)
-        return own;
-    int rank = rank_in(leaders), size = 1;
-    PMPI_Comm_size(leaders, &size);
-    for (int known = 1; known < size; known *= 2) {
-        if (rank < known && rank + known < size)
-            answer_pings(leaders, rank + known, own);
-        else if (rank >= known && rank < 2 * known)
-            own = ping(leaders, rank - known);
-    }
+/* In each round, every host that knows its offset serves one that does not. */
+static clock_offset measure(sync_circle *circle) {
+    const host_place *place = &circle->place;
+    int tag = circle->next_tag++;
+    clock_offset own = place->parent == MPI_PROC_NULL ? (clock_offset){clock_wall_ns(), 0, 0}
+                                                      : ping(circle->world, place->parent, tag);
+    for (int i = 0; i < place->child_count; i++)
+        answer_pings(circle->world, place->children[i], tag, own);
     return own;
 }
 
-static void record_offset(const sync_circle *circle, const char *property) {
-    clock_offset own = measure(circle->leaders);
-    int64_t numbers[] = {own.local_ns, own.offset_ns, own.error_ns};
-    PMPI_Bcast(numbers, 3, MPI_INT64_T, 0, circle->host);
-    store_property(property, "%" PRId64 " %" PRId64 " %" PRId64, numbers[0], numbers[1], numbers[2]);
+static void record_offset(sync_circle *circle, const char *property) {
+    clock_offset own = measure(circle);
+    spread_on_host(circle, carry_offset, &own);
+    store_property(property, "%" PRId64 " %" PRId64 " %" PRId64, own.local_ns, own.offset_ns, own.error_ns);
 }
 
-/* A split, since a duplicate would run the program's attribute callbacks. */
+/* Not a duplicate, which would run the program's attribute callbacks. */
 static int measure_again(MPI_Comm self, int keyval, void *value, void *extra) {
     (void)self, (void)keyval, (void)value, (void)extra;
-    MPI_Comm world = MPI_COMM_NULL;
-    if (PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &world) != MPI_SUCCESS)
-        return MPI_SUCCESS;
-    sync_circle circle;
-    form_circle(&circle, world);
-    record_offset(&circle, "clock.finalize");
-    sync_close(&circle);
+    sync_circle circle = first_circle;
+    MPI_Group all;
+    PMPI_Comm_group(MPI_COMM_WORLD, &all);
+    int code = PMPI_Comm_create(MPI_COMM_WORLD, all, &circle.world);
+    PMPI_Group_free(&all);
+    if (code == MPI_SUCCESS) {
+        record_offset(&circle, "clock.finalize");
+        sync_close(&circle);
+    }
     return MPI_SUCCESS;
 }
 
-void sync_clocks(const sync_circle *circle) {
+void sync_clocks(sync_circle *circle) {
     int64_t epoch = clock_epoch_ns();
     PMPI_Bcast(&epoch, 1, MPI_INT64_T, 0, circle->world);
     describe_epoch(epoch);
     record_offset(circle, "clock.init");
-    if (circle->host == circle->world)
+    if (circle->place.is_only_host)
         return;
+    first_circle = *circle;
     /* MPI_Finalize deletes this attribute last. By then the program's own callbacks have run, and those may
      * send messages that other ranks wait for before they finalize. */
     int keyval = MPI_KEYVAL_INVALID;
@@ -165,8 +172,7 @@ void sync_clocks(const sync_circle *circle) {
 bool sync_chooses_speaker(const sync_circle *circle, uint64_t warnings) {
     uint64_t of_rank_0 = warnings;
     PMPI_Bcast(&of_rank_0, 1, MPI_UINT64_T, 0, circle->world);
-    int rank = rank_in(circle->world), offer = warnings && warnings != of_rank_0 ? rank : INT_MAX,
-        chosen = INT_MAX;
+    int offer = warnings && warnings != of_rank_0 ? circle->rank : INT_MAX, chosen = INT_MAX;
     PMPI_Allreduce(&offer, &chosen, 1, MPI_INT, MPI_MIN, circle->world);
-    return rank == 0 || rank == chosen;
+    return circle->rank == 0 || circle->rank == chosen;
 }
