@@ -20,6 +20,11 @@ static inline bool arena_is_ready(const arena *pool, size_t size) {
     return size < pool->capacity - pool->used;
 }
 
+/* For the same code: the newest block as an empty arena, which the compiler can keep in registers. */
+static inline arena arena_borrow(const arena *pool) {
+    return (arena){.bytes = pool->bytes, .capacity = pool->capacity};
+}
+
 static inline void *arena_take_ready(arena *pool, size_t size) {
     pool->used += size;
     return pool->bytes + (pool->used - size);

@@ -2,6 +2,7 @@
 #ifndef DUMPI_BASE_BYTES_H
 #define DUMPI_BASE_BYTES_H
 
+#include "base/compiler.h"
 #include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -114,13 +115,17 @@ static inline uint64_t cursor_u64(cursor *in) {
 }
 
 static inline uint64_t cursor_varint(cursor *in) {
+    const uint8_t *at = in->at;
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = cursor_u8(in);
+    for (unsigned shift = 0; shift < 64 && at != in->end; shift += 7) {
+        uint8_t byte = *at++;
+        if (LIKELY(byte < 0x80)) {
+            in->at = at;
+            return value | (uint64_t)byte << shift;
+        }
         value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
     }
+    in->at = at;
     in->overrun = true;
     return 0;
 }

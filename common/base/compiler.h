@@ -4,8 +4,13 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define COLD __attribute__((cold, noinline))
+#define NOT_INLINED __attribute__((noinline))
 /* Declares data of another file as this library's own, which saves a load. */
 #define HIDDEN __attribute__((visibility("hidden")))
+/* Makes the compiler forget what it knows of a variable. In a loop over a record's elements, that keeps it
+ * from working out the end from their count: the processor guesses the loop, but would have to wait for the
+ * count. */
+#define FORGET(variable) __asm__("" : "+r"(variable))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* For code that is meant to fold to a few instructions once its arguments are constants. */

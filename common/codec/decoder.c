@@ -1,19 +1,14 @@
 #include "codec/decoder.h"
 
-#include "codec/prefix_decode.h"
-
 void decoder_init(decoder *dec, uint32_t version, int counter_count, bool stored) {
     *dec = (decoder){.version = version, .counter_count = counter_count, .stored = stored};
-    dec->cpu_second.stored = dec->wall_second.stored = NO_SECOND;
     dec->call.args = dec->args;
     dec->call.counters = dec->counters;
-    dec->usual_mask = version >= CLASSIC_VERSION(1, 0, 0) ? PREFIX_USUAL_MASK : UINT8_MAX;
 }
 
 void decoder_set_time(decoder *dec, int32_t cpu_bias, int32_t wall_bias, int16_t cpu_era, int16_t wall_era) {
     time_base bias = {cpu_bias * NS_PER_SECOND, wall_bias * NS_PER_SECOND};
     dec->extension_base = (time_base){bias.cpu_ns + cpu_era * ERA_NS, bias.wall_ns + wall_era * ERA_NS};
-    dec->cpu_second.stored = dec->wall_second.stored = NO_SECOND;
     dec->classic_base = dec->stored ? bias : dec->extension_base;
 }
 

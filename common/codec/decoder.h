@@ -22,25 +22,17 @@ typedef struct time_base {
     int64_t cpu_ns, wall_ns;
 } time_base;
 
-/* The second in which a clock stood at the end of the last classic record. Most records lie wholly in it. */
-typedef struct known_second {
-    int64_t start_ns;
-    uint32_t stored; /* its two bytes in the file's order, or NO_SECOND */
-} known_second;
-
-enum { NO_SECOND = 1 << 16 };
 enum { ANY_COUNTER_COUNT = -1, DECODER_CLASSIC_LABELS = CLASSIC_END_OF_STREAM };
 
 typedef struct decoder {
     dumpi_call call; /* the result; it lives until the next call is decoded */
-    dumpi_value args[DUMPI_MAX_ARGS];
     arena scratch;
+    dumpi_call_status status; /* of a classic record that has a single one */
+    dumpi_value args[DUMPI_MAX_ARGS];
     time_base classic_base, extension_base;
-    known_second cpu_second, wall_second;
     uint32_t version; /* a CLASSIC_VERSION */
     int counter_count;
-    uint8_t usual_mask; /* PREFIX_USUAL_MASK; for a version with old layouts, one that no record has */
-    bool stored;        /* give classic records in the stored view */
+    bool stored; /* give classic records in the stored view */
     unsigned failed_label;
     uint64_t missing;
     const char *fault;
@@ -59,8 +51,8 @@ decode_result classic_decode(decoder *dec, const uint8_t **at, const uint8_t *en
 decode_result classic_decode_as(decoder *dec, unsigned label, const uint8_t **at, const uint8_t *end);
 
 /* The payload of a call entry. Texts point into it. */
-decode_result extension_decode_call(decoder *dec, cursor payload);
-/* Applies the payload of an amendment to the record that was just decoded. */
-decode_result extension_decode_amendment(decoder *dec, cursor payload);
+decode_result extension_decode_call(decoder *dec, const uint8_t *start, const uint8_t *end);
+/* Applies details, such as the payload of an amendment, to the call that was just decoded. */
+decode_result extension_decode_details(decoder *dec, const uint8_t *start, const uint8_t *end);
 
 #endif

@@ -1,5 +1,6 @@
 #include "codec/extension.h"
 #include "codec/prefix_decode.h"
+#include "codec/tables.h"
 #include "container/format.h"
 
 enum { STATUS_LEAST = 5, TEXT_LEAST = 2, ERAS_MOST = 65535 };
@@ -69,12 +70,10 @@ static decode_result take_texts(decoder *dec, cursor *in, dumpi_value *out) {
     return take_items(dec, in, TEXT_LEAST, take_text, out);
 }
 
-static decode_result take_value(decoder *dec, cursor *in, dumpi_shape shape, dumpi_value *out) {
+NOT_INLINED static decode_result take_sequence(decoder *dec, cursor *in, dumpi_shape shape,
+                                               dumpi_value *out) {
     decode_result result;
     switch (shape) {
-    case DUMPI_SHAPE_SCALAR:
-        out->number = cursor_signed(in);
-        return DECODE_OK;
     case DUMPI_SHAPE_VECTOR:
         return take_numbers(dec, in, out);
     case DUMPI_SHAPE_TRIPLES:
@@ -94,22 +93,31 @@ static decode_result take_value(decoder *dec, cursor *in, dumpi_shape shape, dum
     }
 }
 
-static decode_result take_args(decoder *dec, cursor *in) {
-    const dumpi_signature *signature = dec->call.signature;
+SPECIALIZED decode_result take_args(decoder *dec, cursor *in) {
+    const dumpi_param *params = dec->call.signature->params;
+    unsigned count = dec->call.signature->param_count;
     uint64_t present = cursor_varint(in);
-    if (present >> signature->param_count)
+    if (present >> count)
         return decode_invalid(dec, "a call has more arguments than its function");
     dec->call.present = (uint32_t)present;
-    decode_result result = DECODE_OK;
-    for (unsigned i = 0; i < signature->param_count && !result; i++) {
-        dec->args[i] = (dumpi_value){0};
-        if (present >> i & 1)
-            result = take_value(dec, in, signature->params[i].shape, &dec->args[i]);
+    for (unsigned i = 0; i < count; i++, present >>= 1) {
+        dumpi_value *out = &dec->args[i];
+        if (!(present & 1)) {
+            *out = (dumpi_value){0};
+        } else if (LIKELY(params[i].shape == DUMPI_SHAPE_SCALAR)) {
+            out->number = cursor_signed(in);
+        } else {
+            cursor rest = *in; /* so that `in` can stay in registers */
+            decode_result result = take_sequence(dec, &rest, params[i].shape, out);
+            *in = rest;
+            if (result)
+                return result;
+        }
     }
-    return result;
+    return DECODE_OK;
 }
 
-static decode_result take_eras(decoder *dec, cursor *in, unsigned clock, int64_t *start_ns) {
+SPECIALIZED decode_result take_eras(decoder *dec, cursor *in, unsigned clock, int64_t *start_ns) {
     int64_t eras = cursor_signed(in);
     if (eras < -ERAS_MOST || eras > ERAS_MOST)
         return decode_invalid(dec, "a call starts more than 65,535 eras from its end");
@@ -118,15 +126,16 @@ static decode_result take_eras(decoder *dec, cursor *in, unsigned clock, int64_t
     return DECODE_OK;
 }
 
-static decode_result take_details(decoder *dec, cursor *in) {
+decode_result extension_decode_details(decoder *dec, const uint8_t *start, const uint8_t *end) {
+    cursor *in = &(cursor){start, end, false};
     dumpi_call *call = &dec->call;
     decode_result result = DECODE_OK;
     uint64_t details = cursor_varint(in);
-    if (details & DETAIL_UNFINISHED)
+    if (UNLIKELY(details & DETAIL_UNFINISHED))
         call->flags |= DUMPI_IS_UNFINISHED;
-    if (details & DETAIL_DEPTH)
+    if (UNLIKELY(details & DETAIL_DEPTH))
         call->depth = (uint16_t)cursor_varint(in);
-    if (details & DETAIL_ERROR) {
+    if (UNLIKELY(details & DETAIL_ERROR)) {
         call->error_class = (int32_t)cursor_signed(in);
         call->error_code = (int32_t)cursor_signed(in);
     }
@@ -134,28 +143,25 @@ static decode_result take_details(decoder *dec, cursor *in) {
         result = take_args(dec, in);
     if (details & DETAIL_SITE)
         call->site = cursor_varint(in);
-    if (details & DETAIL_THREAD)
+    if (UNLIKELY(details & DETAIL_THREAD))
         call->thread = (uint32_t)cursor_varint(in);
-    if (details & DETAIL_ERAS && !result)
+    if (UNLIKELY(details & DETAIL_ERAS) && !result)
         result = take_eras(dec, in, DUMPI_HAS_CPU_TIME, &call->cpu_start_ns);
-    if (details & DETAIL_ERAS && !result)
+    if (UNLIKELY(details & DETAIL_ERAS) && !result)
         result = take_eras(dec, in, DUMPI_HAS_WALL_TIME, &call->start_ns);
     return in->overrun ? DECODE_SHORT : result;
 }
 
-decode_result extension_decode_call(decoder *dec, cursor payload) {
-    const uint8_t *start = payload.at;
-    decode_result result = prefix_decode(dec, &payload.at, payload.end, dec->extension_base);
+decode_result extension_decode_call(decoder *dec, const uint8_t *start, const uint8_t *end) {
+    const uint8_t *details = start;
+    decode_result result = prefix_decode(dec, &details, end, dec->extension_base);
     if (result)
         return result;
-    dec->call.signature = dumpi_signature_of(load_u16(start));
+    unsigned label = load_u16(start);
+    dec->call.signature = label < DUMPI_LABEL_LIMIT ? signature_table[label] : NULL;
     if (!dec->call.signature)
-        return decode_unknown(dec, load_u16(start));
+        return decode_unknown(dec, label);
     dec->call.flags = DUMPI_IS_EXTENDED;
     dec->call.present = 0;
-    return take_details(dec, &payload);
-}
-
-decode_result extension_decode_amendment(decoder *dec, cursor payload) {
-    return take_details(dec, &payload);
+    return extension_decode_details(dec, details, end);
 }

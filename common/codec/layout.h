@@ -1,6 +1,5 @@
 /* How each classic record lies on disk. The tables are generated from the schema, in "layouts.h": the label
- * of MPI_X has `layout_X`, and HOT_CALLS(DO) lists the calls that deserve code of their own.
- * RECORD_CALLS(NUMERIC, OTHER) lists all, with as OTHER those that have texts or triples, and
+ * of MPI_X has `layout_X`. NUMERIC_RECORDS(DO) lists those that have neither texts nor triples, but for
  * MPI_Finalize, which no loop may pass unseen. */
 #ifndef DUMPI_CODEC_LAYOUT_H
 #define DUMPI_CODEC_LAYOUT_H
@@ -17,6 +16,7 @@ enum {
 
 #define CLASSIC_VERSION(major, minor, patch) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8 | (patch))
 #define FIRST_TAGGED_VERSION CLASSIC_VERSION(0, 6, 3) /* before it, a status has no tag */
+#define LAST_CHANGED_VERSION CLASSIC_VERSION(1, 0, 0) /* from it on, all records are as they are today */
 
 /* A scalar, or one element of a vector. */
 typedef enum wire {
@@ -42,6 +42,7 @@ typedef struct field {
     uint32_t changed_in;
     uint8_t kind;        /* a dumpi_kind */
     int8_t length_param; /* as in dumpi_param */
+    uint16_t flags;      /* DUMPI_PARAM_* */
 } field;
 
 typedef struct layout {

@@ -39,17 +39,20 @@ SPECIALIZED size_t prefix_size(unsigned mask) {
            (mask & DUMPI_HAS_WALL_TIME ? 2U * PREFIX_TIME_SIZE : 0);
 }
 
-/* Starts a call, but for its times. */
-SPECIALIZED void prefix_begin(decoder *dec, const uint8_t *start, bool has_thread) {
-    dumpi_call *call = &dec->call;
-    call->thread = has_thread ? load_u16(start + PREFIX_LEAST) : 0;
-    call->mask = start[PREFIX_MASK_AT] & PREFIX_PUBLIC_MASK;
-    call->flags = 0;
-    call->depth = 0;
-    call->counter_count = 0;
-    call->error_class = call->error_code = 0;
-    call->site = 0;
-    arena_reset(&dec->scratch);
+/* A stored time, as one number of 48 bits. Two bytes of the record come before any. */
+SPECIALIZED uint64_t prefix_load_stamp(const uint8_t *time) {
+    return load_u64(time - 2) & ((UINT64_C(1) << 48) - 1);
+}
+
+/* Sets all of a call but its function, arguments and times. */
+SPECIALIZED void prefix_begin_call(dumpi_call *call, uint8_t mask, uint32_t thread) {
+    /* Two wide stores, which the compiler does not find by itself. */
+    memset((char *)call + offsetof(dumpi_call, mask), 0,
+           offsetof(dumpi_call, counters) - offsetof(dumpi_call, mask));
+    memset((char *)call + offsetof(dumpi_call, error_class), 0,
+           offsetof(dumpi_call, site) + sizeof call->site - offsetof(dumpi_call, error_class));
+    call->mask = mask;
+    call->thread = thread;
 }
 
 /* Starts a call from any prefix, and moves `*at` past it. */

@@ -10,10 +10,11 @@ static void emit_field(const call *described, int index) {
     for (char *c = version; *c; c++)
         if (*c == '.')
             *c = ',';
-    emit("    {%d, WIRE_%s, DUMPI_SHAPE_%s, %s, CLASSIC_VERSION(%s), DUMPI_KIND_%s, %d},\n", index,
+    emit("    {%d, WIRE_%s, DUMPI_SHAPE_%s, %s, CLASSIC_VERSION(%s), DUMPI_KIND_%s, %d, %s},\n", index,
          upper_case(line_option(source->source, "wire", usual ? usual : "none")), source->shape,
          line_has(source->source, "rootonly") ? "true" : "false", version,
-         upper_case(source->kind->stored->name), call_length_slot(described, source));
+         upper_case(source->kind->stored->name), call_length_slot(described, source),
+         slot_flags(described, &described->slots[index]));
 }
 
 static void emit_layout(const call *described) {
@@ -49,21 +50,27 @@ static bool is_numeric(const call *described) {
     return true;
 }
 
+static void emit_numeric_list(const schema *all, bool only_hot) {
+    emit("#define NUMERIC_RECORDS(DO)");
+    for (int i = 0; i < all->call_count; i++) {
+        const call *described = all->by_label[i];
+        if (call_is_classic(described) && is_numeric(described) && (!only_hot || call_has(described, "hot")))
+            emit(" \\\n    DO(%s)", described->name);
+    }
+    emit("\n");
+}
+
 void emit_layouts(const schema *all, const char *directory) {
     output_open(directory, "layouts.h");
     emit("#ifndef DUMPI_LAYOUTS_H\n#define DUMPI_LAYOUTS_H\n\n#include \"codec/layout.h\"\n\n");
     for (int i = 0; i < all->call_count; i++)
         if (call_is_classic(all->by_label[i]))
             emit_layout(all->by_label[i]);
-    emit("#define HOT_CALLS(DO)");
-    for (int i = 0; i < all->call_count; i++)
-        if (call_is_classic(all->by_label[i]) && call_has(all->by_label[i], "hot"))
-            emit(" \\\n    DO(%s)", all->by_label[i]->name);
-    emit("\n\n#define RECORD_CALLS(NUMERIC, OTHER)");
-    for (int i = 0; i < all->call_count; i++)
-        if (call_is_classic(all->by_label[i]))
-            emit(" \\\n    %s(%s)", is_numeric(all->by_label[i]) ? "NUMERIC" : "OTHER",
-                 all->by_label[i]->name);
-    emit("\n\n#endif\n");
+    emit("/* The same code for every record would only take the linter's time. */\n#ifdef "
+         "__clang_analyzer__\n");
+    emit_numeric_list(all, true);
+    emit("#else\n");
+    emit_numeric_list(all, false);
+    emit("#endif\n\n#endif\n");
     output_close();
 }

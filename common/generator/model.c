@@ -62,6 +62,20 @@ bool slot_is_output(const slot *value) {
            (described->direction == DIRECTION_REF && kind_is(described->kind, "status"));
 }
 
+const char *slot_flags(const call *described, const slot *value) {
+    const param *source = value->param;
+    bool own = value->use != SLOT_SPECIAL;
+    bool handle = own && line_has(source->kind->stored->source, "handle");
+    bool suspect = line_has(source->source, "suspect") && value->use == SLOT_VALUE;
+    return text_of("0%s%s%s%s%s%s%s", slot_is_output(value) ? " | DUMPI_PARAM_OUTPUT" : "",
+                   line_has(source->source, "hidden") ? " | DUMPI_PARAM_HIDDEN" : "",
+                   own && call_is_classic(described) ? " | DUMPI_PARAM_CLASSIC" : "",
+                   line_has(source->source, "plain") ? " | DUMPI_PARAM_UNNAMED" : "",
+                   handle && source->direction == DIRECTION_OUT ? " | DUMPI_PARAM_CREATES" : "",
+                   handle && source->direction == DIRECTION_FREE ? " | DUMPI_PARAM_FREES" : "",
+                   suspect ? " | DUMPI_PARAM_SUSPECT" : "");
+}
+
 bool param_is_scalar(const param *described) {
     return same(described->shape, "SCALAR");
 }

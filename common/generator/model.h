@@ -97,6 +97,8 @@ int call_slot_named(const call *described, const char *name);
 /* The slot that holds the number of a vector's elements, or -1. */
 int call_length_slot(const call *described, const param *vector);
 bool slot_is_output(const slot *value);
+/* Its DUMPI_PARAM_* flags, as C. */
+const char *slot_flags(const call *described, const slot *value);
 bool param_is_scalar(const param *described);
 bool param_is_argument(const param *described);
 

@@ -20,23 +20,9 @@ static void emit_labels(const schema *all, const char *directory) {
     output_close();
 }
 
-static const char *param_flags(const call *described, const slot *value) {
-    const param *source = value->param;
-    bool own = value->use != SLOT_SPECIAL;
-    bool handle = own && line_has(source->kind->stored->source, "handle");
-    bool suspect = line_has(source->source, "suspect") && value->use == SLOT_VALUE;
-    return text_of("0%s%s%s%s%s%s%s", slot_is_output(value) ? " | DUMPI_PARAM_OUTPUT" : "",
-                   line_has(source->source, "hidden") ? " | DUMPI_PARAM_HIDDEN" : "",
-                   own && call_is_classic(described) ? " | DUMPI_PARAM_CLASSIC" : "",
-                   line_has(source->source, "plain") ? " | DUMPI_PARAM_UNNAMED" : "",
-                   handle && source->direction == DIRECTION_OUT ? " | DUMPI_PARAM_CREATES" : "",
-                   handle && source->direction == DIRECTION_FREE ? " | DUMPI_PARAM_FREES" : "",
-                   suspect ? " | DUMPI_PARAM_SUSPECT" : "");
-}
-
 static void emit_param(const call *described, const slot *value) {
     const param *source = value->param;
-    const char *flags = param_flags(described, value);
+    const char *flags = slot_flags(described, value);
     if (value->use == SLOT_SPECIAL) {
         emit("    {\"%s\", \"%s\", \"int\", DUMPI_KIND_POINTER, DUMPI_SHAPE_SCALAR, -1, %s},\n", source->name,
              source->name, flags);

@@ -1,6 +1,6 @@
 #include "pack/times.h"
 
-#include "codec/classic_decode.h"
+#include "codec/classic_fields.h"
 #include "codec/extension.h"
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ static uint8_t field_size_of(const layout *plan) {
         if (item->shape != DUMPI_SHAPE_SCALAR || item->root_only || item->changed_in)
             return VARIES;
     }
-    return plan ? (uint8_t)classic_fixed_size(plan) : VARIES;
+    return plan ? (uint8_t)classic_fixed_size(plan, 0) : VARIES;
 }
 
 column_encoder *column_encoder_new(squeezer *tool, columns_style style) {
@@ -72,8 +72,7 @@ SPECIALIZED size_t record_length(column_encoder *coder, const uint8_t *start, si
     if (fields != VARIES)
         return prefix + fields <= left ? prefix + fields : 0;
     const uint8_t *at = start;
-    if (!classic_decode_usual(&coder->measurer, &at, start + left))
-        classic_decode(&coder->measurer, &at, start + left);
+    classic_decode(&coder->measurer, &at, start + left);
     return (size_t)(at - start);
 }
 

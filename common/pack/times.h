@@ -24,11 +24,6 @@ typedef struct time_columns {
     size_t calls_until_estimate;
 } time_columns;
 
-/* A stored time, as one number of 48 bits. */
-SPECIALIZED int64_t times_load(const uint8_t *at) {
-    return (int64_t)(load_u64(at - 2) & ((UINT64_C(1) << 48) - 1));
-}
-
 SPECIALIZED size_t times_cpu_at(unsigned mask) {
     return prefix_size(mask & DUMPI_HAS_THREAD);
 }

@@ -53,7 +53,8 @@ typedef struct spans {
 } spans;
 
 SPECIALIZED spans take_spans(const uint8_t *at, int64_t *latest) {
-    int64_t start = times_load(at), end = times_load(at + PREFIX_TIME_SIZE), before = *latest;
+    int64_t start = (int64_t)prefix_load_stamp(at), end = (int64_t)prefix_load_stamp(at + PREFIX_TIME_SIZE),
+            before = *latest;
     *latest = end;
     return (spans){start - before, end - start};
 }

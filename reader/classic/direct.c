@@ -1,6 +1,7 @@
 #include "classic/direct.h"
 
 #include "classic_calls.h"
+#include "codec/classic_fields.h"
 #include "layouts.h"
 
 /* NULL if the elements are not all there, or the pool would have to grow. */
@@ -13,13 +14,15 @@ SPECIALIZED const uint8_t *fill_array(const field *item, const uint8_t *at, cons
     if (UNLIKELY((uint64_t)count * stored_size > (size_t)(end - at) || !arena_is_ready(pool, room)))
         return NULL;
     uint8_t *element = *out = arena_take_ready(pool, room);
-    for (const uint8_t *stop = at + count * stored_size; at != stop; at += stored_size, element += size) {
+    for (const uint8_t *last = element + count * size; element != last; element += size) {
         if (statuses) {
             dumpi_call_status status = classic_load_status(at, true);
             *(dumpi_status *)(void *)element = arguments_status(&status);
         } else {
             member_store(element, size, classic_load_number(at, item->wire));
         }
+        at += stored_size;
+        FORGET(at);
     }
     return at;
 }
@@ -29,7 +32,9 @@ SPECIALIZED const uint8_t *fill_counted(binding plan, const field *item, const u
     uint32_t count = load_u32(at);
     void *array = NULL;
     at += sizeof count;
-    if (count)
+    if (count && item->shape == DUMPI_SHAPE_STATUS)
+        at = LIKELY(count == 1) ? fill_array(item, at, end, 1, pool, &array) : NULL;
+    else if (count)
         at = fill_array(item, at, end, count, pool, &array);
     if (item->shape == DUMPI_SHAPE_VECTOR && item->length_param >= 0)
         member_store(members + plan.offsets[item->length_param], sizeof(int), count);
@@ -37,44 +42,51 @@ SPECIALIZED const uint8_t *fill_counted(binding plan, const field *item, const u
     return at;
 }
 
-SPECIALIZED const uint8_t *fill(binding plan, const uint8_t *start, const uint8_t *end, uint8_t *members,
-                                arena *pool) {
+SPECIALIZED const uint8_t *fill_members(binding plan, const uint8_t *start, const uint8_t *end,
+                                        uint8_t *members, arena *pool) {
     const uint8_t *at = start + PREFIX_USUAL_SIZE;
-    size_t sure = classic_fixed_size(plan.fields);
-    if (plan.fields->rank_param >= 0 || UNLIKELY((size_t)(end - at) < sure))
+    if (plan.fields->rank_param >= 0 || UNLIKELY((size_t)(end - at) < classic_fixed_size(plan.fields, 0)))
         return NULL;
     if (plan.fields->field_count == 0)
         member_store(members, sizeof(int64_t), 0);
     UNROLLED
     for (unsigned i = 0; i < plan.fields->field_count; i++) {
         const field *item = &plan.fields->fields[i];
-        bool scalar = item->shape == DUMPI_SHAPE_SCALAR;
-        size_t size = scalar ? wire_size(item->wire) : sizeof(uint32_t);
-        if (item->kind == DUMPI_KIND_STATUS && UNLIKELY(!(start[PREFIX_MASK_AT] & DUMPI_HAS_STATUSES))) {
-            memcpy(members + plan.offsets[item->param], (void *)&(void *){NULL}, sizeof(void *));
-            continue;
-        }
-        if (size > sure && UNLIKELY((size_t)(end - at) < size))
-            return NULL;
-        sure = size > sure ? 0 : sure - size;
-        if (scalar) {
+        if (item->shape == DUMPI_SHAPE_SCALAR) {
             member_store(members + plan.offsets[item->param], member_size(item->wire),
                          classic_load_number(at, item->wire));
-            at += size;
-        } else if (UNLIKELY(!(at = fill_counted(plan, item, at, end, members, pool)))) {
-            return NULL;
+            at += wire_size(item->wire);
+            continue;
         }
+        if (item->kind == DUMPI_KIND_STATUS && UNLIKELY(!(start[PREFIX_MASK_AT] & DUMPI_HAS_STATUSES)))
+            memcpy(members + plan.offsets[item->param], (void *)&(void *){NULL}, sizeof(void *));
+        else
+            at = fill_counted(plan, item, at, end, members, pool);
+        if (UNLIKELY(!at || (size_t)(end - at) < classic_fixed_size(plan.fields, i + 1)))
+            return NULL;
     }
     return at;
 }
 
+READS_USUAL_PREFIX SPECIALIZED const uint8_t *fill(binding plan, profile_state *state, const uint8_t *start,
+                                                   const uint8_t *end, void *members) {
+    if (UNLIKELY(!usual_prefix_has_mask(start[PREFIX_MASK_AT])))
+        return NULL;
+    arena pool = arena_borrow(&state->arrays);
+    const uint8_t *after = fill_members(plan, start, end, members, &pool);
+    if (UNLIKELY(!after))
+        return NULL;
+    usual_prefix_split_times(start + PREFIX_USUAL_CPU_AT, state->cpu_bias, &state->cpu);
+    usual_prefix_split_times(start + PREFIX_USUAL_WALL_AT, state->wall_bias, &state->wall);
+    return after;
+}
+
 #define DEFINE_FILLER(name)                                                                                  \
-    static const uint8_t *fill_##name(const uint8_t *start, const uint8_t *end, void *members,               \
-                                      arena *pool) {                                                         \
-        return fill((binding){&layout_##name, offsets_##name}, start, end, members, pool);                   \
+    READS_USUAL_PREFIX static const uint8_t *fill_##name(profile_state *state, const uint8_t *start,         \
+                                                         const uint8_t *end, void *members) {                \
+        return fill((binding){&layout_##name, offsets_##name}, state, start, end, members);                  \
     }
-#define SKIP(name)
-RECORD_CALLS(DEFINE_FILLER, SKIP)
+NUMERIC_RECORDS(DEFINE_FILLER)
 
 #define LIST_FILLER(name) [DUMPI_CALL_##name] = fill_##name,
-const direct_filler direct_fillers[DUMPI_END_OF_STREAM] = {RECORD_CALLS(LIST_FILLER, SKIP)};
+const direct_filler direct_fillers[DUMPI_END_OF_STREAM] = {NUMERIC_RECORDS(LIST_FILLER)};

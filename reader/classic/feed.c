@@ -5,9 +5,6 @@
 
 void feed_begin(feed *calls, dumpi_trace *trace) {
     calls->trace = trace;
-    calls->at = trace->chunked ? &trace->walk.at : &trace->window.at;
-    calls->stop = trace->chunked ? &trace->walk.stop : &trace->window.plain_end;
-    calls->taken = trace->chunked ? &trace->walk.calls : &calls->uncounted;
     stand_ins_begin(&calls->newer, trace);
     for (size_t i = 0; i < trace->chunks.count; i++) {
         const chunk *piece = &supply_place(&trace->chunks, i)->piece;
@@ -19,7 +16,6 @@ void feed_begin(feed *calls, dumpi_trace *trace) {
 void feed_rewind(feed *calls) {
     dumpi_trace_rewind(calls->trace);
     stand_ins_rewind(&calls->newer);
-    calls->careful = calls->has_eras;
     calls->end_ns = calls->cpu_end_ns = 0;
     calls->given = 0;
     calls->err.result = DUMPI_OK;
@@ -101,7 +97,7 @@ static dumpi_result give_queued(feed *calls) {
 static dumpi_result advance(feed *calls) {
     stand_ins *newer = &calls->newer;
     while (!newer->queue.length) {
-        dumpi_result result = trace_glide(calls->trace) ? DUMPI_OK : trace_step(calls->trace, &calls->err);
+        dumpi_result result = trace_step(calls->trace, &calls->err);
         if (result)
             return result;
         bool unchanged = passes(calls);
@@ -115,8 +111,11 @@ static dumpi_result advance(feed *calls) {
 
 const dumpi_call *feed_next(feed *calls) {
     dumpi_result result = advance(calls);
-    calls->careful =
-        result || calls->has_eras || calls->newer.queue.length || calls->newer.known.request_count;
+    record_span *ahead = &calls->trace->ahead;
+    ahead->quick_end = 0;
+    if (!result && !calls->has_eras && !calls->newer.queue.length && !calls->newer.known.request_count &&
+        span_holds(ahead, PREFIX_USUAL_SIZE) && usual_prefix_applies(&calls->trace->decoder))
+        ahead->quick_end = (uintptr_t)ahead->stop - PREFIX_USUAL_SIZE + 1;
     calls->err.result = result == DUMPI_END ? DUMPI_OK : result;
     return result ? NULL : &calls->trace->decoder.call;
 }

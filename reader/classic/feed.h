@@ -8,11 +8,6 @@
 
 typedef struct feed {
     dumpi_trace *trace;
-    /* Unless `careful` is set, the records from `*at` to `*stop` need no change. Whoever takes one moves
-     * `*at`, adds to `*taken`, and sets the two times before the next use of feed_next(). */
-    bool careful;
-    const uint8_t **at, *const *stop;
-    uint64_t *taken, uncounted;
     bool has_eras;
     int64_t end_ns, cpu_end_ns; /* of the last call that was not nested */
     dumpi_call replaced;        /* its times, thread and counters go to the queued records */
@@ -26,13 +21,10 @@ void feed_rewind(feed *calls);
 /* Leaves the trace open. */
 void feed_free(feed *calls);
 
-/* NULL at the end and after a failure. The call lives until the next use. */
+/* NULL at the end and after a failure. The call lives until the next use. It sets the `quick_end` of
+ * the trace's `ahead` where the records before that need no change. Whoever takes one sets the feed's two
+ * times before the next use of this. */
 const dumpi_call *feed_next(feed *calls);
-
-/* Lets the records run on past a definition that no stand-in needs. */
-static inline bool feed_skip_definition(feed *calls) {
-    return walk_skip_definition(&calls->trace->walk, DUMPI_KIND_COMM);
-}
 
 /* The offset in the file up to which records have been read. */
 static inline uint64_t feed_position(const feed *calls) {

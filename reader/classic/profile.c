@@ -84,6 +84,8 @@ dumpi_profile *dumpi_open_input_file(const char *fname) {
     }
     profile->file = file;
     profile->membuf = state;
+    state->cpu_bias[0] = state->cpu_bias[2] = trace->info.cpu_bias;
+    state->wall_bias[0] = state->wall_bias[2] = trace->info.wall_bias;
     feed_begin(&state->calls, trace);
     describe_file(profile, trace);
     return profile;

@@ -14,6 +14,7 @@ typedef struct dumpi_memory_buffer {
     bool failed;                 /* reading has stopped at damage */
     arena arrays;                /* of the struct that a callback has, or of the call that is being written */
     dumpi_time cpu, wall;        /* of the last call */
+    int32_t cpu_bias[4], wall_bias[4]; /* what to add to each number of a stored time */
     dumpi_perfinfo counters;
 
     plain_file out;

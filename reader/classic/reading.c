@@ -5,7 +5,8 @@
 #include "classic/profile.h"
 
 static int stop_reading(profile_state *state, const char *message) {
-    state->failed = state->calls.careful = true;
+    state->failed = true;
+    state->calls.trace->ahead.quick_end = 0;
     return profile_complain("%s", message);
 }
 
@@ -59,7 +60,8 @@ static const dumpi_call *announce(profile_state *state) {
         state->wall = (dumpi_time){clock_of(call->start_ns), clock_of(call->end_ns)};
         note_counters(state, call);
     }
-    calls->careful |= state->counters.count > 0;
+    if (state->counters.count > 0)
+        calls->trace->ahead.quick_end = 0;
     return call;
 }
 
@@ -135,29 +137,22 @@ int reading_copy(void *members, uint16_t *thread, dumpi_time *cpu, dumpi_time *w
 }
 
 /* False if the next record must go the long way. `callarr` has this library's handlers if `own_handlers`. */
-SPECIALIZED bool handle_directly(dumpi_profile *profile, profile_state *state,
+SPECIALIZED bool handle_directly(dumpi_profile *profile, profile_state *state, record_span *ahead,
                                  const libundumpi_cbpair *callarr, void *userarg, bool own_handlers) {
-    feed *calls = &state->calls;
-    const dumpi_trace *trace = calls->trace;
-    if (UNLIKELY(*calls->at == *calls->stop) && !feed_skip_definition(calls))
-        return false;
-    const uint8_t *start = *calls->at, *stop = *calls->stop;
-    if (UNLIKELY(calls->careful) || !classic_is_usual(&trace->decoder, start, stop))
+    const uint8_t *start = ahead->at;
+    if (UNLIKELY((uintptr_t)start >= ahead->quick_end))
         return false;
     size_t label = load_u16(start);
-    if (UNLIKELY(!direct_fillers[label] ||
+    if (UNLIKELY(label >= DUMPI_END_OF_STREAM || !direct_fillers[label] ||
                  (!own_handlers && callarr[label].handler != classic_calls[label].handler)))
         return false;
     any_arguments members;
-    arena_reset(&state->arrays);
-    const uint8_t *after = direct_fillers[label](start, stop, &members, &state->arrays);
+    const uint8_t *after = direct_fillers[label](state, start, ahead->stop, &members);
     if (UNLIKELY(!after))
         return false;
-    *calls->at = after;
-    ++*calls->taken;
+    ahead->at = after;
+    ahead->calls++;
     state->announced = NULL;
-    state->cpu = direct_time(start + PREFIX_USUAL_CPU_AT, trace->info.cpu_bias);
-    state->wall = direct_time(start + PREFIX_USUAL_WALL_AT, trace->info.wall_bias);
     if (callarr[label].callout)
         callarr[label].callout(&members, load_u16(start + PREFIX_LEAST), &state->cpu, &state->wall,
                                &state->counters, userarg);
@@ -165,8 +160,8 @@ SPECIALIZED bool handle_directly(dumpi_profile *profile, profile_state *state,
     return true;
 }
 
-static bool handle_one(dumpi_profile *profile, profile_state *state, const libundumpi_cbpair *callarr,
-                       void *userarg, int *finalized) {
+NOT_INLINED static bool handle_one(dumpi_profile *profile, profile_state *state,
+                                   const libundumpi_cbpair *callarr, void *userarg, int *finalized) {
     const dumpi_call *call = announce(state);
     if (UNLIKELY(!call))
         return false;
@@ -187,30 +182,42 @@ int undumpi_read_single_call(dumpi_profile *profile, libundumpi_cbpair *callarr,
         return profile_complain("the profile is not open for reading");
     int ignored;
     /* Only the long way reads from the file, which the program may have opened anew. */
-    bool handled = handle_directly(profile, state, callarr, userarg, false) ||
+    bool handled = handle_directly(profile, state, &state->calls.trace->ahead, callarr, userarg, false) ||
                    (profile_trace(profile) &&
                     handle_one(profile, state, callarr, userarg, mpi_finalized ? mpi_finalized : &ignored));
     return handled && !feed_lacks_end_marker(&state->calls);
+}
+
+/* False at the end. */
+SPECIALIZED bool handle_next(dumpi_profile *profile, profile_state *state, record_span *ahead,
+                             const libundumpi_cbpair *callarr, void *userarg) {
+    int finalized;
+    return LIKELY(handle_directly(profile, state, ahead, callarr, userarg, true)) ||
+           handle_one(profile, state, callarr, userarg, &finalized);
+}
+
+static void show_progress(const dumpi_profile *profile, const char *name, int *shown) {
+    int percent = profile->total_file_size ? (int)(100 * profile->pos / profile->total_file_size) : 0;
+    if (percent > *shown && !feed_lacks_end_marker(&profile->membuf->calls))
+        printf("DUMPI trace %3d percent complete: %s\n", *shown = percent, name ? name : "");
 }
 
 int undumpi_read_stream_full(const char *metaname, dumpi_profile *profile,
                              const libundumpi_callbacks *callbacks, void *userarg, bool print_progress) {
     if (!dumpi_start_stream_read(profile))
         return 0;
-    profile_state *state = profile->membuf;
     libundumpi_cbpair callarr[DUMPI_END_OF_STREAM];
     libundumpi_populate_callbacks(callbacks, callarr);
-    int finalized = 0, shown = 0;
-    while (handle_directly(profile, state, callarr, userarg, true) ||
-           handle_one(profile, state, callarr, userarg, &finalized)) {
-        if (UNLIKELY(print_progress) && profile->total_file_size) {
-            int percent = (int)(100 * profile->pos / profile->total_file_size);
-            if (percent > shown && !feed_lacks_end_marker(&state->calls))
-                printf("DUMPI trace %3d percent complete: %s\n", shown = percent, metaname ? metaname : "");
-        }
-        if (UNLIKELY(profile->pos >= profile->terminate_pos))
+    profile_state *state = profile->membuf;
+    record_span *ahead = &state->calls.trace->ahead;
+    for (int shown = 0; print_progress && handle_next(profile, state, ahead, callarr, userarg);) {
+        show_progress(profile, metaname, &shown);
+        if (profile->pos >= profile->terminate_pos)
             break;
     }
+    while (!print_progress && handle_next(profile, state, ahead, callarr, userarg) &&
+           LIKELY(profile->pos < profile->terminate_pos))
+        continue;
     return !state->failed;
 }
 

@@ -4,6 +4,7 @@
 #include "codec/classic_encode.h"
 #include "codec/prefix_decode.h"
 #include "container/format.h"
+#include "trace/trace.h"
 #include <stdlib.h>
 
 /* A classic call in the making. */
@@ -27,7 +28,7 @@ static void note_communicator(void *context, const dumpi_definition *definition)
 void stand_ins_begin(stand_ins *state, dumpi_trace *trace) {
     *state = (stand_ins){.trace = trace};
     notes_init(&state->known);
-    dumpi_trace_on_definition(trace, note_communicator, state);
+    walk_on_definition(&trace->walk, note_communicator, state, UINT64_C(1) << DUMPI_KIND_COMM);
 }
 
 void stand_ins_rewind(stand_ins *state) {

@@ -8,23 +8,30 @@ static const chunk_place *current(const walk *place) {
 }
 
 static void leave_chunk(walk *place) {
-    place->at = place->stop = NULL;
+    place->ahead->at = NULL;
+    span_end_at(place->ahead, NULL);
     place->body_start = place->anchor = 0;
-    place->in_chunk = place->has_entry = false;
+    place->piece = NULL;
+    place->has_entry = false;
 }
 
 static size_t body_position(const walk *place) {
-    return (size_t)(walk_position(place) - place->chunk_offset);
+    const uint8_t *at = place->ahead->at;
+    return place->body_start + (at ? (size_t)(at - place->bytes.body.bytes) : 0);
 }
 
-static dumpi_result fail_in_records(walk *place, const char *cause, dumpi_error *err) {
+uint64_t walk_position(const walk *place) {
+    return (place->piece ? place->piece->body_offset : 0) + body_position(place);
+}
+
+COLD static dumpi_result fail_in_records(walk *place, const char *cause, dumpi_error *err) {
     uint64_t offset = current(place)->piece.body_offset + body_position(place);
     leave_chunk(place);
     return input_damaged(current(place)->body_input, offset, err, "chunk %zu: %s", place->next_chunk - 1,
                          cause);
 }
 
-static dumpi_result fail_in_entries(walk *place, size_t position, const char *cause, dumpi_error *err) {
+COLD static dumpi_result fail_in_entries(walk *place, size_t position, const char *cause, dumpi_error *err) {
     leave_chunk(place);
     return input_damaged(current(place)->extension_input, current(place)->piece.extension_offset + position,
                          err, "chunk %zu: %s", place->next_chunk - 1, cause);
@@ -38,29 +45,25 @@ static size_t slice_length(const walk *place, uint64_t least, uint64_t left) {
 static void set_stop(walk *place) {
     const buffer *body = &place->bytes.body;
     size_t ahead = place->anchor - place->body_start, held = ahead < body->length ? ahead : body->length;
-    place->stop = held ? body->bytes + held : body->bytes;
+    span_end_at(place->ahead, held ? body->bytes + held : body->bytes);
 }
 
 static dumpi_result slide_records(walk *place, uint64_t least, dumpi_error *err) {
-    const chunk *piece = &current(place)->piece;
+    const chunk *piece = place->piece;
     size_t start = body_position(place);
     dumpi_result result =
         input_load(current(place)->body_input, piece->body_offset + start,
                    slice_length(place, least, piece->body_length - start), &place->bytes.body, err);
     place->body_start = start;
-    place->at = place->bytes.body.bytes;
+    place->ahead->at = place->bytes.body.bytes;
     set_stop(place);
     if (result)
         leave_chunk(place);
     return result;
 }
 
-/* Has the entries' bytes from `start` to `end` in memory, as far as the chunk has them. */
-static dumpi_result hold_entries(walk *place, size_t start, size_t end, dumpi_error *err) {
-    const chunk *piece = &current(place)->piece;
-    size_t held_end = place->entries_start + place->bytes.extension.length;
-    if (end <= held_end || held_end == piece->extension_length)
-        return DUMPI_OK;
+static dumpi_result slide_entries(walk *place, size_t start, size_t end, dumpi_error *err) {
+    const chunk *piece = place->piece;
     place->entries_start = start;
     dumpi_result result = input_load(current(place)->extension_input, piece->extension_offset + start,
                                      slice_length(place, end - start, piece->extension_length - start),
@@ -70,47 +73,86 @@ static dumpi_result hold_entries(walk *place, size_t start, size_t end, dumpi_er
     return result;
 }
 
-static cursor entries_from(const walk *place, size_t offset) {
-    const buffer *held = &place->bytes.extension;
-    size_t skipped = offset - place->entries_start;
-    return cursor_over(held->bytes + skipped, held->length - skipped);
+/* Has the entries' bytes from `start` to `end` in memory, as far as the chunk has them. */
+SPECIALIZED dumpi_result hold_entries(walk *place, size_t start, size_t end, dumpi_error *err) {
+    size_t held_end = place->entries_start + place->bytes.extension.length;
+    return LIKELY(end <= held_end) || held_end == place->piece->extension_length
+               ? DUMPI_OK
+               : slide_entries(place, start, end, err);
 }
 
-/* Moves on to the next entry, whose head is in memory, and lets the records run up to its anchor. If that
- * entry is faulty, it changes nothing and says why. */
-SPECIALIZED const char *reach_entry(walk *place) {
-    const chunk *piece = &current(place)->piece;
-    size_t offset = place->entry_end, anchor = (size_t)piece->body_length;
+/* Whether this entry can be passed over unread. The stored view does not apply amendments. */
+SPECIALIZED bool is_unwanted(const walk *place, const uint8_t *head) {
+    if (*head != ENTRY_DEFINITION)
+        return *head == ENTRY_AMENDMENT && place->dec->stored;
+    unsigned kind = head[ENTRY_HEAD_SIZE];
+    return !(place->wanted_kinds >> (kind < DUMPI_KIND_LIMIT ? kind : DUMPI_KIND_LIMIT) & 1);
+}
+
+/* The offset of the first entry from `offset` on that is wanted or faulty, or is near the end of what is in
+ * memory.
+ * `*least` is the lowest anchor that may follow. */
+SPECIALIZED size_t skip_entries(const walk *place, size_t offset, size_t *least) {
+    const uint8_t *bytes = place->bytes.extension.bytes;
+    size_t held = place->bytes.extension.length, at = offset - place->entries_start;
+    while (at + ENTRY_HEAD_SIZE < held && is_unwanted(place, bytes + at)) {
+        uint64_t length = load_u32(bytes + at + ENTRY_LENGTH_AT), end = at + ENTRY_HEAD_SIZE + length;
+        size_t anchor = load_u32(bytes + at + ENTRY_ANCHOR_AT);
+        if (UNLIKELY(!length || end + ENTRY_HEAD_SIZE > held || anchor < *least ||
+                     anchor > place->piece->body_length))
+            break;
+        *least = anchor;
+        at = (size_t)end;
+    }
+    return at + place->entries_start;
+}
+
+/* Goes to the next entry from `offset` on, whose head is in memory, and lets the records run up to its
+ * anchor. If that entry is faulty, it says why. */
+SPECIALIZED const char *reach_entry(walk *place, size_t offset) {
+    const chunk *piece = place->piece;
+    size_t least = body_position(place), anchor = (size_t)piece->body_length;
+    place->skipped_offset = offset;
+    place->entry_offset = offset = skip_entries(place, offset, &least);
     uint64_t end = offset;
     if (offset < piece->extension_length) {
-        cursor entries = entries_from(place, offset);
-        const uint8_t *head = cursor_take(&entries, ENTRY_HEAD_SIZE);
-        end += head ? ENTRY_HEAD_SIZE + (uint64_t)load_u32(head + ENTRY_LENGTH_AT) : 0;
-        if (!head || end > piece->extension_length)
+        end += ENTRY_HEAD_SIZE;
+        const uint8_t *head = place->bytes.extension.bytes + (offset - place->entries_start);
+        if (end > piece->extension_length ||
+            (end += load_u32(head + ENTRY_LENGTH_AT)) > piece->extension_length)
             return "an entry claims more bytes than there are";
         anchor = load_u32(head + ENTRY_ANCHOR_AT);
     }
-    if (anchor > piece->body_length || anchor < body_position(place))
+    if (anchor > piece->body_length || anchor < least)
         return "an entry's anchor is out of place";
     place->has_entry = end > offset;
-    place->entry_offset = offset;
     place->entry_end = (size_t)end;
     place->anchor = anchor;
     set_stop(place);
     return NULL;
 }
 
-static dumpi_result advance_entry(walk *place, dumpi_error *err) {
-    const char *fault = reach_entry(place);
-    return fault ? fail_in_entries(place, place->entry_end, fault, err) : DUMPI_OK;
+SPECIALIZED dumpi_result advance_entry(walk *place, dumpi_error *err) {
+    const char *fault = reach_entry(place, place->entry_end);
+    return UNLIKELY(fault) ? fail_in_entries(place, place->entry_offset, fault, err) : DUMPI_OK;
 }
 
-bool walk_skip_definition(walk *place, dumpi_kind wanted) {
-    if (!place->has_entry || place->slice || place->at != place->stop)
-        return false;
-    const uint8_t *head = place->bytes.extension.bytes + place->entry_offset;
-    bool has_kind = place->entry_end - place->entry_offset > ENTRY_HEAD_SIZE;
-    return *head == ENTRY_DEFINITION && has_kind && head[ENTRY_HEAD_SIZE] != wanted && !reach_entry(place);
+void walk_on_definition(walk *place, dumpi_definition_handler handler, void *context, uint64_t kinds) {
+    place->on_definition = handler;
+    place->context = context;
+    place->wanted_kinds = kinds;
+    /* It goes back to the first skipped entry that still lies ahead. Those are sound. */
+    for (size_t offset = place->skipped_offset; place->piece && offset < place->entry_offset;) {
+        const uint8_t *head = place->bytes.extension.bytes + (offset - place->entries_start);
+        size_t end = offset + ENTRY_HEAD_SIZE + load_u32(head + ENTRY_LENGTH_AT);
+        if (load_u32(head + ENTRY_ANCHOR_AT) >= body_position(place)) {
+            place->anchor = load_u32(head + ENTRY_ANCHOR_AT);
+            place->entry_offset = offset;
+            place->entry_end = end;
+            set_stop(place);
+        }
+        offset = end;
+    }
 }
 
 static dumpi_result load_chunk(walk *place, dumpi_error *err) {
@@ -127,29 +169,30 @@ static dumpi_result load_chunk(walk *place, dumpi_error *err) {
     return result;
 }
 
-static dumpi_result enter_chunk(walk *place, decoder *dec, dumpi_error *err) {
+NOT_INLINED static dumpi_result enter_chunk(walk *place, dumpi_error *err) {
     dumpi_result result = load_chunk(place, err);
     if (result)
         return result;
     const chunk *piece = &current(place)->piece;
-    decoder_set_time(dec, place->cpu_bias, place->wall_bias, piece->cpu_era, piece->wall_era);
-    place->chunk_offset = piece->body_offset;
-    place->in_chunk = true;
-    place->calls = 0;
-    place->at = place->bytes.body.bytes;
+    decoder_set_time(place->dec, place->cpu_bias, place->wall_bias, piece->cpu_era, piece->wall_era);
+    place->piece = piece;
+    place->ahead->calls = 0;
+    place->ahead->at = place->bytes.body.bytes;
     place->entries_start = place->entry_end = 0;
     result = hold_entries(place, 0, ENTRY_HEAD_SIZE, err);
     return result ? result : advance_entry(place, err);
 }
 
-static dumpi_result take_record(walk *place, decoder *dec, dumpi_error *err) {
+/* For a record that is faulty, or not all in memory. */
+NOT_INLINED static dumpi_result retake_record(walk *place, dumpi_error *err) {
     if (body_position(place) == place->anchor)
         return fail_in_records(place, "an amendment has no record", err);
     decode_result decoded = DECODE_SHORT;
     for (;;) {
-        size_t held = place->at == place->stop ? 0 : (size_t)(place->stop - place->at);
+        size_t held =
+            place->ahead->at == place->ahead->stop ? 0 : (size_t)(place->ahead->stop - place->ahead->at);
         if (held)
-            decoded = classic_decode(dec, &place->at, place->stop);
+            decoded = classic_decode(place->dec, &place->ahead->at, place->ahead->stop);
         if (decoded != DECODE_SHORT || body_position(place) + held == place->anchor)
             break;
         dumpi_result result = slide_records(place, 2 * (uint64_t)held, err);
@@ -161,21 +204,29 @@ static dumpi_result take_record(walk *place, decoder *dec, dumpi_error *err) {
         return error_no_memory(err);
     }
     if (decoded)
-        return fail_in_records(place, decoder_explain(dec, decoded), err);
-    place->calls++;
+        return fail_in_records(place, decoder_explain(place->dec, decoded), err);
+    place->ahead->calls++;
     return DUMPI_OK;
 }
 
-static dumpi_result conclude_entry(walk *place, decoder *dec, decode_result decoded, size_t position,
-                                   dumpi_error *err) {
+SPECIALIZED dumpi_result take_record(walk *place, dumpi_error *err) {
+    record_span *ahead = place->ahead;
+    if (UNLIKELY(!span_holds(ahead, sizeof(uint16_t)) ||
+                 classic_decode_as(place->dec, load_u16(ahead->at), &ahead->at, ahead->stop)))
+        return retake_record(place, err);
+    ahead->calls++;
+    return DUMPI_OK;
+}
+
+COLD static dumpi_result fail_in_call(walk *place, decode_result decoded, size_t position, dumpi_error *err) {
     if (decoded == DECODE_NO_MEMORY)
         return error_no_memory(err);
     if (decoded == DECODE_UNKNOWN_LABEL) /* its entry has a length, so only this call is lost */
-        return error_set(err, DUMPI_EFORMAT,
-                         "%s: offset %" PRIu64 ": %s; a later release of dumpi may know it",
-                         current(place)->extension_input->path,
-                         current(place)->piece.extension_offset + position, decoder_explain(dec, decoded));
-    return decoded ? fail_in_entries(place, position, decoder_explain(dec, decoded), err) : DUMPI_OK;
+        return error_set(
+            err, DUMPI_EFORMAT, "%s: offset %" PRIu64 ": %s; a later release of dumpi may know it",
+            current(place)->extension_input->path, current(place)->piece.extension_offset + position,
+            decoder_explain(place->dec, decoded));
+    return fail_in_entries(place, position, decoder_explain(place->dec, decoded), err);
 }
 
 static bool pass_definition(cursor payload, dumpi_definition_handler handler, void *context) {
@@ -188,33 +239,29 @@ static bool pass_definition(cursor payload, dumpi_definition_handler handler, vo
 }
 
 /* Sets `*gave` if the entry led to a call. */
-static dumpi_result take_entry(walk *place, decoder *dec, bool *gave, dumpi_error *err) {
-    size_t position = place->entry_offset;
+static dumpi_result take_entry(walk *place, bool *gave, dumpi_error *err) {
+    size_t position = place->entry_offset, length = place->entry_end - position - ENTRY_HEAD_SIZE;
     dumpi_result result = hold_entries(place, position, place->entry_end + ENTRY_HEAD_SIZE, err);
     if (!result)
         result = advance_entry(place, err);
     if (result)
         return result;
-    cursor entries = entries_from(place, position);
-    entry taken = {0};
-    entry_next(&entries, &taken);
-    *gave = taken.type == ENTRY_CALL || taken.type == ENTRY_AMENDMENT;
-    switch (taken.type) {
-    case ENTRY_CALL:
-        place->calls++;
-        return conclude_entry(place, dec, extension_decode_call(dec, taken.payload), position, err);
-    case ENTRY_AMENDMENT:
-        result = take_record(place, dec, err);
-        if (result || dec->stored)
-            return result;
-        return conclude_entry(place, dec, extension_decode_amendment(dec, taken.payload), position, err);
-    case ENTRY_DEFINITION:
-        if (!pass_definition(taken.payload, place->on_definition, place->context))
-            return fail_in_entries(place, position, "a definition claims more bytes than there are", err);
-        return DUMPI_OK;
-    default:
-        return DUMPI_OK;
+    const uint8_t *head = place->bytes.extension.bytes + (position - place->entries_start);
+    const uint8_t *start = head + ENTRY_HEAD_SIZE;
+    decode_result decoded = DECODE_OK;
+    *gave = *head == ENTRY_CALL || *head == ENTRY_AMENDMENT;
+    if (*head == ENTRY_CALL) {
+        place->ahead->calls++;
+        decoded = extension_decode_call(place->dec, start, start + length);
+    } else if (*head == ENTRY_AMENDMENT) {
+        result = take_record(place, err);
+        if (!result && !place->dec->stored)
+            decoded = extension_decode_details(place->dec, start, start + length);
+    } else if (*head == ENTRY_DEFINITION &&
+               !pass_definition(cursor_over(start, length), place->on_definition, place->context)) {
+        result = fail_in_entries(place, position, "a definition claims more bytes than there are", err);
     }
+    return decoded ? fail_in_call(place, decoded, position, err) : result;
 }
 
 static dumpi_result end(walk *place, dumpi_error *err) {
@@ -225,21 +272,20 @@ static dumpi_result end(walk *place, dumpi_error *err) {
     return input_relay(loss->in, loss->result, 0, loss->cause, err);
 }
 
-dumpi_result walk_step(walk *place, decoder *dec, dumpi_error *err) {
+dumpi_result walk_step(walk *place, dumpi_error *err) {
     dumpi_result result = DUMPI_OK;
     for (bool gave = false; !gave && !result;) {
         if (body_position(place) != place->anchor)
-            return take_record(place, dec, err);
+            return take_record(place, err);
         if (place->has_entry)
-            result = take_entry(place, dec, &gave, err);
-        else if (place->in_chunk && place->calls != current(place)->piece.calls)
+            result = take_entry(place, &gave, err);
+        else if (place->piece && place->ahead->calls != place->piece->calls)
             result = fail_in_records(place, "its calls are not as many as the chunk table says", err);
         else {
             leave_chunk(place);
             if (place->is_limited && place->next_chunk >= place->end_chunk)
                 return DUMPI_END;
-            result =
-                place->next_chunk < place->chunks->count ? enter_chunk(place, dec, err) : end(place, err);
+            result = place->next_chunk < place->chunks->count ? enter_chunk(place, err) : end(place, err);
         }
     }
     return result;
@@ -255,8 +301,8 @@ double walk_progress(const walk *place) {
     if (!place->chunks->count)
         return 1;
     double done = (double)place->next_chunk;
-    if (place->in_chunk && place->calls < current(place)->piece.calls)
-        done -= 1 - (double)place->calls / (double)current(place)->piece.calls;
+    if (place->piece && place->ahead->calls < place->piece->calls)
+        done -= 1 - (double)place->ahead->calls / (double)place->piece->calls;
     return done / (double)place->chunks->count;
 }
 
@@ -266,7 +312,7 @@ void walk_free(walk *place) {
 }
 
 bool walk_in_checkpoint(const walk *place) {
-    return place->in_chunk && current(place)->piece.flags & CHUNK_CHECKPOINT;
+    return place->piece && place->piece->flags & CHUNK_CHECKPOINT;
 }
 
 dumpi_result walk_chunk_definitions(const supply *chunks, size_t index, buffer *bytes,

@@ -8,7 +8,7 @@
 enum { WINDOW_SIZE = 128 << 10 };
 
 static size_t bytes_ahead(const window *view) {
-    return view->at ? view->bytes.length - (size_t)(view->at - view->bytes.bytes) : 0;
+    return view->ahead->at ? view->bytes.length - (size_t)(view->ahead->at - view->bytes.bytes) : 0;
 }
 
 static uint64_t file_ahead(const window *view) {
@@ -25,7 +25,7 @@ static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
         length = file_ahead(view);
     dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
     view->bytes_offset = offset;
-    view->at = view->bytes.bytes;
+    view->ahead->at = view->bytes.bytes;
     view->has_skipped = result == DUMPI_EDAMAGED && !least && input_starts_chunk(view->in, piece_end);
     if (view->has_skipped)
         window_enter(view, piece_end);
@@ -49,9 +49,11 @@ static dumpi_result report_short(const window *view, dumpi_error *err) {
 }
 
 /* Decodes the next record, and widens the window until it fits. */
-static dumpi_result decode_as(window *view, decoder *dec, unsigned label, dumpi_error *err) {
+static dumpi_result decode_as(window *view, unsigned label, dumpi_error *err) {
+    decoder *dec = view->dec;
     for (;;) {
-        decode_result decoded = classic_decode_as(dec, label, &view->at, view->at + bytes_ahead(view));
+        decode_result decoded =
+            classic_decode_as(dec, label, &view->ahead->at, view->ahead->at + bytes_ahead(view));
         if (decoded == DECODE_OK)
             return DUMPI_OK;
         if (decoded == DECODE_NO_MEMORY)
@@ -70,12 +72,13 @@ static dumpi_result decode_as(window *view, decoder *dec, unsigned label, dumpi_
 /* A node that crashes can leave zeros where its last writes belong. No tracer writes such a record. */
 static bool at_hole(const window *view) {
     static const uint8_t zeros[PREFIX_LEAST + 16];
-    return bytes_ahead(view) >= sizeof zeros && memcmp(view->at, zeros, sizeof zeros) == 0;
+    return bytes_ahead(view) >= sizeof zeros && memcmp(view->ahead->at, zeros, sizeof zeros) == 0;
 }
 
 /* Sets `done` where the record that it gives is the last. */
-static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
+static dumpi_result take_record(window *view, dumpi_error *err) {
     const window_rules *rules = &view->rules;
+    const decoder *dec = view->dec;
     uint64_t start = window_position(view);
     if (start >= rules->footer && (start > rules->first || !dec->stored))
         return report_end(view, err);
@@ -87,17 +90,17 @@ static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
             return result;
     }
 
-    unsigned label = load_u16(view->at);
+    unsigned label = load_u16(view->ahead->at);
     bool old_marker = view->finalized && (label == DUMPI_CALL_Send || label == CLASSIC_LABELS);
     bool bogus_wanted = dec->stored && !rules->cut;
     if (label == CLASSIC_END_OF_STREAM || (old_marker && !bogus_wanted) || (rules->cut && at_hole(view)))
         return report_end(view, err);
     if (rules->stop_at_qualified && bytes_ahead(view) > PREFIX_MASK_AT &&
-        view->at[PREFIX_MASK_AT] & MASK_QUALIFIED)
+        view->ahead->at[PREFIX_MASK_AT] & MASK_QUALIFIED)
         return report_cut(view, "the calls that need nothing from its lost end stop", err);
 
     dumpi_result result =
-        decode_as(view, dec, label == CLASSIC_LABELS && bogus_wanted ? DUMPI_CALL_Send : label, err);
+        decode_as(view, label == CLASSIC_LABELS && bogus_wanted ? DUMPI_CALL_Send : label, err);
     if (!result && !dec->stored && window_position(view) > rules->footer)
         return input_damaged(view->in, start, err, "a record runs into the footer");
     view->finalized |= rules->old_markers && label == DUMPI_CALL_Finalize;
@@ -105,23 +108,25 @@ static dumpi_result take_record(window *view, decoder *dec, dumpi_error *err) {
     return result;
 }
 
-dumpi_result window_step(window *view, decoder *dec, dumpi_error *err) {
-    view->plain_end = NULL;
+dumpi_result window_step(window *view, dumpi_error *err) {
+    span_end_at(view->ahead, NULL);
     if (view->done)
         return DUMPI_END;
-    dumpi_result result = take_record(view, dec, err);
+    dumpi_result result = take_record(view, err);
     if (result) {
         view->done = !view->has_skipped;
         view->has_skipped = false;
     } else if (!view->finalized && !view->rules.cut && window_position(view) < view->rules.footer) {
         uint64_t before_footer = view->rules.footer - window_position(view);
-        view->plain_end = view->at + (before_footer < bytes_ahead(view) ? before_footer : bytes_ahead(view));
+        span_end_at(view->ahead, view->ahead->at +
+                                     (before_footer < bytes_ahead(view) ? before_footer : bytes_ahead(view)));
     }
     return result;
 }
 
 void window_enter(window *view, uint64_t offset) {
-    view->at = view->plain_end = NULL;
+    view->ahead->at = NULL;
+    span_end_at(view->ahead, NULL);
     view->bytes_offset = offset;
 }
 

@@ -2,8 +2,9 @@
 #ifndef DUMPI_STREAM_WINDOW_H
 #define DUMPI_STREAM_WINDOW_H
 
-#include "codec/classic_decode.h"
+#include "codec/decoder.h"
 #include "file/input.h"
+#include "stream/span.h"
 
 typedef struct window_rules {
     uint64_t first;         /* the offset of the first record */
@@ -16,10 +17,11 @@ typedef struct window_rules {
 /* Start from {0} and set the members up to `rules`. */
 typedef struct window {
     const input *in;
-    size_t slice; /* bytes to hold at a time; 0 for the usual */
+    decoder *dec;
+    record_span *ahead; /* it ends where the rules need a look */
+    size_t slice;       /* bytes to hold at a time; 0 for the usual */
     window_rules rules;
 
-    const uint8_t *at, *plain_end; /* records before `plain_end` need no look at the rules */
     buffer bytes;
     uint64_t bytes_offset;
     bool finalized, done;
@@ -28,17 +30,14 @@ typedef struct window {
 
 /* The offset of the next record. */
 static inline uint64_t window_position(const window *view) {
-    return view->at             ? view->bytes_offset + (size_t)(view->at - view->bytes.bytes)
-           : view->bytes_offset ? view->bytes_offset
-                                : view->rules.first;
+    const uint8_t *at = view->ahead->at;
+    if (at)
+        return view->bytes_offset + (size_t)(at - view->bytes.bytes);
+    return view->bytes_offset ? view->bytes_offset : view->rules.first;
 }
 
-/* Both leave the next call in the decoder. Where this returns false, window_step() must follow. */
-SPECIALIZED bool window_glide(window *view, decoder *dec) {
-    return classic_decode_usual(dec, &view->at, view->plain_end);
-}
-
-dumpi_result window_step(window *view, decoder *dec, dumpi_error *err);
+/* Leaves the next call in the decoder. */
+dumpi_result window_step(window *view, dumpi_error *err);
 
 void window_rewind(window *view);
 /* Goes to the record at `offset`. */

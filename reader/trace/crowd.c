@@ -35,13 +35,11 @@ dumpi_trace *trace_open_twin(const dumpi_trace *original) {
     if (!twin)
         return NULL;
     *twin = *original;
-    twin->walk.on_definition = NULL;
     twin->walk.bytes = (chunk_bytes){0};
     twin->window.bytes = (buffer){0};
-    const decoder *model = &original->decoder;
-    decoder_init(&twin->decoder, model->version, model->counter_count, model->stored);
-    decoder_set_time(&twin->decoder, twin->info.cpu_bias, twin->info.wall_bias, 0, 0);
+    trace_start_decoding(twin, original->decoder.counter_count, original->decoder.stored);
     dumpi_trace_rewind(twin);
+    dumpi_trace_on_definition(twin, NULL, NULL);
     return twin;
 }
 

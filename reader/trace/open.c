@@ -118,21 +118,27 @@ static void count_chunks(dumpi_trace *trace) {
         info->flags |= DUMPI_TRACE_START_DROPPED;
 }
 
-static void prepare_reading(dumpi_trace *trace) {
+void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored) {
     const dumpi_trace_info *info = &trace->info;
     const uint8_t *version = info->classic_version;
-    bool labels_lost = info->flags & DUMPI_TRACE_CLASSIC_FILE && !trace->index.slots[INDEX_COUNTERS];
-    decoder_init(&trace->decoder, CLASSIC_VERSION(version[0], version[1], version[2]),
-                 labels_lost ? ANY_COUNTER_COUNT : (int)info->counter_count,
-                 trace->view == DUMPI_VIEW_STORED);
-    decoder_set_time(&trace->decoder, info->cpu_bias, info->wall_bias, 0, 0);
+    decoder *dec = &trace->decoder;
+    decoder_init(dec, CLASSIC_VERSION(version[0], version[1], version[2]), counter_count, stored);
+    decoder_set_time(dec, info->cpu_bias, info->wall_bias, 0, 0);
+    trace->walk.dec = trace->window.dec = dec;
+    trace->walk.ahead = trace->window.ahead = &trace->ahead;
+    usual_prefix_expect_none(&trace->expected);
+}
+
+static void prepare_reading(dumpi_trace *trace) {
+    const dumpi_trace_info *info = &trace->info;
     trace->walk = (walk){.chunks = &trace->chunks, .cpu_bias = info->cpu_bias, .wall_bias = info->wall_bias};
     trace->window.in = &trace->bin;
+    bool labels_lost = info->flags & DUMPI_TRACE_CLASSIC_FILE && !trace->index.slots[INDEX_COUNTERS];
+    trace_start_decoding(trace, labels_lost ? ANY_COUNTER_COUNT : (int)info->counter_count,
+                         trace->view == DUMPI_VIEW_STORED);
     trace->corrects = trace->view == DUMPI_VIEW_TRUE && clock_corrects(&trace->clock);
     trace->mends = trace->view != DUMPI_VIEW_STORED && info->flags & DUMPI_TRACE_CLASSIC_VALUES;
     trace->unwraps = trace->mends;
-    if (trace->mends)
-        mender_init(&trace->mender);
 }
 
 static dumpi_result load(dumpi_trace *trace, const char *path, const finding_log *log, dumpi_error *err) {

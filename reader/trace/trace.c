@@ -2,50 +2,10 @@
 
 #include "base/error.h"
 
-static void correct_times(dumpi_trace *trace) {
-    dumpi_call *call = &trace->decoder.call;
-    call->start_ns = clock_correct(&trace->clock, call->start_ns);
-    call->end_ns = clock_correct(&trace->clock, call->end_ns);
-}
-
-SPECIALIZED dumpi_result give_usual_call(dumpi_trace *trace, const dumpi_call **out) {
-    *out = &trace->decoder.call;
-    if (trace->mends)
-        mender_mend(&trace->mender, &trace->decoder);
-    if (trace->corrects)
-        correct_times(trace);
-    return DUMPI_OK;
-}
-
-__attribute__((noinline)) static dumpi_result next_with_care(dumpi_trace *trace, const dumpi_call **out,
-                                                             dumpi_error *err) {
-    decoder *dec = &trace->decoder;
-    bool reads_definitions = trace->walk.on_definition || trace->bin.log;
-    if (!reads_definitions && walk_skip_definition(&trace->walk, DUMPI_KIND_LIMIT) &&
-        walk_glide(&trace->walk, dec))
-        return give_usual_call(trace, out);
-    dumpi_result result = trace_step(trace, err);
-    *out = result ? NULL : &dec->call;
-    if (result)
-        return result;
-    bool classic = !(dec->call.flags & DUMPI_IS_EXTENDED);
-    if (trace->unwraps && classic)
-        mender_unwrap(&trace->mender, dec);
-    if (trace->mends && classic)
-        mender_mend_each(&trace->mender, dec);
-    if (trace->corrects && dec->call.mask & DUMPI_HAS_WALL_TIME)
-        correct_times(trace);
-    return DUMPI_OK;
-}
-
-dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out, dumpi_error *err) {
-    return LIKELY(trace_glide(trace)) ? give_usual_call(trace, out) : next_with_care(trace, out, err);
-}
-
 void dumpi_trace_rewind(dumpi_trace *trace) {
     walk_rewind(&trace->walk);
     window_rewind(&trace->window);
-    mender_rewind(&trace->mender);
+    trace->mender = (mender){0};
 }
 
 double dumpi_trace_progress(const dumpi_trace *trace) {
@@ -53,8 +13,7 @@ double dumpi_trace_progress(const dumpi_trace *trace) {
 }
 
 void dumpi_trace_on_definition(dumpi_trace *trace, dumpi_definition_handler handler, void *context) {
-    trace->walk.on_definition = handler;
-    trace->walk.context = context;
+    walk_on_definition(&trace->walk, handler, context, handler ? WALK_ALL_KINDS : 0);
 }
 
 const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace) {

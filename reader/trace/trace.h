@@ -2,6 +2,7 @@
 #ifndef DUMPI_TRACE_TRACE_H
 #define DUMPI_TRACE_TRACE_H
 
+#include "codec/usual_prefix.h"
 #include "container/snapshot.h"
 #include "file/classic_index.h"
 #include "file/directory.h"
@@ -16,11 +17,14 @@ typedef struct label_count {
 } label_count;
 
 struct dumpi_trace {
+    /* What each call needs comes first, so that it takes few lines of the cache. */
+    record_span ahead;
     bool chunked; /* read by `walk`; else by `window` */
     bool mends, unwraps, corrects;
+    expected_prefix expected;
+    decoder decoder;
     walk walk;
     window window;
-    decoder decoder;
     mender mender;
     clock_model clock;
 
@@ -52,17 +56,13 @@ struct dumpi_trace {
     buffer type_sizes; /* of int32_t */
 };
 
-/* These leave the next call in the decoder, neither mended nor on rank 0's clock. Where the first returns
- * false, the second must follow. */
-SPECIALIZED bool trace_glide(dumpi_trace *trace) {
-    return trace->chunked ? walk_glide(&trace->walk, &trace->decoder)
-                          : window_glide(&trace->window, &trace->decoder);
+/* Leaves the next call in the decoder, neither mended nor on rank 0's clock. */
+static inline dumpi_result trace_step(dumpi_trace *trace, dumpi_error *err) {
+    return trace->chunked ? walk_step(&trace->walk, err) : window_step(&trace->window, err);
 }
 
-static inline dumpi_result trace_step(dumpi_trace *trace, dumpi_error *err) {
-    decoder *dec = &trace->decoder;
-    return trace->chunked ? walk_step(&trace->walk, dec, err) : window_step(&trace->window, dec, err);
-}
+/* Sets up the decoder, and ties the walk and the window to it. */
+void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored);
 
 /* With a `log`, damage goes to it, and opening goes on where it can. */
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,

@@ -169,6 +169,7 @@ static void verify_counts(const verifier *check, dumpi_error *err) {
 static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
     dumpi_trace *trace = check->trace;
     trace->window.rules.stop_at_qualified = false;
+    walk_on_definition(&trace->walk, NULL, NULL, WALK_ALL_KINDS);
     dumpi_result result = verify_structure(check, err);
     if (!result)
         result = verify_records(check, err);

@@ -10,6 +10,13 @@
 
 #include <dumpi/call.h>
 
+/* Saves a jump in each call of a function that takes only nanoseconds. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define DUMPI_NO_PLT __attribute__((noplt))
+#else
+#define DUMPI_NO_PLT
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -49,8 +56,8 @@ DUMPI_API void dumpi_trace_close(dumpi_trace *trace);
  *  - DUMPI_EDAMAGED where calls are lost to damage. A chunk's checksums are verified before any of its calls
  *    is given.
  *  After a failure the caller may go on: it gets the calls of the following chunk, or DUMPI_END. */
-DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_next(dumpi_trace *trace, const dumpi_call **out,
-                                                       dumpi_error *err);
+DUMPI_API DUMPI_MUST_USE DUMPI_NO_PLT dumpi_result dumpi_trace_next(dumpi_trace *trace,
+                                                                    const dumpi_call **out, dumpi_error *err);
 
 /** Goes back to before the first call. */
 DUMPI_API void dumpi_trace_rewind(dumpi_trace *trace);

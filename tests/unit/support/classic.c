@@ -10,6 +10,19 @@ void classic_record(buffer *body, unsigned label, unsigned start, unsigned end, 
     append_hex(body, fields);
 }
 
+void classic_usual_record(buffer *body, unsigned label, unsigned thread, int64_t start_ns, int64_t end_ns,
+                          const char *fields) {
+    buffer_u16(body, (uint16_t)label);
+    buffer_u8(body, 0x4f);
+    buffer_u16(body, (uint16_t)thread);
+    const int64_t times[] = {start_ns / 2, end_ns / 2, start_ns, end_ns};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        buffer_u16(body, (uint16_t)(times[i] / 1000000000));
+        buffer_u32(body, (uint32_t)(times[i] % 1000000000));
+    }
+    append_hex(body, fields);
+}
+
 void classic_write(const char *path, buffer *body, uint32_t barriers) {
     buffer file = {0};
     append_hex(&file, "ffaadd44554d5049 00000000 00000000");
