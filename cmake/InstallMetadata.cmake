@@ -20,7 +20,7 @@ function(dumpi_install_pkg_config library description private_flags)
     install(FILES ${PROJECT_BINARY_DIR}/package/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-dumpi_install_pkg_config(undumpi "Reads MPI traces" "-ldl")
+dumpi_install_pkg_config(undumpi "Reads MPI traces" "-pthread -ldl")
 if(TARGET dumpi)
     dumpi_install_pkg_config(dumpi "Traces the MPI calls of a program" "-pthread -ldl")
 endif()

@@ -10,7 +10,7 @@ target_compile_options(undumpi_objects PRIVATE -fexceptions)
 # The soname is sst-dumpi's, whose library this one replaces.
 add_library(undumpi SHARED $<TARGET_OBJECTS:undumpi_objects>)
 set_target_properties(undumpi PROPERTIES SOVERSION 13 VERSION 13.1.0)
-target_link_libraries(undumpi PRIVATE dumpi_common)
+target_link_libraries(undumpi PRIVATE dumpi_common -pthread)
 target_include_directories(undumpi INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include>

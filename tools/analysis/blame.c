@@ -4,28 +4,32 @@
 #include "analysis/names.h"
 #include <stdlib.h>
 
+static size_t rank_limit(const blame *all) {
+    return (size_t)all->histories.items[all->histories.count - 1].rank + 1;
+}
+
 static size_t find_charge(blame *all, const delay *wait) {
-    const dumpi_call_mark *call = wait->call;
+    uint32_t rank = all->histories.items[wait->culprit].rank;
     all->positions.value_size = sizeof(size_t);
-    size_t *position = table_at(&all->positions,
-                                TABLE_KEY(wait->culprit->rank, call->signature->label, (int64_t)call->site));
+    size_t *position =
+        table_at(&all->positions, TABLE_KEY(rank, wait->signature->label, (int64_t)wait->site));
     if (!*position) {
-        *ARRAY_ADD(all->charges) = (charge){.rank = wait->culprit->rank, call->signature, call->site};
+        *ARRAY_ADD(all->charges) = (charge){.rank = rank, .signature = wait->signature, .site = wait->site};
         *position = all->charges.count;
     }
     all->charges.items[*position - 1].kind = wait->kind;
     return *position - 1;
 }
 
-static void add_charge(charge *to, const delay *wait, int64_t ns, bool is_indirect) {
+static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, bool is_indirect) {
+    charge *to = &all->charges.items[index];
     if (!ns || !wait->is_selected)
         return;
     to->count++;
     add_to(&to->wait_ns, ns);
     add_to(&to->kind_ns[to->kind], ns);
     add_to(&to->indirect_ns, is_indirect ? ns : 0);
-    if (!ranges_contain(&to->victims, wait->victim->rank))
-        ranges_add(&to->victims, wait->victim->rank);
+    rank_set_add(&to->victims, all->histories.items[wait->victim].rank, rank_limit(all));
 }
 
 /* ---- Looking back ---- */
@@ -73,10 +77,10 @@ typedef struct suspect {
     int64_t excess_ns;
 } suspect;
 
-static size_t find_suspects(const delay *wait, int64_t from_ns, suspect *suspects) {
+static size_t find_suspects(const blame *all, const delay *wait, int64_t from_ns, suspect *suspects) {
     size_t count = 0;
     for (int sign = 1; sign >= -1; sign -= 2) {
-        const history *own = sign > 0 ? wait->culprit : wait->victim;
+        const history *own = &all->histories.items[sign > 0 ? wait->culprit : wait->victim];
         for (size_t age = 0; age < remembered(own) && past(own, age)->end_ns > from_ns; age++) {
             size_t place = 0;
             while (place < count && suspects[place].charge != past(own, age)->charge)
@@ -94,7 +98,7 @@ static size_t find_suspects(const delay *wait, int64_t from_ns, suspect *suspect
  */
 static suspect pass_on(blame *all, const delay *wait, int64_t from_ns, int64_t *ns) {
     suspect suspects[BLAME_MEMORY], chief = {0};
-    size_t count = find_suspects(wait, from_ns, suspects);
+    size_t count = find_suspects(all, wait, from_ns, suspects);
     double total = 0;
     for (size_t i = 0; i < count; i++)
         total += (double)greater(0, suspects[i].excess_ns);
@@ -106,21 +110,21 @@ static suspect pass_on(blame *all, const delay *wait, int64_t from_ns, int64_t *
             excess >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (excess / total) / 2) * 2);
         total -= excess;
         *ns -= share;
-        add_charge(&all->charges.items[suspects[i].charge], wait, share, true);
+        add_charge(all, suspects[i].charge, wait, share, true);
         chief = share > chief.excess_ns ? (suspect){suspects[i].charge, share} : chief;
     }
     return chief;
 }
 
 void blame_add(blame *all, const delay *wait) {
-    history *victim = wait->victim;
-    const history *culprit = wait->culprit;
+    history *victim = &all->histories.items[wait->victim];
+    const history *culprit = &all->histories.items[wait->culprit];
     int64_t own_ns = wait->length_ns;
     suspect chief = {0};
-    if (culprit->count && past(culprit, 0)->end_ns > victim->in_step_ns) {
+    if (culprit->count && past(culprit, 0)->end_ns > wait->in_step_ns) {
         int64_t from_ns = greater(last_in_step(culprit, victim->rank, wait->end_ns),
                                   last_in_step(victim, culprit->rank, wait->end_ns));
-        from_ns = greater(from_ns, victim->in_step_ns);
+        from_ns = greater(from_ns, wait->in_step_ns);
         int64_t passed_ns = lesser(own_ns, span_of(waited_within(victim, from_ns, wait->end_ns),
                                                    waited_within(culprit, from_ns, wait->end_ns)));
         own_ns -= passed_ns;
@@ -130,7 +134,7 @@ void blame_add(blame *all, const delay *wait) {
     }
     if (own_ns) {
         size_t own = find_charge(all, wait);
-        add_charge(&all->charges.items[own], wait, own_ns, false);
+        add_charge(all, own, wait, own_ns, false);
         chief.charge = own_ns >= chief.excess_ns ? own : chief.charge;
     }
     victim->ring[victim->count++ % BLAME_MEMORY] = (past_wait){
@@ -155,15 +159,14 @@ static int by_cost(const void *left_item, const void *right_item) {
 }
 
 /* Sums the sites of one call, of which the first cost most. */
-static waits_cause sum_sites(charge *first, const charge *end, waits *result) {
+static waits_cause sum_sites(const blame *all, charge *first, const charge *end, waits *result) {
     waits_cause cause = {.rank = first->rank, first->signature};
     int64_t kind_ns[WAITS_KINDS] = {0};
     for (charge *site = first; site < end; site++) {
         add_to(&cause.wait_ns, site->wait_ns);
         add_to(&cause.indirect_ns, site->indirect_ns);
         cause.count += site->count;
-        ranges_add_all(&cause.victims, &site->victims);
-        ranges_free(&site->victims);
+        rank_set_move(&site->victims, rank_limit(all), &cause.victims);
         for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)
             add_to(&kind_ns[kind], site->kind_ns[kind]);
     }
@@ -183,7 +186,7 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
         while (next < all->charges.count && all->charges.items[next].rank == first->rank &&
                all->charges.items[next].signature == first->signature)
             next++;
-        waits_cause cause = sum_sites(first, all->charges.items + next, result);
+        waits_cause cause = sum_sites(all, first, all->charges.items + next, result);
         if (!cause.count)
             continue;
         if (first->site) {
@@ -194,6 +197,7 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
     }
     ARRAY_SORT(result->causes, by_cost);
     names_free(known);
+    free(all->histories.items);
     free(all->charges.items);
     table_free(&all->positions);
 }

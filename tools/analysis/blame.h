@@ -6,6 +6,7 @@
 #ifndef DUMPI_ANALYSIS_BLAME_H
 #define DUMPI_ANALYSIS_BLAME_H
 
+#include "analysis/rank_set.h"
 #include "analysis/waits.h"
 #include "frame/table.h"
 
@@ -20,36 +21,45 @@ typedef struct past_wait {
 /* One rank's latest waits. */
 typedef struct history {
     uint32_t rank;
-    uint64_t count;     /* of all so far */
-    int64_t in_step_ns; /* when it last left a collective that all ranks had to enter */
+    uint64_t count; /* of all so far */
     past_wait ring[BLAME_MEMORY];
 } history;
 
 /* What one call site of one rank has cost. */
 typedef struct charge {
     uint32_t rank;
+    waits_kind kind; /* of the latest wait */
     const dumpi_signature *signature;
     uint64_t site, count;
-    waits_kind kind; /* of the latest wait */
     int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns;
-    ranges victims;
+    rank_set victims;
 } charge;
 
-/* Start from {0}. */
+/* Start from {0}, and add a history for each rank, in rising order. */
 typedef struct blame {
+    ARRAY_OF(history) histories;
     ARRAY_OF(charge) charges;
     table positions;
 } blame;
 
+/* One wait. */
 typedef struct delay {
-    history *victim;
-    const history *culprit;
-    const dumpi_call_mark *call; /* the culprit's */
+    uint32_t victim, culprit;         /* as indices of histories */
+    const dumpi_signature *signature; /* of the culprit's call */
+    uint64_t site;
     waits_kind kind;
-    int64_t length_ns, end_ns;
     bool is_selected; /* otherwise it costs nothing, but may still explain later waits */
+    int64_t length_ns, end_ns;
+    int64_t in_step_ns; /* when the victim last left a collective that all ranks had to enter */
+    int64_t order_ns;   /* when the call that waited returned, or later if clocks disagree */
 } delay;
 
+static inline void blame_prefetch(const blame *all, const delay *wait) {
+    for (size_t offset = 0; offset < sizeof(history); offset += 64)
+        __builtin_prefetch((const char *)&all->histories.items[wait->victim] + offset);
+}
+
+/* By rising `order_ns`. */
 void blame_add(blame *all, const delay *wait);
 
 /* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */

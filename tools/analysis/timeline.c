@@ -121,12 +121,19 @@ static holdup last_holdup(timeline *run, const runner *own, const dumpi_event *e
     return last;
 }
 
-static void charge_wait(timeline *run, runner *own, const dumpi_signature *waiting, delay wait) {
-    wait.victim = &own->waits;
+/* `own` has waited in the function `waiting`, for the call `late` of `culprit`. */
+static void charge_wait(timeline *run, runner *own, const dumpi_signature *waiting, const runner *culprit,
+                        const dumpi_call_mark *late, delay wait) {
+    wait.victim = (uint32_t)(own - run->runners);
+    wait.culprit = (uint32_t)(culprit - run->runners);
+    wait.signature = late->signature;
+    wait.site = late->site;
+    wait.in_step_ns = own->in_step_ns;
+    wait.order_ns = own->order_ns = greater(own->order_ns, wait.order_ns);
     wait.is_selected =
         !run->choice->skipped[waiting->label] && selection_has_rank(run->choice, own->sums.rank);
     add_to(&own->sums.waited_ns, wait.is_selected ? wait.length_ns : 0);
-    blame_add(&run->charges, &wait);
+    delay_queue_add(&run->delays, &wait);
 }
 
 /* Of the time in the polls before a call, the part before `ns`, as if they were spread evenly. */
@@ -151,12 +158,11 @@ static int64_t explain(timeline *run, runner *own, const dumpi_event *event, int
     int64_t freed_ns = lesser(last.ns, end_ns), wait_ns = timeline_span(run, start_ns, freed_ns);
     add_to(&wait_ns, has_polled ? polled_until(run, own, start_ns, freed_ns) : 0);
     if (wait_ns > 0)
-        charge_wait(run, own, signature,
-                    (delay){.culprit = &timeline_runner(run, (uint32_t)last.op->rank)->waits,
-                            &last.op->posted,
-                            last.kind,
-                            wait_ns,
-                            freed_ns});
+        charge_wait(run, own, signature, timeline_runner(run, (uint32_t)last.op->rank), &last.op->posted,
+                    (delay){.kind = last.kind,
+                            .length_ns = wait_ns,
+                            .end_ns = freed_ns,
+                            .order_ns = greater(end_ns, last.ns)});
     /* A rank that computed between its polls was not held up by a message that came meanwhile. */
     if (freed_ns <= start_ns && own->polls_ns < span_of(begin_ns, start_ns) / 2)
         return start_ns;
@@ -186,7 +192,7 @@ static void leave_call(timeline *run, runner *own, const dumpi_event *event) {
     }
     int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, end_ns) : start_ns;
     if (event->completed_count && holdup_joins_all(run, event->completed[0]))
-        own->waits.in_step_ns = end_ns;
+        own->in_step_ns = end_ns;
     if (UNLIKELY(call->depth))
         return;
     int64_t mpi_ns = timeline_span(run, start_ns, end_ns);
@@ -233,6 +239,7 @@ void timeline_take(timeline *run, const dumpi_event *event) {
 /* ---- The end ---- */
 
 const runner *timeline_finish(timeline *run) {
+    delay_queue_finish(&run->delays);
     const runner *last = NULL;
     for (const runner *own = run->runners; own < run->runners + run->runner_count; own++) {
         run->blind.lacks_alignment |= own->is_timed && !own->is_aligned;
@@ -247,9 +254,8 @@ const runner *timeline_finish(timeline *run) {
             own->is_finalized && own != last ? timeline_span(run, own->finalize.start_ns, freed_ns) : 0;
         add_to(&own->sums.mpi_ns, wait_ns);
         if (wait_ns)
-            charge_wait(
-                run, own, own->finalize.signature,
-                (delay){.culprit = &last->waits, &last->finalize, WAITS_LATE_ARRIVAL, wait_ns, freed_ns});
+            charge_wait(run, own, own->finalize.signature, last, &last->finalize,
+                        (delay){.kind = WAITS_LATE_ARRIVAL, .length_ns = wait_ns, .end_ns = freed_ns});
     }
     return last;
 }

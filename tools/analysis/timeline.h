@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_TIMELINE_H
 #define DUMPI_ANALYSIS_TIMELINE_H
 
-#include "analysis/blame.h"
+#include "analysis/delay_queue.h"
 #include "analysis/measure.h"
 #include "analysis/trail.h"
 
@@ -14,9 +14,9 @@ typedef struct runner {
     int64_t shift_ns; /* from its times to the common clock */
     int64_t begin_ns, now_ns;
     int64_t polls_begin_ns, polls_ns; /* of the polls since it last began or completed anything */
-    dumpi_call_mark finalize;
+    int64_t in_step_ns, order_ns;     /* as in its next delay */
     trail path;
-    history waits;
+    dumpi_call_mark finalize;
 } runner;
 
 /* What could not be explained. */
@@ -42,7 +42,8 @@ typedef struct timeline {
     size_t awaited;
     int64_t wanted_from_ns;
     table neighbours; /* the members of neighbourhood collectives, by match and rank */
-    blame charges;
+    blame charges;    /* with a history for each runner */
+    delay_queue delays;
     trails paths;
     blind_spots blind;
 } timeline;

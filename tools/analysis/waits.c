@@ -7,8 +7,11 @@
 /* The same feed with every rank that has a file. The caller frees its `ranks` and closes its `stream`. */
 static feed feed_of_all(const feed *some) {
     const tour *in = some->in;
-    feed all = {
-        .in = some->in, .atlas = some->atlas, .share = some->share, .rank_count = in->about->file_count};
+    feed all = {.in = some->in,
+                .atlas = some->atlas,
+                .share = some->share,
+                .threads = some->threads,
+                .rank_count = in->about->file_count};
     all.ranks = memory_zeroed(all.rank_count, sizeof *all.ranks);
     for (size_t i = 0; i < all.rank_count; i++)
         all.ranks[i] = dumpi_run_file_at(in->run, i)->rank;
@@ -25,10 +28,13 @@ static timeline timeline_of(const feed *from) {
     selection_window(run.choice, from->in->origin_ns, &run.from_ns, &run.to_ns);
     for (size_t i = 0; i < from->rank_count; i++) {
         uint32_t rank = from->ranks[i];
-        if (dumpi_stream_trace(from->stream, rank))
-            run.runners[run.runner_count++] = (runner){.sums.rank = rank,
-                                                       .is_aligned = !run.has_own_clocks,
-                                                       .waits = {rank, .in_step_ns = INT64_MIN}};
+        if (!dumpi_stream_trace(from->stream, rank))
+            continue;
+        run.runners[run.runner_count++] = (runner){.sums.rank = rank,
+                                                   .is_aligned = !run.has_own_clocks,
+                                                   .in_step_ns = INT64_MIN,
+                                                   .order_ns = INT64_MIN};
+        *ARRAY_ADD(run.charges.histories) = (history){.rank = rank};
     }
     if (doubts & DUMPI_DOUBT_DROPPED) {
         run.awaited = run.runner_count;
@@ -114,6 +120,10 @@ void waits_compute(waits *result, feed *from) {
     bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
     if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES | (is_eager ? DUMPI_STREAM_EAGER : 0))) {
         timeline run = timeline_of(&all);
+        /* Between clocks, an eager stream keeps its completions in order. */
+        run.delays = (delay_queue){.charges = &run.charges,
+                                   .stream = is_eager && !run.has_own_clocks ? all.stream : NULL,
+                                   .has_thread = all.threads > 1};
         for (const dumpi_event *event; (event = feed_next(&all));)
             timeline_take(&run, event);
         conclude(result, &run, &all);

@@ -1,5 +1,6 @@
 #include "command/commands.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/progress.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
@@ -10,12 +11,14 @@
 enum { MOST_ABSENT = 1 << 18 };
 
 static int hang_main(const command *self, int argc, char **argv) {
-    const char *format = NULL, *all_lines = NULL;
+    const char *format = NULL, *all_lines = NULL, *jobs = NULL;
     const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
                                       {"all", 'a', NULL, "do not shorten long lists", &all_lines},
+                                      PARALLEL_OPTION(jobs),
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
+    parallel_parse_jobs(self, jobs);
     selection everything = {0};
     tour in;
     if (!tour_open(&in, path, &everything))
@@ -31,6 +34,7 @@ static int hang_main(const command *self, int argc, char **argv) {
     feed from;
     if (!feed_open(&from, &in))
         return tour_close(&in);
+    from.threads = parallel_threads();
     job whole;
     follow_run(&whole, &from);
     progress_end();

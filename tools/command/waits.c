@@ -1,17 +1,22 @@
 #include "analysis/inquiry.h"
 #include "command/commands.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 
 static int waits_main(const command *self, int argc, char **argv) {
     inquiry ask = {0};
-    const char *by = NULL;
-    const command_option options[] = {
-        {"by", 0, "LIST", "these tables: cause, path, rank", &by}, INQUIRY_OPTIONS(ask), {0}};
+    const char *by = NULL, *jobs = NULL;
+    const command_option options[] = {{"by", 0, "LIST", "these tables: cause, path, rank", &by},
+                                      INQUIRY_OPTIONS(ask),
+                                      PARALLEL_OPTION(jobs),
+                                      {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     inquiry_parse(&ask, self);
     unsigned tables = inquiry_tables(&ask, self, WAITS_TABLE_NAMES, by);
+    parallel_parse_jobs(self, jobs);
     if (!inquiry_open(&ask, path))
         return STATUS_FAILURE;
+    ask.from.threads = parallel_threads();
     waits result;
     waits_compute(&result, &ask.from);
     int status = inquiry_close(&ask);

@@ -7,7 +7,7 @@
 enum { EVENTS_PER_PROGRESS = 1 << 16 };
 
 bool feed_open(feed *from, tour *in) {
-    *from = (feed){.in = in, .atlas = survey_atlas(in), .share = 1};
+    *from = (feed){.in = in, .atlas = survey_atlas(in), .share = 1, .threads = 1};
     if (!from->atlas)
         return false;
     from->ranks = memory_zeroed(in->about->file_count, sizeof *from->ranks);
@@ -30,7 +30,8 @@ static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
     from->first = first;
     from->count = count;
     dumpi_error err;
-    if (dumpi_stream_open(from->atlas, from->ranks + first, count, flags, &from->stream, &err) == DUMPI_OK)
+    if (dumpi_stream_open_threaded(from->atlas, from->ranks + first, count, flags, from->threads,
+                                   &from->stream, &err) == DUMPI_OK)
         return true;
     from->stream = NULL;
     tour_fail(from->in, &err);

@@ -15,6 +15,7 @@ typedef struct feed {
     size_t rank_count;
     size_t first, count; /* the part of them that the stream has */
     double share;        /* of the command's progress, that reading all ranks once stands for; 1 at first */
+    unsigned threads;    /* that its streams may use; 1 at first */
     uint64_t events;
     bool is_silent; /* about damage, which the command has reported already */
 } feed;

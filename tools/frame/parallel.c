@@ -194,6 +194,10 @@ static size_t jobs_for(const parallel_plan *plan) {
     return lesser_count(lesser_count(jobs, MOST_JOBS), plan->count);
 }
 
+unsigned parallel_threads(void) {
+    return (unsigned)jobs_for(&(parallel_plan){.count = MOST_JOBS});
+}
+
 static void run_plan(const parallel_plan *plan, bool in_background) {
     size_t jobs = jobs_for(plan);
     crew all = {.plan = plan,

@@ -46,6 +46,8 @@ void parallel_report(tour *in, const parallel_failures *failures);
 unsigned parallel_parse_jobs(const command *self, const char *text);
 void parallel_choose_jobs(unsigned jobs);
 unsigned parallel_chosen_jobs(void);
+/* How many threads that comes to, within the limit on open files. */
+unsigned parallel_threads(void);
 
 /* How many cores this process may use. */
 unsigned parallel_cores(void);

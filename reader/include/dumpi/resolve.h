@@ -176,7 +176,9 @@ typedef struct dumpi_operation {
     int64_t sent_bytes, received_bytes;
     int64_t file_bytes; /**< read or written */
     int64_t request;    /**< the id in the trace, or 0 if it has no request */
-    int64_t sequence;   /**< of a collective, among those of its scope or the starts of its request; or -1 */
+    /** Of a collective, among those of its scope or the starts of its request, or -1. Of a partitioned
+     * message, the number of its request on its route, from 1. */
+    int64_t sequence;
 
     dumpi_call_mark posted, completed; /**< the same call, if that blocks */
     dumpi_outcome outcome;
@@ -319,9 +321,16 @@ enum {
      *  matches are the same, and completions still follow what they must have waited for. A partner that MPI
      *  need not wait for, as that of a standard send, may not be known until the message's event. */
     DUMPI_STREAM_UNTIMED = 1 << 5,
-    /** Merge by time only where a call completes something or enters a collective. A rank's other events may
-     *  come early, never late, so each completion still follows all that was posted before it. */
-    DUMPI_STREAM_EAGER = 1 << 6
+    /** Merge by time only where that can change what an event tells, which is several times faster when ranks
+     *  are many. Events may come early, never late. A completion comes once all its partners have been
+     * posted, or else in the order of time, so it knows at least all partners that were posted before it.
+     * Members enter in the order of time, except into a barrier or a collective that moves data with one
+     * count, in one group, and is no scan. See also dumpi_stream_horizon(). */
+    DUMPI_STREAM_EAGER = 1 << 6,
+    /** Without matching, give each message as it is posted the `doubts` that lie with its own rank. If
+     * neither end has any, the nth send on a route meets the nth receive. Cancellations are foreseen;
+     * wildcards are only with DUMPI_STREAM_FORESEE, and without it only the doubts of sends are complete. */
+    DUMPI_STREAM_OWN_DOUBTS = 1 << 7
 };
 
 typedef struct dumpi_stream dumpi_stream;
@@ -344,6 +353,18 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_open_at(const dumpi_atlas *at
                                                            size_t rank_count, uint32_t flags, int64_t from_ns,
                                                            dumpi_stream **out, dumpi_error *err);
 
+/** As dumpi_stream_open(), with up to `threads` - 1 further threads, which open the files and look ahead in
+ *  them. They end with the stream. The events are the same for any number. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_open_threaded(const dumpi_atlas *atlas,
+                                                                 const uint32_t *ranks, size_t rank_count,
+                                                                 uint32_t flags, unsigned threads,
+                                                                 dumpi_stream **out, dumpi_error *err);
+
+/** With DUMPI_STREAM_EAGER, a time before which no call that is still to come returned, unless clocks
+ * disagree. No rank gets more than about a thousand calls ahead of it, so what must be taken in the order of
+ * time can be kept until then. INT64_MIN in other streams. */
+DUMPI_API int64_t dumpi_stream_horizon(const dumpi_stream *stream);
+
 /** Whether no call of this rank that is still to come began at or before `time_ns`; see
  * dumpi_trace_is_past().
  */
@@ -358,7 +379,7 @@ DUMPI_API void dumpi_stream_close(dumpi_stream *stream);
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_next(dumpi_stream *stream, const dumpi_event **out,
                                                         dumpi_error *err);
 
-/** How much has been read, from 0 to 1. It takes time in proportion to the number of ranks. */
+/** How much has been read, from 0 to 1. Of many ranks it takes a sample. */
 DUMPI_API double dumpi_stream_progress(const dumpi_stream *stream);
 
 /** A rank's trace, for its info and names; NULL if it is not in the stream or could not be opened. */

@@ -129,6 +129,8 @@ static call_meaning meaning_of(const dumpi_signature *signature, const inventory
             signature->flags & DUMPI_SIGNATURE_PARTITIONED ? first_of(all, DUMPI_KIND_INT) : NO_PARAM,
         .counts = {first_of(all, DUMPI_KIND_COUNT), second_or_first_of(all, DUMPI_KIND_COUNT)},
         .types = {first_of(all, DUMPI_KIND_DATATYPE), second_or_first_of(all, DUMPI_KIND_DATATYPE)}};
+    for (unsigned i = 0; i < signature->param_count; i++)
+        meaning.has_vector |= signature->params[i].shape == DUMPI_SHAPE_VECTOR;
     meaning.action = (uint8_t)action_of(signature, all, &meaning);
     return meaning;
 }

@@ -3,20 +3,27 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_LASTING = 8 << 10, HUGE_PAGE = 2 << 20 };
 
 typedef struct pool_block {
     struct pool_block *next, **link;
 } pool_block;
 
-void pool_fail(memory_pool *memory) {
-    longjmp(memory->escape, 1);
+__attribute__((noinline)) void pool_fail(memory_pool *memory) {
+    POOL_ESCAPE(memory);
 }
 
-static void *take_raw(memory_pool *memory, size_t count, size_t size) {
+static size_t product(memory_pool *memory, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         pool_fail(memory);
-    pool_block *block = malloc(sizeof *block + bytes);
+    return bytes;
+}
+
+static void *take_raw(memory_pool *memory, size_t count, size_t size) {
+    pool_block *block = malloc(sizeof *block + product(memory, count, size));
     if (!block)
         pool_fail(memory);
     *block = (pool_block){memory->blocks, &memory->blocks};
@@ -28,6 +35,34 @@ static void *take_raw(memory_pool *memory, size_t count, size_t size) {
 
 void *pool_take(memory_pool *memory, size_t count, size_t size) {
     return memset(take_raw(memory, count, size), 0, count * size);
+}
+
+static size_t round_up(size_t number, size_t unit) {
+    return (number + unit - 1) / unit * unit;
+}
+
+/* Blocks double. Large ones ask for huge pages, since thousands of ranks otherwise miss the TLB. */
+static void add_lasting_block(memory_pool *memory, size_t least) {
+    size_t size =
+        memory->lasting_total < HUGE_PAGE ? memory->lasting_total + SMALLEST_LASTING : 4 * HUGE_PAGE;
+    size = size < least ? least : size;
+    size_t alignment = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    size = round_up(size, alignment);
+    char *block = take_raw(memory, 1, size + alignment);
+    memory->lasting = block + (round_up((uintptr_t)block, alignment) - (uintptr_t)block);
+    memory->lasting_left = size;
+    memory->lasting_total += size;
+    if (alignment == HUGE_PAGE)
+        madvise(memory->lasting, size, MADV_HUGEPAGE);
+}
+
+void *pool_take_lasting(memory_pool *memory, size_t count, size_t size) {
+    size_t bytes = round_up(product(memory, count, size), CACHE_LINE);
+    if (bytes >= memory->lasting_left)
+        add_lasting_block(memory, bytes);
+    memory->lasting += bytes;
+    memory->lasting_left -= bytes;
+    return memset(memory->lasting - bytes, 0, bytes);
 }
 
 void *pool_copy(memory_pool *memory, const void *items, size_t count, size_t size) {
@@ -64,5 +99,5 @@ void pool_close(memory_pool *memory) {
         next = block->next;
         free(block);
     }
-    memory->blocks = NULL;
+    *memory = (memory_pool){0};
 }

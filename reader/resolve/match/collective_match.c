@@ -22,6 +22,7 @@ typedef struct collective_data {
     operation_list members;
     size_t expected, unretired;
     uint64_t id;
+    int64_t last_ns;  /* when `shown.last` entered */
     uint64_t balance; /* a hash of all that is sent, less one of all that is expected */
     uint32_t doubts;
     bool is_inexact, is_full, has_pending;
@@ -111,8 +112,12 @@ static void admit(matcher *with, collective_data *whole, operation *op) {
     whole->unretired++;
     shown->members = whole->members.items;
     shown->member_count = whole->members.count;
-    if (!shown->last || op->shown.posted.start_ns >= shown->last->posted.start_ns)
+    int64_t start_ns = op->shown.posted.start_ns;
+    if (!shown->last || start_ns > whole->last_ns ||
+        (start_ns == whole->last_ns && op->shown.rank > shown->last->rank)) {
         shown->last = &op->shown;
+        whole->last_ns = start_ns;
+    }
     if (shown->member_count > 1) {
         uint32_t found = differences(operation_of(shown->members[0]), op);
         shown->mismatches |= found;

@@ -13,8 +13,8 @@ typedef struct matcher {
     uint64_t matches;
     lookup queues; /* a queue of sends, or one of receives and probes */
     lookup series, collectives;
-    operation_list ready; /* one operation of each message and collective that is due as an event */
-    LIST_OF(rank_reader *) woken;
+    operation_list ready;    /* one operation of each message and collective that is due as an event */
+    LIST_OF(uint32_t) woken; /* the indices of ranks that are no longer held back */
 
     /* With DUMPI_STREAM_KEEP_PENDING: */
     operation_list pending;
@@ -37,7 +37,7 @@ static inline void matcher_wake(matcher *with, operation *op) {
         return;
     op->is_blocking = false;
     if (!--op->owner->blockers)
-        *LIST_ADD(&with->common->memory, with->woken) = op->owner;
+        *LIST_ADD(&with->common->memory, with->woken) = op->owner->index;
 }
 
 static inline void matcher_announce(matcher *with, operation *op) {
@@ -61,6 +61,8 @@ static inline lookup_key matcher_route_of(const operation *op) {
 
 /* message_match.c */
 void message_match_post(matcher *with, operation *op);
+/* In place of that, for DUMPI_STREAM_OWN_DOUBTS. */
+void message_match_add_own_doubts(matcher *with, operation *op);
 /* After the event that completes it. */
 void message_match_retire(matcher *with, operation *op);
 /* Gives up those that wait for a rank in vain, after it has ended or lost calls. */
@@ -79,6 +81,8 @@ bool collective_match_is_waiting(const operation *op);
 void collective_match_release(matcher *with, const dumpi_collective *shown);
 
 /* races.c */
+/* Whether races_find() is needed. Any thread may ask. */
+bool races_are_possible(const dumpi_trace *trace, const call_meaning *meanings);
 void races_find(rank_reader *rank);
 bool races_involve(const rank_reader *rank, const operation *op);
 

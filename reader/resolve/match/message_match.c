@@ -21,8 +21,10 @@ static lookup_key taint_key(const dumpi_scope *scope, dumpi_direction direction,
 }
 
 /* Why `rank` may have miscounted its sends to, or receives from, `peer` on the operation's route. */
-static uint32_t doubts_at(const rank_reader *rank, const operation *op, dumpi_direction direction,
-                          int32_t peer) {
+static inline uint32_t doubts_at(const rank_reader *rank, const operation *op, dumpi_direction direction,
+                                 int32_t peer) {
+    if (LIKELY(!rank->may_miscount))
+        return 0;
     uint32_t doubts = rank->lost.messages[direction];
     const dumpi_scope *scope = op->shown.scope;
     if (UNLIKELY(rank->inherited.count) &&
@@ -117,6 +119,7 @@ static void taint(matcher *with, const operation *op) {
                                shown->tag < 0 || is_crowded ? ANY : shown->tag);
     lookup_slot *slot = lookup_place(&with->common->memory, &rank->taints, key);
     bool is_new = !slot->number;
+    rank->may_miscount = true;
     slot->number |= shown->doubts;
     if (is_new)
         message_match_review(with, rank);
@@ -201,13 +204,36 @@ static void wait_for(matcher *with, operation *op, rank_reader *peer, lookup_key
     enlist(op, peer);
 }
 
-/* Its own doubts are there before it is matched. */
-COLD static void post_doubtful(matcher *with, operation *op) {
-    const dumpi_operation *shown = &op->shown;
+static bool is_doubtful(const dumpi_operation *shown) {
+    return shown->doubts || shown->peer < 0 || shown->tag < 0;
+}
+
+/* For an operation that has doubts, or no route, before it is matched. */
+COLD static void note_doubtful(matcher *with, operation *op) {
+    dumpi_operation *shown = &op->shown;
     bool is_loose = shown->scope_peer < 0 || shown->tag < 0 || shown->flags & DUMPI_OPERATION_CANCEL_ASKED;
     if (is_loose && shown->scope && shown->kind != DUMPI_OPERATION_PROBE && shown->doubts && !op->series)
         taint(with, op);
-    give_up(with, op, shown->doubts ? 0 : shown->scope ? DUMPI_DOUBT_STATUS : DUMPI_DOUBT_SCOPE);
+    if (!shown->doubts)
+        shown->doubts = shown->scope ? DUMPI_DOUBT_STATUS : DUMPI_DOUBT_SCOPE;
+}
+
+static void note_race(operation *op) {
+    if (UNLIKELY(op->owner->races) && races_involve(op->owner, op))
+        op->shown.doubts = DUMPI_DOUBT_THREADS;
+}
+
+void message_match_add_own_doubts(matcher *with, operation *op) {
+    dumpi_operation *shown = &op->shown;
+    bool is_unresolved = shown->scope_peer == DUMPI_RANK_ANY || shown->tag == DUMPI_TAG_ANY;
+    if (shown->outcome == DUMPI_OUTCOME_CANCELLED || (is_unresolved && shown->kind != DUMPI_OPERATION_SEND))
+        return;
+    if (is_doubtful(shown)) {
+        note_doubtful(with, op);
+        return;
+    }
+    note_race(op);
+    shown->doubts |= doubts_at(op->owner, op, operation_direction(op), shown->peer);
 }
 
 void message_match_post(matcher *with, operation *op) {
@@ -215,12 +241,12 @@ void message_match_post(matcher *with, operation *op) {
     if (UNLIKELY(shown->outcome == DUMPI_OUTCOME_CANCELLED))
         return;
     op->holds++;
-    if (UNLIKELY(shown->doubts || shown->peer < 0 || shown->tag < 0)) {
-        post_doubtful(with, op);
+    if (UNLIKELY(is_doubtful(shown))) {
+        note_doubtful(with, op);
+        give_up(with, op, 0);
         return;
     }
-    if (UNLIKELY(op->owner->races) && races_involve(op->owner, op))
-        shown->doubts = DUMPI_DOUBT_THREADS;
+    note_race(op);
     lookup_key route = matcher_route_of(op);
     lookup_slot *slot = lookup_find(&with->queues, route);
     if (slot && meet_queue(with, op, slot))

@@ -18,23 +18,21 @@ typedef struct races {
     lookup routes;
 } races;
 
-/* The next call that can be read, or NULL. */
-static const dumpi_call *next_call(rank_reader *rank) {
+/* The next call that can be read, or NULL. `*lacks_memory` is set if that is why. */
+static const dumpi_call *next_call(dumpi_trace *twin, bool *lacks_memory) {
     const dumpi_call *call;
-    for (dumpi_result result; (result = dumpi_trace_next(rank->party.near.twin, &call, NULL)) != DUMPI_OK;) {
-        if (result == DUMPI_ENOMEM)
-            pool_fail(rank_memory(rank));
-        if (result == DUMPI_END)
+    for (dumpi_result result; (result = dumpi_trace_next(twin, &call, NULL)) != DUMPI_OK;) {
+        *lacks_memory |= result == DUMPI_ENOMEM;
+        if (result == DUMPI_END || result == DUMPI_ENOMEM)
             return NULL;
     }
     return call;
 }
 
-static bool may_have_threads(rank_reader *rank) {
-    if (dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Session_init))
-        return true;
+static bool may_have_threads(dumpi_trace *twin) {
     const dumpi_call *call;
-    for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(rank)); i++) {
+    bool lacks_memory = false;
+    for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(twin, &lacks_memory)); i++) {
         const dumpi_value *level = dumpi_call_arg_of_kind(call, DUMPI_KIND_THREAD_LEVEL, 1);
         if (call->signature->role == DUMPI_ROLE_INIT)
             return level && level->number >= THREAD_MULTIPLE;
@@ -74,16 +72,28 @@ static void note_race(route_history *history, const dumpi_call *call) {
     history->has_race = true;
 }
 
-static bool has_any_overlap(rank_reader *rank) {
+static bool may_overlap(dumpi_trace *twin, const call_meaning *meanings) {
     route_history all = {0};
-    for (const dumpi_call *call; (call = next_call(rank));) {
-        if (!posts_messages(call, &rank->common->atlas->meanings[call->signature->label]))
+    bool lacks_memory = false;
+    dumpi_trace_rewind(twin);
+    for (const dumpi_call *call; (call = next_call(twin, &lacks_memory));) {
+        if (!posts_messages(call, &meanings[call->signature->label]))
             continue;
         if (overlaps(&all, call) || (call_is_unfinished(call) && all.is_used && all.thread != call->thread))
             return true;
         note_use(&all, call);
     }
-    return false;
+    return lacks_memory;
+}
+
+bool races_are_possible(const dumpi_trace *trace, const call_meaning *meanings) {
+    bool has_session = dumpi_trace_calls_made(trace, DUMPI_CALL_Session_init);
+    if (dumpi_trace_calls_made(trace, DUMPI_CALL_Init) && !has_session)
+        return false;
+    dumpi_trace *twin = trace_open_twin(trace);
+    bool are_possible = !twin || ((has_session || may_have_threads(twin)) && may_overlap(twin, meanings));
+    trace_close_twin(twin);
+    return are_possible;
 }
 
 static lookup_key route_of(const dumpi_operation *op) {
@@ -110,10 +120,13 @@ static void follow(rank_reader *rank, rank_reader *ahead) {
 }
 
 /* A second reader over the same trace resolves the communicators, persistent requests and wildcards. */
-static void find_by_route(rank_reader *rank) {
+void races_find(rank_reader *rank) {
     rank->races = POOL_NEW(rank_memory(rank), races);
-    rank_reader *ahead = rank->race_reader = POOL_NEW(rank_memory(rank), rank_reader);
-    *ahead = (rank_reader){.common = rank->common, .world = rank->world, .trace = rank->party.near.twin};
+    rank_reader *ahead = rank->race_reader = pool_take_lasting(rank_memory(rank), 1, sizeof *ahead);
+    *ahead =
+        (rank_reader){.common = rank->common, .world = rank->world, .trace = trace_open_twin(rank->trace)};
+    if (!ahead->trace)
+        pool_fail(rank_memory(rank));
     rank_begin(ahead);
     for (dumpi_result result = DUMPI_OK; result != DUMPI_END;) {
         result = rank_read(ahead, NULL);
@@ -122,6 +135,8 @@ static void find_by_route(rank_reader *rank) {
             follow(rank, ahead);
         }
     }
+    trace_close_twin(ahead->trace);
+    ahead->trace = NULL;
     size_t position = 0;
     lookup all = rank->races->routes;
     rank->races->routes = (lookup){0};
@@ -131,23 +146,6 @@ static void find_by_route(rank_reader *rank) {
         else
             pool_give(slot->item);
     lookup_free(&all);
-}
-
-/* It borrows the near scout's place, where the rank closes it if memory runs out. */
-void races_find(rank_reader *rank) {
-    if (dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Init) &&
-        !dumpi_trace_calls_made(rank->trace, DUMPI_CALL_Session_init))
-        return;
-    if (!(rank->party.near.twin = trace_open_twin(rank->trace)))
-        pool_fail(rank_memory(rank));
-    if (may_have_threads(rank)) {
-        dumpi_trace_rewind(rank->party.near.twin);
-        if (has_any_overlap(rank)) {
-            dumpi_trace_rewind(rank->party.near.twin);
-            find_by_route(rank);
-        }
-    }
-    scouts_close(&rank->party);
 }
 
 bool races_involve(const rank_reader *rank, const operation *op) {

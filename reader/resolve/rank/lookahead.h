@@ -1,43 +1,37 @@
-/* Reads ahead in a trace to learn how a request will end.
- *
- * One scout stays close to the reader and remembers all that it sees. The other goes as far as it must and
- * remembers only requests that live long, so that one that lasts the whole run does not fill the memory. */
+/* Tells a rank's reader how a request will end. The answers come in pages, each for a range of calls, so that
+ * the scan that finds them takes long turns, and another thread can fill the next page meanwhile. */
 #ifndef DUMPI_RESOLVE_LOOKAHEAD_H
 #define DUMPI_RESOLVE_LOOKAHEAD_H
 
-#include "resolve/base/call_meaning.h"
-#include "resolve/base/lookup.h"
-#include <dumpi/reader.h>
+#include "resolve/base/workers.h"
+#include "resolve/rank/request_scan.h"
 
-typedef struct foresight {
-    bool never_ends, cancel_asked, has_status;
-    dumpi_call_status status;
-} foresight;
-
-typedef struct scout {
-    dumpi_trace *twin;
-    uint64_t calls_read;
-    bool is_done;
-    lookup pending; /* a queue of sightings for each id */
-    lookup ended;   /* by the call that began them and their id */
-    struct sighting *unused;
-} scout;
-
-/* Start from {0} and set the members up to `wants_sizes`. */
-typedef struct scouts {
-    memory_pool *memory;
+/* What it is to read. */
+typedef struct lookahead_source {
+    const dumpi_run *run;
     const dumpi_trace *trace;
-    const call_meaning *meanings;
-    bool loses_completions; /* so an id that is given out again has been completed */
-    bool may_cancel, wants_sizes;
-    scout near, far;
-} scouts;
+    uint32_t world;
+    size_t rank_count;   /* that are read at once */
+    uint64_t first_call; /* the number of the one at which the trace starts */
+    scan_rules rules;
+    workers *team;
+} lookahead_source;
 
-/* For each request that a call begins, in the order of the calls, use one of these two. Only of a receive
- * with a wildcard, of any receive if `wants_sizes`, and of a cancelled request is the status remembered. */
-foresight scouts_foresee(scouts *party, uint64_t call, int64_t request);
-void scouts_forget(scouts *party, uint64_t call, int64_t request);
+/* Start from {0}. */
+typedef struct lookahead {
+    const foresight *next, *end; /* what is left of the current page */
+    uint64_t until_call;         /* where its range ends */
+    struct page_filler *filler;
+} lookahead;
 
-void scouts_close(scouts *party);
+/* Before the first question. Workers set about the first page at once. */
+void lookahead_begin(memory_pool *memory, lookahead *ahead, const lookahead_source *from);
+
+/* For the request `id` that the call with this number begins. Ask in the order of the trace. NULL if it ends
+ * with nothing to tell. */
+const foresight *lookahead_find(memory_pool *memory, lookahead *ahead, uint64_t call, int64_t id);
+
+/* `team` is that of the source, or NULL once that has stopped. */
+void lookahead_close(lookahead *ahead, workers *team);
 
 #endif

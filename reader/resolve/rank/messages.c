@@ -97,6 +97,7 @@ COLD static void number_partitioned(rank_reader *rank, operation *op) {
     lookup_key key =
         KEY(key_pair(scope_data_of(shown->scope)->serial, shown->tag), key_pair(shown->kind, shown->peer));
     op->series = (int64_t)++lookup_place(rank_memory(rank), &rank->partitioned, key)->number;
+    shown->sequence = op->series;
 }
 
 SPECIALIZED operation *describe(rank_reader *rank, dumpi_direction direction) {

@@ -29,6 +29,7 @@ static bool has_lost_start(const rank_reader *rank) {
 }
 
 static void note_inherited(rank_reader *rank, membership *object, int64_t collectives) {
+    rank->may_miscount = true;
     object->collectives = collectives >= 0 && collectives < INT64_MAX / 2 ? collectives : -1;
     lookup_place(rank_memory(rank), &rank->inherited, KEY(object->place.scope->serial, 0))->number =
         object->collectives < 0 ? UINT64_MAX : (uint64_t)object->collectives + 1;

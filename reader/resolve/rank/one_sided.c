@@ -2,7 +2,7 @@
 #include "resolve/rank/rank_reader.h"
 
 typedef struct epochs {
-    lookup transfers;       /* a queue for each target */
+    id_queues transfers;    /* by target */
     share_list partners[2]; /* the groups of the open access and exposure epochs */
 } epochs;
 
@@ -45,25 +45,20 @@ void one_sided_transfer(rank_reader *rank) {
         return;
     }
     rank_post(rank, op);
-    lookup_slot *slot = lookup_place(rank_memory(rank), &epochs_of(rank, rank->subject)->transfers,
-                                     KEY(op->shown.scope_peer, 0));
-    operation *first = slot->item;
-    operation_enqueue(&first, op);
-    slot->item = first;
+    id_queues_add(rank_memory(rank), &epochs_of(rank, rank->subject)->transfers, op->shown.scope_peer,
+                  &op->link);
 }
 
-static void complete_queue(rank_reader *rank, operation *first) {
-    for (; first; first = first->next)
-        rank_complete(rank, first, DUMPI_OUTCOME_DONE);
+static void complete_for_target(rank_reader *rank, epochs *open, int32_t target) {
+    for (id_link *link; (link = id_queues_take(&open->transfers, target));)
+        rank_complete(rank, operation_of_link(link), DUMPI_OUTCOME_DONE);
 }
 
 void one_sided_complete_all(rank_reader *rank, membership *window) {
     if (!window->window || !window->window->transfers.count)
         return;
-    size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&window->window->transfers, &position));)
-        complete_queue(rank, slot->item);
-    lookup_free(&window->window->transfers);
+    for (id_link *link = id_queues_take_all(&window->window->transfers); link; link = link->next)
+        rank_complete(rank, operation_of_link(link), DUMPI_OUTCOME_DONE);
     operations_sort(&rank->completed);
 }
 
@@ -107,8 +102,7 @@ void one_sided_synchronize(rank_reader *rank) {
                      pattern == DUMPI_PATTERN_FLUSH_LOCAL || pattern == DUMPI_PATTERN_ACCESS_END;
     if (completes && rank->subject->window && !call->error_class && !call_is_unfinished(call)) {
         if (has_target)
-            complete_queue(rank,
-                           lookup_take(&rank->subject->window->transfers, KEY(op->shown.scope_peer, 0)));
+            complete_for_target(rank, rank->subject->window, op->shown.scope_peer);
         else
             one_sided_complete_all(rank, rank->subject);
     }
@@ -119,11 +113,8 @@ void one_sided_take_all(rank_reader *rank, membership *window, operation_list *i
     epochs *open = window->window;
     if (!open)
         return;
-    size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&open->transfers, &position));)
-        for (operation *op = slot->item; op; op = op->next)
-            rank_list(rank, into, op);
-    lookup_free(&open->transfers);
+    for (id_link *link = id_queues_take_all(&open->transfers); link; link = link->next)
+        rank_list(rank, into, operation_of_link(link));
     pool_give((void *)open->partners[DUMPI_OUTWARD].peers);
     pool_give((void *)open->partners[DUMPI_INWARD].peers);
     pool_give(open);

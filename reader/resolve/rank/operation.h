@@ -3,6 +3,7 @@
 #define DUMPI_RESOLVE_OPERATION_H
 
 #include "resolve/atlas/scope.h"
+#include "resolve/base/id_queues.h"
 #include <string.h>
 
 /* The shares of a collective or an epoch in one direction. */
@@ -23,8 +24,7 @@ enum { SERIES_USUAL = -1, SERIES_FOUNDING = -2, SERIES_UNKNOWN = -3 };
 typedef struct operation {
     dumpi_operation shown;
     struct rank_reader *owner;
-    /* A queue of requests with one id, or of transfers. Only its first knows its last. */
-    struct operation *next, *last;
+    id_link link;           /* among the requests, the transfers or the spares */
     struct operation *twin; /* the receive of a request that also sends */
 
     /* While it waits for a partner, it is in its route's queue and in the list of the rank that it needs.
@@ -51,17 +51,27 @@ static inline operation *operation_of(const dumpi_operation *shown) {
     return (operation *)shown;
 }
 
+/* NULL for NULL. */
+static inline operation *operation_of_link(id_link *link) {
+    return link ? (operation *)(void *)((char *)link - offsetof(operation, link)) : NULL;
+}
+
 /* Operations that are no longer in use. */
 typedef struct spares {
-    operation *first;
+    id_link *first;
 } spares;
 
 static inline operation *operation_new(memory_pool *memory, spares *unused) {
-    operation *fresh = unused->first;
+#ifdef DUMPI_SANITIZED
+    (void)unused;
+    operation *fresh = POOL_NEW(memory, operation);
+#else
+    operation *fresh = operation_of_link(unused->first);
     if (LIKELY(fresh))
-        unused->first = fresh->next;
+        unused->first = fresh->link.next;
     else
-        fresh = POOL_NEW(memory, operation);
+        fresh = pool_take_lasting(memory, 1, sizeof *fresh);
+#endif
     /* In pieces, since compilers clear more than this with an instruction that is slow to start. */
     enum { PIECE = 64 };
     UNROLLED
@@ -88,8 +98,8 @@ static inline void operation_release(spares *unused, operation *op) {
 #ifdef DUMPI_SANITIZED
     pool_give(op);
 #else
-    op->next = unused->first;
-    unused->first = op;
+    op->link.next = unused->first;
+    unused->first = &op->link;
 #endif
 }
 
@@ -105,16 +115,6 @@ typedef LIST_OF(dumpi_operation *) operation_list;
 
 /* By rank, then in the order of posting. */
 void operations_sort(operation_list *list);
-
-/* Appends to the queue that starts at `*first`, which may be NULL. */
-static inline void operation_enqueue(operation **first, operation *op) {
-    op->next = NULL;
-    if (*first)
-        (*first)->last->next = op;
-    else
-        *first = op;
-    (*first)->last = op;
-}
 
 static inline int64_t share_bytes(const share_list *shares, size_t index) {
     return shares->counts ? shares->unit * shares->counts[index] : shares->unit;

@@ -7,12 +7,10 @@ void rank_begin(rank_reader *rank) {
     rank->known = atlas_rank_of(atlas, rank->world);
     rank->is_classic = dumpi_trace_describe(rank->trace)->flags & DUMPI_TRACE_CLASSIC_VALUES;
     rank->lost = losses_of(rank->trace, atlas->meanings, &atlas->held);
-    rank->party = (scouts){.memory = rank_memory(rank),
-                           .trace = rank->trace,
-                           .meanings = atlas->meanings,
-                           .loses_completions = rank->lost.completions,
-                           .may_cancel = rank->lost.may_cancel,
-                           .wants_sizes = rank->common->flags & DUMPI_STREAM_FORESEE_SIZES};
+    rank->may_miscount = rank->lost.messages[DUMPI_OUTWARD] || rank->lost.messages[DUMPI_INWARD];
+    uint32_t flags = rank->common->flags;
+    rank->looks_ahead =
+        flags & DUMPI_STREAM_FORESEE || (flags & DUMPI_STREAM_OWN_DOUBTS && rank->lost.may_cancel);
     type_sizes_begin(&rank->types, rank->trace);
     objects_begin(rank);
 }
@@ -38,15 +36,32 @@ void rank_skip_ahead(rank_reader *rank, int64_t from_ns) {
     if (!can_enter_at_checkpoint(rank))
         return;
     rank->calls_read = rank->calls_skipped = trace_begin_at_checkpoint(rank->trace, from_ns);
-    rank->party.near.calls_read = rank->party.far.calls_read = rank->calls_read;
     if (rank->calls_skipped)
         objects_lose_start(rank);
 }
 
+void rank_begin_lookahead(rank_reader *rank) {
+    const rank_common *common = rank->common;
+    lookahead_begin(rank_memory(rank), &rank->ahead,
+                    &(lookahead_source){.run = common->atlas->run,
+                                        .trace = rank->trace,
+                                        .world = rank->world,
+                                        .rank_count = common->rank_count,
+                                        .first_call = rank->calls_skipped,
+                                        .rules = {.meanings = common->atlas->meanings,
+                                                  .is_classic = rank->is_classic,
+                                                  .loses_completions = rank->lost.completions,
+                                                  .may_cancel = rank->lost.may_cancel,
+                                                  .wants_sizes = common->flags & DUMPI_STREAM_FORESEE_SIZES},
+                                        .team = common->team});
+}
+
 void rank_close(rank_reader *rank) {
-    if (rank->race_reader)
-        scouts_close(&rank->race_reader->party);
-    scouts_close(&rank->party);
+    if (rank->race_reader) {
+        lookahead_close(&rank->race_reader->ahead, NULL);
+        trace_close_twin(rank->race_reader->trace);
+    }
+    lookahead_close(&rank->ahead, NULL);
     dumpi_trace_close(rank->trace);
 }
 
@@ -68,6 +83,7 @@ COLD static void note_failure(rank_reader *rank, dumpi_result result) {
     }
     lost->messages[DUMPI_OUTWARD] |= DUMPI_DOUBT_DAMAGED;
     lost->messages[DUMPI_INWARD] |= DUMPI_DOUBT_DAMAGED;
+    rank->may_miscount = true;
     lost->collectives |= DUMPI_DOUBT_DAMAGED;
     lost->all |= DUMPI_DOUBT_DAMAGED;
     take_pending(rank, &rank->orphans);
@@ -117,7 +133,7 @@ static void end(rank_reader *rank) {
     operations_sort(pending);
     for (size_t i = 0; i < pending->count; i++)
         rank_list(rank, &rank->completed, operation_of(pending->items[i]));
-    scouts_close(&rank->party);
+    lookahead_close(&rank->ahead, rank->common->team);
 }
 
 static void measure_gap(rank_reader *rank, const dumpi_call *call) {

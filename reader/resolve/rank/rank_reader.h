@@ -17,6 +17,8 @@ typedef struct rank_common {
     spares unused;
     const dumpi_atlas *atlas;
     uint32_t flags; /* DUMPI_STREAM_* */
+    size_t rank_count;
+    workers *team;
 } rank_common;
 
 /* The rank's part in a communicator, window or file. */
@@ -36,7 +38,20 @@ typedef struct series_end {
     int64_t series;
 } series_end;
 
+/* Members are grouped by when they are used, so that a rank's turn takes few cache lines. */
 typedef struct rank_reader {
+    /* What other ranks' operations look at. */
+    _Alignas(CACHE_LINE) dumpi_trace *trace;
+    rank_common *common;
+    operation *awaited_by; /* the operations of others that wait for this rank */
+    size_t backlog;        /* its operations that wait for others */
+    uint32_t blockers;     /* those of them that it is held back for */
+    uint32_t world, index; /* in the run, and in the stream */
+    bool may_miscount;     /* `lost.messages`, `inherited` or `taints` has something */
+    bool has_entered, is_gone, is_resting;
+    bool is_classic, looks_ahead, has_finalized;
+    struct races *races;
+
     /* The current call. */
     const dumpi_call *call; /* NULL at the end */
     const call_meaning *meaning;
@@ -47,45 +62,39 @@ typedef struct rank_reader {
     operation_list posted, completed;
     series_end freed;
 
-    rank_common *common;
-    dumpi_trace *trace;
-    uint32_t world;
-    bool is_classic, has_finalized;
     uint64_t calls_read, operations;
-    uint64_t calls_skipped; /* by entering at a checkpoint; they count as read */
+    uint64_t turn_began_call;
+    int64_t turn_began_ns;
     struct thread_clock {
         int64_t end_ns, cpu_end_ns;
         uint8_t mask;
     } first_thread;
     membership *recent; /* the last subject */
-    lookup requests;    /* a queue of operations for each id */
+    id_queues requests;
+    lookahead ahead;
+    losses lost;
+    operation_list orphans;
+    lookup persistents; /* by id, an operation to copy at each start */
+    lookup series;      /* the matcher's: its part in each order of collectives */
     type_sizes types;
 
-    /* The matcher's and the schedule's. */
-    operation *awaited_by; /* the operations of others that wait for this rank */
-    lookup taints, series;
-    struct races *races;
-    struct rank_reader *race_reader; /* that found them */
-    uint32_t position, blockers;
-    size_t backlog;
-    bool has_entered, is_gone;
-
-    losses lost;
+    /* Seldom used. */
+    lookup taints;                   /* the matcher's: routes on which its count may be off */
+    struct rank_reader *race_reader; /* that found the races */
+    uint64_t calls_skipped;          /* by entering at a checkpoint; they count as read */
     const atlas_rank *known;
     size_t next_made_scope;
     int64_t first_ns;
     membership nowhere;
-    lookup objects;           /* by id and kind */
-    lookup threads;           /* the clocks of the others */
-    lookup persistents;       /* by id, an operation to copy at each start */
-    lookup messages;          /* by id, the receive that a matching probe posted */
-    lookup partitioned;       /* how many requests each route has had */
-    lookup inherited;         /* by scope, 1 + the collectives that the flight recorder dropped */
-    lookup polls;             /* failed probes */
-    operation *file_requests; /* of sst-dumpi, which may number them apart */
-    operation_list unreturned, orphans, inherited_requests;
+    lookup objects;               /* by id and kind */
+    lookup threads;               /* the clocks of the others */
+    lookup messages;              /* by id, the receive that a matching probe posted */
+    lookup partitioned;           /* how many requests each route has had */
+    lookup inherited;             /* by scope, 1 + the collectives that the flight recorder dropped */
+    lookup polls;                 /* failed probes */
+    operation_list file_requests; /* of sst-dumpi, which may number them apart */
+    operation_list unreturned, inherited_requests;
     group_table groups;
-    scouts party;
 } rank_reader;
 
 /* The rank is zeroed, and has `common`, `world` and `trace`. */
@@ -94,6 +103,9 @@ void rank_close(rank_reader *rank);
 
 /* Before the first read: leaves out calls that returned before `from_ns`, where that is possible. */
 void rank_skip_ahead(rank_reader *rank, int64_t from_ns);
+
+/* Before the first use of `ahead`. */
+void rank_begin_lookahead(rank_reader *rank);
 
 /* Reads a call, and no more. After DUMPI_OK or DUMPI_END, rank_interpret() follows. */
 dumpi_result rank_read(rank_reader *rank, dumpi_error *err);

@@ -2,18 +2,12 @@
  * threads' may, complete oldest first. */
 #include "resolve/rank/rank_reader.h"
 
+static operation *first_request(const rank_reader *rank, int64_t id) {
+    return operation_of_link(id_queues_first(&rank->requests, id));
+}
+
 static operation *take_request(rank_reader *rank, int64_t id) {
-    lookup_slot *slot = lookup_find(&rank->requests, KEY(id, 0));
-    if (!slot)
-        return NULL;
-    operation *first = slot->item;
-    if (first->next) {
-        first->next->last = first->last;
-        slot->item = first->next;
-    } else {
-        lookup_remove(&rank->requests, slot);
-    }
-    return first;
+    return operation_of_link(id_queues_take(&rank->requests, id));
 }
 
 static void finish(rank_reader *rank, operation *op, const dumpi_call_status *status, dumpi_outcome outcome) {
@@ -26,7 +20,7 @@ static void finish(rank_reader *rank, operation *op, const dumpi_call_status *st
 
 /* Its id is free again, so a call that is not in the trace has completed it. */
 COLD static void finish_unseen(rank_reader *rank, int64_t id) {
-    operation *old = lookup_item(&rank->requests, KEY(id, 0));
+    operation *old = first_request(rank, id);
     if (!old || !(rank->lost.completions || old->shown.flags & DUMPI_OPERATION_INHERITED))
         return;
     finish(rank, take_request(rank, id), NULL, DUMPI_OUTCOME_DONE);
@@ -39,24 +33,20 @@ static bool needs_foresight(const rank_reader *rank, const operation *op) {
         return false;
     return rank->lost.may_cancel ||
            (op->shown.kind == DUMPI_OPERATION_RECEIVE &&
-            (rank->party.wants_sizes ||
+            (rank->common->flags & DUMPI_STREAM_FORESEE_SIZES ||
              op->shown.flags & (DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG)));
 }
 
 static void foresee(rank_reader *rank, operation *op, int64_t id) {
-    if (!needs_foresight(rank, op) && !(op->twin && needs_foresight(rank, op->twin))) {
-        bool is_plain_message =
-            op->shown.kind <= DUMPI_OPERATION_RECEIVE && !op->twin && rank->meaning->action == ACTION_MESSAGE;
-        if (!is_plain_message)
-            scouts_forget(&rank->party, rank->mark.number, id);
-        return;
-    }
-    foresight seen = scouts_foresee(&rank->party, rank->mark.number, id);
+    if (!rank->ahead.filler)
+        rank_begin_lookahead(rank);
+    const foresight *found = lookahead_find(rank_memory(rank), &rank->ahead, rank->mark.number, id);
+    foresight seen = found ? *found : (foresight){0};
+    dumpi_call_status status = {seen.bytes, seen.source, seen.tag, .cancelled = seen.is_cancelled};
     uint32_t ended = seen.never_ends ? rank->lost.all & DUMPI_DOUBT_ENDED : 0;
     for (; op; op = op->twin) {
         op->shown.flags |= seen.cancel_asked ? DUMPI_OPERATION_CANCEL_ASKED : 0;
-        messages_conclude(rank, op, seen.has_status ? &seen.status : NULL,
-                          ended ? ended : DUMPI_DOUBT_STATUS);
+        messages_conclude(rank, op, seen.has_status ? &status : NULL, ended ? ended : DUMPI_DOUBT_STATUS);
         op->is_foreseen = true;
     }
 }
@@ -67,11 +57,9 @@ static void track(rank_reader *rank, operation *op, int64_t id) {
     op->shown.request = id;
     if (op->twin)
         op->twin->shown.request = id;
-    lookup_slot *slot = lookup_place(rank_memory(rank), &rank->requests, KEY(id, 0));
-    operation *first = slot->item;
-    operation_enqueue(&first, op);
-    slot->item = first;
-    if (rank->common->flags & DUMPI_STREAM_FORESEE && rank->mark.signature)
+    id_queues_add(rank_memory(rank), &rank->requests, id, &op->link);
+    if (rank->looks_ahead && rank->mark.signature &&
+        (needs_foresight(rank, op) || (op->twin && needs_foresight(rank, op->twin))))
         foresee(rank, op, id);
 }
 
@@ -107,7 +95,7 @@ void requests_carry_on(rank_reader *rank, operation *op) {
                call->error_class ? DUMPI_OUTCOME_FAILED : DUMPI_OUTCOME_DONE);
     } else if (UNLIKELY(rank->is_classic && op->shown.kind == DUMPI_OPERATION_IO)) {
         op->shown.request = id;
-        operation_enqueue(&rank->file_requests, op);
+        rank_list(rank, &rank->file_requests, op);
     } else {
         if (UNLIKELY(op->has_shares))
             operation_keep_shares(rank_memory(rank), op);
@@ -155,10 +143,8 @@ void requests_start(rank_reader *rank) {
     number_list ids = call_list(rank->call, rank->meaning->request);
     for (size_t i = 0; i < ids.count && !rank->call->error_class; i++) {
         operation *model = lookup_item(&rank->persistents, KEY(ids.items[i], 0));
-        if (!model) {
-            scouts_forget(&rank->party, rank->mark.number, ids.items[i]);
+        if (!model)
             continue;
-        }
         operation *op = instance_of(rank, model);
         rank_post(rank, op);
         track(rank, op, ids.items[i]);
@@ -167,24 +153,21 @@ void requests_start(rank_reader *rank) {
 
 /* Under Open MPI, sst-dumpi gives the request of a file another id when it completes. */
 static operation *take_file_request(rank_reader *rank, int64_t id) {
-    operation **link = &rank->file_requests, *before = NULL, *last = rank->file_requests->last;
-    for (; *link && (*link)->shown.request != id; link = &before->next)
-        before = *link;
-    if (!*link) {
-        link = &rank->file_requests;
-        before = NULL;
-    }
-    operation *found = *link;
-    *link = found->next;
-    if (rank->file_requests)
-        rank->file_requests->last = found == last ? before : last;
+    operation_list *pending = &rank->file_requests;
+    size_t at = 0;
+    while (at < pending->count && pending->items[at]->request != id)
+        at++;
+    at = at < pending->count ? at : 0;
+    operation *found = operation_of(pending->items[at]);
+    memmove(pending->items + at, pending->items + at + 1,
+            (--pending->count - at) * sizeof(dumpi_operation *));
     return found;
 }
 
 COLD static operation *explain_unknown_id(rank_reader *rank, int64_t id) {
     if (lookup_find(&rank->persistents, KEY(id, 0)))
         return NULL;
-    if (rank->file_requests)
+    if (rank->file_requests.count)
         return take_file_request(rank, id);
     operation *op = rank_new_operation(rank, DUMPI_OPERATION_UNKNOWN);
     op->shown.origin = NULL;
@@ -215,7 +198,7 @@ void requests_complete(rank_reader *rank) {
 }
 
 void requests_cancel(rank_reader *rank) {
-    operation *op = lookup_item(&rank->requests, KEY(call_number(rank->call, rank->meaning->request, 0), 0));
+    operation *op = first_request(rank, call_number(rank->call, rank->meaning->request, 0));
     for (; op && !rank->call->error_class; op = op->twin)
         op->shown.flags |= DUMPI_OPERATION_CANCEL_ASKED;
 }
@@ -250,7 +233,7 @@ static operation *describe_inherited(rank_reader *rank, const dumpi_definition *
 
 void requests_inherit(rank_reader *rank, const dumpi_definition *definition) {
     const dumpi_signature *origin = signature_of_label(definition->request.origin);
-    if (!origin || lookup_find(&rank->requests, KEY(definition->id, 0)))
+    if (!origin || first_request(rank, definition->id))
         return;
     operation *op = describe_inherited(rank, definition, origin);
     if (origin->flags & DUMPI_SIGNATURE_PERSISTENT) {
@@ -265,17 +248,11 @@ void requests_inherit(rank_reader *rank, const dumpi_definition *definition) {
     rank_list(rank, &rank->inherited_requests, op);
 }
 
-static void take_queue(rank_reader *rank, operation *first, operation_list *into) {
-    for (; first; first = first->next)
-        for (operation *part = first; part; part = part->twin)
-            rank_list(rank, into, part);
-}
-
 void requests_take_all(rank_reader *rank, operation_list *into) {
-    size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->requests, &position));)
-        take_queue(rank, slot->item, into);
-    lookup_free(&rank->requests);
-    take_queue(rank, rank->file_requests, into);
-    rank->file_requests = NULL;
+    for (id_link *link = id_queues_take_all(&rank->requests); link; link = link->next)
+        for (operation *part = operation_of_link(link); part; part = part->twin)
+            rank_list(rank, into, part);
+    for (size_t i = 0; i < rank->file_requests.count; i++)
+        rank_list(rank, into, operation_of(rank->file_requests.items[i]));
+    rank->file_requests.count = 0;
 }

@@ -1,0 +1,59 @@
+/* Reads a trace only to learn how its requests end.
+ *
+ * A near pass stays a little ahead of the calls that are asked about, and remembers all that matters. A far
+ * pass is begun only if a request outlasts that. It goes as far as it must and remembers only requests that
+ * live long, so that one that lasts the whole run does not fill the memory. */
+#ifndef DUMPI_RESOLVE_REQUEST_SCAN_H
+#define DUMPI_RESOLVE_REQUEST_SCAN_H
+
+#include "resolve/base/call_meaning.h"
+#include "resolve/base/id_queues.h"
+#include "resolve/base/lookup.h"
+#include <dumpi/reader.h>
+
+/* How one request ends. Only a receive with a wildcard, any receive if `wants_sizes`, and a cancelled request
+ * have their status here. */
+typedef struct foresight {
+    uint64_t call; /* that began it */
+    int64_t bytes;
+    int32_t source, tag;
+    uint32_t id; /* its low half */
+    bool is_known : 1, never_ends : 1, cancel_asked : 1, has_status : 1, is_cancelled : 1;
+} foresight;
+
+typedef LIST_OF(foresight) foresight_list;
+
+typedef struct scan_rules {
+    const call_meaning *meanings;
+    bool is_classic;
+    bool loses_completions; /* so an id that is given out again has been completed */
+    bool may_cancel, wants_sizes;
+} scan_rules;
+
+typedef struct scan_pass {
+    dumpi_trace *twin; /* NULL before the start and after the end */
+    uint64_t calls_read;
+    uint64_t watched; /* requests so far that may be asked about; this numbers them */
+    id_queues pending;
+    id_link *unused;
+} scan_pass;
+
+/* Start from {0}, and set `rules`, `first_call` and `near.twin`. */
+typedef struct request_scan {
+    memory_pool memory;
+    scan_rules rules;
+    uint64_t first_call; /* the number of the one at which twins start */
+    uint64_t from_call;  /* nobody will ask about earlier ones */
+    scan_pass near, far;
+    foresight_list ahead; /* of the last requests that the near pass has numbered */
+    lookup lasting;       /* what the far pass has found, by number */
+    bool has_far_begun;
+} request_scan;
+
+/* Puts into `out` what is to be known of the requests that the calls from `from` to before `until` begin, in
+ * their order. Ranges must rise from use to use. `out` belongs to the scan's memory. False if that runs out.
+ */
+bool request_scan_read(request_scan *scan, uint64_t from, uint64_t until, foresight_list *out);
+void request_scan_close(request_scan *scan);
+
+#endif

@@ -1,0 +1,92 @@
+#include "resolve/stream/turns.h"
+
+#include "trace/trace.h"
+
+/* Where times do not keep the ranks abreast, how many unmatched operations make one wait for the rest. */
+enum { FIRST_BACKLOG_LIMIT = 64 };
+
+void turns_begin(turn_order *order, matcher *with) {
+    rank_common *common = with->common;
+    bool has_own_clocks = common->atlas->doubts & DUMPI_DOUBT_CLOCKS,
+         is_untimed = common->flags & DUMPI_STREAM_UNTIMED;
+    *order = (turn_order){.with = with,
+                          .backlog_limit = has_own_clocks || is_untimed ? FIRST_BACKLOG_LIMIT : SIZE_MAX,
+                          .is_by_time = !is_untimed,
+                          .is_eager = !is_untimed && common->flags & DUMPI_STREAM_EAGER,
+                          .trusts_clocks = !has_own_clocks,
+                          .horizon_ns = INT64_MIN};
+    schedule_begin(&common->memory, &order->heap, with->rank_count);
+    order->ready = pool_take(&common->memory, with->rank_count / 64 + 1, sizeof *order->ready);
+}
+
+void turns_add(turn_order *order, rank_reader *rank) {
+    rank->turn_began_ns = turns_time_of(rank);
+    schedule_add(&order->heap, rank->index, schedule_key(order->is_by_time ? turns_time_of(rank) : 0));
+}
+
+void turns_move(turn_order *order, const rank_reader *rank) {
+    if (order->is_by_time)
+        schedule_move(&order->heap, rank->index, schedule_key(turns_time_of(rank)));
+    else if (UNLIKELY(rank->calls_read % CALLS_PER_TURN == 0))
+        schedule_move(&order->heap, rank->index, schedule_key(++order->turns_taken));
+}
+
+void turns_end(turn_order *order, const rank_reader *rank) {
+    if (order->is_eager)
+        order->current = NULL;
+    else
+        schedule_remove(&order->heap, rank->index);
+}
+
+static bool must_wait(const turn_order *order, const rank_reader *rank, const operation *op) {
+    if (op->is_settled || !(op->needed || op->shown.collective))
+        return false;
+    if (rank->backlog > order->backlog_limit)
+        return true;
+    return op->shown.collective ? collective_match_is_waiting(op) : message_match_is_waiting(op);
+}
+
+bool turns_block(const turn_order *order, rank_reader *rank) {
+    for (size_t i = 0; rank->backlog && rank->call && i < rank->completed.count; i++) {
+        operation *op = operation_of(rank->completed.items[i]);
+        op->is_blocking = must_wait(order, rank, op);
+        rank->blockers += op->is_blocking;
+    }
+    return rank->blockers;
+}
+
+void turns_unblock(turn_order *order, rank_reader *rank) {
+    for (size_t i = 0; i < rank->completed.count; i++)
+        operation_of(rank->completed.items[i])->is_blocking = false;
+    rank->blockers = 0;
+    if (rank->backlog > order->backlog_limit)
+        order->backlog_limit *= 2;
+}
+
+void turns_prefetch(const turn_order *order, size_t index) {
+    (void)order, (void)index;
+}
+
+rank_reader *turns_next(turn_order *order) {
+    matcher *with = order->with;
+    schedule *heap = &order->heap;
+    for (;;) {
+        while (UNLIKELY(with->woken.count)) {
+            uint32_t index = with->woken.items[--with->woken.count];
+            schedule_move(heap, index, schedule_key_of(heap, index) & ~HELD_BACK);
+        }
+        if (UNLIKELY(!heap->count))
+            return NULL;
+        rank_reader *rank = &with->ranks[heap->items[0].index];
+        if (!rank->has_entered || !rank->completed.count)
+            return rank;
+        /* If it is held back, so are all others, and the earliest goes on regardless. */
+        if (UNLIKELY(rank->blockers)) {
+            turns_unblock(order, rank);
+            return rank;
+        }
+        if (!turns_block(order, rank))
+            return rank;
+        schedule_move(heap, rank->index, heap->items[0].key | HELD_BACK);
+    }
+}

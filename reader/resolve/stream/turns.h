@@ -1,0 +1,51 @@
+/* Decides which rank has the next event. turns.c merges ranks by time, or lets them take turns if the stream
+ * is untimed, and eager.c is for DUMPI_STREAM_EAGER. In all, a rank is held back while the call that it is to
+ * complete must have waited for something that has not been posted. */
+#ifndef DUMPI_RESOLVE_TURNS_H
+#define DUMPI_RESOLVE_TURNS_H
+
+#include "resolve/match/matcher.h"
+#include "resolve/stream/schedule.h"
+
+enum { CALLS_PER_TURN = 256 };
+
+typedef struct turn_order {
+    matcher *with;
+    schedule heap; /* of all ranks that have events left; in an eager stream, of those that wait */
+    size_t backlog_limit;
+    int64_t turns_taken;
+    bool is_by_time, is_eager;
+
+    /* For an eager stream: */
+    rank_reader *current;
+    uint64_t *ready; /* a bit for each rank that may go on */
+    size_t ready_count;
+    size_t first_word; /* of `ready`; the words before it are 0 */
+    bool trusts_clocks;
+    int64_t horizon_ns;
+} turn_order;
+
+void turns_begin(turn_order *order, matcher *with);
+/* For a rank that has its first event. */
+void turns_add(turn_order *order, rank_reader *rank);
+
+/* When its next event is due. */
+static inline int64_t turns_time_of(const rank_reader *rank) {
+    return rank->has_entered ? rank->mark.end_ns : rank->mark.start_ns;
+}
+
+/* After the rank whose turn it was has come to another event, or has had its last. */
+void turns_move(turn_order *order, const rank_reader *rank);
+void turns_end(turn_order *order, const rank_reader *rank);
+
+/* NULL if no rank has events left. */
+rank_reader *turns_next(turn_order *order);
+rank_reader *eager_next(turn_order *order);
+
+/* For eager.c. Marks what the rank's call must have waited for as blocking, and says whether there is any. */
+bool turns_block(const turn_order *order, rank_reader *rank);
+/* The reverse. */
+void turns_unblock(turn_order *order, rank_reader *rank);
+void turns_prefetch(const turn_order *order, size_t index);
+
+#endif
