@@ -1,6 +1,7 @@
 #include "frame/background.h"
 
 #include "frame/message.h"
+#include "frame/parallel.h"
 
 static void *work_quietly(void *context) {
     background *job = context;
@@ -12,7 +13,7 @@ static void *work_quietly(void *context) {
 
 void background_start(background *job, bool on_thread, void (*work)(void *context), void *context) {
     *job = (background){.work = work, .context = context};
-    job->has_thread = on_thread && pthread_create(&job->thread, NULL, work_quietly, job) == 0;
+    job->has_thread = on_thread && parallel_start_thread(&job->thread, work_quietly, job);
 }
 
 void background_finish(background *job) {

@@ -164,20 +164,25 @@ static sigset_t block_outside_signals(void) {
     return before;
 }
 
-/* Where the system refuses threads, fewer or none do the work. */
-static void hire(crew *all, pthread_t *threads, size_t wanted) {
+bool parallel_start_thread(pthread_t *thread, void *(*work)(void *context), void *context) {
     spare_addresses();
     pthread_attr_t small;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, STACK_BYTES);
     sigset_t before = block_outside_signals();
-    pthread_mutex_lock(&all->lock);
-    while (all->thread_count < wanted &&
-           pthread_create(&threads[all->thread_count], &small, work_until_done, all) == 0)
-        all->thread_count++;
-    pthread_mutex_unlock(&all->lock);
+    bool has_started = pthread_create(thread, &small, work, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&small);
+    return has_started;
+}
+
+/* Where the system refuses threads, fewer or none do the work. */
+static void hire(crew *all, pthread_t *threads, size_t wanted) {
+    pthread_mutex_lock(&all->lock);
+    while (all->thread_count < wanted &&
+           parallel_start_thread(&threads[all->thread_count], work_until_done, all))
+        all->thread_count++;
+    pthread_mutex_unlock(&all->lock);
 }
 
 static size_t lesser_count(size_t left, size_t right) {

@@ -4,6 +4,7 @@
 #define DUMPI_FRAME_PARALLEL_H
 
 #include "frame/tour.h"
+#include <pthread.h>
 
 /* One piece while it is worked on. */
 typedef struct parallel_turn parallel_turn;
@@ -48,6 +49,9 @@ void parallel_choose_jobs(unsigned jobs);
 unsigned parallel_chosen_jobs(void);
 /* How many threads that comes to, within the limit on open files. */
 unsigned parallel_threads(void);
+
+/* Starts a thread like those of a plan. False if the system gives none. */
+bool parallel_start_thread(pthread_t *thread, void *(*work)(void *context), void *context);
 
 /* How many cores this process may use. */
 unsigned parallel_cores(void);
