@@ -7,7 +7,7 @@ def rows: {
   fortran: "Iprobe from Fortran", callsites: "Iprobe with call sites", counter: "Iprobe with a PAPI counter"
 };
 def target_rows: ["iprobe", "exchange", "allreduce"];
-def targets: {sst: 25, eztrace: 3};
+def targets: {sst: {aim: 35, least: 25}, eztrace: {aim: 4, least: 3}};
 
 # For each run, how far `value` lies above that of the untraced run of the same round.
 def added($row; $tracer; value):
@@ -32,13 +32,25 @@ def cell($row; $tracer):
   elif runs($row; $tracer) == [] then "-"
   else "failed" end;
 
-def verdict($peer):
-  geometric_mean("dumpi") as $ours | geometric_mean($peer) as $theirs
+def judged(holds): if holds then "met" else "missed" end;
+
+def against($peer):
+  geometric_mean("dumpi") as $ours | geometric_mean($peer) as $theirs | targets[$peer] as {$aim, $least}
   | "- Against \(names[$peer]): " +
     if $ours and $theirs then
-      "1/\($theirs / $ours | tenths) of its added time; the target of 1/\(targets[$peer]) is "
-      + if $theirs / $ours >= targets[$peer] then "met." else "missed." end
+      ($theirs / $ours) as $ratio
+      | "1/\($ratio | tenths) of its added time; the aim of 1/\($aim) is \(judged($ratio >= $aim)), "
+      + "and the limit of 1/\($least) is \(judged($ratio >= $least))."
     else "not measured." end;
+
+def dumpi_ns($row): select(measured($row; "dumpi")) | added_ns($row; "dumpi") | median;
+
+def other_verdicts:
+  (geometric_mean("dumpi") as $ours | geometric_mean("floor") | select($ours and .) | $ours / .
+   | "- \(tenths) times the two counter reads; the aim of 2 is \(judged(. <= 2))."),
+  (dumpi_ns("threads") / (dumpi_ns("iprobe") | select(. > 0))
+   | "- Two threads pay \(tenths) times as much a call as one; the limit of 2 is \(judged(. <= 2))."),
+  (dumpi_ns("disabled") | "- A disabled call adds \(tenths) ns; the limit of 5 is \(judged(. < 5)).");
 
 tracers as $tracers
 | (["ns added per call", "Untraced call", names[$tracers[]]] | line),
@@ -50,4 +62,5 @@ tracers as $tracers
   (["Added to a run without calls, ms", "", (fixed_ms($tracers[]) | if . then whole else "-" end)] | line),
   (["Peak memory added, MiB a rank", "", (peak_mib($tracers[]) | if . then tenths else "-" end)] | line),
   "",
-  verdict(targets | keys_unsorted[])
+  against(targets | keys_unsorted[]),
+  other_verdicts
