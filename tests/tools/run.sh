@@ -87,6 +87,8 @@ forwarded() {
     "${run[@]}" "$@" 2>/dev/null | sed -E 's/( -x |;)DUMPI_LAUNCH[A-Z_]*//g'
 }
 expect_equal "$(forwarded bin/mpirun -n 2 a)" "-n 2 a|" "another launcher"
+ln -s "$(type -P false)" bin/srun
+expect_failure 1 "before bin/srun failed with status 1" "${run[@]}" nice bin/srun a
 cp bin/mpirun bin/ompi_info
 expect_equal "$(forwarded -o t timeout 9 bin/mpirun -n 2 a : b)" \
     "-x LD_PRELOAD -x DUMPI_FILEROOT -n 2 a : -x LD_PRELOAD -x DUMPI_FILEROOT b|"

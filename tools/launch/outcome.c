@@ -2,6 +2,7 @@
 
 #include "container/format.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/path.h"
 #include "frame/progress.h"
 #include "frame/ranges.h"
@@ -18,38 +19,65 @@
 enum { DYING_MS = 3000, RETRY_MS = 20 };
 
 typedef struct tally {
+    const dumpi_run *run;
+    int64_t deadline_ms;
     ranges recovered, running;
     uint64_t calls, bytes;
     char *dropped;
 } tally;
 
-static dumpi_result recover_when_dead(const char *path, int64_t deadline_ms, dumpi_recovery *done) {
-    dumpi_error err;
+typedef struct rank_outcome {
     dumpi_result result;
-    while ((result = dumpi_trace_recover(path, done, &err)) == DUMPI_EBUSY && progress_now_ms() < deadline_ms)
+    dumpi_error err;
+    dumpi_recovery done;
+    uint64_t calls, bytes;
+    char *dropped;
+} rank_outcome;
+
+static void recover_when_dead(const char *path, int64_t deadline_ms, rank_outcome *out) {
+    while ((out->result = dumpi_trace_recover(path, &out->done, &out->err)) == DUMPI_EBUSY &&
+           progress_now_ms() < deadline_ms)
         poll(NULL, 0, RETRY_MS);
-    if (result != DUMPI_OK && result != DUMPI_EBUSY)
-        message_say("%s", err.message);
-    return result;
 }
 
-static void finish_rank(const dumpi_run_file *file, int64_t deadline_ms, tally *sum) {
-    dumpi_recovery done;
-    dumpi_result result = recover_when_dead(file->path, deadline_ms, &done);
-    if (result == DUMPI_EBUSY)
-        ranges_add(&sum->running, file->rank);
-    if (result == DUMPI_OK && done != DUMPI_RECOVERY_NEEDLESS)
-        ranges_add(&sum->recovered, file->rank);
+static void say_failure(const rank_outcome *own) {
+    if (own->result != DUMPI_OK && own->result != DUMPI_EBUSY)
+        message_say("%s", own->err.message);
+}
+
+static void *finish_rank(void *context, size_t index, parallel_turn *turn) {
+    (void)turn;
+    const tally *sum = context;
+    const dumpi_run_file *file = dumpi_run_file_at(sum->run, index);
+    rank_outcome *own = memory_zeroed(1, sizeof *own);
+    recover_when_dead(file->path, sum->deadline_ms, own);
     dumpi_trace *trace;
     if (dumpi_trace_open(file->path, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
-        return;
+        return own;
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
-    sum->calls += about->calls > 0 ? (uint64_t)about->calls : 0;
-    sum->bytes += about->bytes;
+    own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
+    own->bytes = about->bytes;
     const char *dropped = dumpi_trace_property(trace, "dropped");
-    if (dropped && !sum->dropped)
-        sum->dropped = memory_printf("rank %u: %s", file->rank, dropped);
+    own->dropped = dropped ? memory_copy_text(dropped) : NULL;
     dumpi_trace_close(trace);
+    return own;
+}
+
+static void count_rank(void *context, size_t index, void *result) {
+    tally *sum = context;
+    rank_outcome *own = result;
+    uint32_t rank = dumpi_run_file_at(sum->run, index)->rank;
+    say_failure(own);
+    if (own->result == DUMPI_EBUSY)
+        ranges_add(&sum->running, rank);
+    if (own->result == DUMPI_OK && own->done != DUMPI_RECOVERY_NEEDLESS)
+        ranges_add(&sum->recovered, rank);
+    sum->calls += own->calls;
+    sum->bytes += own->bytes;
+    if (own->dropped && !sum->dropped)
+        sum->dropped = memory_printf("rank %u: %s", rank, own->dropped);
+    free(own->dropped);
+    free(own);
 }
 
 static void say_of_ranks(const ranges *ranks, const char *before, const char *after) {
@@ -68,12 +96,10 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
         return;
     }
     const dumpi_run_info *about = dumpi_run_describe(run);
-    tally sum = {0};
+    tally sum = {.run = run, .deadline_ms = deadline_ms};
     progress_begin("finishing the trace", false);
-    for (size_t i = 0; i < about->file_count; i++) {
-        progress_update((double)i / (double)about->file_count);
-        finish_rank(dumpi_run_file_at(run, i), deadline_ms, &sum);
-    }
+    parallel_run(&(parallel_plan){
+        .count = about->file_count, .context = &sum, .work = finish_rank, .gather = count_rank});
     progress_end();
     if (dumpi_run_restore_meta(run, NULL, &err) != DUMPI_OK)
         message_say("%s", err.message);
@@ -170,6 +196,9 @@ void outcome_of_rank(const notes *heard, char *const *command, bool explains) {
     if (!heard->traces.count && explains)
         silence_explain(heard, command, 0);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
-    for (size_t i = 0; i < heard->traces.count; i++)
-        recover_when_dead(heard->traces.items[i], deadline_ms, NULL);
+    for (size_t i = 0; i < heard->traces.count; i++) {
+        rank_outcome own;
+        recover_when_dead(heard->traces.items[i], deadline_ms, &own);
+        say_failure(&own);
+    }
 }

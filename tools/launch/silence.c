@@ -33,17 +33,19 @@ static bool blame_a_program(char *const *command) {
 }
 
 static void blame_the_job(char *const *command, int wait_status) {
+    int launcher = launcher_position(command);
+    const char *name = command[launcher < 0 ? 0 : launcher];
     if (WIFSIGNALED(wait_status))
-        message_say("no trace: no MPI call was seen before %s died of signal %d (%s)", command[0],
+        message_say("no trace: no MPI call was seen before %s died of signal %d (%s)", name,
                     WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
     else if (WEXITSTATUS(wait_status))
-        message_say("no trace: no MPI call was seen before %s failed with status %d", command[0],
+        message_say("no trace: no MPI call was seen before %s failed with status %d", name,
                     WEXITSTATUS(wait_status));
     else
         message_say(
             "no trace: no MPI call was seen. Either the program uses no MPI, or MPI is linked into it "
             "statically (link libdumpi.a too), or LD_PRELOAD did not reach it");
-    if (launcher_position(command) >= 0 && !wait_status)
+    if (launcher >= 0 && !wait_status)
         message_say("if no rank ran on this host, look for the trace under the job's fileroot on theirs");
 }
 
