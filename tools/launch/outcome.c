@@ -176,13 +176,13 @@ static words find_runs(const notes *heard, const char *token, const char *direct
     return runs;
 }
 
-void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status,
+void outcome_of_job(const notes *heard, const char *token, char *const *job_words, int wait_status,
                     bool wants_stats) {
     const char *fileroot = getenv("DUMPI_FILEROOT");
     char *directory = path_directory(fileroot ? fileroot : "");
     words runs = find_runs(heard, token, directory);
     if (!runs.count)
-        silence_explain(heard, command, wait_status);
+        silence_explain(heard, job_words, wait_status);
     for (size_t i = 0; runs.count && i < heard->excuses.count; i++)
         message_say("part of the job was not traced: %s", heard->excuses.items[i]);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
@@ -192,9 +192,9 @@ void outcome_of_job(const notes *heard, const char *token, char *const *command,
     free(directory);
 }
 
-void outcome_of_rank(const notes *heard, char *const *command, bool explains) {
+void outcome_of_rank(const notes *heard, char *const *job_words, bool explains) {
     if (!heard->traces.count && explains)
-        silence_explain(heard, command, 0);
+        silence_explain(heard, job_words, 0);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
     for (size_t i = 0; i < heard->traces.count; i++) {
         rank_outcome own;

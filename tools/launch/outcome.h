@@ -6,10 +6,10 @@
 #include "launch/notes.h"
 
 /* For a whole job. `notes` have been read. */
-void outcome_of_job(const notes *heard, const char *token, char *const *command, int wait_status,
+void outcome_of_job(const notes *heard, const char *token, char *const *job_words, int wait_status,
                     bool wants_stats);
 
 /* For one rank under a launcher. It says nothing but failures and, if `explains`, why there is no trace. */
-void outcome_of_rank(const notes *heard, char *const *command, bool explains);
+void outcome_of_rank(const notes *heard, char *const *job_words, bool explains);
 
 #endif
