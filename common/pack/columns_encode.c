@@ -39,9 +39,11 @@ static uint8_t field_size_of(const layout *plan) {
 }
 
 column_encoder *column_encoder_new(squeezer *tool, columns_style style) {
-    column_encoder *coder = calloc(1, sizeof *coder);
+    column_encoder *coder = malloc(sizeof *coder);
     if (!coder)
         return NULL;
+    /* A short trace touches little of the arrays, and clearing them would take longer than packing it. */
+    memset(coder, 0, offsetof(column_encoder, slots));
     coder->tool = tool;
     coder->style = style;
     decoder_init(&coder->measurer, style.version, ANY_COUNTER_COUNT, true);
