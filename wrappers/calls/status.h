@@ -3,9 +3,9 @@
 #ifndef DUMPI_CALLS_STATUS_H
 #define DUMPI_CALLS_STATUS_H
 
-#include "calls/error_class.h"
 #include "natives.h"
 #include "objects/request.h"
+#include "recorder/error_class.h"
 
 #define EMPTY_STATUS ((dumpi_call_status){.source = DUMPI_RANK_ANY, .tag = DUMPI_TAG_ANY})
 

@@ -1,10 +1,10 @@
 #include "control/marks.h"
 
-#include "entry/linkage.h"
 #include "recorder/process.h"
 #include "recorder/recording.h"
 #include "recorder/site.h"
 #include "recorder/store.h"
+#include "support/linkage.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>

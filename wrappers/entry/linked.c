@@ -1,5 +1,5 @@
 /* The linkage of both static libraries. The linker has seen to it that MPI is the right one. */
-#include "entry/linkage.h"
+#include "support/linkage.h"
 
 #include <mpi.h>
 

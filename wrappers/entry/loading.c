@@ -1,5 +1,5 @@
 /* What the shared library does as it is loaded, into MPI programs and into shells and launchers alike. */
-#include "entry/linkage.h"
+#include "support/linkage.h"
 
 #include "base/buffer.h"
 #include "job/launcher.h"

@@ -1,6 +1,6 @@
 #include "entry/next.h"
 
-#include "entry/linkage.h"
+#include "support/linkage.h"
 #include "support/module.h"
 #include "support/notice.h"
 #include <dlfcn.h>

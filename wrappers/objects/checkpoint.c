@@ -1,5 +1,5 @@
-#include "objects/checkpoint.h"
-
+/* The definitions from which reading can start in the middle of a trace. */
+#include "base/buffer.h"
 #include "codec/extension.h"
 #include "objects/object.h"
 

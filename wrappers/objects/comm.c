@@ -1,6 +1,6 @@
 #include "objects/comm.h"
 
-#include "job/world.h"
+#include "objects/world.h"
 #include <pthread.h>
 
 enum { SEED_WORLD = 1, SEED_SELF, SEED_CHILD, SEED_MEMBERS, SEED_SHARED, RANKS_AT_ONCE = 512 };

@@ -1,9 +1,9 @@
 #include "objects/inquiry.h"
 
 #include "codec/constants.h"
-#include "job/world.h"
 #include "natives.h"
 #include "objects/comm.h"
+#include "objects/world.h"
 #include "recorder/store.h"
 
 bool inquiry_applies(dumpi_kind kind, uint64_t handle) {

@@ -1,11 +1,11 @@
 #include "recorder/process.h"
 
 #include "config/settings.h"
-#include "entry/linkage.h"
-#include "objects/object.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
+#include "recorder/object_hooks.h"
 #include "recorder/store.h"
+#include "support/linkage.h"
 #include "support/module.h"
 #include "support/notice.h"
 #include <dlfcn.h>

@@ -1,10 +1,10 @@
 #include "recorder/recording.h"
 
-#include "calls/error_class.h"
 #include "codec/tables.h"
 #include "config/settings.h"
-#include "objects/object.h"
 #include "recorder/counters.h"
+#include "recorder/error_class.h"
+#include "recorder/object_hooks.h"
 #include "recorder/site.h"
 #include "recorder/store.h"
 #include "support/notice.h"

@@ -3,9 +3,9 @@
 
 #include "config/settings.h"
 #include "container/finish.h"
-#include "objects/checkpoint.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
+#include "recorder/object_hooks.h"
 #include "support/notice.h"
 #include <errno.h>
 #include <inttypes.h>

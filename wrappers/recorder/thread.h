@@ -2,10 +2,10 @@
 #ifndef DUMPI_RECORDER_THREAD_H
 #define DUMPI_RECORDER_THREAD_H
 
-#include "calls/status_memo.h"
 #include "container/stage.h"
-#include "objects/request_table.h"
 #include "recorder/clock.h"
+#include "recorder/request_table.h"
+#include "recorder/status_memo.h"
 #include "support/map.h"
 
 /* The call that the thread is in. Between calls it is ready for the next. */

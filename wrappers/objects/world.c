@@ -1,4 +1,4 @@
-#include "job/world.h"
+#include "objects/world.h"
 
 #include "support/map.h"
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* Which of MPI's two models are running: the world, and any number of sessions. */
-#ifndef DUMPI_JOB_WORLD_H
-#define DUMPI_JOB_WORLD_H
+#ifndef DUMPI_OBJECTS_WORLD_H
+#define DUMPI_OBJECTS_WORLD_H
 
 #include "natives.h"
 

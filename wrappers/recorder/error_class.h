@@ -1,7 +1,7 @@
 /* The classes of error codes. MPI_Error_class is no use here: it fails on codes from callbacks, and before
  * MPI_Init it ends the job. */
-#ifndef DUMPI_CALLS_ERROR_CLASS_H
-#define DUMPI_CALLS_ERROR_CLASS_H
+#ifndef DUMPI_RECORDER_ERROR_CLASS_H
+#define DUMPI_RECORDER_ERROR_CLASS_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "objects/request_table.h"
+#include "recorder/request_table.h"
 
 #include <linux/membarrier.h>
 #include <sched.h>

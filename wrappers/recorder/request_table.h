@@ -3,8 +3,8 @@
  * A handle does not identify a request: MPI gives one handle to all requests that are complete at birth. So a
  * request is first looked for at the address where the program keeps it, and then by its handle, oldest
  * first. Most are completed soon and where they were made, and never leave the small `recent` array. */
-#ifndef DUMPI_OBJECTS_REQUEST_TABLE_H
-#define DUMPI_OBJECTS_REQUEST_TABLE_H
+#ifndef DUMPI_RECORDER_REQUEST_TABLE_H
+#define DUMPI_RECORDER_REQUEST_TABLE_H
 
 #include "support/map.h"
 

@@ -1,4 +1,4 @@
-#include "calls/error_class.h"
+#include "recorder/error_class.h"
 
 #include "natives.h"
 #include "support/map.h"

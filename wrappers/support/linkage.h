@@ -1,6 +1,7 @@
-/* What depends on how the tracer got into the program: as a shared library, or linked into it. */
-#ifndef DUMPI_ENTRY_LINKAGE_H
-#define DUMPI_ENTRY_LINKAGE_H
+/* What depends on how the tracer got into the program: as a shared library, or linked into it. entry/ defines
+ * these once for each. */
+#ifndef DUMPI_SUPPORT_LINKAGE_H
+#define DUMPI_SUPPORT_LINKAGE_H
 
 #include "support/basics.h"
 

@@ -1,6 +1,6 @@
 /* Remembers statuses in which MPI leaves fields undefined, for when the program passes one back. */
-#ifndef DUMPI_CALLS_STATUS_MEMO_H
-#define DUMPI_CALLS_STATUS_MEMO_H
+#ifndef DUMPI_RECORDER_STATUS_MEMO_H
+#define DUMPI_RECORDER_STATUS_MEMO_H
 
 #include <dumpi/call.h>
 
