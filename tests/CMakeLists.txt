@@ -10,6 +10,7 @@ endif()
 # Test programs stay out of bin/ and lib/, which mirror an installation.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
 
 include(support/Fortran.cmake)
 include(support/Tests.cmake)

@@ -36,6 +36,9 @@ expect_whole_installation() {
     expect_contains "$(dumpi --version)" "$TEST_VERSION"
     expect_lacks "$(find "$PREFIX/bin" -type f ! -name dumpi-mpi -exec ldd "$PREFIX/lib/libundumpi.so" {} +)" libmpi "what the reader and tools load"
 
+    expect_equal "$(readelf --dynamic {"$PREFIX","$TEST_BUILD_DIR"}/{bin/*,lib/*.so} 2>/dev/null |
+        grep -E 'R(UN)?PATH.*(\[:|::|:\])' || true)" "" "search paths that include the working directory"
+
     local places=(-e "$TEST_SOURCE_DIR/" -e "$TEST_BUILD_DIR/" -e "$TEST_SCRATCH/first")
     expect_equal "$(grep -rIlF "${places[@]}" "$PREFIX" || true)" "" "files that name another place"
     expect_equal "$(readelf --dynamic "$PREFIX"/bin/* "$PREFIX"/lib/*.so.* | grep -F "${places[@]}" || true)" "" \
