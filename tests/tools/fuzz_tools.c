@@ -5,7 +5,7 @@
 #include "check/semantics.h"
 #include "classic/sections.h"
 #include "convert/converter.h"
-#include "flat/script.h"
+#include "flat/calls.h"
 #include "frame/message.h"
 #include "fuzz_analyses.h"
 #include "hang/follow.h"
@@ -60,7 +60,7 @@ static void diagnose(output *out, tour *in) {
     feed_close(&from);
 }
 
-static void ignore_cue(void *context, const cue *call) {
+static void ignore_call(void *context, const flat_call *call) {
     (void)context, (void)call;
 }
 
@@ -72,7 +72,7 @@ static void flatten(output *out, tour *in) {
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         plan *flat = plan_make(in, ways[i]);
         for (uint32_t rank = 0; flat && rank < flat->size; rank++)
-            script_play(flat, rank, ignore_cue, NULL);
+            calls_give(flat, rank, ignore_call, NULL, NULL);
         if (flat)
             plan_free(flat);
     }

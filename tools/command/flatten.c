@@ -1,19 +1,12 @@
 #include "command/commands.h"
 #include "container/format.h"
-#include "flat/record.h"
+#include "flat/trace_files.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/path.h"
-#include "frame/progress.h"
 #include "frame/rewrite.h"
 #include "frame/units.h"
 #include <stdlib.h>
-
-static bool write_run(plan *flat, const rewrite *job) {
-    for (uint32_t rank = 0; rank < flat->size; rank++)
-        if (!record_rank(flat, rank, job->in.about, &job->out))
-            return false;
-    return record_meta(flat, job->in.about, &job->out);
-}
 
 static int print_summary(const plan *flat, const char *meta_path, int status) {
     output out = output_standard();
@@ -29,10 +22,9 @@ static int print_summary(const plan *flat, const char *meta_path, int status) {
 }
 
 static int flatten(rewrite *job, plan_collectives collectives) {
-    progress_begin("flattening", false);
     plan *flat = plan_make(&job->in, (plan_options){.collectives = collectives, .scratch = job->out.hidden});
     char *meta_path = staging_final_path(&job->out, META_SUFFIX);
-    int status = rewrite_end(job, flat && write_run(flat, job));
+    int status = rewrite_end(job, flat && trace_files_write(flat, &job->in, &job->out));
     if (flat && job->published)
         status = print_summary(flat, meta_path, status);
     if (flat)
@@ -43,15 +35,17 @@ static int flatten(rewrite *job, plan_collectives collectives) {
 
 static int flatten_main(const command *self, int argc, char **argv) {
     static rewrite job;
-    const char *collectives = NULL;
+    const char *collectives = NULL, *jobs = NULL;
     const command_option options[] = {
         REWRITE_OPTIONS(job, "FILEROOT", "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ means DIR/flat"),
         {"collectives", 0, "HOW", "expand (the default), keep those over the world whole, or drop",
          &collectives},
         SELECTION_RANK_OPTION(job.choice),
         SELECTION_TIME_OPTIONS(job.choice),
+        PARALLEL_OPTION(jobs),
         {0}};
     const char *source = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, jobs);
     plan_collectives how =
         (plan_collectives)command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
     char *root = job.path && path_has_suffix(job.path, "/") ? memory_printf("%sflat", job.path) : NULL;

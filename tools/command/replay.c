@@ -61,7 +61,6 @@ static int replay_main(const command *self, int argc, char **argv) {
         return message_fail("%s: %s", asked.setup.platform, strerror(errno));
     if (!simulation_is_available())
         return STATUS_FAILURE;
-    progress_begin("replaying", false);
     plan *flat = read_run(&asked);
     progress_begin("replaying", false);
     if (!flat)

@@ -1,8 +1,11 @@
 /* SimGrid's time-independent traces, with a machine to run them on. */
 #include "convert/converter.h"
-#include "flat/script.h"
+#include "flat/calls.h"
+#include "frame/message.h"
 #include "frame/path.h"
+#include "frame/progress.h"
 #include "replay/cluster.h"
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define RANK_FILE "rank-%04u.txt"
@@ -39,8 +42,8 @@ static void write_gap(rank_file *file, int64_t ns) {
 
 /* SimGrid knows a request by its ranks and tag, and takes the oldest. A newer one of those being paired
  * implies that the older are, so no wait can block for ever. */
-static void write_waits(rank_file *file, const cue *call) {
-    for (const cue_message *message = call->messages; message < call->messages + call->message_count;
+static void write_waits(rank_file *file, const flat_call *call) {
+    for (const flat_message *message = call->messages; message < call->messages + call->message_count;
          message++) {
         begin_action(file, "wait");
         add_number(file, message->outward ? (int32_t)file->rank : message->peer);
@@ -75,7 +78,7 @@ static const char *const collective_actions[][2] = {
     [DUMPI_PATTERN_SCAN] = {"scan:B0"},
     [DUMPI_PATTERN_EXSCAN] = {"exscan:B0"}};
 
-static void write_collective(rank_file *file, const cue *call) {
+static void write_collective(rank_file *file, const flat_call *call) {
     const char *action = collective_actions[call->pattern][call->outward != NULL],
                *colon = strchr(action, ':');
     begin_action(file, "");
@@ -88,18 +91,18 @@ static void write_collective(rank_file *file, const cue *call) {
     }
 }
 
-static void write_action(void *context, const cue *call) {
+static void write_action(void *context, const flat_call *call) {
     static const char *const names[] = {
-        [CUE_INIT] = "init", [CUE_FINALIZE] = "finalize", [CUE_SEND] = "send",
-        [CUE_RECV] = "recv", [CUE_ISEND] = "isend",       [CUE_IRECV] = "irecv"};
+        [FLAT_INIT] = "init", [FLAT_FINALIZE] = "finalize", [FLAT_SEND] = "send",
+        [FLAT_RECV] = "recv", [FLAT_ISEND] = "isend",       [FLAT_IRECV] = "irecv"};
     rank_file *file = context;
     if (call->spans[file->clock].gap)
         write_gap(file, call->spans[file->clock].gap);
-    if (call->kind == CUE_WAIT) {
+    if (call->kind == FLAT_WAIT) {
         write_waits(file, call);
         return;
     }
-    if (call->kind == CUE_COLLECTIVE)
+    if (call->kind == FLAT_COLLECTIVE)
         write_collective(file, call);
     else
         begin_action(file, names[call->kind]);
@@ -111,14 +114,42 @@ static void write_action(void *context, const cue *call) {
     output_char(&file->out, '\n');
 }
 
-static bool write_rank(const conversion *job, plan *flat, uint32_t rank) {
-    rank_file file = {.rank = rank, .size = flat->size, .clock = lane_clock(&flat->lanes[rank])};
+typedef struct rank_files {
+    const staging *out;
+    plan *flat;
+    atomic_bool is_in_vain; /* a file has failed */
+    bool has_failed;
+} rank_files;
+
+/* Returns what went wrong. */
+static void *write_rank(void *context, size_t index, parallel_turn *turn) {
+    rank_files *all = context;
+    uint32_t rank = (uint32_t)index;
+    rank_file file = {
+        .rank = rank, .size = all->flat->size, .clock = plan_rank_clock(&all->flat->ranks[rank])};
     char *name = memory_printf(RANK_FILE, rank);
-    bool created = staging_create(job->out, name, &file.out);
+    words *failures = memory_zeroed(1, sizeof *failures);
+    message_hold(failures);
+    if (!all->is_in_vain && staging_create(all->out, name, &file.out)) {
+        calls_give(all->flat, rank, write_action, &file, turn);
+        staging_close(&file.out);
+    }
+    message_hold(NULL);
+    if (failures->count)
+        all->is_in_vain = true;
     free(name);
-    if (created)
-        script_play(flat, rank, write_action, &file);
-    return created && staging_close(&file.out);
+    return failures;
+}
+
+static void tell_first_failure(void *context, size_t index, void *result) {
+    (void)index;
+    rank_files *all = context;
+    words *failures = result;
+    if (failures->count && !all->has_failed)
+        message_say("%s", failures->items[0]);
+    all->has_failed |= failures->count > 0;
+    words_free(failures);
+    free(failures);
 }
 
 /* SimGrid looks for the files from its working directory, so the paths are absolute. */
@@ -169,10 +200,10 @@ static bool write_simgrid(conversion *job) {
         (plan_options){.collectives = collectives, .unique_self_tags = true, .scratch = job->out->hidden});
     if (!flat)
         return false;
-    bool written = true;
-    for (uint32_t rank = 0; written && rank < flat->size; rank++)
-        written = write_rank(job, flat, rank);
-    written = written && write_companions(job, flat->size);
+    rank_files all = {job->out, flat, .has_failed = false};
+    progress_begin("writing", false);
+    parallel_run(&(parallel_plan){job->in, flat->size, .context = &all, write_rank, tell_first_failure});
+    bool written = !all.has_failed && write_companions(job, flat->size);
     plan_free(flat);
     return written;
 }

@@ -1,38 +1,38 @@
 #include "flat/lower.h"
 
 #include "flat/algorithm.h"
-#include "flat/pen.h"
+#include "flat/step_writer.h"
 #include "frame/table.h"
 #include <stdlib.h>
 
 /* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`.
  */
-typedef struct errand {
+typedef struct expansion {
     step model; /* the flags, context and tag of its messages */
     moves plan;
     size_t next_move;
     ARRAY_OF(int32_t) posted;
 
-    ARRAY_OF(step) whole; /* instead, if it is not expanded */
-    struct errand *next;  /* among those that are whole and not yet written, or among the spare ones */
-} errand;
+    ARRAY_OF(step) whole;   /* instead, if it is not expanded */
+    struct expansion *next; /* among those that are whole and not yet written, or among the spare ones */
+} expansion;
 
 typedef struct lowering {
-    pen to;
+    step_writer to;
     plan_collectives collectives;
     table setups; /* by persistent request: the number of the collective that made it */
     table fences; /* by window: how many there have been */
     table hung;   /* the requests that a call never came back from waiting for */
-    errand *first_whole, *last_whole, *spare;
+    expansion *first_whole, *last_whole, *spare;
     uint32_t thread;
     bool has_thread;
 } lowering;
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
 
-static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t flags, traffic kind,
-                          int64_t tag) {
-    errand *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
+static expansion *new_expansion(lowering *self, dumpi_operation *operation, uint16_t flags,
+                                message_class kind, int64_t tag) {
+    expansion *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
     self->spare = job->next;
     job->next = NULL;
     job->model = (step){.flags = flags,
@@ -44,7 +44,7 @@ static errand *new_errand(lowering *self, dumpi_operation *operation, uint16_t f
 
 /* ---- Rounds of messages ---- */
 
-static void post_round(lowering *self, errand *job, bool blocks) {
+static void post_round(lowering *self, expansion *job, bool blocks) {
     for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count;
          is_first = false) {
         move next = job->plan.items[job->next_move++];
@@ -53,14 +53,14 @@ static void post_round(lowering *self, errand *job, bool blocks) {
         item.kind = next.direction == DUMPI_OUTWARD ? STEP_SEND : STEP_RECEIVE;
         item.flags |= blocks && is_first && is_last ? STEP_BLOCKING : 0;
         item.peer = next.peer < 0 ? DUMPI_RANK_UNKNOWN : next.peer;
-        *ARRAY_ADD(job->posted) = pen_post(&self->to, item, next.bytes);
+        *ARRAY_ADD(job->posted) = step_writer_post(&self->to, item, next.bytes);
     }
 }
 
-static void finish_rounds(lowering *self, errand *job, step_kind closing, uint16_t flags) {
+static void finish_rounds(lowering *self, expansion *job, step_kind closing, uint16_t flags) {
     for (;;) {
         for (size_t i = 0; i < job->posted.count; i++)
-            pen_close(&self->to, job->posted.items[i], closing, flags);
+            step_writer_close(&self->to, job->posted.items[i], closing, flags);
         job->posted.count = 0;
         if (job->next_move == job->plan.count)
             return;
@@ -68,7 +68,7 @@ static void finish_rounds(lowering *self, errand *job, step_kind closing, uint16
     }
 }
 
-static void add_move(errand *job, dumpi_direction direction, int32_t peer, int64_t bytes) {
+static void add_move(expansion *job, dumpi_direction direction, int32_t peer, int64_t bytes) {
     *ARRAY_ADD(job->plan) = (move){.direction = direction, .peer = peer, .bytes = (uint64_t)bytes};
 }
 
@@ -90,7 +90,7 @@ static int64_t block_size(const dumpi_operation *operation) {
     }
 }
 
-static void add_blocks(errand *job, const dumpi_operation *operation, dumpi_direction direction) {
+static void add_blocks(expansion *job, const dumpi_operation *operation, dumpi_direction direction) {
     uint32_t size = operation->scope->sizes[0];
     for (size_t i = 0, count = dumpi_operation_share_count(operation, direction); i < count; i++) {
         dumpi_share share = dumpi_operation_share(operation, direction, i);
@@ -100,7 +100,7 @@ static void add_blocks(errand *job, const dumpi_operation *operation, dumpi_dire
     }
 }
 
-static void queue_whole(lowering *self, errand *job, const dumpi_operation *operation) {
+static void queue_whole(lowering *self, expansion *job, const dumpi_operation *operation) {
     const dumpi_signature *call = operation->origin;
     bool varied = algorithm_is_varied(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
     *ARRAY_ADD(job->whole) = (step){.kind = STEP_WHOLE,
@@ -121,11 +121,11 @@ static void queue_whole(lowering *self, errand *job, const dumpi_operation *oper
 }
 
 /* Ranks may complete nonblocking collectives in any order, but they all start them in one. */
-static void write_wholes_through(lowering *self, const errand *last) {
+static void write_wholes_through(lowering *self, const expansion *last) {
     while (last->whole.count) {
-        errand *job = self->first_whole;
+        expansion *job = self->first_whole;
         for (size_t i = 0; i < job->whole.count; i++)
-            pen_write(&self->to, job->whole.items[i]);
+            step_writer_write(&self->to, job->whole.items[i]);
         job->whole.count = 0;
         self->first_whole = job->next;
     }
@@ -148,7 +148,7 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
     if (operation->outcome == DUMPI_OUTCOME_CANCELLED || !is_placed(self, operation))
         return;
     bool any_source = operation->flags & DUMPI_OPERATION_ANY_SOURCE && operation->peer != DUMPI_RANK_EXTERNAL;
-    traffic kind = mode & DUMPI_SIGNATURE_PARTITIONED ? TRAFFIC_PARTITIONED : TRAFFIC_POINT;
+    message_class kind = mode & DUMPI_SIGNATURE_PARTITIONED ? CLASS_PARTITIONED : CLASS_POINT;
     step item = {.kind = sends ? STEP_SEND : STEP_RECEIVE,
                  .peer = any_source && operation->peer < 0 ? DUMPI_RANK_ANY : operation->peer,
                  .tag = operation->tag >= 0 ? operation->tag
@@ -158,7 +158,8 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
     item.flags |= blocks ? STEP_BLOCKING : 0;
     item.flags |= mode & DUMPI_SIGNATURE_SYNCHRONOUS ? STEP_SYNCHRONOUS : 0;
     item.flags |= mode & DUMPI_SIGNATURE_BUFFERED ? STEP_BUFFERED : 0;
-    operation->user_number = 1 + pen_post(&self->to, item, sends ? (uint64_t)operation->sent_bytes : 0);
+    operation->user_number =
+        1 + step_writer_post(&self->to, item, sends ? (uint64_t)operation->sent_bytes : 0);
 }
 
 static int64_t *fence_count(lowering *self, const dumpi_operation *operation) {
@@ -175,19 +176,19 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
     bool moves_data = call->role == DUMPI_ROLE_COLLECTIVE || call->role == DUMPI_ROLE_NEIGHBOR;
     if (!(moves_data || is_fence) || self->collectives == COLLECTIVES_DROP || !is_placed(self, operation))
         return;
-    traffic kind = is_fence ? TRAFFIC_FENCE : TRAFFIC_COLLECTIVE;
+    message_class kind = is_fence ? CLASS_FENCE : CLASS_COLLECTIVE;
     int64_t tag = operation->sequence;
     if (call->flags & DUMPI_SIGNATURE_NONBLOCKING)
-        kind = TRAFFIC_NONBLOCKING;
+        kind = CLASS_NONBLOCKING;
     if (call->flags & DUMPI_SIGNATURE_PERSISTENT) {
         const int64_t *setup = table_find(&self->setups, TABLE_KEY(operation->request));
-        kind = TRAFFIC_PERSISTENT;
+        kind = CLASS_PERSISTENT;
         tag = setup ? *setup : 0;
     }
-    errand *job = new_errand(self, operation, STEP_COLLECTIVE, kind, tag);
+    expansion *job = new_expansion(self, operation, STEP_COLLECTIVE, kind, tag);
     /* Ranks may start persistent collectives in different orders, so those cannot become blocking ones. */
     if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE &&
-        operation->scope->id == 0 && kind != TRAFFIC_PERSISTENT) {
+        operation->scope->id == 0 && kind != CLASS_PERSISTENT) {
         queue_whole(self, job, operation);
         return;
     }
@@ -199,8 +200,8 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
 static void post_transfer(lowering *self, dumpi_operation *operation) {
     if (operation->peer == operation->rank || !is_placed(self, operation))
         return;
-    errand *job =
-        new_errand(self, operation, STEP_ONE_SIDED, TRAFFIC_TRANSFER, *fence_count(self, operation));
+    expansion *job =
+        new_expansion(self, operation, STEP_ONE_SIDED, CLASS_TRANSFER, *fence_count(self, operation));
     if (operation->sent_bytes)
         add_move(job, DUMPI_OUTWARD, operation->peer, operation->sent_bytes);
     if (operation->received_bytes)
@@ -216,8 +217,9 @@ static void post_epoch(lowering *self, dumpi_operation *operation) {
     bool opens = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_EXPOSE;
     bool is_origin = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_ACCESS_END;
     dumpi_direction group = is_origin ? DUMPI_OUTWARD : DUMPI_INWARD;
-    errand *job = new_errand(self, operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
-                             TRAFFIC_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
+    expansion *job =
+        new_expansion(self, operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
+                      CLASS_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
     for (size_t i = 0, count = dumpi_operation_share_count(operation, group); i < count; i++) {
         int32_t peer = dumpi_operation_share(operation, group, i).peer;
         if (peer != operation->rank)
@@ -247,10 +249,11 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
         return;
     bool is_fence = call->pattern == DUMPI_PATTERN_FENCE, is_last = call->role == DUMPI_ROLE_DESTRUCTOR;
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
-        pen_write(&self->to, (step){.kind = STEP_SETTLE,
-                                    .context = step_context(operation->scope->id, TRAFFIC_TRANSFER),
-                                    .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
-                                                    : INT32_MAX});
+        step_writer_write(
+            &self->to,
+            (step){.kind = STEP_SETTLE,
+                   .context = step_context(operation->scope->id, CLASS_TRANSFER),
+                   .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX) : INT32_MAX});
     if (is_last)
         table_remove(&self->fences, TABLE_KEY(operation->scope->id));
 }
@@ -272,12 +275,12 @@ static void complete(lowering *self, dumpi_operation *operation) {
     /* With no status, the size is not known either. */
     const uint32_t unsure = DUMPI_OPERATION_CANCEL_ASKED | DUMPI_OPERATION_AT_MOST;
     flags |= (operation->flags & unsure) == unsure ? STEP_CANCELLED : 0;
-    pen_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
-    errand *job = operation->user;
+    step_writer_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
+    expansion *job = operation->user;
     if (job) {
         /* The later rounds of a nonblocking collective may have run at any time before its wait. */
         if (!is_pending && operation->request)
-            flags = STEP_PLIANT;
+            flags = STEP_MOVABLE;
         write_wholes_through(self, job);
         finish_rounds(self, job, closing, flags);
         job->next = self->spare;
@@ -317,7 +320,7 @@ static void note_hang(lowering *self, const dumpi_call *call) {
 static void take_call(lowering *self, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (!is_computation(call->signature)) {
-        pen_enter(&self->to, call);
+        step_writer_enter(&self->to, call);
         self->to.rank->threaded |= self->has_thread && call->thread != self->thread;
         self->thread = call->thread;
         self->has_thread = true;
@@ -331,7 +334,7 @@ static void take_call(lowering *self, const dumpi_event *event) {
     }
 }
 
-static void describe_lane(lane *rank, const dumpi_trace *trace) {
+static void describe_rank(plan_rank *rank, const dumpi_trace *trace) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     rank->present = true;
     rank->lacks_start = about->flags & DUMPI_TRACE_START_DROPPED;
@@ -345,21 +348,21 @@ static void describe_lane(lane *rank, const dumpi_trace *trace) {
                                                             : about->mesh_size[i - about->mesh_dimensions];
 }
 
-void lower_rank(feed *from, plan *flat, lane *rank) {
-    lowering self = {.to = pen_for(flat, rank, from->in),
+void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses) {
+    lowering self = {.to = step_writer_for(flat, rank, in, losses),
                      .collectives = flat->options.collectives,
                      .setups = TABLE_OF(int64_t),
                      .fences = TABLE_OF(int64_t),
                      .hung = TABLE_OF(char)};
-    for (const dumpi_event *event; (event = feed_next(from));) {
+    for (const dumpi_event *event; from && (event = solo_next(from));) {
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);
         else if (event->kind == DUMPI_EVENT_END)
-            describe_lane(rank, event->trace);
+            describe_rank(rank, event->trace);
         complete_all(&self, event);
     }
-    pen_finish(&self.to);
-    for (errand *job; (job = self.spare); free(job)) {
+    step_writer_finish(&self.to);
+    for (expansion *job; (job = self.spare); free(job)) {
         self.spare = job->next;
         free(job->plan.items);
         free(job->posted.items);

@@ -3,10 +3,10 @@
 #define DUMPI_FLAT_LOWER_H
 
 #include "flat/plan.h"
-#include "frame/feed.h"
+#include "frame/solo.h"
 
-/* Fills the lane from the feed's stream, which has that rank alone and DUMPI_STREAM_FORESEE. Of the plan it
- * changes only the losses. */
-void lower_rank(feed *from, plan *flat, lane *rank);
+/* Fills `rank` from a stream that has DUMPI_STREAM_FORESEE. If `from` is NULL, the rank only begins and ends.
+ */
+void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses);
 
 #endif

@@ -4,13 +4,13 @@
  * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
  * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the targets
  * their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
- * 3. script.h groups one rank's steps into calls. It needs no other rank.
+ * 3. calls.h groups one rank's steps into calls. It needs no other rank.
  *
- * The first and the last can be split by ranks: they share only the lanes, and a spool for each part. */
+ * The first and the last are tasks, and so run on all cores and processes. The second runs on one thread. */
 #ifndef DUMPI_FLAT_PLAN_H
 #define DUMPI_FLAT_PLAN_H
 
-#include "flat/tape.h"
+#include "flat/step_log.h"
 #include "frame/tour.h"
 
 typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVES_DROP } plan_collectives;
@@ -28,8 +28,8 @@ typedef struct plan_options {
 } plan_options;
 
 /* One rank. */
-typedef struct lane {
-    tape steps;
+typedef struct plan_rank {
+    step_log steps;
     bool present; /* it was read; else it only begins and ends */
     bool threaded;
     bool lacks_start; /* the flight recorder dropped it */
@@ -39,7 +39,7 @@ typedef struct lane {
     int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
     char *host;
     ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
-} lane;
+} plan_rank;
 
 /* What could not be kept as it was. */
 typedef struct plan_losses {
@@ -55,8 +55,8 @@ typedef struct plan_losses {
 typedef struct plan {
     plan_options options;
     uint32_t size;
-    lane *lanes;
-    spool store;
+    plan_rank *ranks;
+    block_store *stores; /* one for each process; the second pass writes to the first */
     uint32_t doubts;
     /* Where starts are missing, order alone would pair the wrong messages, so the recorded times help. */
     bool pairs_by_time;
@@ -69,11 +69,12 @@ typedef struct plan {
 plan *plan_make(tour *in, plan_options options);
 void plan_free(plan *flat);
 
-/* The fraction of a command's progress that plan_make() stands for. */
-#define PLAN_SHARE 0.7
+/* For a task that reads the plan, with a piece for each rank. A worker frees its copy with plan_free(). */
+void plan_carry(wire *line, plan **flat);
+void plan_carry_rank(wire *line, plan *flat, uint32_t rank);
 
 /* The clock that measures a rank's computation. */
-static inline int lane_clock(const lane *rank) {
+static inline int plan_rank_clock(const plan_rank *rank) {
     return rank->clocks & DUMPI_HAS_WALL_TIME ? CLOCK_WALL : CLOCK_CPU;
 }
 

@@ -7,7 +7,7 @@
 
 #include "flat/plan.h"
 
-/* Replaces each lane's tape. False, with a message, if a faithful plan deadlocks. */
+/* Replaces each rank's log. False, with a message, if a faithful plan deadlocks. */
 bool rehearsal_run(plan *flat);
 
 #endif

@@ -26,7 +26,7 @@ enum {
     STEP_ONE_SIDED = 1 << 4,
     STEP_OUTSIDE = 1 << 5,    /* of the selected times */
     STEP_DROPPED = 1 << 6,    /* it is to be skipped, and nothing waits for it */
-    STEP_PLIANT = 1 << 7,     /* a wait that we chose to put here, and the program did not */
+    STEP_MOVABLE = 1 << 7,    /* a wait that we chose to put here, and the program did not */
     STEP_HUNG = 1 << 8,       /* a wait that the program never came back from */
     STEP_VARIED = 1 << 9,     /* a whole collective with a size for each rank */
     STEP_FINALIZED = 1 << 10, /* an end that the program made itself */
@@ -34,20 +34,20 @@ enum {
 };
 
 /* What keeps messages apart, together with a communicator or window. */
-typedef enum traffic {
-    TRAFFIC_POINT,
-    TRAFFIC_PARTITIONED,
-    TRAFFIC_COLLECTIVE, /* the tag is the collective's number on its communicator */
-    TRAFFIC_NONBLOCKING,
-    TRAFFIC_PERSISTENT,
-    TRAFFIC_TRANSFER, /* the tag counts the fences before it */
-    TRAFFIC_FENCE,
-    TRAFFIC_EPOCH,
-    TRAFFIC_KINDS
-} traffic;
+typedef enum message_class {
+    CLASS_POINT,
+    CLASS_PARTITIONED,
+    CLASS_COLLECTIVE, /* the tag is the collective's number on its communicator */
+    CLASS_NONBLOCKING,
+    CLASS_PERSISTENT,
+    CLASS_TRANSFER, /* the tag counts the fences before it */
+    CLASS_FENCE,
+    CLASS_EPOCH,
+    MESSAGE_CLASSES
+} message_class;
 
-static inline uint32_t step_context(uint32_t scope_id, traffic kind) {
-    return scope_id * TRAFFIC_KINDS + kind;
+static inline uint32_t step_context(uint32_t scope_id, message_class kind) {
+    return scope_id * MESSAGE_CLASSES + kind;
 }
 
 enum {

@@ -237,10 +237,22 @@ static bool exchange(const staging *stage, const words *fresh, const words *riva
     return done;
 }
 
+/* Such are temporary files, and what NFS keeps of a file that was removed while it was open. */
+static void leave_out_hidden_files(const staging *stage, words *names) {
+    size_t kept = 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (names->items[i][0] != '.' || claim_on(stage, names->items[i]))
+            names->items[kept++] = names->items[i];
+        else
+            free(names->items[i]);
+    names->count = kept;
+}
+
 static bool publish(const staging *stage) {
     words fresh = {0}, rivals = {0};
-    bool done = list_directory(stage->hidden, &fresh) && find_rivals(stage, NULL, &rivals) &&
-                exchange(stage, &fresh, &rivals);
+    bool is_listed = list_directory(stage->hidden, &fresh);
+    leave_out_hidden_files(stage, &fresh);
+    bool done = is_listed && find_rivals(stage, NULL, &rivals) && exchange(stage, &fresh, &rivals);
     words_free(&fresh);
     words_free(&rivals);
     return done;

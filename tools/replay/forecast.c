@@ -10,7 +10,7 @@ static const struct {
 /* The longest that a rank took from MPI_Init to MPI_Finalize; negative if the trace has no wall times. */
 static int64_t recorded_time(const plan *flat) {
     int64_t longest = -1;
-    for (const lane *own = flat->lanes; own < flat->lanes + flat->size; own++)
+    for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++)
         if (own->clocks & DUMPI_HAS_WALL_TIME && own->end_ns - own->begin_ns > longest)
             longest = own->end_ns - own->begin_ns;
     return longest;

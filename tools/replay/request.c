@@ -1,5 +1,6 @@
 #include "replay/request.h"
 
+#include "frame/parallel.h"
 #include <stdlib.h>
 
 enum { DEFAULT_EAGER_BYTES = 65535 };
@@ -67,7 +68,7 @@ static void parse_settings(const command *self, const char *text, words *setting
 
 void request_parse(replay_request *asked, const command *self, int argc, char **argv) {
     const char *bandwidth = NULL, *latency = NULL, *form = NULL, *per_node = NULL, *eager = NULL;
-    const char *collectives = NULL, *settings = NULL, *format = NULL;
+    const char *collectives = NULL, *settings = NULL, *format = NULL, *jobs = NULL;
     const command_option options[] = {
         {"bandwidth", 0, "RATE", "of each link, as in 25GB/s; the default is 100Gbps", &bandwidth},
         {"latency", 0, "TIME", "between nearest nodes; the default is 1us", &latency},
@@ -81,8 +82,10 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
         {"cfg", 0, "SETTINGS", "for SimGrid, as in 'network/model:SMPI network/crosstraffic:1'", &settings},
         SELECTION_TIME_OPTIONS(asked->choice),
         {"format", 0, "FORMAT", "text (the default) or json", &format},
+        PARALLEL_OPTION(jobs),
         {0}};
     asked->source = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, jobs);
     if (asked->setup.platform && (bandwidth || latency || form))
         command_misused(
             self, "--platform describes the whole machine; leave out --bandwidth, --latency and --topology");

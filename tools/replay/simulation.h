@@ -33,7 +33,7 @@ typedef struct simulation_result {
 
 /* Says why if it returns false. */
 bool simulation_is_available(void);
-/* Likewise. It uses up the plan's tapes. */
+/* Likewise. It uses up the plan's logs. */
 bool simulation_run(plan *flat, const simulation_setup *setup, simulation_result *result);
 
 #endif

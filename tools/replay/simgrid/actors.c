@@ -25,7 +25,7 @@ typedef struct courier {
 } courier;
 
 typedef struct rank_actor {
-    lane *own;
+    plan_rank *own;
     sg_host_t host;
     sg_sem_t bell;
     ARRAY_OF(parcel *) by_slot;
@@ -157,8 +157,8 @@ static void run_rank(int argc, char **argv) {
     rank_actor *self = simgrid.sg_actor_self_get_data();
     int64_t computed_ns = 0;
     for (step next = {0}; next.kind != STEP_END;) {
-        tape_next(&self->own->steps, &next);
-        int64_t gap = next.kind == STEP_CALL ? next.spans[lane_clock(self->own)].gap : 0;
+        step_log_next(&self->own->steps, &next);
+        int64_t gap = next.kind == STEP_CALL ? next.spans[plan_rank_clock(self->own)].gap : 0;
         computed_ns += gap;
         if (gap)
             simgrid.sg_actor_sleep_for((double)gap / NS_PER_SECOND);
@@ -180,7 +180,7 @@ void actors_start(plan *flat, const sg_host_t *hosts, simulation_result *result)
     world.unfinished = flat->size;
     for (uint32_t rank = 0; rank < flat->size; rank++) {
         rank_actor *self = &world.ranks[rank];
-        *self = (rank_actor){.own = &flat->lanes[rank],
+        *self = (rank_actor){.own = &flat->ranks[rank],
                              .host = hosts[rank / result->ranks_per_node],
                              .bell = simgrid.sg_sem_init(0)};
         spawn("rank", self->host, run_rank, self);

@@ -110,8 +110,7 @@ static void become_child(pid_t parent, int log_fd) {
 static void follow_child(int log_fd, const plan *flat, const volatile simulation_result *result,
                          output *log) {
     for (char bytes[4096];;) {
-        progress_update(PLAN_SHARE +
-                        (1 - PLAN_SHARE) * (double)result->sent.messages / (double)(flat->messages + 1));
+        progress_update((double)result->sent.messages / (double)(flat->messages + 1));
         if (poll(&(struct pollfd){.fd = log_fd, .events = POLLIN}, 1, PROGRESS_MS) <= 0)
             continue;
         ssize_t length = read(log_fd, bytes, sizeof bytes);

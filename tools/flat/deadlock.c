@@ -1,4 +1,4 @@
-#include "flat/knot.h"
+#include "flat/deadlock.h"
 
 #include "frame/message.h"
 #include "frame/units.h"
@@ -9,51 +9,51 @@ enum { MOST_RANKS_SHOWN = 8 };
 /* How much is lost by putting a wait off, least first. MPI may buffer a standard send, and a program that
  * finished with a cycle of them shows that it did. */
 typedef enum firmness {
-    PLIANT_SEND,
-    PLIANT_RECEIVE,
+    MOVABLE_SEND,
+    MOVABLE_RECEIVE,
     STANDARD_SEND,
     SYNCHRONOUS_SEND,
     RECEIVE,
-    GATE
+    WHOLE_COLLECTIVE
 } firmness;
 
-static firmness firmness_of(const runner *who) {
-    if (who->state == RUNNER_AT_GATE)
-        return GATE;
-    const posting *end = troupe_awaited(who);
+static firmness firmness_of(const rank_state *who) {
+    if (who->state == RANK_IN_COLLECTIVE)
+        return WHOLE_COLLECTIVE;
+    const posting *end = awaited_end(who);
     uint16_t flags = who->current.flags;
     /* The order is ours if threads made the steps side by side, and the partner is if the start is missing.
      */
     bool is_guess = who->about->threaded || who->about->lacks_start;
-    if (flags & (STEP_PLIANT | STEP_OUTSIDE) || (is_guess && !(flags & STEP_HUNG)))
-        return posting_sends(end) ? PLIANT_SEND : PLIANT_RECEIVE;
+    if (flags & (STEP_MOVABLE | STEP_OUTSIDE) || (is_guess && !(flags & STEP_HUNG)))
+        return posting_sends(end) ? MOVABLE_SEND : MOVABLE_RECEIVE;
     return !posting_sends(end)                   ? RECEIVE
            : end->given.flags & STEP_SYNCHRONOUS ? SYNCHRONOUS_SEND
                                                  : STANDARD_SEND;
 }
 
 /* Any rank may be the sender for a wildcard, so this takes the one that is easiest to set going. */
-static runner *likeliest_sender(const troupe *all, const runner *who) {
-    runner *best = NULL;
-    for (runner *other = all->runners; other < all->runners + all->flat->size; other++)
-        if (other != who && other->state != RUNNER_ENDED && (!best || firmness_of(other) < firmness_of(best)))
+static rank_state *likeliest_sender(const rehearsal *all, const rank_state *who) {
+    rank_state *best = NULL;
+    for (rank_state *other = all->ranks; other < all->ranks + all->flat->size; other++)
+        if (other != who && other->state != RANK_ENDED && (!best || firmness_of(other) < firmness_of(best)))
             best = other;
     return best;
 }
 
 /* NULL if it waits for any rank, and all others have ended. */
-static runner *blocker_of(troupe *all, const runner *who) {
-    if (who->state == RUNNER_AT_GATE) {
-        while (all->runners[all->first_absent].state == RUNNER_AT_GATE)
+static rank_state *blocker_of(rehearsal *all, const rank_state *who) {
+    if (who->state == RANK_IN_COLLECTIVE) {
+        while (all->ranks[all->first_absent].state == RANK_IN_COLLECTIVE)
             all->first_absent++;
-        return &all->runners[all->first_absent];
+        return &all->ranks[all->first_absent];
     }
-    int32_t peer = troupe_awaited(who)->given.peer;
-    return peer == DUMPI_RANK_ANY ? likeliest_sender(all, who) : &all->runners[peer];
+    int32_t peer = awaited_end(who)->given.peer;
+    return peer == DUMPI_RANK_ANY ? likeliest_sender(all, who) : &all->ranks[peer];
 }
 
-static void say_wait(const runner *who, const char *ending) {
-    const step *given = &troupe_awaited(who)->given;
+static void say_wait(const rank_state *who, const char *ending) {
+    const step *given = &awaited_end(who)->given;
     output text = output_in_memory();
     output_printf(&text, "  rank %u, in %s, waits ", who->rank, dumpi_signature_of(who->call.label)->name);
     if (given->kind == STEP_SEND)
@@ -69,9 +69,9 @@ static void say_wait(const runner *who, const char *ending) {
     output_free(&text);
 }
 
-static void report_cycle(troupe *all, const runner *first, bool has_standard_send) {
+static void report_cycle(rehearsal *all, const rank_state *first, bool has_standard_send) {
     message_say("deadlock in the simulation: a cycle of ranks, each waiting for the next");
-    const runner *who = first;
+    const rank_state *who = first;
     for (int shown = 0; shown < MOST_RANKS_SHOWN && (!shown || who != first); shown++) {
         say_wait(who, "");
         who = blocker_of(all, who);
@@ -84,44 +84,44 @@ static void report_cycle(troupe *all, const runner *first, bool has_standard_sen
 }
 
 /* A rank whose trace lacks its start or its end might have sent or received there. */
-static bool give_up(troupe *all, runner *who, const runner *ended) {
+static bool give_up(rehearsal *all, rank_state *who, const rank_state *ended) {
     bool is_certain = !ended || (ended->current.flags & STEP_FINALIZED && !ended->about->lacks_start);
-    if (all->flat->options.faithful && is_certain && firmness_of(who) > PLIANT_RECEIVE) {
+    if (all->flat->options.faithful && is_certain && firmness_of(who) > MOVABLE_RECEIVE) {
         message_say("deadlock in the simulation: a message has no partner");
         say_wait(who, ended ? ", but that rank has ended" : ", but all others have ended");
         return false;
     }
-    troupe_abandon(all, troupe_awaited(who));
+    exchange_abandon(all, awaited_end(who));
     return true;
 }
 
-static void put_off(troupe *all, runner *who) {
+static void put_off(rehearsal *all, rank_state *who) {
     plan_losses *losses = &all->flat->losses;
-    if (firmness_of(who) > PLIANT_RECEIVE)
-        ++*(posting_sends(troupe_awaited(who)) ? &losses->delayed_sends : &losses->delayed_receives);
-    troupe_release(all, who);
-    troupe_wake(all, who);
+    if (firmness_of(who) > MOVABLE_RECEIVE)
+        ++*(posting_sends(awaited_end(who)) ? &losses->delayed_sends : &losses->delayed_receives);
+    exchange_release(all, who);
+    schedule_wake(all, who);
 }
 
-static int64_t return_time(const runner *who) {
+static int64_t return_time(const rank_state *who) {
     return who->call.spans[CLOCK_WALL].end + who->shift_ns;
 }
 
 /* Of equally firm waits, the one that was over first in the recorded run cannot have needed the others. */
-static bool is_softer(const runner *one, const runner *other) {
+static bool is_softer(const rank_state *one, const rank_state *other) {
     firmness left = firmness_of(one), right = firmness_of(other);
     return left != right ? left < right : return_time(one) < return_time(other);
 }
 
-static bool break_cycle(troupe *all, runner *first) {
-    ARRAY_OF(runner *) cycle = {0};
-    runner *softest = first;
-    for (runner *who = first; !cycle.count || who != first; who = blocker_of(all, who)) {
+static bool break_cycle(rehearsal *all, rank_state *first) {
+    ARRAY_OF(rank_state *) cycle = {0};
+    rank_state *softest = first;
+    for (rank_state *who = first; !cycle.count || who != first; who = blocker_of(all, who)) {
         *ARRAY_ADD(cycle) = who;
         softest = is_softer(who, softest) ? who : softest;
     }
     firmness least = firmness_of(softest);
-    bool may_break = !all->flat->options.faithful || least <= PLIANT_RECEIVE;
+    bool may_break = !all->flat->options.faithful || least <= MOVABLE_RECEIVE;
     if (!may_break)
         report_cycle(all, first, least == STANDARD_SEND);
     /* With only one send of a ring set free, the others would follow it one by one instead of side by side.
@@ -133,23 +133,23 @@ static bool break_cycle(troupe *all, runner *first) {
     return may_break;
 }
 
-static bool waits_in_vain(const troupe *all, const runner *who, const runner *sender) {
-    const posting *end = who->state == RUNNER_WAITING ? troupe_awaited(who) : NULL;
+static bool waits_in_vain(const rehearsal *all, const rank_state *who, const rank_state *sender) {
+    const posting *end = who->state == RANK_WAITING ? awaited_end(who) : NULL;
     return end && !posting_sends(end) && !(end->given.flags & STEP_COLLECTIVE) &&
            end->given.peer == (int32_t)sender->rank &&
-           troupe_ended_before(all, end, sender, troupe_time_of(sender));
+           exchange_ended_before(all, end, sender, schedule_time_of(sender));
 }
 
-bool knot_untie(troupe *all, runner *start) {
+bool deadlock_break(rehearsal *all, rank_state *start) {
     uint64_t visit = ++all->visits;
-    runner *who = start;
+    rank_state *who = start;
     while (who->visit != visit) {
         who->visit = visit;
-        runner *next = blocker_of(all, who);
-        if (!next || next->state == RUNNER_ENDED)
+        rank_state *next = blocker_of(all, who);
+        if (!next || next->state == RANK_ENDED)
             return give_up(all, who, next);
         if (waits_in_vain(all, who, next)) {
-            troupe_abandon(all, troupe_awaited(who));
+            exchange_abandon(all, awaited_end(who));
             return true;
         }
         who = next;

@@ -1,68 +1,15 @@
-#include "flat/tape.h"
+#include "flat/step_log.h"
 
 #include "base/bytes.h"
-#include "frame/message.h"
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 16, ALL_TAILS = 32 << 20 };
 /* A step begins with its kind and flags in two bytes, which are 0 after the last step of a block. */
 enum { KIND_BITS = 4, MARK_SIZE = 2, LONGEST_STEP = 80 };
 
-spool spool_for(const char *directory, size_t tape_count) {
-    size_t size = LARGEST_BLOCK;
-    while (size > SMALLEST_BLOCK && size * tape_count > ALL_TAILS)
-        size /= 2;
-    return (spool){.directory = directory, .fd = -1, .block_size = size};
-}
-
-void spool_free(spool *store) {
-    if (store->fd >= 0)
-        close(store->fd);
-    free(store->spare.items);
-}
-
-static _Noreturn void spool_fail(const spool *store, int cause) {
-    exit(message_fail("cannot keep a temporary file in %s: %s", store->directory, strerror(cause)));
-}
-
-static void spool_create(spool *store) {
-    char *path = memory_printf("%s/.dumpi-spool-XXXXXX", store->directory);
-    store->fd = mkostemp(path, O_CLOEXEC);
-    int cause = errno;
-    if (store->fd >= 0)
-        unlink(path);
-    free(path);
-    if (store->fd < 0)
-        spool_fail(store, cause);
-}
-
-static void spool_transfer(const spool *store, bool writes, uint32_t block, size_t within, uint8_t *bytes,
-                           size_t length) {
-    off_t offset = (off_t)((uint64_t)block * store->block_size + within);
-    while (length) {
-        ssize_t done =
-            writes ? pwrite(store->fd, bytes, length, offset) : pread(store->fd, bytes, length, offset);
-        if (done < 0 && errno == EINTR)
-            continue;
-        if (done <= 0)
-            spool_fail(store, done ? errno : EIO);
-        bytes += done;
-        offset += done;
-        length -= (size_t)done;
-    }
-}
-
-static void spill(tape *steps) {
-    spool *store = steps->store;
-    if (store->fd < 0)
-        spool_create(store);
-    uint32_t block = store->spare.count ? store->spare.items[--store->spare.count] : store->block_count++;
+static void spill(step_log *steps) {
     put_u16(steps->tail + steps->tail_length, 0);
-    spool_transfer(store, true, block, 0, steps->tail, store->block_size);
-    *ARRAY_ADD(steps->blocks) = block;
+    uint32_t block = *ARRAY_ADD(steps->blocks) = block_store_take(steps->store);
+    block_store_write(steps->store, block, 0, steps->tail, steps->store->block_size);
     steps->tail_length = 0;
 }
 
@@ -94,7 +41,7 @@ static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
     return put_varint(at, item->label);
 }
 
-uint64_t tape_append(tape *steps, const step *item) {
+uint64_t step_log_append(step_log *steps, const step *item) {
     size_t block_size = steps->store->block_size;
     if (!steps->tail)
         steps->tail = memory_zeroed(block_size, 1);
@@ -110,28 +57,26 @@ uint64_t tape_append(tape *steps, const step *item) {
     return place;
 }
 
-void tape_amend(tape *steps, uint64_t place, const step *item) {
+void step_log_amend(step_log *steps, uint64_t place, const step *item) {
     size_t block_size = steps->store->block_size, index = place / block_size, within = place % block_size;
     uint8_t bytes[LONGEST_STEP], *start = index < steps->blocks.count ? bytes : steps->tail + within;
     size_t length = (size_t)(put_message(put_mark(start, item), item) - start);
     if (index < steps->blocks.count)
-        spool_transfer(steps->store, true, steps->blocks.items[index], within, bytes, length);
+        block_store_write(steps->store, steps->blocks.items[index], within, bytes, length);
 }
 
-static void load(tape *steps) {
+static void load(step_log *steps) {
+    block_store *store = steps->store;
     steps->head_offset = 0;
-    if (steps->blocks_read == steps->blocks.count) {
-        free(steps->head);
-        steps->head = steps->tail;
-        steps->tail = NULL;
-        return;
-    }
-    spool *store = steps->store;
-    uint32_t block = steps->blocks.items[steps->blocks_read++];
     if (!steps->head)
         steps->head = memory_resize(NULL, store->block_size, 1);
-    spool_transfer(store, false, block, 0, steps->head, store->block_size);
-    *ARRAY_ADD(store->spare) = block;
+    if (steps->blocks_read < steps->blocks.count) {
+        block_store_read(store, steps->blocks.items[steps->blocks_read++], steps->head);
+        return;
+    }
+    put_bytes(steps->head, steps->tail, steps->tail_length);
+    free(steps->tail);
+    steps->tail = NULL;
 }
 
 static void take_times(cursor *in, step *item, int64_t *ends) {
@@ -144,7 +89,7 @@ static void take_times(cursor *in, step *item, int64_t *ends) {
     item->label = (uint16_t)cursor_varint(in);
 }
 
-void tape_next(tape *steps, step *item) {
+void step_log_next(step_log *steps, step *item) {
     if (!steps->head || load_u16(steps->head + steps->head_offset) == 0)
         load(steps);
     size_t block_size = steps->store->block_size;
@@ -166,9 +111,15 @@ void tape_next(tape *steps, step *item) {
     steps->head_offset = block_size - cursor_left(&in);
 }
 
-void tape_free(tape *steps) {
+void step_log_carry(wire *line, step_log *steps) {
+    size_t capacity;
+    WIRE_CARRY_ARRAY(line, steps->blocks);
+    steps->tail = wire_carry_items(line, steps->tail, &steps->tail_length, &capacity, 1);
+}
+
+void step_log_free(step_log *steps) {
     free(steps->blocks.items);
     free(steps->tail);
     free(steps->head);
-    *steps = (tape){.store = steps->store};
+    *steps = (step_log){.store = steps->store};
 }

@@ -1,12 +1,12 @@
 /* What a rehearsal does when no rank can go on. */
-#ifndef DUMPI_FLAT_KNOT_H
-#define DUMPI_FLAT_KNOT_H
+#ifndef DUMPI_FLAT_DEADLOCK_H
+#define DUMPI_FLAT_DEADLOCK_H
 
-#include "flat/troupe.h"
+#include "flat/exchange.h"
 
 /* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank
  * ready. It drops a message that has no partner, or puts off waits. In a faithful plan it may instead report
  * a deadlock and return false. */
-bool knot_untie(troupe *all, runner *start);
+bool deadlock_break(rehearsal *all, rank_state *start);
 
 #endif

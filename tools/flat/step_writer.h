@@ -1,6 +1,6 @@
-/* Writes a rank's first tape. It keeps the time, so that calls that leave no step lose no computation. */
-#ifndef DUMPI_FLAT_PEN_H
-#define DUMPI_FLAT_PEN_H
+/* Writes a rank's first log. It keeps the time, so that calls that leave no step lose no computation. */
+#ifndef DUMPI_FLAT_STEP_WRITER_H
+#define DUMPI_FLAT_STEP_WRITER_H
 
 #include "flat/plan.h"
 #include "flat/slots.h"
@@ -10,8 +10,8 @@ typedef struct written_step {
     uint64_t place;
 } written_step;
 
-typedef struct pen {
-    lane *rank;
+typedef struct step_writer {
+    plan_rank *rank;
     plan_losses *losses;
     int64_t from_ns, until_ns; /* the selected times */
     step call;                 /* the latest */
@@ -19,22 +19,22 @@ typedef struct pen {
     slots pool;
     bool notes_ends; /* of receives, for which it keeps what each slot holds */
     ARRAY_OF(written_step) by_slot;
-} pen;
+} step_writer;
 
 enum { NO_SLOT = -1 };
 
-pen pen_for(plan *flat, lane *rank, const tour *in);
+step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, plan_losses *losses);
 
 /* Takes note of a call whose time is not computation. */
-void pen_enter(pen *to, const dumpi_call *call);
+void step_writer_enter(step_writer *to, const dumpi_call *call);
 /* Writes any step but a send or receive, and returns its place. */
-uint64_t pen_write(pen *to, step item);
+uint64_t step_writer_write(step_writer *to, step item);
 /* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large.
  */
-int32_t pen_post(pen *to, step item, uint64_t bytes);
+int32_t step_writer_post(step_writer *to, step item, uint64_t bytes);
 /* `kind` is STEP_WAIT or STEP_RELEASE. Accepts NO_SLOT. */
-void pen_close(pen *to, int32_t slot, step_kind kind, uint16_t flags);
-/* Writes the last step and frees the pen. */
-void pen_finish(pen *to);
+void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t flags);
+/* Writes the last step and frees the step_writer. */
+void step_writer_finish(step_writer *to);
 
 #endif

@@ -1,4 +1,4 @@
-#include "flat/pen.h"
+#include "flat/step_writer.h"
 
 #include <stdlib.h>
 
@@ -14,15 +14,15 @@ static int64_t tame(int64_t ns) {
     return clamp(ns, -FARTHEST_NS, FARTHEST_NS);
 }
 
-pen pen_for(plan *flat, lane *rank, const tour *in) {
+step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, plan_losses *losses) {
     const selection *choice = in->choice;
     int64_t origin = tame(in->origin_ns);
-    return (pen){.rank = rank,
-                 .losses = &flat->losses,
-                 .notes_ends = flat->pairs_by_time,
-                 .from_ns = choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
-                 .until_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
-                 .call = {.kind = STEP_CALL}};
+    return (step_writer){.rank = rank,
+                         .losses = losses,
+                         .notes_ends = flat->pairs_by_time,
+                         .from_ns = choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
+                         .until_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
+                         .call = {.kind = STEP_CALL}};
 }
 
 /* Calls of several threads, and nested ones, overlap: only time in which no call is under way is computation.
@@ -33,18 +33,18 @@ static void advance(step_span *span, int64_t start, int64_t end, bool counts) {
     span->end = end > span->start ? end : span->start;
 }
 
-static void write_times(pen *to, step_kind kind, uint16_t flags) {
+static void write_times(step_writer *to, step_kind kind, uint16_t flags) {
     step item = to->call;
     item.kind = (uint8_t)kind;
     item.flags = flags;
-    tape_append(&to->rank->steps, &item);
+    step_log_append(&to->rank->steps, &item);
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         to->call.spans[clock].gap = 0;
     to->call_is_written = true;
 }
 
 /* A trace that starts after MPI_Init begins with its first call. */
-static void begin(pen *to, const dumpi_call *call, const step_span spans[CLOCK_COUNT]) {
+static void begin(step_writer *to, const dumpi_call *call, const step_span spans[CLOCK_COUNT]) {
     bool is_init = call->signature->role == DUMPI_ROLE_INIT;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         to->call.spans[clock].end = spans[clock].start;
@@ -56,7 +56,7 @@ static void begin(pen *to, const dumpi_call *call, const step_span spans[CLOCK_C
     to->has_begun = true;
 }
 
-void pen_enter(pen *to, const dumpi_call *call) {
+void step_writer_enter(step_writer *to, const dumpi_call *call) {
     const step_span spans[] = {
         [CLOCK_WALL] = {.start = clamp(call->start_ns, to->from_ns, to->until_ns),
                         .end = clamp(call->end_ns, to->from_ns, to->until_ns)},
@@ -75,25 +75,25 @@ void pen_enter(pen *to, const dumpi_call *call) {
     to->call_is_written = false;
 }
 
-static void begin_if_silent(pen *to) {
+static void begin_if_silent(step_writer *to) {
     if (!to->has_begun)
         write_times(to, STEP_BEGIN, 0);
     to->has_begun = true;
 }
 
-uint64_t pen_write(pen *to, step item) {
+uint64_t step_writer_write(step_writer *to, step item) {
     begin_if_silent(to);
     if (!to->call_is_written && item.kind != STEP_RELEASE)
         write_times(to, STEP_CALL, 0);
     item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
-    return tape_append(&to->rank->steps, &item);
+    return step_log_append(&to->rank->steps, &item);
 }
 
 static bool has_no_size(const step *item) {
     return item->kind == STEP_RECEIVE && !(item->flags & STEP_ONE_SIDED);
 }
 
-int32_t pen_post(pen *to, step item, uint64_t bytes) {
+int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
     bool is_wild = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
     bool is_placed = item.peer >= 0 || is_wild, is_credible = bytes <= LARGEST_MESSAGE;
     to->losses->unplaced += !is_placed;
@@ -107,7 +107,7 @@ int32_t pen_post(pen *to, step item, uint64_t bytes) {
         item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
     item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
-    uint64_t place = pen_write(to, item);
+    uint64_t place = step_writer_write(to, item);
     if (to->notes_ends) {
         ARRAY_REACH(to->by_slot, item.slot);
         to->by_slot.items[item.slot] = (written_step){item, place};
@@ -115,21 +115,21 @@ int32_t pen_post(pen *to, step item, uint64_t bytes) {
     return (int32_t)item.slot;
 }
 
-void pen_close(pen *to, int32_t slot, step_kind kind, uint16_t flags) {
+void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t flags) {
     if (slot == NO_SLOT)
         return;
     written_step *posted = to->notes_ends ? &to->by_slot.items[slot] : NULL;
     if (posted && has_no_size(&posted->item) && kind == STEP_WAIT && !(flags & STEP_HUNG) &&
         !to->is_outside) {
         posted->item.over_ns = to->call.spans[CLOCK_WALL].end;
-        tape_amend(&to->rank->steps, posted->place, &posted->item);
+        step_log_amend(&to->rank->steps, posted->place, &posted->item);
     }
-    pen_write(to, (step){.kind = (uint8_t)kind, .flags = flags, .slot = (uint32_t)slot});
+    step_writer_write(to, (step){.kind = (uint8_t)kind, .flags = flags, .slot = (uint32_t)slot});
     slots_give_back(&to->pool, (uint32_t)slot);
 }
 
 /* The last computation gets a call of its own, which takes no time, for the waits that are left. */
-void pen_finish(pen *to) {
+void step_writer_finish(step_writer *to) {
     begin_if_silent(to);
     bool finalized = !to->call_is_written && dumpi_signature_of(to->call.label)->role == DUMPI_ROLE_FINALIZE;
     step last = to->call;

@@ -1,0 +1,53 @@
+/* The ranks of a rehearsal, and whose turn it is. */
+#ifndef DUMPI_FLAT_SCHEDULE_H
+#define DUMPI_FLAT_SCHEDULE_H
+
+#include "flat/pairing.h"
+#include "flat/plan.h"
+#include "flat/slots.h"
+
+typedef enum rank_status { RANK_READY, RANK_WAITING, RANK_IN_COLLECTIVE, RANK_ENDED } rank_status;
+
+typedef struct rank_state {
+    uint32_t rank;
+    const plan_rank *about;
+    rank_status state;
+    step_log in, *out;
+    step current;
+    step call;                /* the last STEP_CALL that it passed */
+    int64_t shift_ns;         /* from its own clock to the rehearsal's */
+    ARRAY_OF(posting *) held; /* by the slots of `in` */
+    slots pool;               /* of `out` */
+    /* Loose ends that are paired, and so can be waited for: its own, and those that it has as a target. */
+    posting_list loose, as_target;
+    size_t loose_count, as_target_count;
+    uint64_t visit; /* for the search of cycles */
+} rank_state;
+
+typedef struct turn {
+    int64_t ns;
+    uint32_t rank;
+} turn;
+
+typedef struct rehearsal {
+    plan *flat;
+    rank_state *ranks;
+    ARRAY_OF(turn) ready; /* a heap, with the earliest first */
+    pairing book;
+    posting *spare;
+    table tags; /* by context and tag: the flat tag */
+    int32_t own_tags, next_tag;
+    uint32_t next_message;
+    uint32_t in_collective,
+        first_absent; /* how many wait in a whole collective, and the lowest rank that may not */
+    uint32_t ended;
+    uint64_t visits;
+} rehearsal;
+
+/* When the rank's call began, or the one that it is about to make begins. */
+int64_t schedule_time_of(const rank_state *who);
+void schedule_wake(rehearsal *all, rank_state *who);
+/* The ready rank that is earliest, or NULL. */
+rank_state *schedule_next(rehearsal *all);
+
+#endif

@@ -1,0 +1,33 @@
+/* A rank's steps, written once and then read once. All but a block of each log lies in a store. */
+#ifndef DUMPI_FLAT_STEP_LOG_H
+#define DUMPI_FLAT_STEP_LOG_H
+
+#include "flat/block_store.h"
+#include "flat/step.h"
+#include "frame/wire.h"
+
+/* Start from {.store = ...}. */
+typedef struct step_log {
+    block_store *store;
+    ARRAY_OF(uint32_t) blocks;
+    uint8_t *tail; /* the block that is being written */
+    size_t tail_length;
+    int64_t written_ends[CLOCK_COUNT];
+
+    uint8_t *head; /* the block that is being read */
+    size_t blocks_read, head_offset;
+    int64_t read_ends[CLOCK_COUNT];
+} step_log;
+
+/* Returns the step's place. */
+uint64_t step_log_append(step_log *steps, const step *item);
+/* Replaces a send or receive, but for its slot. Only before the reading begins. */
+void step_log_amend(step_log *steps, uint64_t place, const step *item);
+/* There must be one: every log ends in STEP_END. */
+void step_log_next(step_log *steps, step *item);
+/* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the
+ * same file. */
+void step_log_carry(wire *line, step_log *steps);
+void step_log_free(step_log *steps);
+
+#endif
