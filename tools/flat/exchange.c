@@ -10,29 +10,36 @@ rehearsal *exchange_begin(plan *flat) {
     rehearsal *all = memory_zeroed(1, sizeof *all);
     all->flat = flat;
     all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
+    all->is_present = memory_zeroed(flat->size, sizeof(bool));
+    all->ready = memory_zeroed(flat->size, sizeof(turn));
+    /* A sender that never waits would run ahead without end. */
+    all->needs_time_order = flat->pairs_by_time || flat->options.faithful;
     all->book = pairing_for(flat->size);
     all->tags = TABLE_OF(int32_t);
     for (uint32_t rank = 0; rank < flat->size; rank++) {
         plan_rank *own = &flat->ranks[rank];
         rank_state *who = &all->ranks[rank];
-        *who = (rank_state){.rank = rank, .about = own, .in = own->steps, .out = &own->steps};
-        own->steps = (step_log){.store = flat->stores};
+        *who = (rank_state){.rank = rank, .about = own, .in = own->steps, .out.store = flat->stores};
+        all->is_present[rank] = own->present;
+        all->needs_time_order |= own->needs_time_order;
         who->shift_ns = flat->doubts & DUMPI_DOUBT_CLOCKS ? -own->begin_ns : 0;
         TAILQ_INIT(&who->loose);
         TAILQ_INIT(&who->as_target);
         all->own_tags = own->own_tags > all->own_tags ? own->own_tags : all->own_tags;
         /* A target can be given steps before its first turn, and they must follow its MPI_Init. */
         step_log_next(&who->in, &who->call);
-        step_log_append(who->out, &who->call);
+        step_log_append(&who->out, &who->call);
         step_log_next(&who->in, &who->current);
-        schedule_wake(all, who);
     }
+    for (uint32_t rank = flat->size; rank-- > 0;)
+        schedule_wake(all, &all->ranks[rank]);
     all->next_tag = all->own_tags;
     return all;
 }
 
 static void recycle(rehearsal *all, posting *end) {
     slots_give_back(&all->ranks[end->rank].pool, end->written.slot);
+    all->loose_ends -= end->is_loose;
     end->next = all->spare;
     all->spare = end;
 }
@@ -58,12 +65,14 @@ void exchange_end(rehearsal *all) {
         free(who->held.items);
         free(who->pool.spare.items);
         step_log_free(&who->in);
+        all->flat->ranks[who->rank].steps = who->out;
     }
     for (posting *end; (end = all->spare); free(end))
         all->spare = end->next;
     pairing_free(&all->book);
     table_free(&all->tags);
-    free(all->ready.items);
+    free(all->ready);
+    free(all->is_present);
     free(all->ranks);
     free(all);
 }
@@ -78,7 +87,7 @@ static int32_t fresh_tag(rehearsal *all) {
 
 /* The receive copies its send's tag, so forgetting one does no harm. */
 static int32_t flat_tag(rehearsal *all, const posting *send) {
-    const step *given = &send->given;
+    const message_end *given = &send->given;
     if (all->flat->options.unique_self_tags && given->peer == (int32_t)send->rank)
         return fresh_tag(all);
     if (given->context == CONTEXT_WORLD && given->tag < all->own_tags)
@@ -97,7 +106,7 @@ static int32_t flat_tag(rehearsal *all, const posting *send) {
 
 static void write_wait(rehearsal *all, posting *end) {
     if (end->state == POSTING_PAIRED)
-        step_log_append(all->ranks[end->rank].out, &(step){.kind = STEP_WAIT, .slot = end->written.slot});
+        step_log_append_wait(&all->ranks[end->rank].out, end->written.slot);
     recycle(all, end);
 }
 
@@ -123,6 +132,7 @@ void exchange_release(rehearsal *all, rank_state *who) {
     posting *end = awaited_end(who);
     who->held.items[who->current.slot] = NULL;
     end->is_loose = true;
+    schedule_add_loose_end(all);
     if (end->state != POSTING_OPEN)
         keep_loose(all, end);
 }
@@ -135,7 +145,8 @@ bool exchange_wait(rehearsal *all, rank_state *who) {
         exchange_release(all, who);
         return true;
     }
-    if (end->state == POSTING_OPEN)
+    end->is_awaited = end->state == POSTING_OPEN;
+    if (end->is_awaited)
         return false;
     who->held.items[who->current.slot] = NULL;
     write_wait(all, end);
@@ -163,10 +174,14 @@ void exchange_finish(rehearsal *all, rank_state *who) {
 
 /* ---- Posting ---- */
 
-static posting *write_end(rehearsal *all, rank_state *who, step given) {
+static posting *write_end(rehearsal *all, rank_state *who, message_end given) {
     posting *end = all->spare ? all->spare : memory_zeroed(1, sizeof *end);
     all->spare = end->next;
-    *end = (posting){.given = given, .written = given, .rank = who->rank, .posted_ns = schedule_time_of(who)};
+    end->given = end->written = given;
+    end->rank = who->rank;
+    end->state = POSTING_OPEN;
+    end->is_loose = end->is_awaited = false;
+    end->posted_ns = schedule_time_of(who);
     end->written.slot = slots_take(&who->pool);
     const plan_options *options = &all->flat->options;
     if (posting_sends(end) || given.flags & STEP_ONE_SIDED) {
@@ -176,19 +191,19 @@ static posting *write_end(rehearsal *all, rank_state *who, step given) {
     if (options->faithful && posting_sends(end) && given.bytes <= options->eager_bytes &&
         !(given.flags & (STEP_SYNCHRONOUS | STEP_ONE_SIDED)))
         end->written.flags |= STEP_BUFFERED;
-    end->place = step_log_append(who->out, &end->written);
+    end->place = step_log_append_end(&who->out, &end->written);
     return end;
 }
 
 static void conclude(rehearsal *all, posting *end, posting_state state) {
     rank_state *who = &all->ranks[end->rank];
-    end->state = state;
+    end->state = (uint8_t)state;
     end->written.flags |= state == POSTING_DROPPED ? STEP_DROPPED : 0;
     if (state == POSTING_DROPPED || !posting_sends(end))
-        step_log_amend(who->out, end->place, &end->written);
+        step_log_amend(&who->out, end->place, &end->written);
     if (end->is_loose)
         keep_loose(all, end);
-    else if (who->state == RANK_WAITING && awaited_end(who) == end)
+    else if (end->is_awaited)
         schedule_wake(all, who);
 }
 
@@ -273,7 +288,7 @@ static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
         count_message(all, end);
         return;
     }
-    step mirrored = end->given;
+    message_end mirrored = end->given;
     mirrored.kind = posting_sends(end) ? STEP_RECEIVE : STEP_SEND;
     mirrored.peer = (int32_t)end->rank;
     posting *mirror = write_end(all, target, mirrored);
@@ -284,12 +299,12 @@ static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
 }
 
 void exchange_post(rehearsal *all, rank_state *who) {
-    posting *end = write_end(all, who, who->current);
+    posting *end = write_end(all, who, message_end_of(&who->current));
     ARRAY_REACH(who->held, who->current.slot);
     who->held.items[who->current.slot] = end;
     rank_state *peer = (uint32_t)end->given.peer < all->flat->size ? &all->ranks[end->given.peer] : NULL;
     bool is_transfer = end->given.flags & STEP_ONE_SIDED;
-    bool is_reachable = peer ? peer->about->present : end->given.peer == DUMPI_RANK_ANY;
+    bool is_reachable = peer ? all->is_present[end->given.peer] : end->given.peer == DUMPI_RANK_ANY;
     if (!is_reachable ||
         (is_transfer ? !peer || end->given.flags & STEP_OUTSIDE : peer && predates(all, end, peer)))
         drop(all, end);

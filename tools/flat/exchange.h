@@ -4,7 +4,7 @@
 
 #include "flat/schedule.h"
 
-/* The first pass's logs move to the ranks, and the ranks get fresh ones. All ranks are ready. */
+/* Takes the first pass's logs from the plan, and at the end gives it the new ones. All ranks are ready. */
 rehearsal *exchange_begin(plan *flat);
 void exchange_end(rehearsal *all);
 

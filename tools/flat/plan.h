@@ -32,6 +32,8 @@ typedef struct plan_rank {
     step_log steps;
     bool present; /* it was read; else it only begins and ends */
     bool threaded;
+    /* What becomes of some of its steps depends on where other ranks are at the time. */
+    bool needs_time_order;
     bool lacks_start; /* the flight recorder dropped it */
     int64_t clock_error_ns;
     uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */

@@ -10,7 +10,7 @@ enum { TURNS_PER_PROGRESS = 1 << 12 };
 static void leave_collective(rehearsal *all, rank_state *who, bool kept) {
     all->flat->losses.lone_collectives += !kept && !(who->current.flags & STEP_OUTSIDE);
     who->current.flags |= kept ? 0 : STEP_DROPPED;
-    step_log_append(who->out, &who->current);
+    step_log_append(&who->out, &who->current);
     step_log_next(&who->in, &who->current);
     schedule_wake(all, who);
     all->in_collective--;
@@ -65,12 +65,12 @@ static bool take_step(rehearsal *all, rank_state *who) {
     switch (who->current.kind) {
     case STEP_CALL:
         exchange_wait_for_loose(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
-        if (all->ready.count && all->ready.items[0].ns < schedule_time_of(who)) {
+        if (schedule_must_yield(all, who)) {
             schedule_wake(all, who);
             return false;
         }
         who->call = who->current;
-        step_log_append(who->out, &who->current);
+        step_log_append(&who->out, &who->current);
         return true;
     case STEP_SEND:
     case STEP_RECEIVE:
@@ -96,7 +96,7 @@ static bool take_step(rehearsal *all, rank_state *who) {
         drop_collective(all);
         return false;
     default:
-        step_log_append(who->out, &who->current);
+        step_log_append(&who->out, &who->current);
         return true;
     }
 }
@@ -137,7 +137,7 @@ static void finish_all(rehearsal *all) {
             exchange_abandon(all, end);
     for (rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
         exchange_finish(all, who);
-        step_log_append(who->out, &who->current);
+        step_log_append(&who->out, &who->current);
     }
 }
 

@@ -1,7 +1,6 @@
 /* The second pass of a plan. It runs all ranks' steps as if every send waited for its receive and every whole
  * collective for all ranks, and writes a wait only once it has seen it end. What it writes can therefore be
- * run to its end. Ranks take turns in the order of their recorded times, so it holds what was in flight then.
- */
+ * run to its end. It holds only what is in flight. */
 #ifndef DUMPI_FLAT_REHEARSAL_H
 #define DUMPI_FLAT_REHEARSAL_H
 

@@ -1,10 +1,15 @@
-/* The ranks of a rehearsal, and whose turn it is. */
+/* The ranks of a rehearsal, and whose turn it is.
+ *
+ * Where the result depends on it, ranks take turns by their recorded times. Otherwise a rank runs until it
+ * has to wait, and the one that was woken last goes next. That keeps to a few ranks at a time, and so to what
+ * the processor's cache holds. */
 #ifndef DUMPI_FLAT_SCHEDULE_H
 #define DUMPI_FLAT_SCHEDULE_H
 
 #include "flat/pairing.h"
 #include "flat/plan.h"
 #include "flat/slots.h"
+#include "frame/table.h"
 
 typedef enum rank_status { RANK_READY, RANK_WAITING, RANK_IN_COLLECTIVE, RANK_ENDED } rank_status;
 
@@ -12,7 +17,7 @@ typedef struct rank_state {
     uint32_t rank;
     const plan_rank *about;
     rank_status state;
-    step_log in, *out;
+    step_log in, out;
     step current;
     step call;                /* the last STEP_CALL that it passed */
     int64_t shift_ns;         /* from its own clock to the rehearsal's */
@@ -32,7 +37,11 @@ typedef struct turn {
 typedef struct rehearsal {
     plan *flat;
     rank_state *ranks;
-    ARRAY_OF(turn) ready; /* a heap, with the earliest first */
+    bool *is_present; /* by rank, as in the plan */
+    turn *ready;      /* in the order of time a heap, with the earliest first; else a stack */
+    size_t ready_count;
+    bool needs_time_order;
+    uint64_t loose_ends; /* their waits are placed by time */
     pairing book;
     posting *spare;
     table tags; /* by context and tag: the flat tag */
@@ -47,7 +56,10 @@ typedef struct rehearsal {
 /* When the rank's call began, or the one that it is about to make begins. */
 int64_t schedule_time_of(const rank_state *who);
 void schedule_wake(rehearsal *all, rank_state *who);
-/* The ready rank that is earliest, or NULL. */
+/* Whether a rank that is about to make a call has to let an earlier one go first. */
+bool schedule_must_yield(const rehearsal *all, const rank_state *who);
+void schedule_add_loose_end(rehearsal *all);
+/* NULL if no rank is ready. */
 rank_state *schedule_next(rehearsal *all);
 
 #endif

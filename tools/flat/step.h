@@ -90,4 +90,25 @@ typedef struct step {
     };
 } step;
 
+/* A send or receive in half the room, for those that are kept. */
+typedef struct message_end {
+    uint8_t kind;
+    uint16_t flags;
+    uint32_t slot;
+    int32_t peer, tag;
+    union {
+        uint32_t context;
+        uint32_t message;
+    };
+    union {
+        int64_t bytes;
+        int64_t over_ns;
+    };
+} message_end;
+
+static inline message_end message_end_of(const step *item) {
+    return (message_end){item->kind, item->flags,     item->slot,   item->peer,
+                         item->tag,  {item->context}, {item->bytes}};
+}
+
 #endif

@@ -1,13 +1,14 @@
 #include "flat/step_log.h"
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 #include <stdlib.h>
 
 /* A step begins with its kind and flags in two bytes, which are 0 after the last step of a block. */
 enum { KIND_BITS = 4, MARK_SIZE = 2, LONGEST_STEP = 80 };
 
-static void spill(step_log *steps) {
-    put_u16(steps->tail + steps->tail_length, 0);
+COLD static void spill(step_log *steps) {
+    memset(steps->tail + steps->tail_length, 0, steps->store->block_size - steps->tail_length);
     uint32_t block = *ARRAY_ADD(steps->blocks) = block_store_take(steps->store);
     block_store_write(steps->store, block, 0, steps->tail, steps->store->block_size);
     steps->tail_length = 0;
@@ -21,14 +22,14 @@ static bool has_only_slot(uint8_t kind) {
     return kind == STEP_WAIT || kind == STEP_RELEASE;
 }
 
-static uint8_t *put_mark(uint8_t *at, const step *item) {
-    return put_u16(at, (uint16_t)(item->flags << KIND_BITS | item->kind));
+static uint8_t *put_mark(uint8_t *at, uint8_t kind, uint16_t flags) {
+    return put_u16(at, (uint16_t)(flags << KIND_BITS | kind));
 }
 
 /* Of a fixed size, so that it can be amended. */
-static uint8_t *put_message(uint8_t *at, const step *item) {
-    at = put_u32(put_u32(at, (uint32_t)item->peer), (uint32_t)item->tag);
-    return put_u64(put_u32(at, item->context), (uint64_t)item->bytes);
+static uint8_t *put_end(uint8_t *at, const message_end *end) {
+    at = put_u32(put_u32(put_mark(at, end->kind, end->flags), (uint32_t)end->peer), (uint32_t)end->tag);
+    return put_u64(put_u32(at, end->context), (uint64_t)end->bytes);
 }
 
 static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
@@ -41,31 +42,54 @@ static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
     return put_varint(at, item->label);
 }
 
-uint64_t step_log_append(step_log *steps, const step *item) {
+static inline uint8_t *make_room(step_log *steps) {
     size_t block_size = steps->store->block_size;
-    if (!steps->tail)
-        steps->tail = memory_zeroed(block_size, 1);
-    if (steps->tail_length + LONGEST_STEP + MARK_SIZE > block_size)
+    if (UNLIKELY(!steps->tail))
+        steps->tail = memory_resize(NULL, block_size, 1);
+    if (UNLIKELY(steps->tail_length + LONGEST_STEP + MARK_SIZE > block_size))
         spill(steps);
-    uint64_t place = (uint64_t)steps->blocks.count * block_size + steps->tail_length;
-    uint8_t *at = put_mark(steps->tail + steps->tail_length, item);
-    if (has_times(item->kind))
-        at = put_times(at, item, steps->written_ends);
-    else
-        at = put_varint(has_only_slot(item->kind) ? at : put_message(at, item), item->slot);
-    steps->tail_length = (size_t)(at - steps->tail);
+    return steps->tail + steps->tail_length;
+}
+
+/* Returns the place of what was written up to `end`. */
+static inline uint64_t commit(step_log *steps, const uint8_t *end) {
+    uint64_t place = (uint64_t)steps->blocks.count * steps->store->block_size + steps->tail_length;
+    steps->tail_length = (size_t)(end - steps->tail);
     return place;
 }
 
-void step_log_amend(step_log *steps, uint64_t place, const step *item) {
-    size_t block_size = steps->store->block_size, index = place / block_size, within = place % block_size;
-    uint8_t bytes[LONGEST_STEP], *start = index < steps->blocks.count ? bytes : steps->tail + within;
-    size_t length = (size_t)(put_message(put_mark(start, item), item) - start);
-    if (index < steps->blocks.count)
-        block_store_write(steps->store, steps->blocks.items[index], within, bytes, length);
+uint64_t step_log_append_end(step_log *steps, const message_end *end) {
+    return commit(steps, put_varint(put_end(make_room(steps), end), end->slot));
 }
 
-static void load(step_log *steps) {
+void step_log_append_wait(step_log *steps, uint32_t slot) {
+    commit(steps, put_varint(put_mark(make_room(steps), STEP_WAIT, 0), slot));
+}
+
+uint64_t step_log_append(step_log *steps, const step *item) {
+    if (!has_times(item->kind) && !has_only_slot(item->kind)) {
+        message_end end = message_end_of(item);
+        return step_log_append_end(steps, &end);
+    }
+    uint8_t *at = put_mark(make_room(steps), item->kind, item->flags);
+    return commit(steps, has_times(item->kind) ? put_times(at, item, steps->written_ends)
+                                               : put_varint(at, item->slot));
+}
+
+void step_log_amend(step_log *steps, uint64_t place, const message_end *end) {
+    size_t block_size = steps->store->block_size;
+    uint64_t tail_place = (uint64_t)steps->blocks.count * block_size;
+    if (LIKELY(place >= tail_place)) {
+        put_end(steps->tail + (place - tail_place), end);
+        return;
+    }
+    uint8_t bytes[LONGEST_STEP];
+    size_t length = (size_t)(put_end(bytes, end) - bytes);
+    block_store_write(steps->store, steps->blocks.items[place / block_size], place % block_size, bytes,
+                      length);
+}
+
+COLD static void load(step_log *steps) {
     block_store *store = steps->store;
     steps->head_offset = 0;
     if (!steps->head)
@@ -79,36 +103,59 @@ static void load(step_log *steps) {
     steps->tail = NULL;
 }
 
-static void take_times(cursor *in, step *item, int64_t *ends) {
+/* A log is this program's own, so its bytes need no checks. */
+static inline uint64_t take_varint(const uint8_t **at) {
+    uint64_t value = *(*at)++;
+    if (LIKELY(value < 0x80))
+        return value;
+    value &= 0x7f;
+    for (unsigned shift = 7;; shift += 7) {
+        uint8_t byte = *(*at)++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+}
+
+static inline int64_t take_signed(const uint8_t **at) {
+    uint64_t folded = take_varint(at);
+    return (int64_t)(folded >> 1 ^ -(folded & 1));
+}
+
+static const uint8_t *take_times(const uint8_t *at, step *item, int64_t *ends) {
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span *span = &item->spans[clock];
-        span->gap = cursor_signed(in);
-        span->start = ends[clock] + cursor_signed(in);
-        span->end = ends[clock] = span->start + cursor_signed(in);
+        span->gap = take_signed(&at);
+        span->start = ends[clock] + take_signed(&at);
+        span->end = ends[clock] = span->start + take_signed(&at);
     }
-    item->label = (uint16_t)cursor_varint(in);
+    item->label = (uint16_t)take_varint(&at);
+    return at;
+}
+
+static const uint8_t *take_end(const uint8_t *at, step *item) {
+    item->peer = (int32_t)load_u32(at);
+    item->tag = (int32_t)load_u32(at + 4);
+    item->context = load_u32(at + 8);
+    item->bytes = (int64_t)load_u64(at + 12);
+    return at + 20;
 }
 
 void step_log_next(step_log *steps, step *item) {
-    if (!steps->head || load_u16(steps->head + steps->head_offset) == 0)
+    if (UNLIKELY(!steps->head || load_u16(steps->head + steps->head_offset) == 0))
         load(steps);
-    size_t block_size = steps->store->block_size;
-    cursor in = cursor_over(steps->head + steps->head_offset, block_size - steps->head_offset);
-    uint16_t mark = cursor_u16(&in);
-    item->kind = mark & ((1 << KIND_BITS) - 1);
+    const uint8_t *at = steps->head + steps->head_offset;
+    uint16_t mark = load_u16(at);
+    uint8_t kind = item->kind = mark & ((1 << KIND_BITS) - 1);
     item->flags = mark >> KIND_BITS;
-    if (has_times(item->kind)) {
-        take_times(&in, item, steps->read_ends);
+    at += MARK_SIZE;
+    if (has_times(kind)) {
+        at = take_times(at, item, steps->read_ends);
     } else {
-        if (!has_only_slot(item->kind)) {
-            item->peer = (int32_t)cursor_u32(&in);
-            item->tag = (int32_t)cursor_u32(&in);
-            item->context = cursor_u32(&in);
-            item->bytes = (int64_t)cursor_u64(&in);
-        }
-        item->slot = (uint32_t)cursor_varint(&in);
+        at = has_only_slot(kind) ? at : take_end(at, item);
+        item->slot = (uint32_t)take_varint(&at);
     }
-    steps->head_offset = block_size - cursor_left(&in);
+    steps->head_offset = (size_t)(at - steps->head);
 }
 
 void step_log_carry(wire *line, step_log *steps) {

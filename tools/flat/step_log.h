@@ -21,8 +21,11 @@ typedef struct step_log {
 
 /* Returns the step's place. */
 uint64_t step_log_append(step_log *steps, const step *item);
+/* The same for a send or receive, and for a wait. */
+uint64_t step_log_append_end(step_log *steps, const message_end *end);
+void step_log_append_wait(step_log *steps, uint32_t slot);
 /* Replaces a send or receive, but for its slot. Only before the reading begins. */
-void step_log_amend(step_log *steps, uint64_t place, const step *item);
+void step_log_amend(step_log *steps, uint64_t place, const message_end *end);
 /* There must be one: every log ends in STEP_END. */
 void step_log_next(step_log *steps, step *item);
 /* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the

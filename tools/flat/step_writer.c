@@ -89,8 +89,8 @@ uint64_t step_writer_write(step_writer *to, step item) {
     return step_log_append(&to->rank->steps, &item);
 }
 
-static bool has_no_size(const step *item) {
-    return item->kind == STEP_RECEIVE && !(item->flags & STEP_ONE_SIDED);
+static bool has_no_size(uint8_t kind, uint16_t flags) {
+    return kind == STEP_RECEIVE && !(flags & STEP_ONE_SIDED);
 }
 
 int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
@@ -102,15 +102,17 @@ int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
         return NO_SLOT;
     if (item.context == CONTEXT_WORLD && item.tag >= to->rank->own_tags && item.tag < STEP_OWN_TAGS)
         to->rank->own_tags = item.tag + 1;
+    to->rank->needs_time_order |=
+        is_wild || item.tag == DUMPI_TAG_ANY || item.flags & (STEP_ONE_SIDED | STEP_BUFFERED);
     item.bytes = (int64_t)bytes;
-    if (has_no_size(&item))
+    if (has_no_size(item.kind, item.flags))
         item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
     item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
     uint64_t place = step_writer_write(to, item);
     if (to->notes_ends) {
         ARRAY_REACH(to->by_slot, item.slot);
-        to->by_slot.items[item.slot] = (written_step){item, place};
+        to->by_slot.items[item.slot] = (written_step){message_end_of(&item), place};
     }
     return (int32_t)item.slot;
 }
@@ -118,9 +120,10 @@ int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
 void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t flags) {
     if (slot == NO_SLOT)
         return;
+    to->rank->needs_time_order |= flags & STEP_CANCELLED || (kind == STEP_RELEASE && !(flags & STEP_HUNG));
     written_step *posted = to->notes_ends ? &to->by_slot.items[slot] : NULL;
-    if (posted && has_no_size(&posted->item) && kind == STEP_WAIT && !(flags & STEP_HUNG) &&
-        !to->is_outside) {
+    if (posted && has_no_size(posted->item.kind, posted->item.flags) && kind == STEP_WAIT &&
+        !(flags & STEP_HUNG) && !to->is_outside) {
         posted->item.over_ns = to->call.spans[CLOCK_WALL].end;
         step_log_amend(&to->rank->steps, posted->place, &posted->item);
     }

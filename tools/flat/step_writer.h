@@ -6,7 +6,7 @@
 #include "flat/slots.h"
 
 typedef struct written_step {
-    step item;
+    message_end item;
     uint64_t place;
 } written_step;
 
