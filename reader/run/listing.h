@@ -15,7 +15,7 @@ typedef struct listed_trace {
 
 /* Paths start as the one that was given, and lie in the pool. */
 typedef struct listing {
-    const listed_trace *traces; /* by prefix, then by rank */
+    listed_trace *traces; /* by prefix, then by rank */
     size_t trace_count;
     const char **metas, **other_traces; /* sorted; the others end in .bin but have no rank */
     size_t meta_count, other_count;

@@ -9,6 +9,7 @@
 #include "run/listing.h"
 #include "run/meta_file.h"
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -237,6 +238,30 @@ static dumpi_result from_directory(dumpi_run *run, const char *path, dumpi_error
     return result;
 }
 
+/* Whether the tracer names a run so: the fileroot, a dash, and its start time or its job. */
+static bool has_fileroot(const listed_trace *trace, const char *fileroot) {
+    size_t length = strlen(fileroot);
+    if (trace->prefix_length <= length || strncmp(trace->path, fileroot, length) != 0)
+        return false;
+    char rest[32];
+    snprintf(rest, sizeof rest, "%.*s", (int)(trace->prefix_length - length), trace->path + length);
+    return fnmatch("-[0-9]???.??.??.??.??.?[0-9]", rest, 0) == 0 || fnmatch("-job.????????", rest, 0) == 0;
+}
+
+/* DUMPI_END if no run has it. */
+static dumpi_result from_fileroot(dumpi_run *run, const char *fileroot, dumpi_error *err) {
+    listing files;
+    size_t count = 0;
+    if (listing_read(fileroot, &run->storage, &files, NULL) == DUMPI_OK)
+        for (size_t i = 0; i < files.trace_count; i++)
+            if (has_fileroot(&files.traces[i], fileroot))
+                files.traces[count++] = files.traces[i];
+    files.trace_count = count;
+    dumpi_result result = count ? choose_in(run, fileroot, &files, err) : DUMPI_END;
+    listing_free(&files);
+    return result;
+}
+
 static bool is_meta_by_content(const char *path) {
     arena texts = {0};
     meta_file meta;
@@ -253,6 +278,8 @@ dumpi_result locate_run(dumpi_run *run, const char *path, dumpi_error *err) {
         dumpi_result result = DUMPI_END;
         if (cause == ENOENT && *path)
             result = from_prefix(run, path_with_suffix(&run->storage, path, META_SUFFIX, ""), err);
+        if (cause == ENOENT && *path && result == DUMPI_END)
+            result = from_fileroot(run, path, err);
         errno = cause;
         return result == DUMPI_END ? error_system(err, "%s", path) : result;
     }

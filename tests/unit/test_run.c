@@ -122,6 +122,22 @@ static void moved_renamed_and_other_widths(void **state) {
     assert_pair("above.meta", "moved/r-0001.bin");
 }
 
+static void runs_by_their_fileroot(void **state) {
+    (void)state;
+    mkdir("t", 0777);
+    write_pair("t/cg-2026.01.31.12.00.00-0000.bin", "t/cg-2026.01.31.12.00.00-0001.bin");
+    write_pair("t/cg-big-job.0123abcd-0000.bin", "t/cg-big-job.0123abcd-0001.bin");
+    assert_pair("t/cg", "t/cg-2026.01.31.12.00.00-0001.bin");
+    assert_pair("t/cg-big", "t/cg-big-job.0123abcd-0001.bin");
+    assert_fails(try_run("t/c"), DUMPI_EIO, "t/c: No such file");
+    assert_fails(try_run("u/cg"), DUMPI_EIO, "u/cg: No such file");
+
+    write_pair("t/cg-job.0123abcd-0000.bin", "t/cg-job.0123abcd-0001.bin");
+    assert_fails(
+        try_run("t/cg"), DUMPI_EINVAL,
+        "t/cg holds 2 runs; name one of them: t/cg-2026.01.31.12.00.00.meta, t/cg-job.0123abcd.meta");
+}
+
 static void a_meta_file_cannot_lead_out_of_its_directory(void **state) {
     (void)state;
     write_pair("r-0000.bin", "r-0001.bin");
@@ -235,6 +251,7 @@ int main(void) {
         SCRATCH_TEST(meta_files_as_people_save_them),
         SCRATCH_TEST(wrong_meta_files),
         SCRATCH_TEST(moved_renamed_and_other_widths),
+        SCRATCH_TEST(runs_by_their_fileroot),
         SCRATCH_TEST(a_meta_file_cannot_lead_out_of_its_directory),
         SCRATCH_TEST(missing_and_foreign_ranks_are_named),
         SCRATCH_TEST(one_file_is_a_run),

@@ -317,6 +317,8 @@ typedef struct dumpi_run_info {
  *  - a .meta file. The traces are looked for beside it, under the name that it gives or under its own.
  *  - a directory that holds one run, with or without its .meta. If it holds several, the error lists them.
  *  - a run's prefix, with or without ".meta", whether or not that file exists.
+ *  - the fileroot of one run, which is its prefix without the start time. If several have it, the error lists
+ * them.
  *  - one rank's .bin or .live file, which gives a `single` run.
  *  Missing ranks are no failure here, unless all are missing: see dumpi_run_complete(). The run keeps no file
  *  open. The caller releases `*out` with dumpi_run_close(). */
