@@ -5,7 +5,7 @@
 #include "line.h"
 
 enum { MAX_KINDS = 96, MAX_CONSTANTS = 128, MAX_CALLS = 1024, MAX_PARAMS = 20 };
-enum { LARGE_LABEL = 1024, LABEL_LIMIT = 2048, PCONTROL_LABEL = 128, FIRST_NEW_LABEL = 294 };
+enum { PCONTROL_LABEL = 128, TOTAL_LABEL = 290, END_LABEL = 293, FIRST_NEW_LABEL = 294, LARGE_LABEL = 1024 };
 
 typedef struct named_value {
     long long value;

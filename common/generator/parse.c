@@ -37,6 +37,8 @@ static void parse_call(schema *all, const line *words) {
     line_allow(words, 2,
                "id= role= pattern= like= base= poll= returns= big hot helper fortran early handwritten "
                "unwrapped nonblocking persistent nostatus collective buffered synchronous partitioned");
+    if (!line_option(words, "id", NULL))
+        fail(words, "a call needs id=");
     if (all->call_count == MAX_CALLS)
         fail(words, "more than %d calls", MAX_CALLS);
     all->calls[all->call_count++] = (call){.source = words,

@@ -2,6 +2,7 @@
 #include "model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static call *call_named(schema *all, const char *name, const line *asked_at) {
     for (int i = 0; i < all->call_count; i++)
@@ -88,9 +89,24 @@ static void lay_out_slots(call *described) {
     }
 }
 
-static void check_call(const call *described, const call *previous) {
-    if (described->label < 0 || described->label >= LABEL_LIMIT)
-        fail(described->source, "id %d is out of range", described->label);
+static bool is_large_name(const char *name) {
+    return same(strrchr(name, '_'), "_c");
+}
+
+static void check_call(schema *all, const call *described, const call *previous) {
+    int plain_label = described->label - (is_large_name(described->name) ? LARGE_LABEL : 0);
+    if (plain_label < 0 || plain_label >= LARGE_LABEL || plain_label == TOTAL_LABEL ||
+        plain_label == END_LABEL)
+        fail(described->source,
+             "id %d is not free; a new call takes one from %d to %d, and its _c form that plus %d",
+             described->label, FIRST_NEW_LABEL, LARGE_LABEL - 1, LARGE_LABEL);
+    if (call_named(all, described->name, described->source) != described)
+        fail(described->source, "%s is defined twice", described->name);
+    for (int i = 0; i < described->slot_count; i++) {
+        const param *recorded = described->slots[i].param;
+        if (described->slots[i].use == SLOT_VALUE && call_slot_named(described, recorded->name) != i)
+            fail(recorded->source, "%s has two parameters called '%s'", described->name, recorded->name);
+    }
     if (previous && previous->label == described->label)
         fail(described->source, "%s and %s have the same id", previous->name, described->name);
     const char *poll = line_option(described->source, "poll", NULL);
@@ -118,5 +134,5 @@ void schema_resolve(schema *all) {
     }
     qsort((void *)all->by_label, (size_t)all->call_count, sizeof(const call *), by_label);
     for (int i = 0; i < all->call_count; i++)
-        check_call(all->by_label[i], i ? all->by_label[i - 1] : NULL);
+        check_call(all, all->by_label[i], i ? all->by_label[i - 1] : NULL);
 }
