@@ -23,9 +23,8 @@ target_link_libraries(fuzz_parsers PUBLIC dumpi_common)
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE unit_support)
-file(GLOB unfinished ${PROJECT_SOURCE_DIR}/tests/data/*/*.live)
-list(TRANSFORM unfinished REPLACE "live$" "bin")
-add_custom_command(TARGET fuzz_seeds POST_BUILD COMMAND fuzz_seeds ${CMAKE_CURRENT_BINARY_DIR} ${unfinished} VERBATIM)
+file(GLOB real_traces ${PROJECT_SOURCE_DIR}/tests/compat/*/*/*-0000.bin)
+add_custom_command(TARGET fuzz_seeds POST_BUILD COMMAND fuzz_seeds ${CMAKE_CURRENT_BINARY_DIR} ${real_traces} VERBATIM)
 
 # add_fuzzer(NAME RUNS [SOURCE...]): builds fuzz_NAME.c, whose inputs gather in NAME/ of this build directory.
 function(add_fuzzer name runs)

@@ -119,7 +119,10 @@ static void read_all(const char *path, dumpi_view view) {
     dumpi_trace_on_definition(trace, touch_definition, NULL);
     const dumpi_call *call;
     int64_t middle_ns = 0;
+    unsigned turn = 0;
     for (dumpi_result result; (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END;) {
+        if (++turn % 4 == 0) /* without a handler, definitions are passed over */
+            dumpi_trace_on_definition(trace, turn % 8 ? NULL : touch_definition, NULL);
         if (result == DUMPI_OK) {
             touch_call(trace, call);
             middle_ns = dumpi_trace_progress(trace) <= 0.75 ? call->end_ns : middle_ns;

@@ -1,5 +1,6 @@
 /* Usage: fuzz_seeds DIRECTORY [TRACE...]
- * Writes the first inputs of each target to DIRECTORY/TARGET/. Each TRACE is the .bin of an unfinished trace.
+ * Writes the first inputs of each target to DIRECTORY/TARGET/. Each TRACE is a real .bin file, finished or
+ * not.
  */
 #include "../unit/support/classic.h"
 #include "../unit/support/sample.h"
@@ -20,6 +21,18 @@ static void write_live_seed(const char *trace_path) {
     buffer_free(&trace);
     buffer_free(&live);
     buffer_free(&seed);
+}
+
+static void write_real_seeds(const char *trace_path) {
+    static unsigned number;
+    char path[4096];
+    snprintf(path, sizeof path, "%.*s.live", (int)strlen(trace_path) - 4, trace_path);
+    if (file_exists(path)) {
+        write_live_seed(trace_path);
+        return;
+    }
+    snprintf(path, sizeof path, "trace/real%u", number++);
+    file_duplicate(trace_path, path);
 }
 
 static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
@@ -52,6 +65,13 @@ static void write_classic_seed(const char *path) {
         &body, DUMPI_CALL_Comm_spawn_multiple, 7, 8,
         "00000000 00000000 00000000 0002 0004 00000001 00000001 00000001 'a' 00000001 00000001 00000001 'b'"
         "00000000 00000000 00000000");
+    for (int i = 0; i < 2; i++) { /* the second of each goes to a quick reader */
+        classic_usual_record(
+            &body, DUMPI_CALL_Testany, 0, 8, 9,
+            "00000001 00000001 00000002 00000000 00000001 00000001 00000004 00000001 0000 00000002");
+        classic_usual_record(&body, DUMPI_CALL_Waitall, 0, 8, 9,
+                             "00000001 00000001 00000002 00000001 00000004 00000001 0000 00000002");
+    }
     classic_record(&body, DUMPI_CALL_Finalize, 9, 9, "0125");
     classic_write(path, &body, 0);
 }
@@ -83,7 +103,7 @@ int main(int argc, char **argv) {
     mkdir("packed", 0777);
     mkdir("meta", 0777);
     for (int i = 2; i < argc; i++)
-        write_live_seed(argv[i]);
+        write_real_seeds(argv[i]);
     write_own_seeds(16384, 150);
     write_packed_seed("t.bin", "packed/ring");
     write_own_seeds(0, 0);
