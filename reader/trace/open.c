@@ -24,7 +24,10 @@ static dumpi_result check_magic(const input *bin, dumpi_error *err) {
         classic_index index;
         if (prologue_present(&bin->bytes) || classic_index_find(bin, &index))
             return input_damaged(bin, 0, err, "the magic number is wrong");
-        return error_set(err, DUMPI_EFORMAT, "%s: not a DUMPI trace: it lacks the magic number", bin->path);
+        return error_set(err, DUMPI_EFORMAT, "%s: not a DUMPI trace: %s", bin->path,
+                         path_ends_with(bin->path, META_SUFFIX)
+                             ? "it describes a whole run; name one rank's .bin file"
+                             : "it lacks the magic number");
     }
     if (bin->bytes.size < SMALLEST_START)
         return input_report(bin, DUMPI_ECUT, bin->bytes.size, err,

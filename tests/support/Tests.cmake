@@ -34,6 +34,18 @@ function(dumpi_add_cmocka_test name)
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 180 SKIP_RETURN_CODE 77)
 endfunction()
 
+# dumpi_add_example(NAME PAGE)
+# The first C program on a page in docs/, linked to the reader; shell tests find it on PATH.
+function(dumpi_add_example name page)
+    set(manual ${PROJECT_SOURCE_DIR}/docs/${page})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+    file(READ ${manual} text)
+    string(REGEX MATCH "```c\n([^`]*)```" text "${text}")
+    file(GENERATE OUTPUT ${name}.c CONTENT "${CMAKE_MATCH_1}")
+    add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    target_link_libraries(${name} PRIVATE undumpi)
+endfunction()
+
 # dumpi_add_mpi_program(NAME SOURCE...)
 # A C program for shell tests to launch; they find it on PATH.
 function(dumpi_add_mpi_program name)

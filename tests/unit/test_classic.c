@@ -206,6 +206,8 @@ static void foreign_files(void **state) {
                  "empty.bin: not a DUMPI trace: the file is empty");
     assert_fails(transcript_of("text.bin", DUMPI_VIEW_TRUE).ending, DUMPI_EFORMAT,
                  "text.bin: not a DUMPI trace");
+    file_write_text("r.meta", "numprocs=2\n");
+    assert_fails(transcript_of("r.meta", DUMPI_VIEW_TRUE).ending, DUMPI_EFORMAT, "name one rank's .bin file");
     assert_fails(transcript_of(".", DUMPI_VIEW_TRUE).ending, DUMPI_EFORMAT, "is a directory");
     assert_fails(transcript_of("text.bin", (dumpi_view)3).ending, DUMPI_EINVAL, "there is no view 3");
 }

@@ -62,7 +62,7 @@ typedef struct dumpi_call_status {
 /** One argument. Handles are ids, which no two live objects of a kind share within a rank. */
 typedef struct dumpi_value {
     int64_t number;
-    union {
+    DUMPI_UNNAMED union {
         const int64_t *numbers;
         const char *text;
         const struct dumpi_value *items;
@@ -234,7 +234,7 @@ typedef struct dumpi_definition {
     dumpi_kind kind; /**< DUMPI_KIND_COMM, _DATATYPE, _WIN, _FILE or _REQUEST */
     int64_t id;
     const char *name; /**< as the program set it, or "" */
-    union {
+    DUMPI_UNNAMED union {
         struct {
             int64_t key;           /**< equal on all members, and on no other communicator of the run */
             int64_t origin;        /**< the constructor's label, or -1 */

@@ -5,7 +5,10 @@
 #if defined(__GNUC__)
 #define DUMPI_API __attribute__((visibility("default")))
 #define DUMPI_MUST_USE __attribute__((warn_unused_result))
+/* Keeps -Wpedantic quiet about an anonymous union in C99 and C++. */
+#define DUMPI_UNNAMED __extension__
 #else
+#define DUMPI_UNNAMED
 #define DUMPI_API
 #define DUMPI_MUST_USE
 #endif
