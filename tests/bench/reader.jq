@@ -14,8 +14,8 @@ def rates($reader): map(select(.reader == $reader)) | sort_by(.repeat) | map(.ca
 def ratio($column):
     [rates($column.reader), rates($column.peer)] | select(.[1] != []) | transpose | map(.[0] / .[1]) | median;
 
-[{reader: "iterator", peer: "sst_callbacks", name: "Iterator", target: 30},
- {reader: "callbacks", peer: "sst_callbacks", name: "Callback API", target: 20},
+[{reader: "iterator", peer: "sst_callbacks", name: "Iterator", target: 50},
+ {reader: "callbacks", peer: "sst_callbacks", name: "Callback API", target: 50},
  {reader: "ascii", peer: "sst_ascii", name: "dumpi2ascii", target: 8}] as $ours
 | any(.reader == "sst_ascii") as $compared
 | ([{reader: "bytes", peer: "sst_callbacks", name: "Bytes alone"}] + $ours + if $compared then [{reader: "sst_callbacks", name: "sst-dumpi's API"},
