@@ -9,7 +9,6 @@ target_compile_options(undumpi_objects PRIVATE -fexceptions)
 
 # The soname is sst-dumpi's, whose library this one replaces.
 add_library(undumpi SHARED $<TARGET_OBJECTS:undumpi_objects>)
-# Without the last property, CMake pads the search path with empty entries, which mean the current directory.
 set_target_properties(undumpi PROPERTIES SOVERSION 13 VERSION 13.1.0)
 target_link_libraries(undumpi PRIVATE dumpi_common -pthread)
 target_include_directories(undumpi INTERFACE

@@ -1,7 +1,7 @@
 #include "codec/classic_encode.h"
 
 #include "codec/constants.h"
-#include "container/format.h"
+#include "codec/limits.h"
 
 static int64_t clamp(int64_t value, int64_t low, int64_t high) {
     return value < low ? low : value > high ? high : value;

@@ -3,8 +3,8 @@
 #ifndef DUMPI_CODEC_CLASSIC_FIELDS_H
 #define DUMPI_CODEC_CLASSIC_FIELDS_H
 
+#include "codec/limits.h"
 #include "codec/prefix_decode.h"
-#include "container/format.h"
 
 enum { COUNT_SIZE = 4, UNTAGGED_STATUS_SIZE = 10 };
 

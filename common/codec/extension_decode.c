@@ -1,7 +1,7 @@
 #include "codec/extension.h"
+#include "codec/limits.h"
 #include "codec/prefix_decode.h"
 #include "codec/tables.h"
-#include "container/format.h"
 
 enum { STATUS_LEAST = 5, TEXT_LEAST = 2, ERAS_MOST = 65535 };
 

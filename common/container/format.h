@@ -2,6 +2,7 @@
 #ifndef DUMPI_CONTAINER_FORMAT_H
 #define DUMPI_CONTAINER_FORMAT_H
 
+#include "codec/limits.h"
 #include <stdint.h>
 
 #define CLASSIC_MAGIC UINT64_C(0xffaadd44554d5049)
@@ -17,10 +18,7 @@ enum { INDEX_SIZES, INDEX_NAMES, INDEX_COUNTERS, INDEX_HEADER, INDEX_BODY, INDEX
 
 enum {
     LIMIT_RANKS = 1 << 24,
-    LIMIT_VECTOR = 1 << 26,      /* elements */
-    LIMIT_TEXT = 1 << 24,        /* bytes */
-    LIMIT_MESH = 16,             /* dimensions */
-    LIMIT_CLASSIC_TYPES = 32767, /* entries of the classic size table */
+    LIMIT_MESH = 16, /* dimensions */
     LIMIT_COUNTER_NAME = 79
 };
 

@@ -3,7 +3,7 @@
 #define DUMPI_CONTAINER_LIVE_H
 
 #include "base/source.h"
-#include "container/chunk.h"
+#include "codec/chunk.h"
 #include "container/prologue.h"
 
 enum { LIVE_HEADER_SIZE = 512, LIVE_TROUBLE_AT = 32, LIVE_TROUBLE_SIZE = LIVE_HEADER_SIZE - LIVE_TROUBLE_AT };

@@ -3,7 +3,7 @@
 #define DUMPI_CONTAINER_MERGE_H
 
 #include "base/buffer.h"
-#include "container/chunk.h"
+#include "codec/chunk.h"
 #include "container/stage.h"
 
 /* What one stage has to flush. */

@@ -3,7 +3,7 @@
 #define DUMPI_CONTAINER_SNAPSHOT_H
 
 #include "base/source.h"
-#include "container/chunk.h"
+#include "codec/chunk.h"
 #include "container/fact.h"
 #include "container/prologue.h"
 

@@ -3,7 +3,7 @@
 #ifndef DUMPI_PACK_PACKER_H
 #define DUMPI_PACK_PACKER_H
 
-#include "container/chunk.h"
+#include "codec/chunk.h"
 #include "pack/catalog.h"
 #include "pack/columns.h"
 

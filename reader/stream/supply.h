@@ -2,7 +2,7 @@
 #ifndef DUMPI_STREAM_SUPPLY_H
 #define DUMPI_STREAM_SUPPLY_H
 
-#include "container/chunk.h"
+#include "codec/chunk.h"
 #include "file/input.h"
 
 typedef struct chunk_place {

@@ -1,4 +1,4 @@
-#include "container/chunk.h"
+#include "codec/chunk.h"
 
 uint8_t *chunk_encode(uint8_t *at, const chunk *piece) {
     at = put_u64(put_u64(at, piece->body_offset), piece->body_length);

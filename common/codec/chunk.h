@@ -1,6 +1,6 @@
 /* One flush: a stretch of the body, and the extension entries that belong to it. */
-#ifndef DUMPI_CONTAINER_CHUNK_H
-#define DUMPI_CONTAINER_CHUNK_H
+#ifndef DUMPI_CODEC_CHUNK_H
+#define DUMPI_CODEC_CHUNK_H
 
 #include "base/bytes.h"
 
