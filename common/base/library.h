@@ -3,6 +3,7 @@
 #define DUMPI_BASE_LIBRARY_H
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -13,6 +14,11 @@ static inline void *library_open(const char *path) {
     if (!handle)
         handle = dlopen(path, RTLD_LAZY);
     return handle ? handle : dlopen(name, RTLD_LAZY);
+}
+
+/* Sets the function pointer at `pointer`. False if the library has no such function. */
+static inline bool library_find(void *handle, const char *name, void *pointer) {
+    return (*(void **)pointer = dlsym(handle, name)) != NULL;
 }
 
 /* For a list of functions: the members of a struct, and statements that fill the struct `api` from `handle`

@@ -22,7 +22,7 @@ END
 expect_lines paraver.pcf <<'END'
 4 Blocking Send
 1 MPI_Send
-3 solve "x"
+1 solve "x"
 0 42000000 CYCLES
 END
 expect_equal "$(tail -n 4 paraver.row | paste -sd ,)" "LEVEL THREAD SIZE 3,rank 0 thread 0,rank 0 thread 3,rank 1 thread 0"

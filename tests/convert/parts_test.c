@@ -1,11 +1,12 @@
-/* Heph's encoder against the examples in that format's description, and the sorter. */
+/* Heph's encoder against the examples in that format's description, the sorter and the buckets. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "convert/heph_packet.h"
-#include "convert/sorter.h"
+#include "frame/buckets.h"
+#include "frame/sorter.h"
 #include <cmocka.h>
 #include <errno.h>
 #include <stdio.h>
@@ -55,24 +56,35 @@ typedef struct numbered {
     uint64_t time, number;
 } numbered;
 
+/* The later half is added first, from the later source. */
 static void expect_sorted(size_t count, size_t batch, unsigned time_bits) {
     sorter *records = sorter_new(sizeof(numbered), batch, P_tmpdir);
     uint64_t noise = count, sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        noise = noise * UINT64_C(6364136223846793005) + 1442695040888963407;
-        numbered record = {noise >> (64 - time_bits), i};
-        sorter_add(records, &record);
-        sum += record.time * (i + 1);
+    for (uint32_t source = 2; source--;) {
+        sorter_writer *to = sorter_begin_writing(records, source);
+        for (size_t i = source * count / 2; i < (source + 1) * count / 2; i++) {
+            noise = noise * UINT64_C(6364136223846793005) + 1442695040888963407;
+            numbered record = {noise >> (64 - time_bits), i};
+            sorter_add(to, &record);
+            sum += record.time * (i + 1);
+        }
+        sorter_end_writing(to);
     }
+    size_t slices, seen = 0;
+    sorter_slice *keys = sorter_divide(records, &slices);
+    assert_true(count < 5000 || slices > 1);
     numbered last = {0};
-    for (size_t i = 0; i < count; i++) {
-        const numbered *next = sorter_next(records);
-        assert_non_null(next);
-        assert_true(!i || next->time > last.time || (next->time == last.time && next->number > last.number));
-        sum -= next->time * (next->number + 1);
-        last = *next;
+    for (size_t slice = 0; slice < slices; slice++) {
+        sorter_reader *from = sorter_begin_reading(records, keys[slice]);
+        for (const numbered *next; (next = sorter_next(from)); last = *next) {
+            assert_true(!seen++ || next->time > last.time ||
+                        (next->time == last.time && next->number > last.number));
+            sum -= next->time * (next->number + 1);
+        }
+        sorter_end_reading(from);
     }
-    assert_null(sorter_next(records));
+    free(keys);
+    assert_int_equal(seen, count);
     assert_int_equal(sum, 0);
     assert_int_equal(sorter_error(records), 0);
     sorter_free(records);
@@ -83,21 +95,48 @@ static void sorter_orders_and_keeps_ties(void **state) {
     const size_t counts[] = {0, 1, 63, 64, 65, 128, 5000};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         for (unsigned time_bits = 4; time_bits <= 64; time_bits += 20)
-            expect_sorted(counts[i], 64, time_bits);
+            expect_sorted(counts[i], counts[i] < 5000 ? 64 : 1000, time_bits);
 }
 
 static void sorter_reports_its_file(void **state) {
     (void)state;
     sorter *records = sorter_new(sizeof(numbered), 2, "/dev/null");
-    for (int i = 0; i < 5; i++)
-        sorter_add(records, &(numbered){0});
     assert_int_equal(sorter_error(records), ENOTDIR);
     sorter_free(records);
+}
+
+/* Enough records for each source to need several parcels. Bucket 1 gets none. */
+static void buckets_keep_each_sources_order(void **state) {
+    (void)state;
+    enum { RECORDS = 100000 };
+    const uint32_t sources[] = {70, 3, 9};
+    buckets *all = buckets_new(3, sizeof(numbered), P_tmpdir);
+    for (size_t k = 0; k < COUNT_OF(sources); k++) {
+        bucket_writer *to = buckets_begin_writing(all, sources[k]);
+        for (uint64_t i = 0; i < RECORDS; i++)
+            buckets_put(to, i % 2 ? 2 : 0, &(numbered){sources[k], i});
+        buckets_end_writing(to);
+    }
+    bucket_reader *from = buckets_begin_reading(all, 2), *empty = buckets_begin_reading(all, 1);
+    for (uint64_t i = 1; i < RECORDS; i += 2)
+        for (size_t k = 0; k < COUNT_OF(sources); k++)
+            assert_memory_equal(buckets_next(from, sources[k]), (&(numbered){sources[k], i}),
+                                sizeof(numbered));
+    assert_null(buckets_next(from, 3));
+    assert_null(buckets_next(from, 4));
+    assert_null(buckets_next(empty, 3));
+    assert_int_equal(buckets_source(from, 2), 70);
+    assert_int_equal(buckets_source(from, 3), UINT32_MAX);
+    assert_int_equal(buckets_error(all), 0);
+    buckets_end_reading(from);
+    buckets_end_reading(empty);
+    buckets_free(all);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(heph_epoch_example), cmocka_unit_test(heph_event_example),
-        cmocka_unit_test(sorter_orders_and_keeps_ties), cmocka_unit_test(sorter_reports_its_file)};
+        cmocka_unit_test(sorter_orders_and_keeps_ties), cmocka_unit_test(sorter_reports_its_file),
+        cmocka_unit_test(buckets_keep_each_sources_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,11 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     staging out;
     if (!staging_begin(&out, "t", (staging_shape){.patterns = STAGING_RUN_FILES}, true, NULL))
         abort();
-    target to = {.source = is_heph ? "heph" : "ovni",
-                 .format = "",
-                 .choice = &everything,
-                 .out = &out,
-                 .ranks = TABLE_OF(bool)};
+    target to = target_for(is_heph ? "heph" : "ovni", "", &everything, &out);
     (is_heph ? heph_importer : ovni_importer).read(&to);
     if (!to.failed)
         verify_first_rank(&out);

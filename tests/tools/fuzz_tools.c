@@ -31,9 +31,9 @@ static void print_sections(output *out, const char *path) {
 static void describe(output *out, tour *in) {
     summary *all = memory_zeroed(1, sizeof *all);
     tour_survey(in, true);
-    summary_read(all, in, &(json){.out = out}, 1);
+    summary_read(all, in, &(json){.out = out});
     for (line_format format = LINE_TEXT; format <= LINE_CSV; format++)
-        listing_print(out, in, format, format == LINE_JSON, 1);
+        listing_print(out, in, format, format == LINE_JSON);
     for (size_t i = 0; i < in->files_selected; i++)
         print_sections(out, tour_file(in, i)->path);
     summary_print(out, all, in, false);

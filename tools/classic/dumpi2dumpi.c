@@ -3,6 +3,8 @@
 #include "container/meta.h"
 #include "frame/memory.h"
 #include "frame/message.h"
+#include "frame/ordered.h"
+#include "frame/progress.h"
 #include "frame/staging.h"
 #include <getopt.h>
 #include <stdlib.h>
@@ -30,6 +32,7 @@ static const usage tool = {
     "  -i, --infile FILE     one rank's .bin file\n"
     "  -I, --metafile FILE   a run; the copy is PREFIX.meta and PREFIX-RANK.bin\n"
     "  -o, --outfile NAME    the copy, which replaces any other of that name\n"
+    "      --jobs N          use N threads; the default is one for each core\n"
     "  -v, --verbose         name each file on stderr\n"
     "  -h, --help            show this help\n\n"
     "Examples:\n"
@@ -53,7 +56,8 @@ static const struct option names[] = {{"output-mpi", no_argument, NULL, 'f'},
                                       {"metafile", required_argument, NULL, 'I'},
                                       {"outfile", required_argument, NULL, 'o'},
                                       {"verbose", no_argument, NULL, 'v'},
-                                      USAGE_OPTIONS,
+                                      USAGE_JOBS_OPTION,
+USAGE_OPTIONS,
                                       {0}};
 
 typedef struct request {
@@ -115,10 +119,9 @@ static void take_option(request *wanted, int code) {
 
 static void parse_request(request *wanted, int argc, char **argv) {
     *wanted = (request){.rules = {.dropped_parts = DUMPI_HAS_COUNTERS}};
-    for (int code; (code = getopt_long(argc, argv, "fFm:M:uUwWcCpPi:I:o:vh", names, NULL)) != -1;) {
-        usage_handle(&tool, code);
-        take_option(wanted, code);
-    }
+    for (int code; (code = getopt_long(argc, argv, "fFm:M:uUwWcCpPi:I:o:vh", names, NULL)) != -1;)
+        if (!usage_handle(&tool, code))
+            take_option(wanted, code);
     if (!wanted->path)
         refuse(CLASSIC_USAGE, "name the output with -o", "");
     if (!wanted->original)
@@ -127,13 +130,31 @@ static void parse_request(request *wanted, int argc, char **argv) {
         message_say("'%s' is ignored; name the input with -i or -I", argv[optind]);
 }
 
-static bool copy_file(const request *wanted, const staging *stage, const char *original, const char *rest) {
-    char *path = staging_path(stage, rest), *shown_path = staging_final_path(stage, rest);
-    if (wanted->verbose)
+typedef struct copying {
+    const request *wanted;
+    const dumpi_run *run; /* NULL for one file */
+    staging stage;
+} copying;
+
+static bool copy_file(void *context, ordered_piece *piece) {
+    const copying *job = context;
+    const dumpi_run_file *file = job->run ? dumpi_run_file_at(job->run, piece->index) : NULL;
+    const char *original = file ? file->path : job->wanted->original;
+    char *rest = file ? memory_printf("-%04u" TRACE_SUFFIX, file->rank) : memory_copy_text(""),
+         *path = staging_path(&job->stage, rest), *shown_path = staging_final_path(&job->stage, rest);
+    if (job->wanted->verbose)
         message_say("copying %s to %s", original, shown_path);
-    bool whole = filter_copy(&wanted->rules, original, path, shown_path);
+    bool whole = filter_copy(&job->wanted->rules, original, path, shown_path, piece->turn);
+    free(rest);
     free(path);
     free(shown_path);
+    return whole;
+}
+
+static bool copy_files(copying *job, size_t count) {
+    progress_begin("copying", false);
+    bool whole = ordered_run(&(ordered_plan){.count = count, .context = job, .work = copy_file});
+    progress_end();
     return whole;
 }
 
@@ -156,18 +177,13 @@ static bool write_meta(const staging *stage, const dumpi_run_info *about) {
 }
 
 static int copy_ranks(const request *wanted, const dumpi_run *run) {
-    staging stage;
-    if (!staging_begin(&stage, wanted->path, (staging_shape){.patterns = STAGING_RUN_FILES}, true,
+    copying job = {.wanted = wanted, .run = run};
+    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_RUN_FILES}, true,
                        dumpi_run_file_at(run, 0)->path))
         return STATUS_FAILURE;
-    bool whole = write_meta(&stage, dumpi_run_describe(run));
-    const dumpi_run_file *file;
-    for (size_t i = 0; whole && (file = dumpi_run_file_at(run, i)); i++) {
-        char *rest = memory_printf("-%04u" TRACE_SUFFIX, file->rank);
-        whole = copy_file(wanted, &stage, file->path, rest);
-        free(rest);
-    }
-    return staging_end(&stage, whole ? STATUS_SUCCESS : STATUS_FAILURE);
+    const dumpi_run_info *about = dumpi_run_describe(run);
+    bool whole = write_meta(&job.stage, about) && copy_files(&job, about->file_count);
+    return staging_end(&job.stage, whole ? STATUS_SUCCESS : STATUS_FAILURE);
 }
 
 static int copy_run(const request *wanted) {
@@ -187,12 +203,12 @@ static int copy_run(const request *wanted) {
 }
 
 static int copy_rank(const request *wanted) {
-    staging stage;
-    if (!staging_begin(&stage, wanted->path, (staging_shape){.patterns = STAGING_ONE_FILE}, true,
+    copying job = {.wanted = wanted};
+    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_ONE_FILE}, true,
                        wanted->original))
         return STATUS_FAILURE;
     int failure = access(wanted->original, F_OK) == 0 ? STATUS_FAILURE : CLASSIC_NO_TRACES;
-    return staging_end(&stage, copy_file(wanted, &stage, wanted->original, "") ? STATUS_SUCCESS : failure);
+    return staging_end(&job.stage, copy_files(&job, 1) ? STATUS_SUCCESS : failure);
 }
 
 int main(int argc, char **argv) {

@@ -1,17 +1,17 @@
 /* sst-dumpi's front to `dumpi convert --to otf2`. */
+#include "classic/usage.h"
 #include "convert/otf2.h"
 #include "frame/message.h"
 #include "frame/path.h"
 #include "frame/progress.h"
 #include "frame/rewrite.h"
 #include <getopt.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { CODE_VERSION = 256, CODE_FORCE, CODE_SALVAGE };
+enum { CODE_FORCE = CODE_OWN, CODE_SALVAGE };
 
-static const char usage[] = "Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
+static const usage tool = {"dumpi2otf2",
+"Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
                             "Writes a run as the OTF2 archive DIR/" OTF2_ARCHIVE_NAME ".otf2.\n\n"
                             "Options:\n"
                             "  -i RUN.meta  the run\n"
@@ -21,21 +21,17 @@ static const char usage[] = "Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
                             "  -v           say what was written\n"
                             "  --force      replace an archive that exists\n"
                             "  --salvage    write what can be read of a damaged run\n"
-                            "  -h           show this help\n\n"
+                            "  --jobs N     use N threads; the default is one for each core\n"
+"  -h           show this help\n\n"
                             "Examples:\n"
-                            "  dumpi2otf2 -i dumpi-2026.01.31.14.05.09.meta -o otf2\n";
+                            "  dumpi2otf2 -i dumpi-2026.01.31.14.05.09.meta -o otf2\n",
+STATUS_SUCCESS, STATUS_USAGE};
 
 typedef struct request {
     const char *source;
     double share;
     bool shows_progress, is_verbose;
 } request;
-
-static _Noreturn void exit_with_usage(int fd, int status) {
-    output out = output_to(fd, "standard output");
-    output_text(&out, usage);
-    exit(output_finish(&out, status));
-}
 
 static double parse_share(const char *text) {
     char *end;
@@ -47,20 +43,15 @@ static double parse_share(const char *text) {
 }
 
 static request parse_request(int argc, char **argv, rewrite *job) {
-    static const struct option names[] = {{"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, CODE_VERSION},
-                                          {"force", no_argument, NULL, CODE_FORCE},
+    static const struct option names[] = {USAGE_OPTIONS, USAGE_JOBS_OPTION,
+{"force", no_argument, NULL, CODE_FORCE},
                                           {"salvage", no_argument, NULL, CODE_SALVAGE},
                                           {0}};
     request wanted = {.share = 1};
     for (int code; (code = getopt_long(argc, argv, "i:o:t:pvh", names, NULL)) != -1;) {
-        if (code == CODE_VERSION)
-            exit(command_print_version("dumpi2otf2"));
-        else if (code == 'h')
-            exit_with_usage(STDOUT_FILENO, STATUS_SUCCESS);
-        else if (code == '?')
-            exit_with_usage(STDERR_FILENO, STATUS_USAGE);
-        else if (code == 'i')
+        if (usage_handle(&tool, code == 'h' ? CODE_HELP : code))
+            continue;
+        if (code == 'i')
             wanted.source = optarg;
         else if (code == 'o')
             job->path = *optarg ? optarg : NULL;
@@ -108,8 +99,7 @@ static int convert(const request *wanted, rewrite *job) {
 
 int main(int argc, char **argv) {
     static rewrite job;
-    message_set_program("dumpi2otf2");
-    (void)signal(SIGXFSZ, SIG_IGN);
+    usage_begin(&tool);
     request wanted = parse_request(argc, argv, &job);
     char *fallback = job.path ? NULL : default_directory(wanted.source);
     job.path = job.path ? job.path : fallback;

@@ -39,6 +39,7 @@ static const usage tool = {
     "  -x, --exchange SET    point-to-point bytes sent to each rank\n"
     "  -l, --lump SET        sends and receives by size\n"
     "  -p, --perfctr SET     PAPI counters, inside and outside the calls\n"
+    "      --jobs N          use N threads; the default is one for each core\n"
     "  -v, --verbose         name the tables on stderr\n"
     "  -h, --help            show this help\n\n"
     "Examples:\n"
@@ -53,7 +54,8 @@ typedef struct request {
 } request;
 
 static bool take_option(request *wanted, int code) {
-    usage_handle(&tool, code);
+    if (usage_handle(&tool, code))
+        return true;
     if (code == 'b' || code == 'm' || code == 'g')
         return bin_parse(ARRAY_ADD(wanted->plan.bins),
                          code == 'b'   ? BIN_TIMES
@@ -85,7 +87,8 @@ static int parse_request(request *wanted, int argc, char **argv) {
                                           {"lump", required_argument, NULL, 'l'},
                                           {"perfctr", required_argument, NULL, 'p'},
                                           {"verbose", no_argument, NULL, 'v'},
-                                          USAGE_OPTIONS,
+                                          USAGE_JOBS_OPTION,
+USAGE_OPTIONS,
                                           {0}};
     for (int code; (code = getopt_long(argc, argv, "hvi:o:b:m:g:c:t:s:r:x:l:p:", names, NULL)) != -1;)
         if (!take_option(wanted, code))

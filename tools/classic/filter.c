@@ -3,10 +3,9 @@
 #include "classic/draft.h"
 #include "frame/memory.h"
 #include "frame/message.h"
-#include "frame/progress.h"
 #include <stdlib.h>
 
-enum { CALLS_PER_PROGRESS = 1 << 14 };
+enum { CALLS_PER_PROGRESS = 1 << 17 };
 
 /* What sst-dumpi recorded is copied as it is stored, since readers of the copy will mend it. NULL with a
  * message. */
@@ -62,7 +61,7 @@ static void strip(dumpi_call *call, unsigned parts) {
 }
 
 /* Counts in `seen` the calls that it reads. */
-static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen) {
+static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen, parallel_turn *turn) {
     unsigned parts = rules->dropped_parts | (out->plan->head.counter_count ? 0 : DUMPI_HAS_COUNTERS);
     dumpi_trace_on_definition(trace, copy_definition, out);
     dumpi_error err;
@@ -71,7 +70,7 @@ static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint
     for (uint64_t count = 1; !out->failed && !(result = dumpi_trace_next(trace, &call, &err)); count++) {
         seen[call->signature->label]++;
         if (count % CALLS_PER_PROGRESS == 0)
-            progress_update(dumpi_trace_progress(trace));
+            parallel_progress(turn, dumpi_trace_progress(trace));
         if (rules->dropped[call->signature->label])
             continue;
         dumpi_call kept = *call;
@@ -83,7 +82,7 @@ static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint
     return result == DUMPI_END;
 }
 
-static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out) {
+static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out, parallel_turn *turn) {
     dumpi_trace_info facts = *dumpi_trace_describe(trace);
     uint64_t made[DUMPI_LABEL_LIMIT] = {0};
     draft_tail tail = {
@@ -93,9 +92,7 @@ static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out) {
                  !message_fail("%s", err.message);
     if (facts.flags & DUMPI_TRACE_CLASSIC_FILE)
         draft_define_sizes(out, tail.sizes, tail.size_count);
-    progress_begin("copying", false);
-    whole = whole && copy_calls(rules, trace, out, made);
-    progress_end();
+    whole = whole && copy_calls(rules, trace, out, made, turn);
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
         if (made[label] < dumpi_trace_calls_made(trace, label))
             made[label] = dumpi_trace_calls_made(trace, label);
@@ -104,7 +101,7 @@ static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out) {
     return draft_end(out, whole ? &tail : NULL);
 }
 
-bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path) {
+bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path, parallel_turn *turn) {
     dumpi_trace *trace = open_source(original);
     if (!trace)
         return false;
@@ -112,7 +109,7 @@ bool filter_copy(const filter *rules, const char *original, const char *path, co
     plan_copy(&plan, rules, dumpi_trace_describe(trace));
     draft *out = memory_zeroed(1, sizeof *out);
     draft_begin(out, &plan, path, shown_path);
-    bool whole = copy_trace(rules, trace, out);
+    bool whole = copy_trace(rules, trace, out, turn);
     free(out);
     dumpi_trace_close(trace);
     return whole;

@@ -2,7 +2,7 @@
 #ifndef DUMPI_CLASSIC_FILTER_H
 #define DUMPI_CLASSIC_FILTER_H
 
-#include <dumpi/reader.h>
+#include "frame/parallel.h"
 
 typedef struct filter {
     bool dropped[DUMPI_LABEL_LIMIT];
@@ -10,6 +10,6 @@ typedef struct filter {
 } filter;
 
 /* Writes a new file at `path`, which messages call `shown_path`. False, with a message, on any failure. */
-bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path);
+bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path, parallel_turn *turn);
 
 #endif

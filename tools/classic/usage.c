@@ -3,6 +3,7 @@
 #include "frame/command.h"
 #include "frame/message.h"
 #include "frame/output.h"
+#include "frame/parallel.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,11 +19,23 @@ static _Noreturn void exit_with_text(const usage *tool, int fd, int status) {
     exit(output_finish(&out, status));
 }
 
-void usage_handle(const usage *tool, int code) {
+static void choose_jobs(const usage *tool, const char *text) {
+    unsigned jobs = parallel_read_jobs(text);
+    if (!jobs) {
+        message_say("--jobs takes a positive number, not '%s'", text);
+        exit(tool->wrong_status);
+    }
+    parallel_choose_jobs(jobs);
+}
+
+bool usage_handle(const usage *tool, int code) {
     if (code == CODE_VERSION)
         exit(command_print_version(tool->program));
     if (code == CODE_HELP)
         exit_with_text(tool, STDOUT_FILENO, STATUS_SUCCESS);
     if (code == 'h' || code == '?')
         exit_with_text(tool, STDERR_FILENO, code == 'h' ? tool->help_status : tool->wrong_status);
+    if (code == CODE_JOBS)
+        choose_jobs(tool, optarg);
+    return code == CODE_JOBS;
 }

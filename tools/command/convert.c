@@ -1,6 +1,7 @@
 #include "command/commands.h"
 #include "convert/converter.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/progress.h"
 #include "frame/rewrite.h"
 #include <ctype.h>
@@ -92,7 +93,7 @@ static int convert_main(const command *self, int argc, char **argv) {
     static option_list options;
     static words spellings;
     static output description;
-    const char *format_name = NULL;
+    const char *format_name = NULL, *jobs_text = NULL;
     const command_option common[] = {
         {"to", 0, "FORMAT", "one of the formats above", &format_name},
         REWRITE_OPTIONS(job, "PATH", "the file or directory to write"),
@@ -101,6 +102,7 @@ static int convert_main(const command *self, int argc, char **argv) {
          &job.choice.from_text},
         {"until", 0, "TIME", "or at or before TIME; a second --to with a TIME does the same",
          &job.choice.to_text},
+        PARALLEL_OPTION(jobs_text),
         {0}};
     (void)ARRAY_ADD(options);
     add_options(&options, common);
@@ -113,6 +115,7 @@ static int convert_main(const command *self, int argc, char **argv) {
 
     respell_end_times(argc, argv, &spellings);
     const char *source = command_parse_trace(&described, options.items, argc, argv);
+    parallel_parse_jobs(self, jobs_text);
     return convert(self, choose_format(self, format_name), source, &job);
 }
 

@@ -17,7 +17,7 @@ static int dump_main(const command *self, int argc, char **argv) {
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     line_format format = (line_format)command_choice(self, "format", "text|jsonl|csv", format_name);
-    unsigned jobs = parallel_parse_jobs(self, jobs_text);
+    parallel_parse_jobs(self, jobs_text);
     selection_parse(&choice, self);
     tour in;
     if (!tour_open(&in, path, &choice))
@@ -26,7 +26,7 @@ static int dump_main(const command *self, int argc, char **argv) {
 
     output out = output_standard();
     progress_begin("printing", true);
-    listing_print(&out, &in, format, calendar != NULL, jobs);
+    listing_print(&out, &in, format, calendar != NULL);
     return output_finish(&out, tour_close(&in));
 }
 

@@ -16,7 +16,7 @@ static int info_main(const command *self, int argc, char **argv) {
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
-    unsigned jobs = parallel_parse_jobs(self, jobs_text);
+    parallel_parse_jobs(self, jobs_text);
     selection_parse(&choice, self);
     tour in;
     if (!tour_open(&in, path, &choice))
@@ -25,7 +25,7 @@ static int info_main(const command *self, int argc, char **argv) {
     json to = {.out = &out};
     summary *all = memory_zeroed(1, sizeof *all);
     progress_begin("reading", as_json);
-    summary_read(all, &in, as_json ? &to : NULL, jobs);
+    summary_read(all, &in, as_json ? &to : NULL);
     progress_end();
     if (all->ranks && as_json) {
         json_close(&to, ']');

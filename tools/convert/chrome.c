@@ -14,29 +14,30 @@ SPECIALIZED void put_time(output *out, int64_t ns) {
 }
 
 /* `opening` is the event up to its first comma. Inlined, so that the lengths of texts are known. */
-SPECIALIZED void begin_event(tracks *to, const char *opening, const strand *on, int64_t ns) {
-    output_text(&to->out, ",\n{");
-    output_text(&to->out, opening);
-    output_text(&to->out, ",\"pid\":");
-    output_unsigned(&to->out, tracks_pid(on));
-    output_text(&to->out, ",\"tid\":");
-    output_unsigned(&to->out, tracks_tid(to, on));
-    output_text(&to->out, ",\"ts\":");
-    put_time(&to->out, ns);
+SPECIALIZED void begin_event(tracks *to, const char *opening, const span_thread *on, int64_t ns) {
+    output_text(to->out, ",\n{");
+    output_text(to->out, opening);
+    output_text(to->out, ",\"pid\":");
+    output_unsigned(to->out, tracks_pid(to));
+    output_text(to->out, ",\"tid\":");
+    output_unsigned(to->out, tracks_tid(to, on));
+    output_text(to->out, ",\"ts\":");
+    put_time(to->out, ns);
 }
 
-static void put_name(tracks *to, const char *opening, const strand *on, const char *name) {
+static void put_name(tracks *to, const char *opening, const span_thread *on, const char *name) {
     begin_event(to, opening, on, 0);
-    output_text(&to->out, ",\"args\":{\"name\":");
-    escape_json(&to->out, name, strlen(name));
-    output_text(&to->out, "}}");
+    output_text(to->out, ",\"args\":{\"name\":");
+    escape_json(to->out, name, strlen(name));
+    output_text(to->out, "}}");
 }
 
-static void begin_thread(tracks *to, const strand *on, const char *process_name, const char *thread_name) {
-    if (!on->thread) {
+static void begin_thread(tracks *to, const span_thread *on, const char *process_name,
+                         const char *thread_name) {
+    if (!on->index) {
         put_name(to, "\"ph\":\"M\",\"name\":\"process_name\"", on, process_name);
         begin_event(to, "\"ph\":\"M\",\"name\":\"process_sort_index\"", on, 0);
-        output_printf(&to->out, ",\"args\":{\"sort_index\":%u}}", on->rank);
+        output_printf(to->out, ",\"args\":{\"sort_index\":%u}}", to->of->rank);
     }
     put_name(to, "\"ph\":\"M\",\"name\":\"thread_name\"", on, thread_name);
 }
@@ -70,25 +71,25 @@ static void enter(tracks *to, const span_edge *edge) {
 /* An arrow belongs to the span that is open at its time, so it arrives a nanosecond before the end. */
 static void put_arrows(tracks *to, const span_edge *edge) {
     for (size_t i = 0; i < edge->event->posted_count; i++) {
-        uint64_t id = timeline_arrow_from(edge->event->posted[i]);
+        uint64_t id = tracks_arrow_from(to, edge->event->posted[i]);
         if (!id)
             continue;
         begin_event(to, "\"ph\":\"s\",\"name\":\"message\",\"cat\":\"mpi\"", edge->on, edge->start_ns);
-        end_arrow_event(&to->out, id);
+        end_arrow_event(to->out, id);
     }
     for (size_t i = 0; i < edge->event->completed_count; i++) {
-        uint64_t id = timeline_arrow_to(&to->line, edge->event->completed[i]);
+        uint64_t id = tracks_arrow_to(to, edge->event->completed[i]);
         if (!id)
             continue;
         begin_event(to, "\"ph\":\"f\",\"bp\":\"e\",\"name\":\"message\",\"cat\":\"mpi\"", edge->on,
                     edge->ns - (edge->ns > edge->start_ns));
-        end_arrow_event(&to->out, id);
+        end_arrow_event(to->out, id);
     }
 }
 
 static void leave(tracks *to, const span_edge *edge) {
-    output *out = &to->out;
-    const char *name = to->line.regions.items[edge->region].name;
+    output *out = to->out;
+    const char *name = edge->region->name;
     begin_event(to, "\"ph\":\"X\"", edge->on, edge->start_ns);
     output_text(out, ",\"dur\":");
     put_time(out, edge->ns - edge->start_ns);
@@ -109,11 +110,15 @@ static void leave(tracks *to, const span_edge *edge) {
 static void count(tracks *to, const span_edge *edge, const counter_track *track, bool is_new) {
     (void)is_new;
     begin_event(to, "\"ph\":\"C\"", edge->on, edge->ns);
-    output_text(&to->out, ",\"name\":");
-    escape_json(&to->out, track->name, strlen(track->name));
-    output_text(&to->out, ",\"args\":{\"value\":");
-    output_signed(&to->out, track->value);
-    output_text(&to->out, "}}");
+    output_text(to->out, ",\"name\":");
+    escape_json(to->out, track->name, strlen(track->name));
+    output_text(to->out, ",\"args\":{\"value\":");
+    output_signed(to->out, track->value);
+    output_text(to->out, "}}");
+}
+
+static void end_process(tracks *to) {
+    (void)to;
 }
 
 static bool write_chrome(conversion *job) {
@@ -125,8 +130,9 @@ static bool write_chrome(conversion *job) {
         begin_thread,
         enter,
         leave,
-        count};
-    return tracks_write(job, &encoding, NULL);
+        count,
+        end_process};
+    return tracks_write(job, &encoding);
 }
 
 const converter chrome_converter = {

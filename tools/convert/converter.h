@@ -17,6 +17,12 @@ typedef struct conversion {
     bool is_damaged; /* the foreign source is, which `write` has said */
 } conversion;
 
+/* The first selected rank that can be opened, for what all ranks share; or NULL. The caller closes it. */
+dumpi_trace *conversion_open_first(const conversion *job);
+
+/* For the errno of a scratch file in the output's directory: says why and returns false, unless it is 0. */
+bool conversion_check_scratch(const conversion *job, int error);
+
 typedef struct converter {
     const char *name;
     const char *summary; /* a line in the help */

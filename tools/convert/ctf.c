@@ -2,6 +2,8 @@
  * each thread has one for each depth of nesting. */
 #include "base/bytes.h"
 #include "convert/ctf_metadata.h"
+#include "frame/parallel.h"
+#include "frame/progress.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,21 +26,27 @@ typedef struct ctf_stream {
 typedef struct ctf_export {
     const staging *out;
     ctf_metadata about;
-    uint32_t rank, number;
-    table streams; /* of this rank */
-    ctf_stream *recent;
     uint64_t stream_count;
-    bool failed;
 } ctf_export;
+
+typedef struct ctf_rank {
+    ctf_export *whole;
+    ctf_classes classes;
+    uint32_t rank, number;
+    table streams;
+    ctf_stream *recent;
+    bool failed;
+} ctf_rank;
 
 static bool is_empty(const ctf_stream *stream) {
     return output_length(&stream->packet) == PACKET_HEAD;
 }
 
-static void write_packet(ctf_export *to, ctf_stream *stream) {
+static void write_packet(ctf_rank *to, ctf_stream *stream) {
     uint64_t bits = 8 * (uint64_t)output_length(&stream->packet);
     uint8_t *at = put_u32((uint8_t *)stream->packet.start, PACKET_MAGIC);
-    at = put_u64(put_u32(put_bytes(at, to->about.uuid, sizeof to->about.uuid), 0), stream->instance);
+    at = put_u64(put_u32(put_bytes(at, to->whole->about.uuid, sizeof to->whole->about.uuid), 0),
+                 stream->instance);
     at = put_u64(put_u64(at, (uint64_t)stream->begin_ns), (uint64_t)stream->last_ns);
     at = put_u64(put_u64(put_u64(put_u64(at, bits), bits), stream->packets++), stream->discarded);
     put_u32(put_u32(at, to->rank), stream->thread);
@@ -47,12 +55,12 @@ static void write_packet(ctf_export *to, ctf_stream *stream) {
     int length = snprintf(name, sizeof name, "rank-%04u-thread-%u", to->rank, stream->thread);
     if (stream->depth)
         snprintf(name + length, sizeof name - (size_t)length, "-depth-%u", stream->depth);
-    to->failed = to->failed || !staging_append(to->out, name, &stream->packet);
+    to->failed = to->failed || !staging_append(to->whole->out, name, &stream->packet);
     stream->packet.at = stream->packet.start + PACKET_HEAD;
     stream->begin_ns = stream->last_ns;
 }
 
-static ctf_stream *stream_of(ctf_export *to, const export_entry *item) {
+static ctf_stream *stream_of(ctf_rank *to, const export_entry *item) {
     if (to->recent && to->recent->thread == item->thread && to->recent->depth == item->depth)
         return to->recent;
     ctf_stream *stream = table_at(&to->streams, TABLE_KEY(item->thread, item->depth));
@@ -60,7 +68,7 @@ static ctf_stream *stream_of(ctf_export *to, const export_entry *item) {
         *stream = (ctf_stream){.packet = output_in_memory(),
                                .thread = item->thread,
                                .depth = item->depth,
-                               .instance = to->stream_count++};
+                               .instance = (uint64_t)(to->streams.count - 1) << 32 | item->rank};
         output_take(&stream->packet, PACKET_HEAD);
     }
     return to->recent = stream;
@@ -130,12 +138,15 @@ static void put_header(ctf_stream *stream, uint32_t id, int64_t ns) {
 }
 
 static void put_entry(void *self, export_entry *item) {
-    ctf_export *to = self;
+    ctf_rank *to = self;
     ctf_stream *stream = stream_of(to, item);
     output *packet = &stream->packet;
     to->rank = item->rank;
     entry_place(item, stream->last_ns);
-    put_header(stream, ctf_metadata_class(&to->about, item), item->start_ns);
+    ctf_class *class = ctf_classes_find(&to->classes, item);
+    if (UNLIKELY(class->id == CTF_NO_ID))
+        class->id = ctf_metadata_id(&to->whole->about, class);
+    put_header(stream, class->id, item->start_ns);
     put_u32(output_take(packet, 4), to->number++);
     if (entry_is_call(item)) {
         put_u64(output_take(packet, 8), (uint64_t)(item->end_ns - item->start_ns));
@@ -151,40 +162,79 @@ static void put_entry(void *self, export_entry *item) {
 
 /* A reader learns of a loss from the difference between two packets. */
 static void lose(void *self, uint64_t calls) {
-    ctf_export *to = self;
+    ctf_rank *to = self;
     write_packet(to, to->recent);
     to->recent->discarded += calls;
     write_packet(to, to->recent);
 }
 
-static void begin_rank(void *self, const dumpi_trace *trace) {
-    ctf_export *to = self;
-    to->number = 0;
-    if (to->stream_count)
-        return;
-    to->about.epoch_ns = entries_epoch_ns(trace);
-    to->about.has_classic_values = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_VALUES;
+static void begin_rank(void *self, void *whole, output *out) {
+    (void)out;
+    ctf_rank *to = self;
+    to->whole = whole;
+    to->streams = TABLE_OF(ctf_stream);
+    ctf_classes_begin(&to->classes);
 }
 
 static bool end_rank(void *self) {
-    ctf_export *to = self;
+    ctf_rank *to = self;
     size_t position = 0;
     for (ctf_stream *stream; (stream = table_next(&to->streams, &position));) {
         if (!is_empty(stream))
             write_packet(to, stream);
         output_free(&stream->packet);
     }
-    table_free(&to->streams);
-    to->recent = NULL;
     return !to->failed;
 }
 
+static void gather_rank(void *self, void *whole) {
+    const ctf_rank *own = self;
+    ctf_export *to = whole;
+    ctf_metadata_add(&to->about, &own->classes);
+    to->stream_count += own->streams.count;
+}
+
+static void release_rank(void *self) {
+    ctf_rank *own = self;
+    ctf_classes_free(&own->classes);
+    table_free(&own->streams);
+}
+
+/* ---- Numbering the classes ---- */
+
+/* Whether an entry has its true times as details depends on its stream, so this follows those. */
+static void rehearse_entry(void *self, export_entry *item) {
+    ctf_rank *to = self;
+    ctf_stream *stream = stream_of(to, item);
+    entry_place(item, stream->last_ns);
+    stream->last_ns = item->start_ns;
+    ctf_classes_find(&to->classes, item);
+}
+
+static void ignore_loss(void *self, uint64_t calls) {
+    (void)self, (void)calls;
+}
+
+/* Gives the classes the ids that they get when one rank is written after the other. */
+static void number_classes(conversion *job, ctf_export *to) {
+    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  rehearse_entry, ignore_loss,
+                                    end_rank,         gather_rank, release_rank,   .is_quiet = true};
+    const double share = 0.3;
+    progress_stage(0, share);
+    entries_walk(job, &sink, to, NULL);
+    progress_stage(share, 1);
+    to->stream_count = 0;
+}
+
 static bool write_ctf(conversion *job) {
-    static const entry_sink sink = {begin_rank, put_entry, lose, end_rank};
-    ctf_export to = {.out = job->out, .streams = TABLE_OF(ctf_stream)};
+    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  put_entry,    lose,
+                                    end_rank,         gather_rank, release_rank, .is_quiet = false};
+    ctf_export to = {.out = job->out};
     ctf_metadata_begin(&to.about, job);
+    if (parallel_threads() > 1 && job->in->files_selected > 1)
+        number_classes(job, &to);
     output metadata;
-    bool written = entries_walk(job, &sink, &to) && staging_create(job->out, "metadata", &metadata);
+    bool written = entries_walk(job, &sink, &to, NULL) && staging_create(job->out, "metadata", &metadata);
     if (written) {
         ctf_metadata_print(&to.about, &metadata);
         written = staging_close(&metadata);
@@ -192,7 +242,7 @@ static bool write_ctf(conversion *job) {
     if (to.stream_count > USUAL_FILE_LIMIT)
         job->advice = memory_printf("babeltrace2 opens all streams at once: first run 'ulimit -n %llu'",
                                     (unsigned long long)to.stream_count + 64);
-    ctf_metadata_free(&to.about);
+    ctf_classes_free(&to.about.classes);
     return written;
 }
 

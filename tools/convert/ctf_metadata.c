@@ -29,15 +29,27 @@ static void make_uuid(uint8_t *uuid, const conversion *job) {
 }
 
 void ctf_metadata_begin(ctf_metadata *about, const conversion *job) {
-    *about = (ctf_metadata){
-        .size = job->in->about->size, .ids = TABLE_OF(uint32_t), .flag_sets = TABLE_OF(flag_set)};
+    *about = (ctf_metadata){.size = job->in->about->size, .lock = PTHREAD_MUTEX_INITIALIZER};
+    ctf_classes_begin(&about->classes);
     make_uuid(about->uuid, job);
+    dumpi_trace *first = conversion_open_first(job);
+    if (!first)
+        return;
+    about->epoch_ns = entries_epoch_ns(first);
+    about->has_classic_values = dumpi_trace_describe(first)->flags & DUMPI_TRACE_CLASSIC_VALUES;
+    dumpi_trace_close(first);
 }
 
-void ctf_metadata_free(ctf_metadata *about) {
-    free(about->classes.items);
-    table_free(&about->ids);
-    table_free(&about->flag_sets);
+/* ---- Classes ---- */
+
+void ctf_classes_begin(ctf_classes *own) {
+    *own = (ctf_classes){.positions = TABLE_OF(uint32_t), .flag_sets = TABLE_OF(flag_set)};
+}
+
+void ctf_classes_free(ctf_classes *own) {
+    free(own->list.items);
+    table_free(&own->positions);
+    table_free(&own->flag_sets);
 }
 
 static int64_t counter_values_of(const export_entry *item) {
@@ -49,30 +61,49 @@ static bool is_of_class(const export_entry *item, const ctf_class *one) {
            one->counter_values == counter_values_of(item);
 }
 
-static uint32_t find_class(ctf_metadata *about, const export_entry *item) {
-    uint32_t *id =
-        table_at(&about->ids, TABLE_KEY(item->signature->label, item->present,
-                                        counter_values_of(item) << DETAIL_COUNT | item->details_present));
-    if (*id)
-        return *id;
-    ctf_class *added = ARRAY_ADD(about->classes);
-    *added = (ctf_class){item->signature, item->present, item->details_present, counter_values_of(item), 0};
-    for (unsigned i = 0; i < item->signature->param_count; i++)
-        if (kind_info_of(item->signature->params[i].kind)->form == FORM_FLAGS)
-            added->flag_args |= item->present & 1U << i;
-    return *id = (uint32_t)about->classes.count;
+static uint32_t position_of(ctf_classes *own, ctf_class wanted) {
+    const dumpi_signature *signature = wanted.signature;
+    uint32_t *position =
+        table_at(&own->positions, TABLE_KEY(signature->label, wanted.present,
+                                            wanted.counter_values << DETAIL_COUNT | wanted.details_present));
+    if (*position)
+        return *position;
+    for (unsigned i = 0; i < signature->param_count; i++)
+        if (kind_info_of(signature->params[i].kind)->form == FORM_FLAGS)
+            wanted.flag_args |= wanted.present & 1U << i;
+    *ARRAY_ADD(own->list) = wanted;
+    return *position = (uint32_t)own->list.count;
 }
 
-uint32_t ctf_metadata_class(ctf_metadata *about, const export_entry *item) {
-    uint32_t *recent = &about->recent[item->signature->label];
-    if (!*recent || !is_of_class(item, &about->classes.items[*recent - 1]))
-        *recent = find_class(about, item);
-    for (uint32_t left = about->classes.items[*recent - 1].flag_args; left; left &= left - 1) {
-        flag_set seen = {item->signature->params[__builtin_ctz(left)].kind,
-                         item->args[__builtin_ctz(left)].number};
-        *(flag_set *)table_at(&about->flag_sets, TABLE_KEY(seen.kind, seen.value)) = seen;
-    }
-    return *recent - 1;
+static void note_flag_set(ctf_classes *own, flag_set seen) {
+    *(flag_set *)table_at(&own->flag_sets, TABLE_KEY(seen.kind, seen.value)) = seen;
+}
+
+ctf_class *ctf_classes_find(ctf_classes *own, const export_entry *item) {
+    uint32_t *recent = &own->recent[item->signature->label];
+    if (!*recent || !is_of_class(item, &own->list.items[*recent - 1]))
+        *recent = position_of(own, (ctf_class){item->signature, item->present, item->details_present,
+                                               counter_values_of(item), .id = CTF_NO_ID});
+    ctf_class *found = &own->list.items[*recent - 1];
+    for (uint32_t left = found->flag_args; left; left &= left - 1)
+        note_flag_set(own, (flag_set){item->signature->params[__builtin_ctz(left)].kind,
+                                      item->args[__builtin_ctz(left)].number});
+    return found;
+}
+
+uint32_t ctf_metadata_id(ctf_metadata *about, const ctf_class *one) {
+    pthread_mutex_lock(&about->lock);
+    uint32_t id = position_of(&about->classes, *one) - 1;
+    pthread_mutex_unlock(&about->lock);
+    return id;
+}
+
+void ctf_metadata_add(ctf_metadata *about, const ctf_classes *own) {
+    for (size_t i = 0; i < own->list.count; i++)
+        ctf_metadata_id(about, &own->list.items[i]);
+    size_t position = 0;
+    for (const flag_set *seen; (seen = table_next(&own->flag_sets, &position));)
+        note_flag_set(&about->classes, *seen);
 }
 
 /* ---- Types ---- */
@@ -102,7 +133,7 @@ static void print_enumeration(const ctf_metadata *about, output *out, dumpi_kind
         if (!(info->constants[i].newer && about->has_classic_values))
             *ARRAY_ADD(values) = info->constants[i].value;
     size_t position = 0;
-    for (const flag_set *seen; (seen = table_next(&about->flag_sets, &position));)
+    for (const flag_set *seen; (seen = table_next(&about->classes.flag_sets, &position));)
         if (seen->kind == kind && seen->value > 0 && seen->value < INT64_MAX)
             *ARRAY_ADD(values) = seen->value;
     ARRAY_SORT(values, by_value);
@@ -225,6 +256,6 @@ void ctf_metadata_print(const ctf_metadata *about, output *out) {
                   about->epoch_ns / NS_PER_SECOND, about->epoch_ns % NS_PER_SECOND);
     output_text(out, stream);
     print_types(about, out);
-    for (size_t i = 0; i < about->classes.count; i++)
-        print_class(out, &about->classes.items[i], i);
+    for (size_t i = 0; i < about->classes.list.count; i++)
+        print_class(out, &about->classes.list.items[i], i);
 }

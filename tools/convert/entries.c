@@ -1,5 +1,7 @@
 #include "convert/entries.h"
 
+#include "frame/calls.h"
+#include "frame/ordered.h"
 #include "print/symbols.h"
 #include <stdlib.h>
 
@@ -75,15 +77,25 @@ typedef struct held_definition {
     bool in_checkpoint;
 } held_definition;
 
-typedef struct entry_walk {
-    tour *in;
+typedef struct entry_run {
+    const tour *in;
     const entry_sink *sink;
-    void *self;
+    void *whole;
+    symbols *names;
+} entry_run;
+
+/* One rank. */
+typedef struct entry_walk {
+    call_source from;
+    const entry_sink *sink;
+    void *self; /* NULL if the rank cannot be read */
     symbols *names;
     export_entry item;
     ARRAY_OF(held_definition) definitions; /* since the last call */
     uint64_t calls_read;
-    uint64_t left_out[DUMPI_LABEL_LIMIT]; /* by the selection */
+    struct label_count {
+        uint64_t read, given;
+    } * counts;
 } entry_walk;
 
 static dumpi_value number_value(int64_t number) {
@@ -150,7 +162,7 @@ static void put_rank(entry_walk *walk, const dumpi_trace_info *about) {
         counters[i] = text_value(about->counter_names[i]);
     put_fact(walk, ENTRY_RANK,
              (dumpi_value[]){number_value(walk->item.rank),
-                             number_value(walk->in->about->size),
+                             number_value(walk->from.in->about->size),
                              text_value(about->host),
                              text_value(about->user),
                              bits_value(about->run_id),
@@ -174,8 +186,8 @@ static void put_pairs(entry_walk *walk, unsigned label, const dumpi_property *pa
 
 static void put_unrecorded(entry_walk *walk) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-        uint64_t made = dumpi_signature_of(label) ? dumpi_trace_calls_made(walk->in->trace, label) : 0,
-                 held = made ? dumpi_trace_calls_held(walk->in->trace, label) : 0;
+        uint64_t made = dumpi_signature_of(label) ? dumpi_trace_calls_made(walk->from.trace, label) : 0,
+                 held = made ? dumpi_trace_calls_held(walk->from.trace, label) : 0;
         if (made > held)
             put_fact(walk, ENTRY_UNRECORDED, (dumpi_value[]){number_value(label), bits_value(made - held)});
     }
@@ -186,8 +198,8 @@ static void put_type_sizes(entry_walk *walk) {
     const int32_t *sizes;
     size_t count;
     dumpi_error err;
-    if (dumpi_trace_type_sizes(walk->in->trace, &sizes, &count, &err) != DUMPI_OK) {
-        tour_fail(walk->in, &err);
+    if (dumpi_trace_type_sizes(walk->from.trace, &sizes, &count, &err) != DUMPI_OK) {
+        calls_fail(&walk->from, &err);
         return;
     }
     dumpi_value all = widened(sizes, count);
@@ -196,7 +208,7 @@ static void put_type_sizes(entry_walk *walk) {
 }
 
 static void put_facts(entry_walk *walk) {
-    const dumpi_trace_info *about = dumpi_trace_describe(walk->in->trace);
+    const dumpi_trace_info *about = dumpi_trace_describe(walk->from.trace);
     put_rank(walk, about);
     put_pairs(walk, ENTRY_PROPERTY, about->properties, about->property_count);
     put_pairs(walk, ENTRY_KEYVAL, about->keyvals, about->keyval_count);
@@ -218,8 +230,8 @@ static void put_facts(entry_walk *walk) {
 
 static void hold_definition(void *context, const dumpi_definition *definition) {
     entry_walk *walk = context;
-    bool in_checkpoint = dumpi_trace_in_checkpoint(walk->in->trace);
-    if (in_checkpoint && walk->calls_read && walk->in->trace_is_whole)
+    bool in_checkpoint = dumpi_trace_in_checkpoint(walk->from.trace);
+    if (in_checkpoint && walk->calls_read && walk->from.is_whole)
         return;
     held_definition *held = ARRAY_ADD(walk->definitions);
     *held = (held_definition){*definition, in_checkpoint};
@@ -261,7 +273,7 @@ static void add_rare_details(entry_walk *walk, const dumpi_call *call) {
         add_detail(item, DETAIL_MASK, number_value(call->mask));
     uint8_t role = call->signature->role;
     if ((role == DUMPI_ROLE_ENTER || role == DUMPI_ROLE_EXIT) && call->present & 1) {
-        const char *name = symbols_name_of(walk->names, walk->in->trace, (uint64_t)call->args[0].number);
+        const char *name = symbols_name_of(walk->names, walk->from.trace, (uint64_t)call->args[0].number);
         if (name)
             add_detail(item, DETAIL_REGION, text_value(name));
     }
@@ -295,46 +307,91 @@ static void take_call(entry_walk *walk, const dumpi_call *call) {
         put_facts(walk);
     put_definitions(walk);
     /* The selection is applied here, since definitions take their place from any call. */
-    if (selection_has_call(walk->in->choice, call, walk->in->origin_ns))
+    bool is_selected = selection_has_call(walk->from.in->choice, call, walk->from.in->origin_ns);
+    walk->counts[call->signature->label].read++;
+    walk->counts[call->signature->label].given += is_selected;
+    if (is_selected)
         put_call(walk, call);
-    else
-        walk->left_out[call->signature->label]++;
 }
 
 /* So that a part of a run is not taken for the whole when it is imported. */
 static void put_left_out(entry_walk *walk) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-        if (walk->left_out[label])
+        const struct label_count *count = &walk->counts[label];
+        uint64_t held =
+            walk->from.has_skipped ? dumpi_trace_calls_held(walk->from.trace, label) : count->read;
+        if (held > count->given)
             put_fact(walk, ENTRY_UNRECORDED,
-                     (dumpi_value[]){number_value(label), bits_value(walk->left_out[label])});
-        walk->left_out[label] = 0;
+                     (dumpi_value[]){number_value(label), bits_value(held - count->given)});
     }
 }
 
-static bool walk_rank(entry_walk *walk) {
-    tour *in = walk->in;
-    walk->item = (export_entry){.rank = in->file->rank, .start_ns = in->origin_ns};
-    walk->calls_read = 0;
-    walk->sink->begin_rank(walk->self, in->trace);
-    dumpi_trace_on_definition(in->trace, hold_definition, walk);
-    for (const dumpi_call *call; (call = tour_next_any_call(in));)
+static void put_entries(entry_walk *walk, const output *out) {
+    call_source *from = &walk->from;
+    dumpi_trace_on_definition(from->trace, hold_definition, walk);
+    if (calls_are_counted(from))
+        calls_skip_ahead(from);
+    else
+        from->to_ns = INT64_MAX;
+    for (const dumpi_call *call; !out->error && (call = calls_next(from));)
         take_call(walk, call);
     if (!walk->calls_read)
         put_facts(walk);
     put_definitions(walk);
     put_left_out(walk);
-    int64_t held = dumpi_trace_describe(in->trace)->calls;
-    if (!in->trace_is_whole && held > (int64_t)walk->calls_read)
+    int64_t held = dumpi_trace_describe(from->trace)->calls;
+    if (!from->is_whole && !from->has_skipped && held > (int64_t)walk->calls_read)
         walk->sink->lose(walk->self, (uint64_t)held - walk->calls_read);
+}
+
+static bool walk_rank(void *context, ordered_piece *piece) {
+    const entry_run *run = context;
+    entry_walk *walk = piece->result;
+    uint32_t rank = tour_file(run->in, piece->index)->rank;
+    if (!(run->sink->is_quiet ? calls_open_quietly : calls_open)(&walk->from, run->in, rank, piece->turn))
+        return true;
+    walk->sink = run->sink;
+    walk->self = memory_zeroed(1, run->sink->rank_size);
+    walk->names = symbols_share(run->names);
+    walk->item = (export_entry){.rank = rank, .start_ns = run->in->origin_ns};
+    walk->counts = memory_zeroed(DUMPI_LABEL_LIMIT, sizeof *walk->counts);
+    walk->sink->begin_rank(walk->self, run->whole, &piece->out);
+    put_entries(walk, &piece->out);
+    calls_close(&walk->from);
+    free(walk->definitions.items);
+    free(walk->counts);
     return walk->sink->end_rank(walk->self);
 }
 
-bool entries_walk(conversion *job, const entry_sink *sink, void *self) {
-    entry_walk walk = {.in = job->in, .sink = sink, .self = self, .names = symbols_new()};
-    bool written = true;
-    while (written && tour_next_trace(job->in, DUMPI_VIEW_TRUE))
-        written = walk_rank(&walk);
-    symbols_free(walk.names);
-    free(walk.definitions.items);
+static bool gather_rank(void *context, void *result) {
+    const entry_run *run = context;
+    const entry_walk *walk = result;
+    if (!run->sink->is_quiet)
+        symbols_tell(walk->names);
+    if (walk->self && run->sink->gather)
+        run->sink->gather(walk->self, run->whole);
+    return true;
+}
+
+static void release_rank(void *result) {
+    entry_walk *walk = result;
+    if (walk->self && walk->sink->release)
+        walk->sink->release(walk->self);
+    symbols_free(walk->names);
+    free(walk->self);
+}
+
+bool entries_walk(conversion *job, const entry_sink *sink, void *whole, output *out) {
+    entry_run run = {.in = job->in, .sink = sink, .whole = whole, .names = symbols_new()};
+    bool written = ordered_run(&(ordered_plan){.in = job->in,
+                                               .count = job->in->files_selected,
+                                               .context = &run,
+                                               .result_size = sizeof(entry_walk),
+                                               .out = out,
+                                               .overflow = job->out->hidden,
+                                               .work = walk_rank,
+                                               .gather = gather_rank,
+                                               .release = release_rank});
+    symbols_free(run.names);
     return written;
 }

@@ -62,17 +62,25 @@ void entry_place(export_entry *item, int64_t floor_ns);
 /* The time since 1970 from which the entries' times count; never negative. */
 int64_t entries_epoch_ns(const dumpi_trace *trace);
 
+/* `own` is `rank_size` bytes for each rank, zeroed at first. The first four are called on any thread. */
 typedef struct entry_sink {
-    void (*begin_rank)(void *self, const dumpi_trace *trace);
-    void (*put)(void *self, export_entry *item);
+    size_t rank_size;
+    /* `out` is the rank's part of the walk's output, if it has one. */
+    void (*begin_rank)(void *own, void *whole, output *out);
+    void (*put)(void *own, export_entry *item);
     /* So many calls are missing here, dropped by the flight recorder or lost to damage. */
-    void (*lose)(void *self, uint64_t calls);
+    void (*lose)(void *own, uint64_t calls);
     /* False, after a message, stops the walk. */
-    bool (*end_rank)(void *self);
+    bool (*end_rank)(void *own);
+    /* On the caller's thread, for each rank that has ended, in order. `release` follows even after a failure.
+     * Both may be NULL. */
+    void (*gather)(void *own, void *whole);
+    void (*release)(void *own);
+    bool is_quiet; /* another walk follows, which reports damage */
 } entry_sink;
 
-/* Gives the selected ranks one after the other: the ENTRY_RANK, the facts, then the calls as they returned,
- * each after its definitions. */
-bool entries_walk(conversion *job, const entry_sink *sink, void *self);
+/* Gives the entries of each selected rank: the ENTRY_RANK, the facts, then the calls as they returned, each
+ * after its definitions. `out` may be NULL; a failed write to it is the caller's to report. */
+bool entries_walk(conversion *job, const entry_sink *sink, void *whole, output *out);
 
 #endif

@@ -1,5 +1,7 @@
 #include "convert/event_copy.h"
 
+#include "convert/partners.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,8 +43,7 @@ static dumpi_operation **copy_operations(event_store *store, dumpi_operation *co
     dumpi_operation **list = duplicate(store, originals, count, sizeof(dumpi_operation *));
     for (size_t i = 0; list && i < count; i++) {
         dumpi_operation op = *originals[i];
-        op.partner = duplicate(store, op.partner, 1, sizeof op);
-        op.collective = NULL;
+        op.user = duplicate(store, op.user, 1, sizeof(partner));
         list[i] = duplicate(store, &op, 1, sizeof op);
     }
     return list;

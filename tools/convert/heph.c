@@ -11,11 +11,11 @@ enum {
 
 static const char *restricted;
 
-typedef struct heph_export {
-    output out, packet, text;
+typedef struct heph_rank {
+    output *out, packet, text;
     uint32_t counter;
-    bool has_epoch, is_too_large;
-} heph_export;
+    bool is_too_large;
+} heph_rank;
 
 /* The start of an attribute's name. */
 typedef struct heph_name {
@@ -27,21 +27,21 @@ static size_t at_most(size_t count, size_t limit) {
 }
 
 /* An array too long for one attribute goes on in another of the same name. */
-static size_t begin_array(heph_export *to, heph_name key, const char *suffix, uint8_t type, size_t left) {
+static size_t begin_array(heph_rank *to, heph_name key, const char *suffix, uint8_t type, size_t left) {
     size_t count = at_most(left, HEPH_MOST_ITEMS);
     heph_attribute(&to->packet, key.prefix, key.name, suffix, HEPH_ARRAY | type);
     heph_count(&to->packet, count);
     return count;
 }
 
-static void put_number(heph_export *to, heph_name key, const char *suffix, uint8_t type, int64_t number) {
+static void put_number(heph_rank *to, heph_name key, const char *suffix, uint8_t type, int64_t number) {
     heph_attribute(&to->packet, key.prefix, key.name, suffix, type);
     heph_number(&to->packet, (uint64_t)number);
 }
 
 typedef int64_t number_getter(const dumpi_value *list, size_t index);
 
-static void put_numbers(heph_export *to, heph_name key, const char *suffix, const dumpi_value *list,
+static void put_numbers(heph_rank *to, heph_name key, const char *suffix, const dumpi_value *list,
                         number_getter *get) {
     size_t done = 0, count = (size_t)list->number;
     do
@@ -72,7 +72,7 @@ static const struct status_part {
                     {".error", get_error, true},
                     {".cancelled", get_cancelled, true}};
 
-static void put_statuses(heph_export *to, heph_name key, const dumpi_value *list, bool is_single) {
+static void put_statuses(heph_rank *to, heph_name key, const dumpi_value *list, bool is_single) {
     for (const struct status_part *part = status_parts; part < status_parts + COUNT_OF(status_parts);
          part++) {
         bool is_needed = !part->is_rare;
@@ -91,7 +91,7 @@ static size_t pieces_of(const dumpi_value *text) {
 
 /* Heph's strings are UTF-8, so other bytes are escaped. A lone backslash at the end says that more follows.
  */
-static void put_piece(heph_export *to, const dumpi_value *text, size_t piece) {
+static void put_piece(heph_rank *to, const dumpi_value *text, size_t piece) {
     size_t offset = piece * TEXT_PIECE;
     output_clear(&to->text);
     escape_quoted(&to->text, text->text + offset, at_most((size_t)text->number - offset, TEXT_PIECE));
@@ -101,14 +101,14 @@ static void put_piece(heph_export *to, const dumpi_value *text, size_t piece) {
     heph_string(&to->packet, to->text.start + 1, output_length(&to->text) - 1);
 }
 
-static void put_string(heph_export *to, heph_name key, const dumpi_value *text) {
+static void put_string(heph_rank *to, heph_name key, const dumpi_value *text) {
     for (size_t piece = 0; piece < pieces_of(text); piece++) {
         heph_attribute(&to->packet, key.prefix, key.name, "", HEPH_STRING);
         put_piece(to, text, piece);
     }
 }
 
-static void put_strings(heph_export *to, heph_name key, const dumpi_value *list) {
+static void put_strings(heph_rank *to, heph_name key, const dumpi_value *list) {
     size_t left = 0;
     for (int64_t i = 0; i < list->number; i++)
         left += pieces_of(&list->items[i]);
@@ -122,8 +122,7 @@ static void put_strings(heph_export *to, heph_name key, const dumpi_value *list)
     }
 }
 
-static void put_field(heph_export *to, const char *prefix, const dumpi_param *param,
-                      const dumpi_value *value) {
+static void put_field(heph_rank *to, const char *prefix, const dumpi_param *param, const dumpi_value *value) {
     heph_name key = {prefix, param->name};
     switch (param->shape) {
     case DUMPI_SHAPE_SCALAR:
@@ -150,14 +149,14 @@ static void put_field(heph_export *to, const char *prefix, const dumpi_param *pa
     }
 }
 
-static void put_all_fields(heph_export *to, const export_entry *item) {
+static void put_all_fields(heph_rank *to, const export_entry *item) {
     for (uint32_t left = item->present; left; left &= left - 1)
         put_field(to, "", &item->signature->params[__builtin_ctz(left)], &item->args[__builtin_ctz(left)]);
     for (uint32_t left = item->details_present; left; left &= left - 1)
         put_field(to, "call.", &entry_details[__builtin_ctz(left)], &item->details[__builtin_ctz(left)]);
 }
 
-static void put_if_short(heph_export *to, const dumpi_param *param, const dumpi_value *value) {
+static void put_if_short(heph_rank *to, const dumpi_param *param, const dumpi_value *value) {
     size_t before = output_length(&to->packet);
     if (param->shape == DUMPI_SHAPE_SCALAR && !(param->flags & DUMPI_PARAM_HIDDEN))
         put_field(to, "", param, value);
@@ -172,7 +171,7 @@ static void put_if_short(heph_export *to, const dumpi_param *param, const dumpi_
         to->packet.at = to->packet.start + before;
 }
 
-static void put_short_fields(heph_export *to, const export_entry *item) {
+static void put_short_fields(heph_rank *to, const export_entry *item) {
     if (item->details_present >> DETAIL_REGION & 1)
         put_if_short(to, &entry_details[DETAIL_REGION], &item->details[DETAIL_REGION]);
     for (uint32_t left = item->present; left; left &= left - 1)
@@ -180,7 +179,7 @@ static void put_short_fields(heph_export *to, const export_entry *item) {
 }
 
 static void put_entry(void *self, export_entry *item) {
-    heph_export *to = self;
+    heph_rank *to = self;
     if (restricted && item->signature->label > ENTRY_RANK)
         return;
     entry_place(item, 0);
@@ -190,41 +189,50 @@ static void put_entry(void *self, export_entry *item) {
     (restricted ? put_short_fields : put_all_fields)(to, item);
     heph_end(&to->packet);
     to->is_too_large |= output_length(&to->packet) > UINT32_MAX - 1;
-    output_bytes(&to->out, to->packet.start, output_length(&to->packet));
+    output_bytes(to->out, to->packet.start, output_length(&to->packet));
 }
 
-static void begin_rank(void *self, const dumpi_trace *trace) {
-    heph_export *to = self;
-    to->counter = 0;
-    if (to->has_epoch)
-        return;
-    to->has_epoch = true;
-    heph_epoch(&to->packet, (uint64_t)entries_epoch_ns(trace));
-    output_bytes(&to->out, to->packet.start, output_length(&to->packet));
+static void begin_rank(void *self, void *whole, output *out) {
+    (void)whole;
+    *(heph_rank *)self = (heph_rank){.out = out, .packet = output_in_memory(), .text = output_in_memory()};
 }
 
 static void lose(void *self, uint64_t calls) {
-    ((heph_export *)self)->counter += (uint32_t)calls;
+    ((heph_rank *)self)->counter += (uint32_t)calls;
 }
 
 static bool end_rank(void *self) {
-    const heph_export *to = self;
+    heph_rank *to = self;
     if (to->is_too_large)
-        message_say("%s: a call's arguments do not fit a Heph packet of 4 GiB", to->out.name);
-    return !to->is_too_large && !to->out.error;
+        message_say("%s: a call's arguments do not fit a Heph packet of 4 GiB", to->out->name);
+    output_free(&to->packet);
+    output_free(&to->text);
+    return !to->is_too_large;
+}
+
+static void put_epoch(const conversion *job, output *out) {
+    dumpi_trace *first = conversion_open_first(job);
+    if (!first)
+        return;
+    output packet = output_in_memory();
+    heph_epoch(&packet, (uint64_t)entries_epoch_ns(first));
+    output_bytes(out, packet.start, output_length(&packet));
+    output_free(&packet);
+    dumpi_trace_close(first);
 }
 
 static bool write_heph(conversion *job) {
-    static const entry_sink sink = {begin_rank, put_entry, lose, end_rank};
-    heph_export to = {0};
-    if (!staging_create(job->out, "", &to.out))
+    static const entry_sink sink = {.rank_size = sizeof(heph_rank),
+                                    .begin_rank = begin_rank,
+                                    .put = put_entry,
+                                    .lose = lose,
+                                    .end_rank = end_rank};
+    output out;
+    if (!staging_create(job->out, "", &out))
         return false;
-    to.packet = output_in_memory();
-    to.text = output_in_memory();
-    bool written = entries_walk(job, &sink, &to);
-    output_free(&to.packet);
-    output_free(&to.text);
-    return staging_close(&to.out) && written;
+    put_epoch(job, &out);
+    bool written = entries_walk(job, &sink, NULL, &out);
+    return staging_close(&out) && written;
 }
 
 static const command_option options[] = {

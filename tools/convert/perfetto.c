@@ -1,4 +1,4 @@
-/* The export to Perfetto's protobuf: track events in one sequence, with interned names. */
+/* The export to Perfetto's protobuf: track events in a sequence for each rank, with interned names. */
 #include "base/bytes.h"
 #include "convert/tracks.h"
 #include "print/arguments.h"
@@ -35,12 +35,13 @@ enum { WIRE_VARINT, WIRE_FIXED, WIRE_BYTES };
 
 #define FIRST_THREAD_UUID (UINT64_C(1) << 25)
 
-typedef struct perfetto_export {
+typedef struct perfetto_sequence {
     output packet, text;
     bool has_begun;
-    ARRAY_OF(uint32_t) first_argument; /* by region: the id of the name of its first parameter */
+    ARRAY_OF(uint32_t)
+    first_argument; /* by region: the id of its first parameter's name; 0 until it is interned */
     uint32_t argument_names;
-} perfetto_export;
+} perfetto_sequence;
 
 /* ---- Protobuf ---- */
 
@@ -87,9 +88,9 @@ static void close_message(output *out, size_t start) {
 /* ---- Packets ---- */
 
 static output *begin_packet(const tracks *to) {
-    perfetto_export *own = to->user;
+    perfetto_sequence *own = to->user;
     output_clear(&own->packet);
-    put_number(&own->packet, PACKET_SEQUENCE, 1);
+    put_number(&own->packet, PACKET_SEQUENCE, tracks_pid(to));
     if (!own->has_begun)
         put_number(&own->packet, PACKET_FLAGS, SEQUENCE_BEGINS);
     own->has_begun = true;
@@ -99,8 +100,8 @@ static output *begin_packet(const tracks *to) {
 /* Closes the packet's last message too. */
 static void end_packet(tracks *to, output *packet, size_t last) {
     close_message(packet, last);
-    put_head(&to->out, TRACE_PACKET, WIRE_BYTES, output_length(packet));
-    output_bytes(&to->out, packet->start, output_length(packet));
+    put_head(to->out, TRACE_PACKET, WIRE_BYTES, output_length(packet));
+    output_bytes(to->out, packet->start, output_length(packet));
 }
 
 static size_t open_event(output *packet, int64_t ns, unsigned type, uint64_t track) {
@@ -111,16 +112,16 @@ static size_t open_event(output *packet, int64_t ns, unsigned type, uint64_t tra
     return event;
 }
 
-static uint64_t uuid_of(const strand *on) {
-    return FIRST_THREAD_UUID + on->serial;
+static uint64_t uuid_of(const tracks *to, const span_thread *on) {
+    return FIRST_THREAD_UUID + tracks_tid(to, on);
 }
 
-static void put_task(tracks *to, const strand *on, unsigned field, const char *name) {
+static void put_task(tracks *to, const span_thread *on, unsigned field, const char *name) {
     output *packet = begin_packet(to);
     size_t track = open_message(packet, PACKET_TRACK);
-    put_number(packet, TRACK_UUID, field == TRACK_THREAD ? uuid_of(on) : tracks_pid(on));
+    put_number(packet, TRACK_UUID, field == TRACK_THREAD ? uuid_of(to, on) : tracks_pid(to));
     size_t task = open_message(packet, field);
-    put_number(packet, TASK_PID, tracks_pid(on));
+    put_number(packet, TASK_PID, tracks_pid(to));
     if (field == TRACK_THREAD)
         put_number(packet, TASK_TID, tracks_tid(to, on));
     put_string(packet, field == TRACK_THREAD ? TASK_THREAD_NAME : TASK_PROCESS_NAME, name);
@@ -128,9 +129,13 @@ static void put_task(tracks *to, const strand *on, unsigned field, const char *n
     end_packet(to, packet, track);
 }
 
-static void begin_thread(tracks *to, const strand *on, const char *process_name, const char *thread_name) {
-    if (!on->thread)
+static void begin_thread(tracks *to, const span_thread *on, const char *process_name,
+                         const char *thread_name) {
+    if (!on->index) {
+        perfetto_sequence *own = to->user = memory_zeroed(1, sizeof *own);
+        *own = (perfetto_sequence){.packet = output_in_memory(), .text = output_in_memory()};
         put_task(to, on, TRACK_PROCESS, process_name);
+    }
     put_task(to, on, TRACK_THREAD, thread_name);
 }
 
@@ -141,17 +146,16 @@ static void intern(output *packet, unsigned field, uint64_t id, const char *text
     close_message(packet, name);
 }
 
-static void intern_new_names(const tracks *to, output *packet) {
-    perfetto_export *own = to->user;
-    size_t names = open_message(packet, PACKET_INTERNED);
-    while (own->first_argument.count < to->line.regions.count) {
-        const timeline_region *region = &to->line.regions.items[own->first_argument.count];
-        *ARRAY_ADD(own->first_argument) = own->argument_names + 1;
-        intern(packet, INTERNED_EVENT_NAME, own->first_argument.count, region->name);
-        for (unsigned i = 0; region->signature && i < region->signature->param_count; i++)
-            intern(packet, INTERNED_ARGUMENT_NAME, ++own->argument_names, region->signature->params[i].name);
-    }
-    close_message(packet, names);
+static void intern_names(perfetto_sequence *own, const timeline_region *region) {
+    while (own->first_argument.count <= region->id)
+        (void)ARRAY_ADD(own->first_argument);
+    own->first_argument.items[region->id] = own->argument_names + 1;
+    size_t names = open_message(&own->packet, PACKET_INTERNED);
+    intern(&own->packet, INTERNED_EVENT_NAME, (uint64_t)region->id + 1, region->name);
+    for (unsigned i = 0; region->signature && i < region->signature->param_count; i++)
+        intern(&own->packet, INTERNED_ARGUMENT_NAME, ++own->argument_names,
+               region->signature->params[i].name);
+    close_message(&own->packet, names);
 }
 
 static void put_scalar(output *packet, const dumpi_trace *trace, dumpi_kind kind, int64_t value) {
@@ -163,7 +167,7 @@ static void put_scalar(output *packet, const dumpi_trace *trace, dumpi_kind kind
         put_number(packet, ARGUMENT_NUMBER, (uint64_t)value);
 }
 
-static void put_arguments(perfetto_export *own, const span_edge *edge) {
+static void put_arguments(perfetto_sequence *own, const span_edge *edge) {
     const dumpi_call *call = edge->event->call;
     for (uint32_t left = call->present; left; left &= left - 1) {
         unsigned i = (unsigned)__builtin_ctz(left);
@@ -171,7 +175,7 @@ static void put_arguments(perfetto_export *own, const span_edge *edge) {
         if (param->flags & DUMPI_PARAM_HIDDEN)
             continue;
         size_t argument = open_message(&own->packet, EVENT_ARGUMENT);
-        put_number(&own->packet, ARGUMENT_NAME_ID, own->first_argument.items[edge->region] + i);
+        put_number(&own->packet, ARGUMENT_NAME_ID, own->first_argument.items[edge->region->id] + i);
         if (param->shape == DUMPI_SHAPE_SCALAR) {
             put_scalar(&own->packet, edge->event->trace, param->kind, call->args[i].number);
         } else {
@@ -198,27 +202,28 @@ static void put_outcome(output *packet, const dumpi_event *event) {
 }
 
 static void enter(tracks *to, const span_edge *edge) {
-    perfetto_export *own = to->user;
+    perfetto_sequence *own = to->user;
     output *packet = begin_packet(to);
     put_number(packet, PACKET_FLAGS, SEQUENCE_USES_NAMES);
-    if (UNLIKELY(edge->region >= own->first_argument.count))
-        intern_new_names(to, packet);
-    size_t event = open_event(packet, edge->ns, TYPE_BEGIN, uuid_of(edge->on));
-    put_number(packet, EVENT_NAME_ID, (uint64_t)edge->region + 1);
+    uint32_t region = edge->region->id;
+    if (UNLIKELY(region >= own->first_argument.count || !own->first_argument.items[region]))
+        intern_names(own, edge->region);
+    size_t event = open_event(packet, edge->ns, TYPE_BEGIN, uuid_of(to, edge->on));
+    put_number(packet, EVENT_NAME_ID, (uint64_t)region + 1);
     if (edge->event) {
         put_arguments(own, edge);
         put_outcome(packet, edge->event);
         for (size_t i = 0; i < edge->event->posted_count; i++)
-            put_arrow(packet, EVENT_ARROW_START, timeline_arrow_from(edge->event->posted[i]));
+            put_arrow(packet, EVENT_ARROW_START, tracks_arrow_from(to, edge->event->posted[i]));
     }
     end_packet(to, packet, event);
 }
 
 static void leave(tracks *to, const span_edge *edge) {
     output *packet = begin_packet(to);
-    size_t event = open_event(packet, edge->ns, TYPE_END, uuid_of(edge->on));
+    size_t event = open_event(packet, edge->ns, TYPE_END, uuid_of(to, edge->on));
     for (size_t i = 0; edge->event && i < edge->event->completed_count; i++)
-        put_arrow(packet, EVENT_ARROW_END, timeline_arrow_to(&to->line, edge->event->completed[i]));
+        put_arrow(packet, EVENT_ARROW_END, tracks_arrow_to(to, edge->event->completed[i]));
     end_packet(to, packet, event);
 }
 
@@ -227,7 +232,7 @@ static void count(tracks *to, const span_edge *edge, const counter_track *track,
     if (is_new) {
         size_t description = open_message(packet, PACKET_TRACK);
         put_number(packet, TRACK_UUID, track->id);
-        put_number(packet, TRACK_PARENT, tracks_pid(edge->on));
+        put_number(packet, TRACK_PARENT, tracks_pid(to));
         put_string(packet, TRACK_NAME, track->name);
         put_string(packet, TRACK_COUNTER, "");
         end_packet(to, packet, description);
@@ -238,14 +243,17 @@ static void count(tracks *to, const span_edge *edge, const counter_track *track,
     end_packet(to, packet, event);
 }
 
+static void end_process(tracks *to) {
+    perfetto_sequence *own = to->user;
+    output_free(&own->packet);
+    output_free(&own->text);
+    free(own->first_argument.items);
+    free(own);
+}
+
 static bool write_perfetto(conversion *job) {
-    static const track_encoding encoding = {"", "", begin_thread, enter, leave, count};
-    perfetto_export own = {.packet = output_in_memory(), .text = output_in_memory()};
-    bool written = tracks_write(job, &encoding, &own);
-    output_free(&own.packet);
-    output_free(&own.text);
-    free(own.first_argument.items);
-    return written;
+    static const track_encoding encoding = {"", "", begin_thread, enter, leave, count, end_process};
+    return tracks_write(job, &encoding);
 }
 
 const converter perfetto_converter = {

@@ -1,53 +1,76 @@
 #include "convert/tracks.h"
 
+#include "frame/message.h"
+#include "frame/progress.h"
+#include "frame/units.h"
+
 #include <stdlib.h>
 
 #define FIRST_COUNTER_ID (UINT64_C(1) << 33)
 
-/* A strand's `user`: the bytes so far in each direction, which only thread 0 keeps, then the PAPI counters.
- */
-enum { BYTE_TRACKS = 2 };
+typedef struct track_export {
+    timeline line;
+    const track_encoding *encoding;
+    uint64_t backward_arrows;
+} track_export;
 
-uint32_t tracks_tid(const tracks *to, const strand *on) {
-    const feed *from = &to->line.from;
-    return on->thread ? from->ranks[from->rank_count - 1] + 1 + on->serial : tracks_pid(on);
+uint64_t tracks_arrow_from(const tracks *to, const dumpi_operation *op) {
+    return partners_id(to->line, to->of, op);
 }
 
+uint64_t tracks_arrow_to(tracks *to, const dumpi_operation *op) {
+    const partner *send = partner_of(op);
+    if (!send || !send->is_shown || !timeline_shows(to->line, &op->completed))
+        return 0;
+    bool is_backward = timeline_end_of(to->line, &op->completed) - 1 <= send->start_ns;
+    to->backward_arrows += is_backward;
+    return is_backward ? 0 : send->id;
+}
+
+/* Takes over `text`. */
 static char *printable(char *text) {
-    output out = output_in_memory();
-    escape_plain(&out, text);
+    char *escaped = escape_copy(text);
     free(text);
-    output_string(&out);
-    return out.start;
+    return escaped;
 }
 
-static void begin_strand(void *self, strand *on) {
-    tracks *to = self;
-    const dumpi_trace_info *about = dumpi_trace_describe(on->trace);
-    char *process = printable(memory_printf("rank %u on %s", on->rank, about->host)),
-         *thread = memory_printf("thread %u", on->thread);
-    counter_track *counters = on->user = memory_zeroed(BYTE_TRACKS + about->counter_count, sizeof *counters);
-    counters[DUMPI_OUTWARD].name = memory_copy_text("bytes sent");
-    counters[DUMPI_INWARD].name = memory_copy_text("bytes received");
-    for (size_t i = 0; i < about->counter_count; i++)
-        counters[BYTE_TRACKS + i].name = printable(memory_printf("%s, %s", about->counter_names[i], thread));
+static void begin_rank(void *own, void *whole, const span_rank *rank) {
+    const track_export *all = whole;
+    *(tracks *)own = (tracks){.line = &all->line,
+                              .of = rank->of,
+                              .encoding = all->encoding,
+                              .out = rank->out,
+                              .totals = {[DUMPI_OUTWARD] = {.name = memory_copy_text("bytes sent")},
+                                         [DUMPI_INWARD] = {.name = memory_copy_text("bytes received")}}};
+}
+
+/* A thread's `user` has a track for each of the rank's counters. */
+static void begin_thread(void *own, span_thread *on) {
+    tracks *to = own;
+    const words *names = &to->of->counters;
+    char *process = printable(memory_printf("rank %u on %s", to->of->rank, to->of->host)),
+         *thread = memory_printf("thread %u", on->number);
+    counter_track *counters = on->user = memory_zeroed(names->count, sizeof *counters);
+    for (size_t i = 0; i < names->count; i++)
+        counters[i].name = printable(memory_printf("%s, %s", names->items[i], thread));
     to->encoding->begin_thread(to, on, process, thread);
     free(process);
     free(thread);
 }
 
-static bool end_strand(void *self, strand *on) {
+static bool end_thread(void *own, span_thread *on) {
+    const tracks *to = own;
     counter_track *counters = on->user;
-    for (size_t i = 0; i < BYTE_TRACKS + dumpi_trace_describe(on->trace)->counter_count; i++)
+    for (size_t i = 0; i < to->of->counters.count; i++)
         free(counters[i].name);
     free(counters);
-    return !((tracks *)self)->out.error;
+    return true;
 }
 
 static void count(tracks *to, const span_edge *edge, counter_track *track, int64_t value) {
     bool is_new = !track->id;
     if (is_new)
-        track->id = FIRST_COUNTER_ID + to->counter_tracks++;
+        track->id = FIRST_COUNTER_ID + to->counter_tracks++ * timeline_rank_limit(to->line) + to->of->rank;
     else if (value == track->value)
         return;
     track->value = value;
@@ -56,43 +79,67 @@ static void count(tracks *to, const span_edge *edge, counter_track *track, int64
 
 static void count_events(tracks *to, const span_edge *edge) {
     counter_track *counters = edge->on->user;
-    for (size_t i = 0; i < edge->counter_count && i < dumpi_trace_describe(edge->on->trace)->counter_count;
-         i++)
-        count(to, edge, &counters[BYTE_TRACKS + i], span_counter(edge, i));
+    for (size_t i = 0; i < edge->counter_count; i++)
+        count(to, edge, &counters[i], span_counter(edge, i));
 }
 
-static void enter(void *self, const span_edge *edge) {
-    tracks *to = self;
+static void enter(void *own, const span_edge *edge) {
+    tracks *to = own;
     to->encoding->enter(to, edge);
     count_events(to, edge);
 }
 
-static void leave(void *self, const span_edge *edge) {
-    tracks *to = self;
+static void leave(void *own, const span_edge *edge) {
+    tracks *to = own;
     to->encoding->leave(to, edge);
     count_events(to, edge);
-    if (!edge->event || !(edge->event->posted_count || edge->event->completed_count))
-        return;
-    counter_track *totals = timeline_strand(&to->line, edge->on->rank, 0)->user;
-    for (dumpi_direction direction = DUMPI_OUTWARD; direction <= DUMPI_INWARD; direction++) {
-        uint64_t bytes = (uint64_t)timeline_bytes(edge->event, direction);
+    for (dumpi_direction direction = DUMPI_OUTWARD; edge->event && direction <= DUMPI_INWARD; direction++) {
+        counter_track *total = &to->totals[direction];
+        uint64_t bytes = (uint64_t)span_bytes(edge, direction);
         if (bytes)
-            count(to, edge, &totals[direction], (int64_t)((uint64_t)totals[direction].value + bytes));
+            count(to, edge, total, (int64_t)((uint64_t)total->value + bytes));
     }
 }
 
-bool tracks_write(conversion *job, const track_encoding *encoding, void *user) {
-    static const timeline_sink sink = {true, begin_strand, enter, leave, end_strand, NULL};
-    tracks to = {.encoding = encoding, .user = user};
-    if (!timeline_open(&to.line, job))
+static bool gather_rank(void *own, void *whole) {
+    ((track_export *)whole)->backward_arrows += ((tracks *)own)->backward_arrows;
+    return true;
+}
+
+static void release_rank(void *own) {
+    tracks *to = own;
+    to->encoding->end_process(to);
+    free(to->totals[DUMPI_OUTWARD].name);
+    free(to->totals[DUMPI_INWARD].name);
+}
+
+static bool write_file(track_export *all, const partners *sends) {
+    static const span_sink sink = {sizeof(tracks), begin_rank, begin_thread, enter,
+                                   leave,          end_thread, gather_rank,  release_rank};
+    output out;
+    if (!staging_create(all->line.job->out, "", &out))
         return false;
-    bool written = staging_create(job->out, "", &to.out);
-    if (written) {
-        output_text(&to.out, encoding->head);
-        written = timeline_walk(&to.line, &sink, &to);
-        output_text(&to.out, encoding->tail);
-        written &= staging_close(&to.out);
-    }
-    timeline_close(&to.line);
+    output_text(&out, all->encoding->head);
+    bool written = spans_walk(
+        &(span_walk){.line = &all->line, .sink = &sink, .whole = all, .out = &out, .sends = sends});
+    output_text(&out, all->encoding->tail);
+    return staging_close(&out) && written;
+}
+
+bool tracks_write(conversion *job, const track_encoding *encoding) {
+    const double first_share = 0.25;
+    track_export all = {.encoding = encoding};
+    if (!timeline_open(&all.line, job))
+        return false;
+    partners sends;
+    progress_stage(0, first_share);
+    bool written = partners_collect(&sends, &all.line);
+    progress_stage(first_share, 1);
+    written = written && write_file(&all, &sends);
+    if (written && all.backward_arrows)
+        message_say("messages with no arrow, since by the clocks they arrive before they are sent: %s",
+                    units_count(all.backward_arrows).text);
+    partners_free(&sends);
+    timeline_close(&all.line);
     return written;
 }

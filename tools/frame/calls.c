@@ -2,11 +2,17 @@
 
 enum { CALLS_PER_PROGRESS = 1 << 17 };
 
-bool calls_open(call_source *from, const tour *in, uint32_t rank, parallel_turn *turn) {
-    *from = (call_source){.in = in, .turn = turn};
+void calls_fail(call_source *from, const dumpi_error *err) {
+    from->is_whole = false;
+    if (!from->is_quiet)
+        parallel_fail(from->turn, err);
+}
+
+static bool open_trace(call_source *from, uint32_t rank) {
+    const tour *in = from->in;
     dumpi_error err;
     if (dumpi_run_open_rank(in->run, rank, DUMPI_VIEW_TRUE, &from->trace, &err) != DUMPI_OK) {
-        parallel_fail(turn, &err);
+        calls_fail(from, &err);
         return false;
     }
     from->is_whole = dumpi_trace_describe(from->trace)->state != DUMPI_TRACE_CUT;
@@ -14,13 +20,23 @@ bool calls_open(call_source *from, const tour *in, uint32_t rank, parallel_turn 
     return true;
 }
 
+bool calls_open(call_source *from, const tour *in, uint32_t rank, parallel_turn *turn) {
+    *from = (call_source){.in = in, .turn = turn};
+    return open_trace(from, rank);
+}
+
+bool calls_open_quietly(call_source *from, const tour *in, uint32_t rank, parallel_turn *turn) {
+    *from = (call_source){.in = in, .turn = turn, .is_quiet = true};
+    return open_trace(from, rank);
+}
+
 void calls_close(call_source *from) {
     dumpi_trace_close(from->trace);
 }
 
-static void fail(call_source *from, const dumpi_error *err) {
-    from->is_whole = false;
-    parallel_fail(from->turn, err);
+bool calls_are_counted(const call_source *from) {
+    const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
+    return about->state != DUMPI_TRACE_CUT && !(about->flags & DUMPI_TRACE_CLASSIC_FILE);
 }
 
 void calls_skip_ahead(call_source *from) {
@@ -29,7 +45,7 @@ void calls_skip_ahead(call_source *from) {
     dumpi_error err;
     from->has_skipped = true;
     if (dumpi_trace_seek_time(from->trace, from->from_ns, NULL, &err) != DUMPI_OK)
-        fail(from, &err);
+        calls_fail(from, &err);
 }
 
 const dumpi_call *calls_next(call_source *from) {
@@ -37,7 +53,7 @@ const dumpi_call *calls_next(call_source *from) {
     dumpi_error err;
     for (dumpi_result result; UNLIKELY((result = dumpi_trace_next(from->trace, &call, &err)) != DUMPI_OK);) {
         if (result != DUMPI_END)
-            fail(from, &err);
+            calls_fail(from, &err);
         if (result == DUMPI_END || result == DUMPI_ENOMEM)
             return NULL;
     }

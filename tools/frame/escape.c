@@ -64,6 +64,13 @@ void escape_plain(output *out, const char *text) {
     escape_bytes(out, text, strlen(text));
 }
 
+char *escape_copy(const char *text) {
+    output out = output_in_memory();
+    escape_plain(&out, text);
+    output_string(&out);
+    return out.start;
+}
+
 void escape_quoted(output *out, const char *text, size_t length) {
     escape_in_quotes(out, text, length, DIALECT_QUOTED);
 }

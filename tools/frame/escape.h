@@ -7,6 +7,8 @@
 /* For a terminal: control characters, marks that reorder a line and invalid UTF-8 become \n, \t or \xNN. */
 void escape_bytes(output *out, const char *text, size_t length);
 void escape_plain(output *out, const char *text);
+/* The same as a new string, which the caller frees. */
+char *escape_copy(const char *text);
 /* The same in double quotes, with quotes and backslashes escaped too. */
 void escape_quoted(output *out, const char *text, size_t length);
 

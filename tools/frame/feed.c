@@ -25,6 +25,17 @@ void feed_close(feed *from) {
     free(from->ranks);
 }
 
+static int by_rank(const void *wanted, const void *rank) {
+    return COMPARE(*(const int64_t *)wanted, (int64_t) * (const uint32_t *)rank);
+}
+
+int64_t feed_index_of(const feed *from, int64_t rank) {
+    if ((uint64_t)rank < from->rank_count && from->ranks[rank] == rank)
+        return rank;
+    const uint32_t *found = bsearch(&rank, from->ranks, from->rank_count, sizeof *found, by_rank);
+    return found ? found - from->ranks : -1;
+}
+
 static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
     dumpi_stream_close(from->stream);
     from->first = first;

@@ -24,6 +24,9 @@ typedef struct feed {
 bool feed_open(feed *from, tour *in);
 void feed_close(feed *from);
 
+/* The place of a rank in `ranks`, or -1. */
+int64_t feed_index_of(const feed *from, int64_t rank);
+
 /* Begins to read all ranks together, or `ranks[index]` alone. `flags` are DUMPI_STREAM_*. */
 bool feed_start(feed *from, uint32_t flags);
 bool feed_start_rank(feed *from, size_t index, uint32_t flags);

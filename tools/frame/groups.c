@@ -13,6 +13,11 @@ size_t groups_add(groups *all, const char *text, uint32_t rank) {
     return *from_one - 1;
 }
 
+size_t groups_position(const groups *all, const char *text) {
+    const size_t *from_one = table_find(&all->positions, table_key_of_text(text));
+    return from_one ? *from_one - 1 : 0;
+}
+
 void groups_free(groups *all) {
     for (size_t i = 0; i < all->list.count; i++) {
         free(all->list.items[i].text);

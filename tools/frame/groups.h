@@ -17,6 +17,8 @@ typedef struct groups {
 
 /* Returns the group's position in the list. */
 size_t groups_add(groups *all, const char *text, uint32_t rank);
+/* For a text that has been added. */
+size_t groups_position(const groups *all, const char *text);
 void groups_free(groups *all);
 
 #endif

@@ -6,9 +6,8 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
-enum { WAITING_BYTES_PER_JOB = 8 << 20, MOST_WAITING_BYTES = 192 << 20, FILES_PER_JOB = 6, OTHER_FILES = 8 };
+enum { WAITING_BYTES_PER_JOB = 8 << 20, MOST_WAITING_BYTES = 192 << 20 };
 
 typedef struct ordered_work {
     const ordered_plan *plan;
@@ -21,16 +20,6 @@ typedef struct outcome {
     words messages;
     bool has_succeeded;
 } outcome;
-
-unsigned ordered_threads(unsigned jobs) {
-    jobs = jobs ? jobs : parallel_cores();
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= OTHER_FILES + (rlim_t)jobs * FILES_PER_JOB)
-        return jobs;
-    return files.rlim_cur < OTHER_FILES + FILES_PER_JOB
-               ? 1
-               : (unsigned)(files.rlim_cur - OTHER_FILES) / FILES_PER_JOB;
-}
 
 static void *work(void *context, size_t index, parallel_turn *turn) {
     ordered_work *all = context;
@@ -78,19 +67,13 @@ static void gather(void *context, size_t index, void *result) {
 }
 
 bool ordered_run(const ordered_plan *plan) {
-    unsigned jobs = ordered_threads(plan->jobs);
-    size_t budget = (size_t)jobs * WAITING_BYTES_PER_JOB;
+    size_t budget = parallel_threads() * WAITING_BYTES_PER_JOB;
     ordered_work all = {.plan = plan};
     if (plan->out)
         all.joined =
             joiner_new(plan->out, budget < MOST_WAITING_BYTES ? budget : MOST_WAITING_BYTES, plan->overflow);
-    tour unheard = {0};
-    parallel_run(&(parallel_plan){.in = plan->in ? plan->in : &unheard,
-                                  .count = plan->count,
-                                  .jobs = jobs,
-                                  .context = &all,
-                                  .work = work,
-                                  .gather = gather});
+    parallel_run(&(parallel_plan){
+        .in = plan->in, .count = plan->count, .context = &all, .work = work, .gather = gather});
     if (all.joined)
         joiner_free(all.joined);
     return !all.has_stopped;

@@ -15,7 +15,6 @@ typedef struct ordered_piece {
 typedef struct ordered_plan {
     tour *in; /* NULL if no piece calls parallel_fail() */
     size_t count;
-    unsigned jobs; /* 0 for all cores */
     void *context;
     size_t result_size;
     output *out; /* or NULL; a failed write stops the work, and is the caller's to report */
@@ -34,8 +33,5 @@ typedef struct ordered_plan {
 
 /* Returns whether all pieces succeeded. */
 bool ordered_run(const ordered_plan *plan);
-
-/* How many threads a plan with so many `jobs` has at most. */
-unsigned ordered_threads(unsigned jobs);
 
 #endif

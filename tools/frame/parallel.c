@@ -52,13 +52,16 @@ unsigned parallel_chosen_jobs(void) {
     return chosen_jobs;
 }
 
-unsigned parallel_parse_jobs(const command *self, const char *text) {
-    if (!text)
-        return chosen_jobs = 0;
+unsigned parallel_read_jobs(const char *text) {
     unsigned long jobs = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
-    if (!jobs)
+    return jobs < MOST_JOBS ? (unsigned)jobs : MOST_JOBS;
+}
+
+unsigned parallel_parse_jobs(const command *self, const char *text) {
+    chosen_jobs = text ? parallel_read_jobs(text) : 0;
+    if (text && !chosen_jobs)
         command_misused(self, "--jobs takes a positive number, not '%s'", text);
-    return chosen_jobs = jobs < MOST_JOBS ? (unsigned)jobs : MOST_JOBS;
+    return chosen_jobs;
 }
 
 static void show_progress(const crew *all) {

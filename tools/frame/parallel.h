@@ -45,6 +45,8 @@ void parallel_report(tour *in, const parallel_failures *failures);
 /* Chooses the number of jobs for the rest of the process, and returns it: 0, for one on each core, if `text`
  * is NULL. A wrong one ends the process. */
 unsigned parallel_parse_jobs(const command *self, const char *text);
+/* The number that `text` asks for, or 0 if it is wrong. */
+unsigned parallel_read_jobs(const char *text);
 void parallel_choose_jobs(unsigned jobs);
 unsigned parallel_chosen_jobs(void);
 /* How many threads that comes to, within the limit on open files. */

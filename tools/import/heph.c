@@ -1,10 +1,11 @@
 /* The import of Heph. A file that begins with a dumpi_rank is an export of ours, whose attributes are the
  * fields of its entries; heph_regions.c reads any other. */
+#include "frame/progress.h"
 #include "import/heph_reader.h"
 #include "import/importer.h"
 #include "import/restore.h"
 #include <ctype.h>
-#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define DETAIL_PREFIX "call."
@@ -184,7 +185,7 @@ static const char *read_entry(restorer *from, const heph_reader *in, const dumpi
     return walk.rest.overrun ? "an attribute is malformed" : restorer_put(from);
 }
 
-static void read_export(heph_reader *in) {
+static void read_entries(heph_reader *in) {
     restorer from = restorer_for(in->to);
     uint32_t next_counter = 0;
     do {
@@ -196,7 +197,7 @@ static void read_export(heph_reader *in) {
         next_counter = in->event.counter + 1;
         const char *fault = signature ? read_entry(&from, in, signature) : NULL;
         if (fault)
-            target_damage(in->to, "offset %zu: %s: %s", in->offset, signature->name, fault);
+            target_damage(in->to, "offset %" PRIu64 ": %s: %s", in->offset, signature->name, fault);
         /* Nothing that follows a rank that could not begin has a place. */
         if (fault && (!from.is_in_rank || in->event.stream != in->to->head.rank))
             break;
@@ -204,21 +205,66 @@ static void read_export(heph_reader *in) {
     restorer_finish(&from);
 }
 
+/* From one dumpi_rank to the next. */
+typedef struct rank_extent {
+    uint64_t first_offset, end_offset;
+    int64_t epoch_ns;
+} rank_extent;
+
+static void read_rank(target *part, void *extents) {
+    const rank_extent *own = (const rank_extent *)extents + part->index;
+    heph_reader *in = heph_open(part);
+    if (!in)
+        return;
+    in->first_offset = in->next_offset = own->first_offset;
+    in->end_offset = own->end_offset;
+    in->epoch_ns = own->epoch_ns;
+    if (heph_next_event(in))
+        read_entries(in);
+    heph_close(in);
+}
+
+static bool begins_rank(const heph_reader *in) {
+    return strcmp(in->description, entry_signatures[0].name) == 0;
+}
+
+/* Only a walk through all packets finds where the ranks begin. */
+static void read_export(heph_reader *in) {
+    const double first_share = 0.15;
+    ARRAY_OF(rank_extent) extents = {0};
+    bool is_wanted = false;
+    progress_stage(0, first_share);
+    in->is_quiet = true;
+    do {
+        if (!begins_rank(in))
+            continue;
+        if (is_wanted)
+            extents.items[extents.count - 1].end_offset = in->offset;
+        is_wanted = target_wants_rank(in->to, in->event.stream);
+        if (is_wanted)
+            *ARRAY_ADD(extents) = (rank_extent){in->offset, in->end_offset, in->epoch_ns};
+    } while (heph_next_event(in));
+    /* Damage may hide ranks that are wanted, so it is told even if it lies in one that is not. */
+    in->is_quiet = is_wanted;
+    in->next_offset = in->offset;
+    (void)heph_next_event(in);
+    progress_stage(first_share, 1);
+    target_read_parts(in->to, extents.count, read_rank, extents.items);
+    free(extents.items);
+}
+
 static void read_heph(target *to) {
-    heph_reader *in = memory_zeroed(1, sizeof *in);
-    in->to = to;
-    if (!mapping_open(&in->file, to->source))
-        target_fail(to, "%s", strerror(errno));
-    else if (heph_next_event(in))
-        (strcmp(in->description, entry_signatures[0].name) == 0 ? read_export : heph_import_regions)(in);
-    mapping_close(&in->file);
-    free(in);
+    heph_reader *in = heph_open(to);
+    if (in && heph_next_event(in))
+        (begins_rank(in) ? read_export : heph_import_regions)(in);
+    heph_close(in);
 }
 
 static bool is_heph(const char *path) {
-    mapping file;
-    uint32_t magic = mapping_open(&file, path) && file.length >= sizeof magic ? load_u32(file.bytes) : 0;
-    mapping_close(&file);
+    file_view file;
+    const uint8_t *start = file_view_open(&file, path) ? file_view_at(&file, 0, sizeof(uint32_t)) : NULL;
+    uint32_t magic = start ? load_u32(start) : 0;
+    file_view_close(&file);
     return magic == HEPH_METADATA_MAGIC || magic == HEPH_EVENT_MAGIC;
 }
 

@@ -3,13 +3,15 @@
 #define DUMPI_IMPORT_HEPH_READER_H
 
 #include "convert/heph_packet.h"
-#include "import/mapping.h"
+#include "import/file_view.h"
 #include "import/target.h"
 
 typedef struct heph_reader {
     target *to;
-    mapping file;
-    size_t offset, next_offset; /* of the current packet, and of the one after it */
+    file_view file;
+    uint64_t first_offset, end_offset; /* of the packets to read */
+    uint64_t offset, next_offset;      /* of the current packet, and of the one after it */
+    bool is_quiet;                     /* damage is left for a later reading to report */
     int64_t epoch_ns;           /* 0 until its packet has been read */
     heph_event event;
     cursor attributes;
@@ -23,6 +25,11 @@ typedef struct heph_field {
     size_t count; /* 1 unless it is an array */
     cursor values;
 } heph_field;
+
+/* For all of the target's source. NULL, after a failure, if that cannot be read. */
+heph_reader *heph_open(target *to);
+/* Accepts NULL. */
+void heph_close(heph_reader *in);
 
 /* Moves to the next event. False at the end, or at damage that hides the rest, which it reports. */
 bool heph_next_event(heph_reader *in);

@@ -25,17 +25,9 @@ static const importer *detect(const char *path) {
     return NULL;
 }
 
-static target target_for(const conversion *job, const importer *format) {
-    return (target){.source = job->source,
-                    .format = format->name,
-                    .choice = job->choice,
-                    .out = job->out,
-                    .ranks = TABLE_OF(bool)};
-}
-
 /* Selected times count from the run's first call, which may be anywhere in the source. */
 static bool find_origin(const conversion *job, const importer *format, int64_t *origin_ns) {
-    target survey = target_for(job, format);
+    target survey = target_for(job->source, format->name, job->choice, job->out);
     survey.is_survey = true;
     survey.origin_ns = INT64_MAX;
     format->read(&survey);
@@ -51,12 +43,12 @@ static bool write_dumpi(conversion *job) {
     if (!format->read)
         return !message_fail("%s is %s, and this dumpi was built without %s", job->source, format->name,
                              format->library);
-    target to = target_for(job, format);
+    target to = target_for(job->source, format->name, job->choice, job->out);
     if (selection_by_time(job->choice) && !find_origin(job, format, &to.origin_ns))
         return false;
     format->read(&to);
     if (!to.ranks_written)
-        target_fail(&to, to.ranks.count ? "it has none of the selected ranks" : "it has no events");
+        target_fail(&to, job->choice->ranks_text ? "it has none of the selected ranks" : "it has no events");
     job->is_damaged = to.is_damaged && !to.failed;
     job->advice = target_summary(&to);
     target_free(&to);

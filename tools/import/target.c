@@ -2,13 +2,20 @@
 
 #include "container/meta.h"
 #include "frame/message.h"
+#include "frame/ordered.h"
 #include "frame/units.h"
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_DEPTH = 32, CLASSIC_SECONDS = 60000 };
+enum { MOST_DEPTH = 32, CLASSIC_SECONDS = 60000, MOST_DAMAGES_TOLD = 20 };
+
+typedef struct begun_rank {
+    uint32_t rank, size;
+    bool is_written;
+} begun_rank;
 
 /* By bit. */
 static const struct {
@@ -23,6 +30,18 @@ static const struct {
             {"clocks", "how the ranks' clocks differ"},
             {"start", "the start of the run"},
             {"events", "the events that it lost"}};
+
+target target_for(const char *path, const char *format, const selection *choice, const staging *out) {
+    return (target){.source = path, .format = format, .choice = choice, .out = out, .ranks = TABLE_OF(bool)};
+}
+
+bool target_wants_rank(const target *to, uint32_t rank) {
+    return to->is_survey || selection_has_rank(to->choice, rank);
+}
+
+void target_progress(const target *part, double done) {
+    parallel_progress(part->turn, done);
+}
 
 __attribute__((format(printf, 2, 0))) static void say(const target *to, const char *format, va_list args) {
     output text = output_in_memory();
@@ -44,8 +63,12 @@ bool target_fail(target *to, const char *format, ...) {
 void target_damage(target *to, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    if (!to->failed && !to->is_survey)
-        say(to, format, args);
+    if (!to->failed && !to->is_survey && to->damages_told <= MOST_DAMAGES_TOLD) {
+        if (to->damages_told++ < MOST_DAMAGES_TOLD)
+            say(to, format, args);
+        else
+            target_note(to, "further damage after that is not shown");
+    }
     va_end(args);
     to->is_damaged = true;
     to->lacks |= LACKS_EVENTS;
@@ -59,9 +82,24 @@ void target_note(const target *to, const char *format, ...) {
     va_end(args);
 }
 
+static char *final_name(uint32_t rank) {
+    return memory_printf("-%04u" TRACE_SUFFIX, rank);
+}
+
+/* Where a part writes a rank, which a damaged source may also give to another part. */
+static char *draft_path(const target *part, uint32_t rank) {
+    return memory_printf("%s/.%zu-%u" TRACE_SUFFIX, part->out->hidden, part->index, rank);
+}
+
 static void check(target *to, dumpi_result result, const dumpi_error *err) {
-    if (result && !to->failed)
-        to->failed = message_fail("%s", err->message);
+    if (!result || to->failed)
+        return;
+    const char *draft = strstr(err->message, to->out->hidden),
+               *cause = draft ? strstr(draft + strlen(to->out->hidden), ": ") : NULL;
+    char *name = final_name(to->head.rank), *path = staging_final_path(to->out, name);
+    to->failed = message_fail("%s: %s", path, cause ? cause + 2 : err->message);
+    free(name);
+    free(path);
 }
 
 static bool is_writing(const target *to) {
@@ -72,40 +110,33 @@ static bool is_possible_time(int64_t ns) {
     return ns > -TARGET_LATEST_NS && ns < TARGET_LATEST_NS;
 }
 
-static void write_meta(target *to) {
-    output file;
-    buffer text = {0};
-    meta_encode(&to->head, to->out->stem, NULL, &text);
-    to->failed = text.failed || !staging_create(to->out, META_SUFFIX, &file);
-    if (!to->failed) {
-        output_bytes(&file, (const char *)text.bytes, text.length);
-        to->failed = !staging_close(&file);
-    }
-    buffer_free(&text);
-}
-
 static void open_file(target *to) {
-    char rest[32];
-    snprintf(rest, sizeof rest, "-%04u" TRACE_SUFFIX, to->head.rank);
-    char *path = staging_path(to->out, rest);
+    char *path = draft_path(to, to->head.rank);
     dumpi_error err;
     check(to, writer_open(path, &to->head, NULL, &to->file, &err), &err);
     free(path);
     if (!to->failed && !to->ranks_written++)
-        write_meta(to);
+        meta_encode(&to->head, to->out->stem, NULL, &to->meta);
+}
+
+static bool admit_rank(target *to, begun_rank next) {
+    const begun_rank *last = to->begun.count ? &to->begun.items[to->begun.count - 1] : NULL;
+    if (next.size > LIMIT_RANKS || next.rank >= next.size)
+        return target_fail(to, "there cannot be a rank %u of %u", next.rank, next.size);
+    if (last && next.size != last->size)
+        return target_fail(to, "rank %u is one of %u, but rank %u is one of %u", next.rank, next.size,
+                           last->rank, last->size);
+    if (table_find(&to->ranks, TABLE_KEY(next.rank)))
+        return target_fail(to, "rank %u is there twice", next.rank);
+    (void)table_at(&to->ranks, TABLE_KEY(next.rank));
+    *ARRAY_ADD(to->begun) = next;
+    return true;
 }
 
 void target_begin_rank(target *to, const prologue *head, int64_t first_ns) {
-    if (head->size > LIMIT_RANKS || head->rank >= head->size)
-        target_fail(to, "there cannot be a rank %u of %u", head->rank, head->size);
-    else if (to->ranks.count && head->size != to->head.size)
-        target_fail(to, "rank %u is one of %u, but rank %u is one of %u", head->rank, head->size,
-                    to->head.rank, to->head.size);
-    else if (table_find(&to->ranks, TABLE_KEY(head->rank)))
-        target_fail(to, "rank %u is there twice", head->rank);
-    if (to->failed)
+    bool is_written = !to->is_survey && selection_has_rank(to->choice, head->rank);
+    if (to->failed || !admit_rank(to, (begun_rank){head->rank, head->size, is_written}))
         return;
-    (void)table_at(&to->ranks, TABLE_KEY(head->rank));
     to->head = *head;
     to->lacks = 0;
     to->ending = NULL;
@@ -113,7 +144,7 @@ void target_begin_rank(target *to, const prologue *head, int64_t first_ns) {
     int64_t second = is_possible_time(first_ns) ? first_ns / NS_PER_SECOND : 0;
     if (second < head->wall_bias || second - head->wall_bias > CLASSIC_SECONDS)
         to->head.wall_bias = (int32_t)second;
-    if (!to->is_survey && selection_has_rank(to->choice, head->rank))
+    if (is_written)
         open_file(to);
 }
 
@@ -224,6 +255,13 @@ static char *list_gaps(uint32_t lacks, bool in_prose) {
     return list;
 }
 
+uint32_t target_parse_lacks(const char *list) {
+    uint32_t lacks = 0;
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        lacks |= strstr(list, gaps[i].word) ? 1U << i : 0;
+    return lacks;
+}
+
 void target_end_rank(target *to, const char *ending) {
     if (!is_writing(to))
         return;
@@ -254,4 +292,78 @@ void target_free(target *to) {
     if (to->file)
         writer_discard(to->file);
     table_free(&to->ranks);
+    free(to->begun.items);
+    buffer_free(&to->meta);
+}
+
+/* ---- Parts ---- */
+
+typedef struct part_reading {
+    target *whole;
+    target model;
+    void (*read)(target *part, void *context);
+    void *context;
+} part_reading;
+
+static bool read_part(void *context, ordered_piece *piece) {
+    const part_reading *work = context;
+    target *part = piece->result;
+    *part = work->model;
+    part->index = piece->index;
+    part->turn = piece->turn;
+    work->read(part, work->context);
+    return !part->failed;
+}
+
+static bool place_rank(target *to, const target *part, uint32_t rank) {
+    char *draft = draft_path(part, rank), *name = final_name(rank), *path = staging_path(to->out, name);
+    bool is_placed = rename(draft, path) == 0 ||
+                     !message_fail("cannot write in %s: %s", to->out->directory, strerror(errno));
+    free(draft);
+    free(name);
+    free(path);
+    return is_placed;
+}
+
+static bool write_meta(const target *to, const buffer *text) {
+    output file;
+    if (text->failed)
+        return !message_fail("out of memory");
+    if (!staging_create(to->out, META_SUFFIX, &file))
+        return false;
+    output_bytes(&file, (const char *)text->bytes, text->length);
+    return staging_close(&file);
+}
+
+static bool add_part(void *context, void *result) {
+    target *to = ((part_reading *)context)->whole;
+    const target *part = result;
+    for (const begun_rank *next = part->begun.items; next && next < part->begun.items + part->begun.count;
+         next++)
+        if (!admit_rank(to, *next) || (next->is_written && !place_rank(to, part, next->rank)))
+            return false;
+    if (part->ranks_written && !to->ranks_written && !write_meta(to, &part->meta))
+        return false;
+    to->ranks_written += part->ranks_written;
+    to->calls += part->calls;
+    to->any_lacks |= part->any_lacks;
+    to->is_damaged |= part->is_damaged;
+    to->origin_ns = part->origin_ns < to->origin_ns ? part->origin_ns : to->origin_ns;
+    return true;
+}
+
+static void free_part(void *part) {
+    target_free(part);
+}
+
+void target_read_parts(target *to, size_t count, void (*read)(target *part, void *context), void *context) {
+    part_reading work = {to, target_for(to->source, to->format, to->choice, to->out), read, context};
+    work.model.is_survey = to->is_survey;
+    work.model.origin_ns = to->origin_ns;
+    to->failed = to->failed || !ordered_run(&(ordered_plan){.count = count,
+                                                            .context = &work,
+                                                            .result_size = sizeof(target),
+                                                            .work = read_part,
+                                                            .gather = add_part,
+                                                            .release = free_part});
 }

@@ -1,10 +1,11 @@
-/* The run that an import writes, one rank after the other. It applies the selection and the format's limits,
- * and keeps account of what the source did not tell. After a failure it takes nothing more. */
+/* The run that an import writes, or a part of it, which takes one rank after the other. It applies the
+ * selection and the format's limits, and keeps account of what the source did not tell. After a failure it
+ * takes nothing more. */
 #ifndef DUMPI_IMPORT_TARGET_H
 #define DUMPI_IMPORT_TARGET_H
 
 #include "container/writer.h"
-#include "frame/selection.h"
+#include "frame/parallel.h"
 #include "frame/staging.h"
 #include "frame/table.h"
 
@@ -33,15 +34,33 @@ typedef struct target {
     int64_t origin_ns; /* the start of the first call */
     bool failed, is_damaged;
 
+    uint32_t damages_told;
+
+    /* Of a part: */
+    size_t index;
+    parallel_turn *turn;
     writer *file; /* NULL while a rank is left out */
     prologue head;
     uint32_t lacks;     /* the importer adds to these */
     const char *ending; /* as far as its calls tell */
+    buffer meta;        /* the .meta file, if its first rank is the run's */
 
-    table ranks; /* that have begun */
+    /* Of either: */
+    ARRAY_OF(struct begun_rank) begun;
+    table ranks; /* the same, as a set */
     uint32_t ranks_written, any_lacks;
     uint64_t calls;
 } target;
+
+target target_for(const char *path, const char *format, const selection *choice, const staging *out);
+
+/* Has `read` fill so many parts, on several threads. Only parts take ranks. What is said and written is as if
+ * they were read in order, up to the first failure. */
+void target_read_parts(target *to, size_t count, void (*read)(target *part, void *context), void *context);
+/* How much of the part has been read, from 0 to 1. */
+void target_progress(const target *part, double done);
+/* Whether it is worth reading this rank. */
+bool target_wants_rank(const target *to, uint32_t rank);
 
 /* Says "SOURCE: TEXT", unless there has been a failure before, and returns false. */
 __attribute__((format(printf, 2, 3))) bool target_fail(target *to, const char *format, ...);
@@ -72,6 +91,9 @@ dumpi_call target_bare_call(const dumpi_signature *signature, uint32_t thread, i
                             int64_t end_ns);
 /* The MPI function with exactly this name, in any letter case, or NULL. */
 const dumpi_signature *target_function_named(const char *name);
+
+/* The bits for the words of the property `import.lacks`. */
+uint32_t target_parse_lacks(const char *list);
 
 /* Says what was written and what it lacks. The caller frees it. */
 char *target_summary(const target *to);

@@ -226,10 +226,9 @@ static int most_called_first(const void *left_item, const void *right_item) {
     return left->made ? strcmp(left->signature->name, right->signature->name) : 0;
 }
 
-void summary_read(summary *all, tour *in, json *to, unsigned jobs) {
+void summary_read(summary *all, tour *in, json *to) {
     ordered_run(&(ordered_plan){.in = in,
                                 .count = in->files_selected,
-                                .jobs = jobs,
                                 .context = &(summary_work){all, in, to},
                                 .result_size = sizeof(rank_summary),
                                 .work = read_rank,

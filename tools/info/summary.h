@@ -41,7 +41,7 @@ typedef struct summary {
 
 /* Reads the selected ranks. Unless `to` is NULL, it opens an object and its array "traces" there, with an
  * element for each rank that can be read; if none can, it writes nothing. */
-void summary_read(summary *all, tour *in, json *to, unsigned jobs);
+void summary_read(summary *all, tour *in, json *to);
 void summary_free(summary *all);
 
 /* As the property "ending", also for a trace of sst-dumpi; NULL if it is unknown or there is none yet. */

@@ -88,14 +88,13 @@ static void free_code(void *result) {
     symbols_free(*(symbols **)result);
 }
 
-void listing_print(output *out, tour *in, line_format format, bool calendar, unsigned jobs) {
+void listing_print(output *out, tour *in, line_format format, bool calendar) {
     call_listing all = {.in = in, .format = format, .calendar = calendar, .code = symbols_new()};
     for (size_t i = 0; i < in->files_selected; i++)
         divide(&all, tour_file(in, i));
     line_print_heading(out, format, calendar);
     ordered_run(&(ordered_plan){.in = in,
                                 .count = all.spans.count,
-                                .jobs = jobs,
                                 .context = &all,
                                 .result_size = sizeof(symbols *),
                                 .out = out,

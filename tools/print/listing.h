@@ -6,6 +6,6 @@
 #include "print/line.h"
 
 /* The tour has been surveyed. It stops when a write fails. */
-void listing_print(output *out, tour *in, line_format format, bool calendar, unsigned jobs);
+void listing_print(output *out, tour *in, line_format format, bool calendar);
 
 #endif

@@ -119,7 +119,7 @@ static void write_placement(json *to, const summary *all) {
 
 void overview_json(json *to, tour *in) {
     summary *all = memory_zeroed(1, sizeof *all);
-    summary_read(all, in, NULL, 0);
+    summary_read(all, in, NULL);
     write_run(to, all, in);
     write_placement(to, all);
     summary_free(all);

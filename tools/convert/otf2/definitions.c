@@ -1,6 +1,7 @@
 #include "convert/otf2/archive.h"
 
 #include "base/checksum.h"
+#include "convert/otf2.h"
 #include <stdlib.h>
 
 /* The groups of ranks come after these. */
@@ -27,7 +28,7 @@ uint32_t archive_scope_id(const archive *to, const dumpi_scope *scope, dumpi_kin
     return (kind == DUMPI_KIND_COMM ? to->comms : to->windows)[scope->id];
 }
 
-void archive_number_scopes(archive *to) {
+static void number_scopes(archive *to) {
     const dumpi_atlas *atlas = to->line.from.atlas;
     to->doubts = dumpi_atlas_doubts(atlas, DUMPI_RANK_ANY);
     to->comms = memory_zeroed(dumpi_atlas_scope_count(atlas, DUMPI_KIND_COMM) + 1, sizeof *to->comms);
@@ -50,47 +51,60 @@ bool archive_shows_life(const archive *to, const dumpi_scope *scope) {
             archive_scope_id(to, scope->parent, DUMPI_KIND_COMM) != ARCHIVE_NONE);
 }
 
-OTF2_GroupRef archive_group_id(archive *to, uint64_t *members, uint32_t count) {
-    uint32_t *id =
-        table_at(&to->group_ids, TABLE_KEY((int64_t)checksum_of(members, count * sizeof *members), count));
-    if (*id) {
+uint32_t archive_group_position(archive_groups *known, uint64_t *members, uint32_t count) {
+    known->positions.value_size = sizeof(uint32_t);
+    uint32_t *from_one =
+        table_at(&known->positions, TABLE_KEY((int64_t)checksum_of(members, count * sizeof *members), count));
+    if (*from_one) {
         free(members);
-        return *id;
+    } else {
+        *ARRAY_ADD(known->list) = (archive_group){members, count};
+        *from_one = (uint32_t)known->list.count;
     }
-    *id = FIRST_RANK_GROUP + (uint32_t)to->rank_groups.count;
-    *ARRAY_ADD(to->rank_groups) = (archive_group){members, count};
-    return *id;
+    return *from_one - 1;
 }
 
-static bool names_same_counters(const words *names, const dumpi_trace_info *about) {
-    bool same = names->count == about->counter_count;
-    for (size_t i = 0; same && i < names->count; i++)
-        same = strcmp(names->items[i], about->counter_names[i]) == 0;
+OTF2_GroupRef archive_group_id(archive *to, uint64_t *members, uint32_t count) {
+    return FIRST_RANK_GROUP + archive_group_position(&to->rank_groups, members, count);
+}
+
+void archive_free_groups(archive_groups *known) {
+    for (size_t i = 0; i < known->list.count; i++)
+        free(known->list.items[i].members);
+    free(known->list.items);
+    table_free(&known->positions);
+}
+
+static bool are_same_names(const words *some, const words *others) {
+    bool same = some->count == others->count;
+    for (size_t i = 0; same && i < some->count; i++)
+        same = strcmp(some->items[i], others->items[i]) == 0;
     return same;
 }
 
-OTF2_MetricRef archive_metric_id(archive *to, const dumpi_trace_info *about) {
-    if (!about->counter_count)
+static OTF2_MetricRef metric_id(archive *to, const words *counters) {
+    if (!counters->count)
         return OTF2_UNDEFINED_METRIC;
     for (size_t i = 0; i < to->metric_classes.count; i++)
-        if (names_same_counters(&to->metric_classes.items[i], about))
+        if (are_same_names(to->metric_classes.items[i], counters))
             return (OTF2_MetricRef)i;
-    words *names = ARRAY_ADD(to->metric_classes);
-    for (size_t i = 0; i < about->counter_count; i++)
-        words_add(names, about->counter_names[i]);
+    *ARRAY_ADD(to->metric_classes) = counters;
     return (OTF2_MetricRef)to->metric_classes.count - 1;
 }
 
+void archive_number_all(archive *to) {
+    number_scopes(to);
+    to->metrics = memory_zeroed(to->line.from.rank_count, sizeof *to->metrics);
+    for (size_t i = 0; i < to->line.from.rank_count; i++)
+        to->metrics[i] = metric_id(to, &to->line.ranks[i].counters);
+}
+
 void archive_free_definitions(archive *to) {
-    for (size_t i = 0; i < to->rank_groups.count; i++)
-        free(to->rank_groups.items[i].members);
-    for (size_t i = 0; i < to->metric_classes.count; i++)
-        words_free(&to->metric_classes.items[i]);
-    free(to->rank_groups.items);
+    archive_free_groups(&to->rank_groups);
     free(to->metric_classes.items);
+    free(to->metrics);
     free(to->comms);
     free(to->windows);
-    table_free(&to->group_ids);
 }
 
 /* ---- Declarations ---- */
@@ -148,6 +162,21 @@ static void declare_system(declaring *all) {
     }
 }
 
+static void declare_gaps(declaring *all) {
+    OTF2_StringRef name = string(all, OTF2_ATTRIBUTE_UNFINISHED);
+    otf2.GlobalDefWriter_WriteAttribute(all->writer, ARCHIVE_UNFINISHED, name,
+                                        string(all, "the call never returned"), OTF2_TYPE_UINT8);
+    for (size_t i = 0; i < all->to->gaps.count; i++) {
+        const archive_gap *gap = &all->to->gaps.items[i];
+        name = string(all, "%s%s", gap->property, gap->function ? gap->function : "");
+        OTF2_AttributeValue value = {.uint64 = gap->calls};
+        if (gap->text)
+            value.stringRef = string(all, "%s", gap->text);
+        otf2.GlobalDefWriter_WriteLocationGroupProperty(
+            all->writer, gap->rank, name, gap->text ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64, value);
+    }
+}
+
 static OTF2_RegionRole role_of_collective(dumpi_pattern pattern) {
     switch (pattern) {
     case DUMPI_PATTERN_BARRIER:
@@ -188,8 +217,8 @@ static OTF2_RegionRole role_of(const dumpi_signature *call) {
 }
 
 static void declare_regions(declaring *all) {
-    for (uint32_t i = 0; i < all->to->line.regions.count; i++) {
-        const timeline_region *region = &all->to->line.regions.items[i];
+    for (uint32_t i = 0; i < all->to->line.regions.all.count; i++) {
+        const timeline_region *region = all->to->line.regions.all.items[i];
         OTF2_StringRef name = string(all, "%s", region->name), none = empty_string(all);
         otf2.GlobalDefWriter_WriteRegion(all->writer, i, name, name, none, role_of(region->signature),
                                          region->signature ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
@@ -225,10 +254,10 @@ static OTF2_GroupRef declare_groups(declaring *all) {
     for (size_t i = 0; (scope = scope_at(to, DUMPI_KIND_COMM, i)); i++)
         for (unsigned side = 0; is_other_comm(to, scope) && side <= !!scope->sizes[1]; side++)
             group_of(to, scope, side);
-    for (uint32_t i = 0; i < to->rank_groups.count; i++)
-        otf2.GlobalDefWriter_WriteGroup(all->writer, FIRST_RANK_GROUP + i, none, OTF2_GROUP_TYPE_COMM_GROUP,
-                                        OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE,
-                                        to->rank_groups.items[i].count, to->rank_groups.items[i].members);
+    for (uint32_t i = 0; i < to->rank_groups.list.count; i++)
+        otf2.GlobalDefWriter_WriteGroup(
+            all->writer, FIRST_RANK_GROUP + i, none, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+            OTF2_GROUP_FLAG_NONE, to->rank_groups.list.items[i].count, to->rank_groups.list.items[i].members);
     return everyone;
 }
 
@@ -276,7 +305,7 @@ static void declare_metrics(declaring *all) {
     OTF2_MetricMemberRef members[DUMPI_MAX_COUNTERS], next = 0;
     OTF2_StringRef none = empty_string(all);
     for (uint32_t id = 0; id < all->to->metric_classes.count; id++) {
-        const words *names = &all->to->metric_classes.items[id];
+        const words *names = all->to->metric_classes.items[id];
         size_t count = names->count < COUNT_OF(members) ? names->count : COUNT_OF(members);
         for (size_t i = 0; i < count; i++) {
             OTF2_StringRef name = string(all, "%s", names->items[i]);
@@ -292,12 +321,13 @@ static void declare_metrics(declaring *all) {
 
 void archive_define_all(archive *to) {
     declaring all = {to, otf2.Archive_GetGlobalDefWriter(to->files), TABLE_OF(uint32_t)};
-    otf2.GlobalDefWriter_WriteClockProperties(all.writer, NS_PER_SECOND, 0, (uint64_t)to->line.end_ns + 1,
+    otf2.GlobalDefWriter_WriteClockProperties(all.writer, NS_PER_SECOND, 0, (uint64_t)to->end_ns + 1,
                                               to->line.calendar_ns > 0 ? (uint64_t)to->line.calendar_ns
                                                                        : OTF2_UNDEFINED_TIMESTAMP);
     otf2.GlobalDefWriter_WriteParadigm(all.writer, OTF2_PARADIGM_MPI, string(&all, "MPI"),
                                        OTF2_PARADIGM_CLASS_PROCESS);
     declare_system(&all);
+    declare_gaps(&all);
     declare_regions(&all);
     declare_scopes(&all);
     declare_metrics(&all);

@@ -1,5 +1,6 @@
 /* The records between a call's Enter and Leave. An operation's id serves as its request and matching id. */
 #include "convert/otf2/archive.h"
+#include "convert/otf2/halves.h"
 
 #include <stdlib.h>
 
@@ -18,28 +19,35 @@ static bool is_in_one_call(const dumpi_operation *op) {
 }
 
 /* Whether an earlier call has a record that this completion can refer to. */
-static bool was_announced(const archive *to, const dumpi_operation *op) {
-    return !is_in_one_call(op) && timeline_shows(&to->line, &op->posted);
+static bool was_announced(const archive_rank *to, const dumpi_operation *op) {
+    return !is_in_one_call(op) && timeline_shows(&to->whole->line, &op->posted);
 }
 
 /* ---- Messages ---- */
 
-static bool is_half(const archive *to, const dumpi_operation *op) {
-    return to->halves.count && table_find(&to->halves, TABLE_KEY(op->rank, (int64_t)op->id));
+static bool is_half(const archive_rank *to, const dumpi_operation *op, half_record record) {
+    return halves_include(&to->whole->halves, op, record);
+}
+
+static void leave_out(archive_rank *to, bool *lacks) {
+    to->left_out++;
+    *lacks = true;
 }
 
 /* A known peer on a communicator that cannot be declared is addressed through the world. */
-static bool find_address(const archive *to, const dumpi_operation *op, address *found) {
-    *found = (address){archive_scope_id(to, op->scope, DUMPI_KIND_COMM), (uint32_t)op->scope_peer};
+static bool find_address(const archive_rank *to, const dumpi_operation *op, address *found) {
+    *found = (address){archive_scope_id(to->whole, op->scope, DUMPI_KIND_COMM), (uint32_t)op->scope_peer};
     if (found->comm == ARCHIVE_NONE)
         *found = (address){0, (uint32_t)op->peer};
     return op->peer >= 0;
 }
 
-static void post_send(archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void post_send(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     address dest;
-    if (!find_address(to, op, &dest))
-        to->left_out++;
+    if (is_half(to, op, HALF_SEND))
+        to->lacks_sends = true;
+    else if (!find_address(to, op, &dest))
+        leave_out(to, &to->lacks_sends);
     else if (op->request)
         otf2.EvtWriter_MpiIsend(AT(edge), dest.peer, dest.comm, (uint32_t)op->tag, (uint64_t)op->sent_bytes,
                                 op->id);
@@ -47,26 +55,30 @@ static void post_send(archive *to, const span_edge *edge, const dumpi_operation 
         otf2.EvtWriter_MpiSend(AT(edge), dest.peer, dest.comm, (uint32_t)op->tag, (uint64_t)op->sent_bytes);
 }
 
-static void complete_send(const archive *to, const span_edge *edge, const dumpi_operation *op) {
-    if (op->peer >= 0 && was_announced(to, op))
+static void complete_send(const archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
+    if (op->peer >= 0 && was_announced(to, op) && !is_half(to, op, HALF_SEND))
         (op->outcome == DUMPI_OUTCOME_CANCELLED ? otf2.EvtWriter_MpiRequestCancelled
                                                 : otf2.EvtWriter_MpiIsendComplete)(AT(edge), op->id);
 }
 
 /* A matching probe takes its message as a nonblocking receive does. */
-static void post_receive(const span_edge *edge, const dumpi_operation *op) {
-    if (op->request || op->posted.signature->role == DUMPI_ROLE_PROBE)
+static void post_receive(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
+    if (is_half(to, op, HALF_RECEIVE_POSTED))
+        to->lacks_receives = true;
+    else if (op->request || op->posted.signature->role == DUMPI_ROLE_PROBE)
         otf2.EvtWriter_MpiIrecvRequest(AT(edge), op->id);
 }
 
-static void complete_receive(archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void complete_receive(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     address source;
     uint64_t bytes = (uint64_t)op->received_bytes;
     if (op->outcome == DUMPI_OUTCOME_CANCELLED) {
         if (was_announced(to, op))
             otf2.EvtWriter_MpiRequestCancelled(AT(edge), op->id);
+    } else if (is_half(to, op, HALF_RECEIVE_COMPLETED)) {
+        to->lacks_receives = true;
     } else if (!find_address(to, op, &source)) {
-        to->left_out++;
+        leave_out(to, &to->lacks_receives);
     } else if (was_announced(to, op)) {
         otf2.EvtWriter_MpiIrecv(AT(edge), source.peer, source.comm, (uint32_t)op->tag, bytes, op->id);
     } else {
@@ -130,12 +142,12 @@ static const dumpi_scope *subject_of(const span_edge *edge, const dumpi_operatio
     return made && made->kind == DUMPI_KIND_WIN ? made : op->scope;
 }
 
-static void post_collective(archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void post_collective(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     const dumpi_scope *subject = subject_of(edge, op);
     if (collective_of(op) == NO_COLLECTIVE || (subject && subject->kind == DUMPI_KIND_FILE))
         return;
-    if (!subject || archive_scope_id(to, subject, subject->kind) == ARCHIVE_NONE)
-        to->left_out++;
+    if (!subject || archive_scope_id(to->whole, subject, subject->kind) == ARCHIVE_NONE)
+        leave_out(to, &to->lacks_collectives);
     else if (op->request)
         otf2.EvtWriter_NonBlockingCollectiveRequest(AT(edge), op->id);
     else if (is_in_one_call(op))
@@ -143,21 +155,22 @@ static void post_collective(archive *to, const span_edge *edge, const dumpi_oper
                                          : otf2.EvtWriter_MpiCollectiveBegin)(AT(edge));
 }
 
-static void mark_life(const archive *to, const span_edge *edge, const dumpi_scope *scope, bool is_birth) {
-    if (!scope || scope->kind == DUMPI_KIND_FILE || !archive_shows_life(to, scope))
+static void mark_life(const archive_rank *to, const span_edge *edge, const dumpi_scope *scope,
+                      bool is_birth) {
+    if (!scope || scope->kind == DUMPI_KIND_FILE || !archive_shows_life(to->whole, scope))
         return;
-    uint32_t id = archive_scope_id(to, scope, scope->kind);
+    uint32_t id = archive_scope_id(to->whole, scope, scope->kind);
     if (scope->kind == DUMPI_KIND_WIN)
         (is_birth ? otf2.EvtWriter_RmaWinCreate : otf2.EvtWriter_RmaWinDestroy)(AT(edge), id);
     else
         (is_birth ? otf2.EvtWriter_CommCreate : otf2.EvtWriter_CommDestroy)(AT(edge), id);
 }
 
-static void complete_collective(const archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void complete_collective(const archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     OTF2_CollectiveOp kind = collective_of(op);
     const dumpi_scope *subject = subject_of(edge, op);
-    uint32_t comm = archive_scope_id(to, subject, DUMPI_KIND_COMM),
-             window = archive_scope_id(to, subject, DUMPI_KIND_WIN);
+    uint32_t comm = archive_scope_id(to->whole, subject, DUMPI_KIND_COMM),
+             window = archive_scope_id(to->whole, subject, DUMPI_KIND_WIN);
     uint64_t sent = (uint64_t)op->sent_bytes, received = (uint64_t)op->received_bytes;
     if (kind == NO_COLLECTIVE || (comm == ARCHIVE_NONE && window == ARCHIVE_NONE))
         return;
@@ -183,12 +196,12 @@ static void complete_collective(const archive *to, const span_edge *edge, const 
 
 /* ---- One-sided calls ---- */
 
-static OTF2_RmaWinRef window_of(const archive *to, const dumpi_operation *op) {
+static OTF2_RmaWinRef window_of(const archive_rank *to, const dumpi_operation *op) {
     bool is_aimed = op->scope_peer >= 0 || op->kind == DUMPI_OPERATION_EPOCH;
-    return is_aimed ? archive_scope_id(to, op->scope, DUMPI_KIND_WIN) : ARCHIVE_NONE;
+    return is_aimed ? archive_scope_id(to->whole, op->scope, DUMPI_KIND_WIN) : ARCHIVE_NONE;
 }
 
-static void post_transfer(archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void post_transfer(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     OTF2_RmaWinRef window = window_of(to, op);
     uint32_t target = (uint32_t)op->scope_peer;
     uint64_t sent = (uint64_t)op->sent_bytes, received = (uint64_t)op->received_bytes;
@@ -207,9 +220,9 @@ static void post_transfer(archive *to, const span_edge *edge, const dumpi_operat
                                  sent, received, op->id);
 }
 
-static void complete_transfer(const archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void complete_transfer(const archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     OTF2_RmaWinRef window = window_of(to, op);
-    if (window == ARCHIVE_NONE || !timeline_shows(&to->line, &op->posted))
+    if (window == ARCHIVE_NONE || !timeline_shows(&to->whole->line, &op->posted))
         return;
     otf2.EvtWriter_RmaOpCompleteNonBlocking(AT(edge), window, op->id);
     uint8_t pattern = edge->event->call->signature->pattern;
@@ -227,30 +240,30 @@ static OTF2_LockType lock_type(const span_edge *edge) {
     return type && type->number == LOCK_EXCLUSIVE ? OTF2_LOCK_EXCLUSIVE : OTF2_LOCK_SHARED;
 }
 
-static void sync_group(archive *to, const span_edge *edge, const dumpi_operation *op,
+static void sync_group(archive_rank *to, const span_edge *edge, const dumpi_operation *op,
                        dumpi_direction direction, OTF2_RmaSyncLevel level) {
     bool is_known = edge->has_shares && !(op->doubts & DUMPI_DOUBT_SCOPE);
     size_t count = is_known ? dumpi_operation_share_count(op, direction) : 0;
     uint64_t *members = memory_zeroed(count + 1, sizeof *members);
     for (size_t i = 0; i < count; i++) {
         members[i] = (uint64_t)dumpi_operation_share(op, direction, i).peer;
-        is_known &= members[i] < to->size;
+        is_known &= members[i] < to->whole->size;
     }
     if (is_known) {
         otf2.EvtWriter_RmaGroupSync(AT(edge), level, window_of(to, op),
-                                    archive_group_id(to, members, (uint32_t)count));
+                                    archive_group_position(&to->rank_groups, members, (uint32_t)count));
     } else {
         free(members);
         to->left_out++;
     }
 }
 
-static void post_epoch(const archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void post_epoch(const archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     if (op->origin->pattern == DUMPI_PATTERN_LOCK && window_of(to, op) != ARCHIVE_NONE)
         otf2.EvtWriter_RmaRequestLock(AT(edge), window_of(to, op), lock_target(op), 0, lock_type(edge));
 }
 
-static void complete_epoch(archive *to, const span_edge *edge, const dumpi_operation *op) {
+static void complete_epoch(archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
     const OTF2_RmaSyncLevel whole = OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY;
     uint8_t pattern = op->origin->pattern;
     if (window_of(to, op) == ARCHIVE_NONE)
@@ -269,8 +282,8 @@ static void complete_epoch(archive *to, const span_edge *edge, const dumpi_opera
 
 /* ---- Spans ---- */
 
-static void write_counters(const archive *to, const span_edge *edge) {
-    if (!edge->counter_count || edge->counter_count != dumpi_trace_describe(edge->on->trace)->counter_count)
+static void write_counters(const archive_rank *to, const span_edge *edge) {
+    if (!edge->counter_count || edge->counter_count != to->of->counters.count)
         return;
     OTF2_Type types[DUMPI_MAX_COUNTERS];
     OTF2_MetricValue values[DUMPI_MAX_COUNTERS];
@@ -278,21 +291,24 @@ static void write_counters(const archive *to, const span_edge *edge) {
         types[i] = OTF2_TYPE_UINT64;
         values[i].unsigned_int = (uint64_t)span_counter(edge, i);
     }
-    otf2.EvtWriter_Metric(AT(edge), to->metric, (uint8_t)edge->counter_count, types, values);
+    otf2.EvtWriter_Metric(AT(edge), to->whole->metrics[to->of->index], (uint8_t)edge->counter_count, types,
+                          values);
 }
 
-void archive_enter(void *self, const span_edge *edge) {
-    archive *to = self;
+void archive_enter(void *own, const span_edge *edge) {
+    archive_rank *to = own;
     if (otf2_failure())
         return;
     write_counters(to, edge);
-    otf2.EvtWriter_Enter(AT(edge), edge->region);
+    otf2.EvtWriter_Enter(AT(edge), edge->region->id);
+    if (edge->event)
+        to->calls[edge->event->call->signature->label]++;
     for (size_t i = 0; edge->event && i < edge->event->posted_count; i++) {
         const dumpi_operation *op = edge->event->posted[i];
-        if (op->kind == DUMPI_OPERATION_SEND && !is_half(to, op))
+        if (op->kind == DUMPI_OPERATION_SEND)
             post_send(to, edge, op);
-        else if (op->kind == DUMPI_OPERATION_RECEIVE && !is_half(to, op))
-            post_receive(edge, op);
+        else if (op->kind == DUMPI_OPERATION_RECEIVE)
+            post_receive(to, edge, op);
         else if (op->kind == DUMPI_OPERATION_COLLECTIVE)
             post_collective(to, edge, op);
         else if (op->kind == DUMPI_OPERATION_TRANSFER)
@@ -302,15 +318,25 @@ void archive_enter(void *self, const span_edge *edge) {
     }
 }
 
-void archive_leave(void *self, const span_edge *edge) {
-    archive *to = self;
+static void write_leave(const span_edge *edge) {
+    OTF2_AttributeList *attributes =
+        edge->event && edge->event->call->flags & DUMPI_IS_UNFINISHED ? otf2.AttributeList_New() : NULL;
+    if (attributes)
+        otf2.AttributeList_AddUint8(attributes, ARCHIVE_UNFINISHED, 1);
+    otf2.EvtWriter_Leave(edge->on->user, attributes, (OTF2_TimeStamp)edge->ns, edge->region->id);
+    if (attributes)
+        otf2.AttributeList_Delete(attributes);
+}
+
+void archive_leave(void *own, const span_edge *edge) {
+    archive_rank *to = own;
     if (otf2_failure())
         return;
     for (size_t i = 0; edge->event && i < edge->event->completed_count; i++) {
         const dumpi_operation *op = edge->event->completed[i];
-        if (op->kind == DUMPI_OPERATION_SEND && !is_half(to, op))
+        if (op->kind == DUMPI_OPERATION_SEND)
             complete_send(to, edge, op);
-        else if (op->kind == DUMPI_OPERATION_RECEIVE && !is_half(to, op))
+        else if (op->kind == DUMPI_OPERATION_RECEIVE)
             complete_receive(to, edge, op);
         else if (op->kind == DUMPI_OPERATION_COLLECTIVE)
             complete_collective(to, edge, op);
@@ -320,5 +346,5 @@ void archive_leave(void *self, const span_edge *edge) {
             complete_epoch(to, edge, op);
     }
     write_counters(to, edge);
-    otf2.EvtWriter_Leave(AT(edge), edge->region);
+    write_leave(edge);
 }

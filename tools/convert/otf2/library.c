@@ -1,13 +1,12 @@
 #include "convert/otf2/library.h"
 
+#include "base/library.h"
 #include "frame/message.h"
-#include "frame/path.h"
-#include <dlfcn.h>
 #include <stdio.h>
 
 otf2_library otf2;
 
-static char failure[1024];
+static _Thread_local char failure[1024];
 
 __attribute__((format(printf, 6, 0))) static OTF2_ErrorCode note_failure(void *user, const char *file,
                                                                          uint64_t line, const char *function,
@@ -27,20 +26,18 @@ const char *otf2_failure(void) {
     return *failure ? failure : NULL;
 }
 
+const char *otf2_cause(void) {
+    return *failure ? failure : "the OTF2 library gives no reason";
+}
+
 void otf2_forget_failure(void) {
     *failure = '\0';
 }
 
-static bool find(void *library, const char *name, void *pointer) {
-    return (*(void **)pointer = dlsym(library, name)) != NULL;
-}
-
-#define AND_FIND(name) &&find(library, "OTF2_" #name, &otf2.name)
+#define AND_FIND(name) &&library_find(library, "OTF2_" #name, &otf2.name)
 
 bool otf2_load(void) {
-    void *library = dlopen(DUMPI_OTF2_PATH, RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        library = dlopen(path_base(DUMPI_OTF2_PATH), RTLD_LAZY | RTLD_LOCAL);
+    void *library = library_open(DUMPI_OTF2_PATH);
     if (!(library OTF2_FUNCTIONS(AND_FIND))) {
         message_say("the OTF2 library cannot be loaded: %s", dlerror());
         return false;

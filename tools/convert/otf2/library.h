@@ -12,7 +12,10 @@
     each(Archive_SetMemoryCallbacks) each(Archive_SetSerialCollectiveCallbacks) \
     each(Archive_OpenEvtFiles) each(Archive_CloseEvtFiles) each(Archive_GetEvtWriter) each(Archive_CloseEvtWriter) \
     each(Archive_OpenDefFiles) each(Archive_CloseDefFiles) each(Archive_GetDefWriter) each(Archive_CloseDefWriter) \
-    each(Archive_GetGlobalDefWriter) \
+    each(Archive_GetGlobalDefWriter) each(Archive_SetLockingCallbacks) \
+    each(IdMap_CreateFromUint32Array) each(IdMap_Free) each(DefWriter_WriteMappingTable) \
+    each(AttributeList_New) each(AttributeList_AddUint8) each(AttributeList_Delete) \
+    each(GlobalDefWriter_WriteAttribute) each(GlobalDefWriter_WriteLocationGroupProperty) \
     each(EvtWriter_GetNumberOfEvents) each(EvtWriter_Enter) each(EvtWriter_Leave) each(EvtWriter_Metric) \
     each(EvtWriter_MpiSend) each(EvtWriter_MpiIsend) each(EvtWriter_MpiIsendComplete) each(EvtWriter_MpiRecv) \
     each(EvtWriter_MpiIrecvRequest) each(EvtWriter_MpiIrecv) each(EvtWriter_MpiRequestCancelled) \
@@ -43,9 +46,11 @@ extern otf2_library otf2;
 /* Says why if it returns false. */
 bool otf2_load(void);
 
-/* The first failure that the library has reported, or NULL. It reports each one, also those that it does not
- * return, such as a failed write on closing. */
+/* The first failure that the library has reported on this thread, or NULL. It reports each one, also those
+ * that it does not return, such as a failed write on closing. */
 const char *otf2_failure(void);
+/* The same, or words that say that there is none. */
+const char *otf2_cause(void);
 void otf2_forget_failure(void);
 
 #endif

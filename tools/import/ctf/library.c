@@ -7,11 +7,7 @@
 
 babeltrace_library bt;
 
-static bool find(void *library, const char *name, void *pointer) {
-    return (*(void **)pointer = dlsym(library, name)) != NULL;
-}
-
-#define AND_FIND(name) &&find(library, "bt_" #name, &bt.name)
+#define AND_FIND(name) &&library_find(library, "bt_" #name, &bt.name)
 
 bool babeltrace_load(void) {
     /* Looking for the CTF plugin would otherwise start a Python interpreter. */

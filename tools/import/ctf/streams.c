@@ -1,9 +1,11 @@
 /* A sink of libbabeltrace2 with a port for each stream. It opens the streams of one rank at a time, and
  * merges them by their events' numbers, which give the order in which the calls returned. */
-#include "frame/progress.h"
-#include "import/ctf.h"
+#include "import/ctf/streams.h"
+
 #include "import/ctf/fields.h"
+
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +22,7 @@ typedef struct ctf_input {
 
 typedef struct ctf_sink {
     restorer from;
+    const char *directory;
     bt_self_component_sink *self;
     ctf_input *inputs;
     size_t input_count;
@@ -27,10 +30,25 @@ typedef struct ctf_sink {
     bool is_rank_damaged;
 } ctf_sink;
 
+/* As babeltrace_take_failure(), with the source's name in place of the directory's. */
+static char *take_failure(const ctf_sink *sink, bool is_certain) {
+    char *cause = babeltrace_take_failure(is_certain);
+    if (!cause)
+        return NULL;
+    output text = output_in_memory();
+    const char *rest = cause;
+    for (const char *found; (found = strstr(rest, sink->directory)); rest = found + strlen(sink->directory))
+        output_printf(&text, "%.*s%s", (int)(found - rest), rest, sink->from.to->source);
+    output_text(&text, rest);
+    output_string(&text);
+    free(cause);
+    return text.start;
+}
+
 /* The library may give the messages before a failure with a good status. A stream is first read only to
  * learn its rank, and what fails then will again. */
 static void check_reading(ctf_sink *sink, ctf_input *in, bool has_failed) {
-    char *cause = babeltrace_take_failure(has_failed);
+    char *cause = take_failure(sink, has_failed);
     in->is_broken = cause != NULL;
     sink->is_rank_damaged |= in->is_broken;
     if (cause && in->rank >= 0)
@@ -47,7 +65,7 @@ static void open_input(ctf_sink *sink, ctf_input *in) {
     bt_self_component_port_input *port =
         bt.self_component_sink_borrow_input_port_by_index(sink->self, in->port);
     if (bt.message_iterator_create_from_sink_component(sink->self, port, &in->iterator)) {
-        char *cause = babeltrace_take_failure(true);
+        char *cause = take_failure(sink, true);
         in->iterator = NULL;
         target_fail(sink->from.to, "%s", cause);
         free(cause);
@@ -189,7 +207,7 @@ static bt_component_class_sink_consume_method_status consume(bt_self_component_s
     for (size_t first = 0, end = 0; first < sink->input_count; first = end) {
         while (end < sink->input_count && inputs[end].rank == inputs[first].rank)
             end++;
-        progress_update((double)first / (double)sink->input_count);
+        target_progress(sink->from.to, (double)first / (double)sink->input_count);
         if (inputs[first].rank >= 0)
             read_rank(sink, inputs + first, end - first);
     }
@@ -240,26 +258,23 @@ static bool add_sink(bt_graph *graph, const bt_component_source *files, ctf_sink
     return is_joined;
 }
 
-void ctf_import(target *to) {
-    const bt_plugin *plugin = NULL;
-    if (!babeltrace_load()) {
-        to->failed = true;
-        return;
-    }
-    if (bt.plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin)) {
-        target_fail(to, "libbabeltrace2 does not find its CTF plugin");
-        return;
-    }
-    ctf_sink sink = {.from = restorer_for(to)};
+void ctf_read_streams(target *to, const bt_plugin *plugin, const char *directory) {
+    /* Graphs run apart, but making and ending one counts references to what they share, and not atomically. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    ctf_sink sink = {.from = restorer_for(to), .directory = directory};
+    pthread_mutex_lock(&lock);
     bt_graph *graph = bt.graph_create(0);
-    const bt_component_source *files = graph ? add_source(graph, plugin, to->source) : NULL;
-    if (!files || !add_sink(graph, files, &sink) || bt.graph_run(graph)) {
-        char *cause = babeltrace_take_failure(true);
+    const bt_component_source *files = graph ? add_source(graph, plugin, directory) : NULL;
+    bool is_made = files && add_sink(graph, files, &sink);
+    pthread_mutex_unlock(&lock);
+    if (!is_made || bt.graph_run(graph)) {
+        char *cause = take_failure(&sink, true);
         target_fail(to, "%s", cause);
         free(cause);
     }
     restorer_finish(&sink.from);
+    pthread_mutex_lock(&lock);
     bt.graph_put_ref(graph);
-    bt.plugin_put_ref(plugin);
+    pthread_mutex_unlock(&lock);
     free(sink.inputs);
 }

@@ -90,19 +90,17 @@ static const otf2_deed *use_deed(sketch *work, otf2_deed_kind kind) {
     return deed;
 }
 
-/* Whether a call without a record certainly moved nothing. */
-static bool records_everything(const sketch *work) {
+/* Whether a call without a record certainly moved nothing, unless the archive lacks such records. */
+static bool records_everything(const sketch *work, uint32_t lack) {
     otf2_producer producer = work->rank->all->producer;
     return (producer == PRODUCER_SCOREP || producer == PRODUCER_DUMPI) &&
-           !(work->call.flags & DUMPI_IS_UNFINISHED);
+           !(work->call.flags & DUMPI_IS_UNFINISHED) && !(work->rank->declared_lacks & (lack | LACKS_ARGUMENTS));
 }
 
 /* A peer below 0 is the MPI library's MPI_PROC_NULL. */
 static int64_t peer_in(const otf2_seat *seat, uint32_t peer) {
-    for (uint32_t i = 0; seat->worlds && i < seat->worlds->count; i++)
-        if (seat->worlds->members[i] == peer)
-            return i;
-    return peer > INT32_MAX ? DUMPI_RANK_NULL : (int64_t)peer;
+    int64_t place = otf2_group_place(seat->worlds, peer);
+    return place >= 0 ? place : peer > INT32_MAX ? DUMPI_RANK_NULL : (int64_t)peer;
 }
 
 static dumpi_call_status status_of(const otf2_seat *seat, const otf2_deed *deed) {
@@ -118,10 +116,11 @@ static void describe_message(sketch *work, otf2_deed_kind kind) {
     otf2_seat seat = otf2_seat_in(work->rank, deed ? deed->scope : OTF2_UNDEFINED_COMM, NULL);
     int peer = param_of(work, sends ? DUMPI_KIND_DEST : DUMPI_KIND_SOURCE, 0);
     if (!deed || !seat.id) {
-        if (deed ? deed->is_cancelled : records_everything(work))
+        uint32_t lack = sends ? LACKS_SENDS : LACKS_RECEIVES;
+        if (deed ? deed->is_cancelled : records_everything(work, lack))
             set_number(work, peer, DUMPI_RANK_NULL);
         else
-            work->rank->to->lacks |= sends ? LACKS_SENDS : LACKS_RECEIVES;
+            work->rank->to->lacks |= lack;
         return;
     }
     set_number(work, peer, peer_in(&seat, deed->peer));
@@ -160,7 +159,7 @@ static void describe_completion(sketch *work) {
         indices[count] = count;
         work->statuses[count++] = final_status(work, &work->deeds[i]);
     }
-    if (count || records_everything(work))
+    if (count || records_everything(work, LACKS_SENDS | LACKS_RECEIVES | LACKS_COMPLETIONS))
         set_number(work, signature->poll_param, count > 0);
     if (!count)
         return;

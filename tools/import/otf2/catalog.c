@@ -1,5 +1,7 @@
 #include "import/otf2/catalog.h"
 
+#include "convert/otf2.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +68,29 @@ static OTF2_CallbackCode on_Region(void *self, OTF2_RegionRef id, OTF2_StringRef
     return OTF2_CALLBACK_SUCCESS;
 }
 
+static int by_value(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void sort_members(otf2_group *group) {
+    for (uint32_t i = 0; i < group->count; i++)
+        group->sorted[i] = group->members[i] > UINT32_MAX ? UINT64_MAX : group->members[i] << 32 | i;
+    memory_sort(group->sorted, group->count, sizeof *group->sorted, by_value);
+}
+
+int64_t otf2_group_place(const otf2_group *group, uint32_t world) {
+    size_t low = 0, high = group ? group->count : 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (group->sorted[middle] >> 32 < world)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool is_member = group && low < group->count && group->sorted[low] >> 32 == world && world != UINT32_MAX;
+    return is_member ? (int64_t)(group->sorted[low] & UINT32_MAX) : -1;
+}
+
 /* EZTrace gives one id to the locations and to the world's group. */
 static OTF2_CallbackCode on_Group(void *self, OTF2_GroupRef id, OTF2_StringRef name, OTF2_GroupType type,
                                   OTF2_Paradigm paradigm, OTF2_GroupFlag flags, uint32_t count,
@@ -79,9 +104,11 @@ static OTF2_CallbackCode on_Group(void *self, OTF2_GroupRef id, OTF2_StringRef n
     otf2_group *group =
         type == OTF2_GROUP_TYPE_COMM_LOCATIONS ? &all->leaders : table_at(&all->groups, TABLE_KEY(id));
     *group = (otf2_group){memory_resize(group->members, count + 1, sizeof *members), count,
-                          type == OTF2_GROUP_TYPE_COMM_SELF, flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS};
+                          type == OTF2_GROUP_TYPE_COMM_SELF, flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+ memory_resize(group->sorted, count, sizeof *group->sorted)};
     if (count)
         memcpy(group->members, members, count * sizeof *members);
+    sort_members(group);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -96,6 +123,34 @@ static OTF2_CallbackCode on_InterComm(void *self, OTF2_CommRef id, OTF2_StringRe
 static OTF2_CallbackCode on_Comm(void *self, OTF2_CommRef id, OTF2_StringRef name, OTF2_GroupRef group,
                                  OTF2_CommRef parent, OTF2_CommFlag flags) {
     return on_InterComm(self, id, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
+}
+
+/* Our exports define a string before they use it. */
+static OTF2_CallbackCode on_Attribute(void *self, OTF2_AttributeRef id, OTF2_StringRef name, OTF2_StringRef description,
+                                      OTF2_Type type) {
+    (void)description, (void)type;
+    otf2_catalog *all = self;
+    if (strcmp(otf2_catalog_string(all, name), OTF2_ATTRIBUTE_UNFINISHED) == 0)
+        all->unfinished = id;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_LocationGroupProperty(void *self, OTF2_LocationGroupRef process, OTF2_StringRef name_id,
+                                                  OTF2_Type type, OTF2_AttributeValue value) {
+    otf2_catalog *all = self;
+    otf2_gaps *gaps = table_at(&all->gaps, TABLE_KEY(process));
+    const size_t prefix = strlen(OTF2_PROPERTY_UNRECORDED);
+    const char *name = otf2_catalog_string(all, name_id),
+               *text = type == OTF2_TYPE_STRING ? otf2_catalog_string(all, value.stringRef) : NULL;
+    const dumpi_signature *call =
+        strncmp(name, OTF2_PROPERTY_UNRECORDED, prefix) == 0 ? target_function_named(name + prefix) : NULL;
+    if (text && strcmp(name, OTF2_PROPERTY_LACKS) == 0)
+        gaps->lacks |= target_parse_lacks(text);
+    else if (text && !gaps->ending && strcmp(name, OTF2_PROPERTY_ENDING) == 0)
+        gaps->ending = memory_copy_text(text);
+    else if (call && type == OTF2_TYPE_UINT64)
+        *ARRAY_ADD(gaps->unrecorded) = (otf2_unrecorded){call->label, value.uint64};
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 const char *otf2_catalog_string(const otf2_catalog *all, OTF2_StringRef id) {
@@ -196,7 +251,9 @@ bool otf2_catalog_read(otf2_catalog *all, OTF2_Reader *archive) {
                           .comms = TABLE_OF(otf2_comm),
                           .nodes = TABLE_OF(uint32_t),
                           .processes = TABLE_OF(uint32_t),
-                          .windows = TABLE_OF(uint32_t)};
+                          .windows = TABLE_OF(uint32_t),
+.gaps = TABLE_OF(otf2_gaps),
+.unfinished = OTF2_UNDEFINED_ATTRIBUTE};
     otf2_in.Reader_GetCreator(archive, &all->creator);
     all->producer = producer_named(all->creator ? all->creator : "");
     OTF2_GlobalDefReader *reader = otf2_in.Reader_GetGlobalDefReader(archive);
@@ -217,13 +274,21 @@ void otf2_catalog_free(otf2_catalog *all) {
     for (char **text; (text = table_next(&all->strings, &position));)
         free(*text);
     position = 0;
-    for (otf2_group *group; (group = table_next(&all->groups, &position));)
+    for (otf2_group *group; (group = table_next(&all->groups, &position));) {
         free(group->members);
+        free(group->sorted);
+    }
+    position = 0;
+    for (otf2_gaps *gaps; (gaps = table_next(&all->gaps, &position));) {
+        free(gaps->ending);
+        free(gaps->unrecorded.items);
+    }
     table *const tables[] = {&all->strings, &all->regions,   &all->groups, &all->comms,
-                             &all->nodes,   &all->processes, &all->windows};
+                             &all->nodes,   &all->processes, &all->windows, &all->gaps};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_free(tables[i]);
     free(all->locations.items);
     free(all->leaders.members);
+    free(all->leaders.sorted);
     free(all->creator);
 }

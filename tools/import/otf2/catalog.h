@@ -17,14 +17,29 @@ typedef enum otf2_producer {
 typedef struct otf2_region {
     OTF2_StringRef name;
     const dumpi_signature *signature; /* if it is an MPI function */
-    uint32_t named_in;                /* the last rank whose trace has its name, plus 1 */
 } otf2_region;
 
 typedef struct otf2_group {
     uint64_t *members; /* world ranks */
     uint32_t count;
     bool is_self, events_have_world_ranks;
+    uint64_t *sorted; /* each member, above its place in the low 32 bits */
 } otf2_group;
+
+/* The place of a world rank in a group, which may be NULL; or -1. */
+int64_t otf2_group_place(const otf2_group *group, uint32_t world);
+
+typedef struct otf2_unrecorded {
+    unsigned label;
+    uint64_t calls;
+} otf2_unrecorded;
+
+/* What one of our exports says that a rank's events leave out. */
+typedef struct otf2_gaps {
+    uint32_t lacks;
+    char *ending; /* or NULL */
+    ARRAY_OF(otf2_unrecorded) unrecorded;
+} otf2_gaps;
 
 typedef struct otf2_comm {
     OTF2_CommRef id, parent;
@@ -47,6 +62,8 @@ typedef struct otf2_catalog {
     table nodes, processes, windows;       /* by id: a name, a node and a communicator */
     ARRAY_OF(otf2_location) locations;     /* by rank */
     otf2_group leaders;                    /* the location of each rank */
+    table gaps;                            /* by process */
+    OTF2_AttributeRef unfinished;          /* of a call that never returned */
     uint32_t size;
     OTF2_CommRef world;
 } otf2_catalog;

@@ -4,27 +4,7 @@
 #define DUMPI_IMPORT_OTF2_RANK_H
 
 #include "import/otf2/catalog.h"
-
-typedef enum otf2_deed_kind {
-    DEED_SEND,
-    DEED_RECEIVE,
-    DEED_COLLECTIVE,
-    DEED_COMPLETION,
-    DEED_NEW_COMM,
-    DEED_NEW_WINDOW,
-    DEED_ONE_SIDED,
-    DEED_USED
-} otf2_deed_kind;
-
-/* What a record says that a call did. */
-typedef struct otf2_deed {
-    uint8_t kind, operation; /* an otf2_deed_kind and an OTF2_CollectiveOp */
-    bool is_nonblocking, is_cancelled;
-    uint32_t scope; /* a communicator, a window, or undefined */
-    uint32_t peer, tag;
-    uint64_t sent, received;
-    int64_t request; /* our id, or 0 if nothing completes it */
-} otf2_deed;
+#include "import/otf2/requests.h"
 
 typedef struct otf2_frame {
     OTF2_RegionRef region;
@@ -38,6 +18,7 @@ typedef struct otf2_thread {
     ARRAY_OF(otf2_frame) frames;
     ARRAY_OF(otf2_deed) deeds;
     int64_t entered_ns; /* in the first reading */
+    bool is_stuck;      /* in a call that never returned */
 } otf2_thread;
 
 /* A collective on all ranks, which none can leave before all have entered. */
@@ -54,15 +35,22 @@ typedef struct otf2_seat {
     const otf2_group *worlds; /* the peers, if events name them by their world ranks */
 } otf2_seat;
 
+typedef struct otf2_pending {
+    size_t index;
+    otf2_deed deed;
+} otf2_pending;
+
 typedef struct otf2_rank {
     target *to;
-    otf2_catalog *all;
+    const otf2_catalog *all;
     bool is_scouting; /* the first reading */
     int64_t offset_ns;
     table threads;                /* by location */
-    ARRAY_OF(otf2_deed) requests; /* in the order of posting, with what their completions say */
+    otf2_requests requests; /* with what their completions say */
     size_t requests_posted;
-    table pending; /* their indices, by the archive's ids */
+    table pending; /* an otf2_pending, by the archive's ids */
+    table named;   /* the regions that the trace has names for */
+    uint32_t declared_lacks;
     otf2_meetings meetings;
     table seats, windows; /* an otf2_seat and our id, by the archive's ids */
 } otf2_rank;

@@ -1,37 +1,58 @@
-/* Reads an OTF2 archive rank by rank, with each rank's threads merged by time. */
-#include "frame/progress.h"
+/* Reads an OTF2 archive's ranks, each through a reader of its own and with its threads merged by time. */
 #include "import/otf2.h"
 #include "import/otf2/rank.h"
 #include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct otf2_import_job {
-    target *to;
-    OTF2_Reader *archive;
-    otf2_catalog all;
-    OTF2_GlobalEvtReaderCallbacks *callbacks;
-    otf2_meetings reference; /* rank 0's */
-} otf2_import_job;
 
 typedef struct location_list {
     const otf2_location *items;
     size_t count;
 } location_list;
 
+typedef struct otf2_import_job {
+    const char *anchor;
+    otf2_catalog all;
+    OTF2_GlobalEvtReaderCallbacks *callbacks;
+    ARRAY_OF(location_list) ranks;
+    otf2_meetings reference; /* rank 0's */
+} otf2_import_job;
+
+typedef struct rank_reading {
+    const otf2_import_job *job;
+    OTF2_Reader *archive;
+    location_list places;
+    otf2_rank rank;
+} rank_reading;
+
+/* NULL after a failure. */
+static OTF2_Reader *open_archive(target *to, const char *anchor) {
+    otf2_forget_failure();
+    OTF2_Reader *archive = otf2_in.Reader_Open(anchor);
+    if (archive && !otf2_in.Reader_SetSerialCollectiveCallbacks(archive))
+        return archive;
+    target_fail(to, "%s", otf2_cause());
+    if (archive)
+        otf2_in.Reader_Close(archive);
+    return NULL;
+}
+
 /* They hold the corrections of clocks and ids, which the library then applies. They need not exist. */
-static void read_local_definitions(const otf2_import_job *job, location_list places) {
+static void read_local_definitions(const rank_reading *in) {
+    location_list places = in->places;
     for (size_t i = 0; i < places.count; i++) {
-        OTF2_DefReader *reader = otf2_in.Reader_GetDefReader(job->archive, places.items[i].id);
+        OTF2_DefReader *reader = otf2_in.Reader_GetDefReader(in->archive, places.items[i].id);
         uint64_t count;
         otf2_forget_failure();
-        if (reader && otf2_in.Reader_ReadAllLocalDefinitions(job->archive, reader, &count))
-            target_fail(job->to, "location %" PRIu64 ": %s", places.items[i].id, otf2_cause());
+        if (reader && otf2_in.Reader_ReadAllLocalDefinitions(in->archive, reader, &count))
+            target_fail(in->rank.to, "location %" PRIu64 ": %s", places.items[i].id, otf2_cause());
         if (reader)
-            otf2_in.Reader_CloseDefReader(job->archive, reader);
+            otf2_in.Reader_CloseDefReader(in->archive, reader);
     }
 }
 
-static void read_events(const otf2_import_job *job, otf2_rank *rank, location_list places) {
+static void read_events(rank_reading *in) {
+    otf2_rank *rank = &in->rank;
+    location_list places = in->places;
     size_t opened = 0;
     otf2_forget_failure();
     rank->requests_posted = 0;
@@ -39,20 +60,20 @@ static void read_events(const otf2_import_job *job, otf2_rank *rank, location_li
     for (size_t i = 0; i < places.count; i++) {
         ((otf2_thread *)table_at(&rank->threads, TABLE_KEY((int64_t)places.items[i].id)))->number =
             (uint32_t)i;
-        opened += otf2_in.Reader_GetEvtReader(job->archive, places.items[i].id) != NULL;
+        opened += otf2_in.Reader_GetEvtReader(in->archive, places.items[i].id) != NULL;
     }
-    OTF2_GlobalEvtReader *reader = opened ? otf2_in.Reader_GetGlobalEvtReader(job->archive) : NULL;
+    OTF2_GlobalEvtReader *reader = opened ? otf2_in.Reader_GetGlobalEvtReader(in->archive) : NULL;
     uint64_t count = 0;
     bool is_read = reader &&
-                   !otf2_in.Reader_RegisterGlobalEvtCallbacks(job->archive, reader, job->callbacks, rank) &&
-                   !otf2_in.Reader_ReadAllGlobalEvents(job->archive, reader, &count);
+                   !otf2_in.Reader_RegisterGlobalEvtCallbacks(in->archive, reader, in->job->callbacks, rank) &&
+                   !otf2_in.Reader_ReadAllGlobalEvents(in->archive, reader, &count);
     if (opened && !reader)
-        target_fail(job->to, "rank %u: %s", places.items->rank, otf2_cause());
+        target_fail(in->rank.to, "rank %u: %s", places.items->rank, otf2_cause());
     else if (!rank->is_scouting && (!is_read || opened < places.count))
-        target_damage(job->to, "rank %u, after %" PRIu64 " events: %s", places.items->rank, count,
+        target_damage(in->rank.to, "rank %u, after %" PRIu64 " events: %s", places.items->rank, count,
                       otf2_cause());
     if (reader)
-        otf2_in.Reader_CloseGlobalEvtReader(job->archive, reader);
+        otf2_in.Reader_CloseGlobalEvtReader(in->archive, reader);
 }
 
 static int by_value(const void *left, const void *right) {
@@ -80,101 +101,138 @@ static int64_t align_clock(const otf2_meetings *reference, otf2_rank *rank) {
     return below > above ? below : above;
 }
 
-static int64_t scout(otf2_import_job *job, otf2_rank *rank, location_list places) {
-    rank->is_scouting = true;
-    read_events(job, rank, places);
-    rank->is_scouting = false;
-    if (job->all.producer != PRODUCER_EZTRACE)
-        return 0;
-    if (places.items->rank)
-        return align_clock(&job->reference, rank);
-    job->reference = rank->meetings;
-    rank->meetings = (otf2_meetings){0};
-    return 0;
+/* Opens the rank's files and reads them for the first time. Whatever happens, end_reading() follows. */
+static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *to, location_list places) {
+    *in = (rank_reading){.job = job,
+                         .archive = open_archive(to, job->anchor),
+                         .places = places,
+                         .rank = {.to = to,
+                                  .all = &job->all,
+                                  .is_scouting = true,
+                                  .threads = TABLE_OF(otf2_thread),
+                                  .requests = {.directory = to->out->hidden},
+                                  .pending = TABLE_OF(otf2_pending),
+                                  .named = TABLE_OF(bool),
+                                  .seats = TABLE_OF(otf2_seat),
+                                  .windows = TABLE_OF(int64_t)}};
+    if (!in->archive)
+        return false;
+    for (size_t i = 0; i < places.count; i++)
+        otf2_in.Reader_SelectLocation(in->archive, places.items[i].id);
+    otf2_in.Reader_OpenDefFiles(in->archive);
+    otf2_in.Reader_OpenEvtFiles(in->archive);
+    read_local_definitions(in);
+    read_events(in);
+    in->rank.is_scouting = false;
+    return !to->failed;
 }
 
-static void begin_rank(const otf2_import_job *job, const otf2_location *first, int64_t clock_error_ns) {
-    target *to = job->to;
-    const otf2_catalog *all = &job->all;
+static void end_reading(rank_reading *in) {
+    otf2_rank *rank = &in->rank;
+    size_t position = 0;
+    for (otf2_thread *thread; (thread = table_next(&rank->threads, &position));) {
+        free(thread->frames.items);
+        free(thread->deeds.items);
+    }
+    table *const tables[] = {&rank->threads, &rank->pending, &rank->named, &rank->seats, &rank->windows};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        table_free(tables[i]);
+    int error = otf2_requests_free(&rank->requests);
+    if (error)
+        target_fail(rank->to, "cannot write in %s: %s", rank->to->out->directory, strerror(error));
+    free(rank->meetings.items);
+    if (in->archive)
+        otf2_in.Reader_Close(in->archive);
+}
+
+static void begin_rank(rank_reading *in, const otf2_gaps *gaps) {
+    target *to = in->rank.to;
+    const otf2_catalog *all = &in->job->all;
+    const otf2_location *first = in->places.items;
+    bool is_eztrace = all->producer == PRODUCER_EZTRACE;
+    int64_t clock_error_ns = is_eztrace && first->rank ? align_clock(&in->job->reference, &in->rank) : 0;
     target_begin_rank(to,
                       &(prologue){.rank = first->rank,
                                   .size = all->size,
                                   .start_time = (int64_t)all->epoch_ns / NS_PER_SECOND,
                                   .host = otf2_catalog_host(all, first),
                                   .user = ""},
-                      job->all.producer == PRODUCER_EZTRACE ? -60 * NS_PER_SECOND : 0);
-    to->lacks = LACKS_DATATYPES | (clock_error_ns < 0 ? LACKS_CLOCKS : 0);
-    if (clock_error_ns >= 0)
+                      is_eztrace ? -60 * NS_PER_SECOND : 0);
+    in->rank.declared_lacks = gaps->lacks;
+    to->lacks = gaps->lacks | LACKS_DATATYPES | (clock_error_ns < 0 ? LACKS_CLOCKS : 0);
+    if (!(to->lacks & LACKS_CLOCKS))
         target_vouch_for_clock(to, clock_error_ns);
     if (all->epoch_ns)
         target_property(to, "clock.epoch", "%" PRIu64, all->epoch_ns);
-    if (all->producer == PRODUCER_EZTRACE || (all->creator && *all->creator))
-        target_property(to, "tracer", "%s", all->producer == PRODUCER_EZTRACE ? "EZTrace" : all->creator);
+    if (is_eztrace || (all->creator && *all->creator))
+        target_property(to, "tracer", "%s", is_eztrace ? "EZTrace" : all->creator);
+    for (size_t i = 0; i < gaps->unrecorded.count; i++)
+        target_count_skipped(to, gaps->unrecorded.items[i].label, gaps->unrecorded.items[i].calls);
 }
 
-static void import_rank(otf2_import_job *job, location_list places) {
-    otf2_rank rank = {.to = job->to,
-                      .all = &job->all,
-                      .threads = TABLE_OF(otf2_thread),
-                      .pending = TABLE_OF(size_t),
-                      .seats = TABLE_OF(otf2_seat),
-                      .windows = TABLE_OF(int64_t)};
-    read_local_definitions(job, places);
-    begin_rank(job, places.items, scout(job, &rank, places));
-    read_events(job, &rank, places);
+static void end_rank(otf2_rank *rank, const otf2_gaps *gaps) {
     bool has_ended = true;
     size_t position = 0;
-    for (otf2_thread *thread; (thread = table_next(&rank.threads, &position));) {
+    for (otf2_thread *thread; (thread = table_next(&rank->threads, &position));) {
         has_ended &= !thread->depth;
-        otf2_abandon_thread(&rank, thread);
-        free(thread->frames.items);
-        free(thread->deeds.items);
+        otf2_abandon_thread(rank, thread);
     }
     /* EZTrace has no record of MPI_Finalize, but writes its archive only after that. */
-    target_end_rank(job->to, has_ended && job->all.producer == PRODUCER_EZTRACE ? "finalize" : NULL);
-    table *const tables[] = {&rank.threads, &rank.pending, &rank.seats, &rank.windows};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        table_free(tables[i]);
-    free(rank.requests.items);
-    free(rank.meetings.items);
+    target_end_rank(rank->to, has_ended && rank->all->producer == PRODUCER_EZTRACE ? "finalize" : gaps->ending);
 }
 
-static void import_ranks(otf2_import_job *job) {
+static void import_rank(target *to, void *context) {
+    static const otf2_gaps none;
+    const otf2_import_job *job = context;
+    location_list places = job->ranks.items[to->index];
+    const otf2_gaps *gaps = table_find(&job->all.gaps, TABLE_KEY(places.items->process));
+    rank_reading in;
+    if (begin_reading(&in, job, to, places)) {
+        target_progress(to, 1.0 / 3);
+        begin_rank(&in, gaps ? gaps : &none);
+        read_events(&in);
+        end_rank(&in.rank, gaps ? gaps : &none);
+    }
+    end_reading(&in);
+}
+
+static void find_reference(otf2_import_job *job, target *to, location_list places) {
+    rank_reading in;
+    begin_reading(&in, job, to, places);
+    job->reference = in.rank.meetings;
+    in.rank.meetings = (otf2_meetings){0};
+    end_reading(&in);
+}
+
+static void list_ranks(otf2_import_job *job, target *to) {
     const otf2_location *places = job->all.locations.items;
     size_t count = job->all.locations.count;
-    for (size_t i = 0; i < count; i++)
-        otf2_in.Reader_SelectLocation(job->archive, places[i].id);
-    otf2_in.Reader_OpenDefFiles(job->archive);
-    otf2_in.Reader_OpenEvtFiles(job->archive);
-    for (size_t first = 0, end = 0; first < count && !job->to->failed; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t rank = places[first].rank;
         while (end < count && places[end].rank == rank)
             end++;
-        progress_update((double)first / (double)count);
-        bool is_needed = !rank || job->to->is_survey || selection_has_rank(job->to->choice, rank);
-        if (rank < job->all.size && is_needed)
-            import_rank(job, (location_list){places + first, end - first});
+        location_list own = {places + first, end - first};
+        if (!rank && job->all.producer == PRODUCER_EZTRACE)
+            find_reference(job, to, own);
+        if (rank < job->all.size && target_wants_rank(to, rank))
+            *ARRAY_ADD(job->ranks) = own;
     }
 }
 
 void otf2_import(target *to, const char *anchor) {
-    if (!otf2_load_reader()) {
-        to->failed = true;
+    to->failed = !otf2_load_reader();
+    OTF2_Reader *archive = to->failed ? NULL : open_archive(to, anchor);
+    if (!archive)
         return;
-    }
-    otf2_forget_failure();
-    otf2_import_job job = {.to = to, .archive = otf2_in.Reader_Open(anchor)};
-    if (!job.archive) {
-        target_fail(to, "%s", otf2_cause());
-        return;
-    }
-    job.callbacks = otf2_event_callbacks();
-    if (otf2_in.Reader_SetSerialCollectiveCallbacks(job.archive) || !otf2_catalog_read(&job.all, job.archive))
-        target_fail(to, "its definitions cannot be read: %s", otf2_cause());
+    otf2_import_job job = {.anchor = anchor, .callbacks = otf2_event_callbacks()};
+    if (otf2_catalog_read(&job.all, archive))
+        list_ranks(&job, to);
     else
-        import_ranks(&job);
+        target_fail(to, "its definitions cannot be read: %s", otf2_cause());
+    otf2_in.Reader_Close(archive);
+    target_read_parts(to, job.ranks.count, import_rank, &job);
     otf2_catalog_free(&job.all);
+    free(job.ranks.items);
     free(job.reference.items);
     otf2_in.GlobalEvtReaderCallbacks_Delete(job.callbacks);
-    otf2_in.Reader_Close(job.archive);
 }

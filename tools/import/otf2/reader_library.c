@@ -5,15 +5,11 @@
 
 otf2_reader_library otf2_in;
 
-static bool find(void *library, const char *name, void *pointer) {
-    return (*(void **)pointer = dlsym(library, name)) != NULL;
-}
-
-#define AND_FIND(name) &&find(library, "OTF2_" #name, &otf2_in.name)
+#define AND_FIND(name) &&library_find(library, "OTF2_" #name, &otf2_in.name)
 #define AND_FIND_DEFINITION(name)                                                                            \
-    &&find(library, "OTF2_GlobalDefReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
+    &&library_find(library, "OTF2_GlobalDefReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
 #define AND_FIND_EVENT(name)                                                                                 \
-    &&find(library, "OTF2_GlobalEvtReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
+    &&library_find(library, "OTF2_GlobalEvtReaderCallbacks_Set" #name "Callback", &otf2_in.On##name)
 
 bool otf2_load_reader(void) {
     if (!otf2_load())
@@ -24,8 +20,4 @@ bool otf2_load_reader(void) {
         return true;
     message_say("the OTF2 library cannot be loaded: %s", dlerror());
     return false;
-}
-
-const char *otf2_cause(void) {
-    return otf2_failure() ? otf2_failure() : "the OTF2 library gives no reason";
 }

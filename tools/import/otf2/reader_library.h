@@ -7,13 +7,14 @@
 // clang-format off
 #define OTF2_DEFINITIONS_READ(each) \
     each(ClockProperties) each(String) each(SystemTreeNode) each(LocationGroup) each(Location) each(Region) \
-    each(Group) each(Comm) each(InterComm) each(RmaWin)
+    each(Group) each(Comm) each(InterComm) each(RmaWin) each(Attribute) each(LocationGroupProperty)
 #define OTF2_EVENTS_READ(each) \
     each(Enter) each(Leave) each(MpiSend) each(MpiIsend) each(MpiIsendComplete) each(MpiRecv) each(MpiIrecvRequest) \
     each(MpiIrecv) each(MpiRequestCancelled) each(MpiCollectiveEnd) each(NonBlockingCollectiveRequest) \
     each(NonBlockingCollectiveComplete) each(CommCreate) each(RmaWinCreate) each(RmaCollectiveEnd) each(RmaPut) \
     each(RmaGet) each(RmaAtomic) each(RmaRequestLock) each(RmaReleaseLock) each(RmaGroupSync)
 #define OTF2_READER_FUNCTIONS(each) \
+    each(AttributeList_TestAttributeByID) \
     each(Reader_Open) each(Reader_Close) each(Reader_SetSerialCollectiveCallbacks) each(Reader_GetCreator) \
     each(Reader_GetGlobalDefReader) each(Reader_RegisterGlobalDefCallbacks) each(Reader_ReadAllGlobalDefinitions) \
     each(GlobalDefReaderCallbacks_New) each(GlobalDefReaderCallbacks_Delete) each(Reader_SelectLocation) \
@@ -37,8 +38,5 @@ extern otf2_reader_library otf2_in;
 
 /* Says why if it returns false. */
 bool otf2_load_reader(void);
-
-/* The first failure since otf2_forget_failure(). */
-const char *otf2_cause(void);
 
 #endif

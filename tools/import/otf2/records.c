@@ -34,15 +34,15 @@ static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
     thread->entered_ns = ns_at(now);
     if (rank->is_scouting)
         return OTF2_CALLBACK_SUCCESS;
-    otf2_region *region = table_find(&rank->all->regions, TABLE_KEY(id));
+    const otf2_region *region = table_find(&rank->all->regions, TABLE_KEY(id));
     *ARRAY_ADD(thread->frames) =
         (otf2_frame){id, region ? region->signature : NULL, thread->entered_ns, thread->deeds.count};
     if (region && region->signature) {
         thread->depth++;
         return OTF2_CALLBACK_SUCCESS;
     }
-    if (region && region->named_in != rank->to->head.rank + 1) {
-        region->named_in = rank->to->head.rank + 1;
+    if (region && !table_find(&rank->named, TABLE_KEY(id))) {
+        (void)table_at(&rank->named, TABLE_KEY(id));
         target_fact(rank->to, (fact){FACT_NAME, id + UINT64_C(1), 0,
                                      otf2_catalog_string(rank->all, region->name), NULL});
     }
@@ -63,6 +63,10 @@ static void put_frame(otf2_rank *rank, otf2_thread *thread, const otf2_frame *fr
 static OTF2_CallbackCode on_Leave(EVENT, OTF2_RegionRef id) {
     moment now = NOW;
     otf2_thread *thread = thread_at(now);
+    thread->is_stuck |= !now.rank->is_scouting && now.rank->all->producer == PRODUCER_DUMPI && attributes &&
+                        otf2_in.AttributeList_TestAttributeByID(attributes, now.rank->all->unfinished);
+    if (thread->is_stuck)
+        return OTF2_CALLBACK_SUCCESS;
     /* EZTrace does not leave every region that it enters. */
     size_t level = thread->frames.count;
     while (level && thread->frames.items[level - 1].region != id)
@@ -102,28 +106,29 @@ static OTF2_CallbackCode note(moment now, otf2_deed deed) {
 static OTF2_CallbackCode post(moment now, uint64_t id, otf2_deed deed) {
     otf2_rank *rank = now.rank;
     deed.is_nonblocking = true;
-    if (rank->requests_posted == rank->requests.count)
-        *ARRAY_ADD(rank->requests) = deed;
-    *(size_t *)table_at(&rank->pending, TABLE_KEY((int64_t)id)) = rank->requests_posted;
-    return note(now, rank->requests.items[rank->requests_posted++]);
+    size_t index = rank->requests_posted++;
+    const otf2_deed *known = rank->is_scouting ? NULL : otf2_requests_get(&rank->requests, index);
+    if (rank->is_scouting)
+        otf2_requests_set(&rank->requests, index, &deed);
+    *(otf2_pending *)table_at(&rank->pending, TABLE_KEY((int64_t)id)) = (otf2_pending){index, deed};
+    return note(now, known ? *known : deed);
 }
 
 /* `told` is what the completion says of the request, or NULL. */
 static OTF2_CallbackCode complete(moment now, uint64_t id, const otf2_deed *told, bool is_cancelled) {
     otf2_rank *rank = now.rank;
-    const size_t *index = table_find(&rank->pending, TABLE_KEY((int64_t)id));
-    if (!index || (told && rank->requests.items[*index].kind != told->kind))
+    const otf2_pending *posted = table_find(&rank->pending, TABLE_KEY((int64_t)id));
+    if (!posted || (told && posted->deed.kind != told->kind))
         return told ? note(now, *told) : OTF2_CALLBACK_SUCCESS;
-    otf2_deed *request = &rank->requests.items[*index];
-    if (told)
-        *request = *told;
-    request->is_nonblocking = true;
-    request->is_cancelled = is_cancelled;
-    request->request = FIRST_REQUEST + (int64_t)*index;
+    otf2_deed completion = told ? *told : posted->deed;
+    completion.is_nonblocking = true;
+    completion.is_cancelled = is_cancelled;
+    completion.request = FIRST_REQUEST + (int64_t)posted->index;
+    if (rank->is_scouting)
+        otf2_requests_set(&rank->requests, posted->index, &completion);
     table_remove(&rank->pending, TABLE_KEY((int64_t)id));
-    otf2_deed completion = *request;
+    completion.operation = completion.kind;
     completion.kind = DEED_COMPLETION;
-    completion.operation = request->kind;
     return note(now, completion);
 }
 

@@ -5,13 +5,6 @@ static int64_t key_of(uint32_t id) {
     return (int64_t)id + DUMPI_ID_COMM_SELF + 1;
 }
 
-static int64_t place_in(const otf2_group *group, uint32_t world) {
-    for (uint32_t i = 0; group && i < group->count; i++)
-        if (group->members[i] == world)
-            return i;
-    return -1;
-}
-
 static int64_t known_id(const otf2_rank *rank, OTF2_CommRef id) {
     const otf2_seat *seat = table_find(&rank->seats, TABLE_KEY(id));
     return seat ? seat->id : id == rank->all->world ? DUMPI_ID_COMM_WORLD : 0;
@@ -23,9 +16,9 @@ static otf2_seat define_comm(otf2_rank *rank, const otf2_comm *comm, const dumpi
     if (groups[0] && groups[0]->is_self)
         return (otf2_seat){DUMPI_ID_COMM_SELF, 0, 1, NULL};
     uint32_t world = rank->to->head.rank;
-    bool side = place_in(groups[0], world) < 0;
+    bool side = otf2_group_place(groups[0], world) < 0;
     const otf2_group *own = groups[side], *remote = groups[!side], *peers = remote ? remote : own;
-    int64_t place = place_in(own, world);
+    int64_t place = otf2_group_place(own, world);
     if (place < 0 || !peers->count)
         return (otf2_seat){0};
     otf2_seat seat = {DUMPI_ID_COMM_SELF + 1 + (int64_t)rank->seats.count, place, peers->count,

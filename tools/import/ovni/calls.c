@@ -1,11 +1,10 @@
 #include "import/ovni/calls.h"
 
 #include "convert/ovni_model.h"
-#include "import/mapping.h"
 #include "import/ovni/metadata.h"
 #include "import/ovni/stream.h"
-#include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { MOST_OPEN = 33 };
@@ -19,7 +18,7 @@ typedef struct open_call {
 
 typedef struct thread_state {
     const ovni_thread *about;
-    mapping file;
+    file_view file;
     ovni_reader in;
     bool has_event, has_reported;
     open_call open[MOST_OPEN];
@@ -29,7 +28,8 @@ typedef struct thread_state {
 typedef struct process_import {
     target *to;
     const ovni_process *process;
-    table *labels;
+    const table *labels;
+    table named; /* the keys of those that the trace has names for */
     bool has_mpi;
     thread_state *threads;
 } process_import;
@@ -40,10 +40,10 @@ typedef struct model_event {
 } model_event;
 
 /* By category and value. Of the calls that share a code, the plain one has the shortest name. */
-static const model_event *model_event_of(const char *letters) {
-    static model_event events[128][128];
-    static bool is_filled;
-    for (unsigned label = 0; !is_filled && label < DUMPI_LABEL_LARGE; label++) {
+static model_event events[128][128];
+
+static void list_model_events(void) {
+    for (unsigned label = 0; label < DUMPI_LABEL_LARGE; label++) {
         const ovni_code *code = ovni_entering(label);
         if (!code)
             continue;
@@ -54,7 +54,9 @@ static const model_event *model_event_of(const char *letters) {
         *known = (model_event){signature, true};
         row[(int)ovni_leaving(code).letters[2]] = (model_event){signature, false};
     }
-    is_filled = true;
+}
+
+static const model_event *model_event_of(const char *letters) {
     uint8_t category = (uint8_t)letters[1], value = (uint8_t)letters[2];
     bool is_known = letters[0] == 'M' && category < 128 && value < 128 && events[category][value].signature;
     return is_known ? &events[category][value] : NULL;
@@ -63,15 +65,15 @@ static const model_event *model_event_of(const char *letters) {
 /* Once for each stream. */
 static void report(process_import *work, thread_state *thread, const char *fault) {
     if (!thread->has_reported)
-        target_damage(work->to, "%s: offset %zu: %s", thread->about->path + strlen(work->to->source) + 1,
+        target_damage(work->to, "%s: offset %" PRIu64 ": %s", thread->about->path + strlen(work->to->source) + 1,
                       thread->in.offset, fault);
     thread->has_reported = true;
 }
 
 static void advance(process_import *work, thread_state *thread) {
     thread->has_event = ovni_reader_next(&thread->in);
-    if (thread->in.rest.overrun)
-        report(work, thread, "the file ends within this event");
+    if (thread->in.is_cut)
+        report(work, thread, thread->file.error ? strerror(thread->file.error) : "the file ends within this event");
     if (thread->has_event && thread->in.clock >= TARGET_LATEST_NS) {
         report(work, thread, "the event has an impossible time");
         thread->has_event = false;
@@ -126,13 +128,14 @@ static void take_model_event(process_import *work, thread_state *thread, const m
 static void take_mark(process_import *work, thread_state *thread, bool pushes) {
     int64_t value = (int64_t)ovni_reader_u64(&thread->in, &thread->in.payload);
     int32_t type = (int32_t)ovni_reader_u32(&thread->in, &thread->in.payload);
-    ovni_label *label = thread->in.payload.overrun ? NULL : table_find(work->labels, TABLE_KEY(type, value));
+    const ovni_label *label = thread->in.payload.overrun ? NULL : table_find(work->labels, TABLE_KEY(type, value));
     if (!label)
         return;
     if (!label->signature) {
-        if (label->named_in != work->to->head.rank + 1)
+        bool *is_named = table_at(&work->named, TABLE_KEY((int64_t)label->key));
+        if (!*is_named)
             target_fact(work->to, (fact){.type = FACT_NAME, .key = label->key, .name = label->name});
-        label->named_in = work->to->head.rank + 1;
+        *is_named = true;
         target_region(work->to, pushes, label->key, thread->about->number, now(work, thread));
     } else if (pushes) {
         enter(work, thread, (open_call){.signature = label->signature, .mark = label});
@@ -162,9 +165,9 @@ static bool initializes_mpi(ovni_reader in) {
 }
 
 static void open_thread(process_import *work, thread_state *thread) {
-    if (!mapping_open(&thread->file, thread->about->path))
-        report(work, thread, strerror(errno));
-    else if (!ovni_reader_begin(&thread->in, thread->file.bytes, thread->file.length))
+    if (!file_view_open(&thread->file, thread->about->path))
+        report(work, thread, strerror(thread->file.error));
+    else if (!ovni_reader_begin(&thread->in, &thread->file))
         report(work, thread, "the stream has an unknown version");
     if (thread->has_reported)
         return;
@@ -202,11 +205,12 @@ static void begin_rank(process_import *work, const thread_state *first) {
         target_vouch_for_clock(work->to, process->error_ns);
 }
 
-void ovni_import_process(target *to, const ovni_process *process, table *labels) {
+void ovni_import_process(target *to, const ovni_process *process, const table *labels) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_model_events);
     size_t count = process->threads.count;
-    process_import work = {to, process, labels, process->dialect == M_IS_MPI,
+    process_import work = {to, process, labels, TABLE_OF(bool), process->dialect == M_IS_MPI,
                            memory_zeroed(count + 1, sizeof(thread_state))};
-    to->lacks = 0;
     for (size_t i = 0; i < count; i++) {
         work.threads[i].about = &process->threads.items[i];
         open_thread(&work, &work.threads[i]);
@@ -219,8 +223,9 @@ void ovni_import_process(target *to, const ovni_process *process, table *labels)
     for (size_t i = 0; i < count; i++) {
         while (work.threads[i].depth)
             leave(&work, &work.threads[i], false);
-        mapping_close(&work.threads[i].file);
+        file_view_close(&work.threads[i].file);
     }
     target_end_rank(to, NULL);
     free(work.threads);
+    table_free(&work.named);
 }

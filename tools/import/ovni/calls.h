@@ -13,7 +13,7 @@ typedef struct ovni_thread {
 typedef enum ovni_dialect { M_IS_MPI, M_IS_OPENMP, M_IS_EITHER } ovni_dialect;
 
 typedef struct ovni_process {
-    char *host;
+    char *path, *host;
     int64_t pid, rank, rank_count; /* the last two are -1 if it does not say */
     ovni_dialect dialect;
     ARRAY_OF(ovni_thread) threads;
@@ -22,6 +22,6 @@ typedef struct ovni_process {
 } ovni_process;
 
 /* `labels` holds ovni_labels. */
-void ovni_import_process(target *to, const ovni_process *process, table *labels);
+void ovni_import_process(target *to, const ovni_process *process, const table *labels);
 
 #endif

@@ -1,4 +1,5 @@
 /* Finds the processes and threads of an ovni trace, whichever release laid it out. */
+#include "frame/ordered.h"
 #include "frame/path.h"
 #include "frame/progress.h"
 #include "import/ovni.h"
@@ -14,14 +15,25 @@ typedef struct ovni_trace {
     target *to;
     ARRAY_OF(ovni_process) processes;
     table labels;
+    table offsets; /* by host */
 } ovni_trace;
 
+/* What the metadata of one process say. */
+typedef struct process_survey {
+    target to; /* for failures */
+    table labels;
+} process_survey;
+
+typedef struct host_offset {
+    int64_t offset_ns, error_ns;
+} host_offset;
+
 /* Takes over `path`. */
-static void read_metadata(ovni_trace *trace, char *path, bool is_needed, ovni_metadata *about) {
+static void read_metadata(process_survey *survey, char *path, bool is_needed, ovni_metadata *about) {
     char *fault =
-        is_needed || access(path, F_OK) == 0 ? ovni_metadata_read(path, about, &trace->labels) : NULL;
+        is_needed || access(path, F_OK) == 0 ? ovni_metadata_read(path, about, &survey->labels) : NULL;
     if (fault)
-        target_fail(trace->to, "%s: %s", path + strlen(trace->to->source) + 1, fault);
+        target_fail(&survey->to, "%s: %s", path + strlen(survey->to.source) + 1, fault);
     free(fault);
     free(path);
 }
@@ -30,7 +42,7 @@ static const char *after_dot(const char *path) {
     return strchr(path_base(path), '.') + 1;
 }
 
-static void add_thread(ovni_trace *trace, ovni_process *process, const char *path, ovni_metadata *about) {
+static void add_thread(process_survey *survey, ovni_process *process, const char *path, ovni_metadata *about) {
     const char *tid = after_dot(path), *suffix = tid + strspn(tid, "0123456789");
     struct stat status;
     bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode),
@@ -38,7 +50,7 @@ static void add_thread(ovni_trace *trace, ovni_process *process, const char *pat
     if (*suffix && !is_obs)
         return;
     about->thread = (int64_t)process->threads.count;
-    read_metadata(trace,
+    read_metadata(survey,
                   is_directory ? memory_printf("%s/stream.json", path)
                                : memory_printf("%.*s.json", (int)(suffix - path), path),
                   is_directory, about);
@@ -48,31 +60,67 @@ static void add_thread(ovni_trace *trace, ovni_process *process, const char *pat
     process->dialect = about->version > 1 || about->is_export ? M_IS_MPI : is_obs ? M_IS_EITHER : M_IS_OPENMP;
 }
 
-static void add_process(ovni_trace *trace, const char *loom, const char *path) {
-    ovni_process *process = ARRAY_ADD(trace->processes);
-    process->host = memory_printf("%.*s", (int)strcspn(after_dot(loom), "."), after_dot(loom));
-    process->pid = strtoll(after_dot(path), NULL, 10);
+static bool survey_process(void *context, ordered_piece *piece) {
+    const ovni_trace *trace = context;
+    ovni_process *process = &trace->processes.items[piece->index];
+    process_survey *survey = piece->result;
+    *survey = (process_survey){{.source = trace->to->source}, TABLE_OF(ovni_label)};
     ovni_metadata about = {.rank = -1, .rank_count = -1};
-    read_metadata(trace, memory_printf("%s/metadata.json", path), false, &about);
-    words threads = ovni_list(path, "thread.");
+    read_metadata(survey, memory_printf("%s/metadata.json", process->path), false, &about);
+    words threads = ovni_list(process->path, "thread.");
     for (size_t i = 0; i < threads.count; i++)
-        add_thread(trace, process, threads.items[i], &about);
+        add_thread(survey, process, threads.items[i], &about);
     words_free(&threads);
     if (!about.version)
-        target_fail(trace->to, "%s has no metadata", path + strlen(trace->to->source) + 1);
+        target_fail(&survey->to, "%s has no metadata", process->path + strlen(trace->to->source) + 1);
     process->rank = about.rank;
     process->rank_count = about.rank_count;
+    return !survey->to.failed;
+}
+
+/* A process may use the labels of any other. */
+static bool add_labels(void *context, void *result) {
+    ovni_trace *trace = context;
+    const process_survey *survey = result;
+    size_t position = 0;
+    for (const ovni_label *found; (found = table_next(&survey->labels, &position));) {
+        ovni_label *label = table_at(&trace->labels, found->place);
+        if (!label->name)
+            *label = (ovni_label){memory_copy_text(found->name), found->place, trace->labels.count,
+                                  target_function_named(found->name)};
+    }
+    return true;
+}
+
+static void free_labels(table *labels) {
+    size_t position = 0;
+    for (ovni_label *label; (label = table_next(labels, &position));)
+        free(label->name);
+    table_free(labels);
+}
+
+static void free_survey(void *result) {
+    free_labels(&((process_survey *)result)->labels);
 }
 
 static void find_processes(ovni_trace *trace, const char *root) {
     words looms = ovni_list(root, "loom.");
     for (size_t i = 0; i < looms.count; i++) {
-        words processes = ovni_list(looms.items[i], "proc.");
-        for (size_t k = 0; k < processes.count; k++)
-            add_process(trace, looms.items[i], processes.items[k]);
-        words_free(&processes);
+        const char *loom = after_dot(looms.items[i]);
+        words paths = ovni_list(looms.items[i], "proc.");
+        for (size_t k = 0; k < paths.count; k++)
+            *ARRAY_ADD(trace->processes) = (ovni_process){.path = memory_copy_text(paths.items[k]),
+                                                          .host = memory_printf("%.*s", (int)strcspn(loom, "."), loom),
+                                                          .pid = strtoll(after_dot(paths.items[k]), NULL, 10)};
+        words_free(&paths);
     }
     words_free(&looms);
+    trace->to->failed = !ordered_run(&(ordered_plan){.count = trace->processes.count,
+                                                     .context = trace,
+                                                     .result_size = sizeof(process_survey),
+                                                     .work = survey_process,
+                                                     .gather = add_labels,
+                                                     .release = free_survey});
 }
 
 /* The processes of a program without MPI have no ranks, and get them in the order of their names. */
@@ -107,14 +155,8 @@ static bool read_offset(ovni_trace *trace, char *line) {
     double error_ns = strtod(columns[4], NULL);
     if (*end || !is_offset((double)offset_ns) || !is_offset(error_ns))
         return false;
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        ovni_process *process = &trace->processes.items[i];
-        if (strcmp(process->host, columns[1]) != 0)
-            continue;
-        process->has_offset = true;
-        process->offset_ns = (int64_t)offset_ns;
-        process->error_ns = (int64_t)error_ns;
-    }
+    *(host_offset *)table_at(&trace->offsets, table_key_of_text(columns[1])) =
+        (host_offset){(int64_t)offset_ns, (int64_t)error_ns};
     return true;
 }
 
@@ -138,35 +180,41 @@ static void free_trace(ovni_trace *trace) {
         for (size_t k = 0; k < process->threads.count; k++)
             free(process->threads.items[k].path);
         free(process->threads.items);
+        free(process->path);
         free(process->host);
     }
     free(trace->processes.items);
-    size_t position = 0;
-    for (ovni_label *label; (label = table_next(&trace->labels, &position));)
-        free(label->name);
-    table_free(&trace->labels);
+    free_labels(&trace->labels);
+    table_free(&trace->offsets);
+}
+
+static void read_process(target *part, void *context) {
+    const ovni_trace *trace = context;
+    ovni_process *process = &trace->processes.items[part->index];
+    const host_offset *clock = table_find(&trace->offsets, table_key_of_text(process->host));
+    process->has_offset = clock != NULL;
+    process->offset_ns = clock ? clock->offset_ns : 0;
+    process->error_ns = clock ? clock->error_ns : 0;
+    if (process->rank >= 0 && target_wants_rank(part, (uint32_t)process->rank))
+        ovni_import_process(part, process, &trace->labels);
 }
 
 void ovni_import(target *to) {
+    const double first_share = 0.1;
     if (!ovni_metadata_load_library()) {
         to->failed = true;
         return;
     }
-    ovni_trace trace = {.to = to, .labels = TABLE_OF(ovni_label)};
+    ovni_trace trace = {.to = to, .labels = TABLE_OF(ovni_label), .offsets = TABLE_OF(host_offset)};
     char *root = ovni_root(to->source);
+    progress_stage(0, first_share);
     if (root) {
         find_processes(&trace, root);
         read_offsets(&trace, root);
     }
     free(root);
     number_processes(&trace);
-    size_t position = 0;
-    for (ovni_label *label; (label = table_next(&trace.labels, &position));)
-        label->signature = target_function_named(label->name);
-    for (size_t i = 0; i < trace.processes.count && !to->failed; i++) {
-        progress_update((double)i / (double)trace.processes.count);
-        if (trace.processes.items[i].rank >= 0)
-            ovni_import_process(to, &trace.processes.items[i], &trace.labels);
-    }
+    progress_stage(first_share, 1);
+    target_read_parts(to, trace.processes.count, read_process, &trace);
     free_trace(&trace);
 }

@@ -4,13 +4,13 @@
 #include "container/format.h"
 #include "frame/memory.h"
 #include "frame/message.h"
-#include "import/mapping.h"
-#include <errno.h>
+#include "import/file_view.h"
 #include <jansson.h>
 #include <stdlib.h>
 
 // clang-format off
 #define JANSSON_FUNCTIONS(each) \
+    each(json_object_seed) \
     each(json_loadb) each(json_delete) each(json_object_get) each(json_number_value) each(json_string_value) \
     each(json_object_iter) each(json_object_iter_next) each(json_object_iter_key) each(json_object_iter_value)
 // clang-format on
@@ -27,6 +27,8 @@ bool ovni_metadata_load_library(void) {
     }
     if (!complete)
         message_say("Jansson, which reads ovni's metadata, cannot be loaded from " DUMPI_JANSSON_PATH);
+    else
+        api.json_object_seed(0); /* now, before there are threads */
     return complete;
 }
 
@@ -43,10 +45,10 @@ static void read_labels(json_t *names, int64_t type, table *labels) {
         const char *name = api.json_string_value(api.json_object_iter_value(at));
         if (!name)
             continue;
-        ovni_label *label =
-            table_at(labels, TABLE_KEY(type, strtoll(api.json_object_iter_key(at), NULL, 10)));
+        table_key place = TABLE_KEY(type, strtoll(api.json_object_iter_key(at), NULL, 10));
+        ovni_label *label = table_at(labels, place);
         if (!label->name)
-            *label = (ovni_label){.name = memory_copy_text(name), .key = labels->count};
+            *label = (ovni_label){.name = memory_copy_text(name), .place = place};
     }
 }
 
@@ -66,13 +68,14 @@ static void read_document(const json_t *top, ovni_metadata *about, table *labels
 }
 
 char *ovni_metadata_read(const char *path, ovni_metadata *about, table *labels) {
-    mapping file;
-    if (!mapping_open(&file, path))
-        return memory_copy_text(strerror(errno));
+    file_view file;
+    const uint8_t *text =
+        file_view_open(&file, path) && file.length <= LIMIT_TEXT ? file_view_at(&file, 0, file.length) : NULL;
     json_error_t error = {.text = "it is too long"};
-    json_t *top =
-        file.length > LIMIT_TEXT ? NULL : api.json_loadb((const char *)file.bytes, file.length, 0, &error);
-    mapping_close(&file);
+    json_t *top = text ? api.json_loadb((const char *)text, file.length, 0, &error) : NULL;
+    file_view_close(&file);
+    if (file.error)
+        return memory_copy_text(strerror(file.error));
     if (!top)
         return memory_printf("line %d: %s", error.line, error.text);
     read_document(top, about, labels);

@@ -8,9 +8,9 @@
 /* A value of a mark of the stack kind. */
 typedef struct ovni_label {
     char *name;
+    table_key place;                  /* its type and value */
     uint64_t key;                     /* from 1 */
     const dumpi_signature *signature; /* if it names an MPI function */
-    uint32_t named_in;                /* the last rank whose trace has its name, plus 1 */
 } ovni_label;
 
 /* A file leaves alone what it does not mention. */

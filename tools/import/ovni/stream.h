@@ -3,20 +3,22 @@
 #define DUMPI_IMPORT_OVNI_STREAM_H
 
 #include "base/bytes.h"
+#include "import/file_view.h"
 
 typedef struct ovni_reader {
-    const uint8_t *start;
-    cursor rest; /* `overrun` says that the last event is cut off */
+    file_view *file;
+    uint64_t next_offset;
+    bool is_cut; /* the last event is, or cannot be read */
     bool is_big_endian;
     /* The current event: */
-    size_t offset;
+    uint64_t offset;
     char letters[4];
     uint64_t clock;
-    cursor payload;
+    cursor payload; /* its first bytes, until the file is next read */
 } ovni_reader;
 
 /* False if the header has an unknown version. */
-bool ovni_reader_begin(ovni_reader *in, const uint8_t *bytes, size_t length);
+bool ovni_reader_begin(ovni_reader *in, file_view *file);
 bool ovni_reader_next(ovni_reader *in);
 
 uint32_t ovni_reader_u32(const ovni_reader *in, cursor *from);

@@ -1,0 +1,315 @@
+#include "convert/spans.h"
+
+#include "frame/message.h"
+#include "frame/ordered.h"
+#include "frame/units.h"
+
+#include <stdlib.h>
+
+enum { MOST_HELD_CALLS = 1 << 15 }; /* past this, nested calls are shown before their caller */
+
+typedef struct open_span {
+    const timeline_region *region;
+    bool is_call, is_shown;
+    int64_t start_ns;
+} open_span;
+
+typedef struct held_call {
+    const dumpi_event *event;
+    size_t first;         /* the earliest of those nested in it, or itself */
+    size_t opener, inner; /* positions plus 1: a list of the calls whose `first` this is, outermost first */
+} held_call;
+
+typedef struct rank_walk {
+    timeline *line;
+    const timeline_rank *of;
+    const span_sink *sink;
+    void *own; /* NULL if the rank cannot be read */
+    region_finder regions;
+    ARRAY_OF(span_thread *) threads;
+    table threads_by_number;
+    int64_t end_ns;
+    uint64_t missed_partners;
+} rank_walk;
+
+/* A receive with no status knows only the room in its buffer. */
+static int64_t bytes_received(const dumpi_operation *op) {
+    const partner *send = partner_of(op);
+    bool is_told_by_send = send && send->has_size && op->flags & DUMPI_OPERATION_AT_MOST &&
+                           (op->flags & DUMPI_OPERATION_SIZE_UNKNOWN || send->bytes < op->received_bytes);
+    return is_told_by_send ? send->bytes : op->received_bytes;
+}
+
+int64_t span_bytes(const span_edge *edge, dumpi_direction direction) {
+    const dumpi_event *event = edge->event;
+    uint64_t bytes = 0;
+    bool sends = direction == DUMPI_OUTWARD;
+    for (size_t i = 0; i < (sends ? event->posted_count : event->completed_count); i++) {
+        const dumpi_operation *op = (sends ? event->posted : event->completed)[i];
+        if (op->outcome != DUMPI_OUTCOME_CANCELLED && op->kind != DUMPI_OPERATION_PROBE &&
+            !(op->flags & DUMPI_OPERATION_SETUP))
+            bytes += (uint64_t)(sends ? op->sent_bytes : bytes_received(op));
+    }
+    return (int64_t)(bytes & INT64_MAX);
+}
+
+/* A call that never returned is shown up to the last return in the run. */
+static int64_t end_of_call(const rank_walk *walk, const dumpi_event *event) {
+    int64_t end_ns = timeline_end_at(walk->line, event->call->end_ns, event->number),
+            last_ns =
+                UNLIKELY(event->call->flags & DUMPI_IS_UNFINISHED) ? timeline_last_return(walk->line) : 0;
+    return last_ns > end_ns ? last_ns : end_ns;
+}
+
+/* ---- Spans ---- */
+
+/* `cause` is the record that makes this edge, if there is one. */
+static span_edge edge_of(rank_walk *walk, span_thread *on, const open_span *span, int64_t ns,
+                         const dumpi_event *cause) {
+    on->last_ns = ns > on->last_ns ? ns : on->last_ns;
+    walk->end_ns = on->last_ns > walk->end_ns ? on->last_ns : walk->end_ns;
+    bool is_counted = cause && cause->call->mask & DUMPI_HAS_COUNTERS &&
+                      cause->call->counter_count <= walk->of->counters.count;
+    return (span_edge){.on = on,
+                       .ns = on->last_ns,
+                       .start_ns = span->start_ns,
+                       .region = span->region,
+                       .event = span->is_call ? cause : NULL,
+                       .has_shares = !on->held.count,
+                       .counter_count = is_counted ? cause->call->counter_count : 0,
+                       .counters = is_counted ? cause->call->counters : NULL};
+}
+
+/* A region that began before the selected times is shown only once it is known to reach into them. */
+static void show_open_spans(rank_walk *walk, span_thread *on, const dumpi_event *cause) {
+    size_t first = on->open.count;
+    while (first && !on->open.items[first - 1].is_shown)
+        first--;
+    for (size_t i = first; i < on->open.count; i++) {
+        open_span *span = &on->open.items[i];
+        bool is_innermost = i + 1 == on->open.count;
+        if (span->is_call && !is_innermost)
+            continue;
+        span_edge edge = edge_of(walk, on, span, span->start_ns, is_innermost ? cause : NULL);
+        span->start_ns = edge.start_ns = edge.ns;
+        span->is_shown = true;
+        walk->sink->enter(walk->own, &edge);
+    }
+}
+
+static void close_span(rank_walk *walk, span_thread *on, int64_t ns, const dumpi_event *cause) {
+    const open_span *span = &on->open.items[on->open.count - 1];
+    if (!span->is_shown && !span->is_call && timeline_selects(walk->line, span->start_ns, ns))
+        show_open_spans(walk, on, NULL);
+    on->open.count--;
+    if (!span->is_shown)
+        return;
+    span_edge edge = edge_of(walk, on, span, ns, cause);
+    if (cause && edge.counter_count && !(cause->call->flags & DUMPI_IS_UNFINISHED))
+        edge.counters++;
+    walk->sink->leave(walk->own, &edge);
+}
+
+/* Also ends what was left open inside it. An end with no beginning is ignored. */
+static void end_region(rank_walk *walk, span_thread *on, const timeline_region *region, int64_t ns,
+                       const dumpi_event *cause) {
+    size_t count = on->open.count;
+    while (count && !on->open.items[count - 1].is_call && on->open.items[count - 1].region != region)
+        count--;
+    if (!count || on->open.items[count - 1].is_call)
+        return;
+    while (on->open.count >= count)
+        close_span(walk, on, ns, on->open.count == count ? cause : NULL);
+}
+
+static void begin_call(rank_walk *walk, span_thread *on, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    int64_t start_ns = timeline_start_at(walk->line, call->start_ns, event->number);
+    on->seen_ns = start_ns;
+    bool is_call = !is_region_mark(call->signature);
+    const timeline_region *region = regions_find(&walk->regions, call);
+    if (call->signature->role == DUMPI_ROLE_EXIT) {
+        end_region(walk, on, region, start_ns, event);
+        return;
+    }
+    *ARRAY_ADD(on->open) = (open_span){.region = region, .is_call = is_call, .start_ns = start_ns};
+    if (timeline_selects(walk->line, start_ns, end_of_call(walk, event)))
+        show_open_spans(walk, on, event);
+}
+
+static void end_call(rank_walk *walk, span_thread *on, const dumpi_event *event) {
+    if (is_region_mark(event->call->signature))
+        return;
+    int64_t end_ns = on->seen_ns = end_of_call(walk, event);
+    while (!on->open.items[on->open.count - 1].is_call)
+        close_span(walk, on, end_ns, NULL);
+    close_span(walk, on, end_ns, event);
+}
+
+/* ---- Nested calls ---- */
+
+static bool encloses(const dumpi_call *outer, const dumpi_call *inner) {
+    return outer->depth < inner->depth && outer->start_ns <= inner->start_ns &&
+           !is_region_mark(outer->signature);
+}
+
+/* Calls that never returned come outermost first, unlike all others. */
+static void put_outermost_last(held_call *calls, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        for (size_t j = i; j && calls[j - 1].event->call->flags & DUMPI_IS_UNFINISHED &&
+                           calls[j - 1].event->call->depth < calls[j].event->call->depth;
+             j--) {
+            held_call outer = calls[j - 1];
+            calls[j - 1] = calls[j];
+            calls[j] = outer;
+        }
+    }
+}
+
+static void release_held(rank_walk *walk, span_thread *on) {
+    held_call *calls = on->held.items;
+    put_outermost_last(calls, on->held.count);
+    for (size_t i = 0; i < on->held.count; i++) {
+        size_t first = i;
+        while (first && encloses(calls[i].event->call, calls[first - 1].event->call))
+            first = calls[first - 1].first;
+        calls[i].first = first;
+        calls[i].inner = calls[first].opener;
+        calls[first].opener = i + 1;
+    }
+    for (size_t i = 0; i < on->held.count; i++) {
+        for (size_t next = calls[i].opener; next; next = calls[next - 1].inner)
+            begin_call(walk, on, calls[next - 1].event);
+        end_call(walk, on, calls[i].event);
+    }
+    on->held.count = 0;
+    event_store_free(&on->copies);
+}
+
+static void take_call(rank_walk *walk, span_thread *on, const dumpi_event *event) {
+    bool may_wait = event->call->depth || event->call->flags & DUMPI_IS_UNFINISHED;
+    if (LIKELY(!may_wait && !on->held.count)) {
+        begin_call(walk, on, event);
+        end_call(walk, on, event);
+        return;
+    }
+    ARRAY_ADD(on->held)->event = event_copy(&on->copies, event);
+    if (!may_wait || on->held.count >= MOST_HELD_CALLS)
+        release_held(walk, on);
+}
+
+/* ---- Threads ---- */
+
+static span_thread *add_thread(rank_walk *walk, uint32_t number) {
+    span_thread *on = memory_zeroed(1, sizeof *on);
+    *on = (span_thread){.number = number, .index = (uint32_t)walk->threads.count};
+    *ARRAY_ADD(walk->threads) = on;
+    walk->sink->begin_thread(walk->own, on);
+    return on;
+}
+
+static span_thread *thread_of(rank_walk *walk, const dumpi_call *call) {
+    if (LIKELY(!call->thread))
+        return walk->threads.items[0];
+    span_thread **known = table_at(&walk->threads_by_number, TABLE_KEY(call->thread));
+    if (!*known)
+        *known = add_thread(walk, call->thread);
+    return *known;
+}
+
+static bool end_threads(rank_walk *walk) {
+    bool ended = true;
+    for (size_t i = walk->threads.count; i--;) {
+        span_thread *on = walk->threads.items[i];
+        release_held(walk, on);
+        while (on->open.count)
+            close_span(walk, on, on->seen_ns, NULL);
+        ended &= walk->sink->end_thread(walk->own, on);
+        free(on->open.items);
+        free(on->held.items);
+        free(on);
+    }
+    free(walk->threads.items);
+    table_free(&walk->threads_by_number);
+    return ended;
+}
+
+/* ---- Ranks ---- */
+
+/* By calls where their number is known, and otherwise by bytes. */
+static bool is_past_share(const dumpi_event *event, double share) {
+    int64_t calls = dumpi_trace_describe(event->trace)->calls;
+    return calls >= 0 ? (double)event->number >= share * (double)calls
+                      : dumpi_trace_progress(event->trace) > share;
+}
+
+static void take_calls(const span_walk *all, rank_walk *walk, solo *from, const output *out) {
+    partner_finder *finder = all->sends ? partners_begin_finding(all->sends, walk->of) : NULL;
+    for (const dumpi_event *event; !out->error && (event = solo_next(from)) && event->call;) {
+        if (timeline_is_past(from, event->call) || (all->share && is_past_share(event, *all->share)))
+            break;
+        if (finder)
+            partners_find(finder, event);
+        take_call(walk, thread_of(walk, event->call), event);
+    }
+    walk->missed_partners = finder ? partners_end_finding(finder) : 0;
+}
+
+static bool walk_rank(void *context, ordered_piece *piece) {
+    const span_walk *all = context;
+    const timeline_rank *of = &all->line->ranks[piece->index];
+    solo from;
+    timeline_reading how = {all->sends ? PARTNER_STREAM_FLAGS : 0, .reads_all = of->has_regions};
+    if (!timeline_open_rank(all->line, piece->index, piece->turn, how, &from))
+        return true;
+    rank_walk *walk = piece->result;
+    walk->line = all->line;
+    walk->of = of;
+    walk->sink = all->sink;
+    walk->threads_by_number = TABLE_OF(span_thread *);
+    /* The survey's facts are missing if the file has only just appeared. */
+    bool ended = true;
+    if (of->is_readable) {
+        walk->own = memory_zeroed(1, all->sink->rank_size);
+        regions_begin_finding(&walk->regions, &all->line->regions, from.trace);
+        walk->sink->begin_rank(walk->own, all->whole, &(span_rank){of, from.trace, &piece->out});
+        add_thread(walk, 0);
+        take_calls(all, walk, &from, &piece->out);
+        ended = end_threads(walk);
+        regions_end_finding(&walk->regions);
+    }
+    solo_close(&from);
+    return ended;
+}
+
+static bool gather_rank(void *context, void *result) {
+    span_walk *all = context;
+    const rank_walk *walk = result;
+    all->end_ns = walk->end_ns > all->end_ns ? walk->end_ns : all->end_ns;
+    all->missed_partners += walk->missed_partners;
+    return !walk->own || all->sink->gather(walk->own, all->whole);
+}
+
+static void release_rank(void *result) {
+    rank_walk *walk = result;
+    if (walk->own)
+        walk->sink->release(walk->own);
+    free(walk->own);
+}
+
+bool spans_walk(span_walk *walk) {
+    conversion *job = walk->line->job;
+    bool walked = ordered_run(&(ordered_plan){.in = job->in,
+                                              .count = walk->line->from.rank_count,
+                                              .context = walk,
+                                              .result_size = sizeof(rank_walk),
+                                              .out = walk->out,
+                                              .overflow = job->out->hidden,
+                                              .work = walk_rank,
+                                              .gather = gather_rank,
+                                              .release = release_rank});
+    if (walked && walk->missed_partners)
+        message_say("messages with no arrow, since they are received too far out of the order of sending: %s",
+                    units_count(walk->missed_partners).text);
+    return walked && (!walk->sends || conversion_check_scratch(job, buckets_error(walk->sends->sends)));
+}

@@ -1,0 +1,77 @@
+/* A timeline as viewers want it: on each thread, spans that nest properly and whose times never go back. A
+ * span is a selected call, or a function or region of the program. Each rank is walked alone, on any thread.
+ */
+#ifndef DUMPI_CONVERT_SPANS_H
+#define DUMPI_CONVERT_SPANS_H
+
+#include "convert/event_copy.h"
+#include "convert/partners.h"
+
+/* One thread of a rank. */
+typedef struct span_thread {
+    uint32_t number; /* in the trace */
+    uint32_t index;  /* in the rank, by first appearance; thread 0 is always first */
+    int64_t last_ns; /* of its latest edge */
+    void *user;
+
+    int64_t seen_ns; /* of its latest record, selected or not */
+    ARRAY_OF(struct open_span) open;
+    ARRAY_OF(struct held_call) held; /* nested calls, which return before the call that they are in */
+    event_store copies;
+} span_thread;
+
+/* Where a span begins or ends. */
+typedef struct span_edge {
+    span_thread *on;
+    int64_t ns, start_ns; /* of this edge, and of the span */
+    const timeline_region *region;
+    const dumpi_event *event; /* NULL unless the span is an MPI call */
+    bool has_shares;          /* dumpi_operation_share() may be used on the event's operations */
+    uint32_t counter_count;   /* at most as many as the rank has names for */
+    const int64_t *counters;  /* see span_counter() */
+} span_edge;
+
+static inline int64_t span_counter(const span_edge *edge, size_t index) {
+    return edge->counters[2 * index];
+}
+
+/* What the operations that the call began send, or what those that it completed have received. */
+int64_t span_bytes(const span_edge *edge, dumpi_direction direction);
+
+typedef struct span_rank {
+    const timeline_rank *of;
+    const dumpi_trace *trace; /* until its threads have ended */
+    output *out;              /* its part of the walk's output, if there is one */
+} span_rank;
+
+/* `own` is `rank_size` bytes for each rank, zeroed at first. All but the last two are called on any thread.
+ * Those that return false have said why, and stop the walk. */
+typedef struct span_sink {
+    size_t rank_size;
+    void (*begin_rank)(void *own, void *whole, const span_rank *rank);
+    void (*begin_thread)(void *own, span_thread *on);
+    void (*enter)(void *own, const span_edge *edge);
+    void (*leave)(void *own, const span_edge *edge);
+    /* All threads end together, thread 0 last, and the rank with it. */
+    bool (*end_thread)(void *own, span_thread *on);
+    /* On the caller's thread, for each rank that could be read, in order. `release` follows even after a
+     * failure. */
+    bool (*gather)(void *own, void *whole);
+    void (*release)(void *own);
+} span_sink;
+
+typedef struct span_walk {
+    timeline *line;
+    const span_sink *sink;
+    void *whole;
+    output *out;           /* or NULL; a failed write is the caller's to report */
+    const partners *sends; /* if set, partner_of() may be used where a call ends */
+    const double *share;   /* if set, only so much of each rank's file is read, from 0 to 1 */
+
+    int64_t end_ns; /* afterwards: of the latest edge */
+    uint64_t missed_partners;
+} span_walk;
+
+bool spans_walk(span_walk *walk);
+
+#endif
