@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# What the tests of --jobs and of dumpi-mpi share. They source this in place of support/test.sh.
+
+# shellcheck source=../tools/helpers.sh
+source "$(dirname "$0")/../tools/helpers.sh"
+
+# Each is a command's arguments, for the run in t/.
+# shellcheck disable=SC2034 # the tests use it
+declare -A COMMANDS=(
+    [stats]="stats --format json --by call,size,rank,comm t"
+    [window]="stats --ranks 1-3 --calls send,recv,isend,allreduce --from 20us --to 300us t"
+    [matrix]="matrix --traffic all --ranks 0,2-3 --format json t"
+    [check]="check --strict --all t"
+    [recover]="recover t"
+    [pack]="pack --salvage --remove t -o out/"
+    [unpack]="unpack --salvage t -o out/"
+    [flatten]="flatten --salvage t -o out/"
+)
+
+# Ranks 0-1 of sst-dumpi split the world, and send a message on the half in which their order is reversed.
+classic_rank() {
+    printf '%s\n' "rank $1 classic" Init "Comm_split comm=2 color=$(($1 / 2)) key=$((9 - $1)) newcomm=4" \
+        "Sendrecv sendcount=3 sendtype=9 dest=$(($1 % 2)) sendtag=1 recvcount=3 recvtype=9 source=$(($1 % 2)) recvtag=1 comm=4" \
+        "Allreduce count=2 datatype=9 op=3 comm=4 @repeat=30" Finalize "end finalize"
+}
+
+# make_runs: writes the runs whole, damaged, killed, packed and classic, each to $TEST_SCRATCH/runs/NAME/t.
+make_runs() {
+    enter_directory runs
+    mkdir -p {whole,killed,classic}/t packed damaged
+    # Long enough that flatten's steps do not all stay in memory.
+    halo_run whole/t/t 4 2 1 180
+    halo_run killed/t/t 2 2 8 3 killed
+    dumpi pack whole/t -o packed/t/ >/dev/null || cp -r whole/t packed
+    cp -r whole/t damaged
+    flip_bit damaged/t/t-0001.bin 3000
+    truncate -s 20000 damaged/t/t-0002.bin
+    cp damaged/t/t-0003.bin damaged/t/t-0004.bin
+    rm damaged/t/t-0007.bin
+    for rank in 0 1 2 3; do classic_rank $rank; done | scripted_trace classic/t/t 4
+}
+
+# try PLACE RUN COMMAND...: runs it on a copy of the run in the new directory PLACE, which also gets all that it
+# says, and its status.
+try() (
+    mkdir -p "$TEST_SCRATCH/$1"
+    cd "$TEST_SCRATCH/$1"
+    cp -r "$TEST_SCRATCH/runs/$2/t" .
+    status=0
+    "${@:3}" >stdout 2>stderr || status=$?
+    echo $status >status
+)
+
+# expect_same_outcome PLACE EXPECTED_PLACE
+expect_same_outcome() {
+    local differences
+    expect_between "$(<"$TEST_SCRATCH/$2/status")" 0 1 "status in $2"
+    differences=$(cd "$TEST_SCRATCH" && diff -r "$2" "$1") || fail "$1 differs from $2:"$'\n'"${differences:0:4000}"
+}
