@@ -28,6 +28,7 @@ expect_listed() {
     for flags in "" ,entries,sizes ,untimed; do
         expect_equal "$(list_events "$1$flags" . | sort)" "$(printf '%s\n' "${@:2}" | sort)" "$1$flags in $PWD"
     done
+    expect_equal "$(dumpi check --strict . 2>&1)" "$(dumpi check --strict --exact . 2>&1)" "check by digests in $PWD"
 }
 
 # expect_among WHAT LINE...: it prints at least these.

@@ -6,7 +6,12 @@ steps=${1:-200}
 seeds=("${@:2}")
 ((${#seeds[@]})) || seeds=(1)
 
+expect_digests_agree() {
+    expect_equal "$(dumpi check --strict . 2>&1)" "$(dumpi check --strict --exact . 2>&1)" "check by digests in $PWD"
+}
+
 expect_truth() {
+    expect_digests_agree
     sort truth.* >expected
     expect_between "$(wc -l <expected)" "$steps" 1000000 "facts"
     for flags in truth truth,entries,sizes truth,untimed; do
@@ -30,6 +35,7 @@ done
 
 # What is matched in spite of lost calls is right: the sizes are random, so a wrong partner would show.
 expect_no_guess() {
+    expect_digests_agree
     list_events messages,collectives . >found
     expect_between "$(grep -c ' found$' found)" 10 1000000 "found in $PWD"
     expect_between "$(grep -c "unknown.* $1" found)" 1 1000000 "unknown in $PWD"
