@@ -121,8 +121,10 @@ static dumpi_result take(snapshot *shot, const prologue *head, bool with_unretur
 dumpi_result snapshot_take(const source *live, const prologue *head, bool with_unreturned, snapshot **out,
                            dumpi_error *err) {
     snapshot *shot = calloc(1, sizeof *shot);
-    if (!shot)
+    if (!shot || !(shot->counts = calloc(DUMPI_LABEL_LIMIT, sizeof *shot->counts))) {
+        free(shot);
         return error_no_memory(err);
+    }
     shot->live = *live;
     shot->wall_bias = head->wall_bias;
     shot->log_end = LIVE_HEADER_SIZE;
@@ -140,6 +142,8 @@ void snapshot_keep_only_memory(snapshot *shot) {
         free(ITEMS_OF(stage_copy, shot->stages)[i].memory);
         buffer_free(&ITEMS_OF(stage_copy, shot->stages)[i].unreturned);
     }
+    free(shot->counts);
+    shot->counts = NULL;
     buffer_free(&shot->regions);
     buffer_free(&shot->stages);
     buffer_free(&shot->listed);
@@ -165,8 +169,10 @@ static dumpi_result visit_block(snapshot *shot, const block *found, void *contex
     const walk *asked = context;
     logged_chunk logged;
     if (asked->visit_chunk && logged_chunk_decode(found, &logged))
-        return asked->visit_chunk(asked->context, &(snapshot_chunk){logged.piece, HOME_TRACE, HOME_LIVE},
-                                  err);
+        return asked->visit_chunk(
+            asked->context,
+            &(snapshot_chunk){.piece = logged.piece, .body_home = HOME_TRACE, .extension_home = HOME_LIVE},
+            err);
     fact item;
     cursor in = found->description;
     if (asked->visit_fact && found->type == BLOCK_FACT && fact_next(&in, &item))

@@ -18,6 +18,9 @@ typedef enum chunk_home {
 typedef struct snapshot_chunk {
     chunk piece;
     chunk_home body_home, extension_home;
+    /* Where the .live file has parts that are in memory, or 0. There the records lack MASK_QUALIFIED. */
+    uint64_t body_original, extension_original;
+    bool is_unsummed; /* such an original stands in, so the checksums do not apply */
 } snapshot_chunk;
 
 /* A result other than DUMPI_OK ends the walk and is passed on. */
@@ -29,7 +32,10 @@ typedef dumpi_result (*fact_visitor)(void *context, const fact *found, dumpi_err
 dumpi_result snapshot_take(const source *live, const prologue *head, bool with_unreturned, snapshot **out,
                            dumpi_error *err);
 void snapshot_free(snapshot *shot);
-/* Frees what only the walks need. */
+/* For a job that has died: leaves the threads' buffers in the .live file, as far as their chunks need no
+ * merging. Chunks that were listed before are void. False without memory, and then nothing has changed. */
+bool snapshot_leave_buffers_in_file(snapshot *shot);
+/* Frees the counts and what only the walks need. */
 void snapshot_keep_only_memory(snapshot *shot);
 
 /* Every chunk in order: those flushed, then the threads' buffers, then the unreturned calls. */

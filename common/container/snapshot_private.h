@@ -17,6 +17,7 @@ typedef struct region {
 typedef struct stage_copy {
     stage_status status;
     uint8_t *memory;   /* NULL if there is nothing to flush */
+    uint64_t offset;   /* of that memory in the file */
     uint64_t logged;   /* marks that the log says are flushed */
     buffer unreturned; /* a chunk entry and an extension entry for each */
 } stage_copy;
@@ -34,7 +35,7 @@ struct snapshot {
     buffer block_storage;
     uint64_t next_call;
     int16_t cpu_era, wall_era;
-    call_count counts[DUMPI_LABEL_LIMIT];
+    call_count *counts; /* by label */
 };
 
 #define ITEMS_OF(type, list) ((type *)(void *)(list).bytes)

@@ -110,7 +110,9 @@ dumpi_result snapshot_list_ring(snapshot *shot, dumpi_error *err) {
             break;
         }
         snapshot_account(shot, &logged);
-        buffer_append(&shot->listed, &(snapshot_chunk){logged.piece, home, home}, sizeof(snapshot_chunk));
+        buffer_append(&shot->listed,
+                      &(snapshot_chunk){.piece = logged.piece, .body_home = home, .extension_home = home},
+                      sizeof(snapshot_chunk));
     }
     buffer_free(&found);
     return result == DUMPI_OK && shot->listed.failed ? error_no_memory(err) : result;

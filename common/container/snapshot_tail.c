@@ -17,18 +17,23 @@ typedef struct copier {
     uint64_t budget; /* bytes; values that share memory must not multiply it */
 } copier;
 
-static void *fetch(const snapshot *shot, const void *address, uint64_t length) {
+/* The offset in the file of memory that the job had mapped, or 0. */
+static uint64_t locate(const snapshot *shot, const void *address, uint64_t length) {
     for (size_t i = COUNT_IN(region, shot->regions); i-- > 0;) {
         const region *range = &ITEMS_OF(region, shot->regions)[i];
         uint64_t into = (uintptr_t)address - range->address;
-        if (range->type == BLOCK_SLOT || into > range->size || length > range->size - into)
-            continue;
-        void *copy = malloc((size_t)length + 1);
-        if (copy && source_read(&shot->live, range->offset + into, copy, (size_t)length, NULL) == DUMPI_OK)
-            return copy;
-        free(copy);
-        break;
+        if (range->type != BLOCK_SLOT && into <= range->size && length <= range->size - into)
+            return range->offset + into;
     }
+    return 0;
+}
+
+static void *fetch(const snapshot *shot, const void *address, uint64_t length) {
+    uint64_t offset = locate(shot, address, length);
+    void *copy = offset ? malloc((size_t)length + 1) : NULL;
+    if (copy && source_read(&shot->live, offset, copy, (size_t)length, NULL) == DUMPI_OK)
+        return copy;
+    free(copy);
     return NULL;
 }
 
@@ -130,8 +135,9 @@ static void copy_stage(const snapshot *shot, const region *range, bool with_unre
             buffer_clear(&copy->unreturned);
         if (status->state >> STAGE_DEPTH_BITS <= status->flushed)
             return;
-        copy->memory =
-            fetch(shot, status->memory, (uint64_t)status->body_capacity + status->extension_capacity);
+        uint64_t capacity = (uint64_t)status->body_capacity + status->extension_capacity;
+        copy->offset = locate(shot, status->memory, capacity);
+        copy->memory = fetch(shot, status->memory, capacity);
         if (read_status(shot, range, &again) && again.first == status->first)
             return;
         free(copy->memory);
@@ -172,6 +178,22 @@ dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_er
     return DUMPI_OK;
 }
 
+/* Merging leaves the records of a lone thread where they are, and its entries as they are. */
+static void find_originals(const snapshot *shot, const uint8_t *body, const uint8_t *extension,
+                           snapshot_chunk *found) {
+    size_t length = (size_t)found->piece.extension_length;
+    for (size_t i = 0; body && i < COUNT_IN(stage_copy, shot->stages); i++) {
+        const stage_copy *copy = &ITEMS_OF(stage_copy, shot->stages)[i];
+        uint32_t capacity = copy->status.body_capacity;
+        if (!copy->memory || (uintptr_t)body - (uintptr_t)copy->memory >= capacity)
+            continue;
+        found->body_original = copy->offset + (uint64_t)(body - copy->memory);
+        if (length && length <= copy->status.extension_capacity &&
+            memcmp(extension, copy->memory + capacity, length) == 0)
+            found->extension_original = copy->offset + capacity;
+    }
+}
+
 static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const uint8_t *extension) {
     piece.first_call = shot->next_call;
     piece.body_offset = shot->memory.length;
@@ -179,7 +201,9 @@ static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const u
     shot->next_call += piece.calls;
     buffer_append(&shot->memory, body, (size_t)piece.body_length);
     buffer_append(&shot->memory, extension, (size_t)piece.extension_length);
-    buffer_append(&shot->listed, &(snapshot_chunk){piece, HOME_MEMORY, HOME_MEMORY}, sizeof(snapshot_chunk));
+    snapshot_chunk found = {.piece = piece, .body_home = HOME_MEMORY, .extension_home = HOME_MEMORY};
+    find_originals(shot, body, extension, &found);
+    buffer_append(&shot->listed, &found, sizeof found);
 }
 
 static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes, dumpi_error *err) {
@@ -239,4 +263,45 @@ dumpi_result snapshot_list_tail(snapshot *shot, dumpi_error *err) {
     merger_free(merging);
     free(merging);
     return result == DUMPI_OK && (shot->memory.failed || shot->listed.failed) ? error_no_memory(err) : result;
+}
+
+static uint64_t length_kept(chunk_home home, uint64_t original, uint64_t length) {
+    return home == HOME_MEMORY && !original ? length : 0;
+}
+
+static void move_part(const snapshot *shot, buffer *kept, chunk_home *home, uint64_t original,
+                      uint64_t *offset, uint64_t length) {
+    if (original) {
+        *home = HOME_LIVE;
+        *offset = original;
+    } else if (*home == HOME_MEMORY) {
+        size_t start = kept->length;
+        if (length)
+            buffer_append(kept, shot->memory.bytes + *offset, (size_t)length);
+        *offset = start;
+    }
+}
+
+bool snapshot_leave_buffers_in_file(snapshot *shot) {
+    snapshot_chunk *listed = ITEMS_OF(snapshot_chunk, shot->listed);
+    size_t count = COUNT_IN(snapshot_chunk, shot->listed);
+    uint64_t size = 1;
+    for (size_t i = 0; i < count; i++)
+        size += length_kept(listed[i].body_home, listed[i].body_original, listed[i].piece.body_length) +
+                length_kept(listed[i].extension_home, listed[i].extension_original,
+                            listed[i].piece.extension_length);
+    buffer kept = {0};
+    if (!buffer_reserve(&kept, (size_t)size))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        snapshot_chunk *one = &listed[i];
+        one->is_unsummed = one->body_original;
+        move_part(shot, &kept, &one->body_home, one->body_original, &one->piece.body_offset,
+                  one->piece.body_length);
+        move_part(shot, &kept, &one->extension_home, one->extension_original, &one->piece.extension_offset,
+                  one->piece.extension_length);
+    }
+    buffer_free(&shot->memory);
+    shot->memory = kept;
+    return true;
 }

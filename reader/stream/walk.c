@@ -311,6 +311,14 @@ void walk_free(walk *place) {
     buffer_free(&place->bytes.extension);
 }
 
+void walk_drop_bytes(walk *place) {
+    place->body_start = body_position(place);
+    place->entries_start = place->skipped_offset = place->entry_offset;
+    place->ahead->at = NULL;
+    span_end_at(place->ahead, NULL);
+    walk_free(place);
+}
+
 bool walk_in_checkpoint(const walk *place) {
     return place->piece && place->piece->flags & CHUNK_CHECKPOINT;
 }

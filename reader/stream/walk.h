@@ -47,6 +47,8 @@ void walk_on_definition(walk *place, dumpi_definition_handler handler, void *con
 
 void walk_rewind(walk *place);
 double walk_progress(const walk *place);
+/* Frees the slices that it holds, and keeps its place. */
+void walk_drop_bytes(walk *place);
 void walk_free(walk *place);
 
 /* Whether the entry that is being given lies in a checkpoint. */

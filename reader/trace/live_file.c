@@ -14,7 +14,8 @@ static dumpi_result add_chunk(void *context, const snapshot_chunk *found, dumpi_
     dumpi_trace *trace = context;
     const input *homes[] = {
         [HOME_TRACE] = &trace->bin, [HOME_LIVE] = &trace->live, [HOME_MEMORY] = &trace->unflushed};
-    chunk_place place = {found->piece, homes[found->body_home], homes[found->extension_home], false};
+    chunk_place place = {found->piece, homes[found->body_home], homes[found->extension_home],
+                         found->is_unsummed};
     if (found->body_home == HOME_TRACE && place.piece.body_length &&
         !input_holds(&trace->bin, place.piece.body_offset, place.piece.body_length))
         return error_set(
@@ -64,6 +65,17 @@ dumpi_result live_file_open(dumpi_trace *trace, dumpi_error *err) {
     if (!result && !trace->chunks.loss.result)
         take_counts(trace);
     return result;
+}
+
+void live_file_spare_memory(dumpi_trace *trace) {
+    if (trace->info.state != DUMPI_TRACE_UNFINISHED || trace->chunks.loss.result ||
+        !snapshot_leave_buffers_in_file(trace->shot))
+        return;
+    dumpi_error cause;
+    trace->unflushed.bytes = snapshot_memory(trace->shot);
+    supply_free(&trace->chunks);
+    if (list_chunks(trace, &cause) != DUMPI_OK)
+        trace->chunks.loss = (supply_loss){DUMPI_EDAMAGED, &trace->live, "the file could not be read again"};
 }
 
 static void note_type_size(void *context, const dumpi_definition *definition) {

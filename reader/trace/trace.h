@@ -76,6 +76,14 @@ void trace_share_resources(dumpi_trace *trace, size_t count);
  * dumpi_trace_next(), and is closed before the original. NULL without memory. */
 dumpi_trace *trace_open_twin(const dumpi_trace *original);
 void trace_close_twin(dumpi_trace *twin);
+/* For one of many traces that is read in long turns: lets it take larger slices, which trace_end_turn()
+ * frees. */
+void trace_take_long_turns(dumpi_trace *trace);
+void trace_end_turn(dumpi_trace *trace);
+
+/* Asks the processor for what the next few calls will need; the second only a while after the first. */
+void trace_prefetch_state(const dumpi_trace *trace);
+void trace_prefetch_records(const dumpi_trace *trace);
 
 /* Makes the trace, and its twins, start at a checkpoint before the calls that return at or after `time_ns`.
  * Returns how many calls that leaves out. */
@@ -95,6 +103,8 @@ void packed_file_verify(const dumpi_trace *trace, dumpi_error *err);
 /* True only if the chunk defines nothing, or nothing but datatypes. */
 bool packed_file_lacks_definitions(const dumpi_trace *trace, size_t index);
 
+/* Before the first call: has a dead job's last buffer read from the file, when it is needed. */
+void live_file_spare_memory(dumpi_trace *trace);
 /* Builds `type_sizes` from the definitions, as finishing would. */
 dumpi_result live_file_find_type_sizes(dumpi_trace *trace, dumpi_error *err);
 

@@ -8,6 +8,7 @@
 
 #include "analysis/rank_set.h"
 #include "analysis/waits.h"
+#include "base/prefetch.h"
 #include "frame/table.h"
 
 enum { BLAME_MEMORY = 16 };
@@ -55,8 +56,7 @@ typedef struct delay {
 } delay;
 
 static inline void blame_prefetch(const blame *all, const delay *wait) {
-    for (size_t offset = 0; offset < sizeof(history); offset += 64)
-        __builtin_prefetch((const char *)&all->histories.items[wait->victim] + offset);
+    prefetch(&all->histories.items[wait->victim], sizeof(history));
 }
 
 /* By rising `order_ns`. */

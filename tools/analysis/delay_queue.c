@@ -43,7 +43,7 @@ static void blame_batch(void *context) {
     const sort_item *sorted = sort(items, items + count, count, (uint64_t)difference(last_ns, first_ns));
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * PREFETCHED < count) {
-            __builtin_prefetch(sorted[i + 2 * PREFETCHED].wait);
+            prefetch(sorted[i + 2 * PREFETCHED].wait, sizeof(delay) + 1);
             blame_prefetch(queue->charges, sorted[i + PREFETCHED].wait);
         }
         blame_add(queue->charges, sorted[i].wait);

@@ -1,8 +1,10 @@
 #include "analysis/holdup.h"
 
-static holdup posting(const timeline *run, const dumpi_operation *op, waits_kind kind) {
+static inline holdup posting(const timeline *run, const dumpi_operation *op, waits_kind kind) {
     if (!op || !op->posted.signature)
         return (holdup){0};
+    if (LIKELY(!run->has_own_clocks))
+        return (holdup){op, kind, op->posted.start_ns};
     const runner *owner = timeline_runner(run, (uint32_t)op->rank);
     return owner->is_aligned ? (holdup){op, kind, runner_time(owner, op->posted.start_ns)} : (holdup){0};
 }
@@ -68,7 +70,8 @@ static holdup last_of_all(const timeline *run, const dumpi_operation *op) {
 
 /* A member waits for those whose data it needs. The library may also make it wait for the rest, which shows
  * in its leaving only after the very last has come. */
-static holdup last_needed(const timeline *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns) {
+NOT_INLINED static holdup last_needed(const timeline *run, const dumpi_operation *op, int64_t begin_ns,
+                                      int64_t end_ns) {
     dumpi_pattern pattern = op->origin->pattern;
     if (is_among_neighbours(op))
         return last_neighbour(run, op);

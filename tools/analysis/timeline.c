@@ -11,8 +11,8 @@ runner *timeline_search(const timeline *run, uint32_t rank) {
     return bsearch(&rank, run->runners, run->runner_count, sizeof *run->runners, by_rank);
 }
 
-static void extend_path(timeline *run, runner *own, const dumpi_call *call, int64_t compute_ns,
-                        int64_t mpi_ns) {
+SPECIALIZED void extend_path(timeline *run, runner *own, const dumpi_call *call, int64_t compute_ns,
+                             int64_t mpi_ns) {
     if (compute_ns || mpi_ns)
         own->path =
             trail_extend(&run->paths, own->path, own->sums.rank, call->signature->label, compute_ns, mpi_ns);
@@ -82,7 +82,8 @@ static void take_entry(timeline *run, runner *own, const dumpi_event *event) {
         dumpi_operation *op = event->posted[i];
         if (is_to_be_matched(op))
             op->user_number = trail_hold(&run->paths, own->path);
-        holdup_note_posted(run, op);
+        if (UNLIKELY(op->collective))
+            holdup_note_posted(run, op);
     }
 }
 
@@ -146,8 +147,8 @@ static int64_t polled_until(const timeline *run, const runner *own, int64_t star
 }
 
 /* Returns from when the call is on the rank's path. */
-static int64_t explain(timeline *run, runner *own, const dumpi_event *event, int64_t start_ns,
-                       int64_t end_ns) {
+NOT_INLINED static int64_t explain(timeline *run, runner *own, const dumpi_event *event, int64_t start_ns,
+                                   int64_t end_ns) {
     const dumpi_signature *signature = event->call->signature;
     bool has_polled =
         own->polls_ns && (signature->role == DUMPI_ROLE_COMPLETION || signature->role == DUMPI_ROLE_PROBE);
@@ -216,23 +217,46 @@ static void take_return(timeline *run, runner *own, const dumpi_event *event) {
             let_go(run, event->completed[i]);
 }
 
+NOT_INLINED static void take_collective(timeline *run, const dumpi_collective *all) {
+    enum { PREFETCHED = 8 };
+    for (size_t i = 0; i < all->member_count; i++) {
+        if (i + PREFETCHED < all->member_count)
+            prefetch(all->members[i + PREFETCHED], sizeof(dumpi_operation));
+        let_go(run, all->members[i]);
+        holdup_note_ended(run, all->members[i]);
+    }
+}
+
+/* An eager stream tends to take ranks in rising order. */
+static void change_rank(timeline *run, const runner *own) {
+    run->current = own;
+    if (run->runners + run->runner_count - own <= 2)
+        return;
+    prefetch(own + 2, sizeof *own);
+    trail_prefetch(&run->paths, own[1].path);
+}
+
+NOT_INLINED static void take_rank_event(timeline *run, const dumpi_event *event) {
+    runner *own = timeline_runner(run, event->rank);
+    if (UNLIKELY(own != run->current))
+        change_rank(run, own);
+    if (UNLIKELY(!own->is_seen))
+        see_first(run, own, event->call);
+    if (event->call && !own->has_entered)
+        take_entry(run, own, event);
+    own->has_entered = event->kind == DUMPI_EVENT_ENTRY;
+    if (!own->has_entered)
+        take_return(run, own, event);
+}
+
 void timeline_take(timeline *run, const dumpi_event *event) {
     if (event->kind == DUMPI_EVENT_MESSAGE) {
         let_go(run, event->send);
         let_go(run, event->receive);
-    } else if (event->kind == DUMPI_EVENT_COLLECTIVE) {
-        for (size_t i = 0; i < event->collective->member_count; i++) {
-            let_go(run, event->collective->members[i]);
-            holdup_note_ended(run, event->collective->members[i]);
-        }
+    } else if (UNLIKELY(event->kind == DUMPI_EVENT_COLLECTIVE)) {
+        take_collective(run, event->collective);
     } else {
-        runner *own = timeline_runner(run, event->rank);
-        if (UNLIKELY(!own->is_seen))
-            see_first(run, own, event->call);
-        if (event->kind == DUMPI_EVENT_ENTRY)
-            take_entry(run, own, event);
-        else
-            take_return(run, own, event);
+        take_rank_event(run, event);
     }
 }
 

@@ -10,6 +10,7 @@
 typedef struct runner {
     waits_rank sums;
     bool is_seen, is_timed, is_initialized, is_finalized;
+    bool has_entered; /* the call that returns next had an event for its entry */
     bool is_aligned;  /* its times can be compared with those of other hosts */
     int64_t shift_ns; /* from its times to the common clock */
     int64_t begin_ns, now_ns;
@@ -34,6 +35,7 @@ typedef struct timeline {
     const selection *choice;
     runner *runners; /* by rising rank */
     size_t runner_count;
+    const runner *current;  /* of the last event */
     int64_t from_ns, to_ns; /* what lies outside takes no time */
     bool has_own_clocks;    /* the hosts' clocks were never compared */
     table host_shifts;

@@ -4,85 +4,92 @@
 #include "frame/table.h"
 #include <stdlib.h>
 
-enum { LEAST_GROWTH = 1 << 12 };
+enum { LEAST_GROWTH = 1 << 9 };
 
-static void discard(trails *all, trail node) {
-    all->nodes.items[node] = (trail_node){.before = all->spare};
-    all->spare = node;
+/* Returns the path before it. */
+static trail discard(trails *all, trail end) {
+    trail_segment *old = trail_segment_of(all, end);
+    trail before = old->before;
+    *old = (trail_segment){.before = all->spare};
+    all->spare = end >> TRAIL_STEP_BITS;
     all->live--;
+    return before;
 }
 
-void trail_release(trails *all, trail end) {
-    while (end && !--all->nodes.items[end].holds) {
-        trail before = all->nodes.items[end].before;
-        discard(all, end);
-        end = before;
+void trail_discard(trails *all, trail end) {
+    do
+        end = discard(all, end);
+    while (end && !--trail_segment_of(all, end)->holds);
+}
+
+/* Segment 0 stands for the empty path. */
+static trail new_segment(trails *all, trail before) {
+    all->live++;
+    uint32_t index = all->spare;
+    if (LIKELY(index)) {
+        all->spare = all->segments.items[index].before;
+        prefetch(&all->segments.items[all->spare], 1);
+        prefetch(&all->steps[(size_t)all->spare * TRAIL_STEPS], TRAIL_STEPS * sizeof *all->steps);
+    } else {
+        size_t capacity = all->segments.capacity;
+        do
+            (void)ARRAY_ADD(all->segments);
+        while (all->segments.count < 2);
+        if (all->segments.capacity != capacity)
+            all->steps = memory_resize(all->steps, all->segments.capacity, TRAIL_STEPS * sizeof *all->steps);
+        index = (uint32_t)all->segments.count - 1;
+    }
+    all->segments.items[index] = (trail_segment){.before = before, .holds = 1};
+    return index << TRAIL_STEP_BITS;
+}
+
+/* Sums the steps of the segment into `sums`, by rank and function. */
+static void add_steps(const trails *all, trail end, table *sums) {
+    const trail_step *steps = trail_steps_of(all, end);
+    for (const trail_step *step = steps; step < steps + (end & TRAIL_STEPS); step++) {
+        trail_step *sum = table_at(sums, TABLE_KEY(step->rank, step->label));
+        sum->rank = step->rank;
+        sum->label = step->label;
+        add_to(&sum->compute_ns, step->compute_ns);
+        add_to(&sum->mpi_ns, step->mpi_ns);
     }
 }
 
-/* Nothing branches off between `end` and the first node that is not inner, so steps there may be summed.
- * `seen` has the last kept node of each rank and function. */
-static void tidy_stretch(trails *all, trail end, table *seen) {
-    trail_node *nodes = all->nodes.items;
-    for (trail kept = end; nodes[nodes[kept].before].is_inner;) {
-        trail node = nodes[kept].before;
-        struct sighting {
-            trail end, node;
-        } *same = table_at(seen, TABLE_KEY(nodes[node].rank, nodes[node].label));
-        if (same->end != end) {
-            *same = (struct sighting){end, node};
-            kept = node;
-            continue;
-        }
-        add_to(&nodes[same->node].compute_ns, nodes[node].compute_ns);
-        add_to(&nodes[same->node].mpi_ns, nodes[node].mpi_ns);
-        nodes[kept].before = nodes[node].before;
-        discard(all, node);
-    }
+/* Nothing branches off the inner segments before this one, so their steps may be summed. */
+static void tidy_stretch(trails *all, size_t index) {
+    trail end = all->segments.items[index].before;
+    if (!trail_segment_of(all, end)->is_inner ||
+        !trail_segment_of(all, trail_segment_of(all, end)->before)->is_inner)
+        return;
+    table sums = TABLE_OF(trail_step);
+    for (; trail_segment_of(all, end)->is_inner; end = discard(all, end))
+        add_steps(all, end, &sums);
+    size_t position = 0;
+    for (const trail_step *sum; (sum = table_next(&sums, &position));)
+        end = trail_append(all, trail_has_room(all, end) ? end : new_segment(all, end), *sum);
+    all->segments.items[index].before = end;
+    table_free(&sums);
 }
 
 COLD static void tidy(trails *all) {
-    trail_node *nodes = all->nodes.items;
-    size_t count = all->nodes.count;
+    trail_segment *segments = all->segments.items;
+    size_t count = all->segments.count;
     for (size_t i = 0; i < count; i++)
-        nodes[i].is_inner = false;
+        segments[i].is_inner = false;
     for (size_t i = 0; i < count; i++)
-        if (nodes[i].holds)
-            nodes[nodes[i].before].is_inner = nodes[nodes[i].before].holds == 1;
-    table seen = TABLE_OF(trail[2]);
+        if (segments[i].holds)
+            trail_segment_of(all, segments[i].before)->is_inner =
+                trail_segment_of(all, segments[i].before)->holds == 1;
     for (size_t i = 0; i < count; i++)
-        if (nodes[i].holds && !nodes[i].is_inner)
-            tidy_stretch(all, (trail)i, &seen);
-    table_free(&seen);
+        if (all->segments.items[i].holds && !all->segments.items[i].is_inner)
+            tidy_stretch(all, i);
     all->tidy_at = (size_t)greater((int64_t)(2 * all->live + LEAST_GROWTH), (int64_t)count / 2);
 }
 
-static trail new_node(trails *all) {
+trail trail_branch(trails *all, trail before) {
     if (UNLIKELY(all->live >= all->tidy_at))
         tidy(all);
-    all->live++;
-    trail node = all->spare;
-    if (LIKELY(node)) {
-        all->spare = all->nodes.items[node].before;
-        return node;
-    }
-    (void)ARRAY_ADD(all->nodes);
-    return (trail)(all->nodes.count - 1);
-}
-
-trail trail_extend(trails *all, trail end, uint32_t rank, uint16_t label, int64_t compute_ns,
-                   int64_t mpi_ns) {
-    if (UNLIKELY(!all->nodes.count))
-        (void)ARRAY_ADD(all->nodes);
-    trail_node *last = &all->nodes.items[end];
-    if (last->holds == 1 && last->rank == rank && last->label == label) {
-        add_to(&last->compute_ns, compute_ns);
-        add_to(&last->mpi_ns, mpi_ns);
-        return end;
-    }
-    trail node = new_node(all);
-    all->nodes.items[node] = (trail_node){end, 1, rank, label, false, compute_ns, mpi_ns};
-    return node;
+    return new_segment(all, before);
 }
 
 static int by_length(const void *left_item, const void *right_item) {
@@ -94,25 +101,22 @@ static int by_length(const void *left_item, const void *right_item) {
 }
 
 void trail_sum(const trails *all, trail end, waits *result) {
-    table steps = TABLE_OF(waits_step);
-    for (; end; end = all->nodes.items[end].before) {
-        const trail_node *node = &all->nodes.items[end];
-        waits_step *step = table_at(&steps, TABLE_KEY(node->rank, node->label));
-        step->rank = node->rank;
-        step->signature = dumpi_signature_of(node->label);
-        add_to(&step->compute_ns, node->compute_ns);
-        add_to(&step->mpi_ns, node->mpi_ns);
-        add_to(&result->path_compute_ns, node->compute_ns);
-        add_to(&result->path_mpi_ns, node->mpi_ns);
-    }
+    table sums = TABLE_OF(trail_step);
+    for (; end; end = trail_segment_of(all, end)->before)
+        add_steps(all, end, &sums);
     size_t position = 0;
-    for (const waits_step *step; (step = table_next(&steps, &position));)
-        if (step->compute_ns || step->mpi_ns)
-            *ARRAY_ADD(result->path) = *step;
+    for (const trail_step *sum; (sum = table_next(&sums, &position));) {
+        add_to(&result->path_compute_ns, sum->compute_ns);
+        add_to(&result->path_mpi_ns, sum->mpi_ns);
+        if (sum->compute_ns || sum->mpi_ns)
+            *ARRAY_ADD(result->path) =
+                (waits_step){sum->rank, dumpi_signature_of(sum->label), sum->compute_ns, sum->mpi_ns};
+    }
     ARRAY_SORT(result->path, by_length);
-    table_free(&steps);
+    table_free(&sums);
 }
 
 void trails_free(trails *all) {
-    free(all->nodes.items);
+    free(all->segments.items);
+    free(all->steps);
 }

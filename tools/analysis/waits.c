@@ -118,7 +118,8 @@ void waits_compute(waits *result, feed *from) {
     feed all = feed_of_all(from);
     /* After a flight recorder, the order of the ranks' first calls matters too. */
     bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
-    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES | (is_eager ? DUMPI_STREAM_EAGER : 0))) {
+    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES |
+                             (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0))) {
         timeline run = timeline_of(&all);
         /* Between clocks, an eager stream keeps its completions in order. */
         run.delays = (delay_queue){.charges = &run.charges,

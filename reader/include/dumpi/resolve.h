@@ -330,7 +330,10 @@ enum {
     /** Without matching, give each message as it is posted the `doubts` that lie with its own rank. If
      * neither end has any, the nth send on a route meets the nth receive. Cancellations are foreseen;
      * wildcards are only with DUMPI_STREAM_FORESEE, and without it only the doubts of sends are complete. */
-    DUMPI_STREAM_OWN_DOUBTS = 1 << 7
+    DUMPI_STREAM_OWN_DOUBTS = 1 << 7,
+    /** With DUMPI_STREAM_ENTRIES and _EAGER: give an entry only for a call that both posts and completes. The
+     *  first event that has an operation still comes before any completion that waited for it. */
+    DUMPI_STREAM_FEW_ENTRIES = 1 << 8
 };
 
 typedef struct dumpi_stream dumpi_stream;

@@ -91,6 +91,13 @@ static inline bool call_found_nothing(const dumpi_call *call, const call_meaning
     return meaning->poll != NO_PARAM && call_number(call, meaning->poll, 0) == 0;
 }
 
+/* For a call of DUMPI_ROLE_INIT: whether it provided MPI_THREAD_MULTIPLE. */
+static inline bool call_allows_threads(const dumpi_call *init) {
+    enum { THREAD_MULTIPLE = 4 };
+    const dumpi_value *level = dumpi_call_arg_of_kind(init, DUMPI_KIND_THREAD_LEVEL, 1);
+    return level && level->number >= THREAD_MULTIPLE;
+}
+
 /* NULL for a number that is no label. */
 const dumpi_signature *signature_of_label(int64_t label);
 

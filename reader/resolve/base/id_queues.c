@@ -1,29 +1,29 @@
 #include "resolve/base/id_queues.h"
 
-enum { FIRST_CAPACITY = 16 };
-
 void id_queues_grow(memory_pool *memory, id_queues *all) {
-    id_queues larger = {.count = all->count, .capacity = all->capacity ? 2 * all->capacity : FIRST_CAPACITY};
-    larger.buckets = pool_take(memory, larger.capacity, sizeof(id_link *));
-    for (id_link *item = id_queues_take_all(all), *next; item; item = next) {
-        next = item->next;
-        id_link_append(id_queues_bucket(&larger, item->id), item);
+    if (!all->capacity) {
+        all->buckets = all->first_buckets;
+        all->capacity = FIRST_BUCKETS;
+        return;
     }
-    *all = larger;
+    uint32_t count = all->count, capacity = 2 * all->capacity;
+    if (!capacity)
+        pool_fail(memory);
+    id_link **buckets = pool_take(memory, capacity, sizeof(id_link *)), *item = id_queues_take_all(all);
+    *all = (id_queues){.buckets = buckets, .count = count, .capacity = capacity};
+    for (id_link *next; item; item = next) {
+        next = item->next;
+        id_link_append(id_queues_bucket(all, item->id), item);
+    }
 }
 
-id_link *id_queues_take_behind(id_queues *all, id_link *first, int64_t id) {
+void id_link_unchain(id_link *first, const id_link *item) {
     id_link *before = first;
-    while (before && before->next && before->next->id != id)
+    while (before->next != item)
         before = before->next;
-    id_link *found = before ? before->next : NULL;
-    if (!found)
-        return NULL;
-    before->next = found->next;
-    if (first->last == found)
+    before->next = item->next;
+    if (first->last == item)
         first->last = before;
-    all->count--;
-    return found;
 }
 
 id_link *id_queues_take_all(id_queues *all) {
@@ -34,7 +34,8 @@ id_link *id_queues_take_all(id_queues *all) {
         all->buckets[i]->last->next = list;
         list = all->buckets[i];
     }
-    pool_give(all->buckets);
+    if (all->buckets != all->first_buckets)
+        pool_give(all->buckets);
     *all = (id_queues){0};
     return list;
 }

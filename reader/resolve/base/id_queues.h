@@ -1,4 +1,5 @@
-/* A queue for each id, such as that of a request. Items carry their own link. Start from {0}.
+/* A queue for each id, such as that of a request. Items carry their own link. Start from {0}, and do
+ * not copy.
  * Ids tend to be small and close together, so their low bits choose the bucket. */
 #ifndef DUMPI_RESOLVE_ID_QUEUES_H
 #define DUMPI_RESOLVE_ID_QUEUES_H
@@ -12,9 +13,12 @@ typedef struct id_link {
     int64_t id;
 } id_link;
 
+enum { FIRST_BUCKETS = 16 };
+
 typedef struct id_queues {
     id_link **buckets;
-    size_t count, capacity;
+    uint32_t count, capacity;
+    id_link *first_buckets[FIRST_BUCKETS];
 } id_queues;
 
 static inline id_link **id_queues_bucket(const id_queues *all, int64_t id) {
@@ -48,20 +52,24 @@ static inline id_link *id_queues_first(const id_queues *all, int64_t id) {
     return item;
 }
 
-id_link *id_queues_take_behind(id_queues *all, id_link *first, int64_t id);
+/* For an item that is not the first of its bucket. */
+void id_link_unchain(id_link *first, const id_link *item);
 
-/* The same, and removes it. */
-static inline id_link *id_queues_take(id_queues *all, int64_t id) {
-    if (UNLIKELY(!all->count))
-        return NULL;
-    id_link **bucket = id_queues_bucket(all, id), *first = *bucket;
-    if (UNLIKELY(!first || first->id != id))
-        return id_queues_take_behind(all, first, id);
-    if (UNLIKELY(first->next))
-        first->next->last = first->last;
-    *bucket = first->next;
+static inline void id_queues_remove(id_queues *all, const id_link *item) {
+    id_link **bucket = id_queues_bucket(all, item->id);
     all->count--;
-    return first;
+    if (UNLIKELY(*bucket != item))
+        id_link_unchain(*bucket, item);
+    else if (UNLIKELY(*bucket = item->next))
+        item->next->last = item->last;
+}
+
+/* As id_queues_first(), and removes it. */
+static inline id_link *id_queues_take(id_queues *all, int64_t id) {
+    id_link *item = id_queues_first(all, id);
+    if (item)
+        id_queues_remove(all, item);
+    return item;
 }
 
 /* Removes all items, and returns them as a list through `next` in which those of one id keep their order. */

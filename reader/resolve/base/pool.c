@@ -11,7 +11,7 @@ typedef struct pool_block {
     struct pool_block *next, **link;
 } pool_block;
 
-__attribute__((noinline)) void pool_fail(memory_pool *memory) {
+NOT_INLINED void pool_fail(memory_pool *memory) {
     POOL_ESCAPE(memory);
 }
 

@@ -3,7 +3,7 @@
 #ifndef DUMPI_RESOLVE_POOL_H
 #define DUMPI_RESOLVE_POOL_H
 
-#include "base/compiler.h"
+#include "base/prefetch.h"
 #include <setjmp.h>
 #include <stddef.h>
 
@@ -18,8 +18,6 @@ typedef jmp_buf pool_escape;
 #define POOL_HAS_FAILED(memory) setjmp((memory)->escape)
 #define POOL_ESCAPE(memory) longjmp((memory)->escape, 1)
 #endif
-
-enum { CACHE_LINE = 64 };
 
 /* Start from {0}, and set `escape` in each public function. */
 typedef struct memory_pool {

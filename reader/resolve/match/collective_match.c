@@ -78,6 +78,14 @@ static collective_data *new_collective(matcher *with, const dumpi_scope *scope, 
     return whole;
 }
 
+/* Members lie all over the memory, so a loop over them fetches ahead. */
+static operation *member_at(const collective_data *whole, size_t index) {
+    enum { DISTANCE = 4 };
+    if (index + DISTANCE < whole->members.count)
+        operation_prefetch(operation_of(whole->members.items[index + DISTANCE]));
+    return operation_of(whole->members.items[index]);
+}
+
 static void fill(matcher *with, collective_data *whole) {
     whole->is_full = true;
     compare_sizes(whole);
@@ -85,7 +93,7 @@ static void fill(matcher *with, collective_data *whole) {
                         : whole->doubts                                  ? DUMPI_MATCH_UNKNOWN
                                                                          : DUMPI_MATCH_FOUND;
     for (size_t i = 0; i < whole->members.count; i++) {
-        operation *op = operation_of(whole->members.items[i]);
+        operation *op = member_at(whole, i);
         op->shown.match = match;
         op->shown.doubts |= whole->doubts;
         op->is_settled = true;
@@ -207,6 +215,7 @@ void collective_match_leave(matcher *with, rank_reader *rank, series_end which) 
     struct series_member *leaver =
         which.scope ? lookup_take(&rank->series, KEY(scope_data_of(which.scope)->serial, which.series))
                     : NULL;
+    rank->recent_series = NULL;
     if (leaver)
         remove_member(with, leaver, 0);
 }
@@ -215,6 +224,7 @@ void collective_match_leave_all(matcher *with, rank_reader *rank) {
     size_t position = 0;
     for (lookup_slot *slot; (slot = lookup_next(&rank->series, &position));)
         remove_member(with, slot->item, doubts_of_leaving(rank));
+    rank->recent_series = NULL;
     lookup_free(&rank->series);
 }
 
@@ -225,7 +235,10 @@ static struct series_member *member_for(matcher *with, const operation *op) {
         return NULL;
     const scope_data *scope = scope_data_of(op->shown.scope);
     lookup_key key = KEY(scope->serial, op->series);
-    struct series_member *found = lookup_item(&op->owner->series, key);
+    struct series_member *found = op->owner->recent_series;
+    if (found && found->of->key.first == key.first && found->of->key.second == key.second)
+        return found;
+    found = op->owner->recent_series = lookup_item(&op->owner->series, key);
     if (found || lookup_find(&with->series, key))
         return found;
     begin_series(with, scope, key);
@@ -290,7 +303,7 @@ void collective_match_release(matcher *with, const dumpi_collective *shown) {
     if (whole->has_pending && with->common->flags & DUMPI_STREAM_KEEP_PENDING)
         return;
     for (size_t i = 0; i < whole->members.count; i++)
-        operation_release(&with->common->unused, operation_of(whole->members.items[i]));
+        operation_release(&with->common->unused, member_at(whole, i));
     LIST_FREE(whole->members);
     pool_give(whole);
 }

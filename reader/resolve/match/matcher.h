@@ -6,12 +6,15 @@
 
 #include "resolve/rank/rank_reader.h"
 
+/* Fewer stay in the processor's cache anyway. */
+enum { FEWEST_RANKS_TO_PREFETCH = 64 };
+
 typedef struct matcher {
     rank_common *common;
     rank_reader *ranks; /* by rising rank; those that could not be opened have no trace */
     size_t rank_count;
     uint64_t matches;
-    lookup queues; /* a queue of sends, or one of receives and probes */
+    int64_t waits_begun;
     lookup series, collectives;
     operation_list ready;    /* one operation of each message and collective that is due as an event */
     LIST_OF(uint32_t) woken; /* the indices of ranks that are no longer held back */

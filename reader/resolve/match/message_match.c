@@ -40,7 +40,7 @@ static uint32_t doubts_of_peer(const rank_reader *peer, const operation *op) {
     return doubts_at(peer, op, !operation_direction(op), op->shown.rank);
 }
 
-static void settle(matcher *with, operation *op, dumpi_match match) {
+static inline void settle(matcher *with, operation *op, dumpi_match match) {
     op->shown.match = match;
     op->is_settled = true;
     matcher_wake(with, op);
@@ -48,7 +48,7 @@ static void settle(matcher *with, operation *op, dumpi_match match) {
         pending_note_unknown(with, op);
 }
 
-static void give_up(matcher *with, operation *op, uint32_t doubts) {
+NOT_INLINED static void give_up(matcher *with, operation *op, uint32_t doubts) {
     op->shown.doubts |= doubts;
     settle(with, op, op->shown.doubts ? DUMPI_MATCH_UNKNOWN : DUMPI_MATCH_NONE);
     if (op->shown.kind == DUMPI_OPERATION_PROBE) {
@@ -66,48 +66,59 @@ static uint32_t doubts_after_end(const rank_reader *peer) {
     return peer->lost.all & (DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS);
 }
 
-static void enlist(operation *op, rank_reader *peer) {
-    operation *first = peer->awaited_by;
-    op->needed = peer;
-    op->later = NULL;
-    op->earlier = first ? first->earlier : op;
-    *(first ? &first->earlier->later : &peer->awaited_by) = op;
-    peer->awaited_by->earlier = op;
-    op->owner->backlog++;
+/* ---- The queues ---- */
+
+/* The id under which the operations of `rank` in one direction wait on the route of `op`. */
+static int64_t queue_id(const operation *op, int32_t rank, dumpi_direction direction) {
+    uint64_t route = key_pair(op->shown.tag, 2 * (int64_t)rank + direction) +
+                     ((uint64_t)(uintptr_t)op->shown.scope << 20) + (uint64_t)op->series;
+    return (int64_t)(route * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-/* The first of a list has the last as `earlier`. */
-static void delist(operation *op) {
-    rank_reader *peer = op->needed;
-    (op->later ? op->later : peer->awaited_by)->earlier = op->earlier;
-    *(op == peer->awaited_by ? &peer->awaited_by : &op->earlier->later) = op->later;
+/* From `link` on, the first that waits for `op`. */
+static inline operation *first_waiting_for(const operation *op, id_link *link) {
+    for (; link; link = link->next) {
+        operation *other = operation_in_route(link);
+        if (other->shown.rank == op->shown.peer && other->shown.tag == op->shown.tag &&
+            other->shown.scope == op->shown.scope && other->series == op->series &&
+            operation_direction(other) != operation_direction(op))
+            return other;
+    }
+    return NULL;
+}
+
+static inline operation *find_partner(const operation *op) {
+    return first_waiting_for(
+        op, id_queues_first(&op->owner->awaited_by, queue_id(op, op->shown.peer, !operation_direction(op))));
+}
+
+static inline void dequeue(operation *op) {
+    id_queues_remove(&op->needed->awaited_by, &op->in_route);
     op->owner->backlog--;
 }
 
-/* Returns whether the queue has more. */
-static bool pop(matcher *with, lookup_slot *slot) {
-    operation *first = slot->item;
-    delist(first);
-    if (!first->queued) {
-        lookup_remove(&with->queues, slot);
-        return false;
-    }
-    first->queued->queue_end = first->queue_end;
-    slot->item = first->queued;
-    return true;
+static int by_ordinal(const void *left, const void *right) {
+    return ORDER(operation_of(*(dumpi_operation *const *)left)->ordinal,
+                 operation_of(*(dumpi_operation *const *)right)->ordinal);
 }
 
-/* What holds for one operation holds for its whole queue, which is in the same order as the list. */
 void message_match_review(matcher *with, rank_reader *rank) {
-    for (operation *op = rank->awaited_by, *later; op; op = later) {
-        later = op->later;
+    operation_list vain = {0};
+    for (size_t i = 0; rank->awaited_by.count && i < rank->awaited_by.capacity; i++)
+        for (id_link *link = rank->awaited_by.buckets[i]; link; link = link->next)
+            if (rank->is_gone || doubts_of_peer(rank, operation_in_route(link)))
+                *LIST_ADD(&with->common->memory, vain) = &operation_in_route(link)->shown;
+    LIST_SORT(vain, by_ordinal);
+    for (size_t i = 0; i < vain.count; i++) {
+        operation *op = operation_of(vain.items[i]);
         uint32_t doubts = doubts_of_peer(rank, op);
-        if (!doubts && !rank->is_gone)
-            continue;
-        pop(with, lookup_find(&with->queues, matcher_route_of(op)));
+        dequeue(op);
         give_up(with, op, doubts ? doubts : doubts_after_end(rank));
     }
+    LIST_FREE(vain);
 }
+
+/* ---- Posting ---- */
 
 /* The operation may or may not have taken, or added, a message on each route that it fits. */
 static void taint(matcher *with, const operation *op) {
@@ -125,7 +136,7 @@ static void taint(matcher *with, const operation *op) {
         message_match_review(with, rank);
 }
 
-static void share_size(dumpi_operation *send, dumpi_operation *receive) {
+static inline void share_size(dumpi_operation *send, dumpi_operation *receive) {
     if (receive->flags & DUMPI_OPERATION_AT_MOST && !(send->flags & DUMPI_OPERATION_SIZE_UNKNOWN)) {
         if (receive->flags & DUMPI_OPERATION_SIZE_UNKNOWN || send->sent_bytes < receive->received_bytes)
             receive->received_bytes = send->sent_bytes;
@@ -166,42 +177,52 @@ static void show(matcher *with, operation *probe, operation *send) {
     operation_release(&with->common->unused, probe);
 }
 
+/* Shows the send to the probes that wait for it, from `first` on. Returns the receive behind them, or NULL.
+ */
+COLD static operation *show_to_probes(matcher *with, operation *send, operation *first) {
+    for (operation *next = first; next && !send->shown.match_id;
+         next = first_waiting_for(send, next->in_route.next))
+        send->shown.match_id = next->shown.match_id;
+    if (!send->shown.match_id)
+        send->shown.match_id = ++with->matches;
+    for (; first && first->shown.kind == DUMPI_OPERATION_PROBE; first = find_partner(send)) {
+        dequeue(first);
+        show(with, first, send);
+    }
+    return first;
+}
+
 /* Returns whether that has settled the operation. */
-static bool meet_queue(matcher *with, operation *op, lookup_slot *slot) {
-    operation *first = slot->item;
-    if (operation_direction(first) == operation_direction(op))
+static inline bool meet_waiting(matcher *with, operation *op) {
+    operation *first = find_partner(op);
+    if (first && UNLIKELY(first->shown.kind == DUMPI_OPERATION_PROBE))
+        first = show_to_probes(with, op, first);
+    if (!first)
         return false;
-    if (op->shown.kind == DUMPI_OPERATION_PROBE) {
+    if (UNLIKELY(op->shown.kind == DUMPI_OPERATION_PROBE)) {
         show(with, op, first);
         return true;
     }
-    while (UNLIKELY(first->shown.kind == DUMPI_OPERATION_PROBE)) {
-        bool has_more = pop(with, slot);
-        operation *probe = first;
-        first = has_more ? slot->item : NULL;
-        for (const operation *next = first; next && !op->shown.match_id; next = next->queued)
-            op->shown.match_id = next->shown.match_id;
-        if (!op->shown.match_id)
-            op->shown.match_id = ++with->matches;
-        show(with, probe, op);
-        if (!first)
-            return false;
-    }
-    pop(with, slot);
+    dequeue(first);
     pair(with, first, op);
     return true;
 }
 
-static void wait_for(matcher *with, operation *op, rank_reader *peer, lookup_key route) {
+/* In a regular pattern, the next rank will have the next peer. */
+static inline void prefetch_next_peer(const matcher *with, const rank_reader *peer) {
+    if (with->rank_count >= FEWEST_RANKS_TO_PREFETCH)
+        prefetch(peer + 1, offsetof(rank_reader, common));
+}
+
+static inline void wait_for(matcher *with, operation *op, rank_reader *peer) {
     if (!op->shown.match_id && op->shown.kind != DUMPI_OPERATION_PROBE)
         op->shown.match_id = ++with->matches;
-    lookup_slot *slot = lookup_place(&with->common->memory, &with->queues, route);
-    operation *first = slot->item;
-    if (first)
-        first->queue_end = first->queue_end->queued = op;
-    else
-        slot->item = op->queue_end = op;
-    enlist(op, peer);
+    op->needed = peer;
+    op->ordinal = with->waits_begun++;
+    op->owner->backlog++;
+    id_queues_add(&with->common->memory, &peer->awaited_by,
+                  queue_id(op, op->shown.rank, operation_direction(op)), &op->in_route);
+    prefetch_next_peer(with, peer);
 }
 
 static bool is_doubtful(const dumpi_operation *shown) {
@@ -247,9 +268,7 @@ void message_match_post(matcher *with, operation *op) {
         return;
     }
     note_race(op);
-    lookup_key route = matcher_route_of(op);
-    lookup_slot *slot = lookup_find(&with->queues, route);
-    if (slot && meet_queue(with, op, slot))
+    if (meet_waiting(with, op))
         return;
     rank_reader *peer = matcher_rank(with, shown->peer);
     uint32_t doubts = doubts_at(op->owner, op, operation_direction(op), shown->peer) |
@@ -257,7 +276,7 @@ void message_match_post(matcher *with, operation *op) {
     if (UNLIKELY(!peer || doubts || peer->is_gone))
         give_up(with, op, doubts || !peer ? doubts : doubts_after_end(peer));
     else
-        wait_for(with, op, peer, route);
+        wait_for(with, op, peer);
 }
 
 void message_match_retire(matcher *with, operation *op) {

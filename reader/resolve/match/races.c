@@ -4,7 +4,7 @@
 
 #include "trace/trace.h"
 
-enum { THREAD_MULTIPLE = 4, CALLS_BEFORE_INIT = 64 };
+enum { CALLS_BEFORE_INIT = 64 };
 
 typedef struct route_history {
     /* The latest call, and the latest of another thread. */
@@ -32,11 +32,9 @@ static const dumpi_call *next_call(dumpi_trace *twin, bool *lacks_memory) {
 static bool may_have_threads(dumpi_trace *twin) {
     const dumpi_call *call;
     bool lacks_memory = false;
-    for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(twin, &lacks_memory)); i++) {
-        const dumpi_value *level = dumpi_call_arg_of_kind(call, DUMPI_KIND_THREAD_LEVEL, 1);
+    for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(twin, &lacks_memory)); i++)
         if (call->signature->role == DUMPI_ROLE_INIT)
-            return level && level->number >= THREAD_MULTIPLE;
-    }
+            return call_allows_threads(call);
     return true;
 }
 

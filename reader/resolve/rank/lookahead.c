@@ -2,17 +2,16 @@
 
 #include "trace/trace.h"
 
-/* Calls to a page: all ranks share the first figure, within the other two. */
-enum { ALL_PAGES = 2 << 20, SHORTEST_PAGE = 512, LONGEST_PAGE = 8192 };
+/* Requests to a page: all ranks share the first figure, within the other two. */
+enum { ALL_PAGES = 1 << 20, SMALLEST_PAGE = 64, LARGEST_PAGE = 2048 };
 
 typedef struct page_filler {
     task filling;
     lookahead_source source;
     dumpi_trace *own_trace;
-    uint64_t page_calls;
+    size_t page_size;
     request_scan scan;
-    foresight_list current, next;
-    uint64_t from_call, until_call; /* of `next` */
+    foresight_page current, next;
     bool has_failed;
 } page_filler;
 
@@ -25,19 +24,17 @@ static bool open_own_trace(page_filler *filler) {
     const lookahead_source *from = &filler->source;
     if (dumpi_run_open_rank(from->run, from->world, DUMPI_VIEW_TRUE, &filler->own_trace, NULL))
         return false;
-    trace_share_resources(filler->own_trace, from->rank_count);
+    trace_share_resources(filler->own_trace, 2 * from->rank_count);
     return true;
 }
 
 static void fill_next_page(task *self) {
     page_filler *filler = (page_filler *)self;
-    filler->has_failed |=
-        !request_scan_read(&filler->scan, filler->from_call, filler->until_call, &filler->next);
+    filler->has_failed |= !request_scan_read(&filler->scan, filler->page_size, &filler->next);
 }
 
 static void order_page(page_filler *filler, uint64_t from_call) {
-    filler->from_call = from_call;
-    filler->until_call = from_call + filler->page_calls;
+    filler->next.from_call = from_call;
     workers_submit(filler->source.team, &filler->filling);
 }
 
@@ -46,7 +43,7 @@ void lookahead_begin(memory_pool *memory, lookahead *ahead, const lookahead_sour
     size_t share = ALL_PAGES / from->rank_count;
     filler->filling.run = fill_next_page;
     filler->source = *from;
-    filler->page_calls = share < SHORTEST_PAGE ? SHORTEST_PAGE : share > LONGEST_PAGE ? LONGEST_PAGE : share;
+    filler->page_size = share < SMALLEST_PAGE ? SMALLEST_PAGE : share > LARGEST_PAGE ? LARGEST_PAGE : share;
     filler->scan.rules = from->rules;
     filler->scan.first_call = from->first_call;
     /* Only a finished file is the same when it is opened again. */
@@ -54,6 +51,7 @@ void lookahead_begin(memory_pool *memory, lookahead *ahead, const lookahead_sour
         filler->source.team = NULL;
     if (!(filler->scan.near.twin = trace_open_twin(filler->own_trace ? filler->own_trace : from->trace)))
         pool_fail(memory);
+    trace_take_long_turns(filler->scan.near.twin);
     if (filler->source.team)
         order_page(filler, from->first_call);
 }
@@ -62,17 +60,17 @@ static void turn_page(memory_pool *memory, lookahead *ahead, uint64_t call) {
     page_filler *filler = ahead->filler;
     workers *team = filler->source.team;
     workers_await(team, &filler->filling);
-    if (call >= filler->until_call && !filler->has_failed) {
+    if (call >= filler->next.until_call && !filler->has_failed) {
         order_page(filler, call);
         workers_await(team, &filler->filling);
     }
     if (filler->has_failed)
         pool_fail(memory);
-    foresight_list page = filler->next;
-    ahead->next = page.items;
-    ahead->end = page.count ? page.items + page.count : page.items;
-    ahead->until_call = filler->until_call;
-    if (!team)
+    foresight_page page = filler->next;
+    ahead->next = page.found.items;
+    ahead->end = page.found.count ? page.found.items + page.found.count : page.found.items;
+    ahead->until_call = page.until_call;
+    if (!team || page.until_call == UINT64_MAX)
         return;
     filler->next = filler->current;
     filler->current = page;

@@ -3,15 +3,14 @@
 
 #include <stdlib.h>
 
-enum { WILDCARDS = DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG, MOST_POLLS = 4096 };
+enum { MOST_POLLS = 4096 };
 
 static void make_null(operation *op) {
     operation_void(op, DUMPI_OUTCOME_PENDING);
     op->shown.peer = op->shown.scope_peer = DUMPI_RANK_NULL;
 }
 
-void messages_address(operation *op, int64_t peer, int64_t tag) {
-    bool receives = op->shown.kind != DUMPI_OPERATION_SEND;
+SPECIALIZED void address(operation *op, bool receives, int64_t peer, int64_t tag) {
     op->shown.tag = (int32_t)tag;
     op->shown.flags |= op->shown.kind == DUMPI_OPERATION_RECEIVE ? DUMPI_OPERATION_AT_MOST : 0;
     if (UNLIKELY(peer == DUMPI_RANK_NULL)) {
@@ -32,6 +31,10 @@ void messages_address(operation *op, int64_t peer, int64_t tag) {
     /* sst-dumpi does not say that a call failed. */
     if (UNLIKELY(!is_valid))
         operation_void(op, DUMPI_OUTCOME_FAILED);
+}
+
+void messages_address(operation *op, int64_t peer, int64_t tag) {
+    address(op, op->shown.kind != DUMPI_OPERATION_SEND, peer, tag);
 }
 
 /* Under MPICH, sst-dumpi records a receive from MPI_PROC_NULL as one from any source. Its status then has no
@@ -58,8 +61,8 @@ static void resolve_wildcards(rank_reader *rank, operation *op, const dumpi_call
         op->shown.doubts |= doubt_without;
 }
 
-void messages_conclude(rank_reader *rank, operation *op, const dumpi_call_status *status,
-                       uint32_t doubt_without) {
+void messages_conclude_unusual(rank_reader *rank, operation *op, const dumpi_call_status *status,
+                               uint32_t doubt_without) {
     dumpi_operation *shown = &op->shown;
     if (!operation_is_message(op)) {
         /* A read stops at the end of the file. */
@@ -81,11 +84,7 @@ void messages_conclude(rank_reader *rank, operation *op, const dumpi_call_status
         return;
     if (UNLIKELY(shown->flags & WILDCARDS) && !op->is_foreseen)
         resolve_wildcards(rank, op, status, doubt_without);
-    if (status && (uint64_t)status->bytes <= LARGEST_SIZE && shown->kind == DUMPI_OPERATION_RECEIVE &&
-        !op->series) {
-        shown->received_bytes = status->bytes;
-        shown->flags &= ~(uint32_t)(DUMPI_OPERATION_AT_MOST | DUMPI_OPERATION_SIZE_UNKNOWN);
-    }
+    messages_take_size(op, status);
 }
 
 /* Partitioned requests pair up in the order in which they were made. */
@@ -108,21 +107,36 @@ SPECIALIZED operation *describe(rank_reader *rank, dumpi_direction direction) {
     if (UNLIKELY(meaning->partitions != NO_PARAM))
         size = size_times(size, call_number(rank->call, meaning->partitions, -1));
     *(sends ? &op->shown.sent_bytes : &op->shown.received_bytes) = operation_size(op, size);
-    messages_address(op,
-                     call_number(rank->call, sends ? meaning->dest : meaning->source, DUMPI_VALUE_UNDEFINED),
-                     call_number(rank->call, sends ? meaning->send_tag : meaning->receive_tag, 0));
+    address(op, !sends,
+            call_number(rank->call, sends ? meaning->dest : meaning->source, DUMPI_VALUE_UNDEFINED),
+            call_number(rank->call, sends ? meaning->send_tag : meaning->receive_tag, 0));
     if (UNLIKELY(meaning->partitions != NO_PARAM))
         number_partitioned(rank, op);
     return op;
 }
 
+NOT_INLINED static void enter_both(rank_reader *rank) {
+    operation *send = describe(rank, DUMPI_OUTWARD);
+    send->twin = describe(rank, DUMPI_INWARD);
+    requests_dispatch(rank, send);
+}
+
+NOT_INLINED static void enter_send(rank_reader *rank) {
+    requests_dispatch_message(rank, describe(rank, DUMPI_OUTWARD));
+}
+
+NOT_INLINED static void enter_receive(rank_reader *rank) {
+    requests_dispatch_message(rank, describe(rank, DUMPI_INWARD));
+}
+
 void messages_enter(rank_reader *rank) {
-    operation *send = rank->meaning->dest != NO_PARAM ? describe(rank, DUMPI_OUTWARD) : NULL;
-    operation *receive = rank->meaning->source != NO_PARAM ? describe(rank, DUMPI_INWARD) : NULL;
-    if (send)
-        send->twin = receive;
-    if (send || receive)
-        requests_dispatch(rank, send ? send : receive);
+    bool sends = rank->meaning->dest != NO_PARAM, receives = rank->meaning->source != NO_PARAM;
+    if (sends && receives)
+        enter_both(rank);
+    else if (sends)
+        enter_send(rank);
+    else if (receives)
+        enter_receive(rank);
 }
 
 static operation *describe_probe(rank_reader *rank, dumpi_operation_kind kind) {

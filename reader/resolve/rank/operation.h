@@ -27,14 +27,12 @@ typedef struct operation {
     id_link link;           /* among the requests, the transfers or the spares */
     struct operation *twin; /* the receive of a request that also sends */
 
-    /* While it waits for a partner, it is in its route's queue and in the list of the rank that it needs.
-     */
-    struct operation *queued, *queue_end;
-    struct operation *earlier, *later;
+    /* While it waits for a partner, it is in a queue of the rank that it needs. */
+    id_link in_route;
     struct rank_reader *needed;
 
     int64_t series;  /* of a partitioned message, the ordinal of its request plus 1 */
-    int64_t ordinal; /* of a send, among those of unknown match on its route */
+    int64_t ordinal; /* among all that wait; later, of a send, among those of unknown match on its route */
     uint32_t holds;
     uint8_t reduction; /* a predefined operator, or 0 */
     bool is_foreseen;
@@ -56,6 +54,14 @@ static inline operation *operation_of_link(id_link *link) {
     return link ? (operation *)(void *)((char *)link - offsetof(operation, link)) : NULL;
 }
 
+static inline operation *operation_in_route(id_link *link) {
+    return (operation *)(void *)((char *)link - offsetof(operation, in_route));
+}
+
+static inline void operation_prefetch(const operation *op) {
+    prefetch(op, offsetof(operation, shares));
+}
+
 /* Operations that are no longer in use. */
 typedef struct spares {
     id_link *first;
@@ -71,6 +77,7 @@ static inline operation *operation_new(memory_pool *memory, spares *unused) {
         unused->first = fresh->link.next;
     else
         fresh = pool_take_lasting(memory, 1, sizeof *fresh);
+    operation_prefetch(operation_of_link(unused->first));
 #endif
     /* In pieces, since compilers clear more than this with an instruction that is slow to start. */
     enum { PIECE = 64 };

@@ -73,7 +73,7 @@ static void take_pending(rank_reader *rank, operation_list *into) {
         one_sided_take_all(rank, slot->item, into);
 }
 
-COLD static void note_failure(rank_reader *rank, dumpi_result result) {
+COLD void rank_note_failure(rank_reader *rank, dumpi_result result) {
     if (result == DUMPI_ENOMEM)
         pool_fail(rank_memory(rank));
     losses *lost = &rank->lost;
@@ -87,15 +87,6 @@ COLD static void note_failure(rank_reader *rank, dumpi_result result) {
     lost->collectives |= DUMPI_DOUBT_DAMAGED;
     lost->all |= DUMPI_DOUBT_DAMAGED;
     take_pending(rank, &rank->orphans);
-}
-
-dumpi_result rank_read(rank_reader *rank, dumpi_error *err) {
-    rank->posted.count = rank->completed.count = 0;
-    rank->mark.signature = NULL;
-    dumpi_result result = dumpi_trace_next(rank->trace, &rank->call, err);
-    if (UNLIKELY(result != DUMPI_OK && result != DUMPI_END))
-        note_failure(rank, result);
-    return result;
 }
 
 void operation_void(operation *op, dumpi_outcome outcome) {
@@ -117,7 +108,7 @@ COLD static void complete_orphans(rank_reader *rank) {
     rank->orphans.count = 0;
 }
 
-static void end(rank_reader *rank) {
+COLD static void end(rank_reader *rank) {
     rank->subject = &rank->nowhere;
     rank->mark.start_ns = rank->mark.end_ns;
     rank->mark.number = rank->calls_read;
@@ -163,10 +154,14 @@ static membership *subject_of(rank_reader *rank, const dumpi_call *call) {
     return rank->recent;
 }
 
-static void enter_file_access(rank_reader *rank) {
+NOT_INLINED static void enter_file_access(rank_reader *rank) {
     operation *op = rank_new_operation(rank, DUMPI_OPERATION_IO);
     op->shown.file_bytes = operation_size(op, rank_bytes(rank, DUMPI_OUTWARD));
     requests_dispatch(rank, op);
+}
+
+NOT_INLINED static void enter_local_request(rank_reader *rank) {
+    requests_dispatch(rank, rank_new_operation(rank, DUMPI_OPERATION_LOCAL));
 }
 
 static void act(rank_reader *rank, const membership *made) {
@@ -204,7 +199,7 @@ static void act(rank_reader *rank, const membership *made) {
         enter_file_access(rank);
         break;
     case ACTION_LOCAL_REQUEST:
-        requests_dispatch(rank, rank_new_operation(rank, DUMPI_OPERATION_LOCAL));
+        enter_local_request(rank);
         break;
     case ACTION_GROUP:
         if (rank->lost.may_use_groups)

@@ -42,14 +42,15 @@ typedef struct series_end {
 typedef struct rank_reader {
     /* What other ranks' operations look at. */
     _Alignas(CACHE_LINE) dumpi_trace *trace;
-    rank_common *common;
-    operation *awaited_by; /* the operations of others that wait for this rank */
-    size_t backlog;        /* its operations that wait for others */
+    uint32_t backlog;      /* its operations that wait for others */
     uint32_t blockers;     /* those of them that it is held back for */
     uint32_t world, index; /* in the run, and in the stream */
     bool may_miscount;     /* `lost.messages`, `inherited` or `taints` has something */
     bool has_entered, is_gone, is_resting;
     bool is_classic, looks_ahead, has_finalized;
+    id_queues awaited_by; /* the messages of others that wait for this rank, by a hash of their route */
+
+    rank_common *common;
     struct races *races;
 
     /* The current call. */
@@ -74,12 +75,13 @@ typedef struct rank_reader {
     lookahead ahead;
     losses lost;
     operation_list orphans;
-    lookup persistents; /* by id, an operation to copy at each start */
-    lookup series;      /* the matcher's: its part in each order of collectives */
+    lookup persistents;                  /* by id, an operation to copy at each start */
+    struct series_member *recent_series; /* the last used of `series` */
     type_sizes types;
 
     /* Seldom used. */
     lookup taints;                   /* the matcher's: routes on which its count may be off */
+    lookup series;                   /* the matcher's: its part in each order of collectives */
     struct rank_reader *race_reader; /* that found the races */
     uint64_t calls_skipped;          /* by entering at a checkpoint; they count as read */
     const atlas_rank *known;
@@ -107,8 +109,18 @@ void rank_skip_ahead(rank_reader *rank, int64_t from_ns);
 /* Before the first use of `ahead`. */
 void rank_begin_lookahead(rank_reader *rank);
 
+void rank_note_failure(rank_reader *rank, dumpi_result result);
+
 /* Reads a call, and no more. After DUMPI_OK or DUMPI_END, rank_interpret() follows. */
-dumpi_result rank_read(rank_reader *rank, dumpi_error *err);
+static inline dumpi_result rank_read(rank_reader *rank, dumpi_error *err) {
+    rank->posted.count = rank->completed.count = 0;
+    rank->mark.signature = NULL;
+    dumpi_result result = dumpi_trace_next(rank->trace, &rank->call, err);
+    if (UNLIKELY(result != DUMPI_OK && result != DUMPI_END))
+        rank_note_failure(rank, result);
+    return result;
+}
+
 void rank_interpret(rank_reader *rank);
 
 /* ---- For the parts ---- */
@@ -184,7 +196,11 @@ static inline int64_t rank_bytes(rank_reader *rank, dumpi_direction direction) {
         count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
 }
 
-enum { ERROR_TRUNCATED = 15 };
+enum {
+    ERROR_TRUNCATED = 15,
+    WILDCARDS = DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG,
+    LOSES_REQUESTS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED /* so an id may come back uncompleted */
+};
 
 /* Whether the call did nothing. One that was sent too much has still taken it. */
 static inline bool rank_call_was_refused(const rank_reader *rank) {
@@ -214,17 +230,56 @@ void requests_cancel(rank_reader *rank);
 void requests_inherit(rank_reader *rank, const dumpi_definition *definition);
 void requests_take_all(rank_reader *rank, operation_list *into);
 
+/* If a request that was just tracked needs it. */
+void requests_foresee(rank_reader *rank, operation *op);
+
+/* As requests_dispatch() for a send or a receive with no twin, with a short way for the usual request. */
+SPECIALIZED void requests_dispatch_message(rank_reader *rank, operation *op) {
+    const dumpi_call *call = rank->call;
+    int64_t id = call_number(call, rank->meaning->request, DUMPI_ID_REQUEST_NULL);
+    if (id == DUMPI_ID_REQUEST_NULL ||
+        UNLIKELY(op->shown.outcome || call->error_class || call_is_unfinished(call) ||
+                 call->signature->flags & DUMPI_SIGNATURE_PERSISTENT || rank->persistents.count ||
+                 rank->lost.all & LOSES_REQUESTS)) {
+        requests_dispatch(rank, op);
+        return;
+    }
+    rank_post(rank, op);
+    op->shown.request = id;
+    id_queues_add(rank_memory(rank), &rank->requests, id, &op->link);
+    if (rank->looks_ahead && (op->shown.kind != DUMPI_OPERATION_SEND || rank->lost.may_cancel))
+        requests_foresee(rank, op);
+}
+
 /* messages.c */
 void messages_enter(rank_reader *rank);
 void messages_probe(rank_reader *rank);
 void messages_receive_matched(rank_reader *rank);
 /* Gives a send, receive or probe its peer and tag. */
 void messages_address(operation *op, int64_t peer, int64_t tag);
-/* Applies how a request ended. `status` may be NULL. */
-void messages_conclude(rank_reader *rank, operation *op, const dumpi_call_status *status,
-                       uint32_t doubt_without);
 void messages_take_all(rank_reader *rank, operation_list *into);
 void messages_take_polls(rank_reader *rank, operation_list *into);
+
+void messages_conclude_unusual(rank_reader *rank, operation *op, const dumpi_call_status *status,
+                               uint32_t doubt_without);
+
+static inline void messages_take_size(operation *op, const dumpi_call_status *status) {
+    if (status && op->shown.kind == DUMPI_OPERATION_RECEIVE && (uint64_t)status->bytes <= LARGEST_SIZE &&
+        !op->series) {
+        op->shown.received_bytes = status->bytes;
+        op->shown.flags &= ~(uint32_t)(DUMPI_OPERATION_AT_MOST | DUMPI_OPERATION_SIZE_UNKNOWN);
+    }
+}
+
+/* Applies how a request ended. `status` may be NULL. */
+static inline void messages_conclude(rank_reader *rank, operation *op, const dumpi_call_status *status,
+                                     uint32_t doubt_without) {
+    if (LIKELY(operation_is_message(op) && !rank->lost.may_cancel &&
+               (!(op->shown.flags & WILDCARDS) || op->is_foreseen)))
+        messages_take_size(op, status);
+    else
+        messages_conclude_unusual(rank, op, status, doubt_without);
+}
 
 /* collectives.c */
 void collectives_enter(rank_reader *rank, const membership *made);

@@ -5,6 +5,7 @@
 
 /* A request lives long if both so many calls and so many watched requests follow before its end. */
 enum { LONG_IN_CALLS = 2048, LONG_IN_REQUESTS = 256 };
+enum { PAGE_CALLS = 8192 };
 
 #define UNWATCHED UINT64_MAX
 
@@ -92,29 +93,40 @@ static inline void begin_message(request_scan *scan, scan_pass *pass, const dump
     bool is_wanted = call_has(call, meaning->source) &&
                      (scan->rules.wants_sizes || call->args[meaning->source].number == DUMPI_RANK_ANY ||
                       call_number(call, meaning->receive_tag, 0) == DUMPI_TAG_ANY);
-    begin_request(scan, pass, call->args[meaning->request].number, is_wanted,
-                  is_wanted || scan->rules.may_cancel);
+    if (is_wanted || !pass->has_unique_ids)
+        begin_request(scan, pass, call->args[meaning->request].number, is_wanted,
+                      is_wanted || scan->rules.may_cancel);
 }
 
-static void begin_others(request_scan *scan, scan_pass *pass, const dumpi_call *call,
-                         const call_meaning *meaning) {
+NOT_INLINED static void begin_others(request_scan *scan, scan_pass *pass, const dumpi_call *call,
+                                     const call_meaning *meaning) {
     /* sst-dumpi's ids for these may be those of other requests. */
     if (meaning->action == ACTION_IO && scan->rules.is_classic)
         return;
     /* What a persistent request stands for is not followed here. */
     bool is_wanted = meaning->action == ACTION_START;
     number_list ids = call_list(call, meaning->request);
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; i < ids.count && (is_wanted || !pass->has_unique_ids); i++)
         begin_request(scan, pass, ids.items[i], is_wanted, is_wanted);
+}
+
+/* Only sst-dumpi, threads that race and lost completions put one id on two requests. */
+COLD static void note_thread_level(const request_scan *scan, scan_pass *pass, const dumpi_call *init) {
+    const scan_rules *rules = &scan->rules;
+    pass->has_unique_ids = !call_allows_threads(init) && !rules->is_classic && !rules->loses_completions &&
+                           !rules->may_cancel && !dumpi_trace_calls_made(pass->twin, DUMPI_CALL_Session_init);
 }
 
 static inline void observe(request_scan *scan, scan_pass *pass, const dumpi_call *call) {
     const call_meaning *meaning = &scan->rules.meanings[call->signature->label];
-    if (!call_has(call, meaning->request))
+    if (!call_has(call, meaning->request)) {
+        if (UNLIKELY(call->signature->role == DUMPI_ROLE_INIT))
+            note_thread_level(scan, pass, call);
         return;
+    }
     if (meaning->action == ACTION_COMPLETE || meaning->action == ACTION_FREE_REQUEST) {
         endings all = endings_of(call, meaning);
-        for (ending one; endings_next(&all, &one);)
+        for (ending one; pass->pending.count && endings_next(&all, &one);)
             end_request(scan, pass, one.id, one.status);
     } else if (UNLIKELY(call->error_class || call->signature->flags & DUMPI_SIGNATURE_PERSISTENT)) {
         return;
@@ -189,16 +201,26 @@ static void find_end(request_scan *scan, size_t index) {
     }
 }
 
-__attribute__((noinline)) static void read_range(request_scan *scan, uint64_t from, uint64_t until,
-                                                 foresight_list *out) {
-    foresight_list *ahead = &scan->ahead;
-    if (scan->near.calls_read < scan->first_call)
-        scan->near.calls_read = scan->first_call;
+/* Returns where the page ends. */
+static uint64_t read_page_calls(request_scan *scan, uint64_t from, size_t most_requests) {
+    scan_pass *near = &scan->near;
+    if (near->calls_read < scan->first_call)
+        near->calls_read = scan->first_call;
     /* The list has no gaps in its numbers, so it goes as a whole before calls are passed over. */
-    if (scan->near.calls_read < from)
-        ahead->count = 0;
+    if (near->calls_read < from)
+        scan->ahead.count = 0;
     scan->from_call = from;
-    read_until(scan, &scan->near, until);
+    read_until(scan, near, from + 1);
+    while (near->twin && near->calls_read < from + PAGE_CALLS && scan->ahead.count < most_requests)
+        read_on(scan, near);
+    if (scan->ahead.count > most_requests && scan->ahead.items[most_requests].call > from)
+        return scan->ahead.items[most_requests].call;
+    return near->twin ? near->calls_read : UINT64_MAX;
+}
+
+NOT_INLINED static void read_page(request_scan *scan, size_t most_requests, foresight_page *page) {
+    foresight_list *ahead = &scan->ahead, *out = &page->found;
+    uint64_t from = page->from_call, until = page->until_call = read_page_calls(scan, from, most_requests);
     size_t taken = out->count = 0;
     for (; taken < ahead->count && ahead->items[taken].call < until; taken++) {
         if (ahead->items[taken].call >= from) {
@@ -215,10 +237,16 @@ __attribute__((noinline)) static void read_range(request_scan *scan, uint64_t fr
         memmove(ahead->items, ahead->items + taken, ahead->count * sizeof *ahead->items);
 }
 
-bool request_scan_read(request_scan *scan, uint64_t from, uint64_t until, foresight_list *out) {
+bool request_scan_read(request_scan *scan, size_t most_requests, foresight_page *page) {
     if (POOL_HAS_FAILED(&scan->memory))
         return false;
-    read_range(scan, from, until, out);
+    read_page(scan, most_requests, page);
+    if (scan->near.twin)
+        trace_end_turn(scan->near.twin);
+    if (scan->far.twin)
+        trace_end_turn(scan->far.twin);
+    if (!scan->near.twin && !scan->ahead.count)
+        LIST_FREE(scan->ahead);
     return true;
 }
 

@@ -33,7 +33,8 @@ typedef struct scan_rules {
 typedef struct scan_pass {
     dumpi_trace *twin; /* NULL before the start and after the end */
     uint64_t calls_read;
-    uint64_t watched; /* requests so far that may be asked about; this numbers them */
+    uint64_t watched;    /* requests so far that may be asked about; this numbers them */
+    bool has_unique_ids; /* so requests that are not watched need not be followed */
     id_queues pending;
     id_link *unused;
 } scan_pass;
@@ -50,10 +51,15 @@ typedef struct request_scan {
     bool has_far_begun;
 } request_scan;
 
-/* Puts into `out` what is to be known of the requests that the calls from `from` to before `until` begin, in
- * their order. Ranges must rise from use to use. `out` belongs to the scan's memory. False if that runs out.
- */
-bool request_scan_read(request_scan *scan, uint64_t from, uint64_t until, foresight_list *out);
+/* What is to be known of the requests that a range of calls begins, in their order. */
+typedef struct foresight_page {
+    uint64_t from_call, until_call;
+    foresight_list found; /* in the scan's memory */
+} foresight_page;
+
+/* Fills the page from its `from_call`, which is not below the last page's end, until it has some thousand
+ * calls or about `most_requests`. False if memory runs out. */
+bool request_scan_read(request_scan *scan, size_t most_requests, foresight_page *page);
 void request_scan_close(request_scan *scan);
 
 #endif

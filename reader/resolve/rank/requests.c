@@ -6,11 +6,12 @@ static operation *first_request(const rank_reader *rank, int64_t id) {
     return operation_of_link(id_queues_first(&rank->requests, id));
 }
 
-static operation *take_request(rank_reader *rank, int64_t id) {
+static inline operation *take_request(rank_reader *rank, int64_t id) {
     return operation_of_link(id_queues_take(&rank->requests, id));
 }
 
-static void finish(rank_reader *rank, operation *op, const dumpi_call_status *status, dumpi_outcome outcome) {
+SPECIALIZED void finish(rank_reader *rank, operation *op, const dumpi_call_status *status,
+                        dumpi_outcome outcome) {
     for (; op; op = op->twin) {
         messages_conclude(rank, op, status, DUMPI_DOUBT_STATUS);
         bool has_failed = outcome == DUMPI_OUTCOME_FAILED && !op->twin;
@@ -33,11 +34,10 @@ static bool needs_foresight(const rank_reader *rank, const operation *op) {
         return false;
     return rank->lost.may_cancel ||
            (op->shown.kind == DUMPI_OPERATION_RECEIVE &&
-            (rank->common->flags & DUMPI_STREAM_FORESEE_SIZES ||
-             op->shown.flags & (DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG)));
+            (rank->common->flags & DUMPI_STREAM_FORESEE_SIZES || op->shown.flags & WILDCARDS));
 }
 
-static void foresee(rank_reader *rank, operation *op, int64_t id) {
+NOT_INLINED static void foresee(rank_reader *rank, operation *op, int64_t id) {
     if (!rank->ahead.filler)
         rank_begin_lookahead(rank);
     const foresight *found = lookahead_find(rank_memory(rank), &rank->ahead, rank->mark.number, id);
@@ -51,16 +51,20 @@ static void foresee(rank_reader *rank, operation *op, int64_t id) {
     }
 }
 
+void requests_foresee(rank_reader *rank, operation *op) {
+    if (needs_foresight(rank, op) || (op->twin && needs_foresight(rank, op->twin)))
+        foresee(rank, op, op->shown.request);
+}
+
 static void track(rank_reader *rank, operation *op, int64_t id) {
-    if (UNLIKELY(rank->lost.all & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED)))
+    if (UNLIKELY(rank->lost.all & LOSES_REQUESTS))
         finish_unseen(rank, id);
     op->shown.request = id;
     if (op->twin)
         op->twin->shown.request = id;
     id_queues_add(rank_memory(rank), &rank->requests, id, &op->link);
-    if (rank->looks_ahead && rank->mark.signature &&
-        (needs_foresight(rank, op) || (op->twin && needs_foresight(rank, op->twin))))
-        foresee(rank, op, id);
+    if (rank->looks_ahead && rank->mark.signature)
+        requests_foresee(rank, op);
 }
 
 static void drop_persistent(rank_reader *rank, int64_t id) {

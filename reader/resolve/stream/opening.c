@@ -4,7 +4,7 @@
 #include "trace/trace.h"
 #include <stdlib.h>
 
-enum { ALL_FLAGS = 2 * DUMPI_STREAM_OWN_DOUBTS - 1, OPENED_AHEAD = 64 };
+enum { ALL_FLAGS = 2 * DUMPI_STREAM_FEW_ENTRIES - 1, OPENED_AHEAD = 64 };
 
 /* What the caller asks for. */
 typedef struct stream_request {
@@ -112,8 +112,7 @@ static dumpi_result choose_ranks(dumpi_stream *stream, const uint32_t *ranks, si
 }
 
 /* All ranks have read their first checkpoints before any is matched. */
-__attribute__((noinline)) static dumpi_result begin(dumpi_stream *stream, const stream_request *asked,
-                                                    dumpi_error *err) {
+NOT_INLINED static dumpi_result begin(dumpi_stream *stream, const stream_request *asked, dumpi_error *err) {
     dumpi_result result = choose_ranks(stream, asked->ranks, asked->rank_count, err);
     if (result)
         return result;
@@ -121,6 +120,7 @@ __attribute__((noinline)) static dumpi_result begin(dumpi_stream *stream, const 
     stream->common.team = workers_start(asked->threads > 1 ? asked->threads - 1 : 0);
     open_ranks(stream, asked->from_ns);
     turns_begin(&stream->order, with);
+    stream->has_few_entries = stream->order.is_eager && stream->common.flags & DUMPI_STREAM_FEW_ENTRIES;
     for (size_t i = 0; i < with->rank_count; i++)
         if (with->ranks[i].trace)
             stream_add_rank(stream, &with->ranks[i]);

@@ -10,7 +10,7 @@ static bool matches(const dumpi_stream *stream) {
 
 /* ---- A call's way through the matcher ---- */
 
-static void post_all(matcher *with, const operation_list *posted) {
+static inline void post_all(matcher *with, const operation_list *posted) {
     for (size_t i = 0; i < posted->count; i++) {
         operation *op = operation_of(posted->items[i]);
         if (operation_is_message(op))
@@ -20,12 +20,12 @@ static void post_all(matcher *with, const operation_list *posted) {
     }
 }
 
-static void withdraw(matcher *with, rank_reader *rank) {
+COLD static void withdraw(matcher *with, rank_reader *rank) {
     message_match_review(with, rank);
     collective_match_leave_all(with, rank);
 }
 
-static void enter(dumpi_stream *stream, rank_reader *rank) {
+static inline void enter(dumpi_stream *stream, rank_reader *rank) {
     rank->has_entered = true;
     if (!matches(stream)) {
         for (size_t i = 0; stream->common.flags & DUMPI_STREAM_OWN_DOUBTS && i < rank->posted.count; i++)
@@ -126,7 +126,8 @@ static void release_match(dumpi_stream *stream) {
 
 static void take_call(dumpi_stream *stream, rank_reader *rank) {
     rank_interpret(rank);
-    if (stream->common.flags & DUMPI_STREAM_ENTRIES && rank->call)
+    if (stream->common.flags & DUMPI_STREAM_ENTRIES && rank->call &&
+        (rank->posted.count || !stream->has_few_entries))
         rank->has_entered = false;
     else
         enter(stream, rank);
@@ -164,19 +165,21 @@ static dumpi_result give_turn(dumpi_stream *stream) {
         pending_judge(&stream->with);
         return DUMPI_END;
     }
-    if (rank->has_entered) {
-        stream->given = rank;
-        give_call(stream, rank, rank->call ? DUMPI_EVENT_CALL : DUMPI_EVENT_END);
-        return DUMPI_OK;
+    if (!rank->has_entered) {
+        enter(stream, rank);
+        if (!stream->has_few_entries || rank->completed.count) {
+            reschedule(stream, rank);
+            give_call(stream, rank, DUMPI_EVENT_ENTRY);
+            return DUMPI_OK;
+        }
     }
-    enter(stream, rank);
-    reschedule(stream, rank);
-    give_call(stream, rank, DUMPI_EVENT_ENTRY);
+    stream->given = rank;
+    give_call(stream, rank, rank->call ? DUMPI_EVENT_CALL : DUMPI_EVENT_END);
     return DUMPI_OK;
 }
 
 /* As step(), between two calls of a stream's only rank. */
-__attribute__((noinline)) static dumpi_result step_alone(dumpi_stream *stream, dumpi_error *err) {
+NOT_INLINED static dumpi_result step_alone(dumpi_stream *stream, dumpi_error *err) {
     rank_reader *rank = stream->alone;
     for (size_t i = 0; i < rank->completed.count; i++)
         operation_release(&stream->common.unused, operation_of(rank->completed.items[i]));
@@ -191,7 +194,7 @@ __attribute__((noinline)) static dumpi_result step_alone(dumpi_stream *stream, d
     return DUMPI_OK;
 }
 
-__attribute__((noinline)) static dumpi_result step(dumpi_stream *stream, dumpi_error *err) {
+NOT_INLINED static dumpi_result step(dumpi_stream *stream, dumpi_error *err) {
     if (stream->event.match)
         release_match(stream);
     rank_reader *given = stream->given;

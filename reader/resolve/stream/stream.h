@@ -16,7 +16,7 @@ struct dumpi_stream {
     rank_reader *alone;   /* the only rank, if its calls need nothing but reading */
     size_t next_ready, next_failure;
     LIST_OF(failure) failures; /* met while opening */
-    bool is_broken;
+    bool has_few_entries, is_broken;
     matcher with;
     turn_order order;
     rank_common common;

@@ -4,6 +4,7 @@
 
 /* Where times do not keep the ranks abreast, how many unmatched operations make one wait for the rest. */
 enum { FIRST_BACKLOG_LIMIT = 64 };
+enum { MOST_PREFETCHED = 16 };
 
 void turns_begin(turn_order *order, matcher *with) {
     rank_common *common = with->common;
@@ -63,8 +64,32 @@ void turns_unblock(turn_order *order, rank_reader *rank) {
         order->backlog_limit *= 2;
 }
 
-void turns_prefetch(const turn_order *order, size_t index) {
-    (void)order, (void)index;
+/* Ranks tend to follow in rising order. Each of the three steps finds its addresses in what the step before
+ * has fetched, a turn earlier. */
+void turns_prefetch(turn_order *order, size_t index) {
+    const rank_reader *ranks = order->with->ranks;
+    size_t count = order->with->rank_count;
+    if (count < FEWEST_RANKS_TO_PREFETCH || index + 3 >= count)
+        return;
+    prefetch(&ranks[index + 3], offsetof(rank_reader, taints));
+    const operation_list *completed = &ranks[index].completed;
+    for (size_t i = 0; i < completed->count && i < MOST_PREFETCHED; i++)
+        operation_prefetch(operation_of(completed->items[i]->partner));
+    const rank_reader *later = &ranks[index + 2], *next = &ranks[index + 1];
+    if (!later->trace || !next->trace)
+        return;
+    trace_prefetch_state(later->trace);
+    const void *const parts[] = {later->posted.items, later->completed.items, later->recent,
+                                 later->ahead.next, later->recent_series};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        prefetch(parts[i], 2 * CACHE_LINE);
+    trace_prefetch_records(next->trace);
+    for (size_t i = 0; i < next->completed.count && i < MOST_PREFETCHED; i++)
+        operation_prefetch(operation_of(next->completed.items[i]));
+    const id_queues *awaited = &next->awaited_by;
+    for (size_t i = 0; awaited->count && i < awaited->capacity && i < MOST_PREFETCHED; i++)
+        if (awaited->buckets[i])
+            operation_prefetch(operation_in_route(awaited->buckets[i]));
 }
 
 rank_reader *turns_next(turn_order *order) {
@@ -78,6 +103,8 @@ rank_reader *turns_next(turn_order *order) {
         if (UNLIKELY(!heap->count))
             return NULL;
         rank_reader *rank = &with->ranks[heap->items[0].index];
+        if (UNLIKELY(rank != order->current) && !order->is_by_time)
+            turns_prefetch(order, (order->current = rank)->index);
         if (!rank->has_entered || !rank->completed.count)
             return rank;
         /* If it is held back, so are all others, and the earliest goes on regardless. */

@@ -15,9 +15,9 @@ typedef struct turn_order {
     size_t backlog_limit;
     int64_t turns_taken;
     bool is_by_time, is_eager;
+    rank_reader *current;
 
     /* For an eager stream: */
-    rank_reader *current;
     uint64_t *ready; /* a bit for each rank that may go on */
     size_t ready_count;
     size_t first_word; /* of `ready`; the words before it are 0 */
@@ -40,12 +40,21 @@ void turns_end(turn_order *order, const rank_reader *rank);
 
 /* NULL if no rank has events left. */
 rank_reader *turns_next(turn_order *order);
-rank_reader *eager_next(turn_order *order);
+rank_reader *eager_choose(turn_order *order);
+
+/* The usual call completes nothing, enters no collective, and so needs no choosing. */
+static inline rank_reader *eager_next(turn_order *order) {
+    rank_reader *rank = order->current;
+    bool goes_on = rank && rank->call && !rank->completed.count &&
+                   rank->meaning->action != ACTION_COLLECTIVE && rank->meaning->action != ACTION_START &&
+                   rank->calls_read - rank->turn_began_call < 2 * CALLS_PER_TURN;
+    return LIKELY(goes_on) ? rank : eager_choose(order);
+}
 
 /* For eager.c. Marks what the rank's call must have waited for as blocking, and says whether there is any. */
 bool turns_block(const turn_order *order, rank_reader *rank);
 /* The reverse. */
 void turns_unblock(turn_order *order, rank_reader *rank);
-void turns_prefetch(const turn_order *order, size_t index);
+void turns_prefetch(turn_order *order, size_t index);
 
 #endif
