@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* Small enough to stay in the processor's cache between the system call and the decoding. */
-enum { WINDOW_SIZE = 128 << 10 };
+enum { WINDOW_SIZE = 128 << 10, CACHE_LINE = 64 };
 
 static size_t bytes_ahead(const window *view) {
     return view->ahead->at ? view->bytes.length - (size_t)(view->ahead->at - view->bytes.bytes) : 0;
@@ -13,6 +13,15 @@ static size_t bytes_ahead(const window *view) {
 
 static uint64_t file_ahead(const window *view) {
     return view->in->bytes.size > window_position(view) ? view->in->bytes.size - window_position(view) : 0;
+}
+
+/* How many bytes before `offset` to load as well. The kernel copies fastest if both ends lie alike in the
+ * cache's lines, and on some processors four times slower if they lie a few bytes apart in their pages. */
+static size_t lead_for(const window *view, uint64_t offset) {
+    bool is_plain = !view->slice && !view->in->packed;
+    return is_plain && view->bytes.bytes && offset >= CACHE_LINE
+               ? (offset - (uintptr_t)view->bytes.bytes) % CACHE_LINE
+               : 0;
 }
 
 /* Starts the window at the next record, with at least `least` bytes if the file has them. */
@@ -23,9 +32,10 @@ static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
     uint64_t length = least > usual ? least : usual;
     if (length > file_ahead(view))
         length = file_ahead(view);
-    dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
-    view->bytes_offset = offset;
-    view->ahead->at = view->bytes.bytes;
+    size_t lead = lead_for(view, offset);
+    dumpi_result result = input_load(view->in, offset - lead, length + lead, &view->bytes, err);
+    view->bytes_offset = offset - (result ? 0 : lead);
+    view->ahead->at = result || !lead ? view->bytes.bytes : view->bytes.bytes + lead;
     view->has_skipped = result == DUMPI_EDAMAGED && !least && input_starts_chunk(view->in, piece_end);
     if (view->has_skipped)
         window_enter(view, piece_end);
