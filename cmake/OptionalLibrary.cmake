@@ -1,22 +1,24 @@
-# dumpi_optional_library(SOURCE NAME HEADER LIBRARY PACKAGE CONSEQUENCE)
+# dumpi_optional_library(SOURCES NAME HEADER LIBRARY PACKAGE CONSEQUENCE)
 #
-# For a library that SOURCE loads with dlopen(). Where it is found, SOURCE is compiled with its header and with
-# DUMPI_<NAME>_PATH, which ends in its soname. Otherwise CONSEQUENCE is printed.
-function(dumpi_optional_library source name header library package consequence)
+# Sets DUMPI_HAS_<NAME>. Where the library is found, the list SOURCES is compiled with its header and with
+# DUMPI_<NAME>_PATH, which ends in its soname and is for dlopen(). Otherwise CONSEQUENCE is printed.
+function(dumpi_optional_library sources name header library package consequence)
     option(DUMPI_WITH_${name} "Use ${library}, if it is installed" ON)
     find_path(${name}_INCLUDE_DIR ${header})
     find_library(${name}_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}${library}${CMAKE_SHARED_LIBRARY_SUFFIX})
+    set(DUMPI_HAS_${name} OFF PARENT_SCOPE)
     if(NOT DUMPI_WITH_${name} OR NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
         message(STATUS "No ${library} (Debian: ${package}): ${consequence}")
         return()
     endif()
+    set(DUMPI_HAS_${name} ON PARENT_SCOPE)
     set(path ${${name}_LIBRARY})
     execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${path} OUTPUT_VARIABLE headers ERROR_QUIET)
     if(headers MATCHES "SONAME +([^\n]+)")
         get_filename_component(directory ${path} DIRECTORY)
         set(path ${directory}/${CMAKE_MATCH_1})
     endif()
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS DUMPI_${name}_PATH="${path}")
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS DUMPI_${name}_PATH="${path}")
     # After all others, since that directory may also hold another MPI's header.
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -idirafter${${name}_INCLUDE_DIR})
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -idirafter${${name}_INCLUDE_DIR})
 endfunction()

@@ -25,6 +25,6 @@ typedef struct simgrid_library {
 extern simgrid_library simgrid;
 
 /* Says why if it returns false. */
-bool library_load(void);
+bool simgrid_load(void);
 
 #endif

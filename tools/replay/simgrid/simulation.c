@@ -32,7 +32,7 @@ static const char *const engine_options[] = {"--cfg=contexts/stack-size:48",
                                              NULL};
 
 bool simulation_is_available(void) {
-    return library_load();
+    return simgrid_load();
 }
 
 /* SimGrid would let our setting win over the one in the platform file. */

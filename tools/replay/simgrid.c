@@ -1,5 +1,8 @@
+/* What stands in for simgrid/ in a build without SimGrid. */
 #include "frame/message.h"
 #include "replay/simulation.h"
+
+#ifndef DUMPI_SIMGRID_PATH
 
 bool simulation_is_available(void) {
     message_say("this dumpi was built without SimGrid (Debian: libsimgrid-dev), which replay needs; "
@@ -11,3 +14,5 @@ bool simulation_run(plan *flat, const simulation_setup *setup, simulation_result
     (void)flat, (void)setup, (void)result;
     return simulation_is_available();
 }
+
+#endif
