@@ -19,7 +19,10 @@ for name in run flatten replay "${readers[@]}"; do
     done
 done
 expect_failure 2 "Usage: dumpi COMMAND" dumpi
-expect_failure 2 "unknown command 'dupm'" dumpi dupm
+expect_failure 2 "unknown command 'dupm'; did you mean 'dump'?" dumpi dupm
+expect_failure 2 "did you mean 'stats'?" dumpi stat
+expect_failure 2 "did you mean 'convert'?" dumpi covnrt
+expect_failure 2 "unknown command 'trace'; see 'dumpi --help'" dumpi trace
 expect_failure 2 "--format takes text|jsonl|csv, not 'xml'" dumpi dump --format xml .
 expect_failure 2 "--format needs a value" dumpi dump . --format
 expect_failure 2 "--calendar takes no value" dumpi dump --calendar=yes .
