@@ -66,7 +66,8 @@ static void merge_sizes(profile_size *classes, const profile_size *more) {
     }
 }
 
-void profile_merge(profile *part, profile *higher) {
+/* Adds a part of higher ranks, and frees it. */
+static void profile_merge(profile *part, profile *higher) {
     if (!part->ranks.count) {
         *part = *higher;
         *higher = (profile){0};
@@ -127,7 +128,7 @@ static void gather_rank(void *context, size_t index, wire *result) {
     profile_merge(((profiling *)context)->whole, &part);
 }
 
-void profile_read(profile *part, feed *from, const profile_request *request) {
+static void profile_read(profile *part, feed *from, const profile_request *request) {
     static const task reading = {sizeof(profiling), carry_profiling, NULL,
                                  release_profiling, read_rank,       gather_rank};
     *part = (profile){0};
@@ -172,7 +173,7 @@ static void sum_ranks(profile *result) {
     }
 }
 
-void profile_conclude(profile *result, const feed *from, const profile_request *request) {
+static void profile_conclude(profile *result, const feed *from, const profile_request *request) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = from->in->about->size;
     sum_ranks(result);

@@ -97,18 +97,11 @@ typedef struct profile {
 
 typedef struct profile_request {
     bool by[PROFILE_AXES];
-    unsigned jobs; /* 0 for all cores */
 } profile_request;
 
 /* Reads the feed's ranks and the calls that its tour selects, after tour_survey(). Failures go to the tour,
  * and the result has what could be read. */
 void profile_compute(profile *result, feed *from, const profile_request *request);
 void profile_free(profile *result);
-
-/* The steps of that, to spread it over processes. A part is the profile of some ranks, or {0}. Merging adds
- * a part of higher ranks and frees it; how parts are grouped makes no difference. */
-void profile_read(profile *part, feed *from, const profile_request *request);
-void profile_merge(profile *part, profile *higher);
-void profile_conclude(profile *result, const feed *from, const profile_request *request);
 
 #endif

@@ -13,7 +13,8 @@ static void append_edges(traffic_edges *edges, const traffic_edges *more) {
         *ARRAY_ADD(*edges) = more->items[i];
 }
 
-void traffic_merge(traffic *part, traffic *higher) {
+/* Adds a part of higher ranks, and frees it. */
+static void traffic_merge(traffic *part, traffic *higher) {
     append_edges(&part->edges, &higher->edges);
     append_edges(&part->fetched, &higher->fetched);
     for (size_t i = 0; i < higher->seats.count; i++)
@@ -93,7 +94,7 @@ static void choose_kinds(traffic *result, const traffic_request *request) {
         !result->kinds[TRAFFIC_COLLECTIVE] && !result->kinds[TRAFFIC_ONE_SIDED];
 }
 
-void traffic_read(traffic *part, feed *from, const traffic_request *request) {
+static void traffic_read(traffic *part, feed *from, const traffic_request *request) {
     *part = (traffic){0};
     choose_kinds(part, request);
     static const task reading = {sizeof(counting), carry_counting, .work = read_file, .gather = gather_file};
@@ -134,9 +135,8 @@ traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to
     return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
 }
 
-void traffic_conclude(traffic *result, const feed *from, const traffic_request *request) {
+static void traffic_conclude(traffic *result, const feed *from) {
     result->size = from->in->about->size;
-    choose_kinds(result, request);
     if (result->fetched.count)
         fold_in_fetched(result);
     for (size_t i = 0; i < result->edges.count; i++) {
@@ -150,7 +150,7 @@ void traffic_conclude(traffic *result, const feed *from, const traffic_request *
 
 void traffic_compute(traffic *result, feed *from, const traffic_request *request) {
     traffic_read(result, from, request);
-    traffic_conclude(result, from, request);
+    traffic_conclude(result, from);
 }
 
 void traffic_free(traffic *result) {

@@ -53,17 +53,11 @@ typedef struct traffic {
 
 typedef struct traffic_request {
     bool kinds[TRAFFIC_KINDS]; /* none stands for point-to-point alone */
-    unsigned jobs;             /* 0 for all cores */
 } traffic_request;
 
 /* As profile_compute(). */
 void traffic_compute(traffic *result, feed *from, const traffic_request *request);
 void traffic_free(traffic *result);
-
-/* The steps of that, as for a profile. */
-void traffic_read(traffic *part, feed *from, const traffic_request *request);
-void traffic_merge(traffic *part, traffic *higher);
-void traffic_conclude(traffic *result, const feed *from, const traffic_request *request);
 
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to);
 /* "within a NUMA node" and so on. */

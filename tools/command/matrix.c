@@ -13,7 +13,8 @@ static int matrix_main(const command *self, int argc, char **argv) {
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     unsigned chosen = command_choices(self, "traffic", "point-to-point|collective|one-sided|all", kinds);
-    traffic_request request = {.jobs = parallel_parse_jobs(self, jobs)};
+    parallel_parse_jobs(self, jobs);
+    traffic_request request = {0};
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
         request.kinds[kind] = chosen & (1U << kind | 1U << TRAFFIC_KINDS);
     inquiry_parse(&ask, self);

@@ -14,7 +14,8 @@ static int stats_main(const command *self, int argc, char **argv) {
     const char *path = command_parse_trace(self, options, argc, argv);
     inquiry_parse(&ask, self);
     unsigned tables = inquiry_tables(&ask, self, PROFILE_TABLE_NAMES, by);
-    profile_request request = {.jobs = parallel_parse_jobs(self, jobs)};
+    parallel_parse_jobs(self, jobs);
+    profile_request request = {0};
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         request.by[axis] = tables >> axis & 1;
     if (!inquiry_open(&ask, path))
