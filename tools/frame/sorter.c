@@ -1,6 +1,7 @@
 #include "frame/sorter.h"
 
 #include "frame/memory.h"
+#include "frame/parallel.h"
 #include "frame/scratch.h"
 
 #include <pthread.h>
@@ -8,7 +9,8 @@
 #include <string.h>
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
-enum { RECORDS_PER_FENCE = 128, FENCES_PER_SOURCE = 4, FEWEST_READ = 16, RECORDS_PER_WRITE = 2048, READ_AT_ONCE = 1 << 15 };
+enum { RECORDS_PER_FENCE = 128, FENCES_PER_SOURCE = 4, FEWEST_READ = 16, RECORDS_PER_WRITE = 2048 };
+enum { ALL_READERS_BYTES = 256 << 20, MOST_READER_BYTES = 12 << 20, MOST_READ = 256 };
 
 typedef struct sort_key {
     uint64_t key;
@@ -229,8 +231,8 @@ static void add_run(sorter_reader *from, const sorted_run *run) {
            end = run->last_key <= from->last_key
                      ? run->count
                      : at_most(fences_below(run, from->last_key + 1) * RECORDS_PER_FENCE, run->count);
-    *ARRAY_ADD(from->runs) =
-        (run_cursor){.source = run->source, .offset = run->offset + first * from->all->size, .left = end - first};
+    *ARRAY_ADD(from->runs) = (run_cursor){
+        .source = run->source, .offset = run->offset + first * from->all->size, .left = end - first};
 }
 
 static bool refill(const sorter_reader *from, run_cursor *run) {
@@ -284,7 +286,8 @@ static void fill_heap(sorter_reader *from) {
 
 static int by_source(const void *left_item, const void *right_item) {
     const run_cursor *left = left_item, *right = right_item;
-    return left->source != right->source ? COMPARE(left->source, right->source) : COMPARE(left->offset, right->offset);
+    return left->source != right->source ? COMPARE(left->source, right->source)
+                                         : COMPARE(left->offset, right->offset);
 }
 
 sorter_reader *sorter_begin_reading(sorter *all, sorter_slice keys) {
@@ -293,7 +296,8 @@ sorter_reader *sorter_begin_reading(sorter *all, sorter_slice keys) {
     for (size_t i = 0; i < all->runs.count; i++)
         add_run(from, &all->runs.items[i]);
     ARRAY_SORT(from->runs, by_source);
-    from->share = at_most(FEWEST_READ + READ_AT_ONCE / (from->runs.count + 1), RECORDS_PER_WRITE);
+    size_t bytes = at_most(ALL_READERS_BYTES / parallel_threads(), MOST_READER_BYTES);
+    from->share = at_most(FEWEST_READ + bytes / all->size / (from->runs.count + 1), MOST_READ);
     from->records = memory_resize(NULL, from->runs.count * from->share, all->size);
     from->heap = memory_resize(NULL, from->runs.count, sizeof *from->heap);
     fill_heap(from);
@@ -309,6 +313,11 @@ const void *sorter_next(sorter_reader *from) {
         else
             *heap = heap[--from->count];
         sink(heap, from->count, 0);
+    }
+    /* The processor cannot foresee thousands of runs, but one of these comes next. */
+    for (size_t i = 1; i < 3 && i < from->count; i++) {
+        __builtin_prefetch(from->runs.items[heap[i].index].at);
+        __builtin_prefetch(from->runs.items[heap[i].index].at + from->all->size);
     }
     from->has_given = from->count && heap->key <= from->last_key;
     return from->has_given ? from->runs.items[heap->index].at : NULL;

@@ -21,7 +21,10 @@ static table_key half_key(int64_t rank, uint64_t place, half_record record) {
 
 bool halves_include(const table *halves, const dumpi_operation *op, half_record record) {
     const dumpi_call_mark *call = record == HALF_RECEIVE_COMPLETED ? &op->completed : &op->posted;
-    return halves->count && call->signature &&
+    /* A completion in a call that is not in the trace is outside any selection. */
+    if (!call->signature)
+        return record == HALF_RECEIVE_COMPLETED && halves->count;
+    return halves->count &&
            table_find(halves, half_key(op->rank, partners_place(call, op->request), record));
 }
 
