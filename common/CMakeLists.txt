@@ -41,7 +41,7 @@ add_library(dumpi_common STATIC ${sources} ${generated}/tables.c ${classic_heade
 target_include_directories(dumpi_common PUBLIC . include ${generated})
 target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(dumpi_common PRIVATE ${CMAKE_DL_LIBS})
-dumpi_optional_library(pack/squeezer.c ZSTD zstd.h zstd libzstd-dev "traces cannot be packed, nor packed ones read")
+dumpi_optional_library(pack/compressor.c ZSTD zstd.h zstd libzstd-dev "traces cannot be packed, nor packed ones read")
 
 # At -Og, GCC refuses the inlining that xxhash.h demands.
 target_compile_definitions(dumpi_common PRIVATE $<$<CONFIG:Debug>:XXH_NO_INLINE_HINTS=1>)

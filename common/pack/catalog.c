@@ -78,7 +78,7 @@ static bool add(catalog *all, const packet *item) {
 
 /* ---- The index ---- */
 
-void catalog_put_index(const catalog *all, squeezer *tool, buffer *out) {
+void catalog_put_index(const catalog *all, compressor *tool, buffer *out) {
     buffer list = {0};
     buffer_varint(&list, all->spare);
     uint64_t end = 0;
@@ -92,7 +92,7 @@ void catalog_put_index(const catalog *all, squeezer *tool, buffer *out) {
         end = packet_end(item);
     }
     out->failed |= list.failed;
-    squeezer_put(tool, list.bytes, list.length, SQUEEZE_FAST, out);
+    compressor_put(tool, list.bytes, list.length, COMPRESS_FAST, out);
     buffer_free(&list);
 }
 
@@ -109,7 +109,7 @@ static bool take_index(catalog *all, cursor in, const packet *index) {
     return !in.overrun && add(all, index);
 }
 
-static bool read_index(catalog *all, const source *file, squeezer *tool) {
+static bool read_index(catalog *all, const source *file, compressor *tool) {
     uint8_t trailer[PACKED_TRAILER_SIZE];
     uint64_t end = file->size - sizeof trailer;
     if (file->size < sizeof trailer || source_read(file, end, trailer, sizeof trailer, NULL) ||
@@ -121,14 +121,14 @@ static bool read_index(catalog *all, const source *file, squeezer *tool) {
     bool sound = !packet_load(file, load_u64(trailer), &all->origin, &index, &payload, &fault, NULL) &&
                  index.flags & PACKET_INDEX && packet_end(&index) == end;
     cursor in = cursor_over(payload.bytes, payload.length);
-    sound = sound && squeezer_take(tool, &in, (size_t)index.position, &list) &&
+    sound = sound && compressor_take(tool, &in, (size_t)index.position, &list) &&
             take_index(all, cursor_over(list.bytes, list.length), &index) && !all->list.failed;
     buffer_free(&payload);
     buffer_free(&list);
     return sound;
 }
 
-dumpi_result catalog_read(catalog *all, const source *file, squeezer *tool, dumpi_error *err) {
+dumpi_result catalog_read(catalog *all, const source *file, compressor *tool, dumpi_error *err) {
     reset(all);
     if (!read_index(all, file, tool))
         return catalog_scan(all, file, err);

@@ -3,8 +3,8 @@
 #define DUMPI_PACK_CATALOG_H
 
 #include "base/source.h"
+#include "pack/compressor.h"
 #include "pack/packet.h"
-#include "pack/squeezer.h"
 
 /* The packets cover both streams with no gap, since one with PACKET_LOST stands in for those that are not
  * there. Start from {0}. */
@@ -27,12 +27,12 @@ static inline packet *catalog_at(const catalog *all, size_t index) {
 
 /* Both replace what the catalog held. `file` has no layer. Messages do not name the file. The first falls
  * back on the second. */
-dumpi_result catalog_read(catalog *all, const source *file, squeezer *tool, dumpi_error *err);
+dumpi_result catalog_read(catalog *all, const source *file, compressor *tool, dumpi_error *err);
 dumpi_result catalog_scan(catalog *all, const source *file, dumpi_error *err);
 void catalog_free(catalog *all);
 
 /* Appends the payload of an index. */
-void catalog_put_index(const catalog *all, squeezer *tool, buffer *out);
+void catalog_put_index(const catalog *all, compressor *tool, buffer *out);
 
 /* The packet that holds this byte of the main stream, or of the extension stream. */
 size_t catalog_find(const catalog *all, uint64_t offset, bool in_entries);

@@ -5,7 +5,7 @@
 #define DUMPI_PACK_COLUMNS_H
 
 #include "codec/prefix_decode.h"
-#include "pack/squeezer.h"
+#include "pack/compressor.h"
 
 enum { LIMIT_ITEMS = 1 << 16, LIMIT_FAMILIES = 1 << 12, LIMIT_PACKET = 1 << 20 };
 
@@ -34,15 +34,15 @@ typedef struct column_encoder column_encoder;
 typedef struct column_decoder column_decoder;
 
 /* NULL without memory. `tool` must outlive it. */
-column_encoder *column_encoder_new(squeezer *tool, columns_style style);
+column_encoder *column_encoder_new(compressor *tool, columns_style style);
 void column_encoder_free(column_encoder *coder);
 /* Appends as many items as are well-formed and fit a packet, which may be none. A failure shows in `out`. */
 columns_summary columns_encode(column_encoder *coder, const stretch *in, buffer *out);
 
-column_decoder *column_decoder_new(squeezer *tool);
+column_decoder *column_decoder_new(compressor *tool);
 void column_decoder_free(column_decoder *coder);
-/* Fills the stretch, whose two parts each have SQUEEZER_SLACK bytes of room after them. DUMPI_EDAMAGED, with
- * no message, if the columns do not give exactly that. */
+/* Fills the stretch, whose two parts each have COMPRESSOR_SLACK bytes of room after them. DUMPI_EDAMAGED,
+ * with no message, if the columns do not give exactly that. */
 dumpi_result columns_decode(column_decoder *coder, cursor in, const stretch *out);
 
 /* ---- For the parts ---- */

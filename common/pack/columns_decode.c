@@ -14,7 +14,7 @@ typedef struct family {
 } family;
 
 struct column_decoder {
-    squeezer *tool;
+    compressor *tool;
     buffer templates, order, columns;
     buffer families;    /* of family */
     buffer calls, rows; /* of pointers */
@@ -22,7 +22,7 @@ struct column_decoder {
     time_columns times;
 };
 
-column_decoder *column_decoder_new(squeezer *tool) {
+column_decoder *column_decoder_new(compressor *tool) {
     column_decoder *coder = calloc(1, sizeof *coder);
     if (coder)
         coder->tool = tool;
@@ -132,8 +132,8 @@ static void place_items(const column_decoder *coder, const stretch *out) {
             entries = entry_close(entries, item + kin->length, (uint8_t)(kin->kind - 1),
                                   (uint32_t)(out->anchor_base + (size_t)(body - out->body)));
         }
-        if (LIKELY(kin->length <= SQUEEZER_SLACK))
-            memcpy(item, kin->template, SQUEEZER_SLACK);
+        if (LIKELY(kin->length <= COMPRESSOR_SLACK))
+            memcpy(item, kin->template, COMPRESSOR_SLACK);
         else
             memcpy(item, kin->template, kin->length);
         rows[kin->next_row++] = *calls = item;
@@ -166,9 +166,9 @@ static bool fill_columns(const column_decoder *coder) {
 }
 
 static bool decode(column_decoder *coder, cursor *in, const stretch *out) {
-    if (!squeezer_take(coder->tool, in, LIMIT_TEMPLATES, &coder->templates) ||
-        !squeezer_take(coder->tool, in, 2 * (size_t)LIMIT_ITEMS, &coder->order) ||
-        !squeezer_take(coder->tool, in, LIMIT_PACKET, &coder->columns) || !take_families(coder) ||
+    if (!compressor_take(coder->tool, in, LIMIT_TEMPLATES, &coder->templates) ||
+        !compressor_take(coder->tool, in, 2 * (size_t)LIMIT_ITEMS, &coder->order) ||
+        !compressor_take(coder->tool, in, LIMIT_PACKET, &coder->columns) || !take_families(coder) ||
         !coder->family_count || !count_items(coder, out))
         return false;
     place_items(coder, out);

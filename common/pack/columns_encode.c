@@ -15,7 +15,7 @@ typedef struct family {
 } family;
 
 struct column_encoder {
-    squeezer *tool;
+    compressor *tool;
     columns_style style;
     decoder measurer;
     uint8_t field_sizes[DECODER_CLASSIC_LABELS]; /* or VARIES */
@@ -38,7 +38,7 @@ static uint8_t field_size_of(const layout *plan) {
     return plan ? (uint8_t)classic_fixed_size(plan, 0) : VARIES;
 }
 
-column_encoder *column_encoder_new(squeezer *tool, columns_style style) {
+column_encoder *column_encoder_new(compressor *tool, columns_style style) {
     column_encoder *coder = malloc(sizeof *coder);
     if (!coder)
         return NULL;
@@ -268,8 +268,8 @@ columns_summary columns_encode(column_encoder *coder, const stretch *in, buffer 
         put_family(coder, &coder->families[i]);
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         out->failed |= runs[i]->failed;
-        squeezer_put(coder->tool, runs[i]->bytes, runs[i]->length,
-                     coder->style.is_hurried ? SQUEEZE_FAST : SQUEEZE_WELL, out);
+        compressor_put(coder->tool, runs[i]->bytes, runs[i]->length,
+                       coder->style.is_hurried ? COMPRESS_FAST : COMPRESS_WELL, out);
     }
     times_encode(&coder->times, coder->tool, coder->calls, coder->call_count, coder->counter_count,
                  coder->style.resolution_ns, &taken, out);

@@ -20,16 +20,16 @@ static dumpi_result restore(image *packed, const packet *item) {
     buffer *main = &packed->main, *entries = &packed->entries;
     size_t length = (size_t)item->length, entries_length = (size_t)item->entries_length;
     if (!(item->flags & PACKET_COLUMNS)) {
-        bool sound = squeezer_take(packed->tool, &in, length, main) && main->length == length &&
-                     squeezer_take(packed->tool, &in, entries_length, entries) &&
+        bool sound = compressor_take(packed->tool, &in, length, main) && main->length == length &&
+                     compressor_take(packed->tool, &in, entries_length, entries) &&
                      entries->length == entries_length;
         return sound ? DUMPI_OK : main->failed || entries->failed ? DUMPI_ENOMEM : DUMPI_EDAMAGED;
     }
     buffer_clear(main);
     buffer_clear(entries);
     if ((!packed->columns && !(packed->columns = column_decoder_new(packed->tool))) ||
-        !buffer_reserve(main, length + SQUEEZER_SLACK) ||
-        !buffer_reserve(entries, entries_length + SQUEEZER_SLACK))
+        !buffer_reserve(main, length + COMPRESSOR_SLACK) ||
+        !buffer_reserve(entries, entries_length + COMPRESSOR_SLACK))
         return DUMPI_ENOMEM;
     main->length = length;
     entries->length = entries_length;
@@ -121,7 +121,7 @@ static void let_go(image *packed) {
     buffer_free(&packed->main);
     buffer_free(&packed->entries);
     buffer_free(&packed->payload);
-    squeezer_rest(packed->tool);
+    compressor_rest(packed->tool);
 }
 
 static void rest(source_layer *layer) {
@@ -153,7 +153,7 @@ dumpi_result image_open(source *file, bool is_growing, image **out, dumpi_error 
     packed->layer = (source_layer){view, rest, refresh};
     packed->is_growing = is_growing;
     source over = *file;
-    dumpi_result result = squeezer_open(&packed->tool, err);
+    dumpi_result result = compressor_open(&packed->tool, err);
     if (!result)
         result = survey(packed, &over, file->size, err);
     if (!result && !packed->packets.count)
@@ -181,7 +181,7 @@ void image_close(image *packed) {
         return;
     if (packed->tool)
         let_go(packed);
-    squeezer_close(packed->tool);
+    compressor_close(packed->tool);
     catalog_free(&packed->packets);
     free(packed);
 }

@@ -13,7 +13,7 @@ typedef struct image {
     bool is_growing; /* a job may be writing to it, so an index at its end is out of date */
     bool is_frugal;  /* it holds no memory between reads */
 
-    squeezer *tool;
+    compressor *tool;
     column_decoder *columns;
     size_t held; /* 1 plus the index of the packet in the next two, or 0 */
     buffer main, entries, payload;

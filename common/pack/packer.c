@@ -16,7 +16,7 @@ dumpi_result packer_open(columns_style style, packer **out, dumpi_error *err) {
     if (!made)
         return error_no_memory(err);
     made->origin.resolution_ns = style.resolution_ns;
-    dumpi_result result = squeezer_open(&made->tool, err);
+    dumpi_result result = compressor_open(&made->tool, err);
     if (!result && !(made->columns = column_encoder_new(made->tool, style)))
         result = error_no_memory(err);
     if (result) {
@@ -30,7 +30,7 @@ void packer_free(packer *out) {
     if (!out)
         return;
     column_encoder_free(out->columns);
-    squeezer_close(out->tool);
+    compressor_close(out->tool);
     buffer_free(&out->pending);
     buffer_free(&out->payload);
     buffer_free(&out->whole);
@@ -67,8 +67,8 @@ static bool write_packet(packer *out, packet *item) {
 
 static void put_as_they_are(packer *out, const packet *item, const uint8_t *main, const uint8_t *entries) {
     buffer_clear(&out->payload);
-    squeezer_put(out->tool, main, (size_t)item->length, SQUEEZE_WELL, &out->payload);
-    squeezer_put(out->tool, entries, (size_t)item->entries_length, SQUEEZE_WELL, &out->payload);
+    compressor_put(out->tool, main, (size_t)item->length, COMPRESS_WELL, &out->payload);
+    compressor_put(out->tool, entries, (size_t)item->entries_length, COMPRESS_WELL, &out->payload);
 }
 
 bool packer_flush(packer *out) {

@@ -15,12 +15,12 @@ typedef struct packer {
     uint64_t split;
     buffer pending; /* bytes of the main stream that are in no packet yet */
     buffer payload, whole;
-    squeezer *tool;
+    compressor *tool;
     column_encoder *columns;
 } packer;
 
-/* Fails as squeezer_open() does. `origin` and `wall_bias` are set before the first packet is written, and so
- * is `fd`. */
+/* Fails as compressor_open() does. `origin` and `wall_bias` are set before the first packet is written, and
+ * so is `fd`. */
 dumpi_result packer_open(columns_style style, packer **out, dumpi_error *err);
 /* Accepts NULL. */
 void packer_free(packer *out);

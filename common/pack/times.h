@@ -33,10 +33,10 @@ SPECIALIZED size_t times_wall_at(unsigned mask) {
 }
 
 /* `counters` is the number of pairs in all calls together. */
-void times_encode(time_columns *times, squeezer *tool, const uint8_t *const *calls, size_t count,
+void times_encode(time_columns *times, compressor *tool, const uint8_t *const *calls, size_t count,
                   size_t counters, uint32_t resolution_ns, columns_summary *summary, buffer *out);
 /* Fills in calls that have their masks and their numbers of counters. */
-bool times_decode(time_columns *times, squeezer *tool, cursor *in, uint8_t *const *calls, size_t count,
+bool times_decode(time_columns *times, compressor *tool, cursor *in, uint8_t *const *calls, size_t count,
                   size_t counters);
 bool times_failed(const time_columns *times);
 void times_free(time_columns *times);

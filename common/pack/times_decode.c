@@ -128,16 +128,16 @@ static bool take_counters(const uint8_t *symbols, bit_reader *in, const meaning 
     return true;
 }
 
-bool times_decode(time_columns *times, squeezer *tool, cursor *in, uint8_t *const *calls, size_t count,
+bool times_decode(time_columns *times, compressor *tool, cursor *in, uint8_t *const *calls, size_t count,
                   size_t counters) {
     uint64_t step = cursor_varint(in);
     for (size_t run = 0; run < RUN_BITS; run++) {
         size_t length = run < RUN_COUNTERS ? count : 2 * counters;
-        if (!squeezer_take(tool, in, length, &times->runs[run]) || times->runs[run].length != length)
+        if (!compressor_take(tool, in, length, &times->runs[run]) || times->runs[run].length != length)
             return false;
     }
     buffer *loose = &times->runs[RUN_BITS];
-    if (!squeezer_take(tool, in, (4 * count + 2 * counters) * ESCAPE_BYTES, loose))
+    if (!compressor_take(tool, in, (4 * count + 2 * counters) * ESCAPE_BYTES, loose))
         return false;
     meaning meanings[SYMBOLS];
     explain(meanings, SPAN_FORWARD, SPAN_BACKWARD);

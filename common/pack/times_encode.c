@@ -146,7 +146,7 @@ static bool mostly_repeats(const buffer *run) {
     return 2 * repeats > words;
 }
 
-void times_encode(time_columns *times, squeezer *tool, const uint8_t *const *calls, size_t count,
+void times_encode(time_columns *times, compressor *tool, const uint8_t *const *calls, size_t count,
                   size_t counters, uint32_t resolution_ns, columns_summary *summary, buffer *out) {
     for (size_t run = 0; run < TIME_RUNS; run++) {
         buffer_clear(&times->runs[run]);
@@ -169,11 +169,11 @@ void times_encode(time_columns *times, squeezer *tool, const uint8_t *const *cal
     buffer_varint(out, times->step);
     for (size_t run = 0; run < TIME_RUNS; run++) {
         bool is_repetitive = run != RUN_BITS && mostly_repeats(&times->runs[run]);
-        squeezer_put(tool, times->runs[run].bytes, times->runs[run].length,
-                     run == RUN_BITS ? SQUEEZE_NOT
-                     : is_repetitive ? SQUEEZE_FAST
-                                     : SQUEEZE_NOISE,
-                     out);
+        compressor_put(tool, times->runs[run].bytes, times->runs[run].length,
+                       run == RUN_BITS ? COMPRESS_NOT
+                       : is_repetitive ? COMPRESS_FAST
+                                       : COMPRESS_NOISE,
+                       out);
     }
 }
 

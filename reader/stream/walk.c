@@ -89,9 +89,8 @@ SPECIALIZED bool is_unwanted(const walk *place, const uint8_t *head) {
     return !(place->wanted_kinds >> (kind < DUMPI_KIND_LIMIT ? kind : DUMPI_KIND_LIMIT) & 1);
 }
 
-/* The offset of the first entry from `offset` on that is wanted or faulty, or is near the end of what is in
- * memory.
- * `*least` is the lowest anchor that may follow. */
+/* The offset of the first entry from `offset` on that is wanted, faulty or near the end of what is in memory.
+ * It raises `*least`, the lowest anchor that may follow. */
 SPECIALIZED size_t skip_entries(const walk *place, size_t offset, size_t *least) {
     const uint8_t *bytes = place->bytes.extension.bytes;
     size_t held = place->bytes.extension.length, at = offset - place->entries_start;

@@ -1,11 +1,12 @@
 #include "stream/window.h"
 
 #include "base/error.h"
+#include "base/prefetch.h"
 #include "codec/prefix_decode.h"
 #include <inttypes.h>
 
 /* Small enough to stay in the processor's cache between the system call and the decoding. */
-enum { WINDOW_SIZE = 128 << 10, CACHE_LINE = 64 };
+enum { WINDOW_SIZE = 128 << 10 };
 
 static size_t bytes_ahead(const window *view) {
     return view->ahead->at ? view->bytes.length - (size_t)(view->ahead->at - view->bytes.bytes) : 0;

@@ -14,7 +14,7 @@ endif()
 # A copy of the parsers that reports its coverage and accepts any checksum. The real libraries stay as they are.
 get_target_property(reader_sources undumpi_objects SOURCES)
 get_target_property(common_sources dumpi_common SOURCES)
-list(FILTER common_sources EXCLUDE REGEX "/checksum[^/]*$|/squeezer.c$|/generated/")
+list(FILTER common_sources EXCLUDE REGEX "/checksum[^/]*$|/compressor.c$|/generated/")
 add_library(fuzz_parsers STATIC harness.c ${reader_sources} ${common_sources})
 target_include_directories(fuzz_parsers PUBLIC ${PROJECT_SOURCE_DIR}/reader/include PRIVATE ${PROJECT_SOURCE_DIR}/reader)
 target_compile_definitions(fuzz_parsers PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)

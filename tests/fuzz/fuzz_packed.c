@@ -20,7 +20,8 @@ static void copy_file(const char *path) {
 /* The sizes of the two parts come first. */
 static void decode_columns(column_decoder *coder, cursor in) {
     size_t body_length = cursor_u16(&in), entries_length = cursor_u16(&in);
-    uint8_t *body = malloc(body_length + SQUEEZER_SLACK), *entries = malloc(entries_length + SQUEEZER_SLACK);
+    uint8_t *body = malloc(body_length + COMPRESSOR_SLACK),
+            *entries = malloc(entries_length + COMPRESSOR_SLACK);
     require(body && entries, "memory");
     columns_decode(coder, in, &(stretch){body, entries, body_length, entries_length, 0});
     free(body);
@@ -28,9 +29,9 @@ static void decode_columns(column_decoder *coder, cursor in) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static squeezer *tool;
+    static compressor *tool;
     static column_decoder *coder;
-    if (!tool && squeezer_open(&tool, NULL) == DUMPI_OK)
+    if (!tool && compressor_open(&tool, NULL) == DUMPI_OK)
         coder = column_decoder_new(tool);
     if (coder && size && data[0] < ' ') {
         decode_columns(coder, cursor_over(data, size));

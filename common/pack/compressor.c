@@ -1,4 +1,4 @@
-#include "pack/squeezer.h"
+#include "pack/compressor.h"
 
 #include "base/error.h"
 
@@ -22,7 +22,7 @@ typedef struct zstd_api {
     ZSTD_FUNCTIONS(LIBRARY_MEMBER)
 } zstd_api;
 
-struct squeezer {
+struct compressor {
     zstd_api api;
     ZSTD_CCtx *packing;
     ZSTD_DCtx *unpacking;
@@ -32,7 +32,7 @@ enum { WORTH_TRYING = 24, FAST_LEVEL = 1, GOOD_LEVEL = 6 };
 /* zstd's literalCompressionMode, and its value for "always". A release that lacks it packs a little worse. */
 enum { LITERAL_MODE = 1002, CODE_LITERALS = 1 };
 
-dumpi_result squeezer_open(squeezer **out, dumpi_error *err) {
+dumpi_result compressor_open(compressor **out, dumpi_error *err) {
     *out = NULL;
     void *handle = library_open(DUMPI_ZSTD_PATH); /* it stays loaded */
     zstd_api api = {0};
@@ -51,27 +51,27 @@ dumpi_result squeezer_open(squeezer **out, dumpi_error *err) {
     return DUMPI_OK;
 }
 
-void squeezer_rest(squeezer *tool) {
+void compressor_rest(compressor *tool) {
     tool->api.ZSTD_freeCCtx(tool->packing);
     tool->api.ZSTD_freeDCtx(tool->unpacking);
     tool->packing = NULL;
     tool->unpacking = NULL;
 }
 
-void squeezer_close(squeezer *tool) {
+void compressor_close(compressor *tool) {
     if (tool)
-        squeezer_rest(tool);
+        compressor_rest(tool);
     free(tool);
 }
 
 /* Short matches in noise cost more than they save, so the search for them is all but turned off. */
-static void choose_way(const squeezer *tool, squeeze_way way) {
+static void choose_way(const compressor *tool, compress_way way) {
     const zstd_api *api = &tool->api;
     api->ZSTD_CCtx_reset(tool->packing, ZSTD_reset_session_and_parameters);
     api->ZSTD_CCtx_setParameter(tool->packing, ZSTD_c_contentSizeFlag, 0);
     api->ZSTD_CCtx_setParameter(tool->packing, ZSTD_c_compressionLevel,
-                                way == SQUEEZE_WELL ? GOOD_LEVEL : FAST_LEVEL);
-    if (way != SQUEEZE_NOISE)
+                                way == COMPRESS_WELL ? GOOD_LEVEL : FAST_LEVEL);
+    if (way != COMPRESS_NOISE)
         return;
     api->ZSTD_CCtx_setParameter(tool->packing, ZSTD_c_minMatch, 7);
     api->ZSTD_CCtx_setParameter(tool->packing, ZSTD_c_hashLog, 6);
@@ -80,8 +80,8 @@ static void choose_way(const squeezer *tool, squeeze_way way) {
 }
 
 /* `length` if the bytes do not get fewer. */
-static size_t shrink(squeezer *tool, const uint8_t *bytes, size_t length, squeeze_way way, uint8_t *room) {
-    if (way == SQUEEZE_NOT || length < WORTH_TRYING ||
+static size_t shrink(compressor *tool, const uint8_t *bytes, size_t length, compress_way way, uint8_t *room) {
+    if (way == COMPRESS_NOT || length < WORTH_TRYING ||
         (!tool->packing && !(tool->packing = tool->api.ZSTD_createCCtx())))
         return length;
     choose_way(tool, way);
@@ -89,7 +89,7 @@ static size_t shrink(squeezer *tool, const uint8_t *bytes, size_t length, squeez
     return tool->api.ZSTD_isError(stored) ? length : stored;
 }
 
-void squeezer_put(squeezer *tool, const uint8_t *bytes, size_t length, squeeze_way way, buffer *out) {
+void compressor_put(compressor *tool, const uint8_t *bytes, size_t length, compress_way way, buffer *out) {
     const size_t lengths_size = 2 * (size_t)VARINT_MAX;
     uint8_t *start = buffer_reserve(out, lengths_size + length);
     if (!start)
@@ -101,16 +101,16 @@ void squeezer_put(squeezer *tool, const uint8_t *bytes, size_t length, squeeze_w
     out->length += (size_t)(at - start) + stored;
 }
 
-bool squeezer_take(squeezer *tool, cursor *in, size_t most, buffer *out) {
+bool compressor_take(compressor *tool, cursor *in, size_t most, buffer *out) {
     uint64_t length = cursor_varint(in), stored = cursor_varint(in);
     const uint8_t *bytes = cursor_take(in, stored);
     buffer_clear(out);
     if (in->overrun || length > most || stored > length)
         return false;
-    uint8_t *room = buffer_reserve(out, (size_t)length + SQUEEZER_SLACK);
+    uint8_t *room = buffer_reserve(out, (size_t)length + COMPRESSOR_SLACK);
     if (!room)
         return false;
-    memset(room + length, 0, SQUEEZER_SLACK);
+    memset(room + length, 0, COMPRESSOR_SLACK);
     out->length = (size_t)length;
     if (stored == length)
         return put_bytes(room, bytes, out->length);
@@ -122,26 +122,26 @@ bool squeezer_take(squeezer *tool, cursor *in, size_t most, buffer *out) {
 
 #else
 
-dumpi_result squeezer_open(squeezer **out, dumpi_error *err) {
+dumpi_result compressor_open(compressor **out, dumpi_error *err) {
     *out = NULL;
     return error_set(err, DUMPI_EFORMAT,
                      "packed traces need zstd, and this dumpi was built without it (Debian: libzstd-dev)");
 }
 
-void squeezer_rest(squeezer *tool) {
+void compressor_rest(compressor *tool) {
     (void)tool;
 }
 
-void squeezer_close(squeezer *tool) {
+void compressor_close(compressor *tool) {
     (void)tool;
 }
 
-void squeezer_put(squeezer *tool, const uint8_t *bytes, size_t length, squeeze_way way, buffer *out) {
+void compressor_put(compressor *tool, const uint8_t *bytes, size_t length, compress_way way, buffer *out) {
     (void)tool, (void)bytes, (void)length, (void)way;
     out->failed = true;
 }
 
-bool squeezer_take(squeezer *tool, cursor *in, size_t most, buffer *out) {
+bool compressor_take(compressor *tool, cursor *in, size_t most, buffer *out) {
     (void)tool, (void)in, (void)most, (void)out;
     return false;
 }
