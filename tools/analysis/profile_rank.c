@@ -23,16 +23,24 @@ typedef struct reading {
     thread_state first_thread;
     table threads;
     profile_counters rises;                /* in and before the call at hand; the names are the trace's */
-    uint16_t positions[DUMPI_LABEL_LIMIT]; /* in the part's calls, from 1 */
+    profile_call *rows[DUMPI_LABEL_LIMIT]; /* in the part's calls */
 } reading;
 
+COLD static profile_call *add_row(reading *work, const dumpi_signature *signature) {
+    ARRAY_ADD(work->part->calls)->signature = signature;
+    for (size_t i = 0; i < work->part->calls.count; i++)
+        work->rows[work->part->calls.items[i].signature->label] = &work->part->calls.items[i];
+    return work->rows[signature->label];
+}
+
 static inline profile_call *row_of(reading *work, const dumpi_signature *signature) {
-    uint16_t *position = &work->positions[signature->label];
-    if (UNLIKELY(!*position)) {
-        ARRAY_ADD(work->part->calls)->signature = signature;
-        *position = (uint16_t)work->part->calls.count;
-    }
-    return &work->part->calls.items[*position - 1];
+    profile_call *row = work->rows[signature->label];
+    return LIKELY(row) ? row : add_row(work, signature);
+}
+
+/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups and no counters. */
+SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signature, bool is_plain) {
+    return !is_plain && work->choice->skipped[signature->label];
 }
 
 static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
@@ -80,15 +88,15 @@ static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_
     grouping_add_bytes(work->groups, op, payer, &sums);
 }
 
-static inline void add_operation(reading *work, const dumpi_operation *op) {
+SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
     if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED)
         return;
     const dumpi_call_mark *payer = payer_of(work, op);
-    if (work->choice->skipped[payer->signature->label])
+    if (is_skipped(work, payer->signature, is_plain))
         return;
     add_bytes(&row_of(work, payer->signature)->sums, op);
     add_sizes(work->part, op);
-    if (UNLIKELY(work->groups))
+    if (!is_plain && work->groups)
         add_to_groups(work, op, payer);
 }
 
@@ -125,7 +133,8 @@ static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
-static inline void add_call(reading *work, const dumpi_event *event, const profile_counters *rises) {
+SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *rises,
+                          bool is_plain) {
     const dumpi_call *call = event->call;
     profile_call *row = row_of(work, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
@@ -145,40 +154,54 @@ static inline void add_call(reading *work, const dumpi_event *event, const profi
             add_to(&work->nested_cpu_ns, cpu_ns);
         }
     }
-    if (UNLIKELY(rises->count))
+    if (!is_plain && rises->count)
         counters_add(&row->counters, rises);
-    if (UNLIKELY(work->groups) && !is_mark(call->signature))
+    if (!is_plain && work->groups && !is_mark(call->signature))
         grouping_add_call(work->groups, event,
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
 }
 
-static inline void note_posted(reading *work, const dumpi_event *event) {
+SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
         op->user_number = 1;
-        if (UNLIKELY(work->groups))
+        if (!is_plain && work->groups)
             grouping_note_posted(work->groups, op);
-        if (UNLIKELY(is_opaque(op, event->call)) && !work->choice->skipped[event->call->signature->label])
+        if (UNLIKELY(is_opaque(op, event->call)) && !is_skipped(work, event->call->signature, is_plain))
             row_of(work, event->call->signature)->sums.unsized++;
     }
 }
 
-static inline uint8_t take_call(reading *work, const dumpi_event *event) {
+SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_plain) {
     const dumpi_call *call = event->call;
-    bool is_in_time = !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
-    profile_counters rises = UNLIKELY(work->rises.count) ? measure_rises(work, call) : (profile_counters){0};
+    bool is_in_time =
+        is_plain || !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
+    profile_counters rises =
+        !is_plain && work->rises.count ? measure_rises(work, call) : (profile_counters){0};
     rises.count = is_in_time ? rises.count : 0;
-    if (UNLIKELY(work->groups) && is_mark(call->signature))
+    if (!is_plain && work->groups && is_mark(call->signature))
         grouping_add_mark(work->groups, call, greater(work->from_ns, lesser(call->start_ns, work->to_ns)),
                           is_in_time, &rises);
     if (!is_in_time)
         return call->mask;
     if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
         extend_thread(work, call);
-    if (!work->choice->skipped[call->signature->label])
-        add_call(work, event, &rises);
-    note_posted(work, event);
+    if (!is_skipped(work, call->signature, is_plain))
+        add_call(work, event, &rises, is_plain);
+    note_posted(work, event, is_plain);
     return call->mask;
+}
+
+/* Returns the masks of all calls together. */
+SPECIALIZED unsigned take_events(reading *work, solo *from, bool is_plain) {
+    unsigned masks = 0;
+    for (const dumpi_event *event; (event = solo_next(from));) {
+        if (LIKELY(event->call))
+            masks |= take_call(work, event, is_plain);
+        for (size_t i = 0; i < event->completed_count; i++)
+            add_operation(work, event->completed[i], is_plain);
+    }
+    return masks;
 }
 
 /* ---- The end ---- */
@@ -249,13 +272,8 @@ void profile_read_rank(profile *part, solo *from, const tour *in, const profile_
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
 
-    unsigned masks = 0;
-    for (const dumpi_event *event; (event = solo_next(from));) {
-        if (LIKELY(event->call))
-            masks |= take_call(&work, event);
-        for (size_t i = 0; i < event->completed_count; i++)
-            add_operation(&work, event->completed[i]);
-    }
+    bool is_plain = !work.groups && !work.rises.count && !work.selects_times && !in->choice->calls_text;
+    unsigned masks = is_plain ? take_events(&work, from, true) : take_events(&work, from, false);
     part->timed = masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
     add_unrecorded(&work, from->trace);
