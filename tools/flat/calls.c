@@ -8,7 +8,7 @@ enum { PIECE_BYTES = 1 << 30, FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_WA
 enum { STEPS_PER_PROGRESS = 1 << 16 };
 
 typedef struct pending {
-    step posted;
+    message_end posted;
     int32_t first_request;
 } pending;
 
@@ -20,6 +20,7 @@ typedef struct grouping {
     uint64_t steps_read;
     flat_call_handler handler;
     void *context;
+    flat_call call; /* the latest */
 
     int64_t gaps[CLOCK_COUNT];      /* not yet spent */
     int64_t now[CLOCK_COUNT];       /* when the last flat call ended */
@@ -30,29 +31,31 @@ typedef struct grouping {
     int64_t *blocks;
 } grouping;
 
-static step take(grouping *self) {
-    step taken = self->next;
+static inline void advance(grouping *self) {
     do
         step_log_next(self->steps, &self->next);
     while (self->next.flags & STEP_DROPPED && self->next.kind != STEP_WHOLE);
     if (++self->steps_read % STEPS_PER_PROGRESS == 0 && self->turn)
         parallel_progress(self->turn,
                           (double)self->steps->blocks_read / (double)(self->steps->blocks.count + 1));
-    return taken;
 }
 
 /* The time of a program's call, and of those before it that left no step, goes to its first flat call that
  * can block or else to its last. So gaps stay exact, and calls still end when they did. */
-static void give(grouping *self, flat_call call) {
-    bool lasts = (call.kind != FLAT_ISEND && call.kind != FLAT_IRECV) || self->next.kind == STEP_CALL;
+static void give(grouping *self, flat_call_kind kind, const flat_message *messages, size_t count) {
+    flat_call *call = &self->call;
+    call->kind = kind;
+    call->messages = messages;
+    call->message_count = count;
+    bool lasts = (kind != FLAT_ISEND && kind != FLAT_IRECV) || self->next.kind == STEP_CALL;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
-        step_span *span = &call.spans[clock];
+        step_span *span = &call->spans[clock];
         span->gap = self->gaps[clock];
         span->start = self->now[clock] + span->gap;
         span->end = self->now[clock] = lasts ? self->call_ends[clock] : span->start;
         self->gaps[clock] = 0;
     }
-    self->handler(self->context, &call);
+    self->handler(self->context, call);
 }
 
 static void enter_call(grouping *self, const step *call) {
@@ -62,12 +65,12 @@ static void enter_call(grouping *self, const step *call) {
     }
 }
 
-static int32_t piece_count(const step *posted) {
+static int32_t piece_count(const message_end *posted) {
     return posted->bytes <= INT32_MAX ? 1 : (int32_t)((posted->bytes + PIECE_BYTES - 1) / PIECE_BYTES);
 }
 
 static flat_message piece_of(const pending *message, int32_t index) {
-    const step *posted = &message->posted;
+    const message_end *posted = &message->posted;
     bool is_last = index + 1 == piece_count(posted);
     return (flat_message){.outward = posted->kind == STEP_SEND,
                           .peer = posted->peer,
@@ -78,37 +81,36 @@ static flat_message piece_of(const pending *message, int32_t index) {
 }
 
 static void group_post(grouping *self) {
-    step posted = self->next;
+    message_end posted = message_end_of(&self->next);
     ARRAY_REACH(self->by_slot, posted.slot);
     int32_t pieces = piece_count(&posted);
     if (self->next_request > INT32_MAX - pieces)
         self->next_request = FIRST_REQUEST;
     pending message = self->by_slot.items[posted.slot] = (pending){posted, self->next_request};
-    take(self);
+    advance(self);
     bool sends = posted.kind == STEP_SEND;
     bool blocks =
         posted.flags & STEP_BLOCKING && self->next.kind == STEP_WAIT && self->next.slot == posted.slot;
     if (blocks)
-        take(self);
+        advance(self);
     else
         self->next_request += pieces;
     flat_call_kind kind = blocks ? (sends ? FLAT_SEND : FLAT_RECV) : (sends ? FLAT_ISEND : FLAT_IRECV);
     for (int32_t index = 0; index < pieces; index++) {
         flat_message piece = piece_of(&message, index);
-        give(self, (flat_call){.kind = kind, .messages = &piece, .message_count = 1});
+        give(self, kind, &piece, 1);
     }
 }
 
 static void give_wait(grouping *self) {
-    give(self,
-         (flat_call){.kind = FLAT_WAIT, .messages = self->waited.items, .message_count = self->waited.count});
+    give(self, FLAT_WAIT, self->waited.items, self->waited.count);
     self->waited.count = 0;
 }
 
 static void group_waits(grouping *self) {
     while (self->next.kind == STEP_WAIT) {
         pending message = self->by_slot.items[self->next.slot];
-        take(self);
+        advance(self);
         for (int32_t index = 0; index < piece_count(&message.posted); index++) {
             if (self->waited.count == MOST_WAITED)
                 give_wait(self);
@@ -119,23 +121,22 @@ static void group_waits(grouping *self) {
 }
 
 static void group_whole(grouping *self) {
-    step whole = take(self);
+    message_end whole = message_end_of(&self->next);
     size_t size = self->flat->size;
-    flat_call call = {
-        .kind = FLAT_COLLECTIVE, .pattern = whole.slot, .root = whole.peer, .bytes = whole.bytes};
+    flat_call *call = &self->call;
+    *call = (flat_call){.pattern = whole.slot, .root = whole.peer, .bytes = whole.bytes};
+    advance(self);
     if (whole.flags & STEP_VARIED) {
         self->blocks =
             memset(memory_resize(self->blocks, 2 * size, sizeof(int64_t)), 0, 2 * size * sizeof(int64_t));
-        call.outward = self->blocks;
-        call.inward = self->blocks + size;
-        while (self->next.kind == STEP_BLOCK) {
-            step block = take(self);
-            if ((size_t)block.peer < 2 * size)
-                self->blocks[block.peer] = block.bytes;
-        }
+        call->outward = self->blocks;
+        call->inward = self->blocks + size;
+        for (; self->next.kind == STEP_BLOCK; advance(self))
+            if ((size_t)self->next.peer < 2 * size)
+                self->blocks[self->next.peer] = self->next.bytes;
     }
     if (!(whole.flags & STEP_DROPPED))
-        give(self, call);
+        give(self, FLAT_COLLECTIVE, NULL, 0);
 }
 
 void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, parallel_turn *turn) {
@@ -156,14 +157,15 @@ void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *cont
         } else if (self.next.kind == STEP_SEND || self.next.kind == STEP_RECEIVE) {
             group_post(&self);
         } else {
-            step call = take(&self);
-            enter_call(&self, &call);
-            if (call.kind == STEP_BEGIN)
-                give(&self, (flat_call){.kind = FLAT_INIT});
+            bool begins = self.next.kind == STEP_BEGIN;
+            enter_call(&self, &self.next);
+            advance(&self);
+            if (begins)
+                give(&self, FLAT_INIT, NULL, 0);
         }
     }
     enter_call(&self, &self.next);
-    give(&self, (flat_call){.kind = FLAT_FINALIZE});
+    give(&self, FLAT_FINALIZE, NULL, 0);
     step_log_free(self.steps);
     free(self.by_slot.items);
     free(self.waited.items);

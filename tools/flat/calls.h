@@ -29,7 +29,7 @@ typedef struct flat_call {
     const flat_message *messages; /* one, or those that a wait is for */
     size_t message_count;
 
-    /* Of a collective: */
+    /* Only of a collective: */
     dumpi_pattern pattern;
     int32_t root;
     int64_t bytes;                   /* the size of a rank's block, or of the vector to reduce */

@@ -106,7 +106,7 @@ static int32_t flat_tag(rehearsal *all, const posting *send) {
 
 static void write_wait(rehearsal *all, posting *end) {
     if (end->state == POSTING_PAIRED)
-        step_log_append_wait(&all->ranks[end->rank].out, end->written.slot);
+        step_log_append_close(&all->ranks[end->rank].out, STEP_WAIT, 0, end->written.slot);
     recycle(all, end);
 }
 

@@ -1,9 +1,8 @@
 #include "flat/pairing.h"
 
+#include "base/compiler.h"
 #include "frame/memory.h"
 #include <stdlib.h>
-
-enum { FIRST_BUCKETS = 8 };
 
 pairing pairing_for(uint32_t size) {
     pairing book = {memory_zeroed(size, sizeof(inbox)), size, 0};
@@ -11,15 +10,16 @@ pairing pairing_for(uint32_t size) {
         TAILQ_INIT(&box->sends);
         TAILQ_INIT(&box->receives);
         TAILQ_INIT(&box->wildcards);
-        box->bucket_count = FIRST_BUCKETS;
-        box->buckets = memory_zeroed(FIRST_BUCKETS, sizeof(posting *));
+        box->bucket_count = COUNT_OF(box->first_buckets);
+        box->buckets = box->first_buckets;
     }
     return book;
 }
 
 void pairing_free(pairing *book) {
     for (inbox *box = book->inboxes; box < book->inboxes + book->size; box++)
-        free(box->buckets);
+        if (box->buckets != box->first_buckets)
+            free(box->buckets);
     free(book->inboxes);
 }
 
@@ -58,7 +58,8 @@ static void add_buckets(inbox *box) {
             *channel_of(box, oldest) = oldest;
         }
     }
-    free(old.buckets);
+    if (old.buckets != box->first_buckets)
+        free(old.buckets);
 }
 
 static bool accepts(const posting *wildcard, const posting *send) {

@@ -34,6 +34,7 @@ typedef struct inbox {
     posting_list sends, receives, wildcards;
     posting **buckets; /* the oldest open end of each channel */
     uint32_t bucket_count, channel_count;
+    posting *first_buckets[8];
 } inbox;
 
 typedef struct pairing {

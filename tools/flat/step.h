@@ -90,7 +90,7 @@ typedef struct step {
     };
 } step;
 
-/* A send or receive in half the room, for those that are kept. */
+/* A send, a receive or another step without times, in half the room. */
 typedef struct message_end {
     uint8_t kind;
     uint16_t flags;

@@ -62,8 +62,8 @@ uint64_t step_log_append_end(step_log *steps, const message_end *end) {
     return commit(steps, put_varint(put_end(make_room(steps), end), end->slot));
 }
 
-void step_log_append_wait(step_log *steps, uint32_t slot) {
-    commit(steps, put_varint(put_mark(make_room(steps), STEP_WAIT, 0), slot));
+void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot) {
+    commit(steps, put_varint(put_mark(make_room(steps), (uint8_t)kind, flags), slot));
 }
 
 uint64_t step_log_append(step_log *steps, const step *item) {

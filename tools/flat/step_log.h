@@ -21,9 +21,9 @@ typedef struct step_log {
 
 /* Returns the step's place. */
 uint64_t step_log_append(step_log *steps, const step *item);
-/* The same for a send or receive, and for a wait. */
+/* The same for a step that has neither times nor only a slot, and for STEP_WAIT and STEP_RELEASE. */
 uint64_t step_log_append_end(step_log *steps, const message_end *end);
-void step_log_append_wait(step_log *steps, uint32_t slot);
+void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot);
 /* Replaces a send or receive, but for its slot. Only before the reading begins. */
 void step_log_amend(step_log *steps, uint64_t place, const message_end *end);
 /* There must be one: every log ends in STEP_END. */

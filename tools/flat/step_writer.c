@@ -34,10 +34,9 @@ static void advance(step_span *span, int64_t start, int64_t end, bool counts) {
 }
 
 static void write_times(step_writer *to, step_kind kind, uint16_t flags) {
-    step item = to->call;
-    item.kind = (uint8_t)kind;
-    item.flags = flags;
-    step_log_append(&to->rank->steps, &item);
+    to->call.kind = (uint8_t)kind;
+    to->call.flags = flags;
+    step_log_append(&to->rank->steps, &to->call);
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         to->call.spans[clock].gap = 0;
     to->call_is_written = true;
@@ -81,19 +80,24 @@ static void begin_if_silent(step_writer *to) {
     to->has_begun = true;
 }
 
-uint64_t step_writer_write(step_writer *to, step item) {
+/* Returns the flags that a step of the latest call gets. */
+static inline uint16_t prepare(step_writer *to, step_kind kind) {
     begin_if_silent(to);
-    if (!to->call_is_written && item.kind != STEP_RELEASE)
+    if (!to->call_is_written && kind != STEP_RELEASE)
         write_times(to, STEP_CALL, 0);
-    item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
-    return step_log_append(&to->rank->steps, &item);
+    return to->is_outside ? STEP_OUTSIDE : 0;
 }
 
-static bool has_no_size(uint8_t kind, uint16_t flags) {
-    return kind == STEP_RECEIVE && !(flags & STEP_ONE_SIDED);
+void step_writer_write(step_writer *to, message_end item) {
+    item.flags |= prepare(to, item.kind);
+    step_log_append_end(&to->rank->steps, &item);
 }
 
-int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
+static bool has_no_size(const message_end *item) {
+    return item->kind == STEP_RECEIVE && !(item->flags & STEP_ONE_SIDED);
+}
+
+int32_t step_writer_post(step_writer *to, message_end item, uint64_t bytes) {
     bool is_wild = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
     bool is_placed = item.peer >= 0 || is_wild, is_credible = bytes <= LARGEST_MESSAGE;
     to->losses->unplaced += !is_placed;
@@ -105,14 +109,14 @@ int32_t step_writer_post(step_writer *to, step item, uint64_t bytes) {
     to->rank->needs_time_order |=
         is_wild || item.tag == DUMPI_TAG_ANY || item.flags & (STEP_ONE_SIDED | STEP_BUFFERED);
     item.bytes = (int64_t)bytes;
-    if (has_no_size(item.kind, item.flags))
+    if (has_no_size(&item))
         item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
-    item.flags |= to->is_outside ? STEP_OUTSIDE : 0;
-    uint64_t place = step_writer_write(to, item);
+    item.flags |= prepare(to, item.kind);
+    uint64_t place = step_log_append_end(&to->rank->steps, &item);
     if (to->notes_ends) {
         ARRAY_REACH(to->by_slot, item.slot);
-        to->by_slot.items[item.slot] = (written_step){message_end_of(&item), place};
+        to->by_slot.items[item.slot] = (written_step){item, place};
     }
     return (int32_t)item.slot;
 }
@@ -122,12 +126,13 @@ void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t f
         return;
     to->rank->needs_time_order |= flags & STEP_CANCELLED || (kind == STEP_RELEASE && !(flags & STEP_HUNG));
     written_step *posted = to->notes_ends ? &to->by_slot.items[slot] : NULL;
-    if (posted && has_no_size(posted->item.kind, posted->item.flags) && kind == STEP_WAIT &&
-        !(flags & STEP_HUNG) && !to->is_outside) {
+    if (posted && has_no_size(&posted->item) && kind == STEP_WAIT && !(flags & STEP_HUNG) &&
+        !to->is_outside) {
         posted->item.over_ns = to->call.spans[CLOCK_WALL].end;
         step_log_amend(&to->rank->steps, posted->place, &posted->item);
     }
-    step_writer_write(to, (step){.kind = (uint8_t)kind, .flags = flags, .slot = (uint32_t)slot});
+    flags |= prepare(to, kind);
+    step_log_append_close(&to->rank->steps, kind, flags, (uint32_t)slot);
     slots_give_back(&to->pool, (uint32_t)slot);
 }
 
