@@ -32,6 +32,11 @@ for ahead in 3 8 9; do
     expect_contains "$(findings)" "0 sends or receives and $ahead collectives cannot be checked"
 done
 
+make_trace unplaced 2 "rank 0" "Barrier comm=9 @repeat=2" "Barrier comm=2" Finalize "end finalize" \
+    "rank 1" "Barrier comm=9" "Barrier comm=2" Finalize "end finalize"
+expect_contains "$(findings)" "0 sends or receives and 3 collectives cannot be checked"
+expect_equal "$(findings)" "$(findings --exact)"
+
 # The ten that are shown are those of the lowest ranks and calls, though the matcher gives up on them last.
 make_trace order 3 "rank 0" "Send dest=2 tag=1 count=1 datatype=9 comm=2 @repeat=7" Finalize "end finalize" \
     "rank 1" "Send dest=0 tag=1 count=1 datatype=9 comm=2 @repeat=7" Finalize "end finalize" "rank 2" Finalize "end finalize"

@@ -51,9 +51,11 @@ static void keep_in_tail(scope_digest *on, const dumpi_operation *op, dumpi_dige
 }
 
 static void take_collective(digester *work, const dumpi_operation *op) {
-    work->made.has_unplaced_collectives |= !op->scope;
-    if (!op->scope)
+    if (!op->scope) {
+        work->made.unplaced++;
+        work->made.unplaced_doubts |= DUMPI_DOUBT_SCOPE | op->doubts;
         return;
+    }
     scope_digest *on = digest_of_scope(work, op->scope);
     dumpi_digest own;
     on->is_doubtful |= !dumpi_operation_digest(op, &own);

@@ -36,8 +36,10 @@ typedef struct scope_digest {
 } scope_digest;
 
 typedef struct rank_digest {
-    uint64_t ends; /* sends and receives that were not cancelled */
-    bool has_doubtful_messages, has_unplaced_collectives;
+    uint64_t ends;     /* sends and receives that were not cancelled */
+    uint64_t unplaced; /* collectives with no known scope, which nothing can match */
+    uint32_t unplaced_doubts;
+    bool has_doubtful_messages;
     bool has_losses, was_killed;
     ARRAY_OF(peer_digest) peers;
     ARRAY_OF(scope_digest) scopes;

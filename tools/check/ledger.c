@@ -101,7 +101,6 @@ static void enter_messages(ledger *book, uint32_t rank, rank_digest *digest) {
                           .is_suspect = own->is_suspect || is_doubtful,
                           .has_losses = digest->has_losses,
                           .was_killed = digest->was_killed,
-                          .needs_collectives_matched = digest->has_unplaced_collectives,
                           .peers = peers};
 }
 
@@ -146,6 +145,8 @@ static void enter_scope(ledger *book, const rank_digest *digest, const scope_dig
 
 void ledger_enter(ledger *book, uint32_t rank, rank_digest *digest) {
     book->result.ends += digest->ends;
+    book->result.unknown_collectives += digest->unplaced;
+    book->result.doubts |= digest->unplaced_doubts;
     enter_messages(book, rank, digest);
     for (size_t i = 0; i < digest->scopes.count; i++)
         enter_scope(book, digest, &digest->scopes.items[i]);
@@ -200,6 +201,7 @@ static bool settle_scope(ledger *book, const scope_account *all) {
         return false;
     book->result.collectives += common + all->others.count;
     book->result.unknown_collectives += all->most - common;
+    book->result.doubts |= all->most > common ? DUMPI_DOUBT_ENDED : 0;
     return true;
 }
 

@@ -11,12 +11,13 @@ typedef struct ledger ledger;
 typedef struct suspects {
     ranges of_messages;    /* the messages between two of these ranks, and those with no known peer */
     table scopes;          /* by digest_scope_key(): all collectives on these */
-    ranges of_collectives; /* their members, and the ranks that have collectives with no known scope */
+    ranges of_collectives; /* their members */
 } suspects;
 
 typedef struct settlement {
     uint64_t ends;                             /* of all messages, suspect or not */
-    uint64_t collectives, unknown_collectives; /* on the other scopes; the latter are cut off by a kill */
+    uint64_t collectives, unknown_collectives; /* that are not suspect */
+    uint32_t doubts;                           /* why those are unknown */
     suspects open;
 } settlement;
 

@@ -54,7 +54,7 @@ static void judge_message(judge *work, const dumpi_event *event) {
 }
 
 static bool is_suspect_collective(const judge *work, const dumpi_scope *scope) {
-    return !scope || table_find(&work->all->open.scopes, digest_scope_key(scope->kind, scope->id));
+    return scope && table_find(&work->all->open.scopes, digest_scope_key(scope->kind, scope->id));
 }
 
 static void judge_collective(judge *work, const dumpi_event *event) {

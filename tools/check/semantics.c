@@ -75,7 +75,7 @@ void semantics_check(semantics *found, feed *from) {
     found->sums.messages += settled.ends > judged ? (settled.ends - judged) / 2 : 0;
     found->sums.collectives += settled.collectives;
     found->sums.unknown_collectives += settled.unknown_collectives;
-    found->sums.doubts |= settled.unknown_collectives ? DUMPI_DOUBT_ENDED : 0;
+    found->sums.doubts |= settled.doubts;
     suspects_free(&settled.open);
     ledger_free(all.book);
 }

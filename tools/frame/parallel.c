@@ -14,17 +14,17 @@ enum { FILES_PER_JOB = 5, FILES_OF_OTHERS = 64, STACK_BYTES = 1 << 20 };
 
 static unsigned chosen_jobs, core_sharers = 1;
 
-typedef struct crew crew;
+typedef struct pool pool;
 
 struct parallel_turn {
-    crew *of;
+    pool *of;
     void *result;
     bool is_over;
     double done;
     parallel_failures failures;
 };
 
-struct crew {
+struct pool {
     const parallel_plan *plan;
     parallel_turn *turns; /* a ring, for the pieces from `gathered` up to `begun` */
     size_t turn_count, begun, gathered, thread_count;
@@ -64,7 +64,7 @@ unsigned parallel_parse_jobs(const command *self, const char *text) {
     return chosen_jobs;
 }
 
-static void show_progress(const crew *all) {
+static void show_progress(const pool *all) {
     progress_update((all->plan->share > 0 ? all->plan->share : 1) * all->done / (double)all->plan->count);
 }
 
@@ -89,7 +89,7 @@ void parallel_report(tour *in, const parallel_failures *failures) {
 }
 
 static void advance(parallel_turn *turn, double done, bool is_over) {
-    crew *all = turn->of;
+    pool *all = turn->of;
     pthread_mutex_lock(&all->lock);
     all->done += done - turn->done;
     turn->done = done;
@@ -105,7 +105,7 @@ void parallel_progress(parallel_turn *turn, double done) {
 }
 
 /* False if there is nothing left to begin. */
-static bool work_on_next(crew *all) {
+static bool work_on_next(pool *all) {
     const parallel_plan *plan = all->plan;
     pthread_mutex_lock(&all->lock);
     while (all->begun < plan->count && all->begun - all->gathered == all->turn_count)
@@ -127,7 +127,7 @@ static void *work_until_done(void *all) {
     return NULL;
 }
 
-static void gather_next(crew *all) {
+static void gather_next(pool *all) {
     const parallel_plan *plan = all->plan;
     size_t index = all->gathered;
     parallel_turn *turn = &all->turns[index % all->turn_count];
@@ -180,7 +180,7 @@ bool parallel_start_thread(pthread_t *thread, void *(*work)(void *context), void
 }
 
 /* Where the system refuses threads, fewer or none do the work. */
-static void hire(crew *all, pthread_t *threads, size_t wanted) {
+static void start_threads(pool *all, pthread_t *threads, size_t wanted) {
     pthread_mutex_lock(&all->lock);
     while (all->thread_count < wanted &&
            parallel_start_thread(&threads[all->thread_count], work_until_done, all))
@@ -208,7 +208,7 @@ unsigned parallel_threads(void) {
 
 static void run_plan(const parallel_plan *plan, bool in_background) {
     size_t jobs = jobs_for(plan);
-    crew all = {.plan = plan,
+    pool all = {.plan = plan,
                 .turn_count = TURNS_PER_JOB * (jobs + 1),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .has_news = PTHREAD_COND_INITIALIZER,
@@ -217,7 +217,7 @@ static void run_plan(const parallel_plan *plan, bool in_background) {
     for (size_t i = 0; i < all.turn_count; i++)
         all.turns[i].of = &all;
     pthread_t threads[MOST_JOBS] = {0};
-    hire(&all, threads, jobs > 1 || in_background ? jobs : 0);
+    start_threads(&all, threads, jobs > 1 || in_background ? jobs : 0);
     while (all.gathered < plan->count) {
         if (!all.thread_count)
             work_on_next(&all);

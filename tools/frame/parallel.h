@@ -1,5 +1,5 @@
-/* Does one piece of work for each rank on several threads, and gathers the results in order, so that output
- * and messages are the same for any number of threads. */
+/* Does pieces of work, such as one for each rank, on several threads. It gathers the results in order, so
+ * that output and messages are the same for any number of threads. task.h lets processes share such work. */
 #ifndef DUMPI_FRAME_PARALLEL_H
 #define DUMPI_FRAME_PARALLEL_H
 
