@@ -6,6 +6,7 @@ target_link_libraries(halo_run PRIVATE dumpi_common)
 dumpi_add_example(resolve_example resolve.md)
 
 dumpi_add_shell_test(resolve_scale scale.sh LABELS slow)
+dumpi_add_shell_test(resolve_threads threads.sh LABELS threads)
 foreach(name messages collectives classic example every_command)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()

@@ -25,10 +25,10 @@ keep_for_fuzzing() {
 expect_listed() {
     local flags
     keep_for_fuzzing
-    for flags in "" ,entries,sizes ,untimed; do
+    for flags in "" ,entries,sizes ,untimed ,eager,threaded; do
         expect_equal "$(list_events "$1$flags" . | sort)" "$(printf '%s\n' "${@:2}" | sort)" "$1$flags in $PWD"
     done
-    expect_equal "$(dumpi check --strict . 2>&1)" "$(dumpi check --strict --exact . 2>&1)" "check by digests in $PWD"
+    expect_equal "$(dumpi check --strict . 2>&1 || true)" "$(dumpi check --strict --exact . 2>&1 || true)" "check by digests in $PWD"
 }
 
 # expect_among WHAT LINE...: it prints at least these.

@@ -1,6 +1,7 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
- * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth or totals, or a
- * flag for the stream: entries, sizes, pending, untimed or nomatch. An operation is shown as RANK#ID. */
+ * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth, horizon or
+ * totals, or a flag for the stream: entries, sizes, pending, untimed, eager, own, threaded or nomatch. An
+ * operation is shown as RANK#ID. */
 #include "promises.h"
 #include "truth.h"
 #include <inttypes.h>
@@ -153,9 +154,22 @@ static void print_event(const dumpi_event *event) {
         print_collective(event);
 }
 
+typedef struct horizon_watch {
+    int64_t horizon_ns, lead_ns; /* the most that a call was ahead of it */
+    uint64_t late_calls;
+} horizon_watch;
+
+static void follow_horizon(horizon_watch *watch, const dumpi_event *event, int64_t horizon_ns) {
+    watch->late_calls += event->call->end_ns < watch->horizon_ns;
+    watch->horizon_ns = horizon_ns;
+    if (event->call->start_ns - horizon_ns > watch->lead_ns)
+        watch->lead_ns = event->call->start_ns - horizon_ns;
+}
+
 static void list_stream(dumpi_stream *stream, uint32_t flags) {
     promises kept = {.flags = flags};
     totals sum = {0};
+    horizon_watch ahead = {.horizon_ns = INT64_MIN};
     dumpi_error err;
     const dumpi_event *event;
     for (dumpi_result result; (result = dumpi_stream_next(stream, &event, &err)) != DUMPI_END;) {
@@ -167,10 +181,14 @@ static void list_stream(dumpi_stream *stream, uint32_t flags) {
         }
         promises_check(&kept, event);
         add_up(&sum, event);
+        if (wants("horizon") && event->call)
+            follow_horizon(&ahead, event, dumpi_stream_horizon(stream));
         if (strcmp(wanted, "totals") != 0)
             print_event(event);
     }
     promises_check_end(&kept);
+    if (wants("horizon"))
+        printf("late %" PRIu64 " lead %" PRId64 "\n", ahead.late_calls, ahead.lead_ns);
     if (wants("totals"))
         printf("messages %" PRIu64 " none %" PRIu64 " unknown %" PRIu64 " sent %" PRId64 " received %" PRId64
                " collectives %" PRIu64 " mismatched %" PRIu64 " unknown %" PRIu64 "\n",
@@ -192,12 +210,15 @@ int main(int argc, char **argv) {
                      (wants("sizes") ? DUMPI_STREAM_FORESEE_SIZES : 0) |
                      (wants("pending") ? DUMPI_STREAM_KEEP_PENDING : 0);
     flags |= wants("untimed") ? DUMPI_STREAM_UNTIMED : 0;
+    flags |= wants("eager") ? DUMPI_STREAM_EAGER | DUMPI_STREAM_ENTRIES | DUMPI_STREAM_FEW_ENTRIES : 0;
+    flags |= wants("own") ? DUMPI_STREAM_OWN_DOUBTS : 0;
     dumpi_error err;
     dumpi_run *run = NULL;
     dumpi_atlas *atlas = NULL;
     dumpi_stream *stream = NULL;
     bool failed = dumpi_run_open(argv[2], &run, &err) || dumpi_atlas_open(run, &atlas, &err) ||
-                  dumpi_stream_open(atlas, argc > 3 ? ranks : NULL, (size_t)argc - 3, flags, &stream, &err);
+                  dumpi_stream_open_threaded(atlas, argc > 3 ? ranks : NULL, (size_t)argc - 3, flags,
+                                             wants("threaded") ? 3 : 1, &stream, &err);
     if (failed) {
         fprintf(stderr, "%s\n", err.message);
     } else {

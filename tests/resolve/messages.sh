@@ -18,6 +18,22 @@ for distance in 1 5000; do
     expect_among operations "1#1 receive Irecv peer=0 0/0 by Waitall cancelled cancel_asked"
 done
 
+# Likewise where so many wildcards come between that a second pass must find its end.
+between=$(irecv -1 2 9 request=3)$'\n'"Wait request=3 status=0/2/4"
+make_trace lasting 2 "rank 0" "$(send 1 1 2)" "$(send 1 2 1 @repeat=3000)" "$(send 1 1 3)" "$finalize" \
+    "rank 1" Init "$(irecv -1 -1 9 request=2)" "$(yes "$between" | head -n 6000 || true)" "$(recv 0 1 9 status=0/1/12)" \
+    "$(irecv -1 5 9 request=4)" "Wait request=2 status=0/1/8" "$finalize"
+for flags in messages messages,threaded; do
+    expect_equal "$(list_events $flags . | grep -v ' 4/4 found' | sort | xargs)" \
+        "- > 1#3003 0/36 unknown status 0#1 > 1#1 8/8 found 0#3002 > 1#3002 12/12 found"
+done
+
+# Ids that share a bucket complete in any order.
+make_trace buckets 2 "rank 0" "$(send 1 1 1)" "$(send 1 2 2)" "$(send 1 3 3)" "$(send 1 4 4)" "$finalize" \
+    "rank 1" "$(irecv 0 -1 9 request=2)" "$(irecv 0 -1 9 request=18)" "$(irecv 0 -1 9 request=34)" "Wait request=34 status=0/3/12" \
+    "$(irecv 0 -1 9 request=50)" "Wait request=18 status=0/2/8" "Wait request=2 status=0/1/4" "Wait request=50 status=0/4/16" "$finalize"
+expect_listed messages "0#1 > 1#1 4/4 found" "0#2 > 1#2 8/8 found" "0#3 > 1#3 12/12 found" "0#4 > 1#4 16/16 found"
+
 make_trace cancelled_send 2 "rank 0" "$(isend 1 1 1 request=2)" "Cancel request=2" "Wait request=2 status=-1/-1/0/0/1" \
     "$(send 1 1 2)" "$finalize" "rank 1" "$(recv 0 1 9)" "$finalize"
 expect_listed messages "0#2 > 1#1 8/8 found"

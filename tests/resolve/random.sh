@@ -14,7 +14,7 @@ expect_truth() {
     expect_digests_agree
     sort truth.* >expected
     expect_between "$(wc -l <expected)" "$steps" 1000000 "facts"
-    for flags in truth truth,entries,sizes truth,untimed; do
+    for flags in truth truth,entries,sizes truth,untimed truth,eager,threaded; do
         list_events $flags . | sort >found
         expect_same_files found expected
     done

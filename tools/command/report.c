@@ -1,5 +1,6 @@
 #include "command/commands.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "frame/staging.h"
 #include "report/compose.h"
 
@@ -22,17 +23,19 @@ static int print_path(const char *path, int status) {
 
 static int report_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const char *path = DEFAULT_PATH, *force = NULL;
+    const char *path = DEFAULT_PATH, *force = NULL, *jobs = NULL;
     const command_option options[] = {{"output", 'o', "FILE", "write FILE, in place of " DEFAULT_PATH, &path},
                                       {"force", 'f', NULL, "replace an earlier file of that name", &force},
                                       SELECTION_RANK_OPTION(choice),
                                       SELECTION_CALL_OPTION(choice),
                                       SELECTION_TIME_OPTIONS(choice),
+                                      PARALLEL_OPTION(jobs),
                                       {0}};
     const char *source = command_parse_trace(self, options, argc, argv);
     if (!*path)
         command_misused(self, "-o needs the name of a file");
     selection_parse(&choice, self);
+    parallel_parse_jobs(self, jobs);
     tour in;
     if (!tour_open(&in, source, &choice))
         return STATUS_FAILURE;

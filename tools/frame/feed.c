@@ -36,6 +36,13 @@ int64_t feed_index_of(const feed *from, int64_t rank) {
     return found ? found - from->ranks : -1;
 }
 
+static void fail(const feed *from, const dumpi_error *err) {
+    if (from->kept_failure)
+        *from->kept_failure = *err;
+    else
+        tour_fail(from->in, err);
+}
+
 static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
     dumpi_stream_close(from->stream);
     from->first = first;
@@ -45,7 +52,7 @@ static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
                                    &from->stream, &err) == DUMPI_OK)
         return true;
     from->stream = NULL;
-    tour_fail(from->in, &err);
+    fail(from, &err);
     return false;
 }
 
@@ -67,12 +74,12 @@ const dumpi_event *feed_next(feed *from) {
         const dumpi_event *event;
         dumpi_error err;
         dumpi_result result = dumpi_stream_next(from->stream, &event, &err);
-        if (++from->events % EVENTS_PER_PROGRESS == 0)
+        if (++from->events % EVENTS_PER_PROGRESS == 0 && !from->kept_failure)
             show_progress(from);
         if (result == DUMPI_OK)
             return event;
-        if (result == DUMPI_ENOMEM || (result != DUMPI_END && !from->is_silent))
-            tour_fail(from->in, &err);
+        if (result == DUMPI_ENOMEM || (result != DUMPI_END && !from->is_silent && !from->kept_failure))
+            fail(from, &err);
         if (result == DUMPI_END || result == DUMPI_ENOMEM)
             return NULL;
     }

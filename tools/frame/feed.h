@@ -18,6 +18,9 @@ typedef struct feed {
     unsigned threads;    /* that its streams may use; 1 at first */
     uint64_t events;
     bool is_silent; /* about damage, which the command has reported already */
+    /* If set, the feed may be on another thread. It shows no progress, is silent about damage, and leaves any
+     * other failure here. */
+    dumpi_error *kept_failure;
 } feed;
 
 /* Says why if it returns false; there is then nothing to close. */

@@ -38,7 +38,8 @@ typedef struct follower {
     standing *rank;
     const dumpi_trace *trace;
     symbols *code;
-    table threads; /* thread_state by id */
+    table threads;        /* thread_state by id */
+    thread_state *recent; /* the last that was looked up there */
     uint64_t last_site;
     int64_t now_ns; /* since 1970 */
 } follower;
@@ -232,12 +233,19 @@ static void note_polling(follower *on, thread_state *thread, const dumpi_event *
         *ARRAY_ADD(waiting->operations) = (operation){.kind = OPERATION_OPAQUE, .origin = run->signature};
 }
 
+static thread_state *thread_of(follower *on, uint32_t id) {
+    if (!on->recent || on->recent->id != id) {
+        on->recent = table_at(&on->threads, TABLE_KEY(id));
+        on->recent->id = id;
+        on->recent->polling.subjects.value_size = sizeof(int64_t);
+    }
+    return on->recent;
+}
+
 static void follow_call(follower *on, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     standing *rank = on->rank;
-    thread_state *thread = table_at(&on->threads, TABLE_KEY(call->thread));
-    thread->id = call->thread;
-    thread->polling.subjects.value_size = sizeof(int64_t);
+    thread_state *thread = thread_of(on, call->thread);
     rank->last_ns = call->end_ns > rank->last_ns ? call->end_ns : rank->last_ns;
     uint8_t role = call->signature->role;
     if (role == DUMPI_ROLE_ENTER || role == DUMPI_ROLE_EXIT)
@@ -253,7 +261,8 @@ static void follow_call(follower *on, const dumpi_event *event) {
     rank->in_finalize |= is_world_finalize(call->signature);
     if (!is_local(call->signature) && (role != DUMPI_ROLE_COMPLETION || event->completed_count)) {
         thread->has_communicated |= role != DUMPI_ROLE_INIT;
-        end_polling(&thread->polling);
+        if (thread->polling.count)
+            end_polling(&thread->polling);
     }
     if (role == DUMPI_ROLE_ABORT)
         rank->state = RANK_ABORTED;
@@ -360,8 +369,11 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
             continue;
         follower *on = &all[event->rank];
         if (!on->rank) {
-            *on = (follower){
-                memory_zeroed(1, sizeof(standing)), event->trace, code, TABLE_OF(thread_state), 0, now_ns};
+            *on = (follower){.rank = memory_zeroed(1, sizeof(standing)),
+                             .trace = event->trace,
+                             .code = code,
+                             .threads = TABLE_OF(thread_state),
+                             .now_ns = now_ns};
             on->rank->running = dumpi_trace_describe(event->trace)->state == DUMPI_TRACE_RUNNING;
         }
         if (event->call) {

@@ -1,6 +1,8 @@
 #include "report/compose.h"
 
 #include "analysis/measure.h"
+#include "frame/background.h"
+#include "frame/parallel.h"
 #include "frame/progress.h"
 #include "report/figures.h"
 #include "report/heat_map.h"
@@ -44,8 +46,44 @@ static void add_heat_maps(json *to, feed *from, const profile *calls) {
     json_close(to, ']');
 }
 
+/* The timeline is drawn from a stream of its own, beside the analyses if there is a second thread. */
+typedef struct drawing {
+    feed from;
+    size_t ranks_per_row;
+    output text;
+    dumpi_error failure;
+    background job;
+} drawing;
+
+static void draw(void *context) {
+    drawing *timeline = context;
+    timeline_json(&(json){.out = &timeline->text}, NULL, &timeline->from, timeline->ranks_per_row);
+    dumpi_stream_close(timeline->from.stream);
+}
+
+static void begin_timeline(drawing *timeline, const feed *from, size_t ranks_per_row) {
+    *timeline = (drawing){.from = *from, .ranks_per_row = ranks_per_row, .text = output_in_memory()};
+    bool on_thread = from->threads > 1;
+    timeline->from.is_silent = true;
+    timeline->from.kept_failure = on_thread ? &timeline->failure : NULL;
+    timeline->from.threads = (from->threads + 1) / 2;
+    background_start(&timeline->job, on_thread, draw, timeline);
+}
+
+static void add_timeline(json *to, drawing *timeline) {
+    progress_begin("drawing the timeline", false);
+    background_finish(&timeline->job);
+    if (timeline->failure.result)
+        tour_fail(timeline->from.in, &timeline->failure);
+    json_value(to, "timeline");
+    output_text(to->out, output_string(&timeline->text));
+    output_free(&timeline->text);
+}
+
 static void add_analyses(json *to, feed *from) {
     size_t ranks_per_row = (from->rank_count + MOST_ROWS - 1) / MOST_ROWS;
+    drawing timeline;
+    begin_timeline(&timeline, from, ranks_per_row);
     profile_request request = {0};
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         request.by[axis] = true;
@@ -63,15 +101,14 @@ static void add_analyses(json *to, feed *from) {
     waits_compute(&delays, from);
     figures_waits(to, "waits", &delays, ranks_per_row);
     waits_free(&delays);
-
-    progress_begin("drawing the timeline", false);
-    timeline_json(to, "timeline", from, ranks_per_row);
+    add_timeline(to, &timeline);
 }
 
 bool compose_report(output *out, tour *in) {
     feed from;
     if (!feed_open(&from, in))
         return false;
+    from.threads = parallel_threads();
     output data = output_in_memory();
     json to = {.out = &data};
     json_open(&to, NULL, '{');

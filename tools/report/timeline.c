@@ -43,6 +43,7 @@ typedef struct timeline {
     ARRAY_OF(row) rows;
     table row_numbers; /* by rank and thread, from 1 */
     size_t thread_rows;
+    uint32_t *first_rows; /* the same for thread 0, by position */
 
     ARRAY_OF(bar) bars;
     ARRAY_OF(arrow) arrows;
@@ -68,15 +69,10 @@ static int64_t windowed(const timeline *line, int64_t ns) {
 
 /* ---- Rows ---- */
 
-static int compare_ranks(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
+/* For a rank of the feed. */
 static size_t position_of(const feed *from, uint32_t rank) {
-    if (rank < from->rank_count && from->ranks[rank] == rank)
-        return rank;
-    const uint32_t *found = bsearch(&rank, from->ranks, from->rank_count, sizeof rank, compare_ranks);
-    return found ? (size_t)(found - from->ranks) : 0;
+    return LIKELY(rank < from->rank_count && from->ranks[rank] == rank) ? rank
+                                                                        : (size_t)feed_index_of(from, rank);
 }
 
 static int64_t origin_of(const timeline *line, uint32_t rank) {
@@ -98,8 +94,14 @@ static uint32_t make_row(timeline *line, uint32_t rank, uint32_t thread) {
 }
 
 static uint32_t row_of(timeline *line, uint32_t rank, uint32_t thread) {
-    const uint32_t *known = table_find(&line->row_numbers, TABLE_KEY(rank, thread));
-    return (known ? *known : make_row(line, rank, thread)) - 1;
+    if (UNLIKELY(thread)) {
+        const uint32_t *known = table_find(&line->row_numbers, TABLE_KEY(rank, thread));
+        return (known ? *known : make_row(line, rank, thread)) - 1;
+    }
+    uint32_t *number = &line->first_rows[position_of(line->from, rank)];
+    if (!*number)
+        *number = make_row(line, rank, 0);
+    return *number - 1;
 }
 
 /* ---- Staying within the budget ---- */
@@ -332,6 +334,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
                      .window_end_ns = choice->to_text ? clamp(choice->to_ns, 0, LATEST_NS) : LATEST_NS,
                      .start_ns = LATEST_NS,
                      .row_numbers = TABLE_OF(uint32_t),
+                     .first_rows = memory_zeroed(from->rank_count, sizeof(uint32_t)),
                      .tools = captioner_new(),
                      .labels = captions_new(),
                      /* A row of several ranks has no room for single calls. */
@@ -345,6 +348,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
     }
     write_timeline(to, key, &line);
     free(line.origins_ns);
+    free(line.first_rows);
     free(line.rows.items);
     table_free(&line.row_numbers);
     free(line.bars.items);

@@ -93,6 +93,7 @@ static inline void begin_message(request_scan *scan, scan_pass *pass, const dump
     bool is_wanted = call_has(call, meaning->source) &&
                      (scan->rules.wants_sizes || call->args[meaning->source].number == DUMPI_RANK_ANY ||
                       call_number(call, meaning->receive_tag, 0) == DUMPI_TAG_ANY);
+    pass->has_unique_ids &= !call->thread;
     if (is_wanted || !pass->has_unique_ids)
         begin_request(scan, pass, call->args[meaning->request].number, is_wanted,
                       is_wanted || scan->rules.may_cancel);
