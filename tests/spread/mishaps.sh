@@ -25,6 +25,9 @@ expect_equal "$status $(said)" "2 dumpi: unknown option --colour; see 'dumpi sta
 expect_equal "$(with_job_limits dumpi-mpi check --strict t)" "$(dumpi check --strict t)"
 expect_equal "$(launch -n 2 dumpi-mpi stats t/t-0001.bin 2>&1)" "$(dumpi stats t/t-0001.bin 2>&1)"
 
+# A variable that neither MPI reads stands for the launcher of another.
+expect_failure 1 "the launcher has not joined the processes" with_job_limits env FLUX_TASK_RANK=1 dumpi-mpi check t
+
 # The path /dev/fd/9 leads the worker to another directory, as a local disk would on another node.
 apart() {
     # shellcheck disable=SC2016 # for the inner shell
@@ -45,7 +48,7 @@ signalled() {
     ((status != 0 && status != 124)) || fail "status $status after signals $*"
     expect_equal "$(said)" "" "messages after signals $*"
 }
-signalled 15 0
+signalled 15 15
 [[ ! -e out ]] || fail "the output is left after SIGTERM: $(find out)"
 signalled 0 9
 expect_equal "$(find . -path './out/*' ! -path './out/.dumpi-*')" "" "output after a worker's death"
