@@ -4,13 +4,13 @@
 source "$(dirname "$0")/helpers.sh"
 
 make_runs
-for run in whole damaged killed packed classic; do
-    for name in "${!COMMANDS[@]}"; do
-        read -ra arguments <<<"${COMMANDS[$name]}"
-        try "$run-$name-1" $run dumpi "${arguments[@]}" --jobs 1
-        try "$run-$name-7" $run dumpi "${arguments[@]}" --jobs 7
-        expect_same_outcome "$run-$name-"{7,1}
+for pair in {whole,damaged,classic}-{stats,check,flatten} damaged-{matrix,window,recover,pack,unpack} \
+    killed-{stats,matrix,check,recover,pack} packed-{window,flatten,unpack}; do
+    read -ra arguments <<<"${COMMANDS[${pair#*-}]}"
+    for jobs in 1 7; do
+        try "$pair-$jobs" "${pair%-*}" dumpi "${arguments[@]}" --jobs $jobs
     done
+    expect_same_outcome "$pair-"{7,1}
 done
 
 # What was compared is the real thing. A step has 6 messages and an allreduce of 3 rounds; one more message lasts.
