@@ -46,9 +46,8 @@ try() (
     mkdir -p "$TEST_SCRATCH/$1"
     cd "$TEST_SCRATCH/$1"
     cp -r "$TEST_SCRATCH/runs/$2/t" .
-    status=0
-    "${@:3}" >stdout 2>stderr || status=$?
-    echo $status >status
+    echo 0 >status
+    "${@:3}" >stdout 2>stderr || echo $? >status
 )
 
 # expect_same_outcome PLACE EXPECTED_PLACE

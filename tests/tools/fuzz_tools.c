@@ -7,6 +7,7 @@
 #include "convert/converter.h"
 #include "flat/calls.h"
 #include "frame/message.h"
+#include "frame/parallel.h"
 #include "fuzz_analyses.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
@@ -118,6 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum { START_AT = 3 }; /* in a file */
     char name[32], *prefix = NULL;
     input_sum = checksum_of(data, size);
+    parallel_choose_jobs(1);
     harness_fresh_directory();
     for (unsigned rank = 0; rank < MOST_FILES && size > START_AT; rank++) {
         const uint8_t *next = memmem(data + START_AT + 1, size - START_AT - 1, start, strlen(start));

@@ -53,7 +53,7 @@ void wire_carry_words(wire *line, words *list) {
 }
 
 void *wire_carry_items(wire *line, void *items, size_t *count, size_t *capacity, size_t size) {
-    WIRE_CARRY(line, *count);
+    wire_carry(line, count, sizeof *count);
     if (line->is_read) {
         *capacity = *count;
         items = *count ? memory_resize(NULL, *count, size) : NULL;

@@ -153,7 +153,7 @@ dumpi_result dumpi_atlas_add(dumpi_atlas *atlas, const void *bytes, size_t lengt
 
 dumpi_result dumpi_atlas_open(const dumpi_run *run, dumpi_atlas **out, dumpi_error *err) {
     dumpi_result result = dumpi_atlas_begin(run, out, err);
-    for (size_t i = 0; !result && i < dumpi_run_describe(run)->file_count; i++) {
+    for (size_t i = 0; *out && !result && i < dumpi_run_describe(run)->file_count; i++) {
         void *bytes;
         size_t length;
         result = dumpi_atlas_survey(*out, i, &bytes, &length, err);
