@@ -32,3 +32,10 @@ make_trace tangled 1 "rank 0" "Barrier comm=3 @depth=1" "Wtime" "Wtime @thread=7
 TRACE=. expect_exports 2 6 0 0
 expect_equal "$(jq -c '[.traceEvents[] | select(.ph == "X" and .tid == 1) | [.ts, .dur]] | sort' chrome)" \
     "[[0,0.1],[1,0.1],[4,2],[5,0.1],[6,0]]"
+
+# --from does not read what comes before it.
+make_trace late 1 "rank 0" "Barrier comm=2 @repeat=60000" "end finalize"
+flip_bit t-0000.bin 700000
+TRACE=. export_as heph --from 59990us
+expect_equal "$(list_export heph heph | grep -c MPI_Barrier)" 10
+expect_contains "$(list_export heph heph | tail -n 1)" "dumpi_unrecorded label=52 calls=59990"

@@ -1,4 +1,5 @@
-/* Heph's encoder against the examples in that format's description, the sorter and the buckets. */
+/* Heph's encoder against the examples in that format's description, and what carries records and bytes
+ * between threads. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -6,11 +7,14 @@
 
 #include "convert/heph_packet.h"
 #include "frame/buckets.h"
+#include "frame/joiner.h"
 #include "frame/sorter.h"
 #include <cmocka.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void expect_bytes(output *packet, const char *hexadecimal) {
     output text = output_in_memory();
@@ -133,10 +137,62 @@ static void buckets_keep_each_sources_order(void **state) {
     buckets_free(all);
 }
 
+enum { PARTS = 3, NUMBERS_PER_PART = 200000 };
+
+typedef struct part_writer {
+    uint64_t index;
+    output out;
+} part_writer;
+
+static void *write_part(void *context) {
+    part_writer *own = context;
+    for (uint64_t i = 0; i < NUMBERS_PER_PART; i++)
+        put_u64(output_take(&own->out, 8), own->index * NUMBERS_PER_PART + i);
+    joiner_end_part(&own->out);
+    return NULL;
+}
+
+/* Parts are larger than the budget. With a directory they end last first; without, they must wait. */
+static void expect_joined(const char *directory) {
+    output out = output_in_memory();
+    joiner *all = joiner_new(&out, 500000, directory);
+    part_writer writers[PARTS];
+    pthread_t threads[PARTS];
+    for (size_t i = PARTS; i--;) {
+        writers[i] = (part_writer){i, joiner_begin_part(all, i)};
+        if (directory)
+            write_part(&writers[i]);
+        else
+            assert_int_equal(pthread_create(&threads[i], NULL, write_part, &writers[i]), 0);
+    }
+    for (size_t i = 0; i < PARTS; i++) {
+        if (!directory)
+            pthread_join(threads[i], NULL);
+        joiner_finish_part(&writers[i].out);
+    }
+    joiner_free(all);
+    assert_int_equal(out.error, 0);
+    assert_int_equal(output_length(&out), 8 * PARTS * NUMBERS_PER_PART);
+    for (uint64_t i = 0; i < PARTS * NUMBERS_PER_PART; i++)
+        assert_int_equal(load_u64((const uint8_t *)out.start + 8 * i), i);
+    output_free(&out);
+}
+
+static void joiner_keeps_the_order_of_parts(void **state) {
+    (void)state;
+    char directory[] = P_tmpdir "/dumpi-joiner-XXXXXX";
+    assert_non_null(mkdtemp(directory));
+    expect_joined(directory);
+    assert_int_equal(rmdir(directory), 0);
+    expect_joined(NULL);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(heph_epoch_example), cmocka_unit_test(heph_event_example),
-        cmocka_unit_test(sorter_orders_and_keeps_ties), cmocka_unit_test(sorter_reports_its_file),
-        cmocka_unit_test(buckets_keep_each_sources_order)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(heph_epoch_example),
+                                       cmocka_unit_test(heph_event_example),
+                                       cmocka_unit_test(sorter_orders_and_keeps_ties),
+                                       cmocka_unit_test(sorter_reports_its_file),
+                                       cmocka_unit_test(buckets_keep_each_sources_order),
+                                       cmocka_unit_test(joiner_keeps_the_order_of_parts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

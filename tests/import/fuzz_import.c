@@ -1,6 +1,8 @@
-/* An input is a Heph file if it begins like one. Any other is an ovni thread: its metadata, a NUL, the clock
- * offsets, a NUL and its events. Whatever is imported must be a sound trace. */
+/* An input is a Heph file if it begins like one. After an O or a C come the choices for an OTF2 archive or a
+ * CTF trace. Any other is an ovni thread: its metadata, a NUL, the clock offsets, a NUL and its events.
+ * Whatever is imported must be a sound trace. */
 #include "frame/message.h"
+#include "fuzz_sources.h"
 #include "import/importer.h"
 #include <dumpi/reader.h>
 #include <stdio.h>
@@ -11,7 +13,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-static void save(const char *path, const uint8_t *bytes, size_t length) {
+void fuzz_save(const char *path, const void *bytes, size_t length) {
     FILE *file = fopen(path, "we");
     if (!file || fwrite(bytes, 1, length, file) != length || fclose(file) != 0)
         abort();
@@ -24,12 +26,12 @@ static void save_ovni(const uint8_t *bytes, size_t length) {
         mkdir(directories[i], 0777);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         size_t part = strnlen((const char *)bytes, length);
-        save(texts[i], bytes, part);
+        fuzz_save(texts[i], bytes, part);
         part += part < length;
         bytes += part;
         length -= part;
     }
-    save(THREAD "/stream.obs", bytes, length);
+    fuzz_save(THREAD "/stream.obs", bytes, length);
 }
 
 static void verify_first_rank(const staging *out) {
@@ -45,17 +47,34 @@ static void verify_first_rank(const staging *out) {
     free(path);
 }
 
+/* `directory` is for what must be gone before the next input. */
+static const importer *write_source(const uint8_t *bytes, size_t length, const char *directory,
+                                    const char **path) {
+    *path = directory;
+    if (length && (*bytes == 'O' || *bytes == 'C')) {
+        (*bytes == 'O' ? fuzz_write_otf2 : fuzz_write_ctf)(directory, cursor_over(bytes + 1, length - 1));
+        return *bytes == 'O' ? &otf2_importer : &ctf_importer;
+    }
+    fuzz_save(*path = "heph", bytes, length);
+    if (heph_importer.recognizes(*path))
+        return &heph_importer;
+    save_ovni(bytes, length);
+    *path = "ovni";
+    return &ovni_importer;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static selection everything;
-    save("heph", bytes, length);
-    bool is_heph = heph_importer.recognizes("heph");
-    if (!is_heph)
-        save_ovni(bytes, length);
     staging out;
+    parallel_choose_jobs(1);
     if (!staging_begin(&out, "t", (staging_shape){.patterns = STAGING_RUN_FILES}, true, NULL))
         abort();
-    target to = target_for(is_heph ? "heph" : "ovni", "", &everything, &out);
-    (is_heph ? heph_importer : ovni_importer).read(&to);
+    char *directory = staging_path(&out, "-source");
+    const char *path;
+    const importer *format = write_source(bytes, length, directory, &path);
+    target to = target_for(path, "", &everything, &out);
+    format->read(&to);
+    free(directory);
     if (!to.failed)
         verify_first_rank(&out);
     target_free(&to);

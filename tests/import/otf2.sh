@@ -39,7 +39,37 @@ expect_equal "$(edges flat)" "$(edges own)"
 
 import otf2/traces.otf2 --ranks 1
 expect_equal "$(ls back)" $'t-0001.bin\nt.meta'
+expect_failure 1 "it is in OTF2; import it first: dumpi convert --to dumpi otf2 -o" dumpi stats otf2
+
 truncate --size 200 otf2/traces/1.evt
 refused otf2 "rank 1"
 rm otf2/traces.def
 refused otf2 "its definitions cannot be read"
+
+# What an export leaves out must not come back as a fault of the program, or as a wrong match.
+# unknown_after_export WHY [OPTION...]: of ./t.
+unknown_after_export() {
+    dumpi convert --force --to otf2 t -o otf2 "${@:2}" 2>/dev/null
+    import otf2
+    expect_contains "$(dumpi check --strict back 2>&1 || echo faults)" "$1"
+    expect_equal "$(dumpi check --strict back 2>/dev/null | grep -o '^matched: [0-9]*\|^faults')" "matched: 0"
+}
+
+# pair NAME LINE...: rank 0 has these lines, and rank 1 receives twice.
+pair() {
+    enter_directory "$1"
+    mkdir t
+    printf '%s\n' "rank 0" "define datatype 9 - 4" Init "${@:2}" "rank 1" "define datatype 9 - 4" Init \
+        "Recv count=1 datatype=9 source=0 tag=0 comm=2 status=0/0/4 @repeat=2" Finalize "end finalize" | scripted_trace t/t 2
+}
+
+send="Send count=1 datatype=9 dest=1 tag=0 comm=2"
+pair filtered "skipped Ssend 1" "$send" Finalize "end finalize"
+unknown_after_export "not recorded"
+expect_equal "$(dumpi info --format json back | jq -c .calls.MPI_Ssend)" '{"made":1,"recorded":0}'
+pair late "$send @gap=5000" "$send" Finalize "end finalize"
+unknown_after_export "no damage" --until 4us
+expect_equal "$(query_calls back '.args.source' --calls Recv | xargs)" "null null"
+pair killed "Finalize @unfinished" "end killed"
+unknown_after_export "ends before"
+expect_equal "$(spans --ranks 0)" "MPI_Init@0-100 MPI_Finalize@1000-"

@@ -13,9 +13,11 @@ for name in run flatten replay "${readers[@]}"; do
     expect_equal "$(dumpi help "$name")" "$(dumpi "$name" -h)"
     expect_failure 2 "unknown option --colour; see 'dumpi $name --help'" dumpi "$name" --colour
     expect_failure 2 "name a " dumpi "$name"
-    # The manual names every option.
+done
+# The manual names every option.
+for name in run flatten replay convert "${readers[@]}"; do
     for option in $(dumpi "$name" --help | grep -oP '^  (-.,|   ) \K--[a-z]+'); do
-        grep -q -e "$option" "$TEST_SOURCE_DIR"/docs/{commands,analysis}.md || fail "the manual lacks $option"
+        grep -q -e "$option" "$TEST_SOURCE_DIR"/docs/{commands,analysis,convert}.md || fail "the manual lacks $option"
     done
 done
 expect_failure 2 "Usage: dumpi COMMAND" dumpi

@@ -33,7 +33,7 @@ static const usage tool = {
     CLASSIC_USAGE, CLASSIC_USAGE};
 
 /* The text is read twice, so a pipe's is kept in a nameless file beside the output. -1 with errno set. */
-static int spool(int from, const staging *stage) {
+static int keep_copy(int from, const staging *stage) {
     char *path = staging_path(stage, ".XXXXXX");
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
@@ -71,11 +71,12 @@ static bool map_text(int fd, span *bytes) {
 static bool load_text(const char *path, const staging *stage, import_text *text) {
     bool standard = strcmp(path, "-") == 0;
     text->name = standard ? "standard input" : path;
+    text->is_mapped = true;
     int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat about;
     bool whole_file =
         fd >= 0 && fstat(fd, &about) == 0 && S_ISREG(about.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
-    int mapped = fd < 0 || whole_file ? fd : spool(fd, stage);
+    int mapped = fd < 0 || whole_file ? fd : keep_copy(fd, stage);
     bool loaded = (mapped >= 0 && map_text(mapped, &text->bytes)) ||
                   !message_fail("%s: %s", text->name, strerror(errno));
     if (mapped >= 0 && mapped != fd)

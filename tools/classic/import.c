@@ -10,6 +10,7 @@
 #include "frame/path.h"
 #include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { WARNINGS_MOST = 10, QUOTED_MOST = 60 };
 
@@ -122,10 +123,20 @@ static void skip_unknown_line(import *job, scanner *in) {
     scanner_take_line(in);
 }
 
+/* Mapped pages count as the process's memory. The system reads them again if they are needed. */
+static void let_go(const import_text *text, const char *position, size_t *released) {
+    enum { STEP = 1 << 22 };
+    if (!text->is_mapped || (size_t)(position - text->bytes.at) < *released + 2 * STEP)
+        return;
+    madvise((void *)(text->bytes.at + *released), STEP, MADV_DONTNEED);
+    *released += STEP;
+}
+
 static bool read_texts(import *job, const import_text *texts, size_t count, parsed_sections *found) {
     for (size_t i = 0; i < count; i++) {
         scanner in = {texts[i].name, texts[i].bytes.at, texts[i].bytes.at, texts[i].bytes.end, false};
-        while (in.at < in.end && !(job->out && job->out->failed)) {
+        for (size_t released = 0; in.at < in.end && !(job->out && job->out->failed);) {
+            let_go(&texts[i], in.at, &released);
             span line = scanner_peek_line(&in);
             const char *blank = memchr(line.at, ' ', span_length(line));
             bool is_call = blank && span_starts_with((span){blank, line.end}, ENTERING);

@@ -7,6 +7,7 @@
 typedef struct import_text {
     const char *name;
     span bytes;
+    bool is_mapped; /* from the start of a file */
 } import_text;
 
 /* Joins the texts into a new file at `path`, which will be called `final_path`. `*calls` gets their number.

@@ -4,8 +4,15 @@
 #include "frame/parallel.h"
 #include "frame/progress.h"
 #include "frame/rewrite.h"
+#include "frame/units.h"
+#include "import/import.h"
 #include <ctype.h>
 #include <stdlib.h>
+
+static const converter *const converters[] = {
+    &otf2_converter,     &ctf_converter,    &heph_converter,    &ovni_converter,  &paraver_converter,
+    &perfetto_converter, &chrome_converter, &simgrid_converter, &dumpi_converter, NULL,
+};
 
 typedef ARRAY_OF(command_option) option_list;
 
@@ -75,12 +82,16 @@ static int convert(const command *self, const converter *format, const char *sou
         return STATUS_FAILURE;
     conversion work = {
         .source = source, .choice = &job->choice, .in = foreign ? NULL : &job->in, .out = &job->out};
+    size_t ranks = job->in.files_selected;
     progress_begin("converting", false);
     bool written = format->write(&work);
     progress_end();
     if (work.is_damaged)
         job->in.status = STATUS_FAILURE;
     int status = rewrite_end(job, written);
+    if (job->published && format->use)
+        message_say("wrote %zu rank%s to %s%s; %s", ranks, units_plural(ranks), job->path,
+                    format->main_file ? format->main_file : "", format->use);
     if (job->published && work.advice)
         message_say("%s", work.advice);
     free(work.advice);

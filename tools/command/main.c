@@ -1,5 +1,6 @@
 #include "command/commands.h"
 #include "frame/program.h"
+#include "import/import.h"
 #include <stddef.h>
 
 static const program dumpi = {
@@ -14,5 +15,6 @@ static const program dumpi = {
 };
 
 int main(int argc, char **argv) {
+    tour_on_foreign(import_advise);
     return program_main(&dumpi, argc, argv);
 }

@@ -1,5 +1,6 @@
 /* A format of `dumpi convert`. To add one, define it in a file of its own in this folder, and list it here
- * and in converters.c. The command sees to the options, opens the run, stages the output and reports damage.
+ * and in command/convert.c. The command sees to the options, opens the run, stages the output and reports
+ * damage.
  */
 #ifndef DUMPI_CONVERT_CONVERTER_H
 #define DUMPI_CONVERT_CONVERTER_H
@@ -10,7 +11,7 @@
 typedef struct conversion {
     const char *source; /* as the user named it */
     selection *choice;  /* ranks and times */
-    /* The run, with `origin_ns` known; frame/feed.h gives its events. NULL if the source is foreign. */
+    /* The run, with `origin_ns` known; NULL if the source is foreign. */
     tour *in;
     staging *out;
     char *advice;    /* if set, said once the output is in place, and then freed */
@@ -27,6 +28,9 @@ typedef struct converter {
     const char *name;
     const char *summary; /* a line in the help */
     staging_shape shape;
+    /* For the line that follows a success: what to add to the path for the file to open, and how that is
+     * done. The second is NULL if `advice` says it all. */
+    const char *main_file, *use;
     /* Its own options, whose values go to static variables; or NULL. Formats may share a list. */
     const command_option *options;
     /* Reads those before anything is opened, and ends the process if one is wrong; or NULL. */
@@ -40,9 +44,6 @@ typedef struct converter {
 
 extern const converter otf2_converter, ctf_converter, heph_converter, ovni_converter, paraver_converter;
 extern const converter perfetto_converter, chrome_converter;
-extern const converter simgrid_converter, dumpi_converter;
-
-/* Ends in NULL. */
-extern const converter *const converters[];
+extern const converter simgrid_converter;
 
 #endif

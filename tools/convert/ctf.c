@@ -249,6 +249,7 @@ static bool write_ctf(conversion *job) {
 const converter ctf_converter = {
     .name = "ctf",
     .summary = "a CTF 1.8 directory with every argument, for babeltrace2 and Trace Compass",
+    .use = "read it with babeltrace2 or Trace Compass",
     .shape = {.is_directory = true,
               .patterns =
                   (const char *const[]){"metadata", "rank-+([0-9])-thread-+([0-9])?(-depth-+([0-9]))", NULL}},

@@ -243,6 +243,7 @@ static const command_option options[] = {
 const converter heph_converter = {
     .name = "heph",
     .summary = "a Heph trace file, with every argument",
+    .use = "'dumpi convert --to dumpi' reads it back",
     .shape = {.patterns = STAGING_ONE_FILE},
     .options = options,
     .write = write_heph,

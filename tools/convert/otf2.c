@@ -19,6 +19,8 @@ static bool write_otf2(conversion *job) {
 const converter otf2_converter = {
     .name = "otf2",
     .summary = "a directory with " OTF2_ARCHIVE_NAME ".otf2, for Vampir, ViTE and Scalasca",
+    .main_file = "/" OTF2_ARCHIVE_NAME ".otf2",
+    .use = "open it with Vampir, vite or otf2-print",
     .shape = {.is_directory = true,
               .patterns = (const char *const[]){OTF2_ARCHIVE_NAME ".otf2", OTF2_ARCHIVE_NAME ".def",
                                                 OTF2_ARCHIVE_NAME "/", NULL}},

@@ -336,6 +336,7 @@ static const command_option options[] = {
 const converter ovni_converter = {
     .name = "ovni",
     .summary = "a directory of streams, for ovniemu",
+    .use = "'ovniemu -l' turns it into files for Paraver",
     .shape = {.is_directory = true, .patterns = (const char *const[]){"loom.*/", OFFSETS_FILE, NULL}},
     .options = options,
     .parse = parse_options,

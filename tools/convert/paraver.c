@@ -421,6 +421,8 @@ static bool write_paraver(conversion *job) {
 const converter paraver_converter = {
     .name = "paraver",
     .summary = "PATH.prv, PATH.pcf and PATH.row, for Paraver",
+    .main_file = ".prv",
+    .use = "open it with wxparaver",
     .shape = {.patterns = (const char *const[]){".prv", ".pcf", ".row", NULL}},
     .write = write_paraver,
 };

@@ -259,6 +259,7 @@ static bool write_perfetto(conversion *job) {
 const converter perfetto_converter = {
     .name = "perfetto",
     .summary = "a Perfetto trace file, with arguments, message arrows and counters",
+    .use = "open it at ui.perfetto.dev",
     .shape = {.patterns = STAGING_ONE_FILE},
     .write = write_perfetto,
 };

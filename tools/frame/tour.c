@@ -5,7 +5,9 @@
 #include "frame/units.h"
 #include <stdlib.h>
 
-enum { MOST_FAILURES_SHOWN = 20, CALLS_PER_PROGRESS = 1 << 14 };
+enum { MOST_FAILURES_SHOWN = 20 };
+
+static void (*advise_on_foreign)(const char *path);
 
 const char *tour_state_name(dumpi_trace_state state) {
     static const char *const names[] = {"finished", "unfinished", "running", "cut"};
@@ -46,11 +48,17 @@ static void take_stock(tour *in) {
         add_missing(in, expected, in->about->size - 1);
 }
 
+void tour_on_foreign(void (*advise)(const char *path)) {
+    advise_on_foreign = advise;
+}
+
 bool tour_open(tour *in, const char *path, selection *choice) {
     *in = (tour){.choice = choice};
     dumpi_error err;
     if (dumpi_run_open(path, &in->run, &err) != DUMPI_OK) {
         tour_fail(in, &err);
+        if (advise_on_foreign)
+            advise_on_foreign(path);
         tour_close(in);
         return false;
     }
@@ -99,86 +107,6 @@ void tour_tell_states(tour *in) {
     tell_state(&in->cut, DUMPI_TRACE_CUT);
 }
 
-static void show_progress(const tour *in) {
-    double within = in->trace ? dumpi_trace_progress(in->trace) : 0;
-    progress_update(((double)in->files_begun - 1 + within) / (double)in->files_selected);
-}
-
-bool tour_next_file(tour *in) {
-    dumpi_trace_close(in->trace);
-    in->trace = NULL;
-    do
-        in->file = dumpi_run_file_at(in->run, in->next_file++);
-    while (in->file && !selection_has_rank(in->choice, in->file->rank));
-    if (!in->file) {
-        progress_erase();
-        return false;
-    }
-    in->files_begun++;
-    show_progress(in);
-    return true;
-}
-
-bool tour_open_trace(tour *in, dumpi_view view) {
-    dumpi_error err;
-    if (dumpi_run_open_rank(in->run, in->file->rank, view, &in->trace, &err) != DUMPI_OK) {
-        in->trace = NULL;
-        tour_fail(in, &err);
-        return false;
-    }
-    in->traces_opened++;
-    in->has_skipped = false;
-    tour_note_state(in, in->file->rank, dumpi_trace_describe(in->trace)->state);
-    in->trace_is_whole = dumpi_trace_describe(in->trace)->state != DUMPI_TRACE_CUT;
-    return true;
-}
-
-bool tour_next_trace(tour *in, dumpi_view view) {
-    while (tour_next_file(in))
-        if (tour_open_trace(in, view))
-            return true;
-    return false;
-}
-
-const dumpi_call *tour_next_any_call(tour *in) {
-    for (;;) {
-        const dumpi_call *call;
-        dumpi_error err;
-        dumpi_result result = dumpi_trace_next(in->trace, &call, &err);
-        if (result == DUMPI_END)
-            return NULL;
-        if (++in->calls_read % CALLS_PER_PROGRESS == 0)
-            show_progress(in);
-        if (result == DUMPI_OK)
-            return call;
-        in->trace_is_whole = false;
-        tour_fail(in, &err);
-    }
-}
-
-static void skip_ahead(tour *in) {
-    int64_t from_ns;
-    dumpi_error err;
-    in->has_skipped = true;
-    selection_window(in->choice, in->origin_ns, &from_ns, &in->to_ns);
-    if (in->choice->from_text && dumpi_trace_seek_time(in->trace, from_ns, NULL, &err) != DUMPI_OK) {
-        in->trace_is_whole = false;
-        tour_fail(in, &err);
-    }
-}
-
-const dumpi_call *tour_next_call(tour *in) {
-    if (!in->has_skipped)
-        skip_ahead(in);
-    for (;;) {
-        const dumpi_call *call = tour_next_any_call(in);
-        if (!call || selection_has_call(in->choice, call, in->origin_ns))
-            return call;
-        if (call->start_ns > in->to_ns && dumpi_trace_is_past(in->trace, in->to_ns))
-            return NULL;
-    }
-}
-
 void tour_fail(tour *in, const dumpi_error *err) {
     if (in->repeats_itself && in->failures && err->result != DUMPI_ENOMEM)
         return;
@@ -192,7 +120,6 @@ int tour_close(tour *in) {
     if (in->failures > MOST_FAILURES_SHOWN)
         message_say("%s more failures are not shown", units_count(in->failures - MOST_FAILURES_SHOWN).text);
     tour_tell_states(in);
-    dumpi_trace_close(in->trace);
     dumpi_run_close(in->run);
     free(in->selected);
     ranges *const sets[] = {&in->missing, &in->unfinished, &in->running, &in->cut, &in->choice->ranks};

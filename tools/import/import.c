@@ -1,5 +1,6 @@
 /* `dumpi convert --to dumpi`: finds the source's format and has its importer read it. */
-#include "convert/converter.h"
+#include "import/import.h"
+
 #include "frame/message.h"
 #include "import/importer.h"
 #include <errno.h>
@@ -7,14 +8,28 @@
 
 static const importer *const importers[] = {&heph_importer, &ctf_importer, &otf2_importer, &ovni_importer};
 
+static const importer *importer_for(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (importers[i]->recognizes(path))
+            return importers[i];
+    return NULL;
+}
+
+void import_advise(const char *path) {
+    const importer *format = access(path, R_OK) == 0 ? importer_for(path) : NULL;
+    if (format)
+        message_say("it is in %s; import it first: dumpi convert --to dumpi %s -o DIR/NAME", format->name,
+                    path);
+}
+
 static const importer *detect(const char *path) {
     if (access(path, R_OK) != 0) {
         message_say("%s: %s", path, strerror(errno));
         return NULL;
     }
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        if (importers[i]->recognizes(path))
-            return importers[i];
+    const importer *format = importer_for(path);
+    if (format)
+        return format;
     dumpi_run *run;
     if (dumpi_run_open(path, &run, NULL) == DUMPI_OK) {
         dumpi_run_close(run);

@@ -1,4 +1,4 @@
-/* A call's arguments from its deeds. OTF2 has bytes in place of counts and datatypes, so all data are
+/* A call's arguments from its actions. OTF2 has bytes in place of counts and datatypes, so all data are
  * MPI_BYTE. */
 #include "import/otf2/rank.h"
 
@@ -6,21 +6,21 @@
 
 enum { DATATYPE_BYTE = 5 };
 
-typedef struct sketch {
+typedef struct call_draft {
     otf2_rank *rank;
     dumpi_call call;
     dumpi_value args[DUMPI_MAX_ARGS];
     dumpi_call_status status;
-    otf2_deed *deeds;
-    size_t deed_count;
+    otf2_action *actions;
+    size_t action_count;
     int64_t *numbers; /* the lists of a completion */
     dumpi_call_status *statuses;
-} sketch;
+} call_draft;
 
 /* ---- Parameters ---- */
 
 /* The `nth` of this kind, hidden ones aside; -1 if there is none. */
-static int param_of(const sketch *work, dumpi_kind kind, unsigned nth) {
+static int param_of(const call_draft *work, dumpi_kind kind, unsigned nth) {
     const dumpi_signature *signature = work->call.signature;
     for (int i = 0; i < signature->param_count; i++)
         if (signature->params[i].kind == kind && !(signature->params[i].flags & DUMPI_PARAM_HIDDEN) && !nth--)
@@ -28,12 +28,12 @@ static int param_of(const sketch *work, dumpi_kind kind, unsigned nth) {
     return -1;
 }
 
-static bool is_scalar(const sketch *work, int param) {
+static bool is_scalar(const call_draft *work, int param) {
     return param >= 0 && work->call.signature->params[param].shape == DUMPI_SHAPE_SCALAR;
 }
 
 /* A call that never returned has no outputs. */
-static void set_value(sketch *work, int param, dumpi_value value) {
+static void set_value(call_draft *work, int param, dumpi_value value) {
     if (param < 0 || (work->call.flags & DUMPI_IS_UNFINISHED &&
                       work->call.signature->params[param].flags & DUMPI_PARAM_OUTPUT))
         return;
@@ -41,16 +41,16 @@ static void set_value(sketch *work, int param, dumpi_value value) {
     work->call.present |= 1U << param;
 }
 
-static void set_number(sketch *work, int param, int64_t number) {
+static void set_number(call_draft *work, int param, int64_t number) {
     if (is_scalar(work, param))
         set_value(work, param, (dumpi_value){.number = number});
 }
 
-static void set_kind(sketch *work, dumpi_kind kind, int64_t number) {
+static void set_kind(call_draft *work, dumpi_kind kind, int64_t number) {
     set_number(work, param_of(work, kind, 0), number);
 }
 
-static int scope_param(const sketch *work, dumpi_kind kind, bool is_output) {
+static int scope_param(const call_draft *work, dumpi_kind kind, bool is_output) {
     int param;
     for (unsigned nth = 0; (param = param_of(work, kind, nth)) >= 0; nth++)
         if (is_output == !!(work->call.signature->params[param].flags & DUMPI_PARAM_OUTPUT))
@@ -62,102 +62,104 @@ static int64_t as_count(uint64_t bytes) {
     return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
 }
 
-static void set_bytes(sketch *work, unsigned nth, uint64_t bytes) {
+static void set_bytes(call_draft *work, unsigned nth, uint64_t bytes) {
     set_number(work, param_of(work, DUMPI_KIND_COUNT, nth), as_count(bytes));
     set_number(work, param_of(work, DUMPI_KIND_DATATYPE, nth), DATATYPE_BYTE);
 }
 
-/* ---- Deeds ---- */
+/* ---- Actions ---- */
 
-static otf2_deed *find_deed(const sketch *work, otf2_deed_kind kind) {
-    for (size_t i = 0; i < work->deed_count; i++)
-        if (work->deeds[i].kind == kind)
-            return &work->deeds[i];
+static otf2_action *find_action(const call_draft *work, otf2_action_kind kind) {
+    for (size_t i = 0; i < work->action_count; i++)
+        if (work->actions[i].kind == kind)
+            return &work->actions[i];
     return NULL;
 }
 
 /* Only a nonblocking call can hold a request. */
-static const otf2_deed *use_deed(sketch *work, otf2_deed_kind kind) {
-    otf2_deed *deed = find_deed(work, kind);
-    if (!deed || (kind != DEED_COMPLETION && deed->is_nonblocking &&
-                  !(work->call.signature->flags & DUMPI_SIGNATURE_NONBLOCKING)))
+static const otf2_action *use_action(call_draft *work, otf2_action_kind kind) {
+    otf2_action *action = find_action(work, kind);
+    if (!action || (kind != ACTION_COMPLETION && action->is_nonblocking &&
+                    !(work->call.signature->flags & DUMPI_SIGNATURE_NONBLOCKING)))
         return NULL;
-    deed->kind = DEED_USED;
-    if (kind != DEED_COMPLETION && deed->request)
-        set_kind(work, DUMPI_KIND_REQUEST, deed->request);
-    else if (kind != DEED_COMPLETION && deed->is_nonblocking)
+    action->kind = ACTION_USED;
+    if (kind != ACTION_COMPLETION && action->request)
+        set_kind(work, DUMPI_KIND_REQUEST, action->request);
+    else if (kind != ACTION_COMPLETION && action->is_nonblocking)
         work->rank->to->lacks |= LACKS_COMPLETIONS;
-    return deed;
+    return action;
 }
 
 /* Whether a call without a record certainly moved nothing, unless the archive lacks such records. */
-static bool records_everything(const sketch *work, uint32_t lack) {
+static bool records_everything(const call_draft *work, uint32_t lack) {
     otf2_producer producer = work->rank->all->producer;
     return (producer == PRODUCER_SCOREP || producer == PRODUCER_DUMPI) &&
-           !(work->call.flags & DUMPI_IS_UNFINISHED) && !(work->rank->declared_lacks & (lack | LACKS_ARGUMENTS));
+           !(work->call.flags & DUMPI_IS_UNFINISHED) &&
+           !(work->rank->declared_lacks & (lack | LACKS_ARGUMENTS));
 }
 
 /* A peer below 0 is the MPI library's MPI_PROC_NULL. */
-static int64_t peer_in(const otf2_seat *seat, uint32_t peer) {
-    int64_t place = otf2_group_place(seat->worlds, peer);
+static int64_t peer_in(const otf2_membership *member, uint32_t peer) {
+    int64_t place = otf2_group_place(member->worlds, peer);
     return place >= 0 ? place : peer > INT32_MAX ? DUMPI_RANK_NULL : (int64_t)peer;
 }
 
-static dumpi_call_status status_of(const otf2_seat *seat, const otf2_deed *deed) {
-    return (dumpi_call_status){as_count(deed->received), (int32_t)peer_in(seat, deed->peer),
-                               (int32_t)deed->tag, 0, 0};
+static dumpi_call_status status_of(const otf2_membership *member, const otf2_action *action) {
+    return (dumpi_call_status){as_count(action->received), (int32_t)peer_in(member, action->peer),
+                               (int32_t)action->tag, 0, 0};
 }
 
 /* ---- Messages ---- */
 
-static void describe_message(sketch *work, otf2_deed_kind kind) {
-    bool sends = kind == DEED_SEND, is_second = !sends && work->call.signature->role == DUMPI_ROLE_SENDRECV;
-    const otf2_deed *deed = use_deed(work, kind);
-    otf2_seat seat = otf2_seat_in(work->rank, deed ? deed->scope : OTF2_UNDEFINED_COMM, NULL);
+static void describe_message(call_draft *work, otf2_action_kind kind) {
+    bool sends = kind == ACTION_SEND, is_second = !sends && work->call.signature->role == DUMPI_ROLE_SENDRECV;
+    const otf2_action *action = use_action(work, kind);
+    otf2_membership member =
+        otf2_membership_in(work->rank, action ? action->scope : OTF2_UNDEFINED_COMM, NULL);
     int peer = param_of(work, sends ? DUMPI_KIND_DEST : DUMPI_KIND_SOURCE, 0);
-    if (!deed || !seat.id) {
+    if (!action || !member.id) {
         uint32_t lack = sends ? LACKS_SENDS : LACKS_RECEIVES;
-        if (deed ? deed->is_cancelled : records_everything(work, lack))
+        if (action ? action->is_cancelled : records_everything(work, lack))
             set_number(work, peer, DUMPI_RANK_NULL);
         else
             work->rank->to->lacks |= lack;
         return;
     }
-    set_number(work, peer, peer_in(&seat, deed->peer));
-    set_number(work, param_of(work, DUMPI_KIND_TAG, is_second), (int32_t)deed->tag);
-    set_kind(work, DUMPI_KIND_COMM, seat.id);
+    set_number(work, peer, peer_in(&member, action->peer));
+    set_number(work, param_of(work, DUMPI_KIND_TAG, is_second), (int32_t)action->tag);
+    set_kind(work, DUMPI_KIND_COMM, member.id);
     bool has_one_buffer = is_second && param_of(work, DUMPI_KIND_COUNT, 1) < 0;
     set_bytes(work,
               is_second &&
                   !(has_one_buffer && !(work->call.present >> param_of(work, DUMPI_KIND_COUNT, 0) & 1)),
-              deed->sent);
-    work->status = status_of(&seat, deed);
+              action->sent);
+    work->status = status_of(&member, action);
     if (!sends)
         set_value(work, param_of(work, DUMPI_KIND_STATUS, 0),
                   (dumpi_value){.number = 1, .statuses = &work->status});
 }
 
-static dumpi_call_status final_status(sketch *work, const otf2_deed *completion) {
-    if (completion->operation != DEED_RECEIVE || completion->is_cancelled)
+static dumpi_call_status final_status(call_draft *work, const otf2_action *completion) {
+    if (completion->operation != ACTION_RECEIVE || completion->is_cancelled)
         return (dumpi_call_status){0, DUMPI_RANK_ANY, DUMPI_TAG_ANY, 0, completion->is_cancelled};
-    otf2_seat seat = otf2_seat_in(work->rank, completion->scope, NULL);
-    return status_of(&seat, completion);
+    otf2_membership member = otf2_membership_in(work->rank, completion->scope, NULL);
+    return status_of(&member, completion);
 }
 
 /* The call's list holds just the requests that it completed. */
-static void describe_completion(sketch *work) {
+static void describe_completion(call_draft *work) {
     const dumpi_signature *signature = work->call.signature;
     int requests = param_of(work, DUMPI_KIND_REQUEST, 0), index = param_of(work, DUMPI_KIND_INDEX, 0);
-    size_t most = is_scalar(work, requests) || is_scalar(work, index) ? 1 : work->deed_count;
+    size_t most = is_scalar(work, requests) || is_scalar(work, index) ? 1 : work->action_count;
     int64_t count = 0, *ids = work->numbers = memory_zeroed(2 * most + 1, sizeof *ids), *indices = ids + most;
     work->statuses = memory_zeroed(most + 1, sizeof *work->statuses);
-    for (size_t i = 0; i < work->deed_count && (size_t)count < most; i++) {
-        if (work->deeds[i].kind != DEED_COMPLETION)
+    for (size_t i = 0; i < work->action_count && (size_t)count < most; i++) {
+        if (work->actions[i].kind != ACTION_COMPLETION)
             continue;
-        work->deeds[i].kind = DEED_USED;
-        ids[count] = work->deeds[i].request;
+        work->actions[i].kind = ACTION_USED;
+        ids[count] = work->actions[i].request;
         indices[count] = count;
-        work->statuses[count++] = final_status(work, &work->deeds[i]);
+        work->statuses[count++] = final_status(work, &work->actions[i]);
     }
     if (count || records_everything(work, LACKS_SENDS | LACKS_RECEIVES | LACKS_COMPLETIONS))
         set_number(work, signature->poll_param, count > 0);
@@ -176,90 +178,93 @@ static void describe_completion(sketch *work) {
 
 /* The bytes that the rank gives to, or gets from, one peer. EZTrace records those. Score-P records sums over
  * all peers, and dumpi the sizes of the buffers. */
-static uint64_t block_of(const sketch *work, const otf2_deed *deed, const otf2_seat *seat) {
+static uint64_t block_of(const call_draft *work, const otf2_action *action, const otf2_membership *member) {
     otf2_producer producer = work->rank->all->producer;
-    uint64_t peers = (uint64_t)seat->peers, blocks = producer == PRODUCER_EZTRACE ? 1 : peers,
-             copies = producer == PRODUCER_SCOREP ? peers : 1, own = (uint64_t)seat->rank;
+    uint64_t peers = (uint64_t)member->peers, blocks = producer == PRODUCER_EZTRACE ? 1 : peers,
+             copies = producer == PRODUCER_SCOREP ? peers : 1, own = (uint64_t)member->rank;
     switch (work->call.signature->pattern) {
     case DUMPI_PATTERN_BROADCAST:
-        return deed->received ? deed->received : deed->sent / copies;
+        return action->received ? action->received : action->sent / copies;
     case DUMPI_PATTERN_GATHER:
-        return deed->peer == OTF2_COLLECTIVE_ROOT_SELF ? deed->received / blocks : deed->sent;
+        return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? action->received / blocks : action->sent;
     case DUMPI_PATTERN_SCATTER:
-        return deed->peer == OTF2_COLLECTIVE_ROOT_SELF ? deed->sent / blocks : deed->received;
+        return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? action->sent / blocks : action->received;
     case DUMPI_PATTERN_REDUCE:
-        return deed->sent ? deed->sent : deed->received / copies;
+        return action->sent ? action->sent : action->received / copies;
     case DUMPI_PATTERN_ALLTOALL:
-        return deed->received / blocks;
+        return action->received / blocks;
     case DUMPI_PATTERN_REDUCE_SCATTER:
-        return deed->sent / peers;
+        return action->sent / peers;
     case DUMPI_PATTERN_SCAN:
-        return producer == PRODUCER_SCOREP ? deed->received / (own + 1) : deed->sent;
+        return producer == PRODUCER_SCOREP ? action->received / (own + 1) : action->sent;
     case DUMPI_PATTERN_EXSCAN:
-        return producer != PRODUCER_SCOREP ? deed->sent
-               : own                       ? deed->received / own
-                                           : deed->sent / (peers > 1 ? peers - 1 : 1);
+        return producer != PRODUCER_SCOREP ? action->sent
+               : own                       ? action->received / own
+                                           : action->sent / (peers > 1 ? peers - 1 : 1);
     default:
-        return deed->sent / copies;
+        return action->sent / copies;
     }
 }
 
-static int64_t root_of(const otf2_deed *deed, const otf2_seat *seat) {
-    return deed->peer == OTF2_COLLECTIVE_ROOT_SELF ? DUMPI_RANK_ROOT : peer_in(seat, deed->peer);
+static int64_t root_of(const otf2_action *action, const otf2_membership *member) {
+    return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? DUMPI_RANK_ROOT : peer_in(member, action->peer);
 }
 
-static void describe_data(sketch *work, const otf2_deed *deed, const otf2_seat *seat) {
+static void describe_data(call_draft *work, const otf2_action *action, const otf2_membership *member) {
     const dumpi_signature *signature = work->call.signature;
-    int64_t root = root_of(deed, seat);
+    int64_t root = root_of(action, member);
     set_kind(work, DUMPI_KIND_ROOT, root);
     for (unsigned nth = 0; nth < 2; nth++) {
         int count = param_of(work, DUMPI_KIND_COUNT, nth);
         bool is_roots = signature->pattern == (nth ? DUMPI_PATTERN_GATHER : DUMPI_PATTERN_SCATTER);
-        if (count < 0 || (is_roots && root != seat->rank && root != DUMPI_RANK_ROOT))
+        if (count < 0 || (is_roots && root != member->rank && root != DUMPI_RANK_ROOT))
             continue;
         work->rank->to->lacks |= is_scalar(work, count) ? 0 : LACKS_VECTORS;
-        set_bytes(work, nth, block_of(work, deed, seat));
+        set_bytes(work, nth, block_of(work, action, member));
     }
     for (int i = 0; i < signature->param_count; i++)
         if (signature->params[i].flags & DUMPI_PARAM_HIDDEN)
-            set_number(work, i, signature->params[i].kind == DUMPI_KIND_RANK ? seat->rank : seat->peers);
+            set_number(work, i, signature->params[i].kind == DUMPI_KIND_RANK ? member->rank : member->peers);
 }
 
-static void describe_collective(sketch *work) {
+static void describe_collective(call_draft *work) {
     const dumpi_signature *signature = work->call.signature;
     bool moves_data = signature->role == DUMPI_ROLE_COLLECTIVE;
-    const otf2_deed *deed = use_deed(work, DEED_COLLECTIVE), *made = use_deed(work, DEED_NEW_COMM);
-    otf2_seat seat = otf2_seat_in(work->rank, deed ? deed->scope : OTF2_UNDEFINED_COMM, NULL),
-              new_seat = otf2_seat_in(work->rank, made ? made->scope : OTF2_UNDEFINED_COMM, signature);
-    if (new_seat.id)
-        set_number(work, scope_param(work, DUMPI_KIND_COMM, true), new_seat.id);
-    if (seat.id)
-        set_number(work, scope_param(work, DUMPI_KIND_COMM, false), seat.id);
-    if (deed && seat.id && moves_data)
-        describe_data(work, deed, &seat);
+    const otf2_action *action = use_action(work, ACTION_COLLECTIVE),
+                      *made = use_action(work, ACTION_NEW_COMM);
+    otf2_membership member =
+                        otf2_membership_in(work->rank, action ? action->scope : OTF2_UNDEFINED_COMM, NULL),
+                    new_member =
+                        otf2_membership_in(work->rank, made ? made->scope : OTF2_UNDEFINED_COMM, signature);
+    if (new_member.id)
+        set_number(work, scope_param(work, DUMPI_KIND_COMM, true), new_member.id);
+    if (member.id)
+        set_number(work, scope_param(work, DUMPI_KIND_COMM, false), member.id);
+    if (action && member.id && moves_data)
+        describe_data(work, action, &member);
     else if (moves_data || signature->role == DUMPI_ROLE_NEIGHBOR)
         work->rank->to->lacks |= LACKS_COLLECTIVES;
 }
 
-static void describe_one_sided(sketch *work) {
-    const otf2_deed *made = use_deed(work, DEED_NEW_WINDOW),
-                    *deed = made ? made : use_deed(work, DEED_ONE_SIDED);
-    otf2_seat seat;
-    int64_t window = deed ? otf2_window_id(work->rank, deed->scope, &seat) : 0;
+static void describe_one_sided(call_draft *work) {
+    const otf2_action *made = use_action(work, ACTION_NEW_WINDOW),
+                      *action = made ? made : use_action(work, ACTION_ONE_SIDED);
+    otf2_membership member;
+    int64_t window = action ? otf2_window_id(work->rank, action->scope, &member) : 0;
     if (!window)
         return;
     set_kind(work, DUMPI_KIND_WIN, window);
-    set_kind(work, DUMPI_KIND_COMM, seat.id);
+    set_kind(work, DUMPI_KIND_COMM, member.id);
     if (made)
         return;
-    set_kind(work, DUMPI_KIND_RANK, peer_in(&seat, deed->peer));
+    set_kind(work, DUMPI_KIND_RANK, peer_in(&member, action->peer));
     for (unsigned nth = 0; work->call.signature->role == DUMPI_ROLE_TRANSFER && nth < 3; nth++)
-        set_bytes(work, nth, deed->sent);
+        set_bytes(work, nth, action->sent);
 }
 
 /* ---- Calls ---- */
 
-static const dumpi_signature *plain_form_of(const otf2_deed *deed) {
+static const dumpi_signature *plain_form_of(const otf2_action *action) {
     static const uint16_t collectives[][2] = {
 #define FORMS(operation, call, nonblocking)                                                                  \
     [OTF2_COLLECTIVE_OP_##operation] = {DUMPI_CALL_##call, DUMPI_CALL_##nonblocking}
@@ -280,16 +285,16 @@ static const dumpi_signature *plain_form_of(const otf2_deed *deed) {
         FORMS(SCAN, Scan, Iscan),
         FORMS(EXSCAN, Exscan, Iexscan),
         FORMS(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block)};
-    switch (deed->kind) {
-    case DEED_SEND:
-        return dumpi_signature_of(deed->is_nonblocking ? DUMPI_CALL_Isend : DUMPI_CALL_Send);
-    case DEED_RECEIVE:
-        return dumpi_signature_of(deed->is_nonblocking ? DUMPI_CALL_Irecv : DUMPI_CALL_Recv);
-    case DEED_COMPLETION:
+    switch (action->kind) {
+    case ACTION_SEND:
+        return dumpi_signature_of(action->is_nonblocking ? DUMPI_CALL_Isend : DUMPI_CALL_Send);
+    case ACTION_RECEIVE:
+        return dumpi_signature_of(action->is_nonblocking ? DUMPI_CALL_Irecv : DUMPI_CALL_Recv);
+    case ACTION_COMPLETION:
         return dumpi_signature_of(DUMPI_CALL_Wait);
-    case DEED_COLLECTIVE:
-        return deed->operation < COUNT_OF(collectives) && deed->scope != OTF2_UNDEFINED_COMM
-                   ? dumpi_signature_of(collectives[deed->operation][deed->is_nonblocking])
+    case ACTION_COLLECTIVE:
+        return action->operation < COUNT_OF(collectives) && action->scope != OTF2_UNDEFINED_COMM
+                   ? dumpi_signature_of(collectives[action->operation][action->is_nonblocking])
                    : NULL;
     default:
         return NULL;
@@ -297,7 +302,7 @@ static const dumpi_signature *plain_form_of(const otf2_deed *deed) {
 }
 
 /* OTF2 has no message handles, so matched probes and receives become plain ones. */
-static const dumpi_signature *without_message(const sketch *work) {
+static const dumpi_signature *without_message(const call_draft *work) {
     const dumpi_signature *signature = work->call.signature;
     if (param_of(work, DUMPI_KIND_MESSAGE, 0) < 0)
         return signature;
@@ -305,22 +310,22 @@ static const dumpi_signature *without_message(const sketch *work) {
         return dumpi_signature_of(signature->poll_param < 0 ? DUMPI_CALL_Probe : DUMPI_CALL_Iprobe);
     if (signature->flags & DUMPI_SIGNATURE_NONBLOCKING)
         return dumpi_signature_of(DUMPI_CALL_Irecv);
-    return dumpi_signature_of(find_deed(work, DEED_COMPLETION) ? DUMPI_CALL_Wait : DUMPI_CALL_Recv);
+    return dumpi_signature_of(find_action(work, ACTION_COMPLETION) ? DUMPI_CALL_Wait : DUMPI_CALL_Recv);
 }
 
-static void describe(sketch *work) {
+static void describe(call_draft *work) {
     const dumpi_signature *signature = work->call.signature = without_message(work);
     uint8_t role = signature->role;
     int request = param_of(work, DUMPI_KIND_REQUEST, 0);
     if (signature->flags & DUMPI_SIGNATURE_PERSISTENT)
         return;
     if (role == DUMPI_ROLE_SEND || role == DUMPI_ROLE_SENDRECV)
-        describe_message(work, DEED_SEND);
+        describe_message(work, ACTION_SEND);
     /* The two halves of MPI_Isendrecv have a request each, so the receive becomes a call of its own. */
-    if (role == DUMPI_ROLE_SENDRECV && request >= 0 && find_deed(work, DEED_RECEIVE))
+    if (role == DUMPI_ROLE_SENDRECV && request >= 0 && find_action(work, ACTION_RECEIVE))
         set_kind(work, DUMPI_KIND_SOURCE, DUMPI_RANK_NULL);
     else if (role == DUMPI_ROLE_RECEIVE || role == DUMPI_ROLE_SENDRECV)
-        describe_message(work, DEED_RECEIVE);
+        describe_message(work, ACTION_RECEIVE);
     if (request >= 0 && signature->params[request].flags & DUMPI_PARAM_FREES)
         describe_completion(work);
     if (signature->flags & DUMPI_SIGNATURE_COLLECTIVE || role == DUMPI_ROLE_CONSTRUCTOR)
@@ -329,8 +334,8 @@ static void describe(sketch *work) {
         describe_one_sided(work);
 }
 
-static void put_described(otf2_rank *rank, dumpi_call call, otf2_deed *deeds, size_t count) {
-    sketch work = {.rank = rank, .call = call, .deeds = deeds, .deed_count = count};
+static void put_described(otf2_rank *rank, dumpi_call call, otf2_action *actions, size_t count) {
+    call_draft work = {.rank = rank, .call = call, .actions = actions, .action_count = count};
     work.call.args = work.args;
     describe(&work);
     target_call(rank->to, &work.call);
@@ -338,12 +343,12 @@ static void put_described(otf2_rank *rank, dumpi_call call, otf2_deed *deeds, si
     free(work.statuses);
 }
 
-void otf2_put_call(otf2_rank *rank, dumpi_call call, otf2_deed *deeds, size_t count) {
+void otf2_put_call(otf2_rank *rank, dumpi_call call, otf2_action *actions, size_t count) {
     if (call.signature)
-        put_described(rank, call, deeds, count);
+        put_described(rank, call, actions, count);
     call.start_ns = call.end_ns;
     call.flags = 0;
     for (size_t i = 0; i < count; i++)
-        if ((call.signature = plain_form_of(&deeds[i])))
-            put_described(rank, call, &deeds[i], 1);
+        if ((call.signature = plain_form_of(&actions[i])))
+            put_described(rank, call, &actions[i], 1);
 }

@@ -14,7 +14,7 @@ typedef struct otf2_import_job {
     otf2_catalog all;
     OTF2_GlobalEvtReaderCallbacks *callbacks;
     ARRAY_OF(location_list) ranks;
-    otf2_meetings reference; /* rank 0's */
+    otf2_barriers reference; /* rank 0's */
 } otf2_import_job;
 
 typedef struct rank_reading {
@@ -64,12 +64,12 @@ static void read_events(rank_reading *in) {
     }
     OTF2_GlobalEvtReader *reader = opened ? otf2_in.Reader_GetGlobalEvtReader(in->archive) : NULL;
     uint64_t count = 0;
-    bool is_read = reader &&
-                   !otf2_in.Reader_RegisterGlobalEvtCallbacks(in->archive, reader, in->job->callbacks, rank) &&
-                   !otf2_in.Reader_ReadAllGlobalEvents(in->archive, reader, &count);
+    bool is_read =
+        reader && !otf2_in.Reader_RegisterGlobalEvtCallbacks(in->archive, reader, in->job->callbacks, rank) &&
+        !otf2_in.Reader_ReadAllGlobalEvents(in->archive, reader, &count);
     if (opened && !reader)
         target_fail(in->rank.to, "rank %u: %s", places.items->rank, otf2_cause());
-    else if (!rank->is_scouting && (!is_read || opened < places.count))
+    else if (!rank->is_first_reading && (!is_read || opened < places.count))
         target_damage(in->rank.to, "rank %u, after %" PRIu64 " events: %s", places.items->rank, count,
                       otf2_cause());
     if (reader)
@@ -80,15 +80,15 @@ static int by_value(const void *left, const void *right) {
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* EZTrace counts each rank's time from its own start. A meeting's entries and exits bound the offset from
+/* EZTrace counts each rank's time from its own start. A barrier's entries and exits bound the offset from
  * rank 0, and within those bounds ranks are taken to leave together. Returns the error, or -1. */
-static int64_t align_clock(const otf2_meetings *reference, otf2_rank *rank) {
+static int64_t align_clock(const otf2_barriers *reference, otf2_rank *rank) {
     size_t count = reference->count;
-    if (!count || rank->meetings.count != count)
+    if (!count || rank->barriers.count != count)
         return -1;
     int64_t least = INT64_MIN, most = INT64_MAX, *lags = memory_zeroed(count, sizeof *lags);
     for (size_t i = 0; i < count; i++) {
-        const otf2_meeting *first = &reference->items[i], *own = &rank->meetings.items[i];
+        const otf2_barrier *first = &reference->items[i], *own = &rank->barriers.items[i];
         least = first->start_ns - own->end_ns > least ? first->start_ns - own->end_ns : least;
         most = first->end_ns - own->start_ns < most ? first->end_ns - own->start_ns : most;
         lags[i] = first->end_ns - own->end_ns;
@@ -108,12 +108,12 @@ static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *
                          .places = places,
                          .rank = {.to = to,
                                   .all = &job->all,
-                                  .is_scouting = true,
+                                  .is_first_reading = true,
                                   .threads = TABLE_OF(otf2_thread),
                                   .requests = {.directory = to->out->hidden},
                                   .pending = TABLE_OF(otf2_pending),
                                   .named = TABLE_OF(bool),
-                                  .seats = TABLE_OF(otf2_seat),
+                                  .memberships = TABLE_OF(otf2_membership),
                                   .windows = TABLE_OF(int64_t)}};
     if (!in->archive)
         return false;
@@ -123,7 +123,7 @@ static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *
     otf2_in.Reader_OpenEvtFiles(in->archive);
     read_local_definitions(in);
     read_events(in);
-    in->rank.is_scouting = false;
+    in->rank.is_first_reading = false;
     return !to->failed;
 }
 
@@ -132,15 +132,16 @@ static void end_reading(rank_reading *in) {
     size_t position = 0;
     for (otf2_thread *thread; (thread = table_next(&rank->threads, &position));) {
         free(thread->frames.items);
-        free(thread->deeds.items);
+        free(thread->actions.items);
     }
-    table *const tables[] = {&rank->threads, &rank->pending, &rank->named, &rank->seats, &rank->windows};
+    table *const tables[] = {&rank->threads, &rank->pending, &rank->named, &rank->memberships,
+                             &rank->windows};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_free(tables[i]);
     int error = otf2_requests_free(&rank->requests);
     if (error)
         target_fail(rank->to, "cannot write in %s: %s", rank->to->out->directory, strerror(error));
-    free(rank->meetings.items);
+    free(rank->barriers.items);
     if (in->archive)
         otf2_in.Reader_Close(in->archive);
 }
@@ -178,7 +179,8 @@ static void end_rank(otf2_rank *rank, const otf2_gaps *gaps) {
         otf2_abandon_thread(rank, thread);
     }
     /* EZTrace has no record of MPI_Finalize, but writes its archive only after that. */
-    target_end_rank(rank->to, has_ended && rank->all->producer == PRODUCER_EZTRACE ? "finalize" : gaps->ending);
+    target_end_rank(rank->to,
+                    has_ended && rank->all->producer == PRODUCER_EZTRACE ? "finalize" : gaps->ending);
 }
 
 static void import_rank(target *to, void *context) {
@@ -199,8 +201,8 @@ static void import_rank(target *to, void *context) {
 static void find_reference(otf2_import_job *job, target *to, location_list places) {
     rank_reading in;
     begin_reading(&in, job, to, places);
-    job->reference = in.rank.meetings;
-    in.rank.meetings = (otf2_meetings){0};
+    job->reference = in.rank.barriers;
+    in.rank.barriers = (otf2_barriers){0};
     end_reading(&in);
 }
 

@@ -1,7 +1,7 @@
-/* The callbacks for events. They gather the records between an Enter and its Leave as that call's deeds. */
+/* The callbacks for events. They gather the records between an Enter and its Leave as that call's actions. */
 #include "import/otf2/rank.h"
 
-enum { FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_MEETINGS = 256 };
+enum { FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_BARRIERS = 256 };
 
 /* Where and when a record was made. */
 typedef struct moment {
@@ -32,11 +32,11 @@ static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
     otf2_rank *rank = now.rank;
     otf2_thread *thread = thread_at(now);
     thread->entered_ns = ns_at(now);
-    if (rank->is_scouting)
+    if (rank->is_first_reading)
         return OTF2_CALLBACK_SUCCESS;
     const otf2_region *region = table_find(&rank->all->regions, TABLE_KEY(id));
     *ARRAY_ADD(thread->frames) =
-        (otf2_frame){id, region ? region->signature : NULL, thread->entered_ns, thread->deeds.count};
+        (otf2_frame){id, region ? region->signature : NULL, thread->entered_ns, thread->actions.count};
     if (region && region->signature) {
         thread->depth++;
         return OTF2_CALLBACK_SUCCESS;
@@ -55,15 +55,16 @@ static void put_frame(otf2_rank *rank, otf2_thread *thread, const otf2_frame *fr
     dumpi_call call = target_bare_call(frame->signature, thread->number, frame->start_ns, end_ns);
     call.depth = (uint16_t)(--thread->depth > UINT16_MAX ? UINT16_MAX : thread->depth);
     call.flags = flags;
-    size_t count = thread->deeds.count - frame->first_deed;
-    otf2_put_call(rank, call, count ? thread->deeds.items + frame->first_deed : NULL, count);
-    thread->deeds.count = frame->first_deed;
+    size_t count = thread->actions.count - frame->first_action;
+    otf2_put_call(rank, call, count ? thread->actions.items + frame->first_action : NULL, count);
+    thread->actions.count = frame->first_action;
 }
 
 static OTF2_CallbackCode on_Leave(EVENT, OTF2_RegionRef id) {
     moment now = NOW;
     otf2_thread *thread = thread_at(now);
-    thread->is_stuck |= !now.rank->is_scouting && now.rank->all->producer == PRODUCER_DUMPI && attributes &&
+    thread->is_stuck |= !now.rank->is_first_reading && now.rank->all->producer == PRODUCER_DUMPI &&
+                        attributes &&
                         otf2_in.AttributeList_TestAttributeByID(attributes, now.rank->all->unfinished);
     if (thread->is_stuck)
         return OTF2_CALLBACK_SUCCESS;
@@ -89,66 +90,66 @@ void otf2_abandon_thread(otf2_rank *rank, otf2_thread *thread) {
     }
 }
 
-/* ---- Deeds and requests ---- */
+/* ---- Actions and requests ---- */
 
-static OTF2_CallbackCode note(moment now, otf2_deed deed) {
-    if (now.rank->is_scouting)
+static OTF2_CallbackCode note(moment now, otf2_action action) {
+    if (now.rank->is_first_reading)
         return OTF2_CALLBACK_SUCCESS;
     otf2_thread *thread = thread_at(now);
     if (thread->depth)
-        *ARRAY_ADD(thread->deeds) = deed;
+        *ARRAY_ADD(thread->actions) = action;
     else
-        otf2_put_call(now.rank, target_bare_call(NULL, thread->number, ns_at(now), ns_at(now)), &deed, 1);
+        otf2_put_call(now.rank, target_bare_call(NULL, thread->number, ns_at(now), ns_at(now)), &action, 1);
     return outcome(now);
 }
 
 /* An id may be an address, which comes back whether or not a completion was recorded. */
-static OTF2_CallbackCode post(moment now, uint64_t id, otf2_deed deed) {
+static OTF2_CallbackCode post(moment now, uint64_t id, otf2_action action) {
     otf2_rank *rank = now.rank;
-    deed.is_nonblocking = true;
+    action.is_nonblocking = true;
     size_t index = rank->requests_posted++;
-    const otf2_deed *known = rank->is_scouting ? NULL : otf2_requests_get(&rank->requests, index);
-    if (rank->is_scouting)
-        otf2_requests_set(&rank->requests, index, &deed);
-    *(otf2_pending *)table_at(&rank->pending, TABLE_KEY((int64_t)id)) = (otf2_pending){index, deed};
-    return note(now, known ? *known : deed);
+    const otf2_action *known = rank->is_first_reading ? NULL : otf2_requests_get(&rank->requests, index);
+    if (rank->is_first_reading)
+        otf2_requests_set(&rank->requests, index, &action);
+    *(otf2_pending *)table_at(&rank->pending, TABLE_KEY((int64_t)id)) = (otf2_pending){index, action};
+    return note(now, known ? *known : action);
 }
 
 /* `told` is what the completion says of the request, or NULL. */
-static OTF2_CallbackCode complete(moment now, uint64_t id, const otf2_deed *told, bool is_cancelled) {
+static OTF2_CallbackCode complete(moment now, uint64_t id, const otf2_action *told, bool is_cancelled) {
     otf2_rank *rank = now.rank;
     const otf2_pending *posted = table_find(&rank->pending, TABLE_KEY((int64_t)id));
-    if (!posted || (told && posted->deed.kind != told->kind))
+    if (!posted || (told && posted->action.kind != told->kind))
         return told ? note(now, *told) : OTF2_CALLBACK_SUCCESS;
-    otf2_deed completion = told ? *told : posted->deed;
+    otf2_action completion = told ? *told : posted->action;
     completion.is_nonblocking = true;
     completion.is_cancelled = is_cancelled;
     completion.request = FIRST_REQUEST + (int64_t)posted->index;
-    if (rank->is_scouting)
+    if (rank->is_first_reading)
         otf2_requests_set(&rank->requests, posted->index, &completion);
     table_remove(&rank->pending, TABLE_KEY((int64_t)id));
     completion.operation = completion.kind;
-    completion.kind = DEED_COMPLETION;
+    completion.kind = ACTION_COMPLETION;
     return note(now, completion);
 }
 
-static otf2_deed message(otf2_deed_kind kind, uint32_t peer, OTF2_CommRef comm, uint32_t tag,
-                         uint64_t bytes) {
-    return (otf2_deed){
+static otf2_action message(otf2_action_kind kind, uint32_t peer, OTF2_CommRef comm, uint32_t tag,
+                           uint64_t bytes) {
+    return (otf2_action){
         .kind = (uint8_t)kind, .scope = comm, .peer = peer, .tag = tag, .sent = bytes, .received = bytes};
 }
 
 static OTF2_CallbackCode on_MpiSend(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
-    return note(NOW, message(DEED_SEND, peer, comm, tag, bytes));
+    return note(NOW, message(ACTION_SEND, peer, comm, tag, bytes));
 }
 
 static OTF2_CallbackCode on_MpiRecv(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
-    return note(NOW, message(DEED_RECEIVE, peer, comm, tag, bytes));
+    return note(NOW, message(ACTION_RECEIVE, peer, comm, tag, bytes));
 }
 
 static OTF2_CallbackCode on_MpiIsend(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
                                      uint64_t id) {
-    return post(NOW, id, message(DEED_SEND, peer, comm, tag, bytes));
+    return post(NOW, id, message(ACTION_SEND, peer, comm, tag, bytes));
 }
 
 static OTF2_CallbackCode on_MpiIsendComplete(EVENT, uint64_t id) {
@@ -156,12 +157,12 @@ static OTF2_CallbackCode on_MpiIsendComplete(EVENT, uint64_t id) {
 }
 
 static OTF2_CallbackCode on_MpiIrecvRequest(EVENT, uint64_t id) {
-    return post(NOW, id, (otf2_deed){.kind = DEED_RECEIVE, .scope = OTF2_UNDEFINED_COMM});
+    return post(NOW, id, (otf2_action){.kind = ACTION_RECEIVE, .scope = OTF2_UNDEFINED_COMM});
 }
 
 static OTF2_CallbackCode on_MpiIrecv(EVENT, uint32_t peer, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
                                      uint64_t id) {
-    otf2_deed told = message(DEED_RECEIVE, peer, comm, tag, bytes);
+    otf2_action told = message(ACTION_RECEIVE, peer, comm, tag, bytes);
     return complete(NOW, id, &told, false);
 }
 
@@ -171,14 +172,14 @@ static OTF2_CallbackCode on_MpiRequestCancelled(EVENT, uint64_t id) {
 
 /* ---- Collectives ---- */
 
-static otf2_deed collective(OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root, uint64_t sent,
-                            uint64_t received) {
-    return (otf2_deed){.kind = DEED_COLLECTIVE,
-                       .operation = operation,
-                       .scope = comm,
-                       .peer = root,
-                       .sent = sent,
-                       .received = received};
+static otf2_action collective(OTF2_CollectiveOp operation, OTF2_CommRef comm, uint32_t root, uint64_t sent,
+                              uint64_t received) {
+    return (otf2_action){.kind = ACTION_COLLECTIVE,
+                         .operation = operation,
+                         .scope = comm,
+                         .peer = root,
+                         .sent = sent,
+                         .received = received};
 }
 
 static OTF2_CallbackCode on_MpiCollectiveEnd(EVENT, OTF2_CollectiveOp operation, OTF2_CommRef comm,
@@ -189,34 +190,35 @@ static OTF2_CallbackCode on_MpiCollectiveEnd(EVENT, OTF2_CollectiveOp operation,
         operation == OTF2_COLLECTIVE_OP_BARRIER ||
         (received && (operation == OTF2_COLLECTIVE_OP_ALLREDUCE ||
                       operation == OTF2_COLLECTIVE_OP_ALLGATHER || operation == OTF2_COLLECTIVE_OP_ALLTOALL));
-    if (rank->is_scouting && needs_all && comm == rank->all->world && rank->meetings.count < MOST_MEETINGS)
-        *ARRAY_ADD(rank->meetings) = (otf2_meeting){thread_at(now)->entered_ns, ns_at(now)};
+    if (rank->is_first_reading && needs_all && comm == rank->all->world &&
+        rank->barriers.count < MOST_BARRIERS)
+        *ARRAY_ADD(rank->barriers) = (otf2_barrier){thread_at(now)->entered_ns, ns_at(now)};
     return note(now, collective(operation, comm, root, sent, received));
 }
 
 static OTF2_CallbackCode on_NonBlockingCollectiveRequest(EVENT, uint64_t id) {
-    return post(NOW, id, (otf2_deed){.kind = DEED_COLLECTIVE, .scope = OTF2_UNDEFINED_COMM});
+    return post(NOW, id, (otf2_action){.kind = ACTION_COLLECTIVE, .scope = OTF2_UNDEFINED_COMM});
 }
 
 static OTF2_CallbackCode on_NonBlockingCollectiveComplete(EVENT, OTF2_CollectiveOp operation,
                                                           OTF2_CommRef comm, uint32_t root, uint64_t sent,
                                                           uint64_t received, uint64_t id) {
-    otf2_deed told = collective(operation, comm, root, sent, received);
+    otf2_action told = collective(operation, comm, root, sent, received);
     return complete(NOW, id, &told, false);
 }
 
 static OTF2_CallbackCode on_CommCreate(EVENT, OTF2_CommRef comm) {
-    return note(NOW, (otf2_deed){.kind = DEED_NEW_COMM, .scope = comm});
+    return note(NOW, (otf2_action){.kind = ACTION_NEW_COMM, .scope = comm});
 }
 
 /* ---- One-sided communication ---- */
 
 static OTF2_CallbackCode one_sided(moment now, OTF2_RmaWinRef window, uint32_t peer, uint64_t bytes) {
-    return note(now, (otf2_deed){.kind = DEED_ONE_SIDED, .scope = window, .peer = peer, .sent = bytes});
+    return note(now, (otf2_action){.kind = ACTION_ONE_SIDED, .scope = window, .peer = peer, .sent = bytes});
 }
 
 static OTF2_CallbackCode on_RmaWinCreate(EVENT, OTF2_RmaWinRef window) {
-    return note(NOW, (otf2_deed){.kind = DEED_NEW_WINDOW, .scope = window});
+    return note(NOW, (otf2_action){.kind = ACTION_NEW_WINDOW, .scope = window});
 }
 
 static OTF2_CallbackCode on_RmaCollectiveEnd(EVENT, OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level,
