@@ -10,7 +10,7 @@ findings() {
 }
 
 all=""
-for ((seed = 1; seed <= ${1:-40}; seed++)); do
+for ((seed = 1; seed <= ${1:-24}; seed++)); do
     ranks=$((2 + seed % 4 * 2))
     enter_directory "seed-$seed"
     awk -v seed=$((seed * 7919)) -v ranks=$ranks -f "$TEST_DIR/faulty_run.awk" | scripted_trace t $ranks

@@ -8,7 +8,7 @@ enum { PIECE_BYTES = 1 << 30, FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_WA
 enum { STEPS_PER_PROGRESS = 1 << 16 };
 
 typedef struct pending {
-    message_end posted;
+    untimed_step posted;
     int32_t first_request;
 } pending;
 
@@ -65,12 +65,12 @@ static void enter_call(grouping *self, const step *call) {
     }
 }
 
-static int32_t piece_count(const message_end *posted) {
+static int32_t piece_count(const untimed_step *posted) {
     return posted->bytes <= INT32_MAX ? 1 : (int32_t)((posted->bytes + PIECE_BYTES - 1) / PIECE_BYTES);
 }
 
 static flat_message piece_of(const pending *message, int32_t index) {
-    const message_end *posted = &message->posted;
+    const untimed_step *posted = &message->posted;
     bool is_last = index + 1 == piece_count(posted);
     return (flat_message){.outward = posted->kind == STEP_SEND,
                           .peer = posted->peer,
@@ -81,7 +81,7 @@ static flat_message piece_of(const pending *message, int32_t index) {
 }
 
 static void group_post(grouping *self) {
-    message_end posted = message_end_of(&self->next);
+    untimed_step posted = self->next.untimed;
     ARRAY_REACH(self->by_slot, posted.slot);
     int32_t pieces = piece_count(&posted);
     if (self->next_request > INT32_MAX - pieces)
@@ -89,8 +89,8 @@ static void group_post(grouping *self) {
     pending message = self->by_slot.items[posted.slot] = (pending){posted, self->next_request};
     advance(self);
     bool sends = posted.kind == STEP_SEND;
-    bool blocks =
-        posted.flags & STEP_BLOCKING && self->next.kind == STEP_WAIT && self->next.slot == posted.slot;
+    bool blocks = posted.flags & STEP_BLOCKING && self->next.kind == STEP_WAIT &&
+                  self->next.untimed.slot == posted.slot;
     if (blocks)
         advance(self);
     else
@@ -109,7 +109,7 @@ static void give_wait(grouping *self) {
 
 static void group_waits(grouping *self) {
     while (self->next.kind == STEP_WAIT) {
-        pending message = self->by_slot.items[self->next.slot];
+        pending message = self->by_slot.items[self->next.untimed.slot];
         advance(self);
         for (int32_t index = 0; index < piece_count(&message.posted); index++) {
             if (self->waited.count == MOST_WAITED)
@@ -121,7 +121,7 @@ static void group_waits(grouping *self) {
 }
 
 static void group_whole(grouping *self) {
-    message_end whole = message_end_of(&self->next);
+    untimed_step whole = self->next.untimed;
     size_t size = self->flat->size;
     flat_call *call = &self->call;
     *call = (flat_call){.pattern = whole.slot, .root = whole.peer, .bytes = whole.bytes};
@@ -132,8 +132,8 @@ static void group_whole(grouping *self) {
         call->outward = self->blocks;
         call->inward = self->blocks + size;
         for (; self->next.kind == STEP_BLOCK; advance(self))
-            if ((size_t)self->next.peer < 2 * size)
-                self->blocks[self->next.peer] = self->next.bytes;
+            if ((size_t)self->next.untimed.peer < 2 * size)
+                self->blocks[self->next.untimed.peer] = self->next.untimed.bytes;
     }
     if (!(whole.flags & STEP_DROPPED))
         give(self, FLAT_COLLECTIVE, NULL, 0);

@@ -53,7 +53,7 @@ static rank_state *blocker_of(rehearsal *all, const rank_state *who) {
 }
 
 static void say_wait(const rank_state *who, const char *ending) {
-    const message_end *given = &awaited_end(who)->given;
+    const untimed_step *given = &awaited_end(who)->given;
     output text = output_in_memory();
     output_printf(&text, "  rank %u, in %s, waits ", who->rank, dumpi_signature_of(who->call.label)->name);
     if (given->kind == STEP_SEND)

@@ -87,7 +87,7 @@ static int32_t fresh_tag(rehearsal *all) {
 
 /* The receive copies its send's tag, so forgetting one does no harm. */
 static int32_t flat_tag(rehearsal *all, const posting *send) {
-    const message_end *given = &send->given;
+    const untimed_step *given = &send->given;
     if (all->flat->options.unique_self_tags && given->peer == (int32_t)send->rank)
         return fresh_tag(all);
     if (given->context == CONTEXT_WORLD && given->tag < all->own_tags)
@@ -130,7 +130,7 @@ static void keep_loose(rehearsal *all, posting *end) {
 
 void exchange_release(rehearsal *all, rank_state *who) {
     posting *end = awaited_end(who);
-    who->held.items[who->current.slot] = NULL;
+    who->held.items[who->current.untimed.slot] = NULL;
     end->is_loose = true;
     schedule_add_loose_end(all);
     if (end->state != POSTING_OPEN)
@@ -148,7 +148,7 @@ bool exchange_wait(rehearsal *all, rank_state *who) {
     end->is_awaited = end->state == POSTING_OPEN;
     if (end->is_awaited)
         return false;
-    who->held.items[who->current.slot] = NULL;
+    who->held.items[who->current.untimed.slot] = NULL;
     write_wait(all, end);
     return true;
 }
@@ -161,7 +161,7 @@ void exchange_wait_for_loose(rehearsal *all, rank_state *who, int64_t ns) {
 void exchange_settle(rehearsal *all, rank_state *who) {
     for (posting *end = TAILQ_FIRST(&who->as_target), *next; end; end = next) {
         next = TAILQ_NEXT(end, link);
-        if (end->given.context == who->current.context && end->given.tag < who->current.tag)
+        if (end->given.context == who->current.untimed.context && end->given.tag < who->current.untimed.tag)
             wait_for_one(all, &who->as_target, &who->as_target_count, end);
     }
 }
@@ -174,7 +174,7 @@ void exchange_finish(rehearsal *all, rank_state *who) {
 
 /* ---- Posting ---- */
 
-static posting *write_end(rehearsal *all, rank_state *who, message_end given) {
+static posting *write_end(rehearsal *all, rank_state *who, untimed_step given) {
     posting *end = all->spare ? all->spare : memory_zeroed(1, sizeof *end);
     all->spare = end->next;
     end->given = end->written = given;
@@ -191,7 +191,7 @@ static posting *write_end(rehearsal *all, rank_state *who, message_end given) {
     if (options->faithful && posting_sends(end) && given.bytes <= options->eager_bytes &&
         !(given.flags & (STEP_SYNCHRONOUS | STEP_ONE_SIDED)))
         end->written.flags |= STEP_BUFFERED;
-    end->place = step_log_append_end(&who->out, &end->written);
+    end->place = step_log_append_untimed(&who->out, &end->written);
     return end;
 }
 
@@ -288,7 +288,7 @@ static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
         count_message(all, end);
         return;
     }
-    message_end mirrored = end->given;
+    untimed_step mirrored = end->given;
     mirrored.kind = posting_sends(end) ? STEP_RECEIVE : STEP_SEND;
     mirrored.peer = (int32_t)end->rank;
     posting *mirror = write_end(all, target, mirrored);
@@ -299,9 +299,9 @@ static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
 }
 
 void exchange_post(rehearsal *all, rank_state *who) {
-    posting *end = write_end(all, who, message_end_of(&who->current));
-    ARRAY_REACH(who->held, who->current.slot);
-    who->held.items[who->current.slot] = end;
+    posting *end = write_end(all, who, who->current.untimed);
+    ARRAY_REACH(who->held, who->current.untimed.slot);
+    who->held.items[who->current.untimed.slot] = end;
     rank_state *peer = (uint32_t)end->given.peer < all->flat->size ? &all->ranks[end->given.peer] : NULL;
     bool is_transfer = end->given.flags & STEP_ONE_SIDED;
     bool is_reachable = peer ? all->is_present[end->given.peer] : end->given.peer == DUMPI_RANK_ANY;

@@ -12,7 +12,7 @@ void exchange_end(rehearsal *all);
 void exchange_post(rehearsal *all, rank_state *who);
 
 static inline posting *awaited_end(const rank_state *who) {
-    return who->held.items[who->current.slot];
+    return who->held.items[who->current.untimed.slot];
 }
 
 /* Carries out the current wait. False if the rank has to wait. */

@@ -8,13 +8,13 @@
 /* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`.
  */
 typedef struct expansion {
-    message_end model; /* the flags, context and tag of its messages */
+    untimed_step model; /* the flags, context and tag of its messages */
     moves plan;
     size_t next_move;
     ARRAY_OF(int32_t) posted;
 
-    ARRAY_OF(message_end) whole; /* instead, if it is not expanded */
-    struct expansion *next;      /* among those that are whole and not yet written, or among the spare ones */
+    ARRAY_OF(untimed_step) whole; /* instead, if it is not expanded */
+    struct expansion *next; /* among those that are whole and not yet written, or among the spare ones */
 } expansion;
 
 typedef struct lowering {
@@ -35,9 +35,9 @@ static expansion *new_expansion(lowering *self, dumpi_operation *operation, uint
     expansion *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
     self->spare = job->next;
     job->next = NULL;
-    job->model = (message_end){.flags = flags,
-                               .context = step_context(operation->scope->id, kind),
-                               .tag = (int32_t)(tag & INT32_MAX)};
+    job->model = (untimed_step){.flags = flags,
+                                .context = step_context(operation->scope->id, kind),
+                                .tag = (int32_t)(tag & INT32_MAX)};
     job->plan.count = job->next_move = job->posted.count = job->whole.count = 0;
     return operation->user = job;
 }
@@ -48,7 +48,7 @@ static void post_round(lowering *self, expansion *job, bool blocks) {
     for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count;
          is_first = false) {
         move next = job->plan.items[job->next_move++];
-        message_end item = job->model;
+        untimed_step item = job->model;
         is_last = next.ends_round;
         item.kind = next.direction == DUMPI_OUTWARD ? STEP_SEND : STEP_RECEIVE;
         item.flags |= blocks && is_first && is_last ? STEP_BLOCKING : 0;
@@ -96,19 +96,19 @@ static void add_blocks(expansion *job, const dumpi_operation *operation, dumpi_d
         dumpi_share share = dumpi_operation_share(operation, direction, i);
         int32_t index = share.peer + (direction == DUMPI_INWARD ? (int32_t)size : 0);
         if (share.bytes && (uint32_t)share.peer < size)
-            *ARRAY_ADD(job->whole) = (message_end){.kind = STEP_BLOCK, .peer = index, .bytes = share.bytes};
+            *ARRAY_ADD(job->whole) = (untimed_step){.kind = STEP_BLOCK, .peer = index, .bytes = share.bytes};
     }
 }
 
 static void queue_whole(lowering *self, expansion *job, const dumpi_operation *operation) {
     const dumpi_signature *call = operation->origin;
     bool varied = algorithm_is_varied(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
-    *ARRAY_ADD(job->whole) = (message_end){.kind = STEP_WHOLE,
-                                           .flags = varied ? STEP_VARIED : 0,
-                                           .slot = call->pattern,
-                                           .peer = operation->peer,
-                                           .tag = job->model.tag,
-                                           .bytes = block_size(operation)};
+    *ARRAY_ADD(job->whole) = (untimed_step){.kind = STEP_WHOLE,
+                                            .flags = varied ? STEP_VARIED : 0,
+                                            .slot = call->pattern,
+                                            .peer = operation->peer,
+                                            .tag = job->model.tag,
+                                            .bytes = block_size(operation)};
     self->to.losses->too_wide +=
         varied ? operation->sent_bytes > INT32_MAX || operation->received_bytes > INT32_MAX
                : block_size(operation) > INT32_MAX;
@@ -149,12 +149,12 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
         return;
     bool any_source = operation->flags & DUMPI_OPERATION_ANY_SOURCE && operation->peer != DUMPI_RANK_EXTERNAL;
     message_class kind = mode & DUMPI_SIGNATURE_PARTITIONED ? CLASS_PARTITIONED : CLASS_POINT;
-    message_end item = {.kind = sends ? STEP_SEND : STEP_RECEIVE,
-                        .peer = any_source && operation->peer < 0 ? DUMPI_RANK_ANY : operation->peer,
-                        .tag = operation->tag >= 0 ? operation->tag
-                               : sends             ? 0
-                                                   : DUMPI_TAG_ANY,
-                        .context = step_context(operation->scope->id, kind)};
+    untimed_step item = {.kind = sends ? STEP_SEND : STEP_RECEIVE,
+                         .peer = any_source && operation->peer < 0 ? DUMPI_RANK_ANY : operation->peer,
+                         .tag = operation->tag >= 0 ? operation->tag
+                                : sends             ? 0
+                                                    : DUMPI_TAG_ANY,
+                         .context = step_context(operation->scope->id, kind)};
     item.flags |= blocks ? STEP_BLOCKING : 0;
     item.flags |= mode & DUMPI_SIGNATURE_SYNCHRONOUS ? STEP_SYNCHRONOUS : 0;
     item.flags |= mode & DUMPI_SIGNATURE_BUFFERED ? STEP_BUFFERED : 0;
@@ -250,10 +250,10 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
     bool is_fence = call->pattern == DUMPI_PATTERN_FENCE, is_last = call->role == DUMPI_ROLE_DESTRUCTOR;
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
         step_writer_write(
-            &self->to, (message_end){.kind = STEP_SETTLE,
-                                     .context = step_context(operation->scope->id, CLASS_TRANSFER),
-                                     .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
-                                                     : INT32_MAX});
+            &self->to, (untimed_step){.kind = STEP_SETTLE,
+                                      .context = step_context(operation->scope->id, CLASS_TRANSFER),
+                                      .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
+                                                      : INT32_MAX});
     if (is_last)
         table_remove(&self->fences, TABLE_KEY(operation->scope->id));
 }

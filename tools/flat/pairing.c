@@ -63,7 +63,7 @@ static void add_buckets(inbox *box) {
 }
 
 static bool accepts(const posting *wildcard, const posting *send) {
-    const message_end *wanted = &wildcard->given;
+    const untimed_step *wanted = &wildcard->given;
     return wanted->context == send->given.context &&
            (wanted->peer == DUMPI_RANK_ANY || wanted->peer == (int32_t)send->rank) &&
            (wanted->tag == DUMPI_TAG_ANY || wanted->tag == send->given.tag);

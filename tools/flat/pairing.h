@@ -12,7 +12,7 @@ typedef enum posting_state { POSTING_OPEN, POSTING_PAIRED, POSTING_DROPPED } pos
 
 /* One end of a message. */
 typedef struct posting {
-    message_end given; /* as the first pass has it */
+    untimed_step given; /* as the first pass has it */
     uint32_t rank;
     uint8_t state;                   /* a posting_state */
     bool is_loose;                   /* its rank has gone on without waiting for it */
@@ -21,8 +21,8 @@ typedef struct posting {
     struct posting *next, *previous; /* in the ring of its channel */
     TAILQ_ENTRY(posting) link;       /* while it is open, for the pairing; afterwards for anyone */
     uint64_t order;
-    int64_t posted_ns;   /* on the rehearsal's clock; once it is paired, that of the later end */
-    message_end written; /* as the plan has it, at `place` */
+    int64_t posted_ns;    /* on the rehearsal's clock; once it is paired, that of the later end */
+    untimed_step written; /* as the plan has it, at `place` */
     uint64_t place;
 } posting;
 

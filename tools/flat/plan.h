@@ -2,8 +2,8 @@
  * replay and the export to SimGrid all read one. It is made in two passes, and read in a third:
  *
  * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
- * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the targets
- * their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
+ * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the
+ *    targets their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
  * 3. calls.h groups one rank's steps into calls. It needs no other rank.
  *
  * The first and the last are tasks, and so run on all cores and processes. The second runs on one thread. */

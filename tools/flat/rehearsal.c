@@ -16,7 +16,7 @@ static void leave_collective(rehearsal *all, rank_state *who, bool kept) {
     all->in_collective--;
 }
 
-static bool is_same_collective(const step *one, const step *other) {
+static bool is_same_collective(const untimed_step *one, const untimed_step *other) {
     return one->tag == other->tag && one->slot == other->slot && one->peer == other->peer &&
            !((one->flags ^ other->flags) & STEP_VARIED);
 }
@@ -29,13 +29,13 @@ static void complete_collective(rehearsal *all) {
     bool agree = true;
     uint16_t outside = 0;
     for (const rank_state *who = all->ranks; who < end; who++) {
-        earliest = who->current.tag < earliest ? who->current.tag : earliest;
-        latest = who->current.tag > latest ? who->current.tag : latest;
-        agree &= is_same_collective(&who->current, &all->ranks->current);
+        earliest = who->current.untimed.tag < earliest ? who->current.untimed.tag : earliest;
+        latest = who->current.untimed.tag > latest ? who->current.untimed.tag : latest;
+        agree &= is_same_collective(&who->current.untimed, &all->ranks->current.untimed);
         outside |= who->current.flags & STEP_OUTSIDE;
     }
     for (rank_state *who = all->ranks; who < end; who++) {
-        if (earliest != latest && who->current.tag == latest)
+        if (earliest != latest && who->current.untimed.tag == latest)
             continue;
         who->current.flags |= outside;
         leave_collective(all, who, agree && !outside);

@@ -23,7 +23,8 @@ typedef struct rank_state {
     int64_t shift_ns;         /* from its own clock to the rehearsal's */
     ARRAY_OF(posting *) held; /* by the slots of `in` */
     slots pool;               /* of `out` */
-    /* Loose ends that are paired, and so can be waited for: its own, and those that it has as a target. */
+    /* Ends that are paired, and whose waits are still to be written: those that it has gone on from, and
+     * those that it has as the target of transfers. */
     posting_list loose, as_target;
     size_t loose_count, as_target_count;
     uint64_t visit; /* for the search of cycles */
@@ -47,8 +48,8 @@ typedef struct rehearsal {
     table tags; /* by context and tag: the flat tag */
     int32_t own_tags, next_tag;
     uint32_t next_message;
-    uint32_t in_collective,
-        first_absent; /* how many wait in a whole collective, and the lowest rank that may not */
+    uint32_t in_collective; /* how many wait in a whole one */
+    uint32_t first_absent;  /* the lowest rank that may not be among them */
     uint32_t ended;
     uint64_t visits;
 } rehearsal;

@@ -65,50 +65,32 @@ typedef struct step_span {
 
 enum { CLOCK_WALL, CLOCK_CPU, CLOCK_COUNT };
 
-typedef struct step {
+/* Any step but STEP_BEGIN, _CALL and _END. A wait or release has only its slot. */
+typedef struct untimed_step {
     uint8_t kind;
     uint16_t flags;
-    union {
-        struct { /* STEP_BEGIN, _CALL and _END */
-            step_span spans[CLOCK_COUNT];
-            uint16_t label;
-        };
-        struct {
-            uint32_t slot; /* of a whole collective, its pattern */
-            int32_t peer; /* a world rank, the root, or a block's index. A receive's may be DUMPI_RANK_ANY. */
-            int32_t tag;
-            union {
-                uint32_t context;
-                uint32_t message; /* after the rehearsal: equal at both ends */
-            };
-            union {
-                int64_t bytes;
-                int64_t over_ns; /* before the rehearsal, of a two-sided receive: when it had ended, or
-                                    STEP_NEVER */
-            };
-        };
-    };
-} step;
-
-/* A send, a receive or another step without times, in half the room. */
-typedef struct message_end {
-    uint8_t kind;
-    uint16_t flags;
-    uint32_t slot;
-    int32_t peer, tag;
+    uint32_t slot; /* of a whole collective, its pattern */
+    int32_t peer;  /* a world rank, the root, or a block's index. A receive's may be DUMPI_RANK_ANY. */
+    int32_t tag;
     union {
         uint32_t context;
-        uint32_t message;
+        uint32_t message; /* after the rehearsal: equal at both ends */
     };
     union {
         int64_t bytes;
-        int64_t over_ns;
+        int64_t over_ns; /* before the rehearsal, of a two-sided receive: when it had ended, or STEP_NEVER */
     };
-} message_end;
+} untimed_step;
 
-static inline message_end message_end_of(const step *item) {
-    return (message_end){item->kind, item->flags,     item->slot,   item->peer,
-                         item->tag,  {item->context}, {item->bytes}};
-}
+/* `kind` and `flags` serve either sort. */
+typedef union step {
+    struct {
+        uint8_t kind;
+        uint16_t flags;
+        uint16_t label;
+        step_span spans[CLOCK_COUNT];
+    };
+    untimed_step untimed;
+} step;
 
 #endif

@@ -27,7 +27,7 @@ static uint8_t *put_mark(uint8_t *at, uint8_t kind, uint16_t flags) {
 }
 
 /* Of a fixed size, so that it can be amended. */
-static uint8_t *put_end(uint8_t *at, const message_end *end) {
+static uint8_t *put_untimed(uint8_t *at, const untimed_step *end) {
     at = put_u32(put_u32(put_mark(at, end->kind, end->flags), (uint32_t)end->peer), (uint32_t)end->tag);
     return put_u64(put_u32(at, end->context), (uint64_t)end->bytes);
 }
@@ -58,8 +58,8 @@ static inline uint64_t commit(step_log *steps, const uint8_t *end) {
     return place;
 }
 
-uint64_t step_log_append_end(step_log *steps, const message_end *end) {
-    return commit(steps, put_varint(put_end(make_room(steps), end), end->slot));
+uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end) {
+    return commit(steps, put_varint(put_untimed(make_room(steps), end), end->slot));
 }
 
 void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot) {
@@ -67,24 +67,22 @@ void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint
 }
 
 uint64_t step_log_append(step_log *steps, const step *item) {
-    if (!has_times(item->kind) && !has_only_slot(item->kind)) {
-        message_end end = message_end_of(item);
-        return step_log_append_end(steps, &end);
-    }
+    if (!has_times(item->kind) && !has_only_slot(item->kind))
+        return step_log_append_untimed(steps, &item->untimed);
     uint8_t *at = put_mark(make_room(steps), item->kind, item->flags);
     return commit(steps, has_times(item->kind) ? put_times(at, item, steps->written_ends)
-                                               : put_varint(at, item->slot));
+                                               : put_varint(at, item->untimed.slot));
 }
 
-void step_log_amend(step_log *steps, uint64_t place, const message_end *end) {
+void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end) {
     size_t block_size = steps->store->block_size;
     uint64_t tail_place = (uint64_t)steps->blocks.count * block_size;
     if (LIKELY(place >= tail_place)) {
-        put_end(steps->tail + (place - tail_place), end);
+        put_untimed(steps->tail + (place - tail_place), end);
         return;
     }
     uint8_t bytes[LONGEST_STEP];
-    size_t length = (size_t)(put_end(bytes, end) - bytes);
+    size_t length = (size_t)(put_untimed(bytes, end) - bytes);
     block_store_write(steps->store, steps->blocks.items[place / block_size], place % block_size, bytes,
                       length);
 }
@@ -133,7 +131,7 @@ static const uint8_t *take_times(const uint8_t *at, step *item, int64_t *ends) {
     return at;
 }
 
-static const uint8_t *take_end(const uint8_t *at, step *item) {
+static const uint8_t *take_untimed(const uint8_t *at, untimed_step *item) {
     item->peer = (int32_t)load_u32(at);
     item->tag = (int32_t)load_u32(at + 4);
     item->context = load_u32(at + 8);
@@ -152,8 +150,8 @@ void step_log_next(step_log *steps, step *item) {
     if (has_times(kind)) {
         at = take_times(at, item, steps->read_ends);
     } else {
-        at = has_only_slot(kind) ? at : take_end(at, item);
-        item->slot = (uint32_t)take_varint(&at);
+        at = has_only_slot(kind) ? at : take_untimed(at, &item->untimed);
+        item->untimed.slot = (uint32_t)take_varint(&at);
     }
     steps->head_offset = (size_t)(at - steps->head);
 }

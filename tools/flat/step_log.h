@@ -21,11 +21,11 @@ typedef struct step_log {
 
 /* Returns the step's place. */
 uint64_t step_log_append(step_log *steps, const step *item);
-/* The same for a step that has neither times nor only a slot, and for STEP_WAIT and STEP_RELEASE. */
-uint64_t step_log_append_end(step_log *steps, const message_end *end);
+/* The same, quicker: the second for STEP_WAIT and STEP_RELEASE, and the first for any other without times. */
+uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end);
 void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot);
 /* Replaces a send or receive, but for its slot. Only before the reading begins. */
-void step_log_amend(step_log *steps, uint64_t place, const message_end *end);
+void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end);
 /* There must be one: every log ends in STEP_END. */
 void step_log_next(step_log *steps, step *item);
 /* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the

@@ -88,16 +88,16 @@ static inline uint16_t prepare(step_writer *to, step_kind kind) {
     return to->is_outside ? STEP_OUTSIDE : 0;
 }
 
-void step_writer_write(step_writer *to, message_end item) {
+void step_writer_write(step_writer *to, untimed_step item) {
     item.flags |= prepare(to, item.kind);
-    step_log_append_end(&to->rank->steps, &item);
+    step_log_append_untimed(&to->rank->steps, &item);
 }
 
-static bool has_no_size(const message_end *item) {
+static bool has_no_size(const untimed_step *item) {
     return item->kind == STEP_RECEIVE && !(item->flags & STEP_ONE_SIDED);
 }
 
-int32_t step_writer_post(step_writer *to, message_end item, uint64_t bytes) {
+int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes) {
     bool is_wild = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
     bool is_placed = item.peer >= 0 || is_wild, is_credible = bytes <= LARGEST_MESSAGE;
     to->losses->unplaced += !is_placed;
@@ -113,7 +113,7 @@ int32_t step_writer_post(step_writer *to, message_end item, uint64_t bytes) {
         item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
     item.flags |= prepare(to, item.kind);
-    uint64_t place = step_log_append_end(&to->rank->steps, &item);
+    uint64_t place = step_log_append_untimed(&to->rank->steps, &item);
     if (to->notes_ends) {
         ARRAY_REACH(to->by_slot, item.slot);
         to->by_slot.items[item.slot] = (written_step){item, place};

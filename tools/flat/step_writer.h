@@ -6,7 +6,7 @@
 #include "flat/slots.h"
 
 typedef struct written_step {
-    message_end item;
+    untimed_step item;
     uint64_t place;
 } written_step;
 
@@ -28,13 +28,13 @@ step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, p
 /* Takes note of a call whose time is not computation. */
 void step_writer_enter(step_writer *to, const dumpi_call *call);
 /* Writes any step that has no times, but not a send, a receive, a wait or a release. */
-void step_writer_write(step_writer *to, message_end item);
+void step_writer_write(step_writer *to, untimed_step item);
 /* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large.
  */
-int32_t step_writer_post(step_writer *to, message_end item, uint64_t bytes);
+int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes);
 /* `kind` is STEP_WAIT or STEP_RELEASE. Accepts NO_SLOT. */
 void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t flags);
-/* Writes the last step and frees the step_writer. */
+/* Writes the last step and frees the writer. */
 void step_writer_finish(step_writer *to);
 
 #endif

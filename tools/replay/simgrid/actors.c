@@ -102,7 +102,7 @@ static void dispatch(parcel *item) {
     spawn("courier", item->from, run_courier, chosen);
 }
 
-static parcel *new_parcel(const rank_actor *self, const step *posted) {
+static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
     parcel *item = world.spare ? world.spare : memory_zeroed(1, sizeof *item);
     world.spare = item->next_spare;
     bool sends = posted->kind == STEP_SEND, is_transfer = posted->flags & STEP_ONE_SIDED;
@@ -119,7 +119,7 @@ static parcel *new_parcel(const rank_actor *self, const step *posted) {
 }
 
 /* A message leaves when both ends are posted, or at once if it is buffered or one-sided. */
-static void post(rank_actor *self, const step *posted) {
+static void post(rank_actor *self, const untimed_step *posted) {
     bool is_transfer = posted->flags & STEP_ONE_SIDED, is_buffered = posted->flags & STEP_BUFFERED;
     table_key number = TABLE_KEY(posted->message);
     parcel *const *other_end = is_transfer ? NULL : table_find(&world.half_posted, number);
@@ -163,9 +163,9 @@ static void run_rank(int argc, char **argv) {
         if (gap)
             simgrid.sg_actor_sleep_for((double)gap / NS_PER_SECOND);
         else if (next.kind == STEP_WAIT)
-            await(self, self->by_slot.items[next.slot]);
+            await(self, self->by_slot.items[next.untimed.slot]);
         else if ((next.kind == STEP_SEND || next.kind == STEP_RECEIVE) && !(next.flags & STEP_DROPPED))
-            post(self, &next);
+            post(self, &next.untimed);
     }
     double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
     keep_highest(&world.result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
