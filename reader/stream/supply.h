@@ -4,11 +4,13 @@
 
 #include "codec/chunk.h"
 #include "file/input.h"
+#include <stdatomic.h>
 
 typedef struct chunk_place {
     chunk piece;
     const input *body_input, *extension_input;
-    bool is_unsummed; /* it has no checksums but those of its packets */
+    bool is_unsummed;        /* it has no checksums but those of its packets */
+    atomic_bool is_verified; /* by a walk in slices, perhaps a twin's on another thread */
 } chunk_place;
 
 /* Why chunks are missing after the last. */

@@ -156,13 +156,20 @@ void walk_on_definition(walk *place, dumpi_definition_handler handler, void *con
 
 static dumpi_result load_chunk(walk *place, dumpi_error *err) {
     size_t index = place->next_chunk++;
-    const chunk *piece = &current(place)->piece;
-    if (!place->slice || (piece->body_length <= place->slice && piece->extension_length <= place->slice))
+    chunk_place *found = supply_place(place->chunks, index);
+    if (!place->slice ||
+        (found->piece.body_length <= place->slice && found->piece.extension_length <= place->slice))
         return supply_load(place->chunks, index, &place->bytes, err);
-    chunk_bytes whole = {0};
-    dumpi_result result = supply_load(place->chunks, index, &whole, err);
-    buffer_free(&whole.body);
-    buffer_free(&whole.extension);
+    dumpi_result result = DUMPI_OK;
+    if (!atomic_load_explicit(&found->is_verified, memory_order_relaxed)) {
+        chunk_bytes whole = {0}, *into = place->drops_bytes ? &place->bytes : &whole;
+        result = supply_load(place->chunks, index, into, err);
+        atomic_store_explicit(&found->is_verified, !result, memory_order_relaxed);
+        if (place->drops_bytes)
+            return result;
+        buffer_free(&whole.body);
+        buffer_free(&whole.extension);
+    }
     buffer_clear(&place->bytes.body);
     buffer_clear(&place->bytes.extension);
     return result;

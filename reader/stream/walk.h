@@ -14,6 +14,8 @@ typedef struct walk {
     record_span *ahead; /* it ends at the next entry's anchor, and counts the calls of this chunk */
     int32_t cpu_bias, wall_bias;
     size_t slice; /* if not 0, it verifies a chunk and then holds only about so many bytes of each part */
+    bool
+        drops_bytes; /* walk_drop_bytes() follows soon, so until then it keeps a chunk that it has verified */
     size_t first_chunk; /* where a rewind leads */
     bool is_limited;    /* it ends before `end_chunk`, and leaves a lost end to those that go on from there */
     size_t end_chunk;

@@ -15,7 +15,7 @@ static dumpi_result add_chunk(void *context, const snapshot_chunk *found, dumpi_
     const input *homes[] = {
         [HOME_TRACE] = &trace->bin, [HOME_LIVE] = &trace->live, [HOME_MEMORY] = &trace->unflushed};
     chunk_place place = {found->piece, homes[found->body_home], homes[found->extension_home],
-                         found->is_unsummed};
+                         .is_unsummed = found->is_unsummed};
     if (found->body_home == HOME_TRACE && place.piece.body_length &&
         !input_holds(&trace->bin, place.piece.body_offset, place.piece.body_length))
         return error_set(

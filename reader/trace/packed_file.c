@@ -25,7 +25,8 @@ static dumpi_result list_packets(dumpi_trace *trace, dumpi_error *err) {
             piece.calls += part->calls;
         } while (next < all->count && catalog_at(all, next)->flags & PACKET_CONTINUES);
         if (first->flags & (PACKET_CHUNK | PACKET_LOST) && first->offset + piece.body_length <= all->split)
-            result = supply_add(&trace->chunks, &(chunk_place){piece, &trace->bin, &trace->bin, true}, err);
+            result = supply_add(&trace->chunks,
+                                &(chunk_place){piece, &trace->bin, &trace->bin, .is_unsummed = true}, err);
     }
     return result;
 }

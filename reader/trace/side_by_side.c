@@ -57,6 +57,7 @@ void trace_close_twin(dumpi_trace *twin) {
 }
 
 void trace_take_long_turns(dumpi_trace *trace) {
+    trace->walk.drops_bytes = true;
     if (trace->walk.slice && trace->walk.slice < TURN_SLICE)
         trace->walk.slice = TURN_SLICE;
 }

@@ -86,6 +86,17 @@ expect_causes "0 MPI_Send late_sender 200 0, 1 MPI_Send late_sender 50 0"
 make_trace finalize 2 "rank 0" Init "Finalize @ns=9000" "end finalize" "rank 1" Init "Finalize @gap=8000" "end finalize"
 expect_causes "1 MPI_Finalize late_arrival 7 0"
 
+# Rank 0 keeps rank 1 out of a window, and so rank 2 as well. Shared locks, and those of other targets, keep nobody out.
+window="define win 1 - 90 2 0 0; Win_create size=64 disp_unit=1 info=0 win=1 @0-1"
+lock() { echo "Win_lock lock_type=$1 rank=$2 assert=0 win=1 @$3"; }
+unlock() { echo "Win_unlock rank=$1 win=1 @$2"; }
+timed_run locks "$window; $(lock 2 0 10-11); $(unlock 0 100-130); $(lock 1 0 200-201); $(unlock 0 230-231); $(lock 2 1 300-301); $(unlock 1 340-341)" \
+    "$window; $(lock 2 0 10-101); $(unlock 0 120-121); $(lock 1 0 210-240); $(unlock 0 250-251); Win_lock_all assert=0 win=1 @315-342" \
+    "$window; $(lock 1 0 10-122); $(unlock 0 125-126); $(lock 2 2 310-345)"
+expect_answer waits '[.causes[] | select(.kind == "late_unlock") | [.rank, .call, (.wait_ns, .indirect_ns | us)]]' \
+    '[[0,"MPI_Win_unlock",205,90],[1,"MPI_Win_unlock",20,0]]'
+expect_contains "$(dumpi waits .)" "225 us for locks"
+
 # The second host's clock is a second ahead, and nothing says so.
 make_trace clocks 2 "rank 0 host=a" Init "Barrier comm=2 @gap=50000" Finalize "end finalize" \
     "rank 1 host=b" "Init @gap=1000000000" "Barrier comm=2 @gap=10000 @ns=40100" "Finalize @gap=41000" "end finalize"

@@ -10,6 +10,8 @@ ring_run big 4 1000 polls=97 jitter=1
 report
 ring_run wide 32 2
 report
+regions_run
+report
 make_trace killed 1 "rank 0" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"
 dumpi report . -o page.html &>/dev/null
 

@@ -69,6 +69,26 @@ awk 'BEGIN {
 report
 expect_equal "$(data '.matrices[0] | [.pairs, .block, .side, (.cells | length / 3), .cells[-3:]]')" '[16900,2,65,4225,[4224,4,12]]'
 
+# Leaving a region ends those inside it, and one that stays open ends with the calls.
+regions_run
+report
+expect_equal "$(data '.timeline.regions | [.names, .visits]')" \
+    '[["inner","</script>","last"],[0,1,2000,4000,0,0,0,1000,5000,1,0,0,7000,1100,2]]'
+report --from 6.5us
+expect_equal "$(data .timeline.regions.names)" '["last"]'
+
+# Of 13,000 visits, the short ones go.
+enter_directory visits
+mkdir t
+awk 'BEGIN {
+    print "rank 0\nname 1 step\nInit"
+    for (i = 0; i < 13000; i++)
+        print "Function_enter fn=1\nFunction_exit fn=1 @gap=" (i % 2 ? 8000 : 1000)
+    print "Finalize"
+}' | scripted_trace t/t 1
+report
+expect_equal "$(data '.timeline.regions | [.shortest_ns, (.visits | length / 5)]')" '[1126,6500]'
+
 long_name=$(printf 'é%.0s' {1..400})
 make_trace killed 1 "rank 0" Init "Barrier comm=2 @thread=3 @error=5" "Function_enter fn=1" "Wtime @depth=1" \
     "Comm_set_name comm=2 comm_name=$long_name" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"

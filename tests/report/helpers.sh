@@ -18,6 +18,14 @@ ring_run() {
     awk -v ranks="$2" -v steps="$3" "${settings[@]}" -f "$TEST_DIR/ring.awk" | scripted_trace t/t "$2"
 }
 
+# regions_run: moves to a new directory and writes one rank to ./t, with a record each microsecond.
+regions_run() {
+    enter_directory regions
+    mkdir t
+    printf '%s\n' "rank 0" "name 1 </script>" "name 2 inner" "name 3 last" Init "Function_enter fn=1" "Function_enter fn=2" \
+        "Wtime @repeat=3" "Function_exit fn=1" "Function_enter fn=3" Finalize | scripted_trace t/t 1
+}
+
 # report [OPTION...]: writes page.html of ./t, and what it holds to data.json.
 report() {
     expect_equal "$(dumpi report --force "$@" t -o page.html)" page.html

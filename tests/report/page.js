@@ -139,6 +139,10 @@ try {
   await checkAggregated();
   await browser.open("wide/page.html");
   await checkManyRanks();
+  await browser.open("regions/page.html");
+  const inRegions = await timelinePlaces();
+  assert.equal(await tipAt(inRegions(0.5, 0.1)), "</script> on rank 0 Start 1.000 µs Duration 5.00 µs");
+  assert.match(await tipAt(inRegions(0.5, 0.28)), /^inner on rank 0 /);
   await browser.open("killed/page.html", { width: 400 });
   assert.match(await tipAt((await timelinePlaces())(0.5, 0.5)), /^MPI_Recv on rank 0 .* never returned/);
   assert.equal(await browser.evaluate(() => document.documentElement.scrollWidth), 400);

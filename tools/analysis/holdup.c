@@ -1,19 +1,19 @@
 #include "analysis/holdup.h"
 
-static inline holdup posting(const timeline *run, const dumpi_operation *op, waits_kind kind) {
+static inline holdup posting(const waits_pass *run, const dumpi_operation *op, waits_kind kind) {
     if (!op || !op->posted.signature)
         return (holdup){0};
     if (LIKELY(!run->has_own_clocks))
         return (holdup){op, kind, op->posted.start_ns};
-    const runner *owner = timeline_runner(run, (uint32_t)op->rank);
-    return owner->is_aligned ? (holdup){op, kind, runner_time(owner, op->posted.start_ns)} : (holdup){0};
+    const pass_rank *owner = pass_rank_of(run, (uint32_t)op->rank);
+    return owner->is_aligned ? (holdup){op, kind, common_time(owner, op->posted.start_ns)} : (holdup){0};
 }
 
 static holdup later_of(holdup one, holdup other) {
     return !one.op || (other.op && other.ns > one.ns) ? other : one;
 }
 
-static holdup arrival(const timeline *run, const dumpi_operation *member) {
+static holdup arrival(const waits_pass *run, const dumpi_operation *member) {
     return posting(run, member, WAITS_LATE_ARRIVAL);
 }
 
@@ -21,18 +21,18 @@ static bool is_among_neighbours(const dumpi_operation *op) {
     return op->origin && op->origin->role == DUMPI_ROLE_NEIGHBOR && op->collective;
 }
 
-void holdup_note_posted(timeline *run, const dumpi_operation *op) {
+void holdup_note_posted(waits_pass *run, const dumpi_operation *op) {
     if (UNLIKELY(is_among_neighbours(op)))
         *(const dumpi_operation **)table_at(&run->neighbours, TABLE_KEY((int64_t)op->match_id, op->rank)) =
             op;
 }
 
-void holdup_note_ended(timeline *run, const dumpi_operation *op) {
+void holdup_note_ended(waits_pass *run, const dumpi_operation *op) {
     if (UNLIKELY(is_among_neighbours(op)))
         table_remove(&run->neighbours, TABLE_KEY((int64_t)op->match_id, op->rank));
 }
 
-static holdup last_neighbour(const timeline *run, const dumpi_operation *op) {
+static holdup last_neighbour(const waits_pass *run, const dumpi_operation *op) {
     holdup last = {0};
     for (size_t i = 0, count = dumpi_operation_share_count(op, DUMPI_INWARD); i < count; i++) {
         const dumpi_operation *const *member =
@@ -44,7 +44,7 @@ static holdup last_neighbour(const timeline *run, const dumpi_operation *op) {
 }
 
 /* Members are in the order of their entries. */
-static holdup last_below(const timeline *run, const dumpi_operation *op) {
+static holdup last_below(const waits_pass *run, const dumpi_operation *op) {
     const dumpi_collective *all = op->collective;
     size_t index = all->member_count - 1;
     while (index && all->members[index]->scope_rank > op->scope_rank)
@@ -54,7 +54,7 @@ static holdup last_below(const timeline *run, const dumpi_operation *op) {
 
 /* The stream compares the times as they are, which will not do between clocks. The first member's `user`
  * keeps the answer once it is final. */
-static holdup last_of_all(const timeline *run, const dumpi_operation *op) {
+static holdup last_of_all(const waits_pass *run, const dumpi_operation *op) {
     const dumpi_collective *all = op->collective;
     if (LIKELY(!run->has_own_clocks))
         return arrival(run, all->last);
@@ -70,7 +70,7 @@ static holdup last_of_all(const timeline *run, const dumpi_operation *op) {
 
 /* A member waits for those whose data it needs. The library may also make it wait for the rest, which shows
  * in its leaving only after the very last has come. */
-NOT_INLINED static holdup last_needed(const timeline *run, const dumpi_operation *op, int64_t begin_ns,
+NOT_INLINED static holdup last_needed(const waits_pass *run, const dumpi_operation *op, int64_t begin_ns,
                                       int64_t end_ns) {
     dumpi_pattern pattern = op->origin->pattern;
     if (is_among_neighbours(op))
@@ -84,13 +84,20 @@ NOT_INLINED static holdup last_needed(const timeline *run, const dumpi_operation
     return root.op && (!last.op || span_of(begin_ns, root.ns) >= span_of(root.ns, last.ns)) ? root : last;
 }
 
-holdup holdup_of(timeline *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns) {
+/* A library that takes a lock only when it is first needed returns at once, and nothing is found. */
+NOT_INLINED static holdup last_holder(const waits_pass *run, const dumpi_operation *lock, int64_t begin_ns,
+                                      int64_t end_ns) {
+    holdup found = posting(run, unlocks_find(&run->released, lock), WAITS_LATE_UNLOCK);
+    return found.op && found.ns > begin_ns && found.ns <= end_ns ? found : (holdup){0};
+}
+
+holdup holdup_of(waits_pass *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns) {
     if (op->outcome == DUMPI_OUTCOME_FREED || !op->completed.signature)
         return (holdup){0};
     if (op->collective)
         return last_needed(run, op, begin_ns, end_ns);
     if (!op->partner)
-        return (holdup){0};
+        return is_epoch_of(op, DUMPI_PATTERN_LOCK) ? last_holder(run, op, begin_ns, end_ns) : (holdup){0};
     bool sends = op->kind == DUMPI_OPERATION_SEND;
     holdup found = posting(run, op->partner, sends ? WAITS_LATE_RECEIVER : WAITS_LATE_SENDER);
     bool is_after = found.op && found.ns > end_ns;
@@ -99,8 +106,8 @@ holdup holdup_of(timeline *run, const dumpi_operation *op, int64_t begin_ns, int
     return sends && (is_after || op->origin->flags & DUMPI_SIGNATURE_BUFFERED) ? (holdup){0} : found;
 }
 
-bool holdup_joins_all(const timeline *run, const dumpi_operation *op) {
-    if (!op->collective || op->collective->member_count != run->runner_count ||
+bool holdup_joins_all(const waits_pass *run, const dumpi_operation *op) {
+    if (!op->collective || op->collective->member_count != run->rank_count ||
         op->completed.number != op->posted.number || op->origin->role != DUMPI_ROLE_COLLECTIVE)
         return false;
     dumpi_pattern pattern = op->origin->pattern;

@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_HOLDUP_H
 #define DUMPI_ANALYSIS_HOLDUP_H
 
-#include "analysis/timeline.h"
+#include "analysis/waits_pass.h"
 
 typedef struct holdup {
     const dumpi_operation *op; /* the other rank's; NULL if there is none */
@@ -11,13 +11,13 @@ typedef struct holdup {
 } holdup;
 
 /* Of an operation that was completed at `end_ns`, in a call or in polls that began at `begin_ns`. */
-holdup holdup_of(timeline *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns);
+holdup holdup_of(waits_pass *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns);
 
 /* Whether no rank of the run could have left this collective before all had entered it. */
-bool holdup_joins_all(const timeline *run, const dumpi_operation *op);
+bool holdup_joins_all(const waits_pass *run, const dumpi_operation *op);
 
 /* To be told of each collective operation as it is posted, and as its collective ends. */
-void holdup_note_posted(timeline *run, const dumpi_operation *op);
-void holdup_note_ended(timeline *run, const dumpi_operation *op);
+void holdup_note_posted(waits_pass *run, const dumpi_operation *op);
+void holdup_note_ended(waits_pass *run, const dumpi_operation *op);
 
 #endif

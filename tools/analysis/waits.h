@@ -10,6 +10,7 @@ typedef enum waits_kind {
     WAITS_LATE_SENDER,
     WAITS_LATE_RECEIVER,
     WAITS_LATE_ARRIVAL, /* at a collective */
+    WAITS_LATE_UNLOCK,  /* of a window */
     WAITS_KINDS
 } waits_kind;
 
@@ -67,7 +68,7 @@ typedef struct waits {
 void waits_compute(waits *result, feed *from);
 void waits_free(waits *result);
 
-/* "late sender", "late receiver" or "late arrival". */
+/* "late sender", "late receiver", "late arrival" or "late unlock". */
 const char *waits_kind_text(waits_kind kind);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { USUAL_CAUSES = 10, USUAL_STEPS = 5, USUAL_RANKS = 64, FEW_RANKS = 16 };
 
-static const char *const kind_keys[] = {"late_sender", "late_receiver", "late_arrival"};
+static const char *const kind_keys[] = {"late_sender", "late_receiver", "late_arrival", "late_unlock"};
 
 typedef struct page {
     const waits *of;
@@ -78,10 +78,13 @@ static void print_text(json *to, const waits *of, print_style style, unsigned ch
             units_duration(of->run_ns).text, 100 * of->parallel_efficiency, 100 * of->load_balance,
             100 * of->communication_efficiency);
     if (chosen & 1U << WAITS_CAUSES && of->causes.count) {
-        output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives\n",
+        output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives",
                       units_duration(of->kind_ns[WAITS_LATE_SENDER]).text,
                       units_duration(of->kind_ns[WAITS_LATE_RECEIVER]).text,
                       units_duration(of->kind_ns[WAITS_LATE_ARRIVAL]).text);
+        if (of->kind_ns[WAITS_LATE_UNLOCK])
+            output_printf(out, ", %s for locks", units_duration(of->kind_ns[WAITS_LATE_UNLOCK]).text);
+        output_char(out, '\n');
         print_table(to, of, style, WAITS_CAUSES);
     }
     if (chosen & 1U << WAITS_PATH && of->path.count) {
@@ -104,6 +107,7 @@ static void total_row(sheet *to, const void *item, const void *context) {
     time_cell(to, NULL, "late_sender_ns", of->kind_ns[WAITS_LATE_SENDER], of->timed);
     time_cell(to, NULL, "late_receiver_ns", of->kind_ns[WAITS_LATE_RECEIVER], of->timed);
     time_cell(to, NULL, "late_arrival_ns", of->kind_ns[WAITS_LATE_ARRIVAL], of->timed);
+    time_cell(to, NULL, "late_unlock_ns", of->kind_ns[WAITS_LATE_UNLOCK], of->timed);
 }
 
 static void print_json(json *to, const waits *of, print_style style) {

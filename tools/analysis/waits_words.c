@@ -6,14 +6,15 @@
 enum { MOST_NAMED = 3 };
 
 const char *waits_kind_text(waits_kind kind) {
-    static const char *const texts[] = {"late sender", "late receiver", "late arrival"};
+    static const char *const texts[] = {"late sender", "late receiver", "late arrival", "late unlock"};
     return texts[kind];
 }
 
 /* ---- Findings ---- */
 
 static void name_cause(waits *result, const waits_cause *cause) {
-    static const char *const deeds[] = {"sends late with", "receives late with", "arrives late at"};
+    static const char *const deeds[] = {"sends late with", "receives late with", "arrives late at",
+                                        "unlocks late with"};
     output text = output_in_memory();
     output_printf(&text, "rank %u %s %s and costs ", cause->rank, deeds[cause->kind], cause->signature->name);
     if (ranges_size(&cause->victims) + 1 >= result->ranks.count && result->ranks.count > 2)

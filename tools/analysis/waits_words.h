@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_WORDS_H
 #define DUMPI_ANALYSIS_WAITS_WORDS_H
 
-#include "analysis/timeline.h"
+#include "analysis/waits_pass.h"
 
 /* `mpi_ns` is of all ranks. */
 void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns);

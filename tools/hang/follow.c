@@ -27,15 +27,15 @@ typedef struct poll_run {
 
 typedef struct thread_state {
     uint32_t id;
-    bool has_communicated, has_stay;
-    size_t stay_index;
-    uint16_t stay_depth;
-    request_list awaited; /* by its stay; what they are is told at the rank's end */
+    bool has_communicated, has_wait;
+    size_t wait_index;
+    uint16_t wait_depth;
+    request_list awaited; /* in its wait; what they are is told at the rank's end */
     poll_run polling;
 } thread_state;
 
 typedef struct follower {
-    standing *rank;
+    rank_status *rank;
     const dumpi_trace *trace;
     symbols *code;
     table threads;        /* thread_state by id */
@@ -99,7 +99,7 @@ static operation_kind kind_of(const dumpi_operation *op) {
     return op->scope ? kinds[op->kind] : OPERATION_OPAQUE;
 }
 
-static void await(stay *waiting, const dumpi_operation *op) {
+static void await(thread_wait *waiting, const dumpi_operation *op) {
     *ARRAY_ADD(waiting->operations) =
         (operation){.kind = kind_of(op), .origin = op->origin, .resolved = op, .request = op->request};
 }
@@ -108,14 +108,14 @@ static bool takes_any(const dumpi_signature *signature) {
     return param_of_kind(signature, DUMPI_KIND_INDEX) && param_of_kind(signature, DUMPI_KIND_REQUEST);
 }
 
-static stay *begin_stay(follower *on, thread_state *thread, const stay *start, uint64_t site) {
-    standing *rank = on->rank;
-    if (!thread->has_stay) {
-        thread->has_stay = true;
-        thread->stay_index = rank->stays.count;
-        (void)ARRAY_ADD(rank->stays);
+static thread_wait *begin_wait(follower *on, thread_state *thread, const thread_wait *start, uint64_t site) {
+    rank_status *rank = on->rank;
+    if (!thread->has_wait) {
+        thread->has_wait = true;
+        thread->wait_index = rank->waits.count;
+        (void)ARRAY_ADD(rank->waits);
     }
-    stay *waiting = &rank->stays.items[thread->stay_index];
+    thread_wait *waiting = &rank->waits.items[thread->wait_index];
     free(waiting->operations.items);
     free(waiting->site);
     *waiting = *start;
@@ -129,12 +129,13 @@ static stay *begin_stay(follower *on, thread_state *thread, const stay *start, u
 /* A thread waits in the innermost of its calls. */
 static void note_unfinished(follower *on, thread_state *thread, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    if (thread->has_stay && call->depth < thread->stay_depth)
+    if (thread->has_wait && call->depth < thread->wait_depth)
         return;
     const dumpi_signature *signature = call->signature;
-    thread->stay_depth = call->depth;
-    stay *waiting = begin_stay(
-        on, thread, &(stay){.signature = signature, .start_ns = call->start_ns, .any = takes_any(signature)},
+    thread->wait_depth = call->depth;
+    thread_wait *waiting = begin_wait(
+        on, thread,
+        &(thread_wait){.signature = signature, .start_ns = call->start_ns, .any = takes_any(signature)},
         call->site);
     if (signature->flags & (DUMPI_SIGNATURE_NONBLOCKING | DUMPI_SIGNATURE_POLL))
         return;
@@ -195,7 +196,7 @@ static void end_polling(poll_run *run) {
     *run = (poll_run){.subjects = TABLE_OF(int64_t)};
 }
 
-static bool has_stopped_polling(const stay *waiting, int64_t silence_ns) {
+static bool has_stopped_polling(const thread_wait *waiting, int64_t silence_ns) {
     double gap = (double)selection_since(waiting->last_poll_ns, waiting->start_ns) / (double)waiting->polls;
     return silence_ns > NS_PER_SECOND && (double)silence_ns > STALE_GAPS * gap;
 }
@@ -210,14 +211,14 @@ static int by_posting(const void *left_item, const void *right_item) {
 
 static void note_polling(follower *on, thread_state *thread, const dumpi_event *end) {
     const poll_run *run = &thread->polling;
-    stay start = {.signature = run->signature,
-                  .start_ns = run->first_ns,
-                  .last_poll_ns = run->last_ns,
-                  .polls = run->count,
-                  .any = run->mixed || takes_any(run->signature)};
+    thread_wait start = {.signature = run->signature,
+                         .start_ns = run->first_ns,
+                         .last_poll_ns = run->last_ns,
+                         .polls = run->count,
+                         .any = run->mixed || takes_any(run->signature)};
     if (has_stopped_polling(&start, age_of(on, run->last_ns)))
         return;
-    stay *waiting = begin_stay(on, thread, &start, run->site);
+    thread_wait *waiting = begin_wait(on, thread, &start, run->site);
     on->rank->works_between_polls |= run->cpu_between_ns > (double)run->count * WORK_NS;
     size_t position = 0;
     for (const int64_t *id; (id = table_next(&run->subjects, &position));)
@@ -244,7 +245,7 @@ static thread_state *thread_of(follower *on, uint32_t id) {
 
 static void follow_call(follower *on, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    standing *rank = on->rank;
+    rank_status *rank = on->rank;
     thread_state *thread = thread_of(on, call->thread);
     rank->last_ns = call->end_ns > rank->last_ns ? call->end_ns : rank->last_ns;
     uint8_t role = call->signature->role;
@@ -273,11 +274,11 @@ static void follow_call(follower *on, const dumpi_event *event) {
 }
 
 static int by_thread(const void *left, const void *right) {
-    return COMPARE(((const stay *)left)->thread, ((const stay *)right)->thread);
+    return COMPARE(((const thread_wait *)left)->thread, ((const thread_wait *)right)->thread);
 }
 
 /* A request that is not under way is an idle persistent one, unless the trace lacks its start. */
-static void await_requests(stay *waiting, const request_list *ids, const dumpi_event *end) {
+static void await_requests(thread_wait *waiting, const request_list *ids, const dumpi_event *end) {
     table is_pending = TABLE_OF(bool);
     for (size_t i = 0; i < ids->count; i++)
         table_at(&is_pending, TABLE_KEY(ids->items[i]));
@@ -299,19 +300,19 @@ static void await_requests(stay *waiting, const request_list *ids, const dumpi_e
 }
 
 static void conclude_threads(follower *on, const dumpi_event *end) {
-    standing *rank = on->rank;
+    rank_status *rank = on->rank;
     size_t position = 0;
     for (thread_state *thread; (thread = table_next(&on->threads, &position));) {
-        if (!thread->has_stay && thread->polling.count >= FEWEST_POLLS)
+        if (!thread->has_wait && thread->polling.count >= FEWEST_POLLS)
             note_polling(on, thread, end);
-        if (thread->has_stay)
-            await_requests(&rank->stays.items[thread->stay_index], &thread->awaited, end);
-        rank->has_idle_thread |= !thread->has_stay && thread->has_communicated && !rank->in_finalize;
+        if (thread->has_wait)
+            await_requests(&rank->waits.items[thread->wait_index], &thread->awaited, end);
+        rank->has_idle_thread |= !thread->has_wait && thread->has_communicated && !rank->in_finalize;
         end_polling(&thread->polling);
         free(thread->awaited.items);
     }
     table_free(&on->threads);
-    ARRAY_SORT(rank->stays, by_thread);
+    ARRAY_SORT(rank->waits, by_thread);
 }
 
 static uint64_t count_advances(const dumpi_trace *trace) {
@@ -324,13 +325,13 @@ static uint64_t count_advances(const dumpi_trace *trace) {
     return advances;
 }
 
-static void set_state(standing *rank, rank_state state) {
+static void set_state(rank_status *rank, rank_state state) {
     rank->state = state;
-    while (state != RANK_WAITING && rank->stays.count)
-        standing_drop_stay(rank, rank->stays.count - 1);
+    while (state != RANK_WAITING && rank->waits.count)
+        rank_drop_wait(rank, rank->waits.count - 1);
 }
 
-static rank_state final_state(const standing *rank, const dumpi_event *end) {
+static rank_state final_state(const rank_status *rank, const dumpi_event *end) {
     const char *ending = dumpi_trace_property(end->trace, "ending");
     ending = ending ? ending : "";
     if (end->doubts & DUMPI_DOUBT_DAMAGED || dumpi_trace_describe(end->trace)->state == DUMPI_TRACE_CUT ||
@@ -345,11 +346,11 @@ static rank_state final_state(const standing *rank, const dumpi_event *end) {
     /* sst-dumpi finishes a file only when the process ends in good order. */
     if (dumpi_trace_describe(end->trace)->flags & DUMPI_TRACE_CLASSIC_FILE)
         return dumpi_trace_calls_made(end->trace, DUMPI_CALL_Finalize) ? RANK_FINALIZED : RANK_EXITED;
-    return rank->stays.count ? RANK_WAITING : RANK_OUTSIDE;
+    return rank->waits.count ? RANK_WAITING : RANK_OUTSIDE;
 }
 
 static void end_rank(follower *on, const dumpi_event *end) {
-    standing *rank = on->rank;
+    rank_status *rank = on->rank;
     conclude_threads(on, end);
     for (size_t i = 0; i < end->completed_count; i++)
         if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
@@ -369,7 +370,7 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
             continue;
         follower *on = &all[event->rank];
         if (!on->rank) {
-            *on = (follower){.rank = memory_zeroed(1, sizeof(standing)),
+            *on = (follower){.rank = memory_zeroed(1, sizeof(rank_status)),
                              .trace = event->trace,
                              .code = code,
                              .threads = TABLE_OF(thread_state),
@@ -392,7 +393,7 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
 static void look_again(job *whole, const tour *in) {
     poll(NULL, 0, SECOND_LOOK_MS);
     for (uint32_t world = 0; world < whole->size; world++) {
-        standing *rank = whole->ranks[world];
+        rank_status *rank = whole->ranks[world];
         dumpi_trace *trace;
         if (!rank || !rank->running || (rank->state != RANK_WAITING && rank->state != RANK_OUTSIDE) ||
             dumpi_run_open_rank(in->run, world, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
@@ -410,15 +411,15 @@ static void drop_stopped_polling(job *whole) {
         if (whole->ranks[world] && whole->ranks[world]->last_ns > latest_ns)
             latest_ns = whole->ranks[world]->last_ns;
     for (uint32_t world = 0; world < whole->size; world++) {
-        standing *rank = whole->ranks[world];
-        for (size_t i = rank && !rank->running ? rank->stays.count : 0; i-- > 0;) {
-            const stay *waiting = &rank->stays.items[i];
+        rank_status *rank = whole->ranks[world];
+        for (size_t i = rank && !rank->running ? rank->waits.count : 0; i-- > 0;) {
+            const thread_wait *waiting = &rank->waits.items[i];
             if (!waiting->polls ||
                 !has_stopped_polling(waiting, selection_since(latest_ns, waiting->last_poll_ns)))
                 continue;
-            standing_drop_stay(rank, i);
+            rank_drop_wait(rank, i);
             rank->has_idle_thread = true;
-            rank->state = rank->stays.count ? RANK_WAITING : RANK_OUTSIDE;
+            rank->state = rank->waits.count ? RANK_WAITING : RANK_OUTSIDE;
         }
     }
 }

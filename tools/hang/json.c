@@ -55,7 +55,7 @@ static void write_operation(json *to, const operation *part) {
     json_close(to, '}');
 }
 
-static void write_stay(json *to, const stay *waiting) {
+static void write_wait(json *to, const thread_wait *waiting) {
     json_open(to, NULL, '{');
     json_unsigned(to, "thread", waiting->thread);
     json_text(to, "call", waiting->signature->name);
@@ -74,14 +74,14 @@ static void write_stay(json *to, const stay *waiting) {
 static void write_rank(json *to, const job *whole, uint32_t world) {
     static const char *const states[] = {"unknown",   "outside", "in_call", "active",
                                          "finalized", "exited",  "aborted"};
-    const standing *rank = whole->ranks[world];
+    const rank_status *rank = whole->ranks[world];
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", world);
     json_text(to, "state", states[job_state_of(whole, world)]);
     json_text(to, "last_call", rank && rank->last_call ? rank->last_call->name : NULL);
     json_open(to, "calls", '[');
-    for (size_t i = 0; rank && i < rank->stays.count; i++)
-        write_stay(to, &rank->stays.items[i]);
+    for (size_t i = 0; rank && i < rank->waits.count; i++)
+        write_wait(to, &rank->waits.items[i]);
     json_close(to, ']');
     json_close(to, '}');
 }

@@ -3,21 +3,21 @@
 #include <stdlib.h>
 
 void job_begin(job *whole, uint32_t size) {
-    *whole = (job){.size = size, .ranks = memory_zeroed(size, sizeof(standing *))};
+    *whole = (job){.size = size, .ranks = memory_zeroed(size, sizeof(rank_status *))};
 }
 
-void standing_drop_stay(standing *rank, size_t index) {
-    stay *dropped = &rank->stays.items[index];
+void rank_drop_wait(rank_status *rank, size_t index) {
+    thread_wait *dropped = &rank->waits.items[index];
     free(dropped->operations.items);
     free(dropped->site);
-    memmove(dropped, dropped + 1, (--rank->stays.count - index) * sizeof *dropped);
+    memmove(dropped, dropped + 1, (--rank->waits.count - index) * sizeof *dropped);
 }
 
-static void free_standing(standing *rank) {
-    while (rank->stays.count)
-        standing_drop_stay(rank, rank->stays.count - 1);
+static void free_standing(rank_status *rank) {
+    while (rank->waits.count)
+        rank_drop_wait(rank, rank->waits.count - 1);
     free(rank->collectives.items);
-    free(rank->stays.items);
+    free(rank->waits.items);
     free(rank->last_site);
     free(rank);
 }

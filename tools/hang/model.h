@@ -42,7 +42,7 @@ typedef struct operation {
 } operation;
 
 /* The call that a thread is in, or the polls that it repeats. */
-typedef struct stay {
+typedef struct thread_wait {
     uint32_t thread;
     const dumpi_signature *signature;
     int64_t start_ns;
@@ -52,7 +52,7 @@ typedef struct stay {
     char *site;     /* as text, or NULL */
     ARRAY_OF(operation) operations;
     int64_t last_poll_ns;
-} stay;
+} thread_wait;
 
 typedef enum rank_state {
     RANK_UNKNOWN, /* its trace is missing or has lost its end */
@@ -64,7 +64,7 @@ typedef enum rank_state {
     RANK_ABORTED
 } rank_state;
 
-typedef struct standing {
+typedef struct rank_status {
     rank_state state;
     bool running;
     bool in_finalize;     /* or past it */
@@ -75,9 +75,9 @@ typedef struct standing {
     uint64_t advances; /* calls made that involve others, apart from polls */
     const dumpi_signature *last_call;
     char *last_site;
-    ARRAY_OF(stay) stays;
+    ARRAY_OF(thread_wait) waits;
     ARRAY_OF(const dumpi_operation *) collectives; /* all that are under way, waited for or not */
-} standing;
+} rank_status;
 
 typedef enum verdict_kind {
     VERDICT_NONE,
@@ -99,7 +99,7 @@ typedef struct verdict {
 
 typedef struct job {
     uint32_t size;
-    standing **ranks; /* NULL for a rank with no trace */
+    rank_status **ranks; /* NULL for a rank with no trace */
     ARRAY_OF(need *) needs;
     verdict found;
 } job;
@@ -108,7 +108,7 @@ void job_begin(job *whole, uint32_t size);
 void job_free(job *whole);
 need *job_new_need(job *whole);
 
-void standing_drop_stay(standing *rank, size_t index);
+void rank_drop_wait(rank_status *rank, size_t index);
 
 static inline rank_state job_state_of(const job *whole, uint32_t rank) {
     return whole->ranks[rank] ? whole->ranks[rank]->state : RANK_UNKNOWN;

@@ -81,7 +81,7 @@ static void find_entered(const dumpi_operation *op, need *wanted, ranges *arrive
 }
 
 /* Where calls are lost, the only evidence is being in the same call now. */
-static bool is_in_same_call(const standing *rank, const dumpi_operation *op) {
+static bool is_in_same_call(const rank_status *rank, const dumpi_operation *op) {
     for (size_t i = 0; rank && i < rank->collectives.count; i++)
         if (rank->collectives.items[i]->scope == op->scope && same_call(rank->collectives.items[i], op))
             return true;
@@ -155,10 +155,10 @@ static const need *need_of(finder *with, operation *part) {
 void needs_find(job *whole) {
     finder with = {whole, TABLE_OF(need *)};
     for (uint32_t world = 0; world < whole->size; world++) {
-        const standing *rank = whole->ranks[world];
-        for (size_t i = 0; rank && i < rank->stays.count; i++)
-            for (size_t j = 0; j < rank->stays.items[i].operations.count; j++) {
-                operation *part = &rank->stays.items[i].operations.items[j];
+        const rank_status *rank = whole->ranks[world];
+        for (size_t i = 0; rank && i < rank->waits.count; i++)
+            for (size_t j = 0; j < rank->waits.items[i].operations.count; j++) {
+                operation *part = &rank->waits.items[i].operations.items[j];
                 part->needs = need_of(&with, part);
             }
     }

@@ -73,7 +73,7 @@ static void describe_operation(const portrait *of, const operation *part) {
         output_text(of->out, "; whom it waits for is unknown");
 }
 
-static void describe_listed(const portrait *of, const stay *waiting, size_t open) {
+static void describe_listed(const portrait *of, const thread_wait *waiting, size_t open) {
     output_text(of->out, waiting->any && open > 1 ? ", waiting for one of" : ", waiting for");
     size_t shown = 0;
     for (size_t i = 0; i < waiting->operations.count && (of->all_lines || shown < MOST_REQUESTS); i++) {
@@ -89,7 +89,7 @@ static void describe_listed(const portrait *of, const stay *waiting, size_t open
         output_printf(of->out, "\n      ... and %s more", units_count(open - shown).text);
 }
 
-static void describe_stay(const portrait *of, const stay *waiting) {
+static void describe_wait(const portrait *of, const thread_wait *waiting) {
     size_t count = waiting->operations.count, open = 0;
     const operation *shown = count ? &waiting->operations.items[0] : NULL;
     for (size_t i = 0; i < count; i++)
@@ -108,7 +108,7 @@ static void describe_stay(const portrait *of, const stay *waiting) {
                                                                     : "; what it needs has been posted");
 }
 
-static void describe_outside(output *out, const standing *rank) {
+static void describe_outside(output *out, const rank_status *rank) {
     output_text(out, rank->calls_filtered ? "outside MPI or in a call that is not recorded" : "outside MPI");
     if (rank->last_call)
         output_printf(out, ", after %s", rank->last_call->name);
@@ -122,16 +122,16 @@ static void describe_rank(const portrait *of) {
                                          [RANK_FINALIZED] = "finished MPI_Finalize",
                                          [RANK_EXITED] = "exited without MPI_Finalize",
                                          [RANK_ABORTED] = "called MPI_Abort"};
-    const standing *rank = of->whole->ranks[of->world];
+    const rank_status *rank = of->whole->ranks[of->world];
     rank_state state = job_state_of(of->whole, of->world);
     if (state == RANK_OUTSIDE)
         describe_outside(of->out, rank);
     else if (state != RANK_WAITING)
         output_text(of->out, states[state]);
-    for (size_t i = 0; state == RANK_WAITING && i < rank->stays.count; i++) {
-        if (rank->stays.count > 1 || rank->stays.items[i].thread)
-            output_printf(of->out, "%sthread %u ", i ? "\n    and " : "", rank->stays.items[i].thread);
-        describe_stay(of, &rank->stays.items[i]);
+    for (size_t i = 0; state == RANK_WAITING && i < rank->waits.count; i++) {
+        if (rank->waits.count > 1 || rank->waits.items[i].thread)
+            output_printf(of->out, "%sthread %u ", i ? "\n    and " : "", rank->waits.items[i].thread);
+        describe_wait(of, &rank->waits.items[i]);
     }
     if (state == RANK_WAITING && rank->has_idle_thread)
         output_text(of->out, "\n    and another thread is outside MPI");
@@ -240,8 +240,8 @@ static int64_t age_of(const job *whole, const ranges *ranks) {
     int64_t shortest = INT64_MAX;
     for (size_t i = 0; i < ranks->count; i++) {
         for (uint32_t world = ranks->items[i].first; world <= ranks->items[i].last; world++) {
-            const standing *rank = whole->ranks[world];
-            int64_t age = rank && rank->stays.count ? rank->stays.items[0].age_ns : 0;
+            const rank_status *rank = whole->ranks[world];
+            int64_t age = rank && rank->waits.count ? rank->waits.items[0].age_ns : 0;
             shortest = age < shortest ? age : shortest;
         }
     }

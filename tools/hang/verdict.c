@@ -19,14 +19,14 @@ static bool is_surely_open(const operation *part) {
 
 /* Whether each open operation must complete. If not, one of them is taken to suffice: it does in a Waitany,
  * and in a Waitall of operations that may be complete already, all that is known is that one is not. */
-static bool needs_every(const stay *waiting) {
+static bool needs_every(const thread_wait *waiting) {
     for (size_t i = 0; !waiting->any && i < waiting->operations.count; i++)
         if (is_surely_open(&waiting->operations.items[i]))
             return true;
     return false;
 }
 
-static bool is_blocked(const stay *waiting) {
+static bool is_blocked(const thread_wait *waiting) {
     size_t open = 0;
     for (size_t i = 0; i < waiting->operations.count; i++)
         open += is_open(&waiting->operations.items[i]);
@@ -34,9 +34,9 @@ static bool is_blocked(const stay *waiting) {
 }
 
 /* Calls `visit` on the operations that decide whether a rank goes on, until it returns true. */
-static bool each_deciding(const standing *rank, bool (*visit)(void *, const operation *), void *context) {
-    for (size_t i = 0; i < rank->stays.count; i++) {
-        const stay *waiting = &rank->stays.items[i];
+static bool each_deciding(const rank_status *rank, bool (*visit)(void *, const operation *), void *context) {
+    for (size_t i = 0; i < rank->waits.count; i++) {
+        const thread_wait *waiting = &rank->waits.items[i];
         bool every = needs_every(waiting), blocked = is_blocked(waiting);
         for (size_t j = 0; blocked && j < waiting->operations.count; j++) {
             const operation *part = &waiting->operations.items[j];
@@ -63,7 +63,7 @@ static bool can_be_met(const reduction *state, const need *wanted) {
            find_needed(state, wanted, false, NO_RANK) != NO_RANK;
 }
 
-static bool can_end(const reduction *state, const stay *waiting) {
+static bool can_end(const reduction *state, const thread_wait *waiting) {
     if (!is_blocked(waiting))
         return true;
     bool every = needs_every(waiting);
@@ -75,9 +75,9 @@ static bool can_end(const reduction *state, const stay *waiting) {
     return every;
 }
 
-static bool can_go_on(const reduction *state, const standing *rank) {
-    for (size_t i = 0; i < rank->stays.count; i++)
-        if (can_end(state, &rank->stays.items[i]))
+static bool can_go_on(const reduction *state, const rank_status *rank) {
+    for (size_t i = 0; i < rank->waits.count; i++)
+        if (can_end(state, &rank->waits.items[i]))
             return true;
     return false;
 }
@@ -86,7 +86,7 @@ static bool has_ended(rank_state state) {
     return state == RANK_FINALIZED || state == RANK_EXITED;
 }
 
-static bool may_act_unasked(const standing *rank) {
+static bool may_act_unasked(const rank_status *rank) {
     return rank->has_idle_thread || rank->works_between_polls;
 }
 
@@ -188,7 +188,7 @@ static void pick_culprits(job *whole, const ranges *needed) {
 }
 
 /* A running rank that has stayed in one call is waiting for something, whatever the trace says. */
-static bool stands_still(const standing *rank) {
+static bool stands_still(const rank_status *rank) {
     return rank->running && rank->state == RANK_WAITING;
 }
 

@@ -5,6 +5,7 @@
 #include "report/captions.h"
 #include "report/clocks.h"
 #include "report/slices.h"
+#include "report/visits.h"
 #include <stdlib.h>
 
 /* Bytes of the page for single calls and messages, and what is left of them after thinning. */
@@ -52,6 +53,7 @@ typedef struct timeline {
     size_t number_bytes; /* at least what the bars and arrows take in the page */
     int64_t threshold_ns;
     slices folded;
+    visit_log visits;
     uint64_t calls, messages;
 } timeline;
 
@@ -221,6 +223,21 @@ static void add_call(timeline *line, const dumpi_event *event) {
     spend(line, bar_size(&added));
 }
 
+/* A row that threads or ranks share has no regions. */
+static void add_mark(timeline *line, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    if (line->ranks_per_row > 1 || !(call->mask & DUMPI_HAS_WALL_TIME))
+        return;
+    uint32_t number = row_of(line, event->rank, call->thread);
+    row *own = &line->rows.items[number];
+    int64_t ns = run_time(call->start_ns, origin_of(line, event->rank));
+    if (own->thread != call->thread)
+        return;
+    own->start_ns = lesser(own->start_ns, ns);
+    own->end_ns = greater(own->end_ns, ns);
+    visits_add_mark(&line->visits, event, number, ns);
+}
+
 static bool is_selected(const timeline *line, const dumpi_operation *end) {
     const bool *skipped = line->from->in->choice->skipped;
     return end->posted.signature && (!skipped[end->posted.signature->label] ||
@@ -322,6 +339,7 @@ static void write_timeline(json *to, const char *key, timeline *line) {
         position = write_row(to, line, number, position);
     json_close(to, ']');
     write_arrows(to, line);
+    visits_json(to, "regions", &line->visits, line->from->stream);
     json_close(to, '}');
 }
 
@@ -339,14 +357,20 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
                      .labels = captions_new(),
                      /* A row of several ranks has no room for single calls. */
                      .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
+    line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
     bool started = feed_start(from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED);
     for (const dumpi_event *event; started && (event = feed_next(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
             add_call(&line, event);
+        else if (event->kind == DUMPI_EVENT_CALL && is_mark(event->call->signature))
+            add_mark(&line, event);
         else if (event->kind == DUMPI_EVENT_MESSAGE && event->match == DUMPI_MATCH_FOUND)
             add_message(&line, event->send, event->receive);
     }
+    for (uint32_t number = 0; number < line.rows.count; number++)
+        visits_end_row(&line.visits, number, lesser(line.rows.items[number].end_ns, line.end_ns));
     write_timeline(to, key, &line);
+    visits_free(&line.visits);
     free(line.origins_ns);
     free(line.first_rows);
     free(line.rows.items);

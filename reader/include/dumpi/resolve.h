@@ -137,7 +137,9 @@ enum {
     /** A probe that found nothing when it was last tried; it is not in `posted`. */
     DUMPI_OPERATION_POLLED = 1 << 7,
     /** Its match is unknown, but something that could be its partner has been posted. */
-    DUMPI_OPERATION_MAY_BE_MET = 1 << 8
+    DUMPI_OPERATION_MAY_BE_MET = 1 << 8,
+    /** In any stream: an epoch that takes an exclusive lock, or gives one back. */
+    DUMPI_OPERATION_EXCLUSIVE = 1 << 9
 };
 
 /** Where and when a call was made. This struct never grows. */
@@ -325,7 +327,8 @@ enum {
      *  are many. Events may come early, never late. A completion comes once all its partners have been
      * posted, or else in the order of time, so it knows at least all partners that were posted before it.
      * Members enter in the order of time, except into a barrier or a collective that moves data with one
-     * count, in one group, and is no scan. See also dumpi_stream_horizon(). */
+     * count, in one group, and is no scan. Unlocking begins, and locking returns, in that order too. See also
+     * dumpi_stream_horizon(). */
     DUMPI_STREAM_EAGER = 1 << 6,
     /** Without matching, give each message as it is posted the `doubts` that lie with its own rank. If
      * neither end has any, the nth send on a route meets the nth receive. Cancellations are foreseen;

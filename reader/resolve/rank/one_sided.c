@@ -4,6 +4,7 @@
 typedef struct epochs {
     id_queues transfers;    /* by target */
     share_list partners[2]; /* the groups of the open access and exposure epochs */
+    lookup exclusive;       /* the targets that it has locked so */
 } epochs;
 
 static epochs *epochs_of(rank_reader *rank, membership *window) {
@@ -83,6 +84,19 @@ static void name_partners(rank_reader *rank, operation *op, dumpi_direction dire
     op->shown.doubts |= partners->hides_peers || !partners->peers ? DUMPI_DOUBT_SCOPE : 0;
 }
 
+static void follow_lock(rank_reader *rank, operation *op) {
+    enum { LOCK_EXCLUSIVE = 2 };
+    const dumpi_call *call = rank->call;
+    lookup *held = &epochs_of(rank, rank->subject)->exclusive;
+    lookup_key target = KEY(op->shown.scope_peer, 0);
+    if (call->signature->pattern == DUMPI_PATTERN_UNLOCK) {
+        op->shown.flags |= lookup_take(held, target) ? DUMPI_OPERATION_EXCLUSIVE : 0;
+    } else if (call_number_named(call, "lock_type", 0) == LOCK_EXCLUSIVE) {
+        op->shown.flags |= DUMPI_OPERATION_EXCLUSIVE;
+        lookup_place(rank_memory(rank), held, target)->item = held;
+    }
+}
+
 void one_sided_synchronize(rank_reader *rank) {
     const dumpi_call *call = rank->call;
     if (call_found_nothing(call, rank->meaning))
@@ -98,6 +112,9 @@ void one_sided_synchronize(rank_reader *rank) {
         name_partners(rank, op, DUMPI_OUTWARD);
     else if (pattern == DUMPI_PATTERN_EXPOSE || pattern == DUMPI_PATTERN_EXPOSE_END)
         name_partners(rank, op, DUMPI_INWARD);
+    if (has_target && op->shown.kind == DUMPI_OPERATION_EPOCH && !call->error_class &&
+        (pattern == DUMPI_PATTERN_LOCK || pattern == DUMPI_PATTERN_UNLOCK))
+        follow_lock(rank, op);
     bool completes = pattern == DUMPI_PATTERN_UNLOCK || pattern == DUMPI_PATTERN_FLUSH ||
                      pattern == DUMPI_PATTERN_FLUSH_LOCAL || pattern == DUMPI_PATTERN_ACCESS_END;
     if (completes && rank->subject->window && !call->error_class && !call_is_unfinished(call)) {
@@ -117,6 +134,7 @@ void one_sided_take_all(rank_reader *rank, membership *window, operation_list *i
         rank_list(rank, into, operation_of_link(link));
     pool_give((void *)open->partners[DUMPI_OUTWARD].peers);
     pool_give((void *)open->partners[DUMPI_INWARD].peers);
+    lookup_free(&open->exclusive);
     pool_give(open);
     window->window = NULL;
 }

@@ -90,7 +90,7 @@ static bool is_regular(const rank_reader *rank, const operation *op) {
 }
 
 static bool may_complete(turn_order *order, rank_reader *rank) {
-    if (!order->trusts_clocks)
+    if (!order->trusts_clocks || rank->call->signature->pattern == DUMPI_PATTERN_LOCK)
         return wait_for_time(order, rank);
     bool is_all_found = true;
     for (size_t i = 0; i < rank->completed.count; i++) {
@@ -116,8 +116,11 @@ static bool may_go_on(turn_order *order, rank_reader *rank) {
     const operation *entered = collective_posted(rank);
     if (UNLIKELY(rank->calls_read - rank->turn_began_call >= (entered ? CALLS_PER_TURN : 2 * CALLS_PER_TURN)))
         return rest(order, rank);
-    if (!rank->has_entered)
-        return !entered || (order->trusts_clocks && is_regular(rank, entered)) || wait_for_time(order, rank);
+    if (!rank->has_entered) {
+        bool is_free = entered ? order->trusts_clocks && is_regular(rank, entered)
+                               : rank->call->signature->pattern != DUMPI_PATTERN_UNLOCK;
+        return is_free || wait_for_time(order, rank);
+    }
     return !rank->completed.count || may_complete(order, rank);
 }
 

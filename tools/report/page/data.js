@@ -142,6 +142,8 @@
  * @property {Caption[]} captions
  * @property {(Owner & RowCalls)[]} rows
  * @property {number[]} arrows sixes: the rows from and to, start, duration, bytes, tag
+ * @property {{shortest_ns: number, names: string[], visits: number[]}} [regions] visits are fives: row, depth, start,
+ *   duration, and the name or -1
  */
 
 /** @returns {Report} */

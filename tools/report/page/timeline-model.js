@@ -6,12 +6,15 @@ import { Coverage } from "./coverage.js";
 
 /** @typedef {{from: number, to: number, sent: number, received: number, bytes: number, tag: number}} Arrow */
 
+/** @typedef {{depth: number, start: number, end: number, name: string}} Region */
+
 /**
  * @typedef {object} Timeline
  * @property {number} start
  * @property {number} end
  * @property {Row[]} rows by rank and thread
  * @property {Arrow[]} arrows
+ * @property {number} regionLevels
  */
 
 const DIGIT_SHARES = new Float32Array(128);
@@ -45,6 +48,8 @@ export class Row {
     this.reaches = new Float64Array(count);
     /** @type {Caption[]} */
     this.captions = [];
+    /** @type {Region[]} */
+    this.regions = [];
     /** The part of each slice that single calls take. */
     this.taken = new Coverage(1, this.sliceCount);
     for (let call = 0, start = 0, reach = 0; call < count; call++) {
@@ -156,5 +161,12 @@ export function readTimeline(data) {
     const [sent, duration, bytes, tag] = data.arrows.slice(at + 2, at + 6);
     arrows.push({ from, to, sent, received: sent + duration, bytes, tag });
   }
-  return { start: data.start_ns, end, rows, arrows };
+  const { names = [], visits = [] } = data.regions ?? {};
+  let regionLevels = 0;
+  for (let at = 0; at < visits.length; at += 5) {
+    const [row, depth, start, duration, name] = visits.slice(at, at + 5);
+    unsorted[row].regions.push({ depth, start, end: start + duration, name: names[name] ?? "A region" });
+    regionLevels = Math.max(regionLevels, depth + 1);
+  }
+  return { start: data.start_ns, end, rows, arrows, regionLevels };
 }

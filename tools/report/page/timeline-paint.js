@@ -5,6 +5,7 @@ import { ACTIVITIES, COMPUTING } from "./activities.js";
 import { channelsOf, colourOf, labelStep, roundStep } from "./canvas.js";
 import { Coverage } from "./coverage.js";
 import { clamp, formatMoment, formatOwner } from "./format.js";
+import { paintRegions } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
 /** @import { Arrow, Row } from "./timeline-model.js" */
@@ -191,6 +192,7 @@ export function paintTimeline(pen, view, arrows) {
   view.timeline.rows.slice(first, Math.ceil(view.firstRow + view.rowCount)).forEach((row, index) => {
     if (view.rowHeight >= 1) clearUnknown(pen, view, row, view.yOf(first + index));
     if (rowGap(view)) paintCallNames(pen, view, row, view.yOf(first + index), colours);
+    paintRegions(pen, view, row, view.yOf(first + index));
   });
   paintArrows(pen, view, arrows);
 }

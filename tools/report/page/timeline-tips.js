@@ -5,6 +5,7 @@ import { element } from "./dom.js";
 import {
   capitalized, clamp, formatBytes, formatDuration, formatMoment, formatOwner, formatPercent,
 } from "./format.js";
+import { regionAt } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
 /** @import { Arrow, Row } from "./timeline-model.js" */
@@ -103,6 +104,8 @@ export function timelineTip(view, arrows, summed, { offsetX: x, offsetY: y }) {
   const row = view.timeline.rows[Math.floor(view.rowAt(y))];
   if (!row || x < view.left || y < AXIS_HEIGHT) return undefined;
   const time = view.timeAt(x);
+  const region = regionAt(view, row, time, (view.rowAt(y) % 1) * view.rowHeight);
+  if (region) return { title: `${region.name} on ${formatOwner(row.owner)}`, pairs: timePairs(region.start, region.end) };
   const call = row.callAt(time, (POINTER_SLACK * view.span) / view.width);
   const central = Math.abs((view.rowAt(y) % 1) - 0.5) < 0.2;
   const arrow = arrows.find((one) => distanceFrom(view.endsOf(one), x, y) <= POINTER_SLACK);

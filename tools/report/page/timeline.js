@@ -151,6 +151,7 @@ export function showTimeline(data, run) {
     summed && element("p", "aggregated", element("strong", "", "Aggregated. "), aggregationText(data),
       " For more detail of what is in sight:", command),
     plots,
+    data.regions?.shortest_ns ? note(`Regions shorter than ${formatDuration(data.regions.shortest_ns)} are not drawn.`) : "",
     element("div", "footer", sight, element("span", "", "Scroll to zoom, drag to pan, point for arguments." +
       (rows.length > 8 ? " Shift and scroll zooms the ranks." : ""))));
 }

@@ -1,13 +1,14 @@
 /* What the analysis of waits knows while it follows all ranks through the run. */
-#ifndef DUMPI_ANALYSIS_TIMELINE_H
-#define DUMPI_ANALYSIS_TIMELINE_H
+#ifndef DUMPI_ANALYSIS_WAITS_PASS_H
+#define DUMPI_ANALYSIS_WAITS_PASS_H
 
+#include "analysis/critical_path.h"
 #include "analysis/delay_queue.h"
 #include "analysis/measure.h"
-#include "analysis/trail.h"
+#include "analysis/unlocks.h"
 
 /* One rank. Its times are on the common clock. */
-typedef struct runner {
+typedef struct pass_rank {
     waits_rank sums;
     bool is_seen, is_timed, is_initialized, is_finalized;
     bool has_entered; /* the call that returns next had an event for its entry */
@@ -16,9 +17,9 @@ typedef struct runner {
     int64_t begin_ns, now_ns;
     int64_t polls_begin_ns, polls_ns; /* of the polls since it last began or completed anything */
     int64_t in_step_ns, order_ns;     /* as in its next delay */
-    trail path;
+    path_end path;
     dumpi_call_mark finalize;
-} runner;
+} pass_rank;
 
 /* What could not be explained. */
 typedef struct blind_spots {
@@ -31,48 +32,48 @@ typedef struct blind_spots {
     bool lacks_alignment;
 } blind_spots;
 
-typedef struct timeline {
+typedef struct waits_pass {
     const selection *choice;
-    runner *runners; /* by rising rank */
-    size_t runner_count;
-    const runner *current;  /* of the last event */
-    int64_t from_ns, to_ns; /* what lies outside takes no time */
-    bool has_own_clocks;    /* the hosts' clocks were never compared */
+    pass_rank *ranks; /* by rising rank */
+    size_t rank_count;
+    const pass_rank *current; /* of the last event */
+    int64_t from_ns, to_ns;   /* what lies outside takes no time */
+    bool has_own_clocks;      /* the hosts' clocks were never compared */
     table host_shifts;
     int64_t first_init_ns;
     /* After a flight recorder, the run counts from when this many more ranks have been seen. */
     size_t awaited;
     int64_t wanted_from_ns;
     table neighbours; /* the members of neighbourhood collectives, by match and rank */
-    blame charges;    /* with a history for each runner */
+    unlocks released;
+    blame charges; /* with a history for each rank */
     delay_queue delays;
-    trails paths;
+    path_tree paths;
     blind_spots blind;
-} timeline;
+} waits_pass;
 
-runner *timeline_search(const timeline *run, uint32_t rank);
+pass_rank *pass_search(const waits_pass *run, uint32_t rank);
 
 /* For a rank of the stream. */
-static inline runner *timeline_runner(const timeline *run, uint32_t rank) {
-    return LIKELY(rank < run->runner_count && run->runners[rank].sums.rank == rank)
-               ? &run->runners[rank]
-               : timeline_search(run, rank);
+static inline pass_rank *pass_rank_of(const waits_pass *run, uint32_t rank) {
+    return LIKELY(rank < run->rank_count && run->ranks[rank].sums.rank == rank) ? &run->ranks[rank]
+                                                                                : pass_search(run, rank);
 }
 
-static inline int64_t runner_time(const runner *own, int64_t ns) {
+static inline int64_t common_time(const pass_rank *own, int64_t ns) {
     add_to(&ns, own->shift_ns);
     return ns;
 }
 
 /* The part of a stretch that counts. */
-static inline int64_t timeline_span(const timeline *run, int64_t from_ns, int64_t to_ns) {
+static inline int64_t pass_span(const waits_pass *run, int64_t from_ns, int64_t to_ns) {
     from_ns = greater(from_ns, run->from_ns);
     to_ns = lesser(to_ns, run->to_ns);
     return from_ns < to_ns ? span_of(from_ns, to_ns) : 0;
 }
 
-void timeline_take(timeline *run, const dumpi_event *event);
+void pass_take(waits_pass *run, const dumpi_event *event);
 /* Charges the wait in MPI_Finalize, after the last event. Returns the rank that ended last, or NULL. */
-const runner *timeline_finish(timeline *run);
+const pass_rank *pass_finish(waits_pass *run);
 
 #endif
