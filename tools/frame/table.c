@@ -1,6 +1,8 @@
 #include "frame/table.h"
 
+#include "base/compiler.h"
 #include "frame/memory.h"
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,11 +40,17 @@ table_key table_key_of_text(const char *text) {
     return TABLE_KEY((int64_t)first, (int64_t)second, length);
 }
 
+/* By parts: the caller has just stored them one by one, and a wider load would have to wait for that. */
+static inline bool is_same(const table_key *one, table_key other) {
+    return one->parts[0] == other.parts[0] && one->parts[1] == other.parts[1] &&
+           one->parts[2] == other.parts[2];
+}
+
 /* The index, before wrapping, of the key's slot or of the empty one where it belongs. */
-static size_t probe(const table *map, table_key key, uint64_t hash) {
+SPECIALIZED size_t probe(const table *map, table_key key, uint64_t hash) {
     for (size_t index = (size_t)hash;; index++) {
         const slot *at = slot_at(map, index);
-        if (!at->hash || (at->hash == hash && memcmp(&at->key, &key, sizeof key) == 0))
+        if (!at->hash || (at->hash == hash && is_same(&at->key, key)))
             return index;
     }
 }

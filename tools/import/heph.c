@@ -148,7 +148,8 @@ static size_t find_param(field_walk *walk, size_t skipped, const dumpi_param *pa
                *dot = memchr(name, '.', walk->field.name_length - skipped);
     size_t length = dot ? (size_t)(dot - name) : walk->field.name_length - skipped, index = 0;
     while (index < count &&
-           !(strlen(params[index].name) == length && !memcmp(params[index].name, name, length)))
+           !(length && *params[index].name == *name && strlen(params[index].name) == length &&
+             !memcmp(params[index].name, name, length)))
         index++;
     walk->name = walk->field.name;
     walk->stem = skipped + length;

@@ -45,7 +45,9 @@ typedef struct otf2_rank {
     const otf2_catalog *all;
     bool is_first_reading;
     int64_t offset_ns;
-    table threads;          /* by location */
+    table threads;              /* by location */
+    otf2_thread *recent_thread; /* or NULL */
+    OTF2_LocationRef recent_location;
     otf2_requests requests; /* with what their completions say */
     size_t requests_posted;
     table pending; /* an otf2_pending, by the archive's ids */

@@ -56,6 +56,7 @@ static void read_events(rank_reading *in) {
     size_t opened = 0;
     otf2_forget_failure();
     rank->requests_posted = 0;
+    rank->recent_thread = NULL;
     table_free(&rank->pending);
     for (size_t i = 0; i < places.count; i++) {
         ((otf2_thread *)table_at(&rank->threads, TABLE_KEY((int64_t)places.items[i].id)))->number =

@@ -14,7 +14,12 @@ typedef struct moment {
 #define NOW ((void)attributes, (moment){self, location, ticks})
 
 static otf2_thread *thread_at(moment now) {
-    return table_at(&now.rank->threads, TABLE_KEY((int64_t)now.location));
+    otf2_rank *rank = now.rank;
+    if (!rank->recent_thread || rank->recent_location != now.location) {
+        rank->recent_thread = table_at(&rank->threads, TABLE_KEY((int64_t)now.location));
+        rank->recent_location = now.location;
+    }
+    return rank->recent_thread;
 }
 
 static int64_t ns_at(moment now) {
