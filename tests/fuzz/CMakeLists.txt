@@ -43,9 +43,9 @@ add_fuzzer(live 1500)
 add_fuzzer(meta 10000)
 
 # These two get their first inputs from a script.
-file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic/parse_*.c)
-foreach(name classic/draft classic/import classic/scanner frame/escape frame/memory frame/message frame/output
-    frame/path frame/progress)
+file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic_text/parse_*.c)
+foreach(name classic_copy/draft classic_text/to_trace classic_text/scanner frame/escape frame/memory frame/message frame/output
+    frame/path frame/progress frame/words)
     list(APPEND text_sources ${PROJECT_SOURCE_DIR}/tools/${name}.c)
 endforeach()
 add_executable(fuzz_text fuzz_text.c ${text_sources})

@@ -28,7 +28,7 @@ static const char preamble[] =
     "typealias integer { size = 64; align = 8; signed = true; } := i64; typealias integer { size = 64; align "
     "= 8; } := u64;\n"
     "typealias struct { i64 _source; i64 _tag; i64 _bytes; i64 _error; i64 _cancelled; } := status;\n"
-    "trace { major = 1; minor = 8; byte_order = be; }; clock { name = wall; };\n"
+    "trace { major = 1; minor = 8; byte_order = be; }; clock { name = wall; freq = 1000000000; };\n"
     "env { tracer_name = \"dumpi\"; dumpi_layout = 1; };\n"
     "typealias integer { size = 64; align = 8; map = clock.wall.value; } := time;\n"
     "stream { packet.context := struct { u8 unused[48]; u64 content_size; u64 packet_size; u8 rest[16];\n"

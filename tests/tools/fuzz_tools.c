@@ -3,7 +3,7 @@
 #include "../fuzz/harness.h"
 #include "base/checksum.h"
 #include "check/semantics.h"
-#include "classic/sections.h"
+#include "classic_text/sections.h"
 #include "convert/converter.h"
 #include "flat/calls.h"
 #include "frame/message.h"

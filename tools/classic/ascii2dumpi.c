@@ -1,5 +1,5 @@
-#include "classic/import.h"
 #include "classic/usage.h"
+#include "classic_text/to_trace.h"
 #include "frame/memory.h"
 #include "frame/message.h"
 #include "frame/staging.h"

@@ -1,5 +1,5 @@
-#include "classic/sections.h"
 #include "classic/usage.h"
+#include "classic_text/sections.h"
 #include "container/format.h"
 #include "frame/message.h"
 #include "frame/path.h"

@@ -1,5 +1,5 @@
-#include "classic/filter.h"
 #include "classic/usage.h"
+#include "classic_copy/filter.h"
 #include "container/meta.h"
 #include "frame/memory.h"
 #include "frame/message.h"
@@ -57,7 +57,7 @@ static const struct option names[] = {{"output-mpi", no_argument, NULL, 'f'},
                                       {"outfile", required_argument, NULL, 'o'},
                                       {"verbose", no_argument, NULL, 'v'},
                                       USAGE_JOBS_OPTION,
-USAGE_OPTIONS,
+                                      USAGE_OPTIONS,
                                       {0}};
 
 typedef struct request {

@@ -1,6 +1,6 @@
 #include "analysis/caveats.h"
-#include "classic/tables.h"
 #include "classic/usage.h"
+#include "classic_stats/tables.h"
 #include "frame/message.h"
 #include "frame/progress.h"
 #include <getopt.h>
@@ -88,7 +88,7 @@ static int parse_request(request *wanted, int argc, char **argv) {
                                           {"perfctr", required_argument, NULL, 'p'},
                                           {"verbose", no_argument, NULL, 'v'},
                                           USAGE_JOBS_OPTION,
-USAGE_OPTIONS,
+                                          USAGE_OPTIONS,
                                           {0}};
     for (int code; (code = getopt_long(argc, argv, "hvi:o:b:m:g:c:t:s:r:x:l:p:", names, NULL)) != -1;)
         if (!take_option(wanted, code))

@@ -1,7 +1,8 @@
 /* A format of `dumpi convert`. To add one, define it in a file of its own in this folder, and list it here
  * and in command/convert.c. The command sees to the options, opens the run, stages the output and reports
  * damage.
- */
+ *
+ * Formats that keep everything take their data from entries.h, and timelines from spans.h. */
 #ifndef DUMPI_CONVERT_CONVERTER_H
 #define DUMPI_CONVERT_CONVERTER_H
 

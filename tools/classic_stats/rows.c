@@ -1,4 +1,4 @@
-#include "classic/rows.h"
+#include "classic_stats/rows.h"
 
 #include "analysis/measure.h"
 #include "frame/table.h"

@@ -1,4 +1,4 @@
-#include "classic/tables.h"
+#include "classic_stats/tables.h"
 
 #include "frame/message.h"
 #include "frame/table.h"

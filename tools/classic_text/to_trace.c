@@ -1,11 +1,11 @@
 /* The text is read twice. Its end holds much that a trace says first, and only all of it tells whether
  * sst-dumpi's form of file will do. */
-#include "classic/import.h"
+#include "classic_text/to_trace.h"
 
-#include "classic/draft.h"
-#include "classic/parse_call.h"
-#include "classic/parse_sections.h"
-#include "classic/parse_value.h"
+#include "classic_copy/draft.h"
+#include "classic_text/parse_call.h"
+#include "classic_text/parse_sections.h"
+#include "classic_text/parse_value.h"
 #include "frame/message.h"
 #include "frame/path.h"
 #include <search.h>

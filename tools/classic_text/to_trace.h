@@ -1,8 +1,8 @@
 /* Turns dumpi2ascii's text into a trace. */
-#ifndef DUMPI_CLASSIC_IMPORT_H
-#define DUMPI_CLASSIC_IMPORT_H
+#ifndef DUMPI_CLASSIC_TEXT_TO_TRACE_H
+#define DUMPI_CLASSIC_TEXT_TO_TRACE_H
 
-#include "classic/scanner.h"
+#include "classic_text/scanner.h"
 
 typedef struct import_text {
     const char *name;

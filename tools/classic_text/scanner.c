@@ -1,4 +1,4 @@
-#include "classic/scanner.h"
+#include "classic_text/scanner.h"
 
 #include "frame/digits.h"
 #include "frame/message.h"

@@ -1,7 +1,7 @@
 /* The bytes of a call as dumpistats counts them: a receive counts the room in its buffer, a persistent
  * message counts once, when it is made, and some collectives have conventions of their own. */
-#ifndef DUMPI_CLASSIC_VOLUME_H
-#define DUMPI_CLASSIC_VOLUME_H
+#ifndef DUMPI_CLASSIC_STATS_VOLUME_H
+#define DUMPI_CLASSIC_STATS_VOLUME_H
 
 #include <dumpi/resolve.h>
 

@@ -1,6 +1,6 @@
 /* Calls in the text of sst-dumpi's dumpi2ascii. */
-#ifndef DUMPI_CLASSIC_RECORDS_H
-#define DUMPI_CLASSIC_RECORDS_H
+#ifndef DUMPI_CLASSIC_TEXT_RECORDS_H
+#define DUMPI_CLASSIC_TEXT_RECORDS_H
 
 #include "frame/output.h"
 #include <dumpi/reader.h>

@@ -1,8 +1,8 @@
 /* dumpistats' columns: what is summed, over which calls. */
-#ifndef DUMPI_CLASSIC_COLUMNS_H
-#define DUMPI_CLASSIC_COLUMNS_H
+#ifndef DUMPI_CLASSIC_STATS_COLUMNS_H
+#define DUMPI_CLASSIC_STATS_COLUMNS_H
 
-#include "classic/volume.h"
+#include "classic_stats/volume.h"
 #include "frame/output.h"
 #include "frame/words.h"
 

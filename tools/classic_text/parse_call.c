@@ -1,7 +1,7 @@
-#include "classic/parse_call.h"
+#include "classic_text/parse_call.h"
 
-#include "classic/parse_value.h"
-#include "classic/records.h"
+#include "classic_text/parse_value.h"
+#include "classic_text/records.h"
 #include "frame/memory.h"
 #include <stdlib.h>
 

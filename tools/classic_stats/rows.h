@@ -1,9 +1,9 @@
 /* One rank's rows in dumpistats' tables. */
-#ifndef DUMPI_CLASSIC_ROWS_H
-#define DUMPI_CLASSIC_ROWS_H
+#ifndef DUMPI_CLASSIC_STATS_ROWS_H
+#define DUMPI_CLASSIC_STATS_ROWS_H
 
-#include "classic/bins.h"
-#include "classic/columns.h"
+#include "classic_stats/bins.h"
+#include "classic_stats/columns.h"
 #include "frame/solo.h"
 
 typedef struct layout {

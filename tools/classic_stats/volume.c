@@ -1,4 +1,4 @@
-#include "classic/volume.h"
+#include "classic_stats/volume.h"
 
 #include "analysis/measure.h"
 

@@ -1,9 +1,9 @@
 /* Reads the lists and strings of dumpi2ascii's text, into memory from `pool`. */
-#ifndef DUMPI_CLASSIC_PARSE_VALUE_H
-#define DUMPI_CLASSIC_PARSE_VALUE_H
+#ifndef DUMPI_CLASSIC_TEXT_PARSE_VALUE_H
+#define DUMPI_CLASSIC_TEXT_PARSE_VALUE_H
 
 #include "base/arena.h"
-#include "classic/scanner.h"
+#include "classic_text/scanner.h"
 #include <dumpi/call.h>
 
 /* A vector, triples or statuses, from its opening bracket to its closing one. */

@@ -1,7 +1,7 @@
 /* A trace that a classic tool is writing: in sst-dumpi's own form, or in dumpi's where that cannot hold it.
  * A function that fails says why, and the draft then takes nothing more. */
-#ifndef DUMPI_CLASSIC_DRAFT_H
-#define DUMPI_CLASSIC_DRAFT_H
+#ifndef DUMPI_CLASSIC_COPY_DRAFT_H
+#define DUMPI_CLASSIC_COPY_DRAFT_H
 
 #include "container/plain.h"
 #include "container/writer.h"

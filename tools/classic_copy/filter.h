@@ -1,6 +1,6 @@
 /* Copies one rank's trace without some of its calls or measurements. */
-#ifndef DUMPI_CLASSIC_FILTER_H
-#define DUMPI_CLASSIC_FILTER_H
+#ifndef DUMPI_CLASSIC_COPY_FILTER_H
+#define DUMPI_CLASSIC_COPY_FILTER_H
 
 #include "frame/parallel.h"
 
@@ -10,6 +10,7 @@ typedef struct filter {
 } filter;
 
 /* Writes a new file at `path`, which messages call `shown_path`. False, with a message, on any failure. */
-bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path, parallel_turn *turn);
+bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path,
+                 parallel_turn *turn);
 
 #endif

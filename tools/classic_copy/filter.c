@@ -1,6 +1,6 @@
-#include "classic/filter.h"
+#include "classic_copy/filter.h"
 
-#include "classic/draft.h"
+#include "classic_copy/draft.h"
 #include "frame/memory.h"
 #include "frame/message.h"
 #include <stdlib.h>
@@ -61,7 +61,8 @@ static void strip(dumpi_call *call, unsigned parts) {
 }
 
 /* Counts in `seen` the calls that it reads. */
-static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen, parallel_turn *turn) {
+static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen,
+                       parallel_turn *turn) {
     unsigned parts = rules->dropped_parts | (out->plan->head.counter_count ? 0 : DUMPI_HAS_COUNTERS);
     dumpi_trace_on_definition(trace, copy_definition, out);
     dumpi_error err;
@@ -101,7 +102,8 @@ static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out, para
     return draft_end(out, whole ? &tail : NULL);
 }
 
-bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path, parallel_turn *turn) {
+bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path,
+                 parallel_turn *turn) {
     dumpi_trace *trace = open_source(original);
     if (!trace)
         return false;

@@ -1,4 +1,4 @@
-#include "classic/columns.h"
+#include "classic_stats/columns.h"
 
 #include "analysis/measure.h"
 #include "frame/escape.h"
@@ -219,8 +219,11 @@ void columns_print_heading(output *out, const columns *all) {
 
 void columns_print_cell(output *out, int width, int64_t value, bool is_time) {
     char text[2 * DIGITS_ROOM];
-    *(is_time ? digits_seconds(text, value) : digits_signed(text, value)) = '\0';
-    output_printf(out, "%*s ", width, text);
+    size_t length = (size_t)((is_time ? digits_seconds(text, value) : digits_signed(text, value)) - text),
+           blanks = length < (size_t)width ? (size_t)width - length : 0;
+    memset(output_take(out, blanks), ' ', blanks);
+    output_bytes(out, text, length);
+    output_char(out, ' ');
 }
 
 void columns_print_cells(output *out, const columns *all, const int64_t *cells) {

@@ -1,9 +1,9 @@
 /* Reads one call from dumpi2ascii's text: the inverse of records.h. */
-#ifndef DUMPI_CLASSIC_PARSE_CALL_H
-#define DUMPI_CLASSIC_PARSE_CALL_H
+#ifndef DUMPI_CLASSIC_TEXT_PARSE_CALL_H
+#define DUMPI_CLASSIC_TEXT_PARSE_CALL_H
 
 #include "base/arena.h"
-#include "classic/scanner.h"
+#include "classic_text/scanner.h"
 #include <dumpi/call.h>
 
 #define ENTERING " entering at walltime "

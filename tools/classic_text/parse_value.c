@@ -1,6 +1,6 @@
-#include "classic/parse_value.h"
+#include "classic_text/parse_value.h"
 
-#include "classic/records.h"
+#include "classic_text/records.h"
 #include "container/format.h"
 
 enum { FIRST_ROOM = 4 };

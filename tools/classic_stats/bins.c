@@ -1,4 +1,4 @@
-#include "classic/bins.h"
+#include "classic_stats/bins.h"
 
 #include "analysis/measure.h"
 #include "frame/memory.h"

@@ -1,7 +1,7 @@
 /* Takes dumpi2ascii's text apart. The first failure is reported with its line; after it the scanner is at the
  * end and gives zeros, so one check can follow many steps. */
-#ifndef DUMPI_CLASSIC_SCANNER_H
-#define DUMPI_CLASSIC_SCANNER_H
+#ifndef DUMPI_CLASSIC_TEXT_SCANNER_H
+#define DUMPI_CLASSIC_TEXT_SCANNER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "classic/records.h"
+#include "classic_text/records.h"
 
 #include "frame/escape.h"
 #include "frame/memory.h"

@@ -1,4 +1,4 @@
-#include "classic/draft.h"
+#include "classic_copy/draft.h"
 
 #include "codec/layout.h"
 #include "frame/memory.h"

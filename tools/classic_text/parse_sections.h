@@ -1,9 +1,9 @@
 /* Reads the lines of dumpi2ascii's text that are not calls: the inverse of sections.h. */
-#ifndef DUMPI_CLASSIC_PARSE_SECTIONS_H
-#define DUMPI_CLASSIC_PARSE_SECTIONS_H
+#ifndef DUMPI_CLASSIC_TEXT_PARSE_SECTIONS_H
+#define DUMPI_CLASSIC_TEXT_PARSE_SECTIONS_H
 
 #include "base/arena.h"
-#include "classic/scanner.h"
+#include "classic_text/scanner.h"
 #include "container/prologue.h"
 #include "frame/memory.h"
 #include <dumpi/reader.h>

@@ -1,8 +1,8 @@
 /* The sections of a trace in the text of sst-dumpi's dumpi2ascii. */
-#ifndef DUMPI_CLASSIC_SECTIONS_H
-#define DUMPI_CLASSIC_SECTIONS_H
+#ifndef DUMPI_CLASSIC_TEXT_SECTIONS_H
+#define DUMPI_CLASSIC_TEXT_SECTIONS_H
 
-#include "classic/records.h"
+#include "classic_text/records.h"
 
 /* Their flags, in the order in which they are printed. */
 #define SECTIONS_ALL "HSKFPAX"

@@ -1,4 +1,4 @@
-#include "classic/sections.h"
+#include "classic_text/sections.h"
 
 #include "frame/message.h"
 #include "frame/progress.h"

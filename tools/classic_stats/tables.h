@@ -1,8 +1,8 @@
 /* Writes dumpistats' tables. */
-#ifndef DUMPI_CLASSIC_TABLES_H
-#define DUMPI_CLASSIC_TABLES_H
+#ifndef DUMPI_CLASSIC_STATS_TABLES_H
+#define DUMPI_CLASSIC_STATS_TABLES_H
 
-#include "classic/rows.h"
+#include "classic_stats/rows.h"
 
 /* Completes the plan's columns from the run, and writes ROOT-bin<k>-<j>.tbl. Failures go to the tour. */
 void tables_write(layout *plan, const feed *from, const char *root, bool is_verbose);

@@ -1,6 +1,6 @@
 /* dumpistats' bins: which calls of a rank go into which table. */
-#ifndef DUMPI_CLASSIC_BINS_H
-#define DUMPI_CLASSIC_BINS_H
+#ifndef DUMPI_CLASSIC_STATS_BINS_H
+#define DUMPI_CLASSIC_STATS_BINS_H
 
 #include "frame/output.h"
 #include <regex.h>

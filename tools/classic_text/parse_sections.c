@@ -1,6 +1,6 @@
-#include "classic/parse_sections.h"
+#include "classic_text/parse_sections.h"
 
-#include "classic/parse_value.h"
+#include "classic_text/parse_value.h"
 #include <stdlib.h>
 #include <time.h>
 
