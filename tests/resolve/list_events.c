@@ -73,7 +73,9 @@ static void print_operation(const dumpi_operation *op) {
     printf(" %" PRId64 "/%" PRId64 " by %s%s", op->sent_bytes + op->file_bytes, op->received_bytes,
            name_of(op->completed.signature), outcomes[op->outcome]);
     print_bits(op->flags & ~3U, (const char *[]){"", "", "at_most", "size_unknown", "cancel_asked", "setup",
-                                                 "inherited", "polled", "may_be_met"});
+                                                 "inherited", "polled", "may_be_met", "exclusive"});
+    if (wants("own"))
+        print_doubts(op->doubts);
     if (op->kind == DUMPI_OPERATION_PROBE && op->partner)
         printf(" saw %d#%" PRIu64, op->partner->rank, op->partner->id);
     bool has_shares = op->kind == DUMPI_OPERATION_COLLECTIVE || op->kind == DUMPI_OPERATION_EPOCH;

@@ -82,6 +82,7 @@ make_trace threads 2 "rank 0" "$multiple" "$(send 1 1 1)" "$(send 1 1 2 @thread=
     "rank 1" "$multiple" "$(recv 0 2 9)" "$(recv 0 1 9 @repeat=5)" "$finalize"
 expect_listed messages "0#1 > 1#2 4/4 found" "0#2 > 1#3 8/8 found" "0#3 > 1#1 12/12 found" "0#6 > 1#6 24/24 found" \
     "0#4 > - 16/0 unknown threads" "0#5 > - 20/0 unknown threads" "- > 1#4 0/36 unknown threads" "- > 1#5 0/36 unknown threads"
+expect_equal "$(list_events operations,nomatch,own . 0 | grep threads | cut -d ' ' -f 1 | xargs)" "0#4 0#5" "its own doubts"
 
 # An id can come back in one thread before the other has recorded that it completed the request.
 make_trace reused 2 "rank 0" "$(send 1 1 1)" "$(send 1 2 2)" "$finalize" "rank 1" "$(irecv 0 -1 9 request=2)" \

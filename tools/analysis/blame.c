@@ -10,7 +10,6 @@ static size_t rank_limit(const blame *all) {
 
 static size_t find_charge(blame *all, const delay *wait) {
     uint32_t rank = all->histories.items[wait->culprit].rank;
-    all->positions.value_size = sizeof(size_t);
     size_t *position =
         table_at(&all->positions, TABLE_KEY(rank, wait->signature->label, (int64_t)wait->site));
     if (!*position) {

@@ -36,7 +36,7 @@ typedef struct charge {
     rank_set victims;
 } charge;
 
-/* Start from {0}, and add a history for each rank, in rising order. */
+/* Start from {.positions = TABLE_OF(size_t)}, and add a history for each rank, in rising order. */
 typedef struct blame {
     ARRAY_OF(history) histories;
     ARRAY_OF(charge) charges;

@@ -29,7 +29,7 @@ typedef struct path_segment {
 
 typedef struct path_tree {
     ARRAY_OF(path_segment) segments;
-    path_step *steps; /* TRAIL_STEPS for each */
+    path_step *steps; /* PATH_STEPS for each */
     uint32_t spare;
     size_t live, tidy_at;
 } path_tree;

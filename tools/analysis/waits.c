@@ -24,6 +24,7 @@ static waits_pass begin_pass(const feed *from) {
                       .ranks = memory_zeroed(from->rank_count, sizeof(pass_rank)),
                       .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
                       .host_shifts = TABLE_OF(int64_t),
+                      .charges.positions = TABLE_OF(size_t),
                       .neighbours = TABLE_OF(const dumpi_operation *)};
     selection_window(run.choice, from->in->origin_ns, &run.from_ns, &run.to_ns);
     for (size_t i = 0; i < from->rank_count; i++) {

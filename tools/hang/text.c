@@ -8,15 +8,15 @@
 enum { MOST_GROUPS = 12, MOST_REQUESTS = 6, MOST_CYCLES = 3, MOST_IN_CYCLE = 8, FEWEST_RELATIVE = 3 };
 
 /* Describes one rank, in words that are the same for others in the same state. */
-typedef struct portrait {
+typedef struct rank_text {
     output *out;
     const job *whole;
     uint32_t world;
     bool relative; /* peers as "rank+1" */
     bool all_lines;
-} portrait;
+} rank_text;
 
-static void describe_peer(const portrait *of, const dumpi_operation *part) {
+static void describe_peer(const rank_text *of, const dumpi_operation *part) {
     int64_t peer = part->peer, size = of->whole->size;
     if (part->flags & DUMPI_OPERATION_ANY_SOURCE) {
         output_text(of->out, "any rank");
@@ -30,7 +30,7 @@ static void describe_peer(const portrait *of, const dumpi_operation *part) {
     }
 }
 
-static void describe_message(const portrait *of, const dumpi_operation *part) {
+static void describe_message(const rank_text *of, const dumpi_operation *part) {
     output_text(of->out, part->kind == DUMPI_OPERATION_SEND ? " to " : " from ");
     describe_peer(of, part);
     if (part->flags & DUMPI_OPERATION_ANY_TAG)
@@ -60,7 +60,7 @@ static void describe_absent(output *out, const operation *part) {
         output_printf(out, " called %s instead", wanted->other_call->origin->name);
 }
 
-static void describe_operation(const portrait *of, const operation *part) {
+static void describe_operation(const rank_text *of, const operation *part) {
     if (operation_is_message(part))
         describe_message(of, part->resolved);
     if (part->resolved && part->resolved->scope) {
@@ -73,7 +73,7 @@ static void describe_operation(const portrait *of, const operation *part) {
         output_text(of->out, "; whom it waits for is unknown");
 }
 
-static void describe_listed(const portrait *of, const thread_wait *waiting, size_t open) {
+static void describe_listed(const rank_text *of, const thread_wait *waiting, size_t open) {
     output_text(of->out, waiting->any && open > 1 ? ", waiting for one of" : ", waiting for");
     size_t shown = 0;
     for (size_t i = 0; i < waiting->operations.count && (of->all_lines || shown < MOST_REQUESTS); i++) {
@@ -89,7 +89,7 @@ static void describe_listed(const portrait *of, const thread_wait *waiting, size
         output_printf(of->out, "\n      ... and %s more", units_count(open - shown).text);
 }
 
-static void describe_wait(const portrait *of, const thread_wait *waiting) {
+static void describe_wait(const rank_text *of, const thread_wait *waiting) {
     size_t count = waiting->operations.count, open = 0;
     const operation *shown = count ? &waiting->operations.items[0] : NULL;
     for (size_t i = 0; i < count; i++)
@@ -116,7 +116,7 @@ static void describe_outside(output *out, const rank_status *rank) {
         output_printf(out, " at %s", rank->last_site);
 }
 
-static void describe_rank(const portrait *of) {
+static void describe_rank(const rank_text *of) {
     static const char *const states[] = {[RANK_UNKNOWN] = "unknown: the trace is missing or lacks calls",
                                          [RANK_ACTIVE] = "running and making calls",
                                          [RANK_FINALIZED] = "finished MPI_Finalize",
@@ -139,7 +139,7 @@ static void describe_rank(const portrait *of) {
         output_text(of->out, "\n    and computing between the polls");
 }
 
-static size_t add_portrait(groups *into, portrait of) {
+static size_t add_rank_text(groups *into, rank_text of) {
     output_clear(of.out);
     describe_rank(&of);
     return groups_add(into, output_string(of.out), of.world);
@@ -153,7 +153,7 @@ static groups group_ranks(const job *whole, bool all_lines) {
     for (uint32_t world = 0; world < whole->size; world++)
         for (int relative = 0; relative < 2; relative++)
             positions[world][relative] =
-                add_portrait(&forms[relative], (portrait){&text, whole, world, relative, all_lines});
+                add_rank_text(&forms[relative], (rank_text){&text, whole, world, relative, all_lines});
     for (uint32_t world = 0; world < whole->size; world++) {
         const group *by_number = &forms[0].list.items[positions[world][0]];
         const group *by_distance = &forms[1].list.items[positions[world][1]];

@@ -61,12 +61,24 @@ static void draw(void *context) {
     dumpi_stream_close(timeline->from.stream);
 }
 
+/* A stream holds a part of a packet for each packed rank, and two of them would take too much memory. */
+static bool has_room_for_two_streams(const feed *from) {
+    enum { MOST_PACKED_RANKS = 2048 };
+    dumpi_trace *first;
+    if (from->rank_count <= MOST_PACKED_RANKS ||
+        dumpi_run_open_rank(from->in->run, from->ranks[0], DUMPI_VIEW_TRUE, &first, NULL) != DUMPI_OK)
+        return true;
+    bool is_packed = dumpi_trace_describe(first)->flags & DUMPI_TRACE_PACKED;
+    dumpi_trace_close(first);
+    return !is_packed;
+}
+
 static void begin_timeline(drawing *timeline, const feed *from, size_t ranks_per_row) {
     *timeline = (drawing){.from = *from, .ranks_per_row = ranks_per_row, .text = output_in_memory()};
-    bool on_thread = from->threads > 1;
+    bool on_thread = from->threads > 1 && has_room_for_two_streams(from);
     timeline->from.is_silent = true;
     timeline->from.kept_failure = on_thread ? &timeline->failure : NULL;
-    timeline->from.threads = (from->threads + 1) / 2;
+    timeline->from.threads = on_thread ? from->threads / 2 : from->threads;
     background_start(&timeline->job, on_thread, draw, timeline);
 }
 
