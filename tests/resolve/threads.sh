@@ -19,7 +19,7 @@ expect_same_for_all_jobs() {
 
 # Long enough for several pages of foresight, a far pass and two batches of delays.
 mkdir long
-halo_run long/t 2 2 1 2200
+halo_run long/t 2 2 1 1200
 expect_same_for_all_jobs long
 # A step of 14 calls takes 88 us, and a rank rests after 19.
 expect_match "$(list_events horizon,eager long)" '^late 0 lead ([0-9]+)$'

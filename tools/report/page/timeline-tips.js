@@ -8,7 +8,7 @@ import {
 import { regionAt } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
-/** @import { Arrow, Row } from "./timeline-model.js" */
+/** @import { Arrow, Region, Row } from "./timeline-model.js" */
 /** @import { View } from "./timeline-view.js" */
 /** @import { Tip } from "./tooltip.js" */
 
@@ -37,6 +37,15 @@ function callTip(row, index) {
   if (site) pairs.push(["Called from", site]);
   if (error) pairs.push(["Failed with", error]);
   return { title: `${call} on ${formatOwner(row.owner)}`, pairs, notes: [args && element("code", "", args)] };
+}
+
+/**
+ * @param {Row} row
+ * @param {Region} region
+ * @returns {Tip}
+ */
+function regionTip({ owner }, { name, start, end }) {
+  return { title: `${name} on ${formatOwner(owner)}`, pairs: timePairs(start, end) };
 }
 
 /**
@@ -105,7 +114,7 @@ export function timelineTip(view, arrows, summed, { offsetX: x, offsetY: y }) {
   if (!row || x < view.left || y < AXIS_HEIGHT) return undefined;
   const time = view.timeAt(x);
   const region = regionAt(view, row, time, (view.rowAt(y) % 1) * view.rowHeight);
-  if (region) return { title: `${region.name} on ${formatOwner(row.owner)}`, pairs: timePairs(region.start, region.end) };
+  if (region) return regionTip(row, region);
   const call = row.callAt(time, (POINTER_SLACK * view.span) / view.width);
   const central = Math.abs((view.rowAt(y) % 1) - 0.5) < 0.2;
   const arrow = arrows.find((one) => distanceFrom(view.endsOf(one), x, y) <= POINTER_SLACK);

@@ -121,6 +121,7 @@ export function showTimeline(data, run) {
   const view = new View(readTimeline(data));
   const { rows } = view.timeline;
   const summed = data.calls_kept < data.calls;
+  const shortestRegion = data.regions?.shortest_ns ?? 0;
   const sight = element("span", "sight");
   const command = element("code", "command");
   /** @type {Arrow[]} */
@@ -151,7 +152,7 @@ export function showTimeline(data, run) {
     summed && element("p", "aggregated", element("strong", "", "Aggregated. "), aggregationText(data),
       " For more detail of what is in sight:", command),
     plots,
-    data.regions?.shortest_ns ? note(`Regions shorter than ${formatDuration(data.regions.shortest_ns)} are not drawn.`) : "",
+    shortestRegion > 0 && note(`Regions shorter than ${formatDuration(shortestRegion)} are not drawn.`),
     element("div", "footer", sight, element("span", "", "Scroll to zoom, drag to pan, point for arguments." +
       (rows.length > 8 ? " Shift and scroll zooms the ranks." : ""))));
 }
