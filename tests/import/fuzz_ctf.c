@@ -47,9 +47,13 @@ static field_type proper_type(dumpi_shape shape) {
 static void declare_fields(output *text, event_class *made, const dumpi_param *params, size_t count,
                            bool is_usual, cursor *from) {
     static const char *const elements[] = {"i64", "string", "status", "i64", "string", "status", "string"};
+    bool is_declared = false;
     for (size_t i = 0; i < count; i++) {
         uint8_t choice = cursor_u8(from);
-        if (is_usual ? choice / 8 == 30 : choice < 224)
+        /* The library aborts if a name stands twice. */
+        bool has_namesake = i && strcmp(params[i].name, params[i - 1].name) == 0;
+        is_declared = !(has_namesake && is_declared) && (is_usual ? choice / 8 != 30 : choice >= 224);
+        if (!is_declared)
             continue;
         field_type type = choice >= 252 ? cursor_u8(from) % FIELD_TYPES : proper_type(params[i].shape);
         made->fields[made->field_count++] = type;

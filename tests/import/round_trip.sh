@@ -8,12 +8,14 @@ long=$(printf 'a%%ff%.0s' {1..9000})
 mkdir odd
 printf '%s\n' "rank 0" "Init argc=0 argv=" "Comm_set_name comm=2 comm_name=$long" "Info_set info=4 key= value=%5c" \
     "Group_range_incl group=3 n=1 ranges=0,4,2 newgroup=4" "Send count=9000000000 datatype=9 dest=0 tag=1 comm=2 @site=77" \
+    "Dist_graph_create_adjacent comm_old=2 indegree=2 sources=0,0 sourceweights=3,4 outdegree=0 destweights=2" \
     "Waitall count=0 array_of_requests=" "Finalize" "end finalize" | scripted_trace odd/t 1
 mkdir ring
 printf '%s\n' "rank 0 keep=8192" Init "Barrier comm=2 @repeat=2000" Finalize "end finalize" | scripted_trace ring/t 1
 
 for format in heph ctf; do
     round_trip odd $format
+    expect_contains "$(<after.jsonl)" '"sourceweights":[3,4],"outdegree":0,"destweights":"MPI_UNWEIGHTED"'
     round_trip ring $format
     expect_match "$errors" '^dumpi: imported .* which does not tell: the start of the run$'
     expect_contains "$(caveats stats)" flight-recorder
@@ -30,6 +32,9 @@ for format in heph ctf; do
     expect_equal "$({ dumpi info --format json back 2>/dev/null || true; } | jq "$made")" \
         "$(dumpi info --format json t | jq "$made")" "calls made, with those that the export left out"
 done
+
+sed 's/0 500 7/0 500 x/' heph >unclocked
+refused unclocked "rank 1: the property clock.init is not three times"
 
 # The first event's class. libbabeltrace2 leaks a few bytes as it fails.
 flip_bit ctf/rank-0001-thread-0 88

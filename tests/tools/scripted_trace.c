@@ -151,6 +151,8 @@ static void write_call(char **words) {
         require(**word == '@' || i < call.signature->param_count, *word);
         if (**word == '@')
             continue;
+        /* A list follows the constant of the same name that may stand for it. */
+        i += call.signature->params[i].kind == DUMPI_KIND_POINTER && strchr(*word, ',');
         args[i] = parse_value(&call.signature->params[i], strchr(*word, '=') + 1, &rooms[i]);
         call.present |= 1U << i;
     }

@@ -142,14 +142,18 @@ static bool read_value(field_walk *walk, dumpi_shape shape, dumpi_value *out) {
     }
 }
 
+static bool is_named(const dumpi_param *param, const char *name, size_t length) {
+    return length && *param->name == *name && strlen(param->name) == length &&
+           memcmp(param->name, name, length) == 0;
+}
+
 /* The index of the parameter that the attribute belongs to, or `count`. */
 static size_t find_param(field_walk *walk, size_t skipped, const dumpi_param *params, size_t count) {
     const char *name = walk->field.name + skipped,
                *dot = memchr(name, '.', walk->field.name_length - skipped);
     size_t length = dot ? (size_t)(dot - name) : walk->field.name_length - skipped, index = 0;
-    while (index < count &&
-           !(length && *params[index].name == *name && strlen(params[index].name) == length &&
-             !memcmp(params[index].name, name, length)))
+    while (index < count && (!is_named(&params[index], name, length) ||
+                             restorer_means_namesake(params, count, index, walk->field.is_array)))
         index++;
     walk->name = walk->field.name;
     walk->stem = skipped + length;

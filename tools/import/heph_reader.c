@@ -27,7 +27,8 @@ void heph_close(heph_reader *in) {
 
 static bool report(const heph_reader *in, const char *fault) {
     if (!in->is_quiet)
-        target_damage(in->to, "offset %" PRIu64 ": %s", in->offset, in->file.error ? strerror(in->file.error) : fault);
+        target_damage(in->to, "offset %" PRIu64 ": %s", in->offset,
+                      in->file.error ? strerror(in->file.error) : fault);
     return false;
 }
 
@@ -95,7 +96,8 @@ bool heph_next_field(cursor *attributes, heph_field *out) {
     out->name = (const char *)cursor_take(attributes, out->name_length);
     uint8_t type = cursor_u8(attributes);
     out->type = type & (uint8_t)~HEPH_ARRAY;
-    out->count = type & HEPH_ARRAY ? cursor_u16(attributes) : 1;
+    out->is_array = type & HEPH_ARRAY;
+    out->count = out->is_array ? cursor_u16(attributes) : 1;
     out->values = *attributes;
     if (out->type == HEPH_STRING)
         for (size_t i = 0; i < out->count && !attributes->overrun; i++)

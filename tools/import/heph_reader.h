@@ -12,7 +12,7 @@ typedef struct heph_reader {
     uint64_t first_offset, end_offset; /* of the packets to read */
     uint64_t offset, next_offset;      /* of the current packet, and of the one after it */
     bool is_quiet;                     /* damage is left for a later reading to report */
-    int64_t epoch_ns;           /* 0 until its packet has been read */
+    int64_t epoch_ns;                  /* 0 until its packet has been read */
     heph_event event;
     cursor attributes;
     char description[HEPH_MOST_ITEMS + 1];
@@ -22,6 +22,7 @@ typedef struct heph_field {
     const char *name; /* not terminated */
     size_t name_length;
     uint8_t type; /* without HEPH_ARRAY */
+    bool is_array;
     size_t count; /* 1 unless it is an array */
     cursor values;
 } heph_field;

@@ -57,6 +57,15 @@ void *restorer_take(restorer *from, size_t count, size_t size) {
     return memset(room, 0, (count + 1) * size);
 }
 
+bool restorer_means_namesake(const dumpi_param *params, size_t count, size_t index, bool field_is_list) {
+    if (field_is_list == (params[index].shape != DUMPI_SHAPE_SCALAR))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (i != index && strcmp(params[i].name, params[index].name) == 0)
+            return true;
+    return false;
+}
+
 bool restorer_divide(restorer *from, dumpi_value lengths, dumpi_value texts, dumpi_value *out) {
     dumpi_value *lists = restorer_take(from, (size_t)lengths.number, sizeof *lists);
     for (int64_t i = 0; i < lengths.number; i++) {
@@ -170,9 +179,18 @@ static const char *begin_rank(restorer *from) {
 
 /* The entries' times are corrected already, so only a sample's time and error bound are left to say. */
 static void put_clock_sample(restorer *from, const char *name, const char *value) {
-    char *rest;
-    uint64_t local_ns = (uint64_t)strtoll(value, &rest, 10), offset_ns = (uint64_t)strtoll(rest, &rest, 10);
-    target_property(from->to, name, "%" PRId64 " 0%s", (int64_t)(local_ns + offset_ns), rest);
+    int64_t ns[3]; /* the local time, the offset and the error */
+    bool is_sound = true;
+    for (size_t i = 0; i < COUNT_OF(ns); i++) {
+        char *end;
+        ns[i] = strtoll(value, &end, 10);
+        is_sound &= end != value && ns[i] > -TARGET_LATEST_NS && ns[i] < TARGET_LATEST_NS;
+        value = end;
+    }
+    if (is_sound && llabs(ns[0] + ns[1]) < TARGET_LATEST_NS)
+        target_property(from->to, name, "%" PRId64 " 0 %" PRId64, ns[0] + ns[1], ns[2]);
+    else
+        target_damage(from->to, "rank %u: the property %s is not three times", from->to->head.rank, name);
 }
 
 static void put_property(restorer *from, const char *name, const char *value) {

@@ -30,6 +30,9 @@ const dumpi_signature *restorer_signature(restorer *from, const char *name);
 export_entry *restorer_begin(restorer *from, const dumpi_signature *signature);
 /* Zeroed memory that lasts until the next entry begins. */
 void *restorer_take(restorer *from, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Whether a field of the name of `params[index]` is not that parameter's: a list and the constant that may
+ * stand for it, such as MPI_UNWEIGHTED, are two parameters of one name. */
+bool restorer_means_namesake(const dumpi_param *params, size_t count, size_t index, bool field_is_list);
 /* Makes lists of these lengths out of the texts. False if they do not add up. */
 bool restorer_divide(restorer *from, dumpi_value lengths, dumpi_value texts, dumpi_value *out);
 /* Says what is wrong with the entry, or returns NULL. */

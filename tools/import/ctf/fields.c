@@ -87,7 +87,7 @@ static bool read_structure(restorer *from, const bt_field *structure, const dump
                            dumpi_value *values, uint32_t *present) {
     for (size_t i = 0; i < count; i++) {
         const bt_field *field = member(structure, params[i].name);
-        if (!field)
+        if (!field || restorer_means_namesake(params, count, i, is_a(field, BT_FIELD_CLASS_TYPE_ARRAY)))
             continue;
         *present |= 1U << i;
         if (!(params[i].shape == DUMPI_SHAPE_TEXT_LISTS
