@@ -12,8 +12,6 @@ static void make_ready(turn_order *order, uint32_t index) {
 }
 
 static rank_reader *take_ready(turn_order *order) {
-    if (!order->ready_count)
-        return NULL;
     while (!order->ready[order->first_word])
         order->first_word++;
     uint64_t *word = &order->ready[order->first_word];
@@ -148,9 +146,10 @@ rank_reader *eager_choose(turn_order *order) {
     while (!order->current || !may_go_on(order, order->current)) {
         while (with->woken.count)
             make_ready(order, with->woken.items[--with->woken.count]);
-        if ((order->current = take_ready(order)))
-            continue;
-        if (!order->heap.count || (order->current = take_earliest(order)))
+        order->current = NULL;
+        if (order->ready_count)
+            order->current = take_ready(order);
+        else if (!order->heap.count || (order->current = take_earliest(order)))
             break;
     }
     return order->current;
