@@ -5,6 +5,8 @@
 # shellcheck source=tools/scripts/lib/local-mpi.sh
 source "$TEST_SOURCE_DIR/tools/scripts/lib/local-mpi.sh"
 configure_local_mpi
+# Open MPI's other component, treematch, now and then hangs in MPI_Dist_graph_create.
+export OMPI_MCA_topo=basic
 
 JOB_TIMEOUT=60
 
