@@ -1,11 +1,12 @@
 /* Reads the prefix that nearly all records have: a thread, both clocks and no counters. A byte shuffle gives
- * two times at once. Sanitizer builds use the portable code, so that the tests cover both. */
+ * two times at once. Sanitizer builds other than the fuzzers use the portable code, so that the tests cover
+ * both. */
 #ifndef DUMPI_CODEC_USUAL_PREFIX_H
 #define DUMPI_CODEC_USUAL_PREFIX_H
 
 #include "codec/prefix_decode.h"
 
-#if defined(__x86_64__) && !defined(DUMPI_SANITIZED)
+#if defined(__x86_64__) && (!defined(DUMPI_SANITIZED) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION))
 #include <smmintrin.h>
 #define USUAL_PREFIX_SHUFFLES 1
 /* For each function that uses the readers below. */
