@@ -30,7 +30,7 @@ static void define_regions(OTF2_GlobalDefWriter *to, cursor *from) {
                                                            "solve",
                                                            OTF2_PROPERTY_LACKS,
                                                            OTF2_PROPERTY_ENDING,
-                                                           OTF2_PROPERTY_UNRECORDED "MPI_Send",
+                                                           (OTF2_PROPERTY_UNRECORDED "MPI_Send"),
                                                            OTF2_ATTRIBUTE_UNFINISHED,
                                                            "sends clocks"};
     for (uint32_t id = 0; id < FIRST_FUNCTION_NAME + REGIONS; id++) {

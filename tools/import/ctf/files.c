@@ -1,5 +1,5 @@
-/* Divides the files of a CTF export into parts. libbabeltrace2 takes only whole directories, and needs time by the
- * square of their streams, so each part gets a directory of links. */
+/* Divides the files of a CTF export into parts. libbabeltrace2 takes only whole directories, and needs time
+ * by the square of their streams, so each part gets a directory of links. */
 #include "base/bytes.h"
 #include "frame/path.h"
 #include "import/ctf.h"
@@ -47,7 +47,8 @@ static bool is_export_stream(const char *name) {
     return strncmp(name, STREAM_PREFIX, strlen(STREAM_PREFIX)) == 0;
 }
 
-static void add_link(target *to, const ctf_files *all, const char *directory, const char *name, words *links) {
+static void add_link(target *to, const ctf_files *all, const char *directory, const char *name,
+                     words *links) {
     char *path = memory_printf("%s/%s", all->source, name), *link = memory_printf("%s/%s", directory, name);
     if (is_export_stream(name))
         check_packets(to, path);
@@ -123,20 +124,20 @@ static void divide(ctf_files *all) {
 }
 
 void ctf_import(target *to) {
-    ctf_files all = {0};
+    /* Finding it loads every plugin, so it is kept. */
+    static const bt_plugin *plugin;
     if (!babeltrace_load()) {
         to->failed = true;
         return;
     }
-    if (bt.plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &all.plugin)) {
+    if (!plugin && bt.plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin)) {
         target_fail(to, "libbabeltrace2 does not find its CTF plugin");
         return;
     }
-    all.source = path_absolute(to->source);
+    ctf_files all = {.plugin = plugin, .source = path_absolute(to->source)};
     list_streams(&all, to);
     divide(&all);
     target_read_parts(to, all.part_starts.count - 1, read_part, &all);
-    bt.plugin_put_ref(all.plugin);
     words_free(&all.names);
     free(all.part_starts.items);
     free(all.source);

@@ -7,7 +7,7 @@
 
 // clang-format off
 #define BT_FUNCTIONS(each) \
-    each(plugin_find) each(plugin_put_ref) each(plugin_borrow_source_component_class_by_name_const) \
+    each(plugin_find) each(plugin_borrow_source_component_class_by_name_const) \
     each(value_map_create) each(value_map_insert_empty_array_entry) each(value_array_append_string_element) \
     each(value_put_ref) each(graph_create) each(graph_put_ref) each(graph_add_source_component) \
     each(graph_add_sink_component_with_initialize_method_data) each(graph_connect_ports) each(graph_run) \

@@ -19,7 +19,7 @@ static otf2_membership define_comm(otf2_rank *rank, const otf2_comm *comm, const
     bool side = otf2_group_place(groups[0], world) < 0;
     const otf2_group *own = groups[side], *remote = groups[!side], *peers = remote ? remote : own;
     int64_t place = otf2_group_place(own, world);
-    if (place < 0 || !peers->count)
+    if (!own || place < 0 || !peers->count)
         return (otf2_membership){0};
     otf2_membership member = {DUMPI_ID_COMM_SELF + 1 + (int64_t)rank->memberships.count, place, peers->count,
                               peers->events_have_world_ranks ? peers : NULL};
