@@ -70,6 +70,7 @@ void trace_end_turn(dumpi_trace *trace) {
 void trace_prefetch_state(const dumpi_trace *trace) {
     enum { USUAL_ARGS = 8 };
     prefetch(trace, offsetof(dumpi_trace, decoder.args) + USUAL_ARGS * sizeof(dumpi_value));
+    prefetch(&trace->decoder.stored, 1);
     prefetch(&trace->clock, sizeof trace->clock + CACHE_LINE - 1);
 }
 
