@@ -11,7 +11,7 @@ measure() {
     about=$(dumpi info --format json . | jq --compact-output --arg trace "$1" '{$trace, ranks, calls: .calls_recorded}')
     echo "Analysing $about" >&2
     for ((repeat = 0; repeat < repeats; repeat++)); do
-        for command in "stats --jobs 1" "matrix --jobs 1" waits; do
+        for command in "stats --jobs 1" "matrix --jobs 1" "waits --jobs 1"; do
             # shellcheck disable=SC2086
             (ulimit -n 1024 && measure_process dumpi $command .) | tail -n 1 |
                 jq --compact-output --arg command "${command%% *}" --argjson about "$about" '$about + {$command, cpu_us, peak_kib}'

@@ -36,8 +36,6 @@ def misses($target; is_missed):
     map(select(is_missed) | .[0] | "`\(.command)` (\(.run))")
     | "The target of \($target) is \(if length > 0 then "missed by " + join(", ") else "met by all" end).";
 
-def table_name: [.run, .command == "replay"];
-
-(in_order(table_name)[] as $name | map(select(table_name == $name)) | table),
+(group_by(.table)[] | table),
 (map(select(.command != "replay")) | group_by([.run, .command])
  | misses("1 GiB"; any(mebibytes > 1024)), misses("12 times the time"; growth | . == null or . > 12))
