@@ -43,30 +43,15 @@ static void fail(const feed *from, const dumpi_error *err) {
         tour_fail(from->in, err);
 }
 
-static bool start(feed *from, size_t first, size_t count, uint32_t flags) {
+bool feed_start(feed *from, uint32_t flags) {
     dumpi_stream_close(from->stream);
-    from->first = first;
-    from->count = count;
     dumpi_error err;
-    if (dumpi_stream_open_threaded(from->atlas, from->ranks + first, count, flags, from->threads,
+    if (dumpi_stream_open_threaded(from->atlas, from->ranks, from->rank_count, flags, from->threads,
                                    &from->stream, &err) == DUMPI_OK)
         return true;
     from->stream = NULL;
     fail(from, &err);
     return false;
-}
-
-bool feed_start(feed *from, uint32_t flags) {
-    return start(from, 0, from->rank_count, flags);
-}
-
-bool feed_start_rank(feed *from, size_t index, uint32_t flags) {
-    return start(from, index, 1, flags);
-}
-
-static void show_progress(const feed *from) {
-    double ranks_read = (double)from->first + (double)from->count * dumpi_stream_progress(from->stream);
-    progress_update(from->share * ranks_read / (double)from->rank_count);
 }
 
 const dumpi_event *feed_next(feed *from) {
@@ -75,7 +60,7 @@ const dumpi_event *feed_next(feed *from) {
         dumpi_error err;
         dumpi_result result = dumpi_stream_next(from->stream, &event, &err);
         if (++from->events % EVENTS_PER_PROGRESS == 0 && !from->kept_failure)
-            show_progress(from);
+            progress_update(from->share * dumpi_stream_progress(from->stream));
         if (result == DUMPI_OK)
             return event;
         if (result == DUMPI_ENOMEM || (result != DUMPI_END && !from->is_silent && !from->kept_failure))

@@ -13,9 +13,8 @@ typedef struct feed {
     dumpi_stream *stream;
     uint32_t *ranks; /* those that are selected and have a file, rising */
     size_t rank_count;
-    size_t first, count; /* the part of them that the stream has */
-    double share;        /* of the command's progress, that reading all ranks once stands for; 1 at first */
-    unsigned threads;    /* that its streams may use; 1 at first */
+    double share;     /* of the command's progress, that reading all ranks once stands for; 1 at first */
+    unsigned threads; /* that its streams may use; 1 at first */
     uint64_t events;
     bool is_silent; /* about damage, which the command has reported already */
     /* If set, the feed may be on another thread. It shows no progress, is silent about damage, and leaves any
@@ -30,9 +29,8 @@ void feed_close(feed *from);
 /* The place of a rank in `ranks`, or -1. */
 int64_t feed_index_of(const feed *from, int64_t rank);
 
-/* Begins to read all ranks together, or `ranks[index]` alone. `flags` are DUMPI_STREAM_*. */
+/* Begins to read all ranks together. `flags` are DUMPI_STREAM_*. */
 bool feed_start(feed *from, uint32_t flags);
-bool feed_start_rank(feed *from, size_t index, uint32_t flags);
 
 /* NULL after the last. */
 const dumpi_event *feed_next(feed *from);
