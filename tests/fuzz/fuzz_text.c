@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     harness_fresh_directory();
     const char *path = harness_path("t-0001.bin"), *start = size ? (const char *)data : "";
-    import_text text = {"input", {start, start + size}};
+    import_text text = {.name = "input", .bytes = {start, start + size}};
     uint64_t calls;
     if (!import_texts(&text, 1, path, path, &calls) || access(path, F_OK) != 0)
         return 0;
