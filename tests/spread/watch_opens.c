@@ -1,5 +1,5 @@
-/* Preloaded, this lists each .bin file that the process opens in the file $OPENED_LIST. With $SIGNAL_ON_CREATING,
- * the process sends itself that signal when it creates one. */
+/* Preloaded, this lists each .bin file that the process opens in the file $OPENED_LIST. With
+ * $SIGNAL_ON_CREATING, the process sends itself that signal when it creates one. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>

@@ -11,21 +11,21 @@
 enum { CODE_FORCE = CODE_OWN, CODE_SALVAGE };
 
 static const usage tool = {"dumpi2otf2",
-"Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
-                            "Writes a run as the OTF2 archive DIR/" OTF2_ARCHIVE_NAME ".otf2.\n\n"
-                            "Options:\n"
-                            "  -i RUN.meta  the run\n"
-                            "  -o DIR       where to write; by default the run's name and -otf2\n"
-                            "  -t N         only the first N percent of each rank's file\n"
-                            "  -p           show progress, on a terminal\n"
-                            "  -v           say what was written\n"
-                            "  --force      replace an archive that exists\n"
-                            "  --salvage    write what can be read of a damaged run\n"
-                            "  --jobs N     use N threads; the default is one for each core\n"
-"  -h           show this help\n\n"
-                            "Examples:\n"
-                            "  dumpi2otf2 -i dumpi-2026.01.31.14.05.09.meta -o otf2\n",
-STATUS_SUCCESS, STATUS_USAGE};
+                           "Usage: dumpi2otf2 [OPTIONS] -i RUN.meta\n\n"
+                           "Writes a run as the OTF2 archive DIR/" OTF2_ARCHIVE_NAME ".otf2.\n\n"
+                           "Options:\n"
+                           "  -i RUN.meta  the run\n"
+                           "  -o DIR       where to write; by default the run's name and -otf2\n"
+                           "  -t N         only the first N percent of each rank's file\n"
+                           "  -p           show progress, on a terminal\n"
+                           "  -v           say what was written\n"
+                           "  --force      replace an archive that exists\n"
+                           "  --salvage    write what can be read of a damaged run\n"
+                           "  --jobs N     use N threads; the default is one for each core\n"
+                           "  -h           show this help\n\n"
+                           "Examples:\n"
+                           "  dumpi2otf2 -i dumpi-2026.01.31.14.05.09.meta -o otf2\n",
+                           STATUS_SUCCESS, STATUS_USAGE};
 
 typedef struct request {
     const char *source;
@@ -43,8 +43,9 @@ static double parse_share(const char *text) {
 }
 
 static request parse_request(int argc, char **argv, rewrite *job) {
-    static const struct option names[] = {USAGE_OPTIONS, USAGE_JOBS_OPTION,
-{"force", no_argument, NULL, CODE_FORCE},
+    static const struct option names[] = {USAGE_OPTIONS,
+                                          USAGE_JOBS_OPTION,
+                                          {"force", no_argument, NULL, CODE_FORCE},
                                           {"salvage", no_argument, NULL, CODE_SALVAGE},
                                           {0}};
     request wanted = {.share = 1};

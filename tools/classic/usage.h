@@ -12,7 +12,8 @@ enum { CODE_HELP = 256, CODE_VERSION, CODE_JOBS, CODE_OWN };
         "version", no_argument, NULL, CODE_VERSION                                                           \
     }
 
-#define USAGE_JOBS_OPTION {"jobs", required_argument, NULL, CODE_JOBS}
+#define USAGE_JOBS_OPTION                                                                                    \
+    { "jobs", required_argument, NULL, CODE_JOBS }
 
 typedef struct usage {
     const char *program, *text;
@@ -21,7 +22,8 @@ typedef struct usage {
 
 /* Sets up messages and signals. */
 void usage_begin(const usage *tool);
-/* Ends the process if getopt_long() has returned help, the version or an error. Returns whether the option was
+/* Ends the process if getopt_long() has returned help, the version or an error. Returns whether the option
+ * was
  * --jobs, which it has then applied. */
 bool usage_handle(const usage *tool, int code);
 

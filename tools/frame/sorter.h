@@ -29,7 +29,8 @@ typedef struct sorter_slice {
 
 #define SORTER_ALL ((sorter_slice){0, UINT64_MAX})
 
-/* After all writing: rising slices that cover all keys, of a size that is good to read. The caller frees them. */
+/* After all writing: rising slices that cover all keys, of a size that is good to read. The caller frees
+ * them. */
 sorter_slice *sorter_divide(const sorter *all, size_t *count);
 
 sorter_reader *sorter_begin_reading(sorter *all, sorter_slice keys);

@@ -32,7 +32,8 @@ void file_view_close(file_view *file) {
 static int fill(file_view *file, size_t length) {
     int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), error = fd < 0 ? errno : 0;
     while (!error && file->filled < length) {
-        ssize_t got = pread(fd, file->bytes + file->filled, length - file->filled, (off_t)(file->offset + file->filled));
+        ssize_t got = pread(fd, file->bytes + file->filled, length - file->filled,
+                            (off_t)(file->offset + file->filled));
         if (got > 0)
             file->filled += (size_t)got;
         else if (!got || errno != EINTR)

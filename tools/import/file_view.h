@@ -1,4 +1,5 @@
-/* Shows any part of a file through a small buffer. It keeps no file open, so there may be any number of views. */
+/* Shows any part of a file through a small buffer. It keeps no file open, so there may be any number of
+ * views. */
 #ifndef DUMPI_IMPORT_FILE_VIEW_H
 #define DUMPI_IMPORT_FILE_VIEW_H
 
@@ -17,13 +18,15 @@ typedef struct file_view {
     size_t filled, capacity;
 } file_view;
 
-/* Sets `error` if it returns false. Only regular files can be viewed. Either way file_view_close() follows. */
+/* Sets `error` if it returns false. Only regular files can be viewed. Either way file_view_close() follows.
+ */
 bool file_view_open(file_view *file, const char *path);
 void file_view_close(file_view *file);
 
 const uint8_t *file_view_load(file_view *file, uint64_t offset, size_t length);
 
-/* These bytes, until the next use. NULL if the file ends before they do; or if reading fails, which sets `error`. */
+/* These bytes, until the next use. NULL if the file ends before they do; or if reading fails, which sets
+ * `error`. */
 static inline const uint8_t *file_view_at(file_view *file, uint64_t offset, size_t length) {
     uint64_t start = offset - file->offset;
     return start < file->filled && length <= file->filled - start ? file->bytes + start

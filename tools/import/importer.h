@@ -8,7 +8,8 @@
 typedef struct importer {
     const char *name;
     bool (*recognizes)(const char *path);
-    /* Reads `to->source` by target_read_parts(), perhaps twice in one process. NULL in a build that lacks a library. */
+    /* Reads `to->source` by target_read_parts(), perhaps twice in one process. NULL in a build that lacks a
+     * library. */
     void (*read)(target *to);
     const char *library; /* that library, as in "OTF2 (Debian: libopen-trace-format2-dev)" */
 } importer;

@@ -24,8 +24,7 @@ bool halves_include(const table *halves, const dumpi_operation *op, half_record 
     /* A completion in a call that is not in the trace is outside any selection. */
     if (!call->signature)
         return record == HALF_RECEIVE_COMPLETED && halves->count;
-    return halves->count &&
-           table_find(halves, half_key(op->rank, partners_place(call, op->request), record));
+    return halves->count && table_find(halves, half_key(op->rank, partners_place(call, op->request), record));
 }
 
 static void add_send(void *list, uint32_t sender_index, const partner *send) {

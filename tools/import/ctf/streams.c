@@ -259,7 +259,8 @@ static bool add_sink(bt_graph *graph, const bt_component_source *files, ctf_sink
 }
 
 void ctf_read_streams(target *to, const bt_plugin *plugin, const char *directory) {
-    /* Graphs run apart, but making and ending one counts references to what they share, and not atomically. */
+    /* Graphs run apart, but making and ending one counts references to what they share, and not atomically.
+     */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     ctf_sink sink = {.from = restorer_for(to), .directory = directory};
     pthread_mutex_lock(&lock);

@@ -105,7 +105,7 @@ static OTF2_CallbackCode on_Group(void *self, OTF2_GroupRef id, OTF2_StringRef n
         type == OTF2_GROUP_TYPE_COMM_LOCATIONS ? &all->leaders : table_at(&all->groups, TABLE_KEY(id));
     *group = (otf2_group){memory_resize(group->members, count + 1, sizeof *members), count,
                           type == OTF2_GROUP_TYPE_COMM_SELF, flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
- memory_resize(group->sorted, count, sizeof *group->sorted)};
+                          memory_resize(group->sorted, count, sizeof *group->sorted)};
     if (count)
         memcpy(group->members, members, count * sizeof *members);
     sort_members(group);
@@ -126,8 +126,8 @@ static OTF2_CallbackCode on_Comm(void *self, OTF2_CommRef id, OTF2_StringRef nam
 }
 
 /* Our exports define a string before they use it. */
-static OTF2_CallbackCode on_Attribute(void *self, OTF2_AttributeRef id, OTF2_StringRef name, OTF2_StringRef description,
-                                      OTF2_Type type) {
+static OTF2_CallbackCode on_Attribute(void *self, OTF2_AttributeRef id, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type) {
     (void)description, (void)type;
     otf2_catalog *all = self;
     if (strcmp(otf2_catalog_string(all, name), OTF2_ATTRIBUTE_UNFINISHED) == 0)
@@ -135,8 +135,9 @@ static OTF2_CallbackCode on_Attribute(void *self, OTF2_AttributeRef id, OTF2_Str
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_LocationGroupProperty(void *self, OTF2_LocationGroupRef process, OTF2_StringRef name_id,
-                                                  OTF2_Type type, OTF2_AttributeValue value) {
+static OTF2_CallbackCode on_LocationGroupProperty(void *self, OTF2_LocationGroupRef process,
+                                                  OTF2_StringRef name_id, OTF2_Type type,
+                                                  OTF2_AttributeValue value) {
     otf2_catalog *all = self;
     otf2_gaps *gaps = table_at(&all->gaps, TABLE_KEY(process));
     const size_t prefix = strlen(OTF2_PROPERTY_UNRECORDED);
@@ -252,8 +253,8 @@ bool otf2_catalog_read(otf2_catalog *all, OTF2_Reader *archive) {
                           .nodes = TABLE_OF(uint32_t),
                           .processes = TABLE_OF(uint32_t),
                           .windows = TABLE_OF(uint32_t),
-.gaps = TABLE_OF(otf2_gaps),
-.unfinished = OTF2_UNDEFINED_ATTRIBUTE};
+                          .gaps = TABLE_OF(otf2_gaps),
+                          .unfinished = OTF2_UNDEFINED_ATTRIBUTE};
     otf2_in.Reader_GetCreator(archive, &all->creator);
     all->producer = producer_named(all->creator ? all->creator : "");
     OTF2_GlobalDefReader *reader = otf2_in.Reader_GetGlobalDefReader(archive);
@@ -283,7 +284,7 @@ void otf2_catalog_free(otf2_catalog *all) {
         free(gaps->ending);
         free(gaps->unrecorded.items);
     }
-    table *const tables[] = {&all->strings, &all->regions,   &all->groups, &all->comms,
+    table *const tables[] = {&all->strings, &all->regions,   &all->groups,  &all->comms,
                              &all->nodes,   &all->processes, &all->windows, &all->gaps};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_free(tables[i]);

@@ -65,15 +65,16 @@ static const model_event *model_event_of(const char *letters) {
 /* Once for each stream. */
 static void report(process_import *work, thread_state *thread, const char *fault) {
     if (!thread->has_reported)
-        target_damage(work->to, "%s: offset %" PRIu64 ": %s", thread->about->path + strlen(work->to->source) + 1,
-                      thread->in.offset, fault);
+        target_damage(work->to, "%s: offset %" PRIu64 ": %s",
+                      thread->about->path + strlen(work->to->source) + 1, thread->in.offset, fault);
     thread->has_reported = true;
 }
 
 static void advance(process_import *work, thread_state *thread) {
     thread->has_event = ovni_reader_next(&thread->in);
     if (thread->in.is_cut)
-        report(work, thread, thread->file.error ? strerror(thread->file.error) : "the file ends within this event");
+        report(work, thread,
+               thread->file.error ? strerror(thread->file.error) : "the file ends within this event");
     if (thread->has_event && thread->in.clock >= TARGET_LATEST_NS) {
         report(work, thread, "the event has an impossible time");
         thread->has_event = false;
@@ -128,7 +129,8 @@ static void take_model_event(process_import *work, thread_state *thread, const m
 static void take_mark(process_import *work, thread_state *thread, bool pushes) {
     int64_t value = (int64_t)ovni_reader_u64(&thread->in, &thread->in.payload);
     int32_t type = (int32_t)ovni_reader_u32(&thread->in, &thread->in.payload);
-    const ovni_label *label = thread->in.payload.overrun ? NULL : table_find(work->labels, TABLE_KEY(type, value));
+    const ovni_label *label =
+        thread->in.payload.overrun ? NULL : table_find(work->labels, TABLE_KEY(type, value));
     if (!label)
         return;
     if (!label->signature) {
@@ -209,7 +211,11 @@ void ovni_import_process(target *to, const ovni_process *process, const table *l
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, list_model_events);
     size_t count = process->threads.count;
-    process_import work = {to, process, labels, TABLE_OF(bool), process->dialect == M_IS_MPI,
+    process_import work = {to,
+                           process,
+                           labels,
+                           TABLE_OF(bool),
+                           process->dialect == M_IS_MPI,
                            memory_zeroed(count + 1, sizeof(thread_state))};
     for (size_t i = 0; i < count; i++) {
         work.threads[i].about = &process->threads.items[i];

@@ -42,7 +42,8 @@ static const char *after_dot(const char *path) {
     return strchr(path_base(path), '.') + 1;
 }
 
-static void add_thread(process_survey *survey, ovni_process *process, const char *path, ovni_metadata *about) {
+static void add_thread(process_survey *survey, ovni_process *process, const char *path,
+                       ovni_metadata *about) {
     const char *tid = after_dot(path), *suffix = tid + strspn(tid, "0123456789");
     struct stat status;
     bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode),
@@ -109,9 +110,10 @@ static void find_processes(ovni_trace *trace, const char *root) {
         const char *loom = after_dot(looms.items[i]);
         words paths = ovni_list(looms.items[i], "proc.");
         for (size_t k = 0; k < paths.count; k++)
-            *ARRAY_ADD(trace->processes) = (ovni_process){.path = memory_copy_text(paths.items[k]),
-                                                          .host = memory_printf("%.*s", (int)strcspn(loom, "."), loom),
-                                                          .pid = strtoll(after_dot(paths.items[k]), NULL, 10)};
+            *ARRAY_ADD(trace->processes) =
+                (ovni_process){.path = memory_copy_text(paths.items[k]),
+                               .host = memory_printf("%.*s", (int)strcspn(loom, "."), loom),
+                               .pid = strtoll(after_dot(paths.items[k]), NULL, 10)};
         words_free(&paths);
     }
     words_free(&looms);

@@ -29,7 +29,9 @@ bool ovni_reader_next(ovni_reader *in) {
     for (size_t i = 0; i < 3; i++)
         in->letters[i] = (char)cursor_u8(&rest);
     in->clock = ovni_reader_u64(in, &rest);
-    size_t length = flags & JUMBO ? ovni_reader_u32(in, &rest) : flags & SIZE_BITS ? (flags & SIZE_BITS) + 1U : 0;
+    size_t length = flags & JUMBO       ? ovni_reader_u32(in, &rest)
+                    : flags & SIZE_BITS ? (flags & SIZE_BITS) + 1U
+                                        : 0;
     uint64_t size = shown - cursor_left(&rest) + length;
     in->is_cut = rest.overrun || size > left;
     if (in->is_cut)
