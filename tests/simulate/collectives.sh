@@ -75,3 +75,10 @@ scripted_run wide "Bcast_c count=3000000000 root=0" "Bcast_c count=3000000000 ro
 judge --collectives keep
 expect_equal "$(found total)" "3 3000000000 0"
 expect_contains "$errors" "collectives are expanded: some are too large"
+
+# The calls after a whole gather have all their arguments, also on a rank that was not its root.
+after="Irecv count=8 source=PEER request=2; Isend count=8 dest=PEER request=3; Waitall count=2 array_of_requests=2,3"
+scripted_run after_gather "Gather commrank=0 sendcount=4 recvcount=4 root=0; ${after//PEER/1}" \
+    "Gather commrank=1 sendcount=4 root=0; ${after//PEER/0}"
+judge --collectives keep
+expect_equal "$(query_calls f .args.array_of_requests --calls Waitall | xargs)" "[2,3] [2,3]"

@@ -137,6 +137,7 @@ static void group_whole(grouping *self) {
     }
     if (!(whole.flags & STEP_DROPPED))
         give(self, FLAT_COLLECTIVE, NULL, 0);
+    *call = (flat_call){0}; /* other calls set only what they use */
 }
 
 void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, parallel_turn *turn) {
