@@ -1,5 +1,5 @@
-# frame/ is what all tools share. The other folders each serve one or a few commands, and a tool links only the
-# objects that it uses.
+# All tools share basics/, frame/, parallel/ and pass/. The other folders each serve one or a few commands, and a tool
+# links only the objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/(command|mpi|example)/[^/]*$")
 set(classic_tools dumpi2ascii dumpistats ascii2dumpi dumpi2dumpi dumpi2otf2)

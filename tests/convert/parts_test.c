@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 #include "convert/heph_packet.h"
-#include "frame/buckets.h"
-#include "frame/joiner.h"
-#include "frame/sorter.h"
+#include "parallel/buckets.h"
+#include "parallel/joiner.h"
+#include "parallel/sorter.h"
 #include <cmocka.h>
 #include <errno.h>
 #include <pthread.h>

@@ -44,8 +44,8 @@ add_fuzzer(meta 10000)
 
 # These two get their first inputs from a script.
 file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic_text/parse_*.c)
-foreach(name classic_copy/draft classic_text/to_trace classic_text/scanner frame/escape frame/memory frame/message frame/output
-    frame/path frame/progress frame/words)
+foreach(name classic_copy/draft classic_text/to_trace classic_text/scanner basics/escape basics/memory basics/message basics/output
+    basics/path basics/progress basics/words)
     list(APPEND text_sources ${PROJECT_SOURCE_DIR}/tools/${name}.c)
 endforeach()
 add_executable(fuzz_text fuzz_text.c ${text_sources})

@@ -1,6 +1,6 @@
-#include "frame/ranges.h"
-#include "frame/table.h"
-#include "frame/units.h"
+#include "basics/ranges.h"
+#include "basics/table.h"
+#include "basics/units.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

@@ -9,7 +9,7 @@
 #include "analysis/rank_set.h"
 #include "analysis/waits.h"
 #include "base/prefetch.h"
-#include "frame/table.h"
+#include "basics/table.h"
 
 enum { BLAME_MEMORY = 16 };
 

@@ -2,9 +2,9 @@
 #ifndef DUMPI_ANALYSIS_CAVEATS_H
 #define DUMPI_ANALYSIS_CAVEATS_H
 
-#include "frame/feed.h"
-#include "frame/sheet.h"
-#include "frame/words.h"
+#include "basics/sheet.h"
+#include "basics/words.h"
+#include "pass/feed.h"
 
 typedef struct caveat {
     const char *id; /* for scripts, such as "filtered" */

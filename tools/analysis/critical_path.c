@@ -1,7 +1,7 @@
 #include "analysis/critical_path.h"
 
 #include "analysis/measure.h"
-#include "frame/table.h"
+#include "basics/table.h"
 #include <stdlib.h>
 
 enum { LEAST_GROWTH = 1 << 9 };

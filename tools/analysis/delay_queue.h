@@ -5,7 +5,7 @@
 #define DUMPI_ANALYSIS_DELAY_QUEUE_H
 
 #include "analysis/blame.h"
-#include "frame/background.h"
+#include "parallel/background.h"
 
 typedef ARRAY_OF(delay) delay_list;
 

@@ -1,7 +1,7 @@
 #include "analysis/names.h"
 
-#include "frame/memory.h"
-#include "frame/units.h"
+#include "basics/memory.h"
+#include "basics/units.h"
 #include "print/symbols.h"
 #include <inttypes.h>
 #include <pthread.h>

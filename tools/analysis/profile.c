@@ -4,8 +4,8 @@
 #include "analysis/profile_sums.h"
 #include "analysis/profile_wire.h"
 #include "analysis/profile_words.h"
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */

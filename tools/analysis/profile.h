@@ -4,7 +4,7 @@
 #define DUMPI_ANALYSIS_PROFILE_H
 
 #include "analysis/caveats.h"
-#include "frame/table.h"
+#include "basics/table.h"
 
 typedef struct profile_sums {
     uint64_t count;

@@ -4,7 +4,7 @@
 
 #include "analysis/names.h"
 #include "analysis/profile.h"
-#include "frame/solo.h"
+#include "pass/solo.h"
 
 /* Fills an empty part, with its calls by rising label. */
 void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,

@@ -3,7 +3,7 @@
 #define DUMPI_ANALYSIS_PROFILE_WIRE_H
 
 #include "analysis/profile.h"
-#include "frame/wire.h"
+#include "parallel/wire.h"
 
 /* Reading fills an empty part. */
 void profile_carry(wire *line, profile *part);

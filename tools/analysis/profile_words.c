@@ -1,7 +1,7 @@
 #include "analysis/profile_words.h"
 
 #include "analysis/measure.h"
-#include "frame/units.h"
+#include "basics/units.h"
 
 enum { MOST_NAMED = 3 };
 

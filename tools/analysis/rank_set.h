@@ -3,7 +3,7 @@
 #ifndef DUMPI_ANALYSIS_RANK_SET_H
 #define DUMPI_ANALYSIS_RANK_SET_H
 
-#include "frame/ranges.h"
+#include "basics/ranges.h"
 
 typedef struct rank_set {
     ranges few;

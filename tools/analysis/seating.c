@@ -1,7 +1,7 @@
 #include "analysis/seating.h"
 
-#include "frame/ranges.h"
-#include "frame/table.h"
+#include "basics/ranges.h"
+#include "basics/table.h"
 #include <stdlib.h>
 
 seat seat_of(uint32_t rank, const dumpi_trace *trace) {

@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_SEATING_H
 #define DUMPI_ANALYSIS_SEATING_H
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include <dumpi/reader.h>
 
 typedef struct seat {

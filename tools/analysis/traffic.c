@@ -2,8 +2,8 @@
 
 #include "analysis/traffic_rank.h"
 #include "analysis/traffic_words.h"
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */

@@ -1,6 +1,6 @@
 #include "analysis/print.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 #include <stdlib.h>
 
 enum { LARGEST_GRID = 8, USUAL_EDGES = 20 };

@@ -1,6 +1,6 @@
 #include "analysis/traffic_rank.h"
 
-#include "frame/table.h"
+#include "basics/table.h"
 #include <stdlib.h>
 
 enum { SMALLEST_FAN = 8, MOST_FANS = 16 };

@@ -4,7 +4,7 @@
 
 #include "analysis/measure.h"
 #include "analysis/traffic.h"
-#include "frame/solo.h"
+#include "pass/solo.h"
 
 static inline void traffic_add(traffic_sums *sums, traffic_sums more) {
     sums->messages += more.messages;

@@ -1,6 +1,6 @@
 #include "analysis/traffic_words.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 
 const char *traffic_reach_text(traffic_reach reach) {
     static const char *const texts[] = {"to the rank itself", "within a NUMA node", "within a host",

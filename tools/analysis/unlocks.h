@@ -4,7 +4,7 @@
 #define DUMPI_ANALYSIS_UNLOCKS_H
 
 #include "analysis/critical_path.h"
-#include "frame/table.h"
+#include "basics/table.h"
 
 /* Copies of the operations, each with a hold on the path to it as its `user_number`. */
 typedef table unlocks;

@@ -1,6 +1,6 @@
 #include "analysis/print.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 #include <stdlib.h>
 
 enum { USUAL_CAUSES = 10, USUAL_STEPS = 5, USUAL_RANKS = 64, FEW_RANKS = 16 };

@@ -1,6 +1,6 @@
 #include "analysis/waits_words.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 #include <stdlib.h>
 
 enum { MOST_NAMED = 3 };

@@ -1,10 +1,10 @@
 #include "check/damage.h"
 
-#include "frame/escape.h"
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "basics/escape.h"
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

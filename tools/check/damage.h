@@ -2,7 +2,7 @@
 #ifndef DUMPI_CHECK_DAMAGE_H
 #define DUMPI_CHECK_DAMAGE_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 #include "frame/tour.h"
 
 /* Start from {0}, and free `first_finding`. */

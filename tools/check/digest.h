@@ -3,8 +3,8 @@
 #ifndef DUMPI_CHECK_DIGEST_H
 #define DUMPI_CHECK_DIGEST_H
 
-#include "frame/table.h"
-#include "frame/wire.h"
+#include "basics/table.h"
+#include "parallel/wire.h"
 #include <dumpi/resolve.h>
 
 /* The ranks of a killed job have entered different numbers of collectives. So many may differ. */

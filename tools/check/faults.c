@@ -1,7 +1,7 @@
 #include "check/faults.h"
 
-#include "frame/ranges.h"
-#include "frame/units.h"
+#include "basics/ranges.h"
+#include "basics/units.h"
 #include "print/scope.h"
 #include <inttypes.h>
 #include <stdlib.h>

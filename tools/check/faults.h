@@ -4,8 +4,8 @@
 #define DUMPI_CHECK_FAULTS_H
 
 #include "analysis/names.h"
-#include "frame/output.h"
-#include "frame/wire.h"
+#include "basics/output.h"
+#include "parallel/wire.h"
 
 typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_KINDS } fault_kind;
 

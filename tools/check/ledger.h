@@ -2,8 +2,8 @@
 #ifndef DUMPI_CHECK_LEDGER_H
 #define DUMPI_CHECK_LEDGER_H
 
+#include "basics/ranges.h"
 #include "check/digest.h"
-#include "frame/ranges.h"
 
 typedef struct ledger ledger;
 

@@ -2,8 +2,8 @@
  * suspects, if it also reads their peers. A collective needs all its members at once. */
 #include "check/matching.h"
 
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdlib.h>
 
 enum { EVENTS_PER_PROGRESS = 1 << 16 };

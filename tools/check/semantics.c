@@ -1,12 +1,12 @@
 #include "check/semantics.h"
 
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "check/matching.h"
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/solo.h"
-#include "frame/task.h"
-#include "frame/units.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
+#include "pass/solo.h"
 
 typedef struct digesting {
     feed *from;

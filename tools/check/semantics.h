@@ -6,7 +6,7 @@
 #define DUMPI_CHECK_SEMANTICS_H
 
 #include "check/faults.h"
-#include "frame/feed.h"
+#include "pass/feed.h"
 
 typedef struct match_sums {
     uint64_t messages, collectives;             /* that match */

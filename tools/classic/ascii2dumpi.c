@@ -1,8 +1,8 @@
+#include "basics/memory.h"
+#include "basics/message.h"
 #include "classic/usage.h"
 #include "classic_text/to_trace.h"
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/staging.h"
+#include "pass/staging.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>

@@ -1,8 +1,8 @@
+#include "basics/message.h"
+#include "basics/path.h"
 #include "classic/usage.h"
 #include "classic_text/sections.h"
 #include "container/format.h"
-#include "frame/message.h"
-#include "frame/path.h"
 #include "frame/tour.h"
 #include <getopt.h>
 #include <stdio.h>

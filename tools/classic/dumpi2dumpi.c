@@ -1,11 +1,11 @@
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "classic/usage.h"
 #include "classic_copy/filter.h"
 #include "container/meta.h"
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/ordered.h"
-#include "frame/progress.h"
-#include "frame/staging.h"
+#include "parallel/ordered.h"
+#include "pass/staging.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* sst-dumpi's front to `dumpi convert --to otf2`. */
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/progress.h"
 #include "classic/usage.h"
 #include "convert/otf2.h"
-#include "frame/message.h"
-#include "frame/path.h"
-#include "frame/progress.h"
-#include "frame/rewrite.h"
+#include "pass/rewrite.h"
 #include <getopt.h>
 #include <stdlib.h>
 

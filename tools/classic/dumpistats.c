@@ -1,8 +1,8 @@
 #include "analysis/caveats.h"
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "classic/usage.h"
 #include "classic_stats/tables.h"
-#include "frame/message.h"
-#include "frame/progress.h"
 #include <getopt.h>
 #include <stdlib.h>
 

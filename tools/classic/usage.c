@@ -1,9 +1,9 @@
 #include "classic/usage.h"
 
+#include "basics/message.h"
+#include "basics/output.h"
 #include "frame/command.h"
-#include "frame/message.h"
-#include "frame/output.h"
-#include "frame/parallel.h"
+#include "parallel/parallel.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>

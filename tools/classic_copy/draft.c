@@ -1,9 +1,9 @@
 #include "classic_copy/draft.h"
 
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/path.h"
 #include "codec/layout.h"
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/path.h"
 #include <errno.h>
 #include <stdlib.h>
 

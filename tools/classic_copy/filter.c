@@ -1,8 +1,8 @@
 #include "classic_copy/filter.h"
 
+#include "basics/memory.h"
+#include "basics/message.h"
 #include "classic_copy/draft.h"
-#include "frame/memory.h"
-#include "frame/message.h"
 #include <stdlib.h>
 
 enum { CALLS_PER_PROGRESS = 1 << 17 };

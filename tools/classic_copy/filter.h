@@ -2,7 +2,7 @@
 #ifndef DUMPI_CLASSIC_COPY_FILTER_H
 #define DUMPI_CLASSIC_COPY_FILTER_H
 
-#include "frame/parallel.h"
+#include "parallel/parallel.h"
 
 typedef struct filter {
     bool dropped[DUMPI_LABEL_LIMIT];

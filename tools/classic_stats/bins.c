@@ -1,9 +1,9 @@
 #include "classic_stats/bins.h"
 
 #include "analysis/measure.h"
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/units.h"
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/units.h"
 #include <stdlib.h>
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 #ifndef DUMPI_CLASSIC_STATS_BINS_H
 #define DUMPI_CLASSIC_STATS_BINS_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 #include <regex.h>
 
 typedef enum landmark { AT_BEGIN, AT_END, AT_INIT, AT_FINALIZE, LANDMARKS } landmark;

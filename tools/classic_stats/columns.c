@@ -1,8 +1,8 @@
 #include "classic_stats/columns.h"
 
 #include "analysis/measure.h"
-#include "frame/escape.h"
-#include "frame/message.h"
+#include "basics/escape.h"
+#include "basics/message.h"
 #include <inttypes.h>
 #include <regex.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef DUMPI_CLASSIC_STATS_COLUMNS_H
 #define DUMPI_CLASSIC_STATS_COLUMNS_H
 
+#include "basics/output.h"
+#include "basics/words.h"
 #include "classic_stats/volume.h"
-#include "frame/output.h"
-#include "frame/words.h"
 
 /* One option, which may stand for several columns. */
 typedef struct column {

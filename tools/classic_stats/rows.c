@@ -1,7 +1,7 @@
 #include "classic_stats/rows.h"
 
 #include "analysis/measure.h"
-#include "frame/table.h"
+#include "basics/table.h"
 #include <stdlib.h>
 
 enum { MOST_METERS = METER_FIRST_COUNTER + DUMPI_MAX_COUNTERS };

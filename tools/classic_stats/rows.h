@@ -4,7 +4,7 @@
 
 #include "classic_stats/bins.h"
 #include "classic_stats/columns.h"
-#include "frame/solo.h"
+#include "pass/solo.h"
 
 typedef struct layout {
     ARRAY_OF(bin) bins;

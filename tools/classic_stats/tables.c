@@ -1,7 +1,7 @@
 #include "classic_stats/tables.h"
 
-#include "frame/message.h"
-#include "frame/table.h"
+#include "basics/message.h"
+#include "basics/table.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "classic_text/parse_call.h"
 
+#include "basics/memory.h"
 #include "classic_text/parse_value.h"
 #include "classic_text/records.h"
-#include "frame/memory.h"
 #include <stdlib.h>
 
 #define RETURNING " returning at walltime "

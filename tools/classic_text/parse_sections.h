@@ -3,9 +3,9 @@
 #define DUMPI_CLASSIC_TEXT_PARSE_SECTIONS_H
 
 #include "base/arena.h"
+#include "basics/memory.h"
 #include "classic_text/scanner.h"
 #include "container/prologue.h"
-#include "frame/memory.h"
 #include <dumpi/reader.h>
 
 typedef struct parsed_sections {

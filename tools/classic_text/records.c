@@ -1,7 +1,7 @@
 #include "classic_text/records.h"
 
-#include "frame/escape.h"
-#include "frame/memory.h"
+#include "basics/escape.h"
+#include "basics/memory.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef DUMPI_CLASSIC_TEXT_RECORDS_H
 #define DUMPI_CLASSIC_TEXT_RECORDS_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 #include <dumpi/reader.h>
 
 /* How sst-dumpi shows the length of a list that ends in NULL. */

@@ -1,7 +1,7 @@
 #include "classic_text/scanner.h"
 
-#include "frame/digits.h"
-#include "frame/message.h"
+#include "basics/digits.h"
+#include "basics/message.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "classic_text/sections.h"
 
-#include "frame/message.h"
-#include "frame/progress.h"
+#include "basics/message.h"
+#include "basics/progress.h"
 #include <inttypes.h>
 #include <time.h>
 

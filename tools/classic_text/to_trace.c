@@ -2,12 +2,12 @@
  * sst-dumpi's form of file will do. */
 #include "classic_text/to_trace.h"
 
+#include "basics/message.h"
+#include "basics/path.h"
 #include "classic_copy/draft.h"
 #include "classic_text/parse_call.h"
 #include "classic_text/parse_sections.h"
 #include "classic_text/parse_value.h"
-#include "frame/message.h"
-#include "frame/path.h"
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>

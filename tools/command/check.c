@@ -1,12 +1,12 @@
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "check/damage.h"
 #include "check/semantics.h"
 #include "command/commands.h"
 #include "container/format.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/path.h"
-#include "frame/progress.h"
-#include "frame/units.h"
+#include "parallel/parallel.h"
 #include <stdlib.h>
 
 typedef struct checkup {

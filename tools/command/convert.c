@@ -1,11 +1,11 @@
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "command/commands.h"
 #include "convert/converter.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
-#include "frame/rewrite.h"
-#include "frame/units.h"
 #include "import/import.h"
+#include "parallel/parallel.h"
+#include "pass/rewrite.h"
 #include <ctype.h>
 #include <stdlib.h>
 

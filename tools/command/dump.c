@@ -1,7 +1,7 @@
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
+#include "parallel/parallel.h"
 #include "print/listing.h"
 
 static int dump_main(const command *self, int argc, char **argv) {

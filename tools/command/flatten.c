@@ -1,11 +1,11 @@
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/units.h"
 #include "command/commands.h"
 #include "container/format.h"
 #include "flat/trace_files.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/path.h"
-#include "frame/rewrite.h"
-#include "frame/units.h"
+#include "parallel/parallel.h"
+#include "pass/rewrite.h"
 #include <stdlib.h>
 
 static int print_summary(const plan *flat, const char *meta_path, int status) {

@@ -1,11 +1,11 @@
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
 #include "hang/follow.h"
 #include "hang/needs.h"
 #include "hang/report.h"
 #include "hang/verdict.h"
+#include "parallel/parallel.h"
 
 /* Time and memory follow the number of ranks, which a file merely claims. */
 enum { MOST_ABSENT = 1 << 18 };

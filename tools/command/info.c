@@ -1,8 +1,8 @@
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
 #include "info/summary.h"
+#include "parallel/parallel.h"
 #include <stdlib.h>
 
 static int info_main(const command *self, int argc, char **argv) {

@@ -1,5 +1,5 @@
+#include "basics/units.h"
 #include "command/commands.h"
-#include "frame/units.h"
 #include "pack/copying.h"
 
 enum { SECOND_NS = 1000000000 };

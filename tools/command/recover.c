@@ -1,8 +1,8 @@
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdlib.h>
 
 static void print_outcome(output *out, ranges *ranks, const char *outcome) {

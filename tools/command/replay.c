@@ -1,6 +1,6 @@
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/progress.h"
 #include "replay/forecast.h"
 #include <errno.h>
 #include <stdlib.h>

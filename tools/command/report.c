@@ -1,7 +1,7 @@
+#include "basics/message.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/staging.h"
+#include "parallel/parallel.h"
+#include "pass/staging.h"
 #include "report/compose.h"
 
 #define DEFAULT_PATH "dumpi-report.html"

@@ -1,7 +1,7 @@
 #include "analysis/inquiry.h"
+#include "basics/message.h"
 #include "command/commands.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
+#include "parallel/parallel.h"
 
 static int waits_main(const command *self, int argc, char **argv) {
     inquiry ask = {0};

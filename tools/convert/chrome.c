@@ -1,6 +1,6 @@
 /* The export to Chrome's trace event JSON, an event to a line. */
+#include "basics/json.h"
 #include "convert/tracks.h"
-#include "frame/json.h"
 #include "print/arguments.h"
 
 /* Microseconds, with three decimals. */

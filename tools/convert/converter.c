@@ -1,6 +1,6 @@
 #include "convert/converter.h"
 
-#include "frame/message.h"
+#include "basics/message.h"
 
 dumpi_trace *conversion_open_first(const conversion *job) {
     dumpi_trace *trace;

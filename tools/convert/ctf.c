@@ -1,9 +1,9 @@
 /* The export to CTF 1.8: an event for each entry, at its start. Time must not go back within a stream, so
  * each thread has one for each depth of nesting. */
 #include "base/bytes.h"
+#include "basics/progress.h"
 #include "convert/ctf_metadata.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
+#include "parallel/parallel.h"
 #include <stdio.h>
 #include <stdlib.h>
 

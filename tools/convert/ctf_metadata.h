@@ -3,8 +3,8 @@
 #ifndef DUMPI_CONVERT_CTF_METADATA_H
 #define DUMPI_CONVERT_CTF_METADATA_H
 
+#include "basics/table.h"
 #include "convert/entries.h"
-#include "frame/table.h"
 
 #include <pthread.h>
 

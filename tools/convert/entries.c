@@ -1,7 +1,7 @@
 #include "convert/entries.h"
 
-#include "frame/calls.h"
-#include "frame/ordered.h"
+#include "parallel/ordered.h"
+#include "pass/calls.h"
 #include "print/symbols.h"
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The export to Heph: a stream for each rank, a substream for each thread and an event for each entry. */
+#include "basics/escape.h"
+#include "basics/message.h"
 #include "convert/entries.h"
 #include "convert/heph_packet.h"
-#include "frame/escape.h"
-#include "frame/message.h"
 
 enum {
     RESTRICTED_PACKET = 128, /* the longest that Heph's convert_trace always accepts */

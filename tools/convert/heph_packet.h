@@ -3,7 +3,7 @@
 #define DUMPI_CONVERT_HEPH_PACKET_H
 
 #include "base/bytes.h"
-#include "frame/output.h"
+#include "basics/output.h"
 
 #define HEPH_METADATA_MAGIC UINT32_C(0x75d11d4d)
 #define HEPH_EVENT_MAGIC UINT32_C(0xc1fc1fb7)

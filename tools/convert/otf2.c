@@ -1,7 +1,7 @@
 /* The OTF2 format. Its work is in otf2/, which is built only where the library is. */
 #include "convert/otf2.h"
 
-#include "frame/message.h"
+#include "basics/message.h"
 
 #define LIBRARY "OTF2 3 (Debian: libopen-trace-format2-dev)"
 

@@ -1,10 +1,10 @@
 /* The export to ovni: a loom for each host and a stream for each thread. Streams hold times on their host's
  * clock, which the loom's offset turns into the corrected ones. */
 #include "base/bytes.h"
+#include "basics/message.h"
 #include "convert/ovni_looms.h"
 #include "convert/ovni_model.h"
 #include "convert/spans.h"
-#include "frame/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef DUMPI_CONVERT_OVNI_LOOMS_H
 #define DUMPI_CONVERT_OVNI_LOOMS_H
 
+#include "basics/groups.h"
 #include "convert/timeline.h"
-#include "frame/groups.h"
 
 #define OVNI_LATEST_NS (INT64_C(1) << 61)
 

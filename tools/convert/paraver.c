@@ -1,10 +1,10 @@
 /* The export to Paraver: a task for each selected rank. Its records are in the order of time, so the ranks'
  * are sorted together. */
+#include "basics/progress.h"
 #include "convert/paraver_model.h"
 #include "convert/spans.h"
-#include "frame/ordered.h"
-#include "frame/progress.h"
-#include "frame/sorter.h"
+#include "parallel/ordered.h"
+#include "parallel/sorter.h"
 
 #include <inttypes.h>
 #include <stdio.h>

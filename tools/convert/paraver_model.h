@@ -2,8 +2,8 @@
 #ifndef DUMPI_CONVERT_PARAVER_MODEL_H
 #define DUMPI_CONVERT_PARAVER_MODEL_H
 
+#include "basics/groups.h"
 #include "convert/regions.h"
-#include "frame/groups.h"
 
 enum {
     STATE_RUNNING = 1,

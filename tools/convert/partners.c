@@ -1,6 +1,6 @@
 #include "convert/partners.h"
 
-#include "frame/ordered.h"
+#include "parallel/ordered.h"
 
 #include <stdlib.h>
 

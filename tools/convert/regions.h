@@ -3,9 +3,9 @@
 #ifndef DUMPI_CONVERT_REGIONS_H
 #define DUMPI_CONVERT_REGIONS_H
 
-#include "frame/calls.h"
-#include "frame/table.h"
-#include "frame/words.h"
+#include "basics/table.h"
+#include "basics/words.h"
+#include "pass/calls.h"
 #include "print/symbols.h"
 
 #include <pthread.h>

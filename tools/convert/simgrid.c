@@ -1,9 +1,9 @@
 /* SimGrid's time-independent traces, with a machine to run them on. */
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/progress.h"
 #include "convert/converter.h"
 #include "flat/calls.h"
-#include "frame/message.h"
-#include "frame/path.h"
-#include "frame/progress.h"
 #include "replay/cluster.h"
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "convert/spans.h"
 
-#include "frame/message.h"
-#include "frame/ordered.h"
-#include "frame/units.h"
+#include "basics/message.h"
+#include "basics/units.h"
+#include "parallel/ordered.h"
 
 #include <stdlib.h>
 

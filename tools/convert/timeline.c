@@ -1,8 +1,8 @@
 #include "convert/timeline.h"
 
-#include "frame/message.h"
-#include "frame/ordered.h"
-#include "frame/progress.h"
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "parallel/ordered.h"
 
 #include <stdlib.h>
 

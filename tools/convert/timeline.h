@@ -5,7 +5,7 @@
 
 #include "convert/converter.h"
 #include "convert/regions.h"
-#include "frame/solo.h"
+#include "pass/solo.h"
 
 /* The texts are "" where the trace does not say, or cannot be read. */
 typedef struct timeline_rank {

@@ -1,8 +1,8 @@
 #include "convert/tracks.h"
 
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/units.h"
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 
 #include <stdlib.h>
 

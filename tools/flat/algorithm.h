@@ -2,7 +2,7 @@
 #ifndef DUMPI_FLAT_ALGORITHM_H
 #define DUMPI_FLAT_ALGORITHM_H
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include <dumpi/resolve.h>
 
 /* The moves of a round are posted together, and are all over before the next round begins. */

@@ -1,7 +1,7 @@
 #include "flat/block_store.h"
 
-#include "frame/message.h"
-#include "frame/task.h"
+#include "basics/message.h"
+#include "parallel/task.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

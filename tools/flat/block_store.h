@@ -3,7 +3,7 @@
 #ifndef DUMPI_FLAT_BLOCK_STORE_H
 #define DUMPI_FLAT_BLOCK_STORE_H
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>

@@ -4,7 +4,7 @@
 #define DUMPI_FLAT_CALLS_H
 
 #include "flat/plan.h"
-#include "frame/parallel.h"
+#include "parallel/parallel.h"
 
 typedef enum flat_call_kind {
     FLAT_INIT,

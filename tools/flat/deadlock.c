@@ -1,7 +1,7 @@
 #include "flat/deadlock.h"
 
-#include "frame/message.h"
-#include "frame/units.h"
+#include "basics/message.h"
+#include "basics/units.h"
 #include <stdlib.h>
 
 enum { MOST_RANKS_SHOWN = 8 };

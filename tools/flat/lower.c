@@ -1,8 +1,8 @@
 #include "flat/lower.h"
 
+#include "basics/table.h"
 #include "flat/algorithm.h"
 #include "flat/step_writer.h"
-#include "frame/table.h"
 #include <stdlib.h>
 
 /* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`.

@@ -3,7 +3,7 @@
 #define DUMPI_FLAT_LOWER_H
 
 #include "flat/plan.h"
-#include "frame/solo.h"
+#include "pass/solo.h"
 
 /* Fills `rank` from a stream that has DUMPI_STREAM_FORESEE. If `from` is NULL, the rank only begins and ends.
  */

@@ -1,7 +1,7 @@
 #include "flat/pairing.h"
 
 #include "base/compiler.h"
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include <stdlib.h>
 
 pairing pairing_for(uint32_t size) {

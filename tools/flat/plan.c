@@ -1,12 +1,12 @@
 #include "flat/plan.h"
 
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "flat/lower.h"
 #include "flat/rehearsal.h"
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/task.h"
-#include "frame/units.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdlib.h>
 
 static void tell(uint64_t count, const char *noun, const char *rest) {

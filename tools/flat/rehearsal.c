@@ -1,7 +1,7 @@
 #include "flat/rehearsal.h"
 
+#include "basics/progress.h"
 #include "flat/deadlock.h"
-#include "frame/progress.h"
 
 enum { TURNS_PER_PROGRESS = 1 << 12 };
 

@@ -6,10 +6,10 @@
 #ifndef DUMPI_FLAT_SCHEDULE_H
 #define DUMPI_FLAT_SCHEDULE_H
 
+#include "basics/table.h"
 #include "flat/pairing.h"
 #include "flat/plan.h"
 #include "flat/slots.h"
-#include "frame/table.h"
 
 typedef enum rank_status { RANK_READY, RANK_WAITING, RANK_IN_COLLECTIVE, RANK_ENDED } rank_status;
 

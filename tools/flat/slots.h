@@ -2,7 +2,7 @@
 #ifndef DUMPI_FLAT_SLOTS_H
 #define DUMPI_FLAT_SLOTS_H
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include <stdint.h>
 
 /* Start from {0}, and free `spare.items`. */

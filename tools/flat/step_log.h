@@ -4,7 +4,7 @@
 
 #include "flat/block_store.h"
 #include "flat/step.h"
-#include "frame/wire.h"
+#include "parallel/wire.h"
 
 /* Start from {.store = ...}. */
 typedef struct step_log {

@@ -1,12 +1,12 @@
 #include "flat/trace_files.h"
 
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "container/meta.h"
 #include "container/writer.h"
 #include "flat/calls.h"
-#include "frame/message.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/task.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "frame/command.h"
 
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/output.h"
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/output.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>

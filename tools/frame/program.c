@@ -1,7 +1,7 @@
 #include "frame/program.h"
 
-#include "frame/message.h"
-#include "frame/output.h"
+#include "basics/message.h"
+#include "basics/output.h"
 #include <signal.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "frame/selection.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 #include <fnmatch.h>
 #include <stdlib.h>
 

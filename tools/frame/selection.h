@@ -2,8 +2,8 @@
 #ifndef DUMPI_FRAME_SELECTION_H
 #define DUMPI_FRAME_SELECTION_H
 
+#include "basics/ranges.h"
 #include "frame/command.h"
-#include "frame/ranges.h"
 #include <dumpi/call.h>
 
 typedef struct selection {

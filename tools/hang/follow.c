@@ -1,6 +1,6 @@
 #include "hang/follow.h"
 
-#include "frame/table.h"
+#include "basics/table.h"
 #include "print/symbols.h"
 #include <poll.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef DUMPI_HANG_FOLLOW_H
 #define DUMPI_HANG_FOLLOW_H
 
-#include "frame/feed.h"
 #include "hang/model.h"
+#include "pass/feed.h"
 
 /* Begins `whole`, which points into the feed's stream. The tour counts the traces that were read. */
 void follow_run(job *whole, feed *from);

@@ -5,7 +5,7 @@
 #ifndef DUMPI_HANG_MODEL_H
 #define DUMPI_HANG_MODEL_H
 
-#include "frame/ranges.h"
+#include "basics/ranges.h"
 #include <dumpi/resolve.h>
 
 enum { NO_RANK = -1 };

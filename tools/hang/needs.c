@@ -1,6 +1,6 @@
 #include "hang/needs.h"
 
-#include "frame/table.h"
+#include "basics/table.h"
 
 enum { LOST_CALLS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED };
 

@@ -1,5 +1,5 @@
-#include "frame/groups.h"
-#include "frame/units.h"
+#include "basics/groups.h"
+#include "basics/units.h"
 #include "hang/report.h"
 #include "print/scope.h"
 #include <inttypes.h>

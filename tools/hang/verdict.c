@@ -1,6 +1,6 @@
 #include "hang/verdict.h"
 
-#include "frame/table.h"
+#include "basics/table.h"
 #include <stdlib.h>
 
 /* Starts by taking every waiting rank to be stuck, and frees those whose needs can be met, until none can. */

@@ -1,6 +1,6 @@
 #include "import/file_view.h"
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

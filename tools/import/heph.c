@@ -1,6 +1,6 @@
 /* The import of Heph. A file that begins with a dumpi_rank is an export of ours, whose attributes are the
  * fields of its entries; heph_regions.c reads any other. */
-#include "frame/progress.h"
+#include "basics/progress.h"
 #include "import/heph_reader.h"
 #include "import/importer.h"
 #include "import/restore.h"

@@ -1,6 +1,6 @@
 #include "import/heph_reader.h"
 
-#include "frame/progress.h"
+#include "basics/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

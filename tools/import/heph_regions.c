@@ -1,9 +1,9 @@
 /* A Heph trace of another program: a rank for each stream, a thread for each substream and a region for each
  * event. Heph writes an event when it ends, so the edges have to be sorted. */
-#include "frame/progress.h"
-#include "frame/sorter.h"
-#include "frame/units.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "import/heph_reader.h"
+#include "parallel/sorter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

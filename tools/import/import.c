@@ -1,7 +1,7 @@
 /* `dumpi convert --to dumpi`: finds the source's format and has its importer read it. */
 #include "import/import.h"
 
-#include "frame/message.h"
+#include "basics/message.h"
 #include "import/importer.h"
 #include <errno.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* The import of OTF2. Its work is in otf2/, which is built only where the library is. */
 #include "import/otf2.h"
 
-#include "frame/path.h"
-#include "frame/words.h"
+#include "basics/path.h"
+#include "basics/words.h"
 #include "import/importer.h"
 #include <dirent.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #ifndef DUMPI_IMPORT_OVNI_H
 #define DUMPI_IMPORT_OVNI_H
 
-#include "frame/words.h"
+#include "basics/words.h"
 #include "import/target.h"
 
 /* The paths of the entries in `directory` whose names begin with `prefix`, in natural order. */

@@ -1,7 +1,7 @@
 #include "import/restore.h"
 
-#include "frame/message.h"
-#include "frame/units.h"
+#include "basics/message.h"
+#include "basics/units.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "import/target.h"
 
+#include "basics/message.h"
+#include "basics/units.h"
 #include "container/meta.h"
-#include "frame/message.h"
-#include "frame/ordered.h"
-#include "frame/units.h"
+#include "parallel/ordered.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,10 +4,10 @@
 #ifndef DUMPI_IMPORT_TARGET_H
 #define DUMPI_IMPORT_TARGET_H
 
+#include "basics/table.h"
 #include "container/writer.h"
-#include "frame/parallel.h"
-#include "frame/staging.h"
-#include "frame/table.h"
+#include "parallel/parallel.h"
+#include "pass/staging.h"
 
 /* What a rank's source did not tell. docs/format.md has the word for each in the property `import.lacks`. */
 enum {

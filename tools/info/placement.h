@@ -2,7 +2,7 @@
 #ifndef DUMPI_INFO_PLACEMENT_H
 #define DUMPI_INFO_PLACEMENT_H
 
-#include "frame/groups.h"
+#include "basics/groups.h"
 #include <dumpi/reader.h>
 
 typedef struct binding {

@@ -1,8 +1,8 @@
 #include "info/summary.h"
 
-#include "frame/calls.h"
-#include "frame/ordered.h"
-#include "frame/words.h"
+#include "basics/words.h"
+#include "parallel/ordered.h"
+#include "pass/calls.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "frame/units.h"
+#include "basics/units.h"
 #include "info/summary.h"
 
 enum { HEADING_WIDTH = 12, MOST_LINES = 8, MOST_SETTINGS = 32, MOST_CALLS = 10 };

@@ -1,9 +1,9 @@
 #include "launch/digest.h"
 
 #include "analysis/profile.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
+#include "basics/message.h"
+#include "basics/progress.h"
+#include "parallel/parallel.h"
 
 /* The job's nodes stay allocated meanwhile. */
 enum { MOST_CALLS_PER_CORE = 30000000, MOST_CALLS = 200000000, MOST_FILES = 4096, MOST_LINES = 3 };

@@ -1,7 +1,7 @@
 #include "launch/job.h"
 
 #include "base/compiler.h"
-#include "frame/message.h"
+#include "basics/message.h"
 #include "launch/witness.h"
 #include <errno.h>
 #include <fcntl.h>

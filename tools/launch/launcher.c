@@ -1,8 +1,8 @@
 #include "launch/launcher.h"
 
 #include "base/compiler.h"
-#include "frame/output.h"
-#include "frame/path.h"
+#include "basics/output.h"
+#include "basics/path.h"
 #include "launch/preload.h"
 #include <stdio.h>
 #include <stdlib.h>

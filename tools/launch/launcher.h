@@ -2,7 +2,7 @@
 #ifndef DUMPI_LAUNCH_LAUNCHER_H
 #define DUMPI_LAUNCH_LAUNCHER_H
 
-#include "frame/words.h"
+#include "basics/words.h"
 
 /* The position of the launcher in a command, past wrappers such as `timeout 60`; -1 if it has none. */
 int launcher_position(char *const *command);

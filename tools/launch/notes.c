@@ -1,8 +1,8 @@
 #include "launch/notes.h"
 
+#include "basics/output.h"
+#include "basics/path.h"
 #include "container/launch.h"
-#include "frame/output.h"
-#include "frame/path.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef DUMPI_LAUNCH_NOTES_H
 #define DUMPI_LAUNCH_NOTES_H
 
-#include "frame/words.h"
+#include "basics/words.h"
 
 typedef struct notes {
     char *path; /* NULL if there is no file */

@@ -1,14 +1,14 @@
 #include "launch/outcome.h"
 
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/progress.h"
+#include "basics/ranges.h"
+#include "basics/units.h"
 #include "container/format.h"
-#include "frame/message.h"
-#include "frame/parallel.h"
-#include "frame/path.h"
-#include "frame/progress.h"
-#include "frame/ranges.h"
-#include "frame/units.h"
 #include "launch/digest.h"
 #include "launch/silence.h"
+#include "parallel/parallel.h"
 #include <dirent.h>
 #include <dumpi/reader.h>
 #include <poll.h>

@@ -1,10 +1,10 @@
 #include "launch/preload.h"
 
 #include "base/compiler.h"
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/output.h"
-#include "frame/path.h"
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/output.h"
+#include "basics/path.h"
 #include "launch/binary.h"
 #include <errno.h>
 #include <stdlib.h>

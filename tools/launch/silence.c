@@ -1,7 +1,7 @@
 #include "launch/silence.h"
 
-#include "frame/message.h"
-#include "frame/path.h"
+#include "basics/message.h"
+#include "basics/path.h"
 #include "launch/binary.h"
 #include "launch/launcher.h"
 #include <stdlib.h>

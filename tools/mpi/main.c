@@ -1,10 +1,10 @@
 /* dumpi-mpi: process 0 runs a command as dumpi does, and the others share its tasks. */
+#include "basics/message.h"
 #include "command/commands.h"
-#include "frame/message.h"
 #include "frame/program.h"
-#include "frame/replica.h"
 #include "launch/launcher.h"
 #include "mpi/world.h"
+#include "pass/replica.h"
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "mpi/world.h"
 
-#include "frame/message.h"
+#include "basics/message.h"
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>

@@ -2,7 +2,7 @@
 #ifndef DUMPI_MPI_WORLD_H
 #define DUMPI_MPI_WORLD_H
 
-#include "frame/task.h"
+#include "parallel/task.h"
 
 /* Starts MPI and joins its processes. The leader's exit then dismisses the workers. An exit at which the
  * others cannot be told aborts the job, so that none is left waiting. */

@@ -1,14 +1,14 @@
 #include "pack/copying.h"
 
 #include "base/error.h"
+#include "basics/escape.h"
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/progress.h"
+#include "basics/units.h"
 #include "container/format.h"
-#include "frame/escape.h"
-#include "frame/message.h"
-#include "frame/path.h"
-#include "frame/progress.h"
-#include "frame/replica.h"
-#include "frame/task.h"
-#include "frame/units.h"
+#include "parallel/task.h"
+#include "pass/replica.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

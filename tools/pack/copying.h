@@ -2,8 +2,8 @@
 #ifndef DUMPI_PACK_COPYING_H
 #define DUMPI_PACK_COPYING_H
 
-#include "frame/parallel.h"
-#include "frame/rewrite.h"
+#include "parallel/parallel.h"
+#include "pass/rewrite.h"
 
 /* Start from {0}. */
 typedef struct copying {

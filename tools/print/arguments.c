@@ -1,6 +1,6 @@
 #include "print/arguments.h"
 
-#include "frame/escape.h"
+#include "basics/escape.h"
 
 /* For the longest name, with its quotes and separators. */
 enum { WORD_ROOM = sizeof(dumpi_name_space) + 8 };

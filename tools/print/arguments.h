@@ -2,7 +2,7 @@
 #ifndef DUMPI_PRINT_ARGUMENTS_H
 #define DUMPI_PRINT_ARGUMENTS_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 #include <dumpi/reader.h>
 
 typedef struct arguments_printer {

@@ -1,7 +1,7 @@
 #include "print/debuginfo.h"
 
-#include "frame/memory.h"
-#include "frame/output.h"
+#include "basics/memory.h"
+#include "basics/output.h"
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

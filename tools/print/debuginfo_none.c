@@ -1,4 +1,4 @@
-#include "frame/memory.h"
+#include "basics/memory.h"
 #include "print/debuginfo.h"
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 #include "print/listing.h"
 
-#include "frame/calls.h"
-#include "frame/ordered.h"
+#include "parallel/ordered.h"
+#include "pass/calls.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

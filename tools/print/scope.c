@@ -1,6 +1,6 @@
 #include "print/scope.h"
 
-#include "frame/escape.h"
+#include "basics/escape.h"
 
 void scope_print(output *out, const dumpi_operation *op) {
     const dumpi_scope *scope = op->scope;

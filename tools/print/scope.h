@@ -2,7 +2,7 @@
 #ifndef DUMPI_PRINT_SCOPE_H
 #define DUMPI_PRINT_SCOPE_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 #include <dumpi/resolve.h>
 
 /* An operation's scope as its rank knows it: by its name, or else by the id that `dumpi dump` shows. */

@@ -1,9 +1,9 @@
 #include "print/symbols.h"
 
-#include "frame/memory.h"
-#include "frame/message.h"
-#include "frame/path.h"
-#include "frame/table.h"
+#include "basics/memory.h"
+#include "basics/message.h"
+#include "basics/path.h"
+#include "basics/table.h"
 #include "print/debuginfo.h"
 #include <inttypes.h>
 #include <pthread.h>

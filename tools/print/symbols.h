@@ -2,7 +2,7 @@
 #ifndef DUMPI_PRINT_SYMBOLS_H
 #define DUMPI_PRINT_SYMBOLS_H
 
-#include "frame/json.h"
+#include "basics/json.h"
 #include <dumpi/reader.h>
 
 typedef struct symbols symbols;

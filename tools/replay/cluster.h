@@ -2,7 +2,7 @@
 #ifndef DUMPI_REPLAY_CLUSTER_H
 #define DUMPI_REPLAY_CLUSTER_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 
 typedef enum topology { TOPOLOGY_FLAT, TOPOLOGY_FAT_TREE, TOPOLOGY_TORUS, TOPOLOGY_DRAGONFLY } topology;
 

@@ -1,6 +1,6 @@
 #include "replay/forecast.h"
 
-#include "frame/units.h"
+#include "basics/units.h"
 
 static const struct {
     const char *key, *label;

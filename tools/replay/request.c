@@ -1,6 +1,6 @@
 #include "replay/request.h"
 
-#include "frame/parallel.h"
+#include "parallel/parallel.h"
 #include <stdlib.h>
 
 enum { DEFAULT_EAGER_BYTES = 65535 };

@@ -1,5 +1,5 @@
 /* What stands in for simgrid/ in a build without SimGrid. */
-#include "frame/message.h"
+#include "basics/message.h"
 #include "replay/simulation.h"
 
 #ifndef DUMPI_SIMGRID_PATH

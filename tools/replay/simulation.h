@@ -2,8 +2,8 @@
 #ifndef DUMPI_REPLAY_SIMULATION_H
 #define DUMPI_REPLAY_SIMULATION_H
 
+#include "basics/words.h"
 #include "flat/plan.h"
-#include "frame/words.h"
 
 typedef struct simulation_setup {
     const char *platform;      /* a file of the user's, or NULL */

@@ -2,8 +2,8 @@
 #ifndef DUMPI_REPORT_CAPTIONS_H
 #define DUMPI_REPORT_CAPTIONS_H
 
-#include "frame/table.h"
-#include "frame/words.h"
+#include "basics/table.h"
+#include "basics/words.h"
 #include "print/symbols.h"
 #include <dumpi/resolve.h>
 

@@ -1,6 +1,6 @@
 #include "report/clocks.h"
 
-#include "frame/table.h"
+#include "basics/table.h"
 
 /* Few calls are allowed before MPI_Init. A trace that lacks it is not read to its end. */
 enum { MOST_CALLS_BEFORE_INIT = 1000 };

@@ -3,7 +3,7 @@
 #ifndef DUMPI_REPORT_CLOCKS_H
 #define DUMPI_REPORT_CLOCKS_H
 
-#include "frame/feed.h"
+#include "pass/feed.h"
 
 /* For each of the feed's ranks, what its clock read at the start of the run. The caller frees it. */
 int64_t *clocks_origins(const feed *from);

@@ -1,9 +1,9 @@
 #include "report/compose.h"
 
 #include "analysis/measure.h"
-#include "frame/background.h"
-#include "frame/parallel.h"
-#include "frame/progress.h"
+#include "basics/progress.h"
+#include "parallel/background.h"
+#include "parallel/parallel.h"
 #include "report/figures.h"
 #include "report/heat_map.h"
 #include "report/overview.h"

@@ -2,7 +2,7 @@
 #ifndef DUMPI_REPORT_EXCERPT_H
 #define DUMPI_REPORT_EXCERPT_H
 
-#include "frame/ranges.h"
+#include "basics/ranges.h"
 
 /* As json_text(), but a long text is cut and ends in an ellipsis. */
 void excerpt_json(json *to, const char *key, const char *text);

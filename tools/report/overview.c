@@ -1,7 +1,7 @@
 #include "report/overview.h"
 
-#include "frame/path.h"
-#include "frame/units.h"
+#include "basics/path.h"
+#include "basics/units.h"
 #include "info/summary.h"
 #include "report/excerpt.h"
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef DUMPI_REPORT_PAGE_H
 #define DUMPI_REPORT_PAGE_H
 
-#include "frame/output.h"
+#include "basics/output.h"
 
 /* What comes before and after the data. embed.cmake makes them. */
 extern const unsigned char page_head[], page_tail[];

@@ -3,8 +3,8 @@
 #ifndef DUMPI_REPORT_SLICES_H
 #define DUMPI_REPORT_SLICES_H
 
-#include "frame/json.h"
-#include "frame/memory.h"
+#include "basics/json.h"
+#include "basics/memory.h"
 
 typedef ARRAY_OF(int64_t) strip;
 

@@ -3,7 +3,7 @@
 #ifndef DUMPI_REPORT_TIMELINE_H
 #define DUMPI_REPORT_TIMELINE_H
 
-#include "frame/feed.h"
+#include "pass/feed.h"
 
 /* Reads the feed's ranks and the calls that its tour selects. Each row stands for `ranks_per_row` of them. */
 void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row);

@@ -2,7 +2,7 @@
 
 #include "analysis/measure.h"
 #include "analysis/names.h"
-#include "frame/table.h"
+#include "basics/table.h"
 #include "report/excerpt.h"
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef DUMPI_REPORT_VISITS_H
 #define DUMPI_REPORT_VISITS_H
 
-#include "frame/json.h"
-#include "frame/memory.h"
+#include "basics/json.h"
+#include "basics/memory.h"
 #include <dumpi/resolve.h>
 
 typedef struct region_visit {

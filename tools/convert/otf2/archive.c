@@ -1,9 +1,9 @@
 #include "convert/otf2/archive.h"
 
+#include "basics/message.h"
+#include "basics/units.h"
 #include "convert/otf2.h"
 #include "convert/otf2/halves.h"
-#include "frame/message.h"
-#include "frame/units.h"
 #include <stdlib.h>
 
 /* The most that a member takes in the definition of a group, which must fit one chunk. */

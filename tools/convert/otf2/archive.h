@@ -3,9 +3,9 @@
 #ifndef DUMPI_CONVERT_OTF2_ARCHIVE_H
 #define DUMPI_CONVERT_OTF2_ARCHIVE_H
 
+#include "basics/groups.h"
 #include "convert/otf2/library.h"
 #include "convert/spans.h"
-#include "frame/groups.h"
 
 typedef struct archive_location {
     uint32_t rank, thread;

@@ -1,7 +1,7 @@
 #include "convert/otf2/halves.h"
 
-#include "frame/ordered.h"
-#include "frame/progress.h"
+#include "basics/progress.h"
+#include "parallel/ordered.h"
 
 #include <stdlib.h>
 

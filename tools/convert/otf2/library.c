@@ -1,7 +1,7 @@
 #include "convert/otf2/library.h"
 
 #include "base/library.h"
-#include "frame/message.h"
+#include "basics/message.h"
 #include <stdio.h>
 
 otf2_library otf2;

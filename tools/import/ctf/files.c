@@ -1,7 +1,7 @@
 /* Divides the files of a CTF export into parts. libbabeltrace2 takes only whole directories, and needs time
  * by the square of their streams, so each part gets a directory of links. */
 #include "base/bytes.h"
-#include "frame/path.h"
+#include "basics/path.h"
 #include "import/ctf.h"
 #include "import/ctf/streams.h"
 #include "import/file_view.h"

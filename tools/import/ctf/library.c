@@ -1,8 +1,8 @@
 #include "import/ctf/library.h"
 
 #include "base/library.h"
-#include "frame/memory.h"
-#include "frame/message.h"
+#include "basics/memory.h"
+#include "basics/message.h"
 #include <stdlib.h>
 
 babeltrace_library bt;

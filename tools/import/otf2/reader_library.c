@@ -1,7 +1,7 @@
 #include "import/otf2/reader_library.h"
 
 #include "base/library.h"
-#include "frame/message.h"
+#include "basics/message.h"
 
 otf2_reader_library otf2_in;
 

@@ -1,6 +1,6 @@
 #include "import/otf2/requests.h"
 
-#include "frame/memory.h"
+#include "basics/memory.h"
 
 #include <stdlib.h>
 

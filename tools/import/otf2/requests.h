@@ -3,7 +3,7 @@
 #ifndef DUMPI_IMPORT_OTF2_REQUESTS_H
 #define DUMPI_IMPORT_OTF2_REQUESTS_H
 
-#include "frame/scratch.h"
+#include "basics/scratch.h"
 #include "import/otf2/action.h"
 
 /* Start from {directory}. */

@@ -1,10 +1,10 @@
 /* Finds the processes and threads of an ovni trace, whichever release laid it out. */
-#include "frame/ordered.h"
-#include "frame/path.h"
-#include "frame/progress.h"
+#include "basics/path.h"
+#include "basics/progress.h"
 #include "import/ovni.h"
 #include "import/ovni/calls.h"
 #include "import/ovni/metadata.h"
+#include "parallel/ordered.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

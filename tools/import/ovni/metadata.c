@@ -1,9 +1,9 @@
 #include "import/ovni/metadata.h"
 
 #include "base/library.h"
+#include "basics/memory.h"
+#include "basics/message.h"
 #include "container/format.h"
-#include "frame/memory.h"
-#include "frame/message.h"
 #include "import/file_view.h"
 #include <jansson.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef DUMPI_IMPORT_OVNI_METADATA_H
 #define DUMPI_IMPORT_OVNI_METADATA_H
 
-#include "frame/table.h"
+#include "basics/table.h"
 #include <dumpi/call.h>
 
 /* A value of a mark of the stack kind. */

@@ -1,8 +1,8 @@
 #include "replay/simgrid/actors.h"
 
+#include "basics/message.h"
+#include "basics/table.h"
 #include "flat/slots.h"
-#include "frame/message.h"
-#include "frame/table.h"
 #include <unistd.h>
 
 typedef struct parcel {

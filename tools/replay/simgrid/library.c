@@ -1,7 +1,7 @@
 #include "replay/simgrid/library.h"
 
 #include "base/library.h"
-#include "frame/message.h"
+#include "basics/message.h"
 
 simgrid_library simgrid;
 

@@ -2,8 +2,8 @@
  * this one. */
 #include "replay/simulation.h"
 
-#include "frame/message.h"
-#include "frame/progress.h"
+#include "basics/message.h"
+#include "basics/progress.h"
 #include "replay/simgrid/actors.h"
 #include <errno.h>
 #include <fcntl.h>

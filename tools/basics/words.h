@@ -1,0 +1,22 @@
+/* A list of strings that owns them. Once it has one, `items` ends in NULL, as argv does. Start from {0}. */
+#ifndef DUMPI_BASICS_WORDS_H
+#define DUMPI_BASICS_WORDS_H
+
+#include "basics/memory.h"
+#include <stdbool.h>
+
+typedef struct words {
+    char **items;
+    size_t count, capacity;
+} words;
+
+/* Takes over an allocated string. */
+void words_take(words *list, char *word);
+void words_add(words *list, const char *word);
+void words_add_unique(words *list, const char *word);
+void words_free(words *list);
+
+/* Whether `word` is in a list that ends in NULL. */
+bool words_contain(const char *const *list, const char *word);
+
+#endif

@@ -1,0 +1,40 @@
+#include "pass/rewrite.h"
+
+#include "basics/message.h"
+
+static bool is_too_damaged(const rewrite *job) {
+    return job->in.status != STATUS_SUCCESS && !job->salvage;
+}
+
+static int close_input(rewrite *job) {
+    int status = job->reads_run ? tour_close(&job->in) : job->in.status;
+    ranges_free(&job->choice.ranks);
+    if (is_too_damaged(job))
+        message_say("nothing was written; --salvage writes what can be read");
+    return status;
+}
+
+bool rewrite_begin(rewrite *job, const command *self, const char *source, bool is_foreign,
+                   staging_shape shape) {
+    if (!job->path || !*job->path)
+        command_misused(self, "name the output with -o");
+    selection_parse(&job->choice, self);
+    job->reads_run = !is_foreign;
+    if (job->reads_run) {
+        if (!tour_open(&job->in, source, &job->choice))
+            return false;
+        tour_survey(&job->in, true);
+        source = dumpi_run_file_at(job->in.run, 0)->path;
+    }
+    if (!is_too_damaged(job) && staging_begin(&job->out, job->path, shape, job->force != NULL, source))
+        return true;
+    close_input(job);
+    return false;
+}
+
+int rewrite_end(rewrite *job, bool written) {
+    bool wanted = written && !is_too_damaged(job);
+    int status = close_input(job);
+    job->published = staging_end(&job->out, wanted ? STATUS_SUCCESS : STATUS_FAILURE) == STATUS_SUCCESS;
+    return job->published ? status : STATUS_FAILURE;
+}
