@@ -28,16 +28,17 @@ expect_equal "$(launch -n 2 dumpi-mpi stats t/t-0001.bin 2>&1)" "$(dumpi stats t
 # A variable that neither MPI reads stands for the launcher of another.
 expect_failure 1 "the launcher has not joined the processes" with_job_limits env FLUX_TASK_RANK=1 dumpi-mpi check t
 
-# The path /dev/fd/9 leads the worker to another directory, as a local disk would on another node.
+# The path /dev/fd/99 leads the worker to another directory, as a local disk would on another node.
+# MPICH talks to its launcher through a low descriptor.
 apart() {
     # shellcheck disable=SC2016 # for the inner shell
-    local script='exec 9<"$0" && exec dumpi-mpi "$@"'
+    local script='exec 99<"$0" && exec dumpi-mpi "$@"'
     capture launch -n 1 bash -c "$script" . "$@" : -n 1 bash -c "$script" elsewhere "$@"
 }
-apart check /dev/fd/9/t
-expect_match "$status $(said)" "^1 dumpi: process 1, on [^ ]+: /dev/fd/9/t/t.meta: No such [a-z ]+; all processes must see the same files$"
-apart flatten t -o /dev/fd/9/out/
-expect_match "$status $(said)" "^1 dumpi: process 1, on [^ ]+: cannot write in /dev/fd/9/out/?: No such [a-z ]+; all [a-z ]+$"
+apart check /dev/fd/99/t
+expect_match "$status $(said)" "^1 dumpi: process 1, on [^ ]+: /dev/fd/99/t/t.meta: No such [a-z ]+; all processes must see the same files$"
+apart flatten t -o /dev/fd/99/out/
+expect_match "$status $(said)" "^1 dumpi: process 1, on [^ ]+: cannot write in /dev/fd/99/out/?: No such [a-z ]+; all [a-z ]+$"
 [[ ! -e out ]] || fail "the refused output is left"
 
 # signalled SIGNAL_OF_LEADER SIGNAL_OF_WORKER: each gets it when it has begun to write.
