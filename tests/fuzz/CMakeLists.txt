@@ -11,6 +11,13 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
     message(FATAL_ERROR "DUMPI_FUZZ needs Clang: add -DCMAKE_C_COMPILER=clang")
 endif()
 
+# Only what is fuzzed has sanitizers, so that the tools which make the seeds are quick to build.
+add_library(fuzz_flags INTERFACE)
+target_compile_definitions(fuzz_flags INTERFACE DUMPI_SANITIZED)
+target_compile_options(fuzz_flags INTERFACE -Og -g1 -fsanitize=fuzzer-no-link,address,undefined
+    -fno-sanitize-recover=all -fno-omit-frame-pointer)
+target_link_options(fuzz_flags INTERFACE -fsanitize=address,undefined)
+
 # A copy of the parsers that reports its coverage and accepts any checksum. The real libraries stay as they are.
 get_target_property(reader_sources undumpi_objects SOURCES)
 get_target_property(common_sources dumpi_common SOURCES)
@@ -18,8 +25,7 @@ list(FILTER common_sources EXCLUDE REGEX "/checksum[^/]*$|/compressor.c$|/genera
 add_library(fuzz_parsers STATIC harness.c ${reader_sources} ${common_sources})
 target_include_directories(fuzz_parsers PUBLIC ${PROJECT_SOURCE_DIR}/reader/include PRIVATE ${PROJECT_SOURCE_DIR}/reader)
 target_compile_definitions(fuzz_parsers PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-target_compile_options(fuzz_parsers PUBLIC -fsanitize=fuzzer-no-link)
-target_link_libraries(fuzz_parsers PUBLIC dumpi_common)
+target_link_libraries(fuzz_parsers PUBLIC fuzz_flags dumpi_common)
 
 add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE unit_support)

@@ -6,8 +6,9 @@ target_link_libraries(halo_run PRIVATE dumpi_common)
 dumpi_add_example(resolve_example resolve.md)
 
 dumpi_add_shell_test(resolve_scale scale.sh LABELS slow)
-dumpi_add_shell_test(resolve_threads threads.sh LABELS threads)
-foreach(name messages collectives classic example every_command)
+dumpi_add_shell_test(resolve_threads threads.sh LABELS threads slow)
+dumpi_add_shell_test(resolve_every_command every_command.sh LABELS slow)
+foreach(name messages collectives classic example)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()
 

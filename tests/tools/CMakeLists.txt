@@ -4,7 +4,8 @@ add_executable(scripted_trace scripted_trace.c)
 target_link_libraries(scripted_trace PRIVATE dumpi_common)
 add_executable(count_signals count_signals.c)
 
-foreach(name usage corpus dump symbols info check hang run)
+dumpi_add_shell_test(tools_usage usage.sh LABELS slow)
+foreach(name corpus dump symbols info check hang run)
     dumpi_add_shell_test(tools_${name} ${name}.sh)
 endforeach()
 
