@@ -84,6 +84,13 @@ expect_listed messages "0#1 > 1#2 4/4 found" "0#2 > 1#3 8/8 found" "0#3 > 1#1 12
     "0#4 > - 16/0 unknown threads" "0#5 > - 20/0 unknown threads" "- > 1#4 0/36 unknown threads" "- > 1#5 0/36 unknown threads"
 expect_equal "$(list_events operations,nomatch,own . 0 | grep threads | cut -d ' ' -f 1 | xargs)" "0#4 0#5" "its own doubts"
 
+# Likewise where the trace does not tell the level of threading.
+for start in Init_thread Session_init; do
+    make_trace "threads_$start" 2 "rank 0" $start "$(send 1 1 4)" "$(send 1 1 5 @thread=1 @gap=50)" "$finalize" \
+        "rank 1" $start "$(recv 0 1 9 @repeat=2)" "$finalize"
+    expect_equal "$(list_events messages . | grep -c 'unknown threads$')" 4 "ends in doubt after $start"
+done
+
 # An id can come back in one thread before the other has recorded that it completed the request.
 make_trace reused 2 "rank 0" "$(send 1 1 1)" "$(send 1 2 2)" "$finalize" "rank 1" "$(irecv 0 -1 9 request=2)" \
     "$(irecv 0 -1 9 request=2 @thread=1)" "Wait request=2 status=0/1/4" "Wait request=2 status=0/2/8 @thread=1" "$finalize"

@@ -91,11 +91,12 @@ static inline bool call_found_nothing(const dumpi_call *call, const call_meaning
     return meaning->poll != NO_PARAM && call_number(call, meaning->poll, 0) == 0;
 }
 
-/* For a call of DUMPI_ROLE_INIT: whether it provided MPI_THREAD_MULTIPLE. */
+/* For a call of DUMPI_ROLE_INIT: whether it may have provided MPI_THREAD_MULTIPLE. A session and an
+ * imported call do not tell. */
 static inline bool call_allows_threads(const dumpi_call *init) {
     enum { THREAD_MULTIPLE = 4 };
     const dumpi_value *level = dumpi_call_arg_of_kind(init, DUMPI_KIND_THREAD_LEVEL, 1);
-    return level && level->number >= THREAD_MULTIPLE;
+    return level ? level->number >= THREAD_MULTIPLE : init->signature->label != DUMPI_CALL_Init;
 }
 
 /* NULL for a number that is no label. */
