@@ -181,10 +181,11 @@ static dumpi_result check_roundable(const original *from, uint32_t resolution_ns
     if (!trace || trace->info.state != DUMPI_TRACE_FINISHED || trace->chunks.loss.result)
         return error_set(err, DUMPI_EDAMAGED, "%s: the times of a cut or damaged trace cannot be rounded",
                          from->bin->path);
-    if (resolution_of(trace) && resolution_ns % resolution_of(trace))
+    uint32_t rounded_to = resolution_of(trace);
+    if (rounded_to && resolution_ns % rounded_to)
         return error_set(err, DUMPI_EINVAL,
                          "%s: its times are rounded to %u ns, and %u ns is no multiple of that",
-                         from->bin->path, resolution_of(trace), resolution_ns);
+                         from->bin->path, rounded_to, resolution_ns);
     return DUMPI_OK;
 }
 
