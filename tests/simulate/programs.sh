@@ -5,9 +5,6 @@
 source "$(dirname "$0")/helpers.sh"
 need_mpi_family openmpi
 
-# Open MPI's other component for topologies sometimes hangs in MPI_Dist_graph_create.
-export OMPI_MCA_topo=basic
-
 seeds=("${@:2}")
 ((${#seeds[@]})) || seeds=(3)
 for seed in "${seeds[@]}"; do

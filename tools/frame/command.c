@@ -42,8 +42,8 @@ static int print_help(const command *self, const command_option *options) {
     output out = output_standard();
     output_printf(&out, "Usage: dumpi %s [OPTIONS] %s\n\n%s", self->name, self->operands, self->description);
     if (strstr(self->operands, "TRACE"))
-        output_text(&out,
-                    "TRACE is a .meta file, one rank's .bin file, or a directory that holds one run.\n");
+        output_text(
+            &out, "TRACE is a .meta file, one rank's .bin file, or the directory or FILEROOT of one run.\n");
     output_text(&out, "\nOptions:\n");
     for (; options->name; options++)
         print_option(&out, options);
