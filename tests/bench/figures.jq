@@ -1,4 +1,4 @@
-# What the summaries of the tracers' benchmarks share.
+# What the summaries of the benchmarks share.
 
 def names: {floor: "Two counter reads", dumpi: "dumpi", eztrace: "EZTrace", sst: "sst-dumpi"};
 
@@ -7,6 +7,7 @@ def whole: round + 0 | tostring;
 def tenths: (. * 10 | round) / 10 + 0 | tostring;
 def hundredths: (. * 100 | round) / 100 + 0 | tostring;
 def spread(format): "\(median | format) (\(min | format) to \(max | format))";
+def in_order(key): reduce (.[] | key) as $name ([]; if index([$name]) then . else . + [$name] end);
 def line: "| " + join(" | ") + " |";
 def heading: line, (["---", (.[1:][] | "---:")] | line);
 

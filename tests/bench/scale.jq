@@ -1,7 +1,6 @@
 # Turns the array of scale.sh's samples into Markdown.
 include "figures";
 
-def in_order(key): reduce (.[] | key) as $name ([]; if index([$name]) then . else . + [$name] end);
 def sample($size; $options): map(select(.size == $size and .options == $options))[0];
 def seconds: . / 1e6 | if . < 10 then hundredths else tenths end;
 def mebibytes: .peak_kib / 1024 | ceil;

@@ -1,0 +1,11 @@
+# Turns the array of samples of scale.sh --meter instructions into Markdown.
+include "figures";
+
+# This takes the samples of one command on one run.
+def growth: INDEX(.size) | if .full then .full.instructions / .tenth.instructions * 10 * .tenth.calls / .full.calls | tenths
+    else "-" end;
+
+(["Instructions for 10 times the", "calls", "ranks", "killed ranks"] | heading),
+(in_order(.command)[] as $command
+ | ["`\($command)`", (("long", "wide", "killed") as $run | map(select(.command == $command and .run == $run)) | growth)]
+ | line)
