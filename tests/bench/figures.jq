@@ -15,3 +15,9 @@ def heading: line, (["---", (.[1:][] | "---:")] | line);
 def tracers: [(names | keys_unsorted[]) as $tracer | select(any(.tracer == $tracer)) | $tracer];
 def runs($row; $tracer): map(select(.row == $row and .tracer == $tracer));
 def measured($row; $tracer): runs($row; $tracer) | length > 0 and all(.failed | not);
+
+# These take scale.sh's samples of one command on one run.
+def sample($size; $options): map(select(.size == $size and .options == $options))[0];
+# The factor of a cost for exactly 10 times the calls, or null if the full size was left out.
+def growth(cost): sample("full"; "") as $full | sample("tenth"; "") as $tenth
+    | if $full then ($full | cost) / ($tenth | cost) * 10 * $tenth.calls / $full.calls else null end;

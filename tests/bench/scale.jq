@@ -1,21 +1,18 @@
 # Turns the array of scale.sh's samples into Markdown.
 include "figures";
 
-def sample($size; $options): map(select(.size == $size and .options == $options))[0];
 def seconds: . / 1e6 | if . < 10 then hundredths else tenths end;
 def mebibytes: .peak_kib / 1024 | ceil;
 def reads_one_rank: .command | IN("dumpi2ascii", "ascii2dumpi");
 def calls_read: if reads_one_rank then .calls / .ranks else .calls end;
 
 # These take the samples of one command on one run.
-def growth: sample("full"; "") as $full | sample("tenth"; "") as $tenth
-    | if $full then $full.cpu_us / $tenth.cpu_us * 10 * $tenth.calls / $full.calls else null end;
 def speed_up: sample("tenth"; "--jobs 1") as $one | if $one then $one.wall_us / sample("tenth"; "").wall_us else null end;
 def row: sample("full"; "") as $full
     | ["`\(.[0].command)`",
        if $full then $full | (.wall_us, .cpu_us | seconds), (calls_read / .cpu_us | tenths), "\(mebibytes)"
        else "-", "-", "-", "-" end,
-       (growth | if . then tenths else "-" end),
+       (growth(.cpu_us) | if . then tenths else "-" end),
        (speed_up | if . then tenths else "-" end),
        (($full // .[0]) | if .bytes > 0 then .bytes / calls_read | if . < 10 then hundredths else whole end else "-" end)]
     | line;
@@ -37,4 +34,4 @@ def misses($target; is_missed):
 
 (group_by(.table)[] | table),
 (map(select(.command != "replay")) | group_by([.run, .command])
- | misses("1 GiB"; any(mebibytes > 1024)), misses("12 times the time"; growth | . == null or . > 12))
+ | misses("1 GiB"; any(mebibytes > 1024)), misses("12 times the time"; growth(.cpu_us) | . == null or . > 12))

@@ -2,10 +2,9 @@
 include "figures";
 
 # This takes the samples of one command on one run.
-def growth: INDEX(.size) | if .full then .full.instructions / .tenth.instructions * 10 * .tenth.calls / .full.calls | tenths
-    else "-" end;
+def cell: growth(.instructions) | if . then tenths else "-" end;
 
 (["Instructions for 10 times the", "calls", "ranks", "killed ranks"] | heading),
 (in_order(.command)[] as $command
- | ["`\($command)`", (("long", "wide", "killed") as $run | map(select(.command == $command and .run == $run)) | growth)]
+ | ["`\($command)`", (("long", "wide", "killed") as $run | map(select(.command == $command and .run == $run)) | cell)]
  | line)
