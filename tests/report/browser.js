@@ -24,7 +24,9 @@ export class Browser {
   #onLoad = () => {};
   #profile = mkdtempSync(join(tmpdir(), "chromium-"));
   #process = spawn(process.env.CHROMIUM ?? "chromium", [...FLAGS, `--user-data-dir=${this.#profile}`, "about:blank"],
-    { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
+    { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"] });
+  // Chromium's helpers outlive it and write to the profile. They share its stderr, which closes with the last.
+  #ended = once(this.#process, "close");
 
   /** @type {string[]} what the pages have thrown or logged */
   complaints = [];
@@ -41,6 +43,7 @@ export class Browser {
   }
 
   #listen() {
+    this.#process.stderr?.resume();
     let unread = "";
     /** @type {Readable} */ (this.#process.stdio[4]).setEncoding("utf8").on("data", (text) => {
       const messages = (unread + text).split("\0");
@@ -137,7 +140,8 @@ export class Browser {
   }
 
   async close() {
-    if (this.#process.exitCode === null && this.#process.kill()) await once(this.#process, "exit");
-    rmSync(this.#profile, { recursive: true, force: true, maxRetries: 10 });
+    this.#process.kill();
+    await this.#ended;
+    rmSync(this.#profile, { recursive: true, force: true });
   }
 }
