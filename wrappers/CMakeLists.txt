@@ -40,7 +40,7 @@ dumpi_optional_library(recorder/counters.c PAPI papi.h papi libpapi-dev "counter
 dumpi_optional_library(job/placement.c HWLOC hwloc.h hwloc libhwloc-dev
     "cores, NUMA nodes and topologies are not recorded")
 
-dumpi_add_tracer_objects(dumpi_shared_entries entry/shared.c entry/next.c entry/loading.c)
+dumpi_add_tracer_objects(dumpi_shared_entries entry/shared.c entry/next.c entry/loading.c entry/signals.c)
 dumpi_add_tracer_objects(dumpi_static_entries entry/static.c entry/linked.c)
 dumpi_add_tracer_objects(dumpi_wrap_entries entry/wrap.c entry/linked.c)
 target_compile_options(dumpi_wrap_entries PRIVATE -ffunction-sections)
@@ -50,7 +50,8 @@ add_library(dumpi SHARED $<TARGET_OBJECTS:dumpi_shared_entries> $<TARGET_OBJECTS
 set_target_properties(dumpi PROPERTIES SOVERSION 13 VERSION 13.1.0
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 target_link_libraries(dumpi PRIVATE dumpi_common MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(dumpi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map
+# With an unwinder of its own, it does not bring the system's libgcc_s into a program that needs a newer one.
+target_link_options(dumpi PRIVATE -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map
     LINKER:-z,nodelete)
 target_include_directories(dumpi INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -3,7 +3,7 @@
 #define DUMPI_CONTAINER_FORMAT_H
 
 #include "codec/limits.h"
-#include <stdint.h>
+#include <inttypes.h>
 
 #define CLASSIC_MAGIC UINT64_C(0xffaadd44554d5049)
 #define FOOTER_MAGIC UINT64_C(0xf007fee7)
@@ -37,10 +37,21 @@ enum {
 
 #define PROPERTY_RESOLUTION "time.resolution"
 #define PROPERTY_LACKS "import.lacks"
+#define PROPERTY_DROPPED "dropped"
+#define PROPERTY_DEFINES_REQUESTS "requests.defined"
+#define PROPERTY_COARSE_CPU "cputime.coarse"
+#define PROPERTY_CLOCK_ID "clock.id"
+#define PROPERTY_CLOCK_EPOCH "clock.epoch"
+#define PROPERTY_CLOCK_INIT "clock.init"
+#define PROPERTY_CLOCK_FINALIZE "clock.finalize"
+#define PROPERTY_IN_INIT "clock.in_init"
+#define PROPERTY_IN_FINALIZE "clock.in_finalize"
 
 #define TRACE_SUFFIX ".bin"
 #define LIVE_SUFFIX ".live"
 #define DRAFT_SUFFIX ".new" /* after LIVE_SUFFIX, until that file is whole */
 #define META_SUFFIX ".meta"
+/* With the run's id. Through this file the ranks of a job that is starting agree on its name. */
+#define CLAIM_NAME ".dumpi-%016" PRIx64
 
 #endif

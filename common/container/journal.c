@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/file.h"
+#include "base/pages.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,9 +19,23 @@ static bool out_of_memory(void) {
     return false;
 }
 
-void journal_mark_running(int live_fd) {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
-    fcntl(live_fd, F_SETLK, &lock);
+static bool write_owner(journal *log) {
+    owner_encode(&log->owner, &log->scratch);
+    return log->scratch.failed
+               ? out_of_memory()
+               : file_write_at(log->live_fd, LIVE_HEADER_SIZE, log->scratch.bytes, log->scratch.length);
+}
+
+bool journal_take_over(journal *log) {
+    uint32_t unmapped = log->owner.flags & OWNER_UNMAPPED;
+    log->owner = owner_take(log->live_fd);
+    log->owner.flags |= unmapped;
+    return write_owner(log);
+}
+
+bool journal_disown(journal *log) {
+    log->owner.start_time = 0;
+    return write_owner(log);
 }
 
 static bool reserve_up_to(journal *log, uint64_t end) {
@@ -32,15 +47,14 @@ static bool reserve_up_to(journal *log, uint64_t end) {
     return true;
 }
 
-/* Where the next bytes of the .bin file go. */
-static uint64_t stored_end(const journal *log) {
+uint64_t journal_stored_end(const journal *log) {
     return log->packed ? log->packed->next.position : log->body_end;
 }
 
 /* Accepts data only while the file could still be finished with them, so a full disk costs the end of the run
  * and not the whole trace. */
 static bool make_room(journal *log, uint64_t body, uint64_t tail) {
-    uint64_t end = stored_end(log) + body + log->tail_size + tail;
+    uint64_t end = journal_stored_end(log) + body + log->tail_size + tail;
     if (!file_may_reach(end))
         return false;
     if (end > log->reserved) {
@@ -70,21 +84,19 @@ static bool write_start(journal *log, const prologue *head) {
 
 bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head, uint64_t keep_bytes,
                    packer *packed) {
-    *log = (journal){.trace_fd = trace_fd,
-                     .live_fd = live_fd,
-                     .packed = packed,
-                     .log_end = LIVE_HEADER_SIZE,
-                     .keep_bytes = keep_bytes};
+    *log = (journal){.trace_fd = trace_fd, .live_fd = live_fd, .packed = packed, .keep_bytes = keep_bytes};
     log->merging.wall_bias = head->wall_bias;
-    journal_mark_running(live_fd);
     uint8_t header[LIVE_HEADER_SIZE];
     live_header_encode(header, head);
+    if (!file_write_at(live_fd, 0, header, sizeof header) || !journal_take_over(log))
+        return false;
+    log->log_end = LIVE_HEADER_SIZE + log->scratch.length;
+    buffer_clear(&log->scratch);
     prologue_encode(head, &log->scratch);
     if (log->scratch.failed)
         return out_of_memory();
     log->body_end = log->scratch.length;
-    return file_write_at(live_fd, 0, header, sizeof header) &&
-           make_room(log, 0, FIXED_TAIL + log->body_end) && write_start(log, head);
+    return make_room(log, 0, FIXED_TAIL + log->body_end) && write_start(log, head);
 }
 
 void journal_free(journal *log) {
@@ -125,19 +137,41 @@ static bool append_block(journal *log, block_type type, const uint8_t *data, uin
     return end_append(log, written, data_offset + length);
 }
 
-void *journal_map(journal *log, block_type type, size_t size, uint64_t *offset) {
-    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), data_offset = log->log_end + BLOCK_HEAD_SIZE + 16;
-    *offset = (data_offset + page - 1) / page * page;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, log->live_fd, (off_t)*offset);
-    if (memory == MAP_FAILED)
-        return NULL;
+/* Not with MAP_FIXED, which may destroy the memory and then fail. */
+static bool map_over(journal *log, void *memory, size_t size, uint64_t offset) {
+    void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, log->live_fd, (off_t)offset);
+    if (shared == MAP_FAILED && errno != ENOMEM) {
+        log->owner.flags |= OWNER_UNMAPPED;
+        return write_owner(log);
+    }
+    if (shared != MAP_FAILED && pages_move(shared, size, memory))
+        return true;
+    if (shared != MAP_FAILED)
+        munmap(shared, size);
+    return out_of_memory();
+}
+
+bool journal_map(journal *log, block_type type, void *memory, size_t size, bool is_blank, uint64_t *offset) {
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = log->log_end,
+             data_offset = start + BLOCK_HEAD_SIZE + 16;
+    uint64_t place = (data_offset + page - 1) / page * page;
     block_begin(&log->scratch);
     buffer_u64(&log->scratch, (uintptr_t)memory);
     buffer_u64(&log->scratch, size);
-    if (append_block(log, type, NULL, *offset + size - data_offset))
-        return memory;
-    munmap(memory, size);
-    return NULL;
+    if (!append_block(log, type, NULL, place + size - data_offset))
+        return false;
+    bool mapped = (is_blank || file_write_at(log->live_fd, place, memory, size)) &&
+                  (log->owner.flags & OWNER_UNMAPPED || map_over(log, memory, size, place));
+    *offset = mapped ? place : 0;
+    log->log_end = start;
+    return end_append(log, mapped, place + size);
+}
+
+bool journal_catch_up(journal *log) {
+    if (!(log->owner.flags & OWNER_UNMAPPED))
+        return true;
+    log->owner.flags &= ~(uint32_t)OWNER_UNMAPPED;
+    return write_owner(log);
 }
 
 bool journal_fact(journal *log, const fact *item) {
@@ -280,10 +314,12 @@ void journal_give_up(journal *log, const char *reason) {
 }
 
 bool journal_resume(journal *log, int live_fd) {
-    journal_mark_running(live_fd);
-    if (!file_copy(log->live_fd, live_fd, log->log_end))
-        return false;
+    int old = log->live_fd;
     log->live_fd = live_fd;
-    log->reserved = stored_end(log);
-    return true;
+    if (file_copy(old, live_fd, log->log_end) && journal_take_over(log)) {
+        log->reserved = journal_stored_end(log);
+        return true;
+    }
+    log->live_fd = old;
+    return false;
 }

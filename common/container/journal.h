@@ -7,6 +7,7 @@
 #include "container/fact.h"
 #include "container/live.h"
 #include "container/merge.h"
+#include "container/owner.h"
 #include "pack/packer.h"
 
 enum { RING_SLOTS = 16 };
@@ -28,6 +29,7 @@ typedef struct journal {
     unsigned slot;
     uint64_t slot_used;
     int64_t latest_ns;
+    live_owner owner;
     buffer scratch;
     merger merging;
 } journal;
@@ -40,15 +42,23 @@ bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head
                    packer *packed);
 void journal_free(journal *log);
 
-/* Tells readers that the job is running, by a lock. The system releases that when the process ends, however
- * it ends, and when it closes any descriptor of the file. */
-void journal_mark_running(int live_fd);
+/* Tells readers that this process is writing the .live file: again, after its descriptor was closed. */
+bool journal_take_over(journal *log);
+/* Tells them that it has stopped, though it lives on. */
+bool journal_disown(journal *log);
+/* The length of the .bin file. */
+uint64_t journal_stored_end(const journal *log);
 
 /* The size for a stage, so that the ring and the file size limit lose little to a whole chunk. */
 size_t journal_stage_size(uint64_t keep_bytes, size_t wanted);
 
-/* Zeroed memory that lies in the .live file. `type` is BLOCK_STAGE or BLOCK_MEMORY. */
-void *journal_map(journal *log, block_type type, size_t size, uint64_t *offset);
+/* Gives anonymous memory a block of the .live file, at `*offset`, and maps that in its place. `type` is
+ * BLOCK_STAGE or BLOCK_MEMORY. No other thread may write to the memory meanwhile. Where the file cannot be
+ * mapped, the memory stays as it is, and the owner gets OWNER_UNMAPPED. */
+bool journal_map(journal *log, block_type type, void *memory, size_t size, bool is_blank, uint64_t *offset);
+
+/* Takes that flag back, when all has been flushed for finishing. */
+bool journal_catch_up(journal *log);
 
 bool journal_fact(journal *log, const fact *item);
 

@@ -1,4 +1,4 @@
-/* How `dumpi run` and the tracer in its job find each other. */
+/* How `dumpi run` and the tracer in its job find each other, and their place in that job. */
 #ifndef DUMPI_CONTAINER_LAUNCH_H
 #define DUMPI_CONTAINER_LAUNCH_H
 
@@ -9,10 +9,17 @@
 #define LAUNCH_NOTES_VARIABLE "DUMPI_LAUNCH_NOTES"
 
 enum {
-    LAUNCH_NOTE_CALLED = 'C',  /* a process made its first MPI call; the text is the program's name */
-    LAUNCH_NOTE_META = 'M',    /* the absolute path of a .meta file */
-    LAUNCH_NOTE_TRACE = 'T',   /* the absolute path of one rank's .bin file */
-    LAUNCH_NOTE_UNTRACED = 'U' /* why a process runs without a trace */
+    LAUNCH_NOTE_CALLED = 'C',   /* a process made its first MPI call; the text is the program's name */
+    LAUNCH_NOTE_TRACE = 'T',    /* the absolute path of one rank's .bin file */
+    LAUNCH_NOTE_STARTING = 'S', /* the same before MPI has started, when the file may yet be replaced */
+    LAUNCH_NOTE_UNTRACED = 'U'  /* why a process runs without a trace */
 };
+
+/* What the launcher's variables say of this process; -1 for what they do not. */
+typedef struct launch_place {
+    long rank, size;
+} launch_place;
+
+launch_place launch_own_place(void);
 
 #endif

@@ -14,7 +14,8 @@ typedef enum block_type {
     BLOCK_FACT = 2,
     BLOCK_STAGE = 3,  /* mapped memory that starts with a stage_header */
     BLOCK_MEMORY = 4, /* other mapped memory */
-    BLOCK_SLOT = 5    /* a part of the flight recorder's ring, holding chunk blocks */
+    BLOCK_SLOT = 5,   /* a part of the flight recorder's ring, holding chunk blocks */
+    BLOCK_OWNER = 6   /* the process that writes the file */
 } block_type;
 
 void live_header_encode(uint8_t header[LIVE_HEADER_SIZE], const prologue *head);

@@ -88,9 +88,10 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
     uint32_t body_end = from.body_end, calls = 0, labels = 0;
     do {
         own--;
-        if (LIKELY(own->body_end > body_end)) {
+        uint32_t own_end = own->body_end;
+        if (LIKELY(own_end > body_end)) {
             unsigned label = load_u16(body + body_end) % DUMPI_LABEL_LIMIT;
-            body_end = own->body_end;
+            body_end = own_end;
             state->tally[2 * label]++;
             labels |= label;
             calls++;
@@ -100,8 +101,9 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
     } while (own > last && own[-1].time <= until);
     source->next += (uint64_t)(first - own);
     state->tallied_labels |= labels;
-    if (own->extension_end > from.extension_end)
-        append_entries(state, source, from, *own, piece->body_length);
+    mark to = *own; /* once, since a truncated .live file turns it to zeros */
+    if (to.extension_end > from.extension_end)
+        append_entries(state, source, from, to, piece->body_length);
     piece->first_end_ns = earliest;
     piece->last_end_ns = latest;
     piece->calls += calls;

@@ -1,14 +1,10 @@
 #include "container/snapshot_private.h"
 
 #include "base/error.h"
-#include <fcntl.h>
+#include "container/owner.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-bool snapshot_is_running(int live_fd) {
-    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1};
-    return live_fd >= 0 && fcntl(live_fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
 
 void snapshot_account(snapshot *shot, const logged_chunk *logged) {
     for (cursor in = logged->tally; cursor_left(&in) > 0;) {
@@ -94,6 +90,8 @@ static dumpi_result account_block(snapshot *shot, const block *found, void *cont
 /* The stages are copied before the log is read to its end, so that a flush in between loses nothing. */
 static dumpi_result take(snapshot *shot, const prologue *head, bool with_unreturned, dumpi_error *err) {
     bool native = false;
+    live_owner owner;
+    shot->is_behind = owner_read(&shot->live, &owner) && owner.flags & OWNER_UNMAPPED;
     dumpi_result result = live_header_read(&shot->live, head, shot->trouble, &native, err);
     if (result == DUMPI_OK && !native)
         result = error_set(err, DUMPI_EFORMAT,
@@ -191,11 +189,31 @@ dumpi_result snapshot_each_chunk(snapshot *shot, chunk_visitor visit, void *cont
     return result;
 }
 
+typedef struct loss_watch {
+    fact_visitor visit;
+    void *context;
+    char dropped[LIVE_TROUBLE_SIZE];
+} loss_watch;
+
+static dumpi_result watch_losses(void *context, const fact *found, dumpi_error *err) {
+    loss_watch *watch = context;
+    if (found->type == FACT_PROPERTY && strcmp(found->name, PROPERTY_DROPPED) == 0)
+        snprintf(watch->dropped, sizeof watch->dropped, "%s; ", found->value);
+    return watch->visit(watch->context, found, err);
+}
+
 dumpi_result snapshot_each_fact(snapshot *shot, fact_visitor visit, void *context, dumpi_error *err) {
-    dumpi_result result = each_block(shot, visit_block, &(walk){NULL, visit, context}, err);
-    if (result == DUMPI_OK && *shot->trouble)
-        result =
-            visit(context, &(fact){.type = FACT_PROPERTY, .name = "dropped", .value = shot->trouble}, err);
+    loss_watch watch = {visit, context, ""};
+    dumpi_result result = each_block(shot, visit_block, &(walk){NULL, watch_losses, &watch}, err);
+    char lag[2 * LIVE_TROUBLE_SIZE];
+    snprintf(lag, sizeof lag, "%sthe last 0.2 s of calls may be missing, since the file could not be mapped",
+             watch.dropped);
+    if (result == DUMPI_OK && (*shot->trouble || shot->is_behind))
+        result = visit(context,
+                       &(fact){.type = FACT_PROPERTY,
+                               .name = PROPERTY_DROPPED,
+                               .value = *shot->trouble ? shot->trouble : lag},
+                       err);
     return result;
 }
 

@@ -45,7 +45,4 @@ source snapshot_memory(const snapshot *shot);
 /* DUMPI_LABEL_LIMIT entries, by label. */
 call_count *snapshot_counts(snapshot *shot);
 
-/* Whether a process still records into this open .live file. */
-bool snapshot_is_running(int live_fd);
-
 #endif

@@ -28,6 +28,7 @@ struct snapshot {
     uint64_t log_end;
     dumpi_error damage; /* why the log ends early, if it does */
     char trouble[LIVE_TROUBLE_SIZE];
+    bool is_behind; /* the process has only copied its memory here now and then */
     buffer regions; /* of region */
     buffer stages;  /* of stage_copy */
     buffer listed;  /* of snapshot_chunk: those that follow the log's own */

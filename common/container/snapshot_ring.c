@@ -3,6 +3,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
+#include "container/owner.h"
 #include <stdlib.h>
 
 typedef struct ring_chunk {
@@ -90,7 +91,7 @@ static dumpi_result scan_ring(snapshot *shot, bool running, buffer *found, dumpi
 }
 
 dumpi_result snapshot_list_ring(snapshot *shot, dumpi_error *err) {
-    bool running = snapshot_is_running(shot->live.fd);
+    bool running = shot->live.fd >= 0 && owner_state_of(&shot->live) != OWNER_DEAD;
     buffer found = {0};
     size_t start = 0;
     dumpi_result result;

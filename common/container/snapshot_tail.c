@@ -211,7 +211,7 @@ static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes
         stage_copy *copy = &ITEMS_OF(stage_copy, shot->stages)[i];
         if (copy->logged > copy->status.state >> STAGE_DEPTH_BITS)
             buffer_clear(&copy->unreturned); /* it has moved on since */
-        if (!copy->memory)
+        if (!copy->memory || copy->logged >= copy->status.state >> STAGE_DEPTH_BITS)
             continue;
         lane pending = lane_of(&copy->status, copy->memory, INT64_MAX);
         if (!lane_is_sound(&pending)) {

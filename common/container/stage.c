@@ -16,8 +16,9 @@ static void use_memory(stage *buf, uint8_t *memory, record_room capacity) {
     stage_status *status = &buf->header->status;
     status->memory = buf->body = buf->body_at = memory;
     status->body_capacity = (uint32_t)capacity.body;
-    status->extension_capacity = (uint32_t)capacity.extension;
-    buf->marks_at = (mark *)(void *)(memory + capacity.body);
+    status->extension_capacity = buf->extension_capacity = (uint32_t)capacity.extension;
+    buf->extension = memory + capacity.body;
+    buf->marks_at = (mark *)(void *)buf->extension;
 }
 
 void stage_init(stage *buf, stage_header *header, uint32_t id, uint8_t *memory, record_room capacity) {
@@ -28,46 +29,68 @@ void stage_init(stage *buf, stage_header *header, uint32_t id, uint8_t *memory, 
 
 void stage_move(stage *buf, uint8_t *memory, record_room capacity) {
     stage old = *buf;
-    const uint8_t *old_extension = old.body + old.header->status.body_capacity;
-    size_t marks = (size_t)((const mark *)(const void *)old_extension - old.marks_at);
+    size_t marks = (size_t)((const mark *)(const void *)old.extension - old.marks_at);
     use_memory(buf, memory, capacity);
     buf->body_at = put_bytes(memory, old.body, (size_t)(old.body_at - old.body));
     buf->marks_at -= marks;
     memcpy(buf->marks_at, old.marks_at, marks * sizeof(mark));
-    memcpy(memory + capacity.body, old_extension, old.extension_length);
+    memcpy(memory + capacity.body, old.extension, old.extension_length);
 }
 
 void stage_reset(stage *buf, int16_t cpu_era, int16_t wall_era) {
     stage_status *status = &buf->header->status;
-    atomic_store(&status->first, stage_committed(buf));
+    atomic_store(&status->first, buf->first = stage_committed(buf));
     status->cpu_era = cpu_era;
     status->wall_era = wall_era;
     buf->body_at = buf->body;
-    buf->marks_at = (mark *)(void *)(buf->body + status->body_capacity);
+    buf->marks_at = (mark *)(void *)buf->extension;
     buf->extension_length = 0;
 }
 
-static uint8_t *extension_of(const stage *buf) {
-    return buf->body + buf->header->status.body_capacity;
+void stage_repair(stage *buf) {
+    uint64_t state = atomic_load(&buf->header->status.state),
+             marks = (state >> STAGE_DEPTH_BITS) - buf->first;
+    if (marks > stage_body_capacity(buf) / sizeof(mark))
+        return;
+    buf->state = state;
+    buf->marks_at = (mark *)(void *)buf->extension - marks;
+    mark last = marks ? *buf->marks_at : (mark){0};
+    buf->body_at = buf->body + last.body_end;
+    buf->extension_length = last.extension_end;
+}
+
+bool stage_read_status(const stage *buf, stage_status *out) {
+    const stage_status *status = &buf->header->status;
+    *out = (stage_status){.state = atomic_load(&status->state),
+                          .flushed = atomic_load(&status->flushed),
+                          .first = atomic_load(&status->first),
+                          .body_capacity = status->body_capacity,
+                          .extension_capacity = status->extension_capacity,
+                          .id = status->id,
+                          .cpu_era = status->cpu_era,
+                          .wall_era = status->wall_era};
+    out->memory = status->memory;
+    return out->memory == buf->body && out->first == buf->first &&
+           out->body_capacity == stage_body_capacity(buf);
 }
 
 void stage_append(stage *buf, const record *call, unsigned popped) {
-    uint8_t *body = buf->body_at, *extension = extension_of(buf) + buf->extension_length;
+    uint8_t *body = buf->body_at, *extension = buf->extension + buf->extension_length;
     record_encode(call, &body, &extension, (uint32_t)(body - buf->body));
-    buf->extension_length = (uint32_t)(extension - extension_of(buf));
+    buf->extension_length = (uint32_t)(extension - buf->extension);
     stage_commit(buf, body, call->wall_end, popped);
 }
 
 void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args) {
-    uint8_t *end = record_amend(extension_of(buf) + buf->extension_length, call, with_args,
+    uint8_t *end = record_amend(buf->extension + buf->extension_length, call, with_args,
                                 (uint32_t)(buf->body_at - buf->body));
-    buf->extension_length = (uint32_t)(end - extension_of(buf));
+    buf->extension_length = (uint32_t)(end - buf->extension);
     stage_commit(buf, body_end, call->wall_end, 1);
 }
 
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time) {
-    uint8_t *end = definition_encode(extension_of(buf) + buf->extension_length, definition,
+    uint8_t *end = definition_encode(buf->extension + buf->extension_length, definition,
                                      (uint32_t)(buf->body_at - buf->body));
-    buf->extension_length = (uint32_t)(end - extension_of(buf));
+    buf->extension_length = (uint32_t)(end - buf->extension);
     stage_commit(buf, buf->body_at, time, 0);
 }

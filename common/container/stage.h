@@ -35,12 +35,13 @@ typedef struct stage_header {
     _Atomic uint64_t called[DUMPI_LABEL_LIMIT];
 } stage_header;
 
+/* It repeats the header's status, which turns to zeros if the .live file is truncated. */
 typedef struct stage {
     uint8_t *body_at;
     mark *marks_at; /* the last mark written */
-    uint8_t *body;
-    uint64_t state; /* as last stored in the header */
-    uint32_t extension_length;
+    uint8_t *body, *extension;
+    uint64_t state, first;
+    uint32_t extension_length, extension_capacity;
     stage_header *header;
 } stage;
 
@@ -54,6 +55,20 @@ void stage_move(stage *buf, uint8_t *memory, record_room capacity);
 /* Forgets the content, flushed or not. Nobody may be reading it. */
 void stage_reset(stage *buf, int16_t cpu_era, int16_t wall_era);
 
+/* Goes back to what was last published, after a jump out of the middle of a commit. */
+void stage_repair(stage *buf);
+/* Copies the header's status, for another thread. False if that is not what the stage has written there. */
+bool stage_read_status(const stage *buf, stage_status *out);
+
+static inline size_t stage_body_capacity(const stage *buf) {
+    return (size_t)(buf->extension - buf->body);
+}
+
+/* The number of unreturned calls. */
+static inline unsigned stage_depth(const stage *buf) {
+    return (unsigned)(buf->state % STAGE_ONE_MARK);
+}
+
 static inline uint64_t stage_committed(const stage *buf) {
     return buf->state >> STAGE_DEPTH_BITS;
 }
@@ -64,7 +79,7 @@ static inline bool stage_has_body_room(const stage *buf, size_t length) {
 
 static inline bool stage_has_room(const stage *buf, record_room room) {
     return stage_has_body_room(buf, room.body) &&
-           room.extension <= buf->header->status.extension_capacity - buf->extension_length;
+           room.extension <= buf->extension_capacity - buf->extension_length;
 }
 
 static inline bool stage_is_in_era(const stage *buf, const record *call) {

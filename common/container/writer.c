@@ -33,11 +33,22 @@ static void unmap_buffer(const writer *out) {
         munmap(status->memory, (size_t)status->body_capacity + status->extension_capacity);
 }
 
+/* NULL on failure. */
+static void *map_memory(writer *out, block_type type, size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint64_t offset;
+    if (memory == MAP_FAILED)
+        return NULL;
+    if (journal_map(&out->log, type, memory, size, true, &offset))
+        return memory;
+    munmap(memory, size);
+    return NULL;
+}
+
 /* Replaces the buffer, which must be empty. */
 static bool map_buffer(writer *out, record_room room) {
     record_room capacity = stage_capacity(out->buffer_size, room);
-    uint64_t offset = 0;
-    uint8_t *memory = journal_map(&out->log, BLOCK_MEMORY, capacity.body + capacity.extension, &offset);
+    uint8_t *memory = map_memory(out, BLOCK_MEMORY, capacity.body + capacity.extension);
     if (!memory)
         return false;
     unmap_buffer(out);
@@ -57,10 +68,9 @@ static dumpi_result create(writer *out, const prologue *head, const writer_optio
     out->live_fd = open(out->live_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (out->live_fd < 0)
         return error_system(err, "%s: cannot create", out->live_path);
-    uint64_t offset = 0;
     bool begun =
         journal_begin(&out->log, out->trace_fd, out->live_fd, head, options->keep_bytes, out->log.packed) &&
-        (out->header = journal_map(&out->log, BLOCK_STAGE, sizeof *out->header, &offset)) &&
+        (out->header = map_memory(out, BLOCK_STAGE, sizeof *out->header)) &&
         map_buffer(out, (record_room){0});
     return begun ? DUMPI_OK : write_failure(out, err);
 }
@@ -167,19 +177,7 @@ void writer_count_skipped(writer *out, unsigned label, uint64_t calls) {
         stage_count(&out->staged, label, calls);
 }
 
-dumpi_result writer_close(writer *out, const char *ending, dumpi_error *err) {
-    dumpi_result result = flush(out) ? DUMPI_OK : error_system(err, "cannot write");
-    if (result == DUMPI_OK)
-        result = finish_trace(out->trace_fd, out->live_fd, &(finish_options){.ending = ending}, err);
-    if (result == DUMPI_OK && unlink(out->live_path) != 0)
-        result = error_system(err, "cannot remove its .live file");
-    if (result != DUMPI_OK)
-        error_within(err, result, "%s", out->path);
-    writer_abandon(out);
-    return result;
-}
-
-void writer_abandon(writer *out) {
+static void release(writer *out) {
     if (out->header) {
         unmap_buffer(out);
         munmap(out->header, sizeof *out->header);
@@ -194,10 +192,29 @@ void writer_abandon(writer *out) {
     free(out);
 }
 
+dumpi_result writer_close(writer *out, const char *ending, dumpi_error *err) {
+    dumpi_result result =
+        flush(out) && journal_catch_up(&out->log) ? DUMPI_OK : error_system(err, "cannot write");
+    finish_options options = {.ending = ending, .called = (const uint64_t *)(uintptr_t)out->header->called};
+    if (result == DUMPI_OK)
+        result = finish_trace(out->trace_fd, out->live_fd, &options, err);
+    if (result == DUMPI_OK && unlink(out->live_path) != 0)
+        result = error_system(err, "cannot remove its .live file");
+    if (result != DUMPI_OK)
+        error_within(err, result, "%s", out->path);
+    release(out);
+    return result;
+}
+
+void writer_abandon(writer *out) {
+    journal_disown(&out->log);
+    release(out);
+}
+
 void writer_discard(writer *out) {
     if (out->path && out->trace_fd >= 0)
         unlink(out->path);
     if (out->live_path && out->live_fd >= 0)
         unlink(out->live_path);
-    writer_abandon(out);
+    release(out);
 }

@@ -135,8 +135,9 @@ static const char *capture_call(const call *described, const param *source, int 
         return source->direction == DIRECTION_IN ? text_of("status_given(%s)", leading)
                                                  : via_call(described, source, leading);
     if (kind_is(source->kind, "string"))
-        return text_of("capture_%s(%s, %s)", lower_case(source->shape), leading,
-                       length_in_c(described, source));
+        return text_of(
+            "capture_%s(%s, %s%s)", lower_case(source->shape), leading, length_in_c(described, source),
+            same(source->shape, "TEXT") ? text_of(", %s", line_option(source->source, "key", "NULL")) : "");
     const char *claiming = source->direction == DIRECTION_FREE ? "true" : "false";
     if (!param_is_scalar(source))
         return text_of("requests_find(%s, %s, %s)", leading, length_in_c(described, source), claiming);

@@ -26,7 +26,6 @@ bool mpi_has_call(const mpi_names *mpi, const call *described);
 /* Whether the generator writes its wrapper. */
 bool call_is_wrapped(const mpi_names *mpi, const call *described);
 bool call_is_quick(const call *described);
-int call_argument_count(const call *described);
 const char *call_return_type(const call *described);
 const char *param_element_type(const call *described, const param *argument);
 bool param_is_pointer(const param *argument);

@@ -15,9 +15,9 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
     for (int i = 0; i < all->call_count; i++) {
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
-            emit("ENTRY(%s, %s, %s, %d, (%s), (%s))\n", call_return_type(described), described->name,
-                 call_is_quick(described) ? "QUICKLY" : "GENERALLY", call_argument_count(described),
-                 call_parameters(described, NULL), call_arguments(described, "real"));
+            emit("ENTRY(%s, %s, %s, (%s), (%s))\n", call_return_type(described), described->name,
+                 call_is_quick(described) ? "QUICKLY" : "GENERALLY", call_parameters(described, NULL),
+                 call_arguments(described, "real"));
     }
     output_close();
 

@@ -41,6 +41,12 @@ static bool has_stub(const mpi_names *mpi, const call *described) {
             may_query_comm(described) || same(described->role, "init"));
 }
 
+/* Those are in wrappers/entry/fortran_info.h. */
+static bool has_text_stub(const mpi_names *mpi, const call *described) {
+    return mpi_has_call(mpi, described) && call_has(described, "fortran_text") &&
+           mpi_declares(mpi, "OPEN_MPI");
+}
+
 static bool is_fortran_argument(const param *source) {
     return param_is_argument(source) && source->direction != DIRECTION_PASS;
 }
@@ -126,8 +132,8 @@ static void emit_stub(const call *described) {
              request ? text_of("f_%s", request->name) : "NULL", arguments);
     emit("}\n");
     for (int i = 0; i < SUFFIX_COUNT; i++)
-        emit("FORTRAN_ENTRY(%s, mpi_%s%s, %d, (%s), (%s))\n", name, lower_case(name), suffixes[i],
-             call_argument_count(described) + 1, parameters, arguments);
+        emit("FORTRAN_ENTRY(%s, mpi_%s%s, (%s), (%s))\n", name, lower_case(name), suffixes[i], parameters,
+             arguments);
     emit("\n");
 }
 
@@ -141,6 +147,8 @@ void emit_fortran(const schema *all, const mpi_names *mpi, const char *directory
 
 void emit_fortran_wrap_flags(const schema *all, const mpi_names *mpi) {
     for (int i = 0; i < all->call_count; i++)
-        for (int k = 0; k < SUFFIX_COUNT && has_stub(mpi, all->by_label[i]); k++)
+        for (int k = 0;
+             k < SUFFIX_COUNT && (has_stub(mpi, all->by_label[i]) || has_text_stub(mpi, all->by_label[i]));
+             k++)
             emit("-Wl,--wrap=mpi_%s%s\n", lower_case(all->by_label[i]->name), suffixes[k]);
 }

@@ -34,9 +34,10 @@ static void parse_constants(kind *type, const line *words) {
 }
 
 static void parse_call(schema *all, const line *words) {
-    line_allow(words, 2,
-               "id= role= pattern= like= base= poll= returns= big hot helper fortran early handwritten "
-               "unwrapped nonblocking persistent nostatus collective buffered synchronous partitioned");
+    line_allow(
+        words, 2,
+        "id= role= pattern= like= base= poll= returns= big hot helper fortran fortran_text early "
+        "handwritten unwrapped nonblocking persistent nostatus collective buffered synchronous partitioned");
     if (!line_option(words, "id", NULL))
         fail(words, "a call needs id=");
     if (all->call_count == MAX_CALLS)
@@ -70,7 +71,7 @@ param param_parse(const schema *all, const line *words) {
     if (words->word_count < 3)
         fail(words, "a parameter needs a direction, a kind and a name");
     line_allow(words, 3,
-               "as= via= is= or= room= onerror= wire= text= changed= "
+               "as= via= is= or= key= room= onerror= wire= text= changed= "
                "hidden plain suspect rootonly shared triples byvalue loose big");
 
     const char *name = words->words[2];

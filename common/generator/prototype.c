@@ -25,13 +25,6 @@ bool call_is_wrapped(const mpi_names *mpi, const call *described) {
     return mpi_has_call(mpi, described) && !call_has(described, "handwritten");
 }
 
-int call_argument_count(const call *described) {
-    int count = 0;
-    for (int i = 0; i < described->param_count; i++)
-        count += param_is_argument(&described->params[i]);
-    return count;
-}
-
 const char *call_return_type(const call *described) {
     return line_option(described->source, "returns", "int");
 }

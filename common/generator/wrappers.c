@@ -1,6 +1,8 @@
 /* Emits trace_X for each call: it records the call around `real`, whichever entry point it came through. */
 #include "emit.h"
 
+#include <string.h>
+
 static bool has_param(const call *described, bool (*test)(const param *)) {
     for (int i = 0; i < described->param_count; i++)
         if (test(&described->params[i]))
@@ -49,7 +51,8 @@ static void emit_substitutions(const call *described) {
          source++) {
         const char *name = source->name;
         if (source->direction == DIRECTION_CALLBACK)
-            emit("    %s = (__typeof__(%s))callback_wrap((any_function *)%s);\n", name, name, name);
+            emit("    %s = (__typeof__(%s))callback_wrap((any_function *)%s, %s);\n", name, name, name,
+                 strstr(source->type_name, "andler_function") ? "true" : "false");
         else if (source->direction == DIRECTION_OUT && kind_is(source->kind, "status"))
             emit("    %s = status_room(self, %s, %s, %s);\n", name, name,
                  source->length ? "MPI_STATUSES_IGNORE" : "MPI_STATUS_IGNORE",
@@ -130,8 +133,10 @@ static void emit_commit(const call *described, bool quick) {
     emit_hook(described, "self->call.code == MPI_SUCCESS", described->after);
 }
 
-static void emit_real_call(const call *described) {
+static void emit_real_call(const call *described, bool quick) {
+    emit("    gate_hand_over(self);\n");
     emit("    %s outcome = real(%s);\n", call_return_type(described), call_arguments(described, NULL));
+    emit("    if (!gate_take_back(self, origin%sstack))\n        return outcome;\n", quick ? "." : "->");
 }
 
 /* The general wrapper takes the origin by address: copying it just after it was built would stall. */
@@ -142,16 +147,22 @@ static const char *wrapper_head(const call *described, bool quick) {
                    call_parameters(described, last));
 }
 
+static const char *entering_of(const call *described) {
+    if (call_has(described, "persistent") &&
+        (call_has(described, "collective") || call_has(described, "partitioned")))
+        return "wrapper_enter_regardless";
+    return call_has(described, "helper") ? "wrapper_enter_unless_query" : "recording_enter";
+}
+
 static void emit_general_entry(const call *described) {
     const char *name = described->name;
     emit("%s {\n", wrapper_head(described, false));
-    emit("    recording *self = %s(DUMPI_CALL_%s, origin);\n",
-         call_has(described, "helper") ? "wrapper_enter_unless_query" : "recording_enter", name);
+    emit("    recording *self = %s(DUMPI_CALL_%s, origin);\n", entering_of(described), name);
     emit("    if (!self)\n        return real(%s);\n", call_arguments(described, NULL));
     if (has_effects(described))
         return;
     emit("    if (self->call.muted) {\n");
-    emit_real_call(described);
+    emit_real_call(described, false);
     emit("    recording_skip(self, DUMPI_CALL_%s);\n    return outcome;\n    }\n", name);
 }
 
@@ -163,13 +174,12 @@ static void emit_quick_entry(const call *described) {
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
     /* Member by member, so that the struct is built only on this branch. */
     emit("        return trace_%s(%s);\n", name,
-         call_arguments(described,
-                        "real, &(call_origin){origin.site, origin.stack, origin.arguments, origin.by_pmpi}"));
+         call_arguments(described, "real, &(call_origin){origin.site, origin.stack, origin.by_pmpi}"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
     if (has_effects(described))
         return;
     emit("    if (UNLIKELY(recording_is_disabled(DUMPI_CALL_%s))) {\n    self->call.muted = true;\n", name);
-    emit_real_call(described);
+    emit_real_call(described, true);
     emit("    stage_count(&self->staged, DUMPI_CALL_%s, 1);\n", name);
     emit("    recording_leave(self);\n    return outcome;\n    }\n");
 }
@@ -193,9 +203,9 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");
         emit_commit(described, quick);
-        emit_real_call(described);
+        emit_real_call(described, quick);
     } else {
-        emit_real_call(described);
+        emit_real_call(described, quick);
         emit_hook(described, "outcome == MPI_SUCCESS", described->returned);
         emit("    %srecording_stop%s(self, %s);\n", quick ? "moment end = " : "", pace,
              same(call_return_type(described), "int") ? "outcome" : "MPI_SUCCESS");

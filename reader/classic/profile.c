@@ -61,7 +61,9 @@ static dumpi_trace *open_whole_trace(const char *path) {
     }
     if (info->state != DUMPI_TRACE_FINISHED)
         profile_complain("%s: warning: its process %s", info->path,
-                         info->state == DUMPI_TRACE_RUNNING ? "still records" : "was killed");
+                         info->state == DUMPI_TRACE_RUNNING   ? "still records"
+                         : info->state == DUMPI_TRACE_UNKNOWN ? "was killed or still records"
+                                                              : "was killed");
     if (trace->decoder.version > CLASSIC_VERSION(DUMPI_VERSION, DUMPI_SUBVERSION, DUMPI_SUBSUBVERSION))
         profile_complain("%s: warning: version %d.%d.%d is newer than this library", info->path,
                          info->classic_version[0], info->classic_version[1], info->classic_version[2]);

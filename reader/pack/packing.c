@@ -27,7 +27,7 @@ static void close_original(original *from) {
 /* The packets of a packed one must all be there, since the copy would hide their loss. */
 static dumpi_result open_original(original *from, const char *path, dumpi_error *err) {
     *from = (original){.alone = INPUT_CLOSED, .bin = &from->alone};
-    dumpi_result result = dumpi_trace_open(path, DUMPI_VIEW_LOCAL, &from->trace, err);
+    dumpi_result result = trace_open(path, DUMPI_VIEW_LOCAL, NULL, &from->trace, err);
     if (is_finding(result)) {
         result = input_open(&from->alone, path, O_RDONLY, NULL, err);
         if (!result)

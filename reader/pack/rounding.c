@@ -141,7 +141,7 @@ static dumpi_result round_chunk(rounder *job, size_t index, dumpi_error *err) {
 
 /* Later properties replace earlier ones. */
 static void add_properties(const rounder *job, buffer *facts) {
-    static const char *const samples[] = {"clock.init", "clock.finalize"};
+    static const char *const samples[] = {PROPERTY_CLOCK_INIT, PROPERTY_CLOCK_FINALIZE};
     char value[80];
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         const char *old = dumpi_trace_property(job->trace, samples[i]);

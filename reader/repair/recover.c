@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "container/finish.h"
-#include "container/snapshot.h"
+#include "container/owner.h"
 #include "file/path.h"
 #include "repair/salvage.h"
 #include "trace/trace.h"
@@ -44,35 +44,61 @@ static void remove_draft(dumpi_trace *trace) {
     int fd = draft ? open(draft, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
     if (fd < 0)
         return;
-    if (!snapshot_is_running(fd))
+    source content;
+    if (source_of_fd(fd, &content, NULL) == DUMPI_OK && owner_state_of(&content) == OWNER_DEAD)
         unlink(draft);
     close(fd);
 }
 
-static dumpi_result recover(dumpi_trace *trace, dumpi_recovery *outcome, dumpi_error *err) {
+/* A job that died while it was starting has left this. */
+static void remove_claim(dumpi_trace *trace) {
+    const char *ending = dumpi_trace_property(trace, "ending");
+    if (!trace->info.run_id || (ending && strcmp(ending, "finalize") == 0))
+        return;
+    const char *name = arena_printf(&trace->storage, CLAIM_NAME, trace->info.run_id);
+    const char *claim = name ? path_beside(&trace->storage, trace->bin.path, name) : NULL;
+    if (claim)
+        unlink(claim);
+}
+
+static dumpi_result recover(dumpi_trace *trace, bool has_ended, dumpi_recovery *outcome, dumpi_error *err) {
     dumpi_trace_state state = trace->info.state;
+    if (state == DUMPI_TRACE_RUNNING)
+        return error_set(err, DUMPI_EBUSY, "%s: the job is still running", trace->info.path);
+    if (state == DUMPI_TRACE_UNKNOWN && !has_ended)
+        return error_set(err, DUMPI_EBUSY, "%s: the job may still be running on %s", trace->info.path,
+                         trace->info.host);
+    remove_claim(trace);
     if (state == DUMPI_TRACE_FINISHED) {
         remove_draft(trace);
         return DUMPI_OK;
     }
-    if (state == DUMPI_TRACE_RUNNING)
-        return error_set(err, DUMPI_EBUSY, "%s: the job is still running", trace->info.path);
     if (flock(trace->bin.bytes.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return error_set(err, DUMPI_EBUSY, "%s: another process is recovering it", trace->info.path);
-    dumpi_result result = state == DUMPI_TRACE_CUT ? salvage_trace(trace, err) : finish(trace, err);
+    bool is_cut = state == DUMPI_TRACE_CUT || trace->chunks.loss.result == DUMPI_ECUT;
+    dumpi_result result = is_cut ? salvage_trace(trace, err) : finish(trace, err);
     if (!result)
-        *outcome = state == DUMPI_TRACE_CUT ? DUMPI_RECOVERY_SALVAGED : DUMPI_RECOVERY_FINISHED;
+        *outcome = is_cut ? DUMPI_RECOVERY_SALVAGED : DUMPI_RECOVERY_FINISHED;
     return result;
 }
 
-dumpi_result dumpi_trace_recover(const char *path, dumpi_recovery *outcome, dumpi_error *err) {
+static dumpi_result open_and_recover(const char *path, bool has_ended, dumpi_recovery *outcome,
+                                     dumpi_error *err) {
     dumpi_recovery ignored;
     outcome = outcome ? outcome : &ignored;
     *outcome = DUMPI_RECOVERY_NEEDLESS;
     dumpi_trace *trace;
-    dumpi_result result = dumpi_trace_open(path, DUMPI_VIEW_LOCAL, &trace, err);
+    dumpi_result result = trace_open(path, DUMPI_VIEW_LOCAL, NULL, &trace, err);
     if (!result)
-        result = recover(trace, outcome, err);
+        result = recover(trace, has_ended, outcome, err);
     dumpi_trace_close(trace);
     return result;
+}
+
+dumpi_result dumpi_trace_recover(const char *path, dumpi_recovery *outcome, dumpi_error *err) {
+    return open_and_recover(path, false, outcome, err);
+}
+
+dumpi_result dumpi_trace_recover_ended(const char *path, dumpi_recovery *outcome, dumpi_error *err) {
+    return open_and_recover(path, true, outcome, err);
 }

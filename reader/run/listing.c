@@ -89,12 +89,19 @@ void listing_free(listing *files) {
         buffer_free(&files->storage[i]);
 }
 
+size_t listing_span(const listing *files, size_t first) {
+    const listed_trace *own = &files->traces[first];
+    size_t count = 1;
+    while (first + count < files->trace_count &&
+           compare_prefix(own + count, own->path, own->prefix_length) == 0)
+        count++;
+    return count;
+}
+
 const listed_trace *listing_find(const listing *files, const char *prefix, size_t length, size_t *count) {
     size_t first = 0;
     while (first < files->trace_count && compare_prefix(&files->traces[first], prefix, length) != 0)
         first++;
-    for (*count = 0; first + *count < files->trace_count; ++*count)
-        if (compare_prefix(&files->traces[first + *count], prefix, length) != 0)
-            break;
+    *count = first < files->trace_count ? listing_span(files, first) : 0;
     return *count ? &files->traces[first] : NULL;
 }

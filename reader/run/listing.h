@@ -26,6 +26,8 @@ typedef struct listing {
 dumpi_result listing_read(const char *beside, arena *pool, listing *out, dumpi_error *err);
 void listing_free(listing *files);
 
+/* How many traces from this one on have its prefix. */
+size_t listing_span(const listing *files, size_t first);
 /* The first trace with this prefix, or NULL; `*count` gets how many there are. */
 const listed_trace *listing_find(const listing *files, const char *prefix, size_t length, size_t *count);
 

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,6 +46,37 @@ static void ask_first_readable(dumpi_run *run, const listed_trace *traces, size_
     }
 }
 
+static bool is_part_of(const dumpi_run *run, const listed_trace *traces, size_t count) {
+    enum { TIME_LENGTH = sizeof "2000.01.01.00.00.00" - 1 };
+    size_t length = strlen(run->info.prefix);
+    if (traces->prefix_length != length || length < TIME_LENGTH ||
+        memcmp(traces->path, run->info.prefix, length - TIME_LENGTH) != 0)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (traces[i].rank >= run->info.size || run_file_of(run, traces[i].rank) ||
+            (i && traces[i].rank == traces[i - 1].rank))
+            return false;
+    dumpi_run other = {.info = nothing_known};
+    ask_first_readable(&other, traces, count);
+    arena_free(&other.storage);
+    return other.info.run_id == run->info.run_id;
+}
+
+/* Ranks that wrote to different directories may have different seconds in their names. */
+static void adopt_other_parts(dumpi_run *run, const listing *files) {
+    dumpi_run_info *info = &run->info;
+    for (size_t i = 0, count; info->run_id && info->file_count < info->size && i < files->trace_count;
+         i += count) {
+        const listed_trace *traces = &files->traces[i];
+        count = listing_span(files, i);
+        if (!is_part_of(run, traces, count))
+            continue;
+        for (size_t k = 0; k < count; k++)
+            run->files[info->file_count++] = (dumpi_run_file){traces[k].rank, traces[k].path};
+        qsort(run->files, info->file_count, sizeof *run->files, run_by_rank);
+    }
+}
+
 /* DUMPI_END if the listing has no trace with this prefix. */
 static dumpi_result adopt_traces(dumpi_run *run, const listing *files, const char *prefix, dumpi_error *err) {
     if (!prefix)
@@ -58,7 +90,7 @@ static dumpi_result adopt_traces(dumpi_run *run, const listing *files, const cha
         ask_first_readable(run, traces, count);
     if (!info->size || (!info->meta_path && !info->run_id && info->size <= traces[count - 1].rank))
         info->size = traces[count - 1].rank + 1;
-    run->files = arena_take(&run->storage, count * sizeof *run->files);
+    run->files = arena_take(&run->storage, files->trace_count * sizeof *run->files);
     if (!run->files)
         return error_no_memory(err);
     for (size_t i = 0; i < count && traces[i].rank < info->size; i++)
@@ -68,6 +100,7 @@ static dumpi_result adopt_traces(dumpi_run *run, const listing *files, const cha
     run->named_by_rank = true;
     if (!info->file_count)
         return error_set(err, DUMPI_EIO, "%s: all %u ranks are missing", prefix, info->size);
+    adopt_other_parts(run, files);
     return DUMPI_OK;
 }
 
@@ -214,14 +247,15 @@ static dumpi_result choose_in(dumpi_run *run, const char *path, const listing *f
         return files->other_count == 1 ? from_one_file(run, files->other_traces[0], err)
                                        : report_several(path, files, err);
     }
-    size_t count;
     const listed_trace *first = files->traces;
-    listing_find(files, first->path, first->prefix_length, &count);
-    if (count < files->trace_count)
-        return report_several(path, files, err);
+    for (size_t i = 0; i < files->trace_count; i++)
+        first = files->traces[i].rank < first->rank ? &files->traces[i] : first;
     const char *prefix = arena_text(&run->storage, first->path, first->prefix_length);
     const char *meta_path = prefix ? meta_of(files, prefix) : NULL;
-    return meta_path ? from_meta(run, meta_path, err) : adopt_traces(run, files, prefix, err);
+    dumpi_result result = meta_path ? from_meta(run, meta_path, err) : adopt_traces(run, files, prefix, err);
+    bool has_others =
+        listing_span(files, 0) < files->trace_count && (result || run->info.file_count < files->trace_count);
+    return has_others ? report_several(path, files, err) : result;
 }
 
 static dumpi_result from_directory(dumpi_run *run, const char *path, dumpi_error *err) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "container/meta.h"
 #include "file/path.h"
+#include "trace/trace.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,7 +17,10 @@ dumpi_result dumpi_run_open(const char *path, dumpi_run **out, dumpi_error *err)
     *out = calloc(1, sizeof **out);
     if (!*out)
         return error_no_memory(err);
-    dumpi_result result = locate_run(*out, path, err);
+    run_clocks *clocks = (*out)->clocks = arena_take(&(*out)->storage, sizeof *clocks);
+    if (clocks)
+        *clocks = (run_clocks){.lock = PTHREAD_MUTEX_INITIALIZER};
+    dumpi_result result = clocks ? locate_run(*out, path, err) : error_no_memory(err);
     if (result) {
         dumpi_run_close(*out);
         *out = NULL;
@@ -25,6 +29,8 @@ dumpi_result dumpi_run_open(const char *path, dumpi_run **out, dumpi_error *err)
 }
 
 void dumpi_run_close(dumpi_run *run) {
+    if (run && run->clocks)
+        arena_free(&run->clocks->storage);
     if (run)
         arena_free(&run->storage);
     free(run);
@@ -67,9 +73,14 @@ dumpi_result dumpi_run_complete(const dumpi_run *run, dumpi_error *err) {
     return result;
 }
 
-static int by_rank(const void *rank, const void *file) {
-    uint32_t left = *(const uint32_t *)rank, right = ((const dumpi_run_file *)file)->rank;
-    return (left > right) - (left < right);
+int run_by_rank(const void *left, const void *right) {
+    uint32_t one = ((const dumpi_run_file *)left)->rank, other = ((const dumpi_run_file *)right)->rank;
+    return (one > other) - (one < other);
+}
+
+const dumpi_run_file *run_file_of(const dumpi_run *run, uint32_t rank) {
+    return bsearch(&(dumpi_run_file){.rank = rank}, run->files, run->info.file_count, sizeof *run->files,
+                   run_by_rank);
 }
 
 static dumpi_result check_membership(const dumpi_run *run, uint32_t rank, const dumpi_trace_info *trace,
@@ -86,16 +97,16 @@ static dumpi_result check_membership(const dumpi_run *run, uint32_t rank, const 
     return DUMPI_OK;
 }
 
-dumpi_result dumpi_run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
-                                 dumpi_error *err) {
+dumpi_result run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
+                           dumpi_error *err) {
     *out = NULL;
-    const dumpi_run_file *file = bsearch(&rank, run->files, run->info.file_count, sizeof *file, by_rank);
+    const dumpi_run_file *file = run_file_of(run, rank);
     if (!file && rank >= run->info.size)
         return error_set(err, DUMPI_EINVAL, "%s: there is no rank %u in a run of %u", name_of(run), rank,
                          run->info.size);
     if (!file)
         return error_set(err, DUMPI_EIO, "%s: rank %u of %u is missing", name_of(run), rank, run->info.size);
-    dumpi_result result = dumpi_trace_open(file->path, view, out, err);
+    dumpi_result result = trace_open(file->path, view, NULL, out, err);
     if (!result)
         result = check_membership(run, rank, dumpi_trace_describe(*out), err);
     if (result) {

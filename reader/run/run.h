@@ -4,13 +4,31 @@
 
 #include "base/arena.h"
 #include <dumpi/reader.h>
+#include <pthread.h>
 
 struct dumpi_run {
     dumpi_run_info info;
     dumpi_run_file *files;
     bool named_by_rank; /* its files are PREFIX-RANK.bin */
     arena storage;
+    /* Filled in by the first trace that needs it, so that a run can be shared as a constant. NULL in a run
+     * whose ranks keep their own clocks. */
+    struct run_clocks *clocks;
 };
+
+typedef struct run_clocks {
+    pthread_mutex_t lock;
+    struct alignment *found; /* in `storage` */
+    arena storage;
+} run_clocks;
+
+/* Compares two of its files. */
+int run_by_rank(const void *left, const void *right);
+/* NULL if the rank has none. */
+const dumpi_run_file *run_file_of(const dumpi_run *run, uint32_t rank);
+/* As dumpi_run_open_rank(), but it compares no clocks. */
+dumpi_result run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
+                           dumpi_error *err);
 
 /* Fills an empty run from any path that dumpi_run_open() takes. */
 dumpi_result locate_run(dumpi_run *run, const char *path, dumpi_error *err);

@@ -3,9 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* 73 years. Within it no sum in clock_correct() overflows. */
-#define SAMPLE_MOST (INT64_C(1) << 61)
-
 bool clock_parse(const char *text, int64_t *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         char *end;
@@ -23,14 +20,31 @@ bool clock_add_sample(clock_model *model, const char *text) {
     if (!clock_parse(text, numbers, 3))
         return false;
     for (size_t i = 0; i < 3; i++)
-        if (numbers[i] >= SAMPLE_MOST || numbers[i] <= -SAMPLE_MOST)
+        if (numbers[i] >= CLOCK_MOST_NS || numbers[i] <= -CLOCK_MOST_NS)
             return false;
     dumpi_clock_sample *first = &model->samples[0], *last = &model->samples[1];
     *last = (dumpi_clock_sample){numbers[0], numbers[1], numbers[2]};
     if (model->sample_count++ == 0)
         *first = *last;
-    if (last->local_ns > first->local_ns)
-        model->drift =
-            (double)(last->offset_ns - first->offset_ns) / (double)(last->local_ns - first->local_ns);
     return true;
+}
+
+clock_piece clock_piece_at(const clock_model *model, int64_t local_ns) {
+    const dumpi_clock_sample *samples = model->samples;
+    const clock_knot measured[] = {{samples[0].local_ns, samples[0].offset_ns},
+                                   {samples[1].local_ns, samples[1].offset_ns}};
+    const clock_knot *knots = model->knot_count ? model->knots : measured;
+    size_t low = 0, high = model->knot_count ? model->knot_count - 1 : 1;
+    if (local_ns < knots[low].local_ns)
+        return (clock_piece){INT64_MIN, knots[low].offset_ns,
+                             (uint64_t)time_since(knots[low].local_ns, INT64_MIN), 0};
+    if (local_ns >= knots[high].local_ns)
+        return (clock_piece){local_ns, knots[high].offset_ns, (uint64_t)time_since(INT64_MAX, local_ns), 0};
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(knots[middle].local_ns <= local_ns ? &low : &high) = middle;
+    }
+    int64_t length_ns = knots[high].local_ns - knots[low].local_ns;
+    return (clock_piece){knots[low].local_ns, knots[low].offset_ns, (uint64_t)length_ns,
+                         (double)(knots[high].offset_ns - knots[low].offset_ns) / (double)length_ns};
 }

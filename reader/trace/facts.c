@@ -84,7 +84,7 @@ static bool keep_latest(arena *pool, buffer *array) {
 }
 
 static dumpi_result read_clock(dumpi_trace *trace, dumpi_error *err) {
-    static const char *const names[] = {"clock.init", "clock.finalize"};
+    static const char *const names[] = {PROPERTY_CLOCK_INIT, PROPERTY_CLOCK_FINALIZE};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *text = dumpi_trace_property(trace, names[i]);
         if (text && !clock_add_sample(&trace->clock, text)) {
@@ -116,6 +116,44 @@ dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     if (info->address_count)
         qsort(trace->addresses.bytes, info->address_count, sizeof *info->addresses, by_address);
     return input_forgive(&trace->bin, read_clock(trace, err));
+}
+
+static dumpi_result add_property(dumpi_trace *trace, const char *name, const char *value, dumpi_error *err) {
+    return value ? facts_add(trace, &(fact){.type = FACT_PROPERTY, .name = name, .value = value}, err)
+                 : error_no_memory(err);
+}
+
+/* A copy of the corrected times then carries the properties that go with them. */
+static dumpi_result state_clock(dumpi_trace *trace, dumpi_error *err) {
+    const clock_model *model = &trace->clock;
+    dumpi_result result = model->has_epoch
+                              ? add_property(trace, PROPERTY_CLOCK_EPOCH,
+                                             arena_printf(&trace->storage, "%" PRId64, model->epoch_ns), err)
+                              : DUMPI_OK;
+    for (size_t i = 0; i < model->sample_count && !result; i++) {
+        const dumpi_clock_sample *sample = &model->samples[i];
+        result = add_property(trace, i ? PROPERTY_CLOCK_FINALIZE : PROPERTY_CLOCK_INIT,
+                              arena_printf(&trace->storage, "%" PRId64 " %" PRId64 " %" PRId64,
+                                           sample->local_ns, sample->offset_ns, sample->error_ns),
+                              err);
+    }
+    if (!result && (trace->properties.failed || !keep_latest(&trace->storage, &trace->properties)))
+        result = error_no_memory(err);
+    trace->info.properties = (const void *)trace->properties.bytes;
+    trace->info.property_count = trace->properties.length / sizeof *trace->info.properties;
+    return result;
+}
+
+dumpi_result facts_set_clock(dumpi_trace *trace, const clock_model *model, dumpi_error *err) {
+    size_t size = model->knot_count * sizeof *model->knots;
+    void *knots = size ? arena_take(&trace->storage, size) : NULL;
+    if (size && !knots)
+        return error_no_memory(err);
+    trace->clock = *model;
+    trace->clock.knots = size ? memcpy(knots, model->knots, size) : NULL;
+    trace->info.clock_sample_count = model->sample_count;
+    trace->corrects = trace->view == DUMPI_VIEW_TRUE && clock_corrects(model);
+    return trace->view == DUMPI_VIEW_TRUE ? state_clock(trace, err) : DUMPI_OK;
 }
 
 const char *dumpi_trace_property(const dumpi_trace *trace, const char *name) {

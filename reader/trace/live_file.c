@@ -2,6 +2,7 @@
 #include "trace/trace.h"
 
 #include "base/error.h"
+#include "container/owner.h"
 #include <inttypes.h>
 
 enum { CLASSIC_PREDEFINED_TYPES = 28 };
@@ -49,9 +50,12 @@ static void take_counts(dumpi_trace *trace) {
 }
 
 dumpi_result live_file_open(dumpi_trace *trace, dumpi_error *err) {
+    static const dumpi_trace_state states[] = {[OWNER_DEAD] = DUMPI_TRACE_UNFINISHED,
+                                               [OWNER_RUNNING] = DUMPI_TRACE_RUNNING,
+                                               [OWNER_UNKNOWN] = DUMPI_TRACE_UNKNOWN};
     input *live = &trace->live;
     trace->chunked = true;
-    trace->info.state = snapshot_is_running(live->bytes.fd) ? DUMPI_TRACE_RUNNING : DUMPI_TRACE_UNFINISHED;
+    trace->info.state = states[owner_state_of(&live->bytes)];
     dumpi_result result = snapshot_take(&live->bytes, &trace->head, true, &trace->shot, err);
     if (!result)
         result = snapshot_each_fact(trace->shot, add_fact, trace, err);

@@ -8,8 +8,8 @@
 
 NOT_INLINED static dumpi_result correct_times(dumpi_trace *trace) {
     dumpi_call *call = &trace->decoder.call;
-    call->start_ns = clock_correct(&trace->clock, call->start_ns);
-    call->end_ns = clock_correct(&trace->clock, call->end_ns);
+    call->start_ns = clock_correct_next(&trace->clock, call->start_ns);
+    call->end_ns = clock_correct_next(&trace->clock, call->end_ns);
     return DUMPI_OK;
 }
 

@@ -184,6 +184,8 @@ dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *lo
     dumpi_error ignored;
     err = err ? err : &ignored;
     *out = NULL;
+    if (view != DUMPI_VIEW_TRUE && view != DUMPI_VIEW_STORED && view != DUMPI_VIEW_LOCAL)
+        return error_set(err, DUMPI_EINVAL, "%s: there is no view %d", path, (int)view);
     for (int attempt = 1;; attempt++) {
         dumpi_trace *trace = calloc(1, sizeof *trace);
         if (!trace)
@@ -200,13 +202,6 @@ dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *lo
         if (!again)
             return result;
     }
-}
-
-dumpi_result dumpi_trace_open(const char *path, dumpi_view view, dumpi_trace **out, dumpi_error *err) {
-    *out = NULL;
-    if (view != DUMPI_VIEW_TRUE && view != DUMPI_VIEW_STORED && view != DUMPI_VIEW_LOCAL)
-        return error_set(err, DUMPI_EINVAL, "%s: there is no view %d", path, (int)view);
-    return trace_open(path, view, NULL, out, err);
 }
 
 void dumpi_trace_close(dumpi_trace *trace) {

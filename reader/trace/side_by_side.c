@@ -21,7 +21,7 @@ void trace_share_resources(dumpi_trace *trace, size_t count) {
     if (count > MOST_KEPT_OPEN) {
         input_park(&trace->bin);
         /* A running job removes that file when it ends. */
-        if (trace->info.state != DUMPI_TRACE_RUNNING || count > 8 * MOST_KEPT_OPEN)
+        if (!trace_may_be_running(trace) || count > 8 * MOST_KEPT_OPEN)
             input_park(&trace->live);
     }
     size_t slice = ALL_SLICES / (count ? count : 1);
@@ -71,7 +71,7 @@ void trace_prefetch_state(const dumpi_trace *trace) {
     enum { USUAL_ARGS = 8 };
     prefetch(trace, offsetof(dumpi_trace, decoder.args) + USUAL_ARGS * sizeof(dumpi_value));
     prefetch(&trace->decoder.stored, 1);
-    prefetch(&trace->clock, sizeof trace->clock + CACHE_LINE - 1);
+    prefetch(&trace->clock, sizeof trace->clock.recent + CACHE_LINE - 1);
 }
 
 void trace_prefetch_records(const dumpi_trace *trace) {

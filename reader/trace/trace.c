@@ -46,9 +46,9 @@ bool dumpi_trace_in_checkpoint(const dumpi_trace *trace) {
 
 int64_t dumpi_trace_calendar_time(const dumpi_trace *trace, int64_t wall_ns) {
     int64_t corrected_ns = trace->view == DUMPI_VIEW_TRUE ? wall_ns : clock_correct(&trace->clock, wall_ns);
-    const char *epoch = dumpi_trace_property(trace, "clock.epoch");
-    int64_t epoch_ns;
-    if (!epoch || !clock_parse(epoch, &epoch_ns, 1))
+    const char *epoch = dumpi_trace_property(trace, PROPERTY_CLOCK_EPOCH);
+    int64_t epoch_ns = trace->clock.epoch_ns;
+    if (!trace->clock.has_epoch && (!epoch || !clock_parse(epoch, &epoch_ns, 1)))
         epoch_ns = time_since((int64_t)((uint64_t)trace->info.start_time * NS_PER_SECOND),
                               clock_correct(&trace->clock, trace->info.wall_bias * NS_PER_SECOND));
     return time_plus(corrected_ns, epoch_ns);

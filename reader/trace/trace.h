@@ -61,10 +61,14 @@ static inline dumpi_result trace_step(dumpi_trace *trace, dumpi_error *err) {
     return trace->chunked ? walk_step(&trace->walk, err) : window_step(&trace->window, err);
 }
 
+static inline bool trace_may_be_running(const dumpi_trace *trace) {
+    return trace->info.state == DUMPI_TRACE_RUNNING || trace->info.state == DUMPI_TRACE_UNKNOWN;
+}
+
 /* Sets up the decoder, and ties the walk and the window to it. */
 void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored);
 
-/* With a `log`, damage goes to it, and opening goes on where it can. */
+/* It compares no clocks. With a `log`, damage goes to it, and opening goes on where it can. */
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
                         dumpi_error *err);
 
@@ -120,6 +124,8 @@ dumpi_result classic_parse_sizes(dumpi_trace *trace, cursor bytes, uint64_t offs
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err);
 /* Drops the facts that others replace, sorts, and puts the rest in `info`. */
 dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err);
+/* Before the first call: gives a trace the clock that was worked out for it. */
+dumpi_result facts_set_clock(dumpi_trace *trace, const clock_model *model, dumpi_error *err);
 
 /* Labels must rise. */
 void counts_add(dumpi_trace *trace, unsigned label, call_count count);

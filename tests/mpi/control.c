@@ -2,6 +2,7 @@
 #include "expect.h"
 
 #include <dumpi/libdumpi/libdumpi.h>
+#include <stdlib.h>
 
 #define SELF MPI_COMM_SELF
 
@@ -53,13 +54,23 @@ static void marks(void) {
     expect_only(
         "Function_enter name=solve; Pcontrol level=1401; Function_enter name=halo; Function_exit name=halo; "
         "Pcontrol level=1402; Function_exit name=solve");
-    MPI_Pcontrol(2, "step %d of %s", 3, "ten");
-    MPI_Pcontrol(3, UINT64_C(17), "%.1f", 2.5);
-    expect_only("Pcontrol level=2; Function_enter name=ANNOTATION:~step~3~of~ten; Function_exit; "
-                "Pcontrol level=3; Function_enter fn=17 name=ANNOTATION:~2.5; Function_exit fn=17");
-    MPI_Pcontrol(2, WILD);
-    MPI_Pcontrol(2, "%s", WILD);
-    expect_only("Pcontrol level=2; Pcontrol level=2");
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_ANNOTATE, "step %d of %s", 3, "ten");
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_ANNOTATE_KEY, UINT64_C(17), "%.1f", 2.5);
+    expect_only("Pcontrol level=1404; Function_enter name=ANNOTATION:~step~3~of~ten; Function_exit; "
+                "Pcontrol level=1405; Function_enter fn=17 name=ANNOTATION:~2.5; Function_exit fn=17");
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_ANNOTATE, WILD);
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_ANNOTATE, "%s", WILD);
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_REGION_BEGIN, WILD);
+    MPI_Pcontrol(LIBDUMPI_PCONTROL_KEYVAL, WILD, WILD);
+    expect_only("Pcontrol level=1404; Pcontrol level=1404; Pcontrol level=1401; Pcontrol level=1403");
+    /* To the tracer these look as a plain MPI_Pcontrol(2) does, with stale registers. */
+    MPI_Pcontrol(2, "hunter%d", 2);
+    MPI_Pcontrol(3, UINT64_C(18), "hunter3");
+    if (getenv("DUMPI_PCONTROL_ANNOTATIONS"))
+        expect_only("Pcontrol level=2; Function_enter name=ANNOTATION:~hunter2; Function_exit; "
+                    "Pcontrol level=3; Function_enter fn=18 name=ANNOTATION:~hunter3; Function_exit fn=18");
+    else
+        expect_only("Pcontrol level=2; Pcontrol level=3");
     libdumpi_set_keyval("mesh", "coarse");
     libdumpi_set_keyval("mesh", "fine");
     MPI_Pcontrol(LIBDUMPI_PCONTROL_KEYVAL, "solver", "cg");

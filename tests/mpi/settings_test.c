@@ -96,8 +96,8 @@ static void every_key_is_also_a_variable(void **state) {
          "DUMPI_CALLSITES=1", "DUMPI_SYNC=no", "DUMPI_PMPI=false", "DUMPI_PLACEMENT=disable",
          "DUMPI_TRACING=off", "DUMPI_DEBUG=traceio", "DUMPI_MEMBUF_SIZE=1.5 MiB", "DUMPI_FLIGHT_RECORDER=64",
          "DUMPI_MESH_SIZE=4x2", "DUMPI_MESH_COORDINATES=3, 1", "DUMPI_MESH_FILE=/m", "DUMPI_PAPI=A B,C",
-         "DUMPI_MPI_DEFAULT=disable", "DUMPI_MPI_SEND=enable", "DUMPI_ROOT=/opt/dumpi", "DUMPI_TEST=x",
-         "DUMPI_PAPI_DIR=/opt", NULL);
+         "DUMPI_MPI_DEFAULT=disable", "DUMPI_MPI_SEND=enable", "DUMPI_CONF=x", "DUMPI_LAUNCH=1",
+         "DUMPI_LAUNCH_NOTES=/n", NULL);
     assert_string_equal(warnings, "");
     assert_string_equal(loaded.fileroot, "a b");
     assert_string_equal(loaded.mesh_file, "/m");
@@ -139,11 +139,13 @@ static void each_mistake_gets_its_line_and_fix(void **state) {
     (void)state;
     LOAD("timestmap wall\r\nMPI_Iprob success\r\n\r\nstatuses disabel\r\ntimestamp later\r\nfileroot\r\n"
          "membuf_size -4\r\nmesh_size 4,x,y\r\nsync off\r\nsync on\r\nmesh_file \"open\r\n\x1b[2J on\r\n",
-         "DUMPI_CALLSITE=enable", "DUMPI_PMPI=perhaps", NULL);
+         "DUMPI_CALLSITE=enable", "DUMPI_PMPI=perhaps", "DUMPI_OUTPUT=/x", "DUMPI_PAPI_DIR=/opt", NULL);
     assert_string_equal(
         warnings,
         "dumpi: DUMPI_CALLSITE: unknown key 'CALLSITE' is ignored; did you mean 'callsites'?\n"
         "dumpi: DUMPI_PMPI: 'perhaps' is no value for pmpi, and is ignored; use enable or disable\n"
+        "dumpi: DUMPI_OUTPUT: unknown key 'OUTPUT' is ignored; share/dumpi/dumpi.conf lists the keys\n"
+        "dumpi: DUMPI_PAPI_DIR: unknown key 'PAPI_DIR' is ignored; share/dumpi/dumpi.conf lists the keys\n"
         "dumpi: c:1: unknown key 'timestmap' is ignored; did you mean 'timestamp'?\n"
         "dumpi: c:2: unknown key 'MPI_Iprob' is ignored; did you mean 'MPI_Iprobe'?\n"
         "dumpi: c:4: 'disabel' is no value for statuses, and is ignored; did you mean 'disable'?\n"

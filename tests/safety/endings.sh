@@ -47,8 +47,9 @@ enter_directory signals
 alone "" safety_ending signals
 untraced=$output
 traced_alone safety_ending signals
-expect_contains "$output" SigCgt
-expect_equal "$output" "$untraced" "signals that are blocked, ignored and caught"
+expect_equal "$(grep -v SigCgt <<<"$output")" "$(grep -v SigCgt <<<"$untraced")" "signals that are blocked and ignored"
+expect_equal "$((16#${output##*SigCgt:?}))" "$((16#${untraced##*SigCgt:?} | 1 << ($(kill -l BUS) - 1)))" \
+    "signals that are caught"
 
 # Open MPI's launcher reads freed memory when it prints an abort's message, and would be under the sanitizer too.
 [[ -z $TEST_SANITIZE ]] || exit 0

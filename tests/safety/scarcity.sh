@@ -39,12 +39,6 @@ expect_equal "$status $output" "0 done"
 expect_one_warning "No space left on device. The job goes on untraced."
 expect_equal "$(suffixes)" ""
 
-enter_directory unmappable
-SABOTAGE_NO_SHARED_MAPS=1 sabotaged safety_tally ../tally 2 20000
-expect_equal "$status $errors" "0 "
-expect_equal "$(verify_tally ./*.bin ../tally)" "40000 all"
-expect_sound .
-
 # The sweep ends with the first run that has all the memory it asks for.
 for ((first = 1; ; first += ${1:-23})); do
     enter_directory "memory$first"

@@ -1,6 +1,7 @@
 #include "basics/message.h"
 #include "basics/progress.h"
 #include "command/commands.h"
+#include "container/format.h"
 #include "parallel/task.h"
 #include "pass/replica.h"
 #include <stdlib.h>
@@ -13,60 +14,92 @@ static void print_outcome(output *out, ranges *ranks, const char *outcome) {
     ranges_free(ranks);
 }
 
+typedef enum verdict {
+    IS_WHOLE,
+    LACKS_CALLS,
+    IS_SALVAGED,
+    IS_NEEDLESS,
+    IS_RUNNING,
+    MAY_BE_RUNNING,
+    VERDICTS
+} verdict;
+
 typedef struct recovering {
     tour *in;
-    ranges by_outcome[DUMPI_RECOVERY_SALVAGED + 1], running;
+    bool has_ended;
+    ranges by_verdict[VERDICTS];
 } recovering;
 
-typedef struct attempt {
-    dumpi_result result;
-    dumpi_recovery outcome;
-} attempt;
-
 static void carry_recovering(wire *line, void *context) {
-    replica_carry_tour(line, &((recovering *)context)->in);
+    recovering *all = context;
+    replica_carry_tour(line, &all->in);
+    WIRE_CARRY(line, all->has_ended);
+}
+
+static verdict verdict_on(const char *path, bool is_busy, dumpi_recovery outcome) {
+    if (!is_busy && outcome != DUMPI_RECOVERY_FINISHED)
+        return outcome == DUMPI_RECOVERY_SALVAGED ? IS_SALVAGED : IS_NEEDLESS;
+    dumpi_trace *trace;
+    if (dumpi_trace_open(path, DUMPI_VIEW_STORED, &trace, NULL) != DUMPI_OK)
+        return is_busy ? IS_RUNNING : LACKS_CALLS;
+    verdict found =
+        is_busy ? dumpi_trace_describe(trace)->state == DUMPI_TRACE_UNKNOWN ? MAY_BE_RUNNING : IS_RUNNING
+        : dumpi_trace_property(trace, PROPERTY_DROPPED) ? LACKS_CALLS
+                                                        : IS_WHOLE;
+    dumpi_trace_close(trace);
+    return found;
 }
 
 static void recover_file(void *context, size_t index, parallel_turn *turn, wire *result) {
-    const tour *in = ((recovering *)context)->in;
-    const dumpi_run_file *file = dumpi_run_file_at(in->run, index);
-    if (!selection_has_rank(in->choice, file->rank))
+    const recovering *all = context;
+    const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
+    if (!selection_has_rank(all->in->choice, file->rank))
         return;
-    attempt made;
+    dumpi_recovery outcome;
     dumpi_error err;
-    made.result = dumpi_trace_recover(file->path, &made.outcome, &err);
-    if (made.result == DUMPI_OK || made.result == DUMPI_EBUSY)
-        WIRE_CARRY(result, made);
-    else
+    dumpi_result made =
+        (all->has_ended ? dumpi_trace_recover_ended : dumpi_trace_recover)(file->path, &outcome, &err);
+    if (made != DUMPI_OK && made != DUMPI_EBUSY) {
         parallel_fail(turn, &err);
+        return;
+    }
+    verdict found = verdict_on(file->path, made == DUMPI_EBUSY, outcome);
+    WIRE_CARRY(result, found);
 }
 
-static void note_attempt(void *context, size_t index, wire *result) {
+static void note_verdict(void *context, size_t index, wire *result) {
     recovering *all = context;
     if (!wire_has_more(result))
         return;
-    attempt made;
-    WIRE_CARRY(result, made);
-    ranges_add(made.result == DUMPI_OK ? &all->by_outcome[made.outcome] : &all->running,
-               dumpi_run_file_at(all->in->run, index)->rank);
+    verdict found;
+    WIRE_CARRY(result, found);
+    ranges_add(&all->by_verdict[found], dumpi_run_file_at(all->in->run, index)->rank);
 }
 
-static void recover_ranks(tour *in, output *out) {
+static void refuse(tour *in, ranges *ranks, const char *state, const char *advice) {
+    if (ranks->count) {
+        char *named = ranges_named("rank", ranks);
+        in->status =
+            message_fail("the job %s running on %s, so those files are left alone%s", state, named, advice);
+        free(named);
+    }
+    ranges_free(ranks);
+}
+
+static void recover_ranks(tour *in, bool has_ended, output *out) {
     static const task recovery = {sizeof(recovering), carry_recovering, .work = recover_file,
-                                  .gather = note_attempt};
-    recovering all = {.in = in};
+                                  .gather = note_verdict};
+    recovering all = {.in = in, .has_ended = has_ended};
     progress_begin("recovering", false);
     task_run(&recovery, &all, in, in->about->file_count, 1);
-    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_FINISHED], "recovered, with every call");
-    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_SALVAGED],
+    print_outcome(out, &all.by_verdict[IS_WHOLE], "recovered, with every call");
+    print_outcome(out, &all.by_verdict[LACKS_CALLS],
+                  "recovered; 'dumpi info' says what the tracer could not keep");
+    print_outcome(out, &all.by_verdict[IS_SALVAGED],
                   "cut short; salvaged the whole records, and kept the original as *" DUMPI_CUT_SUFFIX);
-    print_outcome(out, &all.by_outcome[DUMPI_RECOVERY_NEEDLESS], "already finished");
-    if (all.running.count) {
-        char *ranks = ranges_named("rank", &all.running);
-        in->status = message_fail("the job is still running on %s, so those files are left alone", ranks);
-        free(ranks);
-    }
-    ranges_free(&all.running);
+    print_outcome(out, &all.by_verdict[IS_NEEDLESS], "already finished");
+    refuse(in, &all.by_verdict[IS_RUNNING], "is still", "");
+    refuse(in, &all.by_verdict[MAY_BE_RUNNING], "may still be", "; if you know that it is over, add --force");
 }
 
 static void restore_meta(tour *in, output *out) {
@@ -83,8 +116,12 @@ static void restore_meta(tour *in, output *out) {
 
 static int recover_main(const command *self, int argc, char **argv) {
     selection choice = {0};
-    const char *jobs = NULL;
-    const command_option options[] = {SELECTION_RANK_OPTION(choice), PARALLEL_OPTION(jobs), {0}};
+    const char *jobs = NULL, *force = NULL;
+    const command_option options[] = {
+        SELECTION_RANK_OPTION(choice),
+        {"force", 'f', NULL, "take the job to be over where that cannot be told from here", &force},
+        PARALLEL_OPTION(jobs),
+        {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     parallel_parse_jobs(self, jobs);
     selection_parse(&choice, self);
@@ -92,7 +129,7 @@ static int recover_main(const command *self, int argc, char **argv) {
     if (!tour_open(&in, path, &choice))
         return STATUS_FAILURE;
     output out = output_standard();
-    recover_ranks(&in, &out);
+    recover_ranks(&in, force != NULL, &out);
     if (!in.about->single)
         restore_meta(&in, &out);
     return output_finish(&out, tour_close(&in));
@@ -102,9 +139,10 @@ const command recover_command = {
     .name = "recover",
     .summary = "finish the files of a job that was killed",
     .operands = "TRACE",
-    .description = "Turns the files of a job that died into finished ones, which sst-dumpi reads too. Of a\n"
-                   "file that has lost its end it keeps the whole records. It writes the .meta file if that\n"
-                   "is missing, leaves a running job alone, and is safe to interrupt and to repeat.\n",
+    .description =
+        "Turns the files of a job that died into finished ones, which sst-dumpi reads too. Of a\n"
+        "file that has lost its end it keeps the whole records. It writes the .meta file if that\n"
+        "is missing, leaves alone a job that may be running, and is safe to interrupt and repeat.\n",
     .examples = "  dumpi recover traces\n",
     .main = recover_main,
 };

@@ -73,7 +73,7 @@ static int run_job(char **words_of_job, preload *tracer, const char *token, bool
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
     job_release();
-    notes_read(&heard);
+    notes_read_last(&heard);
     if (started)
         outcome_of_job(&heard, token, words_of_job, wait_status, wants_stats);
     notes_free(&heard);
@@ -98,7 +98,7 @@ static int run_main(const command *self, int argc, char **argv) {
     export_path("DUMPI_FILEROOT", fileroot, "dumpi");
     export_path("DUMPI_CONF", conf, "");
 
-    long rank = launcher_position(words_of_job) < 0 ? launcher_own_rank() : -1;
+    long rank = launcher_position(words_of_job) < 0 ? launch_own_place().rank : -1;
     char *token = new_token();
     preload tracer;
     int status = STATUS_FAILURE;

@@ -10,15 +10,16 @@ enum { MOST_FAILURES_SHOWN = 20 };
 static void (*advise_on_foreign)(const char *path);
 
 const char *tour_state_name(dumpi_trace_state state) {
-    static const char *const names[] = {"finished", "unfinished", "running", "cut"};
+    static const char *const names[] = {"finished", "unfinished", "running", "cut", "unknown"};
     return names[state];
 }
 
 const char *tour_state_advice(dumpi_trace_state state) {
     static const char *const advice[] = {
-        "finished", "unfinished: the job died; no call is lost, and 'dumpi recover' finishes the files",
+        "finished", "unfinished: the job died; 'dumpi recover' finishes the files",
         "unfinished: the job is still running, and is shown as it stands",
-        "cut short: the last calls are lost; 'dumpi recover' salvages the rest"};
+        "cut short: the last calls are lost; 'dumpi recover' salvages the rest",
+        "unfinished: whether the job is still running is unknown here; it is shown as it stands"};
     return advice[state];
 }
 
@@ -84,6 +85,8 @@ void tour_note_state(tour *in, uint32_t rank, dumpi_trace_state state) {
         ranges_add(&in->unfinished, rank);
     if (state == DUMPI_TRACE_RUNNING)
         ranges_add(&in->running, rank);
+    if (state == DUMPI_TRACE_UNKNOWN)
+        ranges_add(&in->unknown, rank);
     if (state == DUMPI_TRACE_CUT) {
         ranges_add(&in->cut, rank);
         in->status = STATUS_FAILURE;
@@ -104,6 +107,7 @@ void tour_tell_states(tour *in) {
     in->states_told = true;
     tell_state(&in->unfinished, DUMPI_TRACE_UNFINISHED);
     tell_state(&in->running, DUMPI_TRACE_RUNNING);
+    tell_state(&in->unknown, DUMPI_TRACE_UNKNOWN);
     tell_state(&in->cut, DUMPI_TRACE_CUT);
 }
 
@@ -122,7 +126,8 @@ int tour_close(tour *in) {
     tour_tell_states(in);
     dumpi_run_close(in->run);
     free(in->selected);
-    ranges *const sets[] = {&in->missing, &in->unfinished, &in->running, &in->cut, &in->choice->ranks};
+    ranges *const sets[] = {&in->missing, &in->unfinished, &in->running,
+                            &in->unknown, &in->cut,        &in->choice->ranks};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         ranges_free(sets[i]);
     return in->status;

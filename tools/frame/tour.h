@@ -14,7 +14,7 @@ typedef struct tour {
     bool has_origin;   /* that call has a wall time */
     int status;
     bool repeats_itself; /* it reads the run again, so failures that follow one are not new */
-    ranges missing, unfinished, running, cut; /* among the selected ranks */
+    ranges missing, unfinished, running, unknown, cut; /* among the selected ranks */
 
     const dumpi_run_file **selected; /* `files_selected` of them */
     size_t files_selected, traces_opened;
@@ -51,7 +51,7 @@ void tour_fail(tour *in, const dumpi_error *err);
 /* Returns the exit status. */
 int tour_close(tour *in);
 
-/* "finished", "unfinished", "running" or "cut". */
+/* "finished", "unfinished", "running", "cut" or "unknown". */
 const char *tour_state_name(dumpi_trace_state state);
 /* What that state means for the user, to follow "NAME is ". */
 const char *tour_state_advice(dumpi_trace_state state);

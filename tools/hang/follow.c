@@ -1,6 +1,7 @@
 #include "hang/follow.h"
 
 #include "basics/table.h"
+#include "container/format.h"
 #include "print/symbols.h"
 #include <poll.h>
 #include <stdlib.h>
@@ -42,6 +43,7 @@ typedef struct follower {
     thread_state *recent; /* the last that was looked up there */
     uint64_t last_site;
     int64_t now_ns; /* since 1970 */
+    bool is_timely; /* the rank is known to be running at that time */
 } follower;
 
 /* The first parameter of this kind, hidden ones aside, or NULL. */
@@ -85,7 +87,7 @@ static char *site_text(const follower *on, uint64_t site) {
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
     int64_t age = selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns));
-    return on->rank->running && wall_ns && age > 0 ? age : 0;
+    return on->is_timely && wall_ns && age > 0 ? age : 0;
 }
 
 static operation_kind kind_of(const dumpi_operation *op) {
@@ -126,6 +128,17 @@ static thread_wait *begin_wait(follower *on, thread_state *thread, const thread_
     return waiting;
 }
 
+/* A call that longjmp() or an exception has left never returns either, but the thread goes on. */
+static void end_wait_if_left(follower *on, thread_state *thread, const dumpi_call *call) {
+    if (!thread->has_wait || call->depth > thread->wait_depth)
+        return;
+    thread->has_wait = false;
+    rank_drop_wait(on->rank, thread->wait_index);
+    size_t position = 0;
+    for (thread_state *other; (other = table_next(&on->threads, &position));)
+        other->wait_index -= other->wait_index > thread->wait_index;
+}
+
 /* A thread waits in the innermost of its calls. */
 static void note_unfinished(follower *on, thread_state *thread, const dumpi_event *event) {
     const dumpi_call *call = event->call;
@@ -149,7 +162,9 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_even
     } else if (!(signature->flags & DUMPI_SIGNATURE_PERSISTENT) &&
                !param_of_kind(signature, DUMPI_KIND_REQUEST)) {
         *ARRAY_ADD(waiting->operations) =
-            (operation){.kind = is_world_finalize(signature) ? OPERATION_FINALIZE : OPERATION_OPAQUE,
+            (operation){.kind = is_world_finalize(signature)         ? OPERATION_FINALIZE
+                                : signature->role == DUMPI_ROLE_INIT ? OPERATION_INIT
+                                                                     : OPERATION_OPAQUE,
                         .origin = signature};
     }
 }
@@ -251,9 +266,12 @@ static void follow_call(follower *on, const dumpi_event *event) {
     uint8_t role = call->signature->role;
     if (role == DUMPI_ROLE_ENTER || role == DUMPI_ROLE_EXIT)
         return;
+    rank->has_started |=
+        !is_local(call->signature) && !(role == DUMPI_ROLE_INIT && call->flags & DUMPI_IS_UNFINISHED);
     if (!(call->flags & DUMPI_IS_UNFINISHED)) {
         rank->last_call = call->signature;
         on->last_site = call->site;
+        end_wait_if_left(on, thread, call);
     }
     if (is_failed_poll(call, thread)) {
         note_poll(&thread->polling, event);
@@ -269,7 +287,7 @@ static void follow_call(follower *on, const dumpi_event *event) {
         rank->state = RANK_ABORTED;
     else if (!(call->flags & DUMPI_IS_UNFINISHED))
         rank->state = is_world_finalize(call->signature) ? RANK_FINALIZED : rank->state;
-    else if (!is_local(call->signature) || thread->polling.count < FEWEST_POLLS)
+    else if (!call->error_class && (!is_local(call->signature) || thread->polling.count < FEWEST_POLLS))
         note_unfinished(on, thread, event);
 }
 
@@ -356,7 +374,8 @@ static void end_rank(follower *on, const dumpi_event *end) {
         if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
             *ARRAY_ADD(rank->collectives) = end->completed[i];
     rank->last_site = site_text(on, on->last_site);
-    rank->calls_filtered = end->doubts & DUMPI_DOUBT_FILTERED;
+    rank->calls_filtered =
+        end->doubts & DUMPI_DOUBT_FILTERED || dumpi_trace_property(on->trace, PROPERTY_DROPPED);
     rank->advances = rank->running ? count_advances(on->trace) : 0;
     set_state(rank, final_state(rank, end));
     rank->in_finalize |= rank->state == RANK_FINALIZED;
@@ -375,7 +394,9 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
                              .code = code,
                              .threads = TABLE_OF(thread_state),
                              .now_ns = now_ns};
-            on->rank->running = dumpi_trace_describe(event->trace)->state == DUMPI_TRACE_RUNNING;
+            dumpi_trace_state state = dumpi_trace_describe(event->trace)->state;
+            on->rank->running = state == DUMPI_TRACE_RUNNING || state == DUMPI_TRACE_UNKNOWN;
+            on->is_timely = state == DUMPI_TRACE_RUNNING;
         }
         if (event->call) {
             follow_call(on, event);
@@ -396,7 +417,7 @@ static void look_again(job *whole, const tour *in) {
         rank_status *rank = whole->ranks[world];
         dumpi_trace *trace;
         if (!rank || !rank->running || (rank->state != RANK_WAITING && rank->state != RANK_OUTSIDE) ||
-            dumpi_run_open_rank(in->run, world, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+            dumpi_run_open_rank(in->run, world, DUMPI_VIEW_STORED, &trace, NULL) != DUMPI_OK)
             continue;
         if (count_advances(trace) != rank->advances)
             set_state(rank, RANK_ACTIVE);
@@ -424,6 +445,24 @@ static void drop_stopped_polling(job *whole) {
     }
 }
 
+/* A rank makes its files as it enters MPI_Init. Once any has come out, one without files is merely untraced.
+ */
+static void note_absent(job *whole, const ranges *missing) {
+    bool is_starting = false;
+    for (uint32_t world = 0; world < whole->size; world++) {
+        const rank_status *rank = whole->ranks[world];
+        if (rank && rank->has_started)
+            return;
+        is_starting |= rank && rank->state == RANK_WAITING;
+    }
+    for (uint32_t world = 0; is_starting && world < whole->size; world++) {
+        if (!whole->ranks[world] && ranges_contain(missing, world)) {
+            whole->ranks[world] = memory_zeroed(1, sizeof(rank_status));
+            whole->ranks[world]->state = RANK_ABSENT;
+        }
+    }
+}
+
 void follow_run(job *whole, feed *from) {
     tour *in = from->in;
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
@@ -434,7 +473,8 @@ void follow_run(job *whole, feed *from) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     follow_ranks(whole, from, now.tv_sec * NS_PER_SECOND + now.tv_nsec);
-    if (in->running.count)
+    if (in->running.count || in->unknown.count)
         look_again(whole, in);
     drop_stopped_polling(whole);
+    note_absent(whole, &in->missing);
 }

@@ -73,7 +73,7 @@ static void write_wait(json *to, const thread_wait *waiting) {
 
 static void write_rank(json *to, const job *whole, uint32_t world) {
     static const char *const states[] = {"unknown",   "outside", "in_call", "active",
-                                         "finalized", "exited",  "aborted"};
+                                         "finalized", "exited",  "aborted", "absent"};
     const rank_status *rank = whole->ranks[world];
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", world);

@@ -16,6 +16,7 @@ typedef enum operation_kind {
     OPERATION_RECEIVE,
     OPERATION_PROBE,
     OPERATION_COLLECTIVE,
+    OPERATION_INIT,
     OPERATION_FINALIZE,
     OPERATION_TRIVIAL /* needs nobody */
 } operation_kind;
@@ -61,12 +62,14 @@ typedef enum rank_state {
     RANK_ACTIVE, /* running, and making calls */
     RANK_FINALIZED,
     RANK_EXITED,
-    RANK_ABORTED
+    RANK_ABORTED,
+    RANK_ABSENT /* it has no trace, and the others are still starting MPI */
 } rank_state;
 
 typedef struct rank_status {
     rank_state state;
-    bool running;
+    bool running;         /* or it may be */
+    bool has_started;     /* MPI */
     bool in_finalize;     /* or past it */
     bool calls_filtered;  /* calls that could wait are not all recorded */
     bool has_idle_thread; /* a thread that has communicated is outside MPI */

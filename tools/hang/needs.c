@@ -127,6 +127,16 @@ static const need *need_of_collective(finder *with, operation *part) {
     return wanted;
 }
 
+static const need *need_of_init(finder *with) {
+    bool is_new;
+    need *wanted = cached_need(with, TABLE_KEY(0, NO_RANK, 1), &is_new);
+    for (uint32_t world = 0; is_new && world < with->whole->size; world++)
+        if (job_state_of(with->whole, world) == RANK_ABSENT)
+            ranges_add(&wanted->ranks, world);
+    wanted->kind = wanted->ranks.count ? NEED_ALL : NEED_UNKNOWN;
+    return wanted;
+}
+
 static const need *need_of_finalize(finder *with) {
     bool is_new;
     need *wanted = cached_need(with, TABLE_KEY(0, NO_RANK), &is_new);
@@ -145,6 +155,8 @@ static const need *need_of(finder *with, operation *part) {
         return &needs_nobody;
     case OPERATION_COLLECTIVE:
         return need_of_collective(with, part);
+    case OPERATION_INIT:
+        return need_of_init(with);
     case OPERATION_FINALIZE:
         return need_of_finalize(with);
     default:

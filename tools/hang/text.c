@@ -121,7 +121,9 @@ static void describe_rank(const rank_text *of) {
                                          [RANK_ACTIVE] = "running and making calls",
                                          [RANK_FINALIZED] = "finished MPI_Finalize",
                                          [RANK_EXITED] = "exited without MPI_Finalize",
-                                         [RANK_ABORTED] = "called MPI_Abort"};
+                                         [RANK_ABORTED] = "called MPI_Abort",
+                                         [RANK_ABSENT] =
+                                             "has not called MPI_Init, or runs without the tracer"};
     const rank_status *rank = of->whole->ranks[of->world];
     rank_state state = job_state_of(of->whole, of->world);
     if (state == RANK_OUTSIDE)

@@ -192,6 +192,10 @@ static bool stands_still(const rank_status *rank) {
     return rank->running && rank->state == RANK_WAITING;
 }
 
+static bool may_wait_unseen(const rank_status *rank) {
+    return rank->calls_filtered && rank->state == RANK_OUTSIDE;
+}
+
 static verdict_kind blame(job *whole, const demand *sum) {
     pick_culprits(whole, &sum->of_all);
     if (!whole->found.culprits.count)
@@ -203,7 +207,8 @@ static verdict_kind blame(job *whole, const demand *sum) {
                 return VERDICT_HELD_UP;
     bool unknown = sum->unknown || whole->found.blocked.count;
     for (uint32_t world = 0; world < whole->size; world++)
-        unknown |= job_state_of(whole, world) == RANK_UNKNOWN || stands_still(whole->ranks[world]);
+        unknown |= job_state_of(whole, world) == RANK_UNKNOWN || stands_still(whole->ranks[world]) ||
+                   may_wait_unseen(whole->ranks[world]);
     return unknown ? VERDICT_UNKNOWN : VERDICT_NONE;
 }
 

@@ -199,7 +199,7 @@ static void put_property(restorer *from, const char *name, const char *value) {
     } else if (strcmp(name, "ending") == 0) {
         free(from->ending);
         from->ending = memory_copy_text(value);
-    } else {
+    } else if (strcmp(name, PROPERTY_CLOCK_ID) != 0) { /* with it, a reader would correct the times again */
         target_fact(from->to, (fact){.type = FACT_PROPERTY, .name = name, .value = value});
     }
 }

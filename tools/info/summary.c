@@ -1,6 +1,8 @@
 #include "info/summary.h"
 
+#include "basics/units.h"
 #include "basics/words.h"
+#include "container/format.h"
 #include "parallel/ordered.h"
 #include "pass/calls.h"
 
@@ -47,9 +49,10 @@ static const char *ending_in_words(const dumpi_trace *trace) {
                                               {"cut", "unknown; the file was cut short and salvaged"}};
     dumpi_trace_state state = dumpi_trace_describe(trace)->state;
     if (state != DUMPI_TRACE_FINISHED)
-        return state == DUMPI_TRACE_RUNNING ? "not yet: still running, so the trace is unfinished"
-               : state == DUMPI_TRACE_CUT   ? "unknown; the file is cut short"
-                                            : "killed; the trace is unfinished";
+        return state == DUMPI_TRACE_RUNNING   ? "not yet: still running, so the trace is unfinished"
+               : state == DUMPI_TRACE_UNKNOWN ? "unknown: killed or still running; the trace is unfinished"
+               : state == DUMPI_TRACE_CUT     ? "unknown; the file is cut short"
+                                              : "killed; the trace is unfinished";
     const char *ending = summary_ending(trace);
     for (size_t i = 0; ending && i < COUNT_OF(meanings); i++)
         if (strcmp(ending, meanings[i][0]) == 0)
@@ -95,6 +98,10 @@ static void note_properties(rank_summary *own, const dumpi_trace *trace) {
     const char *resolution = dumpi_trace_property(trace, "time.resolution");
     if (resolution)
         note(own, TOPIC_DROPPED, "exact times: they are rounded down to %s ns", resolution);
+    const char *lag = dumpi_trace_property(trace, PROPERTY_COARSE_CPU);
+    if (lag)
+        note(own, TOPIC_CPU_TIME, "coarse: up to about %s behind, since several threads ran at once",
+             units_duration(strtoll(lag, NULL, 10)).text);
     own->spawned = dumpi_trace_property(trace, "parent") != NULL;
 }
 

@@ -20,6 +20,7 @@ typedef enum topic {
     TOPIC_MESH,
     TOPIC_BINDING,
     TOPIC_CLOCK_SOURCE,
+    TOPIC_CPU_TIME,
     TOPIC_COUNT
 } topic;
 

@@ -178,5 +178,6 @@ void summary_print(output *out, const summary *all, const tour *in, bool all_lin
     }
     print_placement(&on);
     print_clocks(&on);
+    print_topic(&on, "CPU times", TOPIC_CPU_TIME);
     print_calls(&on);
 }

@@ -1,6 +1,5 @@
 #include "launch/launcher.h"
 
-#include "base/compiler.h"
 #include "basics/output.h"
 #include "basics/path.h"
 #include "launch/preload.h"
@@ -30,30 +29,10 @@ int launcher_position(char *const *command) {
     return -1;
 }
 
-static long number_in(const char *variable) {
-    const char *text = getenv(variable);
-    if (!text)
-        return -1;
-    char *end;
-    long number = strtol(text, &end, 10);
-    return end > text && !*end && number >= 0 ? number : -1;
-}
-
-long launcher_own_rank(void) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",     "PMI_RANK",
-                                            "MV2_COMM_WORLD_RANK",  "PALS_RANKID",   "ALPS_APP_PE",
-                                            "JSM_NAMESPACE_RANK",   "FLUX_TASK_RANK"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        if (number_in(variables[i]) >= 0)
-            return number_in(variables[i]);
-    /* Slurm gives a rank to batch scripts and interactive shells too. They have no step, or a huge one. */
-    long step = number_in("SLURM_STEP_ID");
-    return step >= 0 && step < INT32_MAX ? number_in("SLURM_PROCID") : -1;
-}
-
 /* The directory of Open MPI's launcher, or NULL for any other, which forwards the environment by itself. */
 static char *open_mpi_directory(const char *word) {
-    static const char *const own_names[] = {"orterun", "prterun", NULL};
+    static const char *const own_names[] = {"orterun",        "prterun",         "prte",
+                                            "mpirun.openmpi", "mpiexec.openmpi", NULL};
     static const char *const common_names[] = {"mpirun", "mpiexec", NULL};
     char *program = path_of_program(word);
     if (!program)

@@ -7,9 +7,6 @@
 /* The position of the launcher in a command, past wrappers such as `timeout 60`; -1 if it has none. */
 int launcher_position(char *const *command);
 
-/* The rank that a launcher gave this process, or -1 if no launcher started it. */
-long launcher_own_rank(void);
-
 /* Copies the command, changed so that its launcher hands LD_PRELOAD and every DUMPI_* variable to all hosts.
  * Call it once those are set; it may set one more. `tracer` is the library's entry in LD_PRELOAD. */
 words launcher_forward_environment(char *const *command, const char *tracer);

@@ -27,7 +27,7 @@ void notes_create(notes *out, const char *token) {
 
 static void clear_lists(notes *file) {
     words_free(&file->callers);
-    words_free(&file->metas);
+    words_free(&file->starting);
     words_free(&file->traces);
     words_free(&file->excuses);
 }
@@ -35,8 +35,8 @@ static void clear_lists(notes *file) {
 static void add_note(notes *file, const char *note) {
     if (note[0] == LAUNCH_NOTE_CALLED)
         words_add_unique(&file->callers, note + 1);
-    else if (note[0] == LAUNCH_NOTE_META)
-        words_add_unique(&file->metas, note + 1);
+    else if (note[0] == LAUNCH_NOTE_STARTING)
+        words_add(&file->starting, note + 1);
     else if (note[0] == LAUNCH_NOTE_TRACE)
         words_add(&file->traces, note + 1);
     else if (note[0] == LAUNCH_NOTE_UNTRACED)
@@ -56,6 +56,13 @@ void notes_read(notes *file) {
          note = end + 1)
         add_note(file, note);
     output_free(&text);
+}
+
+void notes_read_last(notes *file) {
+    notes_read(file);
+    for (size_t i = 0; i < file->starting.count; i++)
+        if (access(file->starting.items[i], F_OK) == 0)
+            words_add_unique(&file->traces, file->starting.items[i]);
 }
 
 void notes_unlink(notes *file) {

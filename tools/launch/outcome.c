@@ -7,6 +7,7 @@
 #include "basics/units.h"
 #include "container/format.h"
 #include "launch/digest.h"
+#include "launch/gather.h"
 #include "launch/silence.h"
 #include "parallel/parallel.h"
 #include <dirent.h>
@@ -21,7 +22,7 @@ enum { DYING_MS = 3000, RETRY_MS = 20 };
 typedef struct tally {
     const dumpi_run *run;
     int64_t deadline_ms;
-    ranges recovered, running;
+    ranges recovered, running, unknown;
     uint64_t calls, bytes;
     char *dropped;
 } tally;
@@ -30,6 +31,7 @@ typedef struct rank_outcome {
     dumpi_result result;
     dumpi_error err;
     dumpi_recovery done;
+    dumpi_trace_state state;
     uint64_t calls, bytes;
     char *dropped;
 } rank_outcome;
@@ -52,12 +54,15 @@ static void *finish_rank(void *context, size_t index, parallel_turn *turn) {
     rank_outcome *own = memory_zeroed(1, sizeof *own);
     recover_when_dead(file->path, sum->deadline_ms, own);
     dumpi_trace *trace;
-    if (dumpi_trace_open(file->path, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+    if (dumpi_trace_open(file->path, DUMPI_VIEW_STORED, &trace, NULL) != DUMPI_OK)
         return own;
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
     own->bytes = about->bytes;
-    const char *dropped = dumpi_trace_property(trace, "dropped");
+    own->state = about->state;
+    const char *dropped = own->done == DUMPI_RECOVERY_SALVAGED
+                              ? "its file was cut short"
+                              : dumpi_trace_property(trace, PROPERTY_DROPPED);
     own->dropped = dropped ? memory_copy_text(dropped) : NULL;
     dumpi_trace_close(trace);
     return own;
@@ -69,7 +74,7 @@ static void count_rank(void *context, size_t index, void *result) {
     uint32_t rank = dumpi_run_file_at(sum->run, index)->rank;
     say_failure(own);
     if (own->result == DUMPI_EBUSY)
-        ranges_add(&sum->running, rank);
+        ranges_add(own->state == DUMPI_TRACE_UNKNOWN ? &sum->unknown : &sum->running, rank);
     if (own->result == DUMPI_OK && own->done != DUMPI_RECOVERY_NEEDLESS)
         ranges_add(&sum->recovered, rank);
     sum->calls += own->calls;
@@ -110,16 +115,20 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
                  "; 'dumpi hang' shows where the job stood");
     say_of_ranks(&sum.running, "the job is still running on ",
                  "; 'dumpi recover' finishes the trace afterwards");
+    say_of_ranks(&sum.unknown, "the job may still be running on ",
+                 "; once it is over, 'dumpi recover --force' finishes the trace");
     if (sum.dropped)
         message_say("the trace is incomplete: %s", sum.dropped);
     message_say("traced %zu rank%s, %s call%s, %s: %s", about->file_count, units_plural(about->file_count),
                 units_count(sum.calls).text, units_plural(sum.calls), units_bytes(sum.bytes).text,
                 path_shortened(about->meta_path ? about->meta_path : about->prefix));
     /* After a failure the advice above matters more. */
-    if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && sum.calls)
+    if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && !sum.unknown.count &&
+        sum.calls)
         digest_say(path, sum.calls);
     ranges_free(&sum.recovered);
     ranges_free(&sum.running);
+    ranges_free(&sum.unknown);
     free(sum.dropped);
     dumpi_run_close(run);
 }
@@ -163,8 +172,6 @@ static void add_runs_in(words *runs, const char *directory, const char *token) {
 
 static words find_runs(const notes *heard, const char *token, const char *directory) {
     words runs = {0};
-    for (size_t i = 0; i < heard->metas.count; i++)
-        add_run(&runs, heard->metas.items[i]);
     for (size_t i = 0; i < heard->traces.count; i++) {
         const char *trace = heard->traces.items[i], *rank = strrchr(trace, '-');
         char *meta = rank ? memory_printf("%.*s" META_SUFFIX, (int)(rank - trace), trace) : NULL;
@@ -173,6 +180,7 @@ static words find_runs(const notes *heard, const char *token, const char *direct
         free(meta);
     }
     add_runs_in(&runs, directory, token);
+    gather_runs(&runs);
     return runs;
 }
 

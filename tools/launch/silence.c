@@ -55,8 +55,7 @@ void silence_explain(const notes *heard, char *const *command, int wait_status) 
     if (heard->excuses.count)
         return;
     if (heard->callers.count)
-        message_say("no trace: %s called MPI but never initialised it%s", heard->callers.items[0],
-                    wait_status ? ", or the job died during MPI_Init" : "");
+        message_say("no trace: %s called MPI but never initialised it", heard->callers.items[0]);
     else if (!blame_a_program(command))
         blame_the_job(command, wait_status);
 }

@@ -59,7 +59,7 @@ void watcher_start(notes *heard, preload *tracer, char *const *command, bool exp
     wait_for_rank(rank, heard);
     notes_unlink(heard);
     preload_release(tracer);
-    notes_read(heard);
+    notes_read_last(heard);
     outcome_of_rank(heard, kept.items, explains && heard->fd >= 0);
     _exit(0);
 }

@@ -1,8 +1,8 @@
 /* dumpi-mpi: process 0 runs a command as dumpi does, and the others share its tasks. */
 #include "basics/message.h"
 #include "command/commands.h"
+#include "container/launch.h"
 #include "frame/program.h"
-#include "launch/launcher.h"
 #include "mpi/world.h"
 #include "pass/replica.h"
 #include <signal.h>
@@ -65,7 +65,7 @@ static int work(void) {
 
 int main(int argc, char **argv) {
     /* MPI may set the launchers' variables itself. */
-    long launched_as = launcher_own_rank();
+    long launched_as = launch_own_place().rank;
     if (launched_as >= 0 || !asks_for_help(argc, argv))
         world_join();
     if (task_team_size() == 1 && launched_as > 0)

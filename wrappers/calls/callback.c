@@ -18,14 +18,15 @@ typedef uintptr_t callback_shape(WORDS);
 #endif
 
 static any_function *_Atomic targets[TRAMPOLINES];
+static atomic_bool handles_errors[TRAMPOLINES];
 
 static __attribute__((noinline)) uintptr_t call_back(WORDS, size_t index) {
     binding_state binding = this_thread.binding;
     this_thread.binding = (binding_state){0};
-    unsigned level = gate_open_for_callback();
+    uintptr_t caller = gate_open_for_callback(handles_errors[index] && b ? *(const int *)b : 0);
     uintptr_t result = ((callback_shape *)atomic_load(&targets[index]))(a, b, c, d, e, f, g, h);
-    if (level)
-        gate_close_after_callback(level);
+    if (caller)
+        gate_close_after_callback(caller);
     this_thread.binding = binding;
     return result;
 }
@@ -48,14 +49,17 @@ EACH_INDEX(DEFINE)
 #define LIST(index) (any_function *)trampoline_##index,
 static any_function *const trampolines[TRAMPOLINES] = {EACH_INDEX(LIST)};
 
-any_function *callback_wrap(any_function *callback) {
+any_function *callback_wrap(any_function *callback, bool is_error_handler) {
     if ((uintptr_t)callback < SMALLEST_ADDRESS) /* a constant such as MPI_COMM_NULL_COPY_FN */
         return callback;
     for (size_t i = 0; i < TRAMPOLINES; i++) {
         any_function *target = atomic_load(&targets[i]);
         if (callback == trampolines[i] ||
-            (!target && atomic_compare_exchange_strong(&targets[i], &target, callback)) || target == callback)
+            (!target && atomic_compare_exchange_strong(&targets[i], &target, callback)) ||
+            target == callback) {
+            handles_errors[i] = is_error_handler;
             return trampolines[i];
+        }
     }
     store_note_loss("calls from some callbacks were left out, since the program has more than 512");
     return callback;

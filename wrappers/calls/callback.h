@@ -5,6 +5,6 @@
 #include "support/basics.h"
 
 /* A function to give MPI in place of `callback`. */
-any_function *callback_wrap(any_function *callback);
+any_function *callback_wrap(any_function *callback, bool is_error_handler);
 
 #endif

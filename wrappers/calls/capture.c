@@ -2,6 +2,7 @@
 
 #include "container/format.h"
 #include "recorder/store.h"
+#include "support/secret.h"
 
 static void *room_for(recording *self, int64_t count, size_t size, int64_t limit) {
     if (count <= limit)
@@ -19,15 +20,22 @@ int64_t *capture_vector(recording *self, dumpi_value *value, const void *element
     return numbers;
 }
 
-bool capture_text(recording *self, dumpi_value *value, const char *text, int64_t most) {
+static bool capture_masked(recording *self, dumpi_value *value, const char *text, int64_t most,
+                           bool is_secret) {
     if (!text || most < 0)
         return false;
     size_t length = strnlen(text, most <= LIMIT_TEXT ? (size_t)most : LIMIT_TEXT + 1);
-    char *copy = room_for(self, (int64_t)length, 1, LIMIT_TEXT);
+    size_t masked_length = length <= LIMIT_TEXT ? secret_mask(text, length, is_secret, NULL) : length;
+    char *copy = room_for(self, (int64_t)masked_length, 1, LIMIT_TEXT);
     if (!copy)
         return false;
-    *value = (dumpi_value){(int64_t)length, .text = memcpy(copy, text, length)};
+    secret_mask(text, length, is_secret, copy);
+    *value = (dumpi_value){(int64_t)masked_length, .text = copy};
     return true;
+}
+
+bool capture_text(recording *self, dumpi_value *value, const char *text, int64_t most, const char *key) {
+    return capture_masked(self, value, text, most, secret_is_named(key));
 }
 
 bool capture_texts(recording *self, dumpi_value *value, char *const *texts, int64_t most) {
@@ -39,7 +47,8 @@ bool capture_texts(recording *self, dumpi_value *value, char *const *texts, int6
     dumpi_value *items = room_for(self, count, sizeof *items, LIMIT_VECTOR);
     *value = (dumpi_value){count, .items = items};
     for (int64_t i = 0; items && i < count; i++)
-        if (!capture_text(self, &items[i], texts[i], UNTIL_NULL))
+        if (!capture_masked(self, &items[i], texts[i], UNTIL_NULL,
+                            i > 0 && secret_follows(texts[i - 1], texts[i])))
             return false;
     return items != NULL;
 }

@@ -8,7 +8,7 @@
 /* A Fortran call that never reaches C, on its way through the C wrapper that records it. */
 typedef struct fortran_call {
     any_function *real;
-    void *arguments[4];
+    void *arguments[7];
 } fortran_call;
 
 /* Returns the state to restore. One binding may call another, with a copy of the requests. */

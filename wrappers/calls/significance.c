@@ -28,6 +28,13 @@ bool is_root(int root, MPI_Comm comm) {
     return facts->size > 0 && root == (facts->remote_size ? MPI_ROOT : facts->rank);
 }
 
+bool is_group_leader(int leader, MPI_Group group) {
+    const object *known = object_known(DUMPI_KIND_GROUP, HANDLE(group));
+    int rank = MPI_UNDEFINED;
+    return known && !known->is_predefined && !known->is_adopted &&
+           PMPI_Group_rank(group, &rank) == MPI_SUCCESS && rank == leader;
+}
+
 int cart_dimensions(MPI_Comm comm) {
     return facts_of(comm)->dimensions;
 }

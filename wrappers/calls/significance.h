@@ -12,6 +12,7 @@ int local_size(MPI_Comm comm);
 /* The size of the group that a collective exchanges data with. */
 int peers(MPI_Comm comm);
 bool is_root(int root, MPI_Comm comm);
+bool is_group_leader(int leader, MPI_Group group);
 int cart_dimensions(MPI_Comm comm);
 int in_degree(MPI_Comm comm);
 int out_degree(MPI_Comm comm);

@@ -22,4 +22,12 @@ static inline recording *wrapper_enter_unless_query(unsigned label, const call_o
     return NULL;
 }
 
+/* The same for a call that makes a persistent request which no definition can describe. */
+static inline recording *wrapper_enter_regardless(unsigned label, const call_origin *origin) {
+    recording *self = recording_enter(label, origin);
+    if (self)
+        self->call.muted &= (PEEK(filter.pauses) & PAUSED_FOR_GOOD) != 0;
+    return self;
+}
+
 #endif

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define VARIABLE_PREFIX "DUMPI_"
+#define CONF_VARIABLE "DUMPI_CONF"
 #define DEFAULT_FILE "dumpi.conf"
 #define PLAIN_ALIASES(on, off)                                                                               \
     {"on", on, true}, {"yes", on, true}, {"true", on, true}, {"1", on, true}, {"enabled", on, true},         \
@@ -34,6 +35,11 @@ static const choice call_modes[] = {{"enable", DUMPI_ENABLE, false},
                                     {"disable", DUMPI_DISABLE, false},
                                     PLAIN_ALIASES(DUMPI_ENABLE, DUMPI_DISABLE),
                                     {0}};
+static const choice syncs[] = {{"auto", SYNC_AUTO, false},
+                               {"enable", SYNC_ENABLE, false},
+                               {"disable", SYNC_DISABLE, false},
+                               PLAIN_ALIASES(SYNC_ENABLE, SYNC_DISABLE),
+                               {0}};
 static const choice timestamps[] = {{"full", DUMPI_TIME_FULL, false},
                                     {"wall", DUMPI_TIME_WALL, false},
                                     {"cpu", DUMPI_TIME_CPU, false},
@@ -77,13 +83,14 @@ static const key keys[] = {
     {"fileroot", KEY_PATH, offsetof(settings, fileroot), NULL},
     {"format", KEY_CHOICE, offsetof(settings, packs), formats},
     {"timestamp", KEY_CHOICE, offsetof(settings, timestamps), timestamps},
-    {"statuses", KEY_CHOICE, offsetof(settings, statuses), switches},
+    {"statuses", KEY_CHOICE, offsetof(settings, statuses), call_modes},
     {"cputime", KEY_CHOICE, offsetof(settings, exact_cputime), precisions},
     {"walltime", KEY_CHOICE, offsetof(settings, system_clock), precisions},
     {"callsites", KEY_CHOICE, offsetof(settings, callsites), switches},
-    {"sync", KEY_CHOICE, offsetof(settings, sync), switches},
+    {"sync", KEY_CHOICE, offsetof(settings, sync), syncs},
     {"pmpi", KEY_CHOICE, offsetof(settings, pmpi), switches},
     {"placement", KEY_CHOICE, offsetof(settings, placement), switches},
+    {"pcontrol_annotations", KEY_CHOICE, offsetof(settings, pcontrol_annotations), switches},
     {"tracing", KEY_BITS, offsetof(settings, tracing), tracings},
     {"debug", KEY_BITS, offsetof(settings, debug), debugs},
     {"membuf_size", KEY_BYTES, offsetof(settings, buffer_size), NULL},
@@ -138,11 +145,8 @@ static const char *likely_key(const char *name) {
     return meant.best;
 }
 
-/* Modules and build scripts set variables such as DUMPI_ROOT, so only near misses are reported there. */
 static void reject_key(const loader *state, const char *name) {
     const char *meant = likely_key(name);
-    if (!meant && state->line == FROM_ENVIRONMENT)
-        return;
     buffer complaint = {0};
     buffer_printf(&complaint, "unknown key '%.60s' is ignored", name);
     if (meant)
@@ -266,6 +270,11 @@ static void apply(loader *state, const char *name, const char *value) {
         note_choice(state->out, set.name, word ? word->word : value);
 }
 
+static bool is_own_variable(const char *name) {
+    return strcmp(name, CONF_VARIABLE) == 0 || strcmp(name, LAUNCH_TOKEN_VARIABLE) == 0 ||
+           strcmp(name, LAUNCH_NOTES_VARIABLE) == 0;
+}
+
 static void apply_environment(loader *state, char *const *environment) {
     state->line = FROM_ENVIRONMENT;
     for (; environment && *environment; environment++) {
@@ -280,7 +289,9 @@ static void apply_environment(loader *state, char *const *environment) {
         bool is_other = slot >= KEY_COUNT ? strncasecmp(name, "MPI", strlen("MPI")) != 0
                                           : slot >= 0 && starts_with(name, "PAPI_");
         state->path = variable;
-        if (!is_other)
+        if (is_other)
+            reject_key(state, name);
+        else if (!is_own_variable(variable))
             apply(state, name, value + 1);
     }
     state->path = NULL;
@@ -316,8 +327,8 @@ static void resolve_calls(const loader *state) {
 
 void settings_parse(settings *out, char *const *environment, const char *path, char *text) {
     *out = (settings){.timestamps = DUMPI_TIME_FULL,
-                      .statuses = true,
-                      .sync = true,
+                      .statuses = DUMPI_ENABLE,
+                      .sync = SYNC_AUTO,
                       .pmpi = true,
                       .placement = true,
                       .tracing = TRACING_ENTER | TRACING_EXIT,
@@ -343,7 +354,7 @@ static bool read_conf(const char *path, buffer *text) {
 
 void settings_load(settings *out) {
     buffer text = {0};
-    const char *path = getenv("DUMPI_CONF");
+    const char *path = getenv(CONF_VARIABLE);
     bool found = path && *path && read_conf(path, &text);
     if (!found && path && *path)
         notice_hold("DUMPI_CONF: cannot read %s: %s; trying ./" DEFAULT_FILE, path, strerror(errno));

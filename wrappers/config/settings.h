@@ -9,6 +9,7 @@
 #include <dumpi/common/settings.h>
 
 enum { DEBUG_TRACEIO = 1 << 0, DEBUG_MPICALLS = 1 << 1, DEBUG_LIBDUMPI = 1 << 2 };
+enum { SYNC_DISABLE, SYNC_ENABLE, SYNC_AUTO };
 enum { TRACING_ENTER = 1 << 0, TRACING_EXIT = 1 << 1 };
 
 typedef struct mesh_numbers {
@@ -19,7 +20,8 @@ typedef struct mesh_numbers {
 typedef struct settings {
     char *fileroot, *mesh_file; /* NULL if not set */
     int timestamps;             /* a dumpi_timestamps */
-    int statuses, exact_cputime, system_clock, callsites, sync, pmpi, placement;
+    int statuses;               /* a dumpi_setting */
+    int exact_cputime, system_clock, callsites, sync, pmpi, placement, pcontrol_annotations;
     int tracing, debug, packs;
     uint64_t buffer_size, keep_bytes;
     uint32_t counter_count;

@@ -41,7 +41,7 @@ void libdumpi_set_output(const char *fileroot) {
 
 void libdumpi_set_status_output(dumpi_setting setting) {
     process_start();
-    filter_set_statuses(setting != DUMPI_DISABLE);
+    filter_set_statuses(setting);
 }
 
 const uint32_t *libdumpi_call_counts(void) {
@@ -50,11 +50,11 @@ const uint32_t *libdumpi_call_counts(void) {
 }
 
 void libdumpi_region_begin(const char *name) {
-    marks_region(DUMPI_CALL_Function_enter, name, &ORIGIN(1, false));
+    marks_region(DUMPI_CALL_Function_enter, name, &ORIGIN(false));
 }
 
 void libdumpi_region_end(const char *name) {
-    marks_region(DUMPI_CALL_Function_exit, name, &ORIGIN(1, false));
+    marks_region(DUMPI_CALL_Function_exit, name, &ORIGIN(false));
 }
 
 void libdumpi_set_keyval(const char *key, const char *value) {

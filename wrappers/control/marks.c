@@ -5,6 +5,7 @@
 #include "recorder/site.h"
 #include "recorder/store.h"
 #include "support/linkage.h"
+#include "support/secret.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -67,21 +68,27 @@ void marks_annotate(const uint64_t *key, const char *text, const call_origin *or
 
 void marks_keyval(const char *key, const char *value) {
     process_start();
-    if (key && strlen(key) <= LIMIT_TEXT && (!value || strlen(value) <= LIMIT_TEXT))
-        store_fact(&(fact){.type = FACT_KEYVAL, .name = key, .value = value});
-    else if (key)
+    if (!key)
+        return;
+    char *masked = secret_masked_copy(value ? value : "", secret_is_named(key));
+    if (masked && strlen(key) <= LIMIT_TEXT && strlen(masked) <= LIMIT_TEXT)
+        store_fact(&(fact){.type = FACT_KEYVAL, .name = key, .value = masked});
+    else
         store_note_loss("a keyval too large to store was left out");
+    free(masked);
 }
 
 typedef void profile_hook(void *function, void *site);
 
-static void mark_function(unsigned label, void *function, const call_origin *origin) {
+static void mark_function(unsigned label, void *function, const void *site, const call_origin *origin) {
     int program_errno = errno;
     recording *self = recording_enter(label, origin);
     if (self && !self->call.muted)
         site_name_function(self, function);
-    if (self)
+    if (self) {
+        self->call.site = site;
         record_and_leave(self, label, (uintptr_t)function);
+    }
     errno = program_errno;
 }
 
@@ -91,7 +98,7 @@ static void mark_function(unsigned label, void *function, const call_origin *ori
     EXPORTED __attribute__((weak)) profile_hook name;                                                        \
     void name(void *function, void *site) {                                                                  \
         static any_function *_Atomic next;                                                                   \
-        mark_function(label, function, &(call_origin){site, (uintptr_t)__builtin_dwarf_cfa(), 2, false});    \
+        mark_function(label, function, site, &ORIGIN(false));                                                \
         if (!PEEK(next))                                                                                     \
             POKE(next, linkage_next_hook(#name));                                                            \
         ((profile_hook *)PEEK(next))(function, site);                                                        \

@@ -1,7 +1,8 @@
-/* The standard gives level 2 no further arguments, and a program may have been written for another tool. So
- * whatever follows the level may be garbage, and is checked before it is used. */
+/* Nothing tells whether arguments follow the level, and what is read in their place may be anything, a secret
+ * too. So only the tracer's own levels have any, and those are checked before they are used. */
 #include "control/pcontrol.h"
 
+#include "config/settings.h"
 #include "control/marks.h"
 #include "recorder/recording.h"
 #include "recorder/site.h"
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 enum { LONGEST_ANNOTATION = 4096, MOST_FORMAT_ARGUMENTS = 64, FORWARDED_WORDS = 5 };
+enum { CLASSIC_ANNOTATE = 2, CLASSIC_ANNOTATE_KEY = 3, NAMES_REMEMBERED_BITS = 6 };
 
 /* The kernel reports a bad address where the processor would end the program. */
 static bool is_readable(const void *address) {
@@ -66,7 +68,8 @@ static void annotate(const uint64_t *key, va_list rest, const call_origin *origi
     if (!marks_are_recorded() || !is_text(format) || !is_harmless(format, rest))
         return;
     if (key && (*key < 1 || *key >= FIRST_AUTOMATIC_KEY))
-        NOTICE_ONCE("MPI_Pcontrol(3, %" PRIu64 ", ...): keys outside 1 to 4095 may clash with other names",
+        NOTICE_ONCE("an annotation has the key %" PRIu64
+                    "; those outside 1 to 4095 may clash with other names",
                     *key);
     char text[LONGEST_ANNOTATION];
 #pragma GCC diagnostic push
@@ -76,20 +79,35 @@ static void annotate(const uint64_t *key, va_list rest, const call_origin *origi
 #pragma GCC diagnostic pop
 }
 
-static void act_on_arguments(int level, va_list rest, const call_origin *origin) {
-    if (level == LIBDUMPI_PCONTROL_ANNOTATE) {
+/* NULL unless it can be read. A program that counts its steps with the level gets here by chance. */
+static const char *next_name(va_list *rest) {
+    static const char *_Atomic known[1 << NAMES_REMEMBERED_BITS];
+    const char *name = va_arg(*rest, const char *);
+    size_t slot = hash_slot((uintptr_t)name, NAMES_REMEMBERED_BITS);
+    if (PEEK(known[slot]) != name && !is_readable(name))
+        return NULL;
+    POKE(known[slot], name);
+    return name;
+}
+
+static void act_on_arguments(int level, va_list arguments, const call_origin *origin) {
+    va_list rest;
+    va_copy(rest, arguments);
+    bool is_classic = configured.pcontrol_annotations;
+    if (level == LIBDUMPI_PCONTROL_ANNOTATE || (is_classic && level == CLASSIC_ANNOTATE)) {
         annotate(NULL, rest, origin);
-    } else if (level == LIBDUMPI_PCONTROL_ANNOTATE_KEY) {
+    } else if (level == LIBDUMPI_PCONTROL_ANNOTATE_KEY || (is_classic && level == CLASSIC_ANNOTATE_KEY)) {
         uint64_t key = va_arg(rest, uint64_t);
         annotate(&key, rest, origin);
     } else if (level == LIBDUMPI_PCONTROL_REGION_BEGIN) {
-        marks_region(DUMPI_CALL_Function_enter, va_arg(rest, const char *), origin);
+        marks_region(DUMPI_CALL_Function_enter, next_name(&rest), origin);
     } else if (level == LIBDUMPI_PCONTROL_REGION_END) {
-        marks_region(DUMPI_CALL_Function_exit, va_arg(rest, const char *), origin);
+        marks_region(DUMPI_CALL_Function_exit, next_name(&rest), origin);
     } else if (level == LIBDUMPI_PCONTROL_KEYVAL) {
-        const char *key = va_arg(rest, const char *);
-        marks_keyval(key, va_arg(rest, const char *));
+        const char *key = next_name(&rest);
+        marks_keyval(key, next_name(&rest));
     }
+    va_end(rest);
 }
 
 /* With as many words as other tools' levels take. */
@@ -113,7 +131,10 @@ int pcontrol_trace(int level, va_list rest, function_Pcontrol *real, const call_
     }
     self->call.frame->args[0].number = level;
     recording_start(self, DUMPI_CALL_Pcontrol, 1);
+    gate_hand_over(self);
     int outcome = hand_on(level, rest, real), program_errno = errno;
+    if (!gate_take_back(self, origin->stack))
+        return outcome;
     recording_stop(self, outcome);
     recording_commit(self, 1);
     bool has_arguments = !site_is_in_binding(self, origin->site);
@@ -121,7 +142,7 @@ int pcontrol_trace(int level, va_list rest, function_Pcontrol *real, const call_
     if (level == LIBDUMPI_PCONTROL_DISABLE)
         filter_pause(PAUSED_BY_PROGRAM, true);
     else if (has_arguments)
-        act_on_arguments(level, rest, &(call_origin){origin->site, origin->stack, 1, false});
+        act_on_arguments(level, rest, &(call_origin){origin->site, origin->stack, false});
     errno = program_errno;
     return outcome;
 }

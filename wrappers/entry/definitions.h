@@ -18,11 +18,11 @@
 #define TRACE_QUICKLY(name, arguments, origin) quick_##name(SPREAD arguments, origin)
 #define TRACE_GENERALLY(name, arguments, origin) trace_##name(SPREAD arguments, &origin)
 
-#define DEFINE_ENTRY(prefix, by_pmpi, type, name, pace, count, parameters, arguments)                        \
+#define DEFINE_ENTRY(prefix, by_pmpi, type, name, pace, parameters, arguments)                               \
     ENTRY_LINKAGE type entry_##prefix##name parameters __asm__(ENTRY_PREFIX #prefix #name);                  \
     type entry_##prefix##name parameters {                                                                   \
         ENTRY_REAL(function_##name, prefix##_##name, #prefix #name, #name);                                  \
-        return TRACE_##pace(name, arguments, ORIGIN(count, by_pmpi));                                        \
+        return TRACE_##pace(name, arguments, ORIGIN(by_pmpi));                                               \
     }
 
 #define DEFINE_PCONTROL(prefix, by_pmpi)                                                                     \
@@ -31,16 +31,16 @@
         ENTRY_REAL(function_Pcontrol, prefix##_Pcontrol, #prefix "Pcontrol", "Pcontrol");                    \
         va_list rest;                                                                                        \
         va_start(rest, level);                                                                               \
-        int outcome = pcontrol_trace(level, rest, real, &ORIGIN(1, by_pmpi));                                \
+        int outcome = pcontrol_trace(level, rest, real, &ORIGIN(by_pmpi));                                   \
         va_end(rest);                                                                                        \
         return outcome;                                                                                      \
     }
 
-#define FORTRAN_ENTRY(name, symbol, count, parameters, arguments)                                            \
+#define FORTRAN_ENTRY(name, symbol, parameters, arguments)                                                   \
     ENTRY_LINKAGE void entry_##symbol parameters __asm__(ENTRY_PREFIX #symbol);                              \
     void entry_##symbol parameters {                                                                         \
         ENTRY_REAL(fortran_##name, symbol, #symbol, "");                                                     \
-        stub_##name(SPREAD arguments, real, ORIGIN(count, false));                                           \
+        stub_##name(SPREAD arguments, real, ORIGIN(false));                                                  \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -49,6 +49,9 @@ DEFINE_PCONTROL(MPI_, false)
 DEFINE_PCONTROL(PMPI_, true)
 #define ENTRY(...) DEFINE_ENTRY(MPI_, false, __VA_ARGS__) DEFINE_ENTRY(PMPI_, true, __VA_ARGS__)
 #include "fortran.inc"
+#ifdef OPEN_MPI
+#include "entry/fortran_info.h"
+#endif
 #else
 #define ENTRY(...) DEFINE_ENTRY(MPI_, false, __VA_ARGS__)
 #endif

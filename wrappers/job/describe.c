@@ -1,9 +1,11 @@
 #include "job/describe.h"
 
 #include "config/settings.h"
+#include "job/host.h"
 #include "job/mesh.h"
 #include "recorder/store.h"
 #include "support/notice.h"
+#include "support/secret.h"
 #include "support/text_file.h"
 #include <inttypes.h>
 #include <mpi.h>
@@ -36,8 +38,14 @@ static void append_as_shell_word(buffer *out, const char *word) {
 static void describe_command(void) {
     buffer words = {0}, line = {0};
     text_file_read("/proc/self/cmdline", LONGEST_COMMAND, &words);
-    for (size_t at = 0; at < words.length; at += strlen((char *)words.bytes + at) + 1)
-        append_as_shell_word(&line, (char *)words.bytes + at);
+    const char *previous = "";
+    for (size_t at = 0; at < words.length; at += strlen(previous) + 1) {
+        const char *word = (char *)words.bytes + at;
+        char *masked = secret_masked_copy(word, secret_follows(previous, word));
+        append_as_shell_word(&line, masked ? masked : SECRET_MASK);
+        free(masked);
+        previous = word;
+    }
     if (line.length)
         store_property("command", "%s", (char *)line.bytes);
     buffer_free(&words);
@@ -91,8 +99,10 @@ void describe_process(prologue *head) {
     describe_command();
     describe_settings();
     store_property("clock.source", clocks.uses_counter ? "tsc" : "clock_gettime");
+    store_property(PROPERTY_CLOCK_ID, "%016" PRIx64, (uint64_t)host_identity());
+    describe_epoch(clock_epoch_ns());
 }
 
 void describe_epoch(int64_t epoch_ns) {
-    store_property("clock.epoch", "%" PRId64, epoch_ns);
+    store_property(PROPERTY_CLOCK_EPOCH, "%" PRId64, epoch_ns);
 }

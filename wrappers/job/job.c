@@ -2,9 +2,8 @@
 
 #include "config/settings.h"
 #include "job/describe.h"
-#include "job/naming.h"
 #include "job/placement.h"
-#include "job/sync.h"
+#include "job/run_files.h"
 #include "objects/comm.h"
 #include "objects/inquiry.h"
 #include "objects/world.h"
@@ -20,94 +19,60 @@
 /* Sessions may start on several threads at once. */
 static struct {
     pthread_mutex_t lock;
-    bool has_started, has_files;
+    bool is_prepared, has_started;
+    atomic_bool has_had_session;
+    _Atomic int64_t entered_ns; /* the call that starts or ends MPI */
     prologue head;
-    run_name name;
-    trace_files files;
 } job = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void go_without_trace(const char *what, bool speaks) {
-    const char *cause = strerror(errno),
-               *directory = job.name.directory ? job.name.directory : "its directory";
-    if (speaks) {
-        notice_say("cannot create %s in %s: %s. The job goes on untraced.", what, directory, cause);
-        notice_note(LAUNCH_NOTE_UNTRACED, "cannot create %s in %s: %s", what, directory, cause);
+void job_prepare(recording *self) {
+    int program_errno = errno;
+    POKE(job.entered_ns, clock_wall_ns());
+    pthread_mutex_lock(&job.lock);
+    if (!job.is_prepared) {
+        job.is_prepared = true;
+        recording_now(self);
+        describe_process(&job.head);
+        counters_choose(&job.head);
+        store_choose_format();
+        if (configured.placement)
+            placement_prepare(job.head.host);
+        run_files_begin(self, &job.head);
     }
-    store_go_without();
+    pthread_mutex_unlock(&job.lock);
+    errno = program_errno;
 }
 
-static void prepare(recording *self, int rank, int size) {
-    job.has_started = true;
-    job.head = (prologue){.rank = (uint32_t)rank, .size = (uint32_t)size};
-    describe_process(&job.head);
+/* No rank leaves MPI_Init or MPI_Finalize before all have entered, which lets a reader compare their clocks.
+ * Beside a session, either may do next to nothing. */
+static void note_meeting(const char *property) {
+    if (!PEEK(job.has_had_session))
+        store_property(property, "%" PRId64 " %" PRId64, PEEK(job.entered_ns), clock_wall_ns());
+}
+
+static void start(recording *self, int rank, int size) {
     inquiry_define_classic_types(self);
-    counters_start(self, &job.head);
-    store_choose_format();
-    naming_locate(&job.name, configured.fileroot);
+    run_files_correct(self, (uint32_t)rank, (uint32_t)size);
 }
 
-static void create_own_files(void) {
-    job.has_files = job.name.directory &&
-                    trace_files_create(&job.files, job.name.directory, job.name.prefix, job.head.rank);
-}
-
-/* Under a name that needs no communication. The rank that creates the .meta file speaks for the job. */
-static bool create_files_by_launcher(void) {
-    unsigned attempt = 0;
-    do {
-        naming_derive(&job.name, &job.head, attempt);
-        create_own_files();
-    } while (!job.has_files && errno == EEXIST && ++attempt < NAMING_ATTEMPTS);
-    return job.has_files ? naming_write_meta(&job.name, &job.head) : job.head.rank == 0;
-}
-
-static void start_alone(void) {
+static void confirm(recording *self, bool may_lead_host) {
+    job.has_started = true;
     if (configured.placement)
-        placement_record_alone();
-    describe_epoch(clock_epoch_ns());
-    bool speaks = job.head.size == 1;
-    if (!speaks)
-        speaks = create_files_by_launcher();
-    else if (naming_claim(&job.name, &job.head))
-        create_own_files();
-    if (!job.has_files)
-        go_without_trace("the trace", true);
-    notice_release(speaks);
+        placement_record(job.head.host, may_lead_host);
+    run_files_confirm();
+    counters_start(self);
+    clock_watch_threads(&self->clock);
 }
 
-/* Every rank takes every step, whatever has failed and whether or not a session came first. */
-static void start_together(bool is_first, int rank) {
+/* Every rank takes every step, whatever has failed and whether or not a session came first. Returns whether
+ * this one is the first of its host. */
+static bool synchronise(recording *self) {
     sync_circle circle;
     sync_open(&circle);
-    buffer shared = {0};
-    /* A rank that began with a session has named the run already, and the others must follow. */
-    bool follows_session = sync_is_true_anywhere(&circle, !is_first);
-    if (rank == 0 && !follows_session && naming_claim(&job.name, &job.head))
-        naming_export(&job.name, &job.head, &shared);
-    int cause = errno;
-    sync_share(&circle, &shared);
-    bool is_named = shared.length > 0;
-    if (is_first && is_named && rank != 0)
-        naming_import(&job.name, &job.head, &shared);
-    buffer_clear(&shared);
-
-    if (circle.place.leader == rank && configured.placement)
-        placement_survey(&shared);
-    sync_share_on_host(&circle, &shared);
-    if (configured.placement && is_first)
-        placement_record(&shared);
-    buffer_free(&shared);
+    run_files_follow(self, &circle, job.has_started);
     sync_clocks(&circle);
-    notice_release(sync_chooses_speaker(&circle, notice_held()));
     sync_close(&circle);
-
-    errno = cause;
-    if (is_first && is_named)
-        create_own_files();
-    else if (is_first && follows_session)
-        create_files_by_launcher();
-    if (is_first && !job.has_files)
-        go_without_trace("the trace", is_named || follows_session || rank == 0);
+    return circle.place.leader == circle.rank;
 }
 
 void job_start_world(recording *self) {
@@ -116,9 +81,11 @@ void job_start_world(recording *self) {
     if (!is_real) {
         notice_say("this program's MPI_Init is not that of dumpi's MPI, so it runs untraced");
         notice_note(LAUNCH_NOTE_UNTRACED, "%s has an MPI_Init of its own", program_invocation_short_name);
+        run_files_retract();
         store_turn_off();
         return;
     }
+    note_meeting(PROPERTY_IN_INIT);
     pthread_mutex_lock(&job.lock);
     world_set_running(true);
     recording_now(self);
@@ -129,13 +96,13 @@ void job_start_world(recording *self) {
     PMPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL)
         store_property("parent", "spawned");
-    bool is_first = !job.has_started;
-    if (is_first)
-        prepare(self, rank, size);
-    if (configured.sync && size > 1)
-        start_together(is_first, rank);
-    else if (is_first)
-        start_alone();
+    if (!job.has_started)
+        start(self, rank, size);
+    bool may_lead_host = configured.sync != SYNC_ENABLE || size == 1 || synchronise(self);
+    if (!job.has_started) {
+        run_files_close_entry(false);
+        confirm(self, may_lead_host);
+    }
     pthread_mutex_unlock(&job.lock);
     errno = program_errno;
 }
@@ -143,6 +110,7 @@ void job_start_world(recording *self) {
 void job_start_session(recording *self, uint64_t session) {
     int program_errno = errno, rank = 0, size = 1;
     world_add_session(session);
+    POKE(job.has_had_session, true);
     pthread_mutex_lock(&job.lock);
     if (!job.has_started) {
         MPI_Group world = world_group();
@@ -152,33 +120,30 @@ void job_start_session(recording *self, uint64_t session) {
             PMPI_Group_free(&world);
         }
         recording_now(self);
-        prepare(self, rank, size);
-        start_alone();
+        start(self, rank, size);
+        confirm(self, true);
     }
     pthread_mutex_unlock(&job.lock);
     errno = program_errno;
 }
 
-void job_open_trace(void) {
-    int program_errno = errno;
-    pthread_mutex_lock(&job.lock);
-    if (job.has_files && store_open(&job.files, &job.head)) {
-        notice_note(LAUNCH_NOTE_TRACE, "%s/%s", job.name.directory, job.files.trace_name);
-        if (configured.debug & (DEBUG_TRACEIO | DEBUG_LIBDUMPI))
-            notice_say("rank %u writes %s/%s", job.head.rank, job.name.directory, job.files.trace_name);
-    } else if (job.has_files) {
-        go_without_trace(job.files.trace_name, true);
+void job_prepare_to_end(recording *self) {
+    POKE(job.entered_ns, clock_wall_ns());
+    recording_review_cpu_time(self);
+    /* A signal handler may have interrupted the holder. */
+    if (pthread_mutex_trylock(&job.lock) == 0) {
+        run_files_close_entry(true);
+        pthread_mutex_unlock(&job.lock);
     }
-    job.has_files = false;
-    pthread_mutex_unlock(&job.lock);
-    errno = program_errno;
 }
 
 void job_end_world(void) {
+    note_meeting(PROPERTY_IN_FINALIZE);
     world_set_running(false);
 }
 
-void job_end_session(uint64_t session) {
+void job_end_session(recording *self, uint64_t session) {
+    job_prepare_to_end(self);
     world_remove_session(session);
 }
 
@@ -193,7 +158,7 @@ void job_abort(void) {
 
 void job_set_fileroot(const char *fileroot) {
     pthread_mutex_lock(&job.lock);
-    char *copy = job.has_started ? NULL : strdup(fileroot);
+    char *copy = job.is_prepared ? NULL : strdup(fileroot);
     if (copy) {
         free(configured.fileroot);
         configured.fileroot = copy;

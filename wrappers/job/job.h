@@ -4,14 +4,16 @@
 
 #include "recorder/thread.h"
 
-/* As soon as MPI has returned. The time that they take counts as part of the call. */
+/* Before MPI is called, and as soon as it has returned. The time that they take counts as part of the call.
+ */
+void job_prepare(recording *self);
 void job_start_world(recording *self);
 void job_start_session(recording *self, uint64_t session);
-/* Once that call is recorded. */
-void job_open_trace(void);
 
+/* Likewise. */
+void job_prepare_to_end(recording *self);
 void job_end_world(void);
-void job_end_session(uint64_t session);
+void job_end_session(recording *self, uint64_t session);
 /* Once that call is recorded. It waits for the last of the world and the sessions. */
 void job_finish_trace(void);
 

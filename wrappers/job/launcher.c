@@ -45,34 +45,27 @@ static uint64_t hash_variables(const char *const *names) {
 uint64_t launcher_job_identity(const char *host) {
     static const char *const pmix[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
                                        "OMPI_MCA_orte_precondition_transports", NULL};
-    static const char *const others[] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "PMI_JOBID", "PALS_APID",
-                                         "ALPS_APP_ID",  "FLUX_JOB_ID",   NULL};
-    static const char *const own[] = {LAUNCH_TOKEN_VARIABLE, NULL};
+    static const char *const others[] = {
+        "SLURM_JOB_ID", "SLURM_STEP_ID", "PMI_JOBID", "PALS_APID", "ALPS_APP_ID",
+        "FLUX_JOB_ID",  "MPIRUN_ID",     "PBS_JOBID", "LSB_JOBID", NULL};
+    const char *token = getenv(LAUNCH_TOKEN_VARIABLE);
     uint64_t identity = hydra_identity();
     if (!identity)
         identity = hash_variables(pmix);
     if (!identity)
         identity = hash_variables(others);
-    if (!identity)
-        identity = hash_variables(own);
-    return identity ? identity : hash_text((uint64_t)getppid(), host);
-}
-
-static bool first_set_is_zero(const char *const *names) {
-    const char *value = NULL;
-    while (*names && !value)
-        value = getenv(*names++);
-    return !value || strcmp(value, "0") == 0;
+    return identity || token ? hash_text(identity, token) : hash_text((uint64_t)getppid(), host);
 }
 
 bool launcher_is_first_rank(void) {
-    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID",
-                                        NULL};
-    return first_set_is_zero(ranks);
+    return launch_own_place().rank <= 0;
 }
 
 bool launcher_is_first_on_host(void) {
     static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL};
-    return first_set_is_zero(local_ranks);
+    const char *value = NULL;
+    for (const char *const *name = local_ranks; *name && !value; name++)
+        value = getenv(*name);
+    return !value || strcmp(value, "0") == 0;
 }

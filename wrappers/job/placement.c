@@ -1,5 +1,6 @@
 #include "job/placement.h"
 
+#include "job/host.h"
 #include "job/launcher.h"
 #include "recorder/store.h"
 #include "support/notice.h"
@@ -28,6 +29,8 @@ typedef struct index_set {
     DO(hwloc_get_api_version)                                                                                \
     DO(hwloc_topology_init)                                                                                  \
     DO(hwloc_topology_set_flags)                                                                             \
+    DO(hwloc_topology_set_all_types_filter)                                                                  \
+    DO(hwloc_topology_set_type_filter)                                                                       \
     DO(hwloc_topology_load)                                                                                  \
     DO(hwloc_topology_destroy)                                                                               \
     DO(hwloc_get_type_depth)                                                                                 \
@@ -71,8 +74,14 @@ static void list_cpus(hwloc_topology_t topology, buffer *table) {
 
 static void survey(buffer *table, bool with_topology) {
     hwloc_topology_t topology;
-    if (!load_hwloc() || api.hwloc_topology_init(&topology) != 0)
+    if (api.hwloc_topology_init(&topology) != 0)
         return;
+    /* Every rank does this, and the caches take the most reading. */
+    if (!with_topology) {
+        api.hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+        api.hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PACKAGE, HWLOC_TYPE_FILTER_KEEP_ALL);
+        api.hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    }
     /* Ranks in different control groups must number the cores alike. */
     unsigned long flags = HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM;
     api.hwloc_topology_set_flags(topology, flags);
@@ -94,14 +103,26 @@ static void survey(buffer *table, bool with_topology) {
 
 #else
 
+static bool load_hwloc(void) {
+    return false;
+}
+
 static void survey(buffer *table, bool with_topology) {
     (void)table, (void)with_topology;
 }
 
 #endif
 
-void placement_survey(buffer *table) {
-    survey(table, true);
+static bool has_hwloc, has_topology;
+
+static bool is_elected(const char *host) {
+    return launch_own_place().size == 1 || launch_own_place().rank < 0 ||
+           host_elect(launcher_job_identity(host));
+}
+
+void placement_prepare(const char *host) {
+    has_hwloc = load_hwloc();
+    has_topology = has_hwloc && launcher_is_first_on_host() && is_elected(host);
 }
 
 static bool holds(const index_set *set, int32_t index) {
@@ -127,7 +148,7 @@ static void record_list(const char *property, const index_set *set) {
     buffer_free(&list);
 }
 
-void placement_record(const buffer *table) {
+static void record_sets(const buffer *table) {
     static const char *const properties[] = {"placement.cpus", "placement.cores", "placement.packages",
                                              "placement.numa"};
     index_set sets[LEVEL_COUNT] = {0};
@@ -147,9 +168,10 @@ void placement_record(const buffer *table) {
     store_property("placement.bound", "%d", CPU_COUNT_S(sizeof *allowed, allowed->parts) < on_host);
 }
 
-void placement_record_alone(void) {
+void placement_record(const char *host, bool is_candidate) {
     buffer table = {0};
-    survey(&table, launcher_is_first_on_host());
-    placement_record(&table);
+    if (has_hwloc)
+        survey(&table, has_topology || (is_candidate && is_elected(host)));
+    record_sets(&table);
     buffer_free(&table);
 }

@@ -1,14 +1,13 @@
-/* Records where a rank may run. Loading a topology is slow, so one rank per host does it for all. */
+/* Records where a rank may run, and for one rank of each host its topology. */
 #ifndef DUMPI_JOB_PLACEMENT_H
 #define DUMPI_JOB_PLACEMENT_H
 
-#include "base/buffer.h"
+#include <stdbool.h>
 
-/* Records the host's topology, and appends a table of its CPUs. Without hwloc it appends nothing. */
-void placement_survey(buffer *table);
-void placement_record(const buffer *table);
-
-/* Both, for a rank that cannot talk to the others. */
-void placement_record_alone(void);
+/* Before MPI starts. The first rank of a host then takes the topology on itself, if it is traced. */
+void placement_prepare(const char *host);
+/* After, since MPI may bind the rank. A host whose first rank has not done so gets another, which must be a
+ * candidate. */
+void placement_record(const char *host, bool is_candidate);
 
 #endif

@@ -4,9 +4,8 @@
 #include "recorder/clock.h"
 #include "recorder/store.h"
 #include <inttypes.h>
-#include <limits.h>
 
-enum { MOST_PINGS = 40, FEWEST_PINGS = 4, PINGING_NS = 20000000, PIECE_SIZE = 4096, EVERYBODY = -1 };
+enum { MOST_PINGS = 40, FEWEST_PINGS = 4, PINGING_NS = 20000000, PIECE_SIZE = 4096 };
 
 typedef struct clock_offset {
     int64_t local_ns, offset_ns, error_ns;
@@ -19,7 +18,7 @@ void sync_open(sync_circle *circle) {
     *circle = (sync_circle){.world = MPI_COMM_NULL, .next_tag = HOSTS_FREE_TAG};
     PMPI_Comm_dup(MPI_COMM_WORLD, &circle->world);
     PMPI_Comm_rank(circle->world, &circle->rank);
-    circle->place = hosts_find(circle->world);
+    circle->place = host_tree_find(circle->world);
 }
 
 void sync_close(sync_circle *circle) {
@@ -32,67 +31,35 @@ bool sync_is_true_anywhere(const sync_circle *circle, bool own) {
     return anywhere;
 }
 
-/* Whom some bytes go to or come from. */
-typedef struct route {
-    MPI_Comm comm;
-    bool sends;
-    int peer; /* EVERYBODY for a broadcast from rank 0 */
-    int tag;
-} route;
-
-static void carry(route way, void *bytes, size_t size) {
-    if (way.peer == EVERYBODY)
-        PMPI_Bcast(bytes, (int)size, MPI_BYTE, 0, way.comm);
-    else if (way.sends)
-        PMPI_Send(bytes, (int)size, MPI_BYTE, way.peer, way.tag, way.comm);
-    else
-        PMPI_Recv(bytes, (int)size, MPI_BYTE, way.peer, way.tag, way.comm, MPI_STATUS_IGNORE);
-}
-
-static void carry_offset(route way, void *offset) {
-    carry(way, offset, sizeof(clock_offset));
-}
-
 /* In pieces, so that a rank without memory still keeps in step. */
-static void carry_buffer(route way, void *cargo) {
-    buffer *bytes = cargo;
+void sync_share(const sync_circle *circle, buffer *bytes) {
     uint64_t length = bytes->failed ? 0 : bytes->length;
-    carry(way, &length, sizeof length);
+    PMPI_Bcast(&length, 1, MPI_UINT64_T, 0, circle->world);
     for (size_t at = 0; at < length; at += PIECE_SIZE) {
         uint8_t piece[PIECE_SIZE];
         size_t size = length - at < PIECE_SIZE ? (size_t)length - at : PIECE_SIZE;
-        carry(way, way.sends ? bytes->bytes + at : piece, size);
-        if (!way.sends)
+        PMPI_Bcast(circle->rank == 0 ? bytes->bytes + at : piece, (int)size, MPI_BYTE, 0, circle->world);
+        if (circle->rank != 0)
             buffer_append(bytes, piece, size);
     }
 }
 
 /* A leader knows only how many follow it, so they ask. */
-static void spread_on_host(sync_circle *circle, void (*move)(route, void *cargo), void *cargo) {
+static void spread_on_host(sync_circle *circle, clock_offset *offset) {
     const host_place *place = &circle->place;
-    route way = {circle->world, circle->rank == place->leader,
-                 place->is_only_host ? EVERYBODY : place->leader, circle->next_tag++};
+    int tag = circle->next_tag++;
     if (place->is_only_host) {
-        move(way, cargo);
-    } else if (!way.sends) {
-        PMPI_Send(NULL, 0, MPI_BYTE, way.peer, way.tag, way.comm);
-        move(way, cargo);
+        PMPI_Bcast(offset, sizeof *offset, MPI_BYTE, 0, circle->world);
+    } else if (circle->rank != place->leader) {
+        PMPI_Send(NULL, 0, MPI_BYTE, place->leader, tag, circle->world);
+        PMPI_Recv(offset, sizeof *offset, MPI_BYTE, place->leader, tag, circle->world, MPI_STATUS_IGNORE);
     } else {
         for (int served = 0; served < place->followers; served++) {
             MPI_Status asked;
-            PMPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, way.tag, way.comm, &asked);
-            way.peer = asked.MPI_SOURCE;
-            move(way, cargo);
+            PMPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, tag, circle->world, &asked);
+            PMPI_Send(offset, sizeof *offset, MPI_BYTE, asked.MPI_SOURCE, tag, circle->world);
         }
     }
-}
-
-void sync_share(const sync_circle *circle, buffer *bytes) {
-    carry_buffer((route){circle->world, circle->rank == 0, EVERYBODY, 0}, bytes);
-}
-
-void sync_share_on_host(sync_circle *circle, buffer *bytes) {
-    spread_on_host(circle, carry_buffer, bytes);
 }
 
 static void answer_pings(MPI_Comm comm, int child, int tag, clock_offset own) {
@@ -135,7 +102,7 @@ static clock_offset measure(sync_circle *circle) {
 
 static void record_offset(sync_circle *circle, const char *property) {
     clock_offset own = measure(circle);
-    spread_on_host(circle, carry_offset, &own);
+    spread_on_host(circle, &own);
     store_property(property, "%" PRId64 " %" PRId64 " %" PRId64, own.local_ns, own.offset_ns, own.error_ns);
 }
 
@@ -148,7 +115,7 @@ static int measure_again(MPI_Comm self, int keyval, void *value, void *extra) {
     int code = PMPI_Comm_create(MPI_COMM_WORLD, all, &circle.world);
     PMPI_Group_free(&all);
     if (code == MPI_SUCCESS) {
-        record_offset(&circle, "clock.finalize");
+        record_offset(&circle, PROPERTY_CLOCK_FINALIZE);
         sync_close(&circle);
     }
     return MPI_SUCCESS;
@@ -158,7 +125,7 @@ void sync_clocks(sync_circle *circle) {
     int64_t epoch = clock_epoch_ns();
     PMPI_Bcast(&epoch, 1, MPI_INT64_T, 0, circle->world);
     describe_epoch(epoch);
-    record_offset(circle, "clock.init");
+    record_offset(circle, PROPERTY_CLOCK_INIT);
     if (circle->place.is_only_host)
         return;
     first_circle = *circle;
@@ -167,12 +134,4 @@ void sync_clocks(sync_circle *circle) {
     int keyval = MPI_KEYVAL_INVALID;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, measure_again, &keyval, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
-}
-
-bool sync_chooses_speaker(const sync_circle *circle, uint64_t warnings) {
-    uint64_t of_rank_0 = warnings;
-    PMPI_Bcast(&of_rank_0, 1, MPI_UINT64_T, 0, circle->world);
-    int offer = warnings && warnings != of_rank_0 ? circle->rank : INT_MAX, chosen = INT_MAX;
-    PMPI_Allreduce(&offer, &chosen, 1, MPI_INT, MPI_MIN, circle->world);
-    return circle->rank == 0 || circle->rank == chosen;
 }

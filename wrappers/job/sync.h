@@ -1,10 +1,11 @@
-/* All the communication that the tracer does: inside MPI_Init and, if the job has several hosts, inside
- * MPI_Finalize, on a communicator that it frees again. All ranks call each function. */
+/* All the communication that the tracer does, and only with `sync enable`: inside MPI_Init and, if the job
+ * has several hosts, inside MPI_Finalize, on a communicator that it frees again. All ranks call each
+ * function. */
 #ifndef DUMPI_JOB_SYNC_H
 #define DUMPI_JOB_SYNC_H
 
 #include "base/buffer.h"
-#include "job/hosts.h"
+#include "job/host_tree.h"
 
 typedef struct sync_circle {
     MPI_Comm world;
@@ -18,15 +19,10 @@ void sync_close(sync_circle *circle);
 
 bool sync_is_true_anywhere(const sync_circle *circle, bool own);
 
-/* From rank 0, or from each host's leader, to the others, whose buffers are empty. */
+/* From rank 0 to the others, whose buffers are empty. */
 void sync_share(const sync_circle *circle, buffer *bytes);
-void sync_share_on_host(sync_circle *circle, buffer *bytes);
 
 /* Records this host's offset from rank 0's clock, now and again in MPI_Finalize. */
 void sync_clocks(sync_circle *circle);
-
-/* Whether this rank is to print the warnings whose hash it gives: rank 0 is, and the first rank whose
- * warnings differ from those. */
-bool sync_chooses_speaker(const sync_circle *circle, uint64_t warnings);
 
 #endif

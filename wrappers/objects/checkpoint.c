@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "codec/extension.h"
 #include "objects/object.h"
+#include "objects/request.h"
 
 static void append_definition(const dumpi_definition *definition, void *context) {
     buffer *out = context;
@@ -11,20 +12,15 @@ static void append_definition(const dumpi_definition *definition, void *context)
 }
 
 static void append_request(const live_request *pending, void *context) {
-    const request_facts *facts = &pending->facts;
-    if (facts->origin != REQUEST_UNKNOWN_ORIGIN)
-        append_definition(
-            &(dumpi_definition){.kind = DUMPI_KIND_REQUEST,
-                                .id = pending->id,
-                                .request = {facts->origin, !PEEK(pending->idle), facts->peer, facts->tag,
-                                            facts->comm, facts->count, facts->datatype}},
-            context);
+    dumpi_definition definition = request_definition(pending->id, &pending->facts, !PEEK(pending->idle));
+    if (pending->facts.origin != REQUEST_UNKNOWN_ORIGIN)
+        append_definition(&definition, context);
 }
 
 void checkpoint_collect(buffer *out) {
     object_each_definition(append_definition, out);
     for (recording *each = thread_first(); each; each = each->next) {
-        _Atomic bool *held = request_table_enter(&each->requests);
+        request_lock *held = request_table_enter(&each->requests);
         request_table_each(&each->requests, append_request, out);
         request_table_leave(held);
     }

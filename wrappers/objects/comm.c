@@ -1,7 +1,9 @@
 #include "objects/comm.h"
 
 #include "objects/world.h"
+#include "support/secret.h"
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { SEED_WORLD = 1, SEED_SELF, SEED_CHILD, SEED_MEMBERS, SEED_SHARED, RANKS_AT_ONCE = 512 };
 
@@ -195,6 +197,8 @@ int64_t window_made(recording *self, MPI_Win made, MPI_Comm comm) {
 
 int64_t file_made(recording *self, MPI_File made, MPI_Comm comm, const char *name) {
     int64_t id = create_shared(self, DUMPI_KIND_FILE, HANDLE(made), comm);
-    object_rename(self, DUMPI_KIND_FILE, HANDLE(made), name);
+    char *masked = name ? secret_masked_copy(name, false) : NULL;
+    object_rename(self, DUMPI_KIND_FILE, HANDLE(made), masked);
+    free(masked);
     return id;
 }

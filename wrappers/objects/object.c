@@ -77,7 +77,7 @@ static object *add(dumpi_kind kind, uint64_t handle, int64_t id) {
     added->id = id;
     added->references = 1;
     added->kind = (uint8_t)kind;
-    added->has_facts = false;
+    added->has_facts = added->is_adopted = false;
     added->comms_made = added->shared_made = 0;
     added->name = NULL;
     POKE(added->collectives, 0);
@@ -117,7 +117,9 @@ object *object_known(dumpi_kind kind, uint64_t handle) {
 
 static object *find_or_adopt(dumpi_kind kind, uint64_t handle) {
     object *found = find(kind, handle);
-    return found ? found : add(kind, handle, ids_take(kind, -1, 0));
+    if (!found && (found = add(kind, handle, ids_take(kind, -1, 0))))
+        found->is_adopted = true;
+    return found;
 }
 
 int64_t object_look_up(recording *self, dumpi_kind kind, uint64_t handle, bool adopts) {

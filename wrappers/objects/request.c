@@ -1,10 +1,28 @@
 #include "objects/request.h"
 
+#include "recorder/object_hooks.h"
 #include "recorder/store.h"
 
 int64_t request_lost(void) {
     store_note_loss("requests were not followed, for lack of memory");
     return 0;
+}
+
+dumpi_definition request_definition(int64_t id, const request_facts *facts, bool is_active) {
+    return (dumpi_definition){.kind = DUMPI_KIND_REQUEST,
+                              .id = id,
+                              .request = {facts->origin, is_active, facts->peer, facts->tag, facts->comm,
+                                          facts->count, facts->datatype}};
+}
+
+void request_define(recording *self, int64_t id, request_facts facts) {
+    static atomic_flag is_announced = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_announced))
+        store_property(PROPERTY_DEFINES_REQUESTS, "1");
+    object_settle_adopted(self, true);
+    recording_now(self);
+    dumpi_definition definition = request_definition(id, &facts, false);
+    store_define(self, &definition);
 }
 
 typedef enum search_kind { BY_ADDRESS, BY_HANDLE, AS_NEW } search_kind;
@@ -25,7 +43,7 @@ static bool search_in(recording *self, request_table *table, search_kind how, in
     const request_claims *claims = &self->call.claims;
     const MPI_Request *handles = claims->handles;
     request_places places = request_places_of(handles);
-    _Atomic bool *held = &table->locked;
+    request_lock *held = &table->locked;
     if (table == &self->requests)
         held = request_table_enter(table);
     else
@@ -78,7 +96,7 @@ void requests_release_anywhere(recording *self) {
             continue;
         /* With one thread every table is its own, and with more this is the plain lock. */
         request_table *table = claimed->table;
-        _Atomic bool *held = request_table_enter(table);
+        request_lock *held = request_table_enter(table);
         if (handles[i] == MPI_REQUEST_NULL)
             request_table_remove(table, claimed);
         else

@@ -20,14 +20,20 @@ SPECIALIZED request_places request_places_of(const MPI_Request *handles) {
 /* Says so in the trace, and returns the id for a request that is not followed. */
 int64_t request_lost(void);
 
+dumpi_definition request_definition(int64_t id, const request_facts *facts, bool is_active);
+/* For a persistent request whose making is left out: its starts would mean nothing. */
+void request_define(recording *self, int64_t id, request_facts facts);
+
 HELPER int64_t request_new(recording *self, const MPI_Request *made, request_facts facts) {
     if (UNLIKELY(*made == MPI_REQUEST_NULL))
         return DUMPI_ID_REQUEST_NULL;
-    _Atomic bool *held = request_table_enter(&self->requests);
+    request_lock *held = request_table_enter(&self->requests);
     live_request *added =
         request_table_add(&self->requests, HANDLE(*made), request_places_of(made).first, facts);
     int64_t id = added ? added->id : 0;
     request_table_leave(held);
+    if (facts.persistent && self->call.muted && id)
+        request_define(self, id, facts);
     return LIKELY(id) ? id : request_lost();
 }
 
@@ -46,7 +52,7 @@ HELPER bool requests_find(recording *self, dumpi_value *value, const MPI_Request
     live_request **found = (live_request **)(void *)(ids + count);
     request_places places = request_places_of(handles);
     bool all_recent = true;
-    _Atomic bool *held = request_table_enter(&self->requests);
+    request_lock *held = request_table_enter(&self->requests);
     for (int64_t i = 0; i < count; i++, places.first += places.stride) {
         live_request *known = *request_table_slot(&self->requests, places.first);
         if (LIKELY(request_fits(known, HANDLE(handles[i]), places.first, claiming))) {
@@ -68,9 +74,10 @@ HELPER bool requests_find(recording *self, dumpi_value *value, const MPI_Request
 }
 
 HELPER bool request_find(recording *self, dumpi_value *value, const MPI_Request *handle, bool claiming) {
-    if (!requests_find(self, value, handle, 1, claiming))
+    dumpi_value ids;
+    if (!requests_find(self, &ids, handle, 1, claiming))
         return false;
-    value->number = value->numbers[0];
+    value->number = ids.numbers[0];
     return true;
 }
 
@@ -88,12 +95,13 @@ HELPER void requests_release(recording *self) {
     }
     const MPI_Request *handles = claims->handles;
     live_request **found = claims->found;
-    _Atomic bool *held = request_table_enter(&self->requests);
+    request_lock *held = request_table_enter(&self->requests);
     for (int64_t i = 0, count = claims->count; i < count; i++) {
-        if (found[i] && handles[i] == MPI_REQUEST_NULL)
-            request_table_remove(&self->requests, found[i]);
-        else if (found[i])
-            found[i]->claimed = false;
+        live_request *claimed = found[i];
+        if (claimed && handles[i] == MPI_REQUEST_NULL)
+            request_table_remove(&self->requests, claimed);
+        else if (claimed)
+            claimed->claimed = false;
     }
     request_table_leave(held);
     claims->count = 0;

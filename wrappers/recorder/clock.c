@@ -78,11 +78,47 @@ static uint64_t span_of(const thread_clock *clock, int64_t wall_ns, moment now) 
     return span_ns > 0 ? ((uint64_t)span_ns << 32) / clock->rate : 0;
 }
 
+int64_t clock_review_cpu(thread_clock *clock) {
+    enum { LEAST_NS = 1000000, LEAST_SHARE = 100 };
+    int64_t wall_ns = clock_wall_ns(), elapsed_ns = wall_ns - clock->reviewed_at_ns + 1;
+    clock->reviewed_at_ns = wall_ns;
+    if (!(configured.timestamps & DUMPI_TIME_CPU))
+        return 0;
+    int64_t own_ns = read_ns(CLOCK_THREAD_CPUTIME_ID), all_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    clock->updates_own_time |= read_ns(CLOCK_PROCESS_CPUTIME_ID) == all_ns;
+    int64_t before_ns = clock->others_cpu_ns;
+    clock->others_cpu_ns = PEEK(clocks.watches_threads) ? later(all_ns - own_ns, 1) : 0;
+    int64_t used_ns = clock->others_cpu_ns - before_ns;
+    struct timespec tick = {0};
+    if (!before_ns || used_ns < later(LEAST_NS, elapsed_ns / LEAST_SHARE) ||
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0)
+        return 0;
+    return tick.tv_nsec * later((used_ns + elapsed_ns / 2) / elapsed_ns, 1);
+}
+
+void clock_watch_threads(thread_clock *clock) {
+    POKE(clocks.watches_threads, true);
+    clock_review_cpu(clock);
+}
+
+/* Under a limit or a timer on CPU time, the kernel gives a sum that stands still between its ticks, unless
+ * the thread's own clock is read first. */
+static void read_cpu(thread_clock *clock) {
+    int64_t before_ns = clock->cpu_read_ns;
+    if (!clock->updates_own_time)
+        clock->cpu_read_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (clock->cpu_read_ns == before_ns) {
+        clock->updates_own_time = true;
+        read_ns(CLOCK_THREAD_CPUTIME_ID);
+        clock->cpu_read_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    }
+}
+
 moment clock_ask_kernel(thread_clock *clock) {
     int64_t wall_ns = clock_wall_ns();
     bool is_due = configured.exact_cputime || wall_ns - clock->cpu_read_at_ns >= WINDOW_NS;
     if (is_due && (configured.timestamps & DUMPI_TIME_CPU))
-        clock->cpu_read_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
+        read_cpu(clock);
     bool anchored = clocks.uses_counter && read_together(&wall_ns, &clock->origin_ticks);
     if (anchored)
         measure_rate(clock, wall_ns, clock->origin_ticks);

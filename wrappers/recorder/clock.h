@@ -21,11 +21,15 @@ typedef struct thread_clock {
     int64_t cpu_read_ns, cpu_read_at_ns;
     uint64_t measured_from_ticks, measured_rate;
     int64_t measured_from_ns;
+
+    bool updates_own_time;                 /* before it reads that of the process */
+    int64_t reviewed_at_ns, others_cpu_ns; /* the latter is 0 until there is one to compare with */
 } thread_clock;
 
 typedef struct clock_basis {
     int32_t cpu_bias, wall_bias;
     bool uses_counter;
+    _Atomic bool watches_threads;
 } clock_basis;
 
 extern INTERNAL clock_basis clocks;
@@ -56,5 +60,22 @@ SPECIALIZED bool clock_read_counter(thread_clock *clock, moment *now) {
 }
 
 moment clock_ask_kernel(thread_clock *clock);
+
+/* The kernel adds the time of other running threads to the process's only at its own ticks. Returns by how
+ * much that may have left the CPU time behind since the last review, or 0. */
+int64_t clock_review_cpu(thread_clock *clock);
+/* From here on, when MPI's own threads have done with starting. */
+void clock_watch_threads(thread_clock *clock);
+
+static inline bool clock_wants_review(const thread_clock *clock) {
+    enum { REVIEW_NS = 50000000 };
+    return clock->cpu_read_at_ns - clock->reviewed_at_ns >= REVIEW_NS;
+}
+
+/* The last reading, again. */
+static inline moment clock_latest(const thread_clock *clock) {
+    stamp cpu = clock->latest + clock->cpu_shift;
+    return (moment){cpu > clock->cpu_floor ? cpu : clock->cpu_floor, clock->latest};
+}
 
 #endif

@@ -30,7 +30,7 @@ _Atomic uint32_t counters_running;
     DO(PAPI_destroy_eventset)                                                                                \
     DO(PAPI_strerror)
 
-enum { MOST_COMPONENTS = 32 };
+enum { MOST_COMPONENTS = 32, HANDLES_LEFT_FREE = 64 };
 
 /* PAPI keeps the events of each component in a set of their own. */
 typedef struct event_set {
@@ -46,7 +46,7 @@ typedef struct thread_counters {
 } thread_counters;
 
 static struct { PAPI_FUNCTIONS(LIBRARY_MEMBER) } api;
-static int event_codes[DUMPI_MAX_COUNTERS];
+static const prologue *chosen;
 
 static unsigned long thread_id(void) {
     return (unsigned long)pthread_self();
@@ -77,7 +77,11 @@ static const char *load_papi(void) {
     return NULL;
 }
 
-static int add_event(thread_counters *own, int code, uint32_t place) {
+static int add_event(thread_counters *own, uint32_t place) {
+    int code = 0,
+        result = api.PAPI_event_name_to_code((char *)(uintptr_t)chosen->counter_names[place], &code);
+    if (result != PAPI_OK)
+        return result;
     int component = api.PAPI_get_event_component(code);
     event_set *set = own->sets;
     while (set < own->sets + own->set_count && set->component != component)
@@ -86,12 +90,12 @@ static int add_event(thread_counters *own, int code, uint32_t place) {
         return PAPI_ENOMEM;
     if (set == own->sets + own->set_count) {
         *set = (event_set){.handle = PAPI_NULL, .component = component};
-        int result = api.PAPI_create_eventset(&set->handle);
+        result = api.PAPI_create_eventset(&set->handle);
         if (result != PAPI_OK)
             return result;
         own->set_count++;
     }
-    int result = api.PAPI_add_event(set->handle, code);
+    result = api.PAPI_add_event(set->handle, code);
     if (result == PAPI_OK)
         set->places[set->count++] = (uint8_t)place;
     return result;
@@ -115,11 +119,20 @@ static void destroy_sets(thread_counters *own) {
     }
 }
 
-/* Starts the first `count` events on this thread, or none. */
+/* Starts the first `count` events on this thread, or none. PAPI gives out the lowest free handle. These get
+ * high ones, which are not a program's own once it has shut PAPI down and started it again. */
 static int start_events(thread_counters *own, uint32_t count) {
-    int result = PAPI_OK;
+    if (!api.PAPI_is_initialized())
+        return PAPI_ENOINIT;
+    int result = PAPI_OK, low[HANDLES_LEFT_FREE];
+    for (size_t i = 0; i < COUNT_OF(low); i++) {
+        low[i] = PAPI_NULL;
+        api.PAPI_create_eventset(&low[i]);
+    }
     for (uint32_t place = 0; place < count && result == PAPI_OK; place++)
-        result = add_event(own, event_codes[place], place);
+        result = add_event(own, place);
+    for (size_t i = 0; i < COUNT_OF(low); i++)
+        api.PAPI_destroy_eventset(&low[i]);
     if (result == PAPI_OK)
         result = start_sets(own);
     if (result != PAPI_OK)
@@ -128,15 +141,7 @@ static int start_events(thread_counters *own, uint32_t count) {
 }
 
 /* Some events fail only when they are started, or only beside others, so each is tried with those before. */
-static int try_event(thread_counters *own, const char *name, uint32_t place) {
-    int result = api.PAPI_event_name_to_code((char *)(uintptr_t)name, &event_codes[place]);
-    if (result == PAPI_OK)
-        result = start_events(own, place + 1);
-    destroy_sets(own);
-    return result;
-}
-
-void counters_start(recording *self, prologue *head) {
+void counters_choose(prologue *head) {
     if (!configured.counter_count)
         return;
     const char *obstacle = load_papi();
@@ -146,32 +151,49 @@ void counters_start(recording *self, prologue *head) {
                     obstacle ? obstacle : "no memory");
         return;
     }
+    chosen = head;
     for (uint32_t i = 0; i < configured.counter_count; i++) {
-        int result = try_event(trial, configured.counters[i], head->counter_count);
+        head->counter_names[head->counter_count] = configured.counters[i];
+        int result = start_events(trial, head->counter_count + 1);
+        destroy_sets(trial);
         if (result == PAPI_OK)
-            head->counter_names[head->counter_count++] = configured.counters[i];
+            head->counter_count++;
         else
             notice_hold(
                 "the counter %s is left out: %s; papi_avail and papi_native_avail list those that work",
                 configured.counters[i], cause_of(result));
     }
-    trial->broken = start_events(trial, head->counter_count) != PAPI_OK;
-    self->counters = trial;
-    atomic_store(&counters_running, head->counter_count);
-    gate_renew();
+    free(trial);
 }
 
 static void give_up(thread_counters *own, int result) {
     own->broken = true;
-    NOTICE_ONCE("a thread's counters cannot be read, and are left out: %s", cause_of(result));
+    NOTICE_ONCE("a thread's counters cannot be read, and are left out: %s",
+                result == PAPI_ENOINIT || result == PAPI_ENOEVST ? "the program has shut PAPI down"
+                                                                 : cause_of(result));
     store_note_loss("some counters could not be read");
+}
+
+static void start_on_thread(recording *self, uint32_t count) {
+    self->counters = calloc(1, sizeof *self->counters);
+    int result = self->counters ? start_events(self->counters, count) : PAPI_OK;
+    if (result != PAPI_OK)
+        give_up(self->counters, result);
+}
+
+void counters_start(recording *self) {
+    if (!chosen || !chosen->counter_count)
+        return;
+    start_on_thread(self, chosen->counter_count);
+    atomic_store(&counters_running, chosen->counter_count);
+    gate_renew();
 }
 
 /* Fills every second number. */
 static bool read_into(thread_counters *own, int64_t *values) {
     long long counts[DUMPI_MAX_COUNTERS];
     for (const event_set *set = own->sets; set < own->sets + own->set_count; set++) {
-        int result = api.PAPI_read(set->handle, counts);
+        int result = api.PAPI_is_initialized() ? api.PAPI_read(set->handle, counts) : PAPI_ENOINIT;
         if (result != PAPI_OK) {
             give_up(own, result);
             return false;
@@ -184,11 +206,8 @@ static bool read_into(thread_counters *own, int64_t *values) {
 
 void counters_read_at_entry(recording *self, record *call) {
     uint32_t count = PEEK(counters_running);
-    if (!self->counters && (self->counters = calloc(1, sizeof *self->counters))) {
-        int result = start_events(self->counters, count);
-        if (result != PAPI_OK)
-            give_up(self->counters, result);
-    }
+    if (!self->counters)
+        start_on_thread(self, count);
     int64_t *values = recording_scratch(self, 2 * count * sizeof *values);
     if (!values || !self->counters || self->counters->broken || !read_into(self->counters, values))
         return;
@@ -200,7 +219,8 @@ void counters_read_at_entry(recording *self, record *call) {
 }
 
 void counters_read_at_exit(recording *self, record *call) {
-    if (self->counters->broken || !read_into(self->counters, (int64_t *)(uintptr_t)call->counters + 1))
+    int64_t *values = (int64_t *)(uintptr_t)call->counters;
+    if (!values || self->counters->broken || !read_into(self->counters, values + 1))
         call->mask &= (uint8_t)~DUMPI_HAS_COUNTERS;
 }
 
@@ -218,8 +238,12 @@ void counters_release(recording *self) {
 
 #else
 
-void counters_start(recording *self, prologue *head) {
-    (void)self, (void)head;
+void counters_start(recording *self) {
+    (void)self;
+}
+
+void counters_choose(prologue *head) {
+    (void)head;
     if (configured.counter_count)
         notice_hold("no counters are recorded, because dumpi was built without PAPI");
 }

@@ -11,8 +11,10 @@ static inline bool counters_are_running(void) {
     return atomic_load_explicit(&counters_running, memory_order_acquire) > 0;
 }
 
-/* Once, when MPI has started. Names the counters that work in `head`, and holds a warning for each other. */
-void counters_start(recording *self, prologue *head);
+/* Once, before MPI starts. Names the counters that work in `head`, and holds a warning for each other. */
+void counters_choose(prologue *head);
+/* When it has. */
+void counters_start(recording *self);
 
 /* A call whose counters cannot be read goes without. */
 void counters_read_at_entry(recording *self, record *call);

@@ -13,7 +13,7 @@ static _Atomic uint32_t watched_counts[CLASSIC_LABELS + 1];
 void filter_start(void) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
         POKE(filter.calls[label], configured.calls[label]);
-    POKE(filter.statuses, configured.statuses != 0);
+    POKE(filter.statuses, (uint8_t)configured.statuses);
     POKE(filter.pmpi, configured.pmpi != 0);
 }
 
@@ -24,14 +24,14 @@ void filter_pause(uint8_t reason, bool paused) {
         gate_renew();
 }
 
-void filter_set_statuses(bool recorded) {
-    if (atomic_exchange(&filter.statuses, recorded) != recorded)
+void filter_set_statuses(dumpi_setting setting) {
+    uint8_t wanted = setting == DUMPI_DISABLE || setting == DUMPI_SUCCESS ? (uint8_t)setting : DUMPI_ENABLE;
+    if (atomic_exchange(&filter.statuses, wanted) != wanted)
         gate_renew();
 }
 
 uint8_t filter_mask(void) {
-    return (uint8_t)(DUMPI_HAS_THREAD | configured.timestamps |
-                     (PEEK(filter.statuses) ? DUMPI_HAS_STATUSES : 0));
+    return (uint8_t)(DUMPI_HAS_THREAD | configured.timestamps | PEEK(filter.statuses));
 }
 
 bool filter_is_plain(void) {

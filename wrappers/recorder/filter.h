@@ -3,13 +3,15 @@
 #define DUMPI_RECORDER_FILTER_H
 
 #include "codec/layout.h"
+#include "codec/tables.h"
 #include "support/basics.h"
 #include <dumpi/common/settings.h>
 
 typedef struct filter_state {
     _Atomic uint8_t calls[DUMPI_LABEL_LIMIT]; /* a dumpi_setting for each label */
     _Atomic uint8_t pauses;                   /* PAUSED_* */
-    _Atomic bool statuses, pmpi, counts_watched;
+    _Atomic uint8_t statuses;                 /* a dumpi_setting */
+    _Atomic bool pmpi, counts_watched;
 } filter_state;
 
 enum { PAUSED_BY_PROGRAM = 1 << 0, PAUSED_FOR_GOOD = 1 << 1 };
@@ -23,10 +25,19 @@ static inline bool filter_admits(unsigned label) {
 /* Once, after the settings are loaded. */
 void filter_start(void);
 void filter_pause(uint8_t reason, bool paused);
-void filter_set_statuses(bool recorded);
+void filter_set_statuses(dumpi_setting setting);
 
 /* The DUMPI_HAS_ bits of a record, counters aside. */
 uint8_t filter_mask(void);
+/* `statuses success` shows in the mask, as in sst-dumpi's files. A poll that found nothing then has no field
+ * for a status. */
+static inline uint8_t filter_mask_of(uint8_t mask, unsigned label, const dumpi_value *args,
+                                     uint32_t present) {
+    int8_t found = (mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS ? signature_table[label]->poll_param : -1;
+    return found >= 0 && present >> found & 1 && args[found].number == 0 ? mask & (uint8_t)~DUMPI_HAS_STATUSES
+                                                                         : mask;
+}
+
 /* Whether the quick path can do all that is asked for. */
 bool filter_is_plain(void);
 

@@ -7,42 +7,73 @@
 typedef struct call_origin {
     const void *site;
     uintptr_t stack; /* the caller's stack pointer */
-    uint8_t arguments;
     bool by_pmpi;
 } call_origin;
 
 /* For the function that the program calls. */
-#define ORIGIN(arguments, by_pmpi)                                                                           \
-    ((call_origin){__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), arguments, by_pmpi})
+#define ORIGIN(by_pmpi)                                                                                      \
+    ((call_origin){__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), by_pmpi})
 
-/* Always odd. A new value sends every thread through the slow path once. */
-extern INTERNAL _Atomic uintptr_t gate_generation;
+#ifdef __x86_64__
+enum { LARGEST_PAGE = 4096 };
+#else
+enum { LARGEST_PAGE = 65536 };
+#endif
+
+/* It has a page to itself, which the kernel clears in a forked child, however that was made. */
+typedef struct gate_page {
+    /* Odd once the tracer has started. A new value sends every thread through the slow path once. */
+    _Alignas(LARGEST_PAGE) _Atomic uintptr_t generation;
+} gate_page;
+
+extern INTERNAL gate_page gates;
 /* The code of the MPI library, unless it is linked into the program. */
 extern INTERNAL _Atomic uintptr_t gate_mpi_start, gate_mpi_size;
 
-static inline void gate_renew(void) {
-    atomic_fetch_add(&gate_generation, 2);
-}
+/* A signal handler may call these two. The second is for the calling thread alone. */
+void gate_renew(void);
+void gate_renew_own(void);
 
 static inline bool gate_is_busy(uintptr_t gate) {
-    return gate && gate % 2 == 0;
+    return gate % 2 == 0;
 }
 
 static inline bool gate_is_from_mpi(const void *site) {
     return (uintptr_t)site - PEEK(gate_mpi_start) < PEEK(gate_mpi_size);
 }
 
-recording *gate_enter_slowly(const call_origin *origin);
+SPECIALIZED void gate_occupy(uintptr_t stack, const void *site) {
+    this_thread.gate = stack;
+    this_thread.site = site;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+recording *gate_enter_slowly(unsigned label, const call_origin *origin);
 
 /* NULL if the call is not the program's, or nothing is being recorded. Otherwise gate_leave() follows. */
-static inline recording *gate_enter(const call_origin *origin) {
+static inline recording *gate_enter(unsigned label, const call_origin *origin) {
     recording *self = this_thread.self;
-    if (UNLIKELY(!self || gate_is_busy(this_thread.gate) || self->generation != PEEK(gate_generation) ||
+    if (UNLIKELY(!self || gate_is_busy(this_thread.gate) || self->generation != PEEK(gates.generation) ||
                  self->level || gate_is_from_mpi(origin->site)))
-        return gate_enter_slowly(origin);
-    this_thread.gate = origin->stack;
-    atomic_signal_fence(memory_order_seq_cst);
+        return gate_enter_slowly(label, origin);
+    gate_occupy(origin->stack, origin->site);
     return self;
+}
+
+/* Makes the suspended call from `stack` the current one again. False if it was taken to have been left. */
+bool gate_regain(uintptr_t stack);
+
+/* Just before MPI is called. */
+SPECIALIZED void gate_hand_over(recording *self) {
+    atomic_signal_fence(memory_order_seq_cst);
+    self->call.in_mpi = true;
+}
+
+/* As soon as MPI has returned. After false, the call is no longer the wrapper's to record or to leave. */
+SPECIALIZED bool gate_take_back(recording *self, uintptr_t stack) {
+    self->call.in_mpi = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    return LIKELY(this_thread.gate == stack) || gate_regain(stack);
 }
 
 static inline void gate_leave(const recording *self) {
@@ -50,10 +81,10 @@ static inline void gate_leave(const recording *self) {
     this_thread.gate = self->call.idle_gate;
 }
 
-/* Around a callback, whose calls are the program's. The first returns the level to give to the second, or 0
- * if that is not to be called. */
-unsigned gate_open_for_callback(void);
-void gate_close_after_callback(unsigned level);
+/* Around a callback, whose calls are the program's. `error` is the code that an error handler gets, or 0. The
+ * first returns what to give to the second, or 0 if that is not to be called. */
+uintptr_t gate_open_for_callback(int error);
+void gate_close_after_callback(uintptr_t stack);
 
 /* When a thread ends, perhaps cancelled in the middle of a call. It leaves the gate busy. */
 void gate_close_for_good(void);

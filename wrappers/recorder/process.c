@@ -1,6 +1,7 @@
 #include "recorder/process.h"
 
 #include "config/settings.h"
+#include "recorder/enclosure.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
 #include "recorder/object_hooks.h"
@@ -8,15 +9,17 @@
 #include "support/linkage.h"
 #include "support/module.h"
 #include "support/notice.h"
+#include "support/unwind.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 static atomic_bool started;
 
 static void after_fork(void) {
+    gate_renew();
     thread_after_fork();
     object_after_fork();
     store_after_fork();
@@ -55,6 +58,7 @@ static void start(void) {
     if (module_holding((uintptr_t)&started, &own)) {
         stay_loaded(&own);
         locate_mpi(&own);
+        enclosure_start(own.start, own.end);
     }
     notice_note(LAUNCH_NOTE_CALLED, "%s", program_invocation_short_name);
     settings_load(&configured);
@@ -62,40 +66,37 @@ static void start(void) {
     filter_start();
     object_register_predefined();
     request_table_expect_threads();
+    /* _Fork() and the system call run no handlers, but a child finds the gate's page cleared. */
     pthread_atfork(NULL, NULL, after_fork);
+    gate_renew();
+    madvise(&gates, sizeof gates, MADV_WIPEONFORK);
     atomic_store(&started, true);
+}
+
+void process_notice_fork(void) {
+    if (UNLIKELY(atomic_load(&started) && !PEEK(gates.generation)))
+        after_fork();
 }
 
 void process_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!atomic_load(&started))
         pthread_once(&once, start);
-}
-
-/* A handler runs with its own signal blocked. */
-static bool may_be_in_signal_handler(void) {
-    sigset_t blocked;
-    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
-            (action.sa_handler != SIG_IGN &&
-             (action.sa_handler != SIG_DFL || (action.sa_flags & (int)SA_RESETHAND))))
-            return true;
-    }
-    return false;
+    process_notice_fork();
 }
 
 /* A signal may have interrupted malloc(). The .live file is then left for `dumpi recover`. */
 void process_end(const char *ending) {
-    if (!may_be_in_signal_handler())
+    process_notice_fork();
+    if (!unwind_may_be_in_signal_handler())
         store_end(ending);
 }
 
 static void finish_at_exit(int status, void *unused) {
     (void)status, (void)unused;
     uintptr_t gate = this_thread.gate;
-    this_thread.gate = gate_is_busy(gate) ? gate : (uintptr_t)__builtin_dwarf_cfa();
+    if (!gate_is_busy(gate))
+        gate_occupy((uintptr_t)__builtin_dwarf_cfa(), __builtin_return_address(0));
     process_end(NULL);
     this_thread.gate = gate;
 }

@@ -8,6 +8,9 @@
  * shells and launchers. */
 void process_start(void);
 
+/* Before anything is stored, in case this is a child that was forked behind the C library's back. */
+void process_notice_fork(void);
+
 /* Finishes the trace because the process is about to end. `ending` is NULL to keep an earlier one. */
 void process_end(const char *ending);
 

@@ -10,7 +10,7 @@
 #include "support/notice.h"
 
 recording *recording_enter(unsigned label, const call_origin *origin) {
-    recording *self = gate_enter(origin);
+    recording *self = gate_enter(label, origin);
     if (!self)
         return NULL;
     self->call.site = origin->site;
@@ -21,14 +21,26 @@ recording *recording_enter(unsigned label, const call_origin *origin) {
     return self;
 }
 
+void recording_review_cpu_time(recording *self) {
+    static _Atomic int64_t worst_ns;
+    int64_t lag_ns = clock_review_cpu(&self->clock);
+    if (lag_ns > PEEK(worst_ns)) {
+        POKE(worst_ns, lag_ns);
+        store_property(PROPERTY_COARSE_CPU, "%" PRId64, lag_ns);
+    }
+}
+
 /* A stage holds times of one era only. */
 moment recording_ask_clock(recording *self) {
+    if (UNLIKELY(clock_wants_review(&self->clock)))
+        recording_review_cpu_time(self);
     moment now = clock_ask_kernel(&self->clock);
     const stage_status *status = &self->staged.header->status;
     if (UNLIKELY(stamp_era(now.cpu) != status->cpu_era || stamp_era(now.wall) != status->wall_era)) {
         store_enter_era(self, stamp_era(now.cpu), stamp_era(now.wall));
-        /* Only an outermost call can be in a quick wrapper. */
-        (self->level ? &self->suspended[0].call : &self->call)->may_need_amendment = true;
+        self->call.may_need_amendment = true;
+        for (unsigned i = 0; i < self->level; i++)
+            self->suspended[i].call.may_need_amendment = true;
     }
     return now;
 }
@@ -52,6 +64,7 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
     call->thread = self->number;
     call->depth = self->call.depth;
     call->counter_count = 0;
+    self->call.code = 0;
     if (!self->call.muted) {
         call->site = configured.callsites ? site_of_call(self) : 0;
         if (counters_are_running())
@@ -65,7 +78,8 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
 
 void recording_stop(recording *self, int code) {
     record *call = self->call.frame;
-    self->call.code = code;
+    if (code)
+        self->call.code = code;
     if (self->call.muted)
         return;
     moment now = recording_now(self);
@@ -89,8 +103,26 @@ static void keep_only_scalars(record *call) {
     store_note_loss("arguments too large to store were left out");
 }
 
+/* The frame lies in the .live file, and turns to zeros at any moment if that is truncated. So it is read
+ * once, and a sequence that has lost its elements is left out. */
+SPECIALIZED void read_frame(const record *frame, uint32_t present, record *call) {
+    memcpy(call, frame, offsetof(record, args));
+    uint32_t sequences = sequence_table[call->label];
+    for (uint32_t left = present; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        call->args[i].number = frame->args[i].number;
+        if (sequences >> i & 1 && !(call->args[i].numbers = frame->args[i].numbers) && call->args[i].number)
+            present &= ~(1u << i);
+    }
+    call->present = present;
+    call->counter_count = call->counters ? call->counter_count : 0;
+}
+
 /* Takes the call off the stack, into the stage if there is room. */
 static void append(recording *self, record *call) {
+    call->mask = filter_mask_of(call->mask, call->label, call->args, call->present);
+    call->error_code = self->call.code;
+    call->error_class = self->call.code ? error_class_of(self->call.code) : 0;
     record_room room = record_bound(call);
     if (UNLIKELY(room.body > STAGE_LARGEST / 2 || room.extension > STAGE_LARGEST / 2)) {
         keep_only_scalars(call);
@@ -117,14 +149,11 @@ void recording_commit(recording *self, uint32_t present) {
         recording_discard(self);
         return;
     }
-    record *call = self->call.frame;
     if (UNLIKELY(self->call.adopted))
         object_settle_adopted(self, self->call.code == 0);
-    call->present = present;
-    call->error_code = self->call.code;
-    call->error_class = self->call.code ? error_class_of(self->call.code) : 0;
-    append(self, call);
-    call->error_class = call->error_code = 0;
+    record call;
+    read_frame(self->call.frame, present, &call);
+    append(self, &call);
 }
 
 void recording_note_site(recording *self, const void *site) {
@@ -133,18 +162,20 @@ void recording_note_site(recording *self, const void *site) {
 }
 
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {
-    record *call = self->call.frame;
     uint8_t *encoded_end = self->call.encoded_end;
     self->call.encoded_end = NULL;
     self->call.may_need_amendment = self->call.wants_site;
-    call->cpu_end = end.cpu;
-    call->wall_end = end.wall;
-    call->present = present;
-    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(call)})) {
-        stage_append_amended(&self->staged, call, encoded_end, !self->call.is_exact);
-        stage_count(&self->staged, call->label, 1);
+    if (UNLIKELY(self->call.adopted))
+        object_settle_adopted(self, self->call.code == 0);
+    record call;
+    read_frame(self->call.frame, present, &call);
+    call.cpu_end = end.cpu;
+    call.wall_end = end.wall;
+    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(&call)})) {
+        stage_append_amended(&self->staged, &call, encoded_end, !self->call.is_exact);
+        stage_count(&self->staged, call.label, 1);
     } else {
-        recording_commit(self, present);
+        append(self, &call);
     }
 }
 
@@ -153,23 +184,33 @@ void recording_skip(recording *self, unsigned label) {
     recording_leave(self);
 }
 
-void recording_abandon(recording *self) {
-    record *call = self->call.frame;
-    self->call.code = -1;
+void recording_abandon(recording *self, moment end) {
+    const record *frame = self->call.frame;
+    if (!frame)
+        return;
+    stage_repair(&self->staged);
+    for (recording *each = thread_first(); each; each = each->next)
+        request_table_let_go(&each->requests, each == self);
+    this_thread.binding = (binding_state){0};
     self->call.adopted = NULL;
-    if (call && &self->staged.header->frames[self->staged.state % STAGE_ONE_MARK] > call) {
-        if (self->call.muted) {
-            recording_discard(self);
-        } else {
-            moment now = recording_now(self);
-            call->cpu_end = now.cpu;
-            call->wall_end = now.wall;
-            call->flags = RECORD_UNFINISHED;
-            append(self, call);
-            call->flags = 0;
-        }
+    bool has_frame = &self->staged.header->frames[stage_depth(&self->staged)] > frame;
+    if (has_frame && self->call.muted) {
+        recording_discard(self);
+    } else if (has_frame) {
+        record call;
+        read_frame(frame, frame->present, &call);
+        call.cpu_end = end.cpu;
+        call.wall_end = end.wall;
+        call.flags = RECORD_UNFINISHED;
+        append(self, &call);
     }
+    self->call.code = -1;
     request_claims_drop(&self->call.claims);
     object_release(self);
-    recording_leave(self);
+}
+
+void recording_count_lost(recording *self, unsigned label) {
+    if (self->staged.header)
+        stage_count(&self->staged, label, 1);
+    store_note_loss_later("calls in a signal handler were left out, since it had interrupted the tracer");
 }

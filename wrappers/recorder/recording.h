@@ -1,6 +1,6 @@
 /* The steps of recording one call, in the order in which a wrapper takes them: enter, capture the inputs,
- * start, call MPI, stop, capture the outputs, commit, leave. The _quickly forms do the same for the usual
- * case and are meant to be inlined. */
+ * start, call MPI through the gate, stop, capture the outputs, commit, leave. The _quickly forms do the same
+ * for the usual case and are meant to be inlined. */
 #ifndef DUMPI_RECORDER_RECORDING_H
 #define DUMPI_RECORDER_RECORDING_H
 
@@ -11,14 +11,18 @@
 /* NULL if the call is only to be handed on. */
 recording *recording_enter(unsigned label, const call_origin *origin);
 void recording_start(recording *self, unsigned label, uint32_t present);
+/* MPICH 5 returns success once an error handler has run, so a `code` of 0 keeps the handler's. */
 void recording_stop(recording *self, int code);
 void recording_commit(recording *self, uint32_t present);
 /* In place of the commit, for a call that is only to be counted. */
 void recording_discard(recording *self);
 /* In place of all steps after entering, for a muted call. */
 void recording_skip(recording *self, unsigned label);
-/* In place of the remaining steps, for a call that will never return. */
-void recording_abandon(recording *self);
+/* In place of the remaining steps but leaving, for a call that will never return. It may have been left
+ * anywhere. */
+void recording_abandon(recording *self, moment end);
+/* In place of all steps, for a call in a signal handler that has interrupted one of them. */
+void recording_count_lost(recording *self, unsigned label);
 
 static inline void recording_leave(recording *self) {
     self->call.muted = false;
@@ -26,7 +30,14 @@ static inline void recording_leave(recording *self) {
     gate_leave(self);
 }
 
+/* For a call whose very purpose is to run an error handler. */
+static inline void recording_forget_error(recording *self) {
+    self->call.code = 0;
+}
+
 moment recording_ask_clock(recording *self);
+/* Makes the trace say so if its CPU times have been coarse. */
+void recording_review_cpu_time(recording *self);
 
 SPECIALIZED moment recording_now(recording *self) {
     moment now;
@@ -54,7 +65,7 @@ enum { USUAL_MASK = DUMPI_HAS_THREAD | DUMPI_HAS_CPU_TIME | DUMPI_HAS_WALL_TIME 
 
 /* Whether the quick path may be taken. If so, recording_enter_quickly() follows. */
 SPECIALIZED bool recording_may_hurry(call_origin origin) {
-    return this_thread.gate == PEEK(gate_generation) &&
+    return this_thread.gate == PEEK(gates.generation) &&
            (!origin.by_pmpi || (PEEK(filter.pmpi) && !gate_is_from_mpi(origin.site)));
 }
 
@@ -63,8 +74,7 @@ SPECIALIZED bool recording_is_disabled(unsigned label) {
 }
 
 SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
-    this_thread.gate = origin.stack;
-    atomic_signal_fence(memory_order_seq_cst);
+    gate_occupy(origin.stack, origin.site);
     return this_thread.self;
 }
 
@@ -74,6 +84,7 @@ SPECIALIZED void recording_start_quickly(recording *self, record *frame, const v
                                          uint32_t present) {
     frame->label = label;
     frame->present = present;
+    self->call.code = 0;
     if (UNLIKELY(self->call.wants_site))
         recording_note_site(self, site);
     moment now = recording_now(self);
@@ -84,7 +95,8 @@ SPECIALIZED void recording_start_quickly(recording *self, record *frame, const v
 
 SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
     moment now = recording_now(self);
-    self->call.code = code;
+    if (UNLIKELY(code))
+        self->call.code = code;
     return now;
 }
 
@@ -103,9 +115,13 @@ SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const
     timed.wall_start = frame->wall_start;
     timed.cpu_end = end.cpu;
     timed.wall_end = end.wall;
-    uint8_t mask = frame->mask;
-    uint8_t *at = LIKELY(mask == USUAL_MASK) ? record_put_prefix(staged->body_at, &timed, label, USUAL_MASK)
-                                             : record_put_prefix(staged->body_at, &timed, label, mask);
+    uint8_t mask = self->call.mask, *at;
+    if (LIKELY(mask == USUAL_MASK)) {
+        at = record_put_prefix(staged->body_at, &timed, label, USUAL_MASK);
+    } else {
+        mask = filter_mask_of(mask, label, args, present);
+        at = record_put_prefix(staged->body_at, &timed, label, mask);
+    }
     bool exact;
     at = classic_encode(at, fields, mask, args, present, &exact);
     if (UNLIKELY(!exact || self->call.may_need_amendment)) {

@@ -1,6 +1,7 @@
 #include "recorder/request_table.h"
 
 #include <linux/membarrier.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -31,8 +32,17 @@ void request_table_after_fork(request_table *table) {
     POKE(table->owner_inside, false);
 }
 
+void request_table_let_go(request_table *table, bool is_own) {
+    if (is_own)
+        request_table_leave(&table->owner_inside);
+    if (PEEK(table->locked) == (uintptr_t)pthread_self())
+        request_table_unlock(table);
+}
+
 void request_table_lock(request_table *table) {
-    while (atomic_exchange_explicit(&table->locked, true, memory_order_acquire))
+    for (uintptr_t holder = 0; !atomic_compare_exchange_strong_explicit(
+             &table->locked, &holder, (uintptr_t)pthread_self(), memory_order_acquire, memory_order_relaxed);
+         holder = 0)
         for (int spins = 0; PEEK(table->locked); spins++)
             if (spins > SPINS_BEFORE_YIELD)
                 sched_yield();
@@ -67,19 +77,26 @@ static bool move_to_maps(request_table *table, live_request **slot) {
     return true;
 }
 
+static bool provide_spare(request_table *table) {
+    live_request *more = table->spare ? NULL : calloc(REQUESTS_AT_ONCE, sizeof *more);
+    for (size_t i = 0; more && i < REQUESTS_AT_ONCE; i++) {
+        more[i].table = table;
+        more[i].newer = table->spare;
+        table->spare = &more[i];
+        table->allocated++;
+    }
+    return table->spare != NULL;
+}
+
 bool request_table_prepare(request_table *table, live_request **slot) {
     static _Atomic int64_t ids_given = FIRST_ID;
     if (table->next_id == table->id_limit) {
         table->next_id = atomic_fetch_add(&ids_given, IDS_AT_ONCE);
         table->id_limit = table->next_id + IDS_AT_ONCE;
     }
-    live_request *more = table->spare ? NULL : calloc(REQUESTS_AT_ONCE, sizeof *more);
-    for (size_t i = 0; more && i < REQUESTS_AT_ONCE; i++) {
-        more[i].table = table;
-        more[i].newer = table->spare;
-        table->spare = &more[i];
-    }
-    return table->spare && (!*slot || move_to_maps(table, slot));
+    if (!table->spare && table->allocated >= table->fold_at)
+        request_table_fold(table);
+    return provide_spare(table) && (!*slot || move_to_maps(table, slot));
 }
 
 live_request *request_table_at(request_table *table, uint64_t handle, uintptr_t address, bool claiming) {
@@ -107,6 +124,13 @@ live_request *request_table_with(request_table *table, uint64_t handle, bool cla
     oldest->cursor_search = table->searches;
     while (tried != oldest->older) {
         oldest->cursor = tried = tried ? tried->newer : oldest;
+        if (UNLIKELY(tried->folded)) {
+            if (!provide_spare(table))
+                return NULL;
+            live_request *rest = table->spare;
+            table->spare = rest->newer;
+            request_table_unfold(tried, rest);
+        }
         if (!tried->claimed)
             return tried;
     }
@@ -119,7 +143,7 @@ void request_table_unindex(request_table *table, live_request *ended) {
         map_remove(&table->by_address, ended->address);
     if (ended->newer == ended)
         map_remove(&table->by_handle, ended->handle);
-    else if (ended->older->id > ended->id)
+    else if (map_get(&table->by_handle, ended->handle) == ended)
         map_put(&table->by_handle, ended->handle, ended->newer);
     ended->older->newer = ended->newer;
     ended->newer->older = ended->older;

@@ -2,7 +2,10 @@
  *
  * A handle does not identify a request: MPI gives one handle to all requests that are complete at birth. So a
  * request is first looked for at the address where the program keeps it, and then by its handle, oldest
- * first. Most are completed soon and where they were made, and never leave the small `recent` array. */
+ * first. Most are completed soon and where they were made, and never leave the small `recent` array.
+ *
+ * Such a request costs MPI nothing, so a program can leak millions. request_folding.c bounds what they cost
+ * here. */
 #ifndef DUMPI_RECORDER_REQUEST_TABLE_H
 #define DUMPI_RECORDER_REQUEST_TABLE_H
 
@@ -30,6 +33,8 @@ typedef struct live_request {
     request_facts facts;
     bool claimed; /* by a call that may complete it */
     _Atomic bool idle, cancel_asked;
+    uint32_t folded; /* further requests that it stands for, whose ids follow its own by `stride` */
+    int32_t stride;
     struct request_table *table;
     struct live_request *older, *newer; /* a ring of those with one handle; `newer` also links spare ones */
     /* In the oldest of a ring: the last that a search took, so that a search never walks the ring twice. */
@@ -39,15 +44,19 @@ typedef struct live_request {
 
 enum { RECENT_REQUESTS = 128 };
 
+/* 0 while it is free. */
+typedef _Atomic uintptr_t request_lock;
+
 /* Start from {0}. */
 typedef struct request_table {
     live_request *spare;
     int64_t next_id, id_limit;
-    _Atomic bool owner_inside, locked;
+    request_lock owner_inside, locked;
     bool has_recent;
     live_request *recent[RECENT_REQUESTS];
     map by_handle, by_address;
     uint64_t searches;
+    size_t allocated, fold_at;
 } request_table;
 
 /* The requests that a call was given. */
@@ -64,6 +73,8 @@ void request_table_expect_threads(void);
 /* Before a second thread uses any table. */
 void request_table_share(request_table *only);
 void request_table_after_fork(request_table *table);
+/* Releases what this thread held when it jumped out of a signal handler. */
+void request_table_let_go(request_table *table, bool is_own);
 
 void request_table_lock(request_table *table);
 static inline void request_table_unlock(request_table *table) {
@@ -71,7 +82,7 @@ static inline void request_table_unlock(request_table *table) {
 }
 
 /* The same for the table's own thread. Returns the flag that request_table_leave() clears. */
-SPECIALIZED _Atomic bool *request_table_enter(request_table *table) {
+SPECIALIZED request_lock *request_table_enter(request_table *table) {
     POKE(table->owner_inside, true);
     atomic_signal_fence(memory_order_seq_cst);
     if (LIKELY(!PEEK(request_tables_shared)))
@@ -81,7 +92,7 @@ SPECIALIZED _Atomic bool *request_table_enter(request_table *table) {
     return &table->locked;
 }
 
-SPECIALIZED void request_table_leave(_Atomic bool *held) {
+SPECIALIZED void request_table_leave(request_lock *held) {
     atomic_store_explicit(held, false, memory_order_release);
 }
 
@@ -135,6 +146,11 @@ SPECIALIZED void request_table_remove(request_table *table, live_request *ended)
     ended->newer = table->spare;
     table->spare = ended;
 }
+
+/* In request_folding.c. The first makes spare requests, if it can. */
+void request_table_fold(request_table *table);
+/* Makes a request stand for itself alone. The rest follow it as `rest`, which was spare. */
+void request_table_unfold(live_request *run, live_request *rest);
 
 void request_table_each(request_table *table, void (*visit)(const live_request *, void *context),
                         void *context);

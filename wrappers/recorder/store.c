@@ -1,8 +1,10 @@
 /* The life of the trace's files: opened, flushed to, finished, and perhaps opened again. */
 #include "recorder/store_private.h"
 
+#include "base/error.h"
 #include "config/settings.h"
 #include "container/finish.h"
+#include "recorder/bus_error.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
 #include "recorder/object_hooks.h"
@@ -11,7 +13,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { SECONDS_BETWEEN_NAME_CHECKS = 60 };
 
 store_state store = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -22,21 +27,32 @@ bool store_is_off(void) {
 bool store_lock(void) {
     if (store_is_off() || PEEK(store.holder) == &this_thread)
         return false;
+    static const int faults[] = {SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGSYS, SIGTRAP};
     int program_errno = errno, cancel_state;
+    sigset_t deferred, mask;
+    sigfillset(&deferred);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&deferred, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &deferred, &mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&store.lock);
     POKE(store.holder, &this_thread);
     store.holder_errno = program_errno;
     store.holder_cancel_state = cancel_state;
+    store.holder_mask = mask;
     return true;
 }
 
 void store_unlock(void) {
     int program_errno = store.holder_errno, cancel_state = store.holder_cancel_state;
+    sigset_t mask = store.holder_mask;
     POKE(store.holder, NULL);
     pthread_mutex_unlock(&store.lock);
     pthread_setcancelstate(cancel_state, NULL);
+    if (this_thread.self)
+        bus_error_unblock(&mask);
     errno = program_errno;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void enter_phase(store_phase phase) {
@@ -44,35 +60,62 @@ static void enter_phase(store_phase phase) {
     gate_renew();
 }
 
-void store_give_up(void) {
-    if (store.has_given_up)
-        return;
-    char reason[LIVE_TROUBLE_SIZE];
-    snprintf(reason, sizeof reason, "%s%srecording stopped after %" PRIu64 " calls: %s",
-             store.losses.length ? (char *)store.losses.bytes : "", store.losses.length ? "; " : "",
-             store.log.calls, strerror(errno));
-    notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64 " calls.",
-               store.files.directory, store.files.trace_name, strerror(errno), store.log.calls);
+static void stop_recording(void) {
     store.has_given_up = true;
-    if (PEEK(store.phase) == STORE_OPEN && trace_files_verify(&store.files)) {
-        store.log.live_fd = store.files.live.fd;
-        journal_give_up(&store.log, reason);
-    }
     filter_pause(PAUSED_FOR_GOOD, true);
 }
 
-static bool verify_files(void) {
-    if (!trace_files_verify(&store.files))
-        return false;
+static void use_descriptors(void) {
     store.log.trace_fd = store.files.trace.fd;
     store.log.live_fd = store.files.live.fd;
-    journal_mark_running(store.log.live_fd);
-    return true;
 }
 
+static bool verify_files(void) {
+    if (trace_files_are_open(&store.files))
+        return true;
+    bool regained = trace_files_regain(&store.files);
+    use_descriptors();
+    return regained && journal_take_over(&store.log);
+}
+
+static void note_trouble(const char *what, const char *cause) {
+    char reason[LIVE_TROUBLE_SIZE];
+    snprintf(reason, sizeof reason, "%s%s%s: %s", store.losses.length ? (char *)store.losses.bytes : "",
+             store.losses.length ? "; " : "", what, cause);
+    if (verify_files())
+        journal_give_up(&store.log, reason);
+    stop_recording();
+}
+
+void store_give_up(const char *cause) {
+    if (store.has_given_up)
+        return;
+    notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64 " calls.",
+               store.files.directory, store.files.trace_name, cause, store.log.calls);
+    char what[64];
+    snprintf(what, sizeof what, "recording stopped after %" PRIu64 " calls", store.log.calls);
+    note_trouble(what, cause);
+}
+
+/* What is left of the .live file would pass for all of it. Without it, readers see a trace that was cut
+ * short. */
+static void abandon_live_file(uint64_t sound_length) {
+    notice_say("%s/%s was truncated. The job goes on; 'dumpi recover' salvages the calls before this.",
+               store.files.directory, store.files.live_name);
+    if (trace_files_regain(&store.files) && ftruncate(store.files.trace.fd, (off_t)sound_length) == 0)
+        trace_files_remove_live(&store.files);
+    stop_recording();
+    enter_phase(STORE_OFF);
+}
+
+/* Goes on in a copy of the .live file. */
 static bool resume(void) {
-    int old = store.files.live.fd, draft = trace_files_draft_live(&store.files);
-    if (draft < 0 || !trace_files_settle_draft(&store.files, draft, journal_resume(&store.log, draft)))
+    int old = store.files.live.fd,
+        draft = trace_files_regain(&store.files) ? trace_files_draft_live(&store.files) : -1;
+    bool resumed =
+        draft >= 0 && trace_files_settle_draft(&store.files, draft, journal_resume(&store.log, draft));
+    use_descriptors();
+    if (!resumed)
         return false;
     close(old);
     store.home++;
@@ -80,25 +123,49 @@ static bool resume(void) {
     return true;
 }
 
+/* The open descriptors still lead to all that was written. */
+static void restore_if_deleted(void) {
+    store.names_checked_ns = clock_wall_ns();
+    if (!trace_files_are_deleted(&store.files))
+        return;
+    if (trace_files_restore(&store.files, journal_stored_end(&store.log)) && resume()) {
+        notice_say("%s/%s was deleted while the job ran, and is written again", store.files.directory,
+                   store.files.trace_name);
+        return;
+    }
+    notice_say(
+        "%s/%s was deleted while the job ran, and cannot be written again: %s. The job goes on untraced.",
+        store.files.directory, store.files.trace_name, strerror(errno));
+    stop_recording();
+    enter_phase(STORE_OFF);
+}
+
 bool store_is_writable(void) {
     store_phase phase = PEEK(store.phase);
-    if (store.has_given_up || phase == STORE_WAITING || phase == STORE_OFF)
+    if (phase == STORE_WAITING || phase == STORE_OFF)
         return false;
-    if (!verify_files() || (phase == STORE_FINISHED && !resume()))
-        store_give_up();
+    if (bus_error_seen() == BUS_ERROR_LOST && phase != STORE_FINISHED)
+        abandon_live_file(journal_stored_end(&store.log));
+    else if (!store.has_given_up && (!verify_files() || (phase == STORE_FINISHED && !resume())))
+        store_give_up(strerror(errno));
     return !store.has_given_up;
 }
 
-/* Returns how many have something to flush. */
-static size_t gather_lanes(stamp cutoff) {
+/* False if a stage is not as its thread has left it. */
+static bool gather_lanes(stamp cutoff) {
     buffer_clear(&store.lanes);
     for (const recording *each = thread_first(); each; each = each->next) {
-        stage_header *header = each->mappings[MAPPING_HEADER].start;
-        lane pending = header ? lane_of(&header->status, header->status.memory, cutoff) : (lane){0};
+        stage_status seen;
+        if (!each->staged.header)
+            continue;
+        if (!stage_read_status(&each->staged, &seen))
+            return false;
+        lane pending = lane_of(&seen, seen.memory, cutoff);
+        pending.status = &each->staged.header->status;
         if (pending.next < pending.end)
             buffer_append(&store.lanes, &pending, sizeof pending);
     }
-    return store.lanes.length / sizeof(lane);
+    return true;
 }
 
 static bool write_checkpoint(void) {
@@ -111,14 +178,25 @@ static bool write_checkpoint(void) {
 /* The cutoff is a time before any lane is looked at. So if a call is flushed, then so is every call of
  * another thread that it could have depended on. */
 bool store_flush(const recording *self) {
-    if (!store_is_writable())
+    if (!store_is_writable() || store_is_early())
         return false;
-    stamp cutoff = self ? self->clock.latest : stamp_of(clock_wall_ns() + 1000, clocks.wall_bias);
-    size_t count = gather_lanes(cutoff);
+    bus_error_renew();
+    int64_t now_ns = clock_wall_ns();
+    uint64_t sound_length = journal_stored_end(&store.log);
+    bool is_intact = gather_lanes(self ? self->clock.latest : stamp_of(now_ns + 1000, clocks.wall_bias));
     errno = ENOMEM;
-    if (store.lanes.failed || !journal_flush(&store.log, (lane *)(void *)store.lanes.bytes, count) ||
-        (journal_wants_checkpoint(&store.log) && !write_checkpoint()))
-        store_give_up();
+    bool written =
+        is_intact && !store.lanes.failed &&
+        journal_flush(&store.log, (lane *)(void *)store.lanes.bytes, store.lanes.length / sizeof(lane)) &&
+        (!journal_wants_checkpoint(&store.log) || write_checkpoint());
+    if (!is_intact || bus_error_seen() == BUS_ERROR_LOST)
+        abandon_live_file(sound_length);
+    else if (!written)
+        store_give_up(strerror(errno));
+    else if (bus_error_seen())
+        store_give_up("its .live file takes no more stores, so the disk is full or a quota is reached");
+    else if (now_ns - store.names_checked_ns > SECONDS_BETWEEN_NAME_CHECKS * NS_PER_SECOND)
+        restore_if_deleted();
     if (configured.debug & DEBUG_TRACEIO)
         notice_say("%s has %" PRIu64 " calls in %" PRIu64 " chunks", store.files.trace_name, store.log.calls,
                    store.log.chunks);
@@ -127,22 +205,29 @@ bool store_flush(const recording *self) {
 
 void store_choose_format(void) {
     dumpi_error err;
-    if (configured.packs && journal_open_packer(&store.packed, &err) != DUMPI_OK)
+    if (configured.packs && journal_open_packer(&store.packed, &err) != DUMPI_OK) {
         notice_hold("%s. The trace is written in the classic format.", err.message);
+        configured.packs = false;
+    }
 }
 
-bool store_open(trace_files *files, const prologue *head) {
+bool store_open(recording *self, trace_files *files, const prologue *head) {
     bool locked = store_lock();
+    if (locked && !store.packed)
+        store_choose_format();
     bool begun = locked && journal_begin(&store.log, files->trace.fd, files->live.fd, head,
                                          configured.keep_bytes, store.packed);
     int cause = errno;
+    store.packed = NULL;
     if (begun) {
         store.files = *files;
-        store.home = 1;
-        enter_phase(STORE_OPEN);
+        store.home++;
+        store.names_checked_ns = clock_wall_ns();
+        enter_phase(STORE_STARTING);
         store_write_waiting_facts();
-        store_flush(NULL);
+        store_map_memory(self);
     } else {
+        journal_free(&store.log);
         trace_files_discard(files);
     }
     if (locked)
@@ -151,11 +236,41 @@ bool store_open(trace_files *files, const prologue *head) {
     return begun;
 }
 
+void store_retract(void) {
+    if (!store_lock())
+        return;
+    if (PEEK(store.phase) == STORE_STARTING) {
+        trace_files_regain(&store.files);
+        trace_files_discard(&store.files);
+        journal_free(&store.log);
+        for (recording *each = thread_first(); each; each = each->next)
+            each->home = 0;
+        enter_phase(STORE_WAITING);
+    }
+    store_unlock();
+}
+
+static void confirm(void) {
+    if (PEEK(store.phase) != STORE_STARTING)
+        return;
+    POKE(store.phase, STORE_OPEN);
+    buffer_free(&store.waiting_facts);
+    if (store.losses.length)
+        notice_say("%s: %s", store.files.trace_name, (char *)store.losses.bytes);
+    store_flush(NULL);
+}
+
+void store_confirm(void) {
+    if (!store_lock())
+        return;
+    confirm();
+    store_unlock();
+}
+
 void store_go_without(void) {
     if (!store_lock())
         return;
-    store.has_given_up = true;
-    filter_pause(PAUSED_FOR_GOOD, true);
+    stop_recording();
     store_unlock();
 }
 
@@ -172,7 +287,7 @@ static uint64_t *sum_counts(void) {
         return NULL;
     memcpy(called, store.former_counts, sizeof store.former_counts);
     for (const recording *each = thread_first(); each; each = each->next) {
-        stage_header *header = each->mappings[MAPPING_HEADER].start;
+        stage_header *header = each->staged.header;
         for (unsigned label = 0; header && label < DUMPI_LABEL_LIMIT; label++)
             called[label] += PEEK(header->called[label]);
     }
@@ -187,31 +302,59 @@ uint64_t *store_call_counts(void) {
     return called;
 }
 
+/* A truncation that spares the mapped blocks raises no fault. Later writes leave a hole, which is damage. */
+static dumpi_result fold_live_file(const finish_options *options, dumpi_error *err) {
+    struct stat live;
+    if (fstat(store.log.live_fd, &live) == 0 && (uint64_t)live.st_size < store.log.log_end)
+        return DUMPI_EDAMAGED;
+    return journal_catch_up(&store.log) ? finish_trace(store.log.trace_fd, store.log.live_fd, options, err)
+                                        : error_system(err, "cannot write its .live file");
+}
+
+static void write_end(bool with_unreturned) {
+    uint64_t *called = sum_counts();
+    dumpi_error err = {.message = "its files were closed or replaced"};
+    finish_options options = {store.ending ? store.ending : "exit", with_unreturned, called};
+    dumpi_result result = verify_files() ? fold_live_file(&options, &err) : DUMPI_EIO;
+    if (result == DUMPI_EDAMAGED) {
+        abandon_live_file(journal_stored_end(&store.log));
+    } else if (result != DUMPI_OK) {
+        NOTICE_ONCE("cannot finish %s/%s: %s. 'dumpi recover' can do that later.", store.files.directory,
+                    store.files.trace_name, err.message);
+    } else if (!trace_files_sync(&store.files)) {
+        const char *cause = strerror(errno);
+        notice_say("cannot write %s/%s: %s. Any part of it may be lost; 'dumpi check' tells which.",
+                   store.files.directory, store.files.trace_name, cause);
+        note_trouble("the file system failed to write some of the file", cause);
+    } else {
+        trace_files_remove_live(&store.files);
+    }
+    free(called);
+}
+
 static void finish(bool with_unreturned) {
+    confirm();
+    store_add_later_loss();
     store_phase phase = PEEK(store.phase);
-    if (phase != STORE_OPEN && !(phase == STORE_FINISHED && gather_lanes(INT64_MAX) > 0))
+    if (phase != STORE_OPEN && !(phase == STORE_FINISHED && gather_lanes(INT64_MAX) && store.lanes.length))
         return;
     store_flush(NULL);
+    store_mirror();
+    if (PEEK(store.phase) == STORE_OPEN && verify_files())
+        restore_if_deleted();
     if (PEEK(store.phase) != STORE_OPEN)
         return;
     /* From here on other threads wait at the gate, so that the file is not behind when it is finished. */
     enter_phase(STORE_FINISHED);
-    uint64_t *called = sum_counts();
-    dumpi_error err = {.message = "its files were closed or replaced"};
-    finish_options options = {store.ending ? store.ending : "exit", with_unreturned, called};
-    if (!verify_files() || finish_trace(store.log.trace_fd, store.log.live_fd, &options, &err) != DUMPI_OK)
-        NOTICE_ONCE("cannot finish %s/%s: %s. 'dumpi recover' can do that later.", store.files.directory,
-                    store.files.trace_name, err.message);
-    else
-        trace_files_remove_live(&store.files);
-    free(called);
+    write_end(with_unreturned);
 }
 
+/* MPI_Finalize may come from a signal handler, above a call that will never return. */
 void store_finish(const char *ending) {
     if (!store_lock())
         return;
     store.ending = ending;
-    finish(false);
+    finish(this_thread.self && this_thread.self->level);
     store_unlock();
 }
 

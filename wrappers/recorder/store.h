@@ -1,5 +1,5 @@
-/* This process's trace: memory until MPI has started, and files from then on. Any thread may call these. They
- * keep errno, and take a lock, so none is on the usual path of a call. */
+/* This process's trace: memory until MPI is being started, and files from then on. Any thread may call these.
+ * They keep errno, and take a lock, so none is on the usual path of a call. */
 #ifndef DUMPI_RECORDER_STORE_H
 #define DUMPI_RECORDER_STORE_H
 
@@ -11,9 +11,17 @@
 /* At start-up, while warnings are still held. */
 void store_choose_format(void);
 
-/* Starts to write, with all that waited in memory. It takes over `files`, and discards them if it fails. */
-bool store_open(trace_files *files, const prologue *head);
-/* In place of store_open(). Calls are still followed, since other ranks count on this one in MPI_Init. */
+/* Starts to write, with the memory of `self`, which may be in a call. It takes over `files`, and discards
+ * them if it fails. */
+bool store_open(recording *self, trace_files *files, const prologue *head);
+/* Until store_confirm(), the files may prove to be another rank's or run's. This removes them, and all that
+ * they held waits for the next. */
+void store_retract(void);
+void store_confirm(void);
+/* Whether the files that were opened cannot be mapped. */
+bool store_is_unmapped(void);
+/* In place of store_open(). Calls are still followed, since with `sync enable` other ranks count on this one.
+ */
 void store_go_without(void);
 /* From now on calls are only handed on. */
 void store_turn_off(void);
@@ -43,6 +51,8 @@ void store_fact_once(const fact *item);
 __attribute__((format(printf, 2, 3))) void store_property(const char *name, const char *format, ...);
 /* Adds to the property `dropped`, and warns, the first time for each `reason`. That is a string literal. */
 void store_note_loss(const char *reason);
+/* The same from a signal handler, for the next call or the finish to do. */
+void store_note_loss_later(const char *reason);
 
 /* The calls made so far, by label. The caller frees them; NULL without memory. */
 uint64_t *store_call_counts(void);

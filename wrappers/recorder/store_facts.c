@@ -1,29 +1,30 @@
 /* Properties, keyvals and names on their way into the trace. */
 #include "recorder/store_private.h"
 
+#include "recorder/gate.h"
 #include "support/notice.h"
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_WAITING = 4 << 20 };
 
+static void log_fact(const fact *item) {
+    if (store_is_writable() && !journal_fact(&store.log, item))
+        store_give_up(strerror(errno));
+}
+
 static void write_fact(const fact *item) {
-    if (PEEK(store.phase) == STORE_WAITING) {
-        if (store.waiting_facts.length < MOST_WAITING || item->type == FACT_PROPERTY)
-            fact_encode(item, &store.waiting_facts);
-    } else if (store_is_writable() && !journal_fact(&store.log, item)) {
-        store_give_up();
-    }
+    if (store_is_early() && (store.waiting_facts.length < MOST_WAITING || item->type == FACT_PROPERTY))
+        fact_encode(item, &store.waiting_facts);
+    log_fact(item);
 }
 
 void store_write_waiting_facts(void) {
     cursor in = cursor_over(store.waiting_facts.bytes, store.waiting_facts.length);
     for (fact item; fact_next(&in, &item);)
-        write_fact(&item);
-    buffer_free(&store.waiting_facts);
-    if (store.losses.length)
-        notice_say("%s: %s", store.files.trace_name, (char *)store.losses.bytes);
+        log_fact(&item);
 }
 
 void store_fact(const fact *item) {
@@ -61,10 +62,10 @@ void store_add_loss(const char *reason) {
         return;
     buffer_printf(all, "%s%s", all->length ? "; " : "", reason);
     /* A process that never starts MPI has no trace to warn about. */
-    if (PEEK(store.phase) != STORE_WAITING)
+    if (!store_is_early())
         notice_say("%s: %s", store.files.trace_name, reason);
     write_fact(&(fact){
-        .type = FACT_PROPERTY, .name = "dropped", .value = all->failed ? reason : (char *)all->bytes});
+        .type = FACT_PROPERTY, .name = PROPERTY_DROPPED, .value = all->failed ? reason : (char *)all->bytes});
 }
 
 void store_note_loss(const char *reason) {
@@ -72,4 +73,15 @@ void store_note_loss(const char *reason) {
         return;
     store_add_loss(reason);
     store_unlock();
+}
+
+void store_note_loss_later(const char *reason) {
+    if (atomic_exchange(&store.later_loss, reason) != reason)
+        gate_renew();
+}
+
+void store_add_later_loss(void) {
+    const char *reason = atomic_load(&store.later_loss);
+    if (reason)
+        store_add_loss(reason);
 }

@@ -1,8 +1,10 @@
 /* The threads' memory: in the .live file where that is possible, and ordinary memory otherwise. */
 #include "recorder/store_private.h"
 
+#include "base/pages.h"
 #include "codec/extension.h"
 #include "config/settings.h"
+#include "recorder/bus_error.h"
 #include <errno.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -15,19 +17,38 @@ enum {
 
 static mapping map_privately(size_t size) {
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return start == MAP_FAILED ? (mapping){0} : (mapping){start, size};
+    return start == MAP_FAILED ? (mapping){0} : (mapping){.start = start, .size = size};
 }
 
-static mapping map_memory(block_type type, size_t size) {
-    uint64_t offset;
-    void *start = store_is_writable() ? journal_map(&store.log, type, size, &offset) : NULL;
-    return start ? (mapping){start, size} : map_privately(size);
+/* Memory that cannot be put in the file would be lost with the process, so recording stops. */
+static void put_in_file(mapping *range, block_type type, bool is_blank) {
+    range->offset = 0;
+    if (!range->size || bus_error_seen() || !store_is_writable())
+        return;
+    bus_error_expect();
+    if (!journal_map(&store.log, type, range->start, range->size, is_blank, &range->offset))
+        store_give_up(strerror(errno));
+    else if (store.log.owner.flags & OWNER_UNMAPPED)
+        store_start_mirror();
+}
+
+/* The header comes last, since it leads a reader to the rest. */
+static void put_all_in_file(recording *self, bool is_blank) {
+    for (size_t i = MAPPING_LIMIT; i-- > 0;)
+        put_in_file(&self->mappings[i], i == MAPPING_HEADER ? BLOCK_STAGE : BLOCK_MEMORY, is_blank);
+    self->home = PEEK(store.phase) == STORE_WAITING ? 0 : store.home;
+}
+
+void store_map_memory(recording *self) {
+    if (self->mappings[MAPPING_HEADER].size)
+        put_all_in_file(self, false);
 }
 
 static void unmap(mapping *range) {
-    if (range->size)
-        munmap(range->start, range->size);
+    mapping gone = *range;
     *range = (mapping){0};
+    if (gone.size)
+        munmap(gone.start, gone.size);
 }
 
 static size_t usual_stage_size(const recording *self) {
@@ -35,47 +56,34 @@ static size_t usual_stage_size(const recording *self) {
     return journal_stage_size(configured.keep_bytes, wanted < STAGE_LARGEST ? (size_t)wanted : STAGE_LARGEST);
 }
 
-/* A stage in an earlier .live file was copied to the new one with its counts. One in memory was not. */
-static void carry_counts(const recording *self, stage_header *to) {
-    stage_header *from = self->staged.header;
-    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-        uint64_t calls = PEEK(from->called[label]);
-        if (self->home)
-            store.former_counts[label] += calls;
-        else if (calls)
-            POKE(to->called[label], calls);
-    }
-}
-
 /* The stage must be empty or flushed, and no call open. Without memory the thread stays where it is. */
 static void move_in(recording *self) {
     record_room capacity = stage_capacity(usual_stage_size(self), (record_room){0});
-    mapping fresh[] = {[MAPPING_HEADER] = map_memory(BLOCK_STAGE, sizeof(stage_header)),
-                       [MAPPING_STAGE] = map_memory(BLOCK_MEMORY, capacity.body + capacity.extension),
-                       [MAPPING_SCRATCH] = map_memory(BLOCK_MEMORY, FIRST_SCRATCH)};
+    mapping fresh[] = {[MAPPING_HEADER] = map_privately(sizeof(stage_header)),
+                       [MAPPING_STAGE] = map_privately(capacity.body + capacity.extension),
+                       [MAPPING_SCRATCH] = map_privately(FIRST_SCRATCH)};
     stage_header *header = fresh[MAPPING_HEADER].start;
     if (!header || !fresh[MAPPING_STAGE].start || !fresh[MAPPING_SCRATCH].start) {
         for (size_t i = 0; i < COUNT_OF(fresh); i++)
             unmap(&fresh[i]);
         return;
     }
-    if (self->staged.header)
-        carry_counts(self, header);
+    for (unsigned label = 0; self->staged.header && label < DUMPI_LABEL_LIMIT; label++)
+        store.former_counts[label] += PEEK(self->staged.header->called[label]);
     for (size_t i = 0; i < MAPPING_LIMIT; i++)
         unmap(&self->mappings[i]);
     memcpy(self->mappings, fresh, sizeof fresh);
+    put_all_in_file(self, true);
     stage_init(&self->staged, header, store.stages++, fresh[MAPPING_STAGE].start, capacity);
     self->scratch = fresh[MAPPING_SCRATCH].start;
     self->scratch_capacity = FIRST_SCRATCH;
     self->clock.span = 0; /* the next reading sets the stage's era */
-    self->home = store.home;
 }
 
-/* The first thread always gets in: other ranks wait for this one in MPI_Init. */
+/* The first thread always gets in: with `sync enable`, other ranks wait for this one in MPI_Init. */
 static void move_into_reserve(recording *self) {
     static stage_header header;
     static uint64_t memory[3][STAGE_SMALLEST / sizeof(uint64_t)];
-    self->mappings[MAPPING_HEADER].start = &header;
     stage_init(&self->staged, &header, store.stages++, (uint8_t *)memory,
                (record_room){sizeof *memory, sizeof *memory});
     self->scratch = (uint8_t *)memory[2];
@@ -95,8 +103,14 @@ bool store_admit(recording *self) {
         return false;
     if (store.ender && store.ender != &this_thread && PEEK(store.phase) == STORE_FINISHED)
         await_the_end();
-    bool is_behind = PEEK(store.phase) == STORE_FINISHED || self->home != store.home;
-    if (!self->staged.header || (is_behind && !self->level && store_flush(self)))
+    store_add_later_loss();
+    if (bus_error_seen())
+        store_flush(self);
+    store_phase phase = PEEK(store.phase);
+    bool is_behind = phase == STORE_FINISHED || (phase != STORE_WAITING && self->home != store.home);
+    if (is_behind && !self->home && self->mappings[MAPPING_HEADER].size)
+        store_map_memory(self);
+    else if (!self->staged.header || (is_behind && !self->level && store_flush(self)))
         move_in(self);
     if (!self->staged.header && self->ordinal == 0)
         move_into_reserve(self);
@@ -108,7 +122,7 @@ bool store_admit(recording *self) {
 
 static bool enlarge(recording *self, size_t size, record_room room) {
     record_room capacity = stage_capacity(size, room);
-    mapping larger = map_memory(BLOCK_MEMORY, capacity.body + capacity.extension);
+    mapping larger = map_privately(capacity.body + capacity.extension);
     if (!larger.start) {
         store_add_loss("calls were left out for lack of memory");
         return false;
@@ -116,20 +130,21 @@ static bool enlarge(recording *self, size_t size, record_room room) {
     stage_move(&self->staged, larger.start, capacity);
     unmap(&self->mappings[MAPPING_STAGE]);
     self->mappings[MAPPING_STAGE] = larger;
+    put_in_file(&self->mappings[MAPPING_STAGE], BLOCK_MEMORY,
+                stage_committed(&self->staged) == self->staged.first);
     return true;
 }
 
 static bool make_room_while_waiting(recording *self, record_room room, bool essential) {
-    const stage_status *status = &self->staged.header->status;
+    size_t capacity = stage_body_capacity(&self->staged);
     if (store.has_given_up)
         return false;
-    if (status->body_capacity >= MOST_WHILE_WAITING && !essential) {
+    if (capacity >= MOST_WHILE_WAITING && !essential) {
         store_add_loss("calls before MPI_Init were left out, since they filled their memory");
         return false;
     }
-    return enlarge(
-        self, 2 * (size_t)status->body_capacity,
-        (record_room){status->body_capacity + room.body, status->extension_capacity + room.extension});
+    return enlarge(self, 2 * capacity,
+                   (record_room){capacity + room.body, self->staged.extension_capacity + room.extension});
 }
 
 static bool make_room(recording *self, record_room room) {
@@ -138,15 +153,14 @@ static bool make_room(recording *self, record_room room) {
         return false;
     stage_reset(&self->staged, status->cpu_era, status->wall_era);
     /* Twice the need, so that ever larger calls cost few mappings. */
-    return stage_has_room(&self->staged, room) ||
-           enlarge(self, status->body_capacity, (record_room){2 * room.body, 2 * room.extension});
+    return stage_has_room(&self->staged, room) || enlarge(self, stage_body_capacity(&self->staged),
+                                                          (record_room){2 * room.body, 2 * room.extension});
 }
 
 bool store_make_room(recording *self, record_room room, bool essential) {
     if (!store_lock())
         return false;
-    bool made = PEEK(store.phase) == STORE_WAITING ? make_room_while_waiting(self, room, essential)
-                                                   : make_room(self, room);
+    bool made = store_is_early() ? make_room_while_waiting(self, room, essential) : make_room(self, room);
     store_unlock();
     return made;
 }
@@ -154,8 +168,7 @@ bool store_make_room(recording *self, record_room room, bool essential) {
 void store_enter_era(recording *self, int16_t cpu_era, int16_t wall_era) {
     if (!store_lock())
         return;
-    if (!store_flush(self) && PEEK(store.phase) == STORE_WAITING &&
-        stage_committed(&self->staged) > PEEK(self->staged.header->status.first))
+    if (!store_flush(self) && store_is_early() && stage_committed(&self->staged) > self->staged.first)
         store_add_loss("calls more than 18 hours before MPI_Init were left out");
     stage_reset(&self->staged, cpu_era, wall_era);
     store_unlock();
@@ -167,7 +180,8 @@ bool store_grow_scratch(recording *self, size_t size) {
         slot++;
     if (slot == MAPPING_LIMIT || !store_lock())
         return false;
-    mapping larger = self->mappings[slot] = map_memory(BLOCK_MEMORY, 2 * self->scratch_capacity + size);
+    mapping larger = self->mappings[slot] = map_privately(2 * self->scratch_capacity + size);
+    put_in_file(&self->mappings[slot], BLOCK_MEMORY, true);
     if (larger.start) {
         self->scratch = larger.start;
         self->scratch_capacity = larger.size;
@@ -187,7 +201,7 @@ void store_detach_memory(const recording *self) {
         mapping copy = shared->start ? map_privately(shared->size) : (mapping){0};
         if (copy.start) {
             memcpy(copy.start, shared->start, copy.size);
-            mremap(copy.start, copy.size, copy.size, MREMAP_MAYMOVE | MREMAP_FIXED, shared->start);
+            pages_move(copy.start, copy.size, shared->start);
         }
     }
 }

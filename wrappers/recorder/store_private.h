@@ -5,21 +5,26 @@
 #include "container/journal.h"
 #include "recorder/store.h"
 #include <pthread.h>
+#include <signal.h>
 
-typedef enum store_phase { STORE_WAITING, STORE_OPEN, STORE_FINISHED, STORE_OFF } store_phase;
+/* While it is starting there are files, but nothing is flushed to them. */
+typedef enum store_phase { STORE_WAITING, STORE_STARTING, STORE_OPEN, STORE_FINISHED, STORE_OFF } store_phase;
 
 typedef struct store_state {
     pthread_mutex_t lock;
     const thread_state *_Atomic holder;
     int holder_errno, holder_cancel_state;
+    sigset_t holder_mask;
 
     _Atomic store_phase phase;
     bool has_given_up; /* calls are only counted */
+    bool has_mirror;
+    int64_t names_checked_ns;
     const char *ending;
     const thread_state *ender; /* the thread that is ending the process, if one is */
     trace_files files;
     journal log;
-    packer *packed;                            /* for the journal; NULL for a classic file */
+    packer *packed;                            /* for the next journal; NULL for a classic file */
     uint32_t home;                             /* counts the .live files so far */
     uint32_t stages;                           /* likewise */
     uint64_t former_counts[DUMPI_LABEL_LIMIT]; /* in stages of earlier .live files */
@@ -28,23 +33,36 @@ typedef struct store_state {
     buffer waiting_facts;
     map facts_seen;
     buffer losses;
+    const char *_Atomic later_loss;
 } store_state;
 
 extern INTERNAL store_state store;
 
-/* False, without the lock, if the store is off or a signal has interrupted this thread inside it. */
+/* False, without the lock, if the store is off or this thread is inside it. Signals wait until it is
+ * unlocked, since a handler may end MPI or never return. */
 bool store_lock(void);
 void store_unlock(void);
+
+static inline bool store_is_early(void) {
+    return PEEK(store.phase) <= STORE_STARTING;
+}
 
 /* Whether the journal can be written now. Opens a finished trace again. */
 bool store_is_writable(void);
 /* Writes what all threads committed up to this thread's last reading of the clock. */
 bool store_flush(const recording *self);
-/* After a write failed with errno. */
-void store_give_up(void);
+void store_give_up(const char *cause);
 
 void store_write_waiting_facts(void);
 void store_add_loss(const char *reason);
+void store_add_later_loss(void);
+
+/* Moves the thread's memory into the current .live file, at the same addresses. */
+void store_map_memory(recording *self);
+
+/* Where that file cannot be mapped: starts the thread that keeps it up to date, and does so once. */
+void store_start_mirror(void);
+void store_mirror(void);
 
 /* Makes this thread's memory private, in a child that was forked in the middle of a call. */
 void store_detach_memory(const recording *self);

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-PER_THREAD thread_state this_thread;
+PER_THREAD thread_state this_thread = {.gate = GATE_IDLE};
 
 static struct {
     pthread_mutex_t lock;
@@ -26,10 +26,10 @@ static void retire(void *ending) {
     self->next_idle = threads.idle;
     threads.idle = self;
     pthread_mutex_unlock(&threads.lock);
-    this_thread = (thread_state){0};
+    this_thread = (thread_state){.gate = GATE_IDLE};
 }
 
-/* The first needs no memory: other ranks wait for this one in MPI_Init, however little it has. */
+/* The first needs no memory: with `sync enable`, other ranks wait for this one however little it has. */
 static recording *new_recording(void) {
     static recording first;
     recording *self = thread_first() ? calloc(1, sizeof *self) : &first;
@@ -51,7 +51,8 @@ recording *thread_adopt(void) {
     if (self) {
         threads.idle = self->next_idle;
         self->number = threads.started++;
-        self->generation = 0;
+        self->generation = GATE_IDLE;
+        self->clock.others_cpu_ns = 0;
         if (threads.has_key)
             pthread_setspecific(threads.key, self);
     }

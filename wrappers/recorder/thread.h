@@ -13,7 +13,8 @@ typedef struct open_call {
     record *frame;
     uintptr_t idle_gate;      /* what the gate returns to */
     struct adoption *adopted; /* handles to ask MPI about if the call succeeds */
-    int code;
+    int code;                 /* what MPI returned, or else gave to an error handler */
+    bool in_mpi;              /* and not in the tracer, whose state may be half changed */
     uint8_t mask;
     bool muted, wants_site;
     bool may_need_amendment; /* whatever its arguments: it has a site, or the era has changed */
@@ -27,19 +28,28 @@ typedef struct open_call {
     bool is_exact;        /* that record has the arguments right */
 } open_call;
 
-/* A call that has called back into the program. */
+/* Where the program made a call: the caller's stack pointer, and the address that it returns to. */
+typedef struct call_place {
+    uintptr_t stack;
+    const void *site;
+} call_place;
+
+/* An open call while the program runs: in a callback, in a signal handler, or on another fiber. */
 typedef struct suspended_call {
     open_call call;
-    uintptr_t gate;
+    call_place place;
+    size_t scratch_used;
+    bool has_frame, in_callback;
 } suspended_call;
 
 typedef struct mapping {
     void *start;
     size_t size;
+    uint64_t offset; /* of its block in the .live file, or 0 */
 } mapping;
 
 enum { MAPPING_HEADER, MAPPING_STAGE, MAPPING_SCRATCH, MAPPING_LIMIT = 24 };
-enum { OWN_SITE_BITS = 5 };
+enum { OWN_SITE_BITS = 5, ENCLOSURE_BITS = 9 };
 
 /* It is never freed: it serves a later thread once its own has ended. */
 typedef struct recording {
@@ -55,15 +65,17 @@ typedef struct recording {
 
     uintptr_t generation; /* of the gate, when the thread last caught up */
     uint32_t number;
-    unsigned level; /* callbacks that are open */
-    suspended_call suspended[STAGE_MAX_DEPTH];
-    map sites; /* what is known about code addresses */
+    unsigned level;                            /* how many calls are suspended */
+    suspended_call suspended[STAGE_MAX_DEPTH]; /* the oldest first */
+    uint64_t enclosures[1 << ENCLOSURE_BITS];  /* what earlier walks of the stack have found */
+    map sites;                                 /* what is known about code addresses */
     struct thread_counters *counters;
 
     /* The store's, under its lock: */
     mapping mappings[MAPPING_LIMIT];
     uint32_t home; /* which .live file those lie in; 0 for none */
     uint32_t ordinal;
+    uint64_t mirrored; /* a digest of the stage, when it was last copied to a file that is not mapped */
 
     struct recording *next, *next_idle;
 } recording;
@@ -74,10 +86,14 @@ typedef struct binding_state {
     bool is_entered;
 } binding_state;
 
+/* Equal to no generation of the gate, so the next call takes the slow path. */
+enum { GATE_IDLE = 1 };
+
 typedef struct thread_state {
-    /* Even and not 0: in MPI or in the tracer, and the stack's depth at the way in. Otherwise idle; equal to
-     * gate_generation if the next call may take the quick path. */
+    /* Even: in MPI or in the tracer, and the caller's stack pointer. Otherwise idle; equal to the gate's
+     * generation if the next call may take the quick path. */
     uintptr_t gate;
+    const void *site; /* of the call that has made the gate busy */
     recording *self;
     binding_state binding;
     const struct fortran_call *fortran_call;

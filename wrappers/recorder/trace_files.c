@@ -1,6 +1,8 @@
 #include "recorder/trace_files.h"
 
+#include "base/file.h"
 #include "container/format.h"
+#include "support/basics.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -17,9 +19,8 @@ static void close_quietly(int fd) {
     errno = cause;
 }
 
-/* The program's files get the numbers that they would get untraced, and a closed stdout stays closed. */
-static int open_out_of_the_way(int folder, const char *name, int flags) {
-    int fd = openat(folder, name, flags | O_CLOEXEC, 0666);
+/* A closed stdout stays closed too. */
+int trace_files_move_aside(int fd) {
     int moved = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
     if (fd >= 0 && moved < 0)
         moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -27,6 +28,10 @@ static int open_out_of_the_way(int folder, const char *name, int flags) {
         return fd;
     close(fd);
     return moved;
+}
+
+static int open_out_of_the_way(int folder, const char *name, int flags) {
+    return trace_files_move_aside(openat(folder, name, flags | O_CLOEXEC, 0666));
 }
 
 static int step_into(int folder, const char *name) {
@@ -54,6 +59,15 @@ int trace_files_open_directory(const char *path) {
     return folder;
 }
 
+/* The tracer writes at offsets, so a descriptor's position is free to serve as its mark. */
+static off_t mark_of(const guarded_fd *known) {
+    return (off_t)(hash_pair(known->device, known->inode) >> 34 | 1 << 30);
+}
+
+static bool is_marked(const guarded_fd *known) {
+    return lseek(known->fd, 0, SEEK_CUR) == mark_of(known);
+}
+
 static bool guard(guarded_fd *out, int fd) {
     struct stat about;
     if (fd < 0 || fstat(fd, &about) != 0) {
@@ -61,6 +75,7 @@ static bool guard(guarded_fd *out, int fd) {
         return false;
     }
     *out = (guarded_fd){fd, about.st_dev, about.st_ino};
+    lseek(fd, mark_of(out), SEEK_SET);
     return true;
 }
 
@@ -86,21 +101,69 @@ bool trace_files_create(trace_files *files, const char *directory, const char *p
 }
 
 static bool regain(guarded_fd *known, int fd) {
-    bool regained = is_the_same(known, fd);
-    if (!regained)
-        close_quietly(fd);
-    known->fd = regained ? fd : -1;
+    if (is_the_same(known, fd))
+        return guard(known, fd);
+    close_quietly(fd);
+    known->fd = -1;
     errno = EBADF;
-    return regained;
+    return false;
 }
 
-bool trace_files_verify(trace_files *files) {
-    return (is_intact(&files->folder) ||
-            regain(&files->folder, trace_files_open_directory(files->directory))) &&
-           (is_intact(&files->trace) ||
-            regain(&files->trace, open_out_of_the_way(files->folder.fd, files->trace_name, O_RDWR))) &&
-           (is_intact(&files->live) ||
-            regain(&files->live, open_out_of_the_way(files->folder.fd, files->live_name, O_RDWR)));
+static bool regain_folder(trace_files *files) {
+    return is_intact(&files->folder) || regain(&files->folder, trace_files_open_directory(files->directory));
+}
+
+static bool regain_file(trace_files *files, guarded_fd *known, const char *name) {
+    return is_intact(known) ? guard(known, known->fd)
+                            : regain(known, open_out_of_the_way(files->folder.fd, name, O_RDWR));
+}
+
+bool trace_files_are_open(const trace_files *files) {
+    return is_marked(&files->trace) && is_marked(&files->live);
+}
+
+bool trace_files_regain(trace_files *files) {
+    return regain_folder(files) && regain_file(files, &files->trace, files->trace_name) &&
+           regain_file(files, &files->live, files->live_name);
+}
+
+static bool is_gone(const trace_files *files, const guarded_fd *known, const char *name) {
+    struct stat about;
+    return fstatat(files->folder.fd, name, &about, 0) == 0 ? about.st_ino != known->inode
+                                                           : errno == ENOENT || errno == ESTALE;
+}
+
+bool trace_files_are_deleted(trace_files *files) {
+    return !regain_folder(files) || is_gone(files, &files->trace, files->trace_name) ||
+           is_gone(files, &files->live, files->live_name);
+}
+
+static void release(guarded_fd *known) {
+    if (is_intact(known))
+        close(known->fd);
+    known->fd = -1;
+}
+
+bool trace_files_restore(trace_files *files, uint64_t length) {
+    if (files->folder.fd >= 0 && !is_gone(files, &files->trace, files->trace_name))
+        return true;
+    release(&files->folder);
+    if (!guard(&files->folder, trace_files_open_directory(files->directory)))
+        return false;
+    files->restore_run();
+    int old = files->trace.fd, copy = open_out_of_the_way(files->folder.fd, files->trace_name, NEW_FILE);
+    if (copy < 0 || !file_copy(old, copy, length)) {
+        close_quietly(copy);
+        return false;
+    }
+    close(old);
+    return guard(&files->trace, copy);
+}
+
+bool trace_files_sync(const trace_files *files) {
+    int twin = fcntl(files->trace.fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return (twin < 0 || close(twin) == 0) &&
+           (fdatasync(files->trace.fd) == 0 || errno == EINVAL || errno == ENOSYS);
 }
 
 bool trace_files_remove_live(const trace_files *files) {
@@ -127,12 +190,6 @@ bool trace_files_settle_draft(trace_files *files, int draft, bool is_whole) {
     close(draft);
     errno = cause;
     return false;
-}
-
-static void release(guarded_fd *known) {
-    if (is_intact(known))
-        close(known->fd);
-    known->fd = -1;
 }
 
 void trace_files_close(trace_files *files) {

@@ -105,9 +105,10 @@ DUMPI_API bool dumpi_trace_in_checkpoint(const dumpi_trace *trace);
 
 typedef enum dumpi_trace_state {
     DUMPI_TRACE_FINISHED,
-    DUMPI_TRACE_UNFINISHED, /**< its process died; nothing is lost, and dumpi_trace_recover() finishes it */
+    DUMPI_TRACE_UNFINISHED, /**< its process died; dumpi_trace_recover() finishes it */
     DUMPI_TRACE_RUNNING,    /**< its process still records */
-    DUMPI_TRACE_CUT         /**< it has lost its end, and with it all but its first calls */
+    DUMPI_TRACE_CUT,        /**< it has lost its end, and with it all but its first calls */
+    DUMPI_TRACE_UNKNOWN     /**< unfinished or running: its process is on another host, and no lock tells */
 } dumpi_trace_state;
 
 enum {
@@ -272,9 +273,13 @@ typedef enum dumpi_recovery {
 
 /** Turns an unfinished or cut trace into a finished one, which sst-dumpi reads, with the ending "killed" or
  *  "cut". It is safe to interrupt and to repeat. Returns DUMPI_EBUSY, and changes nothing, while the process
- *  still records. `outcome` may be NULL. dumpi_run_restore_meta() completes the work for a run. */
+ *  may still record. `outcome` may be NULL. dumpi_run_restore_meta() completes the work for a run. */
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_recover(const char *path, dumpi_recovery *outcome,
                                                           dumpi_error *err);
+
+/** The same for a caller who knows that the job is over: it also finishes a DUMPI_TRACE_UNKNOWN one. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_recover_ended(const char *path, dumpi_recovery *outcome,
+                                                                dumpi_error *err);
 
 /* ---- Packing ---- */
 

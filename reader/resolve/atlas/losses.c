@@ -102,6 +102,8 @@ static void note_import(losses *lost, const char *lacks) {
 losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const label_set *held) {
     const dumpi_trace_info *info = &trace->info;
     bool uncounted = !label_total(trace), filters = may_be_filtered(trace);
+    uint16_t defined =
+        dumpi_trace_property(trace, PROPERTY_DEFINES_REQUESTS) ? DUMPI_SIGNATURE_PERSISTENT : 0;
     losses lost = {.may_cancel = uncounted, .may_use_groups = uncounted, .may_use_neighbours = uncounted};
     for (size_t i = 0; i < label_total(trace); i++) {
         const label_count *counted = label_at(trace, i);
@@ -114,7 +116,7 @@ losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const l
         lost.may_use_neighbours |= signature->role == DUMPI_ROLE_NEIGHBOR;
         /* A filter may keep only the polls that succeed. */
         bool lacks = meaning->poll == NO_PARAM ? counted->count.called > held_of(counted) : !held_of(counted);
-        if (lacks && filters)
+        if (lacks && filters && !(meaning->action == ACTION_MESSAGE && signature->flags & defined))
             note_filtered(&lost, signature, meaning, held);
     }
     const char *import_lacks = dumpi_trace_property(trace, PROPERTY_LACKS);

@@ -70,6 +70,8 @@ static void define(void *context, const dumpi_definition *definition) {
     case DUMPI_KIND_REQUEST:
         if (is_inherited)
             requests_inherit(rank, definition);
+        else if (!in_checkpoint)
+            requests_define(rank, definition);
         break;
     default:
         break;

@@ -227,6 +227,8 @@ void requests_carry_on(rank_reader *rank, operation *op);
 void requests_start(rank_reader *rank);
 void requests_complete(rank_reader *rank);
 void requests_cancel(rank_reader *rank);
+/* A persistent request whose making was left out, and any request that a checkpoint lists. */
+void requests_define(rank_reader *rank, const dumpi_definition *definition);
 void requests_inherit(rank_reader *rank, const dumpi_definition *definition);
 void requests_take_all(rank_reader *rank, operation_list *into);
 

@@ -85,7 +85,8 @@ static void keep_persistent(rank_reader *rank, operation *model, int64_t id) {
 void requests_carry_on(rank_reader *rank, operation *op) {
     const dumpi_call *call = rank->call;
     const call_meaning *meaning = rank->meaning;
-    if (UNLIKELY(call_is_unfinished(call))) {
+    /* One that was left from its error handler has simply failed. */
+    if (UNLIKELY(call_is_unfinished(call)) && !call->error_class) {
         for (; op; op = op->twin) {
             messages_conclude(rank, op, NULL, DUMPI_DOUBT_ENDED);
             operation_keep_shares(rank_memory(rank), op);
@@ -207,8 +208,8 @@ void requests_cancel(rank_reader *rank) {
         op->shown.flags |= DUMPI_OPERATION_CANCEL_ASKED;
 }
 
-static operation *describe_inherited(rank_reader *rank, const dumpi_definition *definition,
-                                     const dumpi_signature *origin) {
+static operation *describe_defined(rank_reader *rank, const dumpi_definition *definition,
+                                   const dumpi_signature *origin, uint32_t doubts) {
     const call_meaning *meaning = &rank->common->atlas->meanings[origin->label];
     bool is_message = meaning->action == ACTION_MESSAGE && origin->role != DUMPI_ROLE_SENDRECV,
          sends = origin->role == DUMPI_ROLE_SEND;
@@ -221,7 +222,7 @@ static operation *describe_inherited(rank_reader *rank, const dumpi_definition *
         rank_place(op, objects_find(rank, DUMPI_KIND_COMM, definition->request.comm));
     if (!is_message) {
         op->shown.flags = DUMPI_OPERATION_SIZE_UNKNOWN;
-        op->shown.doubts = DUMPI_DOUBT_DROPPED;
+        op->shown.doubts = doubts ? doubts : DUMPI_DOUBT_FILTERED;
         op->shown.sequence = -1;
         op->series = SERIES_UNKNOWN;
         return op;
@@ -230,16 +231,22 @@ static operation *describe_inherited(rank_reader *rank, const dumpi_definition *
         size_times(type_sizes_of(&rank->types, definition->request.datatype), definition->request.count);
     *(sends ? &op->shown.sent_bytes : &op->shown.received_bytes) =
         operation_size(op, origin->flags & DUMPI_SIGNATURE_PARTITIONED ? SIZE_UNKNOWN : size);
-    op->shown.doubts = DUMPI_DOUBT_DROPPED;
+    op->shown.doubts = doubts;
     messages_address(op, definition->request.peer, definition->request.tag);
     return op;
+}
+
+void requests_define(rank_reader *rank, const dumpi_definition *definition) {
+    const dumpi_signature *origin = signature_of_label(definition->request.origin);
+    if (origin && origin->flags & DUMPI_SIGNATURE_PERSISTENT)
+        keep_persistent(rank, describe_defined(rank, definition, origin, 0), definition->id);
 }
 
 void requests_inherit(rank_reader *rank, const dumpi_definition *definition) {
     const dumpi_signature *origin = signature_of_label(definition->request.origin);
     if (!origin || first_request(rank, definition->id))
         return;
-    operation *op = describe_inherited(rank, definition, origin);
+    operation *op = describe_defined(rank, definition, origin, DUMPI_DOUBT_DROPPED);
     if (origin->flags & DUMPI_SIGNATURE_PERSISTENT) {
         keep_persistent(rank, op, definition->id);
         if (!definition->request.active)

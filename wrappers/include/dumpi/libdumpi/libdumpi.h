@@ -11,16 +11,17 @@
 extern "C" {
 #endif
 
-/** Levels of MPI_Pcontrol, with the arguments that follow them. Other levels do nothing. */
+/** Levels of MPI_Pcontrol, with the arguments that follow them. Other levels do nothing, except that the
+ * setting `pcontrol_annotations` lets sst-dumpi's 2 and 3 stand for the last two. */
 enum {
     LIBDUMPI_PCONTROL_DISABLE = 0,
     LIBDUMPI_PCONTROL_ENABLE = 1,
-    LIBDUMPI_PCONTROL_ANNOTATE = 2, /**< a printf format and its arguments */
-    LIBDUMPI_PCONTROL_ANNOTATE_KEY =
-        3, /**< a uint64_t from 1 to 4095, then the same; a key keeps its first text */
     LIBDUMPI_PCONTROL_REGION_BEGIN = 1401, /**< a name */
     LIBDUMPI_PCONTROL_REGION_END = 1402,   /**< a name */
-    LIBDUMPI_PCONTROL_KEYVAL = 1403        /**< a key and a value, both strings */
+    LIBDUMPI_PCONTROL_KEYVAL = 1403,       /**< a key and a value, both strings */
+    LIBDUMPI_PCONTROL_ANNOTATE = 1404,     /**< a printf format and its arguments */
+    /** A uint64_t from 1 to 4095, then the same. A key keeps its first text. */
+    LIBDUMPI_PCONTROL_ANNOTATE_KEY = 1405
 };
 
 /** The master switch. While it is off, calls are only counted; the settings of single calls are kept. */

@@ -1,11 +1,9 @@
 /* A host's identity picks a rank at which the host's ranks meet. Likewise the number of a host picks a rank
  * at which its leader is introduced to its neighbours in the tree. */
-#include "job/hosts.h"
+#include "job/host_tree.h"
 
+#include "job/host.h"
 #include "support/basics.h"
-#include "support/text_file.h"
-#include <limits.h>
-#include <unistd.h>
 
 enum { TAG_JOIN, TAG_ASK, TAG_ANSWER, TAG_LEADER, TAG_NEIGHBOUR, TAG_INTRODUCTION };
 /* A rank is picked by one host on average, at most. The ranks of any beyond these count as hosts. */
@@ -20,21 +18,6 @@ typedef struct meeting {
     int64_t identities[MOST_HOSTS_MET];
     membership members[MOST_HOSTS_MET];
 } meeting;
-
-static uint64_t hash_file(uint64_t seed, const char *path) {
-    buffer text = {0};
-    uint64_t hash = hash_text(seed, text_file_read(path, 256, &text) ? (char *)text.bytes : "");
-    buffer_free(&text);
-    return hash;
-}
-
-/* Containers can share a name and not a clock, or a kernel and not a clock. */
-static int64_t own_identity(void) {
-    char name[HOST_NAME_MAX + 1] = "";
-    gethostname(name, sizeof name - 1);
-    uint64_t kernel = hash_file(hash_text(0, name), "/proc/sys/kernel/random/boot_id");
-    return (int64_t)(hash_file(kernel, "/proc/self/timens_offsets") >> 1);
-}
 
 static bool is_same_everywhere(MPI_Comm comm, int64_t identity) {
     int64_t own[] = {identity, -identity}, largest[] = {0, 0};
@@ -142,11 +125,11 @@ static void join_tree(MPI_Comm comm, int rank, host_place *place) {
         place->children[place->child_count++] = neighbours[i];
 }
 
-host_place hosts_find(MPI_Comm comm) {
+host_place host_tree_find(MPI_Comm comm) {
     int rank = 0, size = 1;
     PMPI_Comm_rank(comm, &rank);
     PMPI_Comm_size(comm, &size);
-    int64_t identity = own_identity();
+    int64_t identity = host_identity();
     if (is_same_everywhere(comm, identity))
         return (host_place){.is_only_host = true, .followers = size - 1, .parent = MPI_PROC_NULL};
     membership own = find_members(comm, rank, size, identity);

@@ -1,7 +1,7 @@
 /* Finds out which ranks share a host. MPI_Comm_split would gather a value from every rank on every rank; here
  * a rank's messages follow the logarithm of the job's size, and the number of ranks on one host. */
-#ifndef DUMPI_JOB_HOSTS_H
-#define DUMPI_JOB_HOSTS_H
+#ifndef DUMPI_JOB_HOST_TREE_H
+#define DUMPI_JOB_HOST_TREE_H
 
 #include <mpi.h>
 #include <stdbool.h>
@@ -20,6 +20,6 @@ typedef struct host_place {
 } host_place;
 
 /* All ranks call it. It uses the tags below HOSTS_FREE_TAG. */
-host_place hosts_find(MPI_Comm comm);
+host_place host_tree_find(MPI_Comm comm);
 
 #endif

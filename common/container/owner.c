@@ -1,0 +1,132 @@
+#include "container/owner.h"
+
+#include "base/checksum.h"
+#include "base/file_system.h"
+#include "container/live.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LONGEST_LINE = 1024, FIELDS_FROM_STATE_TO_START = 19 };
+
+static bool read_line(const char *path, char line[LONGEST_LINE]) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, line, LONGEST_LINE - 1);
+    if (fd >= 0)
+        close(fd);
+    line[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+/* Gives the state's letter, or 0 if /proc does not tell. */
+static char look_up_process(uint32_t pid, uint64_t *start_time) {
+    char path[32], line[LONGEST_LINE];
+    snprintf(path, sizeof path, "/proc/%u/stat", pid);
+    const char *name_end = read_line(path, line) ? strrchr(line, ')') : NULL, *field = name_end;
+    for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_START; i++)
+        field = strchr(field + 1, ' ');
+    *start_time = field ? strtoull(field, NULL, 10) : 0;
+    return field ? name_end[2] : '\0';
+}
+
+/* A container may have the /proc of another pid namespace, in which its own pids mean nothing. */
+static uint64_t own_pid_space(void) {
+    char link[16] = "";
+    struct stat about;
+    return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid() &&
+                   stat("/proc/self/ns/pid", &about) == 0
+               ? about.st_ino
+               : 0;
+}
+
+static live_owner describe_reader_of(int fd) {
+    char boot[LONGEST_LINE];
+    struct stat about;
+    return (live_owner){
+        .flags = file_system_is_local(fd) ? OWNER_ON_LOCAL_DISK : 0,
+        .pid = (uint32_t)getpid(),
+        .boot = read_line("/proc/sys/kernel/random/boot_id", boot) ? checksum_of(boot, strlen(boot)) : 0,
+        .pid_space = own_pid_space(),
+        .inode = fstat(fd, &about) == 0 ? about.st_ino : 0};
+}
+
+/* This kind of question also sees the locks of the process that asks. */
+static owner_state ask_lock(int fd) {
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_len = 1};
+    return fcntl(fd, F_OFD_GETLK, &lock) != 0 ? OWNER_UNKNOWN
+           : lock.l_type == F_UNLCK           ? OWNER_DEAD
+                                              : OWNER_RUNNING;
+}
+
+live_owner owner_take(int live_fd) {
+    live_owner self = describe_reader_of(live_fd);
+    look_up_process(self.pid, &self.start_time);
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    if (fcntl(live_fd, F_SETLK, &lock) == 0 && file_system_shares_locks(live_fd) &&
+        ask_lock(live_fd) == OWNER_RUNNING)
+        self.flags |= OWNER_LOCK_IS_GLOBAL;
+    return self;
+}
+
+void owner_encode(const live_owner *owner, buffer *out) {
+    block_begin(out);
+    buffer_u32(out, owner->flags);
+    buffer_u32(out, owner->pid);
+    buffer_u64(out, owner->boot);
+    buffer_u64(out, owner->pid_space);
+    buffer_u64(out, owner->start_time);
+    buffer_u64(out, owner->inode);
+    block_seal(out, BLOCK_OWNER, 0);
+}
+
+bool owner_read(const source *live, live_owner *out) {
+    buffer storage = {0};
+    block first;
+    bool is_there = block_read(live, LIVE_HEADER_SIZE, live->size, &storage, &first, NULL) == DUMPI_OK &&
+                    first.type == BLOCK_OWNER;
+    if (is_there) {
+        cursor *in = &first.description;
+        out->flags = cursor_u32(in);
+        out->pid = cursor_u32(in);
+        out->boot = cursor_u64(in);
+        out->pid_space = cursor_u64(in);
+        out->start_time = cursor_u64(in);
+        out->inode = cursor_u64(in);
+        is_there = !in->overrun;
+    }
+    buffer_free(&storage);
+    return is_there;
+}
+
+static owner_state ask_kernel(const live_owner *owner) {
+    uint64_t start_time;
+    char state = look_up_process(owner->pid, &start_time);
+    if (state)
+        return start_time == owner->start_time && !strchr("ZX", state) ? OWNER_RUNNING : OWNER_DEAD;
+    /* /proc may hide other users' processes. */
+    return owner->pid <= INT32_MAX && kill((pid_t)owner->pid, 0) != 0 && errno == ESRCH ? OWNER_DEAD
+                                                                                        : OWNER_UNKNOWN;
+}
+
+owner_state owner_state_of(const source *live) {
+    owner_state by_lock = ask_lock(live->fd);
+    if (by_lock == OWNER_RUNNING)
+        return by_lock;
+    live_owner owner = {.flags = OWNER_LOCK_IS_GLOBAL};
+    if (owner_read(live, &owner)) {
+        live_owner here = describe_reader_of(live->fd);
+        bool same_kernel = owner.boot && owner.boot == here.boot;
+        bool is_copy = here.flags & OWNER_ON_LOCAL_DISK && here.inode != owner.inode &&
+                       (owner.flags & OWNER_ON_LOCAL_DISK || !same_kernel);
+        owner_state by_pid = same_kernel && owner.pid_space && owner.pid_space == here.pid_space && !is_copy
+                                 ? ask_kernel(&owner)
+                                 : OWNER_UNKNOWN;
+        if (is_copy || by_pid != OWNER_UNKNOWN)
+            return is_copy ? OWNER_DEAD : by_pid;
+    }
+    return owner.flags & OWNER_LOCK_IS_GLOBAL && file_system_shares_locks(live->fd) ? by_lock : OWNER_UNKNOWN;
+}
