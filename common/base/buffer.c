@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,13 +15,17 @@ uint8_t *buffer_reserve(buffer *buf, size_t length) {
         size_t capacity = buf->capacity < 128 ? 256 : 2 * buf->capacity;
         if (capacity < buf->length + length)
             capacity = buf->length + length;
-        uint8_t *bytes = realloc(buf->bytes, capacity);
-        if (!bytes) {
-            buf->failed = true;
+        /* A signal handler that jumps out of realloc() must not leave the old address behind. */
+        buffer old = *buf;
+        *buf = (buffer){0};
+        atomic_signal_fence(memory_order_seq_cst);
+        uint8_t *bytes = realloc(old.bytes, capacity);
+        old.failed = !bytes;
+        old.bytes = bytes ? bytes : old.bytes;
+        old.capacity = bytes ? capacity : old.capacity;
+        *buf = old;
+        if (!bytes)
             return NULL;
-        }
-        buf->bytes = bytes;
-        buf->capacity = capacity;
     }
     return buf->bytes + buf->length;
 }

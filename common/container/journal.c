@@ -48,7 +48,7 @@ static bool reserve_up_to(journal *log, uint64_t end) {
 }
 
 uint64_t journal_stored_end(const journal *log) {
-    return log->packed ? log->packed->next.position : log->body_end;
+    return log->packed ? log->packed->next.position : log->at.body_end;
 }
 
 /* Accepts data only while the file could still be finished with them, so a full disk costs the end of the run
@@ -90,13 +90,13 @@ bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head
     live_header_encode(header, head);
     if (!file_write_at(live_fd, 0, header, sizeof header) || !journal_take_over(log))
         return false;
-    log->log_end = LIVE_HEADER_SIZE + log->scratch.length;
+    log->at.log_end = LIVE_HEADER_SIZE + log->scratch.length;
     buffer_clear(&log->scratch);
     prologue_encode(head, &log->scratch);
     if (log->scratch.failed)
         return out_of_memory();
-    log->body_end = log->scratch.length;
-    return make_room(log, 0, FIXED_TAIL + log->body_end) && write_start(log, head);
+    log->at.body_end = log->scratch.length;
+    return make_room(log, 0, FIXED_TAIL + log->at.body_end) && write_start(log, head);
 }
 
 void journal_free(journal *log) {
@@ -117,8 +117,8 @@ size_t journal_stage_size(uint64_t keep_bytes, size_t wanted) {
 static bool end_append(journal *log, bool written, uint64_t end) {
     int cause = errno;
     if (written)
-        log->log_end = end;
-    else if (ftruncate(log->live_fd, (off_t)log->log_end) != 0)
+        log->at.log_end = end;
+    else if (ftruncate(log->live_fd, (off_t)log->at.log_end) != 0)
         return false;
     errno = cause;
     return written;
@@ -129,8 +129,8 @@ static bool append_block(journal *log, block_type type, const uint8_t *data, uin
     block_seal(&log->scratch, type, length);
     if (log->scratch.failed)
         return out_of_memory();
-    uint64_t data_offset = log->log_end + log->scratch.length;
-    bool written = file_write_at(log->live_fd, log->log_end, log->scratch.bytes, log->scratch.length);
+    uint64_t data_offset = log->at.log_end + log->scratch.length;
+    bool written = file_write_at(log->live_fd, log->at.log_end, log->scratch.bytes, log->scratch.length);
     if (written && length > 0)
         written = data ? file_write_at(log->live_fd, data_offset, data, (size_t)length)
                        : file_allocate(log->live_fd, data_offset, length);
@@ -152,7 +152,7 @@ static bool map_over(journal *log, void *memory, size_t size, uint64_t offset) {
 }
 
 bool journal_map(journal *log, block_type type, void *memory, size_t size, bool is_blank, uint64_t *offset) {
-    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = log->log_end,
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = log->at.log_end,
              data_offset = start + BLOCK_HEAD_SIZE + 16;
     uint64_t place = (data_offset + page - 1) / page * page;
     block_begin(&log->scratch);
@@ -163,7 +163,7 @@ bool journal_map(journal *log, block_type type, void *memory, size_t size, bool 
     bool mapped = (is_blank || file_write_at(log->live_fd, place, memory, size)) &&
                   (log->owner.flags & OWNER_UNMAPPED || map_over(log, memory, size, place));
     *offset = mapped ? place : 0;
-    log->log_end = start;
+    log->at.log_end = start;
     return end_append(log, mapped, place + size);
 }
 
@@ -183,7 +183,7 @@ bool journal_fact(journal *log, const fact *item) {
 static void describe_chunk(journal *log, const batch *ready, const lane *lanes, size_t count) {
     buffer *out = &log->scratch;
     block_begin(out);
-    buffer_u64(out, log->chunks);
+    buffer_u64(out, log->at.chunks);
     uint8_t entry[CHUNK_ENTRY_SIZE];
     buffer_append(out, entry, (size_t)(chunk_encode(entry, &ready->piece) - entry));
     size_t length_at = out->length;
@@ -205,8 +205,8 @@ static void describe_chunk(journal *log, const batch *ready, const lane *lanes, 
 /* Moves on to the oldest slot. Its first block is wiped before anything in it is overwritten. */
 static bool turn_ring(journal *log, uint64_t needed) {
     static const uint8_t wiped[BLOCK_HEAD_SIZE];
-    unsigned next = (log->slot + 1) % RING_SLOTS;
-    ring_slot *slot = &log->slots[next];
+    unsigned next = (log->at.slot + 1) % RING_SLOTS;
+    ring_slot *slot = &log->at.slots[next];
     if (slot->size > 0 && !file_write_at(log->live_fd, slot->offset, wiped, sizeof wiped))
         return false;
     if (slot->size < needed) {
@@ -214,10 +214,10 @@ static bool turn_ring(journal *log, uint64_t needed) {
         block_begin(&log->scratch);
         if (!make_room(log, 0, size - slot->size) || !append_block(log, BLOCK_SLOT, NULL, size))
             return false;
-        *slot = (ring_slot){log->log_end - size, size};
+        *slot = (ring_slot){log->at.log_end - size, size};
     }
-    log->slot = next;
-    log->slot_used = 0;
+    log->at.slot = next;
+    log->at.slot_used = 0;
     return true;
 }
 
@@ -225,7 +225,7 @@ static bool write_to_ring(journal *log, const batch *ready, const lane *lanes, s
     size_t extension = (size_t)ready->piece.extension_length, body = (size_t)ready->piece.body_length;
     describe_chunk(log, ready, lanes, count);
     uint64_t size = log->scratch.length + extension + body;
-    if (log->slot_used + size > log->slots[log->slot].size) {
+    if (log->at.slot_used + size > log->at.slots[log->at.slot].size) {
         if (!turn_ring(log, size))
             return false;
         describe_chunk(log, ready, lanes, count);
@@ -233,8 +233,8 @@ static bool write_to_ring(journal *log, const batch *ready, const lane *lanes, s
     block_seal(&log->scratch, BLOCK_CHUNK, extension + body);
     if (log->scratch.failed)
         return out_of_memory();
-    uint64_t at = log->slots[log->slot].offset + log->slot_used, data = at + log->scratch.length;
-    log->slot_used += size;
+    uint64_t at = log->at.slots[log->at.slot].offset + log->at.slot_used, data = at + log->scratch.length;
+    log->at.slot_used += size;
     return file_write_at(log->live_fd, data, ready->extension, extension) &&
            file_write_at(log->live_fd, data + extension, ready->body, body) &&
            file_write_at(log->live_fd, at, log->scratch.bytes, log->scratch.length);
@@ -244,7 +244,7 @@ static bool write_records(journal *log, const batch *ready) {
     const chunk *piece = &ready->piece;
     if (!log->packed)
         return make_room(log, piece->body_length, piece->extension_length + CHUNK_ENTRY_SIZE) &&
-               file_write_at(log->trace_fd, log->body_end, ready->body, (size_t)piece->body_length);
+               file_write_at(log->trace_fd, log->at.body_end, ready->body, (size_t)piece->body_length);
     /* The size of a packet is known only afterwards. Its line in the index is shorter than its head. */
     log->packed->fd = log->trace_fd;
     return packer_chunk(log->packed, piece, ready->body, ready->extension, NULL) &&
@@ -257,54 +257,102 @@ static bool write_in_place(journal *log, const batch *ready, const lane *lanes, 
     if (!write_records(log, ready) ||
         !append_block(log, BLOCK_CHUNK, ready->extension, piece->extension_length))
         return false;
-    log->body_end += piece->body_length;
+    log->at.body_end += piece->body_length;
     return true;
 }
 
 static bool write_chunk(journal *log, batch *ready, const lane *lanes, size_t count) {
-    ready->piece.body_offset = log->body_end;
-    ready->piece.first_call = log->calls;
+    ready->piece.body_offset = log->at.body_end;
+    ready->piece.first_call = log->at.calls;
     if (!(log->keep_bytes ? write_to_ring : write_in_place)(log, ready, lanes, count))
         return false;
-    log->chunks++;
-    log->calls += ready->piece.calls;
-    log->since_checkpoint += ready->piece.body_length + ready->piece.extension_length;
-    log->latest_ns = ready->piece.last_end_ns;
+    log->at.chunks++;
+    log->at.calls += ready->piece.calls;
+    log->at.since_checkpoint += ready->piece.body_length + ready->piece.extension_length;
+    log->at.latest_ns = ready->piece.last_end_ns;
     return true;
 }
 
+static void set_progress(journal *log, unsigned progress) {
+    atomic_signal_fence(memory_order_seq_cst);
+    log->saved.progress = progress;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static void save(journal *log, const lane *lanes, size_t count) {
+    const merger *merging = &log->merging;
+    log->saved = (savepoint){CHUNK_NONE,
+                             log->at,
+                             log->packed ? log->packed->next : (packet){0},
+                             merging->qualifies_next,
+                             merging->cpu_era,
+                             merging->wall_era,
+                             lanes,
+                             count};
+    set_progress(log, CHUNK_BEING_WRITTEN);
+}
+
+static void release_lanes(journal *log) {
+    set_progress(log, CHUNK_BEING_RELEASED);
+    for (const lane *each = log->saved.lanes; each < log->saved.lanes + log->saved.lane_count; each++)
+        atomic_store(&each->status->flushed, each->next);
+    set_progress(log, CHUNK_NONE);
+}
+
+bool journal_mend(journal *log) {
+    const savepoint *saved = &log->saved;
+    if (saved->progress == CHUNK_BEING_RELEASED)
+        release_lanes(log);
+    if (saved->progress == CHUNK_NONE)
+        return true;
+    log->at = saved->at;
+    if (log->packed)
+        log->packed->next = saved->next_packet;
+    merger *merging = &log->merging;
+    merging->qualifies_next = saved->qualifies_next;
+    merging->cpu_era = saved->cpu_era;
+    merging->wall_era = saved->wall_era;
+    memset(merging->tally, 0, sizeof merging->tally);
+    set_progress(log, CHUNK_NONE);
+    return ftruncate(log->live_fd, (off_t)log->at.log_end) == 0;
+}
+
 bool journal_flush(journal *log, lane *lanes, size_t count) {
-    batch ready;
-    merge_result result;
-    while ((result = merge_next(&log->merging, lanes, count, &ready)) == MERGE_BATCH) {
-        if (!write_chunk(log, &ready, lanes, count))
-            return false;
-        for (size_t i = 0; i < count; i++)
-            atomic_store(&lanes[i].status->flushed, lanes[i].next);
+    for (;;) {
+        batch ready;
+        save(log, lanes, count);
+        merge_result result = merge_next(&log->merging, lanes, count, &ready);
+        if (result != MERGE_BATCH || !write_chunk(log, &ready, lanes, count)) {
+            set_progress(log, CHUNK_NONE);
+            return result == MERGE_DONE || (result == MERGE_NO_MEMORY && out_of_memory());
+        }
+        release_lanes(log);
     }
-    return result == MERGE_DONE || out_of_memory();
 }
 
 /* Checkpoints take a bounded share of the file, however many objects are alive. */
 bool journal_wants_checkpoint(const journal *log) {
-    return log->since_checkpoint >= (log->keep_bytes
-                                         ? larger(log->keep_bytes / RING_SLOTS, log->checkpoint_size)
-                                         : larger(CHECKPOINT_INTERVAL, 16 * log->checkpoint_size));
+    return log->at.since_checkpoint >= (log->keep_bytes
+                                            ? larger(log->keep_bytes / RING_SLOTS, log->checkpoint_size)
+                                            : larger(CHECKPOINT_INTERVAL, 16 * log->checkpoint_size));
 }
 
 bool journal_checkpoint(journal *log, const buffer *definitions) {
     batch ready = {.piece = {.extension_length = definitions->length,
-                             .first_end_ns = log->latest_ns,
-                             .last_end_ns = log->latest_ns,
+                             .first_end_ns = log->at.latest_ns,
+                             .last_end_ns = log->at.latest_ns,
                              .cpu_era = log->merging.cpu_era,
                              .wall_era = log->merging.wall_era,
                              .flags = CHUNK_CHECKPOINT,
                              .body_checksum = checksum_of(NULL, 0),
                              .extension_checksum = checksum_of(definitions->bytes, definitions->length)},
                    .extension = definitions->bytes};
-    if (!write_chunk(log, &ready, NULL, 0))
+    save(log, NULL, 0);
+    bool written = write_chunk(log, &ready, NULL, 0);
+    set_progress(log, CHUNK_NONE);
+    if (!written)
         return false;
-    log->since_checkpoint = 0;
+    log->at.since_checkpoint = 0;
     log->checkpoint_size = definitions->length;
     return true;
 }
@@ -316,7 +364,7 @@ void journal_give_up(journal *log, const char *reason) {
 bool journal_resume(journal *log, int live_fd) {
     int old = log->live_fd;
     log->live_fd = live_fd;
-    if (file_copy(old, live_fd, log->log_end) && journal_take_over(log)) {
+    if (file_copy(old, live_fd, log->at.log_end) && journal_take_over(log)) {
         log->reserved = journal_stored_end(log);
         return true;
     }

@@ -16,19 +16,37 @@ typedef struct ring_slot {
     uint64_t offset, size;
 } ring_slot;
 
-typedef struct journal {
-    int trace_fd, live_fd; /* the caller closes them */
-    packer *packed;        /* NULL for a plain file */
+/* All that writing a chunk changes. */
+typedef struct journal_position {
     uint64_t body_end, log_end;
     uint64_t chunks, calls;
-    uint64_t tail_size; /* at least what finishing will add to the .bin file */
-    uint64_t reserved;  /* the .bin file has blocks up to here */
-    uint64_t since_checkpoint, checkpoint_size;
-    uint64_t keep_bytes; /* 0, or the size of the ring */
+    uint64_t since_checkpoint;
     ring_slot slots[RING_SLOTS];
     unsigned slot;
     uint64_t slot_used;
     int64_t latest_ns;
+} journal_position;
+
+/* Where the journal stood before the chunk that is being written. */
+typedef struct savepoint {
+    volatile enum { CHUNK_NONE, CHUNK_BEING_WRITTEN, CHUNK_BEING_RELEASED } progress;
+    journal_position at;
+    packet next_packet;
+    bool qualifies_next;
+    int16_t cpu_era, wall_era;
+    const lane *lanes;
+    size_t lane_count;
+} savepoint;
+
+typedef struct journal {
+    int trace_fd, live_fd; /* the caller closes them */
+    packer *packed;        /* NULL for a plain file */
+    journal_position at;
+    savepoint saved;
+    uint64_t tail_size; /* at least what finishing will add to the .bin file */
+    uint64_t reserved;  /* the .bin file has blocks up to here */
+    uint64_t checkpoint_size;
+    uint64_t keep_bytes; /* 0, or the size of the ring */
     live_owner owner;
     buffer scratch;
     merger merging;
@@ -64,6 +82,9 @@ bool journal_fact(journal *log, const fact *item);
 
 /* Writes the lanes' marks as chunks, and tells their stages. */
 bool journal_flush(journal *log, lane *lanes, size_t count);
+
+/* After a jump out of a flush or a checkpoint: takes back the chunk, or tells the stages if it is whole. */
+bool journal_mend(journal *log);
 
 bool journal_wants_checkpoint(const journal *log);
 /* `definitions` holds whole entries with anchor 0. */

@@ -52,6 +52,7 @@ void stage_repair(stage *buf) {
              marks = (state >> STAGE_DEPTH_BITS) - buf->first;
     if (marks > stage_body_capacity(buf) / sizeof(mark))
         return;
+    atomic_store(&buf->header->status.first, buf->first);
     buf->state = state;
     buf->marks_at = (mark *)(void *)buf->extension - marks;
     mark last = marks ? *buf->marks_at : (mark){0};

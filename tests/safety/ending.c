@@ -51,9 +51,20 @@ static void be_interrupted_in_a_call(void (*handler)(int)) {
     wait_for_ever(0, 42);
 }
 
+/* The signal mask is then as it would be in the handler. */
+static void block_a_caught_signal(void) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    signal(SIGUSR1, exit_from_handler);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+}
+
 static void end(void) {
     pthread_t thread;
-    if (is("abort"))
+    if (is("abort_blocked") || is("exit_blocked"))
+        block_a_caught_signal();
+    if (is("abort") || is("abort_blocked"))
         MPI_Abort(MPI_COMM_WORLD, 7);
     if (is("segfault"))
         raise(SIGSEGV);
@@ -65,7 +76,7 @@ static void end(void) {
         _exit(4);
     if (is("exit_beside_thread") && pthread_create(&thread, NULL, wait_in_thread, NULL) == 0)
         usleep(200000);
-    if (is("exit") || is("exit_beside_thread"))
+    if (is("exit") || is("exit_blocked") || is("exit_beside_thread"))
         exit(3);
     if (is("alarm") || is("exit_from_handler"))
         be_interrupted_in_a_call(is("alarm") ? SIG_DFL : exit_from_handler);

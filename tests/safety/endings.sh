@@ -32,6 +32,8 @@ expect_ending() {
 
 expect_ending abort 7 "bin meta" abort MPI_Abort
 expect_ending exit 3 "bin meta" exit
+expect_ending abort_blocked 7 "bin meta" abort MPI_Abort
+expect_ending exit_blocked 3 "bin meta" exit
 expect_ending exit_beside_thread 3 "bin meta" exit "MPI_Recv?"
 expect_equal "$(query_calls . '[.thread, .args.tag]' --calls MPI_Recv)" "[1,77]"
 expect_ending _exit 4 "bin live meta" killed

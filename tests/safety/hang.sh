@@ -13,7 +13,7 @@ has_verdict() {
 }
 
 is_not_running() {
-    [[ $(dumpi info . 2>&1) != *running* ]]
+    [[ $(dumpi info . 2>&1 || true) != *running* ]]
 }
 
 # expect_hang HOW VERDICT TEXT...
@@ -22,7 +22,7 @@ expect_hang() {
     run_traced "$ranks" safety_stuck "$1" &>../log &
     local job=$! stage text
     eventually has_verdict "$2"
-    expect_contains "$(dumpi info . 2>&1)" running
+    expect_contains "$(dumpi info . 2>&1 || true)" running
     expect_failure 1 running dumpi recover .
     for stage in running killed recovered; do
         if [[ $stage == killed ]]; then
@@ -30,7 +30,8 @@ expect_hang() {
             wait $job || true
             eventually is_not_running
         elif [[ $stage == recovered ]]; then
-            dumpi recover . >/dev/null
+            dumpi recover . &>/dev/null || [[ $1 == absent ]]
+            expect_lacks "$(suffixes)" live
         fi
         expect_equal "$(verdict)" "$2" "verdict on the $stage job"
         for text in "${@:3}"; do
@@ -40,5 +41,15 @@ expect_hang() {
     rm ../pid.*
 }
 
-expect_hang cycle "[\"deadlock\",[[$(seq --separator , 0 $((ranks - 1)))]],[]]" MPI_Waitall "tag 9" reversed
+deadlock="[\"deadlock\",[[$(seq --separator , 0 $((ranks - 1)))]],[]]"
+expect_hang cycle "$deadlock" MPI_Waitall "tag 9" reversed
 expect_hang straggler '["held_up",[],[1]]' MPI_Allreduce reversed "rank 1"
+expect_hang absent '["held_up",[],[1]]' "in MPI_Init, waiting for rank 1" "rank 1: has not called MPI_Init"
+
+# Where the buffers cannot be mapped, a thread copies them to the file.
+[[ -z $TEST_SANITIZE ]] || exit 0
+TEST_TRACER=$SABOTAGE:$TEST_TRACER
+mv ../cycle ../mapped
+SABOTAGE_NO_SHARED_MAPS=1 expect_hang cycle "$deadlock" MPI_Waitall "tag 9"
+expect_equal "$(grep -c "cannot be mapped" ../log)" 1 "warnings"
+expect_contains "$(info_of . '.traces[0].properties.dropped')" "could not be mapped"

@@ -1,11 +1,14 @@
 /* safety_mishap WHAT [ARGUMENT...]: does something awkward between two runs of calls to MPI_Wtime. */
 #include <fcntl.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +37,13 @@ static void fork_children(void) {
     if (child == 0) {
         make_calls(ENOUGH_TO_FLUSH);
         exit(0);
+    }
+    await(child);
+    /* Neither this nor _Fork() runs the handlers of pthread_atfork(). */
+    child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0) {
+        make_calls(ENOUGH_TO_FLUSH);
+        _exit(0);
     }
     await(child);
     require(system("/bin/true") == 0, "system"); // NOLINT(cert-env33-c)
@@ -67,6 +77,26 @@ static void take_over_descriptors(const char *path) {
         require(dup2(own, fd) == fd, "dup2");
 }
 
+static void leave_on_bus_error(int number) {
+    _exit(number + 70);
+}
+
+static void prepare_for_bus_errors(const char *how) {
+    sigset_t all;
+    sigfillset(&all);
+    if (strcmp(how, "caught") == 0)
+        signal(SIGBUS, leave_on_bus_error);
+    else if (strcmp(how, "blocked") == 0)
+        sigprocmask(SIG_BLOCK, &all, NULL);
+    else if (strcmp(how, "default") == 0)
+        signal(SIGBUS, SIG_DFL);
+}
+
+static void store_beyond_a_file(void) {
+    volatile char *beyond = mmap(NULL, 1, PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0);
+    *beyond = 1;
+}
+
 int main(int argc, char **argv) {
     const char *what = argv[1];
     long calls = ENOUGH_TO_FLUSH;
@@ -88,6 +118,14 @@ int main(int argc, char **argv) {
         require(chdir(argv[2]) == 0, "chdir");
     } else if (strcmp(what, "descriptors") == 0) {
         take_over_descriptors(argv[2]);
+    } else if (strcmp(what, "run") == 0) {
+        make_calls(5L * ENOUGH_TO_FLUSH);
+        prepare_for_bus_errors(argv[3]);
+        require(system(argv[2]) == 0, "system"); // NOLINT(cert-env33-c)
+        calls = strtol(argv[4], NULL, 10);
+    } else if (strcmp(what, "bus_error") == 0) {
+        prepare_for_bus_errors(argv[2]);
+        store_beyond_a_file();
     } else if (strcmp(what, "limit") == 0) {
         rlim_t bytes = strtoul(argv[2], NULL, 10);
         require(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes}) == 0, "setrlimit");

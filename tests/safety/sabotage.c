@@ -2,17 +2,24 @@
  *   SABOTAGE_KILL_AT_WRITE=N   the process is killed halfway through the Nth write
  *   SABOTAGE_DISK_BYTES=N      the disk is full after N bytes
  *   SABOTAGE_MEMORY_AT=N       no memory from the Nth request on
- *   SABOTAGE_NO_SHARED_MAPS=1  the file system cannot be mapped */
+ *   SABOTAGE_NO_SHARED_MAPS=1  the file system cannot be mapped
+ *   SABOTAGE_READ_ONLY_AT=N    from the Nth write on, a store to a shared map raises SIGBUS, as on a full
+ * btrfs SABOTAGE_SYNC=1            fdatasync() reports a quota SABOTAGE_CLOSE=1           so does close(), of
+ * a file that has been written to SABOTAGE_NO_LOCKS=1        the file system has no locks SABOTAGE_COUNT=1
+ * nothing goes wrong; at exit it prints the number of locks and of fstat calls */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -37,6 +44,39 @@ static bool is_refused(long first_refused) {
         return false;
     errno = ENOMEM;
     return true;
+}
+
+static atomic_long inquiries;
+
+__attribute__((destructor)) static void print_inquiries(void) {
+    if (inquiries)
+        printf("%ld\n", (long)inquiries);
+}
+
+/* No file system at hand refuses a store and allows a load. So the pages are protected, and the tracer's
+ * handler is told that the fault was a bus error. */
+static void pass_on_as_bus_error(int number, siginfo_t *info, void *context) {
+    (void)number;
+    struct sigaction action;
+    int (*real)(int, const struct sigaction *, struct sigaction *);
+    *(void **)&real = dlsym(dlopen("libc.so.6", RTLD_LAZY), "sigaction");
+    real(SIGBUS, NULL, &action);
+    char *page = (char *)((uintptr_t)info->si_addr & -(uintptr_t)getpagesize());
+    action.sa_sigaction(SIGBUS, &(siginfo_t){.si_signo = SIGBUS, .si_code = BUS_ADRERR, .si_addr = page},
+                        context);
+}
+
+static void protect_shared_maps(void) {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = pass_on_as_bus_error, .sa_flags = SA_SIGINFO},
+              NULL);
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (char line[1024], *rest; maps && fgets(line, sizeof line, maps);) {
+        uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
+        if (strstr(line, ".live"))
+            mprotect((void *)start, end - start, PROT_READ);
+    }
+    if (maps)
+        fclose(maps);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -79,7 +119,9 @@ static bool fits(long capacity, int fd, off64_t end) {
 
 EXPORTED ssize_t pwrite64(int fd, const void *bytes, size_t length, off64_t offset) {
     static atomic_long writes;
-    long fatal = SETTING("SABOTAGE_KILL_AT_WRITE");
+    long fatal = SETTING("SABOTAGE_KILL_AT_WRITE"), last = SETTING("SABOTAGE_READ_ONLY_AT");
+    if (last && ++writes == last)
+        protect_shared_maps();
     if (fatal && ++writes == fatal) {
         syscall(SYS_pwrite64, fd, bytes, length / 2, offset);
         raise(SIGKILL);
@@ -87,6 +129,38 @@ EXPORTED ssize_t pwrite64(int fd, const void *bytes, size_t length, off64_t offs
     return fits(SETTING("SABOTAGE_DISK_BYTES"), fd, offset + (off64_t)length)
                ? syscall(SYS_pwrite64, fd, bytes, length, offset)
                : -1;
+}
+
+static int fail_with(int cause) {
+    errno = cause;
+    return -1;
+}
+
+EXPORTED int fdatasync(int fd) {
+    return SETTING("SABOTAGE_SYNC") ? fail_with(EDQUOT) : (int)syscall(SYS_fdatasync, fd);
+}
+
+EXPORTED int close(int fd) {
+    struct stat about;
+    bool fails = SETTING("SABOTAGE_CLOSE") && syscall(SYS_fstat, fd, &about) == 0 && about.st_size > 100000;
+    int result = (int)syscall(SYS_close, fd);
+    return fails ? fail_with(EDQUOT) : result;
+}
+
+EXPORTED int fstat64(int fd, struct stat64 *about) {
+    inquiries += SETTING("SABOTAGE_COUNT");
+    return (int)syscall(SYS_fstat, fd, about);
+}
+
+EXPORTED int fcntl64(int fd, int command, ...) {
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    bool is_lock = command == F_SETLK || command == F_OFD_GETLK;
+    inquiries += is_lock && SETTING("SABOTAGE_COUNT");
+    return is_lock && SETTING("SABOTAGE_NO_LOCKS") ? fail_with(ENOSYS)
+                                                   : (int)syscall(SYS_fcntl, fd, command, argument);
 }
 
 EXPORTED int fallocate64(int fd, int mode, off64_t offset, off64_t length) {

@@ -1,6 +1,7 @@
-/* safety_stuck cycle|straggler: a job that hangs. Each rank leaves its process id in a file first. */
+/* safety_stuck cycle|straggler|absent: a job that hangs. Each rank leaves its process id in a file first. */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +17,13 @@ static void announce(int rank) {
 
 int main(int argc, char **argv) {
     int rank, size, values[3] = {0};
+    if (strcmp(argv[1], "absent") == 0) {
+        const char *told = getenv(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
+        rank = told ? (int)strtol(told, NULL, 10) : 0;
+        announce(rank);
+        if (rank == 1)
+            sleep(60);
+    }
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -6,7 +6,7 @@
 #include "objects/inquiry.h"
 #include "recorder/recording.h"
 #include "recorder/store.h"
-#include <pthread.h>
+#include "support/lock.h"
 #include <stdlib.h>
 
 enum {
@@ -22,12 +22,12 @@ typedef struct adoption {
 
 object *_Atomic object_cache[1 << OBJECT_CACHE_BITS];
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static owned_lock lock;
 static map objects;
 static object *spare;
 
 void object_after_fork(void) {
-    pthread_mutex_init(&lock, NULL);
+    lock = (owned_lock){0};
 }
 
 static object *_Atomic *cache_slot(uint64_t key) {
@@ -108,10 +108,10 @@ object *object_known(dumpi_kind kind, uint64_t handle) {
     object *found = object_cached(object_key(kind, handle));
     if (found)
         return found;
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     found = find(kind, handle);
     found = found && PEEK(found->is_settled) ? found : NULL;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return found;
 }
 
@@ -123,11 +123,11 @@ static object *find_or_adopt(dumpi_kind kind, uint64_t handle) {
 }
 
 int64_t object_look_up(recording *self, dumpi_kind kind, uint64_t handle, bool adopts) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     const object *found = adopts ? find_or_adopt(kind, handle) : find(kind, handle);
     int64_t id = found ? found->id : 0;
     bool to_ask = found && !PEEK(found->is_settled) && (adopts || found->is_predefined);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     adoption *noted = to_ask ? recording_scratch(self, sizeof *noted) : NULL;
     if (noted) {
         *noted = (adoption){kind, handle, self->call.adopted};
@@ -172,16 +172,16 @@ static void define_and_unlock(recording *self, object *known) {
     dumpi_definition definition = definition_of(known);
     if (known->name)
         definition.name = memcpy(name, known->name, strlen(known->name) + 1);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     store_define(self, &definition);
     atomic_store(&known->is_settled, true);
 }
 
 void object_settle(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     object *found = find(kind, handle);
     if (!found || PEEK(found->is_settled)) {
-        pthread_mutex_unlock(&lock);
+        lock_release(&lock);
         return;
     }
     if (!found->has_facts)
@@ -203,11 +203,11 @@ void object_settle_adopted(recording *self, bool succeeded) {
 
 int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts) {
     stamp since = call_time(self);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     /* MPI may give out a handle again before the thread that freed it has told us. */
     object *former = map_get(&objects, object_key(kind, handle));
     if (former && former->is_predefined) {
-        pthread_mutex_unlock(&lock);
+        lock_release(&lock);
         return former->id;
     }
     if (former && former->references == 0)
@@ -221,19 +221,19 @@ int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const o
         made->has_facts = true;
         define_and_unlock(self, made);
     } else {
-        pthread_mutex_unlock(&lock);
+        lock_release(&lock);
     }
     return made ? id : lost();
 }
 
 int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool shared) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     object *found = find(kind, handle);
     bool is_known = found && (found->is_predefined || (shared && found->references > 0));
     int64_t id = is_known ? found->id : 0;
     if (is_known && !found->is_predefined && found->references < INT32_MAX)
         found->references++;
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     if (is_known)
         return id;
     object_facts facts;
@@ -241,14 +241,14 @@ int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool 
 }
 
 int64_t object_dying(recording *self, dumpi_kind kind, uint64_t handle) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     object *found = find_or_adopt(kind, handle);
     int64_t id = found ? found->id : 0;
     if (found && !found->is_predefined && found->references > 0) {
         self->call.freed = found;
         self->call.frees_last = --found->references == 0;
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
     return found ? id : lost();
 }
 
@@ -258,21 +258,21 @@ void object_release(recording *self) {
         return;
     self->call.freed = NULL;
     call_time(self);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     if (self->call.code != MPI_SUCCESS)
         freed->references++;
     else if (self->call.frees_last)
         retire(freed, self->clock.latest);
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }
 
 void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char *name) {
     object_settle_adopted(self, true);
     call_time(self);
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     object *found = find(kind, handle);
     if (!found || !found->has_facts || !name) {
-        pthread_mutex_unlock(&lock);
+        lock_release(&lock);
         return;
     }
     free(found->name);
@@ -281,7 +281,7 @@ void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char
 }
 
 void object_each_definition(void (*visit)(const dumpi_definition *, void *context), void *context) {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     size_t position = 0;
     for (const object *each; (each = map_next(&objects, &position));) {
         if (each->has_facts) {
@@ -289,5 +289,5 @@ void object_each_definition(void (*visit)(const dumpi_definition *, void *contex
             visit(&definition, context);
         }
     }
-    pthread_mutex_unlock(&lock);
+    lock_release(&lock);
 }

@@ -157,6 +157,7 @@ void bus_error_renew(void) {
 void bus_error_expect(void) {
     atomic_store(&page_size, (uintptr_t)sysconf(_SC_PAGESIZE));
     bus_error_renew();
+    bus_error_unblock();
 }
 
 void bus_error_hide(struct sigaction *action) {
@@ -165,7 +166,10 @@ void bus_error_hide(struct sigaction *action) {
         *action = displaced[index];
 }
 
-void bus_error_unblock(sigset_t *mask) {
-    if (atomic_load(&page_size))
-        sigdelset(mask, SIGBUS);
+void bus_error_unblock(void) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGBUS);
+    if (atomic_load(&page_size) && this_thread.self)
+        pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }

@@ -22,6 +22,6 @@ void bus_error_renew(void);
 /* Turns the tracer's handler into the action that it stands in front of. */
 void bus_error_hide(struct sigaction *action);
 /* Takes SIGBUS out of a thread's mask, where a fault would be fatal whatever the handler. */
-void bus_error_unblock(sigset_t *mask);
+void bus_error_unblock(void);
 
 #endif

@@ -186,6 +186,7 @@ void recording_skip(recording *self, unsigned label) {
 
 void recording_abandon(recording *self, moment end) {
     const record *frame = self->call.frame;
+    store_let_go();
     if (!frame)
         return;
     stage_repair(&self->staged);

@@ -18,41 +18,37 @@
 
 enum { SECONDS_BETWEEN_NAME_CHECKS = 60 };
 
-store_state store = {.lock = PTHREAD_MUTEX_INITIALIZER};
+store_state store;
+
+/* Of a thread that has the lock. */
+static PER_THREAD struct {
+    int program_errno, cancel_state;
+    volatile bool may_be_left;
+} visit;
 
 bool store_is_off(void) {
     return PEEK(store.phase) == STORE_OFF;
 }
 
-bool store_lock(void) {
-    if (store_is_off() || PEEK(store.holder) == &this_thread)
+bool store_lock_for(bool may_be_left) {
+    if (store_is_off() || lock_is_mine(&store.lock))
         return false;
-    static const int faults[] = {SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGSYS, SIGTRAP};
-    int program_errno = errno, cancel_state;
-    sigset_t deferred, mask;
-    sigfillset(&deferred);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(&deferred, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &deferred, &mask);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&store.lock);
-    POKE(store.holder, &this_thread);
-    store.holder_errno = program_errno;
-    store.holder_cancel_state = cancel_state;
-    store.holder_mask = mask;
+    visit.program_errno = errno;
+    visit.may_be_left = may_be_left;
+    bus_error_unblock();
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
+    lock_take(&store.lock);
     return true;
 }
 
+void store_forbid_leaving(void) {
+    visit.may_be_left = false;
+}
+
 void store_unlock(void) {
-    int program_errno = store.holder_errno, cancel_state = store.holder_cancel_state;
-    sigset_t mask = store.holder_mask;
-    POKE(store.holder, NULL);
-    pthread_mutex_unlock(&store.lock);
-    pthread_setcancelstate(cancel_state, NULL);
-    if (this_thread.self)
-        bus_error_unblock(&mask);
-    errno = program_errno;
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    lock_release(&store.lock);
+    pthread_setcancelstate(visit.cancel_state, NULL);
+    errno = visit.program_errno;
 }
 
 static void enter_phase(store_phase phase) {
@@ -91,10 +87,18 @@ void store_give_up(const char *cause) {
     if (store.has_given_up)
         return;
     notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64 " calls.",
-               store.files.directory, store.files.trace_name, cause, store.log.calls);
+               store.files.directory, store.files.trace_name, cause, store.log.at.calls);
     char what[64];
-    snprintf(what, sizeof what, "recording stopped after %" PRIu64 " calls", store.log.calls);
+    snprintf(what, sizeof what, "recording stopped after %" PRIu64 " calls", store.log.at.calls);
     note_trouble(what, cause);
+}
+
+void store_let_go(void) {
+    if (!lock_is_mine(&store.lock))
+        return;
+    if (!visit.may_be_left || !journal_mend(&store.log))
+        store_give_up("a signal handler has interrupted the tracer, and has not returned");
+    store_unlock();
 }
 
 /* What is left of the .live file would pass for all of it. Without it, readers see a trace that was cut
@@ -110,6 +114,7 @@ static void abandon_live_file(uint64_t sound_length) {
 
 /* Goes on in a copy of the .live file. */
 static bool resume(void) {
+    store_forbid_leaving();
     int old = store.files.live.fd,
         draft = trace_files_regain(&store.files) ? trace_files_draft_live(&store.files) : -1;
     bool resumed =
@@ -128,6 +133,7 @@ static void restore_if_deleted(void) {
     store.names_checked_ns = clock_wall_ns();
     if (!trace_files_are_deleted(&store.files))
         return;
+    store_forbid_leaving();
     if (trace_files_restore(&store.files, journal_stored_end(&store.log)) && resume()) {
         notice_say("%s/%s was deleted while the job ran, and is written again", store.files.directory,
                    store.files.trace_name);
@@ -198,8 +204,8 @@ bool store_flush(const recording *self) {
     else if (now_ns - store.names_checked_ns > SECONDS_BETWEEN_NAME_CHECKS * NS_PER_SECOND)
         restore_if_deleted();
     if (configured.debug & DEBUG_TRACEIO)
-        notice_say("%s has %" PRIu64 " calls in %" PRIu64 " chunks", store.files.trace_name, store.log.calls,
-                   store.log.chunks);
+        notice_say("%s has %" PRIu64 " calls in %" PRIu64 " chunks", store.files.trace_name,
+                   store.log.at.calls, store.log.at.chunks);
     return !store.has_given_up;
 }
 
@@ -305,7 +311,7 @@ uint64_t *store_call_counts(void) {
 /* A truncation that spares the mapped blocks raises no fault. Later writes leave a hole, which is damage. */
 static dumpi_result fold_live_file(const finish_options *options, dumpi_error *err) {
     struct stat live;
-    if (fstat(store.log.live_fd, &live) == 0 && (uint64_t)live.st_size < store.log.log_end)
+    if (fstat(store.log.live_fd, &live) == 0 && (uint64_t)live.st_size < store.log.at.log_end)
         return DUMPI_EDAMAGED;
     return journal_catch_up(&store.log) ? finish_trace(store.log.trace_fd, store.log.live_fd, options, err)
                                         : error_system(err, "cannot write its .live file");
@@ -369,8 +375,7 @@ void store_end(const char *ending) {
 
 /* A child that is forked before MPI has started may be the one that starts it, so that one goes on. */
 void store_after_fork(void) {
-    pthread_mutex_init(&store.lock, NULL);
-    POKE(store.holder, NULL);
+    store.lock = (owned_lock){0};
     if (PEEK(store.phase) == STORE_WAITING || store_is_off())
         return;
     enter_phase(STORE_OFF);

@@ -23,6 +23,8 @@ bool store_is_unmapped(void);
 /* In place of store_open(). Calls are still followed, since with `sync enable` other ranks count on this one.
  */
 void store_go_without(void);
+/* For a call that a signal handler has left, perhaps in the middle of a flush. */
+void store_let_go(void);
 /* From now on calls are only handed on. */
 void store_turn_off(void);
 bool store_is_off(void);

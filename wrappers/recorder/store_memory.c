@@ -40,6 +40,7 @@ static void put_all_in_file(recording *self, bool is_blank) {
 }
 
 void store_map_memory(recording *self) {
+    store_forbid_leaving();
     if (self->mappings[MAPPING_HEADER].size)
         put_all_in_file(self, false);
 }
@@ -58,6 +59,7 @@ static size_t usual_stage_size(const recording *self) {
 
 /* The stage must be empty or flushed, and no call open. Without memory the thread stays where it is. */
 static void move_in(recording *self) {
+    store_forbid_leaving();
     record_room capacity = stage_capacity(usual_stage_size(self), (record_room){0});
     mapping fresh[] = {[MAPPING_HEADER] = map_privately(sizeof(stage_header)),
                        [MAPPING_STAGE] = map_privately(capacity.body + capacity.extension),
@@ -99,7 +101,7 @@ static void await_the_end(void) {
 }
 
 bool store_admit(recording *self) {
-    if (!store_lock())
+    if (!store_lock_for(true))
         return false;
     if (store.ender && store.ender != &this_thread && PEEK(store.phase) == STORE_FINISHED)
         await_the_end();
@@ -121,6 +123,7 @@ bool store_admit(recording *self) {
 }
 
 static bool enlarge(recording *self, size_t size, record_room room) {
+    store_forbid_leaving();
     record_room capacity = stage_capacity(size, room);
     mapping larger = map_privately(capacity.body + capacity.extension);
     if (!larger.start) {
@@ -158,7 +161,7 @@ static bool make_room(recording *self, record_room room) {
 }
 
 bool store_make_room(recording *self, record_room room, bool essential) {
-    if (!store_lock())
+    if (!store_lock_for(true))
         return false;
     bool made = store_is_early() ? make_room_while_waiting(self, room, essential) : make_room(self, room);
     store_unlock();

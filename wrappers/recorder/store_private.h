@@ -4,18 +4,14 @@
 
 #include "container/journal.h"
 #include "recorder/store.h"
+#include "support/lock.h"
 #include <pthread.h>
-#include <signal.h>
 
 /* While it is starting there are files, but nothing is flushed to them. */
 typedef enum store_phase { STORE_WAITING, STORE_STARTING, STORE_OPEN, STORE_FINISHED, STORE_OFF } store_phase;
 
 typedef struct store_state {
-    pthread_mutex_t lock;
-    const thread_state *_Atomic holder;
-    int holder_errno, holder_cancel_state;
-    sigset_t holder_mask;
-
+    owned_lock lock;
     _Atomic store_phase phase;
     bool has_given_up; /* calls are only counted */
     bool has_mirror;
@@ -38,9 +34,14 @@ typedef struct store_state {
 
 extern INTERNAL store_state store;
 
-/* False, without the lock, if the store is off or this thread is inside it. Signals wait until it is
- * unlocked, since a handler may end MPI or never return. */
-bool store_lock(void);
+/* False, without the lock, if the store is off or this thread is inside it. Signals stay open, since the
+ * kernel would give those for the process to another thread. So a handler may jump away, and the store can go
+ * on after that only if `may_be_left`: a flush can be done again. */
+bool store_lock_for(bool may_be_left);
+void store_forbid_leaving(void);
+static inline bool store_lock(void) {
+    return store_lock_for(false);
+}
 void store_unlock(void);
 
 static inline bool store_is_early(void) {

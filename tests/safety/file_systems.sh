@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# File systems that refuse stores, report errors late, lack locks, or are slow to answer questions.
+source "$(dirname "$0")/safety.sh"
+
+for write in 60 61 62; do
+    enter_directory "refused$write"
+    SABOTAGE_READ_ONLY_AT=$write sabotaged safety_tally ../tally 2 100000
+    expect_equal "$status $output" "0 done" "the job, which said '$errors'"
+    expect_one_warning "its .live file takes no more stores"
+    expect_sound .
+    expect_match "$(verify_tally ./*.bin ../tally)" '^[0-9]{4,} some$'
+    expect_contains "$(info_of . '.traces[0].properties.dropped')" "recording stopped after"
+done
+
+for call in SYNC CLOSE; do
+    enter_directory $call
+    sabotaged env SABOTAGE_$call=1 safety_mishap nothing
+    expect_success
+    expect_one_warning "Disk quota exceeded. Any part of it may be lost"
+    dumpi recover . >/dev/null
+    expect_contains "$(info_of . '.traces[0].properties.dropped')" "failed to write some of the file: Disk quota exceeded"
+done
+
+enter_directory unmapped
+SABOTAGE_NO_SHARED_MAPS=1 sabotaged safety_tally ../tally 2 30000
+expect_one_warning "cannot be mapped"
+expect_sound .
+expect_equal "$(verify_tally ./*.bin ../tally) $(info_of . '.traces[0].properties.dropped')" "60000 all null"
+
+enter_directory inquiries
+SABOTAGE_COUNT=1 sabotaged safety_tally ../tally 1 100
+few=${output#done?}
+expect_between "$few" 1 40 "locks and fstat calls"
+SABOTAGE_COUNT=1 sabotaged safety_tally ../tally 1 500000
+expect_equal "${output#done?}" "$few" "locks and fstat calls with many flushes"
+
+state() {
+    "$@" dumpi info --format json . 2>/dev/null | jq --raw-output '.traces[0].state'
+}
+
+enter_directory no_locks
+mkfifo ../gate
+SABOTAGE_NO_LOCKS=1 sabotaged safety_mishap run "touch ../ready; cat ../gate" default 5 &
+eventually test -e ../ready
+before=$(cksum ./*)
+expect_equal "$(state)" running
+expect_failure 1 running dumpi recover .
+expect_failure 1 running dumpi recover --force .
+
+# A reader that cannot see the job's processes is as one on another host.
+elsewhere=(unshare --pid --fork --mount-proc)
+if "${elsewhere[@]}" true 2>/dev/null; then
+    expect_equal "$(state "${elsewhere[@]}")" unknown
+    expect_failure 1 "--force" "${elsewhere[@]}" dumpi recover .
+    expect_contains "$("${elsewhere[@]}" dumpi info . 2>&1)" "unknown: killed or still running"
+fi
+expect_equal "$(cksum ./*)" "$before" "the files of the running job"
+: >../gate
+wait
+expect_equal "$(suffixes) $(count_calls . --calls Wtime)" "bin meta 100015"
+
+enter_directory no_locks_killed
+SABOTAGE_NO_LOCKS=1 sabotaged safety_ending kill
+expect_equal "$(state)" unfinished
+"${elsewhere[@]}" true 2>/dev/null || skip "unshare may not make a process namespace here"
+expect_failure 1 "--force" "${elsewhere[@]}" dumpi recover .
+"${elsewhere[@]}" dumpi recover --force . >/dev/null
+expect_equal "$(suffixes) $(count_calls .)" "bin meta 6"
