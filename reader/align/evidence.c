@@ -21,7 +21,8 @@ typedef struct rank_clock {
 typedef struct collector {
     const dumpi_run *run;
     evidence *out;
-    rank_clock *ranks; /* one for each file */
+    clock_model *models; /* if set, only what they break is collected */
+    rank_clock *ranks;   /* one for each file */
     size_t prune_at;
     meeting *members;  /* by host, of one collective */
     uint32_t *present; /* those hosts */
@@ -49,17 +50,18 @@ bool evidence_of_trace(const dumpi_trace *trace, host_clock *out) {
                *epoch = dumpi_trace_property(trace, PROPERTY_CLOCK_EPOCH);
     if (!id || dumpi_trace_property(trace, PROPERTY_CLOCK_INIT))
         return false;
-    int64_t start_ns = trace->info.wall_bias * NS_PER_SECOND;
-    *out = (host_clock){.id = strtoull(id, NULL, 16), .first_ns = is_sane(start_ns) ? start_ns : 0};
-    out->last_ns = out->first_ns;
+    *out = (host_clock){.id = strtoull(id, NULL, 16), .first_ns = INT64_MAX, .last_ns = INT64_MIN};
     out->has_epoch = epoch && clock_parse(epoch, &out->epoch_ns, 1);
     for (size_t i = 0; i < MEETINGS; i++) {
         int64_t times[2];
         if (read_numbers(trace, properties[i], times, COUNT_OF(times))) {
             out->meetings[i] = (meeting){true, times[0], times[1]};
+            widen(out, times[0]);
             widen(out, times[1]);
         }
     }
+    if (trace->chunked && trace->chunks.count)
+        widen(out, supply_place(&trace->chunks, 0)->piece.first_end_ns);
     /* The last chunks may be calls that never returned, which have the time of their start. */
     for (size_t i = trace->chunked ? trace->chunks.count : 0; i-- > 0;) {
         const chunk *piece = &supply_place(&trace->chunks, i)->piece;
@@ -67,7 +69,9 @@ bool evidence_of_trace(const dumpi_trace *trace, host_clock *out) {
         if (piece->body_length)
             break;
     }
-    return true;
+    if (!out->meetings[MEETING_INIT].is_known)
+        widen(out, trace->info.wall_bias * NS_PER_SECOND);
+    return out->first_ns <= out->last_ns;
 }
 
 static void join(meeting *all, meeting one) {
@@ -162,6 +166,12 @@ static void add_precedence(collector *on, precedence item) {
     if (item.from == item.to || item.before_ns == INT64_MIN || item.after_ns == INT64_MAX)
         return;
     buffer *all = &on->out->precedences;
+    if (on->models) {
+        if (all->length < on->prune_at && clock_correct_next(&on->models[item.to], item.after_ns) <
+                                              clock_correct_next(&on->models[item.from], item.before_ns))
+            buffer_append(all, &item, sizeof item);
+        return;
+    }
     buffer_append(all, &item, sizeof item);
     if (all->length >= on->prune_at) {
         evidence_prune(on->out);
@@ -243,28 +253,40 @@ static bool read_ranks(collector *on, const dumpi_run *part) {
     return result != DUMPI_ENOMEM && !on->out->precedences.failed;
 }
 
-bool evidence_collect(const dumpi_run *run, evidence *out) {
-    *out = (evidence){0};
-    size_t count = run->info.file_count;
+static bool collect(const dumpi_run *run, clock_model *models, evidence *out) {
+    size_t count = run->info.file_count, host_count = evidence_host_count(out);
     collector on = {run,
                     out,
+                    models,
                     calloc(count, sizeof *on.ranks),
-                    MOST_UNPRUNED * sizeof(precedence),
+                    out->precedences.length + MOST_UNPRUNED * sizeof(precedence),
                     calloc(count, sizeof *on.members),
                     calloc(count, sizeof *on.present)};
     dumpi_run part = {.info = run->info, .files = calloc(count, sizeof *part.files)};
     bool collected = on.ranks && on.members && on.present && part.files && find_hosts(&on);
-    if (collected && evidence_host_count(out) > 1) {
+    /* The files of a job that is starting may have become more. */
+    if (models && evidence_host_count(out) > host_count) {
+        out->hosts.length = host_count * sizeof(host_clock);
+    } else if (collected && evidence_host_count(out) > 1) {
         part.info.file_count = choose_ranks(&on, part.files);
         collected = read_ranks(&on, &part);
     }
-    if (collected && out->precedences.length > FEWEST_TO_PRUNE * sizeof(precedence))
+    if (collected && !models && out->precedences.length > FEWEST_TO_PRUNE * sizeof(precedence))
         evidence_prune(out);
     free(on.ranks);
     free(on.members);
     free(on.present);
     free(part.files);
     return collected;
+}
+
+bool evidence_collect(const dumpi_run *run, evidence *out) {
+    *out = (evidence){0};
+    return collect(run, NULL, out);
+}
+
+bool evidence_add_broken(const dumpi_run *run, clock_model *models, evidence *all) {
+    return collect(run, models, all);
 }
 
 void evidence_free(evidence *all) {

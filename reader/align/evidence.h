@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "run/run.h"
+#include "stream/clock.h"
 
 /* The ranks of a host have all entered a call at one time, and the first has left it at the other. */
 typedef struct meeting {
@@ -32,6 +33,7 @@ typedef struct precedence {
 typedef struct evidence {
     buffer hosts;       /* of host_clock */
     buffer precedences; /* of precedence */
+    bool is_pruned;
 } evidence;
 
 static inline size_t evidence_host_count(const evidence *all) {
@@ -48,9 +50,13 @@ bool evidence_of_trace(const dumpi_trace *trace, host_clock *out);
 /* From the run's messages and collectives. Files that cannot be read add nothing. False without memory. Free
  * it after a failure too. */
 bool evidence_collect(const dumpi_run *run, evidence *out);
+/* Reads the run again, and takes back those of the pruned precedences that the hosts' models break. */
+bool evidence_add_broken(const dumpi_run *run, clock_model *models, evidence *all);
 void evidence_free(evidence *all);
 
 /* In pruning.c: drops the precedences that follow from others while clocks drift evenly for a short time. */
 void evidence_prune(evidence *all);
+/* Into how many such times it cuts the run. */
+size_t evidence_slice_count(const evidence *all);
 
 #endif

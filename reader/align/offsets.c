@@ -15,7 +15,7 @@
 /* Covers the tolerance, and the rounding to whole nanoseconds. */
 #define ROUNDING_NS 4.0
 
-enum { REFERENCE_NODE = 0, RATE_FITS = 3 };
+enum { REFERENCE_NODE = 0, RATE_FITS = 3, MOST_LATENCY_NS = 4096, LEAST_LATENCY_NS = 128 };
 
 static const double drifts[] = {0, 1e-7, 1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 1e-3, 1e-2, 0.1, 0.3};
 
@@ -198,18 +198,56 @@ static double guess_from_meetings(const solver *on, node at) {
     return guesses[0] + (guesses[1] - guesses[0]) * clamp(share, 0, 1);
 }
 
+/* The bounds are jagged between the precedences that pruning has left, and a clock is not. So each value
+ * becomes the mean of those around it, along the host's steady drift. */
+static void smooth(solver *on, const host_nodes *own) {
+    const node *nodes = on->nodes;
+    int64_t start_ns = nodes[own->first].local_ns, end_ns = nodes[own->end - 1].local_ns;
+    double reach = (double)(end_ns - start_ns) / (double)evidence_slice_count(on->all), sum = 0;
+    for (size_t i = own->first, from = i, to = i; i < own->end; i++) {
+        int64_t now_ns = nodes[i].local_ns;
+        for (; to < own->end && (double)(nodes[to].local_ns - now_ns) <= reach; to++)
+            sum += on->other[to] - own->rate * (double)(nodes[to].local_ns - start_ns);
+        for (; (double)(now_ns - nodes[from].local_ns) > reach; from++)
+            sum -= on->other[from] - own->rate * (double)(nodes[from].local_ns - start_ns);
+        if ((double)(now_ns - start_ns) >= reach && (double)(end_ns - now_ns) >= reach)
+            on->value[i] = sum / (double)(to - from) + own->rate * (double)(now_ns - start_ns);
+    }
+}
+
+static void tighten(solver *on, double ns) {
+    for (size_t i = on->drift_count; i < on->system.count; i++)
+        on->system.items[i].least += ns;
+}
+
+/* A solution that leaves a message no time at all would break many like it that were pruned. Returns the time
+ * that it has made every one take. */
+static double require_latency(solver *on) {
+    for (int ns = MOST_LATENCY_NS;; ns = ns > LEAST_LATENCY_NS ? ns / 2 : 0) {
+        tighten(on, ns);
+        if (find_bounds(on) || !ns)
+            return ns;
+        tighten(on, -ns);
+    }
+}
+
 /* The middle of tight bounds, and otherwise the calendar's word if they allow it. The least solution above
  * those values and the greatest below them have a mean that is a solution too. */
 static void choose_values(solver *on) {
+    double latency_ns = on->all->is_pruned && on->hosts[1].drift > 0 ? require_latency(on) : 0;
     for (size_t i = 0; i < on->node_count; i++) {
         double low = on->low[i], high = on->high[i], margin = clamp((high - low) / 2, 0, MARGIN_NS);
         double guess = low <= 0 && high >= 0 ? 0 : guess_from_meetings(on, on->nodes[i]);
         on->value[i] = on->other[i] = clamp(guess, low + margin, high - margin);
     }
+    for (size_t host = 1; on->all->is_pruned && host < on->host_count; host++)
+        smooth(on, &on->hosts[host]);
+    memcpy(on->other, on->value, on->node_count * sizeof *on->value);
     constraints_raise(&on->system, on->value);
     constraints_lower(&on->system, on->other);
     for (size_t i = 0; i < on->node_count; i++)
         on->value[i] = (on->value[i] + on->other[i]) / 2;
+    tighten(on, -latency_ns);
 }
 
 /* ---- The result ---- */
@@ -346,6 +384,7 @@ bool offsets_find(evidence *all, arena *pool, clock_model *models) {
         on.other = values + 3 * nodes;
         found = solve(&on, certain_count, pool, models);
     }
+    all->precedences.length = certain_count * sizeof(precedence);
     free(values);
     free(marks);
     free(on.hosts);

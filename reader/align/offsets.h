@@ -6,7 +6,7 @@
 #include "stream/clock.h"
 
 /* Fills a model for each host, with knots from `pool`. One without samples rests on the calendar clock alone.
- * It adds to the precedences. False without memory. */
+ * False without memory. */
 bool offsets_find(evidence *all, arena *pool, clock_model *models);
 
 /* The model of the first host itself. */

@@ -10,7 +10,7 @@
 /* A file that is opened by itself is compared with its whole run up to this size, and else with rank 0's
  * alone. */
 enum { MOST_RANKS_FOR_ONE_FILE = 16 };
-enum { FILES_ASKED_MOST = 8 };
+enum { FILES_ASKED_MOST = 8, MOST_CHECKS = 8 };
 
 typedef struct alignment {
     host_clock reference;
@@ -29,6 +29,28 @@ static void find_reference(const dumpi_run *run, alignment *out) {
     }
 }
 
+static bool is_straight(const clock_model *models, size_t count) {
+    for (size_t host = 0; host < count; host++)
+        if (models[host].knot_count > 2)
+            return false;
+    return true;
+}
+
+/* What was pruned holds under straight lines. Under any others it has to be checked. */
+static bool fit_models(const dumpi_run *run, evidence *all, arena *pool, clock_model *models) {
+    for (int checks = 0;; checks++) {
+        size_t known = all->precedences.length;
+        if (!offsets_find(all, pool, models))
+            return false;
+        if (!all->is_pruned || is_straight(models, evidence_host_count(all)) || checks == MOST_CHECKS)
+            return true;
+        if (!evidence_add_broken(run, models, all))
+            return false;
+        if (all->precedences.length == known)
+            return true;
+    }
+}
+
 static bool solve(const dumpi_run *run, arena *pool, alignment *out) {
     evidence all;
     out->is_solved = evidence_collect(run, &all);
@@ -36,7 +58,7 @@ static bool solve(const dumpi_run *run, arena *pool, alignment *out) {
     if (count) {
         out->ids = arena_take(pool, count * sizeof *out->ids);
         out->models = arena_take(pool, count * sizeof *out->models);
-        out->is_solved = out->ids && out->models && offsets_find(&all, pool, out->models);
+        out->is_solved = out->ids && out->models && fit_models(run, &all, pool, out->models);
     }
     for (out->host_count = 0; out->is_solved && out->host_count < count; out->host_count++)
         out->ids[out->host_count] = evidence_host(&all, out->host_count)->id;

@@ -19,10 +19,14 @@ static int by_hosts_and_time(const void *left_item, const void *right_item) {
     return 0;
 }
 
+size_t evidence_slice_count(const evidence *all) {
+    size_t slices = SLICES_IN_ALL / evidence_host_count(all);
+    return slices < FEWEST_SLICES ? FEWEST_SLICES : slices > MOST_SLICES ? MOST_SLICES : slices;
+}
+
 static int64_t slice_of(const evidence *all, const precedence *item) {
     const host_clock *host = evidence_host(all, item->from);
-    size_t slices = SLICES_IN_ALL / evidence_host_count(all);
-    slices = slices < FEWEST_SLICES ? FEWEST_SLICES : slices > MOST_SLICES ? MOST_SLICES : slices;
+    size_t slices = evidence_slice_count(all);
     return (item->before_ns - host->first_ns) / ((host->last_ns - host->first_ns) / (int64_t)slices + 1);
 }
 
@@ -48,5 +52,6 @@ void evidence_prune(evidence *all) {
             kept--;
         items[kept++] = next;
     }
+    all->is_pruned = true;
     all->precedences.length = kept * sizeof *items;
 }

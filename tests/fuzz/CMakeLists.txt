@@ -75,3 +75,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/keys "PAPI=A,B\r\nfileroot = 'a 
     "membuf_size 1.5 MiB\nmesh_size 4x2\nflight_recorder 3\ntracing exit\ntimestmap wall\n")
 string(ASCII 255 254 102 216 mark)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/wide "${mark}keys")
+
+add_fuzzer(secret 50000 ../../wrappers/support/secret.c)
+target_include_directories(fuzz_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/secret/words "a --token 'b c' dbPass=d {\"secret\": \"e\\\"\"} s3://f:g@h/i")

@@ -4,6 +4,9 @@ dumpi_add_cmocka_test(mpi_settings LIBRARIES dumpi_common undumpi
 target_include_directories(mpi_settings PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 target_compile_definitions(mpi_settings PRIVATE SHIPPED_CONF="${PROJECT_SOURCE_DIR}/dumpi.conf")
 
+dumpi_add_cmocka_test(mpi_secret LIBRARIES dumpi_common SOURCES secret_test.c ../../wrappers/support/secret.c)
+target_include_directories(mpi_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+
 if(NOT TARGET dumpi)
     return()
 endif()
@@ -34,8 +37,10 @@ endforeach()
 target_link_libraries(mpi_other_tool PRIVATE MPI::MPI_C)
 
 add_program(barriers)
+add_program(joined_groups)
 add_program(life_cycle)
 add_program(long_run mpi_fake_clock)
+add_program(opening)
 add_program(scale)
 add_program(sessions)
 add_program(spawn)
@@ -44,6 +49,7 @@ foreach(name life_cycle long_run partial scale sessions spawn)
 endforeach()
 dumpi_add_shell_test(mpi_exports exports.sh ARGS ${MPI_C_LIBRARIES} LABELS mpi)
 
+add_program(paused_setup)
 add_program(ring)
 add_program(control dumpi)
 foreach(name clocks conf control hosts placement sites)
@@ -57,11 +63,17 @@ set_property(TARGET mpi_sites mpi_sites_library APPEND PROPERTY COMPILE_OPTIONS 
 
 find_package(Threads REQUIRED)
 add_program(threads Threads::Threads)
+add_program(cpu_times Threads::Threads)
+add_program(leaks)
+add_program(secrets dumpi)
+foreach(name cpu_times leaks secrets)
+    dumpi_add_shell_test(mpi_${name} ${name}.sh LABELS mpi)
+endforeach()
 dumpi_add_shell_test(mpi_threads threads.sh LABELS mpi threads)
 
 find_library(PAPI_SDE_LIBRARY sde)
 if(PAPI_SDE_LIBRARY)
-    add_program(counters ${PAPI_SDE_LIBRARY} Threads::Threads)
+    add_program(counters ${PAPI_SDE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
     dumpi_add_shell_test(mpi_counters counters.sh LABELS mpi threads)
 endif()
 

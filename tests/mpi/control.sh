@@ -19,3 +19,12 @@ enter_directory classic_levels
 echo "MPI_Default success" >dumpi.conf
 DUMPI_PCONTROL_ANNOTATIONS=enable run_untraced 1 mpi_control
 expect_records chosen
+
+enter_directory paused_setup
+DUMPI_STATUSES=success run_traced 2 mpi_paused_setup
+expect_contains "$(dumpi check --strict .)" "matched: 5 messages"
+expect_contains "$(dumpi matrix --format csv . 2>/dev/null)" $'\n0,1,3,60,' "three messages of five integers"
+expect_equal "$(query_trace . 'map([.args.flag, .args.status.tag, .args.array_of_statuses])' --ranks 0 --calls 'Test*')" \
+    "[[0,null,null],[0,null,null],[1,8,null]]"
+expect_equal "$(dumpi2ascii ./*-0000.bin | sed -n '/^MPI_Testall entering/,$ s/^MPI_Status *//p' | cut -d , -f 1 | xargs)" \
+    "statuses[1]=<IGNORED> status=<IGNORED> status=[{bytes=4" "what sst-dumpi's readers see"

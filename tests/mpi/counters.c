@@ -2,6 +2,7 @@
  */
 #include "expect.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sde_lib.h>
 
@@ -39,7 +40,16 @@ static void *work(void *operation) {
     return NULL;
 }
 
-int main(void) {
+/* As a program that counts events of its own. */
+static void shut_papi_down(const char *library) {
+    void (*shut_down)(void);
+    *(void **)&shut_down = dlsym(dlopen(library, RTLD_LAZY | RTLD_NOLOAD), "PAPI_shutdown");
+    require(shut_down);
+    shut_down();
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+int main(int argc, char **argv) {
     papi_handle_t library = papi_sde_init("TEST");
     papi_sde_register_counter_cb(library, "steps", PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long,
                                  read_steps, NULL);
@@ -53,5 +63,7 @@ int main(void) {
     work(&operation);
     require(pthread_create(&thread, NULL, work, &operation) == 0);
     pthread_join(thread, NULL);
+    if (argc > 1)
+        shut_papi_down(argv[1]);
     return MPI_Finalize();
 }

@@ -19,3 +19,9 @@ expect_lines "$(query_calls . '"\(.thread) \(.call) \(.counters["sde:::TEST::ste
     "1 MPI_Reduce_local [10000000008,10000000015] [5000000000,5000000007]" \
     "1 MPI_Wtick [10000000016,10000000016] [5000000008,5000000008]" \
     "0 MPI_Finalize [10000000016,10000000016] [5000000008,5000000008]"
+
+enter_directory shut_down
+DUMPI_PAPI=sde:::TEST::steps run_traced 1 mpi_counters "$(grep -aom1 'libpapi\.so[.0-9]*' "$TEST_TRACER" | head -n 1)" 2>errors
+expect_contains "$(said errors)" "are left out: the program has shut PAPI down"
+expect_sound .
+expect_equal "$(query_trace . 'map(.counters != null)' --calls Wtick,Barrier,Finalize)" "[true,true,false,false]"

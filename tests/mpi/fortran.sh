@@ -5,7 +5,7 @@
 source "$(dirname "$0")/helpers.sh"
 
 results=("sendrecv 13 3" "waitall 15 0" "allreduce 11 0" "gatherv 1 12" "iallgatherv 1 11" "cart_rank 1 0"
-    "tag_ub 1 1" "attribute 1 1234" "deleted 1234 2" "failed 1 0" "reduced 104 0" "put 11 4")
+    "tag_ub 1 1" "attribute 1 1234" "deleted 1234 2" "failed 1 0" "reduced 104 0" "put 11 4" "info 6 5")
 here=$PWD
 # Not every wrapper tells the program where its libraries are.
 fortran=("$TEST_MPIFORT" "-Wl,-rpath,${TEST_MPIFORT%/*}/../lib" ${TEST_SANITIZE:+"-fsanitize=$TEST_SANITIZE"})
@@ -26,7 +26,7 @@ expect_twin() {
 
 expect_lines "$(run_traced 2 mpi_twin)" "${results[@]}"
 twin_records >in_c
-expect_equal "$(wc -l <in_c)" 140 "records of the C twin"
+expect_equal "$(wc -l <in_c)" 154 "records of the C twin"
 
 "${fortran[@]}" -g -w -fallow-argument-mismatch "-D$1" -c "$TEST_DIR/twin.F90" -o twin.o
 "${fortran[@]}" twin.o -o plain

@@ -39,3 +39,8 @@ expect_job WSCXwxs WSCXwxs
 if [[ $TEST_MPI_FAMILY != mpich || $(query_info . '.traces[0].properties.mpi') == *" 4.0"* ]]; then
     expect_job SWCXxsw WSCXxsw
 fi
+
+enter_directory joined
+run_traced 3 mpi_joined_groups
+expect_records
+expect_contains "$(dumpi check --strict .)" "ok: 3 ranks"

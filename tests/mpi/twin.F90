@@ -171,6 +171,20 @@ contains
         call show('put', incoming(1), int(value))
         call MPI_Win_free(window, error)
     end subroutine
+
+    subroutine hints()
+        HANDLE(MPI_Info) :: info
+        character(MPI_MAX_INFO_KEY) :: key
+        character(20) :: value
+        call MPI_Info_create(info, error)
+        call MPI_Info_set(info, 'colour', 'green', error)
+        call MPI_Info_get_nkeys(info, number, error)
+        call MPI_Info_get_nthkey(info, 0, key, error)
+        call MPI_Info_get_valuelen(info, key, number, flag, error)
+        call MPI_Info_get(info, key, 20, value, flag, error)
+        call show('info', len_trim(key), index(value, 'n'))
+        call MPI_Info_free(info, error)
+    end subroutine
 end module
 
 program main
@@ -190,6 +204,7 @@ program main
     call attributes()
     call callbacks()
     call files_and_windows()
+    call hints()
     call MPI_Pcontrol(2)
     now = MPI_Wtime()
     call MPI_Finalize(error)

@@ -2,6 +2,7 @@
 #include "expect.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -136,6 +137,20 @@ static void files_and_windows(void) {
     MPI_Win_free(&window);
 }
 
+static void hints(void) {
+    MPI_Info info;
+    char key[MPI_MAX_INFO_KEY + 1], value[21];
+    int count;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "colour", "green");
+    MPI_Info_get_nkeys(info, &count);
+    MPI_Info_get_nthkey(info, 0, key);
+    MPI_Info_get_valuelen(info, key, &count, &flag);
+    MPI_Info_get(info, key, 20, value, &flag);
+    show("info", (int)strlen(key), (int)strcspn(value, "n") + 1);
+    MPI_Info_free(&info);
+}
+
 int main(void) {
     MPI_Initialized(&flag);
     MPI_Init(NULL, NULL);
@@ -150,6 +165,7 @@ int main(void) {
     attributes();
     callbacks();
     files_and_windows();
+    hints();
     MPI_Pcontrol(2, NULL);
     MPI_Wtime();
     return MPI_Finalize();

@@ -89,6 +89,12 @@ forwarded() {
 expect_equal "$(forwarded bin/mpirun -n 2 a)" "-n 2 a|" "another launcher"
 ln -s "$(type -P false)" bin/srun
 expect_failure 1 "before bin/srun failed with status 1" "${run[@]}" nice bin/srun a
+for name in mpirun.openmpi prte; do
+    cp bin/mpirun "bin/$name"
+    ln -s "$name" bin/mpiexec
+    expect_equal "$(forwarded bin/mpiexec a)" "-x LD_PRELOAD a|" "a link to $name"
+    rm bin/mpiexec "bin/$name"
+done
 cp bin/mpirun bin/ompi_info
 expect_equal "$(forwarded -o t timeout 9 bin/mpirun -n 2 a : b)" \
     "-x LD_PRELOAD -x DUMPI_FILEROOT -n 2 a : -x LD_PRELOAD -x DUMPI_FILEROOT b|"
