@@ -25,5 +25,5 @@ if(TARGET dumpi)
     dumpi_install_pkg_config(dumpi "Traces the MPI calls of a program" "-pthread -ldl")
 endif()
 
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -1,8 +1,9 @@
 /* Opens a trace with its times on the clock of the lowest traced rank. Unless the tracer has measured the
  * clocks, that takes the traces of other hosts, and is done when the first trace of another host is opened.
  */
-#include "align/offsets.h"
+#include "align/opening.h"
 
+#include "align/offsets.h"
 #include "base/error.h"
 #include "file/path.h"
 #include "trace/trace.h"
@@ -131,8 +132,7 @@ static dumpi_result align_alone(dumpi_trace *trace, const host_clock *own, dumpi
     return result;
 }
 
-/* `run` is NULL for a file by itself. A failure closes the trace. */
-static dumpi_result align(const dumpi_run *run, dumpi_trace **trace, dumpi_error *err) {
+dumpi_result opening_align(const dumpi_run *run, dumpi_trace **trace, dumpi_error *err) {
     host_clock own;
     if ((*trace)->view == DUMPI_VIEW_STORED || (run && !run->clocks) || !evidence_of_trace(*trace, &own))
         return DUMPI_OK;
@@ -147,11 +147,11 @@ static dumpi_result align(const dumpi_run *run, dumpi_trace **trace, dumpi_error
 
 dumpi_result dumpi_trace_open(const char *path, dumpi_view view, dumpi_trace **out, dumpi_error *err) {
     dumpi_result result = trace_open(path, view, NULL, out, err);
-    return result ? result : align(NULL, out, err);
+    return result ? result : opening_align(NULL, out, err);
 }
 
 dumpi_result dumpi_run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
                                  dumpi_error *err) {
     dumpi_result result = run_open_rank(run, rank, view, out, err);
-    return result ? result : align(run, out, err);
+    return result ? result : opening_align(run, out, err);
 }

@@ -1,4 +1,5 @@
-/* dumpi_trace_pack() and dumpi_trace_unpack(). */
+/* Packing and unpacking one file. */
+#include "align/opening.h"
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -209,8 +210,8 @@ static dumpi_result pack_rounded(const original *from, uint32_t resolution_ns, c
     return result;
 }
 
-dumpi_result dumpi_trace_pack(const char *path, const char *packed_path, int64_t resolution_ns,
-                              dumpi_error *err) {
+static dumpi_result pack(const dumpi_run *run, const char *path, const char *packed_path,
+                         int64_t resolution_ns, dumpi_error *err) {
     dumpi_error ignored;
     err = err ? err : &ignored;
     if (resolution_ns < 0 || (resolution_ns && NS_PER_SECOND % resolution_ns))
@@ -218,11 +219,25 @@ dumpi_result dumpi_trace_pack(const char *path, const char *packed_path, int64_t
                          resolution_ns);
     original from;
     dumpi_result result = open_original(&from, path, err);
+    if (!result && resolution_ns > 1 && from.trace)
+        result = opening_align(run, &from.trace, err);
     if (!result)
         result = resolution_ns > 1 ? pack_rounded(&from, (uint32_t)resolution_ns, packed_path, err)
                                    : pack_exactly(&from, origin_of(from.trace, path), packed_path, err);
     close_original(&from);
     return result;
+}
+
+dumpi_result dumpi_trace_pack(const char *path, const char *packed_path, int64_t resolution_ns,
+                              dumpi_error *err) {
+    return pack(NULL, path, packed_path, resolution_ns, err);
+}
+
+dumpi_result dumpi_run_pack_file(const dumpi_run *run, size_t index, const char *packed_path,
+                                 int64_t resolution_ns, dumpi_error *err) {
+    const dumpi_run_file *file = dumpi_run_file_at(run, index);
+    return file ? pack(run, file->path, packed_path, resolution_ns, err)
+                : error_set(err, DUMPI_EINVAL, "the run has no file number %zu", index);
 }
 
 /* ---- Unpacking ---- */

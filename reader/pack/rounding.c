@@ -26,9 +26,16 @@ static int64_t round_down(int64_t ns, int64_t resolution_ns) {
     return time_since(ns, (ns % resolution_ns + resolution_ns) % resolution_ns);
 }
 
+/* One without samples has nothing to state an offset in, so it stays as it is. */
+static bool is_moved(const clock_model *clock) {
+    return clock->sample_count && clock_corrects(clock);
+}
+
 static int64_t round_wall(const rounder *job, int64_t local_ns) {
-    return time_since(round_down(clock_correct(&job->trace->clock, local_ns), job->resolution_ns),
-                      job->offset_ns);
+    const clock_model *clock = &job->trace->clock;
+    return time_since(
+        round_down(is_moved(clock) ? clock_correct(clock, local_ns) : local_ns, job->resolution_ns),
+        job->offset_ns);
 }
 
 static int64_t load_time(const uint8_t *at) {
@@ -139,18 +146,20 @@ static dumpi_result round_chunk(rounder *job, size_t index, dumpi_error *err) {
     return result ? result : write_at(job, piece.extension_offset, extension, err);
 }
 
-/* Later properties replace earlier ones. */
+/* Later properties replace earlier ones. A clock that the reader has aligned then passes for a measured one.
+ */
 static void add_properties(const rounder *job, buffer *facts) {
-    static const char *const samples[] = {PROPERTY_CLOCK_INIT, PROPERTY_CLOCK_FINALIZE};
+    static const char *const names[] = {PROPERTY_CLOCK_INIT, PROPERTY_CLOCK_FINALIZE};
+    const clock_model *clock = &job->trace->clock;
     char value[80];
-    for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        const char *old = dumpi_trace_property(job->trace, samples[i]);
-        int64_t numbers[3];
-        if (!old || !clock_corrects(&job->trace->clock) || !clock_parse(old, numbers, COUNT_OF(numbers)))
-            continue;
-        snprintf(value, sizeof value, "%" PRId64 " %" PRId64 " %" PRId64, round_wall(job, numbers[0]),
-                 job->offset_ns, numbers[2]);
-        fact_encode(&(fact){.type = FACT_PROPERTY, .name = samples[i], .value = value}, facts);
+    for (size_t i = 0; i < clock->sample_count && is_moved(clock); i++) {
+        snprintf(value, sizeof value, "%" PRId64 " %" PRId64 " %" PRId64,
+                 round_wall(job, clock->samples[i].local_ns), job->offset_ns, clock->samples[i].error_ns);
+        fact_encode(&(fact){.type = FACT_PROPERTY, .name = names[i], .value = value}, facts);
+    }
+    if (clock->has_epoch && is_moved(clock)) {
+        snprintf(value, sizeof value, "%" PRId64, clock->epoch_ns);
+        fact_encode(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_CLOCK_EPOCH, .value = value}, facts);
     }
     snprintf(value, sizeof value, "%" PRId64, job->resolution_ns);
     fact_encode(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_RESOLUTION, .value = value}, facts);
@@ -189,7 +198,9 @@ static dumpi_result round_own(rounder *job, dumpi_error *err) {
     const dumpi_clock_sample *samples = trace->clock.samples;
     int64_t least_ns =
         samples[0].offset_ns < samples[1].offset_ns ? samples[0].offset_ns : samples[1].offset_ns;
-    job->offset_ns = round_down(least_ns, job->resolution_ns);
+    for (size_t i = 0; i < trace->clock.knot_count; i++)
+        least_ns = trace->clock.knots[i].offset_ns < least_ns ? trace->clock.knots[i].offset_ns : least_ns;
+    job->offset_ns = is_moved(&trace->clock) ? round_down(least_ns, job->resolution_ns) : 0;
     buffer_u32(&job->table, CHUNK_ENTRY_SIZE);
     dumpi_result result = DUMPI_OK;
     for (size_t i = 0; i < trace->chunks.count && !result; i++)

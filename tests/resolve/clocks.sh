@@ -48,3 +48,11 @@ expect_aligned long 36000 ranks=2 steps=20000 step_ns=1e6 calendar_ns=5e9 ppm=50
 # In one direction only MPI_Init and MPI_Finalize bound these, and they take up to 10 ms.
 expect_aligned one_way 10000000 pattern=one_way calendar_ns=5e9 ppm=100
 MISSING=0002 expect_aligned partly_traced 10000000 calendar_ns=5e9 ppm=100
+
+# Rounding keeps the aligned times, and with them the order.
+cd ../wandering
+capture dumpi pack . --time-resolution 10us --output ../rounded/
+[[ $errors != *zstd* ]] || skip "$errors"
+expect_equal "$status" 0 "status of pack, which said '$errors'"
+cd ../rounded
+expect_same_files <(list_times | sort) <(sed -E 's/[0-9]{4}( |$)/0000\1/g' ../wandering/times | sort)

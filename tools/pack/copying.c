@@ -70,8 +70,9 @@ static void copy_file(void *context, size_t index, parallel_turn *turn, wire *re
     const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
     char *suffix = rank_suffix(file), *path = staging_path(&all->out, suffix);
     dumpi_error err;
-    dumpi_result outcome = all->packs ? dumpi_trace_pack(file->path, path, all->resolution_ns, &err)
-                                      : dumpi_trace_unpack(file->path, path, &err);
+    dumpi_result outcome = all->packs
+                               ? dumpi_run_pack_file(all->in->run, index, path, all->resolution_ns, &err)
+                               : dumpi_trace_unpack(file->path, path, &err);
     if (outcome == DUMPI_OK && all->must_reach_disk && !reach_disk(path))
         outcome = error_system(&err, "cannot write %s", path);
     if (outcome == DUMPI_OK) {

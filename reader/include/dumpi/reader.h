@@ -144,7 +144,8 @@ typedef struct dumpi_code_address {
     const char *build_id; /**< of that file, in hexadecimal, or "" */
 } dumpi_code_address;
 
-/** One comparison of this rank's wall clock with rank 0's. */
+/** This rank's wall clock against rank 0's, as the tracer has measured it or as the run's messages show. In
+ * the second case the error holds for that half of the run. */
 typedef struct dumpi_clock_sample {
     int64_t local_ns;  /**< when, on this rank's clock */
     int64_t offset_ns; /**< what to add to get rank 0's time */
@@ -215,8 +216,9 @@ DUMPI_API uint64_t dumpi_trace_calls_held(const dumpi_trace *trace, unsigned lab
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_type_sizes(dumpi_trace *trace, const int32_t **sizes,
                                                              size_t *count, dumpi_error *err);
 
-/** A time of this rank's wall clock on rank 0's clock. The offset moves linearly from the first clock sample
- * to the second, and is constant before and after. The true view has applied this already. */
+/** A time of this rank's wall clock on rank 0's clock, or on that of the lowest traced rank. The offset
+ * passes through the clock samples, and follows the run's messages between them. The true view has applied
+ * this already. */
 DUMPI_API int64_t dumpi_trace_correct_time(const dumpi_trace *trace, int64_t local_ns);
 
 /** A wall time of a call, in the trace's view, as nanoseconds since 1970. Without the property "clock.epoch",
@@ -345,6 +347,12 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_run_complete(const dumpi_run *run, d
  * if its file belongs to another run or another rank. */
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_run_open_rank(const dumpi_run *run, uint32_t rank,
                                                           dumpi_view view, dumpi_trace **out,
+                                                          dumpi_error *err);
+
+/** As dumpi_trace_pack(), for dumpi_run_file_at() `index`. Rounded times keep their order between all ranks
+ * that are packed through one run, since its clocks are aligned only once. */
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_run_pack_file(const dumpi_run *run, size_t index,
+                                                          const char *packed_path, int64_t resolution_ns,
                                                           dumpi_error *err);
 
 /** Writes PREFIX.meta beside the traces if the run has no .meta file, and sets `meta_path`. It never
