@@ -113,9 +113,14 @@ static void emit_commit(const call *described, bool quick) {
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
     if (quick) {
-        if (call_is_classic(described))
-            emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end))\n",
+        if (call_is_classic(described)) {
+            emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end, ",
                  described->name, described->name);
+            if (poll >= 0)
+                emit("RECORDED(%d) == 0))\n", poll);
+            else
+                emit("false))\n");
+        }
         emit("    {\n");
         emit_copy_to_frame(described, true);
         emit("    recording_commit_after_all(self, present, end);\n    }\n");

@@ -31,10 +31,8 @@ void filter_set_statuses(dumpi_setting setting);
 uint8_t filter_mask(void);
 /* `statuses success` shows in the mask, as in sst-dumpi's files. A poll that found nothing then has no field
  * for a status. */
-static inline uint8_t filter_mask_of(uint8_t mask, unsigned label, const dumpi_value *args,
-                                     uint32_t present) {
-    int8_t found = (mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS ? signature_table[label]->poll_param : -1;
-    return found >= 0 && present >> found & 1 && args[found].number == 0 ? mask & (uint8_t)~DUMPI_HAS_STATUSES
+static inline uint8_t filter_mask_of(uint8_t mask, bool found_nothing) {
+    return found_nothing && (mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS ? mask & (uint8_t)~DUMPI_HAS_STATUSES
                                                                          : mask;
 }
 

@@ -106,7 +106,13 @@ static void keep_only_scalars(record *call) {
 /* The frame lies in the .live file, and turns to zeros at any moment if that is truncated. So it is read
  * once, and a sequence that has lost its elements is left out. */
 SPECIALIZED void read_frame(const record *frame, uint32_t present, record *call) {
-    memcpy(call, frame, offsetof(record, args));
+    /* Field by field: a wider load would wait for the stores that have just filled them. */
+    const volatile record *from = frame;
+#define COPY(field) call->field = from->field
+    COPY(label), COPY(mask), COPY(flags), COPY(cpu_start), COPY(wall_start), COPY(cpu_end), COPY(wall_end);
+    COPY(thread), COPY(depth), COPY(counter_count), COPY(site), COPY(counters);
+#undef COPY
+    call->error_class = call->error_code = 0;
     uint32_t sequences = sequence_table[call->label];
     for (uint32_t left = present; left; left &= left - 1) {
         int i = __builtin_ctz(left);
@@ -118,9 +124,26 @@ SPECIALIZED void read_frame(const record *frame, uint32_t present, record *call)
     call->counter_count = call->counters ? call->counter_count : 0;
 }
 
+/* The frame itself if that has only numbers, and is left with nothing that the next call would inherit. */
+SPECIALIZED record *record_of_call(const recording *self, uint32_t present, record *copy) {
+    record *frame = self->call.frame;
+    if (sequence_table[frame->label] & present || self->call.code || frame->mask != USUAL_MASK) {
+        read_frame(frame, present, copy);
+        return copy;
+    }
+    frame->present = present;
+    return frame;
+}
+
+static bool has_found_nothing(const record *call) {
+    int found = signature_table[call->label]->poll_param;
+    return found >= 0 && call->present >> found & 1 && call->args[found].number == 0;
+}
+
 /* Takes the call off the stack, into the stage if there is room. */
 static void append(recording *self, record *call) {
-    call->mask = filter_mask_of(call->mask, call->label, call->args, call->present);
+    if (UNLIKELY((call->mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS))
+        call->mask = filter_mask_of(call->mask, has_found_nothing(call));
     call->error_code = self->call.code;
     call->error_class = self->call.code ? error_class_of(self->call.code) : 0;
     record_room room = record_bound(call);
@@ -151,9 +174,8 @@ void recording_commit(recording *self, uint32_t present) {
     }
     if (UNLIKELY(self->call.adopted))
         object_settle_adopted(self, self->call.code == 0);
-    record call;
-    read_frame(self->call.frame, present, &call);
-    append(self, &call);
+    record copy;
+    append(self, record_of_call(self, present, &copy));
 }
 
 void recording_note_site(recording *self, const void *site) {
@@ -167,15 +189,14 @@ void recording_commit_after_all(recording *self, uint32_t present, moment end) {
     self->call.may_need_amendment = self->call.wants_site;
     if (UNLIKELY(self->call.adopted))
         object_settle_adopted(self, self->call.code == 0);
-    record call;
-    read_frame(self->call.frame, present, &call);
-    call.cpu_end = end.cpu;
-    call.wall_end = end.wall;
-    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(&call)})) {
-        stage_append_amended(&self->staged, &call, encoded_end, !self->call.is_exact);
-        stage_count(&self->staged, call.label, 1);
+    record copy, *call = record_of_call(self, present, &copy);
+    call->cpu_end = end.cpu;
+    call->wall_end = end.wall;
+    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(call)})) {
+        stage_append_amended(&self->staged, call, encoded_end, !self->call.is_exact);
+        stage_count(&self->staged, call->label, 1);
     } else {
-        append(self, &call);
+        append(self, call);
     }
 }
 

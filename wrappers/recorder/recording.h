@@ -103,7 +103,8 @@ SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
 /* For a call with a classic record. False if it takes recording_commit_after_all(), with the outputs in the
  * frame. */
 SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
-                                          const dumpi_value *args, uint32_t present, moment end) {
+                                          const dumpi_value *args, uint32_t present, moment end,
+                                          bool found_nothing) {
     stage *staged = &self->staged;
     if (UNLIKELY(self->call.code != 0 || self->call.adopted ||
                  !stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, args, present))))
@@ -119,7 +120,7 @@ SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const
     if (LIKELY(mask == USUAL_MASK)) {
         at = record_put_prefix(staged->body_at, &timed, label, USUAL_MASK);
     } else {
-        mask = filter_mask_of(mask, label, args, present);
+        mask = filter_mask_of(mask, found_nothing);
         at = record_put_prefix(staged->body_at, &timed, label, mask);
     }
     bool exact;

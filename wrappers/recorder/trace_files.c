@@ -1,6 +1,7 @@
 #include "recorder/trace_files.h"
 
 #include "base/file.h"
+#include "base/file_system.h"
 #include "container/format.h"
 #include "support/basics.h"
 #include <errno.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LARGEST_AWAITED_LOCALLY = 8 << 20 };
 enum { OUT_OF_THE_WAY = 200, NEW_FILE = O_RDWR | O_CREAT | O_EXCL, DRAFT_NAME_SIZE = NAME_MAX + 8 };
 
 static void close_quietly(int fd) {
@@ -160,10 +162,19 @@ bool trace_files_restore(trace_files *files, uint64_t length) {
     return guard(&files->trace, copy);
 }
 
+/* A local disk has given its room ahead, so it fails late only if it breaks. Waiting for all of a large trace
+ * to reach it would cost more than recording did, so that is asked only about what it has written so far. */
+static int await_writing(int fd) {
+    struct stat about;
+    return file_system_is_local(fd) && fstat(fd, &about) == 0 && about.st_size > LARGEST_AWAITED_LOCALLY
+               ? sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE)
+               : fdatasync(fd);
+}
+
 bool trace_files_sync(const trace_files *files) {
     int twin = fcntl(files->trace.fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return (twin < 0 || close(twin) == 0) &&
-           (fdatasync(files->trace.fd) == 0 || errno == EINVAL || errno == ENOSYS);
+           (await_writing(files->trace.fd) == 0 || errno == EINVAL || errno == ENOSYS);
 }
 
 bool trace_files_remove_live(const trace_files *files) {
