@@ -105,3 +105,9 @@ expect_equal "$status $(jq -c '[.ranks, .ranks_read, .caveats[0].id]' <<<"$outpu
 make_trace ring 1 "rank 0 keep=8192" Init "Barrier comm=2 @repeat=5000" Finalize "end finalize"
 expect_caveats stats "flight-recorder unrecorded"
 expect_answer stats '.calls.MPI_Barrier.count + .unrecorded.MPI_Barrier.count' 5000
+
+# MPICH tells no size for MPI_Isendrecv, so it is that of the matching send.
+exchange="Isendrecv sendtype=9 recvtype=9 recvcount=8 sendtag=1 recvtag=1 comm=2"
+make_trace exchanges 2 "rank 0" "$exchange sendcount=3 dest=1 source=1 request=2" "Wait request=2 status=1/1/-1" Finalize "end finalize" \
+    "rank 1" "$exchange sendcount=5 dest=0 source=0 request=2" "Wait request=2 status=0/1/-1" Finalize "end finalize"
+expect_answer stats '.by_rank | map([.bytes_sent, .bytes_received, .at_most])' '[[12,20,0],[20,12,0]]' --by rank

@@ -85,6 +85,7 @@ static void expect_errors_handled(int count) {
 /* MPICH 5 returns MPI_SUCCESS from a call whose error has gone to the program's own handler. */
 static void make_errors_return(void) {
     has_handler = MPI_Send(outgoing, 1, MPI_INT, 77, 0, WORLD) != MPI_SUCCESS;
+    expect("Send dest=77 error=ERR_RANK");
     errors_handled = 0;
     if (has_handler)
         return;

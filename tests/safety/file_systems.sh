@@ -34,6 +34,12 @@ expect_between "$few" 1 40 "locks and fstat calls"
 SABOTAGE_COUNT=1 sabotaged safety_tally ../tally 1 500000
 expect_equal "${output#done?}" "$few" "locks and fstat calls with many flushes"
 
+enter_directory slow
+DUMPI_WALLTIME=exact SABOTAGE_WRITE_SECONDS=100 \
+    alone "$TEST_BUILD_DIR/tests/lib/libmpi_fake_clock.so:$SABOTAGE:$TEST_TRACER" safety_ending exit
+expect_equal "$(query_trace . '[.[0].end_ns - .[0].start_ns > 100e9, .[1].start_ns - .[0].end_ns < 100e9]')" "[true,true]" \
+    "the tracer's start-up is inside MPI_Init, and none of it after"
+
 state() {
     "$@" dumpi info --format json . 2>/dev/null | jq --raw-output '.traces[0].state'
 }

@@ -3,10 +3,12 @@
  *   SABOTAGE_DISK_BYTES=N      the disk is full after N bytes
  *   SABOTAGE_MEMORY_AT=N       no memory from the Nth request on
  *   SABOTAGE_NO_SHARED_MAPS=1  the file system cannot be mapped
- *   SABOTAGE_READ_ONLY_AT=N    from the Nth write on, a store to a shared map raises SIGBUS, as on a full
- * btrfs SABOTAGE_SYNC=1            fdatasync() reports a quota SABOTAGE_CLOSE=1           so does close(), of
- * a file that has been written to SABOTAGE_NO_LOCKS=1        the file system has no locks SABOTAGE_COUNT=1
- * nothing goes wrong; at exit it prints the number of locks and of fstat calls */
+ *   SABOTAGE_READ_ONLY_AT=N    from the Nth write on, a store to a shared map raises SIGBUS
+ *   SABOTAGE_SYNC=1            fdatasync() reports a quota
+ *   SABOTAGE_CLOSE=1           so does close(), of a file that has been written to
+ *   SABOTAGE_NO_LOCKS=1        the file system has no locks
+ *   SABOTAGE_WRITE_SECONDS=N   each write takes so long by the clock of mpi/fake_clock.c
+ *   SABOTAGE_COUNT=1           nothing goes wrong; it prints the number of locks and fstat calls */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +28,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define SETTING(name) setting_for_caller(name, __builtin_return_address(0))
 
+__attribute__((weak, visibility("default"))) void fake_clock_advance(long long wall, long long cpu);
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
@@ -120,6 +123,8 @@ static bool fits(long capacity, int fd, off64_t end) {
 EXPORTED ssize_t pwrite64(int fd, const void *bytes, size_t length, off64_t offset) {
     static atomic_long writes;
     long fatal = SETTING("SABOTAGE_KILL_AT_WRITE"), last = SETTING("SABOTAGE_READ_ONLY_AT");
+    if (fake_clock_advance)
+        fake_clock_advance(SETTING("SABOTAGE_WRITE_SECONDS"), 0);
     if (last && ++writes == last)
         protect_shared_maps();
     if (fatal && ++writes == fatal) {

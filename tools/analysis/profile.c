@@ -94,6 +94,7 @@ typedef struct profiling {
     feed *from;
     profile_request request;
     names *known;
+    exchanges matched;
     profile *whole;
 } profiling;
 
@@ -101,12 +102,15 @@ static void carry_profiling(wire *line, void *context) {
     profiling *all = context;
     replica_carry_feed(line, &all->from);
     WIRE_CARRY(line, all->request);
+    WIRE_CARRY_ARRAY(line, all->matched);
     if (line->is_read)
         all->known = names_new();
 }
 
 static void release_profiling(void *context) {
-    names_free(((profiling *)context)->known);
+    profiling *all = context;
+    names_free(all->known);
+    free(all->matched.items);
 }
 
 static void read_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
@@ -114,7 +118,7 @@ static void read_rank(void *context, size_t index, parallel_turn *turn, wire *re
     profile part = {0};
     solo rank;
     if (solo_open(&rank, all->from, index, turn)) {
-        profile_read_rank(&part, &rank, all->from->in, &all->request, all->known);
+        profile_read_rank(&part, &rank, all->from->in, &all->request, all->known, &all->matched);
         solo_close(&rank);
     }
     profile_carry(result, &part);
@@ -128,13 +132,13 @@ static void gather_rank(void *context, size_t index, wire *result) {
     profile_merge(((profiling *)context)->whole, &part);
 }
 
-static void profile_read(profile *part, feed *from, const profile_request *request) {
+static void profile_read(profile *part, feed *from, const profile_request *request, exchanges matched) {
     static const task reading = {sizeof(profiling), carry_profiling, NULL,
                                  release_profiling, read_rank,       gather_rank};
     *part = (profile){0};
-    profiling all = {from, *request, names_new(), part};
+    profiling all = {from, *request, names_new(), matched, part};
     task_run(&reading, &all, from->in, from->rank_count, from->share);
-    names_free(all.known);
+    release_profiling(&all);
 }
 
 /* ---- Concluding ---- */
@@ -193,8 +197,22 @@ static void profile_conclude(profile *result, const feed *from, const profile_re
     profile_add_caveats(result, from, request);
 }
 
+static bool has_unsized_exchanges(const profile *result) {
+    for (size_t i = 0; i < result->calls.count; i++)
+        if (result->calls.items[i].sums.at_most && exchange_is_call(result->calls.items[i].signature))
+            return true;
+    return false;
+}
+
 void profile_compute(profile *result, feed *from, const profile_request *request) {
-    profile_read(result, from, request);
+    profile_read(result, from, request, (exchanges){0});
+    if (has_unsized_exchanges(result)) {
+        feed again = *from;
+        again.is_silent = true;
+        again.share = 0;
+        profile_free(result);
+        profile_read(result, &again, request, exchanges_match(from));
+    }
     profile_conclude(result, from, request);
 }
 

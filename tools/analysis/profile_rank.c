@@ -13,6 +13,7 @@ typedef struct thread_state {
 typedef struct reading {
     profile *part;
     const selection *choice;
+    const exchanges *matched;
     int64_t origin_ns;
     bool selects_times;
     int64_t from_ns, to_ns;
@@ -88,9 +89,20 @@ static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_
     grouping_add_bytes(work->groups, op, payer, &sums);
 }
 
+COLD static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
+                                                     dumpi_operation *copy) {
+    *copy = *op;
+    copy->received_bytes = exchanges_received(work->matched, op);
+    copy->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
+    return copy->received_bytes < 0 ? op : copy;
+}
+
 SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
     if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED)
         return;
+    dumpi_operation copy;
+    if (UNLIKELY(op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count))
+        op = with_matched_size(work, op, &copy);
     const dumpi_call_mark *payer = payer_of(work, op);
     if (is_skipped(work, payer->signature, is_plain))
         return;
@@ -258,9 +270,10 @@ static void sum_calls(reading *work) {
 }
 
 void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
-                       names *known) {
+                       names *known, const exchanges *matched) {
     reading work = {.part = part,
                     .choice = in->choice,
+                    .matched = matched,
                     .origin_ns = in->origin_ns,
                     .selects_times = selection_by_time(in->choice),
                     .groups = grouping_begin(request, from->trace),
