@@ -41,6 +41,11 @@ dumpi_optional_library(job/placement.c HWLOC hwloc.h hwloc libhwloc-dev
     "cores, NUMA nodes and topologies are not recorded")
 
 dumpi_add_tracer_objects(dumpi_shared_entries entry/shared.c entry/next.c entry/loading.c entry/signals.c)
+# ThreadSanitizer calls sigaction() before it can run what it has instrumented.
+if(DUMPI_SANITIZE MATCHES thread)
+    set_source_files_properties(entry/signals.c entry/next.c recorder/bus_error.c support/module.c PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=thread)
+endif()
 dumpi_add_tracer_objects(dumpi_static_entries entry/static.c entry/linked.c)
 dumpi_add_tracer_objects(dumpi_wrap_entries entry/wrap.c entry/linked.c)
 target_compile_options(dumpi_wrap_entries PRIVATE -ffunction-sections)

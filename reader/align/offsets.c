@@ -362,6 +362,8 @@ clock_model offsets_of_reference(const host_clock *host) {
 
 bool offsets_find(evidence *all, arena *pool, clock_model *models) {
     size_t certain_count = all->precedences.length / sizeof(precedence), hosts = evidence_host_count(all);
+    if (!hosts)
+        return true;
     add_meetings(all);
     size_t count = all->precedences.length / sizeof(precedence), nodes = 2 * (count + hosts);
     for (size_t host = 0; host < hosts; host++)

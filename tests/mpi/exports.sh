@@ -21,7 +21,7 @@ functions --dynamic "$TEST_TRACER" >shared
 expect_same_files <(sed -n 's/^MPI_//p' shared) wanted
 expect_same_files <(sed -n 's/^PMPI_//p' shared) wanted
 expect_equal "$(nm --dynamic --defined-only "$TEST_TRACER" |
-    grep -Ev ' (P?MPI_|mpi_|libdumpi_|__cyg_profile_func_|(sigaction|(__sysv_)?signal|sigprocmask|pthread_sigmask)$)' || true)" "" "other symbols"
+    grep -Ev ' (P?MPI_|mpi_|libdumpi_|__cyg_profile_func_|(sigaction|(__sysv_)?signal|sigprocmask|pthread_sigmask|__asan_default_options)$)' || true)" "" "other symbols"
 
 expect_same_files <(functions "$TEST_LIB_DIR/libdumpi.a" | sed -n 's/^P\?MPI_//p') wanted
 expect_same_files <(functions "$TEST_LIB_DIR/libdumpi_wrap.a" | sed -n 's/^__wrap_PMPI_//p') wanted

@@ -10,21 +10,22 @@ list_times() {
 
 # expect_aligned NAME WORST_NS SETTING...: drifting_run.awk explains the settings.
 expect_aligned() {
-    local setting settings=() stated
+    local setting settings=() ranks stated
     for setting in pattern=ring ranks=4 per_host=1 steps=200 step_ns=1e7 truth=truth "${@:3}"; do
         settings+=(-v "$setting")
     done
     enter_directory "$1"
     awk "${settings[@]}" -f "$TEST_DIR/drifting_run.awk" >script
-    scripted_trace t "$(grep -c '^rank' script)" <script
+    ranks=$(grep -c '^rank' script)
+    scripted_trace t "$ranks" <script
     [[ -z ${MISSING:-} ]] || rm "t-$MISSING.bin"
     [[ -z ${MISSING:-} ]] || sed -i "/^$((10#$MISSING)) /d" truth
-    (list_times || true) | sort --stable --numeric-sort --key 1,1 >times
-    expect_equal "$(wc -l <times)" "$(wc -l <truth)" "calls of $1"
+    (list_times || true) | sort --stable --numeric-sort --key 1,1 >aligned
+    expect_equal "$(wc -l <aligned)" "$(wc -l <truth)" "calls of $1"
     stated=$({ dumpi info --format json . 2>/dev/null || true; } |
         jq --raw-output '.traces[] | "\(.rank) \([.clock[].error_ns] | max)"')
     # The Nth receive of a rank takes the Nth message of the one before it, and the Nth reductions belong together.
-    read -r worst beyond reversed < <(paste -d ' ' times truth | awk -v stated="$stated" -v ranks="$(grep -c '^rank' script)" '
+    read -r worst beyond reversed < <(paste -d ' ' aligned truth | awk -v stated="$stated" -v ranks="$ranks" '
         BEGIN { for (n = split(stated, words); n > 0; n -= 2) bound[words[n - 1]] = words[n] }
         NR == 1 { origin = $6 - $3 }
         { error = $3 + origin - $6; error = error < 0 ? -error : error; beyond += error > bound[$1]; if (error > worst) worst = error; n = seen[$1, $2]++ }
@@ -55,4 +56,4 @@ capture dumpi pack . --time-resolution 10us --output ../rounded/
 [[ $errors != *zstd* ]] || skip "$errors"
 expect_equal "$status" 0 "status of pack, which said '$errors'"
 cd ../rounded
-expect_same_files <(list_times | sort) <(sed -E 's/[0-9]{4}( |$)/0000\1/g' ../wandering/times | sort)
+expect_same_files <(list_times | sort) <(sed -E 's/[0-9]{4}( |$)/0000\1/g' ../wandering/aligned | sort)

@@ -29,3 +29,9 @@ rm dumpi.conf
 LD_PRELOAD=$TEST_TRACER launch -n 2 sh -c 'safety_mishap nothing; true'
 expect_equal "$(suffixes)" "bin bin meta"
 expect_equal "$(count_calls .)" 40024
+
+enter_directory sanitized
+"$TEST_MPICC" -fsanitize=address "-Wl,-rpath,${TEST_MPICC%/*}/../lib" "$TEST_DIR/../mpi/barriers.c" -o ../barriers 2>/dev/null ||
+    skip "the compiler has no AddressSanitizer"
+ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$TEST_TRACER timeout "$JOB_TIMEOUT" ../barriers
+expect_equal "$(count_calls .)" 5 "calls of a program with AddressSanitizer"

@@ -50,6 +50,7 @@ static bool is_refused(long first_refused) {
 }
 
 static atomic_long inquiries;
+static atomic_bool are_maps_protected;
 
 __attribute__((destructor)) static void print_inquiries(void) {
     if (inquiries)
@@ -60,6 +61,8 @@ __attribute__((destructor)) static void print_inquiries(void) {
  * handler is told that the fault was a bus error. */
 static void pass_on_as_bus_error(int number, siginfo_t *info, void *context) {
     (void)number;
+    while (!are_maps_protected) /* or a page that the tracer has replaced would be protected too */
+        ;
     struct sigaction action;
     int (*real)(int, const struct sigaction *, struct sigaction *);
     *(void **)&real = dlsym(dlopen("libc.so.6", RTLD_LAZY), "sigaction");
@@ -80,6 +83,7 @@ static void protect_shared_maps(void) {
     }
     if (maps)
         fclose(maps);
+    are_maps_protected = true;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)

@@ -130,3 +130,10 @@ __attribute__((constructor)) static void on_loading(int count, char **arguments)
     undo_signal_handlers_of_mpi();
     errno = program_errno;
 }
+
+/* AddressSanitizer ends a program in which another library comes before its own. This one replaces no
+ * allocator. */
+EXPORTED const char *__asan_default_options(void);
+__attribute__((no_sanitize("address", "undefined"))) const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}

@@ -136,7 +136,7 @@ SPECIALIZED record *record_of_call(const recording *self, uint32_t present, reco
 }
 
 static bool has_found_nothing(const record *call) {
-    int found = signature_table[call->label]->poll_param;
+    int8_t found = signature_table[call->label]->poll_param;
     return found >= 0 && call->present >> found & 1 && call->args[found].number == 0;
 }
 

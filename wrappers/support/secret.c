@@ -85,10 +85,10 @@ static bool takes_next_word(span name, span next) {
            !(next.end - next.start > 2 && starts_with(next.start, "--")) && says_secret(name);
 }
 
-bool secret_follows(const char *word, const char *next) {
-    span name = {word, word + strlen(word)};
+bool secret_follows(const char *previous, const char *word) {
+    span name = {previous, previous + strlen(previous)};
     return skip_name(name.start, name.end) == name.end &&
-           takes_next_word(name, (span){next, next + strlen(next)});
+           takes_next_word(name, (span){word, word + strlen(word)});
 }
 
 /* It ends at its closing quote, or else at one of `stops`. */

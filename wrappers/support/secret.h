@@ -10,8 +10,8 @@
 
 /* The name of an MPI_Info value or a keyval. It may be NULL. */
 bool secret_is_named(const char *name);
-/* Whether the word of a command that follows `word` is a secret, as after "--password". */
-bool secret_follows(const char *word, const char *next);
+/* Whether the word of a command that follows `previous` is a secret, as after "--password". */
+bool secret_follows(const char *previous, const char *word);
 
 /* Copies a text with SECRET_MASK for each secret in it, such as those of "token=...", "--password ..." and
  * "//user:...@host", or for all of it. Returns the copy's length. It has no NUL, and `out` may be NULL. */
