@@ -179,7 +179,13 @@ static void take_detour(const char *how) {
 }
 
 int main(int argc, char **argv) {
+    /* MPI's threads inherit this mask. A busy kernel would otherwise run some of the handlers there. */
+    sigset_t alarms;
+    sigemptyset(&alarms);
+    sigaddset(&alarms, SIGALRM);
+    sigprocmask(SIG_BLOCK, &alarms, NULL);
     MPI_Init(&argc, &argv);
+    sigprocmask(SIG_UNBLOCK, &alarms, NULL);
     if (!sigsetjmp(escape, 1))
         take_detour(argv[1]);
     go_on();
