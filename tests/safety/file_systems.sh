@@ -27,6 +27,21 @@ expect_one_warning "cannot be mapped"
 expect_sound .
 expect_equal "$(verify_tally ./*.bin ../tally) $(info_of . '.traces[0].properties.dropped')" "60000 all null"
 
+# Prints how many of the job's threads would take a SIGUSR1 that is sent to the process.
+count_open_threads() {
+    local mask count=0
+    # shellcheck disable=SC2016 # for the job's shell
+    sabotaged safety_mishap run 'sed -n "s/^SigBlk:.//p" /proc/$PPID/task/*/status' default 0
+    for mask in $output; do
+        count=$((count + !(16#$mask >> ($(kill -l USR1) - 1) & 1)))
+    done
+    echo "$(wc -l <<<"$output") $count"
+}
+
+enter_directory copying_thread
+read -r threads open < <(count_open_threads)
+expect_equal "$(SABOTAGE_NO_SHARED_MAPS=1 count_open_threads)" "$((threads + 1)) $open" "threads, and those open to signals"
+
 enter_directory inquiries
 SABOTAGE_COUNT=1 sabotaged safety_tally ../tally 1 100
 few=${output#done?}

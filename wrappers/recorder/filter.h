@@ -3,7 +3,6 @@
 #define DUMPI_RECORDER_FILTER_H
 
 #include "codec/layout.h"
-#include "codec/tables.h"
 #include "support/basics.h"
 #include <dumpi/common/settings.h>
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include <errno.h>
+#include <signal.h>
 #include <time.h>
 
 enum { INTERVAL_NS = 200000000 };
@@ -62,12 +63,16 @@ static void *keep_mirroring(void *unused) {
     return unused;
 }
 
-/* The thread inherits the store's signal mask, so none of the program's signals goes to it. */
+/* The thread inherits a full signal mask, so none of the program's signals goes to it. */
 void store_start_mirror(void) {
     pthread_t thread;
     if (store.has_mirror)
         return;
+    sigset_t all, own;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &own);
     store.has_mirror = pthread_create(&thread, NULL, keep_mirroring, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
     if (store.has_mirror)
         pthread_detach(thread);
 }
