@@ -154,7 +154,8 @@ static dumpi_result write_classic_fact(void *context, const fact *found, dumpi_e
 static dumpi_result write_fact(void *context, const fact *found, dumpi_error *err) {
     (void)err;
     finisher *job = context;
-    fact_encode(found, &job->out.pending);
+    if (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0)
+        fact_encode(found, &job->out.pending);
     return sink_drain(&job->out);
 }
 
@@ -219,7 +220,7 @@ static void write_classic_sections(finisher *job) {
     job->index[INDEX_NAMES] = write_classic_facts(job, SECTION_NAMES, FACT_NAME, job->name_count);
 }
 
-static void write_own_sections(finisher *job, const char *ending) {
+static void write_own_sections(finisher *job, const finish_options *options) {
     buffer *out = &job->out.pending;
     sink_begin_section(&job->out);
     buffer_u32(out, CHUNK_ENTRY_SIZE);
@@ -230,8 +231,10 @@ static void write_own_sections(finisher *job, const char *ending) {
 
     sink_begin_section(&job->out);
     each_fact(job, write_fact);
-    if (ending)
-        fact_encode(&(fact){.type = FACT_PROPERTY, .name = "ending", .value = ending}, out);
+    if (options->ending)
+        fact_encode(&(fact){.type = FACT_PROPERTY, .name = "ending", .value = options->ending}, out);
+    if (options->died)
+        fact_encode(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_DIED, .value = options->died}, out);
     sink_end_section(&job->out, SECTION_FACTS);
 
     sink_begin_section(&job->out);
@@ -247,7 +250,7 @@ static void write_own_sections(finisher *job, const char *ending) {
     sink_end_section(&job->out, SECTION_COUNTS);
 }
 
-static dumpi_result write_tail(finisher *job, const char *ending) {
+static dumpi_result write_tail(finisher *job, const finish_options *options) {
     sink_list_section(&job->out, SECTION_PROLOGUE, 0, &job->head_storage);
     each_chunk(job, copy_body);
     sink_begin_section(&job->out);
@@ -261,7 +264,7 @@ static dumpi_result write_tail(finisher *job, const char *ending) {
     job->type_count = CLASSIC_PREDEFINED_TYPES;
     each_chunk(job, copy_extension);
     write_classic_sections(job);
-    write_own_sections(job, ending);
+    write_own_sections(job, options);
 
     job->index[INDEX_BODY] = job->head.records_offset - 8;
     buffer_clear(&job->piece);
@@ -318,7 +321,7 @@ static dumpi_result finish(finisher *job, int trace_fd, int live_fd, const finis
             counts[label].called = options->called[label];
     sink_open(&job->out, trace_fd, job->body_end, err);
     job->out.packed = job->packing;
-    return write_tail(job, options->ending);
+    return write_tail(job, options);
 }
 
 dumpi_result finish_trace(int trace_fd, int live_fd, const finish_options *options, dumpi_error *err) {

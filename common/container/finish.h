@@ -10,6 +10,7 @@ typedef struct finish_options {
     const char *ending;     /* the property "ending"; NULL keeps what the .live file says, if anything */
     bool with_unreturned;   /* record the calls that the threads are in */
     const uint64_t *called; /* calls made, by label, if the caller knows better than the .live file */
+    const char *died;       /* the property PROPERTY_DIED, or NULL */
 } finish_options;
 
 /* Writes all that follows the flushed records. It changes neither those nor the .live file, so it can be

@@ -5,6 +5,7 @@
 #include "container/live.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,4 +130,20 @@ owner_state owner_state_of(const source *live) {
             return is_copy ? OWNER_DEAD : by_pid;
     }
     return owner.flags & OWNER_LOCK_IS_GLOBAL && file_system_shares_locks(live->fd) ? by_lock : OWNER_UNKNOWN;
+}
+
+bool owner_time_of_death(const source *live, const char *sentinel, char died[DIED_TEXT_SIZE]) {
+    char *rest;
+    uint64_t offset = strtoull(sentinel, &rest, 10), ahead_ns = (uint64_t)strtoll(rest, &rest, 10);
+    long long error_ns = strtoll(rest, NULL, 10);
+    uint32_t word;
+    live_owner owner;
+    struct stat about;
+    /* A copy has another time. */
+    if (source_read(live, offset, &word, sizeof word, NULL) != DUMPI_OK || word != FUTEX_OWNER_DIED ||
+        !owner_read(live, &owner) || fstat(live->fd, &about) != 0 || about.st_ino != owner.inode)
+        return false;
+    uint64_t file_ns = (uint64_t)about.st_mtim.tv_sec * 1000000000 + (uint64_t)about.st_mtim.tv_nsec;
+    snprintf(died, DIED_TEXT_SIZE, "%lld %lld", (long long)(file_ns - ahead_ns), error_ns);
+    return true;
 }

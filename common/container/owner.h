@@ -32,4 +32,9 @@ typedef enum owner_state { OWNER_DEAD, OWNER_RUNNING, OWNER_UNKNOWN } owner_stat
 
 owner_state owner_state_of(const source *live);
 
+/* Writes the property PROPERTY_DIED, from PROPERTY_SENTINEL and the file's time. False if they do not tell.
+ */
+enum { DIED_TEXT_SIZE = 48 };
+bool owner_time_of_death(const source *live, const char *sentinel, char died[DIED_TEXT_SIZE]);
+
 #endif

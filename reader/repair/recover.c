@@ -19,7 +19,8 @@ static dumpi_result finish(dumpi_trace *trace, dumpi_error *err) {
         return result;
     /* The process may have said how it ended before it died. */
     finish_options options = {.ending = dumpi_trace_property(trace, "ending") ? NULL : "killed",
-                              .with_unreturned = true};
+                              .with_unreturned = true,
+                              .died = dumpi_trace_property(trace, PROPERTY_DIED)};
     result = finish_trace(bin.bytes.fd, trace->live.bytes.fd, &options, err);
     if (result)
         error_within(err, result, "%s", bin.path);

@@ -7,8 +7,14 @@
 
 enum { CLASSIC_PREDEFINED_TYPES = 28 };
 
-static dumpi_result add_fact(void *trace, const fact *found, dumpi_error *err) {
-    return facts_add(trace, found, err);
+static dumpi_result add_fact(void *context, const fact *found, dumpi_error *err) {
+    dumpi_trace *trace = context;
+    if (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0)
+        return facts_add(trace, found, err);
+    char died[DIED_TEXT_SIZE];
+    return owner_time_of_death(&trace->live.bytes, found->value, died)
+               ? facts_add(trace, &(fact){.type = FACT_PROPERTY, .name = PROPERTY_DIED, .value = died}, err)
+               : DUMPI_OK;
 }
 
 static dumpi_result add_chunk(void *context, const snapshot_chunk *found, dumpi_error *err) {

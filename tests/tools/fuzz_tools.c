@@ -8,10 +8,7 @@
 #include "convert/converter.h"
 #include "flat/calls.h"
 #include "fuzz_analyses.h"
-#include "hang/follow.h"
-#include "hang/needs.h"
-#include "hang/report.h"
-#include "hang/verdict.h"
+#include "hang/diagnosis.h"
 #include "info/summary.h"
 #include "parallel/parallel.h"
 #include "print/listing.h"
@@ -48,9 +45,7 @@ static void diagnose(output *out, tour *in) {
     if (!feed_open(&from, in))
         return;
     job whole;
-    follow_run(&whole, &from);
-    needs_find(&whole);
-    verdict_reach(&whole);
+    diagnosis_make(&whole, &from);
     report_text(out, &whole, false);
     report_json(out, &whole);
     job_free(&whole);

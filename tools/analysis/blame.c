@@ -28,6 +28,7 @@ static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, 
     add_to(&to->wait_ns, ns);
     add_to(&to->kind_ns[to->kind], ns);
     add_to(&to->indirect_ns, is_indirect ? ns : 0);
+    add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
     rank_set_add(&to->victims, all->histories.items[wait->victim].rank, rank_limit(all));
 }
 
@@ -164,6 +165,7 @@ static waits_cause sum_sites(const blame *all, charge *first, const charge *end,
     for (charge *site = first; site < end; site++) {
         add_to(&cause.wait_ns, site->wait_ns);
         add_to(&cause.indirect_ns, site->indirect_ns);
+        add_to(&cause.doubtful_ns, site->doubtful_ns);
         cause.count += site->count;
         rank_set_move(&site->victims, rank_limit(all), &cause.victims);
         for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)

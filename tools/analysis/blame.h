@@ -32,7 +32,7 @@ typedef struct charge {
     waits_kind kind; /* of the latest wait */
     const dumpi_signature *signature;
     uint64_t site, count;
-    int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns;
+    int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns, doubtful_ns;
     rank_set victims;
 } charge;
 
@@ -50,6 +50,7 @@ typedef struct delay {
     uint64_t site;
     waits_kind kind;
     bool is_selected; /* otherwise it costs nothing, but may still explain later waits */
+    bool is_doubtful; /* the victim may have worked between its polls */
     int64_t length_ns, end_ns;
     int64_t in_step_ns; /* when the victim last left a collective that all ranks had to enter */
     int64_t order_ns;   /* when the call that waited returned, or later if clocks disagree */

@@ -28,6 +28,28 @@ static inline int64_t greater(int64_t left, int64_t right) {
     return left > right ? left : right;
 }
 
+/* The part of `amount` that falls to `part_ns` of `whole_ns`. */
+static inline int64_t prorated(int64_t amount, int64_t part_ns, int64_t whole_ns) {
+    return part_ns >= whole_ns ? amount
+                               : (int64_t)((double)amount / 2 * ((double)part_ns / (double)whole_ns)) * 2;
+}
+
+/* The selected times, with INT64_MIN or INT64_MAX for an open end. */
+typedef struct time_window {
+    int64_t from_ns, to_ns;
+} time_window;
+
+static inline int64_t span_within(time_window window, int64_t from_ns, int64_t to_ns) {
+    from_ns = greater(from_ns, window.from_ns);
+    to_ns = lesser(to_ns, window.to_ns);
+    return from_ns < to_ns ? span_of(from_ns, to_ns) : 0;
+}
+
+/* Of an amount that is spread evenly from `from_ns` to `to_ns`. */
+static inline int64_t part_within_window(time_window window, int64_t amount, int64_t from_ns, int64_t to_ns) {
+    return prorated(amount, span_within(window, from_ns, to_ns), span_of(from_ns, to_ns));
+}
+
 /* A record that begins or ends a region, and is no MPI call. */
 static inline bool is_mark(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_ENTER || signature->role == DUMPI_ROLE_EXIT;
@@ -49,6 +71,31 @@ static inline bool is_empty_poll(const dumpi_call *call) {
     return param >= 0 && call->present >> param & 1 && !call->args[param].number;
 }
 
+static inline int64_t between_polls(const dumpi_polling *polling) {
+    int64_t ns = polling->idle_ns;
+    add_to(&ns, polling->doubtful_ns);
+    return ns;
+}
+
+/* Time between failed polls. */
+typedef struct polling_sums {
+    int64_t all_ns;
+    int64_t doubtful_ns, flush_ns; /* the parts that may be work, and that are the tracer's */
+} polling_sums;
+
+static inline void polling_add(polling_sums *sums, polling_sums more) {
+    add_to(&sums->all_ns, more.all_ns);
+    add_to(&sums->doubtful_ns, more.doubtful_ns);
+    add_to(&sums->flush_ns, more.flush_ns);
+}
+
+static inline polling_sums polling_within(time_window window, const dumpi_polling *polling) {
+    int64_t from_ns = polling->start_ns, to_ns = polling->end_ns;
+    return (polling_sums){part_within_window(window, between_polls(polling), from_ns, to_ns),
+                          part_within_window(window, polling->doubtful_ns, from_ns, to_ns),
+                          part_within_window(window, polling->flush_ns, from_ns, to_ns)};
+}
+
 static inline bool is_point_to_point(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_SEND || signature->role == DUMPI_ROLE_RECEIVE ||
            signature->role == DUMPI_ROLE_SENDRECV;
@@ -56,6 +103,12 @@ static inline bool is_point_to_point(const dumpi_signature *signature) {
 
 static inline bool moves_data_among_all(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_COLLECTIVE || signature->role == DUMPI_ROLE_NEIGHBOR;
+}
+
+/* A collective among one rank has buffers, but nothing goes anywhere. */
+static inline bool is_solitary(const dumpi_operation *op) {
+    return op->kind == DUMPI_OPERATION_COLLECTIVE && op->scope && op->scope->sizes[0] == 1 &&
+           !op->scope->sizes[1] && op->origin->role == DUMPI_ROLE_COLLECTIVE;
 }
 
 static inline bool has_vector(const dumpi_signature *signature) {

@@ -29,19 +29,20 @@ typedef enum profile_table {
     PROFILE_CALLS,
     PROFILE_RANKS,
     PROFILE_SIZES,
+    PROFILE_THREADS,
     PROFILE_TABLES
 } profile_table;
 
-#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size"
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread"
 
 /* `chosen` has a bit for each table, or is 0 for the usual ones. CSV has room for one table. */
 void profile_print(output *out, const profile *result, print_style style, unsigned chosen);
 
 void traffic_print(output *out, const traffic *result, print_style style);
 
-typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_TABLES } waits_table;
+typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_THREADS, WAITS_TABLES } waits_table;
 
-#define WAITS_TABLE_NAMES "cause|rank|path"
+#define WAITS_TABLE_NAMES "cause|rank|path|thread"
 
 void waits_print(output *out, const waits *result, print_style style, unsigned chosen);
 

@@ -78,8 +78,10 @@ static void profile_merge(profile *part, profile *higher) {
     part->has_cpu |= higher->has_cpu;
     part->unreturned += higher->unreturned;
     merge_calls(part, higher);
-    merge_sizes(part->message_sizes, higher->message_sizes);
-    merge_sizes(part->collective_sizes, higher->collective_sizes);
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
+        merge_sizes(part->sizes[kind], higher->sizes[kind]);
+    for (size_t i = 0; i < higher->threads.count; i++)
+        *ARRAY_ADD(part->threads) = higher->threads.items[i];
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         merge_groups(part, higher, axis);
     for (size_t i = 0; i < higher->ranks.count; i++)
@@ -173,6 +175,8 @@ static void sum_ranks(profile *result) {
         result->run_ns = greater(result->run_ns, rank->run_ns);
         add_to(&result->thread_ns, rank->thread_ns);
         add_to(&result->setup_ns, rank->setup_ns);
+        polling_add(&result->polling, rank->polling);
+        result->thread_count += rank->threads;
         counters_add(&result->counters, &rank->counters);
     }
 }
@@ -181,6 +185,8 @@ static void profile_conclude(profile *result, const feed *from, const profile_re
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = from->in->about->size;
     sum_ranks(result);
+    if (result->ranks.count)
+        result->cores = crowding_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
     result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
     for (size_t i = 0; i < result->calls.count; i++)
         result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
@@ -223,6 +229,7 @@ void profile_free(profile *result) {
     for (size_t i = 0; i < result->ranks.count; i++)
         counters_free(&result->ranks.items[i].counters);
     free(result->ranks.items);
+    free(result->threads.items);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         for (size_t i = 0; i < result->groups[axis].count; i++)
             group_free(&result->groups[axis].items[i]);

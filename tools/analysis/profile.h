@@ -3,7 +3,7 @@
 #ifndef DUMPI_ANALYSIS_PROFILE_H
 #define DUMPI_ANALYSIS_PROFILE_H
 
-#include "analysis/caveats.h"
+#include "analysis/cpu_use.h"
 #include "basics/table.h"
 
 typedef struct profile_sums {
@@ -46,8 +46,19 @@ typedef struct profile_rank {
     int64_t run_ns;    /* from the start of its first call to the end of its last */
     int64_t thread_ns; /* the same for each of its threads, summed; what `time_ns` is a part of */
     int64_t setup_ns;  /* the part of `time_ns` in MPI_Init, MPI_Finalize and their like */
+    polling_sums polling;
+    uint64_t threads, listeners;
+    int64_t listener_ns, listener_mpi_ns; /* their parts of `thread_ns` and `time_ns` */
+    cpu_use use;
     profile_counters counters;
 } profile_rank;
+
+typedef struct profile_thread {
+    uint32_t rank, thread;
+    bool is_listener;
+    uint64_t count;
+    int64_t time_ns, run_ns, polling_ns;
+} profile_thread;
 
 /* Class 0 has the empty messages, and class k those from 2^(k-1) to 2^k - 1 bytes. */
 enum { PROFILE_SIZE_CLASSES = 64 };
@@ -56,6 +67,16 @@ typedef struct profile_size {
     uint64_t count;
     int64_t bytes;
 } profile_size;
+
+/* Point-to-point messages as sent, what each member puts into a collective, one-sided transfers, and reads
+ * and writes. */
+typedef enum profile_traffic {
+    SIZES_OF_MESSAGES,
+    SIZES_OF_COLLECTIVES,
+    SIZES_OF_TRANSFERS,
+    SIZES_OF_ACCESSES,
+    SIZES_KINDS
+} profile_traffic;
 
 typedef enum profile_axis { PROFILE_BY_COMM, PROFILE_BY_SITE, PROFILE_BY_REGION, PROFILE_AXES } profile_axis;
 
@@ -79,13 +100,16 @@ typedef struct profile {
     int64_t run_ns;   /* of the rank that ran longest */
     profile_sums all; /* this, `thread_ns` and `setup_ns` are the sums of `ranks` */
     int64_t thread_ns, setup_ns;
+    polling_sums polling;
+    uint64_t thread_count;
+    crowding cores;
     uint64_t unreturned; /* calls */
     profile_spread time; /* in MPI, without `setup_ns` */
 
-    ARRAY_OF(profile_call) calls; /* by falling time, then count */
-    ARRAY_OF(profile_rank) ranks; /* those that were read, rising */
-    /* Point-to-point messages as sent, and what each member puts into a collective. */
-    profile_size message_sizes[PROFILE_SIZE_CLASSES], collective_sizes[PROFILE_SIZE_CLASSES];
+    ARRAY_OF(profile_call) calls;     /* by falling time, then count */
+    ARRAY_OF(profile_rank) ranks;     /* those that were read, rising */
+    ARRAY_OF(profile_thread) threads; /* by rank and thread; empty unless asked for */
+    profile_size sizes[SIZES_KINDS][PROFILE_SIZE_CLASSES];
     ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
     profile_counters counters;
 
@@ -97,11 +121,15 @@ typedef struct profile {
 
 typedef struct profile_request {
     bool by[PROFILE_AXES];
+    bool by_thread;
 } profile_request;
 
 /* Reads the feed's ranks and the calls that its tour selects, after tour_survey(). Failures go to the tour,
  * and the result has what could be read. */
 void profile_compute(profile *result, feed *from, const profile_request *request);
 void profile_free(profile *result);
+
+/* The calls that were made and are not in the trace. */
+uint64_t profile_unrecorded(const profile *result);
 
 #endif

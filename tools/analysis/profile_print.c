@@ -29,8 +29,9 @@ static void time_cells(sheet *to, const page *on, const char *title, const profi
     const profile *of = on->of;
     sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)sums->count, SHEET_EXACT);
     time_cell(to, on, title, "time_ns", sums->time_ns);
-    sheet_number(to, COLUMN(title_if(of->has_cpu && !of->timed, "CPU time"), "cpu_ns"), SHEET_NS,
-                 sums->cpu_ns, sheet_exact_if(of->has_cpu));
+    sheet_number(
+        to, COLUMN(title_if(of->has_cpu && (!of->timed || of->cores.is_descheduled), "CPU time"), "cpu_ns"),
+        SHEET_NS, sums->cpu_ns, sheet_exact_if(of->has_cpu));
 }
 
 static void spread_cells(sheet *to, const page *on, const profile_spread *time) {
@@ -104,6 +105,8 @@ static void call_row(sheet *to, const void *item, const void *context) {
     const page *on = context;
     sheet_text(to, COLUMN("Function", "call"), call->signature ? call->signature->name : NULL);
     time_cells(to, on, "Time", &call->sums);
+    bool is_mpi = call->signature && !is_mark(call->signature);
+    sheet_share(to, title_if(on->of->timed, "of MPI"), call->sums.time_ns, is_mpi ? on->of->all.time_ns : 0);
     sheet_share(to, title_if(on->of->timed, "of run"), call->sums.time_ns, on->of->thread_ns);
     spread_cells(to, on, &call->time);
     bytes_cells(to, on, &call->sums, call->signature);
@@ -123,8 +126,26 @@ static void rank_row(sheet *to, const void *item, const void *context) {
     time_cells(to, on, "In MPI", &rank->sums);
     sheet_share(to, title_if(on->of->timed, "of run"), rank->sums.time_ns, rank->thread_ns);
     time_cell(to, on, "Init+Finalize", "setup_ns", rank->setup_ns);
+    time_cell(to, on, title_if(on->of->polling.all_ns > on->of->thread_ns / 1000, "Polling"), NULL,
+              rank->polling.all_ns);
     bytes_cells(to, on, &rank->sums, NULL);
     counter_cells(to, on, &rank->counters);
+    time_cell(to, on, NULL, "polling_ns", rank->polling.all_ns);
+    sheet_number(to, COLUMN(title_if(on->of->thread_count > on->of->ranks.count, "Threads"), "threads"),
+                 SHEET_COUNT, (int64_t)rank->threads, SHEET_EXACT);
+}
+
+static void thread_row(sheet *to, const void *item, const void *context) {
+    const profile_thread *thread = item;
+    const page *on = context;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
+    sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
+    time_cell(to, on, "Run", "run_ns", thread->run_ns);
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)thread->count, SHEET_EXACT);
+    time_cell(to, on, "In MPI", "time_ns", thread->time_ns);
+    sheet_share(to, title_if(on->of->timed, "of run"), thread->time_ns, thread->run_ns);
+    time_cell(to, on, title_if(on->of->polling.all_ns, "Polling"), "polling_ns", thread->polling_ns);
+    sheet_text(to, COLUMN("Role", "role"), thread->is_listener ? "listener" : "worker");
 }
 
 static void group_row(sheet *to, const void *item, const void *context) {
@@ -147,23 +168,34 @@ static void group_row(sheet *to, const void *item, const void *context) {
 
 typedef struct size_class {
     int64_t min_bytes, max_bytes;
-    profile_size messages, collectives;
+    profile_size of[SIZES_KINDS];
 } size_class;
 
+static bool has_any(const profile_size *classes) {
+    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++)
+        if (classes[i].count)
+            return true;
+    return false;
+}
+
 static void size_row(sheet *to, const void *item, const void *context) {
-    (void)context;
+    static const char *const columns[SIZES_KINDS][3] = {{"Messages", "messages", "bytes"},
+                                                        {"Collectives", "collectives", "collective_bytes"},
+                                                        {"One-sided", "transfers", "transfer_bytes"},
+                                                        {"File I/O", "accesses", "access_bytes"}};
     const size_class *class = item;
     sheet_number(to, COLUMN("Size from", "min_bytes"), SHEET_BYTES, class->min_bytes, SHEET_EXACT);
     sheet_number(to, COLUMN(NULL, "max_bytes"), SHEET_BYTES, class->max_bytes, SHEET_EXACT);
     sheet_number(to, COLUMN("below", NULL), SHEET_BYTES, class->max_bytes + (class->max_bytes < INT64_MAX),
                  SHEET_EXACT);
-    const profile_size *messages = &class->messages, *collectives = &class->collectives;
-    sheet_trust trust = messages->count ? SHEET_EXACT : SHEET_BLANK;
-    sheet_number(to, COLUMN("Messages", "messages"), SHEET_COUNT, (int64_t)messages->count, trust);
-    sheet_number(to, COLUMN("Bytes", "bytes"), SHEET_BYTES, messages->bytes, trust);
-    trust = collectives->count ? SHEET_EXACT : SHEET_BLANK;
-    sheet_number(to, COLUMN("Collectives", "collectives"), SHEET_COUNT, (int64_t)collectives->count, trust);
-    sheet_number(to, COLUMN("Bytes", "collective_bytes"), SHEET_BYTES, collectives->bytes, trust);
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
+        bool is_shown = kind <= SIZES_OF_COLLECTIVES || has_any(((const page *)context)->of->sizes[kind]);
+        sheet_trust trust = class->of[kind].count ? SHEET_EXACT : SHEET_BLANK;
+        sheet_number(to, COLUMN(title_if(is_shown, columns[kind][0]), columns[kind][1]), SHEET_COUNT,
+                     (int64_t) class->of[kind].count, trust);
+        sheet_number(to, COLUMN(title_if(is_shown, "Bytes"), columns[kind][2]), SHEET_BYTES,
+                     class->of[kind].bytes, trust);
+    }
 }
 
 static void print_table(page *on, sheet_plan plan) {
@@ -178,11 +210,17 @@ static void print_table(page *on, sheet_plan plan) {
 
 static void print_sizes(page *on) {
     ARRAY_OF(size_class) classes = {0};
-    for (unsigned i = 0; i < PROFILE_SIZE_CLASSES; i++)
-        if (on->of->message_sizes[i].count || on->of->collective_sizes[i].count)
-            *ARRAY_ADD(classes) =
-                (size_class){(int64_t)((UINT64_C(1) << i) / 2), (int64_t)((UINT64_C(1) << i) - 1),
-                             on->of->message_sizes[i], on->of->collective_sizes[i]};
+    for (unsigned i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+        size_class class = {(int64_t)((UINT64_C(1) << i) / 2),
+                            .max_bytes = (int64_t)((UINT64_C(1) << i) - 1)};
+        bool is_used = false;
+        for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
+            class.of[kind] = on->of->sizes[kind][i];
+            is_used |= class.of[kind].count > 0;
+        }
+        if (is_used)
+            *ARRAY_ADD(classes) = class;
+    }
     print_table(on, (sheet_plan){.key = "sizes", SHEET_OF(classes), .row = size_row});
     free(classes.items);
 }
@@ -228,6 +266,11 @@ static void print_tables(page *on, unsigned chosen) {
         print_table(
             on, (sheet_plan){
                     .key = "by_rank", SHEET_OF(of->ranks), print_limit(on->style, USUAL_RANKS), rank_row});
+    if (chosen & 1U << PROFILE_THREADS)
+        print_table(on, (sheet_plan){.key = "by_thread",
+                                     SHEET_OF(of->threads),
+                                     print_limit(on->style, USUAL_RANKS),
+                                     thread_row});
     for (on->axis = 0; on->axis < PROFILE_AXES; on->axis++)
         if (chosen & 1U << on->axis)
             print_table(on, (sheet_plan){.key = keys[on->axis],
@@ -247,6 +290,7 @@ static void total_row(sheet *to, const void *item, const void *context) {
     time_cell(to, on, NULL, "thread_ns", of->thread_ns);
     time_cells(to, on, NULL, &of->all);
     time_cell(to, on, NULL, "setup_ns", of->setup_ns);
+    time_cell(to, on, NULL, "polling_ns", of->polling.all_ns);
     spread_cells(to, on, &of->time);
     bytes_cells(to, on, &of->all, NULL);
     counter_cells(to, on, &of->counters);

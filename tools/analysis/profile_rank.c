@@ -2,12 +2,14 @@
 
 #include "analysis/profile_groups.h"
 #include "analysis/profile_sums.h"
+#include "analysis/thread_roles.h"
 #include <stdlib.h>
 
 typedef struct thread_state {
     bool has_begun, has_counted;
-    int64_t first_ns, last_ns;
-    int64_t *counts; /* of the counters, when it last left MPI */
+    int64_t first_ns, last_ns; /* whatever times are selected */
+    profile_thread sums;       /* the calls of thread 0 are those that the others leave */
+    int64_t *counts;           /* of the counters, when it last left MPI */
 } thread_state;
 
 typedef struct reading {
@@ -16,7 +18,8 @@ typedef struct reading {
     const exchanges *matched;
     int64_t origin_ns;
     bool selects_times;
-    int64_t from_ns, to_ns;
+    bool has_skipped, has_ended; /* the rank's first calls, and reached its last */
+    time_window window;
     grouping *groups;
     dumpi_call_mark matched_receive; /* stands for any MPI_Imrecv, of which an operation has no mark */
     profile_rank own;
@@ -77,10 +80,16 @@ static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
 }
 
 static inline void add_sizes(profile *part, const dumpi_operation *op) {
-    if (op->kind == DUMPI_OPERATION_SEND && !(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN))
-        add_size(part->message_sizes, op->sent_bytes);
-    if (op->kind == DUMPI_OPERATION_COLLECTIVE && op->sent_bytes)
-        add_size(part->collective_sizes, op->sent_bytes);
+    if (UNLIKELY(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN) && op->kind != DUMPI_OPERATION_COLLECTIVE)
+        return;
+    if (op->kind == DUMPI_OPERATION_SEND)
+        add_size(part->sizes[SIZES_OF_MESSAGES], op->sent_bytes);
+    else if (op->kind == DUMPI_OPERATION_COLLECTIVE && op->sent_bytes)
+        add_size(part->sizes[SIZES_OF_COLLECTIVES], op->sent_bytes);
+    else if (UNLIKELY(op->kind == DUMPI_OPERATION_TRANSFER))
+        add_size(part->sizes[SIZES_OF_TRANSFERS], op->sent_bytes + op->received_bytes);
+    else if (UNLIKELY(op->file_bytes) && op->outcome != DUMPI_OUTCOME_PENDING)
+        add_size(part->sizes[SIZES_OF_ACCESSES], op->file_bytes);
 }
 
 static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_call_mark *payer) {
@@ -98,7 +107,7 @@ COLD static const dumpi_operation *with_matched_size(const reading *work, const 
 }
 
 SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
-    if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED)
+    if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED || is_solitary(op))
         return;
     dumpi_operation copy;
     if (UNLIKELY(op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count))
@@ -135,10 +144,14 @@ static profile_counters measure_rises(reading *work, const dumpi_call *call) {
     return work->rises;
 }
 
-static inline void extend_thread(reading *work, const dumpi_call *call) {
+/* A reading that skips ahead meets a thread in the middle of its life. */
+static inline void extend_thread(reading *work, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
     thread_state *thread = thread_of(work, call);
     if (UNLIKELY(!thread->has_begun)) {
         thread->first_ns = thread->last_ns = call->start_ns;
+        thread->first_ns = work->has_skipped && !call->thread ? work->window.from_ns : thread->first_ns;
+        thread->sums.thread = call->thread;
         thread->has_begun = true;
     }
     thread->first_ns = lesser(thread->first_ns, call->start_ns);
@@ -151,6 +164,16 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     profile_call *row = row_of(work, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
             cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
+    if (!is_plain && work->selects_times) {
+        cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
+        time_ns = span_within(work->window, call->start_ns, call->end_ns);
+    }
+    if (UNLIKELY(call->thread)) {
+        profile_thread *thread = &thread_of(work, call)->sums;
+        thread->count++;
+        add_to(&thread->time_ns,
+               (call->depth && !work->choice->calls_text) || is_mark(call->signature) ? 0 : time_ns);
+    }
     row->sums.count++;
     add_to(&row->sums.time_ns, time_ns);
     add_to(&row->sums.cpu_ns, cpu_ns);
@@ -192,24 +215,38 @@ SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_p
         !is_plain && work->rises.count ? measure_rises(work, call) : (profile_counters){0};
     rises.count = is_in_time ? rises.count : 0;
     if (!is_plain && work->groups && is_mark(call->signature))
-        grouping_add_mark(work->groups, call, greater(work->from_ns, lesser(call->start_ns, work->to_ns)),
+        grouping_add_mark(work->groups, call,
+                          greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
                           is_in_time, &rises);
+    if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
+        extend_thread(work, event);
     if (!is_in_time)
         return call->mask;
-    if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
-        extend_thread(work, call);
     if (!is_skipped(work, call->signature, is_plain))
         add_call(work, event, &rises, is_plain);
     note_posted(work, event, is_plain);
     return call->mask;
 }
 
+COLD static void add_polling(reading *work, const dumpi_event *event) {
+    polling_sums sums = polling_within(work->window, event->polling);
+    polling_add(&work->own.polling, sums);
+    add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
+}
+
 /* Returns the masks of all calls together. */
 SPECIALIZED unsigned take_events(reading *work, solo *from, bool is_plain) {
     unsigned masks = 0;
-    for (const dumpi_event *event; (event = solo_next(from));) {
+    const dumpi_event *event = solo_next(from);
+    work->has_skipped = event && event->call && event->number;
+    for (; event; event = solo_next(from)) {
         if (LIKELY(event->call))
             masks |= take_call(work, event, is_plain);
+        else
+            work->has_ended = true;
+        cpu_use_add(&work->own.use, event, is_plain ? (time_window){INT64_MIN, INT64_MAX} : work->window);
+        if (UNLIKELY(event->polling))
+            add_polling(work, event);
         for (size_t i = 0; i < event->completed_count; i++)
             add_operation(work, event->completed[i], is_plain);
     }
@@ -228,22 +265,55 @@ static void add_unrecorded(reading *work, const dumpi_trace *trace) {
     }
 }
 
+static int by_thread(const void *left, const void *right) {
+    return COMPARE(((const profile_thread *)left)->thread, ((const profile_thread *)right)->thread);
+}
+
+/* Thread 0 gets the calls of no other. */
+static void complete_first_thread(reading *work) {
+    thread_state *first = &work->first_thread;
+    first->sums.count = work->own.sums.count;
+    first->sums.time_ns = work->own.sums.time_ns;
+    size_t position = 0;
+    for (const thread_state *other; (other = table_next(&work->threads, &position));) {
+        first->sums.count -= other->sums.count;
+        first->sums.time_ns = span_of(other->sums.time_ns, first->sums.time_ns);
+    }
+    if (!work->has_ended && first->has_begun && work->window.to_ns < INT64_MAX)
+        first->last_ns = work->window.to_ns;
+    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = *first;
+}
+
 /* Returns when the last call ended. */
-static int64_t sum_threads(reading *work) {
-    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = work->first_thread;
+static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each) {
+    profile_rank *own = &work->own;
+    ranges listeners = work->threads.count ? thread_roles_find_listeners(run, own->rank) : (ranges){0};
+    complete_first_thread(work);
     int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
     size_t position = 0;
     for (thread_state *thread; (thread = table_next(&work->threads, &position));) {
+        profile_thread *sums = &thread->sums;
         free(thread->counts);
-        if (!thread->has_begun)
+        sums->rank = own->rank;
+        sums->run_ns = span_within(work->window, thread->first_ns, thread->last_ns);
+        sums->is_listener = ranges_contain(&listeners, sums->thread);
+        if (!sums->count && !sums->run_ns)
             continue;
-        add_to(&work->own.thread_ns, span_of(thread->first_ns, thread->last_ns));
-        first_ns = lesser(first_ns, thread->first_ns);
-        last_ns = greater(last_ns, thread->last_ns);
+        own->threads++;
+        own->listeners += sums->is_listener;
+        add_to(&own->listener_ns, sums->is_listener ? sums->run_ns : 0);
+        add_to(&own->listener_mpi_ns, sums->is_listener ? sums->time_ns : 0);
+        add_to(&own->thread_ns, sums->run_ns);
+        first_ns = thread->has_begun ? lesser(first_ns, thread->first_ns) : first_ns;
+        last_ns = thread->has_begun ? greater(last_ns, thread->last_ns) : last_ns;
+        if (keeps_each)
+            *ARRAY_ADD(work->part->threads) = *sums;
     }
+    ARRAY_SORT(work->part->threads, by_thread);
     table_free(&work->threads);
-    work->own.run_ns = first_ns <= last_ns ? span_of(first_ns, last_ns) : 0;
-    return first_ns <= last_ns ? last_ns : work->from_ns;
+    ranges_free(&listeners);
+    own->run_ns = span_within(work->window, first_ns, last_ns);
+    return first_ns <= last_ns ? greater(last_ns, work->window.from_ns) : work->window.from_ns;
 }
 
 static int by_label(const void *left, const void *right) {
@@ -278,9 +348,9 @@ void profile_read_rank(profile *part, solo *from, const tour *in, const profile_
                     .selects_times = selection_by_time(in->choice),
                     .groups = grouping_begin(request, from->trace),
                     .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
-                    .own.rank = from->rank,
+                    .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
-    selection_window(in->choice, in->origin_ns, &work.from_ns, &work.to_ns);
+    selection_window(in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
@@ -290,10 +360,10 @@ void profile_read_rank(profile *part, solo *from, const tour *in, const profile_
     part->timed = masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
     add_unrecorded(&work, from->trace);
-    int64_t end_ns = sum_threads(&work);
     sum_calls(&work);
+    int64_t end_ns = sum_threads(&work, in->run, request->by_thread);
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
-        grouping_end(work.groups, part, known, lesser(end_ns, work.to_ns));
+        grouping_end(work.groups, part, known, lesser(end_ns, work.window.to_ns));
     counters_free(&work.rises);
 }

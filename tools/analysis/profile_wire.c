@@ -34,8 +34,8 @@ void profile_carry(wire *line, profile *part) {
     WIRE_CARRY(line, part->timed);
     WIRE_CARRY(line, part->has_cpu);
     WIRE_CARRY(line, part->unreturned);
-    WIRE_CARRY(line, part->message_sizes);
-    WIRE_CARRY(line, part->collective_sizes);
+    WIRE_CARRY(line, part->sizes);
+    WIRE_CARRY_ARRAY(line, part->threads);
     WIRE_CARRY_ARRAY(line, part->calls);
     for (size_t i = 0; i < part->calls.count; i++) {
         carry_signature(line, &part->calls.items[i].signature);

@@ -21,8 +21,9 @@ static void traffic_merge(traffic *part, traffic *higher) {
         *ARRAY_ADD(part->seats) = higher->seats.items[i];
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
         traffic_add(&part->by_kind[kind], higher->by_kind[kind]);
-        part->left_out[kind] += higher->left_out[kind];
+        traffic_add(&part->left_out[kind], higher->left_out[kind]);
     }
+    traffic_add(&part->files, higher->files);
     traffic_add(&part->stray, higher->stray);
     part->unsized += higher->unsized;
     part->opaque += higher->opaque;

@@ -38,11 +38,12 @@ typedef struct traffic {
     traffic_edges edges; /* only pairs that talk, by rising `from`, then `to` */
     traffic_sums all;    /* of the edges */
     traffic_sums by_kind[TRAFFIC_KINDS], by_reach[TRAFFIC_REACHES];
-    traffic_sums stray;               /* in no edge: the peer is unknown or outside the job */
-    uint64_t unsized;                 /* messages whose bytes are unknown, and count as 0 */
-    uint64_t opaque;                  /* calls that moved data, but say neither how much nor where to */
-    bool kinds[TRAFFIC_KINDS];        /* those that are counted */
-    uint64_t left_out[TRAFFIC_KINDS]; /* operations of the others */
+    traffic_sums stray;                   /* in no edge: the peer is unknown or outside the job */
+    uint64_t unsized;                     /* messages whose bytes are unknown, and count as 0 */
+    uint64_t opaque;                      /* calls that moved data, but say neither how much nor where to */
+    bool kinds[TRAFFIC_KINDS];            /* those that are counted */
+    traffic_sums left_out[TRAFFIC_KINDS]; /* operations of the others, with what their buffers hold */
+    traffic_sums files;                   /* reads and writes, which go to no rank */
     seating seats;
 
     words findings; /* sentences, the weightiest first; never empty */

@@ -138,11 +138,11 @@ static void print_text(json *to, const traffic *of, bool is_full) {
     }
     const char *before = "\n";
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
-        if (!of->left_out[kind])
+        if (!of->left_out[kind].messages)
             continue;
         output_printf(to->out, "%sNot counted: %s %s operation%s; see --traffic\n", before,
-                      units_count(of->left_out[kind]).text, traffic_kind_text(kind),
-                      units_plural(of->left_out[kind]));
+                      units_count(of->left_out[kind].messages).text, traffic_kind_text(kind),
+                      units_plural(of->left_out[kind].messages));
         before = "";
     }
 }

@@ -86,7 +86,7 @@ static void add_transfer(reading *work, const dumpi_operation *op) {
 static traffic_kind kind_of(const dumpi_operation *op) {
     if (op->kind == DUMPI_OPERATION_SEND && op->outcome != DUMPI_OUTCOME_CANCELLED)
         return TRAFFIC_POINT_TO_POINT;
-    if (op->kind == DUMPI_OPERATION_COLLECTIVE &&
+    if (op->kind == DUMPI_OPERATION_COLLECTIVE && !is_solitary(op) &&
         (op->sent_bytes || op->flags & DUMPI_OPERATION_SIZE_UNKNOWN))
         return TRAFFIC_COLLECTIVE;
     return op->kind == DUMPI_OPERATION_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_KINDS;
@@ -94,10 +94,13 @@ static traffic_kind kind_of(const dumpi_operation *op) {
 
 static void add_operation(reading *work, const dumpi_operation *op) {
     traffic_kind kind = kind_of(op);
+    if (UNLIKELY(op->file_bytes) && op->user_number && op->outcome != DUMPI_OUTCOME_PENDING)
+        traffic_add(&work->part->files, (traffic_sums){1, op->file_bytes});
     if (kind == TRAFFIC_KINDS || !op->user_number)
         return;
     if (!work->kinds[kind]) {
-        work->part->left_out[kind]++;
+        traffic_add(&work->part->left_out[kind],
+                    (traffic_sums){1, op->sent_bytes + (kind == TRAFFIC_ONE_SIDED ? op->received_bytes : 0)});
         return;
     }
     work->part->unsized += !!(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN);

@@ -82,6 +82,18 @@ static void doubt_placement(traffic *result) {
                     "the trace does not say where on its host a rank ran, so NUMA nodes are not told apart");
 }
 
+static void doubt_choice(traffic *result) {
+    int64_t one_sided = result->left_out[TRAFFIC_ONE_SIDED].bytes;
+    if (one_sided > result->all.bytes)
+        caveats_add(&result->limits, "other-traffic",
+                    "more than all this, %s, moves in one-sided transfers; --traffic one-sided shows those",
+                    units_bytes((uint64_t)one_sided).text);
+    if (result->files.bytes > result->all.bytes)
+        caveats_add(&result->limits, "other-traffic",
+                    "more than all this, %s, goes to or from files; 'dumpi stats --by rank' shows whose",
+                    units_bytes((uint64_t)result->files.bytes).text);
+}
+
 void traffic_add_caveats(traffic *result, const feed *from) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "what it sent is missing"},
@@ -106,5 +118,6 @@ void traffic_add_caveats(traffic *result, const feed *from) {
                     "%s message%s with %s went to another job or to an unknown rank",
                     units_count(result->stray.messages).text, units_plural(result->stray.messages),
                     units_bytes((uint64_t)result->stray.bytes).text);
+    doubt_choice(result);
     doubt_placement(result);
 }

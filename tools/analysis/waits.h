@@ -4,7 +4,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_H
 #define DUMPI_ANALYSIS_WAITS_H
 
-#include "analysis/caveats.h"
+#include "analysis/cpu_use.h"
 
 typedef enum waits_kind {
     WAITS_LATE_SENDER,
@@ -21,6 +21,7 @@ typedef struct waits_cause {
     waits_kind kind;     /* the one that most of the time is of */
     int64_t wait_ns;     /* what it cost the others */
     int64_t indirect_ns; /* the part of that in which they waited for a rank that it had held up */
+    int64_t doubtful_ns; /* the part of it between polls, in gaps that may be work */
     uint64_t count;      /* of calls that waited */
     ranges victims;
     char *site;      /* the call site that cost most, or NULL */
@@ -30,12 +31,26 @@ typedef struct waits_cause {
 typedef struct waits_rank {
     uint32_t rank;
     int64_t compute_ns, mpi_ns;
-    int64_t waited_ns; /* the part of `mpi_ns` in which it waited for others */
-    int64_t caused_ns; /* what others waited for it */
-    int64_t path_ns;   /* its part of the critical path */
+    polling_sums polling;   /* the rest of its time */
+    int64_t compute_cpu_ns; /* the part of `compute_ns` on a CPU */
+    int64_t waited_ns;      /* the part of `mpi_ns` and `polling` in which it waited for others */
+    int64_t caused_ns;      /* what others waited for it */
+    int64_t path_ns;        /* its part of the critical path */
 } waits_rank;
 
-/* What the critical path spends on one rank in one function, and in computing before it. */
+/* These may overlap with those of the rank's other threads. */
+typedef struct waits_thread {
+    uint32_t rank, thread;
+    bool is_listener;
+    int64_t mpi_ns, polling_ns, waited_ns;
+} waits_thread;
+
+/* From 0 to 1: mean over longest computing time, longest over the run's time, and their product. */
+typedef struct waits_efficiency {
+    double load_balance, communication, parallel;
+} waits_efficiency;
+
+/* What the critical path spends on one rank up to and in one function. Polling counts as time in MPI. */
 typedef struct waits_step {
     uint32_t rank;
     const dumpi_signature *signature;
@@ -54,13 +69,34 @@ typedef struct waits {
     int64_t path_compute_ns, path_mpi_ns;
     ARRAY_OF(waits_step) path; /* the longest first */
 
-    /* From 0 to 1: mean over longest computing time, longest over the run's time, and their product. */
-    bool has_efficiency;
-    double load_balance, communication_efficiency, parallel_efficiency;
+    bool has_efficiency, has_range;
+    waits_efficiency efficiency;
+    waits_efficiency least, most; /* as the doubtful time between polls is idle or work */
+
+    ARRAY_OF(waits_thread) threads; /* by rank and thread */
+    bool has_threads;               /* some rank has several */
+    polling_sums polling;           /* over the selected ranks */
+    bool has_cpu;
+    crowding cores;
+    const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
+    const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
+    bool is_stuck;       /* in waits that never ended */
 
     words findings; /* sentences, the weightiest first; never empty */
     caveats limits;
 } waits;
+
+static inline int64_t waits_time_of(const waits_rank *rank) {
+    int64_t ns = rank->compute_ns;
+    add_to(&ns, rank->mpi_ns);
+    add_to(&ns, rank->polling.all_ns);
+    return ns;
+}
+
+/* What balance and efficiency count: CPU time, where wall time includes waiting for a core. */
+static inline int64_t waits_work_of(const waits *result, const waits_rank *rank) {
+    return result->cores.is_descheduled ? rank->compute_cpu_ns : rank->compute_ns;
+}
 
 /* As profile_compute(). It reads all ranks, since any may be a cause: the selection is of the calls that
  * wait.

@@ -1,6 +1,7 @@
 #include "analysis/waits_pass.h"
 
 #include "analysis/holdup.h"
+#include "analysis/thread_roles.h"
 #include <stdlib.h>
 
 static int by_rank(const void *rank, const void *item) {
@@ -11,11 +12,10 @@ pass_rank *pass_search(const waits_pass *run, uint32_t rank) {
     return bsearch(&rank, run->ranks, run->rank_count, sizeof *run->ranks, by_rank);
 }
 
-SPECIALIZED void extend_path(waits_pass *run, pass_rank *own, const dumpi_call *call, int64_t compute_ns,
-                             int64_t mpi_ns) {
+SPECIALIZED void extend_path(waits_pass *run, pass_rank *own, const dumpi_signature *signature,
+                             int64_t compute_ns, int64_t mpi_ns) {
     if (compute_ns || mpi_ns)
-        own->path =
-            path_extend(&run->paths, own->path, own->sums.rank, call->signature->label, compute_ns, mpi_ns);
+        own->path = path_extend(&run->paths, own->path, own->sums.rank, signature->label, compute_ns, mpi_ns);
 }
 
 /* ---- The start of a rank ---- */
@@ -24,14 +24,16 @@ static void begin(waits_pass *run, pass_rank *own, int64_t ns) {
     path_release(&run->paths, own->path);
     own->path = 0;
     own->sums = (waits_rank){.rank = own->sums.rank};
-    own->begin_ns = own->now_ns = ns;
+    own->begin_ns = own->now_ns = own->local_end_ns = ns;
+    own->local_ns = 0;
     own->is_timed = true;
 }
 
 COLD static void see_first(waits_pass *run, pass_rank *own, const dumpi_call *call) {
     own->is_seen = true;
+    own->thread = call ? call->thread : 0;
     if (run->awaited && !--run->awaited)
-        run->from_ns = greater(run->wanted_from_ns, call ? call->start_ns : INT64_MIN);
+        run->window.from_ns = greater(run->wanted_from_ns, call ? call->start_ns : INT64_MIN);
 }
 
 /* Ranks leave MPI_Init at about the same moment, which stands in for a comparison of their hosts' clocks. */
@@ -50,6 +52,34 @@ COLD static void initialize(waits_pass *run, pass_rank *own, const dumpi_event *
     if (run->has_own_clocks)
         align(run, own, event);
     begin(run, own, common_time(own, event->call->end_ns));
+    own->thread = event->call->thread;
+    own->use = cpu_use_begin(event->trace);
+    cpu_use_add_slowly(&own->use, event, run->window);
+}
+
+/* ---- Threads ---- */
+
+static waits_thread *thread_sums(pass_rank *own, uint32_t thread) {
+    waits_thread *sums = table_at(&own->threads->sums, TABLE_KEY(thread));
+    sums->rank = own->sums.rank;
+    sums->thread = thread;
+    sums->is_listener = ranges_contain(&own->threads->listeners, thread);
+    return sums;
+}
+
+COLD static void see_second_thread(const waits_pass *run, pass_rank *own) {
+    own->threads = memory_zeroed(1, sizeof *own->threads);
+    *own->threads =
+        (rank_threads){thread_roles_find_listeners(run->files, own->sums.rank), TABLE_OF(waits_thread)};
+    waits_thread *first = thread_sums(own, own->thread);
+    first->mpi_ns = own->sums.mpi_ns;
+    add_to(&first->mpi_ns, own->local_ns);
+    first->polling_ns = own->sums.polling.all_ns;
+    first->waited_ns = own->sums.waited_ns;
+}
+
+static bool is_listening(const pass_rank *own, const dumpi_call *call) {
+    return UNLIKELY(own->threads) && ranges_contain(&own->threads->listeners, call->thread);
 }
 
 /* ---- Entries ---- */
@@ -64,20 +94,67 @@ static bool is_to_be_matched(const dumpi_operation *op) {
             op->kind == DUMPI_OPERATION_COLLECTIVE);
 }
 
-static void reach_call(waits_pass *run, pass_rank *own, const dumpi_call *call) {
+/* Whether it belongs to the stretch before the next call that communicates. */
+static bool is_minor(const dumpi_event *event) {
+    const dumpi_signature *signature = event->call->signature;
+    return !event->posted_count && !event->completed_count && !event->polling &&
+           (signature->role == DUMPI_ROLE_LOCAL || signature->poll_param >= 0);
+}
+
+/* The selected part of these times, on the rank's own clock. */
+static time_window own_window(const waits_pass *run, const pass_rank *own, int64_t from_ns, int64_t to_ns) {
+    time_window window = {greater(from_ns, run->window.from_ns), lesser(to_ns, run->window.to_ns)};
+    if (UNLIKELY(own->shift_ns)) {
+        window.from_ns = window.from_ns == INT64_MIN ? INT64_MIN : difference(window.from_ns, own->shift_ns);
+        window.to_ns = window.to_ns == INT64_MAX ? INT64_MAX : difference(window.to_ns, own->shift_ns);
+    }
+    return window;
+}
+
+/* Of an amount that is spread over the polling, the part in that window. */
+static int64_t polled(const waits_pass *run, const pass_rank *own, const dumpi_polling *polling,
+                      int64_t amount, int64_t from_ns, int64_t to_ns) {
+    return part_within_window(own_window(run, own, from_ns, to_ns), amount, polling->start_ns,
+                              polling->end_ns);
+}
+
+/* Accounts for the time up to `start_ns`, where a call of `thread` begins or the trace ends. */
+SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *next, uint32_t thread,
+                       const dumpi_polling *polling, int64_t start_ns) {
+    int64_t left_ns = pass_span(run, own->now_ns, start_ns),
+            mpi_ns = thread == own->thread ? own->local_ns : 0, polling_ns = 0;
+    if (UNLIKELY(polling) && thread != own->thread)
+        mpi_ns = polled(run, own, polling, polling->inside_ns, own->now_ns, start_ns);
+    mpi_ns = lesser(mpi_ns, left_ns);
+    if (UNLIKELY(polling)) {
+        polling_sums sums = polling_within(own_window(run, own, own->now_ns, start_ns), polling);
+        polling_ns = sums.all_ns = lesser(sums.all_ns, left_ns - mpi_ns);
+        sums.doubtful_ns = lesser(sums.doubtful_ns, polling_ns);
+        polling_add(&own->sums.polling, sums);
+    }
+    add_to(&own->sums.mpi_ns, mpi_ns);
+    add_to(&own->sums.compute_ns, left_ns - mpi_ns - polling_ns);
+    extend_path(run, own, next, left_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
+    own->local_ns = 0;
+    own->has_polled = false;
+    own->thread = thread;
+}
+
+static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns);
     if (UNLIKELY(!own->is_timed))
         begin(run, own, start_ns);
-    int64_t compute_ns = pass_span(run, own->now_ns, start_ns);
-    add_to(&own->sums.compute_ns, compute_ns);
-    extend_path(run, own, call, compute_ns, 0);
-    own->now_ns = greater(own->now_ns, start_ns);
+    if (!is_minor(event) && !is_listening(own, call))
+        reach(run, own, call->signature, call->thread, event->polling, start_ns);
 }
 
 /* Each operation carries the path to its posting, for whoever waits for it. */
 static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+    if (UNLIKELY(event->call->thread != own->thread) && !own->threads && !is_mark(event->call->signature))
+        see_second_thread(run, own);
     if (LIKELY(takes_time(own, event->call)) && !event->call->depth)
-        reach_call(run, own, event->call);
+        reach_call(run, own, event);
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
         if (is_to_be_matched(op))
@@ -124,6 +201,10 @@ static holdup last_holdup(waits_pass *run, const pass_rank *own, const dumpi_eve
     return last;
 }
 
+static bool is_selected(const waits_pass *run, const pass_rank *own, const dumpi_signature *signature) {
+    return own->is_selected && !run->choice->skipped[signature->label];
+}
+
 /* `own` has waited in the function `waiting`, for the call `late` of `culprit`. */
 static void charge_wait(waits_pass *run, pass_rank *own, const dumpi_signature *waiting,
                         const pass_rank *culprit, const dumpi_call_mark *late, delay wait) {
@@ -133,55 +214,109 @@ static void charge_wait(waits_pass *run, pass_rank *own, const dumpi_signature *
     wait.site = late->site;
     wait.in_step_ns = own->in_step_ns;
     wait.order_ns = own->order_ns = greater(own->order_ns, wait.order_ns);
-    wait.is_selected =
-        !run->choice->skipped[waiting->label] && selection_has_rank(run->choice, own->sums.rank);
+    wait.is_selected = is_selected(run, own, waiting);
     add_to(&own->sums.waited_ns, wait.is_selected ? wait.length_ns : 0);
     delay_queue_add(&run->delays, &wait);
 }
 
-/* Of the time in the polls before a call, the part before `ns`, as if they were spread evenly. */
-static int64_t polled_until(const waits_pass *run, const pass_rank *own, int64_t start_ns, int64_t ns) {
-    int64_t all_ns = pass_span(run, own->polls_begin_ns, start_ns),
-            part_ns = pass_span(run, own->polls_begin_ns, ns);
-    if (part_ns >= all_ns)
-        return own->polls_ns;
-    return (int64_t)((double)own->polls_ns / 2 * ((double)part_ns / (double)all_ns)) * 2;
+/* How long a call, and the polling before it, waited for another rank. */
+typedef struct wait_parts {
+    holdup cause;
+    int64_t freed_ns;
+    int64_t in_call_ns, in_polls_ns, between_polls_ns, doubtful_ns;
+    bool is_held; /* it could not have gone on sooner */
+} wait_parts;
+
+static int64_t length_of(const wait_parts *wait) {
+    int64_t ns = wait->in_call_ns;
+    add_to(&ns, wait->in_polls_ns);
+    add_to(&ns, wait->between_polls_ns);
+    return ns;
 }
 
-/* Returns from when the call is on the rank's path. */
-NOT_INLINED static int64_t explain(waits_pass *run, pass_rank *own, const dumpi_event *event,
-                                   int64_t start_ns, int64_t end_ns) {
+/* A thread that stops polling to do something else has not waited for what it then completes. */
+static const dumpi_polling *polling_for(const dumpi_event *event) {
     const dumpi_signature *signature = event->call->signature;
-    bool has_polled =
-        own->polls_ns && (signature->role == DUMPI_ROLE_COMPLETION || signature->role == DUMPI_ROLE_PROBE);
-    int64_t begin_ns = has_polled ? lesser(own->polls_begin_ns, start_ns) : start_ns;
+    bool blocks_instead = signature->poll_param < 0 &&
+                          (signature->role == DUMPI_ROLE_COMPLETION || signature->role == DUMPI_ROLE_PROBE);
+    return event->polling && (event->polling->is_answered || blocks_instead) ? event->polling : NULL;
+}
+
+/* Nothing before `from_ns` counts. */
+static wait_parts measure_wait(waits_pass *run, const pass_rank *own, const dumpi_event *event,
+                               int64_t from_ns) {
+    const dumpi_polling *polling = polling_for(event);
+    int64_t start_ns = common_time(own, event->call->start_ns),
+            end_ns = common_time(own, event->call->end_ns);
+    int64_t begin_ns = polling ? lesser(common_time(own, polling->start_ns), start_ns) : start_ns;
     holdup last = last_holdup(run, own, event, begin_ns, end_ns, pass_span(run, start_ns, end_ns));
-    if (!last.op || last.ns <= begin_ns)
-        return start_ns;
-    int64_t freed_ns = lesser(last.ns, end_ns), wait_ns = pass_span(run, start_ns, freed_ns);
-    add_to(&wait_ns, has_polled ? polled_until(run, own, start_ns, freed_ns) : 0);
-    if (wait_ns > 0)
-        charge_wait(run, own, signature, pass_rank_of(run, (uint32_t)last.op->rank), &last.op->posted,
-                    (delay){.kind = last.kind,
-                            .length_ns = wait_ns,
-                            .end_ns = freed_ns,
-                            .order_ns = greater(end_ns, last.ns)});
+    if (!last.op || last.ns <= greater(begin_ns, from_ns))
+        return (wait_parts){0};
+    wait_parts wait = {last, lesser(last.ns, end_ns), .is_held = last.ns > start_ns};
+    wait.in_call_ns = pass_span(run, greater(start_ns, from_ns), wait.freed_ns);
+    if (LIKELY(!polling))
+        return wait;
+    wait.in_polls_ns = polled(run, own, polling, polling->inside_ns, from_ns, wait.freed_ns);
+    wait.between_polls_ns = polled(run, own, polling, between_polls(polling), from_ns, wait.freed_ns);
+    wait.doubtful_ns = polled(run, own, polling, polling->doubtful_ns, from_ns, wait.freed_ns);
     /* A rank that computed between its polls was not held up by a message that came meanwhile. */
-    if (freed_ns <= start_ns && own->polls_ns < span_of(begin_ns, start_ns) / 2)
+    wait.is_held |= span_of(polling->inside_ns, span_of(begin_ns, start_ns) / 2) <= between_polls(polling);
+    return wait;
+}
+
+/* Returns from when the call is on the rank's path, and takes its waiting off `*own_ns`. */
+NOT_INLINED static int64_t explain(waits_pass *run, pass_rank *own, const dumpi_event *event,
+                                   int64_t start_ns, int64_t *own_ns) {
+    const dumpi_call *call = event->call;
+    wait_parts wait = measure_wait(run, own, event, call->depth ? INT64_MIN : own->now_ns);
+    int64_t length_ns = length_of(&wait);
+    if (length_ns > 0) {
+        const dumpi_operation *late = wait.cause.op;
+        charge_wait(run, own, call->signature, pass_rank_of(run, (uint32_t)late->rank), &late->posted,
+                    (delay){.kind = wait.cause.kind,
+                            .is_doubtful = wait.doubtful_ns > length_ns / 4,
+                            .length_ns = length_ns,
+                            .end_ns = wait.freed_ns,
+                            .order_ns = greater(common_time(own, call->end_ns), wait.cause.ns)});
+        *own_ns = span_of(wait.in_call_ns, *own_ns);
+    }
+    if (UNLIKELY(event->polling) && is_selected(run, own, call->signature)) {
+        add_to(&run->waited_in_polls_ns, wait.in_polls_ns);
+        add_to(&run->waited_between_polls_ns, wait.between_polls_ns);
+    }
+    if (!wait.is_held)
         return start_ns;
-    path_end longer = path_hold(&run->paths, (path_end)last.op->user_number);
+    path_end longer = path_hold(&run->paths, (path_end)wait.cause.op->user_number);
     path_release(&run->paths, own->path);
     own->path = longer;
-    return freed_ns;
+    return wait.freed_ns;
 }
 
-static void note_polls(pass_rank *own, const dumpi_event *event, int64_t start_ns, int64_t mpi_ns) {
-    if (event->posted_count || event->completed_count) {
-        own->polls_ns = 0;
-    } else if (is_empty_poll(event->call)) {
-        own->polls_begin_ns = own->polls_ns ? own->polls_begin_ns : start_ns;
-        add_to(&own->polls_ns, mpi_ns);
-    }
+/* A thread's own sums are not cut where other threads were at work. */
+COLD static void add_to_thread(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
+    waits_thread *sums = thread_sums(own, event->call->thread);
+    add_to(&sums->mpi_ns, event->call->depth ? 0 : mpi_ns);
+    if (event->polling)
+        add_to(&sums->polling_ns,
+               polled(run, own, event->polling, between_polls(event->polling), INT64_MIN, INT64_MAX));
+    if (!event->completed_count || !is_selected(run, own, event->call->signature))
+        return;
+    blind_spots counted = run->blind;
+    wait_parts wait = measure_wait(run, own, event, INT64_MIN);
+    run->blind = counted;
+    add_to(&sums->waited_ns, length_of(&wait));
+}
+
+static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
+    const dumpi_call *call = event->call;
+    if (call->depth || call->thread != own->thread)
+        return;
+    add_to(&own->local_ns, mpi_ns);
+    own->local_end_ns = common_time(own, call->end_ns);
+    own->last_local = call->signature;
+    own->has_polled |= is_empty_poll(call);
+    if (mpi_ns && is_selected(run, own, call->signature))
+        call_costs_add_as(run->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call, mpi_ns);
 }
 
 static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
@@ -191,28 +326,56 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
         own->is_finalized = true;
         own->finalize =
             (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, event->number, call->thread};
+        own->now_ns = greater(own->now_ns, start_ns);
         return;
     }
-    int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, end_ns) : start_ns;
+    int64_t mpi_ns = pass_span(run, start_ns, end_ns);
+    if (UNLIKELY(own->threads))
+        add_to_thread(run, own, event, mpi_ns);
+    if (is_listening(own, call))
+        return;
+    if (is_minor(event)) {
+        leave_minor_call(run, own, event, mpi_ns);
+        return;
+    }
+    if (UNLIKELY(own->now_ns > start_ns) && !call->depth) {
+        add_to(&run->blind.overlap_ns, pass_span(run, start_ns, lesser(own->now_ns, end_ns)));
+        start_ns = own->now_ns;
+        mpi_ns = pass_span(run, start_ns, end_ns);
+    }
+    int64_t own_ns = mpi_ns;
+    int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, &own_ns) : start_ns;
     if (event->completed_count && holdup_joins_all(run, event->completed[0]))
         own->in_step_ns = end_ns;
     if (UNLIKELY(call->depth))
         return;
-    int64_t mpi_ns = pass_span(run, start_ns, end_ns);
     add_to(&own->sums.mpi_ns, mpi_ns);
-    add_to(&run->blind.overlap_ns, pass_span(run, start_ns, lesser(own->now_ns, end_ns)));
-    extend_path(run, own, call, 0, pass_span(run, path_from_ns, end_ns));
-    note_polls(own, event, start_ns, mpi_ns);
+    if (LIKELY(mpi_ns && is_selected(run, own, call->signature)))
+        call_costs_add(run->costs, event, own_ns);
+    extend_path(run, own, call->signature, 0, pass_span(run, path_from_ns, end_ns));
     own->now_ns = greater(own->now_ns, end_ns);
+}
+
+COLD static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+    if (own->is_finalized || own->local_end_ns <= own->now_ns || !own->last_local)
+        return;
+    reach(run, own, own->last_local, own->thread, event->polling, own->local_end_ns);
+    own->now_ns = own->local_end_ns;
 }
 
 static void take_return(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    if (call && takes_time(own, call)) {
-        if (UNLIKELY(call->signature->role == DUMPI_ROLE_INIT) && !own->is_initialized)
-            initialize(run, own, event);
-        else
-            leave_call(run, own, event);
+    if (UNLIKELY(!own->is_timed) && call)
+        run->blind.has_calls |= !is_mark(call->signature);
+    if (UNLIKELY(!call)) {
+        end_rank(run, own, event);
+    } else if (UNLIKELY(call->signature->role == DUMPI_ROLE_INIT) && !own->is_initialized &&
+               takes_time(own, call)) {
+        initialize(run, own, event);
+    } else if (takes_time(own, call)) {
+        if (!is_listening(own, call))
+            cpu_use_add(&own->use, event, own_window(run, own, INT64_MIN, INT64_MAX));
+        leave_call(run, own, event);
     }
     for (size_t i = 0; i < event->completed_count; i++)
         if (UNLIKELY(!is_to_be_matched(event->completed[i])))
@@ -281,6 +444,12 @@ const pass_rank *pass_finish(waits_pass *run) {
         int64_t wait_ns =
             own->is_finalized && own != last ? pass_span(run, own->finalize.start_ns, freed_ns) : 0;
         add_to(&own->sums.mpi_ns, wait_ns);
+        if (own->threads) {
+            waits_thread *sums = thread_sums(own, own->finalize.thread);
+            add_to(&sums->mpi_ns, wait_ns);
+            add_to(&sums->waited_ns,
+                   own->is_finalized && is_selected(run, own, own->finalize.signature) ? wait_ns : 0);
+        }
         if (wait_ns)
             charge_wait(run, own, own->finalize.signature, last, &last->finalize,
                         (delay){.kind = WAITS_LATE_ARRIVAL, .length_ns = wait_ns, .end_ns = freed_ns});

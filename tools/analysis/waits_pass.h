@@ -2,6 +2,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_PASS_H
 #define DUMPI_ANALYSIS_WAITS_PASS_H
 
+#include "analysis/call_costs.h"
 #include "analysis/critical_path.h"
 #include "analysis/delay_queue.h"
 #include "analysis/measure.h"
@@ -14,12 +15,25 @@ typedef struct pass_rank {
     bool has_entered; /* the call that returns next had an event for its entry */
     bool is_aligned;  /* its times can be compared with those of other hosts */
     int64_t shift_ns; /* from its times to the common clock */
-    int64_t begin_ns, now_ns;
-    int64_t polls_begin_ns, polls_ns; /* of the polls since it last began or completed anything */
-    int64_t in_step_ns, order_ns;     /* as in its next delay */
+    int64_t begin_ns;
+    /* Only a call that communicates moves it on, and each moment counts once, whatever its threads do. */
+    int64_t now_ns;
+    uint32_t thread;                /* that made the last such call */
+    int64_t local_ns, local_end_ns; /* of that thread's local calls and failed polls since */
+    bool has_polled;                /* among them */
+    const dumpi_signature *last_local;
+    int64_t in_step_ns, order_ns; /* as in its next delay */
     path_end path;
+    cpu_use use;
+    bool is_selected;
+    struct rank_threads *threads; /* once a second has been seen */
     dumpi_call_mark finalize;
 } pass_rank;
+
+typedef struct rank_threads {
+    ranges listeners;
+    table sums; /* waits_thread, by thread */
+} rank_threads;
 
 /* What could not be explained. */
 typedef struct blind_spots {
@@ -30,14 +44,17 @@ typedef struct blind_spots {
     uint64_t reversed;              /* messages that arrive before they are sent */
     size_t shifted_hosts;
     bool lacks_alignment;
+    bool has_calls;   /* of MPI, timed or not */
+    bool lacks_polls; /* a filter has left out failed ones */
 } blind_spots;
 
 typedef struct waits_pass {
     const selection *choice;
+    const dumpi_run *files;
     pass_rank *ranks; /* by rising rank */
     size_t rank_count;
     const pass_rank *current; /* of the last event */
-    int64_t from_ns, to_ns;   /* what lies outside takes no time */
+    time_window window;       /* what lies outside takes no time */
     bool has_own_clocks;      /* the hosts' clocks were never compared */
     table host_shifts;
     int64_t first_init_ns;
@@ -49,6 +66,8 @@ typedef struct waits_pass {
     blame charges; /* with a history for each rank */
     delay_queue delays;
     path_tree paths;
+    call_costs *costs;
+    int64_t waited_in_polls_ns, waited_between_polls_ns; /* of the selected waits */
     blind_spots blind;
 } waits_pass;
 
@@ -67,9 +86,7 @@ static inline int64_t common_time(const pass_rank *own, int64_t ns) {
 
 /* The part of a stretch that counts. */
 static inline int64_t pass_span(const waits_pass *run, int64_t from_ns, int64_t to_ns) {
-    from_ns = greater(from_ns, run->from_ns);
-    to_ns = lesser(to_ns, run->to_ns);
-    return from_ns < to_ns ? span_of(from_ns, to_ns) : 0;
+    return span_within(run->window, from_ns, to_ns);
 }
 
 void pass_take(waits_pass *run, const dumpi_event *event);

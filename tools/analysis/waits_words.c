@@ -12,98 +12,156 @@ const char *waits_kind_text(waits_kind kind) {
 
 /* ---- Findings ---- */
 
-static void name_cause(waits *result, const waits_cause *cause) {
+static char *sentence_of(const waits *result, const waits_cause *cause) {
     static const char *const deeds[] = {"sends late with", "receives late with", "arrives late at",
                                         "unlocks late with"};
+    bool is_doubtful = cause->doubtful_ns > cause->wait_ns / 4;
+    uint64_t victims = ranges_size(&cause->victims);
     output text = output_in_memory();
-    output_printf(&text, "rank %u %s %s and costs ", cause->rank, deeds[cause->kind], cause->signature->name);
-    if (ranges_size(&cause->victims) + 1 >= result->ranks.count && result->ranks.count > 2)
-        output_text(&text, "the others");
-    else if (cause->victims.count > MOST_NAMED)
-        output_printf(&text, "%s ranks", units_count(ranges_size(&cause->victims)).text);
-    else
-        ranges_print_named(&text, "rank", &cause->victims);
-    output_printf(&text, " %s", units_duration(cause->wait_ns).text);
+    output_printf(&text, "rank %u %s %s and ", cause->rank, deeds[cause->kind], cause->signature->name);
+    if (victims + 1 >= result->ranks.count && result->ranks.count > 2) {
+        output_text(&text, "costs the others ");
+    } else {
+        output_text(&text, is_doubtful ? "may keep " : "keeps ");
+        if (cause->victims.count > MOST_NAMED)
+            output_printf(&text, "%s ranks", units_count(victims).text);
+        else
+            ranges_print_named(&text, "rank", &cause->victims);
+        output_text(&text, victims > 1 ? " waiting for a total of " : " waiting for ");
+    }
+    output_printf(&text, "%s%s", is_doubtful ? "up to " : "", units_duration(cause->wait_ns).text);
     if (cause->site)
         output_printf(&text, ", %sin %s",
                       cause->site_ns == cause->wait_ns      ? ""
                       : cause->site_ns > cause->wait_ns / 2 ? "mostly "
                                                             : "partly ",
                       cause->site);
-    words_add(&result->findings, output_string(&text));
-    output_free(&text);
+    output_string(&text);
+    return text.start;
 }
 
-static void find_causes(waits *result, int64_t all_ns) {
+/* The time of the selected ranks, and their loads. */
+typedef struct totals {
+    int64_t all_ns, mpi_ns;
+    const char *whose; /* "the ranks'" */
+    const waits_rank *busiest;
+    int64_t mean_work_ns;
+} totals;
+
+static totals totals_of(const waits *result, const selection *choice) {
+    totals sums = {.whose = choice->ranks_text ? "the selected ranks'" : "the ranks'",
+                   .busiest = result->ranks.items};
+    for (const waits_rank *rank = result->ranks.items; rank < result->ranks.items + result->ranks.count;
+         rank++) {
+        sums.busiest =
+            waits_work_of(result, rank) > waits_work_of(result, sums.busiest) ? rank : sums.busiest;
+        add_to(&sums.mean_work_ns, waits_work_of(result, rank));
+        add_to(&sums.mpi_ns, rank->mpi_ns);
+        add_to(&sums.all_ns, selection_has_rank(choice, rank->rank) ? waits_time_of(rank) : 0);
+    }
+    sums.mean_work_ns /= (int64_t)result->ranks.count;
+    return sums;
+}
+
+/* With too few cores, the scheduler decides who is late, unless a rank has more to do. */
+static bool is_to_blame(const waits *result, const totals *sums, uint32_t rank) {
+    for (size_t i = 0; result->cores.is_descheduled && i < result->ranks.count; i++)
+        if (result->ranks.items[i].rank == rank)
+            return result->ranks.items[i].compute_cpu_ns / 11 > sums->mean_work_ns / 10;
+    return true;
+}
+
+static void find_causes(const waits *result, const totals *sums, ranking *into) {
     const waits_cause *causes = result->causes.items;
-    bool is_slight = result->wait_ns < all_ns / 100, is_spread = causes[0].wait_ns < result->wait_ns / 10;
-    char *total =
-        memory_printf("%s of waiting, or %s of the ranks' time", units_duration(result->wait_ns).text,
-                      units_share(result->wait_ns, all_ns).text);
-    if (is_slight || is_spread)
-        words_take(&result->findings,
-                   memory_printf("%s: there is %s",
-                                 is_slight ? "no rank holds up the others much" : "no single call stands out",
-                                 total));
-    size_t most = is_slight || is_spread ? 1 : MOST_NAMED;
-    for (size_t i = 0; i < result->causes.count && i < most && causes[i].wait_ns >= causes[0].wait_ns / 5;
-         i++)
-        name_cause(result, &causes[i]);
-    if (!is_slight && !is_spread)
-        words_take(&result->findings, memory_printf("in all there is %s", total));
+    char *total = memory_printf("%s of waiting, or %s of %s time", units_duration(result->wait_ns).text,
+                                units_share(result->wait_ns, sums->all_ns).text, sums->whose);
+    bool is_spread = causes[0].wait_ns < result->wait_ns / 10;
+    int64_t last_ns = 0;
+    if (result->wait_ns < sums->all_ns / 100 && !result->verdict) {
+        ranking_add(into, result->wait_ns,
+                    memory_printf("no rank holds up the others much: there is %s", total));
+    } else if (result->wait_ns >= sums->all_ns / 100) {
+        if (is_spread && !result->cores.is_descheduled)
+            ranking_add(into, result->wait_ns,
+                        memory_printf("no single call stands out: there is %s", total));
+        for (size_t i = 0; i < result->causes.count && i < (is_spread ? 1 : MOST_NAMED); i++)
+            if (causes[i].wait_ns >= causes[0].wait_ns / 5 && is_to_blame(result, sums, causes[i].rank))
+                ranking_add(into, last_ns = causes[i].wait_ns, sentence_of(result, &causes[i]));
+        if (!is_spread || result->cores.is_descheduled)
+            ranking_add(into, last_ns, memory_printf("in all there is %s", total));
+    }
     free(total);
 }
 
-static void find_imbalance(waits *result) {
-    if (!result->has_efficiency || result->load_balance >= 0.9)
+static void find_imbalance(waits *result, const totals *sums) {
+    if (!result->has_efficiency ||
+        (result->has_range ? result->most : result->efficiency).load_balance >= 0.9)
         return;
-    const waits_rank *busiest = result->ranks.items;
-    for (size_t i = 1; i < result->ranks.count; i++)
-        busiest = result->ranks.items[i].compute_ns > busiest->compute_ns ? &result->ranks.items[i] : busiest;
-    double mean_ns = (double)busiest->compute_ns * result->load_balance;
     words_take(&result->findings,
-               memory_printf("the load is uneven: rank %u computes for %s, and the mean is %s", busiest->rank,
-                             units_duration(busiest->compute_ns).text,
-                             units_duration((int64_t)(mean_ns + 0.5)).text));
+               memory_printf("the load is uneven: rank %u computes for %s%s, and the mean is %s",
+                             sums->busiest->rank, units_duration(waits_work_of(result, sums->busiest)).text,
+                             result->cores.is_descheduled ? " of CPU time" : "",
+                             units_duration(sums->mean_work_ns).text));
 }
 
 /* A rank is then late because of the time that its own calls took. */
 static void find_slow_transfers(waits *result) {
-    if (!result->has_path || result->path_mpi_ns / 2 <= result->path_compute_ns)
+    if (!result->has_path || result->path_mpi_ns / 2 <= result->path_compute_ns ||
+        result->cores.is_descheduled || result->has_range)
         return;
     int64_t length_ns = result->path_compute_ns;
     add_to(&length_ns, result->path_mpi_ns);
     words_take(
         &result->findings,
-        memory_printf(
-            "%s of the critical path is inside MPI, so look at the cost of the calls themselves, or for "
-            "more ranks than cores",
-            units_share(result->path_mpi_ns, length_ns).text));
+        memory_printf("%s of the critical path is inside MPI, so look at the cost of the calls themselves%s",
+                      units_share(result->path_mpi_ns, length_ns).text,
+                      result->has_cpu ? "" : ", or for more ranks than cores"));
 }
 
-void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns) {
+/* It comes first, unless an uneven load explains much of the time that is not work. */
+static void find_crowding(const waits *result, const totals *sums, ranking *into) {
+    double ranks = (double)result->ranks.count, longest_ns = (double)waits_work_of(result, sums->busiest);
+    double uneven_ns = (longest_ns - (double)sums->mean_work_ns) * ranks,
+           rest_ns = ((double)result->run_ns - longest_ns) * ranks;
+    bool is_uneven = result->causes.count && 2 * uneven_ns > rest_ns;
+    ranking_add(into, is_uneven ? lesser(result->cores.off_ns, result->causes.items[0].wait_ns) : INT64_MAX,
+                crowding_finding(&result->cores));
+}
+
+void waits_add_findings(waits *result, const waits_pass *run) {
+    const blind_spots *blind = &run->blind;
     if (!result->timed) {
-        words_add(&result->findings, "the trace has no wall times, so it cannot tell who waits for whom");
+        words_add(&result->findings, blind->has_calls
+                                         ? "the trace has no wall times, so it cannot tell who waits for whom"
+                                         : "the trace has no MPI call, so nobody is seen to wait");
         return;
     }
-    int64_t all_ns = mpi_ns;
-    for (size_t i = 0; i < result->ranks.count; i++)
-        add_to(&all_ns, result->ranks.items[i].compute_ns);
+    totals sums = totals_of(result, run->choice);
+    int64_t least_ns = sums.all_ns / 50;
     bool is_blind = blind->unmatched &&
                     (!result->causes.count || blind->unmatched_ns / 2 > result->wait_ns) &&
-                    blind->unmatched_ns >= mpi_ns / 10;
+                    blind->unmatched_ns >= sums.mpi_ns / 10;
+    ranking found = {0};
     if (is_blind)
-        words_take(&result->findings,
-                   memory_printf("the trace cannot tell who is waited for in %s of the time in MPI",
-                                 units_share(blind->unmatched_ns, mpi_ns).text));
+        ranking_add(&found, INT64_MAX,
+                    memory_printf("the trace cannot tell who is waited for in calls that take %s",
+                                  units_duration(blind->unmatched_ns).text));
     if (result->causes.count && is_blind)
-        name_cause(result, &result->causes.items[0]);
+        ranking_add(&found, result->causes.items[0].wait_ns, sentence_of(result, &result->causes.items[0]));
     else if (result->causes.count)
-        find_causes(result, all_ns);
-    else if (!is_blind)
-        words_add(&result->findings, "no recorded call waits for another rank");
+        find_causes(result, &sums, &found);
+    else if (!is_blind && !result->verdict)
+        ranking_add(&found, 0, memory_copy_text("no recorded call waits for another rank"));
+    if (result->cores.is_descheduled)
+        find_crowding(result, &sums, &found);
+    else if (blind->unmatched_ns < least_ns || !blind->unmatched)
+        call_costs_rank(run->costs, &found, run->waited_in_polls_ns, least_ns, sums.all_ns, sums.whose);
+    if (result->polling.all_ns > least_ns)
+        ranking_add(&found, span_of(run->waited_between_polls_ns, result->polling.all_ns),
+                    finding_of_polling(result->polling));
+    ranking_move(&found, &result->findings);
     find_slow_transfers(result);
-    find_imbalance(result);
+    find_imbalance(result, &sums);
 }
 
 /* ---- Caveats ---- */
@@ -122,19 +180,52 @@ static void doubt_matches(waits *result, const blind_spots *blind) {
     output_free(&reasons);
 }
 
+static void doubt_polling(waits *result, const blind_spots *blind) {
+    if (result->has_range ||
+        (result->polling.doubtful_ns && result->polling.doubtful_ns > result->run_ns / 50))
+        caveats_add(&result->limits, "polling",
+                    "%s between failed polls may be idle or work; it counts as idle, so the efficiencies are "
+                    "a range%s",
+                    units_duration(result->polling.doubtful_ns).text,
+                    blind->lacks_polls ? ". Those polls were not recorded" : "");
+    else if (blind->lacks_polls && result->polling.all_ns)
+        caveats_add(&result->limits, "polling",
+                    "failed polls were not recorded, so sleep before a successful one counts as polling");
+}
+
+static void doubt_threads(waits *result) {
+    uint64_t listeners = 0;
+    for (size_t i = 0; i < result->threads.count; i++)
+        listeners += result->threads.items[i].is_listener;
+    if (listeners)
+        caveats_add(&result->limits, "threads",
+                    "%s thread%s for messages while others work, and %s left out; --by thread shows %s",
+                    units_count(listeners).text, listeners > 1 ? "s listen" : " listens",
+                    listeners > 1 ? "are" : "is", listeners > 1 ? "them" : "it");
+    else if (result->has_threads)
+        caveats_add(
+            &result->limits, "threads",
+            "a rank counts as in MPI, or as waiting, while any of its threads is; --by thread shows each");
+}
+
 void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "nothing can be charged to it"},
         {DUMPI_DOUBT_FILTERED, "waits in them or for them are missing"},
         {DUMPI_DOUBT_DAMAGED, "their time counts as computing"},
         {DUMPI_DOUBT_DROPPED, "the figures are of the time that all ranks' traces cover"},
-        {DUMPI_DOUBT_ENDED, "waits that never ended are missing; 'dumpi hang' shows those"},
+        {DUMPI_DOUBT_ENDED, "the figures lack the waits that never ended; 'dumpi hang' shows those"},
         {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
         {DUMPI_DOUBT_IMPORTED, "waits in them or for them are missing"},
         {DUMPI_DOUBT_NO_ARGUMENTS, "nothing tells who waited for whom"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
-    if (!result->timed)
+    if (result->cores.is_descheduled)
+        crowding_add_caveat(&result->limits, &result->cores,
+                            "the scheduler decides much of who is late, and the efficiencies count CPU time");
+    doubt_polling(result, blind);
+    doubt_threads(result);
+    if (!result->timed && blind->has_calls)
         caveats_add(&result->limits, "no-times", "the trace has no wall times");
     if (blind->unmatched)
         doubt_matches(result, blind);

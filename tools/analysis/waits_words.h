@@ -4,8 +4,7 @@
 
 #include "analysis/waits_pass.h"
 
-/* `mpi_ns` is of all ranks. */
-void waits_add_findings(waits *result, const blind_spots *blind, int64_t mpi_ns);
+void waits_add_findings(waits *result, const waits_pass *run);
 void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind);
 
 #endif

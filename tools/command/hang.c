@@ -1,14 +1,8 @@
 #include "basics/message.h"
 #include "basics/progress.h"
 #include "command/commands.h"
-#include "hang/follow.h"
-#include "hang/needs.h"
-#include "hang/report.h"
-#include "hang/verdict.h"
+#include "hang/diagnosis.h"
 #include "parallel/parallel.h"
-
-/* Time and memory follow the number of ranks, which a file merely claims. */
-enum { MOST_ABSENT = 1 << 18 };
 
 static int hang_main(const command *self, int argc, char **argv) {
     const char *format = NULL, *all_lines = NULL, *jobs = NULL;
@@ -25,7 +19,7 @@ static int hang_main(const command *self, int argc, char **argv) {
         return STATUS_FAILURE;
     if (in.about->single && in.about->size > 1)
         message_say("%s is one rank of %u; name the .meta file to see them all", path, in.about->size);
-    if (in.about->size > in.about->file_count + MOST_ABSENT) {
+    if (!diagnosis_is_possible(&in)) {
         message_say("%s has too few of its %u ranks to tell", path, in.about->size);
         tour_close(&in);
         return STATUS_FAILURE;
@@ -36,17 +30,14 @@ static int hang_main(const command *self, int argc, char **argv) {
         return tour_close(&in);
     from.threads = parallel_threads();
     job whole;
-    follow_run(&whole, &from);
+    tour_survey(&in, false);
+    diagnosis_make(&whole, &from);
     progress_end();
     output out = output_standard();
-    if (in.traces_opened) {
-        needs_find(&whole);
-        verdict_reach(&whole);
-        if (as_json)
-            report_json(&out, &whole);
-        else
-            report_text(&out, &whole, all_lines != NULL);
-    }
+    if (whole.ranks_read && as_json)
+        report_json(&out, &whole);
+    else if (whole.ranks_read)
+        report_text(&out, &whole, all_lines != NULL);
     if (whole.found.kind == VERDICT_DEADLOCK)
         in.status = STATUS_FAILURE;
     job_free(&whole);

@@ -7,7 +7,7 @@ static int stats_main(const command *self, int argc, char **argv) {
     inquiry ask = {0};
     const char *by = NULL, *jobs = NULL;
     const command_option options[] = {
-        {"by", 0, "LIST", "these tables: call, size, rank, comm, site, region", &by},
+        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, region", &by},
         INQUIRY_OPTIONS(ask),
         PARALLEL_OPTION(jobs),
         {0}};
@@ -15,7 +15,7 @@ static int stats_main(const command *self, int argc, char **argv) {
     inquiry_parse(&ask, self);
     unsigned tables = inquiry_tables(&ask, self, PROFILE_TABLE_NAMES, by);
     parallel_parse_jobs(self, jobs);
-    profile_request request = {0};
+    profile_request request = {.by_thread = tables >> PROFILE_THREADS & 1};
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         request.by[axis] = tables >> axis & 1;
     if (!inquiry_open(&ask, path))

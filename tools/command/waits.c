@@ -6,7 +6,7 @@
 static int waits_main(const command *self, int argc, char **argv) {
     inquiry ask = {0};
     const char *by = NULL, *jobs = NULL;
-    const command_option options[] = {{"by", 0, "LIST", "these tables: cause, path, rank", &by},
+    const command_option options[] = {{"by", 0, "LIST", "these tables: cause, path, rank, thread", &by},
                                       INQUIRY_OPTIONS(ask),
                                       PARALLEL_OPTION(jobs),
                                       {0}};

@@ -10,7 +10,7 @@
 enum {
     FEWEST_POLLS = 3,     /* failed ones in a row that count as waiting */
     SECOND_LOOK_MS = 300, /* how long a running rank must stand still */
-    WORK_NS = 1000000,    /* CPU time between polls, on average, that is more than spinning takes */
+    JITTER_NS = 50000000, /* by which any wait may be longer than before */
     STALE_GAPS = 10       /* a silence of so many usual gaps, and of a second, ends the polling */
 };
 
@@ -20,8 +20,6 @@ typedef struct poll_run {
     const dumpi_signature *signature;
     uint64_t count, site, first_call;
     int64_t first_ns, last_ns;
-    int64_t last_cpu_ns;
-    double cpu_between_ns;
     bool mixed;
     table subjects; /* the id of each request polled, and 0 for each probe */
 } poll_run;
@@ -42,8 +40,9 @@ typedef struct follower {
     table threads;        /* thread_state by id */
     thread_state *recent; /* the last that was looked up there */
     uint64_t last_site;
-    int64_t now_ns; /* since 1970 */
-    bool is_timely; /* the rank is known to be running at that time */
+    int64_t now_ns;      /* since 1970 */
+    bool is_timely;      /* the rank is known to be running at that time */
+    int64_t *longest_ns; /* by label, 1 more than the longest call or polling of any rank so far */
 } follower;
 
 /* The first parameter of this kind, hidden ones aside, or NULL. */
@@ -86,8 +85,28 @@ static char *site_text(const follower *on, uint64_t site) {
 }
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
-    int64_t age = selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns));
-    return on->is_timely && wall_ns && age > 0 ? age : 0;
+    int64_t age = on->is_timely ? selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns))
+                  : on->rank->died_ns ? selection_since(on->rank->died_ns, wall_ns)
+                                      : 0;
+    return !wall_ns || !(on->is_timely || on->rank->died_ns) ? 0 : age > 0 ? age : 1;
+}
+
+static void note_death(rank_status *rank, const dumpi_trace *trace) {
+    const char *died = dumpi_trace_property(trace, PROPERTY_DIED);
+    if (!died)
+        return;
+    char *rest;
+    rank->died_ns = dumpi_trace_correct_time(trace, strtoll(died, &rest, 10));
+    rank->slack_ns = strtoll(rest, NULL, 10);
+}
+
+static void note_duration(const follower *on, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    int64_t length_ns =
+                selection_since(call->end_ns, event->polling ? event->polling->start_ns : call->start_ns),
+            *longest_ns = &on->longest_ns[call->signature->label];
+    if (length_ns >= *longest_ns && length_ns < INT64_MAX)
+        *longest_ns = length_ns + 1;
 }
 
 static operation_kind kind_of(const dumpi_operation *op) {
@@ -195,7 +214,6 @@ static void note_poll(poll_run *run, const dumpi_event *event) {
                                            number_of(call, DUMPI_KIND_TAG)));
     if (run->count++) {
         run->mixed |= run->subjects.count != known;
-        run->cpu_between_ns += (double)selection_since(call->cpu_start_ns, run->last_cpu_ns);
     } else {
         run->first_ns = call->start_ns;
         run->first_call = event->number;
@@ -203,7 +221,6 @@ static void note_poll(poll_run *run, const dumpi_event *event) {
     run->signature = call->signature;
     run->site = call->site;
     run->last_ns = call->end_ns;
-    run->last_cpu_ns = call->cpu_end_ns;
 }
 
 static void end_polling(poll_run *run) {
@@ -224,6 +241,11 @@ static int by_posting(const void *left_item, const void *right_item) {
                                              : COMPARE(left->request, right->request);
 }
 
+static bool is_mostly_work(const dumpi_polling *all) {
+    return (double)all->inside_ns + (double)all->idle_ns + (double)all->doubtful_ns <
+           (double)selection_since(all->end_ns, all->start_ns) / 2;
+}
+
 static void note_polling(follower *on, thread_state *thread, const dumpi_event *end) {
     const poll_run *run = &thread->polling;
     thread_wait start = {.signature = run->signature,
@@ -234,7 +256,7 @@ static void note_polling(follower *on, thread_state *thread, const dumpi_event *
     if (has_stopped_polling(&start, age_of(on, run->last_ns)))
         return;
     thread_wait *waiting = begin_wait(on, thread, &start, run->site);
-    on->rank->works_between_polls |= run->cpu_between_ns > (double)run->count * WORK_NS;
+    on->rank->works_between_polls = end->polling && is_mostly_work(end->polling);
     size_t position = 0;
     for (const int64_t *id; (id = table_next(&run->subjects, &position));)
         if (*id)
@@ -277,6 +299,8 @@ static void follow_call(follower *on, const dumpi_event *event) {
         note_poll(&thread->polling, event);
         return;
     }
+    if (!(call->flags & DUMPI_IS_UNFINISHED))
+        note_duration(on, event);
     rank->in_finalize |= is_world_finalize(call->signature);
     if (!is_local(call->signature) && (role != DUMPI_ROLE_COMPLETION || event->completed_count)) {
         thread->has_communicated |= role != DUMPI_ROLE_INIT;
@@ -381,9 +405,23 @@ static void end_rank(follower *on, const dumpi_event *end) {
     rank->in_finalize |= rank->state == RANK_FINALIZED;
 }
 
+static void compare_waits(const job *whole, const int64_t *longest_ns) {
+    for (uint32_t world = 0; world < whole->size; world++) {
+        const rank_status *rank = whole->ranks[world];
+        for (size_t i = 0; rank && i < rank->waits.count; i++) {
+            thread_wait *waiting = &rank->waits.items[i];
+            double before_ns = (double)longest_ns[waiting->signature->label];
+            waiting->is_repeat = before_ns > 0;
+            waiting->is_usual = waiting->is_repeat && waiting->age_ns &&
+                                (double)waiting->age_ns <= 2 * before_ns + JITTER_NS + (double)rank->slack_ns;
+        }
+    }
+}
+
 static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
     follower *all = memory_zeroed(whole->size, sizeof *all);
     symbols *code = symbols_new();
+    int64_t longest_ns[DUMPI_LABEL_LIMIT] = {0};
     for (const dumpi_event *event; (event = feed_next(from));) {
         if (event->kind != DUMPI_EVENT_CALL && event->kind != DUMPI_EVENT_END)
             continue;
@@ -393,7 +431,9 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
                              .trace = event->trace,
                              .code = code,
                              .threads = TABLE_OF(thread_state),
-                             .now_ns = now_ns};
+                             .now_ns = now_ns,
+                             .longest_ns = longest_ns};
+            note_death(on->rank, event->trace);
             dumpi_trace_state state = dumpi_trace_describe(event->trace)->state;
             on->rank->running = state == DUMPI_TRACE_RUNNING || state == DUMPI_TRACE_UNKNOWN;
             on->is_timely = state == DUMPI_TRACE_RUNNING;
@@ -403,9 +443,10 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
         } else {
             end_rank(on, event);
             whole->ranks[event->rank] = on->rank;
-            from->in->traces_opened++;
+            whole->ranks_read++;
         }
     }
+    compare_waits(whole, longest_ns);
     symbols_free(code);
     free(all);
 }
@@ -467,7 +508,6 @@ void follow_run(job *whole, feed *from) {
     tour *in = from->in;
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
-    tour_survey(in, false);
     if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED))
         return;
     struct timespec now;

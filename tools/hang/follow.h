@@ -5,7 +5,7 @@
 #include "hang/model.h"
 #include "pass/feed.h"
 
-/* Begins `whole`, which points into the feed's stream. The tour counts the traces that were read. */
+/* Begins `whole`, which points into the feed's stream. The tour has been surveyed. */
 void follow_run(job *whole, feed *from);
 
 #endif

@@ -60,6 +60,8 @@ static void write_wait(json *to, const thread_wait *waiting) {
     json_unsigned(to, "thread", waiting->thread);
     json_text(to, "call", waiting->signature->name);
     json_signed(to, "start_ns", waiting->start_ns);
+    if (waiting->age_ns)
+        json_signed(to, "waited_ns", waiting->age_ns);
     if (waiting->polls)
         json_unsigned(to, "polls", waiting->polls);
     json_text(to, "site", waiting->site);
@@ -86,12 +88,16 @@ static void write_rank(json *to, const job *whole, uint32_t world) {
     json_close(to, '}');
 }
 
+const char *report_verdict_name(verdict_kind kind) {
+    static const char *const names[] = {"none", "unknown", "held_up", "possible_deadlock", "deadlock"};
+    return names[kind];
+}
+
 void report_json(output *out, const job *whole) {
-    static const char *const verdicts[] = {"none", "unknown", "held_up", "possible_deadlock", "deadlock"};
     const verdict *found = &whole->found;
     json to = {.out = out};
     json_open(&to, NULL, '{');
-    json_text(&to, "verdict", verdicts[found->kind]);
+    json_text(&to, "verdict", report_verdict_name(found->kind));
     json_open(&to, "cycles", '[');
     for (size_t i = 0; i < found->cycles.count; i++) {
         json_open(&to, NULL, '[');

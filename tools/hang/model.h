@@ -47,7 +47,9 @@ typedef struct thread_wait {
     uint32_t thread;
     const dumpi_signature *signature;
     int64_t start_ns;
-    int64_t age_ns; /* how long it has lasted, in a running job; else 0 */
+    int64_t age_ns; /* how long it has lasted, until now or until the process died; 0 if that is unknown */
+    bool is_usual;  /* calls of its function have taken about that long before */
+    bool is_repeat; /* any have returned */
     uint64_t polls; /* 0 unless it is polling */
     bool any;       /* one operation suffices */
     char *site;     /* as text, or NULL */
@@ -75,6 +77,8 @@ typedef struct rank_status {
     bool has_idle_thread; /* a thread that has communicated is outside MPI */
     bool works_between_polls;
     int64_t last_ns;   /* of its trace */
+    int64_t died_ns;   /* or 0 if that is unknown */
+    int64_t slack_ns;  /* how far that may be off */
     uint64_t advances; /* calls made that involve others, apart from polls */
     const dumpi_signature *last_call;
     char *last_site;
@@ -97,11 +101,13 @@ typedef struct verdict {
     ARRAY_OF(rank_chain) cycles; /* each rank waits for the next, and the last for the first */
     ranges culprits;             /* waited for, and not waiting for others themselves */
     ranges blocked;              /* waiting for others */
+    bool is_progressing;         /* those wait no longer than they did before, so there is no culprit */
+    bool is_undated;             /* or they might not: how long they have waited is unknown */
     bool inexact;                /* it rests on traces that lack calls */
 } verdict;
 
 typedef struct job {
-    uint32_t size;
+    uint32_t size, ranks_read;
     rank_status **ranks; /* NULL for a rank with no trace */
     ARRAY_OF(need *) needs;
     verdict found;

@@ -1,7 +1,9 @@
 #include "basics/groups.h"
 #include "basics/units.h"
+#include "frame/selection.h"
 #include "hang/report.h"
 #include "print/scope.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -207,31 +209,74 @@ static void print_deadlock(output *out, const verdict *found) {
                     "The trace lacks some calls, so messages that were already on their way are unknown.\n");
 }
 
-static bool all_are(const job *whole, rank_state state) {
+static ranges ranks_in(const job *whole, rank_state state) {
+    ranges found = {0};
     for (uint32_t world = 0; world < whole->size; world++)
-        if (job_state_of(whole, world) != state)
-            return false;
-    return true;
+        if (job_state_of(whole, world) == state)
+            ranges_add(&found, world);
+    return found;
+}
+
+static uint64_t count_in(const job *whole, rank_state state) {
+    ranges found = ranks_in(whole, state);
+    uint64_t count = ranges_size(&found);
+    ranges_free(&found);
+    return count;
+}
+
+static bool is_running(const job *whole) {
+    for (uint32_t world = 0; world < whole->size; world++)
+        if (whole->ranks[world] && whole->ranks[world]->running)
+            return true;
+    return false;
+}
+
+/* A launcher ends the other ranks a while after one has crashed. */
+static void print_early_death(output *out, const job *whole) {
+    enum { NOTICEABLE_NS = 200000000 };
+    const rank_status *first = whole->ranks[whole->found.culprits.items[0].first];
+    const rank_status *other =
+        whole->found.blocked.count ? whole->ranks[whole->found.blocked.items[0].first] : NULL;
+    if (!first || !other || !first->died_ns || !other->died_ns || first->state == RANK_ABORTED)
+        return;
+    int64_t lead_ns = selection_since(other->died_ns, first->died_ns);
+    if ((double)lead_ns > NOTICEABLE_NS + (double)first->slack_ns + (double)other->slack_ns)
+        output_printf(out, "; rank %u died %s before the others", whole->found.culprits.items[0].first,
+                      units_duration(lead_ns).text);
+}
+
+static void print_held_up(output *out, const job *whole) {
+    const verdict *found = &whole->found;
+    output_text(out, found->is_undated ? "Held up, or only behind: " : "Held up: ");
+    ranges_print_named(out, "rank", &found->culprits);
+    output_printf(out, " %s up ", ranges_size(&found->culprits) > 1 ? "hold" : "holds");
+    ranges_print_named(out, "rank", &found->blocked);
+    print_early_death(out, whole);
+    output_char(out, '\n');
+    if (found->is_undated)
+        output_text(out,
+                    "Such waits have ended before, and the trace does not tell how long this one lasted.\n");
 }
 
 static void print_verdict(output *out, const job *whole) {
     const verdict *found = &whole->found;
-    bool several = ranges_size(&found->culprits) > 1;
-    if (found->kind == VERDICT_NONE) {
-        output_text(out, all_are(whole, RANK_FINALIZED) ? "No hang: the job ended normally\n"
-                                                        : "No hang found: no rank is waiting for another\n");
+    if (found->is_progressing) {
+        output_printf(out, "No hang: the job %s, with no wait much longer than earlier ones\n",
+                      is_running(whole) ? "is making progress"
+                                        : "was making progress until it was killed or crashed");
+    } else if (found->kind == VERDICT_NONE) {
+        output_text(out, count_in(whole, RANK_FINALIZED) == whole->size
+                             ? "No hang: the job ended normally\n"
+                             : "No hang found: no rank is waiting for another\n");
     } else if (found->kind == VERDICT_UNKNOWN && found->culprits.count) {
         output_text(out, "Unknown: the trace does not tell what ");
         ranges_print_named(out, "rank", &found->culprits);
-        output_printf(out, " %s doing, for whom others wait\n", several ? "are" : "is");
+        output_printf(out, " %s doing, for whom others wait\n",
+                      ranges_size(&found->culprits) > 1 ? "are" : "is");
     } else if (found->kind == VERDICT_UNKNOWN) {
         output_text(out, "Unknown: the trace does not tell who is waiting for whom\n");
     } else if (found->kind == VERDICT_HELD_UP) {
-        output_text(out, "Held up: ");
-        ranges_print_named(out, "rank", &found->culprits);
-        output_printf(out, " %s up ", several ? "hold" : "holds");
-        ranges_print_named(out, "rank", &found->blocked);
-        output_char(out, '\n');
+        print_held_up(out, whole);
     } else {
         print_deadlock(out, found);
     }
@@ -272,7 +317,7 @@ void report_text(output *out, const job *whole, bool all_lines) {
         output_text(out, "  ");
         ranges_print_named(out, "rank", &alike->ranks);
         int64_t age = age_of(whole, &alike->ranks);
-        if (age)
+        if (age > 1)
             output_printf(out, ", for %s", units_duration(age).text);
         output_printf(out, ": %s\n", alike->text);
     }
@@ -280,4 +325,74 @@ void report_text(output *out, const job *whole, bool all_lines) {
         output_printf(out, "  ... and %s more rank%s (--all shows them)\n", units_count(left_out).text,
                       units_plural(left_out));
     groups_free(&states);
+}
+
+/* ---- For the analyses ---- */
+
+/* Returns false if the traces do not show that the job stopped early. */
+static bool print_outcome(output *out, const job *whole) {
+    ranges aborted = ranks_in(whole, RANK_ABORTED), exited = ranks_in(whole, RANK_EXITED);
+    bool is_unfinished = count_in(whole, RANK_WAITING) || count_in(whole, RANK_OUTSIDE);
+    if (aborted.count || exited.count) {
+        ranges_print_named(out, "rank", aborted.count ? &aborted : &exited);
+        output_text(out, aborted.count ? " aborted the job with MPI_Abort" : " exited without MPI_Finalize");
+    } else if (is_running(whole)) {
+        output_text(out, "the job has not finished yet");
+    } else if (is_unfinished) {
+        output_text(out, "the job was killed or crashed before MPI_Finalize");
+    }
+    ranges_free(&aborted);
+    ranges_free(&exited);
+    return output_length(out);
+}
+
+/* Its lines as one. */
+static char *joined(const char *text) {
+    output all = output_in_memory();
+    for (; *text; text += strspn(text, "\n ")) {
+        size_t length = strcspn(text, "\n");
+        output_text(&all, output_length(&all) ? " " : "");
+        output_bytes(&all, text, length);
+        text += length;
+    }
+    output_string(&all);
+    return all.start;
+}
+
+static void add_states(words *into, const job *whole) {
+    groups states = group_ranks(whole, false);
+    for (size_t i = 0, shown = 0; i < states.list.count && shown < MOST_CYCLES; i++) {
+        const group *alike = &states.list.items[i];
+        if (states.list.count > MOST_CYCLES && !holds_a_key_rank(&whole->found, &alike->ranks))
+            continue;
+        char *ranks = ranges_named("rank", &alike->ranks), *state = joined(alike->text);
+        int64_t age = age_of(whole, &alike->ranks);
+        words_take(into, memory_printf("%s%s%s: %s", ranks, age > 1 ? ", for " : "",
+                                       age > 1 ? units_duration(age).text : "", state));
+        free(ranks);
+        free(state);
+        shown++;
+    }
+    groups_free(&states);
+}
+
+void report_findings(words *into, const job *whole) {
+    output outcome = output_in_memory(), lines = output_in_memory();
+    if (print_outcome(&outcome, whole)) {
+        const verdict *found = &whole->found;
+        bool is_stuck = found->kind >= VERDICT_HELD_UP && !count_in(whole, RANK_ABORTED);
+        print_verdict(&lines, whole);
+        const char *first = output_string(&lines);
+        if (is_stuck)
+            words_take(into,
+                       memory_printf("%c%.*s; %s", tolower((unsigned char)*first),
+                                     (int)strcspn(first + 1, "\n"), first + 1, output_string(&outcome)));
+        else
+            words_take(into, memory_printf("%s%s", output_string(&outcome),
+                                           found->is_progressing ? ", and shows no hang" : ""));
+        if (found->kind != VERDICT_NONE)
+            add_states(into, whole);
+    }
+    output_free(&outcome);
+    output_free(&lines);
 }

@@ -196,6 +196,24 @@ static bool may_wait_unseen(const rank_status *rank) {
     return rank->calls_filtered && rank->state == RANK_OUTSIDE;
 }
 
+/* A job that is stopped at any moment has some ranks that wait for others. */
+static void compare_with_the_past(job *whole) {
+    verdict *found = &whole->found;
+    found->is_progressing = found->is_undated = found->blocked.count > 0;
+    for (uint32_t world = 0; world < whole->size; world++) {
+        const rank_status *rank = whole->ranks[world];
+        bool is_blocked = ranges_contain(&found->blocked, world), is_usual = !is_blocked,
+             is_undated = !is_blocked;
+        for (size_t i = 0; is_blocked && i < rank->waits.count; i++) {
+            is_usual |= rank->waits.items[i].is_usual;
+            is_undated |= rank->waits.items[i].is_repeat && !rank->waits.items[i].age_ns;
+        }
+        bool has_aborted = job_state_of(whole, world) == RANK_ABORTED;
+        found->is_progressing &= is_usual && !has_aborted;
+        found->is_undated &= is_undated && !has_aborted;
+    }
+}
+
 static verdict_kind blame(job *whole, const demand *sum) {
     pick_culprits(whole, &sum->of_all);
     if (!whole->found.culprits.count)
@@ -225,6 +243,12 @@ void verdict_reach(job *whole) {
     whole->found.kind = reduce(&state, true)    ? VERDICT_DEADLOCK
                         : reduce(&state, false) ? VERDICT_POSSIBLE_DEADLOCK
                                                 : blame(whole, &sum);
+    if (whole->found.kind == VERDICT_HELD_UP)
+        compare_with_the_past(whole);
+    if (whole->found.is_progressing) {
+        whole->found.kind = VERDICT_NONE;
+        ranges_free(&whole->found.culprits);
+    }
     if (whole->found.kind >= VERDICT_POSSIBLE_DEADLOCK)
         trace_cycles(&state, &whole->found);
     free(state.stuck);

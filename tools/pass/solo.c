@@ -42,7 +42,11 @@ static bool is_needed(solo *from, const dumpi_event *event) {
     if (!event->call)
         return true;
     bool is_late = event->call->start_ns > from->to_ns;
-    if (is_late && !from->under_way && dumpi_stream_is_past(from->stream, from->rank, from->to_ns))
+    /* What lay between failed polls is told only when they end. */
+    bool ends_polling = event->polling && event->polling->start_ns <= from->to_ns;
+    bool may_be_polling = event->is_polling && !event->posted_count && !event->completed_count;
+    if (is_late && !from->under_way && !ends_polling && !may_be_polling &&
+        dumpi_stream_is_past(from->stream, from->rank, from->to_ns))
         return false;
     from->under_way += is_late ? 0 : event->posted_count;
     for (size_t i = 0; i < event->completed_count; i++) {

@@ -111,7 +111,7 @@ static void add_analyses(json *to, feed *from) {
     waits delays;
     progress_begin("finding waits", false);
     waits_compute(&delays, from);
-    figures_waits(to, "waits", &delays, ranks_per_row);
+    figures_waits(to, "waits", &delays, from->in->choice, ranks_per_row);
     waits_free(&delays);
     add_timeline(to, &timeline);
 }

@@ -2,11 +2,12 @@
 
 #include "report/activity.h"
 #include "report/excerpt.h"
+#include <stdlib.h>
 
 enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
 
-/* The report asks for these breakdowns unbidden, and simply leaves out those that a trace lacks. */
-static const char *const unasked[] = {"no-sites", "no-regions", NULL};
+/* The report asks for all breakdowns unbidden, and simply leaves out those that a trace lacks. */
+static const char *const unasked[] = {"no-sites", "no-regions", "other-traffic", NULL};
 
 void figures_remarks(json *to, const words *findings, const caveats *limits) {
     json_open(to, "findings", '[');
@@ -89,6 +90,33 @@ static void write_counters(json *to, const profile *found) {
     json_close(to, ']');
 }
 
+static int by_file_bytes(const void *left_item, const void *right_item) {
+    const profile_rank *left = *(const profile_rank *const *)left_item,
+                       *right = *(const profile_rank *const *)right_item;
+    int order = COMPARE((uint64_t)right->sums.bytes_read + (uint64_t)right->sums.bytes_written,
+                        (uint64_t)left->sums.bytes_read + (uint64_t)left->sums.bytes_written);
+    return order ? order : COMPARE(left->rank, right->rank);
+}
+
+static void write_file_users(json *to, const profile *found) {
+    ARRAY_OF(const profile_rank *) users = {0};
+    for (size_t i = 0; i < found->ranks.count; i++)
+        if (found->ranks.items[i].sums.bytes_read || found->ranks.items[i].sums.bytes_written)
+            *ARRAY_ADD(users) = &found->ranks.items[i];
+    ARRAY_SORT(users, by_file_bytes);
+    json_unsigned(to, "file_user_count", users.count);
+    json_open(to, "file_users", '[');
+    for (size_t i = 0; i < users.count && i < MOST_GROUPS; i++) {
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", users.items[i]->rank);
+        json_signed(to, "bytes_read", users.items[i]->sums.bytes_read);
+        json_signed(to, "bytes_written", users.items[i]->sums.bytes_written);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    free(users.items);
+}
+
 void figures_profile(json *to, const char *key, const profile *found) {
     json_open(to, key, '{');
     figures_remarks(to, &found->findings, &found->limits);
@@ -96,6 +124,8 @@ void figures_profile(json *to, const char *key, const profile *found) {
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "thread_ns", found->thread_ns);
     json_signed(to, "setup_ns", found->setup_ns);
+    json_unsigned(to, "threads", found->thread_count);
+    json_unsigned(to, "unrecorded", profile_unrecorded(found));
     json_open(to, "all", '{');
     write_sums(to, &found->all, &found->time);
     json_close(to, '}');
@@ -108,8 +138,11 @@ void figures_profile(json *to, const char *key, const profile *found) {
     }
     json_close(to, ']');
     write_groups(to, found);
-    write_sizes(to, "message_sizes", found->message_sizes);
-    write_sizes(to, "collective_sizes", found->collective_sizes);
+    static const char *const keys[SIZES_KINDS] = {"message_sizes", "collective_sizes", "transfer_sizes",
+                                                  "access_sizes"};
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
+        write_sizes(to, keys[kind], found->sizes[kind]);
+    write_file_users(to, found);
     write_counters(to, found);
     json_close(to, '}');
 }
@@ -158,11 +191,21 @@ static void write_fraction(json *to, const char *key, double value) {
     output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
 }
 
-static void write_mean_rank(json *to, const waits_rank *ranks, size_t count) {
+static void write_efficiency(json *to, const char *key, const waits_efficiency *found) {
+    json_open(to, key, '{');
+    write_fraction(to, "load_balance", found->load_balance);
+    write_fraction(to, "communication", found->communication);
+    write_fraction(to, "parallel", found->parallel);
+    json_close(to, '}');
+}
+
+static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu) {
     waits_rank mean = {0};
     for (size_t i = 0; i < count; i++) {
         mean.compute_ns += ranks[i].compute_ns / (int64_t)count;
+        mean.compute_cpu_ns += ranks[i].compute_cpu_ns / (int64_t)count;
         mean.mpi_ns += ranks[i].mpi_ns / (int64_t)count;
+        mean.polling.all_ns += ranks[i].polling.all_ns / (int64_t)count;
         mean.waited_ns += ranks[i].waited_ns / (int64_t)count;
         mean.caused_ns += ranks[i].caused_ns / (int64_t)count;
     }
@@ -171,13 +214,17 @@ static void write_mean_rank(json *to, const waits_rank *ranks, size_t count) {
     if (count > 1)
         json_unsigned(to, "last_rank", ranks[count - 1].rank);
     json_signed(to, "compute_ns", mean.compute_ns);
+    if (has_cpu)
+        json_signed(to, "compute_cpu_ns", mean.compute_cpu_ns);
     json_signed(to, "mpi_ns", mean.mpi_ns);
+    json_signed(to, "polling_ns", mean.polling.all_ns);
     json_signed(to, "waited_ns", mean.waited_ns);
     json_signed(to, "caused_ns", mean.caused_ns);
     json_close(to, '}');
 }
 
-void figures_waits(json *to, const char *key, const waits *found, size_t ranks_per_row) {
+void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
+                   size_t ranks_per_row) {
     json_open(to, key, '{');
     figures_remarks(to, &found->findings, &found->limits);
     json_signed(to, "run_ns", found->run_ns);
@@ -185,18 +232,24 @@ void figures_waits(json *to, const char *key, const waits *found, size_t ranks_p
     write_causes(to, found);
     if (found->has_path)
         write_path(to, found);
-    if (found->has_efficiency) {
-        json_open(to, "efficiency", '{');
-        write_fraction(to, "load_balance", found->load_balance);
-        write_fraction(to, "communication", found->communication_efficiency);
-        write_fraction(to, "parallel", found->parallel_efficiency);
-        json_close(to, '}');
-    }
+    if (found->has_efficiency)
+        write_efficiency(to, "efficiency", found->has_range ? &found->least : &found->efficiency);
+    if (found->has_range)
+        write_efficiency(to, "most_efficiency", &found->most);
+    json_text(to, "period", found->period);
+    json_text(to, "verdict", found->verdict);
+    json_bool(to, "descheduled", found->cores.is_descheduled);
     json_open(to, "ranks", '[');
-    for (size_t first = 0; first < found->ranks.count; first += ranks_per_row) {
-        size_t left = found->ranks.count - first;
-        write_mean_rank(to, found->ranks.items + first, left < ranks_per_row ? left : ranks_per_row);
+    ARRAY_OF(waits_rank) selected = {0};
+    for (size_t i = 0; i < found->ranks.count; i++)
+        if (selection_has_rank(choice, found->ranks.items[i].rank))
+            *ARRAY_ADD(selected) = found->ranks.items[i];
+    for (size_t first = 0; first < selected.count; first += ranks_per_row) {
+        size_t left = selected.count - first;
+        write_mean_rank(to, selected.items + first, left < ranks_per_row ? left : ranks_per_row,
+                        found->has_cpu);
     }
+    free(selected.items);
     json_close(to, ']');
     json_close(to, '}');
 }

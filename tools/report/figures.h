@@ -7,8 +7,9 @@
 #include "analysis/waits.h"
 
 void figures_profile(json *to, const char *key, const profile *found);
-/* Ranks are averaged in runs of `ranks_per_row`. */
-void figures_waits(json *to, const char *key, const waits *found, size_t ranks_per_row);
+/* The selected ranks are averaged in runs of `ranks_per_row`. */
+void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
+                   size_t ranks_per_row);
 
 /* The members "findings" and "caveats", which every analysis has. */
 void figures_remarks(json *to, const words *findings, const caveats *limits);

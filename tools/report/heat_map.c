@@ -60,16 +60,22 @@ static void write_sums(json *to, traffic_sums sums) {
     json_signed(to, "bytes", sums.bytes);
 }
 
-static void write_heaviest(json *to, const traffic *found) {
+static uint64_t weight_of(const traffic_edge *edge, bool by_bytes) {
+    return by_bytes ? (uint64_t)edge->sums.bytes : edge->sums.messages;
+}
+
+static void write_heaviest(json *to, const char *key, const traffic *found, bool by_bytes) {
     const traffic_edge *heaviest[HEAVIEST_PAIRS + 1] = {0};
     for (size_t i = 0; i < found->edges.count; i++) {
         const traffic_edge *edge = &found->edges.items[i];
         size_t place = HEAVIEST_PAIRS;
-        for (; place && (!heaviest[place - 1] || heaviest[place - 1]->sums.bytes < edge->sums.bytes); place--)
+        for (; place &&
+               (!heaviest[place - 1] || weight_of(heaviest[place - 1], by_bytes) < weight_of(edge, by_bytes));
+             place--)
             heaviest[place] = heaviest[place - 1];
         heaviest[place] = edge;
     }
-    json_open(to, "heaviest", '[');
+    json_open(to, key, '[');
     for (size_t i = 0; i < HEAVIEST_PAIRS && heaviest[i]; i++) {
         json_open(to, NULL, '{');
         json_unsigned(to, "from", heaviest[i]->from);
@@ -97,7 +103,8 @@ void heat_map_json(json *to, const char *name, const traffic *found) {
         json_close(to, '}');
     }
     json_close(to, ']');
-    write_heaviest(to, found);
+    write_heaviest(to, "heaviest", found, true);
+    write_heaviest(to, "busiest", found, false);
     write_cells(to, found);
     json_close(to, '}');
 }

@@ -11,6 +11,7 @@
 enum { FIRST_ID = 2, IDS_AT_ONCE = 1024, REQUESTS_AT_ONCE = 64, SPINS_BEFORE_YIELD = 200 };
 
 _Atomic bool request_tables_shared;
+_Atomic int64_t request_highest_guessed;
 
 /* This takes milliseconds once MPI has started its own threads. */
 void request_table_expect_threads(void) {
@@ -116,10 +117,19 @@ void request_table_begin_search(request_table *table) {
             table->has_recent = true;
 }
 
+static void note_guess(const live_request *newest) {
+    int64_t id = newest->id + (int64_t)newest->stride * newest->folded,
+            highest = PEEK(request_highest_guessed);
+    while (id > highest && !atomic_compare_exchange_weak(&request_highest_guessed, &highest, id))
+        continue;
+}
+
 live_request *request_table_with(request_table *table, uint64_t handle, bool claiming) {
     live_request *oldest = map_get(&table->by_handle, handle);
     if (!oldest)
         return NULL;
+    if (oldest->newer != oldest || oldest->folded)
+        note_guess(oldest->older);
     live_request *tried = oldest->cursor_search == table->searches ? oldest->cursor : NULL;
     oldest->cursor_search = table->searches;
     while (tried != oldest->older) {

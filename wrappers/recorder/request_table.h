@@ -69,6 +69,8 @@ typedef struct request_claims {
 
 /* While there is one thread, its table needs no lock. */
 extern INTERNAL _Atomic bool request_tables_shared;
+/* The highest id among those that a search by handle has had to choose from, or 0. */
+extern INTERNAL _Atomic int64_t request_highest_guessed;
 void request_table_expect_threads(void);
 /* Before a second thread uses any table. */
 void request_table_share(request_table *only);

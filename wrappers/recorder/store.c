@@ -232,6 +232,7 @@ bool store_open(recording *self, trace_files *files, const prologue *head) {
         enter_phase(STORE_STARTING);
         store_write_waiting_facts();
         store_map_memory(self);
+        store_post_sentinel();
     } else {
         journal_free(&store.log);
         trace_files_discard(files);
@@ -320,7 +321,7 @@ static dumpi_result fold_live_file(const finish_options *options, dumpi_error *e
 static void write_end(bool with_unreturned) {
     uint64_t *called = sum_counts();
     dumpi_error err = {.message = "its files were closed or replaced"};
-    finish_options options = {store.ending ? store.ending : "exit", with_unreturned, called};
+    finish_options options = {store.ending ? store.ending : "exit", with_unreturned, called, NULL};
     dumpi_result result = verify_files() ? fold_live_file(&options, &err) : DUMPI_EIO;
     if (result == DUMPI_EDAMAGED) {
         abandon_live_file(journal_stored_end(&store.log));
@@ -344,6 +345,7 @@ static void finish(bool with_unreturned) {
     store_phase phase = PEEK(store.phase);
     if (phase != STORE_OPEN && !(phase == STORE_FINISHED && gather_lanes(INT64_MAX) && store.lanes.length))
         return;
+    store_note_guesses();
     store_flush(NULL);
     store_mirror();
     if (PEEK(store.phase) == STORE_OPEN && verify_files())

@@ -4,6 +4,7 @@
 #include "recorder/gate.h"
 #include "support/notice.h"
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,4 +85,12 @@ void store_add_later_loss(void) {
     const char *reason = atomic_load(&store.later_loss);
     if (reason)
         store_add_loss(reason);
+}
+
+void store_note_guesses(void) {
+    char value[24];
+    int64_t highest = PEEK(request_highest_guessed);
+    snprintf(value, sizeof value, "%" PRId64, highest);
+    if (highest)
+        write_fact(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_GUESSED_REQUESTS, .value = value});
 }

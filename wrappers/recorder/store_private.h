@@ -57,10 +57,13 @@ void store_give_up(const char *cause);
 void store_write_waiting_facts(void);
 void store_add_loss(const char *reason);
 void store_add_later_loss(void);
+void store_note_guesses(void);
 
 /* Moves the thread's memory into the current .live file, at the same addresses. */
 void store_map_memory(recording *self);
 
+/* Once for each .live file that is begun. */
+void store_post_sentinel(void);
 /* Where that file cannot be mapped: starts the thread that keeps it up to date, and does so once. */
 void store_start_mirror(void);
 void store_mirror(void);

@@ -274,6 +274,20 @@ typedef enum dumpi_event_kind {
     DUMPI_EVENT_COLLECTIVE
 } dumpi_event_kind;
 
+/** Polls of one thread that found nothing, one after the other, with only local calls between them. The rest
+ * of the time from `start_ns` to `end_ns` is computing. */
+typedef struct dumpi_polling {
+    int64_t start_ns,
+        end_ns;          /**< from the first to the start of the poll that succeeded, or the last's end */
+    uint64_t polls;      /**< that are in the trace; 0 if a filter has left them out */
+    int64_t inside_ns;   /**< in them and in those local calls */
+    int64_t idle_ns;     /**< between them, spinning or asleep */
+    int64_t doubtful_ns; /**< between them, in gaps that may be either idle or work */
+    int64_t cpu_ns;      /**< the CPU time of those two */
+    int64_t flush_ns;    /**< the part of `idle_ns` in which the tracer wrote its buffer */
+    bool is_answered;    /**< it polled until it found something, so it was waiting for that */
+} dumpi_polling;
+
 /** Members that an event's kind does not use are 0 or NULL. */
 typedef struct dumpi_event {
     dumpi_event_kind kind;
@@ -299,6 +313,11 @@ typedef struct dumpi_event {
     uint32_t doubts; /**< also at an end: those that hang over the rank's trace, now that it has been read */
     dumpi_operation *send, *receive;
     const dumpi_collective *collective;
+
+    /* Calls, entries and ends: */
+    /** The polling that this call brings to an end, or NULL. At an end, that of all threads together. */
+    const dumpi_polling *polling;
+    bool is_polling; /**< a thread of this rank has polling that a later event will give */
 } dumpi_event;
 
 enum {

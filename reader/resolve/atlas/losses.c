@@ -114,6 +114,10 @@ losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const l
         lost.may_cancel |= meaning->action == ACTION_CANCEL;
         lost.may_use_groups |= meaning->action == ACTION_EPOCH && meaning->group != NO_PARAM;
         lost.may_use_neighbours |= signature->role == DUMPI_ROLE_NEIGHBOR;
+        if (meaning->poll != NO_PARAM && filters && counted->count.called > held_of(counted)) {
+            lost.unseen_polls += counted->count.called - held_of(counted);
+            lost.hides_probes |= meaning->action == ACTION_PROBE && !held_of(counted);
+        }
         /* A filter may keep only the polls that succeed. */
         bool lacks = meaning->poll == NO_PARAM ? counted->count.called > held_of(counted) : !held_of(counted);
         if (lacks && filters && !(meaning->action == ACTION_MESSAGE && signature->flags & defined))

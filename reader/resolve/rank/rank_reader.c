@@ -108,6 +108,15 @@ COLD static void complete_orphans(rank_reader *rank) {
     rank->orphans.count = 0;
 }
 
+static void end_polling(rank_reader *rank) {
+    if (rank->first_thread.spell)
+        polling_end(rank, rank->first_thread.spell);
+    size_t position = 0;
+    for (lookup_slot *slot; (slot = lookup_next(&rank->threads, &position));)
+        if (((thread_clock *)slot->item)->spell)
+            polling_end(rank, ((thread_clock *)slot->item)->spell);
+}
+
 COLD static void end(rank_reader *rank) {
     rank->subject = &rank->nowhere;
     rank->mark.start_ns = rank->mark.end_ns;
@@ -117,6 +126,7 @@ COLD static void end(rank_reader *rank) {
     if (rank->has_finalized)
         rank->lost.all &= ~(uint32_t)DUMPI_DOUBT_ENDED;
     complete_orphans(rank);
+    end_polling(rank);
     operation_list *pending = &rank->unreturned;
     take_pending(rank, pending);
     if (rank->lost.all & DUMPI_DOUBT_ENDED)
@@ -127,18 +137,29 @@ COLD static void end(rank_reader *rank) {
     lookahead_close(&rank->ahead, rank->common->team);
 }
 
-static void measure_gap(rank_reader *rank, const dumpi_call *call) {
+/* NULL for a call that has no gap. */
+static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
     rank->gap_ns = rank->cpu_gap_ns = 0;
     if (UNLIKELY(call->depth || rank->meaning->action == ACTION_REGION))
-        return;
-    struct thread_clock *clock = LIKELY(!call->thread) ? &rank->first_thread
-                                                       : lookup_record(rank_memory(rank), &rank->threads,
-                                                                       KEY(call->thread, 0), sizeof *clock);
+        return NULL;
+    thread_clock *clock = LIKELY(!call->thread) ? &rank->first_thread
+                                                : lookup_record(rank_memory(rank), &rank->threads,
+                                                                KEY(call->thread, 0), sizeof *clock);
     int64_t gap_ns = time_since(call->start_ns, clock->end_ns),
             cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
     rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;
     rank->cpu_gap_ns = clock->mask & call->mask & DUMPI_HAS_CPU_TIME && cpu_gap_ns > 0 ? cpu_gap_ns : 0;
-    *clock = (struct thread_clock){call->end_ns, call->cpu_end_ns, call->mask};
+    *clock = (thread_clock){call->end_ns, call->cpu_end_ns, call->mask, clock->spell};
+    return clock;
+}
+
+NOT_INLINED static void follow_polling(rank_reader *rank, thread_clock *clock) {
+    if (!(clock->spell && clock->spell->is_open) && !rank->lost.unseen_polls &&
+        !call_found_nothing(rank->call, rank->meaning))
+        return;
+    if (!clock->spell)
+        clock->spell = POOL_NEW(rank_memory(rank), poll_spell);
+    polling_take(rank, clock->spell);
 }
 
 static membership *subject_of(rank_reader *rank, const dumpi_call *call) {
@@ -224,6 +245,7 @@ static void act(rank_reader *rank, const membership *made) {
 void rank_interpret(rank_reader *rank) {
     const dumpi_call *call = rank->call;
     rank->scope = rank->made = NULL;
+    rank->has_polling = false;
     if (UNLIKELY(!call)) {
         end(rank);
         return;
@@ -235,7 +257,7 @@ void rank_interpret(rank_reader *rank) {
     FORGET(end_ns);
     rank->mark =
         (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, rank->calls_read++, call->thread};
-    measure_gap(rank, call);
+    thread_clock *clock = measure_gap(rank, call);
     rank->subject = subject_of(rank, call);
     rank->scope = (const dumpi_scope *)rank->subject->place.scope;
     if (UNLIKELY(rank->orphans.count))
@@ -243,4 +265,6 @@ void rank_interpret(rank_reader *rank) {
     const membership *made = UNLIKELY(rank->meaning->made != NO_PARAM) ? objects_note_made(rank) : NULL;
     rank->made = made ? &made->place.scope->shown : NULL;
     act(rank, made);
+    if (UNLIKELY(rank->meaning->poll != NO_PARAM || rank->open_spells || rank->lost.unseen_polls) && clock)
+        follow_polling(rank, clock);
 }

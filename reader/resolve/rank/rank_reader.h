@@ -9,6 +9,7 @@
 #include "resolve/atlas/topology.h"
 #include "resolve/rank/lookahead.h"
 #include "resolve/rank/operation.h"
+#include "resolve/rank/polling.h"
 #include "resolve/rank/type_sizes.h"
 
 /* What the ranks of a stream share. */
@@ -38,6 +39,13 @@ typedef struct series_end {
     int64_t series;
 } series_end;
 
+/* When a thread last left MPI. */
+typedef struct thread_clock {
+    int64_t end_ns, cpu_end_ns;
+    uint8_t mask;
+    poll_spell *spell; /* once it has polled */
+} thread_clock;
+
 /* Members are grouped by when they are used, so that a rank's turn takes few cache lines. */
 typedef struct rank_reader {
     /* What other ranks' operations look at. */
@@ -66,11 +74,10 @@ typedef struct rank_reader {
     uint64_t calls_read, operations;
     uint64_t turn_began_call;
     int64_t turn_began_ns;
-    struct thread_clock {
-        int64_t end_ns, cpu_end_ns;
-        uint8_t mask;
-    } first_thread;
-    membership *recent; /* the last subject */
+    thread_clock first_thread;
+    uint32_t open_spells; /* of polling */
+    bool has_polling;     /* the call has ended `polling` */
+    membership *recent;   /* the last subject */
     id_queues requests;
     lookahead ahead;
     losses lost;
@@ -97,6 +104,7 @@ typedef struct rank_reader {
     operation_list file_requests; /* of sst-dumpi, which may number them apart */
     operation_list unreturned, inherited_requests;
     group_table groups;
+    dumpi_polling polling;
 } rank_reader;
 
 /* The rank is zeroed, and has `common`, `world` and `trace`. */

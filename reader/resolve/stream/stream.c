@@ -85,6 +85,8 @@ static void give_call(dumpi_stream *stream, const rank_reader *rank, dumpi_event
     event->completed_count = rank->completed.count;
     event->posted = rank->posted.items;
     event->completed = rank->completed.items;
+    event->polling = UNLIKELY(rank->has_polling) ? &rank->polling : NULL;
+    event->is_polling = rank->open_spells;
     event->doubts = kind == DUMPI_EVENT_END ? rank->lost.all : 0;
 }
 

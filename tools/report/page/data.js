@@ -69,11 +69,17 @@
  * @property {number} run_ns
  * @property {number} thread_ns
  * @property {number} setup_ns
+ * @property {number} threads
+ * @property {number} unrecorded calls that were made and are not in the trace
  * @property {ProfileLine} all
  * @property {ProfileLine[]} calls
  * @property {{count: number, lines: ProfileLine[]}[]} groups by communicator, call site and region
  * @property {SizeClass[]} message_sizes
  * @property {SizeClass[]} collective_sizes
+ * @property {SizeClass[]} transfer_sizes
+ * @property {SizeClass[]} access_sizes
+ * @property {number} file_user_count
+ * @property {{rank: number, bytes_read: number, bytes_written: number}[]} file_users the heaviest first
  * @property {{name: string, inside: number, outside: number}[]} counters
  *
  * @typedef {Remarks & ProfileFigures} Profile
@@ -87,7 +93,8 @@
  * @property {number} size
  * @property {number} pairs
  * @property {(Traffic & {name: string})[]} reaches
- * @property {(Traffic & {from: number, to: number})[]} heaviest
+ * @property {(Traffic & {from: number, to: number})[]} heaviest by bytes
+ * @property {(Traffic & {from: number, to: number})[]} busiest by messages
  * @property {number} block ranks along a cell's edge
  * @property {number} side cells in a row
  * @property {number[]} cells threes: sender * side + receiver, messages, bytes
@@ -100,7 +107,9 @@
  * @typedef {{rank: number, call?: string, activity?: number}} RankCall
  * @typedef {RankCall & {kind: string, wait_ns: number, count: number, victims?: string, site?: string}} Cause
  * @typedef {RankCall & {compute_ns: number, mpi_ns: number}} Step
- * @typedef {Owner & {compute_ns: number, mpi_ns: number, waited_ns: number, caused_ns: number}} RankTimes
+ * @typedef {{compute_ns: number, compute_cpu_ns?: number, mpi_ns: number, polling_ns: number}} RankSpans
+ * @typedef {Owner & RankSpans & {waited_ns: number, caused_ns: number}} RankTimes
+ * @typedef {{load_balance: number, communication: number, parallel: number}} Efficiency
  *
  * @typedef {object} WaitsFigures
  * @property {number} run_ns
@@ -108,7 +117,11 @@
  * @property {number} cause_count
  * @property {Cause[]} causes
  * @property {{compute_ns: number, mpi_ns: number, step_count: number, steps: Step[]}} [path]
- * @property {{load_balance: number, communication: number, parallel: number}} [efficiency]
+ * @property {Efficiency} [efficiency]
+ * @property {Efficiency} [most_efficiency] if they are a range, whose other end `efficiency` is
+ * @property {string} period what `run_ns` is of
+ * @property {string} [verdict] of a job that did not finish
+ * @property {boolean} descheduled
  * @property {RankTimes[]} ranks
  *
  * @typedef {Remarks & WaitsFigures} Waits

@@ -78,10 +78,11 @@ export function switcher(labels, choose, first = 0) {
  * @param {string} id
  * @param {string} title
  * @param {[string, () => Child[]][]} views
+ * @param {number} [first]
  */
-export function fillWithViews(id, title, views) {
+export function fillWithViews(id, title, views, first = 0) {
   const body = element("div", "");
-  const choice = switcher(views.map(([label]) => label), (index) => fill(body, ...views[index][1]()));
+  const choice = switcher(views.map(([label]) => label), (index) => fill(body, ...views[index][1]()), first);
   fill(byId(id), heading(title, choice), body);
 }
 

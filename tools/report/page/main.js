@@ -16,7 +16,7 @@ showFigures(report);
 showWaits(report.waits);
 showRanks(report.waits.ranks);
 showProfile(report.profile);
-showMatrices(report.matrices);
+showMatrices(report.matrices, report.profile);
 showSizes(report.profile);
 showPlacement(report.placement, report.waits.ranks);
 showTimeline(report.timeline, report.run);

@@ -1,24 +1,31 @@
 // Who talks to whom, as a heat map.
 
 import { channelsOf, colourOf, labelStep, paintedCanvas } from "./canvas.js";
-import { byId, element, fill, heading, note, switcher, table } from "./dom.js";
+import { byId, element, fill, heading, meter, note, switcher, table } from "./dom.js";
 import { capitalized, counted, formatBytes, formatCount, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
 
-/** @import { Matrix, Traffic } from "./data.js" */
+/** @import { Matrix, Profile, Traffic } from "./data.js" */
 /** @import { Tip } from "./tooltip.js" */
 
-/** @typedef {{name: string, of: (traffic: Traffic) => number, format: (value: number) => string}} Measure */
+/**
+ * @typedef {object} Measure
+ * @property {string} name
+ * @property {(traffic: Traffic) => number} of
+ * @property {(value: number) => string} format
+ * @property {"heaviest" | "busiest"} pairs that have most of it
+ */
 
 const MAP_MARGIN = 50;
+const FILE_USER_LINES = 8;
 const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
 /** The scale is logarithmic where the largest cell is this many times the smallest. */
 const LOGARITHMIC_SPREAD = 50;
 
 /** @type {Measure[]} */
 const MEASURES = [
-  { name: "Bytes", of: (traffic) => traffic.bytes, format: formatBytes },
-  { name: "Messages", of: (traffic) => traffic.messages, format: formatCount },
+  { name: "Bytes", of: (traffic) => traffic.bytes, format: formatBytes, pairs: "heaviest" },
+  { name: "Messages", of: (traffic) => traffic.messages, format: formatCount, pairs: "busiest" },
 ];
 
 /** @param {Matrix} matrix */
@@ -151,7 +158,7 @@ function matrixFigures(matrix, measure) {
     table([
       { title: "Heaviest pairs", style: "name", cell: ({ from, to }) => `${from} → ${to}` },
       { title: measure.name, cell: (pair) => measure.format(measure.of(pair)) },
-    ], matrix.heaviest, matrix.heaviest.length));
+    ], matrix[measure.pairs], matrix[measure.pairs].length));
 }
 
 /** @param {Matrix} matrix */
@@ -161,22 +168,55 @@ function matrixNote({ messages, bytes, pairs, block }) {
 }
 
 /** @param {Matrix[]} all */
-export function showMatrices(all) {
+export function heaviestMatrix(all) {
+  return all.reduce((most, next) => (next.bytes > most.bytes ? next : most));
+}
+
+/** @param {Profile} profile */
+function filesView({ all, file_users, file_user_count }) {
+  const most = file_users[0].bytes_read + file_users[0].bytes_written;
+  return [
+    table([
+      { title: "Rank", style: "name", cell: formatOwner },
+      { title: "", style: "bar",
+        cell: (user) => meter([ratio(user.bytes_read, most), "message"], [ratio(user.bytes_written, most), "io"]) },
+      { title: "Read", cell: (user) => formatBytes(user.bytes_read) },
+      { title: "Written", cell: (user) => formatBytes(user.bytes_written) },
+    ], file_users, FILE_USER_LINES, file_user_count),
+    note(`${counted(file_user_count, "rank")} read ${formatBytes(all.bytes_read)} from files, ` +
+      `and wrote ${formatBytes(all.bytes_written)}.`),
+  ];
+}
+
+/**
+ * It opens on the kind of traffic that has most bytes.
+ * @param {Matrix[]} all
+ * @param {Profile} profile
+ */
+export function showMatrices(all, profile) {
   const matrices = all.filter(({ pairs }) => pairs);
-  if (!matrices.length) {
+  const kinds = matrices.map(({ name, bytes }) => ({ name, bytes }));
+  if (profile.file_user_count) kinds.push({ name: "Files", bytes: profile.all.bytes_read + profile.all.bytes_written });
+  if (!kinds.length) {
     fill(byId("matrix"), heading("Who talks to whom"), note("No rank is seen to send to another."));
     return;
   }
   const body = element("div", "");
-  const chosen = { matrix: matrices[0], measure: MEASURES[0] };
+  const first = kinds.reduce((most, { bytes }, index) => (bytes > kinds[most].bytes ? index : most), 0);
+  const chosen = { kind: first, measure: MEASURES[0] };
   const measures = element("div", "");
   /** @param {Partial<typeof chosen>} change */
   function choose(change) {
-    const { matrix, measure } = Object.assign(chosen, change);
+    const { kind, measure } = Object.assign(chosen, change);
+    const matrix = matrices[kind];
+    if (!matrix) {
+      fill(body, ...filesView(profile));
+      return;
+    }
     const beside = element("div", "", measures, matrixFigures(matrix, measure));
     fill(body, element("div", "map-and-figures", heatMap(matrix, measure), beside), matrixNote(matrix));
   }
   fill(measures, switcher(MEASURES.map(({ name }) => name), (index) => choose({ measure: MEASURES[index] })));
-  const kinds = switcher(matrices.map(({ name }) => name), (index) => choose({ matrix: matrices[index] }));
-  fill(byId("matrix"), heading("Who talks to whom", kinds || note(matrices[0].name)), body);
+  const choice = switcher(kinds.map(({ name }) => name), (kind) => choose({ kind }), first);
+  fill(byId("matrix"), heading("Who talks to whom", choice || note(kinds[0].name)), body);
 }

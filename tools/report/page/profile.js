@@ -108,12 +108,15 @@ function sizesView(classes, title) {
 }
 
 /** @param {Profile} profile */
-export function showSizes({ message_sizes, collective_sizes }) {
-  /** @type {[string, () => Child[]][]} */
-  const views = [];
-  if (message_sizes.length || !collective_sizes.length) {
-    views.push(["Point to point", () => sizesView(message_sizes, "Messages")]);
-  }
-  if (collective_sizes.length) views.push(["Collective", () => sizesView(collective_sizes, "Collective calls")]);
-  fillWithViews("sizes", "Message sizes", views);
+export function showSizes({ message_sizes, collective_sizes, transfer_sizes, access_sizes }) {
+  /** @type {[string, string, SizeClass[]][]} */
+  const kinds = [
+    ["Point to point", "Messages", message_sizes], ["Collective", "Collective calls", collective_sizes],
+    ["One-sided", "Transfers", transfer_sizes], ["Files", "Reads and writes", access_sizes],
+  ];
+  const used = kinds.filter(([, , classes]) => classes.length);
+  const shown = used.length ? used : kinds.slice(0, 1);
+  const bytes = shown.map(([, , classes]) => classes.reduce((sum, one) => sum + one.bytes, 0));
+  fillWithViews("sizes", "Message sizes",
+    shown.map(([name, title, classes]) => [name, () => sizesView(classes, title)]), bytes.indexOf(Math.max(...bytes)));
 }

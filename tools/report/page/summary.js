@@ -4,8 +4,9 @@ import { byId, element, fill, heading, meter, note } from "./dom.js";
 import {
   capitalized, counted, formatBytes, formatCount, formatDuration, formatPercent, ratio,
 } from "./format.js";
+import { heaviestMatrix } from "./matrix.js";
 
-/** @import { Report, Run } from "./data.js" */
+/** @import { Efficiency, Report, Run, Waits } from "./data.js" */
 
 const MOST_OPEN_CAVEATS = 4;
 const UNKNOWN_USERS = ["", "<none>"];
@@ -17,7 +18,7 @@ export function showTitle({ run, placement, profile }) {
   const ranks = (run.ranks < run.size ? `${formatCount(run.ranks)} of ` : "") + counted(run.size, "rank");
   byId("subtitle").textContent = [
     `${ranks} on ${counted(placement.host_count, "host")}`,
-    counted(profile.all.count, "call"),
+    counted(profile.all.count, profile.unrecorded ? "recorded call" : "call"),
     `started ${run.started}${UNKNOWN_USERS.includes(run.user) ? "" : ` by ${run.user}`}`,
   ].join("  ·  ");
 }
@@ -45,14 +46,15 @@ function warnings({ run, placement, damaged }) {
 /** @param {Report} report */
 export function showFindings(report) {
   const { waits, profile, matrices } = report;
-  const [lead, ...others] = new Set([waits, profile, matrices[0]].flatMap(({ findings }) => findings));
+  const [lead, ...others] = new Set([waits, profile, heaviestMatrix(matrices)].flatMap(({ findings }) => findings));
   /** @type {(classes: string, texts: string[]) => HTMLElement | false} */
   const list = (classes, texts) =>
     texts.length > 0 && element("ul", classes, ...texts.map((text) => element("li", "", ...sentence(text))));
   const caveats = [...new Set([waits, profile, ...matrices].flatMap((part) => part.caveats))];
   const limits = element("details", "", element("summary", "", "What the trace cannot tell"), list("", caveats));
   limits.open = caveats.length <= MOST_OPEN_CAVEATS;
-  fill(byId("findings"), heading("Findings"), lead && element("p", "lead", ...sentence(lead)),
+  fill(byId("findings"), heading("Findings"),
+    lead && element("p", waits.verdict ? "lead alarm" : "lead", ...sentence(lead)),
     list("findings", others), list("warnings", warnings(report)), caveats.length > 0 && limits);
 }
 
@@ -67,30 +69,38 @@ function figure(label, value, meaning, bar) {
 }
 
 /**
+ * A job that did not finish gets no good mark, and neither does a range whose low end has none.
+ * @param {Waits} waits
+ * @param {keyof Efficiency} key
  * @param {string} label
- * @param {number} fraction
  * @param {string} meaning
  */
-function efficiencyFigure(label, fraction, meaning) {
-  const grade = fraction >= 0.8 ? "good" : fraction >= 0.6 ? "fair" : "poor";
-  return figure(label, formatPercent(fraction), meaning, meter([fraction, grade]));
+function efficiencyFigure({ efficiency, most_efficiency, verdict }, key, label, meaning) {
+  if (!efficiency) return undefined;
+  const least = efficiency[key];
+  const most = most_efficiency?.[key] ?? least;
+  const grade = verdict ? "other" : least >= 0.8 ? "good" : least >= 0.6 ? "fair" : "poor";
+  const value = most - least < 0.01 ? formatPercent(least) : `${Math.round(100 * least)} to ${Math.round(100 * most)}%`;
+  return figure(label, value, meaning, meter([least, grade], [most - least, "other"]));
 }
 
 /** @param {Report} report */
-export function showFigures({ profile, waits }) {
+export function showFigures({ profile, waits, run }) {
   const inMpi = ratio(profile.all.time_ns, profile.thread_ns);
   const setup = ratio(profile.setup_ns, profile.thread_ns);
-  const { efficiency } = waits;
+  const isWindow = "from" in run.selection || "to" in run.selection;
+  const summed = profile.threads > run.ranks ? `; summed over ${counted(profile.threads, "thread")}` : "";
+  const time = `${waits.descheduled ? "CPU" : "computing"} time`;
+  const whose = "ranks" in run.selection ? ", of all ranks" : "";
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
-    figure("Run time", formatDuration(profile.run_ns), `${formatDuration(waits.run_ns)} from Init to Finalize`,
-      meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
-    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} in Init and Finalize`,
+    figure(isWindow ? "Selected time" : "Run time", formatDuration(profile.run_ns),
+      `${formatDuration(waits.run_ns)} ${waits.period}`, meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
+    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} in start-up and shutdown${summed}`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
-    efficiency && efficiencyFigure("Load balance", efficiency.load_balance, "mean over longest computing time"),
-    efficiency && efficiencyFigure("Communication efficiency", efficiency.communication,
-      "longest computing time over the run"),
-    efficiency && efficiencyFigure("Parallel efficiency", efficiency.parallel, "the product of those two"));
+    efficiencyFigure(waits, "load_balance", "Load balance", `mean over longest ${time}${whose}`),
+    efficiencyFigure(waits, "communication", "Communication efficiency", `longest ${time} over the run${whose}`),
+    efficiencyFigure(waits, "parallel", "Parallel efficiency", "the product of those two"));
 }
 
 /** @param {Run} run */

@@ -17,12 +17,17 @@ const RANK_CHART = { left: 58, top: 8, bottom: 20 };
 const RANK_PARTS = [
   { name: "Computing", colour: "work", time: (rank) => rank.compute_ns },
   { name: "Waiting for others", colour: "waiting", time: (rank) => rank.waited_ns },
-  { name: "Rest of MPI", colour: "other", time: (rank) => Math.max(0, rank.mpi_ns - rank.waited_ns) },
+  { name: "Rest of MPI and polling", colour: "other",
+    time: (rank) => Math.max(0, rank.mpi_ns + rank.polling_ns - rank.waited_ns) },
 ];
 
 /** @param {Waits} waits */
-function causesView({ causes, cause_count, wait_ns }) {
-  if (!causes.length) return [note("No rank is seen to wait for another.")];
+function causesView({ causes, cause_count, wait_ns, verdict, descheduled }) {
+  const limit = verdict ? note("Waits that never ended are not among these.")
+    : descheduled && note("The ranks were often off their cores, so the scheduler decides much of this.");
+  if (!causes.length) {
+    return [note(verdict ? "No wait for another rank has ended." : "No rank is seen to wait for another.")];
+  }
   return [table([
     { title: "Late", style: "name", cell: formatOwner },
     { title: "At", style: "name", cell: (cause) => element("div", "", callName(cause),
@@ -30,7 +35,7 @@ function causesView({ causes, cause_count, wait_ns }) {
       note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`)) },
     { title: "", style: "bar", cell: (cause) => meter([ratio(cause.wait_ns, wait_ns), "waiting"]) },
     { title: "Cost", cell: (cause) => formatDuration(cause.wait_ns) },
-  ], causes, WAIT_LINES, cause_count)];
+  ], causes, WAIT_LINES, cause_count), limit];
 }
 
 /** @param {NonNullable<Waits["path"]>} path */
@@ -66,6 +71,8 @@ export function showWaits(waits) {
 export function rankTip(rank) {
   /** @type {[string, string][]} */
   const pairs = RANK_PARTS.map(({ name, time }) => [name, formatDuration(time(rank))]);
+  if (rank.compute_cpu_ns !== undefined) pairs.splice(1, 0, ["of that on a CPU", formatDuration(rank.compute_cpu_ns)]);
+  if (rank.polling_ns) pairs.push(["Between failed polls", formatDuration(rank.polling_ns)]);
   pairs.push(["Others wait for it", formatDuration(rank.caused_ns)]);
   return { title: capitalized(formatOwner(rank)) + (rank.last_rank ? ", on average" : ""), pairs };
 }
@@ -90,7 +97,7 @@ function rankColumns(ranks, width) {
 function paintRanks(pen, width, height, ranks) {
   const { left, top, bottom } = RANK_CHART;
   const floor = height - bottom;
-  const longest = Math.max(1, ...ranks.map((rank) => rank.compute_ns + rank.mpi_ns));
+  const longest = Math.max(1, ...ranks.map((rank) => rank.compute_ns + rank.mpi_ns + rank.polling_ns));
   const scale = (floor - top) / longest;
   const step = roundStep(longest / 5);
   pen.textAlign = "right";
@@ -124,7 +131,7 @@ function paintRanks(pen, width, height, ranks) {
 /** @param {RankTimes[]} ranks */
 export function showRanks(ranks) {
   if (!ranks.some((rank) => rank.compute_ns + rank.mpi_ns > 0)) {
-    fill(byId("ranks"), heading("Time by rank"), note("There are no times between MPI_Init and MPI_Finalize."));
+    fill(byId("ranks"), heading("Time by rank"), note("There are no times to show."));
     return;
   }
   const { canvas } = paintedCanvas("rank-chart", "Each rank's time computing, waiting and otherwise in MPI",

@@ -1,0 +1,169 @@
+#include "analysis/cpu_use.h"
+
+#include "basics/table.h"
+#include "basics/units.h"
+#include <stdlib.h>
+
+enum { WAKING_NS = 200000, LEAST_NOTICED_NS = 20000000 };
+
+cpu_use cpu_use_begin(const dumpi_trace *trace) {
+    table_key host = table_key_of_text(dumpi_trace_describe(trace)->host);
+    cpu_use use = {.host = {host.parts[0], host.parts[1]}};
+    const char *list = dumpi_trace_property(trace, "placement.cpus");
+    ranges cpus = {0};
+    if (list && ranges_parse(&cpus, list) && cpus.count &&
+        cpus.items[cpus.count - 1].last < 64 * CPU_USE_WORDS)
+        for (size_t i = 0; i < cpus.count; i++)
+            for (uint32_t cpu = cpus.items[i].first; cpu <= cpus.items[i].last; cpu++)
+                use.cpus[cpu / 64] |= UINT64_C(1) << cpu % 64;
+    ranges_free(&cpus);
+    return use;
+}
+
+static void take_off_polling(cpu_use *use, const dumpi_polling *polling, time_window window) {
+    int64_t between_ns = between_polls(polling);
+    int64_t off_ns =
+        part_within_window(window, span_of(polling->cpu_ns, between_ns), polling->start_ns, polling->end_ns);
+    use->gap_ns =
+        span_of(part_within_window(window, between_ns, polling->start_ns, polling->end_ns), use->gap_ns);
+    use->gap_off_ns = span_of(span_of(use->asleep_ns, off_ns), use->gap_off_ns);
+    use->asleep_ns = span_of(off_ns, use->asleep_ns);
+}
+
+static void add_call(cpu_use *use, const dumpi_event *event, time_window window) {
+    const dumpi_call *call = event->call;
+    int64_t gap_ns = event->gap_ns, cpu_ns = event->cpu_gap_ns, from_ns = difference(call->start_ns, gap_ns);
+    bool is_asleep = (cpu_ns < WAKING_NS && cpu_ns < gap_ns / 4) || cpu_ns < gap_ns / 200;
+    add_to(&use->gap_ns, span_within(window, from_ns, call->start_ns));
+    add_to(is_asleep ? &use->asleep_ns : &use->gap_off_ns,
+           part_within_window(window, span_of(cpu_ns, gap_ns), from_ns, call->start_ns));
+    if (is_setup(call->signature) || call->signature->role == DUMPI_ROLE_IO || call->depth ||
+        (event->scope && event->scope->kind == DUMPI_KIND_FILE) || event->made)
+        return;
+    int64_t off_ns =
+        span_of(span_of(call->cpu_start_ns, call->cpu_end_ns), span_of(call->start_ns, call->end_ns));
+    add_to(&use->call_ns, span_within(window, call->start_ns, call->end_ns));
+    add_to(&use->call_off_ns, part_within_window(window, off_ns, call->start_ns, call->end_ns));
+}
+
+void cpu_use_add_slowly(cpu_use *use, const dumpi_event *event, time_window window) {
+    const uint8_t times = DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME;
+    bool has_times = event->call && (event->call->mask & times) == times;
+    use->has_cpu |= has_times;
+    if (has_times && event->call->signature->role != DUMPI_ROLE_INIT)
+        add_call(use, event, window);
+    if (event->polling)
+        take_off_polling(use, event->polling, window);
+}
+
+/* ---- The verdict ---- */
+
+/* Ranks that may run on the same CPUs, or all those of a host. */
+typedef struct pool {
+    uint32_t ranks;
+    uint64_t cpus[CPU_USE_WORDS];
+    bool is_counted, has_counted_part;
+} pool;
+
+static uint32_t cores_of(const pool *shared) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < CPU_USE_WORDS; i++)
+        count += (uint32_t)__builtin_popcountll(shared->cpus[i]);
+    return count;
+}
+
+static bool is_crowded(const pool *shared) {
+    return cores_of(shared) && shared->ranks > cores_of(shared);
+}
+
+static pool *pool_of(table *pools, const cpu_use *use, bool is_of_host) {
+    uint64_t hash = !is_of_host;
+    for (size_t i = 0; !is_of_host && i < CPU_USE_WORDS; i++)
+        hash = (hash + use->cpus[i]) * UINT64_C(0x9e3779b97f4a7c15) + (hash >> 29);
+    return table_at(pools, TABLE_KEY(use->host[0], use->host[1], (int64_t)hash));
+}
+
+static void join(pool *shared, const cpu_use *use) {
+    shared->ranks++;
+    for (size_t i = 0; i < CPU_USE_WORDS; i++)
+        shared->cpus[i] |= use->cpus[i];
+}
+
+static void add_use(cpu_use *sum, const cpu_use *use) {
+    add_to(&sum->gap_ns, use->gap_ns);
+    add_to(&sum->call_ns, use->call_ns);
+    add_to(&sum->asleep_ns, use->asleep_ns);
+    add_to(&sum->gap_off_ns, use->gap_off_ns);
+    add_to(&sum->call_off_ns, use->call_off_ns);
+}
+
+/* A program that mostly sleeps needs no cores, however few it has. */
+static bool has_lost_much(crowding *found, const cpu_use *sum) {
+    found->off_ns = sum->gap_off_ns;
+    add_to(&found->off_ns, sum->call_off_ns);
+    found->all_ns = sum->gap_ns;
+    add_to(&found->all_ns, sum->call_ns);
+    return sum->asleep_ns < sum->gap_ns / 2 && found->off_ns >= greater(found->all_ns / 10, LEAST_NOTICED_NS);
+}
+
+/* Returns whether the rank is among too many. */
+static bool count_crowd(crowding *found, table *pools, const cpu_use *use) {
+    pool *host = pool_of(pools, use, true), *shared = is_crowded(host) ? host : pool_of(pools, use, false);
+    if (!is_crowded(shared))
+        return false;
+    found->ranks++;
+    found->cores += shared->is_counted ? 0 : cores_of(shared);
+    found->hosts += !host->has_counted_part;
+    shared->is_counted = host->has_counted_part = true;
+    return true;
+}
+
+crowding crowding_of(const cpu_use *uses, size_t count, size_t stride) {
+    table pools = TABLE_OF(pool);
+    crowding found = {0};
+    cpu_use crowded = {0}, all = {0};
+    for (int is_counting = 0; is_counting < 2; is_counting++) {
+        for (size_t i = 0; i < count; i++) {
+            const cpu_use *use = (const void *)((const char *)uses + i * stride);
+            if (!is_counting) {
+                join(pool_of(&pools, use, true), use);
+                join(pool_of(&pools, use, false), use);
+            } else if (use->has_cpu) {
+                add_use(&all, use);
+                if (count_crowd(&found, &pools, use))
+                    add_use(&crowded, use);
+            }
+        }
+    }
+    table_free(&pools);
+    found.is_descheduled = found.ranks && has_lost_much(&found, &crowded);
+    if (found.is_descheduled)
+        return found;
+    /* With cores enough, a program may sleep or read between its calls, but MPI itself spins. */
+    found = (crowding){0};
+    found.is_descheduled = has_lost_much(&found, &all) && all.gap_off_ns > all.gap_ns / 5 &&
+                           all.call_off_ns > all.call_ns / 5 && all.call_ns > all.gap_ns / 100;
+    return found;
+}
+
+char *crowding_finding(const crowding *found) {
+    units_text off = units_duration(found->off_ns), share = units_share(found->off_ns, found->all_ns);
+    if (!found->ranks)
+        return memory_printf(
+            "the ranks are off their cores for %s, or %s of their time, so other processes or "
+            "threads probably share those",
+            off.text, share.text);
+    char *hosts = memory_printf(" on %s hosts", units_count(found->hosts).text);
+    char *text = memory_printf(
+        "too few cores: %s ranks share %s core%s%s, and wait for one for %s, or %s of their time",
+        units_count(found->ranks).text, units_count(found->cores).text, units_plural(found->cores),
+        found->hosts > 1 ? hosts : "", off.text, share.text);
+    free(hosts);
+    return text;
+}
+
+void crowding_add_caveat(caveats *list, const crowding *found, const char *effect) {
+    caveats_add(list, "descheduled", "%s, so %s",
+                found->ranks ? "there were more ranks than cores" : "the ranks were often descheduled",
+                effect);
+}

@@ -1,0 +1,58 @@
+/* Finds whether ranks were kept off their cores, so that their wall times say little of the program. */
+#ifndef DUMPI_ANALYSIS_CPU_USE_H
+#define DUMPI_ANALYSIS_CPU_USE_H
+
+#include "analysis/caveats.h"
+#include "analysis/measure.h"
+
+enum { CPU_USE_WORDS = 16 };
+
+/* Of one rank, without its start-up and shutdown, its file I/O and its polling. */
+typedef struct cpu_use {
+    int64_t gap_ns, call_ns;
+    /* The parts of those without a CPU: */
+    int64_t asleep_ns;  /* in gaps that used next to none */
+    int64_t gap_off_ns; /* in the other gaps */
+    int64_t call_off_ns;
+    bool has_cpu;
+    int64_t host[2];              /* stands for the name */
+    uint64_t cpus[CPU_USE_WORDS]; /* that it may run on; none if that is unknown */
+} cpu_use;
+
+cpu_use cpu_use_begin(const dumpi_trace *trace);
+
+void cpu_use_add_slowly(cpu_use *use, const dumpi_event *event, time_window window);
+
+/* For each event of a call or an end. A short stretch cannot have lost its core. */
+static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_window window) {
+    enum { SHORT_NS = 20000 };
+    const dumpi_call *call = event->call;
+    int64_t call_ns = call ? difference(call->end_ns, call->start_ns) : 0;
+    if (UNLIKELY(!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > SHORT_NS || event->polling ||
+                 call->start_ns < window.from_ns || call->end_ns > window.to_ns)) {
+        cpu_use_add_slowly(use, event, window);
+        return;
+    }
+    use->gap_ns += event->gap_ns;
+    use->call_ns += call_ns;
+}
+
+/* The CPU time in `compute_ns`, which is of the same rank and times. */
+static inline int64_t cpu_use_of_computing(const cpu_use *use, int64_t compute_ns) {
+    return span_of(use->gap_off_ns, span_of(use->asleep_ns, compute_ns));
+}
+
+typedef struct crowding {
+    bool is_descheduled;
+    uint32_t ranks, cores, hosts; /* where there are more ranks than cores; else 0 */
+    int64_t off_ns, all_ns;       /* of the ranks concerned */
+} crowding;
+
+/* `uses` is the first of `count`, which lie `stride` bytes apart. */
+crowding crowding_of(const cpu_use *uses, size_t count, size_t stride);
+
+/* These are for ranks that were descheduled. The caller frees the sentence. */
+char *crowding_finding(const crowding *found);
+void crowding_add_caveat(caveats *list, const crowding *found, const char *effect);
+
+#endif
