@@ -62,10 +62,11 @@ static dumpi_result create(writer *out, const prologue *head, const writer_optio
                            dumpi_error *err) {
     if (options->packed && journal_open_packer(&out->log.packed, err) != DUMPI_OK)
         return error_within(err, DUMPI_EFORMAT, "%s", out->path);
-    out->trace_fd = open(out->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    mode_t mode = options->is_private ? 0600 : 0666;
+    out->trace_fd = open(out->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (out->trace_fd < 0)
         return error_system(err, "%s: cannot create", out->path);
-    out->live_fd = open(out->live_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    out->live_fd = open(out->live_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (out->live_fd < 0)
         return error_system(err, "%s: cannot create", out->live_path);
     bool begun =

@@ -11,6 +11,7 @@ typedef struct writer_options {
     size_t buffer_size;  /* bytes per chunk, about; 0 for the default */
     uint64_t keep_bytes; /* as the flight recorder; 0 keeps everything */
     bool packed;
+    bool is_private; /* only its owner may read it */
 } writer_options;
 
 /* Creates `path`, which ends in ".bin" and must not exist, and the .live file beside it. `options` may be

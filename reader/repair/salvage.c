@@ -103,7 +103,8 @@ static dumpi_result write_draft(dumpi_trace *cut, const char *draft, dumpi_error
     dumpi_result result = cut->info.flags & DUMPI_TRACE_CLASSIC_FILE ? infer_head(cut, &head, err) : DUMPI_OK;
     writer *out = NULL;
     if (!result)
-        result = writer_open(draft, &head, &(writer_options){.packed = cut->bin.packed}, &out, err);
+        result = writer_open(draft, &head, &(writer_options){.packed = cut->bin.packed, .is_private = true},
+                             &out, err);
     if (result)
         return result;
     result = copy_calls(cut, out, err);

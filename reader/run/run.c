@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { GAPS_NAMED_MOST = 16 };
@@ -117,15 +118,16 @@ dumpi_result run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view,
 }
 
 /* Writes under another name first, so that an interruption leaves no partial file at `path`. */
-static dumpi_result write_new_file(const char *path, const char *draft, const buffer *text,
+static dumpi_result write_new_file(const char *path, const char *draft, const buffer *text, mode_t mode,
                                    dumpi_error *err) {
     unlink(draft);
-    FILE *file = fopen(draft, "wxe");
-    if (!file)
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (fd < 0)
         return error_system(err, "cannot create %s", path);
-    bool written = fwrite(text->bytes, 1, text->length, file) == text->length && fflush(file) == 0 &&
-                   (fsync(fileno(file)) == 0 || errno == EINVAL);
-    written = fclose(file) == 0 && written;
+    errno = ENOSPC; /* why a write is short */
+    bool written =
+        write(fd, text->bytes, text->length) == (ssize_t)text->length && (fsync(fd) == 0 || errno == EINVAL);
+    written = close(fd) == 0 && written;
     if (written && renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) != 0)
         written = errno != EEXIST && rename(draft, path) == 0;
     dumpi_result result = written ? DUMPI_OK : error_system(err, "cannot write %s", path);
@@ -151,9 +153,12 @@ dumpi_result dumpi_run_restore_meta(dumpi_run *run, bool *created, dumpi_error *
                      .start_time = info->start_time,
                      .host = info->host,
                      .user = info->user};
+    struct stat first;
+    mode_t mode =
+        S_IRUSR | S_IWUSR | (stat(run->files[0].path, &first) == 0 ? first.st_mode & DEFFILEMODE : 0);
     buffer text = {0};
     meta_encode(&head, path_name(info->prefix), NULL, &text);
-    dumpi_result result = text.failed ? error_no_memory(err) : write_new_file(path, draft, &text, err);
+    dumpi_result result = text.failed ? error_no_memory(err) : write_new_file(path, draft, &text, mode, err);
     buffer_free(&text);
     if (!result)
         info->meta_path = path;

@@ -67,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static selection everything;
     staging out;
     parallel_choose_jobs(1);
-    if (!staging_begin(&out, "t", (staging_shape){.patterns = STAGING_RUN_FILES}, true, NULL))
+    if (!staging_begin(&out, "t", (staging_shape){.patterns = STAGING_RUN_FILES}, true, (sources){0}))
         abort();
     char *directory = staging_path(&out, "-source");
     const char *path;

@@ -40,7 +40,8 @@ static void recording_packed_gives_the_same_plain_file(void **state) {
         for (size_t packed = 0; packed < 2; packed++) {
             sample made;
             unlink(paths[packed]);
-            write_variety(&made, paths[packed], (writer_options){4096, way == 2 ? 65536 : 0, packed});
+            write_variety(&made, paths[packed],
+                          (writer_options){4096, way == 2 ? 65536 : 0, .packed = packed});
             if (way)
                 writer_abandon(made.out);
             else

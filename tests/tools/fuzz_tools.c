@@ -84,7 +84,7 @@ static void export_one(output *out, tour *in) {
     const converter *format = formats[input_sum % COUNT_OF(formats)];
     staging stage;
     tour_survey(in, true);
-    if (!staging_begin(&stage, "export", format->shape, true, NULL))
+    if (!staging_begin(&stage, "export", format->shape, true, (sources){0}))
         return;
     conversion work = {.choice = in->choice, .in = in, .out = &stage};
     format->write(&work);

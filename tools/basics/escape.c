@@ -80,8 +80,13 @@ void escape_json(output *out, const char *text, size_t length) {
 }
 
 void escape_csv(output *out, const char *text, size_t length) {
-    char *at = output_room(out, 2 * length + 2);
+    char *at = output_room(out, 2 * length + 3);
     *at++ = '"';
+    size_t first = 0;
+    while (first < length && text[first] == ' ')
+        first++;
+    if (first < length && strchr("=+-@", text[first]))
+        *at++ = '\'';
     for (size_t i = 0; i < length; i++) {
         if (text[i] == '"')
             *at++ = '"';

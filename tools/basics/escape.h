@@ -15,7 +15,8 @@ void escape_quoted(output *out, const char *text, size_t length);
 /* A JSON string with its quotes. Each byte of invalid UTF-8 becomes U+FFFD. */
 void escape_json(output *out, const char *text, size_t length);
 
-/* A quoted CSV cell, from text that has been through one of the above. */
+/* A quoted CSV cell, from text that has been through one of the above. What a spreadsheet would take for a
+ * formula gets an apostrophe before it. */
 void escape_csv(output *out, const char *text, size_t length);
 
 #endif

@@ -43,7 +43,7 @@ static void write_csv_text(sheet *to, const char *text) {
     output_clear(&to->cell);
     escape_plain(&to->cell, text);
     const char *plain = output_string(&to->cell);
-    if (plain[strcspn(plain, "\",")] || !(*plain >= 'A' || !*plain))
+    if (plain[strcspn(plain, "\",;")] || !(*plain >= 'A' || !*plain))
         escape_csv(to->out, plain, output_length(&to->cell));
     else
         output_text(to->out, plain);

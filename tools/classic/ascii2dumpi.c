@@ -15,9 +15,6 @@
 /* sst-dumpi's exit statuses. */
 enum { CLASSIC_USAGE = 1, CLASSIC_NO_OUTPUT = 2, CLASSIC_BAD_INPUT = 3 };
 
-/* In place of a status: no failure, but an older file of the output's name must stay. */
-enum { NOTHING_MADE = -1 };
-
 enum { COPY_SIZE = 1 << 16 };
 
 static const usage tool = {
@@ -87,20 +84,29 @@ static bool load_text(const char *path, const staging *stage, import_text *text)
 }
 
 static int convert(const staging *stage, char **paths, size_t count, bool verbose) {
-    import_text *texts = memory_zeroed(count + 1, sizeof *texts);
-    bool whole = count || load_text("-", stage, texts);
+    import_text *texts = memory_zeroed(count, sizeof *texts);
+    bool whole = true;
     for (size_t i = 0; whole && i < count; i++)
         whole = load_text(paths[i], stage, &texts[i]);
     char *path = staging_path(stage, ""), *final_path = staging_final_path(stage, "");
     uint64_t calls = 0;
-    whole = whole && import_texts(texts, count ? count : 1, path, final_path, &calls);
+    whole = whole && import_texts(texts, count, path, final_path, &calls);
     if (whole && verbose)
         message_say("%s: %" PRIu64 " calls", final_path, calls);
-    int status = !whole ? CLASSIC_BAD_INPUT : access(path, F_OK) == 0 ? STATUS_SUCCESS : NOTHING_MADE;
     free(path);
     free(final_path);
     free(texts);
-    return status;
+    return whole ? STATUS_SUCCESS : CLASSIC_BAD_INPUT;
+}
+
+static sources inputs_among(char **paths, size_t count) {
+    sources inputs = {0};
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(paths[i], "-") == 0)
+            sources_add_descriptor(&inputs, STDIN_FILENO);
+        else
+            sources_add_file(&inputs, paths[i]);
+    return inputs;
 }
 
 int main(int argc, char **argv) {
@@ -118,9 +124,11 @@ int main(int argc, char **argv) {
         message_say("name the output with -o; see 'ascii2dumpi --help'");
         return CLASSIC_NO_OUTPUT;
     }
+    char **paths = optind < argc ? argv + optind : (char *[]){"-"};
+    size_t count = optind < argc ? (size_t)(argc - optind) : 1;
     staging stage;
-    if (!staging_begin(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, true, argv[optind]))
+    if (!staging_begin(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, true,
+                       inputs_among(paths, count)))
         return STATUS_FAILURE;
-    int status = staging_end(&stage, convert(&stage, argv + optind, (size_t)(argc - optind), verbose));
-    return status == NOTHING_MADE ? STATUS_SUCCESS : status;
+    return staging_end(&stage, convert(&stage, paths, count, verbose));
 }

@@ -178,8 +178,8 @@ static bool write_meta(const staging *stage, const dumpi_run_info *about) {
 
 static int copy_ranks(const request *wanted, const dumpi_run *run) {
     copying job = {.wanted = wanted, .run = run};
-    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_RUN_FILES}, true,
-                       dumpi_run_file_at(run, 0)->path))
+    if (!staging_begin_from(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_RUN_FILES}, true,
+                            run))
         return STATUS_FAILURE;
     const dumpi_run_info *about = dumpi_run_describe(run);
     bool whole = write_meta(&job.stage, about) && copy_files(&job, about->file_count);
@@ -204,8 +204,12 @@ static int copy_run(const request *wanted) {
 
 static int copy_rank(const request *wanted) {
     copying job = {.wanted = wanted};
-    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_ONE_FILE}, true,
-                       wanted->original))
+    sources inputs = {0};
+    dumpi_run *run;
+    if (dumpi_run_open(wanted->original, &run, NULL) == DUMPI_OK) /* else the copying says why not */
+        sources_add_run(&inputs, run);
+    dumpi_run_close(run);
+    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_ONE_FILE}, true, inputs))
         return STATUS_FAILURE;
     int failure = access(wanted->original, F_OK) == 0 ? STATUS_FAILURE : CLASSIC_NO_TRACES;
     return staging_end(&job.stage, copy_files(&job, 1) ? STATUS_SUCCESS : failure);

@@ -2,10 +2,12 @@
 
 #include "basics/message.h"
 #include "basics/table.h"
+#include "pass/sources.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { WIDE_CELL = 22, CELL = 20 };
 
@@ -14,6 +16,7 @@ typedef struct task {
     const feed *from;
     const char *root;
     bool is_verbose, has_failed;
+    sources inputs;
     table begun; /* the tables that have a file */
 } task;
 
@@ -33,12 +36,28 @@ static void print_row(output *out, const layout *plan, uint32_t rank, const row 
     output_char(out, '\n');
 }
 
+/* -1 after a message. A link is written through. */
+static int open_table(const task *all, const char *path, bool has_begun) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, sources_file_mode(&all->inputs));
+    char *real = fd >= 0 && !has_begun ? realpath(path, NULL) : NULL;
+    bool is_input = real && sources_lie_at(&all->inputs, real);
+    bool is_ready = fd >= 0 && !is_input &&
+                    (!real || (sources_restrict(&all->inputs, real, false) &&
+                               (ftruncate(fd, 0) == 0 || errno == EINVAL)));
+    if (!is_ready)
+        message_say("%s: %s", path,
+                    is_input ? "belongs to the input; choose another name for the output" : strerror(errno));
+    if (!is_ready && fd >= 0)
+        close(fd);
+    free(real);
+    return is_ready ? fd : -1;
+}
+
 /* There may be more tables than a process can have open files. */
 static int append_row(task *all, const rank_rows *rows, const row *line) {
     char *path = memory_printf("%s-bin%zu-%" PRId64 ".tbl", all->root, line->bin, line->number);
     bool *has_begun = table_at(&all->begun, TABLE_KEY((int64_t)line->bin, line->number));
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (*has_begun ? O_APPEND : O_TRUNC), 0666);
-    int status = fd < 0 ? message_fail("%s: %s", path, strerror(errno)) : STATUS_SUCCESS;
+    int fd = open_table(all, path, *has_begun), status = fd < 0 ? STATUS_FAILURE : STATUS_SUCCESS;
     if (fd >= 0) {
         output out = output_to(fd, path);
         if (!*has_begun) {
@@ -90,10 +109,12 @@ void tables_write(layout *plan, const feed *from, const char *root, bool is_verb
     if (columns_have(&plan->sums, "p"))
         name_counters(&plan->sums.counters, from);
     task all = {plan, from, root, is_verbose, .begun = TABLE_OF(bool)};
+    sources_add_run(&all.inputs, from->in->run);
     parallel_run(&(parallel_plan){from->in, from->rank_count, .context = &all, read_rank, write_rank});
     if (all.has_failed)
         from->in->status = STATUS_FAILURE;
     else if (!all.begun.count)
         message_say("no call falls in any bin, so there is no table");
     table_free(&all.begun);
+    sources_free(&all.inputs);
 }

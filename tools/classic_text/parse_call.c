@@ -105,7 +105,7 @@ static bool take_numbers(parsing *job, unsigned index) {
     dumpi_shape shape = job->signature->params[index].shape;
     dumpi_value list = job->out->args[index] = parse_numbers(job->in, &job->out->memory, shape);
     if (shape == DUMPI_SHAPE_TRIPLES) /* the next field may run on */
-        (void)(scanner_accept(job->in, "\n") || scanner_accept(job->in, "\r\n"));
+        scanner_skip_blank_end(job->in);
     else
         scanner_end_line(job->in);
     return list.number > 0;

@@ -41,6 +41,10 @@ static const char *take_text(scanner *in, parsed_sections *found) {
     return parse_keep(in, &found->memory, scanner_take_line(in));
 }
 
+static const char *take_free_text(scanner *in, parsed_sections *found) {
+    return parse_keep(in, &found->memory, scanner_take_verbatim(in));
+}
+
 static void take_version(scanner *in, parsed_sections *found) {
     for (size_t i = 0; i < sizeof found->version; i++) {
         if (i)
@@ -107,7 +111,7 @@ static void take_keyvals(scanner *in, parsed_sections *found) {
         }
         const char *key = parse_keep(in, &found->memory, (span){line.at, sign});
         in->at = in->failed ? in->at : sign + 1;
-        const char *value = take_text(in, found);
+        const char *value = take_free_text(in, found);
         *ARRAY_ADD(found->keyvals) = (dumpi_property){key, value};
     }
 }
@@ -127,7 +131,7 @@ static void take_counter_names(scanner *in, parsed_sections *found) {
 static void take_name(scanner *in, parsed_sections *found) {
     uint64_t key = scanner_unsigned(in);
     scanner_expect(in, " has label ");
-    const char *name = take_text(in, found);
+    const char *name = take_free_text(in, found);
     *ARRAY_ADD(found->names) = (dumpi_named_key){key, name};
 }
 

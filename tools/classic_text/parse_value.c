@@ -32,8 +32,7 @@ static void add_triple(scanner *in, arena *pool, dumpi_value *list) {
         add_number(in, pool, list);
     }
     scanner_expect(in, "]");
-    scanner_accept(in, "\r");
-    scanner_accept(in, "\n");
+    scanner_skip_blank_end(in);
 }
 
 static int32_t status_member(scanner *in, const char *lead) {

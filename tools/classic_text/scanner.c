@@ -84,18 +84,35 @@ int64_t scanner_time(scanner *in) {
     return negative ? -ns : ns;
 }
 
-span scanner_peek_line(const scanner *in) {
+static const char *end_of_line(const scanner *in) {
     const char *end = memchr(in->at, '\n', (size_t)(in->end - in->at));
-    end = end ? end : in->end;
-    return (span){in->at, end > in->at && end[-1] == '\r' ? end - 1 : end};
+    return end ? end : in->end;
+}
+
+static span without_blanks(span line) {
+    while (line.end > line.at && line.end[-1] && strchr(BLANKS, line.end[-1]))
+        line.end--;
+    return line;
+}
+
+span scanner_peek_line(const scanner *in) {
+    return without_blanks((span){in->at, end_of_line(in)});
+}
+
+span scanner_take_verbatim(scanner *in) {
+    span line = {in->at, end_of_line(in)};
+    in->at = line.end + (line.end < in->end);
+    line.end -= line.end > line.at && line.end[-1] == '\r';
+    return line;
 }
 
 span scanner_take_line(scanner *in) {
-    span line = scanner_peek_line(in);
-    in->at = line.end;
-    scanner_accept(in, "\r");
-    scanner_accept(in, "\n");
-    return line;
+    return without_blanks(scanner_take_verbatim(in));
+}
+
+void scanner_skip_blank_end(scanner *in) {
+    if (!span_length(scanner_peek_line(in)))
+        scanner_take_line(in);
 }
 
 void scanner_end_line(scanner *in) {

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define BLANKS " \t\r"
+
 /* Bytes with no NUL after them. */
 typedef struct span {
     const char *at, *end;
@@ -60,9 +62,14 @@ uint64_t scanner_unsigned(scanner *in);
 /* Seconds with up to nine decimals, as nanoseconds. */
 int64_t scanner_time(scanner *in);
 
-/* The rest of the line, without its end. The first stays in place, and the second goes to the next line. */
+/* The rest of the line, without the blanks that end it. The first stays in place, and the second goes to the
+ * next line. */
 span scanner_peek_line(const scanner *in);
 span scanner_take_line(scanner *in);
+/* As that, but for a value that may end in blanks. */
+span scanner_take_verbatim(scanner *in);
+/* Goes to the next line if only blanks are left on this one. */
+void scanner_skip_blank_end(scanner *in);
 /* Only blanks may be left on the line. */
 void scanner_end_line(scanner *in);
 

@@ -153,6 +153,14 @@ static bool read_texts(import *job, const import_text *texts, size_t count, pars
     return true;
 }
 
+/* The list has no quotes, so a name in it cannot go beyond its line, and blanks after it may be none of it.
+ */
+static bool is_blurred_form(const char *listed, const char *quoted) {
+    size_t length = quoted ? strlen(quoted) : 0;
+    return quoted && (strchr(quoted, '\n') || (strncmp(listed, quoted, length) == 0 &&
+                                               !listed[length + strspn(listed + length, BLANKS)]));
+}
+
 /* Names that only the calls show follow those of the list. */
 static void join_names(import *job) {
     parsed_sections *found = &job->found;
@@ -160,8 +168,7 @@ static void join_names(import *job) {
         dumpi_named_key **shown = (dumpi_named_key **)tfind(&found->names.items[i], &job->call_names, by_key);
         if (!shown)
             continue;
-        /* In the list a name cannot go beyond its line. */
-        if (strchr((*shown)->name ? (*shown)->name : "", '\n'))
+        if (is_blurred_form(found->names.items[i].name, (*shown)->name))
             found->names.items[i].name = (*shown)->name;
         (*shown)->name = NULL;
     }
@@ -244,7 +251,8 @@ bool import_texts(const import_text *texts, size_t count, const char *path, cons
     if (job->unknown_lines > WARNINGS_MOST)
         message_say("%llu lines were skipped in all", (unsigned long long)job->unknown_lines);
     if (whole && !job->calls && !job->section_lines) {
-        message_say("the text holds nothing of a trace, so %s is not made", final_path);
+        whole = !message_fail("%s holds nothing of a trace, so %s is not made",
+                              count == 1 ? texts->name : "the text", final_path);
     } else if (whole) {
         join_names(job);
         whole = write_trace(job, texts, count, path, final_path);

@@ -15,6 +15,7 @@ typedef struct checkup {
     output out;
     damage harm;
     semantics meaning;
+    bool has_matched;
 } checkup;
 
 static int check_run(checkup *all, const char *path) {
@@ -27,6 +28,7 @@ static int check_run(checkup *all, const char *path) {
     if (feed_open(&from, &in)) {
         all->meaning.list.keeps_all = all->all_lines;
         (all->exact ? semantics_check_exactly : semantics_check)(&all->meaning, &from);
+        all->has_matched = true;
         feed_close(&from);
     }
     return tour_close(&in);
@@ -48,7 +50,7 @@ static int conclude(checkup *all, const char *path, int status) {
     if (harm->findings)
         message_say("damage in %zu of %zu file%s, first in %s", harm->damaged_files, harm->files,
                     units_plural(harm->files), harm->first_finding);
-    semantics_print(&all->out, &all->meaning, all->strict);
+    semantics_print(&all->out, &all->meaning, all->strict && all->has_matched);
     if (status == STATUS_SUCCESS && all->strict && semantics_faults(&all->meaning))
         status = message_fail("%s has no damage, but the program has faults", path);
     if (status == STATUS_SUCCESS)

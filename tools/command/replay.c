@@ -19,11 +19,22 @@ static bool choose_machine(replay_request *asked, uint32_t ranks, output *platfo
     return true;
 }
 
+static bool choose_clock(replay_request *asked, const plan *flat) {
+    bool has_cpu_times = true;
+    for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++)
+        has_cpu_times &= !own->clocks || own->clocks & DUMPI_HAS_CPU_TIME;
+    asked->crowd = crowding_of(&flat->ranks->cpu, flat->size, sizeof *flat->ranks);
+    if (asked->chooses_clock)
+        asked->setup.uses_cpu_time = asked->crowd.is_descheduled && has_cpu_times;
+    return has_cpu_times || !asked->setup.uses_cpu_time ||
+           !message_fail("%s has no CPU times for --clock cpu", asked->source);
+}
+
 static int simulate(replay_request *asked, plan *flat) {
     output platform = output_in_memory();
     simulation_result result;
-    bool finished =
-        choose_machine(asked, flat->size, &platform) && simulation_run(flat, &asked->setup, &result);
+    bool finished = choose_clock(asked, flat) && choose_machine(asked, flat->size, &platform) &&
+                    simulation_run(flat, &asked->setup, &result);
     output_free(&platform);
     progress_end();
     if (!finished)

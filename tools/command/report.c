@@ -41,8 +41,8 @@ static int report_main(const command *self, int argc, char **argv) {
         return STATUS_FAILURE;
     tour_survey(&in, true);
     staging stage;
-    if (!staging_begin(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, force != NULL,
-                       dumpi_run_file_at(in.run, 0)->path)) {
+    if (!staging_begin_from(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, force != NULL,
+                            in.run)) {
         tour_close(&in);
         return STATUS_FAILURE;
     }

@@ -5,7 +5,7 @@
 #include "flat/step_writer.h"
 #include <stdlib.h>
 
-/* What is left to write of a collective, transfer or epoch. A message needs only its slot, in `user_number`.
+/* What is left to write of a collective or epoch. Others need only their slots, in `user_number`.
  */
 typedef struct expansion {
     untimed_step model; /* the flags, context and tag of its messages */
@@ -25,7 +25,8 @@ typedef struct lowering {
     table hung;   /* the requests that a call never came back from waiting for */
     expansion *first_whole, *last_whole, *spare;
     uint32_t thread;
-    bool has_thread;
+    bool has_thread, drops_idling;
+    int64_t polled_ns; /* in failed polls, since the last spell of them ended */
 } lowering;
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
@@ -197,16 +198,21 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
         post_round(self, job, false);
 }
 
+/* An epoch may hold millions, so the slots of the two directions are the halves of `user_number`. */
 static void post_transfer(lowering *self, dumpi_operation *operation) {
     if (operation->peer == operation->rank || !is_placed(self, operation))
         return;
-    expansion *job =
-        new_expansion(self, operation, STEP_ONE_SIDED, CLASS_TRANSFER, *fence_count(self, operation));
-    if (operation->sent_bytes)
-        add_move(job, DUMPI_OUTWARD, operation->peer, operation->sent_bytes);
-    if (operation->received_bytes)
-        add_move(job, DUMPI_INWARD, operation->peer, operation->received_bytes);
-    post_round(self, job, false);
+    untimed_step item = {.flags = STEP_ONE_SIDED,
+                         .peer = operation->peer < 0 ? DUMPI_RANK_UNKNOWN : operation->peer,
+                         .context = step_context(operation->scope->id, CLASS_TRANSFER),
+                         .tag = (int32_t)(*fence_count(self, operation) & INT32_MAX)};
+    for (int is_inward = 0; is_inward < 2; is_inward++) {
+        int64_t bytes = is_inward ? operation->received_bytes : operation->sent_bytes;
+        item.kind = is_inward ? STEP_RECEIVE : STEP_SEND;
+        if (bytes)
+            operation->user_number |= (int64_t)(1 + step_writer_post(&self->to, item, (uint64_t)bytes))
+                                      << 32 * is_inward;
+    }
 }
 
 /* A target tells its origins that its window is open, and they tell it when they are done. */
@@ -276,6 +282,7 @@ static void complete(lowering *self, dumpi_operation *operation) {
     const uint32_t unsure = DUMPI_OPERATION_CANCEL_ASKED | DUMPI_OPERATION_AT_MOST;
     flags |= (operation->flags & unsure) == unsure ? STEP_CANCELLED : 0;
     step_writer_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
+    step_writer_close(&self->to, (int32_t)(operation->user_number >> 32) - 1, closing, flags);
     expansion *job = operation->user;
     if (job) {
         /* The later rounds of a nonblocking collective may have run at any time before its wait. */
@@ -317,6 +324,22 @@ static void note_hang(lowering *self, const dumpi_call *call) {
         (void)table_at(&self->hung, TABLE_KEY(is_list ? given->numbers[i] : given->number));
 }
 
+/* How long a rank idles between polls depends on the network, and so do the local calls in that loop. */
+static void take_polling(lowering *self, const dumpi_polling *polling) {
+    plan_rank *rank = self->to.rank;
+    polling_sums between = polling_within(self->to.window, polling);
+    int64_t idle_ns = between.all_ns - between.doubtful_ns;
+    int64_t inside_ns =
+        part_within_window(self->to.window, polling->inside_ns, polling->start_ns, polling->end_ns);
+    int64_t local_ns = idle_ns > between.doubtful_ns ? span_of(self->polled_ns, inside_ns) : 0;
+    add_to(&rank->idle_ns, idle_ns);
+    add_to(&rank->doubtful_ns, between.doubtful_ns);
+    self->polled_ns = 0;
+    if (self->drops_idling)
+        step_writer_deduct(&self->to, idle_ns + local_ns,
+                           prorated(polling->cpu_ns, idle_ns, between_polls(polling)) + local_ns);
+}
+
 static void take_call(lowering *self, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (!is_computation(call->signature)) {
@@ -324,9 +347,15 @@ static void take_call(lowering *self, const dumpi_event *event) {
         self->to.rank->threaded |= self->has_thread && call->thread != self->thread;
         self->thread = call->thread;
         self->has_thread = true;
+        self->polled_ns += event->is_polling ? span_within(self->to.window, call->start_ns, call->end_ns) : 0;
+    } else {
+        step_writer_pass(&self->to, call);
     }
     if (call->flags & DUMPI_IS_UNFINISHED)
         note_hang(self, call);
+}
+
+static void post_all(lowering *self, const dumpi_event *event) {
     for (size_t i = 0; i < event->posted_count; i++) {
         const dumpi_call_mark *end = &event->posted[i]->completed;
         post(self, event->posted[i],
@@ -351,14 +380,24 @@ static void describe_rank(plan_rank *rank, const dumpi_trace *trace) {
 void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses) {
     lowering self = {.to = step_writer_for(flat, rank, in, losses),
                      .collectives = flat->options.collectives,
+                     .drops_idling = flat->options.faithful,
                      .setups = TABLE_OF(int64_t),
                      .fences = TABLE_OF(int64_t),
                      .hung = TABLE_OF(char)};
+    bool is_first = true;
     for (const dumpi_event *event; from && (event = solo_next(from));) {
+        if (is_first)
+            rank->cpu = cpu_use_begin(event->trace);
+        is_first = false;
+        if (flat->options.faithful)
+            cpu_use_add(&rank->cpu, event, self.to.window);
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);
         else if (event->kind == DUMPI_EVENT_END)
             describe_rank(rank, event->trace);
+        if (event->polling)
+            take_polling(&self, event->polling);
+        post_all(&self, event);
         complete_all(&self, event);
     }
     step_writer_finish(&self.to);

@@ -10,6 +10,7 @@
 #ifndef DUMPI_FLAT_PLAN_H
 #define DUMPI_FLAT_PLAN_H
 
+#include "analysis/cpu_use.h"
 #include "flat/step_log.h"
 #include "frame/tour.h"
 
@@ -21,7 +22,7 @@ typedef struct plan_options {
     bool unique_self_tags; /* each message from a rank to itself gets a tag of its own */
     /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them
      * is a failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no
-     * target's end. */
+     * target's end. Idling between polls is no computation. */
     bool faithful;
     int64_t eager_bytes;
     const char *scratch; /* a directory */
@@ -36,9 +37,11 @@ typedef struct plan_rank {
     bool needs_time_order;
     bool lacks_start; /* the flight recorder dropped it */
     int64_t clock_error_ns;
-    uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
-    int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
-    int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
+    uint8_t clocks;               /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
+    int32_t own_tags;             /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
+    int64_t begin_ns, end_ns;     /* when MPI_Init returned, and when MPI_Finalize was called */
+    int64_t idle_ns, doubtful_ns; /* between failed polls */
+    cpu_use cpu;                  /* only in a faithful plan */
     char *host;
     ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
 } plan_rank;

@@ -1,6 +1,7 @@
 #include "flat/step_writer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Times in a foreign file can be anything. Within these bounds no sum or difference of two overflows. */
 #define FARTHEST_NS (INT64_C(1) << 60)
@@ -20,8 +21,9 @@ step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, p
     return (step_writer){.rank = rank,
                          .losses = losses,
                          .notes_ends = flat->pairs_by_time,
-                         .from_ns = choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
-                         .until_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
+                         .window.from_ns =
+                             choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
+                         .window.to_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
                          .call = {.kind = STEP_CALL}};
 }
 
@@ -42,36 +44,62 @@ static void write_times(step_writer *to, step_kind kind, uint16_t flags) {
     to->call_is_written = true;
 }
 
-/* A trace that starts after MPI_Init begins with its first call. */
-static void begin(step_writer *to, const dumpi_call *call, const step_span spans[CLOCK_COUNT]) {
-    bool is_init = call->signature->role == DUMPI_ROLE_INIT;
+static void spans_of(const step_writer *to, const dumpi_call *call, step_span spans[CLOCK_COUNT]) {
+    spans[CLOCK_WALL] = (step_span){.start = clamp(call->start_ns, to->window.from_ns, to->window.to_ns),
+                                    .end = clamp(call->end_ns, to->window.from_ns, to->window.to_ns)};
+    spans[CLOCK_CPU] = (step_span){.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)};
+}
+
+static uint8_t clocks_of(const dumpi_call *call) {
+    return call->mask & (DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME);
+}
+
+static void begin(step_writer *to, const step_span spans[CLOCK_COUNT], uint8_t clocks, bool is_init) {
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         to->call.spans[clock].end = spans[clock].start;
         advance(&to->call.spans[clock], spans[clock].start, is_init ? spans[clock].end : spans[clock].start,
                 false);
     }
     write_times(to, STEP_BEGIN, 0);
+    to->rank->clocks = clocks;
     to->rank->begin_ns = to->call.spans[CLOCK_WALL].end;
     to->has_begun = true;
 }
 
+static const uint8_t masks[] = {[CLOCK_WALL] = DUMPI_HAS_WALL_TIME, [CLOCK_CPU] = DUMPI_HAS_CPU_TIME};
+
 void step_writer_enter(step_writer *to, const dumpi_call *call) {
-    const step_span spans[] = {
-        [CLOCK_WALL] = {.start = clamp(call->start_ns, to->from_ns, to->until_ns),
-                        .end = clamp(call->end_ns, to->from_ns, to->until_ns)},
-        [CLOCK_CPU] = {.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)}};
-    const uint8_t masks[] = {[CLOCK_WALL] = DUMPI_HAS_WALL_TIME, [CLOCK_CPU] = DUMPI_HAS_CPU_TIME};
+    step_span spans[CLOCK_COUNT];
+    spans_of(to, call, spans);
     if (!to->has_begun) {
-        to->rank->clocks = call->mask & (DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME);
-        begin(to, call, spans);
+        /* A trace without MPI_Init begins with its first record. */
+        bool is_init = call->signature->role == DUMPI_ROLE_INIT;
+        begin(to, !is_init && to->passed_clocks == clocks_of(call) ? to->passed : spans, clocks_of(call),
+              is_init);
     }
-    to->is_outside = tame(call->start_ns) > to->until_ns || tame(call->end_ns) < to->from_ns;
+    to->is_outside = tame(call->start_ns) > to->window.to_ns || tame(call->end_ns) < to->window.from_ns;
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         if (call->mask & to->rank->clocks & masks[clock])
             advance(&to->call.spans[clock], spans[clock].start, spans[clock].end,
                     clock == CLOCK_WALL || !to->is_outside);
     to->call.label = call->signature->label;
     to->call_is_written = false;
+}
+
+void step_writer_pass(step_writer *to, const dumpi_call *call) {
+    step_span spans[CLOCK_COUNT];
+    spans_of(to, call, spans);
+    if (!to->passed_clocks)
+        memcpy(to->passed, spans, sizeof spans);
+    to->passed_clocks = to->passed_clocks ? to->passed_clocks : clocks_of(call);
+    for (int clock = 0; clock < CLOCK_COUNT && tame(call->start_ns) <= to->window.to_ns; clock++)
+        to->passed[clock].end = greater(to->passed[clock].end, spans[clock].end);
+}
+
+void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns) {
+    step_span *spans = to->call.spans;
+    spans[CLOCK_WALL].gap = span_of(wall_ns, spans[CLOCK_WALL].gap);
+    spans[CLOCK_CPU].gap = span_of(cpu_ns, spans[CLOCK_CPU].gap);
 }
 
 static void begin_if_silent(step_writer *to) {
@@ -138,8 +166,13 @@ void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t f
 
 /* The last computation gets a call of its own, which takes no time, for the waits that are left. */
 void step_writer_finish(step_writer *to) {
+    if (!to->has_begun && to->passed_clocks)
+        begin(to, to->passed, to->passed_clocks, false);
     begin_if_silent(to);
     bool finalized = !to->call_is_written && dumpi_signature_of(to->call.label)->role == DUMPI_ROLE_FINALIZE;
+    for (int clock = 0; clock < CLOCK_COUNT && !finalized; clock++)
+        if (to->passed_clocks & to->rank->clocks & masks[clock])
+            advance(&to->call.spans[clock], to->passed[clock].end, to->passed[clock].end, true);
     step last = to->call;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span *span = &to->call.spans[clock];

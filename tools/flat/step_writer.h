@@ -13,8 +13,10 @@ typedef struct written_step {
 typedef struct step_writer {
     plan_rank *rank;
     plan_losses *losses;
-    int64_t from_ns, until_ns; /* the selected times */
-    step call;                 /* the latest */
+    time_window window;            /* the selected times */
+    step call;                     /* the latest */
+    step_span passed[CLOCK_COUNT]; /* from the first to the last call that is computation */
+    uint8_t passed_clocks;
     bool has_begun, call_is_written, is_outside;
     slots pool;
     bool notes_ends; /* of receives, for which it keeps what each slot holds */
@@ -27,6 +29,11 @@ step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, p
 
 /* Takes note of a call whose time is not computation. */
 void step_writer_enter(step_writer *to, const dumpi_call *call);
+/* And of one whose time is. */
+void step_writer_pass(step_writer *to, const dumpi_call *call);
+/* So much of the time before the latest call was no computation after all. */
+void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns);
+
 /* Writes any step that has no times, but not a send, a receive, a wait or a release. */
 void step_writer_write(step_writer *to, untimed_step item);
 /* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large.

@@ -101,18 +101,18 @@ static int64_t item_or_zero(const dumpi_value *list, int64_t index) {
 }
 
 static bool read_statuses(field_walk *walk, dumpi_value *out) {
-    dumpi_value sources = read_numbers(walk, ".source");
+    dumpi_value senders = read_numbers(walk, ".source");
     dumpi_value tags = read_numbers(walk, ".tag");
     dumpi_value sizes = read_numbers(walk, ".bytes");
     dumpi_value errors = read_numbers(walk, ".error");
     dumpi_value cancelled = read_numbers(walk, ".cancelled");
-    dumpi_call_status *statuses = restorer_take(walk->from, (size_t)sources.number, sizeof *statuses);
-    for (int64_t i = 0; i < sources.number; i++)
-        statuses[i] = (dumpi_call_status){item_or_zero(&sizes, i), (int32_t)sources.numbers[i],
+    dumpi_call_status *statuses = restorer_take(walk->from, (size_t)senders.number, sizeof *statuses);
+    for (int64_t i = 0; i < senders.number; i++)
+        statuses[i] = (dumpi_call_status){item_or_zero(&sizes, i), (int32_t)senders.numbers[i],
                                           (int32_t)item_or_zero(&tags, i), (int32_t)item_or_zero(&errors, i),
                                           (int32_t)item_or_zero(&cancelled, i)};
-    *out = (dumpi_value){.number = sources.number, .statuses = statuses};
-    return tags.number == sources.number && sizes.number == sources.number;
+    *out = (dumpi_value){.number = senders.number, .statuses = statuses};
+    return tags.number == senders.number && sizes.number == senders.number;
 }
 
 static bool read_value(field_walk *walk, dumpi_shape shape, dumpi_value *out) {

@@ -14,6 +14,15 @@ static int close_input(rewrite *job) {
     return status;
 }
 
+static sources inputs_of(const rewrite *job, const char *source) {
+    sources inputs = {0};
+    if (job->reads_run)
+        sources_add_run(&inputs, job->in.run);
+    else
+        sources_add_foreign(&inputs, source);
+    return inputs;
+}
+
 bool rewrite_begin(rewrite *job, const command *self, const char *source, bool is_foreign,
                    staging_shape shape) {
     if (!job->path || !*job->path)
@@ -24,9 +33,9 @@ bool rewrite_begin(rewrite *job, const command *self, const char *source, bool i
         if (!tour_open(&job->in, source, &job->choice))
             return false;
         tour_survey(&job->in, true);
-        source = dumpi_run_file_at(job->in.run, 0)->path;
     }
-    if (!is_too_damaged(job) && staging_begin(&job->out, job->path, shape, job->force != NULL, source))
+    if (!is_too_damaged(job) &&
+        staging_begin(&job->out, job->path, shape, job->force != NULL, inputs_of(job, source)))
         return true;
     close_input(job);
     return false;

@@ -52,30 +52,21 @@ static const char *claim_on(const staging *stage, const char *name) {
     return NULL;
 }
 
-static bool holds(const char *path, const char *source) {
-    char *outer = realpath(path, NULL), *inner = source ? realpath(source, NULL) : NULL;
-    size_t length = outer ? strlen(outer) : 0;
-    bool inside = outer && inner && strncmp(outer, inner, length) == 0 && strchr("/", inner[length]);
-    free(outer);
-    free(inner);
-    return inside;
-}
-
 /* NULL, or why `path` must stay. */
-static const char *objection(const staging *stage, const char *path, const char *claim, const char *source) {
+static const char *objection(const staging *stage, const char *path, const char *claim) {
     struct stat about;
     bool wants_directory = path_has_suffix(claim, "/");
     if (lstat(path, &about) != 0)
         return NULL;
     if (wants_directory ? !S_ISDIR(about.st_mode) : !S_ISREG(about.st_mode))
         return wants_directory ? "exists and is not a directory" : "exists and is not a regular file";
-    if (holds(path, source))
+    if (sources_lie_at(&stage->inputs, path))
         return "belongs to the input; choose another name for the output";
     return stage->force ? NULL : "exists; --force replaces it";
 }
 
 /* Lists the names that the output replaces. False, with a message, if one of them must stay. */
-static bool find_rivals(const staging *stage, const char *source, words *rivals) {
+static bool find_rivals(const staging *stage, words *rivals) {
     words names = {0};
     bool clear = list_directory(stage->directory, &names);
     for (size_t i = 0; clear && i < names.count; i++) {
@@ -83,7 +74,7 @@ static bool find_rivals(const staging *stage, const char *source, words *rivals)
         if (!claim)
             continue;
         char *path = joined(stage->directory, names.items[i]);
-        const char *reason = objection(stage, path, claim, source);
+        const char *reason = objection(stage, path, claim);
         clear = !reason || !message_fail("%s %s", path, reason);
         words_add(rivals, names.items[i]);
         free(path);
@@ -122,21 +113,29 @@ static bool make_hidden(staging *stage) {
     return true;
 }
 
-bool staging_begin(staging *stage, const char *path, staging_shape shape, bool force, const char *source) {
+bool staging_begin(staging *stage, const char *path, staging_shape shape, bool force, sources inputs) {
     *stage = (staging){.shape = shape,
                        .force = force,
+                       .inputs = inputs,
                        .directory = shape.is_directory ? memory_copy_text(path) : path_directory(path),
                        .stem = memory_copy_text(shape.is_directory ? "" : path_base(path))};
     words rivals = {0};
     litter_hold_signals();
     bool named = *(shape.is_directory ? path : stage->stem);
     bool begun = (named || !message_fail("'%s' does not end in a name for the output", path)) &&
-                 find_rivals(stage, source, &rivals) && make_directories(stage) && make_hidden(stage);
+                 find_rivals(stage, &rivals) && make_directories(stage) && make_hidden(stage);
     words_free(&rivals);
     litter_watch(stage->hidden, stage->made.items, stage->made.count);
     if (!begun)
         staging_end(stage, STATUS_FAILURE);
     return begun;
+}
+
+bool staging_begin_from(staging *stage, const char *path, staging_shape shape, bool force,
+                        const dumpi_run *run) {
+    sources inputs = {0};
+    sources_add_run(&inputs, run);
+    return staging_begin(stage, path, shape, force, inputs);
 }
 
 char *staging_path(const staging *stage, const char *rest) {
@@ -204,6 +203,7 @@ void staging_release(staging *stage) {
     free(stage->stem);
     free(stage->hidden);
     words_free(&stage->made);
+    sources_free(&stage->inputs);
 }
 
 /* Moves the first `count` names, and returns how many it did move. */
@@ -248,11 +248,20 @@ static void leave_out_hidden_files(const staging *stage, words *names) {
     names->count = kept;
 }
 
+/* Until now the hidden directory has kept everybody out. */
+static bool restrict_access(const staging *stage) {
+    bool done = sources_restrict(&stage->inputs, stage->hidden, true);
+    for (size_t i = 0; done && i < stage->made.count; i++)
+        done = sources_restrict(&stage->inputs, stage->made.items[i], false);
+    return done || !message_fail("cannot set permissions in %s: %s", stage->directory, strerror(errno));
+}
+
 static bool publish(const staging *stage) {
     words fresh = {0}, rivals = {0};
     bool is_listed = list_directory(stage->hidden, &fresh);
     leave_out_hidden_files(stage, &fresh);
-    bool done = is_listed && find_rivals(stage, NULL, &rivals) && exchange(stage, &fresh, &rivals);
+    bool done = is_listed && find_rivals(stage, &rivals) && restrict_access(stage) &&
+                exchange(stage, &fresh, &rivals);
     words_free(&fresh);
     words_free(&rivals);
     return done;

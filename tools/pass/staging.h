@@ -6,6 +6,7 @@
 
 #include "basics/output.h"
 #include "basics/words.h"
+#include "pass/sources.h"
 #include <dumpi/result.h>
 
 /* The names that an output takes. They are what --force may replace; other files beside them stay. */
@@ -22,15 +23,19 @@ extern const char *const STAGING_RUN_FILES[]; /* PATH.meta and PATH-RANK.bin */
 typedef struct staging {
     staging_shape shape;
     bool force;
+    sources inputs;
     char *directory; /* where the output ends up */
     char *stem;      /* the start of its names; "" if it fills the directory */
     char *hidden;
     words made; /* directories that did not exist, outermost first */
 } staging;
 
-/* Fails, with a message, if something is in the way and `force` is not set. It never lets the file or
- * directory `source`, which may be NULL, be replaced. After a failure there is nothing to end. */
-bool staging_begin(staging *stage, const char *path, staging_shape shape, bool force, const char *source);
+/* Takes over `inputs`. Fails, with a message, if one of them is in the way, or anything else and `force` is
+ * not set. After a failure there is nothing to end. */
+bool staging_begin(staging *stage, const char *path, staging_shape shape, bool force, sources inputs);
+/* The same for output that is made from `run`. */
+bool staging_begin_from(staging *stage, const char *path, staging_shape shape, bool force,
+                        const dumpi_run *run);
 
 /* Where to write the file or directory whose name goes on with `rest`. The caller frees it. */
 char *staging_path(const staging *stage, const char *rest);

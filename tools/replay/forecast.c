@@ -25,6 +25,24 @@ static deliveries all_delivered(const simulation_result *result) {
     return sum;
 }
 
+static caveats caveats_of(const replay_request *asked, const plan *flat, const simulation_result *result) {
+    caveats list = {0};
+    if (asked->crowd.is_descheduled)
+        crowding_add_caveat(&list, &asked->crowd,
+                            asked->setup.uses_cpu_time
+                                ? "computation takes its CPU time, as it would with a core for each rank"
+                                : "computation includes waiting for a core; --clock cpu leaves that out");
+    int64_t doubtful_ns = 0;
+    for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++)
+        doubtful_ns = greater(doubtful_ns, own->doubtful_ns);
+    if (doubtful_ns > result->predicted_ns / 100)
+        caveats_add(&list, "polling",
+                    "up to %s of a rank's computation lies between failed polls and may be idle, so the "
+                    "prediction may be too long by that much",
+                    units_duration(doubtful_ns).text);
+    return list;
+}
+
 static void json_deliveries(json *to, deliveries count) {
     json_unsigned(to, "messages", count.messages);
     json_unsigned(to, "bytes", count.bytes);
@@ -47,7 +65,7 @@ static void json_machine(json *to, const replay_request *asked, const simulation
 }
 
 static void print_json(output *out, const replay_request *asked, const plan *flat,
-                       const simulation_result *result) {
+                       const simulation_result *result, const caveats *notes) {
     json to = {.out = out};
     json_open(&to, NULL, '{');
     json_unsigned(&to, "ranks", flat->size);
@@ -55,6 +73,7 @@ static void print_json(output *out, const replay_request *asked, const plan *fla
     if (recorded_time(flat) >= 0)
         json_signed(&to, "recorded_ns", recorded_time(flat));
     json_signed(&to, "computation_ns", result->computation_ns);
+    json_text(&to, "clock", asked->setup.uses_cpu_time || recorded_time(flat) < 0 ? "cpu" : "wall");
     json_deliveries(&to, all_delivered(result));
     json_unsigned(&to, "messages_sent", result->sent.messages);
     json_unsigned(&to, "bytes_sent", result->sent.bytes);
@@ -65,6 +84,7 @@ static void print_json(output *out, const replay_request *asked, const plan *fla
         json_close(&to, '}');
     }
     json_machine(&to, asked, result);
+    caveats_print(&to, SHEET_JSON, notes);
     json_close(&to, '}');
     output_char(out, '\n');
 }
@@ -96,7 +116,7 @@ static void print_deliveries(output *out, const char *indent, const char *label,
 }
 
 static void print_text(output *out, const replay_request *asked, const plan *flat,
-                       const simulation_result *result) {
+                       const simulation_result *result, const caveats *notes) {
     int64_t recorded = recorded_time(flat);
     print_machine(out, asked, flat, result);
     print_time(out, "predicted time", result->predicted_ns);
@@ -109,14 +129,18 @@ static void print_text(output *out, const replay_request *asked, const plan *fla
         output_printf(out, "%-18sunknown: the trace has no wall times", "recorded time");
     output_char(out, '\n');
     print_time(out, "computation", result->computation_ns);
-    output_text(out, " on the busiest rank\n");
+    output_text(out,
+                asked->setup.uses_cpu_time ? " of CPU time on the busiest rank\n" : " on the busiest rank\n");
     print_deliveries(out, "", "delivered", all_delivered(result));
     for (int kind = 0; kind < DELIVERY_KINDS; kind++)
         if (result->delivered[kind].messages)
             print_deliveries(out, "  ", kinds[kind].label, result->delivered[kind]);
+    caveats_print(&(json){.out = out}, SHEET_TEXT, notes);
 }
 
 void forecast_print(output *out, const replay_request *asked, const plan *flat,
                     const simulation_result *result) {
-    (asked->wants_json ? print_json : print_text)(out, asked, flat, result);
+    caveats notes = caveats_of(asked, flat, result);
+    (asked->wants_json ? print_json : print_text)(out, asked, flat, result, &notes);
+    caveats_free(&notes);
 }

@@ -68,7 +68,7 @@ static void parse_settings(const command *self, const char *text, words *setting
 
 void request_parse(replay_request *asked, const command *self, int argc, char **argv) {
     const char *bandwidth = NULL, *latency = NULL, *form = NULL, *per_node = NULL, *eager = NULL;
-    const char *collectives = NULL, *settings = NULL, *format = NULL, *jobs = NULL;
+    const char *collectives = NULL, *settings = NULL, *format = NULL, *jobs = NULL, *clock = NULL;
     const command_option options[] = {
         {"bandwidth", 0, "RATE", "of each link, as in 25GB/s; the default is 100Gbps", &bandwidth},
         {"latency", 0, "TIME", "between nearest nodes; the default is 1us", &latency},
@@ -79,6 +79,8 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
         {"ranks-per-node", 0, "N", "the default is 1, or as few as the platform allows", &per_node},
         {"eager-limit", 0, "SIZE", "larger sends wait for their receive; the default is 65535", &eager},
         {"collectives", 0, "HOW", "expand (the default) or drop", &collectives},
+        {"clock", 0, "NAME",
+         "computation takes its wall or cpu time; by default cpu only if the ranks lacked cores", &clock},
         {"cfg", 0, "SETTINGS", "for SimGrid, as in 'network/model:SMPI network/crosstraffic:1'", &settings},
         SELECTION_TIME_OPTIONS(asked->choice),
         {"format", 0, "FORMAT", "text (the default) or json", &format},
@@ -101,6 +103,8 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
                                                                                        : COLLECTIVES_EXPAND,
         .faithful = true,
         .eager_bytes = (int64_t)parse_quantity(self, "eager-limit", eager, &size, DEFAULT_EAGER_BYTES)};
+    asked->chooses_clock = !clock;
+    asked->setup.uses_cpu_time = command_choice(self, "clock", "wall|cpu", clock);
     asked->wants_json = command_choice(self, "format", "text|json", format);
     parse_settings(self, settings, &asked->setup.settings);
     selection_parse(&asked->choice, self);

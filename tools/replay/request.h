@@ -11,6 +11,8 @@ typedef struct replay_request {
     plan_options plan;
     cluster machine; /* unless the setup has a platform */
     simulation_setup setup;
+    bool chooses_clock; /* the run is to decide `uses_cpu_time` */
+    crowding crowd;     /* found once the run is read */
     bool wants_json;
 } replay_request;
 

@@ -9,6 +9,7 @@ typedef struct simulation_setup {
     const char *platform;      /* a file of the user's, or NULL */
     const char *platform_text; /* what stands for it then */
     uint32_t ranks_per_node;   /* 0 for as few as the nodes allow */
+    bool uses_cpu_time;        /* for computation, in place of wall time */
     words settings;            /* SimGrid's, as KEY:VALUE */
 } simulation_setup;
 

@@ -3,6 +3,8 @@
 #include "basics/message.h"
 #include "basics/table.h"
 #include "flat/slots.h"
+#include <stdlib.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 typedef struct parcel {
@@ -13,16 +15,33 @@ typedef struct parcel {
     bool is_dispatched, is_delivered;
     sg_sem_t waiters[2];
     int holders;
-    struct parcel *next_spare;
+    struct parcel *next; /* in its courier's load, or among the spare ones */
 } parcel;
 
 /* SimGrid's C interface moves bytes between any two hosts only in a call that blocks. So each message under
  * way has an actor to make that call, and the ranks are free to go on. */
 typedef struct courier {
     sg_sem_t bell;
-    parcel *load;
+    parcel *load; /* a list */
+    struct lane *lane;
+    double called_at, delay;
+    TAILQ_ENTRY(courier) link;
     struct courier *next_idle;
 } courier;
+
+/* SimGrid's time for a flow grows with the flows under way. So once a lane has this many, its further
+ * messages travel in batches. A batch gathers for the same fraction of the time that the oldest flow has
+ * taken. */
+enum { MOST_SINGLE_FLOWS = 64 };
+#define LEAST_DELAY 1e-10 /* seconds; it lets a rank post all that it posts at one moment */
+
+/* The messages of about one size from one host to another. */
+typedef struct lane {
+    table_key key;
+    TAILQ_HEAD(, courier) couriers; /* the oldest first */
+    size_t courier_count;
+    courier *gathering;
+} lane;
 
 typedef struct rank_actor {
     plan_rank *own;
@@ -36,6 +55,8 @@ static struct {
     rank_actor *ranks;
     simulation_result *result;
     table half_posted; /* parcels, by their number in the plan */
+    table lanes;       /* those in use */
+    bool uses_cpu_time;
     parcel *spare;
     courier *idle;
     uint64_t unfinished; /* ranks, and parcels under way */
@@ -58,14 +79,11 @@ static void finish_one(void) {
 static void let_go(parcel *item) {
     if (--item->holders)
         return;
-    item->next_spare = world.spare;
+    item->next = world.spare;
     world.spare = item;
 }
 
-static void carry(parcel *item) {
-    if (item->is_fetched)
-        simgrid.sg_host_sendto(item->to, item->from, 0);
-    simgrid.sg_host_sendto(item->from, item->to, (double)item->bytes);
+static void deliver(parcel *item) {
     item->is_delivered = true;
     world.result->delivered[item->kind].messages++;
     world.result->delivered[item->kind].bytes += (uint64_t)item->bytes;
@@ -76,35 +94,91 @@ static void carry(parcel *item) {
     finish_one();
 }
 
+static void leave_lane(courier *self) {
+    lane *way = self->lane;
+    TAILQ_REMOVE(&way->couriers, self, link);
+    if (--way->courier_count)
+        return;
+    table_remove(&world.lanes, way->key);
+    free(way);
+}
+
+static void carry(courier *self) {
+    if (self->delay > 0) {
+        simgrid.sg_actor_sleep_for(self->delay);
+        self->lane->gathering = NULL;
+    }
+    double bytes = 0;
+    for (const parcel *item = self->load; item; item = item->next)
+        bytes += (double)item->bytes;
+    if (self->load->is_fetched)
+        simgrid.sg_host_sendto(self->load->to, self->load->from, 0);
+    simgrid.sg_host_sendto(self->load->from, self->load->to, bytes);
+    leave_lane(self);
+    for (parcel *item; (item = self->load); deliver(item))
+        self->load = item->next;
+}
+
 static void run_courier(int argc, char **argv) {
     (void)argc, (void)argv;
     for (courier *self = simgrid.sg_actor_self_get_data();;) {
-        carry(self->load);
+        carry(self);
         self->next_idle = world.idle;
         world.idle = self;
         simgrid.sg_sem_acquire(self->bell);
     }
 }
 
+static lane *lane_of(const parcel *item) {
+    int size_class = __builtin_clzll((uint64_t)item->bytes | 1);
+    table_key key = TABLE_KEY((intptr_t)item->from, (intptr_t)item->to, 2 * size_class + item->is_fetched);
+    lane **way = table_at(&world.lanes, key);
+    if (!*way) {
+        *way = memory_zeroed(1, sizeof **way);
+        (*way)->key = key;
+        TAILQ_INIT(&(*way)->couriers);
+    }
+    return *way;
+}
+
+static void enter_lane(courier *chosen, lane *way) {
+    chosen->lane = way;
+    chosen->called_at = simgrid.simgrid_get_clock();
+    chosen->delay = 0;
+    if (way->courier_count++ >= MOST_SINGLE_FLOWS) {
+        chosen->delay =
+            LEAST_DELAY + (chosen->called_at - TAILQ_FIRST(&way->couriers)->called_at) / MOST_SINGLE_FLOWS;
+        way->gathering = chosen;
+    }
+    TAILQ_INSERT_TAIL(&way->couriers, chosen, link);
+}
+
+/* Other actors run during a call into SimGrid, so all is in order before the first. */
 static void dispatch(parcel *item) {
     item->is_dispatched = true;
     item->holders++;
     world.unfinished++;
-    courier *chosen = world.idle;
-    if (chosen) {
-        world.idle = chosen->next_idle;
-        chosen->load = item;
-        simgrid.sg_sem_release(chosen->bell);
+    lane *way = lane_of(item);
+    courier *chosen = way->gathering ? way->gathering
+                      : world.idle   ? world.idle
+                                     : memory_zeroed(1, sizeof *chosen);
+    item->next = chosen->load;
+    chosen->load = item;
+    if (way->gathering)
         return;
+    world.idle = chosen->next_idle;
+    enter_lane(chosen, way);
+    if (chosen->bell) {
+        simgrid.sg_sem_release(chosen->bell);
+    } else {
+        chosen->bell = simgrid.sg_sem_init(0);
+        spawn("courier", item->from, run_courier, chosen);
     }
-    chosen = memory_zeroed(1, sizeof *chosen);
-    *chosen = (courier){.bell = simgrid.sg_sem_init(0), .load = item};
-    spawn("courier", item->from, run_courier, chosen);
 }
 
 static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
     parcel *item = world.spare ? world.spare : memory_zeroed(1, sizeof *item);
-    world.spare = item->next_spare;
+    world.spare = item->next;
     bool sends = posted->kind == STEP_SEND, is_transfer = posted->flags & STEP_ONE_SIDED;
     sg_host_t peer = world.ranks[posted->peer].host;
     *item = (parcel){.from = sends ? self->host : peer,
@@ -152,13 +226,19 @@ static void keep_highest(int64_t *highest, int64_t value) {
     *highest = value > *highest ? value : *highest;
 }
 
+/* CPU time is of all threads, and so may be the longer. */
+static int64_t computation_before(const plan_rank *own, const step *call) {
+    int64_t gap_ns = call->spans[plan_rank_clock(own)].gap;
+    return world.uses_cpu_time ? lesser(gap_ns, call->spans[CLOCK_CPU].gap) : gap_ns;
+}
+
 static void run_rank(int argc, char **argv) {
     (void)argc, (void)argv;
     rank_actor *self = simgrid.sg_actor_self_get_data();
     int64_t computed_ns = 0;
     for (step next = {0}; next.kind != STEP_END;) {
         step_log_next(&self->own->steps, &next);
-        int64_t gap = next.kind == STEP_CALL ? next.spans[plan_rank_clock(self->own)].gap : 0;
+        int64_t gap = next.kind == STEP_CALL ? computation_before(self->own, &next) : 0;
         computed_ns += gap;
         if (gap)
             simgrid.sg_actor_sleep_for((double)gap / NS_PER_SECOND);
@@ -173,9 +253,12 @@ static void run_rank(int argc, char **argv) {
     finish_one();
 }
 
-void actors_start(plan *flat, const sg_host_t *hosts, simulation_result *result) {
+void actors_start(plan *flat, const simulation_setup *setup, const sg_host_t *hosts,
+                  simulation_result *result) {
     world.ranks = memory_zeroed(flat->size, sizeof(rank_actor));
     world.result = result;
+    world.uses_cpu_time = setup->uses_cpu_time;
+    world.lanes = TABLE_OF(lane *);
     world.half_posted = TABLE_OF(parcel *);
     world.unfinished = flat->size;
     for (uint32_t rank = 0; rank < flat->size; rank++) {

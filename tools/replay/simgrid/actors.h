@@ -7,6 +7,7 @@
 
 /* Puts `result->ranks_per_node` ranks on each host in turn, and keeps `result` up to date while SimGrid runs.
  * When all is delivered it sets `finished` and ends the process. */
-void actors_start(plan *flat, const sg_host_t *hosts, simulation_result *result);
+void actors_start(plan *flat, const simulation_setup *setup, const sg_host_t *hosts,
+                  simulation_result *result);
 
 #endif

@@ -94,7 +94,7 @@ static _Noreturn void simulate(plan *flat, const simulation_setup *setup, simula
     }
     sg_host_t *hosts = simgrid.sg_host_list();
     qsort(hosts, count, sizeof(sg_host_t), compare_hosts);
-    actors_start(flat, hosts, result);
+    actors_start(flat, setup, hosts, result);
     simgrid.simgrid_run();
     (void)fputs("deadlock: some ranks never ended\n", stderr);
     _exit(STATUS_FAILURE);
