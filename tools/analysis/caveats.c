@@ -36,6 +36,8 @@ static const char *id_of(dumpi_doubt doubt) {
         return "sst-dumpi";
     case DUMPI_DOUBT_IMPORTED:
     case DUMPI_DOUBT_NO_ARGUMENTS:
+    case DUMPI_DOUBT_IN_PLACE:
+    case DUMPI_DOUBT_REGIONS:
         return "imported";
     default:
         return "unknown";

@@ -23,6 +23,9 @@ typedef struct consequence {
     const char *text;
 } consequence;
 
+#define CONSEQUENCE_IN_PLACE                                                                                 \
+    { DUMPI_DOUBT_IN_PLACE, "the size of one on P ranks may be off by one part in P" }
+
 /* Adds a caveat for each of these doubts that hangs over any of the feed's ranks, once they have been read.
  */
 void caveats_add_doubts(caveats *list, const feed *from, const consequence *consequences);

@@ -50,7 +50,7 @@ void cpu_use_add_slowly(cpu_use *use, const dumpi_event *event, time_window wind
     const uint8_t times = DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME;
     bool has_times = event->call && (event->call->mask & times) == times;
     use->has_cpu |= has_times;
-    if (has_times && event->call->signature->role != DUMPI_ROLE_INIT)
+    if (has_times && event->call->signature->role != DUMPI_ROLE_INIT && !event->paused_ns)
         add_call(use, event, window);
     if (event->polling)
         take_off_polling(use, event->polling, window);

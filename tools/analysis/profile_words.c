@@ -197,6 +197,8 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
         {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
         {DUMPI_DOUBT_IMPORTED, "their bytes are missing"},
         {DUMPI_DOUBT_NO_ARGUMENTS, "only counts and times are known"},
+        CONSEQUENCE_IN_PLACE,
+        {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
     if (result->cores.is_descheduled)
@@ -204,7 +206,12 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
     if (result->thread_count > result->ranks.count)
         caveats_add(&result->limits, "threads",
                     "times are summed over the threads of a rank; --by thread shows each");
+    size_t told = result->limits.count;
     doubt_calls(result);
+    /* An import has no counts of what it lacks. */
+    if (told == result->limits.count)
+        caveats_add_doubts(&result->limits, from,
+                           (const consequence[]){{DUMPI_DOUBT_FILTERED, "the figures lack them"}, {0}});
     doubt_bytes(result);
     if (request->by[PROFILE_BY_SITE] && !result->groups[PROFILE_BY_SITE].count && result->all.count)
         caveats_add(&result->limits, "no-sites",

@@ -104,6 +104,7 @@ void traffic_add_caveats(traffic *result, const feed *from) {
         {DUMPI_DOUBT_NEW_CALLS, "what such calls sent is missing"},
         {DUMPI_DOUBT_IMPORTED, "messages may be missing"},
         {DUMPI_DOUBT_NO_ARGUMENTS, "its messages are unknown"},
+        CONSEQUENCE_IN_PLACE,
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
     if (result->opaque)

@@ -97,6 +97,7 @@ static void sum_ranks(waits *result, waits_pass *run, const pass_rank *last) {
     int64_t begin_ns = INT64_MAX;
     for (pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
         own->sums.compute_cpu_ns = cpu_use_of_computing(&own->use, own->sums.compute_ns);
+        result->has_pauses |= own->sums.paused_ns > 0;
         result->has_cpu |= own->use.has_cpu;
         *ARRAY_ADD(result->ranks) = own->sums;
         take_threads(result, own);

@@ -32,6 +32,7 @@ typedef struct waits_rank {
     uint32_t rank;
     int64_t compute_ns, mpi_ns;
     polling_sums polling;   /* the rest of its time */
+    int64_t paused_ns;      /* with recording off */
     int64_t compute_cpu_ns; /* the part of `compute_ns` on a CPU */
     int64_t waited_ns;      /* the part of `mpi_ns` and `polling` in which it waited for others */
     int64_t caused_ns;      /* what others waited for it */
@@ -78,6 +79,7 @@ typedef struct waits {
     polling_sums polling;           /* over the selected ranks */
     bool has_cpu;
     crowding cores;
+    bool has_pauses;
     const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
     const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
     bool is_stuck;       /* in waits that never ended */
@@ -90,6 +92,7 @@ static inline int64_t waits_time_of(const waits_rank *rank) {
     int64_t ns = rank->compute_ns;
     add_to(&ns, rank->mpi_ns);
     add_to(&ns, rank->polling.all_ns);
+    add_to(&ns, rank->paused_ns);
     return ns;
 }
 

@@ -132,6 +132,12 @@ SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *n
         sums.doubtful_ns = lesser(sums.doubtful_ns, polling_ns);
         polling_add(&own->sums.polling, sums);
     }
+    if (UNLIKELY(own->paused_ns)) {
+        int64_t paused_ns = lesser(own->paused_ns, left_ns - mpi_ns - polling_ns);
+        add_to(&own->sums.paused_ns, paused_ns);
+        left_ns -= paused_ns;
+        own->paused_ns = 0;
+    }
     add_to(&own->sums.mpi_ns, mpi_ns);
     add_to(&own->sums.compute_ns, left_ns - mpi_ns - polling_ns);
     extend_path(run, own, next, left_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
@@ -145,6 +151,8 @@ static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event
     int64_t start_ns = common_time(own, call->start_ns);
     if (UNLIKELY(!own->is_timed))
         begin(run, own, start_ns);
+    if (UNLIKELY(event->paused_ns))
+        add_to(&own->paused_ns, pass_span(run, difference(start_ns, event->paused_ns), start_ns));
     if (!is_minor(event) && !is_listening(own, call))
         reach(run, own, call->signature, call->thread, event->polling, start_ns);
 }

@@ -11,6 +11,7 @@
 /* One rank. Its times are on the common clock. */
 typedef struct pass_rank {
     waits_rank sums;
+    int64_t paused_ns; /* since `now_ns` */
     bool is_seen, is_timed, is_initialized, is_finalized;
     bool has_entered; /* the call that returns next had an event for its entry */
     bool is_aligned;  /* its times can be compared with those of other hosts */

@@ -47,12 +47,15 @@ static void rank_row(sheet *to, const void *item, const void *context) {
     time_cell(to, "CPU time", NULL, rank->compute_cpu_ns, of->has_cpu);
     time_cell(to, "In MPI", "mpi_ns", rank->mpi_ns, of->timed);
     time_cell(to, "Polling", NULL, rank->polling.all_ns, of->polling.all_ns > of->run_ns / 1000);
+    if (of->has_pauses)
+        time_cell(to, "Not recorded", NULL, rank->paused_ns, true);
     time_cell(to, "Waited", "waited_ns", rank->waited_ns, of->timed);
     time_cell(to, "Cost others", "caused_ns", rank->caused_ns, of->timed);
     time_cell(to, "On critical path", "path_ns", rank->path_ns, of->has_path);
     time_cell(to, NULL, "polling_ns", rank->polling.all_ns, of->timed);
     time_cell(to, NULL, "doubtful_ns", rank->polling.doubtful_ns, of->timed);
     time_cell(to, NULL, "compute_cpu_ns", rank->compute_cpu_ns, of->has_cpu);
+    time_cell(to, NULL, "paused_ns", rank->paused_ns, of->timed);
 }
 
 static void thread_row(sheet *to, const void *item, const void *context) {

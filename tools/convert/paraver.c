@@ -111,14 +111,27 @@ static void add_edge(prv_task *to, prv_thread *thread, const span_edge *edge) {
     prv_record next = {
         .ns = (uint64_t)edge->ns,
         .object = thread->object,
-        .type = paraver_type_of(edge->region->signature),
+        .type = paraver_event_of(edge->region).type,
         .state = paraver_state_of(thread->open.count ? open[thread->open.count - 1]->signature : NULL)};
     bool may_be_open = next.type == TYPE_REGION || thread->open_calls;
-    for (size_t i = thread->open.count; may_be_open && i && !next.value; i--)
-        if (paraver_type_of(open[i - 1]->signature) == next.type)
-            next.value = region_value(open[i - 1]);
+    for (size_t i = thread->open.count; may_be_open && i && !next.value; i--) {
+        paraver_call event = paraver_event_of(open[i - 1]);
+        next.value = event.type == next.type ? event.value : 0;
+    }
     thread->pending = next;
     add_counters(to, thread, edge);
+}
+
+/* The header lists these, under their ids plus 1. */
+static bool is_listed(const dumpi_scope *comm) {
+    return comm && !comm->is_self && !comm->sizes[1];
+}
+
+static void place_collective(prv_task *to, const span_edge *edge, const dumpi_operation *op) {
+    if (op->peer == op->rank)
+        add_event(to, edge, TYPE_ROOT, 1);
+    if (is_listed(op->scope))
+        add_event(to, edge, TYPE_COMM, (int64_t)op->scope->id + 1);
 }
 
 static void enter(void *own, const span_edge *edge) {
@@ -129,6 +142,8 @@ static void enter(void *own, const span_edge *edge) {
     add_edge(to, thread, edge);
     for (size_t i = 0; edge->event && i < edge->event->posted_count; i++) {
         const dumpi_operation *op = edge->event->posted[i];
+        if (op->kind == DUMPI_OPERATION_COLLECTIVE && thread->pending.type == TYPE_COLLECTIVE)
+            place_collective(to, edge, op);
         bool moves_data = op->kind == DUMPI_OPERATION_COLLECTIVE || op->kind == DUMPI_OPERATION_TRANSFER;
         if (!moves_data || op->flags & DUMPI_OPERATION_SETUP || !(op->sent_bytes || op->received_bytes))
             continue;
@@ -318,7 +333,7 @@ static int64_t task_of(const prv_export *to, const dumpi_scope *comm, uint32_t m
 
 static size_t count_tasks(const prv_export *to, const dumpi_scope *comm) {
     size_t count = 0;
-    for (uint32_t i = 0; !comm->is_self && !comm->sizes[1] && i < comm->sizes[0]; i++)
+    for (uint32_t i = 0; is_listed(comm) && i < comm->sizes[0]; i++)
         count += task_of(to, comm, i) >= 0;
     return count;
 }

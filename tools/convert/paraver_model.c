@@ -30,16 +30,9 @@ static const struct {
                   {TYPE_IO, "MPI I/O"},
                   {TYPE_REGION, "User function"}};
 
-uint32_t paraver_type_of(const dumpi_signature *call) {
-    if (!call)
-        return TYPE_REGION;
-    if (call->role >= DUMPI_ROLE_SEND && call->role <= DUMPI_ROLE_CANCEL)
-        return TYPE_POINT_TO_POINT;
-    if (call->role == DUMPI_ROLE_COLLECTIVE || call->role == DUMPI_ROLE_NEIGHBOR)
-        return TYPE_COLLECTIVE;
-    if (call->role == DUMPI_ROLE_TRANSFER || call->role == DUMPI_ROLE_EPOCH)
-        return TYPE_ONE_SIDED;
-    return call->role == DUMPI_ROLE_IO ? TYPE_IO : TYPE_OTHER;
+paraver_call paraver_event_of(const timeline_region *region) {
+    return region->signature ? paraver_calls()[region->signature->label]
+                             : (paraver_call){TYPE_REGION, (uint32_t)region_value(region), region->name};
 }
 
 uint32_t paraver_state_of(const dumpi_signature *call) {
@@ -68,20 +61,30 @@ uint32_t paraver_state_of(const dumpi_signature *call) {
     }
 }
 
+static void print_values(output *out, const region_list *regions, uint32_t type) {
+    table listed = TABLE_OF(bool);
+    for (size_t id = 0; id < regions->all.count; id++) {
+        paraver_call event = paraver_event_of(regions->all.items[id]);
+        if (event.type != type || table_find(&listed, TABLE_KEY(event.value)))
+            continue;
+        (void)table_at(&listed, TABLE_KEY(event.value));
+        output_printf(out, "%u %s\n", event.value, event.name);
+    }
+    table_free(&listed);
+}
+
 void paraver_print_pcf(output *out, const region_list *regions, const groups *counters) {
     output_text(out, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\nSTATES\n");
     for (size_t state = 0; state < COUNT_OF(state_names); state++)
         output_printf(out, "%zu %s\n", state, state_names[state]);
     for (size_t i = 0; i < COUNT_OF(span_types); i++) {
         output_printf(out, "\nEVENT_TYPE\n0 %u %s\nVALUES\n0 End\n", span_types[i].type, span_types[i].title);
-        for (size_t id = 0; id < regions->all.count; id++) {
-            const timeline_region *region = regions->all.items[id];
-            if (paraver_type_of(region->signature) == span_types[i].type)
-                output_printf(out, "%" PRId64 " %s\n", region_value(region), region->name);
-        }
+        print_values(out, regions, span_types[i].type);
     }
     output_printf(out, "\nEVENT_TYPE\n0 %d Bytes sent by a collective or one-sided call\n", TYPE_BYTES_SENT);
     output_printf(out, "0 %d Bytes received by a collective or one-sided call\n", TYPE_BYTES_RECEIVED);
+    output_printf(out, "0 %d The root of a collective\n0 %d The communicator of a collective\n", TYPE_ROOT,
+                  TYPE_COMM);
     for (size_t i = 0; i < counters->list.count; i++) {
         output_printf(out, "\nEVENT_TYPE\n0 %zu ", TYPE_FIRST_COUNTER + i);
         escape_plain(out, counters->list.items[i].text);

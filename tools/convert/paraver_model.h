@@ -3,6 +3,7 @@
 #define DUMPI_CONVERT_PARAVER_MODEL_H
 
 #include "basics/groups.h"
+#include "convert/paraver_calls.h"
 #include "convert/regions.h"
 
 enum {
@@ -22,18 +23,15 @@ enum {
 
 enum {
     TYPE_FIRST_COUNTER = 42000000,
-    TYPE_POINT_TO_POINT = 50000001,
-    TYPE_COLLECTIVE,
-    TYPE_OTHER,
-    TYPE_ONE_SIDED,
-    TYPE_IO,
     TYPE_BYTES_SENT = 50100001,
     TYPE_BYTES_RECEIVED,
+    TYPE_ROOT,
+    TYPE_COMM,
     TYPE_REGION = 60000019
 };
 
+paraver_call paraver_event_of(const timeline_region *region);
 /* `call` is NULL for a region of the program. */
-uint32_t paraver_type_of(const dumpi_signature *call);
 uint32_t paraver_state_of(const dumpi_signature *call);
 
 /* Counters have their types in the order of `counters`. */

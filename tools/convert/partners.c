@@ -14,7 +14,8 @@ bool partners_doubt(const dumpi_operation *op) {
 }
 
 bool partners_may_cut_off(const timeline *line, const timeline_rank *of) {
-    const uint32_t harmless = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_CLOCKS;
+    const uint32_t harmless = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_CLOCKS |
+                              DUMPI_DOUBT_IN_PLACE | DUMPI_DOUBT_REGIONS;
     return !(dumpi_atlas_doubts(line->from.atlas, (int32_t)of->rank) & ~harmless);
 }
 

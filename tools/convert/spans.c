@@ -8,6 +8,8 @@
 
 enum { MOST_HELD_CALLS = 1 << 15 }; /* past this, nested calls are shown before their caller */
 
+enum { MOST_IDLE_THREADS = 64 }; /* past this, it pays to find out where each thread ends */
+
 typedef struct open_span {
     const timeline_region *region;
     bool is_call, is_shown;
@@ -28,8 +30,10 @@ typedef struct rank_walk {
     region_finder regions;
     ARRAY_OF(span_thread *) threads;
     table threads_by_number;
+    table last_calls; /* by thread, the number of its last call; empty unless there are many threads */
     int64_t end_ns;
     uint64_t missed_partners;
+    bool has_failed;
 } rank_walk;
 
 /* A receive with no status knows only the room in its buffer. */
@@ -200,7 +204,25 @@ static void take_call(rank_walk *walk, span_thread *on, const dumpi_event *event
 
 /* ---- Threads ---- */
 
+/* It stays empty if the trace is damaged, since another reading might then count differently. */
+static void find_last_calls(rank_walk *walk) {
+    dumpi_trace *trace;
+    if (dumpi_run_open_rank(walk->line->job->in->run, walk->of->rank, DUMPI_VIEW_TRUE, &trace, NULL) !=
+        DUMPI_OK)
+        return;
+    const dumpi_call *call;
+    dumpi_result result;
+    for (uint64_t number = 0; (result = dumpi_trace_next(trace, &call, NULL)) == DUMPI_OK; number++)
+        if (call->thread)
+            *(uint64_t *)table_at(&walk->last_calls, TABLE_KEY(call->thread)) = number;
+    if (result != DUMPI_END)
+        table_free(&walk->last_calls);
+    dumpi_trace_close(trace);
+}
+
 static span_thread *add_thread(rank_walk *walk, uint32_t number) {
+    if (walk->threads.count == MOST_IDLE_THREADS)
+        find_last_calls(walk);
     span_thread *on = memory_zeroed(1, sizeof *on);
     *on = (span_thread){.number = number, .index = (uint32_t)walk->threads.count};
     *ARRAY_ADD(walk->threads) = on;
@@ -217,21 +239,32 @@ static span_thread *thread_of(rank_walk *walk, const dumpi_call *call) {
     return *known;
 }
 
+static void end_thread(rank_walk *walk, span_thread *on) {
+    release_held(walk, on);
+    while (on->open.count)
+        close_span(walk, on, on->seen_ns, NULL);
+    walk->has_failed |= !walk->sink->end_thread(walk->own, on);
+    walk->threads.items[on->index] = NULL;
+    table_remove(&walk->threads_by_number, TABLE_KEY(on->number));
+    free(on->open.items);
+    free(on->held.items);
+    free(on);
+}
+
+static void end_thread_if_over(rank_walk *walk, span_thread *on, const dumpi_event *event) {
+    const uint64_t *last = table_find(&walk->last_calls, TABLE_KEY(on->number));
+    if (last && *last == event->number)
+        end_thread(walk, on);
+}
+
 static bool end_threads(rank_walk *walk) {
-    bool ended = true;
-    for (size_t i = walk->threads.count; i--;) {
-        span_thread *on = walk->threads.items[i];
-        release_held(walk, on);
-        while (on->open.count)
-            close_span(walk, on, on->seen_ns, NULL);
-        ended &= walk->sink->end_thread(walk->own, on);
-        free(on->open.items);
-        free(on->held.items);
-        free(on);
-    }
+    for (size_t i = walk->threads.count; i--;)
+        if (walk->threads.items[i])
+            end_thread(walk, walk->threads.items[i]);
     free(walk->threads.items);
     table_free(&walk->threads_by_number);
-    return ended;
+    table_free(&walk->last_calls);
+    return !walk->has_failed;
 }
 
 /* ---- Ranks ---- */
@@ -250,7 +283,10 @@ static void take_calls(const span_walk *all, rank_walk *walk, solo *from, const 
             break;
         if (finder)
             partners_find(finder, event);
-        take_call(walk, thread_of(walk, event->call), event);
+        span_thread *on = thread_of(walk, event->call);
+        take_call(walk, on, event);
+        if (UNLIKELY(walk->last_calls.count))
+            end_thread_if_over(walk, on, event);
     }
     walk->missed_partners = finder ? partners_end_finding(finder) : 0;
 }
@@ -267,6 +303,7 @@ static bool walk_rank(void *context, ordered_piece *piece) {
     walk->of = of;
     walk->sink = all->sink;
     walk->threads_by_number = TABLE_OF(span_thread *);
+    walk->last_calls = TABLE_OF(uint64_t);
     /* The survey's facts are missing if the file has only just appeared. */
     bool ended = true;
     if (of->is_readable) {

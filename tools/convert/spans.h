@@ -52,7 +52,7 @@ typedef struct span_sink {
     void (*begin_thread)(void *own, span_thread *on);
     void (*enter)(void *own, const span_edge *edge);
     void (*leave)(void *own, const span_edge *edge);
-    /* All threads end together, thread 0 last, and the rank with it. */
+    /* Some time after its last span. Thread 0 ends last, and the rank with it. */
     bool (*end_thread)(void *own, span_thread *on);
     /* On the caller's thread, for each rank that could be read, in order. `release` follows even after a
      * failure. */

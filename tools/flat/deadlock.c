@@ -83,9 +83,11 @@ static void report_cycle(rehearsal *all, const rank_state *first, bool has_stand
                     units_count((uint64_t)all->flat->options.eager_bytes).text);
 }
 
-/* A rank whose trace lacks its start or its end might have sent or received there. */
+/* A rank whose trace lacks calls, such as its first or its last, might have sent or received in them. */
 static bool give_up(rehearsal *all, rank_state *who, const rank_state *ended) {
-    bool is_certain = !ended || (ended->current.flags & STEP_FINALIZED && !ended->about->lacks_start);
+    bool is_certain = ended ? ended->current.flags & STEP_FINALIZED && !ended->about->lacks_start &&
+                                  !ended->about->lacks_calls
+                            : !(all->flat->doubts & DUMPI_DOUBT_FILTERED);
     if (all->flat->options.faithful && is_certain && firmness_of(who) > MOVABLE_RECEIVE) {
         message_say("deadlock in the simulation: a message has no partner");
         say_wait(who, ended ? ", but that rank has ended" : ", but all others have ended");
@@ -116,12 +118,15 @@ static bool is_softer(const rank_state *one, const rank_state *other) {
 static bool break_cycle(rehearsal *all, rank_state *first) {
     ARRAY_OF(rank_state *) cycle = {0};
     rank_state *softest = first;
+    bool lacks_calls = false, is_hung = true;
     for (rank_state *who = first; !cycle.count || who != first; who = blocker_of(all, who)) {
         *ARRAY_ADD(cycle) = who;
         softest = is_softer(who, softest) ? who : softest;
+        lacks_calls |= who->about->lacks_calls;
+        is_hung &= !!(who->current.flags & STEP_HUNG);
     }
     firmness least = firmness_of(softest);
-    bool may_break = !all->flat->options.faithful || least <= MOVABLE_RECEIVE;
+    bool may_break = !all->flat->options.faithful || least <= MOVABLE_RECEIVE || (lacks_calls && !is_hung);
     if (!may_break)
         report_cycle(all, first, least == STANDARD_SEND);
     /* With only one send of a ring set free, the others would follow it one by one instead of side by side.

@@ -351,6 +351,9 @@ static void take_call(lowering *self, const dumpi_event *event) {
     } else {
         step_writer_pass(&self->to, call);
     }
+    if (UNLIKELY(event->paused_ns))
+        add_to(&self->to.rank->paused_ns,
+               span_within(self->to.window, difference(call->start_ns, event->paused_ns), call->start_ns));
     if (call->flags & DUMPI_IS_UNFINISHED)
         note_hang(self, call);
 }
@@ -363,8 +366,9 @@ static void post_all(lowering *self, const dumpi_event *event) {
     }
 }
 
-static void describe_rank(plan_rank *rank, const dumpi_trace *trace) {
-    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+static void describe_rank(plan_rank *rank, const dumpi_event *end) {
+    const dumpi_trace_info *about = dumpi_trace_describe(end->trace);
+    rank->lacks_calls = end->doubts & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DAMAGED);
     rank->present = true;
     rank->lacks_start = about->flags & DUMPI_TRACE_START_DROPPED;
     for (size_t i = 0; i < about->clock_sample_count; i++)
@@ -394,7 +398,7 @@ void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, p
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);
         else if (event->kind == DUMPI_EVENT_END)
-            describe_rank(rank, event->trace);
+            describe_rank(rank, event);
         if (event->polling)
             take_polling(&self, event->polling);
         post_all(&self, event);

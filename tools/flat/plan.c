@@ -30,7 +30,8 @@ static bool tell_losses(const plan_losses *losses) {
 
 /* The first of these may change a plan unseen; the others only explain a loss. */
 static void tell_doubts(uint32_t doubts, bool has_losses) {
-    const uint32_t grave = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_IMPORTED;
+    const uint32_t grave =
+        DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_IMPORTED | DUMPI_DOUBT_IN_PLACE;
     const uint32_t telling = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_EXTERNAL;
     doubts &= grave | (has_losses ? telling : 0);
     for (uint32_t doubt = 1; doubt && doubt <= doubts; doubt <<= 1)

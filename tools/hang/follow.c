@@ -373,8 +373,9 @@ static void set_state(rank_status *rank, rank_state state) {
         rank_drop_wait(rank, rank->waits.count - 1);
 }
 
-static rank_state final_state(const rank_status *rank, const dumpi_event *end) {
+static rank_state final_state(rank_status *rank, const dumpi_event *end) {
     const char *ending = dumpi_trace_property(end->trace, "ending");
+    rank->lacks_ending = !ending && dumpi_trace_property(end->trace, "import.format");
     ending = ending ? ending : "";
     if (end->doubts & DUMPI_DOUBT_DAMAGED || dumpi_trace_describe(end->trace)->state == DUMPI_TRACE_CUT ||
         strcmp(ending, "cut") == 0)

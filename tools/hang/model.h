@@ -76,6 +76,7 @@ typedef struct rank_status {
     bool calls_filtered;  /* calls that could wait are not all recorded */
     bool has_idle_thread; /* a thread that has communicated is outside MPI */
     bool works_between_polls;
+    bool lacks_ending; /* an import whose source does not tell how the process ended */
     int64_t last_ns;   /* of its trace */
     int64_t died_ns;   /* or 0 if that is unknown */
     int64_t slack_ns;  /* how far that may be off */

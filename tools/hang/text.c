@@ -332,7 +332,12 @@ void report_text(output *out, const job *whole, bool all_lines) {
 /* Returns false if the traces do not show that the job stopped early. */
 static bool print_outcome(output *out, const job *whole) {
     ranges aborted = ranks_in(whole, RANK_ABORTED), exited = ranks_in(whole, RANK_EXITED);
-    bool is_unfinished = count_in(whole, RANK_WAITING) || count_in(whole, RANK_OUTSIDE);
+    bool is_unfinished = false;
+    for (uint32_t world = 0; world < whole->size; world++) {
+        rank_state state = job_state_of(whole, world);
+        is_unfinished |=
+            (state == RANK_WAITING || state == RANK_OUTSIDE) && !whole->ranks[world]->lacks_ending;
+    }
     if (aborted.count || exited.count) {
         ranges_print_named(out, "rank", aborted.count ? &aborted : &exited);
         output_text(out, aborted.count ? " aborted the job with MPI_Abort" : " exited without MPI_Finalize");

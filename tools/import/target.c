@@ -29,7 +29,13 @@ static const struct {
             {"collectives", "the arguments of some collectives"},
             {"clocks", "how the ranks' clocks differ"},
             {"start", "the start of the run"},
-            {"events", "the events that it lost"}};
+            {"events", "the events that it lost"},
+            {"pauses", "what happened while measurement was off"},
+            {"in-place", "which collectives were in place, so that their sizes are a guess"},
+            {"leaves", "where some regions end, since their Leave records name another"},
+            {"locations", "the rank of some threads or accelerator streams, which are left out"},
+            {"halves", "one end of some messages"},
+            {"members", "some members' parts in collectives"}};
 
 target target_for(const char *path, const char *format, const selection *choice, const staging *out) {
     return (target){.source = path, .format = format, .choice = choice, .out = out, .ranks = TABLE_OF(bool)};

@@ -20,7 +20,13 @@ enum {
     LACKS_COLLECTIVES = 1 << 6,
     LACKS_CLOCKS = 1 << 7,
     LACKS_START = 1 << 8,
-    LACKS_EVENTS = 1 << 9
+    LACKS_EVENTS = 1 << 9,
+    LACKS_PAUSES = 1 << 10,
+    LACKS_IN_PLACE = 1 << 11,
+    LACKS_LEAVES = 1 << 12,
+    LACKS_LOCATIONS = 1 << 13,
+    LACKS_HALVES = 1 << 14,
+    LACKS_MEMBERS = 1 << 15
 };
 
 /* Times beyond this, 63 years, do not fit a trace. */

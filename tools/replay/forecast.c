@@ -32,9 +32,14 @@ static caveats caveats_of(const replay_request *asked, const plan *flat, const s
                             asked->setup.uses_cpu_time
                                 ? "computation takes its CPU time, as it would with a core for each rank"
                                 : "computation includes waiting for a core; --clock cpu leaves that out");
-    int64_t doubtful_ns = 0;
-    for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++)
+    int64_t doubtful_ns = 0, paused_ns = 0;
+    for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++) {
         doubtful_ns = greater(doubtful_ns, own->doubtful_ns);
+        paused_ns = greater(paused_ns, own->paused_ns);
+    }
+    if (paused_ns)
+        caveats_add(&list, "filtered", "recording was off for up to %s, which is replayed as a fixed delay",
+                    units_duration(paused_ns).text);
     if (doubtful_ns > result->predicted_ns / 100)
         caveats_add(&list, "polling",
                     "up to %s of a rank's computation lies between failed polls and may be idle, so the "

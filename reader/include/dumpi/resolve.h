@@ -24,19 +24,23 @@ enum {
 
 /** What keeps a trace from telling everything. Sets of these are bits in a uint32_t. */
 typedef enum dumpi_doubt {
-    DUMPI_DOUBT_ABSENT = 1 << 0,       /**< a rank's file is missing or unreadable, or not in the stream */
-    DUMPI_DOUBT_EXTERNAL = 1 << 1,     /**< the partner belongs to another job */
-    DUMPI_DOUBT_FILTERED = 1 << 2,     /**< calls that communicate were made and not recorded */
-    DUMPI_DOUBT_DROPPED = 1 << 3,      /**< the flight recorder dropped the start */
-    DUMPI_DOUBT_DAMAGED = 1 << 4,      /**< calls were lost to damage */
-    DUMPI_DOUBT_ENDED = 1 << 5,        /**< a trace ends before its rank did MPI_Finalize */
-    DUMPI_DOUBT_THREADS = 1 << 6,      /**< threads used one peer and tag at once, which MPI does not order */
-    DUMPI_DOUBT_STATUS = 1 << 7,       /**< no status tells how a wildcard or cancelled request ended */
-    DUMPI_DOUBT_SCOPE = 1 << 8,        /**< the communicator or its members are unknown */
-    DUMPI_DOUBT_NEW_CALLS = 1 << 9,    /**< sst-dumpi records no call newer than MPI-2 */
-    DUMPI_DOUBT_CLOCKS = 1 << 10,      /**< times are missing, or not on one clock; matching needs none */
-    DUMPI_DOUBT_IMPORTED = 1 << 11,    /**< the source of an import did not describe some calls */
-    DUMPI_DOUBT_NO_ARGUMENTS = 1 << 12 /**< the source of an import gave only names and times */
+    DUMPI_DOUBT_ABSENT = 1 << 0,    /**< a rank's file is missing or unreadable, or not in the stream */
+    DUMPI_DOUBT_EXTERNAL = 1 << 1,  /**< the partner belongs to another job */
+    DUMPI_DOUBT_FILTERED = 1 << 2,  /**< calls that communicate were made and not recorded */
+    DUMPI_DOUBT_DROPPED = 1 << 3,   /**< the flight recorder dropped the start */
+    DUMPI_DOUBT_DAMAGED = 1 << 4,   /**< calls were lost to damage */
+    DUMPI_DOUBT_ENDED = 1 << 5,     /**< a trace ends before its rank did MPI_Finalize */
+    DUMPI_DOUBT_THREADS = 1 << 6,   /**< threads used one peer and tag at once, which MPI does not order */
+    DUMPI_DOUBT_STATUS = 1 << 7,    /**< no status tells how a wildcard or cancelled request ended */
+    DUMPI_DOUBT_SCOPE = 1 << 8,     /**< the communicator or its members are unknown */
+    DUMPI_DOUBT_NEW_CALLS = 1 << 9, /**< sst-dumpi records no call newer than MPI-2 */
+    DUMPI_DOUBT_CLOCKS = 1 << 10,   /**< times are missing, or not on one clock; matching needs none */
+    DUMPI_DOUBT_IMPORTED = 1 << 11, /**< the source of an import did not describe some calls */
+    DUMPI_DOUBT_NO_ARGUMENTS = 1 << 12, /**< the source of an import gave only names and times */
+    DUMPI_DOUBT_OVERTAKING = 1 << 13,   /**< a hint on the communicator lets messages overtake each other */
+    /* Only from dumpi_atlas_doubts(), since they leave every match as it is: */
+    DUMPI_DOUBT_IN_PLACE = 1 << 14, /**< an import had to guess the size of some collectives */
+    DUMPI_DOUBT_REGIONS = 1 << 15   /**< an import had to guess where some regions end */
 } dumpi_doubt;
 
 /** One doubt as a clause, such as "the flight recorder dropped the start". */
@@ -318,6 +322,8 @@ typedef struct dumpi_event {
     /** The polling that this call brings to an end, or NULL. At an end, that of all threads together. */
     const dumpi_polling *polling;
     bool is_polling; /**< a thread of this rank has polling that a later event will give */
+    /** The part of `gap_ns` after MPI_Pcontrol(0), in a trace that lacks calls. It need not be computing. */
+    int64_t paused_ns;
 } dumpi_event;
 
 enum {

@@ -90,13 +90,17 @@ static void note_import(losses *lost, const char *lacks) {
     uint32_t anything = if_listed(lacks, "arguments", DUMPI_DOUBT_NO_ARGUMENTS) |
                         if_listed(lacks, "start", DUMPI_DOUBT_DROPPED) |
                         if_listed(lacks, "events", DUMPI_DOUBT_DAMAGED);
-    lost->messages[DUMPI_OUTWARD] |= anything | if_listed(lacks, "sends", vague);
-    lost->messages[DUMPI_INWARD] |= anything | if_listed(lacks, "receives", vague);
-    lost->completions |= anything | if_listed(lacks, "completions", vague);
-    lost->collectives |= anything;
+    uint32_t halves = if_listed(lacks, "halves", DUMPI_DOUBT_FILTERED);
+    lost->messages[DUMPI_OUTWARD] |= anything | halves | if_listed(lacks, "sends", vague);
+    lost->messages[DUMPI_INWARD] |= anything | halves | if_listed(lacks, "receives", vague);
+    lost->completions |= anything | halves | if_listed(lacks, "completions", vague);
+    lost->collectives |= anything | if_listed(lacks, "members", DUMPI_DOUBT_FILTERED);
+    lost->guesses =
+        if_listed(lacks, "in-place", DUMPI_DOUBT_IN_PLACE) | if_listed(lacks, "leaves", DUMPI_DOUBT_REGIONS);
     lost->all |= lost->messages[DUMPI_OUTWARD] | lost->messages[DUMPI_INWARD] | lost->completions |
                  if_listed(lacks, "collectives", vague) | if_listed(lacks, "vectors", vague) |
-                 if_listed(lacks, "clocks", DUMPI_DOUBT_CLOCKS);
+                 if_listed(lacks, "clocks", DUMPI_DOUBT_CLOCKS) |
+                 if_listed(lacks, "pauses", DUMPI_DOUBT_FILTERED);
 }
 
 losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const label_set *held) {

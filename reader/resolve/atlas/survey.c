@@ -156,7 +156,7 @@ static void put_trace(surveyor *on) {
     for (size_t i = 0; i < COUNT_OF(held.bits); i++)
         buffer_varint(on->out, held.bits[i]);
     losses lost = losses_of(on->trace, on->meanings, &held);
-    on->doubts = lost.all | (lacks_wall_times(on->trace) ? DUMPI_DOUBT_CLOCKS : 0);
+    on->doubts = lost.all | lost.guesses | (lacks_wall_times(on->trace) ? DUMPI_DOUBT_CLOCKS : 0);
     if (is_classic && may_make_scopes(on->trace))
         put_classic_calls(on);
     else if (!is_classic && lost.may_use_neighbours && !(lost.all & DUMPI_DOUBT_DROPPED) &&

@@ -28,6 +28,12 @@ const char *dumpi_doubt_text(dumpi_doubt doubt) {
         return "the source of this import did not describe some calls";
     case DUMPI_DOUBT_NO_ARGUMENTS:
         return "the source of this import has no arguments";
+    case DUMPI_DOUBT_OVERTAKING:
+        return "mpi_assert_allow_overtaking lets messages with the same peer and tag arrive in any order";
+    case DUMPI_DOUBT_IN_PLACE:
+        return "Score-P's sizes do not tell which collectives used MPI_IN_PLACE";
+    case DUMPI_DOUBT_REGIONS:
+        return "in the source of this import, some regions end under another name or never began";
     }
     return "the cause is unknown";
 }

@@ -115,8 +115,9 @@ static int64_t take_unseen(rank_reader *rank, int64_t cpu_ns) {
 static void infer(rank_reader *rank, poll_spell *spell) {
     gap_sum gap = spell->since;
     int64_t start_ns = spell->shown.start_ns, end_ns = rank->call->start_ns;
+    bool has_paused = spell->has_paused;
     close_spell(rank, spell);
-    if (!may_follow_unseen_polls(rank) || gap.wall_ns <= SPIN_NS)
+    if (!may_follow_unseen_polls(rank) || has_paused || gap.wall_ns <= SPIN_NS)
         return;
     bool has_cpu = rank->call->mask & DUMPI_HAS_CPU_TIME,
          has_slept = has_cpu && gap.cpu_ns < gap.wall_ns / 5 * 3;
@@ -158,6 +159,7 @@ void polling_take(rank_reader *rank, poll_spell *spell) {
     /* `count` says whether the tracer flushed. */
     add_gaps(&spell->since,
              (gap_sum){rank->gap_ns > SPIN_NS && follows_flush(rank), rank->gap_ns, rank->cpu_gap_ns});
+    spell->has_paused |= rank->paused_ns > 0;
     bool is_poll = rank->meaning->poll != NO_PARAM;
     if (is_poll && call_found_nothing(call, rank->meaning)) {
         note_failed(rank, spell);

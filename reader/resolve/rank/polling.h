@@ -22,7 +22,7 @@ typedef enum gap_kind {
 
 /* One thread's. Start from {0}. */
 typedef struct poll_spell {
-    bool is_open, has_found;
+    bool is_open, has_found, has_paused;
     uint8_t moved_on;  /* a bit for each of its last spells: it went on with nothing found */
     uint64_t subjects; /* a bit for what was polled: by the id of a request, or for any probe */
     gap_sum since;     /* the gaps since the last poll, which local calls may divide */

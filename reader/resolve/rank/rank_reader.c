@@ -121,7 +121,7 @@ COLD static void end(rank_reader *rank) {
     rank->subject = &rank->nowhere;
     rank->mark.start_ns = rank->mark.end_ns;
     rank->mark.number = rank->calls_read;
-    rank->gap_ns = rank->cpu_gap_ns = 0;
+    rank->gap_ns = rank->cpu_gap_ns = rank->paused_ns = 0;
     /* A job that is killed in its last moments has lost nothing. */
     if (rank->has_finalized)
         rank->lost.all &= ~(uint32_t)DUMPI_DOUBT_ENDED;
@@ -149,7 +149,7 @@ static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
             cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
     rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;
     rank->cpu_gap_ns = clock->mask & call->mask & DUMPI_HAS_CPU_TIME && cpu_gap_ns > 0 ? cpu_gap_ns : 0;
-    *clock = (thread_clock){call->end_ns, call->cpu_end_ns, call->mask, clock->spell};
+    *clock = (thread_clock){call->end_ns, call->cpu_end_ns, call->mask, clock->is_paused, clock->spell};
     return clock;
 }
 
@@ -160,6 +160,15 @@ NOT_INLINED static void follow_polling(rank_reader *rank, thread_clock *clock) {
     if (!clock->spell)
         clock->spell = POOL_NEW(rank_memory(rank), poll_spell);
     polling_take(rank, clock->spell);
+}
+
+/* The program can also turn recording on by a function that leaves no record. */
+COLD static void follow_pauses(rank_reader *rank, thread_clock *clock) {
+    const dumpi_call *call = rank->call;
+    rank->paused_ns = clock && clock->is_paused ? rank->gap_ns : 0;
+    int64_t level = call->signature->label == DUMPI_CALL_Pcontrol ? call_number(call, 0, -1) : -1;
+    if (clock && (level == 0 || level == 1 || rank->posted.count))
+        clock->is_paused = level == 0;
 }
 
 static membership *subject_of(rank_reader *rank, const dumpi_call *call) {
@@ -265,6 +274,8 @@ void rank_interpret(rank_reader *rank) {
     const membership *made = UNLIKELY(rank->meaning->made != NO_PARAM) ? objects_note_made(rank) : NULL;
     rank->made = made ? &made->place.scope->shown : NULL;
     act(rank, made);
+    if (UNLIKELY(rank->lost.all & DUMPI_DOUBT_FILTERED))
+        follow_pauses(rank, clock);
     if (UNLIKELY(rank->meaning->poll != NO_PARAM || rank->open_spells || rank->lost.unseen_polls) && clock)
         follow_polling(rank, clock);
 }

@@ -43,6 +43,7 @@ typedef struct series_end {
 typedef struct thread_clock {
     int64_t end_ns, cpu_end_ns;
     uint8_t mask;
+    bool is_paused;    /* by MPI_Pcontrol(0) */
     poll_spell *spell; /* once it has polled */
 } thread_clock;
 
@@ -67,7 +68,7 @@ typedef struct rank_reader {
     membership *subject; /* never NULL */
     const dumpi_scope *scope, *made;
     dumpi_call_mark mark;
-    int64_t gap_ns, cpu_gap_ns;
+    int64_t gap_ns, cpu_gap_ns, paused_ns;
     operation_list posted, completed;
     series_end freed;
 

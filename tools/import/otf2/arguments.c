@@ -1,6 +1,6 @@
 /* A call's arguments from its actions. OTF2 has bytes in place of counts and datatypes, so all data are
  * MPI_BYTE. */
-#include "import/otf2/rank.h"
+#include "import/otf2/blocks.h"
 
 #include <stdlib.h>
 
@@ -176,36 +176,6 @@ static void describe_completion(call_draft *work) {
 
 /* ---- Collectives ---- */
 
-/* The bytes that the rank gives to, or gets from, one peer. EZTrace records those. Score-P records sums over
- * all peers, and dumpi the sizes of the buffers. */
-static uint64_t block_of(const call_draft *work, const otf2_action *action, const otf2_membership *member) {
-    otf2_producer producer = work->rank->all->producer;
-    uint64_t peers = (uint64_t)member->peers, blocks = producer == PRODUCER_EZTRACE ? 1 : peers,
-             copies = producer == PRODUCER_SCOREP ? peers : 1, own = (uint64_t)member->rank;
-    switch (work->call.signature->pattern) {
-    case DUMPI_PATTERN_BROADCAST:
-        return action->received ? action->received : action->sent / copies;
-    case DUMPI_PATTERN_GATHER:
-        return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? action->received / blocks : action->sent;
-    case DUMPI_PATTERN_SCATTER:
-        return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? action->sent / blocks : action->received;
-    case DUMPI_PATTERN_REDUCE:
-        return action->sent ? action->sent : action->received / copies;
-    case DUMPI_PATTERN_ALLTOALL:
-        return action->received / blocks;
-    case DUMPI_PATTERN_REDUCE_SCATTER:
-        return action->sent / peers;
-    case DUMPI_PATTERN_SCAN:
-        return producer == PRODUCER_SCOREP ? action->received / (own + 1) : action->sent;
-    case DUMPI_PATTERN_EXSCAN:
-        return producer != PRODUCER_SCOREP ? action->sent
-               : own                       ? action->received / own
-                                           : action->sent / (peers > 1 ? peers - 1 : 1);
-    default:
-        return action->sent / copies;
-    }
-}
-
 static int64_t root_of(const otf2_action *action, const otf2_membership *member) {
     return action->peer == OTF2_COLLECTIVE_ROOT_SELF ? DUMPI_RANK_ROOT : peer_in(member, action->peer);
 }
@@ -219,8 +189,13 @@ static void describe_data(call_draft *work, const otf2_action *action, const otf
         bool is_roots = signature->pattern == (nth ? DUMPI_PATTERN_GATHER : DUMPI_PATTERN_SCATTER);
         if (count < 0 || (is_roots && root != member->rank && root != DUMPI_RANK_ROOT))
             continue;
-        work->rank->to->lacks |= is_scalar(work, count) ? 0 : LACKS_VECTORS;
-        set_bytes(work, nth, block_of(work, action, member));
+        uint64_t block =
+            is_scalar(work, count) ? otf2_block_of(work->rank, signature->pattern, action, member) : 0;
+        work->rank->to->lacks |= !is_scalar(work, count)       ? LACKS_VECTORS
+                                 : block == OTF2_BLOCK_UNKNOWN ? LACKS_COLLECTIVES
+                                                               : 0;
+        if (block != OTF2_BLOCK_UNKNOWN)
+            set_bytes(work, nth, block);
     }
     for (int i = 0; i < signature->param_count; i++)
         if (signature->params[i].flags & DUMPI_PARAM_HIDDEN)

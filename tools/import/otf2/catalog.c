@@ -38,7 +38,9 @@ static OTF2_CallbackCode on_SystemTreeNode(void *self, OTF2_SystemTreeNodeRef id
 static OTF2_CallbackCode on_LocationGroup(void *self, OTF2_LocationGroupRef id, OTF2_StringRef name,
                                           OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef node,
                                           OTF2_LocationGroupRef creator) {
-    (void)name, (void)type, (void)creator;
+    (void)name;
+    if (type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR)
+        link_to(&((otf2_catalog *)self)->creators, id, creator);
     return link_to(&((otf2_catalog *)self)->processes, id, node);
 }
 
@@ -50,11 +52,12 @@ static OTF2_CallbackCode on_RmaWin(void *self, OTF2_RmaWinRef id, OTF2_StringRef
 
 static OTF2_CallbackCode on_Location(void *self, OTF2_LocationRef id, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef process) {
-    (void)name, (void)events;
+    (void)name;
     otf2_catalog *all = self;
-    size_t order = all->locations.count + 1;
-    if (type == OTF2_LOCATION_TYPE_CPU_THREAD)
-        *ARRAY_ADD(all->locations) = (otf2_location){id, process, NO_RANK, order};
+    bool is_stream = type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
+    size_t order = all->locations.count + 1 + (is_stream ? SIZE_MAX / 2 : 0); /* streams follow the threads */
+    if (type == OTF2_LOCATION_TYPE_CPU_THREAD || (is_stream && events))
+        *ARRAY_ADD(all->locations) = (otf2_location){id, process, NO_RANK, order, is_stream, events};
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -201,9 +204,11 @@ static void rank_locations(otf2_catalog *all) {
     for (size_t i = 0; i < all->locations.count; i++) {
         otf2_location *place = &all->locations.items[i];
         const uint32_t *rank = table_find(&leaders, TABLE_KEY((int64_t)place->id));
+        const uint32_t *creator = table_find(&all->creators, TABLE_KEY(place->process));
+        place->process = creator ? *creator : place->process;
         if (rank)
             place->order = 0;
-        if (rank || (!leaders.count && !table_find(&ranks, TABLE_KEY(place->process))))
+        if (rank || (!leaders.count && !place->is_stream && !table_find(&ranks, TABLE_KEY(place->process))))
             link_to(&ranks, place->process, rank ? *rank : (uint32_t)ranks.count);
     }
     for (size_t i = 0; i < all->locations.count; i++) {
@@ -211,6 +216,7 @@ static void rank_locations(otf2_catalog *all) {
         const uint32_t *rank = table_find(&ranks, TABLE_KEY(place->process));
         bool *is_repeated = table_at(&seen, TABLE_KEY((int64_t)place->id));
         place->rank = rank && !*is_repeated ? *rank : NO_RANK;
+        all->has_strays |= !rank && place->has_events;
         *is_repeated = true;
     }
     all->size = leaders.count ? all->leaders.count : (uint32_t)ranks.count;
@@ -253,6 +259,7 @@ bool otf2_catalog_read(otf2_catalog *all, OTF2_Reader *archive) {
                           .nodes = TABLE_OF(uint32_t),
                           .processes = TABLE_OF(uint32_t),
                           .windows = TABLE_OF(uint32_t),
+                          .creators = TABLE_OF(uint32_t),
                           .gaps = TABLE_OF(otf2_gaps),
                           .unfinished = OTF2_UNDEFINED_ATTRIBUTE};
     otf2_in.Reader_GetCreator(archive, &all->creator);
@@ -284,8 +291,8 @@ void otf2_catalog_free(otf2_catalog *all) {
         free(gaps->ending);
         free(gaps->unrecorded.items);
     }
-    table *const tables[] = {&all->strings, &all->regions,   &all->groups,  &all->comms,
-                             &all->nodes,   &all->processes, &all->windows, &all->gaps};
+    table *const tables[] = {&all->strings,   &all->regions, &all->groups, &all->comms,   &all->nodes,
+                             &all->processes, &all->windows, &all->gaps,   &all->creators};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_free(tables[i]);
     free(all->locations.items);

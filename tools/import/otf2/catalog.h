@@ -50,8 +50,10 @@ typedef struct otf2_comm {
 typedef struct otf2_location {
     OTF2_LocationRef id;
     OTF2_LocationGroupRef process;
-    uint32_t rank; /* UINT32_MAX if its process is none */
-    size_t order;  /* within its rank */
+    uint32_t rank;  /* UINT32_MAX if its process is none */
+    size_t order;   /* within its rank */
+    bool is_stream; /* of an accelerator */
+    bool has_events;
 } otf2_location;
 
 typedef struct otf2_catalog {
@@ -64,6 +66,8 @@ typedef struct otf2_catalog {
     otf2_group leaders;                    /* the location of each rank */
     table gaps;                            /* by process */
     OTF2_AttributeRef unfinished;          /* of a call that never returned */
+    table creators;                        /* by an accelerator's group of locations, its process */
+    bool has_strays;                       /* locations with events and no rank */
     uint32_t size;
     OTF2_CommRef world;
 } otf2_catalog;

@@ -3,7 +3,7 @@
 #ifndef DUMPI_IMPORT_OTF2_RANK_H
 #define DUMPI_IMPORT_OTF2_RANK_H
 
-#include "import/otf2/catalog.h"
+#include "import/otf2/balance.h"
 #include "import/otf2/requests.h"
 
 typedef struct otf2_frame {
@@ -18,6 +18,7 @@ typedef struct otf2_thread {
     ARRAY_OF(otf2_frame) frames;
     ARRAY_OF(otf2_action) actions;
     int64_t entered_ns; /* in the first reading */
+    int64_t unleft;     /* its Enters less its Leaves, by the first reading */
     bool is_stuck;      /* in a call that never returned */
 } otf2_thread;
 
@@ -43,7 +44,11 @@ typedef struct otf2_pending {
 typedef struct otf2_rank {
     target *to;
     const otf2_catalog *all;
+    uint32_t world;
     bool is_first_reading;
+    bool weighs; /* it sums `balance` */
+    otf2_balance balance;
+    uint32_t pauses; /* in the measurement, so far in the first reading */
     int64_t offset_ns;
     table threads;              /* by location */
     otf2_thread *recent_thread; /* or NULL */
@@ -51,6 +56,7 @@ typedef struct otf2_rank {
     otf2_requests requests; /* with what their completions say */
     size_t requests_posted;
     table pending; /* an otf2_pending, by the archive's ids */
+    table blocks;  /* by communicator, the sizes of blocks that are certain */
     table named;   /* the regions that the trace has names for */
     uint32_t declared_lacks;
     otf2_barriers barriers;

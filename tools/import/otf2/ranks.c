@@ -15,6 +15,9 @@ typedef struct otf2_import_job {
     OTF2_GlobalEvtReaderCallbacks *callbacks;
     ARRAY_OF(location_list) ranks;
     otf2_barriers reference; /* rank 0's */
+    pthread_mutex_t lock;    /* for the next two, which the first rank to have a pause fills in */
+    bool has_balance;
+    otf2_balance balance; /* of all ranks */
 } otf2_import_job;
 
 typedef struct rank_reading {
@@ -103,17 +106,21 @@ static int64_t align_clock(const otf2_barriers *reference, otf2_rank *rank) {
 }
 
 /* Opens the rank's files and reads them for the first time. Whatever happens, end_reading() follows. */
-static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *to, location_list places) {
+static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *to, location_list places,
+                          bool weighs) {
     *in = (rank_reading){.job = job,
                          .archive = open_archive(to, job->anchor),
                          .places = places,
                          .rank = {.to = to,
                                   .all = &job->all,
+                                  .world = places.items->rank,
                                   .is_first_reading = true,
+                                  .weighs = weighs,
                                   .threads = TABLE_OF(otf2_thread),
                                   .requests = {.directory = to->out->hidden},
                                   .pending = TABLE_OF(otf2_pending),
                                   .named = TABLE_OF(bool),
+                                  .blocks = TABLE_OF(uint64_t),
                                   .memberships = TABLE_OF(otf2_membership),
                                   .windows = TABLE_OF(int64_t)}};
     if (!in->archive)
@@ -135,8 +142,8 @@ static void end_reading(rank_reading *in) {
         free(thread->frames.items);
         free(thread->actions.items);
     }
-    table *const tables[] = {&rank->threads, &rank->pending, &rank->named, &rank->memberships,
-                             &rank->windows};
+    table *const tables[] = {&rank->threads, &rank->pending,     &rank->named,
+                             &rank->blocks,  &rank->memberships, &rank->windows};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_free(tables[i]);
     int error = otf2_requests_free(&rank->requests);
@@ -145,6 +152,19 @@ static void end_reading(rank_reading *in) {
     free(rank->barriers.items);
     if (in->archive)
         otf2_in.Reader_Close(in->archive);
+}
+
+static void name_streams(target *to, location_list places) {
+    ranges threads = {0};
+    for (size_t i = 0; i < places.count; i++)
+        if (places.items[i].is_stream)
+            ranges_add(&threads, (uint32_t)i);
+    output list = output_in_memory();
+    ranges_print(&list, &threads);
+    if (threads.count)
+        target_property(to, "import.streams", "%s", output_string(&list));
+    output_free(&list);
+    ranges_free(&threads);
 }
 
 static void begin_rank(rank_reading *in, const otf2_gaps *gaps) {
@@ -161,13 +181,15 @@ static void begin_rank(rank_reading *in, const otf2_gaps *gaps) {
                                   .user = ""},
                       is_eztrace ? -60 * NS_PER_SECOND : 0);
     in->rank.declared_lacks = gaps->lacks;
-    to->lacks = gaps->lacks | LACKS_DATATYPES | (clock_error_ns < 0 ? LACKS_CLOCKS : 0);
+    to->lacks = gaps->lacks | LACKS_DATATYPES | (all->has_strays ? LACKS_LOCATIONS : 0) |
+                (clock_error_ns < 0 ? LACKS_CLOCKS : 0);
     if (!(to->lacks & LACKS_CLOCKS))
         target_vouch_for_clock(to, clock_error_ns);
     if (all->epoch_ns)
         target_property(to, "clock.epoch", "%" PRIu64, all->epoch_ns);
     if (is_eztrace || (all->creator && *all->creator))
         target_property(to, "tracer", "%s", is_eztrace ? "EZTrace" : all->creator);
+    name_streams(to, in->places);
     for (size_t i = 0; i < gaps->unrecorded.count; i++)
         target_count_skipped(to, gaps->unrecorded.items[i].label, gaps->unrecorded.items[i].calls);
 }
@@ -179,20 +201,55 @@ static void end_rank(otf2_rank *rank, const otf2_gaps *gaps) {
         has_ended &= !thread->depth;
         otf2_abandon_thread(rank, thread);
     }
-    /* EZTrace has no record of MPI_Finalize, but writes its archive only after that. */
-    target_end_rank(rank->to,
-                    has_ended && rank->all->producer == PRODUCER_EZTRACE ? "finalize" : gaps->ending);
+    /* These write their archives only at a normal end, even where they have no record of MPI_Finalize. */
+    bool ends_well = rank->all->producer == PRODUCER_EZTRACE || rank->all->producer == PRODUCER_SCOREP;
+    target_end_rank(rank->to, has_ended && ends_well && !rank->to->is_damaged ? "finalize" : gaps->ending);
+}
+
+/* The places of the rank whose first is at `first`. */
+static location_list rank_at(const otf2_catalog *all, size_t first) {
+    location_list own = {all->locations.items + first, 0};
+    while (first + own.count < all->locations.count && own.items[own.count].rank == own.items->rank)
+        own.count++;
+    return own;
+}
+
+static void sum_balances(otf2_import_job *job, const target *to) {
+    for (size_t first = 0; first < job->all.locations.count; first += rank_at(&job->all, first).count) {
+        location_list places = rank_at(&job->all, first);
+        if (places.items->rank >= job->all.size)
+            break;
+        target silent = target_for(to->source, to->format, to->choice, to->out);
+        silent.is_survey = true;
+        rank_reading in;
+        begin_reading(&in, job, &silent, places, true);
+        job->balance.messages += in.rank.balance.messages;
+        job->balance.collectives += in.rank.balance.collectives;
+        end_reading(&in);
+        target_free(&silent);
+    }
+    job->has_balance = true;
+}
+
+static uint32_t lacks_by_pauses(otf2_import_job *job, const target *to) {
+    pthread_mutex_lock(&job->lock);
+    if (!job->has_balance)
+        sum_balances(job, to);
+    pthread_mutex_unlock(&job->lock);
+    return LACKS_PAUSES | (job->balance.messages ? LACKS_HALVES : 0) |
+           (job->balance.collectives ? LACKS_MEMBERS : 0);
 }
 
 static void import_rank(target *to, void *context) {
     static const otf2_gaps none;
-    const otf2_import_job *job = context;
+    otf2_import_job *job = context;
     location_list places = job->ranks.items[to->index];
     const otf2_gaps *gaps = table_find(&job->all.gaps, TABLE_KEY(places.items->process));
     rank_reading in;
-    if (begin_reading(&in, job, to, places)) {
+    if (begin_reading(&in, job, to, places, false)) {
         target_progress(to, 1.0 / 3);
         begin_rank(&in, gaps ? gaps : &none);
+        to->lacks |= in.rank.pauses ? lacks_by_pauses(job, to) : 0;
         read_events(&in);
         end_rank(&in.rank, gaps ? gaps : &none);
     }
@@ -201,7 +258,7 @@ static void import_rank(target *to, void *context) {
 
 static void find_reference(otf2_import_job *job, target *to, location_list places) {
     rank_reading in;
-    begin_reading(&in, job, to, places);
+    begin_reading(&in, job, to, places, false);
     job->reference = in.rank.barriers;
     in.rank.barriers = (otf2_barriers){0};
     end_reading(&in);
@@ -209,12 +266,14 @@ static void find_reference(otf2_import_job *job, target *to, location_list place
 
 static void list_ranks(otf2_import_job *job, target *to) {
     const otf2_location *places = job->all.locations.items;
-    size_t count = job->all.locations.count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
+    size_t count = job->all.locations.count, streams = 0;
+    for (size_t i = 0; i < count; i++)
+        streams += places[i].is_stream && places[i].rank < job->all.size;
+    if (streams)
+        target_note(to, "its accelerator streams become further threads of their ranks");
+    for (size_t first = 0; first < count; first += rank_at(&job->all, first).count) {
         uint32_t rank = places[first].rank;
-        while (end < count && places[end].rank == rank)
-            end++;
-        location_list own = {places + first, end - first};
+        location_list own = rank_at(&job->all, first);
         if (!rank && job->all.producer == PRODUCER_EZTRACE)
             find_reference(job, to, own);
         if (rank < job->all.size && target_wants_rank(to, rank))
@@ -227,7 +286,8 @@ void otf2_import(target *to, const char *anchor) {
     OTF2_Reader *archive = to->failed ? NULL : open_archive(to, anchor);
     if (!archive)
         return;
-    otf2_import_job job = {.anchor = anchor, .callbacks = otf2_event_callbacks()};
+    otf2_import_job job = {
+        .anchor = anchor, .callbacks = otf2_event_callbacks(), .lock = PTHREAD_MUTEX_INITIALIZER};
     if (otf2_catalog_read(&job.all, archive))
         list_ranks(&job, to);
     else

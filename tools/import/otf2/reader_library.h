@@ -12,7 +12,8 @@
     each(Enter) each(Leave) each(MpiSend) each(MpiIsend) each(MpiIsendComplete) each(MpiRecv) each(MpiIrecvRequest) \
     each(MpiIrecv) each(MpiRequestCancelled) each(MpiCollectiveEnd) each(NonBlockingCollectiveRequest) \
     each(NonBlockingCollectiveComplete) each(CommCreate) each(RmaWinCreate) each(RmaCollectiveEnd) each(RmaPut) \
-    each(RmaGet) each(RmaAtomic) each(RmaRequestLock) each(RmaReleaseLock) each(RmaGroupSync)
+    each(RmaGet) each(RmaAtomic) each(RmaRequestLock) each(RmaReleaseLock) each(RmaGroupSync) \
+    each(MeasurementOnOff)
 #define OTF2_READER_FUNCTIONS(each) \
     each(AttributeList_TestAttributeByID) \
     each(Reader_Open) each(Reader_Close) each(Reader_SetSerialCollectiveCallbacks) each(Reader_GetCreator) \

@@ -1,5 +1,5 @@
 /* The callbacks for events. They gather the records between an Enter and its Leave as that call's actions. */
-#include "import/otf2/rank.h"
+#include "import/otf2/blocks.h"
 
 enum { FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_BARRIERS = 256 };
 
@@ -37,6 +37,7 @@ static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
     otf2_rank *rank = now.rank;
     otf2_thread *thread = thread_at(now);
     thread->entered_ns = ns_at(now);
+    thread->unleft += rank->is_first_reading;
     if (rank->is_first_reading)
         return OTF2_CALLBACK_SUCCESS;
     const otf2_region *region = table_find(&rank->all->regions, TABLE_KEY(id));
@@ -65,18 +66,29 @@ static void put_frame(otf2_rank *rank, otf2_thread *thread, const otf2_frame *fr
     thread->actions.count = frame->first_action;
 }
 
+/* How many regions, from the outermost, lead to the one that a Leave ends; 0 for none. EZTrace does not leave
+ * every region that it enters. APEX does, but may name another. */
+static size_t level_left(otf2_rank *rank, const otf2_thread *thread, OTF2_RegionRef id) {
+    size_t innermost = thread->frames.count, level = innermost;
+    while (level && thread->frames.items[level - 1].region != id)
+        level--;
+    if (level && (level == innermost || thread->unleft))
+        return level;
+    rank->to->lacks |= LACKS_LEAVES;
+    return thread->unleft < 0 ? 0 : innermost;
+}
+
 static OTF2_CallbackCode on_Leave(EVENT, OTF2_RegionRef id) {
     moment now = NOW;
     otf2_thread *thread = thread_at(now);
-    thread->is_stuck |= !now.rank->is_first_reading && now.rank->all->producer == PRODUCER_DUMPI &&
-                        attributes &&
+    thread->unleft -= now.rank->is_first_reading;
+    if (now.rank->is_first_reading)
+        return OTF2_CALLBACK_SUCCESS;
+    thread->is_stuck |= now.rank->all->producer == PRODUCER_DUMPI && attributes &&
                         otf2_in.AttributeList_TestAttributeByID(attributes, now.rank->all->unfinished);
     if (thread->is_stuck)
         return OTF2_CALLBACK_SUCCESS;
-    /* EZTrace does not leave every region that it enters. */
-    size_t level = thread->frames.count;
-    while (level && thread->frames.items[level - 1].region != id)
-        level--;
+    size_t level = level_left(now.rank, thread, id);
     while (level && thread->frames.count >= level) {
         const otf2_frame *frame = &thread->frames.items[--thread->frames.count];
         if (frame->signature)
@@ -95,9 +107,31 @@ void otf2_abandon_thread(otf2_rank *rank, otf2_thread *thread) {
     }
 }
 
+/* It becomes what a program would have called to the same effect. */
+static OTF2_CallbackCode on_MeasurementOnOff(EVENT, OTF2_MeasurementMode mode) {
+    moment now = NOW;
+    now.rank->pauses += now.rank->is_first_reading && mode != OTF2_MEASUREMENT_ON;
+    if (now.rank->is_first_reading)
+        return OTF2_CALLBACK_SUCCESS;
+    dumpi_call call = target_bare_call(dumpi_signature_of(DUMPI_CALL_Pcontrol), thread_at(now)->number,
+                                       ns_at(now), ns_at(now));
+    call.args = &(dumpi_value){.number = mode == OTF2_MEASUREMENT_ON};
+    call.present = 1;
+    target_call(now.rank->to, &call);
+    return outcome(now);
+}
+
 /* ---- Actions and requests ---- */
 
+static void weigh(otf2_rank *rank, const otf2_action *action) {
+    if (rank->weighs)
+        otf2_balance_add(&rank->balance, rank->all, rank->world, rank->pauses, action);
+}
+
 static OTF2_CallbackCode note(moment now, otf2_action action) {
+    /* Only its completion describes a receive or a collective that does not block. */
+    if (!action.is_nonblocking || action.kind == ACTION_SEND)
+        weigh(now.rank, &action);
     if (now.rank->is_first_reading)
         return OTF2_CALLBACK_SUCCESS;
     otf2_thread *thread = thread_at(now);
@@ -126,6 +160,8 @@ static OTF2_CallbackCode complete(moment now, uint64_t id, const otf2_action *to
     const otf2_pending *posted = table_find(&rank->pending, TABLE_KEY((int64_t)id));
     if (!posted || (told && posted->action.kind != told->kind))
         return told ? note(now, *told) : OTF2_CALLBACK_SUCCESS;
+    if (told)
+        weigh(rank, told);
     otf2_action completion = told ? *told : posted->action;
     completion.is_nonblocking = true;
     completion.is_cancelled = is_cancelled;
@@ -198,7 +234,10 @@ static OTF2_CallbackCode on_MpiCollectiveEnd(EVENT, OTF2_CollectiveOp operation,
     if (rank->is_first_reading && needs_all && comm == rank->all->world &&
         rank->barriers.count < MOST_BARRIERS)
         *ARRAY_ADD(rank->barriers) = (otf2_barrier){thread_at(now)->entered_ns, ns_at(now)};
-    return note(now, collective(operation, comm, root, sent, received));
+    otf2_action action = collective(operation, comm, root, sent, received);
+    if (rank->is_first_reading)
+        otf2_blocks_note(rank, &action);
+    return note(now, action);
 }
 
 static OTF2_CallbackCode on_NonBlockingCollectiveRequest(EVENT, uint64_t id) {

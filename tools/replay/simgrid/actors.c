@@ -249,7 +249,7 @@ static void run_rank(int argc, char **argv) {
     }
     double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
     keep_highest(&world.result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
-    keep_highest(&world.result->computation_ns, computed_ns);
+    keep_highest(&world.result->computation_ns, span_of(self->own->paused_ns, computed_ns));
     finish_one();
 }
 
