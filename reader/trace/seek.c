@@ -231,6 +231,9 @@ bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end) {
     trace->walk.first_chunk = first_chunk_from(trace, first);
     trace->walk.end_chunk = first_chunk_from(trace, end);
     trace->walk.is_limited = end != UINT64_MAX;
+    /* Damage in earlier chunks is for their own span to report. */
+    if (trace->walk.on_definition)
+        (void)pass_definitions(trace, trace->walk.first_chunk, NULL);
     dumpi_trace_rewind(trace);
     return true;
 }

@@ -57,6 +57,9 @@ char *names_of_scope(const dumpi_scope *scope) {
     if (scope->origin)
         output_printf(&text, "%s, ", scope->origin->name);
     uint64_t size = (uint64_t)scope->sizes[0] + scope->sizes[1];
-    output_printf(&text, "%" PRIu64 " rank%s)", size, units_plural(size));
+    output_printf(&text, "%" PRIu64 " rank%s", size, units_plural(size));
+    if (scope->repeats > 1)
+        output_printf(&text, ", made %s times", units_count(scope->repeats).text);
+    output_char(&text, ')');
     return take_text(&text);
 }

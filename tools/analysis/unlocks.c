@@ -10,7 +10,8 @@ typedef enum unlock_class {
 } unlock_class;
 
 static table_key key_of(const dumpi_operation *op, unlock_class which, int32_t target) {
-    return TABLE_KEY((intptr_t)op->scope, which, which <= EXCLUSIVE_OF_TARGET ? target : 0);
+    return TABLE_KEY((int64_t)((uintptr_t)op->scope ^ op->instance), which,
+                     which <= EXCLUSIVE_OF_TARGET ? target : 0);
 }
 
 static void keep(unlocks *all, path_tree *paths, const dumpi_operation *unlock, unlock_class which,

@@ -35,9 +35,10 @@ static void take_message(digester *work, const dumpi_operation *op) {
             op->kind == DUMPI_OPERATION_SEND ? own.identity : -own.identity;
 }
 
-/* Not so the starts of a persistent collective, or a constructor that only the new members call. */
+/* Not so the starts of a persistent collective, a constructor that only the new members call, or those of
+ * repeats, which each have an order of their own. */
 static bool is_in_scope_order(const dumpi_operation *op) {
-    return op->origin && op->origin->flags & DUMPI_SIGNATURE_COLLECTIVE &&
+    return !op->instance && op->origin && op->origin->flags & DUMPI_SIGNATURE_COLLECTIVE &&
            (!(op->origin->flags & DUMPI_SIGNATURE_PERSISTENT) || op->flags & DUMPI_OPERATION_SETUP);
 }
 

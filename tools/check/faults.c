@@ -146,6 +146,9 @@ static void add(faults *list, fault_kind kind, const char *heading, fault_source
     print_operation(&text, from, op);
     if (kind == FAULT_COLLECTIVE)
         print_difference(&text, op->collective);
+    if (kind == FAULT_REQUEST && op->flags & DUMPI_OPERATION_MAY_BE_OTHER)
+        output_text(&text,
+                    "; uncertain: MPI gave the same handle to other requests, so it may be one of those");
     found.line = memory_copy_text(output_string(&text));
     output_free(&text);
     keep(list, kind, found);
@@ -161,12 +164,14 @@ void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective
 }
 
 /* A trace that lacks calls may lack the completion. */
-void faults_add_leaks(faults *list, fault_source from, const dumpi_event *end) {
-    if (end->doubts & (DUMPI_DOUBT_ENDED | DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DAMAGED))
-        return;
-    for (size_t i = 0; i < end->completed_count; i++) {
-        const dumpi_operation *op = end->completed[i];
-        if (!(op->flags & DUMPI_OPERATION_INHERITED))
+void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event) {
+    bool is_end = event->kind == DUMPI_EVENT_END;
+    for (size_t i = 0; i < event->completed_count; i++) {
+        const dumpi_operation *op = event->completed[i];
+        if (is_end ? op->flags & DUMPI_OPERATION_INHERITED : !(op->flags & DUMPI_OPERATION_LEAKED))
+            continue;
+        uint32_t doubts = is_end ? event->doubts : dumpi_atlas_doubts(from.atlas, op->rank);
+        if (!(doubts & (DUMPI_DOUBT_ENDED | DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DAMAGED)))
             add(list, FAULT_REQUEST, op->request ? "leaked request" : "never completed", from, op);
     }
 }

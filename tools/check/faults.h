@@ -24,6 +24,7 @@ typedef struct faults {
 
 /* Where the operations of a fault come from. */
 typedef struct fault_source {
+    const dumpi_atlas *atlas;
     const dumpi_stream *stream;
     names *known;
 } fault_source;
@@ -31,7 +32,7 @@ typedef struct fault_source {
 void faults_add_unmatched(faults *list, fault_source from, const dumpi_operation *op);
 void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective *all);
 /* What a DUMPI_EVENT_END shows to have been left under way. */
-void faults_add_leaks(faults *list, fault_source from, const dumpi_event *end);
+void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event);
 
 /* Reading adds to the list. */
 void faults_carry(wire *line, faults *list);

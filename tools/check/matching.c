@@ -85,7 +85,7 @@ static dumpi_result judge_events(judge *work, dumpi_stream *stream, parallel_tur
             judge_message(work, event);
         else if (event->kind == DUMPI_EVENT_COLLECTIVE)
             judge_collective(work, event);
-        else if (event->kind == DUMPI_EVENT_END && work->all->judges_all)
+        else if (work->all->judges_all)
             faults_add_leaks(&work->found.list, work->source, event);
     }
 }
@@ -96,8 +96,8 @@ static dumpi_result open_block(const feed *from, const block *own, dumpi_stream 
     for (size_t i = 0; i < from->rank_count; i++)
         if (ranges_contain(&own->ranks, from->ranks[i]))
             ranks[count++] = from->ranks[i];
-    dumpi_result result =
-        dumpi_stream_open(from->atlas, ranks, count, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED, stream, err);
+    dumpi_result result = dumpi_stream_open(
+        from->atlas, ranks, count, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED | FEED_FLAGS, stream, err);
     free(ranks);
     return result;
 }
@@ -109,7 +109,7 @@ static void judge_block(void *context, size_t index, parallel_turn *turn, wire *
     dumpi_result outcome = open_block(all->from, &all->blocks.items[index], &stream, &err);
     judge work = {all,
                   all->blocks.items[index].owners,
-                  {stream, names_new()},
+                  {all->from->atlas, stream, names_new()},
                   .found.list.keeps_all = all->keeps_all_lines};
     if (outcome != DUMPI_OK || judge_events(&work, stream, turn, &err) != DUMPI_END)
         parallel_fail(turn, &err);

@@ -36,10 +36,10 @@ static void digest_rank(void *context, size_t index, parallel_turn *turn, wire *
     digester work = {.keeps_tails = dumpi_atlas_doubts(all->from->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED};
     faults leaks = {.keeps_all = all->keeps_all_lines};
     for (const dumpi_event *event; (event = solo_next(&rank));) {
-        if (event->completed_count || !event->call)
-            digester_take(&work, event);
-        if (!event->call)
-            faults_add_leaks(&leaks, (fault_source){rank.stream, all->known}, event);
+        if (!event->completed_count && event->call)
+            continue;
+        digester_take(&work, event);
+        faults_add_leaks(&leaks, (fault_source){all->from->atlas, rank.stream, all->known}, event);
     }
     solo_close(&rank);
     digest_carry(result, &work.made);

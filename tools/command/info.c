@@ -26,6 +26,8 @@ static int info_main(const command *self, int argc, char **argv) {
     summary *all = memory_zeroed(1, sizeof *all);
     progress_begin("reading", as_json);
     summary_read(all, &in, as_json ? &to : NULL);
+    if (all->ranks)
+        summary_find_scopes(all, &in, all_lines != NULL);
     progress_end();
     if (all->ranks && as_json) {
         json_close(&to, ']');
@@ -45,7 +47,8 @@ const command info_command = {
     .summary = "say who ran what, when, where and how it ended",
     .operands = "TRACE",
     .description = "Shows who ran what and when, how it ended, the settings, the ranks' placement, the\n"
-                   "hosts' clocks and the calls' totals. It does not read the calls, so it is quick.\n",
+                   "hosts' clocks, the communicators and the calls' totals. It does not read the calls, so\n"
+                   "it is quick.\n",
     .examples = "  dumpi info traces\n"
                 "  dumpi info --format json traces | jq .shared_cores\n",
     .main = info_main,

@@ -42,9 +42,9 @@ static void begin_thread(tracks *to, const span_thread *on, const char *process_
     put_name(to, "\"ph\":\"M\",\"name\":\"thread_name\"", on, thread_name);
 }
 
-static void put_arguments(output *out, const dumpi_event *event) {
+static void put_arguments(output *out, const scope_ids *ids, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    const arguments_printer printer = {out, event->trace, true};
+    const arguments_printer printer = {out, event->trace, true, ids};
     output_text(out, ",\"args\":{");
     arguments_print(&printer, call);
     json rest = {out, out->at[-1] != '{'};
@@ -102,7 +102,7 @@ static void leave(tracks *to, const span_edge *edge) {
     output_text(out, ",\"cat\":\"mpi\",\"name\":\"");
     output_text(out, name);
     output_char(out, '"');
-    put_arguments(out, edge->event);
+    put_arguments(out, &to->ids, edge->event);
     output_char(out, '}');
     put_arrows(to, edge);
 }

@@ -50,7 +50,7 @@ static void file_send(const timeline *line, const timeline_rank *of, const dumpi
                            .id = partners_id(line, of, op),
                            .posting = partners_place(&op->posted, op->request),
                            .thread = op->posted.thread,
-                           .scope = op->scope->id,
+                           .scope = feed_scope_number(op),
                            .tag = op->tag,
                            .series = series_of(op),
                            .is_certain = !partners_doubt(op),
@@ -226,7 +226,7 @@ static void post_receive(partner_finder *finder, dumpi_operation *op) {
     if (sender < 0)
         return;
     op->user = meet(finder, (uint32_t)sender,
-                    route_key((uint32_t)sender, op->scope->id, op->tag, series_of(op)), false);
+                    route_key((uint32_t)sender, feed_scope_number(op), op->tag, series_of(op)), false);
     finder->missed +=
         !op->user && !partners_doubt(op) && state_of(finder, (uint32_t)sender) == SENDER_ABANDONED;
 }

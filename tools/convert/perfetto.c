@@ -158,16 +158,17 @@ static void intern_names(perfetto_sequence *own, const timeline_region *region) 
     close_message(&own->packet, names);
 }
 
-static void put_scalar(output *packet, const dumpi_trace *trace, dumpi_kind kind, int64_t value) {
+static void put_scalar(output *packet, const arguments_printer *names, dumpi_kind kind, int64_t value) {
     dumpi_name_space space;
-    const char *name = dumpi_trace_value_name(trace, kind, value, &space);
+    const char *name = arguments_name_of(names, kind, &value, &space);
     if (name)
         put_string(packet, ARGUMENT_TEXT, name);
     else
         put_number(packet, ARGUMENT_NUMBER, (uint64_t)value);
 }
 
-static void put_arguments(perfetto_sequence *own, const span_edge *edge) {
+static void put_arguments(perfetto_sequence *own, const scope_ids *ids, const span_edge *edge) {
+    const arguments_printer printer = {&own->text, edge->event->trace, false, ids};
     const dumpi_call *call = edge->event->call;
     for (uint32_t left = call->present; left; left &= left - 1) {
         unsigned i = (unsigned)__builtin_ctz(left);
@@ -177,11 +178,10 @@ static void put_arguments(perfetto_sequence *own, const span_edge *edge) {
         size_t argument = open_message(&own->packet, EVENT_ARGUMENT);
         put_number(&own->packet, ARGUMENT_NAME_ID, own->first_argument.items[edge->region->id] + i);
         if (param->shape == DUMPI_SHAPE_SCALAR) {
-            put_scalar(&own->packet, edge->event->trace, param->kind, call->args[i].number);
+            put_scalar(&own->packet, &printer, param->kind, call->args[i].number);
         } else {
             output_clear(&own->text);
-            arguments_print_value(&(arguments_printer){&own->text, edge->event->trace, false}, param,
-                                  &call->args[i]);
+            arguments_print_value(&printer, param, &call->args[i]);
             put_string(&own->packet, ARGUMENT_TEXT, output_string(&own->text));
         }
         close_message(&own->packet, argument);
@@ -197,7 +197,8 @@ static void put_outcome(output *packet, const dumpi_event *event) {
     if (is_unfinished)
         put_number(packet, ARGUMENT_BOOL, 1);
     else
-        put_scalar(packet, event->trace, DUMPI_KIND_ERROR, event->call->error_class);
+        put_scalar(packet, &(arguments_printer){.trace = event->trace}, DUMPI_KIND_ERROR,
+                   event->call->error_class);
     close_message(packet, argument);
 }
 
@@ -211,7 +212,7 @@ static void enter(tracks *to, const span_edge *edge) {
     size_t event = open_event(packet, edge->ns, TYPE_BEGIN, uuid_of(to, edge->on));
     put_number(packet, EVENT_NAME_ID, (uint64_t)region + 1);
     if (edge->event) {
-        put_arguments(own, edge);
+        put_arguments(own, &to->ids, edge);
         put_outcome(packet, edge->event);
         for (size_t i = 0; i < edge->event->posted_count; i++)
             put_arrow(packet, EVENT_ARROW_START, tracks_arrow_from(to, edge->event->posted[i]));

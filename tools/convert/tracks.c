@@ -85,6 +85,8 @@ static void count_events(tracks *to, const span_edge *edge) {
 
 static void enter(void *own, const span_edge *edge) {
     tracks *to = own;
+    if (edge->event)
+        scope_ids_take_event(&to->ids, edge->event);
     to->encoding->enter(to, edge);
     count_events(to, edge);
 }
@@ -109,6 +111,7 @@ static bool gather_rank(void *own, void *whole) {
 static void release_rank(void *own) {
     tracks *to = own;
     to->encoding->end_process(to);
+    scope_ids_free(&to->ids);
     free(to->totals[DUMPI_OUTWARD].name);
     free(to->totals[DUMPI_INWARD].name);
 }

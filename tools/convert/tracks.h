@@ -4,6 +4,7 @@
 #define DUMPI_CONVERT_TRACKS_H
 
 #include "convert/spans.h"
+#include "print/scope_ids.h"
 
 typedef struct counter_track {
     char *name;
@@ -19,6 +20,7 @@ typedef struct tracks {
     output *out;
     void *user;              /* the encoding's */
     counter_track totals[2]; /* the bytes so far, by direction */
+    scope_ids ids;
     uint64_t counter_tracks, backward_arrows;
 } tracks;
 

@@ -8,7 +8,7 @@ static void write_scope(json *to, const dumpi_operation *part) {
     if (constant)
         json_text(to, key, constant);
     else
-        json_signed(to, key, part->handle);
+        json_unsigned(to, key, part->scope->id);
     json_text(to, "name", *part->handle_name ? part->handle_name : NULL);
 }
 

@@ -83,7 +83,8 @@ static void find_entered(const dumpi_operation *op, need *wanted, ranges *arrive
 /* Where calls are lost, the only evidence is being in the same call now. */
 static bool is_in_same_call(const rank_status *rank, const dumpi_operation *op) {
     for (size_t i = 0; rank && i < rank->collectives.count; i++)
-        if (rank->collectives.items[i]->scope == op->scope && same_call(rank->collectives.items[i], op))
+        if (rank->collectives.items[i]->scope == op->scope &&
+            rank->collectives.items[i]->instance == op->instance && same_call(rank->collectives.items[i], op))
             return true;
     return false;
 }

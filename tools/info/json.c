@@ -103,6 +103,9 @@ void summary_json_run(json *to, const summary *all, const tour *in) {
     json_signed(to, "start_time", run->start_time);
     json_unsigned(to, "bytes", all->bytes);
     write_placement(to, &all->places);
+    static const char *const scope_keys[SUMMARY_SCOPE_KINDS] = {"comms", "windows", "files"};
+    for (size_t i = 0; all->atlas && i < COUNT_OF(scope_keys); i++)
+        scopes_json(to, scope_keys[i], &all->scopes[i]);
     json_unsigned(to, "calls_made", all->total.made);
     json_unsigned(to, "calls_recorded", all->total.held);
     json_open(to, "calls", '{');

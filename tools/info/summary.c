@@ -5,13 +5,14 @@
 #include "container/format.h"
 #include "parallel/ordered.h"
 #include "pass/calls.h"
+#include "pass/survey.h"
 
 #include <stdlib.h>
 
 /* What one rank adds to the summary. */
 typedef struct rank_summary {
     uint32_t rank;
-    bool was_read, spawned;
+    bool was_read, spawned, is_classic;
     dumpi_trace_state state;
     uint64_t bytes;
     int64_t span_ns;
@@ -102,6 +103,7 @@ static void note_properties(rank_summary *own, const dumpi_trace *trace) {
     if (lag)
         note(own, TOPIC_CPU_TIME, "coarse: up to about %s behind, since several threads ran at once",
              units_duration(strtoll(lag, NULL, 10)).text);
+    own->is_classic = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_VALUES;
     own->spawned = dumpi_trace_property(trace, "parent") != NULL;
 }
 
@@ -204,6 +206,7 @@ static bool add_rank(void *context, void *result) {
     work->in->traces_opened++;
     all->ranks++;
     all->bytes += own->bytes;
+    all->has_classic_files |= own->is_classic;
     all->spawned |= own->spawned;
     all->longest_ns = own->span_ns > all->longest_ns ? own->span_ns : all->longest_ns;
     for (topic about = 0; about < TOPIC_COUNT; about++)
@@ -245,7 +248,20 @@ void summary_read(summary *all, tour *in, json *to) {
     memory_sort(all->calls, COUNT_OF(all->calls), sizeof(call_total), most_called_first);
 }
 
+void summary_find_scopes(summary *all, tour *in, bool must) {
+    static const dumpi_kind kinds[SUMMARY_SCOPE_KINDS] = {DUMPI_KIND_COMM, DUMPI_KIND_WIN, DUMPI_KIND_FILE};
+    const uint64_t most_classic_bytes = 256 << 20;
+    bool is_quick =
+        !all->has_classic_files || all->bytes / all->ranks * in->about->file_count <= most_classic_bytes;
+    all->atlas = is_quick || must ? survey_atlas(in) : NULL;
+    for (size_t i = 0; all->atlas && i < COUNT_OF(kinds); i++)
+        all->scopes[i] = scopes_list(all->atlas, kinds[i], in);
+}
+
 void summary_free(summary *all) {
+    for (size_t i = 0; i < COUNT_OF(all->scopes); i++)
+        free(all->scopes[i].items);
+    dumpi_atlas_close(all->atlas);
     for (topic about = 0; about < TOPIC_COUNT; about++)
         groups_free(&all->topics[about]);
     placement_free(&all->places);

@@ -4,6 +4,7 @@
 
 #include "frame/tour.h"
 #include "info/placement.h"
+#include "info/scopes.h"
 
 /* In the order of the text. */
 typedef enum topic {
@@ -29,6 +30,8 @@ typedef struct call_total {
     uint64_t made, held;
 } call_total;
 
+enum { SUMMARY_SCOPE_KINDS = 3 };
+
 typedef struct summary {
     size_t ranks;
     uint64_t bytes;
@@ -36,6 +39,9 @@ typedef struct summary {
     bool spawned;
     groups topics[TOPIC_COUNT];
     placement places;
+    bool has_classic_files;
+    dumpi_atlas *atlas;                     /* or NULL if it would take too long */
+    scope_list scopes[SUMMARY_SCOPE_KINDS]; /* communicators, windows and files */
     call_total total;
     call_total calls[DUMPI_LABEL_LIMIT]; /* most called first; by label while they are read */
 } summary;
@@ -43,6 +49,8 @@ typedef struct summary {
 /* Reads the selected ranks. Unless `to` is NULL, it opens an object and its array "traces" there, with an
  * element for each rank that can be read; if none can, it writes nothing. */
 void summary_read(summary *all, tour *in, json *to);
+/* After that. Those of a long run of sst-dumpi take a reading of all calls, and are found only if `must`. */
+void summary_find_scopes(summary *all, tour *in, bool must);
 void summary_free(summary *all);
 
 /* As the property "ending", also for a trace of sst-dumpi; NULL if it is unknown or there is none yet. */

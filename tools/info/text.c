@@ -144,6 +144,21 @@ static void print_clocks(page *on) {
         output_printf(start_line(on), "the largest error is %s\n", units_duration(worst_ns).text);
 }
 
+static void print_scopes(page *on) {
+    static const char *const headings[SUMMARY_SCOPE_KINDS] = {"Comms", "Windows", "Files"};
+    on->heading = headings[0];
+    if (!on->all->atlas)
+        output_text(start_line(on), "--all reads the calls to find them\n");
+    for (size_t kind = 0; kind < COUNT_OF(headings); kind++) {
+        const scope_list *list = &on->all->scopes[kind];
+        on->heading = headings[kind];
+        for (size_t i = 0; (kind || list->count > 1) && has_room(on, i, list->count, MOST_LINES); i++) {
+            scopes_print(start_line(on), list->items[i], on->all_lines);
+            output_char(on->out, '\n');
+        }
+    }
+}
+
 static void end_with_recorded(output *out, const call_total *calls) {
     if (calls->held != calls->made)
         output_printf(out, " (%s recorded)", units_count(calls->held).text);
@@ -179,5 +194,6 @@ void summary_print(output *out, const summary *all, const tour *in, bool all_lin
     print_placement(&on);
     print_clocks(&on);
     print_topic(&on, "CPU times", TOPIC_CPU_TIME);
+    print_scopes(&on);
     print_calls(&on);
 }

@@ -46,8 +46,8 @@ static void fail(const feed *from, const dumpi_error *err) {
 bool feed_start(feed *from, uint32_t flags) {
     dumpi_stream_close(from->stream);
     dumpi_error err;
-    if (dumpi_stream_open_threaded(from->atlas, from->ranks, from->rank_count, flags, from->threads,
-                                   &from->stream, &err) == DUMPI_OK)
+    if (dumpi_stream_open_threaded(from->atlas, from->ranks, from->rank_count, flags | FEED_FLAGS,
+                                   from->threads, &from->stream, &err) == DUMPI_OK)
         return true;
     from->stream = NULL;
     fail(from, &err);

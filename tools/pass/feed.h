@@ -7,6 +7,8 @@
 #include "frame/tour.h"
 #include <dumpi/resolve.h>
 
+enum { FEED_FLAGS = DUMPI_STREAM_EARLY_LEAKS }; /* of every stream that a tool opens */
+
 typedef struct feed {
     tour *in;
     dumpi_atlas *atlas;
@@ -31,6 +33,12 @@ int64_t feed_index_of(const feed *from, int64_t rank);
 
 /* Begins to read all ranks together. `flags` are DUMPI_STREAM_*. */
 bool feed_start(feed *from, uint32_t flags);
+
+/* A number below 2^29 for the scope of an operation. Repeats that are alive at once almost surely differ. */
+static inline uint32_t feed_scope_number(const dumpi_operation *op) {
+    enum { BITS = 28 };
+    return op->instance ? 1U << BITS | (uint32_t)(op->instance >> (64 - BITS)) : op->scope->id;
+}
 
 /* NULL after the last. */
 const dumpi_event *feed_next(feed *from);

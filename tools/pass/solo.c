@@ -6,7 +6,8 @@ static bool open_at(solo *from, const feed *all, size_t index, parallel_turn *tu
                     int64_t from_ns) {
     *from = (solo){.rank = all->ranks[index], .turn = turn, .is_silent = all->is_silent, .to_ns = INT64_MAX};
     dumpi_error err;
-    if (dumpi_stream_open_at(all->atlas, &from->rank, 1, flags, from_ns, &from->stream, &err) != DUMPI_OK) {
+    if (dumpi_stream_open_at(all->atlas, &from->rank, 1, flags | FEED_FLAGS, from_ns, &from->stream, &err) !=
+        DUMPI_OK) {
         parallel_fail(turn, &err);
         return false;
     }

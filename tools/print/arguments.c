@@ -1,6 +1,8 @@
 #include "print/arguments.h"
 
 #include "basics/escape.h"
+#include <inttypes.h>
+#include <stdio.h>
 
 /* For the longest name, with its quotes and separators. */
 enum { WORD_ROOM = sizeof(dumpi_name_space) + 8 };
@@ -35,9 +37,23 @@ static inline void print_key(const arguments_printer *to, const char *key, bool 
     to->out->at = at + 1;
 }
 
+const char *arguments_name_of(const arguments_printer *to, dumpi_kind kind, int64_t *value,
+                              dumpi_name_space *space) {
+    const char *name = dumpi_trace_value_name(to->trace, kind, *value, space);
+    if (name || !scope_ids_have_kind(kind) || !to->ids)
+        return name;
+    const dumpi_scope *scope = scope_ids_find(to->ids, kind, *value);
+    if (!scope) {
+        (void)snprintf((char *)space, sizeof *space, "local:%" PRId64, *value);
+        return (const char *)space;
+    }
+    *value = scope->id;
+    return NULL;
+}
+
 void arguments_print_scalar(const arguments_printer *to, dumpi_kind kind, int64_t value) {
     dumpi_name_space space;
-    const char *name = dumpi_trace_value_name(to->trace, kind, value, &space);
+    const char *name = arguments_name_of(to, kind, &value, &space);
     if (name)
         print_word(to, name);
     else if (kind == DUMPI_KIND_FUNCTION)

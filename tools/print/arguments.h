@@ -3,12 +3,14 @@
 #define DUMPI_PRINT_ARGUMENTS_H
 
 #include "basics/output.h"
+#include "print/scope_ids.h"
 #include <dumpi/reader.h>
 
 typedef struct arguments_printer {
     output *out;
     const dumpi_trace *trace; /* NULL for the names in dumpi's own traces */
     bool json;
+    const scope_ids *ids; /* or NULL, if no communicator, window or file is shown */
 } arguments_printer;
 
 /* count=4, source=MPI_ANY_SOURCE  or  "count":4,"source":"MPI_ANY_SOURCE" */
@@ -17,6 +19,10 @@ void arguments_print(const arguments_printer *to, const dumpi_call *call);
 /* One argument, of any shape. */
 void arguments_print_value(const arguments_printer *to, const dumpi_param *param, const dumpi_value *value);
 
+/* The name of a value; else NULL, and `*value` is the number to show. A communicator, window or file has its
+ * id in the run or, if that is unknown, a name such as local:4 for the id in its rank's file. */
+const char *arguments_name_of(const arguments_printer *to, dumpi_kind kind, int64_t *value,
+                              dumpi_name_space *space);
 /* One value: its name if it has one, else its number. */
 void arguments_print_scalar(const arguments_printer *to, dumpi_kind kind, int64_t value);
 

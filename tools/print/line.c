@@ -19,6 +19,7 @@ struct line_printer {
 
     const dumpi_trace *trace;
     const dumpi_call *call;
+    const scope_ids *ids;
     uint32_t rank;
 };
 
@@ -85,8 +86,8 @@ static const char *counter_name(const line_printer *printer, size_t index) {
 }
 
 static void print_error(const line_printer *printer, bool as_json) {
-    arguments_print_scalar(&(arguments_printer){printer->out, printer->trace, as_json}, DUMPI_KIND_ERROR,
-                           printer->call->error_class);
+    arguments_print_scalar(&(arguments_printer){printer->out, printer->trace, as_json, NULL},
+                           DUMPI_KIND_ERROR, printer->call->error_class);
 }
 
 static void print_text_time(line_printer *printer) {
@@ -147,7 +148,7 @@ static void print_text(line_printer *printer) {
         print_text_time(printer);
     output_text(out, printer->call->signature->name);
     output_char(out, '(');
-    arguments_print(&(arguments_printer){out, printer->trace, false}, printer->call);
+    arguments_print(&(arguments_printer){out, printer->trace, false, printer->ids}, printer->call);
     output_char(out, ')');
     print_text_notes(printer);
 }
@@ -157,7 +158,7 @@ typedef void (*member_printer)(const line_printer *printer, json *to, const char
 
 static void print_args(const line_printer *printer, json *to, const char *key) {
     json_open(to, key, '{');
-    arguments_print(&(arguments_printer){to->out, printer->trace, true}, printer->call);
+    arguments_print(&(arguments_printer){to->out, printer->trace, true, printer->ids}, printer->call);
     json_close(to, '}');
 }
 
@@ -261,9 +262,10 @@ static void print_csv(line_printer *printer) {
         print_calendar_time(printer);
 }
 
-void line_print(line_printer *printer, const dumpi_trace *trace, uint32_t rank, const dumpi_call *call) {
-    printer->trace = trace;
-    printer->rank = rank;
+void line_print(line_printer *printer, const scope_ids *of, const dumpi_call *call) {
+    printer->ids = of;
+    printer->trace = of->trace;
+    printer->rank = of->rank;
     printer->call = call;
     if (printer->format == LINE_TEXT)
         print_text(printer);

@@ -2,6 +2,7 @@
 #ifndef DUMPI_PRINT_LINE_H
 #define DUMPI_PRINT_LINE_H
 
+#include "print/scope_ids.h"
 #include "print/symbols.h"
 #include <dumpi/reader.h>
 
@@ -14,7 +15,8 @@ void line_print_heading(output *out, line_format format, bool calendar);
 
 /* Text gives times from `origin_ns`, unless `calendar` is set. */
 line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code);
-void line_print(line_printer *printer, const dumpi_trace *trace, uint32_t rank, const dumpi_call *call);
+/* `of` follows the call's trace. */
+void line_print(line_printer *printer, const scope_ids *of, const dumpi_call *call);
 void line_end(line_printer *printer);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "parallel/ordered.h"
 #include "pass/calls.h"
+#include "pass/survey.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -17,6 +18,7 @@ typedef struct call_span {
 
 typedef struct call_listing {
     tour *in;
+    dumpi_atlas *atlas;
     line_format format;
     bool calendar;
     symbols *code;
@@ -60,20 +62,39 @@ static void divide(call_listing *all, const dumpi_run_file *file) {
     *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX};
 }
 
+static bool makes_scopes_by_calls(const dumpi_trace *trace) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    for (unsigned label = 0; about->flags & DUMPI_TRACE_CLASSIC_VALUES && label < DUMPI_LABEL_LIMIT;
+         label++) {
+        const dumpi_signature *signature = dumpi_signature_of(label);
+        if (signature && signature->role == DUMPI_ROLE_CONSTRUCTOR &&
+            (dumpi_trace_calls_held(trace, label) || !about->footer_called))
+            return true;
+    }
+    return false;
+}
+
 static bool print_span(void *context, ordered_piece *piece) {
     const call_listing *all = context;
     const call_span *span = &all->spans.items[piece->index];
     call_source from;
     if (!calls_open(&from, all->in, span->rank, piece->turn))
         return true;
+    scope_ids ids;
+    scope_ids_follow(&ids, all->atlas, from.trace, span->rank);
     dumpi_trace_limit(from.trace, span->first, span->end);
-    if (!span->first)
+    bool follows_calls = makes_scopes_by_calls(from.trace);
+    if (!span->first && !follows_calls)
         calls_skip_ahead(&from);
     symbols *code = *(symbols **)piece->result = symbols_share(all->code);
     line_printer *printer = line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, code);
-    for (const dumpi_call *call; !piece->out.error && (call = calls_next(&from));)
+    for (const dumpi_call *call; !piece->out.error && (call = calls_next(&from));) {
+        if (follows_calls)
+            scope_ids_take_classic_call(&ids, call, from.count - 1);
         if (selection_has_call(all->in->choice, call, all->in->origin_ns))
-            line_print(printer, from.trace, span->rank, call);
+            line_print(printer, &ids, call);
+    }
+    scope_ids_free(&ids);
     line_end(printer);
     calls_close(&from);
     return true;
@@ -90,7 +111,10 @@ static void free_code(void *result) {
 }
 
 void listing_print(output *out, tour *in, line_format format, bool calendar) {
-    call_listing all = {.in = in, .format = format, .calendar = calendar, .code = symbols_new()};
+    call_listing all = {.in = in, .atlas = survey_atlas(in), .format = format, .calendar = calendar};
+    if (!all.atlas)
+        return;
+    all.code = symbols_new();
     for (size_t i = 0; i < in->files_selected; i++)
         divide(&all, tour_file(in, i));
     line_print_heading(out, format, calendar);
@@ -104,4 +128,5 @@ void listing_print(output *out, tour *in, line_format format, bool calendar) {
                                 .release = free_code});
     symbols_free(all.code);
     free(all.spans.items);
+    dumpi_atlas_close(all.atlas);
 }

@@ -13,7 +13,7 @@ void scope_print(output *out, const dumpi_operation *op) {
     if (*op->handle_name)
         escape_quoted(out, op->handle_name, strlen(op->handle_name));
     else
-        output_signed(out, op->handle);
+        output_unsigned(out, scope->id);
     if (!*op->handle_name && scope->origin)
         output_printf(out, " (from %s)", scope->origin->name);
 }

@@ -5,7 +5,7 @@
 #include "basics/output.h"
 #include <dumpi/resolve.h>
 
-/* An operation's scope as its rank knows it: by its name, or else by the id that `dumpi dump` shows. */
+/* An operation's scope by the name that its rank gave it, or else by its id in the run. */
 void scope_print(output *out, const dumpi_operation *op);
 
 #endif

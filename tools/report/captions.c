@@ -6,13 +6,17 @@
 #include "report/page.h"
 
 captioner captioner_new(void) {
-    return (captioner){output_in_memory(), output_in_memory(), symbols_new()};
+    return (captioner){output_in_memory(), output_in_memory(), symbols_new(), TABLE_OF(scope_ids)};
 }
 
 void captioner_free(captioner *tools) {
     output_free(&tools->object);
     output_free(&tools->member);
     symbols_free(tools->code);
+    size_t position = 0;
+    for (scope_ids *ids; (ids = table_next(&tools->ids, &position));)
+        scope_ids_free(ids);
+    table_free(&tools->ids);
 }
 
 static void end_member(captioner *tools, json *to, const char *key) {
@@ -21,9 +25,16 @@ static void end_member(captioner *tools, json *to, const char *key) {
     output_clear(&tools->member);
 }
 
+void captioner_pass(captioner *tools, const dumpi_event *event) {
+    if (event->made)
+        scope_ids_take_event(table_at(&tools->ids, TABLE_KEY(event->rank)), event);
+}
+
 const char *captioner_describe(captioner *tools, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    const arguments_printer printer = {&tools->member, event->trace, false};
+    scope_ids *ids = table_at(&tools->ids, TABLE_KEY(event->rank));
+    scope_ids_take_event(ids, event);
+    const arguments_printer printer = {&tools->member, event->trace, false, ids};
     output_clear(&tools->object);
     json to = {.out = &tools->object};
     json_open(&to, NULL, '{');

@@ -17,12 +17,16 @@ typedef struct captions {
 typedef struct captioner {
     output object, member;
     symbols *code;
+    table ids; /* a scope_ids, by rank */
 } captioner;
 
 captioner captioner_new(void);
 void captioner_free(captioner *tools);
 /* The caption of the event's call; good until the next one. */
 const char *captioner_describe(captioner *tools, const dumpi_event *event);
+
+/* For a call that gets none. */
+void captioner_pass(captioner *tools, const dumpi_event *event);
 
 captions captions_new(void);
 /* Returns its position. */

@@ -215,6 +215,7 @@ static void add_call(timeline *line, const dumpi_event *event) {
     line->end_ns = greater(line->end_ns, added.end_ns);
     line->calls++;
     if (added.weight_ns < line->threshold_ns) {
+        captioner_pass(&line->tools, event);
         fold(line, &added);
         return;
     }

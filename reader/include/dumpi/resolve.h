@@ -59,6 +59,9 @@ typedef struct dumpi_scope {
     uint32_t sizes[2];                /**< of its groups; the second is 0 unless it is an intercommunicator */
     bool is_self;                     /**< one rank's MPI_COMM_SELF */
     bool is_whole;                    /**< every member is a known world rank */
+    /** Usually 0. Once a program has made and freed about a thousand with the same constructor and members,
+     *  one scope stands for all further ones, and this is their number. `instance` tells them apart. */
+    uint64_t repeats;
 } dumpi_scope;
 
 /** The world rank of a member, DUMPI_RANK_UNKNOWN or DUMPI_RANK_EXTERNAL. `side` is 0, or 1 for the second
@@ -95,6 +98,13 @@ DUMPI_API size_t dumpi_atlas_scope_count(const dumpi_atlas *atlas, dumpi_kind ki
 
 /** NULL if there is none with this id. */
 DUMPI_API const dumpi_scope *dumpi_atlas_scope(const dumpi_atlas *atlas, dumpi_kind kind, size_t id);
+
+/** For a reader of plain calls: the scope that a definition in this rank's trace stands for, or NULL. `comm`
+ *  is that of the communicator that the definition of a window or file names, or NULL. */
+DUMPI_API const dumpi_scope *dumpi_atlas_defined(const dumpi_atlas *atlas, uint32_t rank,
+                                                 const dumpi_definition *definition, const dumpi_scope *comm);
+/** The same for a trace with DUMPI_TRACE_CLASSIC_VALUES: what the call with this number made, or NULL. */
+DUMPI_API const dumpi_scope *dumpi_atlas_made(const dumpi_atlas *atlas, uint32_t rank, uint64_t call);
 
 /** The doubts that hang over all of one rank's trace or, for DUMPI_RANK_ANY, over any. */
 DUMPI_API uint32_t dumpi_atlas_doubts(const dumpi_atlas *atlas, int32_t rank);
@@ -143,7 +153,11 @@ enum {
     /** Its match is unknown, but something that could be its partner has been posted. */
     DUMPI_OPERATION_MAY_BE_MET = 1 << 8,
     /** In any stream: an epoch that takes an exclusive lock, or gives one back. */
-    DUMPI_OPERATION_EXCLUSIVE = 1 << 9
+    DUMPI_OPERATION_EXCLUSIVE = 1 << 9,
+    /** Only with DUMPI_STREAM_EARLY_LEAKS. It has DUMPI_OUTCOME_FREED, and no call that completed it. */
+    DUMPI_OPERATION_LEAKED = 1 << 10,
+    /** Of one that is never completed: MPI gave its handle to others too, so the leak may be one of those. */
+    DUMPI_OPERATION_MAY_BE_OTHER = 1 << 11
 };
 
 /** Where and when a call was made. This struct never grows. */
@@ -204,6 +218,7 @@ typedef struct dumpi_operation {
 
     int64_t handle;          /**< the id that its rank's trace has for the scope, or 0 */
     const char *handle_name; /**< what its rank had named the scope, or ""; it lives as long as the stream */
+    uint64_t instance; /**< 0 unless the scope has `repeats`; then which of them, and equal on all members */
 } dumpi_operation;
 
 typedef enum dumpi_direction { DUMPI_OUTWARD, DUMPI_INWARD } dumpi_direction;
@@ -361,7 +376,10 @@ enum {
     DUMPI_STREAM_OWN_DOUBTS = 1 << 7,
     /** With DUMPI_STREAM_ENTRIES and _EAGER: give an entry only for a call that both posts and completes. The
      *  first event that has an operation still comes before any completion that waited for it. */
-    DUMPI_STREAM_FEW_ENTRIES = 1 << 8
+    DUMPI_STREAM_FEW_ENTRIES = 1 << 8,
+    /** Need no memory for sends that are never completed. Where a rank has over a thousand, they do not wait
+     *  for its end, but are in the `completed` of a later send, with DUMPI_OPERATION_LEAKED. */
+    DUMPI_STREAM_EARLY_LEAKS = 1 << 9
 };
 
 typedef struct dumpi_stream dumpi_stream;

@@ -1,4 +1,4 @@
-#include "resolve/atlas/atlas.h"
+#include "resolve/atlas/repeats.h"
 
 #include "base/error.h"
 #include <stdlib.h>
@@ -53,6 +53,7 @@ static void give_id(dumpi_atlas *atlas, scope_data *scope) {
     int kind = kind_index(scope->shown.kind);
     scope->shown.id = (uint32_t)atlas->numbered[kind].count;
     *LIST_ADD(&atlas->memory, atlas->numbered[kind]) = scope;
+    repeats_conclude(atlas, scope);
     scope_conclude(&atlas->memory, scope, atlas->doubts);
 }
 
@@ -124,7 +125,9 @@ static void add_rank(dumpi_atlas *atlas, const survey_head *head, cursor rest) {
         rank->doubts |= DUMPI_DOUBT_CLOCKS;
     atlas->doubts |= rank->doubts;
     size_t length = cursor_left(&rest);
-    if (!head->is_classic)
+    if (head->is_too_long)
+        atlas_gather_from_file(atlas, rank);
+    else if (!head->is_classic)
         atlas_gather(atlas, rank, rest);
     else if (length)
         rank->classic_calls = cursor_over(pool_copy(&atlas->memory, rest.at, length, 1), length);
@@ -169,8 +172,11 @@ dumpi_result dumpi_atlas_open(const dumpi_run *run, dumpi_atlas **out, dumpi_err
 }
 
 void dumpi_atlas_close(dumpi_atlas *atlas) {
-    if (atlas)
-        pool_close(&atlas->memory);
+    if (!atlas)
+        return;
+    dumpi_trace_close(atlas->trace);
+    buffer_free(&atlas->scratch);
+    pool_close(&atlas->memory);
     free(atlas);
 }
 
@@ -181,6 +187,19 @@ size_t dumpi_atlas_scope_count(const dumpi_atlas *atlas, dumpi_kind kind) {
 const dumpi_scope *dumpi_atlas_scope(const dumpi_atlas *atlas, dumpi_kind kind, size_t id) {
     int index = kind_index(kind);
     return index >= 0 && id < atlas->numbered[index].count ? &atlas->numbered[index].items[id]->shown : NULL;
+}
+
+static int by_call(const void *call, const void *made) {
+    return ORDER(*(const uint64_t *)call, ((const made_scope *)made)->call);
+}
+
+const dumpi_scope *dumpi_atlas_made(const dumpi_atlas *atlas, uint32_t world, uint64_t call) {
+    const atlas_rank *rank = atlas_rank_of(atlas, world);
+    const made_scope *made =
+        rank && rank->made_scopes.count
+            ? bsearch(&call, rank->made_scopes.items, rank->made_scopes.count, sizeof *made, by_call)
+            : NULL;
+    return made ? &made->place.scope->shown : NULL;
 }
 
 uint32_t dumpi_atlas_doubts(const dumpi_atlas *atlas, int32_t rank) {

@@ -13,6 +13,7 @@ typedef struct placing {
     scope_data *scope;
     int32_t rank;
     unsigned side;
+    uint64_t instance; /* as in dumpi_operation */
 } placing;
 
 /* What a call in a trace of sst-dumpi made. */
@@ -39,6 +40,11 @@ struct dumpi_atlas {
     size_t rank_count;
     LIST_OF(scope_data *) found, numbered[SCOPE_KINDS];
     lookup by_key;
+    lookup families, claims; /* see repeats.h */
+    bool has_repeats;
+    /* While a rank that was too long for a survey is read: */
+    dumpi_trace *trace;
+    buffer scratch;
     label_set held;
     call_meaning meanings[DUMPI_LABEL_LIMIT];
 
@@ -53,8 +59,12 @@ atlas_rank *atlas_rank_of(const dumpi_atlas *atlas, uint32_t world);
 
 /* Takes in the definitions of one of dumpi's traces. Ranks come in rising order. */
 void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, cursor survey);
-/* Where a definition puts its rank. The scope is NULL if the atlas does not have it. */
-placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition);
+/* The same from the file itself. */
+void atlas_gather_from_file(dumpi_atlas *atlas, atlas_rank *rank);
+/* Where a definition puts its rank. The scope is NULL if the atlas does not have it. `comm` is the rank's
+ * place in the communicator that a window or file names. */
+placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition,
+                    placing comm);
 
 /* Works out the scopes of all ranks with `classic_calls`. */
 void atlas_derive(dumpi_atlas *atlas);

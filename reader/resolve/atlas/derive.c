@@ -144,7 +144,7 @@ static void found_scope(deriver *work, rank_cursor *const *groups[2], const size
     scope->shown.sizes[1] = (uint32_t)sizes[!swaps];
     for (unsigned side = 0; side < 2; side++)
         for (size_t i = 0; i < sizes[side ^ swaps]; i++)
-            give(work, groups[side ^ swaps][i], (placing){scope, (int32_t)i, side});
+            give(work, groups[side ^ swaps][i], (placing){scope, (int32_t)i, .side = side});
 }
 
 static void split(deriver *work, construction *all) {
@@ -223,7 +223,7 @@ static void copy(deriver *work, rank_cursor *one, construction *all, dumpi_kind 
     }
     placing place = one->subject->place;
     if (all->copy->shown.origin == one->call->signature && !gets_nothing(work, one))
-        give(work, one, (placing){all->copy, place.rank, place.side});
+        give(work, one, (placing){all->copy, place.rank, .side = place.side});
     if (all->arrived == scope_total(all->parent)) {
         scope_sort_seats(all->copy);
         release_ranks(work, all);
@@ -312,8 +312,8 @@ static void add_cursor(deriver *work, atlas_rank *rank) {
     rank_cursor *one = *LIST_ADD(work->memory, work->ready) = POOL_NEW(work->memory, rank_cursor);
     *one = (rank_cursor){.rank = rank, .from.in = rank->classic_calls, .call = &one->from.call};
     remember(work, one, KEY(DUMPI_ID_COMM_WORLD, DUMPI_KIND_COMM),
-             (placing){work->atlas->world, (int32_t)rank->world, 0});
-    remember(work, one, KEY(DUMPI_ID_COMM_SELF, DUMPI_KIND_COMM), (placing){rank->self, 0, 0});
+             (placing){work->atlas->world, (int32_t)rank->world, .side = 0});
+    remember(work, one, KEY(DUMPI_ID_COMM_SELF, DUMPI_KIND_COMM), (placing){rank->self, 0, .side = 0});
 }
 
 void atlas_derive(dumpi_atlas *atlas) {

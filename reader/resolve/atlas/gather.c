@@ -1,12 +1,20 @@
 /* Assembles scopes from the definitions in dumpi's traces, which all members give under one key. */
-#include "resolve/atlas/atlas.h"
+#include "resolve/atlas/repeats.h"
 
 #include "container/format.h"
+#include <string.h>
+
+/* What one of the rank's ids stands for at the moment. */
+typedef struct holder {
+    int64_t key, rank;
+    scope_data *scope;
+    repeat_family *family;
+} holder;
 
 typedef struct gatherer {
     dumpi_atlas *atlas;
     atlas_rank *rank;
-    lookup comms; /* scope_data, by the rank's id */
+    lookup holders; /* by id and kind */
 } gatherer;
 
 static scope_data *predefined(const dumpi_atlas *atlas, const atlas_rank *rank, int64_t comm) {
@@ -15,7 +23,8 @@ static scope_data *predefined(const dumpi_atlas *atlas, const atlas_rank *rank, 
 
 static scope_data *comm_with_id(const gatherer *on, int64_t id) {
     scope_data *scope = predefined(on->atlas, on->rank, id);
-    return scope ? scope : lookup_item(&on->comms, KEY(id, 0));
+    const holder *held = lookup_item(&on->holders, KEY(id, DUMPI_KIND_COMM));
+    return scope ? scope : held ? held->scope : NULL;
 }
 
 static int32_t leader_of(const dumpi_atlas *atlas, int64_t world) {
@@ -72,46 +81,89 @@ static int64_t rank_in(const scope_data *comm, uint32_t world) {
     return has_just_joined(comm, world) ? (int64_t)comm->seats.items[comm->seats.count - 1].rank : -1;
 }
 
-static void define_shared(gatherer *on, const dumpi_definition *definition) {
+static int64_t key_of(const dumpi_definition *definition) {
+    return definition->kind == DUMPI_KIND_COMM ? definition->comm.key : definition->shared.key;
+}
+
+static scope_data *add_scope(gatherer *on, const dumpi_definition *definition, scope_data *comm) {
+    return definition->kind == DUMPI_KIND_COMM ? add_comm(on, definition) : add_shared(on, definition, comm);
+}
+
+/* The scope of a key that has none of its own yet, or NULL. */
+static scope_data *find_home(gatherer *on, const dumpi_definition *definition, scope_data *comm,
+                             const holder *held, bool is_new) {
+    dumpi_atlas *atlas = on->atlas;
+    repeat_family *family = held->family && held->family->is_repeating ? held->family : NULL;
+    if (family && !family->scope && (family->scope = add_scope(on, definition, comm))) {
+        family->scope->family = family;
+        atlas->has_repeats = true;
+    }
+    if (family && family->scope && repeats_join(atlas, family, held->rank, on->rank->world, is_new))
+        return family->scope;
+    scope_data *scope = add_scope(on, definition, comm);
+    if (scope) {
+        scope->family = family && family->scope ? family : NULL;
+        lookup_place(&atlas->memory, &atlas->by_key, KEY(held->key, definition->kind))->item = scope;
+    }
+    return scope;
+}
+
+/* Repeats that have different names have none in common. */
+static void give_name(gatherer *on, scope_data *scope, const char *name) {
+    if (!scope->family || scope->family->scope != scope || (scope->namer < 0 && *name))
+        scope_rename(&on->atlas->memory, scope, (int32_t)on->rank->world, name);
+    else if (*name && strcmp(name, scope->shown.name) != 0)
+        *(char *)scope->shown.name = '\0';
+}
+
+/* `comm` is that of a window or file, and `rank` the seat. An id that gets a new key has been freed. */
+static void define(gatherer *on, const dumpi_definition *definition, scope_data *comm, int64_t rank) {
     dumpi_atlas *atlas = on->atlas;
     uint32_t world = on->rank->world;
-    scope_data *comm = predefined(atlas, on->rank, definition->shared.comm);
-    if (!comm)
-        comm = lookup_item(&atlas->by_key, KEY(definition->shared.comm_key, DUMPI_KIND_COMM));
-    lookup_key key = KEY(definition->shared.key, definition->kind);
-    scope_data *scope = lookup_item(&atlas->by_key, key);
-    int64_t rank = rank_in(comm, world);
-    /* After the flight recorder, a communicator that was freed is forgotten. */
-    if (rank < 0 || (scope && scope->parent != comm))
+    holder *held =
+        lookup_record(&atlas->memory, &on->holders, KEY(definition->id, definition->kind), sizeof *held);
+    bool is_new = !held->scope || held->key != key_of(definition);
+    if (is_new)
+        repeats_note_freed(atlas, held->family);
+    *held = (holder){key_of(definition), rank,
+                     .family = repeats_family(atlas, repeats_family_key(definition, comm))};
+    scope_data *scope = lookup_item(&atlas->by_key, KEY(held->key, definition->kind));
+    if (scope && comm && scope->parent != comm && !scope->parent->family && !comm->family)
         return;
-    if (!scope) {
-        scope = add_shared(on, definition, comm);
-        lookup_place(&atlas->memory, &atlas->by_key, key)->item = scope;
-    }
+    held->scope = scope = scope ? scope : find_home(on, definition, comm, held, is_new);
+    if (!scope)
+        return;
     if (!has_just_joined(scope, world)) {
-        scope_add_seat(&atlas->memory, scope, 0, rank, (int32_t)world);
-        if (rank != world)
+        scope_add_seat(&atlas->memory, scope, comm ? 0 : side_of(definition), rank, (int32_t)world);
+        if (comm && rank != world)
             lookup_place(&atlas->memory, &atlas->by_key, place_key(scope, world))->number =
                 (uint64_t)rank + 1;
     }
-    scope_rename(&atlas->memory, scope, (int32_t)world, definition->name);
+    give_name(on, scope, definition->name);
 }
 
-static void define_comm(gatherer *on, const dumpi_definition *definition) {
-    dumpi_atlas *atlas = on->atlas;
-    uint32_t world = on->rank->world;
-    scope_data *scope = predefined(atlas, on->rank, definition->id);
-    if (!scope) {
-        lookup_key key = KEY(definition->comm.key, DUMPI_KIND_COMM);
-        scope = lookup_item(&atlas->by_key, key);
-        if (!scope && !(scope = add_comm(on, definition)))
-            return;
-        lookup_place(&atlas->memory, &atlas->by_key, key)->item = scope;
-        lookup_place(&atlas->memory, &on->comms, KEY(definition->id, 0))->item = scope;
-        if (!has_just_joined(scope, world))
-            scope_add_seat(&atlas->memory, scope, side_of(definition), definition->comm.rank, (int32_t)world);
-    }
-    scope_rename(&atlas->memory, scope, (int32_t)world, definition->name);
+static void define_shared(gatherer *on, const dumpi_definition *definition) {
+    const holder *held = lookup_item(&on->holders, KEY(definition->shared.comm, DUMPI_KIND_COMM));
+    scope_data *comm = predefined(on->atlas, on->rank, definition->shared.comm);
+    if (!comm)
+        comm = held && held->key == definition->shared.comm_key
+                   ? held->scope
+                   : lookup_item(&on->atlas->by_key, KEY(definition->shared.comm_key, DUMPI_KIND_COMM));
+    /* After the flight recorder, a communicator that was freed is forgotten. */
+    int64_t rank = rank_in(comm, on->rank->world);
+    if (rank >= 0)
+        define(on, definition, comm, rank);
+}
+
+static void take_definition(void *context, const dumpi_definition *definition) {
+    gatherer *on = context;
+    scope_data *given = predefined(on->atlas, on->rank, definition->id);
+    if (definition->kind != DUMPI_KIND_COMM)
+        define_shared(on, definition);
+    else if (given)
+        give_name(on, given, definition->name);
+    else
+        define(on, definition, NULL, definition->comm.rank);
 }
 
 /* Any rank may name any edge, so only all ranks together know a rank's neighbours. */
@@ -136,30 +188,64 @@ void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, cursor survey) {
     while (survey_next(&atlas->memory, &from)) {
         if (from.is_call)
             gather_edges(&on, &from.call);
-        else if (from.definition.kind == DUMPI_KIND_COMM)
-            define_comm(&on, &from.definition);
         else
-            define_shared(&on, &from.definition);
+            take_definition(&on, &from.definition);
     }
     LIST_FREE(from.numbers);
-    lookup_free(&on.comms);
+    lookup_free_all(&on.holders);
 }
 
-placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition) {
-    placing place = {.rank = (int32_t)rank->world};
+void atlas_gather_from_file(dumpi_atlas *atlas, atlas_rank *rank) {
+    gatherer on = {atlas, rank, {0}};
+    dumpi_result result = dumpi_run_open_rank(atlas->run, rank->world, DUMPI_VIEW_TRUE, &atlas->trace, NULL);
+    uint32_t doubts = result ? DUMPI_DOUBT_ABSENT : 0;
+    if (result == DUMPI_ENOMEM ||
+        (!result && !survey_definitions(atlas->trace, &atlas->scratch, take_definition, &on, &doubts)))
+        pool_fail(&atlas->memory);
+    rank->doubts |= doubts;
+    atlas->doubts |= doubts;
+    dumpi_trace_close(atlas->trace);
+    atlas->trace = NULL;
+    lookup_free_all(&on.holders);
+}
+
+/* ---- Looking up ---- */
+
+static scope_data *scope_defined(const dumpi_atlas *atlas, const atlas_rank *rank,
+                                 const dumpi_definition *definition, const scope_data *comm) {
+    scope_data *scope = definition->kind == DUMPI_KIND_COMM ? predefined(atlas, rank, definition->id) : NULL;
+    scope = scope ? scope : lookup_item(&atlas->by_key, KEY(key_of(definition), definition->kind));
+    const repeat_family *family =
+        scope ? NULL : lookup_item(&atlas->families, repeats_family_key(definition, comm));
+    return family ? family->scope : scope;
+}
+
+placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dumpi_definition *definition,
+                    placing comm) {
+    placing place = {scope_defined(atlas, rank, definition, comm.scope), .rank = (int32_t)rank->world};
+    if (!place.scope)
+        return (placing){0};
     if (definition->kind != DUMPI_KIND_COMM) {
-        place.scope = lookup_item(&atlas->by_key, KEY(definition->shared.key, definition->kind));
-        uint64_t from_one =
-            place.scope ? lookup_number(&atlas->by_key, place_key(place.scope, rank->world)) : 0;
-        place.rank = from_one ? (int32_t)(from_one - 1) : place.rank;
-    } else if ((place.scope = predefined(atlas, rank, definition->id))) {
+        uint64_t from_one = lookup_number(&atlas->by_key, place_key(place.scope, rank->world));
+        place.rank = from_one ? (int32_t)(from_one - 1) : place.scope->family ? comm.rank : place.rank;
+    } else if (predefined(atlas, rank, definition->id)) {
         place.rank = place.scope->is_world ? place.rank : 0;
     } else {
-        place.scope = lookup_item(&atlas->by_key, KEY(definition->comm.key, DUMPI_KIND_COMM));
         place.rank = (int32_t)definition->comm.rank;
         place.side = side_of(definition);
     }
-    bool is_seated = place.scope && (uint32_t)place.rank < place.scope->shown.sizes[place.side] &&
+    place.instance = place.scope->shown.repeats ? repeats_instance(key_of(definition)) : 0;
+    bool is_seated = (uint32_t)place.rank < place.scope->shown.sizes[place.side] &&
                      scope_seated(place.scope, place.side, (uint32_t)place.rank) == (int32_t)rank->world;
     return is_seated ? place : (placing){0};
+}
+
+const dumpi_scope *dumpi_atlas_defined(const dumpi_atlas *atlas, uint32_t world,
+                                       const dumpi_definition *definition, const dumpi_scope *comm) {
+    const atlas_rank *rank = atlas_rank_of(atlas, world);
+    if (!rank || !survey_has_kind(definition->kind))
+        return NULL;
+    if (definition->kind != DUMPI_KIND_COMM && !comm)
+        comm = (const dumpi_scope *)predefined(atlas, rank, definition->shared.comm);
+    return (const dumpi_scope *)scope_defined(atlas, rank, definition, scope_data_of(comm));
 }

@@ -2,6 +2,7 @@
 
 #include "container/format.h"
 #include "trace/trace.h"
+#include <stdlib.h>
 #include <string.h>
 
 static size_t label_total(const dumpi_trace *trace) {
@@ -127,6 +128,8 @@ losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const l
         if (lacks && filters && !(meaning->action == ACTION_MESSAGE && signature->flags & defined))
             note_filtered(&lost, signature, meaning, held);
     }
+    const char *guessed = dumpi_trace_property(trace, PROPERTY_GUESSED_REQUESTS);
+    lost.highest_guessed_request = guessed ? strtoll(guessed, NULL, 10) : 0;
     const char *import_lacks = dumpi_trace_property(trace, PROPERTY_LACKS);
     if (import_lacks)
         note_import(&lost, import_lacks);

@@ -10,9 +10,10 @@ typedef struct losses {
     uint32_t messages[2]; /* by direction */
     uint32_t collectives, completions, epochs;
     uint32_t all;
-    uint32_t guesses;      /* doubts that are none about matches */
-    uint64_t unseen_polls; /* that a filter has left out */
-    bool hides_probes;     /* also those that found a message */
+    uint32_t guesses;                /* doubts that are none about matches */
+    uint64_t unseen_polls;           /* that a filter has left out */
+    int64_t highest_guessed_request; /* the tracer had to guess among those up to this id */
+    bool hides_probes;               /* also those that found a message */
     bool may_cancel, may_use_groups, may_use_neighbours;
 } losses;
 

@@ -31,6 +31,8 @@ typedef struct scope_data {
     LIST_OF(seat) seats;          /* by side and rank once the atlas is open; the world has none */
     LIST_OF(graph_edge) edges[2]; /* by `from`, and by `to` */
     size_t edge_givers;
+    /* Of one that has repeats, or is one of them with other members: */
+    struct repeat_family *family;
 } scope_data;
 
 static inline const scope_data *scope_data_of(const dumpi_scope *shown) {

@@ -4,14 +4,15 @@
 #include "container/format.h"
 #include "trace/trace.h"
 
-enum { IS_OPENED = 1 << 0, IS_CLASSIC = 1 << 1, HAS_CLOCK_SAMPLES = 1 << 2 };
-enum { RANKS_REMEMBERED = 64 };
+enum { IS_OPENED = 1 << 0, IS_CLASSIC = 1 << 1, HAS_CLOCK_SAMPLES = 1 << 2, IS_TOO_LONG = 1 << 3 };
+enum { RANKS_REMEMBERED = 64, LONGEST_SURVEY = 1 << 19 };
 
 typedef struct surveyor {
     buffer *out;
     dumpi_trace *trace;
     const call_meaning *meanings;
     uint32_t doubts;
+    size_t most_length;
     /* Programs ask for their rank again and again, and the same answer tells nothing new. */
     struct told_rank {
         int64_t comm, rank;
@@ -21,21 +22,12 @@ typedef struct surveyor {
 /* ---- Writing ---- */
 
 static void put_definition(void *context, const dumpi_definition *definition) {
-    buffer *out = ((surveyor *)context)->out;
-    dumpi_kind kind = definition->kind;
-    if (kind != DUMPI_KIND_COMM && kind != DUMPI_KIND_WIN && kind != DUMPI_KIND_FILE)
-        return;
-    uint8_t *at = buffer_reserve(out, definition_bound(definition));
+    const surveyor *on = context;
+    buffer *out = on->out;
+    bool is_wanted = survey_has_kind(definition->kind) && out->length <= on->most_length;
+    uint8_t *at = is_wanted ? buffer_reserve(out, definition_bound(definition)) : NULL;
     if (at)
         out->length += (size_t)(definition_encode(at, definition, 0) - at);
-}
-
-/* In a checkpoint a parent's id may have passed to another communicator since. */
-static void put_restated_definition(void *context, const dumpi_definition *definition) {
-    dumpi_definition copy = *definition;
-    if (copy.kind == DUMPI_KIND_COMM && copy.comm.parent > DUMPI_ID_COMM_SELF)
-        copy.comm.parent = 0;
-    put_definition(context, &copy);
 }
 
 static bool has_numbers(const dumpi_param *param) {
@@ -123,19 +115,52 @@ static void put_definitions_and_edges(surveyor *on) {
             put_call(on->out, call, 0);
 }
 
-static void put_definitions(surveyor *on) {
-    const dumpi_trace *trace = on->trace;
-    buffer scratch = {0};
+typedef struct definition_relay {
+    dumpi_definition_handler handler;
+    void *context;
+    bool is_checkpoint;
+} definition_relay;
+
+/* In a checkpoint a parent's id may have passed to another communicator since. */
+static void relay_definition(void *context, const dumpi_definition *definition) {
+    const definition_relay *to = context;
+    if (!survey_has_kind(definition->kind))
+        return;
+    dumpi_definition copy = *definition;
+    if (to->is_checkpoint && copy.kind == DUMPI_KIND_COMM && copy.comm.parent > DUMPI_ID_COMM_SELF)
+        copy.comm.parent = 0;
+    to->handler(to->context, &copy);
+}
+
+bool survey_definitions(const dumpi_trace *trace, buffer *scratch, dumpi_definition_handler handler,
+                        void *context, uint32_t *doubts) {
     for (size_t i = 0; trace->chunked && i < trace->chunks.count; i++) {
         if (packed_file_lacks_definitions(trace, i))
             continue;
-        bool is_checkpoint = supply_place(&trace->chunks, i)->piece.flags & CHUNK_CHECKPOINT;
-        dumpi_result result = walk_chunk_definitions(
-            &trace->chunks, i, &scratch, is_checkpoint ? put_restated_definition : put_definition, on, NULL);
-        if (result)
-            note_failure(on, result == DUMPI_ENOMEM ? result : DUMPI_EDAMAGED);
+        definition_relay to = {handler, context,
+                               supply_place(&trace->chunks, i)->piece.flags & CHUNK_CHECKPOINT};
+        dumpi_result result = walk_chunk_definitions(&trace->chunks, i, scratch, relay_definition, &to, NULL);
+        if (result == DUMPI_ENOMEM)
+            return false;
+        *doubts |= result ? DUMPI_DOUBT_DAMAGED : 0;
     }
+    return true;
+}
+
+/* The file of a running job would not be the same when it is read again. `flags_at` is where the head has its
+ * flags. */
+static void put_definitions(surveyor *on, size_t flags_at) {
+    dumpi_trace_state state = on->trace->info.state;
+    size_t start = on->out->length;
+    buffer scratch = {0};
+    if (state != DUMPI_TRACE_RUNNING && state != DUMPI_TRACE_UNKNOWN)
+        on->most_length = LONGEST_SURVEY;
+    on->out->failed |= !survey_definitions(on->trace, &scratch, put_definition, on, &on->doubts);
     buffer_free(&scratch);
+    if (!on->out->failed && on->out->length > on->most_length) {
+        on->out->length = start;
+        on->out->bytes[flags_at] |= IS_TOO_LONG;
+    }
 }
 
 static bool lacks_wall_times(dumpi_trace *trace) {
@@ -149,6 +174,7 @@ static void put_trace(surveyor *on) {
     const dumpi_trace_info *info = &on->trace->info;
     bool is_classic = info->flags & DUMPI_TRACE_CLASSIC_VALUES;
     label_set held = {0};
+    size_t flags_at = on->out->length;
     losses_note_held(on->trace, &held);
     buffer_u8(on->out,
               IS_OPENED | (is_classic ? IS_CLASSIC : 0) | (info->clock_sample_count ? HAS_CLOCK_SAMPLES : 0));
@@ -163,11 +189,11 @@ static void put_trace(surveyor *on) {
              dumpi_trace_calls_held(on->trace, DUMPI_CALL_Dist_graph_create))
         put_definitions_and_edges(on);
     else if (!is_classic)
-        put_definitions(on);
+        put_definitions(on, flags_at);
 }
 
 bool survey_write(buffer *out, const dumpi_run *run, uint32_t world, const call_meaning *meanings) {
-    surveyor on = {.out = out, .meanings = meanings, .doubts = DUMPI_DOUBT_ABSENT};
+    surveyor on = {.out = out, .meanings = meanings, .doubts = DUMPI_DOUBT_ABSENT, .most_length = SIZE_MAX};
     buffer_u32(out, world);
     size_t doubts_at = out->length;
     buffer_u32(out, 0);
@@ -192,6 +218,7 @@ survey_head survey_read_head(cursor *in) {
     if (!(flags & IS_OPENED))
         return head;
     head.is_classic = flags & IS_CLASSIC;
+    head.is_too_long = flags & IS_TOO_LONG;
     head.has_clock_samples = flags & HAS_CLOCK_SAMPLES;
     head.host = cursor_text(in, NULL);
     for (size_t i = 0; i < COUNT_OF(head.held.bits); i++)

@@ -12,9 +12,18 @@
 /* False if memory ran out. A file that cannot be opened gives a survey too. */
 bool survey_write(buffer *out, const dumpi_run *run, uint32_t world, const call_meaning *meanings);
 
+static inline bool survey_has_kind(dumpi_kind kind) {
+    return kind == DUMPI_KIND_COMM || kind == DUMPI_KIND_WIN || kind == DUMPI_KIND_FILE;
+}
+
+/* Passes the definitions that a survey would hold, and adds to `doubts`. False if memory ran out. */
+bool survey_definitions(const dumpi_trace *trace, buffer *scratch, dumpi_definition_handler handler,
+                        void *context, uint32_t *doubts);
+
 typedef struct survey_head {
     uint32_t world, doubts;
     bool is_classic, has_clock_samples;
+    bool is_too_long; /* its definitions are left out, and are to be read from the file */
     const char *host; /* NULL if the file could not be opened */
     label_set held;
 } survey_head;

@@ -110,6 +110,7 @@ static call_action action_of(const dumpi_signature *signature, const inventory *
 static call_meaning meaning_of(const dumpi_signature *signature, const inventory *all) {
     call_meaning meaning = {
         .makes_request = has_param(all, DUMPI_KIND_REQUEST, DUMPI_PARAM_OUTPUT),
+        .bears_on_hints = all->kinds[DUMPI_KIND_INFO].count || all->scopes[1] != NO_PARAM,
         .subject = all->scopes[0],
         .made = all->scopes[1],
         .request = first_of(all, DUMPI_KIND_REQUEST),

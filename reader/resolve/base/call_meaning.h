@@ -30,7 +30,7 @@ enum { NO_PARAM = 31 };
 
 typedef struct call_meaning {
     uint8_t action;
-    bool makes_request, has_vector;
+    bool makes_request, bears_on_hints, has_vector;
     /* Indices of parameters: */
     uint8_t subject, made; /* a communicator, window or file */
     uint8_t request, index, status, message, poll;

@@ -149,7 +149,7 @@ static uint32_t doubts_of_leaving(const rank_reader *rank) {
     return rank->lost.collectives | (rank->is_gone ? rank->lost.all & DUMPI_DOUBT_ENDED : 0);
 }
 
-static void add_member(matcher *with, series *order, const scope_data *scope, int32_t world) {
+static void add_member(matcher *with, series *order, int32_t world) {
     rank_reader *rank = matcher_rank(with, world);
     if (!rank) {
         order->doubts |= DUMPI_DOUBT_ABSENT;
@@ -160,7 +160,7 @@ static void add_member(matcher *with, series *order, const scope_data *scope, in
         order->has_lost_member |= !doubts_of_leaving(rank);
         return;
     }
-    uint64_t dropped = lookup_number(&rank->inherited, KEY(scope->serial, 0));
+    uint64_t dropped = lookup_number(&rank->inherited, KEY(order->key.first, 0));
     int64_t number = (int64_t)order->key.second, first = dropped ? (int64_t)(dropped - 1) : 0;
     if (dropped == UINT64_MAX || (dropped && number != SERIES_USUAL && number < first)) {
         order->doubts |= DUMPI_DOUBT_DROPPED;
@@ -181,7 +181,7 @@ static void begin_series(matcher *with, const scope_data *scope, lookup_key key)
     order->key = key;
     order->doubts = scope->is_world && count < scope_total(scope) ? DUMPI_DOUBT_ABSENT : scope->doubts;
     for (size_t i = 0; i < count; i++)
-        add_member(with, order, scope,
+        add_member(with, order,
                    scope->is_world ? (int32_t)with->ranks[i].world : scope->seats.items[i].world);
     if (order->present)
         lookup_place(&with->common->memory, &with->series, key)->item = order;
@@ -211,10 +211,8 @@ static void remove_member(matcher *with, struct series_member *leaver, uint32_t 
     }
 }
 
-void collective_match_leave(matcher *with, rank_reader *rank, series_end which) {
-    struct series_member *leaver =
-        which.scope ? lookup_take(&rank->series, KEY(scope_data_of(which.scope)->serial, which.series))
-                    : NULL;
+void collective_match_leave(matcher *with, rank_reader *rank, lookup_key key) {
+    struct series_member *leaver = lookup_take(&rank->series, key);
     rank->recent_series = NULL;
     if (leaver)
         remove_member(with, leaver, 0);
@@ -234,7 +232,7 @@ static struct series_member *member_for(matcher *with, const operation *op) {
         op->owner->lost.collectives)
         return NULL;
     const scope_data *scope = scope_data_of(op->shown.scope);
-    lookup_key key = KEY(scope->serial, op->series);
+    lookup_key key = operation_series(op);
     struct series_member *found = op->owner->recent_series;
     if (found && found->of->key.first == key.first && found->of->key.second == key.second)
         return found;
@@ -281,9 +279,10 @@ void collective_match_enter(matcher *with, operation *op) {
             fill(with, whole);
         }
     }
-    if (op->series == SERIES_FOUNDING ||
-        (op->shown.origin->role == DUMPI_ROLE_DESTRUCTOR && op->shown.outcome == DUMPI_OUTCOME_DONE))
-        collective_match_leave(with, op->owner, (series_end){op->shown.scope, op->series});
+    bool is_last = op->series == SERIES_FOUNDING || (op->shown.origin->role == DUMPI_ROLE_DESTRUCTOR &&
+                                                     op->shown.outcome == DUMPI_OUTCOME_DONE);
+    if (is_last && op->shown.scope)
+        collective_match_leave(with, op->owner, operation_series(op));
 }
 
 void collective_match_retire(matcher *with, operation *op) {

@@ -40,7 +40,8 @@ static uint64_t hash_of(uint64_t first, uint64_t second) {
 
 static bool digest_message(const operation *op, dumpi_digest *out) {
     const dumpi_operation *shown = &op->shown;
-    if (shown->doubts || shown->peer < 0 || shown->tag < 0 || shown->flags & DUMPI_OPERATION_CANCEL_ASKED)
+    if (shown->doubts || op->may_overtake || shown->peer < 0 || shown->tag < 0 ||
+        shown->flags & DUMPI_OPERATION_CANCEL_ASKED)
         return false;
     lookup_key route = matcher_route_of(op);
     out->identity = hash_of(route.first, route.second);
@@ -53,7 +54,7 @@ static bool digest_collective(const operation *op, dumpi_digest *out) {
     if (shown->sequence < 0 || op->series == SERIES_UNKNOWN || scope_data_of(shown->scope)->doubts ||
         (shown->scope->sizes[1] && shown->scope_peer != DUMPI_RANK_NONE))
         return false;
-    uint64_t place = hash_of((uint64_t)op->series, (uint64_t)shown->sequence);
+    uint64_t place = hash_of((uint64_t)op->series + shown->instance, (uint64_t)shown->sequence);
     out->identity = hash_of(
         place, key_pair(shown->origin->label % DUMPI_LABEL_LARGE << 8 | op->reduction, shown->scope_peer));
     out->balance = op->has_shares ? digest_balance(op) * (place | 1) : 0;

@@ -47,19 +47,20 @@ static inline void matcher_announce(matcher *with, operation *op) {
     *LIST_ADD(&with->common->memory, with->ready) = &op->shown;
 }
 
-static inline lookup_key matcher_route(const dumpi_scope *scope, int32_t from, int32_t to, int32_t tag,
+/* `context` is without a tag. */
+static inline lookup_key matcher_route(uint64_t context, int32_t from, int32_t to, int32_t tag,
                                        int64_t series) {
     enum { RANK_BITS = 24, RANK_MASK = (1 << RANK_BITS) - 1, SERIES_LIMIT = 65535 };
     uint64_t ordinal = series ? (uint64_t)series % SERIES_LIMIT + 1 : 0;
-    return KEY(key_pair(scope_data_of(scope)->serial, tag),
+    return KEY(context ^ (uint32_t)tag,
                (ordinal << RANK_BITS | (from & RANK_MASK)) << RANK_BITS | (to & RANK_MASK));
 }
 
 static inline lookup_key matcher_route_of(const operation *op) {
     const dumpi_operation *shown = &op->shown;
     return shown->kind == DUMPI_OPERATION_SEND
-               ? matcher_route(shown->scope, shown->rank, shown->peer, shown->tag, op->series)
-               : matcher_route(shown->scope, shown->peer, shown->rank, shown->tag, op->series);
+               ? matcher_route(operation_context(shown, 0), shown->rank, shown->peer, shown->tag, op->series)
+               : matcher_route(operation_context(shown, 0), shown->peer, shown->rank, shown->tag, op->series);
 }
 
 /* message_match.c */
@@ -76,7 +77,7 @@ bool message_match_is_waiting(const operation *op);
 /* collective_match.c */
 void collective_match_enter(matcher *with, operation *op);
 void collective_match_retire(matcher *with, operation *op);
-void collective_match_leave(matcher *with, rank_reader *rank, series_end which);
+void collective_match_leave(matcher *with, rank_reader *rank, lookup_key key);
 /* After the rank has ended or lost calls. */
 void collective_match_leave_all(matcher *with, rank_reader *rank);
 bool collective_match_is_waiting(const operation *op);

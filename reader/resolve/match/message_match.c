@@ -16,8 +16,8 @@ rank_reader *matcher_search_rank(const matcher *with, int32_t world) {
     return bsearch(&world, with->ranks, with->rank_count, sizeof *with->ranks, by_world);
 }
 
-static lookup_key taint_key(const dumpi_scope *scope, dumpi_direction direction, int32_t peer, int32_t tag) {
-    return KEY(key_pair(scope_data_of(scope)->serial, tag), key_pair(direction, peer));
+static lookup_key taint_key(const dumpi_operation *op, dumpi_direction direction, int32_t peer, int32_t tag) {
+    return KEY(operation_context(op, tag), key_pair(direction, peer));
 }
 
 /* Why `rank` may have miscounted its sends to, or receives from, `peer` on the operation's route. */
@@ -26,13 +26,13 @@ static inline uint32_t doubts_at(const rank_reader *rank, const operation *op, d
     if (LIKELY(!rank->may_miscount))
         return 0;
     uint32_t doubts = rank->lost.messages[direction];
-    const dumpi_scope *scope = op->shown.scope;
     if (UNLIKELY(rank->inherited.count) &&
-        lookup_find(&rank->inherited, KEY(scope_data_of(scope)->serial, 0)))
+        lookup_find(&rank->inherited, KEY(operation_context(&op->shown, 0), 0)))
         doubts |= DUMPI_DOUBT_DROPPED;
     for (unsigned wild = 0; UNLIKELY(rank->taints.count) && !op->series && wild < 4; wild++)
-        doubts |= (uint32_t)lookup_number(&rank->taints, taint_key(scope, direction, wild & 1 ? ANY : peer,
-                                                                   wild & 2 ? ANY : op->shown.tag));
+        doubts |=
+            (uint32_t)lookup_number(&rank->taints, taint_key(&op->shown, direction, wild & 1 ? ANY : peer,
+                                                             wild & 2 ? ANY : op->shown.tag));
     return doubts;
 }
 
@@ -71,7 +71,7 @@ static uint32_t doubts_after_end(const rank_reader *peer) {
 /* The id under which the operations of `rank` in one direction wait on the route of `op`. */
 static int64_t queue_id(const operation *op, int32_t rank, dumpi_direction direction) {
     uint64_t route = key_pair(op->shown.tag, 2 * (int64_t)rank + direction) +
-                     ((uint64_t)(uintptr_t)op->shown.scope << 20) + (uint64_t)op->series;
+                     ((uint64_t)(uintptr_t)op->shown.scope << 20) + (uint64_t)op->series + op->shown.instance;
     return (int64_t)(route * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
@@ -80,8 +80,8 @@ static inline operation *first_waiting_for(const operation *op, id_link *link) {
     for (; link; link = link->next) {
         operation *other = operation_in_route(link);
         if (other->shown.rank == op->shown.peer && other->shown.tag == op->shown.tag &&
-            other->shown.scope == op->shown.scope && other->series == op->series &&
-            operation_direction(other) != operation_direction(op))
+            other->shown.scope == op->shown.scope && other->shown.instance == op->shown.instance &&
+            other->series == op->series && operation_direction(other) != operation_direction(op))
             return other;
     }
     return NULL;
@@ -125,9 +125,9 @@ static void taint(matcher *with, const operation *op) {
     rank_reader *rank = op->owner;
     const dumpi_operation *shown = &op->shown;
     bool is_crowded = rank->taints.count >= MOST_TAINTS;
-    lookup_key key = taint_key(shown->scope, operation_direction(op),
-                               shown->scope_peer < 0 || is_crowded ? ANY : shown->peer,
-                               shown->tag < 0 || is_crowded ? ANY : shown->tag);
+    lookup_key key =
+        taint_key(shown, operation_direction(op), shown->scope_peer < 0 || is_crowded ? ANY : shown->peer,
+                  shown->tag < 0 || is_crowded ? ANY : shown->tag);
     lookup_slot *slot = lookup_place(&with->common->memory, &rank->taints, key);
     bool is_new = !slot->number;
     rank->may_miscount = true;
@@ -242,6 +242,8 @@ COLD static void note_doubtful(matcher *with, operation *op) {
 static void note_race(operation *op) {
     if (UNLIKELY(op->owner->races) && races_involve(op->owner, op))
         op->shown.doubts = DUMPI_DOUBT_THREADS;
+    if (UNLIKELY(op->may_overtake) && !op->series)
+        op->shown.doubts |= DUMPI_DOUBT_OVERTAKING;
 }
 
 void message_match_add_own_doubts(matcher *with, operation *op) {

@@ -8,6 +8,7 @@ enum { LOST_CALLS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAM
 /* Of the messages on it whose match is unknown. */
 typedef struct route {
     const dumpi_scope *scope; /* NULL until something is sent */
+    uint64_t context;
     int32_t from, to, tag;
     int64_t sent, received, pending_sends, unclaimed;
     int64_t last_sent_ns, last_received_ns;
@@ -33,6 +34,7 @@ void pending_note_unknown(matcher *with, operation *op) {
         return;
     route *on = route_of(with, op);
     on->scope = op->series ? NULL : send->scope;
+    on->context = operation_context(send, 0);
     on->from = send->rank;
     on->to = send->peer;
     on->tag = send->tag;
@@ -57,14 +59,15 @@ static void count_unclaimed(matcher *with, route *on, lookup *inboxes) {
     const int32_t tags[] = {on->tag, DUMPI_TAG_ANY};
     for (size_t i = 0; on->scope && on->unclaimed > 0 && i < COUNT_OF(tags); i++) {
         inbox *box = lookup_record(&with->common->memory, inboxes,
-                                   matcher_route(on->scope, 0, on->to, tags[i], 0), sizeof *box);
+                                   matcher_route(on->context, 0, on->to, tags[i], 0), sizeof *box);
         *LIST_ADD(&with->common->memory, *box) = on;
     }
 }
 
 static route *find_for_wildcard(const lookup *inboxes, const dumpi_operation *receive) {
     int32_t tag = receive->tag < 0 ? DUMPI_TAG_ANY : receive->tag;
-    const inbox *box = lookup_item(inboxes, matcher_route(receive->scope, 0, receive->rank, tag, 0));
+    const inbox *box =
+        lookup_item(inboxes, matcher_route(operation_context(receive, 0), 0, receive->rank, tag, 0));
     route *first = NULL;
     for (size_t i = 0; box && i < box->count; i++) {
         route *on = box->items[i];

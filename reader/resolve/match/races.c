@@ -96,7 +96,7 @@ bool races_are_possible(const dumpi_trace *trace, const call_meaning *meanings) 
 
 static lookup_key route_of(const dumpi_operation *op) {
     dumpi_direction direction = op->kind == DUMPI_OPERATION_SEND ? DUMPI_OUTWARD : DUMPI_INWARD;
-    return KEY(key_pair(scope_data_of(op->scope)->serial, op->tag), key_pair(direction, op->peer));
+    return KEY(operation_context(op, op->tag), key_pair(direction, op->peer));
 }
 
 static void follow(rank_reader *rank, rank_reader *ahead) {

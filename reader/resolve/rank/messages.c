@@ -93,8 +93,7 @@ COLD static void number_partitioned(rank_reader *rank, operation *op) {
     shown->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
     if (!shown->scope || !operation_is_message(op) || rank->call->error_class)
         return;
-    lookup_key key =
-        KEY(key_pair(scope_data_of(shown->scope)->serial, shown->tag), key_pair(shown->kind, shown->peer));
+    lookup_key key = KEY(operation_context(shown, shown->tag), key_pair(shown->kind, shown->peer));
     op->series = (int64_t)++lookup_place(rank_memory(rank), &rank->partitioned, key)->number;
     shown->sequence = op->series;
 }

@@ -31,14 +31,19 @@ static bool has_lost_start(const rank_reader *rank) {
 static void note_inherited(rank_reader *rank, membership *object, int64_t collectives) {
     rank->may_miscount = true;
     object->collectives = collectives >= 0 && collectives < INT64_MAX / 2 ? collectives : -1;
-    lookup_place(rank_memory(rank), &rank->inherited, KEY(object->place.scope->serial, 0))->number =
-        object->collectives < 0 ? UINT64_MAX : (uint64_t)object->collectives + 1;
+    lookup_place(rank_memory(rank), &rank->inherited,
+                 KEY(context_of(object->place.scope, object->place.instance, 0), 0))
+        ->number = object->collectives < 0 ? UINT64_MAX : (uint64_t)object->collectives + 1;
 }
 
 static void define_scope(rank_reader *rank, const dumpi_definition *definition, bool is_inherited) {
     membership *object = objects_find(rank, definition->kind, definition->id);
-    placing place = atlas_place(rank->common->atlas, rank->known, definition);
-    if (place.scope != object->place.scope)
+    const membership *comm = definition->kind == DUMPI_KIND_COMM
+                                 ? NULL
+                                 : lookup_item(&rank->objects, KEY(definition->shared.comm, DUMPI_KIND_COMM));
+    placing place =
+        atlas_place(rank->common->atlas, rank->known, definition, comm ? comm->place : (placing){0});
+    if (place.scope != object->place.scope || place.instance != object->place.instance)
         rebind(rank, object, place);
     if (place.scope && strcmp(definition->name, object->name) != 0)
         object->name = strcmp(definition->name, place.scope->shown.name) == 0
@@ -81,8 +86,8 @@ static void define(void *context, const dumpi_definition *definition) {
 void objects_begin(rank_reader *rank) {
     rank->nowhere = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .name = "", .collectives = -1};
     rank->subject = &rank->nowhere;
-    const placing places[] = {{rank->known->self, 0, 0},
-                              {rank->common->atlas->world, (int32_t)rank->world, 0}};
+    const placing places[] = {{.scope = rank->known->self},
+                              {.scope = rank->common->atlas->world, .rank = (int32_t)rank->world}};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         rank->recent = objects_find(rank, DUMPI_KIND_COMM, i ? DUMPI_ID_COMM_WORLD : DUMPI_ID_COMM_SELF);
         *rank->recent = (membership){.place = places[i], .id = rank->recent->id, .name = ""};

@@ -4,6 +4,7 @@
 
 #include "resolve/atlas/scope.h"
 #include "resolve/base/id_queues.h"
+#include "resolve/base/lookup.h"
 #include <string.h>
 
 /* The shares of a collective or an epoch in one direction. */
@@ -42,11 +43,27 @@ typedef struct operation {
     bool is_dense;    /* a collective that cannot return before all members have entered */
     bool is_inexact;  /* its shares may not be the true ones */
     bool has_shares;
+    bool may_overtake;    /* by a hint on its communicator */
     share_list shares[2]; /* last, and cleared only for those that have them */
 } operation;
 
 static inline operation *operation_of(const dumpi_operation *shown) {
     return (operation *)shown;
+}
+
+/* Stands for one communicator, window or file, together with a tag. */
+static inline uint64_t context_of(const scope_data *scope, uint64_t instance, int32_t tag) {
+    return key_pair(scope->serial, tag) ^ instance;
+}
+
+/* For an operation that has a scope. */
+static inline uint64_t operation_context(const dumpi_operation *op, int32_t tag) {
+    return context_of(scope_data_of(op->scope), op->instance, tag);
+}
+
+/* Stands for the order that a collective is in. */
+static inline lookup_key operation_series(const operation *op) {
+    return KEY(operation_context(&op->shown, 0), op->series);
 }
 
 /* NULL for NULL. */

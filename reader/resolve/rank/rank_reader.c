@@ -15,11 +15,12 @@ void rank_begin(rank_reader *rank) {
     objects_begin(rank);
 }
 
-/* A checkpoint has no topologies, groups or regions, and describes only the requests of whole messages. */
+/* A checkpoint has no topologies, groups or regions, describes only the requests of whole messages, and
+ * may lack the communicator by which a repeated window is found. */
 static bool can_enter_at_checkpoint(const rank_reader *rank) {
     const dumpi_trace *trace = rank->trace;
-    if (rank->is_classic || rank->lost.may_use_neighbours || rank->lost.may_use_groups ||
-        trace->info.name_count)
+    if (rank->is_classic || rank->common->atlas->has_repeats || rank->lost.may_use_neighbours ||
+        rank->lost.may_use_groups || trace->info.name_count)
         return false;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = signature_of_label(label);
@@ -59,9 +60,11 @@ void rank_begin_lookahead(rank_reader *rank) {
 void rank_close(rank_reader *rank) {
     if (rank->race_reader) {
         lookahead_close(&rank->race_reader->ahead, NULL);
+        trace_close_twin(rank->race_reader->leaks.twin);
         trace_close_twin(rank->race_reader->trace);
     }
     lookahead_close(&rank->ahead, NULL);
+    trace_close_twin(rank->leaks.twin);
     dumpi_trace_close(rank->trace);
 }
 
@@ -132,8 +135,10 @@ COLD static void end(rank_reader *rank) {
     if (rank->lost.all & DUMPI_DOUBT_ENDED)
         messages_take_polls(rank, pending);
     operations_sort(pending);
-    for (size_t i = 0; i < pending->count; i++)
+    for (size_t i = 0; i < pending->count; i++) {
+        leaks_judge(rank, operation_of(pending->items[i]));
         rank_list(rank, &rank->completed, operation_of(pending->items[i]));
+    }
     lookahead_close(&rank->ahead, rank->common->team);
 }
 
@@ -271,8 +276,10 @@ void rank_interpret(rank_reader *rank) {
     rank->scope = (const dumpi_scope *)rank->subject->place.scope;
     if (UNLIKELY(rank->orphans.count))
         complete_orphans(rank);
-    const membership *made = UNLIKELY(rank->meaning->made != NO_PARAM) ? objects_note_made(rank) : NULL;
+    membership *made = UNLIKELY(rank->meaning->made != NO_PARAM) ? objects_note_made(rank) : NULL;
     rank->made = made ? &made->place.scope->shown : NULL;
+    if (UNLIKELY(rank->meaning->bears_on_hints))
+        hints_take(rank, made);
     act(rank, made);
     if (UNLIKELY(rank->lost.all & DUMPI_DOUBT_FILTERED))
         follow_pauses(rank, clock);

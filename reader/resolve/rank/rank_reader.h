@@ -7,6 +7,7 @@
 
 #include "resolve/atlas/group_table.h"
 #include "resolve/atlas/topology.h"
+#include "resolve/rank/leaks.h"
 #include "resolve/rank/lookahead.h"
 #include "resolve/rank/operation.h"
 #include "resolve/rank/polling.h"
@@ -29,14 +30,15 @@ typedef struct membership {
     const char *name;
     int64_t collectives; /* entered so far; negative if unknown */
     bool is_new;         /* defined, and the call that made it is still to come */
+    bool allows_overtaking;
     topology *shape;
     struct epochs *window;
 } membership;
 
 /* A persistent collective whose request was freed. */
 typedef struct series_end {
-    const dumpi_scope *scope;
-    int64_t series;
+    bool is_due;
+    lookup_key key; /* as operation_series() gives it */
 } series_end;
 
 /* When a thread last left MPI. */
@@ -80,6 +82,7 @@ typedef struct rank_reader {
     bool has_polling;     /* the call has ended `polling` */
     membership *recent;   /* the last subject */
     id_queues requests;
+    uint32_t sweep_count; /* of requests, at which to look for leaks */
     lookahead ahead;
     losses lost;
     operation_list orphans;
@@ -105,6 +108,8 @@ typedef struct rank_reader {
     operation_list file_requests; /* of sst-dumpi, which may number them apart */
     operation_list unreturned, inherited_requests;
     group_table groups;
+    lookup overtaking_infos; /* the ids of info objects with that hint */
+    leak_watch leaks;
     dumpi_polling polling;
 } rank_reader;
 
@@ -148,6 +153,8 @@ static inline void rank_place(operation *op, const membership *subject) {
     op->shown.side = subject->place.side;
     op->shown.handle = subject->id;
     op->shown.handle_name = subject->name;
+    op->shown.instance = subject->place.instance;
+    op->may_overtake = subject->allows_overtaking;
 }
 
 /* An operation of the current call, which is in no list yet. */
@@ -244,6 +251,12 @@ void requests_take_all(rank_reader *rank, operation_list *into);
 /* If a request that was just tracked needs it. */
 void requests_foresee(rank_reader *rank, operation *op);
 
+/* After a request has been added. */
+static inline void leaks_watch(rank_reader *rank, const operation *op) {
+    if (UNLIKELY(rank->requests.count >= rank->sweep_count) && op->shown.kind == DUMPI_OPERATION_SEND)
+        leaks_sweep(rank);
+}
+
 /* As requests_dispatch() for a send or a receive with no twin, with a short way for the usual request. */
 SPECIALIZED void requests_dispatch_message(rank_reader *rank, operation *op) {
     const dumpi_call *call = rank->call;
@@ -260,6 +273,7 @@ SPECIALIZED void requests_dispatch_message(rank_reader *rank, operation *op) {
     id_queues_add(rank_memory(rank), &rank->requests, id, &op->link);
     if (rank->looks_ahead && (op->shown.kind != DUMPI_OPERATION_SEND || rank->lost.may_cancel))
         requests_foresee(rank, op);
+    leaks_watch(rank, op);
 }
 
 /* messages.c */
@@ -291,6 +305,9 @@ static inline void messages_conclude(rank_reader *rank, operation *op, const dum
     else
         messages_conclude_unusual(rank, op, status, doubt_without);
 }
+
+/* hints.c, for each call that has an info object or makes a communicator. `made` may be NULL. */
+void hints_take(rank_reader *rank, membership *made);
 
 /* collectives.c */
 void collectives_enter(rank_reader *rank, const membership *made);

@@ -65,14 +65,15 @@ static void track(rank_reader *rank, operation *op, int64_t id) {
     id_queues_add(rank_memory(rank), &rank->requests, id, &op->link);
     if (rank->looks_ahead && rank->mark.signature)
         requests_foresee(rank, op);
+    leaks_watch(rank, op);
 }
 
 static void drop_persistent(rank_reader *rank, int64_t id) {
     operation *model = lookup_take(&rank->persistents, KEY(id, 0));
     if (!model)
         return;
-    if (model->shown.kind == DUMPI_OPERATION_COLLECTIVE)
-        rank->freed = (series_end){model->shown.scope, model->series};
+    if (model->shown.kind == DUMPI_OPERATION_COLLECTIVE && model->shown.scope)
+        rank->freed = (series_end){true, operation_series(model)};
     operation_release(&rank->common->unused, model);
 }
 
@@ -196,6 +197,8 @@ void requests_complete(rank_reader *rank) {
         operation *op = take_request(rank, one.id);
         if (UNLIKELY(!op))
             op = explain_unknown_id(rank, one.id);
+        else if (UNLIKELY(op->link.next) && first_request(rank, one.id))
+            lookup_place(rank_memory(rank), &rank->leaks.shared_ids, KEY(one.id, 0))->number = 1;
         finish(rank, op, one.status, frees ? DUMPI_OUTCOME_FREED : outcome_of(rank->call, one.status));
         if (frees)
             drop_persistent(rank, one.id);

@@ -34,9 +34,9 @@ static inline void enter(dumpi_stream *stream, rank_reader *rank) {
         return;
     }
     post_all(&stream->with, &rank->posted);
-    if (UNLIKELY(rank->freed.scope)) {
-        collective_match_leave(&stream->with, rank, rank->freed);
-        rank->freed.scope = NULL;
+    if (UNLIKELY(rank->freed.is_due)) {
+        collective_match_leave(&stream->with, rank, rank->freed.key);
+        rank->freed.is_due = false;
     }
     if (UNLIKELY(!rank->call)) {
         rank->is_gone = true;

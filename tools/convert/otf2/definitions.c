@@ -43,7 +43,7 @@ static void number_scopes(archive *to) {
 
 bool archive_shows_life(const archive *to, const dumpi_scope *scope) {
     uint32_t gaps = DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_FILTERED;
-    if (selection_by_time(to->line.job->choice) || to->doubts & gaps ||
+    if (scope->repeats || selection_by_time(to->line.job->choice) || to->doubts & gaps ||
         archive_scope_id(to, scope, scope->kind) == ARCHIVE_NONE)
         return false;
     return scope->kind == DUMPI_KIND_WIN ||

@@ -56,7 +56,8 @@ static void post_send(archive_rank *to, const span_edge *edge, const dumpi_opera
 }
 
 static void complete_send(const archive_rank *to, const span_edge *edge, const dumpi_operation *op) {
-    if (op->peer >= 0 && was_announced(to, op) && !is_half(to, op, HALF_SEND))
+    if (op->peer >= 0 && !(op->flags & DUMPI_OPERATION_LEAKED) && was_announced(to, op) &&
+        !is_half(to, op, HALF_SEND))
         (op->outcome == DUMPI_OUTCOME_CANCELLED ? otf2.EvtWriter_MpiRequestCancelled
                                                 : otf2.EvtWriter_MpiIsendComplete)(AT(edge), op->id);
 }

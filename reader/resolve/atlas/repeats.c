@@ -1,0 +1,82 @@
+#include "resolve/atlas/repeats.h"
+
+#include "base/checksum.h"
+
+/* How many of a family keep scopes of their own: fewer once the atlas is large. */
+enum { MOST_FREED = 1000, MOST_FREED_IF_LARGE = 16, LARGE_ATLAS = 1 << 14 };
+
+static int32_t leader_of(const scope_data *comm) {
+    return comm->is_world ? 0 : comm->shown.is_self ? comm->seats.items[0].world : comm->leaders[0];
+}
+
+/* The two groups of an intercommunicator see it differently, and a distributed graph has edges of its own. */
+lookup_key repeats_family_key(const dumpi_definition *definition, const scope_data *comm) {
+    if (definition->kind != DUMPI_KIND_COMM)
+        return comm ? KEY(key_pair(definition->kind, 0), key_pair(comm->shown.sizes[0], leader_of(comm)))
+                    : KEY(0, 0);
+    if (definition->comm.remote_size || definition->comm.origin == DUMPI_CALL_Dist_graph_create)
+        return KEY(0, 0);
+    return KEY(key_pair(definition->kind, definition->comm.origin),
+               key_pair(definition->comm.size, definition->comm.leader));
+}
+
+repeat_family *repeats_family(dumpi_atlas *atlas, lookup_key key) {
+    return key.first ? lookup_record(&atlas->memory, &atlas->families, key, sizeof(repeat_family)) : NULL;
+}
+
+/* A flight recording is bounded anyway, and its ranks do not know the same instances. */
+void repeats_note_freed(const dumpi_atlas *atlas, repeat_family *family) {
+    if (family && !(atlas->doubts & DUMPI_DOUBT_DROPPED))
+        family->is_repeating |=
+            ++family->freed >= (atlas->found.count < LARGE_ATLAS ? MOST_FREED : MOST_FREED_IF_LARGE);
+}
+
+/* Ranks come one after the other, so a rank's seat is the last. */
+bool repeats_join(dumpi_atlas *atlas, repeat_family *family, int64_t rank, uint32_t world, bool is_new) {
+    scope_data *scope = family->scope;
+    if (rank < 0 || rank >= scope->shown.sizes[0])
+        return false;
+    if (!scope->seats.count || scope->seats.items[scope->seats.count - 1].world != (int32_t)world) {
+        if (lookup_find(&atlas->claims, KEY(scope->serial, rank)))
+            return false;
+        lookup_place(&atlas->memory, &atlas->claims, KEY(scope->serial, rank))->number = 1;
+        scope_add_seat(&atlas->memory, scope, 0, rank, (int32_t)world);
+        *LIST_ADD(&atlas->memory, family->joins) = 0;
+    }
+    bool is_own_seat = scope->seats.items[scope->seats.count - 1].rank == rank;
+    family->joins.items[family->joins.count - 1] += is_own_seat && is_new;
+    return is_own_seat;
+}
+
+/* Where definitions are lost, a seat that was not taken in every instance may have been another rank's. */
+static void conclude_family(const dumpi_atlas *atlas, repeat_family *family) {
+    const uint32_t gaps = DUMPI_DOUBT_ABSENT | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED;
+    scope_data *scope = family->scope;
+    scope->shown.repeats = 1;
+    for (size_t i = 0; i < family->joins.count; i++) {
+        uint64_t joins = family->joins.items[i];
+        scope->shown.repeats = joins > scope->shown.repeats ? joins : scope->shown.repeats;
+        scope->is_misranked |= atlas->doubts & gaps && joins != family->joins.items[0];
+    }
+}
+
+static void take_other_seats(dumpi_atlas *atlas, scope_data *scope, const scope_data *usual) {
+    scope_sort_seats(scope);
+    scope_data own = *scope;
+    for (size_t i = 0; i < usual->seats.count; i++) {
+        own.seats.items = scope->seats.items;
+        if (scope_search_seat(&own, 0, usual->seats.items[i].rank) < 0)
+            *LIST_ADD(&atlas->memory, scope->seats) = usual->seats.items[i];
+    }
+}
+
+void repeats_conclude(dumpi_atlas *atlas, scope_data *scope) {
+    if (scope->family && scope->family->scope == scope)
+        conclude_family(atlas, scope->family);
+    else if (scope->family)
+        take_other_seats(atlas, scope, scope->family->scope);
+}
+
+uint64_t repeats_instance(int64_t key) {
+    return checksum_of(&key, sizeof key) | 1;
+}
