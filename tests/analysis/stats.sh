@@ -15,34 +15,35 @@ spread='[(.min_ns | us), .min_rank, .mean_ns, (.max_ns | us), .max_rank]'
 expect_answer stats ".calls.MPI_Bcast | $spread" '[5,2,25000,60,1]'
 expect_answer stats ".calls.MPI_Send | $spread" '[0,1,6666,20,0]'
 expect_answer stats "[.ranks, (.total | .count, (.run_ns, .thread_ns, .time_ns | us), $spread)]" '[3,17,100,300,146,[6,2,48666,100,1]]'
-expect_answer stats '.sizes | map([.[]])' '[[8,15,0,0,1,8],[64,127,1,100,0,0],[2048,4095,1,3000,0,0]]'
+expect_answer stats '.sizes | map([.[]][:6])' '[[8,15,0,0,1,8],[64,127,1,100,0,0],[2048,4095,1,3000,0,0]]'
 expect_answer stats '.by_rank | map([.rank, (.time_ns | us), .bytes_sent, .bytes_received])' \
     '[[0,40,3108,0],[1,100,0,3108],[2,6,0,8]]' --by rank
 expect_answer stats .calls.MPI_Iprobe.empty_polls 1
 expect_caveats stats ""
 expect_caveats stats "no-sites no-regions" --by site,region
-for selection in "" "--ranks 1-2" "--calls send,wait" "--from 35us --to 50us"; do
+for selection in "" "--ranks 1-2" "--calls send,wait"; do
     # shellcheck disable=SC2086
     expect_sums_of_dump . $selection
 done
+expect_answer stats '.calls | map_values(.time_ns | us)' '{"MPI_Wait":10,"MPI_Bcast":10,"MPI_Send":0}' --from 35us --to 50us
 # Bytes go with the call that starts them, wherever they complete.
 expect_answer stats '.total | [.bytes_sent, .bytes_received]' '[3100,3100]' --to 30us
 expect_answer stats '.total | [.bytes_sent, .bytes_received]' '[3000,0]' --calls isend,wait
 
 capture dumpi stats --calls bcast,send .
-expect_output 0 "3 ranks made 5 calls in 100 us; they take 31.7% of the time" \
+expect_output 0 "3 ranks made 5 selected calls in 100 us; they take 31.7% of the time" \
     "the time in MPI goes to MPI_Bcast (78.9%), MPI_Send (21.1%)" \
     "rank 1 spends 60.0 us in MPI and rank 2 only 5.00 us; 'dumpi waits' says who waits for whom" "" \
-    "Function   Calls     Time  of run      Min  rank     Mean      Max  rank   Sent  Received" \
-    "MPI_Bcast      3  75.0 us   25.0%  5.00 us     2  25.0 us  60.0 us     1    8 B      16 B" \
-    "MPI_Send       2  20.0 us    6.7%     0 ns     1  6.67 us  20.0 us     0  100 B" "" \
+    "Function   Calls     Time  of MPI  of run      Min  rank     Mean      Max  rank   Sent  Received" \
+    "MPI_Bcast      3  75.0 us   78.9%   25.0%  5.00 us     2  25.0 us  60.0 us     1    8 B      16 B" \
+    "MPI_Send       2  20.0 us   21.1%    6.7%     0 ns     1  6.67 us  20.0 us     0  100 B" "" \
     "Size from  below  Messages  Bytes  Collectives  Bytes" \
     "      8 B   16 B                             1    8 B" \
     "     64 B  128 B         1  100 B"
 expect_equal "$(dumpi stats --format csv --calls bcast . | cut -d , -f 1-3,10-11 | xargs)" \
     "call,count,time_ns,bytes_sent,bytes_received MPI_Bcast,3,75000,8,16"
 expect_failure 2 "CSV holds one table" dumpi stats --format csv --by rank,call .
-expect_failure 2 "--by takes comm|site|region|call|rank|size, not 'host'" dumpi stats --by rank,host .
+expect_failure 2 "--by takes comm|site|region|call|rank|size|thread, not 'host'" dumpi stats --by rank,host .
 expect_failure 2 "--jobs takes a positive number, not '0'" dumpi stats --jobs 0 .
 
 timed_run requests \
@@ -96,7 +97,7 @@ expect_answer stats '[.calls.MPI_Send.bytes_sent, .calls.MPI_Recv.bytes_received
 expect_caveats stats no-sizes
 expect_caveats matrix no-arguments
 expect_answer matrix '.findings[0]' "the trace does not tell of any point-to-point message between ranks"
-expect_match "$(ask waits '.findings[0]')" "^the trace cannot tell who is waited for in 100.0%"
+expect_match "$(ask waits '.findings[0]')" "^the trace cannot tell who is waited for in calls that take 400 ns"
 
 rm t-0001.bin
 capture dumpi stats --format json .

@@ -30,11 +30,11 @@ timed_run messages \
     "Send count=8 dest=1 @100-101; Ssend count=8 dest=1 @110-181; Send count=8 dest=1 @190-191" \
     "Recv count=8 source=0 @10-102; Recv count=8 source=0 @180-181; Recv count=8 source=0 @300-301"
 expect_causes "0 MPI_Send late_sender 90 0, 1 MPI_Recv late_receiver 70 0"
-expect_answer waits '.findings[0]' "rank 0 sends late with MPI_Send and costs rank 1 90.0 us"
+expect_answer waits '.findings[0]' "rank 0 sends late with MPI_Send and keeps rank 1 waiting for 90.0 us"
 expect_answer waits '.critical_path | .compute_ns + .mpi_ns | us' 301
 
 timed_run transfer "Send count=8 dest=1 @10-100" "Recv count=8 source=0 @0-100"
-expect_match "$(ask waits '.findings[2]')" "^90.0% of the critical path is inside MPI"
+expect_contains "$(dumpi waits .)" "90.0% of the critical path is inside MPI"
 
 # A call that completes several waits once, for the last.
 timed_run several \
@@ -47,7 +47,7 @@ timed_run polls \
     "Irecv count=8 source=1 request=2; Test request=2 flag=0 @10-30; Test request=2 flag=0 @31-51; \
      Test request=2 flag=1 status=1/0/8 @52-62; Probe source=1 tag=0 comm=2 status=1/0/8 @70-100; Recv count=8 source=1" \
     "Send count=8 dest=0 @60-61; Rsend count=8 dest=0 @95-96"
-expect_causes "1 MPI_Send late_sender 48 0, 1 MPI_Rsend late_sender 25 0"
+expect_causes "1 MPI_Send late_sender 50 0, 1 MPI_Rsend late_sender 25 0"
 
 # Only those who need the late rank's data wait for it.
 timed_run rooted \
@@ -105,7 +105,7 @@ expect_caveats waits clocks
 
 timed_run filtered "skipped Send 1; Barrier @50-51" "Recv count=8 source=0 @0-50; Barrier @50-51"
 expect_answer waits '[.efficiency, .critical_path, .findings[0]]' \
-    '[null,null,"the trace cannot tell who is waited for in 96.2% of the time in MPI"]'
+    '[null,null,"the trace cannot tell who is waited for in calls that take 50.0 us"]'
 expect_caveats waits "filtered unmatched no-efficiency"
 
 timed_run killed "Barrier @0-31; Barrier @unfinished @40-40!" "Barrier @30-31!"

@@ -31,6 +31,14 @@ expect_equal "$(dumpi dump --format jsonl again-0000.bin | jq -c 'select(.call =
 ascii2dumpi -o piped < <(cat all.txt)
 expect_same_files piped again-0000.bin
 
+# Blanks at the ends of lines change nothing, except in a text of several lines or without quotes.
+printf '%s\n' "rank 0 host=n counter=C" "name 7 solve" "Init argc=1 argv=a,b" "Function_enter fn=7" "Comm_set_name comm=2 comm_name=x" \
+    "Group_range_incl group=3 n=2 ranges=0,4,2,5,7,1 newgroup=4" "Recv count=1 datatype=9 source=0 tag=1 comm=2 status=0/1/4" \
+    "end finalize" | scripted_trace padded 1
+dumpi2ascii -a padded-0000.bin >neat.txt
+sed 's/$/ \t /' neat.txt | ascii2dumpi -o trimmed-0000.bin
+expect_same_files <(dumpi2ascii -a trimmed-0000.bin) neat.txt
+
 # barrier START END [FIELD]
 barrier() {
     printf '%s\n' "MPI_Barrier entering at walltime $1, cputime 0 seconds in thread 0." "${3:-MPI_Comm comm=2}" \
@@ -41,7 +49,7 @@ enter_directory written_by_hand
 barrier 1800000000.5 1800000000.75 | sed 's/$/\r/' >one.txt
 { echo "# a note" && echo && barrier 1800100000.25 1800100001 "MPI_Comm comm=70000"; } >two.txt
 expect_failure 0 "two.txt:1: skipped '# a note'" ascii2dumpi -o t-0000.bin one.txt two.txt
-expect_equal "$(dumpi dump --format jsonl t-0000.bin | grep -oP '"(start_ns|comm)":\K\d+' | xargs)" \
+expect_equal "$(dumpi dump --format jsonl t-0000.bin | grep -oP '"(start_ns":|comm":"local:)\K\d+' | xargs)" \
     "1800000000500000000 1800100000250000000 70000"
 ascii2dumpi --out t-0000.bin one.txt
 expect_contains "$(dumpi2ascii -F t-0000.bin)" "MPI_ALL_FUNCTIONS called 1 times and ignored 0 times"
@@ -62,8 +70,11 @@ barrier 1 2 | sed s/Barrier/Fence/ | refuses "1: expected the name of an MPI fun
 printf 'Total keyvals: 2\na=b\n' | refuses "3: expected a keyval"
 expect_failure 3 "missing: No such file" ascii2dumpi -o t-0000.bin missing
 expect_failure 3 "Is a directory" ascii2dumpi -o t-0000.bin /
-expect_failure 0 "t-0000.bin is not made" ascii2dumpi -o t-0000.bin /dev/null
+expect_failure 3 "t-0000.bin is not made" ascii2dumpi -o t-0000.bin /dev/null
 expect_failure 1 "belongs to the input" ascii2dumpi -o one.txt one.txt
+expect_failure 1 "belongs to the input" ascii2dumpi -o one.txt two.txt one.txt
+# shellcheck disable=SC2094
+expect_failure 1 "belongs to the input" ascii2dumpi -o one.txt <one.txt
 expect_failure 2 "name the output" ascii2dumpi one.txt
 expect_failure 1 "Usage: ascii2dumpi" ascii2dumpi -h
 expect_same_files t-0000.bin before

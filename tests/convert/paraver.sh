@@ -33,6 +33,13 @@ expect_equal "$(check_paraver) $(head -n 1 paraver.prv | cut -d : -f 4-)" "13 0 
 export_as paraver --from 5us --to 9500ns
 expect_equal "$(check_paraver)" "10 1 8"
 
+# Dimemas goes by the numbers that Extrae gives the calls.
+make_trace numbers 1 "rank 0" Init_thread "Bcast count=1 datatype=9 root=0 comm=2" "Test request=2 flag=0" "Wait request=1" \
+    "Send_c count=1 datatype=9 dest=-2 tag=0 comm=2" "Win_free win=1" "File_close fh=1" Finalize "end finalize"
+TRACE=. export_as paraver
+expect_equal "$(awk -F : '$1 == 2 && $8 { print $7 "=" $8 }' paraver.prv | sort | xargs)" \
+    "50000001=1 50000001=5 50000002=7 50000003=31 50000003=32 50000003=39 50000004=64 50000005=142 50100001=4 50100003=1 50100004=1"
+
 # messages: as SENDER>RECEIVER:BYTES:TAG, in the order of sending.
 messages() {
     awk -F : '$1 == 3 { print $4 - 1 ">" $10 - 1 ":" $14 ":" $15 }' paraver.prv | xargs

@@ -1,6 +1,13 @@
-foreach(name round_trip heph ovni ovni_sample otf2)
+foreach(name round_trip heph ovni ovni_sample otf2 scorep)
     dumpi_add_shell_test(import_${name} ${name}.sh)
 endforeach()
+
+get_target_property(tools_sources dumpi_tools SOURCES)
+if(tools_sources MATCHES "import/otf2/")
+    add_executable(like_scorep like_scorep.c)
+    target_compile_options(like_scorep PRIVATE -idirafter${OTF2_INCLUDE_DIR})
+    target_link_libraries(like_scorep PRIVATE ${OTF2_LIBRARY})
+endif()
 
 if(TARGET dumpi)
     dumpi_add_mpi_program(plain_traffic plain_traffic.c)

@@ -8,7 +8,7 @@ dumpi_add_example(resolve_example resolve.md)
 dumpi_add_shell_test(resolve_scale scale.sh LABELS slow)
 dumpi_add_shell_test(resolve_threads threads.sh LABELS threads slow)
 dumpi_add_shell_test(resolve_every_command every_command.sh LABELS slow)
-foreach(name messages collectives clocks classic example)
+foreach(name messages collectives repeats clocks classic example)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()
 

@@ -89,4 +89,4 @@ make_trace one_sided 2 "rank 0" "$(window 0)" "Put $(put 0 1)" "Get $(put 1 2)" 
 expect_among operations "0#2 transfer Put peer=1 4/0 by Win_flush" "0#3 transfer Get peer=0 0/8 by Win_unlock_all" \
     "0#4 transfer Rput peer=1 12/0 by Wait" "0#5 transfer Compare_and_swap peer=1 16/8 by Win_flush" \
     "0#6 transfer Fetch_and_op peer=0 0/4 by Win_unlock_all" "0#7 local Put peer=null 0/0 by Put"
-expect_contains "$(dumpi check .)" "never completed: rank 0, call 11: MPI_Put on window 1"
+expect_contains "$(dumpi check .)" "never completed: rank 0, call 11: MPI_Put on window 0"

@@ -120,3 +120,21 @@ expect_time $((81000 + 82000 + 1000900))
 judge
 expect_equal "$(flat_calls 0), $(flat_calls 1)" "Isend Wait Irecv Wait, Irecv Isend Waitall"
 expect_equal "$(query_trace f 'map(.start_ns % 1e6)' --ranks 1)" "[1000,1100,1100,501000,502100]"
+
+# Idling between polls is no computation, and work between them is.
+for cpu in 1000 1000000; do
+    scripted_run "polls-$cpu" "Send count=0 dest=1" \
+        "Irecv count=0 source=0 request=2; Test request=2 flag=0; Test request=2 flag=0 @gap=1000100 @cpu=$cpu @repeat=50; Test request=2 flag=1"
+    expect_equal "$(replayed '.computation_ns / 1e6 | round')" $((cpu > 1000 ? 50 : 0))
+done
+
+# A flood of gets, which fill the link: a round trip, and the bytes over the bandwidth.
+fence="Win_fence assert=0 win=1"
+window="define win 1 - 90 2 0 0; Win_create size=64 disp_unit=1 info=0 comm=2 win=1; $fence"
+scripted_run flood "$window; Get origin_count=5000 origin_datatype=5 target_rank=1 target_disp=0 target_count=5000 target_datatype=5 win=1 \
+    @repeat=100000 @gap=150; $fence" "$window; $fence"
+expect_equal "$(replayed '[.one_sided[], (.predicted_ns / 1e6 | round)]' --bandwidth 1GB/s)" "[100000,500000000,500]"
+
+# A burst of small messages still takes one latency.
+scripted_run burst "Send count=0 dest=1 @repeat=1000 @gap=100" "Recv count=0 source=0 @repeat=1000 @gap=100"
+expect_equal "$(replayed '.predicted_ns / 1e6 | round' --latency 100ms)" 100

@@ -5,7 +5,7 @@ target_link_libraries(scripted_trace PRIVATE dumpi_common)
 add_executable(count_signals count_signals.c)
 
 dumpi_add_shell_test(tools_usage usage.sh LABELS slow)
-foreach(name corpus dump symbols info check hang run)
+foreach(name corpus dump symbols info ids check hang outputs run)
     dumpi_add_shell_test(tools_${name} ${name}.sh)
 endforeach()
 

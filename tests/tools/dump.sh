@@ -23,11 +23,11 @@ make_trace values 2 \
 capture dumpi dump .
 expect_output 0 \
     "rank 0  0.000000500 +0.000000100  MPI_Recv(count=4, datatype=MPI_INT, source=MPI_ANY_SOURCE, tag=MPI_ANY_TAG, comm=MPI_COMM_WORLD, status={source=1, tag=7, bytes=16})" \
-    "rank 0 thread 2  0.000001500 +0.000000100  MPI_Isend(count=1, datatype=200, dest=MPI_PROC_NULL, tag=3, comm=5, request=8)" \
+    "rank 0 thread 2  0.000001500 +0.000000100  MPI_Isend(count=1, datatype=200, dest=MPI_PROC_NULL, tag=3, comm=local:5, request=8)" \
     "rank 0  0.000002500 +0.000000100  MPI_Waitall(count=2, array_of_requests=[8, MPI_REQUEST_NULL], array_of_statuses=[{source=1, tag=2, bytes=0, cancelled=true, error=MPI_ERR_TRUNCATE}, {source=MPI_ANY_SOURCE, tag=MPI_ANY_TAG, bytes=0}]) error=MPI_ERR_IN_STATUS" \
     "rank 0  0.000003500 +0.000000100  MPI_Gather(sendcount=2, sendtype=MPI_DOUBLE, root=1, comm=MPI_COMM_WORLD) depth=1" \
     "rank 0  0.000004500 +0.000000100  MPI_Send_c(count=5000000000, datatype=MPI_BYTE, dest=1, tag=0, comm=MPI_COMM_WORLD)" \
-    "rank 0  0.000005500 +0.000000100  MPI_Win_fence(assert=MPI_MODE_NOCHECK|MPI_MODE_NOSTORE, win=1)" \
+    "rank 0  0.000005500 +0.000000100  MPI_Win_fence(assert=MPI_MODE_NOCHECK|MPI_MODE_NOSTORE, win=local:1)" \
     "rank 0  0.000006500 +0.000000100  MPI_Group_range_incl(group=3, n=2, ranges=[[0, 4, 2], [5, 7, 1]], newgroup=4)" \
     'rank 0  0.000007500 +0.000000100  Function_enter(fn=4096) "phase one"' \
     "rank 0  0.000008500 +0.000000000  MPI_Ssend(count=1, datatype=MPI_INT, dest=1, tag=9, comm=MPI_COMM_WORLD) unfinished" \

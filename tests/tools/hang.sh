@@ -51,7 +51,8 @@ job drained 2 "rank 0" "$(recv -1 -1 status=1/0/4)" "$(recv 1 0 @unfinished)" \
 expect_verdict '["deadlock",[[0,1]],[]]'
 
 job late 4 "rank "{0,1,3}$'\nBarrier comm=2\nBarrier comm=2 @unfinished' "rank 2" "Barrier comm=2" Wtime
-expect_output 0 "Held up: rank 2 holds up ranks 0-1,3" \
+expect_output 0 "Held up, or only behind: rank 2 holds up ranks 0-1,3" \
+    "Such waits have ended before, and the trace does not tell how long this one lasted." \
     "  ranks 0-1,3: in MPI_Barrier $world, waiting for rank 2" "  rank 2: outside MPI, after MPI_Wtime"
 
 job mismatch 3 "rank "{0,1}$'\nBarrier comm=2 @unfinished' "rank 2" "Allreduce $int op=3 comm=2 @unfinished"
@@ -127,9 +128,9 @@ job split 4 "rank 0" "$(subgroup 4 70 1 2 2 even%1b)" "Recv $int source=0 tag=1 
     "rank 3" "$(subgroup 4 71 0 2 3)" "define win 1 - 90 4 71 0" "Win_lock lock_type=2 rank=1 assert=0 win=1 @unfinished"
 expect_output 1 "Deadlock: a cycle of 2 ranks, each waiting for the next: 0 -> 2 -> 0" \
     '  rank 0: in MPI_Recv from rank 2, tag 1, on communicator "even\x1b"' \
-    "  rank 1: in MPI_Win_fence on window 1, waiting for rank 3" \
-    "  rank 2: in MPI_Barrier on communicator 5 (from MPI_Comm_split), waiting for rank 0" \
-    "  rank 3: in MPI_Win_lock on window 1; whom it waits for is unknown"
+    "  rank 1: in MPI_Win_fence on window 0, waiting for rank 3" \
+    "  rank 2: in MPI_Barrier on communicator 1 (from MPI_Comm_split), waiting for rank 0" \
+    "  rank 3: in MPI_Win_lock on window 0; whom it waits for is unknown"
 job inter 2 "rank 0" "$(subgroup 4 70 0 1 0 - 1 1)" "Recv $int source=0 tag=1 comm=4 @unfinished" \
     "rank 1" "$(subgroup 4 70 0 1 1 - 1 0)" "Recv $int source=-1 tag=1 comm=4 @unfinished"
 expect_verdict '["deadlock",[[0,1]],[]]'

@@ -126,12 +126,13 @@ static void print_text(json *to, const waits *of, print_style style, unsigned ch
                       units_duration(of->path_compute_ns).text, units_duration(of->path_mpi_ns).text);
         print_table(to, of, style, WAITS_PATH);
     }
-    for (waits_table which = WAITS_RANKS; of->timed && which <= WAITS_THREADS;
-         which += WAITS_THREADS - WAITS_RANKS) {
-        if (chosen & 1U << which) {
-            output_char(out, '\n');
-            print_table(to, of, style, which);
-        }
+    if (chosen & 1U << WAITS_RANKS && of->timed) {
+        output_char(out, '\n');
+        print_table(to, of, style, WAITS_RANKS);
+    }
+    if (chosen & 1U << WAITS_THREADS && of->timed) {
+        output_char(out, '\n');
+        print_table(to, of, style, WAITS_THREADS);
     }
 }
 

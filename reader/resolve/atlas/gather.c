@@ -101,9 +101,11 @@ static scope_data *find_home(gatherer *on, const dumpi_definition *definition, s
     if (family && family->scope && repeats_join(atlas, family, held->rank, on->rank->world, is_new))
         return family->scope;
     scope_data *scope = add_scope(on, definition, comm);
-    if (scope) {
-        scope->family = family && family->scope ? family : NULL;
+    if (scope)
         lookup_place(&atlas->memory, &atlas->by_key, KEY(held->key, definition->kind))->item = scope;
+    if (scope && family && family->scope) {
+        scope->family = family;
+        family->apart++;
     }
     return scope;
 }
@@ -133,6 +135,8 @@ static void define(gatherer *on, const dumpi_definition *definition, scope_data 
     held->scope = scope = scope ? scope : find_home(on, definition, comm, held, is_new);
     if (!scope)
         return;
+    if (scope->family)
+        scope->family->led += is_new && !rank;
     if (!has_just_joined(scope, world)) {
         scope_add_seat(&atlas->memory, scope, comm ? 0 : side_of(definition), rank, (int32_t)world);
         if (comm && rank != world)

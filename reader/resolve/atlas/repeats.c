@@ -52,12 +52,10 @@ bool repeats_join(dumpi_atlas *atlas, repeat_family *family, int64_t rank, uint3
 static void conclude_family(const dumpi_atlas *atlas, repeat_family *family) {
     const uint32_t gaps = DUMPI_DOUBT_ABSENT | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED;
     scope_data *scope = family->scope;
-    scope->shown.repeats = 1;
-    for (size_t i = 0; i < family->joins.count; i++) {
-        uint64_t joins = family->joins.items[i];
-        scope->shown.repeats = joins > scope->shown.repeats ? joins : scope->shown.repeats;
-        scope->is_misranked |= atlas->doubts & gaps && joins != family->joins.items[0];
-    }
+    uint64_t count = family->led || !family->joins.count ? family->led : family->joins.items[0];
+    scope->shown.repeats = count > family->apart ? count - family->apart : 1;
+    for (size_t i = 0; i < family->joins.count; i++)
+        scope->is_misranked |= atlas->doubts & gaps && family->joins.items[i] != family->joins.items[0];
 }
 
 static void take_other_seats(dumpi_atlas *atlas, scope_data *scope, const scope_data *usual) {

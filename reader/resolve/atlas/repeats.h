@@ -13,6 +13,8 @@
 typedef struct repeat_family {
     uint64_t freed;
     bool is_repeating;
+    uint64_t led,
+        apart; /* since then: all instances, by their leader's count, and those with scopes of their own */
     scope_data *scope;       /* that stands for the repeats, once there is one */
     LIST_OF(uint64_t) joins; /* for each of its seats, in how many of them it was taken */
 } repeat_family;

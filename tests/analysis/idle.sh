@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Real jobs whose ranks poll, hang or run out of time; see idle_ranks.c.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+# trace HOW [DIRECTORY]
+trace() {
+    enter_directory "${2:-$1}"
+    capture dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 idle_ranks "$1"
+}
+
+for setting in enable success; do
+    echo "MPI_Default $setting" >"$TEST_SCRATCH/conf"
+    DUMPI_CONF=$TEST_SCRATCH/conf trace poll "poll-$setting"
+    expect_match "$(ask waits '.findings[0]')" "^rank 0 sends late with MPI_Send and keeps rank 1 waiting"
+    expect_between "$(ask waits '.by_rank[1].polling_ns')" 150000000 3000000000 "polling with MPI_Default $setting"
+done
+
+# Both MPIs have one handle for all requests with MPI_PROC_NULL.
+trace leak
+expect_match "$(dumpi check .)" "^leaked request: rank 0, call [34]: MPI_Isend on MPI_COMM_WORLD; uncertain"
+
+trace stuck
+[[ $(ask info '.traces[1].properties["clock.died"]') != null ]] || skip "this file system does not date a rank's death"
+expect_answer hang '[.verdict, .culprits]' '["held_up",[0]]'
+expect_between "$(ask hang '.ranks[1].calls[0].waited_ns')" 1500000000 4000000000 "the last wait"
+trace behind
+expect_match "$(dumpi hang .)" "^No hang: the job was making progress"
