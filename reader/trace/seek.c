@@ -128,10 +128,12 @@ static size_t checkpoint_before(const dumpi_trace *trace, size_t end) {
     return index;
 }
 
-static dumpi_result pass_definitions(dumpi_trace *trace, size_t end, dumpi_error *err) {
+/* Those of the chunks before `start` have been passed already. */
+static dumpi_result pass_definitions(dumpi_trace *trace, size_t start, size_t end, dumpi_error *err) {
     buffer bytes = {0};
     dumpi_result result = DUMPI_OK;
-    for (size_t index = checkpoint_before(trace, end); index < end; index++) {
+    size_t checkpoint = checkpoint_before(trace, end);
+    for (size_t index = start <= end && start > checkpoint ? start : checkpoint; index < end; index++) {
         dumpi_result outcome = walk_chunk_definitions(&trace->chunks, index, &bytes, pass_object,
                                                       &trace->walk, result ? NULL : err);
         result = result ? result : outcome;
@@ -142,8 +144,9 @@ static dumpi_result pass_definitions(dumpi_trace *trace, size_t end, dumpi_error
 
 /* Goes to the bookmark and on to call `*number`, which gets the number that was reached. */
 static dumpi_result arrive(dumpi_trace *trace, const bookmark *place, uint64_t *number, dumpi_error *err) {
-    dumpi_result lost =
-        trace->chunked && trace->walk.on_definition ? pass_definitions(trace, place->chunk, err) : DUMPI_OK;
+    dumpi_result lost = trace->chunked && trace->walk.on_definition
+                            ? pass_definitions(trace, 0, place->chunk, err)
+                            : DUMPI_OK;
     go_to(trace, place);
     dumpi_result result = DUMPI_OK;
     uint64_t reached = place->number;
@@ -228,12 +231,15 @@ static size_t first_chunk_from(const dumpi_trace *trace, uint64_t number) {
 bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end) {
     if (!trace->chunked || trace->unwraps)
         return false;
+    size_t known = trace->walk.is_limited && trace->walk.next_chunk == trace->walk.first_chunk
+                       ? trace->walk.first_chunk
+                       : 0;
     trace->walk.first_chunk = first_chunk_from(trace, first);
     trace->walk.end_chunk = first_chunk_from(trace, end);
     trace->walk.is_limited = end != UINT64_MAX;
     /* Damage in earlier chunks is for their own span to report. */
     if (trace->walk.on_definition)
-        (void)pass_definitions(trace, trace->walk.first_chunk, NULL);
+        (void)pass_definitions(trace, known, trace->walk.first_chunk, NULL);
     dumpi_trace_rewind(trace);
     return true;
 }

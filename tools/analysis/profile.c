@@ -119,7 +119,7 @@ static void read_rank(void *context, size_t index, parallel_turn *turn, wire *re
     const profiling *all = context;
     profile part = {0};
     solo rank;
-    if (solo_open(&rank, all->from, index, turn)) {
+    if (solo_open(&rank, all->from, index, turn, DUMPI_STREAM_POLLING)) {
         profile_read_rank(&part, &rank, all->from->in, &all->request, all->known, &all->matched);
         solo_close(&rank);
     }

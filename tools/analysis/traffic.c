@@ -74,7 +74,7 @@ static void read_file(void *context, size_t index, parallel_turn *turn, wire *re
     solo rank;
     if (!selected) {
         find_seat(&part, from->in->run, world);
-    } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn)) {
+    } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn, 0)) {
         traffic_read_rank(&part, &rank, from->in, all->kinds);
         solo_close(&rank);
     }

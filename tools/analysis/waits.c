@@ -151,7 +151,7 @@ static const char *why_computing_is_unknown(const waits_pass *run, uint32_t doub
 
 static const char *period_of(const waits_pass *run, uint32_t doubts) {
     if (selection_by_time(run->choice))
-        return "in the selected times";
+        return "of it between start-up and shutdown";
     if (doubts & DUMPI_DOUBT_DROPPED)
         return "that all ranks' traces cover";
     return doubts & DUMPI_DOUBT_ENDED ? "from Init to the last call" : "from Init to Finalize";
@@ -211,7 +211,7 @@ void waits_compute(waits *result, feed *from) {
     lead_with_ending(result, &all);
     /* After a flight recorder, the order of the ranks' first calls matters too. */
     bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
-    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_ENTRIES |
+    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
                              (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0))) {
         waits_pass run = begin_pass(&all);
         /* Between clocks, an eager stream keeps its completions in order. */

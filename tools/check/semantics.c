@@ -31,7 +31,7 @@ static void release_digesting(void *context) {
 static void digest_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
     const digesting *all = context;
     solo rank;
-    if (!solo_open(&rank, all->from, index, turn))
+    if (!solo_open(&rank, all->from, index, turn, 0))
         return;
     digester work = {.keeps_tails = dumpi_atlas_doubts(all->from->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED};
     faults leaks = {.keeps_all = all->keeps_all_lines};

@@ -170,7 +170,7 @@ static void read_calls(reading *work, solo *from, type_table types) {
 
 rank_rows *rows_read(const layout *plan, const feed *all, size_t index, parallel_turn *turn) {
     solo from;
-    if (!solo_open(&from, all, index, turn))
+    if (!solo_open(&from, all, index, turn, 0))
         return NULL;
     reading work = {plan, memory_zeroed(1, sizeof *work.rows), TABLE_OF(size_t),
                     .bins = memory_zeroed(plan->bins.count, sizeof *work.bins)};

@@ -42,7 +42,7 @@ static void begin_thread(tracks *to, const span_thread *on, const char *process_
     put_name(to, "\"ph\":\"M\",\"name\":\"thread_name\"", on, thread_name);
 }
 
-static void put_arguments(output *out, const scope_ids *ids, const dumpi_event *event) {
+static void put_arguments(output *out, scope_ids *ids, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     const arguments_printer printer = {out, event->trace, true, ids};
     output_text(out, ",\"args\":{");

@@ -167,7 +167,7 @@ static void put_scalar(output *packet, const arguments_printer *names, dumpi_kin
         put_number(packet, ARGUMENT_NUMBER, (uint64_t)value);
 }
 
-static void put_arguments(perfetto_sequence *own, const scope_ids *ids, const span_edge *edge) {
+static void put_arguments(perfetto_sequence *own, scope_ids *ids, const span_edge *edge) {
     const arguments_printer printer = {&own->text, edge->event->trace, false, ids};
     const dumpi_call *call = edge->event->call;
     for (uint32_t left = call->present; left; left &= left - 1) {

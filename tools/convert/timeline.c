@@ -101,7 +101,7 @@ bool timeline_open_rank(const timeline *line, size_t index, parallel_turn *turn,
     feed all = line->from;
     all.is_silent = how.is_quiet;
     if (!(how.flags || how.reads_all ? solo_open_whole(from, &all, index, turn, how.flags)
-                                     : solo_open(from, &all, index, turn)))
+                                     : solo_open(from, &all, index, turn, 0)))
         return false;
     int64_t from_ns;
     if (!how.reads_all)

@@ -122,7 +122,8 @@ static void lower_one(void *context, size_t index, parallel_turn *turn, wire *re
     plan_rank own = {.steps.store = store};
     plan_losses losses = {0};
     solo rank;
-    bool is_read = !store->error && solo_open_whole(&rank, pass->from, index, turn, DUMPI_STREAM_FORESEE);
+    bool is_read = !store->error && solo_open_whole(&rank, pass->from, index, turn,
+                                                    DUMPI_STREAM_FORESEE | DUMPI_STREAM_POLLING);
     lower_rank(is_read ? &rank : NULL, pass->flat, pass->from->in, &own, &losses);
     if (is_read)
         solo_close(&rank);

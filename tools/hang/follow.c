@@ -509,7 +509,7 @@ void follow_run(job *whole, feed *from) {
     tour *in = from->in;
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
-    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED))
+    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED | DUMPI_STREAM_POLLING))
         return;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

@@ -20,10 +20,10 @@ static bool open_at(solo *from, const feed *all, size_t index, parallel_turn *tu
     return false;
 }
 
-bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn) {
+bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn, uint32_t flags) {
     int64_t from_ns, to_ns;
     selection_window(all->in->choice, all->in->origin_ns, &from_ns, &to_ns);
-    if (!open_at(from, all, index, turn, 0, from_ns))
+    if (!open_at(from, all, index, turn, flags, from_ns))
         return false;
     /* A region that is open by then ends later. */
     if (!dumpi_trace_describe(from->trace)->name_count)

@@ -16,9 +16,10 @@ typedef struct solo {
     size_t under_way; /* operations that were posted by then */
 } solo;
 
-/* Opens `ranks[index]` of the feed. Reports why if it returns false; there is then nothing to close. */
-bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn);
-/* The same for all of its events, whatever times are selected. `flags` are DUMPI_STREAM_*. */
+/* Opens `ranks[index]` of the feed, with these DUMPI_STREAM_* flags. Reports why if it returns false; there
+ * is then nothing to close. */
+bool solo_open(solo *from, const feed *all, size_t index, parallel_turn *turn, uint32_t flags);
+/* The same for all of its events, whatever times are selected. */
 bool solo_open_whole(solo *from, const feed *all, size_t index, parallel_turn *turn, uint32_t flags);
 void solo_close(solo *from);
 

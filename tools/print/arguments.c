@@ -37,12 +37,8 @@ static inline void print_key(const arguments_printer *to, const char *key, bool 
     to->out->at = at + 1;
 }
 
-const char *arguments_name_of(const arguments_printer *to, dumpi_kind kind, int64_t *value,
-                              dumpi_name_space *space) {
-    const char *name = dumpi_trace_value_name(to->trace, kind, *value, space);
-    if (name || !scope_ids_have_kind(kind) || !to->ids)
-        return name;
-    const dumpi_scope *scope = scope_ids_find(to->ids, kind, *value);
+const char *arguments_name_scope(scope_ids *ids, dumpi_kind kind, int64_t *value, dumpi_name_space *space) {
+    const dumpi_scope *scope = scope_ids_find(ids, kind, *value);
     if (!scope) {
         (void)snprintf((char *)space, sizeof *space, "local:%" PRId64, *value);
         return (const char *)space;

@@ -19,7 +19,7 @@ struct line_printer {
 
     const dumpi_trace *trace;
     const dumpi_call *call;
-    const scope_ids *ids;
+    scope_ids *ids;
     uint32_t rank;
 };
 
@@ -262,7 +262,7 @@ static void print_csv(line_printer *printer) {
         print_calendar_time(printer);
 }
 
-void line_print(line_printer *printer, const scope_ids *of, const dumpi_call *call) {
+void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call) {
     printer->ids = of;
     printer->trace = of->trace;
     printer->rank = of->rank;

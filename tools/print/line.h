@@ -16,7 +16,7 @@ void line_print_heading(output *out, line_format format, bool calendar);
 /* Text gives times from `origin_ns`, unless `calendar` is set. */
 line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code);
 /* `of` follows the call's trace. */
-void line_print(line_printer *printer, const scope_ids *of, const dumpi_call *call);
+void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call);
 void line_end(line_printer *printer);
 
 #endif

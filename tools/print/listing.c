@@ -14,6 +14,7 @@ enum { CALLS_PER_SPAN = 1 << 14, SMALLEST_DIVIDED_FILE = 128 * 1024 };
 typedef struct call_span {
     uint32_t rank;
     uint64_t first, end;
+    size_t file; /* among the selected */
 } call_span;
 
 typedef struct call_listing {
@@ -23,6 +24,7 @@ typedef struct call_listing {
     bool calendar;
     symbols *code;
     ARRAY_OF(call_span) spans;
+    scope_history *histories; /* by file */
 } call_listing;
 
 /* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
@@ -45,21 +47,34 @@ static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *fi
     return true;
 }
 
+/* Other than the world and each rank's MPI_COMM_SELF. */
+static bool has_own_scopes(const call_listing *all) {
+    return dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_COMM) > 1 + all->in->about->file_count ||
+           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_WIN) ||
+           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_FILE);
+}
+
 /* Failures are left for the reading to report. */
-static void divide(call_listing *all, const dumpi_run_file *file) {
+static void divide(call_listing *all, size_t index) {
+    const dumpi_run_file *file = tour_file(all->in, index);
     struct stat about;
     dumpi_trace *trace = NULL;
     uint64_t first, end, begun = 0;
+    ARRAY_OF(uint64_t) later = {0};
     if (stat(file->path, &about) == 0 && about.st_size >= SMALLEST_DIVIDED_FILE &&
         dumpi_run_open_rank(all->in->run, file->rank, DUMPI_VIEW_TRUE, &trace, NULL) == DUMPI_OK &&
         find_selected_calls(all->in, trace, &first, &end)) {
         for (; first < end && end - first > CALLS_PER_SPAN; begun = first) {
-            first += CALLS_PER_SPAN;
-            *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, first};
+            *ARRAY_ADD(later) = first += CALLS_PER_SPAN;
+            *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, first, index};
         }
     }
+    if (later.count && has_own_scopes(all))
+        all->histories[index] =
+            scope_ids_find_history(all->atlas, trace, file->rank, later.items, later.count);
+    free(later.items);
     dumpi_trace_close(trace);
-    *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX};
+    *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX, index};
 }
 
 static bool makes_scopes_by_calls(const dumpi_trace *trace) {
@@ -80,9 +95,11 @@ static bool print_span(void *context, ordered_piece *piece) {
     call_source from;
     if (!calls_open(&from, all->in, span->rank, piece->turn))
         return true;
+    dumpi_trace_limit(from.trace, span->first, span->end);
     scope_ids ids;
     scope_ids_follow(&ids, all->atlas, from.trace, span->rank);
-    dumpi_trace_limit(from.trace, span->first, span->end);
+    ids.earlier = &all->histories[span->file];
+    ids.first_call = span->first;
     bool follows_calls = makes_scopes_by_calls(from.trace);
     if (!span->first && !follows_calls)
         calls_skip_ahead(&from);
@@ -115,8 +132,9 @@ void listing_print(output *out, tour *in, line_format format, bool calendar) {
     if (!all.atlas)
         return;
     all.code = symbols_new();
+    all.histories = memory_zeroed(in->files_selected, sizeof *all.histories);
     for (size_t i = 0; i < in->files_selected; i++)
-        divide(&all, tour_file(in, i));
+        divide(&all, i);
     line_print_heading(out, format, calendar);
     ordered_run(&(ordered_plan){.in = in,
                                 .count = all.spans.count,
@@ -127,6 +145,9 @@ void listing_print(output *out, tour *in, line_format format, bool calendar) {
                                 .gather = tell_of_code,
                                 .release = free_code});
     symbols_free(all.code);
+    for (size_t i = 0; i < in->files_selected; i++)
+        free(all.histories[i].items);
+    free(all.histories);
     free(all.spans.items);
     dumpi_atlas_close(all.atlas);
 }

@@ -1,13 +1,41 @@
 #include "print/scope_ids.h"
 
-const dumpi_scope *scope_ids_find(const scope_ids *known, dumpi_kind kind, int64_t id) {
-    const dumpi_scope *const *scope = table_find(&known->scopes, TABLE_KEY(kind, id));
-    return scope ? *scope : NULL;
+static int by_id_and_call(const void *left_item, const void *right_item) {
+    const scope_binding *left = left_item, *right = right_item;
+    return left->kind != right->kind ? COMPARE(left->kind, right->kind)
+           : left->id != right->id   ? COMPARE(left->id, right->id)
+                                     : COMPARE(left->call, right->call);
+}
+
+static const dumpi_scope *find_earlier(const scope_history *all, scope_binding wanted) {
+    size_t low = 0, high = all ? all->count : 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (by_id_and_call(&all->items[middle], &wanted) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const scope_binding *last = low ? &all->items[low - 1] : NULL;
+    return last && last->kind == wanted.kind && last->id == wanted.id ? last->scope : NULL;
+}
+
+const dumpi_scope *scope_ids_find(scope_ids *known, dumpi_kind kind, int64_t id) {
+    scope_binding *recent = &known->recent[kind != DUMPI_KIND_COMM];
+    if (recent->kind != kind || recent->id != id) {
+        const scope_binding *own = table_find(&known->scopes, TABLE_KEY(kind, id));
+        *recent = (scope_binding){kind, id, known->first_call, NULL};
+        recent->scope = own ? own->scope : find_earlier(known->earlier, *recent);
+    }
+    return recent->scope;
 }
 
 static void bind(scope_ids *known, table_key key, const dumpi_scope *scope) {
-    known->scopes.value_size = sizeof(const dumpi_scope *);
-    *(const dumpi_scope **)table_at(&known->scopes, key) = scope;
+    known->scopes.value_size = sizeof(scope_binding);
+    scope_binding *own = table_at(&known->scopes, key);
+    if (!own->kind || own->scope != scope)
+        *own = (scope_binding){(dumpi_kind)key.parts[0], key.parts[1], known->first_call, scope};
+    known->recent[own->kind != DUMPI_KIND_COMM] = *own;
 }
 
 /* Of the first one that a call is given, or gives back. False if it has none. */
@@ -49,6 +77,25 @@ static void take_definition(void *context, const dumpi_definition *definition) {
 void scope_ids_follow(scope_ids *known, const dumpi_atlas *atlas, dumpi_trace *trace, uint32_t rank) {
     *known = (scope_ids){.atlas = atlas, .trace = trace, .rank = rank};
     dumpi_trace_on_definition(trace, take_definition, known);
+}
+
+scope_history scope_ids_find_history(const dumpi_atlas *atlas, dumpi_trace *trace, uint32_t rank,
+                                     const uint64_t *first_calls, size_t count) {
+    scope_history all = {0};
+    scope_ids known;
+    scope_ids_follow(&known, atlas, trace, rank);
+    for (size_t i = 0; i < count; i++) {
+        known.first_call = first_calls[i];
+        dumpi_trace_limit(trace, first_calls[i], first_calls[i]);
+        size_t position = 0;
+        for (const scope_binding *own; (own = table_next(&known.scopes, &position));)
+            if (own->call == first_calls[i])
+                *ARRAY_ADD(all) = *own;
+    }
+    dumpi_trace_on_definition(trace, NULL, NULL);
+    scope_ids_free(&known);
+    ARRAY_SORT(all, by_id_and_call);
+    return all;
 }
 
 /* sst-dumpi does not see all constructors, so a freed id may come back as another communicator. */

@@ -79,8 +79,9 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_seek_time(dumpi_trace *trace, 
 /** For reading one file on several threads, each with a trace of its own: rewinds to the chunks whose first
  *  calls have numbers from `first` up to, but not including, `end`, and ends after them. Spans that follow
  * each other from 0 to UINT64_MAX give each call and each failure exactly once. A definition handler gets
- * what is alive at the start, as in seeking. Returns false, and changes nothing, if the file is cut or holds
- * calls that sst-dumpi recorded. */
+ * what is alive at the start, as in seeking; after an earlier span that was not read, only what has been
+ * defined since that one's start. Returns false, and changes nothing, if the file is cut or holds calls that
+ * sst-dumpi recorded. */
 DUMPI_API bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end);
 
 /** Whether reading can stop, because no call after the one just given began at or before `time_ns`. False if

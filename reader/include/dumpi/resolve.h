@@ -334,7 +334,8 @@ typedef struct dumpi_event {
     const dumpi_collective *collective;
 
     /* Calls, entries and ends: */
-    /** The polling that this call brings to an end, or NULL. At an end, that of all threads together. */
+    /** With DUMPI_STREAM_POLLING: the polling that this call brings to an end, or NULL. At an end, that of
+     * all threads together. */
     const dumpi_polling *polling;
     bool is_polling; /**< a thread of this rank has polling that a later event will give */
     /** The part of `gap_ns` after MPI_Pcontrol(0), in a trace that lacks calls. It need not be computing. */
@@ -379,7 +380,9 @@ enum {
     DUMPI_STREAM_FEW_ENTRIES = 1 << 8,
     /** Need no memory for sends that are never completed. Where a rank has over a thousand, they do not wait
      *  for its end, but are in the `completed` of a later send, with DUMPI_OPERATION_LEAKED. */
-    DUMPI_STREAM_EARLY_LEAKS = 1 << 9
+    DUMPI_STREAM_EARLY_LEAKS = 1 << 9,
+    /** Give the events' `polling` and `is_polling`. */
+    DUMPI_STREAM_POLLING = 1 << 10
 };
 
 typedef struct dumpi_stream dumpi_stream;

@@ -8,6 +8,7 @@ enum {
     LONG_NS = 1000000,  /* from here on a gap's own CPU time is right enough */
     WAKING_NS = 100000, /* the CPU time that going to sleep and waking may take */
     LONGEST_FLUSH_NS = 50000000,
+    MOST_NOTED = 64,   /* polls, after which any that succeeds is taken to be the answer */
     FEWEST_TELLING = 8 /* polls, for a spell to show the thread's habits */
 };
 
@@ -42,7 +43,7 @@ static gap_kind kind_of(gap_sum gap, bool has_flush, bool has_cpu) {
 }
 
 /* The time since the last poll has turned out to lie between two. */
-static void reach_poll(const rank_reader *rank, poll_spell *spell) {
+static inline void reach_poll(const rank_reader *rank, poll_spell *spell) {
     gap_sum gap = {1, spell->since.wall_ns, spell->since.cpu_ns};
     add_gaps(&spell->gaps[kind_of(gap, spell->since.count, rank->call->mask & DUMPI_HAS_CPU_TIME)], gap);
     spell->since = (gap_sum){0};
@@ -149,10 +150,10 @@ static void note_failed(rank_reader *rank, poll_spell *spell) {
     spell->shown.polls++;
     spell->shown.end_ns = call->end_ns;
     spell->shown.inside_ns = time_plus(spell->shown.inside_ns, time_since(call->end_ns, call->start_ns));
-    spell->subjects |= subjects_of(rank);
+    spell->subjects |= spell->shown.polls > MOST_NOTED ? UINT64_MAX : subjects_of(rank);
 }
 
-void polling_take(rank_reader *rank, poll_spell *spell) {
+NOT_INLINED static void take_any(rank_reader *rank, poll_spell *spell) {
     const dumpi_call *call = rank->call;
     if (!(call->mask & DUMPI_HAS_WALL_TIME))
         return;
@@ -188,6 +189,21 @@ void polling_take(rank_reader *rank, poll_spell *spell) {
         rank->open_spells++;
         *spell = (poll_spell){.is_open = true, .moved_on = spell->moved_on, .shown.start_ns = call->end_ns};
     }
+}
+
+/* Nearly all calls of a rank that spins are one more failed poll. */
+void polling_take(rank_reader *rank, poll_spell *spell) {
+    const dumpi_call *call = rank->call;
+    if (spell->shown.polls <= MOST_NOTED || rank->gap_ns > SPIN_NS || spell->local_ns ||
+        spell->since.wall_ns || !(call->mask & DUMPI_HAS_WALL_TIME) ||
+        !call_found_nothing(call, rank->meaning)) {
+        take_any(rank, spell);
+        return;
+    }
+    add_gaps(&spell->gaps[GAP_SPIN], (gap_sum){1, rank->gap_ns, rank->cpu_gap_ns});
+    spell->shown.polls++;
+    spell->shown.end_ns = call->end_ns;
+    spell->shown.inside_ns = time_plus(spell->shown.inside_ns, time_since(call->end_ns, call->start_ns));
 }
 
 /* A job that was killed may have been about to get its answer. */

@@ -283,6 +283,7 @@ void rank_interpret(rank_reader *rank) {
     act(rank, made);
     if (UNLIKELY(rank->lost.all & DUMPI_DOUBT_FILTERED))
         follow_pauses(rank, clock);
-    if (UNLIKELY(rank->meaning->poll != NO_PARAM || rank->open_spells || rank->lost.unseen_polls) && clock)
+    if (UNLIKELY(rank->meaning->poll != NO_PARAM || rank->open_spells || rank->lost.unseen_polls) && clock &&
+        rank->common->flags & DUMPI_STREAM_POLLING)
         follow_polling(rank, clock);
 }

@@ -4,7 +4,7 @@
 #include "trace/trace.h"
 #include <stdlib.h>
 
-enum { ALL_FLAGS = 2 * DUMPI_STREAM_EARLY_LEAKS - 1, OPENED_AHEAD = 64 };
+enum { ALL_FLAGS = 2 * DUMPI_STREAM_POLLING - 1, OPENED_AHEAD = 64 };
 
 /* What the caller asks for. */
 typedef struct stream_request {

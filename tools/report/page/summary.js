@@ -94,9 +94,9 @@ export function showFigures({ profile, waits, run }) {
   const whose = "ranks" in run.selection ? ", of all ranks" : "";
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
-    figure(isWindow ? "Selected time" : "Run time", formatDuration(profile.run_ns),
+    figure(isWindow ? "Selected time" : waits.verdict ? "Time to the last call" : "Run time", formatDuration(profile.run_ns),
       `${formatDuration(waits.run_ns)} ${waits.period}`, meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
-    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} in start-up and shutdown${summed}`,
+    figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} of all time is start-up and shutdown${summed}`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
     efficiencyFigure(waits, "load_balance", "Load balance", `mean over longest ${time}${whose}`),
     efficiencyFigure(waits, "communication", "Communication efficiency", `longest ${time} over the run${whose}`),
