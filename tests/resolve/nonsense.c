@@ -149,8 +149,8 @@ void nonsense_write(const char *directory, const uint8_t *choices, size_t size) 
                          .host = "",
                          .user = ""};
         writer *out;
-        if (writer_open(path, &head, &(writer_options){4096, style % 7 == rank ? 16384 : 0, false}, &out,
-                        NULL) != DUMPI_OK)
+        if (writer_open(path, &head, &(writer_options){4096, style % 7 == rank ? 16384 : 0, .packed = false},
+                        &out, NULL) != DUMPI_OK)
             abort();
         for (int64_t now_ns = 1000; from.at < from.end;)
             write_call(&from, out, &now_ns);

@@ -82,8 +82,8 @@ expect_match "$(dumpi check .)" "^leaked request: rank 0, call 1: [^;]*$"
 # hinted NAME LINE...: both ranks make communicator 4 so, and two messages go over it.
 hinted() {
     local message="count=1 datatype=9 tag=0 comm=4 @repeat=2"
-    make_trace "$1" 2 "rank 0" "${@:2:1} 0 2 0" "${@:3}" "Send dest=1 $message" Finalize "end finalize" \
-        "rank 1" "${@:2:1} 1 2 0" "${@:3}" "Recv source=0 $message" Finalize "end finalize"
+    make_trace "$1" 2 "rank 0" "$2 0 2 0" "${@:3}" "Send dest=1 $message" Finalize "end finalize" \
+        "rank 1" "$2 1 2 0" "${@:3}" "Recv source=0 $message" Finalize "end finalize"
     capture dumpi check --strict .
 }
 define="define comm 4 - 70 Comm_dup 2 0" hint="Info_set info=2 key=mpi_assert_allow_overtaking value"

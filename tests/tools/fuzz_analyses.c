@@ -9,7 +9,7 @@ void fuzz_analyses(output *out, tour *in) {
     profile times;
     traffic talk;
     waits delays;
-    profile_compute(&times, &from, &(profile_request){{true, true, true}});
+    profile_compute(&times, &from, &(profile_request){{true, true, true}, true});
     traffic_compute(&talk, &from, &(traffic_request){{true, true, true}});
     waits_compute(&delays, &from);
     for (print_style style = {SHEET_TEXT, false}; style.format <= SHEET_JSON; style.format++) {

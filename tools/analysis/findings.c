@@ -12,7 +12,8 @@ void ranking_add(ranking *all, int64_t cost_ns, char *text) {
     costed_finding *place = ARRAY_ADD(*all);
     for (; place > all->items && place[-1].cost_ns < cost_ns; place--)
         *place = place[-1];
-    *place = (costed_finding){cost_ns, text};
+    place->cost_ns = cost_ns;
+    place->text = text;
 }
 
 void ranking_move(ranking *all, words *into) {

@@ -121,26 +121,26 @@ static int64_t polled(const waits_pass *run, const pass_rank *own, const dumpi_p
 /* Accounts for the time up to `start_ns`, where a call of `thread` begins or the trace ends. */
 SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *next, uint32_t thread,
                        const dumpi_polling *polling, int64_t start_ns) {
-    int64_t left_ns = pass_span(run, own->now_ns, start_ns),
+    int64_t gap_ns = pass_span(run, own->now_ns, start_ns),
             mpi_ns = thread == own->thread ? own->local_ns : 0, polling_ns = 0;
     if (UNLIKELY(polling) && thread != own->thread)
         mpi_ns = polled(run, own, polling, polling->inside_ns, own->now_ns, start_ns);
-    mpi_ns = lesser(mpi_ns, left_ns);
+    mpi_ns = lesser(mpi_ns, gap_ns);
     if (UNLIKELY(polling)) {
         polling_sums sums = polling_within(own_window(run, own, own->now_ns, start_ns), polling);
-        polling_ns = sums.all_ns = lesser(sums.all_ns, left_ns - mpi_ns);
+        polling_ns = sums.all_ns = lesser(sums.all_ns, gap_ns - mpi_ns);
         sums.doubtful_ns = lesser(sums.doubtful_ns, polling_ns);
         polling_add(&own->sums.polling, sums);
     }
     if (UNLIKELY(own->paused_ns)) {
-        int64_t paused_ns = lesser(own->paused_ns, left_ns - mpi_ns - polling_ns);
+        int64_t paused_ns = lesser(own->paused_ns, gap_ns - mpi_ns - polling_ns);
         add_to(&own->sums.paused_ns, paused_ns);
-        left_ns -= paused_ns;
+        gap_ns -= paused_ns;
         own->paused_ns = 0;
     }
     add_to(&own->sums.mpi_ns, mpi_ns);
-    add_to(&own->sums.compute_ns, left_ns - mpi_ns - polling_ns);
-    extend_path(run, own, next, left_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
+    add_to(&own->sums.compute_ns, gap_ns - mpi_ns - polling_ns);
+    extend_path(run, own, next, gap_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
     own->local_ns = 0;
     own->has_polled = false;
     own->thread = thread;

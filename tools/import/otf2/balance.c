@@ -14,7 +14,7 @@ void otf2_balance_add(otf2_balance *sums, const otf2_catalog *all, uint32_t worl
     const otf2_group *group = comm ? table_find(&all->groups, TABLE_KEY(comm->groups[0])) : NULL;
     int64_t place = otf2_group_place(group, world);
     bool is_self = group && group->is_self;
-    bool is_known = is_self || (place >= 0 && comm->groups[1] == OTF2_UNDEFINED_GROUP);
+    bool is_known = is_self || (group && place >= 0 && comm->groups[1] == OTF2_UNDEFINED_GROUP);
     if (action->kind == ACTION_COLLECTIVE && is_known && !is_self) {
         /* Each member's term cancels that of the one before it. */
         sums->collectives += HASH(action->scope, pauses, (uint64_t)place) -

@@ -45,7 +45,7 @@ static bool is_ambiguous(uint64_t sum, uint64_t count) {
 }
 
 static uint64_t divide_exactly(uint64_t sum, uint64_t count) {
-    return sum % count && sum % (count - 1) == 0 ? sum / (count - 1) : sum / count;
+    return count > 1 && sum % count && sum % (count - 1) == 0 ? sum / (count - 1) : sum / count;
 }
 
 /* For a call that is in place on all members or on none. */
@@ -94,6 +94,8 @@ uint64_t otf2_block_of(otf2_rank *rank, dumpi_pattern pattern, const otf2_action
     otf2_producer producer = rank->all->producer;
     uint64_t peers = (uint64_t)member->peers, blocks = producer == PRODUCER_EZTRACE ? 1 : peers,
              copies = producer == PRODUCER_SCOREP ? peers : 1;
+    if (!peers)
+        return OTF2_BLOCK_UNKNOWN;
     if (producer == PRODUCER_SCOREP && size_of_intracomm(rank->all, action->scope) == peers)
         return scorep_block(rank, pattern, action, (uint64_t)member->rank, peers);
     switch (pattern) {

@@ -108,8 +108,8 @@ static void carry(courier *self) {
         simgrid.sg_actor_sleep_for(self->delay);
         self->lane->gathering = NULL;
     }
-    double bytes = 0;
-    for (const parcel *item = self->load; item; item = item->next)
+    double bytes = (double)self->load->bytes;
+    for (const parcel *item = self->load->next; item; item = item->next)
         bytes += (double)item->bytes;
     if (self->load->is_fetched)
         simgrid.sg_host_sendto(self->load->to, self->load->from, 0);

@@ -89,12 +89,13 @@ export function showFigures({ profile, waits, run }) {
   const inMpi = ratio(profile.all.time_ns, profile.thread_ns);
   const setup = ratio(profile.setup_ns, profile.thread_ns);
   const isWindow = "from" in run.selection || "to" in run.selection;
+  const span = isWindow ? "Selected time" : waits.verdict ? "Time to the last call" : "Run time";
   const summed = profile.threads > run.ranks ? `; summed over ${counted(profile.threads, "thread")}` : "";
   const time = `${waits.descheduled ? "CPU" : "computing"} time`;
   const whose = "ranks" in run.selection ? ", of all ranks" : "";
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
-    figure(isWindow ? "Selected time" : waits.verdict ? "Time to the last call" : "Run time", formatDuration(profile.run_ns),
+    figure(span, formatDuration(profile.run_ns),
       `${formatDuration(waits.run_ns)} ${waits.period}`, meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
     figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} of all time is start-up and shutdown${summed}`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
