@@ -55,3 +55,12 @@ bool file_copy(int from, int to, uint64_t length) {
     buffer_free(&piece);
     return copied;
 }
+
+bool file_read_line(const char *path, char line[FILE_LINE_SIZE]) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? -1 : read(fd, line, FILE_LINE_SIZE - 1);
+    if (fd >= 0)
+        close(fd);
+    line[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}

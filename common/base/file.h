@@ -1,4 +1,4 @@
-/* Writing to files without ever raising SIGXFSZ, which would end the traced program. Each function returns
+/* Using files without ever raising SIGXFSZ, which would end the traced program. Each function returns
  * false with errno set. */
 #ifndef DUMPI_BASE_FILE_H
 #define DUMPI_BASE_FILE_H
@@ -15,5 +15,9 @@ bool file_write_at(int fd, uint64_t offset, const void *bytes, size_t length);
 bool file_allocate(int fd, uint64_t offset, uint64_t length);
 /* Copies the first `length` bytes. */
 bool file_copy(int from, int to, uint64_t length);
+
+enum { FILE_LINE_SIZE = 1024 };
+/* For the one-line files of /proc. It takes no memory from the heap. */
+bool file_read_line(const char *path, char line[FILE_LINE_SIZE]);
 
 #endif

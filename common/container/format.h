@@ -43,6 +43,7 @@ enum {
 #define PROPERTY_SENTINEL "live.sentinel"
 #define PROPERTY_DIED "clock.died"
 #define PROPERTY_COARSE_CPU "cputime.coarse"
+#define PROPERTY_RUN_QUEUE "cputime.queued"
 #define PROPERTY_CLOCK_ID "clock.id"
 #define PROPERTY_CLOCK_EPOCH "clock.epoch"
 #define PROPERTY_CLOCK_INIT "clock.init"

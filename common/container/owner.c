@@ -1,6 +1,7 @@
 #include "container/owner.h"
 
 #include "base/checksum.h"
+#include "base/file.h"
 #include "base/file_system.h"
 #include "container/live.h"
 #include <errno.h>
@@ -12,22 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 1024, FIELDS_FROM_STATE_TO_START = 19 };
-
-static bool read_line(const char *path, char line[LONGEST_LINE]) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? -1 : read(fd, line, LONGEST_LINE - 1);
-    if (fd >= 0)
-        close(fd);
-    line[length > 0 ? length : 0] = '\0';
-    return length > 0;
-}
+enum { FIELDS_FROM_STATE_TO_START = 19 };
 
 /* Gives the state's letter, or 0 if /proc does not tell. */
 static char look_up_process(uint32_t pid, uint64_t *start_time) {
-    char path[32], line[LONGEST_LINE];
+    char path[32], line[FILE_LINE_SIZE];
     snprintf(path, sizeof path, "/proc/%u/stat", pid);
-    const char *name_end = read_line(path, line) ? strrchr(line, ')') : NULL, *field = name_end;
+    const char *name_end = file_read_line(path, line) ? strrchr(line, ')') : NULL, *field = name_end;
     for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_START; i++)
         field = strchr(field + 1, ' ');
     *start_time = field ? strtoull(field, NULL, 10) : 0;
@@ -45,12 +37,12 @@ static uint64_t own_pid_space(void) {
 }
 
 static live_owner describe_reader_of(int fd) {
-    char boot[LONGEST_LINE];
+    char boot[FILE_LINE_SIZE];
     struct stat about;
     return (live_owner){
         .flags = file_system_is_local(fd) ? OWNER_ON_LOCAL_DISK : 0,
         .pid = (uint32_t)getpid(),
-        .boot = read_line("/proc/sys/kernel/random/boot_id", boot) ? checksum_of(boot, strlen(boot)) : 0,
+        .boot = file_read_line("/proc/sys/kernel/random/boot_id", boot) ? checksum_of(boot, strlen(boot)) : 0,
         .pid_space = own_pid_space(),
         .inode = fstat(fd, &about) == 0 ? about.st_ino : 0};
 }

@@ -42,3 +42,22 @@ expect_contains "$(dumpi waits .)" "rank 2 computes for 700 ms of CPU time, and 
 burn asleep 0-1 500/0 600/0 800/0 700/0
 expect_match "$(ask waits '.findings[0]')" "^rank 2 arrives late"
 expect_caveats waits ""
+
+# hybrid NAME QUEUED_MS OTHERS_MS: two ranks that have a core each, but perhaps not one for each thread.
+hybrid() {
+    local queue="property cputime.queued 800000000%20${2}000000%20${3}000000"
+    make_trace "$1" 2 \
+        "rank 0" "$queue" Init "Barrier comm=2 @gap=600000000 @cpu=600000000 @ns=200001000" Finalize "end finalize" \
+        "rank 1" "$queue" Init "Barrier comm=2 @gap=800000000 @cpu=800000000 @ns=1000" Finalize "end finalize"
+}
+hybrid many_threads 400 400
+for command in waits stats; do
+    expect_match "$(ask $command '.findings[0]')" "^too few cores for the ranks' threads: .* 50.0% of the run"
+    expect_caveats $command descheduled
+done
+# The threads have cores; or it is not they who take the core.
+for times in "8 800" "400 1"; do
+    hybrid "threads_${times/ /_}" "${times% *}" "${times#* }"
+    expect_match "$(ask waits '.findings[0]')" "^rank 1 arrives late"
+    expect_caveats waits ""
+done

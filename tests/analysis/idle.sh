@@ -20,6 +20,14 @@ done
 trace leak
 expect_match "$(dumpi check .)" "^leaked request: rank 0, call [34]: MPI_Isend on MPI_COMM_WORLD; uncertain"
 
+# Each thread computes for 200 ms, most of it while the other wants the core.
+if [[ -e /proc/self/schedstat ]]; then
+    trace crowd
+    read -r _ queued others <<<"$(ask info '.traces[0].properties["cputime.queued"]')"
+    expect_between "$queued" 100000000 30000000000 "waiting for a core"
+    expect_between "$others" 190000000 300000000 "the other thread's CPU time"
+fi
+
 trace stuck
 [[ $(ask info '.traces[1].properties["clock.died"]') != null ]] || skip "this file system does not date a rank's death"
 expect_answer hang '[.verdict, .culprits]' '["held_up",[0]]'

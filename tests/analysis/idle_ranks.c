@@ -3,8 +3,11 @@
  *   poll     rank 1 sleeps between tests while rank 0 dawdles for 0.3 s
  *   stuck    after some barriers rank 0 stays away from the next, and two seconds later both are killed
  *   behind   they are killed as rank 1 waits for rank 0, as it has done many times before
+ *   crowd    two threads of each rank compute on one core
  *   leak     each leaks one of two sends whose handles it has copied */
 #include <mpi.h>
+#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -43,6 +46,26 @@ static void die_in_barrier(int rank, long after_ms) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void *compute(void *unused) {
+    struct timespec start, now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / MILLISECOND_NS < ROUND_MS);
+    return unused;
+}
+
+static void crowd_one_core(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    pthread_t other;
+    pthread_create(&other, NULL, compute, NULL);
+    compute(NULL);
+    pthread_join(other, NULL);
+}
+
 static void leak_one(void) {
     static MPI_Request posted, copies[2];
     for (int tag = 0; tag < 2; tag++) {
@@ -58,6 +81,8 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (strcmp(argv[1], "poll") == 0)
         poll_for_rank_0(rank);
+    else if (strcmp(argv[1], "crowd") == 0)
+        crowd_one_core();
     else if (strcmp(argv[1], "leak") == 0)
         leak_one();
     else

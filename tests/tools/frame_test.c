@@ -109,6 +109,15 @@ static void durations_are_exact(void **state) {
     }
 }
 
+static void durations_have_three_digits(void **state) {
+    (void)state;
+    assert_string_equal(units_duration(999).text, "999 ns");
+    assert_string_equal(units_duration(9996).text, "10.0 us");
+    assert_string_equal(units_duration(99940000).text, "99.9 ms");
+    assert_string_equal(units_duration(999400000).text, "999 ms");
+    assert_string_equal(units_duration(-999600000).text, "-1.00 s");
+}
+
 static void invalid_utf8_is_replaced(void **state) {
     (void)state;
     /* Too long a form, a surrogate, beyond Unicode, a C1 control, a valid four bytes, and a cut sequence. */
@@ -123,8 +132,8 @@ static void invalid_utf8_is_replaced(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(digits_agree_with_printf), cmocka_unit_test(table_and_ranges_agree_with_arrays),
-        cmocka_unit_test(ranges_read_and_print), cmocka_unit_test(durations_are_exact),
-        cmocka_unit_test(invalid_utf8_is_replaced)};
+        cmocka_unit_test(digits_agree_with_printf),    cmocka_unit_test(table_and_ranges_agree_with_arrays),
+        cmocka_unit_test(ranges_read_and_print),       cmocka_unit_test(durations_are_exact),
+        cmocka_unit_test(durations_have_three_digits), cmocka_unit_test(invalid_utf8_is_replaced)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "basics/table.h"
 #include "basics/units.h"
+#include "container/format.h"
 #include <stdlib.h>
 
 enum { WAKING_NS = 200000, LEAST_NOTICED_NS = 20000000 };
@@ -17,6 +18,13 @@ cpu_use cpu_use_begin(const dumpi_trace *trace) {
             for (uint32_t cpu = cpus.items[i].first; cpu <= cpus.items[i].last; cpu++)
                 use.cpus[cpu / 64] |= UINT64_C(1) << cpu % 64;
     ranges_free(&cpus);
+    const char *queue = dumpi_trace_property(trace, PROPERTY_RUN_QUEUE);
+    if (queue) {
+        char *rest;
+        use.life_ns = greater(strtoll(queue, &rest, 10), 0);
+        use.queued_ns = lesser(greater(strtoll(rest, &rest, 10), 0), use.life_ns);
+        use.others_ns = greater(strtoll(rest, NULL, 10), 0);
+    }
     return use;
 }
 
@@ -95,6 +103,9 @@ static void add_use(cpu_use *sum, const cpu_use *use) {
     add_to(&sum->asleep_ns, use->asleep_ns);
     add_to(&sum->gap_off_ns, use->gap_off_ns);
     add_to(&sum->call_off_ns, use->call_off_ns);
+    add_to(&sum->life_ns, use->life_ns);
+    /* Only as far as the rank's other threads can have taken its place. */
+    add_to(&sum->queued_ns, lesser(use->queued_ns, use->others_ns));
 }
 
 /* A program that mostly sleeps needs no cores, however few it has. */
@@ -143,10 +154,16 @@ crowding crowding_of(const cpu_use *uses, size_t count, size_t stride) {
     found = (crowding){0};
     found.is_descheduled = has_lost_much(&found, &all) && all.gap_off_ns > all.gap_ns / 5 &&
                            all.call_off_ns > all.call_ns / 5 && all.call_ns > all.gap_ns / 100;
+    if (!found.is_descheduled && all.queued_ns >= greater(all.life_ns / 5, LEAST_NOTICED_NS))
+        found.queued_share = (double)all.queued_ns / (double)all.life_ns;
     return found;
 }
 
 char *crowding_finding(const crowding *found) {
+    if (!found->is_descheduled)
+        return memory_printf(
+            "too few cores for the ranks' threads: those that started MPI wait for one for %.1f%% of the run",
+            100 * found->queued_share);
     units_text off = units_duration(found->off_ns), share = units_share(found->off_ns, found->all_ns);
     if (!found->ranks)
         return memory_printf(
@@ -164,6 +181,8 @@ char *crowding_finding(const crowding *found) {
 
 void crowding_add_caveat(caveats *list, const crowding *found, const char *effect) {
     caveats_add(list, "descheduled", "%s, so %s",
-                found->ranks ? "there were more ranks than cores" : "the ranks were often descheduled",
+                !found->is_descheduled ? "there were more busy threads than cores"
+                : found->ranks         ? "there were more ranks than cores"
+                                       : "the ranks were often descheduled",
                 effect);
 }

@@ -14,6 +14,8 @@ typedef struct cpu_use {
     int64_t asleep_ns;  /* in gaps that used next to none */
     int64_t gap_off_ns; /* in the other gaps */
     int64_t call_off_ns;
+    /* Of the whole run: how long the thread that started MPI waited for a core, and the others' CPU time. */
+    int64_t life_ns, queued_ns, others_ns;
     bool has_cpu;
     int64_t host[2];              /* stands for the name */
     uint64_t cpus[CPU_USE_WORDS]; /* that it may run on; none if that is unknown */
@@ -44,14 +46,21 @@ static inline int64_t cpu_use_of_computing(const cpu_use *use, int64_t compute_n
 
 typedef struct crowding {
     bool is_descheduled;
+    /* Else, the share of the run in which a rank's own threads kept each other off the cores, if that is
+     * large. The CPU time of a process does not make up for that. */
+    double queued_share;
     uint32_t ranks, cores, hosts; /* where there are more ranks than cores; else 0 */
     int64_t off_ns, all_ns;       /* of the ranks concerned */
 } crowding;
 
+static inline bool lacks_cores(const crowding *found) {
+    return found->is_descheduled || found->queued_share > 0;
+}
+
 /* `uses` is the first of `count`, which lie `stride` bytes apart. */
 crowding crowding_of(const cpu_use *uses, size_t count, size_t stride);
 
-/* These are for ranks that were descheduled. The caller frees the sentence. */
+/* These are for ranks that lack cores. The caller frees the sentence. */
 char *crowding_finding(const crowding *found);
 void crowding_add_caveat(caveats *list, const crowding *found, const char *effect);
 

@@ -144,13 +144,13 @@ static void find_polling(profile *result) {
 }
 
 void profile_add_findings(profile *result, const selection *choice) {
-    if (result->cores.is_descheduled)
+    if (lacks_cores(&result->cores))
         words_take(&result->findings, crowding_finding(&result->cores));
     find_share(result, choice);
     find_listeners(result);
     find_costliest(result);
     find_waste(result);
-    if (!result->cores.is_descheduled)
+    if (!lacks_cores(&result->cores))
         find_imbalance(result);
     find_polling(result);
 }
@@ -201,7 +201,7 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
         {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
-    if (result->cores.is_descheduled)
+    if (lacks_cores(&result->cores))
         crowding_add_caveat(&result->limits, &result->cores, "wall times include waiting for a core");
     if (result->thread_count > result->ranks.count)
         caveats_add(&result->limits, "threads",

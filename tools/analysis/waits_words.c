@@ -81,13 +81,13 @@ static void find_causes(const waits *result, const totals *sums, ranking *into) 
         ranking_add(into, result->wait_ns,
                     memory_printf("no rank holds up the others much: there is %s", total));
     } else if (result->wait_ns >= sums->all_ns / 100) {
-        if (is_spread && !result->cores.is_descheduled)
+        if (is_spread && !lacks_cores(&result->cores))
             ranking_add(into, result->wait_ns,
                         memory_printf("no single call stands out: there is %s", total));
         for (size_t i = 0; i < result->causes.count && i < (is_spread ? 1 : MOST_NAMED); i++)
             if (causes[i].wait_ns >= causes[0].wait_ns / 5 && is_to_blame(result, sums, causes[i].rank))
                 ranking_add(into, last_ns = causes[i].wait_ns, sentence_of(result, &causes[i]));
-        if (!is_spread || result->cores.is_descheduled)
+        if (!is_spread || lacks_cores(&result->cores))
             ranking_add(into, last_ns, memory_printf("in all there is %s", total));
     }
     free(total);
@@ -107,7 +107,7 @@ static void find_imbalance(waits *result, const totals *sums) {
 /* A rank is then late because of the time that its own calls took. */
 static void find_slow_transfers(waits *result) {
     if (!result->has_path || result->path_mpi_ns / 2 <= result->path_compute_ns ||
-        result->cores.is_descheduled || result->has_range)
+        lacks_cores(&result->cores) || result->has_range)
         return;
     int64_t length_ns = result->path_compute_ns;
     add_to(&length_ns, result->path_mpi_ns);
@@ -123,7 +123,7 @@ static void find_crowding(const waits *result, const totals *sums, ranking *into
     double ranks = (double)result->ranks.count, longest_ns = (double)waits_work_of(result, sums->busiest);
     double uneven_ns = (longest_ns - (double)sums->mean_work_ns) * ranks,
            rest_ns = ((double)result->run_ns - longest_ns) * ranks;
-    bool is_uneven = result->causes.count && 2 * uneven_ns > rest_ns;
+    bool is_uneven = result->cores.is_descheduled && result->causes.count && 2 * uneven_ns > rest_ns;
     ranking_add(into, is_uneven ? lesser(result->cores.off_ns, result->causes.items[0].wait_ns) : INT64_MAX,
                 crowding_finding(&result->cores));
 }
@@ -152,7 +152,7 @@ void waits_add_findings(waits *result, const waits_pass *run) {
         find_causes(result, &sums, &found);
     else if (!is_blind && !result->verdict)
         ranking_add(&found, 0, memory_copy_text("no recorded call waits for another rank"));
-    if (result->cores.is_descheduled)
+    if (lacks_cores(&result->cores))
         find_crowding(result, &sums, &found);
     else if (blind->unmatched_ns < least_ns || !blind->unmatched)
         call_costs_rank(run->costs, &found, run->waited_in_polls_ns, least_ns, sums.all_ns, sums.whose);
@@ -220,9 +220,13 @@ void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind
         {DUMPI_DOUBT_NO_ARGUMENTS, "nothing tells who waited for whom"},
         {0}};
     caveats_add_doubts(&result->limits, from, consequences);
-    if (result->cores.is_descheduled)
-        crowding_add_caveat(&result->limits, &result->cores,
-                            "the scheduler decides much of who is late, and the efficiencies count CPU time");
+    if (lacks_cores(&result->cores))
+        crowding_add_caveat(
+            &result->limits, &result->cores,
+            result->cores.is_descheduled
+                ? "the scheduler decides much of who is late, and the efficiencies count CPU time"
+                : "the scheduler decides much of who is late, and the efficiencies take waiting for a core "
+                  "for computing");
     doubt_polling(result, blind);
     doubt_threads(result);
     if (!result->timed && blind->has_calls)

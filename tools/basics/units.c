@@ -30,9 +30,11 @@ units_text units_count(uint64_t count) {
 
 units_text units_duration(int64_t ns) {
     size_t unit = COUNT_OF(printed_units) - 1;
-    while (unit && digits_magnitude(ns) < (uint64_t)printed_units[unit].ns)
+    /* What rounds up to the next power of ten is written like that. */
+    uint64_t rounded = digits_magnitude(ns) + digits_magnitude(ns) / 1999;
+    while (unit && rounded < (uint64_t)printed_units[unit].ns)
         unit--;
-    uint64_t whole = digits_magnitude(ns) / (uint64_t)printed_units[unit].ns;
+    uint64_t whole = rounded / (uint64_t)printed_units[unit].ns;
     int decimals = unit == 0 || whole >= 100 ? 0 : whole >= 10 ? 1 : 2;
     units_text result;
     (void)snprintf(result.text, sizeof result.text, "%.*f %s", decimals,

@@ -27,9 +27,11 @@ static deliveries all_delivered(const simulation_result *result) {
 
 static caveats caveats_of(const replay_request *asked, const plan *flat, const simulation_result *result) {
     caveats list = {0};
-    if (asked->crowd.is_descheduled)
+    if (lacks_cores(&asked->crowd))
         crowding_add_caveat(&list, &asked->crowd,
-                            asked->setup.uses_cpu_time
+                            !asked->crowd.is_descheduled
+                                ? "computation takes longer than it would with a core for each"
+                            : asked->setup.uses_cpu_time
                                 ? "computation takes its CPU time, as it would with a core for each rank"
                                 : "computation includes waiting for a core; --clock cpu leaves that out");
     int64_t doubtful_ns = 0, paused_ns = 0;

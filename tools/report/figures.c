@@ -239,6 +239,7 @@ void figures_waits(json *to, const char *key, const waits *found, const selectio
     json_text(to, "period", found->period);
     json_text(to, "verdict", found->verdict);
     json_bool(to, "descheduled", found->cores.is_descheduled);
+    json_bool(to, "lacks_cores", lacks_cores(&found->cores));
     json_open(to, "ranks", '[');
     ARRAY_OF(waits_rank) selected = {0};
     for (size_t i = 0; i < found->ranks.count; i++)

@@ -4,6 +4,7 @@
 #include "job/describe.h"
 #include "job/placement.h"
 #include "job/run_files.h"
+#include "job/run_queue.h"
 #include "objects/comm.h"
 #include "objects/inquiry.h"
 #include "objects/world.h"
@@ -62,6 +63,7 @@ static void confirm(recording *self, bool may_lead_host) {
     run_files_confirm();
     counters_start(self);
     clock_watch_threads(&self->clock);
+    run_queue_begin();
 }
 
 /* Every rank takes every step, whatever has failed and whether or not a session came first. Returns whether
@@ -130,6 +132,7 @@ void job_start_session(recording *self, uint64_t session) {
 void job_prepare_to_end(recording *self) {
     POKE(job.entered_ns, clock_wall_ns());
     recording_review_cpu_time(self);
+    run_queue_record();
     /* A signal handler may have interrupted the holder. */
     if (pthread_mutex_trylock(&job.lock) == 0) {
         run_files_close_entry(true);

@@ -121,7 +121,8 @@
  * @property {Efficiency} [most_efficiency] if they are a range, whose other end `efficiency` is
  * @property {string} period what `run_ns` is of
  * @property {string} [verdict] of a job that did not finish
- * @property {boolean} descheduled
+ * @property {boolean} descheduled if so, the efficiencies count CPU time
+ * @property {boolean} lacks_cores for the ranks, or for their threads
  * @property {RankTimes[]} ranks
  *
  * @typedef {Remarks & WaitsFigures} Waits

@@ -26,8 +26,9 @@ export function counted(count, noun) {
 
 /** @param {number} ns */
 export function formatDuration(ns) {
-  const [name, size] = timeUnit(ns);
-  const value = Math.abs(ns / size);
+  const rounded = Math.abs(ns) / 0.9995; // what rounds up to the next power of ten is written like that
+  const [name, size] = timeUnit(rounded);
+  const value = rounded / size;
   return `${(ns / size).toFixed(size === 1 || value >= 100 ? 0 : value >= 10 ? 1 : 2)} ${name}`;
 }
 

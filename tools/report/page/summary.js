@@ -69,17 +69,18 @@ function figure(label, value, meaning, bar) {
 }
 
 /**
- * A job that did not finish gets no good mark, and neither does a range whose low end has none.
+ * A job that did not finish or whose threads lacked cores gets no mark. A range gets that of its low end.
  * @param {Waits} waits
  * @param {keyof Efficiency} key
  * @param {string} label
  * @param {string} meaning
  */
-function efficiencyFigure({ efficiency, most_efficiency, verdict }, key, label, meaning) {
+function efficiencyFigure({ efficiency, most_efficiency, verdict, descheduled, lacks_cores }, key, label, meaning) {
   if (!efficiency) return undefined;
   const least = efficiency[key];
   const most = most_efficiency?.[key] ?? least;
-  const grade = verdict ? "other" : least >= 0.8 ? "good" : least >= 0.6 ? "fair" : "poor";
+  const isMoot = verdict || (lacks_cores && !descheduled);
+  const grade = isMoot ? "other" : least >= 0.8 ? "good" : least >= 0.6 ? "fair" : "poor";
   const value = most - least < 0.01 ? formatPercent(least) : `${Math.round(100 * least)} to ${Math.round(100 * most)}%`;
   return figure(label, value, meaning, meter([least, grade], [most - least, "other"]));
 }

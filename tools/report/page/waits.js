@@ -22,9 +22,9 @@ const RANK_PARTS = [
 ];
 
 /** @param {Waits} waits */
-function causesView({ causes, cause_count, wait_ns, verdict, descheduled }) {
+function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }) {
   const limit = verdict ? note("Waits that never ended are not among these.")
-    : descheduled && note("The ranks were often off their cores, so the scheduler decides much of this.");
+    : lacks_cores && note("The ranks were often off their cores, so the scheduler decides much of this.");
   if (!causes.length) {
     return [note(verdict ? "No wait for another rank has ended." : "No rank is seen to wait for another.")];
   }
