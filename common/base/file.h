@@ -17,7 +17,7 @@ bool file_allocate(int fd, uint64_t offset, uint64_t length);
 bool file_copy(int from, int to, uint64_t length);
 
 enum { FILE_LINE_SIZE = 1024 };
-/* For the one-line files of /proc. It takes no memory from the heap. */
+/* For the short files of /proc. It takes no memory from the heap. */
 bool file_read_line(const char *path, char line[FILE_LINE_SIZE]);
 
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/cpu_use.h"
 
+#include "base/checksum.h"
 #include "basics/table.h"
 #include "basics/units.h"
 #include "container/format.h"
@@ -85,9 +86,7 @@ static bool is_crowded(const pool *shared) {
 }
 
 static pool *pool_of(table *pools, const cpu_use *use, bool is_of_host) {
-    uint64_t hash = !is_of_host;
-    for (size_t i = 0; !is_of_host && i < CPU_USE_WORDS; i++)
-        hash = (hash + use->cpus[i]) * UINT64_C(0x9e3779b97f4a7c15) + (hash >> 29);
+    uint64_t hash = is_of_host ? 0 : checksum_of(use->cpus, sizeof use->cpus) | 1;
     return table_at(pools, TABLE_KEY(use->host[0], use->host[1], (int64_t)hash));
 }
 
@@ -129,22 +128,26 @@ static bool count_crowd(crowding *found, table *pools, const cpu_use *use) {
     return true;
 }
 
+static const cpu_use *use_at(const cpu_use *first, size_t index, size_t stride) {
+    return (const void *)((const char *)first + index * stride);
+}
+
 crowding crowding_of(const cpu_use *uses, size_t count, size_t stride) {
     table pools = TABLE_OF(pool);
     crowding found = {0};
     cpu_use crowded = {0}, all = {0};
-    for (int is_counting = 0; is_counting < 2; is_counting++) {
-        for (size_t i = 0; i < count; i++) {
-            const cpu_use *use = (const void *)((const char *)uses + i * stride);
-            if (!is_counting) {
-                join(pool_of(&pools, use, true), use);
-                join(pool_of(&pools, use, false), use);
-            } else if (use->has_cpu) {
-                add_use(&all, use);
-                if (count_crowd(&found, &pools, use))
-                    add_use(&crowded, use);
-            }
-        }
+    for (size_t i = 0; i < count; i++) {
+        const cpu_use *use = use_at(uses, i, stride);
+        join(pool_of(&pools, use, true), use);
+        join(pool_of(&pools, use, false), use);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const cpu_use *use = use_at(uses, i, stride);
+        if (!use->has_cpu)
+            continue;
+        add_use(&all, use);
+        if (count_crowd(&found, &pools, use))
+            add_use(&crowded, use);
     }
     table_free(&pools);
     found.is_descheduled = found.ranks && has_lost_much(&found, &crowded);

@@ -14,10 +14,7 @@ static int by_rank_and_call(const void *left_item, const void *right_item) {
 
 exchanges exchanges_match(const feed *from) {
     exchanges found = {0};
-    feed again = *from;
-    again.stream = NULL;
-    again.is_silent = true;
-    again.share = 0;
+    feed again = feed_again(from);
     if (!feed_start(&again, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED))
         return found;
     for (const dumpi_event *event; (event = feed_next(&again));) {

@@ -48,6 +48,5 @@ char *finding_of_polling(polling_sums sums) {
     if (is_doubtful)
         output_printf(&text, "; %s is in gaps that may be idle or work",
                       units_duration(sums.doubtful_ns).text);
-    output_string(&text);
-    return text.start;
+    return output_release(&text);
 }

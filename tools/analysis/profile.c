@@ -213,9 +213,7 @@ static bool has_unsized_exchanges(const profile *result) {
 void profile_compute(profile *result, feed *from, const profile_request *request) {
     profile_read(result, from, request, (exchanges){0});
     if (has_unsized_exchanges(result)) {
-        feed again = *from;
-        again.is_silent = true;
-        again.share = 0;
+        feed again = feed_again(from);
         profile_free(result);
         profile_read(result, &again, request, exchanges_match(from));
     }

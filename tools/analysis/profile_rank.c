@@ -145,8 +145,7 @@ static profile_counters measure_rises(reading *work, const dumpi_call *call) {
 }
 
 /* A reading that skips ahead meets a thread in the middle of its life. */
-static inline void extend_thread(reading *work, const dumpi_event *event) {
-    const dumpi_call *call = event->call;
+static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread_state *thread = thread_of(work, call);
     if (UNLIKELY(!thread->has_begun)) {
         thread->first_ns = thread->last_ns = call->start_ns;
@@ -219,7 +218,7 @@ SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_p
                           greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
                           is_in_time, &rises);
     if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
-        extend_thread(work, event);
+        extend_thread(work, call);
     if (!is_in_time)
         return call->mask;
     if (!is_skipped(work, call->signature, is_plain))

@@ -191,9 +191,7 @@ static void lead_with_ending(waits *result, const feed *all) {
     if (!(dumpi_atlas_doubts(all->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) ||
         !diagnosis_is_possible(all->in))
         return;
-    feed again = *all;
-    again.is_silent = true;
-    again.share = 0;
+    feed again = feed_again(all);
     job whole;
     diagnosis_make(&whole, &again);
     if (whole.ranks_read)

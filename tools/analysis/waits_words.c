@@ -36,8 +36,7 @@ static char *sentence_of(const waits *result, const waits_cause *cause) {
                       : cause->site_ns > cause->wait_ns / 2 ? "mostly "
                                                             : "partly ",
                       cause->site);
-    output_string(&text);
-    return text.start;
+    return output_release(&text);
 }
 
 /* The time of the selected ranks, and their loads. */
@@ -120,9 +119,8 @@ static void find_slow_transfers(waits *result) {
 
 /* It comes first, unless an uneven load explains much of the time that is not work. */
 static void find_crowding(const waits *result, const totals *sums, ranking *into) {
-    double ranks = (double)result->ranks.count, longest_ns = (double)waits_work_of(result, sums->busiest);
-    double uneven_ns = (longest_ns - (double)sums->mean_work_ns) * ranks,
-           rest_ns = ((double)result->run_ns - longest_ns) * ranks;
+    double longest_ns = (double)waits_work_of(result, sums->busiest);
+    double uneven_ns = longest_ns - (double)sums->mean_work_ns, rest_ns = (double)result->run_ns - longest_ns;
     bool is_uneven = result->cores.is_descheduled && result->causes.count && 2 * uneven_ns > rest_ns;
     ranking_add(into, is_uneven ? lesser(result->cores.off_ns, result->causes.items[0].wait_ns) : INT64_MAX,
                 crowding_finding(&result->cores));

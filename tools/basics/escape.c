@@ -67,8 +67,7 @@ void escape_plain(output *out, const char *text) {
 char *escape_copy(const char *text) {
     output out = output_in_memory();
     escape_plain(&out, text);
-    output_string(&out);
-    return out.start;
+    return output_release(&out);
 }
 
 void escape_quoted(output *out, const char *text, size_t length) {

@@ -32,6 +32,11 @@ void output_free(output *out);
 
 /* What an output in memory holds, with a NUL after it; good until the next write. */
 const char *output_string(output *out);
+/* The same as a string that the caller frees, in place of the output. */
+static inline char *output_release(output *out) {
+    output_string(out);
+    return out->start;
+}
 
 static inline size_t output_length(const output *out) {
     return (size_t)(out->at - out->start);

@@ -121,8 +121,7 @@ void ranges_print_named(output *out, const char *noun, const ranges *set) {
 char *ranges_named(const char *noun, const ranges *set) {
     output text = output_in_memory();
     ranges_print_named(&text, noun, set);
-    output_char(&text, '\0');
-    return text.start;
+    return output_release(&text);
 }
 
 void ranges_json(json *to, const char *key, const ranges *set) {

@@ -25,7 +25,7 @@ typedef struct lowering {
     table hung;   /* the requests that a call never came back from waiting for */
     expansion *first_whole, *last_whole, *spare;
     uint32_t thread;
-    bool has_thread, drops_idling;
+    bool has_thread;
     int64_t polled_ns; /* in failed polls, since the last spell of them ended */
 } lowering;
 
@@ -326,18 +326,15 @@ static void note_hang(lowering *self, const dumpi_call *call) {
 
 /* How long a rank idles between polls depends on the network, and so do the local calls in that loop. */
 static void take_polling(lowering *self, const dumpi_polling *polling) {
-    plan_rank *rank = self->to.rank;
     polling_sums between = polling_within(self->to.window, polling);
     int64_t idle_ns = between.all_ns - between.doubtful_ns;
     int64_t inside_ns =
         part_within_window(self->to.window, polling->inside_ns, polling->start_ns, polling->end_ns);
     int64_t local_ns = idle_ns > between.doubtful_ns ? span_of(self->polled_ns, inside_ns) : 0;
-    add_to(&rank->idle_ns, idle_ns);
-    add_to(&rank->doubtful_ns, between.doubtful_ns);
+    add_to(&self->to.rank->doubtful_ns, between.doubtful_ns);
     self->polled_ns = 0;
-    if (self->drops_idling)
-        step_writer_deduct(&self->to, idle_ns + local_ns,
-                           prorated(polling->cpu_ns, idle_ns, between_polls(polling)) + local_ns);
+    step_writer_deduct(&self->to, idle_ns + local_ns,
+                       prorated(polling->cpu_ns, idle_ns, between_polls(polling)) + local_ns);
 }
 
 static void take_call(lowering *self, const dumpi_event *event) {
@@ -384,15 +381,12 @@ static void describe_rank(plan_rank *rank, const dumpi_event *end) {
 void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses) {
     lowering self = {.to = step_writer_for(flat, rank, in, losses),
                      .collectives = flat->options.collectives,
-                     .drops_idling = flat->options.faithful,
                      .setups = TABLE_OF(int64_t),
                      .fences = TABLE_OF(int64_t),
                      .hung = TABLE_OF(char)};
-    bool is_first = true;
+    if (from && flat->options.faithful)
+        rank->cpu = cpu_use_begin(from->trace);
     for (const dumpi_event *event; from && (event = solo_next(from));) {
-        if (is_first)
-            rank->cpu = cpu_use_begin(event->trace);
-        is_first = false;
         if (flat->options.faithful)
             cpu_use_add(&rank->cpu, event, self.to.window);
         if (event->kind == DUMPI_EVENT_CALL)

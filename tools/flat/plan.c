@@ -121,9 +121,9 @@ static void lower_one(void *context, size_t index, parallel_turn *turn, wire *re
     block_store *store = &pass->flat->stores[task_own_process()];
     plan_rank own = {.steps.store = store};
     plan_losses losses = {0};
+    uint32_t flags = DUMPI_STREAM_FORESEE | (pass->flat->options.faithful ? DUMPI_STREAM_POLLING : 0);
     solo rank;
-    bool is_read = !store->error && solo_open_whole(&rank, pass->from, index, turn,
-                                                    DUMPI_STREAM_FORESEE | DUMPI_STREAM_POLLING);
+    bool is_read = !store->error && solo_open_whole(&rank, pass->from, index, turn, flags);
     lower_rank(is_read ? &rank : NULL, pass->flat, pass->from->in, &own, &losses);
     if (is_read)
         solo_close(&rank);

@@ -38,12 +38,12 @@ typedef struct plan_rank {
     bool lacks_calls; /* that may have sent or received */
     bool lacks_start; /* the flight recorder dropped it */
     int64_t clock_error_ns;
-    uint8_t clocks;               /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
-    int32_t own_tags;             /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
-    int64_t begin_ns, end_ns;     /* when MPI_Init returned, and when MPI_Finalize was called */
-    int64_t idle_ns, doubtful_ns; /* between failed polls */
-    int64_t paused_ns;            /* with recording off; it is among the gaps */
-    cpu_use cpu;                  /* only in a faithful plan */
+    uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
+    int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
+    int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
+    int64_t doubtful_ns;      /* between failed polls; only in a faithful plan */
+    int64_t paused_ns;        /* with recording off; it is among the gaps */
+    cpu_use cpu;              /* only in a faithful plan */
     char *host;
     ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
 } plan_rank;

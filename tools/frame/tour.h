@@ -51,6 +51,10 @@ void tour_fail(tour *in, const dumpi_error *err);
 /* Returns the exit status. */
 int tour_close(tour *in);
 
+static inline bool tour_may_be_running(dumpi_trace_state state) {
+    return state == DUMPI_TRACE_RUNNING || state == DUMPI_TRACE_UNKNOWN;
+}
+
 /* "finished", "unfinished", "running", "cut" or "unknown". */
 const char *tour_state_name(dumpi_trace_state state);
 /* What that state means for the user, to follow "NAME is ". */

@@ -80,8 +80,7 @@ static char *site_text(const follower *on, uint64_t site) {
     output text = output_in_memory();
     code_place place = symbols_of_site(on->code, on->trace, site);
     symbols_print(&text, &place);
-    output_char(&text, '\0');
-    return text.start;
+    return output_release(&text);
 }
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
@@ -436,7 +435,7 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
                              .longest_ns = longest_ns};
             note_death(on->rank, event->trace);
             dumpi_trace_state state = dumpi_trace_describe(event->trace)->state;
-            on->rank->running = state == DUMPI_TRACE_RUNNING || state == DUMPI_TRACE_UNKNOWN;
+            on->rank->running = tour_may_be_running(state);
             on->is_timely = state == DUMPI_TRACE_RUNNING;
         }
         if (event->call) {

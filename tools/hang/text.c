@@ -360,8 +360,7 @@ static char *joined(const char *text) {
         output_bytes(&all, text, length);
         text += length;
     }
-    output_string(&all);
-    return all.start;
+    return output_release(&all);
 }
 
 static void add_states(words *into, const job *whole) {

@@ -1,6 +1,7 @@
 #include "launch/gather.h"
 
 #include "container/format.h"
+#include "frame/tour.h"
 #include <dumpi/reader.h>
 #include <errno.h>
 #include <stdio.h>
@@ -15,8 +16,7 @@ static bool is_movable(const dumpi_run *part) {
             return false;
         dumpi_trace_state state = dumpi_trace_describe(trace)->state;
         const char *fileroot = dumpi_trace_property(trace, "setting.fileroot");
-        movable =
-            state != DUMPI_TRACE_RUNNING && state != DUMPI_TRACE_UNKNOWN && !(fileroot && *fileroot == '/');
+        movable = !tour_may_be_running(state) && !(fileroot && *fileroot == '/');
         dumpi_trace_close(trace);
     }
     return movable;

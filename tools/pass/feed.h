@@ -28,6 +28,16 @@ typedef struct feed {
 bool feed_open(feed *from, tour *in);
 void feed_close(feed *from);
 
+/* For a further reading, which repeats no message and shows no progress. The caller closes only its stream.
+ */
+static inline feed feed_again(const feed *from) {
+    feed again = *from;
+    again.stream = NULL;
+    again.is_silent = true;
+    again.share = 0;
+    return again;
+}
+
 /* The place of a rank in `ranks`, or -1. */
 int64_t feed_index_of(const feed *from, int64_t rank);
 

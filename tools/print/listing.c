@@ -30,8 +30,7 @@ typedef struct call_listing {
 /* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
 static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *first, uint64_t *end) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
-    if (about->state == DUMPI_TRACE_RUNNING || about->state == DUMPI_TRACE_UNKNOWN || about->calls < 0 ||
-        !dumpi_trace_limit(trace, 0, UINT64_MAX))
+    if (tour_may_be_running(about->state) || about->calls < 0 || !dumpi_trace_limit(trace, 0, UINT64_MAX))
         return false;
     /* A damaged file may claim any number. Even a packed call takes a part of a byte. */
     *first = about->first_call;

@@ -1,8 +1,8 @@
 #include "job/host.h"
 
+#include "base/file.h"
 #include "recorder/trace_files.h"
 #include "support/basics.h"
-#include "support/text_file.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,10 +11,8 @@
 #include <unistd.h>
 
 static uint64_t hash_file(uint64_t seed, const char *path) {
-    buffer text = {0};
-    uint64_t hash = hash_text(seed, text_file_read(path, 256, &text) ? (char *)text.bytes : "");
-    buffer_free(&text);
-    return hash;
+    char line[FILE_LINE_SIZE];
+    return hash_text(seed, file_read_line(path, line) ? line : "");
 }
 
 /* Containers can share a name and not a clock, or a kernel and not a clock. */

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 typedef struct reading {
     int64_t wall_ns, queued_ns, others_cpu_ns;
@@ -19,12 +18,10 @@ static _Atomic(pthread_t) reader;
 static bool take_reading(reading *now) {
     int program_errno = errno;
     char line[FILE_LINE_SIZE], *rest;
-    struct timespec all;
-    bool is_known = file_read_line("/proc/thread-self/schedstat", line) &&
-                    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &all) == 0;
+    bool is_known = file_read_line("/proc/thread-self/schedstat", line);
     if (is_known) {
         now->wall_ns = clock_wall_ns();
-        now->others_cpu_ns = all.tv_sec * NS_PER_SECOND + all.tv_nsec - strtoll(line, &rest, 10);
+        now->others_cpu_ns = clock_process_cpu_ns() - strtoll(line, &rest, 10);
         now->queued_ns = strtoll(rest, NULL, 10);
     }
     errno = program_errno;

@@ -18,6 +18,10 @@ int64_t clock_wall_ns(void) {
     return read_ns(CLOCK_MONOTONIC);
 }
 
+int64_t clock_process_cpu_ns(void) {
+    return read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 int64_t clock_epoch_ns(void) {
     int64_t before = clock_wall_ns(), calendar = read_ns(CLOCK_REALTIME);
     return calendar - (before + clock_wall_ns()) / 2;

@@ -37,6 +37,7 @@ extern INTERNAL clock_basis clocks;
 /* Once, after the settings are loaded. */
 void clock_start(void);
 int64_t clock_wall_ns(void);
+int64_t clock_process_cpu_ns(void);
 /* What to add to a wall time to get ns since 1970. */
 int64_t clock_epoch_ns(void);
 

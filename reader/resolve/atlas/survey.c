@@ -150,10 +150,9 @@ bool survey_definitions(const dumpi_trace *trace, buffer *scratch, dumpi_definit
 /* The file of a running job would not be the same when it is read again. `flags_at` is where the head has its
  * flags. */
 static void put_definitions(surveyor *on, size_t flags_at) {
-    dumpi_trace_state state = on->trace->info.state;
     size_t start = on->out->length;
     buffer scratch = {0};
-    if (state != DUMPI_TRACE_RUNNING && state != DUMPI_TRACE_UNKNOWN)
+    if (!trace_may_be_running(on->trace))
         on->most_length = LONGEST_SURVEY;
     on->out->failed |= !survey_definitions(on->trace, &scratch, put_definition, on, &on->doubts);
     buffer_free(&scratch);
