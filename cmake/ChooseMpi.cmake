@@ -1,7 +1,9 @@
-# Finds the MPI to trace. The C wrapper alone chooses it; the launcher follows from the wrapper.
+# Finds the MPIs to trace. The first is the default one, which the tests use. Its C wrapper alone chooses it; the
+# launcher follows from the wrapper.
 
 set(DUMPI_MPI AUTO CACHE STRING "Build the tracer: AUTO (if an MPI is found), ON or OFF")
 set_property(CACHE DUMPI_MPI PROPERTY STRINGS AUTO ON OFF)
+set(DUMPI_TRACERS "" CACHE INTERNAL "")
 
 # Sets the cache variable `result` to the first of the remaining names that belongs to the same MPI as the C
 # wrapper. Debian keeps several MPIs in one directory, tells them apart by a suffix (mpicc.mpich), and lets
@@ -52,7 +54,11 @@ if(MPI_C_FOUND)
     if(DUMPI_MPI_LAUNCHER AND NOT mpi_given_launcher)
         set(MPIEXEC_EXECUTABLE ${DUMPI_MPI_LAUNCHER} CACHE FILEPATH "The MPI's launcher" FORCE)
     endif()
-    message(STATUS "Building the tracer for ${MPI_C_COMPILER}, launched by ${MPIEXEC_EXECUTABLE}")
+    include(ProbeMpi)
+    dumpi_probe_mpi(DUMPI_DEFAULT_TRACER ${MPI_C_COMPILER})
+    string(REGEX REPLACE "-.*" "" family ${DUMPI_DEFAULT_TRACER})
+    set(DUMPI_MPI_FAMILY ${family} CACHE INTERNAL "")
+    include(OtherMpis)
 elseif(DUMPI_MPI STREQUAL "AUTO" AND NOT mpi_wrapper)
     message(STATUS "No MPI found: building the reader and the tools, but no tracer")
     unset(MPI_C_COMPILER CACHE)

@@ -1,3 +1,13 @@
+# Sets `result` to the path under which the dynamic linker knows `library`.
+function(dumpi_path_by_soname result library)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers ERROR_QUIET)
+    if(headers MATCHES "SONAME +([^\n]+)")
+        get_filename_component(directory ${library} DIRECTORY)
+        set(library ${directory}/${CMAKE_MATCH_1})
+    endif()
+    set(${result} ${library} PARENT_SCOPE)
+endfunction()
+
 # dumpi_optional_library(SOURCES NAME HEADER LIBRARY PACKAGE CONSEQUENCE)
 #
 # Sets DUMPI_HAS_<NAME>. Where the library is found, the list SOURCES is compiled with its header and with
@@ -12,12 +22,7 @@ function(dumpi_optional_library sources name header library package consequence)
         return()
     endif()
     set(DUMPI_HAS_${name} ON PARENT_SCOPE)
-    set(path ${${name}_LIBRARY})
-    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${path} OUTPUT_VARIABLE headers ERROR_QUIET)
-    if(headers MATCHES "SONAME +([^\n]+)")
-        get_filename_component(directory ${path} DIRECTORY)
-        set(path ${directory}/${CMAKE_MATCH_1})
-    endif()
+    dumpi_path_by_soname(path ${${name}_LIBRARY})
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS DUMPI_${name}_PATH="${path}")
     # After all others, since that directory may also hold another MPI's header.
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -idirafter${${name}_INCLUDE_DIR})

@@ -22,6 +22,7 @@ set(DUMPI_GENERATE ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0 $<TARGET_
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated}/dumpi)
 add_custom_command(OUTPUT ${generated}/tables.c ${generated}/layouts.h ${generated}/dumpi/labels.h
+        ${generated}/placeholders.inc
     COMMAND ${DUMPI_GENERATE} tables ${generated} ${DUMPI_SCHEMA}
     DEPENDS dumpi_generate ${DUMPI_SCHEMA}
     COMMENT "Generating the tables of MPI calls" VERBATIM)

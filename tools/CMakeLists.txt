@@ -66,10 +66,8 @@ add_executable(dumpi_command command/main.c)
 set_target_properties(dumpi_command PROPERTIES OUTPUT_NAME dumpi)
 target_link_libraries(dumpi_command PRIVATE dumpi_commands)
 
-if(MPI_C_FOUND)
-    add_executable(dumpi-mpi mpi/main.c mpi/world.c)
-    target_link_libraries(dumpi-mpi PRIVATE dumpi_commands MPI::MPI_C)
-    install(TARGETS dumpi-mpi RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+if(DUMPI_TRACERS)
+    add_subdirectory(mpi)
 endif()
 
 foreach(tool IN LISTS classic_tools)

@@ -38,6 +38,8 @@ enum {
 #define PROPERTY_RESOLUTION "time.resolution"
 #define PROPERTY_LACKS "import.lacks"
 #define PROPERTY_DROPPED "dropped"
+#define PROPERTY_TRACER_MPI "tracer.mpi"
+#define PROPERTY_TRACER_LACKS "tracer.lacks"
 #define PROPERTY_DEFINES_REQUESTS "requests.defined"
 #define PROPERTY_GUESSED_REQUESTS "requests.guessed"
 #define PROPERTY_SENTINEL "live.sentinel"

@@ -12,7 +12,8 @@ enum {
     LAUNCH_NOTE_CALLED = 'C',   /* a process made its first MPI call; the text is the program's name */
     LAUNCH_NOTE_TRACE = 'T',    /* the absolute path of one rank's .bin file */
     LAUNCH_NOTE_STARTING = 'S', /* the same before MPI has started, when the file may yet be replaced */
-    LAUNCH_NOTE_UNTRACED = 'U'  /* why a process runs without a trace */
+    LAUNCH_NOTE_UNTRACED = 'U', /* why a process runs without a trace */
+    LAUNCH_NOTE_SAID = 'X'      /* the same, from a process that has told the user itself */
 };
 
 /* What the launcher's variables say of this process; -1 for what they do not. */

@@ -10,7 +10,8 @@ typedef struct mpi_names {
     const char *exports; /* the library's symbols; may be empty */
 } mpi_names;
 
-/* These two need no MPI. */
+/* These need no MPI. */
+void emit_placeholders(const schema *all, const char *directory);
 void emit_tables(const schema *all, const char *directory);
 void emit_layouts(const schema *all, const char *directory);
 
@@ -18,6 +19,7 @@ void emit_natives(const schema *all, const mpi_names *mpi, const char *directory
 void emit_wrappers(const schema *all, const mpi_names *mpi, const char *directory);
 void emit_entries(const schema *all, const mpi_names *mpi, const char *directory);
 void emit_fortran(const schema *all, const mpi_names *mpi, const char *directory);
+void emit_fortran_placeholders(const call *described);
 void emit_fortran_wrap_flags(const schema *all, const mpi_names *mpi);
 
 /* prototype.c: a call as C sees it. */

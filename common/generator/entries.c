@@ -1,6 +1,10 @@
 /* Emits the exported functions as one list, which each way of linking defines in its own way (see
- * wrappers/entry), and the check of the schema's types against mpi.h. */
+ * wrappers/entry), their names, the check of the schema's types against mpi.h, and the loader's placeholders.
+ */
 #include "emit.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* MPI libraries disagree on `const` for a few parameters, which changes nothing in the binary interface. */
 static bool is_loose(const call *described) {
@@ -8,6 +12,46 @@ static bool is_loose(const call *described) {
         if (line_has(described->params[i].source, "loose"))
             return true;
     return false;
+}
+
+/* A program that ends MPI thereby names its MPI library. A configure script must not find a call that its MPI
+ * lacks. */
+static bool is_shown_to_linker(const call *described) {
+    return call_is_classic(described) && !same(described->role, "finalize") &&
+           !same(described->role, "abort") && !strstr(described->source->path, "removed.schema");
+}
+
+void emit_placeholders(const schema *all, const char *directory) {
+    output_open(directory, "placeholders.inc");
+    for (int i = 0; i < all->call_count; i++) {
+        const call *described = all->by_label[i];
+        if (call_has(described, "unwrapped"))
+            continue;
+        emit("FOR_%s_LINKS(MPI_%s)\nFOR_OLD_LINKS(PMPI_%s)\n", is_shown_to_linker(described) ? "NEW" : "OLD",
+             described->name, described->name);
+        emit_fortran_placeholders(described);
+    }
+    output_close();
+}
+
+static int compare_names(const void *one, const void *other) {
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static void emit_names(const schema *all, const mpi_names *mpi) {
+    const char **names = calloc((size_t)all->call_count, sizeof *names);
+    if (!names)
+        fail(NULL, "out of memory");
+    size_t count = 0;
+    for (int i = 0; i < all->call_count; i++)
+        if (mpi_has_call(mpi, all->by_label[i]))
+            names[count++] = all->by_label[i]->name;
+    qsort(names, count, sizeof *names, compare_names);
+    emit("\nstatic const char *const names[] = {\n");
+    for (size_t i = 0; i < count; i++)
+        emit("    \"%s\",\n", names[i]);
+    emit("};\nconst call_names wrapped_calls = {names, %zu};\n", count);
+    free(names);
 }
 
 void emit_entries(const schema *all, const mpi_names *mpi, const char *directory) {
@@ -22,7 +66,7 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
     output_close();
 
     output_open(directory, "prototypes.c");
-    emit("#include \"traced.h\"\n\n");
+    emit("#include \"job/describe.h\"\n#include \"traced.h\"\n\n");
     for (int i = 0; i < all->call_count; i++) {
         const char *name = all->by_label[i]->name;
         if (call_is_wrapped(mpi, all->by_label[i]) && !is_loose(all->by_label[i]) &&
@@ -31,6 +75,7 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
                  "__typeof__(PMPI_%s)), \"the schema and mpi.h disagree on MPI_%s\");\n#endif\n",
                  name, name, name, name);
     }
+    emit_names(all, mpi);
     output_close();
 
     output_open(directory, "wrap.flags");

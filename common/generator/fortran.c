@@ -1,10 +1,7 @@
 /* Emits the few Fortran entry points that the tracer needs. Most Fortran calls reach it through the MPI
  * library's own bindings and PMPI_X. Stubs cover the calls that never reach C, and tell the tracer where the
  * program keeps its requests, which the bindings hide by copying them. They also mark the bindings that
- * cannot always be told by their addresses: those that query a communicator, and MPI_Pcontrol's. The calls
- * that start MPI have stubs only so that a Fortran program refers to the tracer, which the linker's
- * --as-needed would otherwise drop.
- */
+ * cannot always be told by their addresses: those that query a communicator, and MPI_Pcontrol's. */
 #include "emit.h"
 
 #include <string.h>
@@ -36,7 +33,7 @@ static bool may_query_comm(const call *described) {
 
 static bool has_stub(const mpi_names *mpi, const call *described) {
     bool passes_request = request_param(described) && !call_has(described, "persistent");
-    return mpi_has_call(mpi, described) && !described->large &&
+    return mpi_declares(mpi, "MPI_Fint") && mpi_has_call(mpi, described) && !described->large &&
            (call_has(described, "fortran") || call_has(described, "handwritten") || passes_request ||
             may_query_comm(described) || same(described->role, "init"));
 }
@@ -143,6 +140,12 @@ void emit_fortran(const schema *all, const mpi_names *mpi, const char *directory
         if (has_stub(mpi, all->by_label[i]))
             emit_stub(all->by_label[i]);
     output_close();
+}
+
+/* A Fortran program must refer to the loader, or the linker's --as-needed would drop it. */
+void emit_fortran_placeholders(const call *described) {
+    for (int i = 0; i < SUFFIX_COUNT && same(described->role, "init"); i++)
+        emit("FOR_NEW_LINKS(mpi_%s%s)\n", lower_case(described->name), suffixes[i]);
 }
 
 void emit_fortran_wrap_flags(const schema *all, const mpi_names *mpi) {

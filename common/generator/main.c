@@ -17,6 +17,7 @@ int main(int argc, char **argv) {
         load(argv + 3, argc - 3);
         emit_tables(&all, argv[2]);
         emit_layouts(&all, argv[2]);
+        emit_placeholders(&all, argv[2]);
     } else if (argc > 3 && same(argv[1], "classic")) {
         load(argv + 3, argc - 3);
         emit_classic_headers(&all, argv[2]);

@@ -45,7 +45,7 @@ fi
 cd "$here"
 if [[ $TEST_MPI_FAMILY == mpich && $("$TEST_MPIFORT" -print-file-name=libmpichfort.a) == /* ]] &&
     [[ $(ldd plain) == *libmpichfort* ]]; then
-    "${fortran[@]}" twin.o "@$TEST_BUILD_DIR/wrappers/generated/wrap.flags" "$TEST_LIB_DIR/libdumpi_wrap.a" \
+    "${fortran[@]}" twin.o "@$TEST_BUILD_DIR/share/dumpi/wrap.flags" "$TEST_LIB_DIR/libdumpi_wrap.a" \
         -Wl,--as-needed -l:libmpichfort.a -l:libmpich.a -l:libhwloc.so.15 -l:libucp.so.0 -l:libucs.so.0 -pthread \
         -ldl -o static
     expect_lacks "$(ldd static)" libmpich

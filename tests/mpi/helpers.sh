@@ -79,5 +79,5 @@ line_of() {
 
 # has_feature papi|hwloc: whether the tracer was built with it.
 has_feature() {
-    grep -q "lib$1\.so" "$TEST_TRACER"
+    grep -q "lib$1\.so" "$TEST_TRACER_FILE"
 }

@@ -8,7 +8,7 @@ made() {
     dumpi stats --format json . | jq ".calls.$1.count"
 }
 
-expect_lacks "$(objdump -p "$TEST_TRACER")" zstd "what the tracer is linked to"
+expect_lacks "$(objdump -p "$TEST_TRACER" "$TEST_TRACER_FILE")" zstd "what the tracer is linked to"
 export DUMPI_FORMAT=packed
 
 # 609,000 calls a rank, with a checkpoint after about 480,000.

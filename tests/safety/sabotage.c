@@ -37,8 +37,9 @@ void *__libc_realloc(void *memory, size_t size);
 static long setting_for_caller(const char *name, const void *caller) {
     const char *text = getenv(name);
     Dl_info found;
-    return text && dladdr(caller, &found) && strstr(found.dli_fname, "libdumpi.so") ? strtol(text, NULL, 10)
-                                                                                    : 0;
+    return text && dladdr(caller, &found) && strstr(found.dli_fname, "libdumpi-tracer.so")
+               ? strtol(text, NULL, 10)
+               : 0;
 }
 
 static bool is_refused(long first_refused) {

@@ -77,16 +77,29 @@ static const char *property_or(const dumpi_trace *trace, const char *name, const
     return value && *value ? value : otherwise;
 }
 
+static void note_tracer(rank_summary *own, const dumpi_trace *trace) {
+    const char *tracer = property_or(trace, "tracer", NULL),
+               *mpi = property_or(trace, PROPERTY_TRACER_MPI, NULL);
+    const char *lacks = property_or(trace, PROPERTY_TRACER_LACKS, NULL);
+    if (tracer)
+        note(own, TOPIC_TRACER, "%s%s%s", tracer, mpi ? " for " : "", mpi ? mpi : "");
+    if (lacks)
+        note(own, TOPIC_UNWRAPPED, "%s", lacks);
+}
+
 static void note_properties(rank_summary *own, const dumpi_trace *trace) {
-    static const char *const sources[TOPIC_COUNT] = {
-        [TOPIC_COMMAND] = "command", [TOPIC_DIRECTORY] = "directory", [TOPIC_MPI] = "mpi",
-        [TOPIC_TRACER] = "tracer",   [TOPIC_DROPPED] = "dropped",     [TOPIC_CLOCK_SOURCE] = "clock.source"};
+    static const char *const sources[TOPIC_COUNT] = {[TOPIC_COMMAND] = "command",
+                                                     [TOPIC_DIRECTORY] = "directory",
+                                                     [TOPIC_MPI] = "mpi",
+                                                     [TOPIC_DROPPED] = "dropped",
+                                                     [TOPIC_CLOCK_SOURCE] = "clock.source"};
     for (topic about = 0; about < TOPIC_COUNT; about++) {
         const char *value = sources[about] ? property_or(trace, sources[about], NULL) : NULL;
         /* MPICH's version goes on for a page. */
         if (value)
             note(own, about, "%.*s", (int)strcspn(value, about == TOPIC_MPI ? "\n" : ""), value);
     }
+    note_tracer(own, trace);
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     for (size_t i = 0; i < about->property_count; i++)
         if (summary_setting_name(&about->properties[i]))

@@ -12,6 +12,7 @@ typedef enum topic {
     TOPIC_DIRECTORY,
     TOPIC_MPI,
     TOPIC_TRACER,
+    TOPIC_UNWRAPPED,
     TOPIC_FORMAT,
     TOPIC_ENDING,
     TOPIC_DROPPED,

@@ -182,8 +182,9 @@ static void print_calls(page *on) {
 }
 
 void summary_print(output *out, const summary *all, const tour *in, bool all_lines) {
-    static const char *const headings[] = {"Command", "Directory", "MPI",      "Tracer",   "Format",
-                                           "Ended",   "Dropped",   "Settings", "Counters", "Keyvals"};
+    static const char *const headings[] = {"Command",   "Directory", "MPI",    "Tracer",
+                                           "Unwrapped", "Format",    "Ended",  "Dropped",
+                                           "Settings",  "Counters",  "Keyvals"};
     page on = {out, all, all_lines, ""};
     print_run(&on, in);
     for (topic about = 0; about < COUNT_OF(headings); about++) {

@@ -30,6 +30,7 @@ static void clear_lists(notes *file) {
     words_free(&file->starting);
     words_free(&file->traces);
     words_free(&file->excuses);
+    words_free(&file->said);
 }
 
 static void add_note(notes *file, const char *note) {
@@ -41,6 +42,8 @@ static void add_note(notes *file, const char *note) {
         words_add(&file->traces, note + 1);
     else if (note[0] == LAUNCH_NOTE_UNTRACED)
         words_add_unique(&file->excuses, note + 1);
+    else if (note[0] == LAUNCH_NOTE_SAID)
+        words_add_unique(&file->said, note + 1);
 }
 
 void notes_read(notes *file) {

@@ -7,7 +7,7 @@
 typedef struct notes {
     char *path; /* NULL if there is no file */
     int fd;
-    words callers, starting, traces, excuses; /* by kind of note, as container/launch.h lists them */
+    words callers, starting, traces, excuses, said; /* by kind of note, as container/launch.h lists them */
 } notes;
 
 /* Creates the file and names it in the environment. If that fails, the job runs without. */

@@ -40,9 +40,10 @@ static void write_selection(json *to, const selection *choice) {
 
 static void write_run(json *to, const summary *all, const tour *in) {
     static const char *const headings[TOPIC_COUNT] = {
-        [TOPIC_COMMAND] = "Command",   [TOPIC_DIRECTORY] = "Directory", [TOPIC_MPI] = "MPI",
-        [TOPIC_TRACER] = "Tracer",     [TOPIC_ENDING] = "Ended",        [TOPIC_DROPPED] = "Dropped",
-        [TOPIC_SETTINGS] = "Settings", [TOPIC_COUNTERS] = "Counters",   [TOPIC_KEYVALS] = "Keyvals"};
+        [TOPIC_COMMAND] = "Command", [TOPIC_DIRECTORY] = "Directory", [TOPIC_MPI] = "MPI",
+        [TOPIC_TRACER] = "Tracer",   [TOPIC_UNWRAPPED] = "Unwrapped", [TOPIC_ENDING] = "Ended",
+        [TOPIC_DROPPED] = "Dropped", [TOPIC_SETTINGS] = "Settings",   [TOPIC_COUNTERS] = "Counters",
+        [TOPIC_KEYVALS] = "Keyvals"};
     const dumpi_run_info *run = in->about;
     const char *path = run->single      ? dumpi_run_file_at(in->run, 0)->path
                        : run->meta_path ? run->meta_path

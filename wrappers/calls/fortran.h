@@ -19,7 +19,7 @@ static inline binding_state fortran_enter_binding(const void *requests) {
 }
 
 /* MPICH gives the predefined keys another number in Fortran: one more than in C, where they are odd. */
-static inline int fortran_keyval(MPI_Fint key) {
+static inline int fortran_keyval(int key) {
 #ifdef MPICH
     enum { KIND_SHIFT = 30 };
     if ((unsigned)key >> KIND_SHIFT == (unsigned)MPI_TAG_UB >> KIND_SHIFT && key % 2 == 0)

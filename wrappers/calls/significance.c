@@ -81,19 +81,25 @@ int graph_neighbors(MPI_Comm comm, int rank) {
     return count;
 }
 
+/* An older library of the tracer's family may lack a function. The compiler takes none for NULL. */
+__attribute__((unused)) static bool is_bound(any_function *volatile function) {
+    return function != NULL;
+}
+
 /* The plain form refuses a type that was made with large counts. */
 envelope envelope_of(MPI_Datatype type) {
     int combiner;
 #ifdef HAVE_MPI_Type_get_envelope_c
-    envelope size = {0};
-    PMPI_Type_get_envelope_c(type, &size.integers, &size.addresses, &size.large_counts, &size.datatypes,
-                             &combiner);
-    return size;
-#else
+    if (is_bound((any_function *)PMPI_Type_get_envelope_c)) {
+        envelope size = {0};
+        PMPI_Type_get_envelope_c(type, &size.integers, &size.addresses, &size.large_counts, &size.datatypes,
+                                 &combiner);
+        return size;
+    }
+#endif
     int integers = 0, addresses = 0, datatypes = 0;
     PMPI_Type_get_envelope(type, &integers, &addresses, &datatypes, &combiner);
     return (envelope){integers, addresses, 0, datatypes};
-#endif
 }
 
 category_extent category_size(int category) {
@@ -102,7 +108,8 @@ category_extent category_size(int category) {
     PMPI_T_category_get_info(category, NULL, &name_length, NULL, &description_length, &size.cvars,
                              &size.pvars, &size.categories);
 #ifdef HAVE_MPI_T_category_get_num_events
-    PMPI_T_category_get_num_events(category, &size.events);
+    if (is_bound((any_function *)PMPI_T_category_get_num_events))
+        PMPI_T_category_get_num_events(category, &size.events);
 #endif
     return size;
 }

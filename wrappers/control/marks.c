@@ -4,7 +4,6 @@
 #include "recorder/recording.h"
 #include "recorder/site.h"
 #include "recorder/store.h"
-#include "support/linkage.h"
 #include "support/secret.h"
 #include <errno.h>
 #include <pthread.h>
@@ -78,9 +77,7 @@ void marks_keyval(const char *key, const char *value) {
     free(masked);
 }
 
-typedef void profile_hook(void *function, void *site);
-
-static void mark_function(unsigned label, void *function, const void *site, const call_origin *origin) {
+void marks_function(unsigned label, void *function, const void *site, const call_origin *origin) {
     int program_errno = errno;
     recording *self = recording_enter(label, origin);
     if (self && !self->call.muted)
@@ -91,18 +88,3 @@ static void mark_function(unsigned label, void *function, const void *site, cons
     }
     errno = program_errno;
 }
-
-/* The hooks of -finstrument-functions. They are weak and hand on, so a program's or a tool's own still run.
- */
-#define DEFINE_HOOK(name, label)                                                                             \
-    EXPORTED __attribute__((weak)) profile_hook name;                                                        \
-    void name(void *function, void *site) {                                                                  \
-        static any_function *_Atomic next;                                                                   \
-        mark_function(label, function, site, &ORIGIN(false));                                                \
-        if (!PEEK(next))                                                                                     \
-            POKE(next, linkage_next_hook(#name));                                                            \
-        ((profile_hook *)PEEK(next))(function, site);                                                        \
-    }
-
-DEFINE_HOOK(__cyg_profile_func_enter, DUMPI_CALL_Function_enter)
-DEFINE_HOOK(__cyg_profile_func_exit, DUMPI_CALL_Function_exit)

@@ -15,4 +15,8 @@ void marks_annotate(const uint64_t *key, const char *text, const call_origin *or
 
 void marks_keyval(const char *key, const char *value);
 
+/* For the hooks of -finstrument-functions. */
+typedef void profile_hook(void *function, void *site);
+void marks_function(unsigned label, void *function, const void *site, const call_origin *origin);
+
 #endif

@@ -21,14 +21,14 @@
 #define DEFINE_ENTRY(prefix, by_pmpi, type, name, pace, parameters, arguments)                               \
     ENTRY_LINKAGE type entry_##prefix##name parameters __asm__(ENTRY_PREFIX #prefix #name);                  \
     type entry_##prefix##name parameters {                                                                   \
-        ENTRY_REAL(function_##name, prefix##_##name, #prefix #name, #name);                                  \
+        ENTRY_REAL(function_##name, prefix##name, #prefix #name, #name);                                     \
         return TRACE_##pace(name, arguments, ORIGIN(by_pmpi));                                               \
     }
 
 #define DEFINE_PCONTROL(prefix, by_pmpi)                                                                     \
     ENTRY_LINKAGE int entry_##prefix##Pcontrol(int level, ...) __asm__(ENTRY_PREFIX #prefix "Pcontrol");     \
     int entry_##prefix##Pcontrol(int level, ...) {                                                           \
-        ENTRY_REAL(function_Pcontrol, prefix##_Pcontrol, #prefix "Pcontrol", "Pcontrol");                    \
+        ENTRY_REAL(function_Pcontrol, prefix##Pcontrol, #prefix "Pcontrol", "Pcontrol");                     \
         va_list rest;                                                                                        \
         va_start(rest, level);                                                                               \
         int outcome = pcontrol_trace(level, rest, real, &ORIGIN(by_pmpi));                                   \
@@ -48,8 +48,10 @@ DEFINE_PCONTROL(MPI_, false)
 #if ENTRY_WITH_FORTRAN
 DEFINE_PCONTROL(PMPI_, true)
 #define ENTRY(...) DEFINE_ENTRY(MPI_, false, __VA_ARGS__) DEFINE_ENTRY(PMPI_, true, __VA_ARGS__)
+#ifdef HAVE_FORTRAN
 #include "fortran.inc"
-#ifdef OPEN_MPI
+#endif
+#if defined(HAVE_FORTRAN) && defined(OPEN_MPI)
 #include "entry/fortran_info.h"
 #endif
 #else

@@ -1,19 +1,47 @@
-/* The linkage of both static libraries. The linker has seen to it that MPI is the right one. */
+/* The linkage of both static libraries. The linker has seen to it that MPI is of the right family. */
 #include "support/linkage.h"
 
+#include "control/marks.h"
+#include "job/job.h"
 #include <mpi.h>
 
-void linkage_check(void) {}
+void linkage_start(void) {}
 
+/* The tracer wraps no conversion, so this lies in the real library. */
 uintptr_t linkage_mpi_address(void) {
+#ifdef MPI_ABI_VERSION
+    return (uintptr_t)PMPI_Comm_toint;
+#else
     return (uintptr_t)PMPI_Status_c2f;
+#endif
 }
 
-static void do_nothing(void *function, void *site) {
-    (void)function, (void)site;
+bool linkage_is_own(const module *asked) {
+    (void)asked;
+    return false;
 }
 
-any_function *linkage_next_hook(const char *name) {
-    (void)name;
-    return (any_function *)do_nothing;
+char *linkage_advice(const symbols *mpi) {
+    (void)mpi;
+    return strdup("Link a static tracer that was built for that MPI.");
+}
+
+/* The hooks of -finstrument-functions. They are weak, so a program's own win. */
+EXPORTED __attribute__((weak)) profile_hook __cyg_profile_func_enter, __cyg_profile_func_exit;
+
+void __cyg_profile_func_enter(void *function, void *site) {
+    marks_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
+}
+
+void __cyg_profile_func_exit(void *function, void *site) {
+    marks_function(DUMPI_CALL_Function_exit, function, site, &ORIGIN(false));
+}
+
+/* The linker may have given the program's calls straight to MPI. */
+__attribute__((destructor)) static void check_for_bypass(void) {
+    int has_run = 0;
+    if (!job_has_seen_start())
+        PMPI_Finalized(&has_run);
+    if (has_run)
+        job_report_unseen_start();
 }

@@ -1,13 +1,16 @@
-/* libdumpi.so: each function hands on to the next of its own name, so that another PMPI tool still runs. */
-#include "entry/next.h"
+/* A tracer for the loader: each function hands on to the one that the loader has put it in front of. The
+ * symbols are only for debuggers and backtraces. */
+#include "entry/tracer.h"
 
-#define ENTRY_LINKAGE EXPORTED
-#define ENTRY_PREFIX ""
+#define ENTRY_LINKAGE __attribute__((visibility("protected")))
+#define ENTRY_PREFIX "traced_"
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ENTRY_REAL(type, id, symbol, base)                                                                   \
     static any_function *_Atomic next;                                                                       \
-    any_function *known = PEEK(next);                                                                        \
-    type *real = (type *)(LIKELY(known) ? known : next_resolve(&next, symbol))
+    __attribute__((section("tracer_entries"), used,                                                          \
+                   aligned(sizeof(void *)))) static const tracer_entry listed = {                            \
+        symbol, (any_function *)entry_##id, &next};                                                          \
+    type *real = (type *)PEEK(next)
 // NOLINTEND(bugprone-macro-parentheses)
 #define ENTRY_WITH_FORTRAN 1
 

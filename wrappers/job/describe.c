@@ -4,8 +4,10 @@
 #include "job/host.h"
 #include "job/mesh.h"
 #include "recorder/store.h"
+#include "support/linkage.h"
 #include "support/notice.h"
 #include "support/secret.h"
+#include "support/shell_word.h"
 #include "support/text_file.h"
 #include <inttypes.h>
 #include <mpi.h>
@@ -27,14 +29,6 @@ static void find_user(char *name, size_t size) {
     snprintf(name, size, "%s", found ? found : "unknown");
 }
 
-static void append_as_shell_word(buffer *out, const char *word) {
-    bool is_plain = *word && !strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#~!");
-    buffer_printf(out, "%s%s", out->length ? " " : "", is_plain ? "" : "'");
-    for (; *word; word++)
-        buffer_printf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
-    buffer_printf(out, "%s", is_plain ? "" : "'");
-}
-
 static void describe_command(void) {
     buffer words = {0}, line = {0};
     text_file_read("/proc/self/cmdline", LONGEST_COMMAND, &words);
@@ -42,7 +36,7 @@ static void describe_command(void) {
     for (size_t at = 0; at < words.length; at += strlen(previous) + 1) {
         const char *word = (char *)words.bytes + at;
         char *masked = secret_masked_copy(word, secret_follows(previous, word));
-        append_as_shell_word(&line, masked ? masked : SECRET_MASK);
+        shell_word_append(&line, masked ? masked : SECRET_MASK);
         free(masked);
         previous = word;
     }
@@ -71,6 +65,27 @@ static void describe_mpi(void) {
     store_property("mpi", "%.*s", (int)kept, version);
 }
 
+static void describe_coverage(void) {
+    store_property(PROPERTY_TRACER_MPI, DUMPI_TRACER_NAME);
+    module mpi;
+    if (!module_holding(linkage_mpi_address(), &mpi))
+        return;
+    symbols exported = symbols_of(&mpi);
+    buffer names = {0};
+    size_t lacking = coverage_of(&exported, wrapped_calls, &names).lacking;
+    const char *list = (char *)names.bytes;
+    if (list && !names.failed) {
+        char *advice = linkage_advice(&exported);
+        store_property(PROPERTY_TRACER_LACKS, "%s", list);
+        notice_hold(
+            "the tracer for " DUMPI_TRACER_NAME " does not record %zu call%s of %s, such as %.*s; 'dumpi "
+            "info' lists them. %s",
+            lacking, lacking == 1 ? "" : "s", mpi.path, (int)strcspn(list, " "), list, advice ? advice : "");
+        free(advice);
+    }
+    buffer_free(&names);
+}
+
 static void describe_settings(void) {
     const buffer *chosen = &configured.chosen;
     for (size_t at = 0; !chosen->failed && at < chosen->length;) {
@@ -96,6 +111,7 @@ void describe_process(prologue *head) {
     mesh_describe(head);
     store_property("tracer", "dumpi " DUMPI_RELEASE);
     describe_mpi();
+    describe_coverage();
     describe_command();
     describe_settings();
     store_property("clock.source", clocks.uses_counter ? "tsc" : "clock_gettime");

@@ -129,7 +129,23 @@ void job_start_session(recording *self, uint64_t session) {
     errno = program_errno;
 }
 
+bool job_has_seen_start(void) {
+    return job.is_prepared;
+}
+
+void job_report_unseen_start(void) {
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&said))
+        notice_untraced(
+            "%s started MPI where the tracer could not see it, so there is no trace. Preload the "
+            "tracer, or link it into the program ahead of MPI; Fortran needs the shared library or "
+            "wrap.flags.",
+            program_invocation_short_name);
+}
+
 void job_prepare_to_end(recording *self) {
+    if (!job_has_seen_start())
+        job_report_unseen_start();
     POKE(job.entered_ns, clock_wall_ns());
     recording_review_cpu_time(self);
     run_queue_record();

@@ -22,4 +22,8 @@ void job_abort(void);
 /* Ignored once the trace has a name. */
 void job_set_fileroot(const char *fileroot);
 
+/* For a program that has used MPI although no call that starts it came through the tracer. */
+bool job_has_seen_start(void);
+void job_report_unseen_start(void);
+
 #endif

@@ -57,10 +57,6 @@ uint64_t launcher_job_identity(const char *host) {
     return identity || token ? hash_text(identity, token) : hash_text((uint64_t)getppid(), host);
 }
 
-bool launcher_is_first_rank(void) {
-    return launch_own_place().rank <= 0;
-}
-
 bool launcher_is_first_on_host(void) {
     static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL};

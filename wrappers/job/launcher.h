@@ -8,8 +8,7 @@
 /* A number that is the same on all ranks of one job, and very likely on no other's. */
 uint64_t launcher_job_identity(const char *host);
 
-/* Both are true if the launcher does not say. */
-bool launcher_is_first_rank(void);
+/* True if the launcher does not say. */
 bool launcher_is_first_on_host(void);
 
 #endif

@@ -13,10 +13,10 @@ bool inquiry_applies(dumpi_kind kind, uint64_t handle) {
 
 static bool ask_type_size(MPI_Datatype type, int64_t *out) {
     MPI_Count size = 0;
-#ifdef HAVE_MPI_Type_size_c
-    int code = PMPI_Type_size_c(type, &size);
-#else
+#ifdef HAVE_MPI_Type_size_x /* as the older libraries of the family have it too */
     int code = PMPI_Type_size_x(type, &size);
+#else
+    int code = PMPI_Type_size_c(type, &size);
 #endif
     *out = size;
     return code == MPI_SUCCESS && size >= 0;

@@ -3,6 +3,7 @@
 #define DUMPI_OBJECTS_REQUEST_H
 
 #include "container/format.h"
+#include "natives.h"
 #include "recorder/recording.h"
 #include <mpi.h>
 
@@ -13,7 +14,7 @@ typedef struct request_places {
 
 SPECIALIZED request_places request_places_of(const MPI_Request *handles) {
     const void *in_fortran = this_thread.binding.requests;
-    return in_fortran ? (request_places){(uintptr_t)in_fortran, sizeof(MPI_Fint)}
+    return in_fortran ? (request_places){(uintptr_t)in_fortran, FORTRAN_INTEGER_SIZE}
                       : (request_places){(uintptr_t)handles, sizeof(MPI_Request)};
 }
 

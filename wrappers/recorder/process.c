@@ -7,8 +7,8 @@
 #include "recorder/object_hooks.h"
 #include "recorder/store.h"
 #include "support/linkage.h"
-#include "support/module.h"
 #include "support/notice.h"
+#include "support/symbols.h"
 #include "support/unwind.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -31,29 +31,23 @@ static void stay_loaded(const module *own) {
         dlopen(own->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-static bool has_fortran_bindings(const char *path) {
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    module holder;
-    bool has = handle && module_holding((uintptr_t)dlsym(handle, "pmpi_init_"), &holder) &&
-               strcmp(holder.path, path) == 0;
-    if (handle)
-        dlclose(handle);
-    dlerror();
-    return has;
+static bool has_fortran_bindings(const module *mpi) {
+    symbols exported = symbols_of(mpi);
+    return symbols_find(&exported, "pmpi_init_") != NULL;
 }
 
 /* So that MPI's own threads, and functions that the tracer does not wrap, are not taken for the program. */
 static void locate_mpi(const module *own) {
     module mpi;
     if (module_holding(linkage_mpi_address(), &mpi) && *mpi.path && mpi.start != own->start &&
-        !has_fortran_bindings(mpi.path)) {
+        !has_fortran_bindings(&mpi)) {
         POKE(gate_mpi_start, mpi.start);
         POKE(gate_mpi_size, mpi.end - mpi.start);
     }
 }
 
 static void start(void) {
-    linkage_check();
+    linkage_start();
     module own;
     if (module_holding((uintptr_t)&started, &own)) {
         stay_loaded(&own);

@@ -2,7 +2,7 @@
 
 #include "codec/tables.h"
 #include "recorder/store.h"
-#include "support/module.h"
+#include "support/linkage.h"
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <stdlib.h>
@@ -17,13 +17,6 @@ enum {
     SITE_QUERY = 1 << 6
 };
 
-static bool is_binding_library(const char *path) {
-    const char *name = module_file_name(path);
-    return starts_with(name, "libfmpich") ||
-           (starts_with(name, "libmpi") &&
-            (strstr(name, "fort") || strstr(name, "_mpifh") || strstr(name, "_usempi")));
-}
-
 static uintptr_t remember(recording *self, const void *site, uintptr_t traits) {
     map_put(&self->sites, (uintptr_t)site, (void *)traits);
     return traits;
@@ -34,12 +27,10 @@ static uintptr_t traits_of(recording *self, const void *site) {
     if (LIKELY(traits))
         return traits;
     module holder;
-    if (module_holding((uintptr_t)site, &holder)) {
-        bool holds_tracer = (uintptr_t)&clocks - holder.start < holder.end - holder.start;
-        traits = is_binding_library(holder.path)                                     ? SITE_IN_BINDING
-                 : holds_tracer && strstr(module_file_name(holder.path), "libdumpi") ? SITE_IN_TRACER
-                                                                                     : 0;
-    }
+    if (module_holding((uintptr_t)site, &holder))
+        traits = module_is_binding(holder.path) ? SITE_IN_BINDING
+                 : linkage_is_own(&holder)      ? SITE_IN_TRACER
+                                                : 0;
     return remember(self, site, traits | SITE_SEEN);
 }
 
@@ -67,12 +58,13 @@ static void explain(const void *site) {
     module holder;
     if (!module_holding((uintptr_t)site, &holder))
         return;
-    char *path = module_absolute_path(holder.path);
+    char *path = module_absolute_path(holder.path), build_id[BUILD_ID_TEXT];
+    module_build_id(&holder, build_id);
     store_fact_once(&(fact){.type = FACT_ADDRESS,
                             .key = (uintptr_t)site,
                             .offset = (uintptr_t)site - holder.bias,
                             .name = path ? path : holder.path,
-                            .value = holder.build_id});
+                            .value = build_id});
     free(path);
 }
 

@@ -1,17 +1,20 @@
-/* What depends on how the tracer got into the program: as a shared library, or linked into it. entry/ defines
+/* What depends on how the tracer got into the program: through the loader, or linked into it. entry/ defines
  * these once for each. */
 #ifndef DUMPI_SUPPORT_LINKAGE_H
 #define DUMPI_SUPPORT_LINKAGE_H
 
-#include "support/basics.h"
+#include "support/symbols.h"
 
-/* Ends the process with a clear message if it has loaded another MPI than the tracer's. */
-void linkage_check(void);
+/* The program has begun to use this tracer. */
+void linkage_start(void);
 
 /* An address inside the MPI library. */
 uintptr_t linkage_mpi_address(void);
 
-/* The function of that name that the tracer's own hides, or one that does nothing. */
-any_function *linkage_next_hook(const char *name);
+/* Whether the module is dumpi's and holds none of the program. */
+bool linkage_is_own(const module *asked);
+
+/* A sentence on how to get a tracer for exactly this MPI. The caller frees it. NULL without memory. */
+char *linkage_advice(const symbols *mpi);
 
 #endif

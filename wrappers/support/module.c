@@ -1,15 +1,53 @@
 #include "support/module.h"
 
-#include "base/buffer.h"
-#include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+typedef struct visitor {
+    bool (*visit)(const module *, void *);
+    void *context;
+} visitor;
 
 typedef struct search {
     uintptr_t address;
     module *found;
 } search;
+
+static int describe(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    const visitor *asked = context;
+    module each = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, info->dlpi_phdr, info->dlpi_phnum};
+    for (const ElfW(Phdr) *segment = each.segments; segment < each.segments + each.segment_count; segment++) {
+        uintptr_t start = each.bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD) {
+            each.start = start < each.start ? start : each.start;
+            each.end = start + segment->p_memsz;
+        }
+    }
+    return asked->visit(&each, asked->context);
+}
+
+bool module_each(bool (*visit)(const module *each, void *context), void *context) {
+    return dl_iterate_phdr(describe, &(visitor){visit, context}) != 0;
+}
+
+const ElfW(Phdr) * module_segment(const module *of, ElfW(Word) type, uintptr_t address) {
+    for (const ElfW(Phdr) *segment = of->segments; segment < of->segments + of->segment_count; segment++)
+        if (segment->p_type == type &&
+            (type != PT_LOAD || address - (of->bias + segment->p_vaddr) < segment->p_memsz))
+            return segment;
+    return NULL;
+}
+
+static bool holds(const module *each, void *context) {
+    const search *asked = context;
+    *asked->found = *each;
+    return module_segment(each, PT_LOAD, asked->address) != NULL;
+}
+
+bool module_holding(uintptr_t address, module *out) {
+    return module_each(holds, &(search){address, out});
+}
 
 static size_t padded(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
@@ -28,56 +66,12 @@ static void read_build_id(const uint8_t *notes, size_t size, size_t alignment, c
     }
 }
 
-static int look_in(struct dl_phdr_info *info, size_t size, void *context) {
-    (void)size;
-    const search *asked = context;
-    module *found = asked->found;
-    *found = (module){.path = info->dlpi_name, .bias = info->dlpi_addr, .start = UINTPTR_MAX};
-    bool holds = false;
-    const ElfW(Phdr) *end = info->dlpi_phdr + info->dlpi_phnum;
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < end; segment++) {
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type != PT_LOAD)
-            continue;
-        holds |= asked->address - start < segment->p_memsz;
-        found->start = start < found->start ? start : found->start;
-        found->end = start + segment->p_memsz;
-    }
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; holds && segment < end; segment++)
+void module_build_id(const module *of, char text[BUILD_ID_TEXT]) {
+    *text = '\0';
+    for (const ElfW(Phdr) *segment = of->segments; segment < of->segments + of->segment_count; segment++)
         if (segment->p_type == PT_NOTE)
-            read_build_id((const uint8_t *)(info->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                          segment->p_align == 8 ? 8 : 4, found->build_id);
-    return holds;
-}
-
-bool module_holding(uintptr_t address, module *out) {
-    return dl_iterate_phdr(look_in, &(search){address, out}) != 0;
-}
-
-static int list_path(struct dl_phdr_info *info, size_t size, void *paths) {
-    (void)size;
-    if (*info->dlpi_name)
-        buffer_append(paths, info->dlpi_name, strlen(info->dlpi_name) + 1);
-    return 0;
-}
-
-/* The paths are copied first, because dlopen() inside dl_iterate_phdr() can deadlock. */
-bool module_each(const char *prefix, bool (*visit)(void *handle, void *context), void *context) {
-    buffer paths = {0};
-    dl_iterate_phdr(list_path, &paths);
-    bool done = false;
-    for (size_t at = 0; !done && at < paths.length; at += strlen((char *)paths.bytes + at) + 1) {
-        const char *path = (char *)paths.bytes + at;
-        void *handle =
-            starts_with(module_file_name(path), prefix) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-        if (handle) {
-            done = visit(handle, context);
-            dlclose(handle);
-        }
-    }
-    buffer_free(&paths);
-    dlerror(); /* the program must not find our failures there */
-    return done;
+            read_build_id((const uint8_t *)(of->bias + segment->p_vaddr), segment->p_memsz,
+                          segment->p_align == 8 ? 8 : 4, text);
 }
 
 char *module_absolute_path(const char *path) {
@@ -87,4 +81,11 @@ char *module_absolute_path(const char *path) {
 const char *module_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool module_is_binding(const char *path) {
+    const char *name = module_file_name(path);
+    return starts_with(name, "libfmpich") ||
+           (starts_with(name, "libmpi") &&
+            (strstr(name, "fort") || strstr(name, "_mpifh") || strstr(name, "_usempi")));
 }

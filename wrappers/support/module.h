@@ -3,6 +3,7 @@
 #define DUMPI_SUPPORT_MODULE_H
 
 #include "support/basics.h"
+#include <link.h>
 
 enum { BUILD_ID_TEXT = 2 * 64 + 1 };
 
@@ -10,18 +11,32 @@ typedef struct module {
     const char *path;     /* as the dynamic linker has it; "" for the program */
     uintptr_t bias;       /* an address, less this, is its link-time address */
     uintptr_t start, end; /* of its segments */
-    char build_id[BUILD_ID_TEXT];
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
 } module;
+
+static inline bool module_spans(const module *of, uintptr_t address) {
+    return address - of->start < of->end - of->start;
+}
 
 bool module_holding(uintptr_t address, module *out);
 
-/* Calls `visit` with a handle for dlsym() of each loaded library whose file name starts with `prefix`, until
- * it returns true. Returns whether it did. */
-bool module_each(const char *prefix, bool (*visit)(void *handle, void *context), void *context);
+/* Calls `visit` for each module in the order of loading, until it returns true. Returns whether it did.
+ * `visit` must not call dlopen(), which can deadlock there. */
+bool module_each(bool (*visit)(const module *each, void *context), void *context);
+
+/* The segment of that type, and for PT_LOAD the one that holds `address`; or NULL. */
+const ElfW(Phdr) * module_segment(const module *of, ElfW(Word) type, uintptr_t address);
+
+/* In hexadecimal, or "". */
+void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
 
 /* The caller frees it. NULL if it is unknown. */
 char *module_absolute_path(const char *path);
 
 const char *module_file_name(const char *path);
+
+/* Whether the file is one of an MPI's Fortran libraries. */
+bool module_is_binding(const char *path);
 
 #endif

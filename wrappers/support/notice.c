@@ -98,3 +98,18 @@ void notice_note(char kind, const char *format, ...) {
     buffer_free(&note);
     close(fd);
 }
+
+void notice_untraced(const char *format, ...) {
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length < 0)
+        return;
+    bool speaks = launch_own_place().rank <= 0;
+    if (speaks)
+        notice_say("%s", text);
+    notice_note(speaks ? LAUNCH_NOTE_SAID : LAUNCH_NOTE_UNTRACED, "%s", text);
+    free(text);
+}

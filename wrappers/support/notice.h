@@ -26,4 +26,7 @@ void notice_release(bool speaks);
 /* `kind` is a LAUNCH_NOTE_. */
 __attribute__((format(printf, 2, 3))) void notice_note(char kind, const char *format, ...);
 
+/* Why this process has no trace. The job's first rank says it, and the others leave it to `dumpi run`. */
+__attribute__((format(printf, 1, 2))) void notice_untraced(const char *format, ...);
+
 #endif

@@ -1,0 +1,66 @@
+# Adds tracers for the MPIs beside the first: those that are given, then those that are found.
+
+set(DUMPI_OTHER_MPIS "" CACHE STRING "The C wrappers of further MPIs to build a tracer for, as a list")
+option(DUMPI_FIND_MPIS "Also build a tracer for each other MPI that is found" ON)
+
+# Sets `result` to the wrappers on PATH, beside the given ones, and where Fedora keeps them.
+function(dumpi_list_wrappers result)
+    string(REPLACE ":" ";" directories "$ENV{PATH}")
+    foreach(wrapper IN LISTS ARGN)
+        get_filename_component(directory ${wrapper} DIRECTORY)
+        list(APPEND directories ${directory})
+    endforeach()
+    list(FILTER directories INCLUDE REGEX "^/")
+    list(APPEND directories /usr/lib64/openmpi/bin /usr/lib64/mpich/bin)
+    set(wrappers "")
+    foreach(directory IN LISTS directories)
+        get_filename_component(directory "${directory}" REALPATH)
+        # Debian's plain mpicc is one of the others.
+        file(GLOB suffixed "${directory}/mpicc.openmpi" "${directory}/mpicc.mpich")
+        file(GLOB plain "${directory}/mpicc")
+        file(GLOB abi "${directory}/mpicc_abi")
+        if(suffixed)
+            set(plain ${suffixed})
+        endif()
+        list(APPEND wrappers ${plain} ${abi})
+    endforeach()
+    list(REMOVE_DUPLICATES wrappers)
+    list(REMOVE_ITEM wrappers ${ARGN})
+    set(${result} ${wrappers} PARENT_SCOPE)
+endfunction()
+
+# `severity` is what it means if the MPI does not work.
+function(dumpi_add_other_mpi wrapper severity)
+    string(MAKE_C_IDENTIFIER "${wrapper}" directory)
+    set(directory ${PROJECT_BINARY_DIR}/mpi/find/${directory})
+    if("${wrapper}" IS_NEWER_THAN ${directory}/found.cmake)
+        file(REMOVE_RECURSE ${directory})
+        execute_process(COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR}/cmake/find_one_mpi -B ${directory}
+            -G ${CMAKE_GENERATOR} -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
+            -DCMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE} -DMPI_C_COMPILER=${wrapper} OUTPUT_QUIET ERROR_QUIET)
+    endif()
+    if(NOT EXISTS ${directory}/found.cmake)
+        message(${severity} "No tracer for ${wrapper}: ${CMAKE_C_COMPILER} cannot build a program with its flags")
+        return()
+    endif()
+    include(${directory}/found.cmake)
+    dumpi_probe_mpi(name ${wrapper})
+endfunction()
+
+set(given "")
+foreach(name IN LISTS DUMPI_OTHER_MPIS)
+    get_filename_component(wrapper ${name} PROGRAM)
+    if(NOT EXISTS "${wrapper}")
+        message(FATAL_ERROR "DUMPI_OTHER_MPIS has ${name}, but there is no such program")
+    endif()
+    dumpi_add_other_mpi(${wrapper} FATAL_ERROR)
+    list(APPEND given ${wrapper})
+endforeach()
+
+# A compiler that brings an MPI of its own can build for no other.
+if(DUMPI_FIND_MPIS AND MPI_C_LIBRARIES)
+    dumpi_list_wrappers(found ${MPI_C_COMPILER} ${given})
+    foreach(wrapper IN LISTS found)
+        dumpi_add_other_mpi(${wrapper} STATUS)
+    endforeach()
+endif()
