@@ -2,10 +2,11 @@
 #
 # For the MPI that FindMPI's variables describe, sets RESULT to the name of its tracer, such as openmpi-4.1. The loader
 # goes by the part before the first hyphen. A name that is new is added to DUMPI_TRACERS, with:
-#   dumpi_mpi_NAME    a target that has its headers, and dumpi_mpi_NAME_library one that links it as well
-#   DUMPI_NAME_PATH   its library, ending in the soname; empty where the compiler itself links MPI
-#   mpi/NAME/         in the build directory, for the generator: mpi.i, its header with the macros kept, and
-#                     mpi.exports, the symbols of its libraries
+#   dumpi_mpi_NAME      a target that has its headers, and dumpi_mpi_NAME_library one that links it as well
+#   DUMPI_NAME_WRAPPER  its C wrapper
+#   DUMPI_NAME_PATH     its library, ending in the soname; empty where the compiler itself links MPI
+#   mpi/NAME/           in the build directory, for the generator: mpi.i, its header with the macros kept, and
+#                       mpi.exports, the symbols of its libraries
 
 include(OptionalLibrary)
 
@@ -64,6 +65,7 @@ function(dumpi_probe_mpi result wrapper)
     endif()
     set(DUMPI_TRACERS ${DUMPI_TRACERS} ${name} CACHE INTERNAL "")
     set(DUMPI_${name}_PATH "${path}" CACHE INTERNAL "")
+    set(DUMPI_${name}_WRAPPER "${wrapper}" CACHE INTERNAL "")
     dumpi_write_if_changed(${PROJECT_BINARY_DIR}/mpi/${name}/mpi.i "${header}")
     dumpi_write_if_changed(${PROJECT_BINARY_DIR}/mpi/${name}/mpi.exports "${exports}")
 

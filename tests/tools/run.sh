@@ -84,7 +84,7 @@ mkdir bin .openmpi
 printf '#!/bin/sh\necho "$*|$OMPI_MCA_mca_base_env_list"\n' >bin/mpirun
 chmod +x bin/mpirun
 forwarded() {
-    "${run[@]}" "$@" 2>/dev/null | sed -E 's/( -x |;)DUMPI_LAUNCH[A-Z_]*//g'
+    "${run[@]}" "$@" 2>/dev/null | sed -E 's/(-x |-genv )DUMPI_LAUNCH[A-Z_]* ([0-9a-f]{16} |\/[^ ]* )?//g; s/[;,]DUMPI_LAUNCH[A-Z_]*//g'
 }
 expect_equal "$(forwarded bin/mpirun -n 2 a)" "-n 2 a|" "another launcher"
 ln -s "$(type -P false)" bin/srun
@@ -98,10 +98,36 @@ done
 cp bin/mpirun bin/ompi_info
 expect_equal "$(forwarded -o t timeout 9 bin/mpirun -n 2 a : b)" \
     "-x LD_PRELOAD -x DUMPI_FILEROOT -n 2 a : -x LD_PRELOAD -x DUMPI_FILEROOT b|"
-expect_equal "$(forwarded bin/mpirun -x LD_PRELOAD=x.so a)" "-x LD_PRELOAD -x LD_PRELOAD=$tracer:x.so a|"
+expect_equal "$(forwarded bin/mpirun -x LD_PRELOAD=x.so a)" "-x LD_PRELOAD=$tracer:x.so a|"
 expect_equal "$(OMPI_MCA_mca_base_env_list=A=1 forwarded bin/mpirun a)" "a|A=1;LD_PRELOAD"
 expect_equal "$(forwarded bin/mpirun --mca mca_base_env_list B a)" "--mca mca_base_env_list B;LD_PRELOAD a|"
 echo "mca_base_env_list = C" >.openmpi/mca-params.conf
 expect_equal "$(forwarded bin/mpirun a)" "a|C;LD_PRELOAD"
+cp bin/mpirun bin/prterun
+expect_equal "$(forwarded bin/prterun a)" "-x LD_PRELOAD a|" "a launcher that ignores the list"
+rm .openmpi/mca-params.conf
+cp bin/mpirun bin/mpirun-5
+expect_equal "$(forwarded bin/mpirun-5 a)" "a|" "another launcher beside Open MPI's"
+cp bin/mpirun bin/ompi_info-5
+ln -s mpirun-5 bin/start-job
+expect_equal "$(forwarded bin/start-job a)" "-x LD_PRELOAD a|" "a link to a launcher with a suffix"
+expect_equal "$(forwarded bin/mpirun a --app my.conf)" "-x LD_PRELOAD a --app my.conf|"
+
+cp bin/mpirun bin/mpiexec.hydra
+expect_equal "$(forwarded bin/mpiexec.hydra -genvnone a)" "-genv LD_PRELOAD $tracer -genvnone a|"
+expect_equal "$(I_MPI_HYDRA_ENV=none forwarded bin/mpiexec.hydra -genv LD_PRELOAD x.so a)" "-genv LD_PRELOAD $tracer:x.so a|"
+
+cp bin/mpirun bin/flux
+expect_equal "$(forwarded bin/flux run '--env=-*' --env=A a)" "run --env=-* --env=LD_PRELOAD --env=DUMPI_* --env=A a|"
+expect_equal "$(forwarded bin/flux run --env=LD_PRELOAD=x.so a)" "run --env=LD_PRELOAD=$tracer:x.so a|"
+expect_failure 0 "the job is traced when it runs, and leaves its files as t-*" "${run[@]}" -o t bin/flux batch a
+expect_failure 0 "no trace" "${run[@]}" bin/flux submit --wait a
+
+# Only srun's own option is changed.
+rm bin/srun
+cp bin/mpirun bin/srun
+expect_equal "$(forwarded bin/srun -p test --qos true -ln 2 --export A,B=1 --label echo --export=NONE)" \
+    "-p test --qos true -ln 2 --export A,B=1,LD_PRELOAD --label echo --export=NONE|"
+expect_equal "$(forwarded bin/srun --export=ALL a : --export=none b)" "--export=ALL a : --export=LD_PRELOAD b|"
 
 eventually has_no_leftovers

@@ -18,6 +18,14 @@ void words_add_unique(words *list, const char *word) {
         words_add(list, word);
 }
 
+void words_insert(words *list, size_t at, const char *word) {
+    words_add(list, word);
+    char *added = list->items[list->count - 1];
+    memmove((void *)(list->items + at + 1), (void *)(list->items + at),
+            (list->count - 1 - at) * sizeof added);
+    list->items[at] = added;
+}
+
 void words_free(words *list) {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
@@ -30,4 +38,8 @@ bool words_contain(const char *const *list, const char *word) {
         if (strcmp(*list, word) == 0)
             return true;
     return false;
+}
+
+bool words_assigns(const char *word, const char *name) {
+    return strncmp(word, name, strlen(name)) == 0 && word[strlen(name)] == '=';
 }

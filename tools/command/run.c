@@ -2,9 +2,11 @@
 #include "basics/path.h"
 #include "command/commands.h"
 #include "container/launch.h"
+#include "launch/forward.h"
 #include "launch/job.h"
 #include "launch/launcher.h"
 #include "launch/outcome.h"
+#include "launch/silence.h"
 #include "launch/watcher.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -60,21 +62,28 @@ static int run_rank(char **words_of_job, preload *tracer, const char *token, lon
 }
 
 static int run_job(char **words_of_job, preload *tracer, const char *token, bool wants_stats) {
-    notes heard;
-    notes_create(&heard, token);
+    /* A submitted job starts when this process and its notes are gone, and needs the tracer's link then. */
+    bool only_submits = launcher_returns_early(words_of_job);
+    notes heard = {.fd = -1};
+    if (!only_submits)
+        notes_create(&heard, token);
     setenv(LAUNCH_TOKEN_VARIABLE, token, 1);
-    words forwarding = launcher_forward_environment(words_of_job, tracer->entry);
+    words forwarding = forward_environment(words_of_job, tracer->entry);
     int wait_status;
     bool started = job_run(forwarding.items, &wait_status);
     words_free(&forwarding);
     notes_unlink(&heard);
+    bool is_submitted = only_submits && wait_status == 0;
+    tracer->is_link &= !is_submitted;
     preload_release(tracer);
     /* From here on nothing may change the status but the user's own signal. */
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGPIPE, SIG_IGN);
     job_release();
     notes_read_last(&heard);
-    if (started)
+    if (is_submitted)
+        silence_explain_submission(words_of_job);
+    else if (started && !only_submits)
         outcome_of_job(&heard, token, words_of_job, wait_status, wants_stats);
     notes_free(&heard);
     return job_mirror(wait_status);
@@ -85,7 +94,7 @@ static int run_main(const command *self, int argc, char **argv) {
     const command_option options[] = {
         {"output", 'o', "FILEROOT", "start the files' names with this, as in traces/app", &fileroot},
         {"conf", 'c', "CONF", "read this file in place of ./dumpi.conf", &conf},
-        {"library", 0, "PATH", "preload this libdumpi, such as one built for another MPI", &library},
+        {"library", 0, "PATH", "preload this libdumpi, such as that of another installation", &library},
         {"no-stats", 0, NULL, "do not end with the top lines of 'dumpi stats'", &no_stats},
         {0}};
     char **words_of_job = command_parse(self, options, argc, argv);
@@ -98,7 +107,7 @@ static int run_main(const command *self, int argc, char **argv) {
     export_path("DUMPI_FILEROOT", fileroot, "dumpi");
     export_path("DUMPI_CONF", conf, "");
 
-    long rank = launcher_position(words_of_job) < 0 ? launch_own_place().rank : -1;
+    long rank = launcher_position(words_of_job) < 0 ? launcher_own_rank() : -1;
     char *token = new_token();
     preload tracer;
     int status = STATUS_FAILURE;

@@ -1,14 +1,17 @@
-/* What `dumpi run` knows about MPI launchers. */
+/* Tells launchers and batch systems by their commands and variables. */
 #ifndef DUMPI_LAUNCH_LAUNCHER_H
 #define DUMPI_LAUNCH_LAUNCHER_H
 
-#include "basics/words.h"
+#include <stdbool.h>
 
-/* The position of the launcher in a command, past wrappers such as `timeout 60`; -1 if it has none. */
+/* The position of the launcher in a command, past wrappers such as `timeout 60`; -1 if it has none. A command
+ * that submits a batch job counts as one. */
 int launcher_position(char *const *command);
 
-/* Copies the command, changed so that its launcher hands LD_PRELOAD and every DUMPI_* variable to all hosts.
- * Call it once those are set; it may set one more. `tracer` is the library's entry in LD_PRELOAD. */
-words launcher_forward_environment(char *const *command, const char *tracer);
+/* Whether the command only submits the job, and returns before it has run. */
+bool launcher_returns_early(char *const *command);
+
+/* This process's rank, if a launcher has started it as one; otherwise -1. */
+long launcher_own_rank(void);
 
 #endif

@@ -58,6 +58,14 @@ void notes_read(notes *file) {
     for (const char *note = text.start, *end; (end = memchr(note, 0, (size_t)(text.at - note)));
          note = end + 1)
         add_note(file, note);
+    /* The user needs each reason once. */
+    words unsaid = {0};
+    for (size_t i = 0; i < file->excuses.count; i++)
+        if (!file->said.count ||
+            !words_contain((const char *const *)file->said.items, file->excuses.items[i]))
+            words_add(&unsaid, file->excuses.items[i]);
+    words_free(&file->excuses);
+    file->excuses = unsaid;
     output_free(&text);
 }
 

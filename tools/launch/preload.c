@@ -63,28 +63,6 @@ static char *link_to(const char *tracer, const char *token, bool for_other_hosts
     return NULL;
 }
 
-bool preload_set(preload *out, const char *library, const char *token, bool for_other_hosts) {
-    char *tracer = find_tracer(library);
-    *out = (preload){.entry = tracer, .is_link = tracer && !fits_preload(tracer)};
-    if (out->is_link) {
-        out->entry = link_to(tracer, token, for_other_hosts);
-        free(tracer);
-    }
-    if (!out->entry)
-        return false;
-    char *list = preload_list_with(getenv("LD_PRELOAD"), out->entry);
-    setenv("LD_PRELOAD", list, 1);
-    free(list);
-    return true;
-}
-
-void preload_release(preload *set) {
-    if (set->entry && set->is_link)
-        unlink(set->entry);
-    free(set->entry);
-    set->entry = NULL;
-}
-
 static bool is_sanitizer(const char *entry) {
     const char *base = path_base(entry);
     return strstr(base, "san.so") || strstr(base, "libclang_rt.");
@@ -92,7 +70,7 @@ static bool is_sanitizer(const char *entry) {
 
 /* The tracer goes first, to see the program's calls rather than another tool's. Only a sanitizer's run-time
  * library stays ahead, since it insists on that. */
-char *preload_list_with(const char *list, const char *tracer) {
+static char *list_with(const char *list, const char *tracer) {
     output before = output_in_memory(), after = output_in_memory();
     char *entries = memory_copy_text(list ? list : ""), *rest = NULL;
     for (char *entry = strtok_r(entries, " :", &rest); entry; entry = strtok_r(NULL, " :", &rest)) {
@@ -106,4 +84,67 @@ char *preload_list_with(const char *list, const char *tracer) {
     output_free(&before);
     output_free(&after);
     return joined;
+}
+
+bool preload_set(preload *out, const char *library, const char *token, bool for_other_hosts) {
+    char *tracer = find_tracer(library);
+    *out = (preload){.entry = tracer, .is_link = tracer && !fits_preload(tracer)};
+    if (out->is_link) {
+        out->entry = link_to(tracer, token, for_other_hosts);
+        free(tracer);
+    }
+    if (!out->entry)
+        return false;
+    char *list = list_with(getenv("LD_PRELOAD"), out->entry);
+    setenv("LD_PRELOAD", list, 1);
+    free(list);
+    return true;
+}
+
+void preload_release(preload *set) {
+    if (set->entry && set->is_link)
+        unlink(set->entry);
+    free(set->entry);
+    set->entry = NULL;
+}
+
+char *preload_assignment_with(const char *assignment, const char *tracer) {
+    const char *value = strchr(assignment, '=') + 1;
+    char *list = list_with(value, tracer);
+    char *word = memory_printf("%.*s%s", (int)(value - assignment), assignment, list);
+    free(list);
+    return word;
+}
+
+/* `env` may have other assignments before this one. */
+static bool follows_env(const words *command, size_t at) {
+    while (at > 0 && (strchr(command->items[at - 1], '=') || strcmp(command->items[at - 1], "-i") == 0))
+        at--;
+    return at > 0 && strcmp(path_base(command->items[at - 1]), "env") == 0;
+}
+
+static char *changed_word(const words *command, size_t at, const char *tracer) {
+    static const char *const options[] = {"-x", "--x", "-env", "-genv", "--env", "--genv", NULL};
+    char *const *word = command->items + at;
+    if (at >= 2 && strcmp(word[-1], "LD_PRELOAD") == 0 && words_contain(options + 2, word[-2]))
+        return list_with(*word, tracer);
+    if (at >= 1 && words_assigns(*word, "LD_PRELOAD") &&
+        (words_contain(options, word[-1]) || follows_env(command, at)))
+        return preload_assignment_with(*word, tracer);
+    if (!words_assigns(*word, "--env=LD_PRELOAD"))
+        return NULL;
+    char *assignment = preload_assignment_with(*word + strlen("--env="), tracer);
+    char *option = memory_printf("--env=%s", assignment);
+    free(assignment);
+    return option;
+}
+
+void preload_keep_in_command(words *command, const char *tracer) {
+    for (size_t i = 0; i < command->count; i++) {
+        char *changed = changed_word(command, i, tracer);
+        if (changed) {
+            free(command->items[i]);
+            command->items[i] = changed;
+        }
+    }
 }

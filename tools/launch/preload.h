@@ -2,7 +2,7 @@
 #ifndef DUMPI_LAUNCH_PRELOAD_H
 #define DUMPI_LAUNCH_PRELOAD_H
 
-#include <stdbool.h>
+#include "basics/words.h"
 
 typedef struct preload {
     char *entry;  /* the tracer's name in LD_PRELOAD */
@@ -15,7 +15,10 @@ bool preload_set(preload *out, const char *library, const char *token, bool for_
 /* Removes the link, if any. */
 void preload_release(preload *set);
 
-/* The value `list` of LD_PRELOAD, which may be NULL, with the tracer in it once. The caller frees it. */
-char *preload_list_with(const char *list, const char *tracer);
+/* The word LD_PRELOAD=LIST with the tracer in the list once. The caller frees it. */
+char *preload_assignment_with(const char *assignment, const char *tracer);
+
+/* Adds the tracer to each LD_PRELOAD on a launcher's command line, which would otherwise replace ours. */
+void preload_keep_in_command(words *command, const char *tracer);
 
 #endif

@@ -49,10 +49,20 @@ static void blame_the_job(char *const *command, int wait_status) {
         message_say("if no rank ran on this host, look for the trace under the job's fileroot on theirs");
 }
 
+void silence_explain_submission(char *const *command) {
+    const char *name = path_base(command[launcher_position(command)]), *fileroot = getenv("DUMPI_FILEROOT");
+    message_say("the job is traced when it runs%s, and leaves its files %s%s%s",
+                strcmp(name, "qsub") == 0 ? ", if it inherits the environment as with 'qsub -V'" : "",
+                fileroot ? "as " : "where dumpi.conf says, or else in its working directory",
+                fileroot ? path_shortened(fileroot) : "", fileroot ? "-*" : "");
+    message_say("if it is killed, 'dumpi recover' finishes them; a 'dumpi run' inside its script does that "
+                "by itself");
+}
+
 void silence_explain(const notes *heard, char *const *command, int wait_status) {
     for (size_t i = 0; i < heard->excuses.count; i++)
         message_say("no trace: %s", heard->excuses.items[i]);
-    if (heard->excuses.count)
+    if (heard->excuses.count || heard->said.count)
         return;
     if (heard->callers.count)
         message_say("no trace: %s called MPI but never initialised it", heard->callers.items[0]);

@@ -5,5 +5,7 @@
 #include "launch/notes.h"
 
 void silence_explain(const notes *heard, char *const *command, int wait_status);
+/* For a job that has been submitted, and has yet to run. */
+void silence_explain_submission(char *const *command);
 
 #endif

@@ -2,8 +2,14 @@
 #include "support/linkage.h"
 
 #include "control/marks.h"
+#include "entry/tracer.h"
 #include "job/job.h"
 #include <mpi.h>
+
+__attribute__((section(".note.dumpi"), used, aligned(4))) static const struct {
+    ElfW(Nhdr) head;
+    char owner[sizeof STATIC_TRACER_OWNER];
+} note = {{sizeof STATIC_TRACER_OWNER, 0, STATIC_TRACER_NOTE}, STATIC_TRACER_OWNER};
 
 void linkage_start(void) {}
 

@@ -9,6 +9,10 @@
 
 #define TRACER_SYMBOL "dumpi_tracer_1"
 
+/* A module that has a static tracer in it has this note, and then gets no second one. */
+#define STATIC_TRACER_OWNER "dumpi"
+enum { STATIC_TRACER_NOTE = 1 };
+
 /* A function of MPI, and the tracer's that is to stand in for it. */
 typedef struct tracer_entry {
     const char *name;

@@ -8,8 +8,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+static uint64_t hash_variables(const char *const *names) {
+    uint64_t hash = 0;
+    for (; *names; names++)
+        if (getenv(*names))
+            hash = hash_text(hash, getenv(*names));
+    return hash;
+}
+
 /* Hydra, MPICH's launcher, names no job. But the proxy at the other end of a rank's socket has the launcher's
- * address and the job's number on its command line. */
+ * address and the job's number on its command line. Intel's has neither, and sets a variable. */
 static uint64_t hydra_identity(void) {
     const char *fd = getenv("PMI_FD");
     struct ucred proxy;
@@ -28,16 +36,11 @@ static uint64_t hydra_identity(void) {
             identity = hash_text(identity, word);
         previous = word;
     }
+    static const char *const intel[] = {"I_MPI_HYDRA_UUID", "PMI_SPAWNED", NULL};
+    if (!identity && words.length && strstr((char *)words.bytes, "hydra") && getenv(intel[0]))
+        identity = hash_variables(intel);
     buffer_free(&words);
     return identity;
-}
-
-static uint64_t hash_variables(const char *const *names) {
-    uint64_t hash = 0;
-    for (; *names; names++)
-        if (getenv(*names))
-            hash = hash_text(hash, getenv(*names));
-    return hash;
 }
 
 /* A launcher inside an allocation may give its ranks on different hosts different steps, so the innermost
@@ -45,11 +48,14 @@ static uint64_t hash_variables(const char *const *names) {
 uint64_t launcher_job_identity(const char *host) {
     static const char *const pmix[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
                                        "OMPI_MCA_orte_precondition_transports", NULL};
-    static const char *const others[] = {
-        "SLURM_JOB_ID", "SLURM_STEP_ID", "PMI_JOBID", "PALS_APID", "ALPS_APP_ID",
-        "FLUX_JOB_ID",  "MPIRUN_ID",     "PBS_JOBID", "LSB_JOBID", NULL};
+    static const char *const flux[] = {"FLUX_JOB_ID", "FLUX_JOB_ID_PATH", NULL};
+    static const char *const others[] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "PMI_JOBID",
+                                         "PALS_APID",    "ALPS_APP_ID",   "MPIRUN_ID",
+                                         "PBS_JOBID",    "LSB_JOBID",     NULL};
     const char *token = getenv(LAUNCH_TOKEN_VARIABLE);
     uint64_t identity = hydra_identity();
+    if (!identity && getenv("FLUX_TASK_RANK") && !getenv("OMPI_COMM_WORLD_RANK"))
+        identity = hash_variables(flux);
     if (!identity)
         identity = hash_variables(pmix);
     if (!identity)
@@ -58,8 +64,9 @@ uint64_t launcher_job_identity(const char *host) {
 }
 
 bool launcher_is_first_on_host(void) {
-    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL};
+    static const char *const local_ranks[] = {
+        "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "FLUX_TASK_LOCAL_ID",
+        "PALS_LOCAL_RANKID",          "SLURM_LOCALID",   NULL};
     const char *value = NULL;
     for (const char *const *name = local_ranks; *name && !value; name++)
         value = getenv(*name);

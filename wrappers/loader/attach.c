@@ -3,6 +3,7 @@
 #include "loader/advice.h"
 #include "loader/family.h"
 #include "loader/installation.h"
+#include "loader/needs.h"
 #include "loader/patch.h"
 #include "loader/relay.h"
 #include "support/notice.h"
@@ -51,42 +52,7 @@ static bool is_loaded(const attachment *asked) {
     return asked->has_tools || is_redirected(&present);
 }
 
-/* ---- The tracer's own references ---- */
-
-typedef struct binding_sources {
-    symbols program;
-    const symbols *mpi;
-} binding_sources;
-
-static bool take_program(const module *first, void *out) {
-    *(symbols *)out = symbols_of(first);
-    return true;
-}
-
-/* A tracer names no MPI as its dependency, which could load another than the program's, and so its references
- * are weak. A program may have its own copy of a variable, which the library then uses too. */
-static uintptr_t bind_to_mpi(const reference *each, void *context) {
-    const binding_sources *from = context;
-    const char *name = symbol_name(each->from, each->to);
-    bool is_mpis = !symbol_is_defined(each->to) && symbol_is_weak(each->to) && strcasestr(name, "mpi");
-    const symbol *found = is_mpis ? symbols_find(from->mpi, name) : NULL;
-    if (!found)
-        return each->address;
-    const symbol *copy = symbol_is_function(found) ? NULL : symbols_find(&from->program, name);
-    return copy ? symbol_address(&from->program, copy) : symbol_address(from->mpi, found);
-}
-
-static bool bind_tracer(const attachment *to) {
-    module own;
-    binding_sources from = {.mpi = &to->mpi};
-    module_each(take_program, &from.program);
-    if (!module_holding((uintptr_t)to->tracer, &own))
-        return false;
-    symbols of_tracer = symbols_of(&own);
-    return patch_references_from(&of_tracer, bind_to_mpi, &from);
-}
-
-/* ---- The program's references ---- */
+/* ---- Redirecting ---- */
 
 static uintptr_t follow_symbol(const reference *each, void *context) {
     const symbols *target = context;
@@ -231,7 +197,7 @@ static bool attach(attachment *to, const symbols *mpi, bool with_tools) {
     for (const tracer_entry *entry = to->tracer->entries; entry < to->tracer->entries_end; entry++)
         POKE(*entry->next, NULL);
     /* Whether the kernel allows it must be known before the first change. */
-    if (!bind_tracer(to) || !patch_unlock_symbols(mpi))
+    if (!needs_bind(to->tracer, mpi) || !patch_unlock_symbols(mpi))
         return false;
     patch_lock_symbols(mpi);
     module_each(take_over_if_mpi, &(takeover){.to = to, .with_tools = with_tools});
@@ -240,24 +206,26 @@ static bool attach(attachment *to, const symbols *mpi, bool with_tools) {
     return !to->has_failed;
 }
 
+static bool has_static_tracer(const module *each, void *unused) {
+    (void)unused;
+    size_t length;
+    return module_note(each, STATIC_TRACER_OWNER, STATIC_TRACER_NOTE, &length) != NULL;
+}
+
 static bool has_tracer(const symbols *mpi) {
     for (const attachment *each = attachments; each < attachments + attachment_count; each++)
         if (each->mpi.of.start == mpi->of.start && each->has_tools)
             return true;
-    return is_redirected(mpi);
+    return is_redirected(mpi) || module_each(has_static_tracer, NULL);
 }
 
 static void report_untraced(const symbols *mpi, const buffer *obstacle) {
-    static uint64_t reported;
-    uint64_t identity = hash_text(0, mpi->of.path);
-    if (reported == identity)
-        return;
-    reported = identity;
     const char *title = family_title(family_of(mpi));
-    char *advice = obstacle->length ? NULL : advice_for(mpi);
+    char *advice = advice_for(mpi);
     if (obstacle->length)
-        notice_untraced("%s runs untraced, since no tracer could be loaded for %s (%s): %s",
-                        program_invocation_short_name, mpi->of.path, title, (char *)obstacle->bytes);
+        notice_untraced("%s runs untraced, since no tracer could be used for %s (%s): %s. %s",
+                        program_invocation_short_name, mpi->of.path, title, (char *)obstacle->bytes,
+                        advice ? advice : "");
     else
         notice_untraced("%s runs untraced, since no tracer is installed for %s (%s). %s",
                         program_invocation_short_name, mpi->of.path, title, advice ? advice : "");
@@ -265,7 +233,10 @@ static void report_untraced(const symbols *mpi, const buffer *obstacle) {
 }
 
 void attach_to_mpi(const symbols *mpi, bool with_tools) {
-    if (has_tracer(mpi))
+    static uint64_t refused[MOST_TRACERS];
+    static size_t refusals;
+    uint64_t identity = hash_text(0, mpi->of.path);
+    if (has_tracer(mpi) || memmem(refused, sizeof refused, &identity, sizeof identity))
         return;
     buffer obstacle = {0};
     char *path = installation_choose(mpi, &obstacle);
@@ -274,8 +245,10 @@ void attach_to_mpi(const symbols *mpi, bool with_tools) {
     attachment *to = path ? obtain(path, &obstacle) : NULL;
     if (to && !attach(to, mpi, with_tools))
         buffer_printf(&obstacle, "cannot change its symbols: %s", strerror(errno));
-    if (!to || obstacle.length)
+    if (!to || obstacle.length) {
+        refused[refusals++ % MOST_TRACERS] = identity;
         report_untraced(mpi, &obstacle);
+    }
     free(path);
     buffer_free(&obstacle);
 }

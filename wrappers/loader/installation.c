@@ -1,6 +1,7 @@
 #include "loader/installation.h"
 
 #include "loader/family.h"
+#include "loader/needs.h"
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,6 +19,7 @@ static char *directory;
 
 typedef struct contest {
     const symbols *mpi;
+    buffer *obstacle;
     char *best;
     coverage best_coverage;
 } contest;
@@ -102,6 +104,12 @@ static bool compete(const char *path, const tracer *each, void *context) {
     if (family_of(on->mpi) == FAMILY_OTHER &&
         strcmp(module_file_name(each->mpi_path), symbols_soname(on->mpi)) != 0)
         return false;
+    const char *unmet = needs_unmet(each, on->mpi);
+    if (unmet) {
+        buffer_clear(on->obstacle);
+        buffer_printf(on->obstacle, "it lacks %s, which %s needs", unmet, path);
+        return false;
+    }
     coverage own = coverage_of(on->mpi, *each->calls, NULL), best = on->best_coverage;
     if (!on->best || own.lacking < best.lacking || (own.lacking == best.lacking && own.spare < best.spare)) {
         free(on->best);
@@ -112,12 +120,8 @@ static bool compete(const char *path, const tracer *each, void *context) {
 }
 
 char *installation_choose(const symbols *mpi, buffer *obstacle) {
-    contest on = {.mpi = mpi};
-    /* Every tracer calls MPI-3 itself, and the MPICH family had other layouts before. */
-    if (symbols_find(mpi, "PMPI_Get_library_version"))
-        each_tracer(family_prefix(family_of(mpi)), compete, &on, obstacle);
-    else
-        buffer_printf(obstacle, "it is older than MPI-3");
+    contest on = {.mpi = mpi, .obstacle = obstacle};
+    each_tracer(family_prefix(family_of(mpi)), compete, &on, obstacle);
     return on.best;
 }
 

@@ -24,6 +24,7 @@ typedef struct module_counts {
 } module_counts;
 
 static _Atomic unsigned long long seen_added;
+static census new;
 
 /* What family_is_loader() looks for. */
 EXPORTED extern const char libdumpi_loader;
@@ -68,7 +69,6 @@ static void take_census(module_counts counts, census *out) {
 }
 
 static void attach_to_new_libraries(module_counts counts, bool is_first) {
-    static census new;
     take_census(counts, &new);
     atomic_store(&seen_added, counts.ever_added);
     for (const symbols *each = new.found; each < new.found + new.count; each++) {
@@ -107,8 +107,8 @@ void watch_catch_up(void) {
         module_each(yield_hook, NULL);
         placeholders_withdraw();
     }
-    for (module_counts counts; (counts = count_modules()).ever_added != atomic_load(&seen_added);
-         is_first = false)
+    module_counts counts = count_modules();
+    if (counts.ever_added != atomic_load(&seen_added))
         attach_to_new_libraries(counts, is_first);
     errno = program_errno;
     atomic_flag_clear(&is_busy);
@@ -139,7 +139,7 @@ __attribute__((constructor)) static void on_loading(void) {
 __attribute__((destructor)) static void report_unnoticed(void) {
     census missed = {0};
     module_counts counts = count_modules();
-    if (counts.ever_added != atomic_load(&seen_added))
+    if (!new.has_known_family && counts.ever_added != atomic_load(&seen_added))
         take_census(counts, &missed);
     for (const symbols *each = missed.found; each < missed.found + missed.count; each++)
         if (family_of(each) > FAMILY_OTHER)

@@ -53,25 +53,37 @@ static size_t padded(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
 }
 
-static void read_build_id(const uint8_t *notes, size_t size, size_t alignment, char text[BUILD_ID_TEXT]) {
+static const uint8_t *find_note(const uint8_t *notes, size_t size, size_t alignment, const char *owner,
+                                ElfW(Word) type, size_t *length) {
     ElfW(Nhdr) head;
     for (size_t at = 0; at + sizeof head <= size;) {
         memcpy(&head, notes + at, sizeof head);
         size_t content = padded(at + sizeof head + head.n_namesz, alignment);
-        if (head.n_type == NT_GNU_BUILD_ID && head.n_descsz < BUILD_ID_TEXT / 2 + 1 &&
-            content + head.n_descsz <= size && head.n_namesz == sizeof "GNU")
-            for (size_t i = 0; i < head.n_descsz; i++)
-                sprintf(text + 2 * i, "%02x", notes[content + i]);
+        *length = head.n_descsz;
+        if (head.n_type == type && content + head.n_descsz <= size && head.n_namesz == strlen(owner) + 1 &&
+            memcmp(notes + at + sizeof head, owner, head.n_namesz) == 0)
+            return notes + content;
         at = padded(content + head.n_descsz, alignment);
     }
+    return NULL;
+}
+
+const uint8_t *module_note(const module *of, const char *owner, ElfW(Word) type, size_t *length) {
+    const uint8_t *found = NULL;
+    for (const ElfW(Phdr) *segment = of->segments; !found && segment < of->segments + of->segment_count;
+         segment++)
+        if (segment->p_type == PT_NOTE)
+            found = find_note((const uint8_t *)(of->bias + segment->p_vaddr), segment->p_memsz,
+                              segment->p_align == 8 ? 8 : 4, owner, type, length);
+    return found;
 }
 
 void module_build_id(const module *of, char text[BUILD_ID_TEXT]) {
+    size_t length;
+    const uint8_t *id = module_note(of, "GNU", NT_GNU_BUILD_ID, &length);
     *text = '\0';
-    for (const ElfW(Phdr) *segment = of->segments; segment < of->segments + of->segment_count; segment++)
-        if (segment->p_type == PT_NOTE)
-            read_build_id((const uint8_t *)(of->bias + segment->p_vaddr), segment->p_memsz,
-                          segment->p_align == 8 ? 8 : 4, text);
+    for (size_t i = 0; id && length <= BUILD_ID_TEXT / 2 && i < length; i++)
+        sprintf(text + 2 * i, "%02x", id[i]);
 }
 
 char *module_absolute_path(const char *path) {

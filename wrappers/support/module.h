@@ -28,6 +28,8 @@ bool module_each(bool (*visit)(const module *each, void *context), void *context
 /* The segment of that type, and for PT_LOAD the one that holds `address`; or NULL. */
 const ElfW(Phdr) * module_segment(const module *of, ElfW(Word) type, uintptr_t address);
 
+/* The content of an ELF note, or NULL. */
+const uint8_t *module_note(const module *of, const char *owner, ElfW(Word) type, size_t *length);
 /* In hexadecimal, or "". */
 void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
 
