@@ -27,6 +27,12 @@ if(DUMPI_SANITIZE)
     add_link_options(-fsanitize=${DUMPI_SANITIZE})
 endif()
 
+include(Floors)
+dumpi_check_floor(needed GLIBC features.h)
+if(needed)
+    message(FATAL_ERROR "dumpi needs the GNU C library, ${needed} or newer, and ${CMAKE_C_COMPILER} builds for another.")
+endif()
+
 # Simulators' build scripts look in lib/, never in lib64/.
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the libraries go, under the prefix")
 include(GNUInstallDirs)
@@ -35,7 +41,7 @@ include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
-# Installed programs find the libraries wherever the installation is moved, and the tracer finds its own MPI.
+# Installed programs find the libraries wherever the installation is moved, and dumpi-mpi finds its own MPI.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

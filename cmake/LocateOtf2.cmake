@@ -10,11 +10,3 @@ find_path(OTF2_INCLUDE_DIR otf2/otf2.h HINTS ${OTF2_PACKAGE_INCLUDE_DIRS} ${otf2
 find_library(OTF2_LIBRARY NAMES libopen-trace-format2.so libotf2.so
     HINTS ${OTF2_PACKAGE_LIBRARY_DIRS} ${otf2_prefix}/lib ${otf2_prefix}/lib64)
 mark_as_advanced(OTF2_CONFIG)
-
-if(OTF2_INCLUDE_DIR)
-    file(STRINGS ${OTF2_INCLUDE_DIR}/otf2/OTF2_GeneralDefinitions.h otf2_is_old REGEX "OTF2_VERSION_MAJOR +[12]$")
-    if(otf2_is_old)
-        message(STATUS "The OTF2 in ${OTF2_INCLUDE_DIR} is older than 3.0")
-        set(DUMPI_WITH_OTF2 OFF)
-    endif()
-endif()

@@ -5,6 +5,11 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h DOC "The directory of xxhash.h (Debian: li
 if(NOT XXHASH_INCLUDE_DIR)
     message(FATAL_ERROR "xxhash.h was not found. Install libxxhash-dev, or set XXHASH_INCLUDE_DIR.")
 endif()
+dumpi_check_floor(needed XXHASH xxhash.h ${XXHASH_INCLUDE_DIR})
+if(needed)
+    message(FATAL_ERROR "The xxhash.h in ${XXHASH_INCLUDE_DIR} is older than ${needed}. Set XXHASH_INCLUDE_DIR to a "
+        "newer one; the header alone is enough.")
+endif()
 
 file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
 add_executable(dumpi_generate ${generator_sources})

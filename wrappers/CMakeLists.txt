@@ -18,7 +18,20 @@ add_compile_definitions(DUMPI_UNWRAPPED="${unwrapped}")
 add_link_options(LINKER:--as-needed)
 add_subdirectory(loader)
 
-file(GLOB sources CONFIGURE_DEPENDS calls/*.c config/*.c control/*.c job/*.c objects/*.c recorder/*.c support/*.c)
+# What every part of a tracer is compiled with. Packing neighbouring stores into vector registers costs the wrappers
+# more than it saves.
+add_library(dumpi_inside INTERFACE)
+target_include_directories(dumpi_inside INTERFACE . include)
+target_compile_options(dumpi_inside INTERFACE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
+target_link_libraries(dumpi_inside INTERFACE dumpi_common)
+
+# What does not include mpi.h is compiled once, and apart from the other headers that lie beside an MPI's.
+file(GLOB sources CONFIGURE_DEPENDS calls/*.c objects/*.c job/describe.c job/host_tree.c job/job.c job/run_files.c
+    job/sync.c recorder/error_class.c)
+file(GLOB neutral_sources CONFIGURE_DEPENDS config/*.c control/*.c job/*.c recorder/*.c support/*.c)
+list(REMOVE_ITEM neutral_sources ${sources})
+add_library(dumpi_neutral OBJECT ${neutral_sources})
+target_link_libraries(dumpi_neutral PRIVATE dumpi_inside)
 dumpi_optional_library(recorder/counters.c PAPI papi.h papi libpapi-dev "counters cannot be recorded")
 dumpi_optional_library(job/placement.c HWLOC hwloc.h hwloc libhwloc-dev
     "cores, NUMA nodes and topologies are not recorded")
@@ -42,12 +55,10 @@ function(dumpi_generate_wrappers name generated)
     add_custom_target(${name}_wrappers DEPENDS ${outputs})
 
     add_library(${name}_inside INTERFACE)
-    target_include_directories(${name}_inside INTERFACE . include ${generated})
+    target_include_directories(${name}_inside INTERFACE ${generated})
     target_compile_definitions(${name}_inside INTERFACE ${DUMPI_MPI_DEFINITIONS} DUMPI_TRACER_NAME="${name}"
         DUMPI_MPI_PATH="${DUMPI_${name}_PATH}")
-    # Packing neighbouring stores into vector registers costs the wrappers more than it saves.
-    target_compile_options(${name}_inside INTERFACE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
-    target_link_libraries(${name}_inside INTERFACE dumpi_common dumpi_mpi_${name})
+    target_link_libraries(${name}_inside INTERFACE dumpi_inside dumpi_mpi_${name})
 endfunction()
 
 function(dumpi_add_tracer_objects name part)
@@ -59,12 +70,13 @@ endfunction()
 # What the loader loads. It is not linked to MPI: its references are made weak, and the loader binds them.
 function(dumpi_add_shared_tracer name)
     set(combined ${CMAKE_CURRENT_BINARY_DIR}/${name}_shared.o)
-    set(objects $<TARGET_OBJECTS:${name}_shared_entries> $<TARGET_OBJECTS:${name}_core>)
+    set(objects $<TARGET_OBJECTS:${name}_shared_entries> $<TARGET_OBJECTS:${name}_core>
+        $<TARGET_OBJECTS:dumpi_neutral>)
     add_custom_command(OUTPUT ${combined}
         COMMAND ${CMAKE_LINKER} -r -o ${combined} ${objects}
         COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=*MPI* --weaken-symbol=ompi* --weaken-symbol=mpi*
             --weaken-symbol=!traced_* ${combined}
-        DEPENDS ${name}_shared_entries ${name}_core ${objects}
+        DEPENDS ${name}_shared_entries ${name}_core dumpi_neutral ${objects}
         COMMENT "Combining the objects of the tracer ${name}" COMMAND_EXPAND_LISTS VERBATIM)
     add_library(${name}_shared MODULE ${combined})
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
@@ -92,9 +104,9 @@ foreach(name IN LISTS DUMPI_TRACERS)
     dumpi_add_shared_tracer(${name})
     set(exports "libdumpi_*" "__cyg_profile_func_*")
     dumpi_add_archive(${name}_static OUTPUT_NAME dumpi TRACER ${name}
-        OBJECTS ${name}_static_entries ${name}_core EXPORTS "MPI_*" ${exports})
+        OBJECTS ${name}_static_entries ${name}_core dumpi_neutral EXPORTS "MPI_*" ${exports})
     dumpi_add_archive(${name}_wrap OUTPUT_NAME dumpi_wrap TRACER ${name}
-        OBJECTS ${name}_wrap_entries ${name}_core EXPORTS "__wrap_*" ${exports})
+        OBJECTS ${name}_wrap_entries ${name}_core dumpi_neutral EXPORTS "__wrap_*" ${exports})
     install(FILES ${generated}/wrap.flags DESTINATION ${CMAKE_INSTALL_LIBDIR}/dumpi/${name} COMPONENT tracers)
     add_dependencies(tracers ${name}_shared ${name}_static ${name}_wrap)
 endforeach()

@@ -6,14 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* MPI libraries disagree on `const` for a few parameters, which changes nothing in the binary interface. */
-static bool is_loose(const call *described) {
-    for (int i = 0; i < described->param_count; i++)
-        if (line_has(described->params[i].source, "loose"))
-            return true;
-    return false;
-}
-
 /* A program that ends MPI thereby names its MPI library. A configure script must not find a call that its MPI
  * lacks. */
 static bool is_shown_to_linker(const call *described) {
@@ -66,11 +58,13 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
     output_close();
 
     output_open(directory, "prototypes.c");
-    emit("#include \"job/describe.h\"\n#include \"traced.h\"\n\n");
+    /* MPI libraries disagree on `const` for some parameters, which changes nothing in the binary interface.
+     */
+    emit("#include \"job/describe.h\"\n#include \"recorder/gate.h\"\n#include <dumpi/call.h>\n\n"
+         "#define const\n#include \"traced.h\"\n#undef const\n\n");
     for (int i = 0; i < all->call_count; i++) {
         const char *name = all->by_label[i]->name;
-        if (call_is_wrapped(mpi, all->by_label[i]) && !is_loose(all->by_label[i]) &&
-            mpi_declares(mpi, text_of("PMPI_%s", name)))
+        if (call_is_wrapped(mpi, all->by_label[i]) && mpi_declares(mpi, text_of("PMPI_%s", name)))
             emit("#ifndef PMPI_%s\n_Static_assert(__builtin_types_compatible_p(function_%s, "
                  "__typeof__(PMPI_%s)), \"the schema and mpi.h disagree on MPI_%s\");\n#endif\n",
                  name, name, name, name);

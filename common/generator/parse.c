@@ -72,7 +72,7 @@ param param_parse(const schema *all, const line *words) {
         fail(words, "a parameter needs a direction, a kind and a name");
     line_allow(words, 3,
                "as= via= is= or= key= room= onerror= wire= text= changed= "
-               "hidden plain suspect rootonly shared triples byvalue loose big");
+               "hidden plain suspect rootonly shared triples byvalue big");
 
     const char *name = words->words[2];
     int name_length = (int)strcspn(name, "[");

@@ -28,7 +28,7 @@ expect_whole_installation() {
         "$PREFIX"/share/man/man1/{dumpi,dumpi-run,dumpi2ascii}.1 "$PREFIX"/share/bash-completion/completions/dumpi{,2ascii} \
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
     if has_tracer; then
-        expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \
+        expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpif77.so,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \
             "$PREFIX"/share/dumpi/{dumpi.conf,wrap.flags} "$PREFIX/include/dumpi/libdumpi/libdumpi.h" \
             "$PREFIX"/share/{man/man1/dumpi-mpi.1,bash-completion/completions/dumpi-mpi}
         expect_equal "$(dumpi-mpi --version)" "dumpi-mpi $TEST_VERSION"
@@ -41,7 +41,7 @@ expect_whole_installation() {
 
     local places=(-e "$TEST_SOURCE_DIR/" -e "$TEST_BUILD_DIR/" -e "$TEST_SCRATCH/first")
     expect_equal "$(grep -rIlF "${places[@]}" "$PREFIX" || true)" "" "files that name another place"
-    expect_equal "$(readelf --dynamic "$PREFIX"/bin/* "$PREFIX"/lib/*.so.* | grep -F "${places[@]}" || true)" "" \
+    expect_equal "$(readelf --dynamic "$PREFIX"/bin/* "$PREFIX"/lib/*.so.* "$PREFIX"/lib/dumpi/*/{*.so,dumpi-mpi} 2>/dev/null | grep -F "${places[@]}" || true)" "" \
         "library paths that name another place"
 }
 

@@ -23,7 +23,6 @@ tar -xzf dumpi-"$TEST_VERSION"-*.tar.gz
 expect_working_installation "$(echo "$PWD"/dumpi-*/)."
 
 need_command dpkg-shlibdeps file
-[[ ! -e $TEST_TRACER || $TEST_MPICC == /usr/bin/* ]] || skip "a .deb can depend only on Debian's MPIs"
 make_package DEB
 package=$(echo dumpi_"$TEST_VERSION"-*.deb)
 dpkg-deb --extract "$package" root
@@ -33,14 +32,12 @@ depends=$(dpkg-deb --field "$package" Depends)
 recommends=$(dpkg-deb --field "$package" Recommends)
 expect_contains "$depends" libc6
 if has_tracer; then
-    expect_contains "$depends" "lib$TEST_MPI_FAMILY"
-    expect_contains "$recommends" "$TEST_MPI_FAMILY"
+    expect_same_files <(ls root/usr/lib/dumpi) <(ls "$TEST_LIB_DIR/dumpi")
     for library in papi hwloc; do
         expect_lacks "$depends" $library
         if [[ $(pkg-config --variable=libdir $library) == /usr/lib/* ]]; then
             expect_contains "$recommends" lib$library
         fi
     done
-else
-    expect_lacks "$depends $recommends" mpi
 fi
+expect_lacks "$depends $recommends" mpi

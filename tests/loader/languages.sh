@@ -51,3 +51,8 @@ if [[ $module && $(ldd "$module" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 
 fi
 
 echo "| $(tr -s ' \t' ' ' <<<"${row%%,*}") | ${MPI_LIBRARY##*/} | $tracer | ${traced[*]} |"
+
+# Debian's MPIs have all of these, if their compilers are installed.
+wanted="C C++ mpif.h mpi mpi_f08"
+[[ $MPICC != /usr/bin/*.openmpi ]] || wanted+=" mpi4py"
+[[ $MPICC != /usr/bin/* || ${traced[*]} == "$wanted" ]] || skip "of $wanted, only ${traced[*]} could be tried"

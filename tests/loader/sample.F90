@@ -15,7 +15,7 @@ function sample() bind(C)
     integer :: file
 #endif
     character(MPI_MAX_LIBRARY_VERSION_STRING) :: library
-    integer :: sample, provided, length, rank, ranks, sent, received
+    integer :: sample, provided, length, rank, ranks, sent, received, total
     integer(MPI_ADDRESS_KIND) :: largest_tag
     logical :: found
     call MPI_Init_thread(MPI_THREAD_SERIALIZED, provided, sample)
@@ -33,11 +33,11 @@ function sample() bind(C)
     block
         use omp_lib
         if (omp_get_thread_num() == 1) &
-            call MPI_Allreduce(MPI_IN_PLACE, received, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, sample)
+            call MPI_Allreduce(received, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, sample)
     end block
     !$omp end parallel
     length = min(length, index(library // achar(10), achar(10)) - 1)
-    if (rank == 0) print '(i0, " ranks, sum ", i0, ", ", a)', ranks, received, trim(library(:length))
+    if (rank == 0) print '(i0, " ranks, sum ", i0, ", ", a)', ranks, total, trim(library(:length))
     call MPI_Finalize(sample)
 end function
 

@@ -82,7 +82,9 @@ expect_own_tracer linked_last "$PROGRAMS/linked_last"
 compile linked.so "$MPICC" "$sample" -DAS_LIBRARY -shared -fPIC "${link[@]}" -ldumpi
 expect_own_tracer linked_plugin "$host" local "$PROGRAMS/linked.so" call sample
 
+# A static tracer fits only the MPI that it was built for.
 static=$PREFIX/lib/dumpi/$(tracer_used)
+[[ $(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | head -n 1) -ef $MPI_LIBRARY ]] || exit 0
 compile static "$MPICC" "$sample" "$static/libdumpi.a" -ldl
 expect_own_tracer static "$PROGRAMS/static"
 expect_traced static_and_preloaded "$PROGRAMS/static"
