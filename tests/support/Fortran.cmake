@@ -1,7 +1,7 @@
 # Fortran is for tests only. Where it works, MPI_Fortran_FOUND is true, MPI::MPI_Fortran exists, and
-# MPI_Fortran_HAVE_F77_HEADER, _F90_MODULE and _F08_MODULE say which bindings compile.
+# MPI_Fortran_HAVE_F77_HEADER, _F90_MODULE and _F08_MODULE say which bindings compile. The standard ABI has none.
 
-if(NOT MPI_C_FOUND)
+if(NOT MPI_C_FOUND OR DUMPI_MPI_FAMILY STREQUAL "abi")
     return()
 endif()
 

@@ -75,13 +75,15 @@ static void describe_coverage(void) {
     size_t lacking = coverage_of(&exported, wrapped_calls, &names).lacking;
     const char *list = (char *)names.bytes;
     if (list && !names.failed) {
-        char *advice = linkage_advice(&exported);
+        char *advice = linkage_advice(&exported), *path = module_shown_path(&mpi);
         store_property(PROPERTY_TRACER_LACKS, "%s", list);
-        notice_hold(
-            "the tracer for " DUMPI_TRACER_NAME " does not record %zu call%s of %s, such as %.*s; 'dumpi "
-            "info' lists them. %s",
-            lacking, lacking == 1 ? "" : "s", mpi.path, (int)strcspn(list, " "), list, advice ? advice : "");
+        notice_hold("the tracer for " DUMPI_TRACER_NAME
+                    " does not record %zu call%s of %s, such as %.*s; 'dumpi "
+                    "info' lists them. %s",
+                    lacking, lacking == 1 ? "" : "s", path ? path : mpi.path, (int)strcspn(list, " "), list,
+                    advice ? advice : "");
         free(advice);
+        free(path);
     }
     buffer_free(&names);
 }

@@ -220,15 +220,13 @@ static bool has_tracer(const symbols *mpi) {
 }
 
 static void report_untraced(const symbols *mpi, const buffer *obstacle) {
-    const char *title = family_title(family_of(mpi));
-    char *advice = advice_for(mpi);
-    if (obstacle->length)
-        notice_untraced("%s runs untraced, since no tracer could be used for %s (%s): %s. %s",
-                        program_invocation_short_name, mpi->of.path, title, (char *)obstacle->bytes,
-                        advice ? advice : "");
-    else
-        notice_untraced("%s runs untraced, since no tracer is installed for %s (%s). %s",
-                        program_invocation_short_name, mpi->of.path, title, advice ? advice : "");
+    char *advice = advice_for(mpi), *path = module_shown_path(&mpi->of);
+    bool has_cause = obstacle->length > 0;
+    notice_untraced("%s runs untraced, since no tracer %s for %s (%s)%s%s. %s", program_invocation_short_name,
+                    has_cause ? "could be used" : "is installed", path ? path : mpi->of.path,
+                    family_title(family_of(mpi)), has_cause ? ": " : "",
+                    has_cause ? (char *)obstacle->bytes : "", advice ? advice : "");
+    free(path);
     free(advice);
 }
 

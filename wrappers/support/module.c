@@ -101,3 +101,8 @@ bool module_is_binding(const char *path) {
            (starts_with(name, "libmpi") &&
             (strstr(name, "fort") || strstr(name, "_mpifh") || strstr(name, "_usempi")));
 }
+
+char *module_shown_path(const module *of) {
+    char *tidy = strstr(of->path, "/../") ? module_absolute_path(of->path) : NULL;
+    return tidy ? tidy : strdup(of->path);
+}

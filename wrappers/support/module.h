@@ -36,6 +36,9 @@ void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
 /* The caller frees it. NULL if it is unknown. */
 char *module_absolute_path(const char *path);
 
+/* For messages: without the detours of a run path. The caller frees it. NULL without memory. */
+char *module_shown_path(const module *of);
+
 const char *module_file_name(const char *path);
 
 /* Whether the file is one of an MPI's Fortran libraries. */
