@@ -9,7 +9,8 @@ typedef struct patching {
     const module *target; /* NULL for any */
     rebinder *rebind;
     void *context;
-    uintptr_t sealed, sealed_end; /* the pages that became read-only after relocation */
+    uintptr_t sealed, sealed_end;      /* the pages that became read-only after relocation */
+    uintptr_t writable, writable_size; /* the segment that had the last word */
     bool is_unsealed, has_failed;
 } patching;
 
@@ -21,15 +22,22 @@ static bool protect(uintptr_t start, uintptr_t end, int access) {
     return mprotect((void *)page_of(start), end - page_of(start), access) == 0;
 }
 
-static bool is_writable_word(const module *in, uintptr_t place) {
-    const ElfW(Phdr) *segment = module_segment(in, PT_LOAD, place + sizeof place - 1);
-    return segment && segment->p_flags & PF_W && place % sizeof place == 0;
+static bool is_writable_word(patching *on, const module *in, uintptr_t place) {
+    uintptr_t last = place + sizeof place - 1;
+    if (UNLIKELY(last - on->writable >= on->writable_size)) {
+        const ElfW(Phdr) *segment = module_segment(in, PT_LOAD, last);
+        if (!segment || !(segment->p_flags & PF_W))
+            return false;
+        on->writable = in->bias + segment->p_vaddr;
+        on->writable_size = segment->p_memsz;
+    }
+    return place % sizeof place == 0;
 }
 
 static void patch_word(patching *on, const symbols *from, const ElfW(Rel) * relocation, uintptr_t addend) {
     uintptr_t place = from->of.bias + relocation->r_offset;
     size_t index = relocation->r_info >> SYMBOL_SHIFT;
-    if (!index || !is_writable_word(&from->of, place))
+    if (!index || !is_writable_word(on, &from->of, place))
         return;
     _Atomic uintptr_t *word = (_Atomic uintptr_t *)place;
     reference found = {from, &from->table[index], PEEK(*word) - addend};
