@@ -12,7 +12,7 @@ JOB_TIMEOUT=60
 
 # affordable_ranks WANTED: prints WANTED, or at most 2 under MPICH, whose waiting ranks spin.
 affordable_ranks() {
-    if [[ $TEST_MPI_FAMILY == mpich ]] && (($1 > 2)); then
+    if [[ $TEST_MPI_FAMILY != openmpi ]] && (($1 > 2)); then
         echo 2
     else
         echo "$1"
