@@ -4,5 +4,6 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
+need_untraced_success "$@"
 run_traced "$@"
 expect_records

@@ -7,7 +7,7 @@ need_hosts
 hosts=("$@")
 ((${#hosts[@]})) || hosts=(3 1 3 2 1 4 5 6 1 2 7)
 # MPICH's waiting ranks spin.
-[[ $# != 0 || $TEST_MPI_FAMILY != mpich ]] || hosts=(3 1 1)
+[[ $# != 0 || $TEST_MPI_FAMILY == openmpi ]] || hosts=(3 1 1)
 
 ranks=()
 for host in "${hosts[@]}"; do

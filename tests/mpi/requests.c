@@ -230,7 +230,7 @@ static void partitioned(void) {
 }
 
 /* MPICH does not fill in these statuses, so the trace has only what was asked for. */
-#ifdef MPICH
+#if defined(MPICH) || defined(MPI_ABI_VERSION)
 #define OR_IN_MPICH(known, asked) asked
 #else
 #define OR_IN_MPICH(known, asked) known

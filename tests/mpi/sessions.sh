@@ -20,6 +20,7 @@ expect_calls() {
 
 # expect_job STEPS_OF_RANK_0 STEPS_OF_RANK_1: sessions.c explains them.
 expect_job() {
+    need_untraced_success 1 mpi_sessions "$1" : -n 1 mpi_sessions "$2"
     enter_directory "$1"
     launch -n 1 "${TRACED[@]}" mpi_sessions "$1" : -n 1 "${TRACED[@]}" mpi_sessions "$2" 2>errors
     expect_equal "$(said errors)" ""
@@ -36,7 +37,7 @@ expect_job SCxs SCxs
 expect_job SCWXxsw SCWXxsw
 expect_job WSCXwxs WSCXwxs
 # In later MPICHs, ranks that differ in this order wait for each other, also untraced.
-if [[ $TEST_MPI_FAMILY != mpich || $(query_info . '.traces[0].properties.mpi') == *" 4.0"* ]]; then
+if [[ $TEST_MPI_FAMILY == openmpi || $(query_info . '.traces[0].properties.mpi') == *" 4.0"* ]]; then
     expect_job SWCXxsw WSCXxsw
 fi
 

@@ -23,6 +23,7 @@ expect_truth() {
 
 for seed in "${seeds[@]}"; do
     ranks=$(affordable_ranks $((4 + seed % 3)))
+    need_untraced_success "$ranks" random_program "$seed" "$steps"
     enter_directory "own-$seed"
     run_traced "$ranks" random_program "$seed" "$steps"
     expect_truth

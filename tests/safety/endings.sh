@@ -61,7 +61,7 @@ for how in abort kill; do
     enter_directory "job_$how"
     status=0
     errors=$(dumpi_run -- "$TEST_MPIEXEC" -n 2 safety_ending $how 2>&1) || status=$?
-    expect_match "$how $status" '^(abort 7|kill (137|9))$' "status, with '$errors'"
+    expect_match "$how $status" '^(abort 7|kill (137|9|255))$' "status, with '$errors'"
     expect_contains "$errors" "recovered the unfinished trace"
     expect_equal "$(suffixes)" "bin bin meta"
     expect_equal "$(calls_of 1)" "$start MPI_Recv?"

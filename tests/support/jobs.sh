@@ -48,6 +48,12 @@ run_untraced() {
     launch -n "$@"
 }
 
+# need_untraced_success RANKS COMMAND...: skips the test where an MPI has a fault of its own. Debian's must pass.
+need_untraced_success() {
+    [[ $TEST_MPICC == /usr/bin/* ]] || (cd "$(mktemp -d)" && JOB_TIMEOUT=20 run_untraced "$@") &>/dev/null ||
+        skip "this MPI fails on '${*:2}' without the tracer"
+}
+
 # run_preloaded LIBRARIES RANKS COMMAND...: LIBRARIES, joined by colons, go into the ranks only.
 run_preloaded() {
     launch -n "$2" env "LD_PRELOAD=$(preload_list "$1")" "${@:3}"

@@ -3,7 +3,7 @@
 /* MPICH leaves an earlier request's status in that of MPI_Isendrecv, so only what was asked for is known. */
 static dumpi_call_status status_of_receive(recording *self, const MPI_Status *status,
                                            const request_facts *asked) {
-#ifdef MPICH
+#if defined(MPICH) || defined(STANDARD_ABI) /* which may be MPICH's */
     if (asked->status_kind == STATUS_OF_EXCHANGE && asked->peer != DUMPI_RANK_NULL)
         return status_remember(self, status,
                                (dumpi_call_status){.bytes = -1, .source = asked->peer, .tag = asked->tag});
@@ -13,7 +13,7 @@ static dumpi_call_status status_of_receive(recording *self, const MPI_Status *st
 
 dumpi_call_status status_from_any_request(recording *self, const MPI_Status *status, live_request *known) {
     dumpi_call_status recorded = EMPTY_STATUS;
-    int32_t error = status && self->call.code ? error_class_of(status->MPI_ERROR) : 0;
+    int32_t error = status && known && self->call.code ? error_class_of(status->MPI_ERROR) : 0;
     bool has_ended = known && !PEEK(known->idle) && error != DUMPI_ERROR_PENDING;
     if (has_ended && known->facts.persistent && self->call.claims.claiming)
         POKE(known->idle, true);

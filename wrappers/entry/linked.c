@@ -4,7 +4,7 @@
 #include "control/marks.h"
 #include "entry/tracer.h"
 #include "job/job.h"
-#include <mpi.h>
+#include "natives.h"
 
 __attribute__((section(".note.dumpi"), used, aligned(4))) static const struct {
     ElfW(Nhdr) head;
@@ -15,7 +15,7 @@ void linkage_start(void) {}
 
 /* The tracer wraps no conversion, so this lies in the real library. */
 uintptr_t linkage_mpi_address(void) {
-#ifdef MPI_ABI_VERSION
+#ifdef STANDARD_ABI
     return (uintptr_t)PMPI_Comm_toint;
 #else
     return (uintptr_t)PMPI_Status_c2f;

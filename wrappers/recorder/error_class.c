@@ -16,6 +16,9 @@ int32_t error_class_of(int code) {
 #ifdef MPICH
     enum { CLASS_BITS = 0x7f }; /* the other bits of a code lead to its message */
     code = code > 0 && (code & CLASS_BITS) ? code & CLASS_BITS : code;
+#elif !defined(OPEN_MPI) /* whose codes are classes */
+    if (!remembered && code > MPI_ERR_LASTCODE)
+        PMPI_Error_class(code, &code);
 #endif
     return (int32_t)native_error(remembered ? (int)(remembered - 1) : code);
 }

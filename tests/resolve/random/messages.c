@@ -183,7 +183,7 @@ static void shuffle(envelope *list, int count) {
 /* All of a rank's receives have the same wildcards, so it does not matter which takes which message. Only one
  * side blocks, and only once its other requests are posted. */
 void step_messages(const team *on) {
-#ifdef MPICH_VERSION
+#if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
     /* MPICH 4.0 can miss a message in a probe on a communicator of one rank. */
     if (on->size == 1 && !on->is_inter)
         return;
