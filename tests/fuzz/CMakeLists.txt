@@ -79,3 +79,14 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/wide "${mark}keys")
 add_fuzzer(secret 50000 ../../wrappers/support/secret.c)
 target_include_directories(fuzz_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/secret/words "a --token 'b c' dbPass=d {\"secret\": \"e\\\"\"} s3://f:g@h/i")
+
+set(launch_sources launch/binary launch/forward launch/launcher launch/open_mpi launch/preload launch/slurm basics/escape
+    basics/memory basics/message basics/output basics/path basics/progress basics/words)
+list(TRANSFORM launch_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tools/\\0.c")
+add_fuzzer(launcher 3000 ${launch_sources})
+target_include_directories(fuzz_launcher PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_compile_definitions(fuzz_launcher PRIVATE LIBRARIES_FROM_PROGRAMS="." TRACER_FILE_NAME="")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/script "-n 2 @\n#!/bin/sh\n#SBATCH -W --export=\"A,LD_PRELOAD=b\" # c\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/programs "--app @\n# a\n-x LD_PRELOAD=b c\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/options
+    "--export ALL,A -genvnone -genv LD_PRELOAD b --env=-* env LD_PRELOAD=c : --export=NONE d\n")

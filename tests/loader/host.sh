@@ -41,6 +41,22 @@ job "$MPIEXEC" -n 2 env "LD_PRELOAD=$LOADER:../tool.so" "$PROGRAMS/host" local "
 expect_equal "$(grep -c '^tool$' <<<"$output")" 2
 expect_sample_calls
 
+# One that is behind the tracer may find MPI's functions by their plain names, and a program through MPI's handle.
+enter_directory behind
+cat >tool.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+int MPI_Finalize(void) { return puts("tool") < 0 || ((int (*)(void))dlsym(RTLD_NEXT, "MPI_Finalize"))(); }
+END
+compile behind.so "$MPICC" -D_GNU_SOURCE -shared -fPIC -Wl,--no-as-needed tool.c
+behind=("$MPIEXEC" -n 2 env "LD_PRELOAD=$LOADER:$PROGRAMS/behind.so" "$PROGRAMS/host")
+job "${behind[@]}" local "$PROGRAMS/sample.so" call sample
+expect_equal "$(grep -c '^tool$' <<<"$output")" 2
+expect_sample_calls
+enter_directory past_tool
+job "${behind[@]}" local "$MPI_LIBRARY" call MPI_Init call MPI_Finalize
+expect_equal "$output$(call_names . 0)" "MPI_Init MPI_Finalize"
+
 unseen="started MPI where the tracer could not see it, so there is no trace"
 enter_directory too_late
 echo 'int MPI_Finalize(void); int finish(void) { return MPI_Finalize(); }' >finish.c

@@ -7,6 +7,10 @@ target_compile_definitions(mpi_settings PRIVATE SHIPPED_CONF="${PROJECT_SOURCE_D
 dumpi_add_cmocka_test(mpi_secret LIBRARIES dumpi_common SOURCES secret_test.c ../../wrappers/support/secret.c)
 target_include_directories(mpi_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 
+dumpi_add_cmocka_test(mpi_hydra_and_flux LIBRARIES dumpi_common
+    SOURCES launcher_test.c ../../wrappers/job/launcher.c ../../wrappers/support/text_file.c)
+target_include_directories(mpi_hydra_and_flux PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+
 if(NOT TARGET dumpi)
     return()
 endif()

@@ -115,7 +115,7 @@ static void add_options(words *command, size_t first, const words *names) {
 }
 
 /* The launcher splits a line at spaces, and knows no quotes. Without `names`, no options are added. */
-static void copy_app_line(char *line, FILE *copy, const words *names, const char *tracer) {
+static void copy_app_line(char *line, output *copy, const words *names, const char *tracer) {
     words context = {0};
     line[strcspn(line, "\n")] = '\0';
     const char *start = line + strspn(line, " \t\r");
@@ -127,23 +127,29 @@ static void copy_app_line(char *line, FILE *copy, const words *names, const char
     if (is_program && names)
         add_options(&context, 0, names);
     for (size_t i = 0; i < context.count; i++)
-        (void)fprintf(copy, "%s%s", i ? " " : "", context.items[i]);
-    (void)fputc('\n', copy);
+        output_printf(copy, "%s%s", i ? " " : "", context.items[i]);
+    output_char(copy, '\n');
     words_free(&context);
 }
 
 /* Returns the path of a changed copy, which lasts as long as this process; or NULL. */
 static char *copy_app_file(const char *path, const words *names, const char *tracer) {
+    static int fd = -1;
     FILE *file = fopen(path, "re");
-    int fd = file ? memfd_create("app", MFD_CLOEXEC) : -1;
-    FILE *copy = fd < 0 ? NULL : fdopen(fd, "w");
+    if (!file)
+        return NULL;
+    output copy = output_in_memory();
     char *line = NULL;
-    for (size_t capacity = 0; copy && getline(&line, &capacity, file) > 0;)
-        copy_app_line(line, copy, names, tracer);
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;)
+        copy_app_line(line, &copy, names, tracer);
     free(line);
-    if (file)
-        (void)fclose(file);
-    return copy && fflush(copy) == 0 ? memory_printf("/proc/%ld/fd/%d", (long)getpid(), fd) : NULL;
+    (void)fclose(file);
+    if (fd >= 0)
+        close(fd);
+    fd = memfd_create("app", MFD_CLOEXEC);
+    bool is_written = fd >= 0 && dprintf(fd, "%s", output_string(&copy)) > 0;
+    output_free(&copy);
+    return is_written ? memory_printf("/proc/%ld/fd/%d", (long)getpid(), fd) : NULL;
 }
 
 /* With a file of programs, Open MPI 4 ignores -x on the command line. False if there is no such file. */

@@ -67,6 +67,20 @@ static bool is_vacant(const tracer_entry *entry, const symbols *in, bool may_be_
     return !next || (may_be_stale && (module_spans(&in->of, next) || !module_holding(next, &holder)));
 }
 
+/* A tool has taken MPI_X. Whoever asks the library itself for that gets the tracer's PMPI_X, which does not
+ * lead back to the tool. */
+static void redirect_past_tools(const symbols *mpi) {
+    if (!patch_unlock_symbols(mpi))
+        return;
+    for (const symbol *each = mpi->table, *end = each + symbols_count(mpi); each < end; each++) {
+        bool is_traced = leads_elsewhere(mpi, each) && starts_with(symbol_name(mpi, each), "PMPI_");
+        symbol *plain = is_traced ? symbols_find(mpi, symbol_name(mpi, each) + 1) : NULL;
+        if (plain && !leads_elsewhere(mpi, plain))
+            patch_symbol(mpi, plain, symbol_address(mpi, each));
+    }
+    patch_lock_symbols(mpi);
+}
+
 static void take_over(attachment *to, symbols in, bool may_be_stale) {
     bool is_unlocked = false;
     const tracer_entry *entries = to->tracer->entries;
@@ -201,6 +215,8 @@ static bool attach(attachment *to, const symbols *mpi, bool with_tools) {
         return false;
     patch_lock_symbols(mpi);
     module_each(take_over_if_mpi, &(takeover){.to = to, .with_tools = with_tools});
+    if (to->has_tools)
+        redirect_past_tools(mpi);
     to->is_to_be_global = !with_tools && module_each(is_tool_without_mpi, to);
     relay_offer(to->tracer);
     return !to->has_failed;
