@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # A test that sources this starts afresh in namespaces of its own. It reaches no other host from there, and no process
 # outlives it.
 

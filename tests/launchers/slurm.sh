@@ -12,6 +12,7 @@ APP=(/usr/bin/env OMPI_MCA_pml=ob1 "OMPI_MCA_btl=self,vader" "$BARRIERS")
 # recipe HEADING: prints the first script under that heading as a batch script.
 recipe() {
     echo '#!/bin/sh -e'
+    # shellcheck disable=SC2016 # Markdown
     sed -n "/^## $1\$/,\$p" "$TEST_SOURCE_DIR/docs/clusters.md" | sed -n '/^```sh/,/^```$/{/^```$/q;/^```/!p}'
 }
 
@@ -73,7 +74,7 @@ expect_equal "$(find t -name '*.live')" ""
 
 # The shell of `srun --pty` has the variables of a rank, and hands them to what it starts.
 enter_directory shell
-echo "exec $TEST_MPIEXEC -n 2 $BARRIERS" >launch.sh
+echo "HYDRA_LAUNCHER=fork exec $TEST_MPIEXEC -n 2 $BARRIERS" >launch.sh
 cat >typed <<END
 dumpi run --no-stats -o script/ -- sh launch.sh 2>script.log </dev/null
 srun --overlap -n 2 dumpi run -o step/ -- $BARRIERS 2>step.log </dev/null

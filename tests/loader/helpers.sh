@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # The tests of this suite use an installation: the one in TEST_PREFIX, or else one that they make of the build.
 source "$(dirname "${BASH_SOURCE[0]}")/../support/test.sh"
 

@@ -43,7 +43,7 @@ int main(int count, char **words) {
             const char *name = words[++i];
             printf("%s %d %d\n", name, dlsym(RTLD_DEFAULT, name) != NULL, handle && dlsym(handle, name));
         }
-        if (strcmp(word, "close") == 0)
+        if (strcmp(word, "close") == 0 && handle)
             dlclose(handle);
         if (strcmp(word, "loaded") == 0)
             printf("loaded %d\n", dlopen(words[++i], RTLD_LAZY | RTLD_NOLOAD) != NULL);

@@ -34,7 +34,9 @@ static bool is_writable_word(patching *on, const module *in, uintptr_t place) {
     return place % sizeof place == 0;
 }
 
-static void patch_word(patching *on, const symbols *from, const ElfW(Rel) * relocation, uintptr_t addend) {
+/* AddressSanitizer forbids its own tables, which have references too. */
+__attribute__((no_sanitize("address"))) static void
+patch_word(patching *on, const symbols *from, const ElfW(Rel) * relocation, uintptr_t addend) {
     uintptr_t place = from->of.bias + relocation->r_offset;
     size_t index = relocation->r_info >> SYMBOL_SHIFT;
     if (!index || !is_writable_word(on, &from->of, place))
