@@ -69,10 +69,10 @@ expect_as_untraced() {
     enter_directory "$1"
     job "$MPIEXEC" -n 2 "${@:2}"
     local untraced=$output
-    expect_match "$untraced" '^2 ranks, sum 21, .'
+    expect_match "$untraced" '2 ranks, sum 21, .'
     rm ./*
     job dumpi run --no-stats -- "$MPIEXEC" -n 2 "${@:2}"
-    expect_equal "$output" "$untraced"
+    expect_equal "$(sort <<<"$output")" "$(sort <<<"$untraced")"
     expect_sample_values
     # The one warning that may be due.
     if [[ $(dumpi info --format json . | jq '.traces[0].properties | has("tracer.lacks")') == true ]]; then

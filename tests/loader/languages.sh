@@ -32,6 +32,9 @@ for binding in mpif:mpif.h mpi_module:mpi mpi_f08_module:mpi_f08; do
     # As f2py's module does, after another has loaded MPI.
     compile fortran.so "${fortran[@]}" -DAS_LIBRARY -shared -fPIC -Wl,-z,nodelete
     expect_traced "${binding#*:}-plugin" "$PROGRAMS/host" local "$MPI_LIBRARY" local "$PROGRAMS/fortran.so" call sample
+    expect_as_untraced "${binding#*:}-reloaded" "$PROGRAMS/host" local "$MPI_LIBRARY" version close \
+        local "$MPI_LIBRARY" local "$PROGRAMS/fortran.so" call sample
+    expect_contains "$(call_names . 0)" MPI_Comm_get_attr
     for library in dumpif77 dumpif90; do
         enter_directory "${binding#*:}-$library"
         compile linked "${fortran[@]}" -Wl,--as-needed -L"$PREFIX/lib" "-Wl,-rpath,$PREFIX/lib" -l$library -ldumpi

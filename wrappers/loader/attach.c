@@ -4,7 +4,7 @@
 #include "loader/family.h"
 #include "loader/installation.h"
 #include "loader/needs.h"
-#include "loader/patch.h"
+#include "loader/redirect.h"
 #include "loader/relay.h"
 #include "support/notice.h"
 #include <dlfcn.h>
@@ -16,154 +16,38 @@ enum { MOST_TRACERS = 4 };
 
 typedef struct attachment {
     char *path;
-    const tracer *tracer;
-    uint32_t *hashes; /* of the entries' names */
-    symbols mpi;      /* which may have been unloaded */
-    bool has_tools, has_failed, is_to_be_global;
+    redirection link;
+    bool is_to_be_global;
     atomic_bool has_started;
 } attachment;
-
-typedef struct takeover {
-    attachment *to;
-    bool with_tools, is_behind_loader;
-} takeover;
 
 static attachment attachments[MOST_TRACERS];
 static _Atomic size_t attachment_count;
 
-static bool leads_elsewhere(const symbols *in, const symbol *each) {
-    return symbol_is_defined(each) && symbol_is_function(each) &&
-           !module_spans(&in->of, symbol_address(in, each));
-}
-
-static bool is_redirected(const symbols *in) {
-    for (const symbol *each = in->table, *end = each + symbols_count(in); each < end; each++)
-        if (leads_elsewhere(in, each))
-            return true;
-    return false;
-}
-
 /* A library that is loaded anew may get the same address, but it has its own symbols again. */
 static bool is_loaded(const attachment *asked) {
     module holder;
-    if (!module_holding(asked->mpi.of.start, &holder) || holder.start != asked->mpi.of.start)
+    if (!module_holding(asked->link.mpi.of.start, &holder) || holder.start != asked->link.mpi.of.start)
         return false;
     symbols present = symbols_of(&holder);
-    return asked->has_tools || is_redirected(&present);
-}
-
-/* ---- Redirecting ---- */
-
-static uintptr_t follow_symbol(const reference *each, void *context) {
-    const symbols *target = context;
-    const symbol *found = symbols_find(target, symbol_name(each->from, each->to));
-    return found && leads_elsewhere(target, found) ? symbol_address(target, found) : each->address;
-}
-
-/* The first library to define a name gets its entry, and keeps it while it is loaded. */
-static bool is_vacant(const tracer_entry *entry, const symbols *in, bool may_be_stale) {
-    uintptr_t next = (uintptr_t)PEEK(*entry->next);
-    module holder;
-    return !next || (may_be_stale && (module_spans(&in->of, next) || !module_holding(next, &holder)));
-}
-
-/* A tool has taken MPI_X. Whoever asks the library itself for that gets the tracer's PMPI_X, which does not
- * lead back to the tool. */
-static void redirect_past_tools(const symbols *mpi) {
-    if (!patch_unlock_symbols(mpi))
-        return;
-    for (const symbol *each = mpi->table, *end = each + symbols_count(mpi); each < end; each++) {
-        bool is_traced = leads_elsewhere(mpi, each) && starts_with(symbol_name(mpi, each), "PMPI_");
-        symbol *plain = is_traced ? symbols_find(mpi, symbol_name(mpi, each) + 1) : NULL;
-        if (plain && !leads_elsewhere(mpi, plain))
-            patch_symbol(mpi, plain, symbol_address(mpi, each));
-    }
-    patch_lock_symbols(mpi);
-}
-
-static void take_over(attachment *to, symbols in, bool may_be_stale) {
-    bool is_unlocked = false;
-    const tracer_entry *entries = to->tracer->entries;
-    for (const tracer_entry *entry = entries; entry < to->tracer->entries_end; entry++) {
-        symbol *found = symbols_find_hashed(&in, entry->name, to->hashes[entry - entries]);
-        if (!found || !symbol_is_function(found) || leads_elsewhere(&in, found) ||
-            !is_vacant(entry, &in, may_be_stale))
-            continue;
-        if (!is_unlocked && !(is_unlocked = patch_unlock_symbols(&in))) {
-            to->has_failed = true;
-            return;
-        }
-        atomic_store(entry->next, as_function((void *)symbol_address(&in, found)));
-        patch_symbol(&in, found, (uintptr_t)entry->function);
-    }
-    if (!is_unlocked)
-        return;
-    patch_lock_symbols(&in);
-    to->has_tools |= in.of.start != to->mpi.of.start && !module_is_binding(in.of.path);
-    to->has_failed |= !patch_references_into(&in.of, follow_symbol, &in);
-}
-
-static bool is_another_mpi(const module *each, void *own) {
-    symbols exported = symbols_of(each);
-    return each->start != ((const symbols *)own)->of.start && family_of(&exported) > FAMILY_OTHER;
-}
-
-static bool is_binding_of(const symbols *asked, symbols *mpi) {
-    return module_is_binding(asked->of.path) &&
-           (symbols_need(asked, symbols_soname(mpi)) || !module_each(is_another_mpi, mpi));
-}
-
-/* Intel's library for 64-bit Fortran integers has the usual names, but not the usual arguments. */
-static bool may_be_tool(const symbols *asked) {
-    return family_of(asked) <= FAMILY_OTHER && !module_is_binding(asked->of.path) &&
-           !strstr(module_file_name(asked->of.path), "ilp64");
-}
-
-/* Modules are searched for a symbol in the order in which they were loaded. */
-static bool take_over_if_mpi(const module *each, void *context) {
-    takeover *on = context;
-    symbols in = symbols_of(each);
-    if (family_is_loader(&in))
-        on->is_behind_loader = true;
-    else if (each->start == on->to->mpi.of.start || is_binding_of(&in, &on->to->mpi) ||
-             (on->with_tools && on->is_behind_loader && may_be_tool(&in)))
-        take_over(on->to, in, false);
-    return on->to->has_failed;
-}
-
-/* A tool that is preloaded without an MPI of its own would not find one that a plugin has loaded for itself.
- */
-static bool is_tool_without_mpi(const module *each, void *context) {
-    const attachment *to = context;
-    symbols in = symbols_of(each);
-    if (each->start == to->mpi.of.start || family_is_loader(&in) || !may_be_tool(&in) ||
-        symbols_need(&in, symbols_soname(&to->mpi)))
-        return false;
-    const tracer_entry *entries = to->tracer->entries;
-    for (const tracer_entry *entry = entries; entry < to->tracer->entries_end; entry++)
-        if (symbols_find_hashed(&in, entry->name, to->hashes[entry - entries]) &&
-            starts_with(entry->name, "MPI_"))
-            return true;
-    return false;
+    return asked->link.has_tools || redirect_has_changed(&present);
 }
 
 /* Opening the library any earlier would run its constructors before those of its dependencies. */
 void attach_notice_start_of(uintptr_t address) {
     for (attachment *each = attachments; each < attachments + attachment_count; each++) {
-        if (!each->is_to_be_global || !module_spans(&each->mpi.of, address))
+        if (!each->is_to_be_global || !module_spans(&each->link.mpi.of, address))
             continue;
         each->is_to_be_global = false;
-        void *handle = dlopen(each->mpi.of.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+        void *handle = dlopen(each->link.mpi.of.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
         if (handle)
             dlclose(handle);
     }
 }
 
-/* ---- Choosing ---- */
-
 static void on_start(const tracer *started) {
     for (size_t i = 0; i < attachment_count; i++)
-        if (attachments[i].tracer == started)
+        if (attachments[i].link.tracer == started)
             atomic_store(&attachments[i].has_started, true);
     relay_switch_to(started);
 }
@@ -190,36 +74,34 @@ static attachment *obtain(const char *path, buffer *obstacle) {
     if (!loaded)
         return NULL;
     attachment *added = &attachments[attachment_count];
-    *added = (attachment){
-        .path = strdup(path), .tracer = loaded, .hashes = calloc(entry_count(loaded), sizeof(uint32_t))};
-    if (!added->path || !added->hashes) {
+    *added =
+        (attachment){.path = strdup(path),
+                     .link = {.tracer = loaded, .hashes = calloc(entry_count(loaded), sizeof(uint32_t))}};
+    if (!added->path || !added->link.hashes) {
         buffer_printf(obstacle, "%s", strerror(ENOMEM));
         free(added->path);
-        free(added->hashes);
+        free(added->link.hashes);
         return NULL;
     }
     for (size_t i = 0; i < entry_count(loaded); i++)
-        added->hashes[i] = symbols_hash(loaded->entries[i].name);
+        added->link.hashes[i] = symbols_hash(loaded->entries[i].name);
     attachment_count++;
     return added;
 }
 
 static bool attach(attachment *to, const symbols *mpi, bool with_tools) {
-    to->mpi = *mpi;
-    to->has_failed = false;
-    *to->tracer->host = (tracer_host){(uintptr_t)attachments, mpi->of.start, advice_for, on_start};
-    for (const tracer_entry *entry = to->tracer->entries; entry < to->tracer->entries_end; entry++)
-        POKE(*entry->next, NULL);
-    /* Whether the kernel allows it must be known before the first change. */
-    if (!needs_bind(to->tracer, mpi) || !patch_unlock_symbols(mpi))
+    const tracer *own = to->link.tracer;
+    /* Whichever had a library at this address before has lost it. */
+    for (attachment *each = attachments; each < attachments + attachment_count; each++)
+        if (each->link.mpi.of.start == mpi->of.start)
+            each->link.mpi = (symbols){0};
+    to->link.mpi = *mpi;
+    *own->host = (tracer_host){(uintptr_t)attachments, mpi->of.start, advice_for, on_start};
+    if (!needs_bind(own, mpi) || !redirect_mpi(&to->link, with_tools))
         return false;
-    patch_lock_symbols(mpi);
-    module_each(take_over_if_mpi, &(takeover){.to = to, .with_tools = with_tools});
-    if (to->has_tools)
-        redirect_past_tools(mpi);
-    to->is_to_be_global = !with_tools && module_each(is_tool_without_mpi, to);
-    relay_offer(to->tracer);
-    return !to->has_failed;
+    to->is_to_be_global = !with_tools && redirect_finds_tool_without_mpi(&to->link);
+    relay_offer(own);
+    return true;
 }
 
 static bool has_static_tracer(const module *each, void *unused) {
@@ -230,9 +112,9 @@ static bool has_static_tracer(const module *each, void *unused) {
 
 static bool has_tracer(const symbols *mpi) {
     for (const attachment *each = attachments; each < attachments + attachment_count; each++)
-        if (each->mpi.of.start == mpi->of.start && each->has_tools)
+        if (each->link.mpi.of.start == mpi->of.start && each->link.has_tools)
             return true;
-    return is_redirected(mpi) || module_each(has_static_tracer, NULL);
+    return redirect_has_changed(mpi) || module_each(has_static_tracer, NULL);
 }
 
 static void report_untraced(const symbols *mpi, const buffer *obstacle) {
@@ -269,6 +151,6 @@ void attach_to_mpi(const symbols *mpi, bool with_tools) {
 
 void attach_to_binding(const symbols *binding) {
     for (attachment *each = attachments; each < attachments + attachment_count; each++)
-        if (is_loaded(each) && is_binding_of(binding, &each->mpi))
-            take_over(each, *binding, true);
+        if (is_loaded(each))
+            redirect_binding(&each->link, binding);
 }

@@ -1,13 +1,10 @@
-/* Puts a tracer in front of an MPI library. Each of the library's symbols is made to lead to the tracer, and
- * so is each reference that is bound to it already. The tracer is therefore seen exactly where the library
- * is, under exactly its names, and through its own dlopen() handle too. */
+/* Gives each MPI library of the process a tracer. */
 #ifndef DUMPI_LOADER_ATTACH_H
 #define DUMPI_LOADER_ATTACH_H
 
 #include "support/symbols.h"
 
-/* Does nothing if `mpi` has a tracer. If none fits, it says so once. With `with_tools`, the modules that were
- * loaded behind the loader count as PMPI tools, and the tracer goes in front of them too. */
+/* Does nothing if `mpi` has a tracer. If none fits, it says so once. redirect.h explains `with_tools`. */
 void attach_to_mpi(const symbols *mpi, bool with_tools);
 
 /* For a Fortran library that may have come after its MPI. */

@@ -24,9 +24,12 @@ static bool is_to_mpi(const reference *each) {
 static uintptr_t resolve(const reference *each, void *context) {
     const sources *from = context;
     const char *name = symbol_name(each->from, each->to);
-    const symbol *found = is_to_mpi(each) ? symbols_find(from->mpi, name) : NULL;
-    if (!found)
+    if (!is_to_mpi(each))
         return each->address;
+    const symbol *found = symbols_find(from->mpi, name);
+    module holder;
+    if (!found)
+        return each->address && module_holding(each->address, &holder) ? each->address : 0;
     const symbol *copy = symbol_is_function(found) ? NULL : symbols_find(&from->program, name);
     return copy ? symbol_address(&from->program, copy) : symbol_address(from->mpi, found);
 }
