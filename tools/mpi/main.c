@@ -33,8 +33,8 @@ static bool asks_for_help(int argc, char **argv) {
 /* The launcher of another MPI starts each process as a job of its own, and each would do all the work. */
 static int refuse_foreign_launcher(long launched_as) {
     if (launched_as == 1)
-        message_say(
-            "the launcher has not joined the processes; use that of the MPI that dumpi-mpi was built with");
+        message_say("the launcher has not joined the processes; use that of the MPI that dumpi-mpi was built "
+                    "with, or the dumpi-mpi in lib/dumpi/ for this one");
     return STATUS_FAILURE;
 }
 
