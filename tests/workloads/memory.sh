@@ -4,9 +4,14 @@ source "$(dirname "$0")/../support/test.sh"
 
 [[ -z $TEST_SANITIZE ]] || skip "sanitizers keep freed memory"
 
-# peak_kib ROUNDS [LIBRARY]
+# peak_kib ROUNDS [LIBRARY]: Intel MPI takes a huge page more in some runs, so the least of several counts.
 peak_kib() {
-    run_untraced 1 measure_process env "LD_PRELOAD=${2:-}" object_churn "$1" | jq .peak_kib
+    local runs=5
+    [[ $TEST_MPICC != /usr/bin/* ]] || runs=1
+    while ((runs--)); do
+        [[ -z ${2:-} ]] || rm -f dumpi-*
+        run_untraced 1 measure_process env "LD_PRELOAD=${2:-}" object_churn "$1"
+    done | jq --slurp 'map(.peak_kib) | min'
 }
 
 # added_kib ROUNDS
