@@ -27,6 +27,13 @@ expect_match "$(cd a && tracer_used) $(cd b && tracer_used)" '^openmpi-[0-9.]+ m
 expect_traced both "$PROGRAMS/host" local "$PROGRAMS/open.so" local "$PROGRAMS/mpich.so" call sample
 expect_traced both_again "$PROGRAMS/host" local "$PROGRAMS/mpich.so" local "$open_library" local "$PROGRAMS/mpich.so" call sample
 
+# A library that is loaded anew needs a copy of its tracer, which a limit on file sizes must not make fatal.
+enter_directory limited
+job sh -c 'ulimit -f 100 && exec "$@"' - env "LD_PRELOAD=$LOADER" "$PROGRAMS/host" local "$MPI_LIBRARY" version close \
+    local "$MPI_LIBRARY" version
+expect_equal "$(grep -c MPICH <<<"$output")" 2
+expect_contains "$said" "File too large"
+
 # An MPI with two calls that no tracer knows. It has just enough for a job of one rank.
 enter_directory newer
 {

@@ -1,5 +1,6 @@
 #include "launch/open_mpi.h"
 
+#include "base/file.h"
 #include "basics/output.h"
 #include "basics/path.h"
 #include "launch/preload.h"
@@ -147,7 +148,8 @@ static char *copy_app_file(const char *path, const words *names, const char *tra
     if (fd >= 0)
         close(fd);
     fd = memfd_create("app", MFD_CLOEXEC);
-    bool is_written = fd >= 0 && dprintf(fd, "%s", output_string(&copy)) > 0;
+    bool is_written =
+        fd >= 0 && output_length(&copy) && file_write_at(fd, 0, copy.start, output_length(&copy));
     output_free(&copy);
     return is_written ? memory_printf("/proc/%ld/fd/%d", (long)getpid(), fd) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "loader/installation.h"
 
+#include "base/file.h"
 #include "loader/family.h"
 #include "loader/needs.h"
 #include <dirent.h>
@@ -9,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A link to the tracer that was installed first. */
@@ -129,11 +130,11 @@ char *installation_choose(const symbols *mpi, buffer *obstacle) {
  */
 static char *copy_of(const char *path) {
     int from = open(path, O_RDONLY | O_CLOEXEC), to = memfd_create(DUMPI_TRACER_FILE, MFD_CLOEXEC);
-    ssize_t sent = from < 0 || to < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(to, from, NULL, INT32_MAX);
+    struct stat about;
+    bool is_copied =
+        from >= 0 && to >= 0 && fstat(from, &about) == 0 && file_copy(from, to, (uint64_t)about.st_size);
     char *copy = NULL;
-    if (sent < 0 || asprintf(&copy, "/proc/self/fd/%d", to) < 0) {
+    if (!is_copied || asprintf(&copy, "/proc/self/fd/%d", to) < 0) {
         copy = NULL;
         if (to >= 0)
             close(to);
