@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/file.h"
 #include "base/file_system.h"
+#include "base/process.h"
 #include "container/live.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -12,19 +13,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { FIELDS_FROM_STATE_TO_START = 19 };
-
-/* Gives the state's letter, or 0 if /proc does not tell. */
-static char look_up_process(uint32_t pid, uint64_t *start_time) {
-    char path[32], line[FILE_LINE_SIZE];
-    snprintf(path, sizeof path, "/proc/%u/stat", pid);
-    const char *name_end = file_read_line(path, line) ? strrchr(line, ')') : NULL, *field = name_end;
-    for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_START; i++)
-        field = strchr(field + 1, ' ');
-    *start_time = field ? strtoull(field, NULL, 10) : 0;
-    return field ? name_end[2] : '\0';
-}
 
 /* A container may have the /proc of another pid namespace, in which its own pids mean nothing. */
 static uint64_t own_pid_space(void) {
@@ -57,7 +45,7 @@ static owner_state ask_lock(int fd) {
 
 live_owner owner_take(int live_fd) {
     live_owner self = describe_reader_of(live_fd);
-    look_up_process(self.pid, &self.start_time);
+    self.start_time = process_status_of(self.pid).start_time;
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
     if (fcntl(live_fd, F_SETLK, &lock) == 0 && file_system_shares_locks(live_fd) &&
         ask_lock(live_fd) == OWNER_RUNNING)
@@ -96,10 +84,9 @@ bool owner_read(const source *live, live_owner *out) {
 }
 
 static owner_state ask_kernel(const live_owner *owner) {
-    uint64_t start_time;
-    char state = look_up_process(owner->pid, &start_time);
-    if (state)
-        return start_time == owner->start_time && !strchr("ZX", state) ? OWNER_RUNNING : OWNER_DEAD;
+    process_status now = process_status_of(owner->pid);
+    if (now.state)
+        return now.start_time == owner->start_time && !strchr("ZX", now.state) ? OWNER_RUNNING : OWNER_DEAD;
     /* /proc may hide other users' processes. */
     return owner->pid <= INT32_MAX && kill((pid_t)owner->pid, 0) != 0 && errno == ESRCH ? OWNER_DEAD
                                                                                         : OWNER_UNKNOWN;

@@ -1,5 +1,6 @@
 #include "launch/slurm.h"
 
+#include "base/process.h"
 #include "basics/output.h"
 #include "basics/path.h"
 #include "launch/preload.h"
@@ -188,14 +189,8 @@ void slurm_forward_by_options(words *command, size_t launcher, const words *name
 /* ---- The shell of srun --pty ---- */
 
 static bool has_no_terminal(const char *pid) {
-    char *path = memory_printf("/proc/%s/stat", pid), line[512], terminal[16] = "";
-    FILE *file = fopen(path, "re");
-    const char *name_end = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-    if (file)
-        (void)fclose(file);
-    free(path);
-    return name_end && sscanf(name_end, ") %*s %*s %*s %*s %15s", terminal) == 1 &&
-           strcmp(terminal, "0") == 0;
+    process_status task = process_status_of((uint32_t)strtoul(pid, NULL, 10));
+    return task.state && !task.has_terminal;
 }
 
 static bool has_operand(const char *pid) {

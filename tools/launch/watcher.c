@@ -1,12 +1,10 @@
 #include "launch/watcher.h"
 
+#include "base/process.h"
 #include "launch/helper.h"
 #include "launch/outcome.h"
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,13 +21,8 @@ static int open_process(pid_t pid) {
 
 /* A launcher may put off reaping the rank until the watcher has closed stderr, so a zombie counts as dead. */
 static bool is_dead(pid_t pid) {
-    char *path = memory_printf("/proc/%d/stat", (int)pid), line[512];
-    FILE *file = fopen(path, "re");
-    const char *name_end = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-    if (file)
-        (void)fclose(file);
-    free(path);
-    return !name_end || strncmp(name_end, ") Z", 3) == 0;
+    char state = process_status_of((uint32_t)pid).state;
+    return !state || state == 'Z';
 }
 
 static void wait_for_rank(pid_t rank, notes *heard) {
