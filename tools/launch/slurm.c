@@ -80,16 +80,6 @@ bool slurm_waits(char *const *command) {
 
 /* ---- Lists of variables ---- */
 
-/* srun lets the environment win over ALL,NAME=VALUE, so the user's value would be lost to ours. */
-static char *extended_item(const char *item, const char *tracer) {
-    if (!words_assigns(item, "LD_PRELOAD"))
-        return memory_copy_text(item);
-    const char *inherited = getenv("LD_PRELOAD");
-    if (inherited && strcmp(inherited, tracer) == 0)
-        unsetenv("LD_PRELOAD");
-    return preload_assignment_with(item, tracer);
-}
-
 /* A list that names variables leaves out all others, as NONE does. */
 static char *extended_list(const char *list, const words *names, const char *tracer) {
     words items = {0};
@@ -98,7 +88,8 @@ static char *extended_list(const char *list, const words *names, const char *tra
     for (const char *item; (item = strsep(&rest, ","));) {
         has_all |= strcasecmp(item, "ALL") == 0;
         has_none |= strcasecmp(item, "NONE") == 0 || strcasecmp(item, "NIL") == 0;
-        words_take(&items, extended_item(item, tracer));
+        words_take(&items, words_assigns(item, "LD_PRELOAD") ? preload_assignment_with(item, tracer)
+                                                             : memory_copy_text(item));
     }
     free(copy);
     if (has_none)
@@ -113,16 +104,12 @@ static char *extended_list(const char *list, const words *names, const char *tra
     output joined = output_in_memory();
     for (size_t i = 0; i < items.count; i++)
         output_printf(&joined, "%s%s", i ? "," : "", items.items[i]);
-    char *text = memory_copy_text(output_string(&joined));
-    output_free(&joined);
     words_free(&items);
-    return text;
+    return output_release(&joined);
 }
 
 void slurm_forward_by_variables(const words *names, const char *tracer) {
     static const char *const variables[] = {"SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV", "SBATCH_EXPORT", NULL};
-    const char *inherited = getenv("LD_PRELOAD");
-    char *preloaded = memory_copy_text(inherited ? inherited : tracer);
     for (const char *const *variable = variables; *variable; variable++) {
         const char *value = getenv(*variable);
         char *list = value && *value ? extended_list(value, names, tracer) : NULL;
@@ -130,9 +117,14 @@ void slurm_forward_by_variables(const words *names, const char *tracer) {
             setenv(*variable, list, 1);
         free(list);
     }
-    /* The command need not be srun. */
-    setenv("LD_PRELOAD", preloaded, 1);
-    free(preloaded);
+}
+
+/* srun lets the environment win over ALL,NAME=VALUE, so the user's value would be lost to ours. */
+static void yield_preload_to(const char *list, const char *tracer) {
+    const char *inherited = getenv("LD_PRELOAD");
+    if (inherited && strcmp(inherited, tracer) == 0 &&
+        (words_assigns(list, "LD_PRELOAD") || strstr(list, ",LD_PRELOAD=")))
+        unsetenv("LD_PRELOAD");
 }
 
 /* The last of the options counts. Sets `*at` to the word that holds the list, and returns where in it that
@@ -158,6 +150,7 @@ static void override_script(words *command, size_t first, size_t script, const w
         char *bare =
             memory_printf("%.*s", (int)strcspn(given + (*given == '"'), "\""), given + (*given == '"'));
         char *list = extended_list(bare, names, tracer), *option = memory_printf(OPTION "=%s", list);
+        yield_preload_to(list, tracer);
         if (strcmp(list, bare) != 0)
             words_insert(command, first, option);
         free(option);
@@ -177,6 +170,7 @@ void slurm_forward_by_options(words *command, size_t launcher, const words *name
         if (given) {
             char **word = &command->items[first + at], *list = extended_list(given, names, tracer);
             char *changed = memory_printf("%.*s%s", (int)(given - *word), *word, list);
+            yield_preload_to(list, tracer);
             free(*word);
             free(list);
             *word = changed;
