@@ -9,8 +9,7 @@ void caveats_add(caveats *list, const char *id, const char *format, ...) {
     va_start(args, format);
     output_vprintf(&text, format, args);
     va_end(args);
-    *ARRAY_ADD(*list) = (caveat){id, memory_copy_text(output_string(&text))};
-    output_free(&text);
+    *ARRAY_ADD(*list) = (caveat){id, output_release(&text)};
 }
 
 void caveats_free(caveats *list) {

@@ -256,9 +256,7 @@ static char *list_gaps(uint32_t lacks, bool in_prose) {
             output_printf(&text, "%s%s", output_length(&text) ? separator : "",
                           in_prose ? gaps[i].text : gaps[i].word);
     }
-    char *list = memory_copy_text(output_string(&text));
-    output_free(&text);
-    return list;
+    return output_release(&text);
 }
 
 uint32_t target_parse_lacks(const char *list) {
