@@ -1,7 +1,9 @@
 /* Emits the few Fortran entry points that the tracer needs. Most Fortran calls reach it through the MPI
  * library's own bindings and PMPI_X. Stubs cover the calls that never reach C, and tell the tracer where the
  * program keeps its requests, which the bindings hide by copying them. They also mark the bindings that
- * cannot always be told by their addresses: those that query a communicator, and MPI_Pcontrol's. */
+ * cannot always be told by their addresses: those that query a communicator, and MPI_Pcontrol's. The calls
+ * that start MPI have stubs so that a Fortran program refers to a static tracer, which the linker would
+ * otherwise leave out. */
 #include "emit.h"
 
 #include <string.h>

@@ -57,9 +57,7 @@ void emit_natives(const schema *all, const mpi_names *mpi, const char *directory
     for (int i = 0; i < all->call_count; i++)
         if (mpi_has_call(mpi, all->by_label[i]))
             emit("#define HAVE_MPI_%s 1\n", all->by_label[i]->name);
-    if (mpi_declares(mpi, "MPI_Fint"))
-        emit("#define HAVE_FORTRAN 1\n");
-    else
+    if (!mpi_declares(mpi, "MPI_Fint"))
         emit("#define STANDARD_ABI 1\n");
     emit("#define FORTRAN_INTEGER_SIZE sizeof(%s)\n", mpi_declares(mpi, "MPI_Fint") ? "MPI_Fint" : "int");
     if (mpi_declares(mpi, "_ucount") && mpi_declares(mpi, "_cancelled"))

@@ -48,10 +48,8 @@ DEFINE_PCONTROL(MPI_, false)
 #if ENTRY_WITH_FORTRAN
 DEFINE_PCONTROL(PMPI_, true)
 #define ENTRY(...) DEFINE_ENTRY(MPI_, false, __VA_ARGS__) DEFINE_ENTRY(PMPI_, true, __VA_ARGS__)
-#ifdef HAVE_FORTRAN
 #include "fortran.inc"
-#endif
-#if defined(HAVE_FORTRAN) && defined(OPEN_MPI)
+#if defined(OPEN_MPI) && !defined(STANDARD_ABI)
 #include "entry/fortran_info.h"
 #endif
 #else

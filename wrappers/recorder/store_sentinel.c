@@ -13,7 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#ifdef __GLIBC__
 enum { TICK_NS = 10000000 };
 
 /* The C library follows the links whenever the program takes such a mutex, so they lie in the next page,
@@ -59,6 +58,3 @@ void store_post_sentinel(void) {
         (void)journal_fact(&store.log,
                            &(fact){.type = FACT_PROPERTY, .name = PROPERTY_SENTINEL, .value = value});
 }
-#else
-void store_post_sentinel(void) {}
-#endif
