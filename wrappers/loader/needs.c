@@ -9,11 +9,6 @@ typedef struct sources {
     const char *unmet;
 } sources;
 
-static bool take_program(const module *first, void *out) {
-    *(symbols *)out = symbols_of(first);
-    return true;
-}
-
 static bool is_to_mpi(const reference *each) {
     return !symbol_is_defined(each->to) && symbol_is_weak(each->to) &&
            strcasestr(symbol_name(each->from, each->to), "mpi");
@@ -57,7 +52,8 @@ static bool visit_references(const tracer *of, rebinder *visit, sources *from) {
     module own;
     if (!module_holding((uintptr_t)of, &own))
         return false;
-    module_each(take_program, &from->program);
+    module program = module_program();
+    from->program = symbols_of(&program);
     symbols used = symbols_of(&own);
     return patch_references_from(&used, visit, from);
 }

@@ -24,7 +24,7 @@ typedef struct module_counts {
 } module_counts;
 
 static _Atomic unsigned long long seen_added;
-static census new;
+static census latest;
 
 /* What family_is_loader() looks for. */
 EXPORTED extern const char libdumpi_loader;
@@ -69,29 +69,28 @@ static void take_census(module_counts counts, census *out) {
 }
 
 static void attach_to_new_libraries(module_counts counts, bool is_first) {
-    take_census(counts, &new);
+    take_census(counts, &latest);
     atomic_store(&seen_added, counts.ever_added);
-    for (const symbols *each = new.found; each < new.found + new.count; each++) {
+    for (const symbols *each = latest.found; each < latest.found + latest.count; each++) {
         family kind = family_of(each);
         /* Beside a known MPI, another library that defines PMPI_Init is a tool. */
-        if (kind > FAMILY_OTHER || (kind == FAMILY_OTHER && !new.has_known_family))
+        if (kind > FAMILY_OTHER || (kind == FAMILY_OTHER && !latest.has_known_family))
             attach_to_mpi(each, is_first);
     }
-    for (const symbols *each = new.found; !is_first &&each < new.found + new.count; each++)
+    for (const symbols *each = latest.found; !is_first && each < latest.found + latest.count; each++)
         if (module_is_binding(each->of.path))
             attach_to_binding(each);
 }
 
 /* A program that is built for gprof defines the hook too, and calls its own directly. */
-static bool yield_hook(const module *program, void *unused) {
-    (void)unused;
-    symbols exported = symbols_of(program);
+static void yield_hook(void) {
+    module program = module_program();
+    symbols exported = symbols_of(&program);
     symbol *hook = symbols_find(&exported, "__gmon_start__");
     if (hook && patch_unlock_symbols(&exported)) {
         patch_symbol(&exported, hook, 0);
         patch_lock_symbols(&exported);
     }
-    return true;
 }
 
 /* It never waits: loading a tracer comes here again, and so may a thread that holds the dynamic linker's
@@ -104,7 +103,7 @@ void watch_catch_up(void) {
     bool is_first = !atomic_load(&seen_added);
     if (is_first) {
         installation_locate();
-        module_each(yield_hook, NULL);
+        yield_hook();
         placeholders_withdraw();
     }
     module_counts counts = count_modules();
@@ -116,8 +115,8 @@ void watch_catch_up(void) {
 
 /* The start-up code of every library calls this function of gprof's, if there is one: after all libraries
  * that are loaded together have been relocated, and before their constructors. Unlike LD_AUDIT it slows no
- * call and takes no thread-local storage from the program, and unlike a wrapper of dlopen() it leaves the
- * caller's search path alone. */
+ * call and lets a program with much thread-local storage start, and unlike a wrapper of dlopen() it leaves
+ * the caller's search path alone. */
 EXPORTED void __gmon_start__(void);
 __attribute__((no_sanitize("address", "undefined"))) void __gmon_start__(void) {
     /* A library that does not need the C library may come before that has started. */
@@ -139,7 +138,7 @@ __attribute__((constructor)) static void on_loading(void) {
 __attribute__((destructor)) static void report_unnoticed(void) {
     census missed = {0};
     module_counts counts = count_modules();
-    if (!new.has_known_family && counts.ever_added != atomic_load(&seen_added))
+    if (!latest.has_known_family && counts.ever_added != atomic_load(&seen_added))
         take_census(counts, &missed);
     for (const symbols *each = missed.found; each < missed.found + missed.count; each++)
         if (family_of(each) > FAMILY_OTHER)

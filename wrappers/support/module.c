@@ -49,6 +49,17 @@ bool module_holding(uintptr_t address, module *out) {
     return module_each(holds, &(search){address, out});
 }
 
+static bool take_first(const module *first, void *out) {
+    *(module *)out = *first;
+    return true;
+}
+
+module module_program(void) {
+    module program = {0};
+    module_each(take_first, &program);
+    return program;
+}
+
 static size_t padded(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
 }

@@ -20,6 +20,7 @@ static inline bool module_spans(const module *of, uintptr_t address) {
 }
 
 bool module_holding(uintptr_t address, module *out);
+module module_program(void);
 
 /* Calls `visit` for each module in the order of loading, until it returns true. Returns whether it did.
  * `visit` must not call dlopen(), which can deadlock there. */
