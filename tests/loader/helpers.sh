@@ -22,7 +22,7 @@ use_mpi() {
     local suffix=${MPICC##*/mpicc}
     MPICXX=$MPI_BIN/mpicxx$suffix MPIFORT=$MPI_BIN/mpifort$suffix MPIEXEC=$MPI_BIN/mpiexec${suffix%_abi}
     "$MPICC" "$TEST_DIR/sample.c" -pthread -o "$PROGRAMS/probe"
-    MPI_LIBRARY=$(ldd "$PROGRAMS/probe" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }')
+    MPI_LIBRARY=$(mpi_library_of "$PROGRAMS/probe")
 }
 
 # compile NAME COMPILER ARGUMENT...: into PROGRAMS.

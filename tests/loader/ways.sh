@@ -84,7 +84,11 @@ expect_own_tracer linked_plugin "$host" local "$PROGRAMS/linked.so" call sample
 
 # A static tracer fits only the MPI that it was built for.
 static=$PREFIX/lib/dumpi/$(tracer_used)
-[[ $(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | head -n 1) -ef $MPI_LIBRARY ]] || exit 0
+built_for=$(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | head -n 1)
+if [[ ! $built_for -ef $MPI_LIBRARY ]]; then
+    [[ $MPI_BIN != /usr/bin ]] || fail "the tracer for $MPI_LIBRARY was built for '$built_for'"
+    exit 0
+fi
 compile static "$MPICC" "$sample" "$static/libdumpi.a" -ldl
 expect_own_tracer static "$PROGRAMS/static"
 expect_traced static_and_preloaded "$PROGRAMS/static"

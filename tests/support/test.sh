@@ -40,6 +40,11 @@ enter_directory() {
     cd "$TEST_SCRATCH/$1"
 }
 
+# mpi_library_of BINARY: its path, as the dynamic linker finds it.
+mpi_library_of() {
+    ldd "$1" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }'
+}
+
 finish_test() {
     local status=$?
     if ((status == 0 || status == 77)); then

@@ -7,11 +7,7 @@ RANKS=4
 # need_same_mpi BINARY: skips the test unless the application is installed and uses the tracer's MPI.
 need_same_mpi() {
     [[ -e $1 ]] || skip "${1:-the application} is not installed"
-    [[ $(mpi_library_of "$1") == "$(mpi_library_of "$TEST_BUILD_DIR/example/halo")" ]] || skip "$1 is built for another MPI"
-}
-
-mpi_library_of() {
-    ldd "$1" | awk '$1 ~ /^libmpi\.so/ { print $3 }' | xargs --no-run-if-empty realpath
+    [[ $(mpi_library_of "$1") -ef $(mpi_library_of "$TEST_BUILD_DIR/example/halo") ]] || skip "$1 is built for another MPI"
 }
 
 run_counted() {
