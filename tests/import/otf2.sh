@@ -30,7 +30,7 @@ dumpi check --strict back >/dev/null
 expect_equal "$(edges back)" "0>1:3:32 1>0:3:32"
 expect_equal "$(edges back --traffic one-sided)" "0>1:1:20 1>0:1:20"
 expect_equal "$(edges back --traffic collective)" "$(edges t --traffic collective)"
-expect_equal "$(query_calls back '.args | [.source, .tag, .count]' --ranks 0 --calls Irecv | head -n 1)" "[0,6,12]"
+expect_equal "$(query_calls back '.args | [.source, .tag, .count]' --ranks 0 --calls Irecv | sed -n 1p)" "[0,6,12]"
 causes='.causes[0] | [.rank, .call, .wait_ns]'
 expect_equal "$(dumpi waits --format json back | jq -c "$causes")" "$(dumpi waits --format json t | jq -c "$causes")"
 dumpi flatten back -o flat/t

@@ -13,7 +13,7 @@ APP=(/usr/bin/env OMPI_MCA_pml=ob1 "OMPI_MCA_btl=self,vader" "$BARRIERS")
 recipe() {
     echo '#!/bin/sh -e'
     # shellcheck disable=SC2016 # Markdown
-    sed -n "/^## $1\$/,\$p" "$TEST_SOURCE_DIR/docs/clusters.md" | sed -n '/^```sh/,/^```$/{/^```$/q;/^```/!p}'
+    sed -n "/^## $1\$/,\$ {"'/^```sh/,/^```$/{/^```$/q;/^```/!p}}' "$TEST_SOURCE_DIR/docs/clusters.md"
 }
 
 queue_is_empty() {

@@ -84,7 +84,7 @@ expect_own_tracer linked_plugin "$host" local "$PROGRAMS/linked.so" call sample
 
 # A static tracer fits only the MPI that it was built for.
 static=$PREFIX/lib/dumpi/$(tracer_used)
-built_for=$(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | head -n 1)
+built_for=$(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | sed -n 1p)
 if [[ ! $built_for -ef $MPI_LIBRARY ]]; then
     [[ $MPI_BIN != /usr/bin ]] || fail "the tracer for $MPI_LIBRARY was built for '$built_for'"
     exit 0

@@ -21,7 +21,7 @@ expect_lines "$(query_calls . '"\(.thread) \(.call) \(.counters["sde:::TEST::ste
     "0 MPI_Finalize [10000000016,10000000016] [5000000008,5000000008]"
 
 enter_directory shut_down
-DUMPI_PAPI=sde:::TEST::steps run_traced 1 mpi_counters "$(grep -aom1 'libpapi\.so[.0-9]*' "$TEST_TRACER_FILE" | head -n 1)" 2>errors
+DUMPI_PAPI=sde:::TEST::steps run_traced 1 mpi_counters "$(grep -aom1 'libpapi\.so[.0-9]*' "$TEST_TRACER_FILE" | sed -n 1p)" 2>errors
 expect_contains "$(said errors)" "are left out: the program has shut PAPI down"
 expect_sound .
 expect_equal "$(query_trace . 'map(.counters != null)' --calls Wtick,Barrier,Finalize)" "[true,true,false,false]"

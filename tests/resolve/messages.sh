@@ -21,7 +21,7 @@ done
 # Likewise where so many wildcards come between that a second pass must find its end.
 between=$(irecv -1 2 9 request=3)$'\n'"Wait request=3 status=0/2/4"
 make_trace lasting 2 "rank 0" "$(send 1 1 2)" "$(send 1 2 1 @repeat=3000)" "$(send 1 1 3)" "$finalize" \
-    "rank 1" Init "$(irecv -1 -1 9 request=2)" "$(yes "$between" | head -n 6000 || true)" "$(recv 0 1 9 status=0/1/12)" \
+    "rank 1" Init "$(irecv -1 -1 9 request=2)" "$(for _ in {1..3000}; do echo "$between"; done)" "$(recv 0 1 9 status=0/1/12)" \
     "$(irecv -1 5 9 request=4)" "Wait request=2 status=0/1/8" "$finalize"
 for flags in messages messages,threaded; do
     expect_equal "$(list_events $flags . | grep -v ' 4/4 found' | sort | xargs)" \
