@@ -1,7 +1,7 @@
 # All tools share basics/, frame/, parallel/ and pass/. The other folders each serve one or a few commands, and a tool
 # links only the objects that it uses.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/(command|mpi|example)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(command|mpi|forwarder|example)/[^/]*$")
 set(classic_tools dumpi2ascii dumpistats ascii2dumpi dumpi2dumpi dumpi2otf2)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
@@ -68,6 +68,7 @@ target_link_libraries(dumpi_command PRIVATE dumpi_commands)
 
 if(DUMPI_TRACERS)
     add_subdirectory(mpi)
+    add_subdirectory(forwarder)
 endif()
 
 foreach(tool IN LISTS classic_tools)

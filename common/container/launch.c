@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 static long number_in(const char *variable) {
     const char *text = variable ? getenv(variable) : NULL;
@@ -31,4 +32,14 @@ launch_place launch_own_place(void) {
         if (number_in(variables[i][0]) >= 0)
             return (launch_place){number_in(variables[i][0]), number_in(variables[i][1])};
     return (launch_place){-1, -1};
+}
+
+bool launch_is_launcher(const char *name) {
+    static const char *const names[] = {"orterun", "prterun", "prte",  "prun",  "oshrun", "shmemrun",
+                                        "srun",    "aprun",   "jsrun", "ibrun", "flux"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    /* Distributions add ".openmpi" or "-mpich" to these. */
+    return strncmp(name, "mpirun", strlen("mpirun")) == 0 || strncmp(name, "mpiexec", strlen("mpiexec")) == 0;
 }

@@ -2,11 +2,18 @@
 #ifndef DUMPI_CONTAINER_LAUNCH_H
 #define DUMPI_CONTAINER_LAUNCH_H
 
+#include <stdbool.h>
+
 /* A token that is new for each launch. The tracer copies it to the `launch` key of the .meta file. */
 #define LAUNCH_TOKEN_VARIABLE "DUMPI_LAUNCH"
 
 /* An existing file, to which tracers that can reach it append notes: a letter, a text and a NUL each. */
 #define LAUNCH_NOTES_VARIABLE "DUMPI_LAUNCH_NOTES"
+
+/* Set until a launcher has been told to forward the variables; the value is the loader's entry in LD_PRELOAD.
+ * A launcher that starts with it becomes the forwarder in lib/dumpi/, with the arguments FILE ARGV... */
+#define LAUNCH_FORWARD_VARIABLE "DUMPI_LAUNCH_FORWARD"
+#define LAUNCH_FORWARDER "forward"
 
 enum {
     LAUNCH_NOTE_CALLED = 'C',   /* a process made its first MPI call; the text is the program's name */
@@ -22,5 +29,8 @@ typedef struct launch_place {
 } launch_place;
 
 launch_place launch_own_place(void);
+
+/* Whether a program with this file name starts ranks. */
+bool launch_is_launcher(const char *name);
 
 #endif

@@ -7,6 +7,7 @@ if [[ $TEST_MPI_FAMILY != openmpi ]]; then
     expect_traced none "$TEST_MPIEXEC" -genvnone -n 2 "${APP[@]}"
     expect_traced own "$TEST_MPIEXEC" -genvlist PATH -genv LD_PRELOAD "$OWN_LIBRARY" -n 2 "${APP[@]}"
     expect_file own-library
+    expect_traced scripted sh -c "$TEST_MPIEXEC -genvnone -n 2 ${APP[*]}"
     exit
 fi
 
@@ -35,4 +36,9 @@ for launcher in "${launchers[@]}"; do
     printf '%s\n' "${there[*]} -n 1 $BARRIERS" "${there[*]} -x LD_PRELOAD=$OWN_LIBRARY -n 1 $BARRIERS" >../programs
     expect_traced "$name-app" "$launcher" --app ../programs
     expect_file own-library
+    expect_traced "$name-scripted" sh -c "$launcher ${there[*]} -n 2 $BARRIERS"
+    expect_traced "$name-scripted-app" sh -c "$launcher --app ../programs"
+    expect_file own-library
+    job dumpi run -- sh -c "$launcher --version >version"
+    expect_equal "$(<version)" "$("$launcher" --version)"
 done

@@ -48,7 +48,12 @@ SLURM_EXPORT_ENV=NONE expect_traced none_by_variable sh -c "srun -n 2 ${APP[*]}"
 for list in "LD_PRELOAD=$OWN_LIBRARY" "ALL,LD_PRELOAD=$OWN_LIBRARY"; do
     expect_traced "own-${list%%[,=]*}" srun -n 2 --export "$list" "${APP[@]}"
     expect_file own-library
+    expect_traced "scripted-${list%%[,=]*}" sh -c "srun -n 2 --export $list ${APP[*]}"
+    expect_file own-library
+    SLURM_EXPORT_ENV=$list expect_traced "variable-${list%%[,=]*}" srun -n 2 "${APP[@]}"
+    expect_file own-library
 done
+expect_traced scripted_none sh -c "srun --export=NONE -n 2 ${APP[*]}"
 
 enter_directory submitted
 printf '#!/bin/sh\n#SBATCH -n 2 --export=NONE\n%s %s\n' "env SLURM_CONF=$SLURM_CONF srun" "${APP[*]}" >job.sh
@@ -58,6 +63,12 @@ expect_lacks "$said" "no trace"
 eventually queue_is_empty
 expect_barriers t
 expect_traced awaited sbatch --wait ../submitted/job.sh
+sed -i "s|srun|& --export=ALL,LD_PRELOAD=$OWN_LIBRARY|" ../submitted/job.sh
+enter_directory submitted_own
+job dumpi run -o t/ -- sbatch ../submitted/job.sh
+eventually queue_is_empty
+expect_barriers t
+expect_file own-library
 
 # At the time limit, Slurm ends the script with the ranks.
 enter_directory cancelled

@@ -129,5 +129,9 @@ cp bin/mpirun bin/srun
 expect_equal "$(forwarded bin/srun -p test --qos true -ln 2 --export A,B=1 --label echo --export=NONE)" \
     "-p test --qos true -ln 2 --export A,B=1,LD_PRELOAD --label echo --export=NONE|"
 expect_equal "$(forwarded bin/srun --export=ALL a : --export=none b)" "--export=ALL a : --export=LD_PRELOAD b|"
+expect_equal "$(forwarded bin/srun --exp NONE --expo=NIL a)" "--exp NONE --expo=LD_PRELOAD a|"
+# One part's own preload takes ours out of the environment, so every part must name it.
+expect_equal "$(LD_PRELOAD='' forwarded bin/srun a : --export=ALL,LD_PRELOAD=x.so b : c : --export=ALL d)" \
+    "--export=ALL,LD_PRELOAD=$tracer a : --export=ALL,LD_PRELOAD=$tracer:x.so b : c : --export=ALL,LD_PRELOAD=$tracer d|"
 
 eventually has_no_leftovers

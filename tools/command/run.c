@@ -68,6 +68,10 @@ static int run_job(char **words_of_job, preload *tracer, const char *token, bool
     if (!only_submits)
         notes_create(&heard, token);
     setenv(LAUNCH_TOKEN_VARIABLE, token, 1);
+    if (launcher_is_in_script(words_of_job))
+        setenv(LAUNCH_FORWARD_VARIABLE, tracer->entry, 1);
+    else
+        unsetenv(LAUNCH_FORWARD_VARIABLE);
     words forwarding = forward_environment(words_of_job, tracer->entry);
     int wait_status;
     bool started = job_run(forwarding.items, &wait_status);

@@ -10,12 +10,7 @@
 static const char *const submitters[] = {"sbatch", "qsub", "bsub", NULL};
 
 static bool is_launcher_name(const char *name) {
-    static const char *const names[] = {"orterun", "prterun", "prte",  "prun",  "oshrun", "shmemrun",
-                                        "srun",    "aprun",   "jsrun", "ibrun", "flux",   NULL};
-    /* Distributions add ".openmpi" or "-mpich" to the first two. */
-    return strncmp(name, "mpirun", strlen("mpirun")) == 0 ||
-           strncmp(name, "mpiexec", strlen("mpiexec")) == 0 || words_contain(names, name) ||
-           words_contain(submitters, name);
+    return launch_is_launcher(name) || words_contain(submitters, name);
 }
 
 /* A site may have a link of any name. */
@@ -34,6 +29,11 @@ int launcher_position(char *const *command) {
         if ((i == 0 || !strchr(command[i], '=')) && is_launcher(command[i]))
             return i;
     return -1;
+}
+
+bool launcher_is_in_script(char *const *command) {
+    int at = launcher_position(command);
+    return at < 0 || words_contain(submitters, path_base(command[at]));
 }
 
 bool launcher_returns_early(char *const *command) {

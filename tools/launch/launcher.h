@@ -8,6 +8,9 @@
  * that submits a batch job counts as one. */
 int launcher_position(char *const *command);
 
+/* Whether it is left to a script to start the ranks, as far as the command shows. */
+bool launcher_is_in_script(char *const *command);
+
 /* Whether the command only submits the job, and returns before it has run. */
 bool launcher_returns_early(char *const *command);
 

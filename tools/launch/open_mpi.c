@@ -133,7 +133,7 @@ static void copy_app_line(char *line, output *copy, const words *names, const ch
     words_free(&context);
 }
 
-/* Returns the path of a changed copy, which lasts as long as this process; or NULL. */
+/* Returns the path of a changed copy, which lasts as long as this process, also across exec; or NULL. */
 static char *copy_app_file(const char *path, const words *names, const char *tracer) {
     static int fd = -1;
     FILE *file = fopen(path, "re");
@@ -147,7 +147,7 @@ static char *copy_app_file(const char *path, const words *names, const char *tra
     (void)fclose(file);
     if (fd >= 0)
         close(fd);
-    fd = memfd_create("app", MFD_CLOEXEC);
+    fd = memfd_create("app", 0);
     bool is_written =
         fd >= 0 && output_length(&copy) && file_write_at(fd, 0, copy.start, output_length(&copy));
     output_free(&copy);

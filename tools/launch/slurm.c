@@ -119,12 +119,10 @@ void slurm_forward_by_variables(const words *names, const char *tracer) {
     }
 }
 
-/* srun lets the environment win over ALL,NAME=VALUE, so the user's value would be lost to ours. */
-static void yield_preload_to(const char *list, const char *tracer) {
-    const char *inherited = getenv("LD_PRELOAD");
-    if (inherited && strcmp(inherited, tracer) == 0 &&
-        (words_assigns(list, "LD_PRELOAD") || strstr(list, ",LD_PRELOAD=")))
-        unsetenv("LD_PRELOAD");
+/* srun takes any start of the option's name that no other option shares. */
+static bool is_export_option(const char *word) {
+    size_t length = strcspn(word, "=");
+    return length >= strlen("--exp") && strncmp(word, OPTION, length) == 0;
 }
 
 /* The last of the options counts. Sets `*at` to the word that holds the list, and returns where in it that
@@ -132,51 +130,77 @@ static void yield_preload_to(const char *list, const char *tracer) {
 static const char *find_list(char *const *options, size_t count, size_t *at) {
     const char *list = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (words_assigns(options[i], OPTION))
-            list = options[ *at = i] + strlen(OPTION "=");
-        else if (strcmp(options[i], OPTION) == 0 && i + 1 < count)
+        if (is_export_option(options[i]) && strchr(options[i], '='))
+            list = strchr(options[ *at = i], '=') + 1;
+        else if (is_export_option(options[i]) && i + 1 < count)
             list = options[ *at = ++i];
     }
     return list;
 }
 
-/* The command line overrides the script. */
-static void override_script(words *command, size_t first, size_t script, const words *names,
-                            const char *tracer) {
-    words directives = directives_of(command->items[script]);
+/* The list that holds where the command line has none. */
+static char *implied_list(const char *script, bool is_sbatch) {
+    const char *set = getenv(is_sbatch ? "SBATCH_EXPORT" : "SRUN_EXPORT_ENV");
+    if (!set && !is_sbatch)
+        set = getenv("SLURM_EXPORT_ENV");
+    if (set && *set)
+        return memory_copy_text(set);
+    words directives = directives_of(is_sbatch ? script : NULL);
     size_t at;
     const char *given = find_list(directives.items, directives.count, &at);
-    if (given) {
-        char *bare =
-            memory_printf("%.*s", (int)strcspn(given + (*given == '"'), "\""), given + (*given == '"'));
-        char *list = extended_list(bare, names, tracer), *option = memory_printf(OPTION "=%s", list);
-        yield_preload_to(list, tracer);
-        if (strcmp(list, bare) != 0)
-            words_insert(command, first, option);
-        free(option);
-        free(list);
-        free(bare);
-    }
+    given = given ? given + (*given == '"') : "ALL";
+    char *list = memory_printf("%.*s", (int)strcspn(given, "\""), given);
     words_free(&directives);
+    return list;
 }
 
-void slurm_forward_by_options(words *command, size_t launcher, const words *names, const char *tracer) {
-    bool is_sbatch = strcmp(path_base(command->items[launcher]), "sbatch") == 0;
+static bool assigns_preload(const char *list) {
+    return words_assigns(list, "LD_PRELOAD") || strstr(list, ",LD_PRELOAD=");
+}
+
+/* A part of a heterogeneous job that has no list takes that of the part before. With `must_assign`, each list
+ * gets a value for LD_PRELOAD. Returns whether any has one. */
+static bool extend_each_list(words *command, size_t launcher, const words *names, const char *tracer,
+                             bool must_assign) {
+    bool is_sbatch = strcmp(path_base(command->items[launcher]), "sbatch") == 0, is_assigned = false;
     for (size_t first = launcher + 1; first < command->count; first++) {
         if (first > launcher + 1 && strcmp(command->items[first - 1], ":") != 0)
             continue;
         size_t count = end_of_options(command->items + first, is_sbatch), at = 0;
         const char *given = find_list(command->items + first, count, &at);
-        if (given) {
-            char **word = &command->items[first + at], *list = extended_list(given, names, tracer);
-            char *changed = memory_printf("%.*s%s", (int)(given - *word), *word, list);
-            yield_preload_to(list, tracer);
-            free(*word);
+        if (!given && first > launcher + 1)
+            continue;
+        char *implied = given ? NULL : implied_list(command->items[first + count], is_sbatch);
+        char *list = extended_list(given ? given : implied, names, tracer);
+        if (must_assign && !assigns_preload(list)) {
+            char *longer = memory_printf("%s,LD_PRELOAD=%s", list, tracer);
             free(list);
-            *word = changed;
-        } else if (is_sbatch && first == launcher + 1 && !getenv("SBATCH_EXPORT")) {
-            override_script(command, first, first + count, names, tracer);
+            list = longer;
         }
+        is_assigned |= assigns_preload(list);
+        if (given) {
+            char **word = &command->items[first + at];
+            char *changed = memory_printf("%.*s%s", (int)(given - *word), *word, list);
+            free(*word);
+            *word = changed;
+        } else if (strcmp(list, implied) != 0) {
+            char *option = memory_printf(OPTION "=%s", list);
+            words_insert(command, first, option);
+            free(option);
+        }
+        free(list);
+        free(implied);
+    }
+    return is_assigned;
+}
+
+void slurm_forward_by_options(words *command, size_t launcher, const words *names, const char *tracer) {
+    const char *inherited = getenv("LD_PRELOAD");
+    /* srun lets the environment win over ALL,NAME=VALUE, so the user's value would be lost to ours. */
+    if (extend_each_list(command, launcher, names, tracer, false) && inherited &&
+        strcmp(inherited, tracer) == 0) {
+        unsetenv("LD_PRELOAD");
+        extend_each_list(command, launcher, names, tracer, true);
     }
 }
 

@@ -272,7 +272,7 @@ static void apply(loader *state, const char *name, const char *value) {
 
 static bool is_own_variable(const char *name) {
     return strcmp(name, CONF_VARIABLE) == 0 || strcmp(name, LAUNCH_TOKEN_VARIABLE) == 0 ||
-           strcmp(name, LAUNCH_NOTES_VARIABLE) == 0;
+           strcmp(name, LAUNCH_NOTES_VARIABLE) == 0 || strcmp(name, LAUNCH_FORWARD_VARIABLE) == 0;
 }
 
 static void apply_environment(loader *state, char *const *environment) {

@@ -1,6 +1,7 @@
 #include "loader/installation.h"
 
 #include "base/file.h"
+#include "container/launch.h"
 #include "loader/family.h"
 #include "loader/needs.h"
 #include <dirent.h>
@@ -90,7 +91,8 @@ static bool each_tracer(const char *prefix, tracer_visitor *visit, void *context
     bool is_done = false;
     while (count-- > 0) {
         const char *name = entries[count]->d_name;
-        if (!is_done && *name != '.' && strcmp(name, DEFAULT_NAME) != 0 && starts_with(name, prefix))
+        if (!is_done && *name != '.' && strcmp(name, DEFAULT_NAME) != 0 &&
+            strcmp(name, LAUNCH_FORWARDER) != 0 && starts_with(name, prefix))
             is_done = visit_named(name, visit, context, obstacle);
         free(entries[count]);
     }

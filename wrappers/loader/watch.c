@@ -2,6 +2,7 @@
 
 #include "loader/attach.h"
 #include "loader/family.h"
+#include "loader/hand_over.h"
 #include "loader/installation.h"
 #include "loader/patch.h"
 #include "loader/placeholders.h"
@@ -130,8 +131,12 @@ __attribute__((no_sanitize("address", "undefined"))) void __gmon_start__(void) {
     attach_notice_start_of((uintptr_t)__builtin_return_address(0));
 }
 
-__attribute__((constructor)) static void on_loading(void) {
+__attribute__((constructor)) static void on_loading(int argc, char **argv) {
     watch_catch_up();
+    int program_errno = errno;
+    if (!latest.has_known_family)
+        hand_over_launcher(argc, argv);
+    errno = program_errno;
 }
 
 /* On some architectures the start-up code calls no hook. */
