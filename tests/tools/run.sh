@@ -98,6 +98,7 @@ done
 cp bin/mpirun bin/ompi_info
 expect_equal "$(forwarded -o t timeout 9 bin/mpirun -n 2 a : b)" \
     "-x LD_PRELOAD -x DUMPI_FILEROOT -n 2 a : -x LD_PRELOAD -x DUMPI_FILEROOT b|"
+expect_equal "$(forwarded bin/mpirun --help map-by)$(forwarded bin/mpirun)" "--help map-by||"
 expect_equal "$(forwarded bin/mpirun -x LD_PRELOAD=x.so a)" "-x LD_PRELOAD=$tracer:x.so a|"
 expect_equal "$(OMPI_MCA_mca_base_env_list=A=1 forwarded bin/mpirun a)" "a|A=1;LD_PRELOAD"
 expect_equal "$(forwarded bin/mpirun --mca mca_base_env_list B a)" "--mca mca_base_env_list B;LD_PRELOAD a|"

@@ -175,8 +175,15 @@ static bool forward_by_app_file(words *command, size_t launcher, const words *na
     return false;
 }
 
+/* Another option would change the answer, or the status. */
+static bool only_asks(const char *first_argument) {
+    static const char *const options[] = {"-h", "-help", "--help", "-V", "-version", "--version", NULL};
+    return !first_argument || words_contain(options, first_argument);
+}
+
 bool open_mpi_forward(words *command, size_t launcher, const words *names, const char *tracer) {
-    char *directory = launcher_directory_of(command->items[launcher]);
+    char *directory =
+        only_asks(command->items[launcher + 1]) ? NULL : launcher_directory_of(command->items[launcher]);
     if (!directory)
         return false;
     bool has_list = !words_contain(prte_names, path_base(command->items[launcher])) &&
