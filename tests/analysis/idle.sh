@@ -12,8 +12,12 @@ trace() {
 for setting in enable success; do
     echo "MPI_Default $setting" >"$TEST_SCRATCH/conf"
     DUMPI_CONF=$TEST_SCRATCH/conf trace poll "poll-$setting"
+    gaps=$output
+    expect_between "$gaps" 1 1500 "gaps between polls"
     expect_match "$(ask waits '.findings[0]')" "^rank 0 sends late with MPI_Send and keeps rank 1 waiting"
-    expect_between "$(ask waits '.by_rank[1].polling_ns')" 150000000 3000000000 "polling with MPI_Default $setting"
+    # On a busy machine much of the 300 ms passes inside the polls. The rank prints how often it slept 2 ms between two.
+    expect_between "$(ask waits '.by_rank[1].polling_ns')" $((gaps * 1500000)) 3000000000 "polling with MPI_Default $setting"
+    expect_between "$(ask waits '.by_rank[1] | .polling_ns + .mpi_ns')" 150000000 3000000000 "in and between the polls"
 done
 
 # Both MPIs have one handle for all requests with MPI_PROC_NULL.

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -27,8 +28,12 @@ static void poll_for_rank_0(int rank) {
         return;
     }
     MPI_Irecv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
-    for (int is_done = 0; !is_done; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE))
+    int polls = 0;
+    for (int is_done = 0; !is_done; polls++) {
         sleep_for(2);
+        MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    }
+    printf("%d\n", polls - 1);
 }
 
 static void die_in_barrier(int rank, long after_ms) {
