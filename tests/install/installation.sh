@@ -28,7 +28,7 @@ expect_whole_installation() {
         "$PREFIX"/share/man/man1/{dumpi,dumpi-run,dumpi2ascii}.1 "$PREFIX"/share/bash-completion/completions/dumpi{,2ascii} \
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}
     if has_tracer; then
-        expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpif77.so,libdumpi.a,libdumpi_wrap.a,pkgconfig/dumpi.pc} \
+        expect_file "$PREFIX"/lib/{libdumpi.so,libdumpi.so.13,libdumpif77.so,libdumpi.a,libdumpi_wrap.a,dumpi/forward,pkgconfig/dumpi.pc} \
             "$PREFIX"/share/dumpi/{dumpi.conf,wrap.flags} "$PREFIX/include/dumpi/libdumpi/libdumpi.h" \
             "$PREFIX"/share/{man/man1/dumpi-mpi.1,bash-completion/completions/dumpi-mpi}
         expect_equal "$(dumpi-mpi --version)" "dumpi-mpi $TEST_VERSION"
