@@ -9,7 +9,7 @@ set(DUMPI_FLOOR_HWLOC 2.0 "HWLOC_API_VERSION >= 0x20000")
 set(DUMPI_FLOOR_PAPI 5.0 "PAPI_VERSION_MAJOR(PAPI_VERSION) >= 5")
 set(DUMPI_FLOOR_LIBDW 0.158 "sizeof &dwfl_module_addrinfo")
 set(DUMPI_FLOOR_SIMGRID 3.27 "SIMGRID_VERSION >= 32700" simgrid/version.h
-    ${PROJECT_SOURCE_DIR}/tools/replay/simgrid/library.h)
+    ${PROJECT_SOURCE_DIR}/tools/simulate/replay/simgrid/library.h)
 set(DUMPI_FLOOR_OTF2 3.0 "OTF2_VERSION_MAJOR >= 3")
 set(DUMPI_FLOOR_BABELTRACE 2.0 "sizeof &bt_graph_create")
 set(DUMPI_FLOOR_JANSSON 2.6 "JANSSON_VERSION_HEX >= 0x020600")

@@ -1,7 +1,6 @@
-# All tools share basics/, frame/, parallel/ and pass/. The other folders each serve one or a few commands, and a tool
-# links only the objects that it uses.
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/(command|mpi|forwarder|example)/[^/]*$")
+# One library holds all but the programs' `main`, and a program links only the objects that it uses.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/tools/(cli|example)/([^/]*/)?[^/]*$")
 set(classic_tools dumpi2ascii dumpistats ascii2dumpi dumpi2dumpi dumpi2otf2)
 foreach(tool IN LISTS classic_tools)
     list(FILTER sources EXCLUDE REGEX "/classic/${tool}\\.c$")
@@ -15,20 +14,21 @@ include(LocateOtf2)
 function(dumpi_optional_part part name header library package consequence)
     file(GLOB files CONFIGURE_DEPENDS ${part}/*.c)
     dumpi_optional_library("${part}.c;${files}" ${name} ${header} ${library} ${package} "${consequence}")
-    if(DUMPI_HAS_${name})
-        set(sources ${sources} ${files} PARENT_SCOPE)
+    if(NOT DUMPI_HAS_${name})
+        list(REMOVE_ITEM sources ${files})
+        set(sources ${sources} PARENT_SCOPE)
     endif()
 endfunction()
 
-dumpi_optional_part(replay/simgrid SIMGRID simgrid/engine.h simgrid libsimgrid-dev "dumpi replay will say that it needs it")
-dumpi_optional_part(convert/otf2 OTF2 otf2/otf2.h otf2 libopen-trace-format2-dev "dumpi convert cannot write OTF2")
-dumpi_optional_part(import/otf2 OTF2 otf2/otf2.h otf2 libopen-trace-format2-dev "dumpi convert cannot read OTF2")
-dumpi_optional_part(import/ctf BABELTRACE babeltrace2/babeltrace.h babeltrace2 libbabeltrace2-dev
+dumpi_optional_part(simulate/replay/simgrid SIMGRID simgrid/engine.h simgrid libsimgrid-dev "dumpi replay will say that it needs it")
+dumpi_optional_part(convert/otf2/export OTF2 otf2/otf2.h otf2 libopen-trace-format2-dev "dumpi convert cannot write OTF2")
+dumpi_optional_part(convert/otf2/import OTF2 otf2/otf2.h otf2 libopen-trace-format2-dev "dumpi convert cannot read OTF2")
+dumpi_optional_part(convert/ctf/import BABELTRACE babeltrace2/babeltrace.h babeltrace2 libbabeltrace2-dev
     "dumpi convert cannot read CTF")
-dumpi_optional_part(import/ovni JANSSON jansson.h jansson libjansson-dev "dumpi convert cannot read ovni")
+dumpi_optional_part(convert/ovni/import JANSSON jansson.h jansson libjansson-dev "dumpi convert cannot read ovni")
 
 # This one is linked, and only into the programs that show call sites.
-dumpi_optional_library(print/debuginfo.c LIBDW elfutils/libdwfl.h dw libdw-dev "call sites are shown as a file and an offset")
+dumpi_optional_library(lib/debuginfo.c LIBDW elfutils/libdwfl.h dw libdw-dev "call sites are shown as a file and an offset")
 if(DUMPI_HAS_LIBDW)
     list(FILTER sources EXCLUDE REGEX "/debuginfo_none\\.c$")
     set(libdw ${LIBDW_LIBRARY})
@@ -37,10 +37,10 @@ else()
     set(libdw "")
 endif()
 
-file(GLOB report_page CONFIGURE_DEPENDS report/page/*)
-add_custom_command(OUTPUT report_page.c DEPENDS report/embed.cmake ${report_page} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/report/page -DOUTPUT=report_page.c
-        -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed.cmake)
+file(GLOB report_page CONFIGURE_DEPENDS analysis/report/page/*)
+add_custom_command(OUTPUT report_page.c DEPENDS analysis/report/embed.cmake ${report_page} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/analysis/report/page -DOUTPUT=report_page.c
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/analysis/report/embed.cmake)
 add_library(dumpi_report_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
 
 add_library(dumpi_tools STATIC ${sources})
@@ -55,20 +55,18 @@ set(tracer_file_name "")
 if(TARGET dumpi)
     set(tracer_file_name $<TARGET_SONAME_FILE_NAME:dumpi>)
 endif()
-set_source_files_properties(launch/preload.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(run/preload.c PROPERTIES COMPILE_DEFINITIONS
     "LIBRARIES_FROM_PROGRAMS=\"${libraries_from_programs}\";TRACER_FILE_NAME=\"${tracer_file_name}\"")
 
-file(GLOB commands CONFIGURE_DEPENDS command/*.c)
-list(FILTER commands EXCLUDE REGEX "/main\\.c$")
-add_library(dumpi_commands STATIC ${commands})
+add_library(dumpi_commands STATIC cli/program.c)
 target_link_libraries(dumpi_commands PUBLIC dumpi_tools ${libdw})
-add_executable(dumpi_command command/main.c)
+add_executable(dumpi_command cli/dumpi.c)
 set_target_properties(dumpi_command PROPERTIES OUTPUT_NAME dumpi)
 target_link_libraries(dumpi_command PRIVATE dumpi_commands)
 
 if(DUMPI_TRACERS)
-    add_subdirectory(mpi)
-    add_subdirectory(forwarder)
+    add_subdirectory(cli/mpi)
+    add_subdirectory(cli/forward)
 endif()
 
 foreach(tool IN LISTS classic_tools)

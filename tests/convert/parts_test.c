@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "convert/heph_packet.h"
-#include "parallel/buckets.h"
-#include "parallel/joiner.h"
-#include "parallel/sorter.h"
+#include "convert/heph/packet.h"
+#include "lib/buckets.h"
+#include "lib/sorter.h"
+#include "pass/joiner.h"
 #include <cmocka.h>
 #include <errno.h>
 #include <pthread.h>

@@ -49,9 +49,9 @@ add_fuzzer(live 1500)
 add_fuzzer(meta 10000)
 
 # These two get their first inputs from a script.
-file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic_text/parse_*.c)
-foreach(name classic_copy/draft classic_text/to_trace classic_text/scanner basics/escape basics/memory basics/message basics/output
-    basics/path basics/progress basics/words)
+file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic/text/parse_*.c)
+foreach(name classic/copy/draft classic/text/to_trace classic/text/scanner lib/escape lib/memory lib/message lib/output
+    lib/path lib/progress lib/words)
     list(APPEND text_sources ${PROJECT_SOURCE_DIR}/tools/${name}.c)
 endforeach()
 add_executable(fuzz_text fuzz_text.c ${text_sources})
@@ -80,8 +80,8 @@ add_fuzzer(secret 50000 ../../wrappers/support/secret.c)
 target_include_directories(fuzz_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/secret/words "a --token 'b c' dbPass=d {\"secret\": \"e\\\"\"} s3://f:g@h/i")
 
-set(launch_sources launch/binary launch/forward launch/launcher launch/open_mpi launch/preload launch/slurm basics/escape
-    basics/memory basics/message basics/output basics/path basics/progress basics/words)
+set(launch_sources launch/binary launch/forward launch/launcher launch/open_mpi launch/preload launch/slurm lib/escape
+    lib/memory lib/message lib/output lib/path lib/progress lib/words)
 list(TRANSFORM launch_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tools/\\0.c")
 add_fuzzer(launcher 3000 ${launch_sources})
 target_include_directories(fuzz_launcher PRIVATE ${PROJECT_SOURCE_DIR}/tools)

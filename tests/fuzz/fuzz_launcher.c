@@ -1,8 +1,8 @@
 /* The input's first line is a launcher's arguments. The rest is the file that "@" stands for there: a batch
  * script, or Open MPI's list of programs. Paths in the input are not to be opened. */
 #include "harness.h"
-#include "launch/forward.h"
-#include "launch/launcher.h"
+#include "run/forward.h"
+#include "run/launcher.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>

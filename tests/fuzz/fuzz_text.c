@@ -1,5 +1,5 @@
 /* The input is a text for ascii2dumpi. What it accepts must give a trace with that many readable calls. */
-#include "classic_text/to_trace.h"
+#include "classic/text/to_trace.h"
 #include "harness.h"
 #include <dumpi/reader.h>
 #include <stdlib.h>

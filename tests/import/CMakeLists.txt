@@ -18,9 +18,10 @@ dumpi_add_shell_test(import_applications applications.sh LABELS mpi slow)
 # The imports are compiled again, to report their coverage.
 set(harness fuzz_import.c fuzz_otf2.c fuzz_ctf.c)
 if(DUMPI_FUZZ AND JANSSON_LIBRARY AND OTF2_LIBRARY AND BABELTRACE_LIBRARY)
-    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/import/*.c)
-    add_executable(fuzz_import ${harness} ${parsers} ${PROJECT_SOURCE_DIR}/tools/convert/otf2/library.c
-        ${PROJECT_SOURCE_DIR}/tools/print/debuginfo_none.c)
+    file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/convert/*.c)
+    list(FILTER parsers INCLUDE REGEX "/convert/(.*import.*|file_view|restore|target|heph/re[a-z]*)\\.c$")
+    add_executable(fuzz_import ${harness} ${parsers} ${PROJECT_SOURCE_DIR}/tools/convert/otf2/export/library.c
+        ${PROJECT_SOURCE_DIR}/tools/lib/debuginfo_none.c)
     foreach(name JANSSON OTF2 BABELTRACE)
         target_compile_definitions(fuzz_import PRIVATE DUMPI_${name}_PATH="${${name}_LIBRARY}")
         target_compile_options(fuzz_import PRIVATE -idirafter${${name}_INCLUDE_DIR})

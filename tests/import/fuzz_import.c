@@ -1,9 +1,9 @@
 /* An input is a Heph file if it begins like one. After an O or a C come the choices for an OTF2 archive or a
  * CTF trace. Any other is an ovni thread: its metadata, a NUL, the clock offsets, a NUL and its events.
  * Whatever is imported must be a sound trace. */
-#include "basics/message.h"
+#include "convert/importer.h"
 #include "fuzz_sources.h"
-#include "import/importer.h"
+#include "lib/message.h"
 #include <dumpi/reader.h>
 #include <stdio.h>
 #include <stdlib.h>

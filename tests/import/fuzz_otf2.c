@@ -1,5 +1,5 @@
-#include "convert/otf2.h"
-#include "convert/otf2/library.h"
+#include "convert/otf2/export.h"
+#include "convert/otf2/export/library.h"
 #include "fuzz_sources.h"
 
 #include <dumpi/call.h>

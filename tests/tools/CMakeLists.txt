@@ -12,9 +12,9 @@ endforeach()
 if(TARGET fuzz_parsers)
     # Paths in the input are not to be opened, so this has no libdw.
     get_target_property(fuzzed dumpi_tools SOURCES)
-    list(FILTER fuzzed EXCLUDE REGEX "/launch/|/debuginfo|/replay/simgrid/|/convert/otf2/|/import/(ctf|otf2|ovni)/")
+    list(FILTER fuzzed EXCLUDE REGEX "/tools/run/|/debuginfo|/replay/simgrid/|/(export|import)/")
     add_executable(fuzz_tools fuzz_tools.c fuzz_analyses.c ${fuzzed}
-        ${PROJECT_SOURCE_DIR}/tools/print/debuginfo_none.c)
+        ${PROJECT_SOURCE_DIR}/tools/lib/debuginfo_none.c)
     target_include_directories(fuzz_tools PRIVATE ${PROJECT_SOURCE_DIR}/tools)
     target_link_libraries(fuzz_tools PRIVATE fuzz_parsers dumpi_report_page)
     target_link_options(fuzz_tools PRIVATE -fsanitize=fuzzer)

@@ -1,6 +1,6 @@
-#include "basics/ranges.h"
-#include "basics/table.h"
-#include "basics/units.h"
+#include "lib/ranges.h"
+#include "lib/table.h"
+#include "lib/units.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

@@ -2,7 +2,7 @@
 #ifndef DUMPI_TESTS_FUZZ_ANALYSES_H
 #define DUMPI_TESTS_FUZZ_ANALYSES_H
 
-#include "frame/tour.h"
+#include "pass/tour.h"
 
 void fuzz_analyses(output *out, tour *in);
 

@@ -1,18 +1,18 @@
 /* The input is the .bin files of a run, one after the other. It goes through the printers and the analyses.
  */
 #include "../fuzz/harness.h"
+#include "analysis/report/compose.h"
 #include "base/checksum.h"
-#include "basics/message.h"
-#include "check/semantics.h"
-#include "classic_text/sections.h"
+#include "classic/text/sections.h"
 #include "convert/converter.h"
-#include "flat/calls.h"
 #include "fuzz_analyses.h"
-#include "hang/diagnosis.h"
-#include "info/summary.h"
-#include "parallel/parallel.h"
-#include "print/listing.h"
-#include "report/compose.h"
+#include "inspect/check/semantics.h"
+#include "inspect/dump/listing.h"
+#include "inspect/hang/diagnosis.h"
+#include "inspect/info/summary.h"
+#include "lib/message.h"
+#include "pass/parallel.h"
+#include "simulate/flatten/calls.h"
 #include <stdio.h>
 #include <stdlib.h>
 

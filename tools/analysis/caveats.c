@@ -1,6 +1,6 @@
 #include "analysis/caveats.h"
 
-#include "basics/message.h"
+#include "lib/message.h"
 #include <stdlib.h>
 
 void caveats_add(caveats *list, const char *id, const char *format, ...) {

@@ -2,8 +2,8 @@
 #ifndef DUMPI_ANALYSIS_CAVEATS_H
 #define DUMPI_ANALYSIS_CAVEATS_H
 
-#include "basics/sheet.h"
-#include "basics/words.h"
+#include "lib/sheet.h"
+#include "lib/words.h"
 #include "pass/feed.h"
 
 typedef struct caveat {

@@ -1,9 +1,9 @@
 #include "analysis/cpu_use.h"
 
 #include "base/checksum.h"
-#include "basics/table.h"
-#include "basics/units.h"
 #include "container/format.h"
+#include "lib/table.h"
+#include "lib/units.h"
 #include <stdlib.h>
 
 enum { WAKING_NS = 200000, LEAST_NOTICED_NS = 20000000 };

@@ -3,7 +3,7 @@
 #define DUMPI_ANALYSIS_CPU_USE_H
 
 #include "analysis/caveats.h"
-#include "analysis/measure.h"
+#include "lib/measure.h"
 
 enum { CPU_USE_WORDS = 16 };
 

@@ -1,7 +1,7 @@
 #include "analysis/findings.h"
 
-#include "basics/output.h"
-#include "basics/units.h"
+#include "lib/output.h"
+#include "lib/units.h"
 #include <stdlib.h>
 
 enum { MANY_ACCESSES = 100, SMALL_ACCESS = 64 << 10 };

@@ -2,8 +2,8 @@
 #ifndef DUMPI_ANALYSIS_FINDINGS_H
 #define DUMPI_ANALYSIS_FINDINGS_H
 
-#include "analysis/measure.h"
-#include "basics/words.h"
+#include "lib/measure.h"
+#include "lib/words.h"
 
 typedef struct costed_finding {
     int64_t cost_ns;

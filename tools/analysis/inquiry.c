@@ -1,7 +1,7 @@
 #include "analysis/inquiry.h"
 
-#include "basics/message.h"
-#include "basics/progress.h"
+#include "lib/message.h"
+#include "lib/progress.h"
 
 void inquiry_parse(inquiry *ask, const command *self) {
     ask->style = (print_style){(sheet_format)command_choice(self, "format", SHEET_FORMATS, ask->format),

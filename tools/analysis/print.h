@@ -2,9 +2,9 @@
 #ifndef DUMPI_ANALYSIS_PRINT_H
 #define DUMPI_ANALYSIS_PRINT_H
 
-#include "analysis/profile.h"
-#include "analysis/traffic.h"
-#include "analysis/waits.h"
+#include "analysis/matrix/traffic.h"
+#include "analysis/stats/profile.h"
+#include "analysis/waits/waits.h"
 
 typedef struct print_style {
     sheet_format format;

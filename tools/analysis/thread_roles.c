@@ -1,7 +1,7 @@
 #include "analysis/thread_roles.h"
 
-#include "analysis/measure.h"
-#include "basics/table.h"
+#include "lib/measure.h"
+#include "lib/table.h"
 
 typedef struct thread_life {
     uint32_t thread;

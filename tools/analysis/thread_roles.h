@@ -3,7 +3,7 @@
 #ifndef DUMPI_ANALYSIS_THREAD_ROLES_H
 #define DUMPI_ANALYSIS_THREAD_ROLES_H
 
-#include "basics/ranges.h"
+#include "lib/ranges.h"
 #include <dumpi/reader.h>
 
 /* The numbers of the listeners. It reads the rank's trace, so ask only of one that has several threads. */

@@ -1,7 +1,7 @@
-#include "basics/memory.h"
-#include "basics/message.h"
+#include "classic/text/to_trace.h"
 #include "classic/usage.h"
-#include "classic_text/to_trace.h"
+#include "lib/memory.h"
+#include "lib/message.h"
 #include "pass/staging.h"
 #include <errno.h>
 #include <fcntl.h>

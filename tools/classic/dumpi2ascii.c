@@ -1,9 +1,9 @@
-#include "basics/message.h"
-#include "basics/path.h"
+#include "classic/text/sections.h"
 #include "classic/usage.h"
-#include "classic_text/sections.h"
 #include "container/format.h"
-#include "frame/tour.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "pass/tour.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>

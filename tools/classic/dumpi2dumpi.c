@@ -1,10 +1,10 @@
-#include "basics/memory.h"
-#include "basics/message.h"
-#include "basics/progress.h"
+#include "classic/copy/filter.h"
 #include "classic/usage.h"
-#include "classic_copy/filter.h"
 #include "container/meta.h"
-#include "parallel/ordered.h"
+#include "lib/memory.h"
+#include "lib/message.h"
+#include "lib/progress.h"
+#include "pass/ordered.h"
 #include "pass/staging.h"
 #include <getopt.h>
 #include <stdlib.h>

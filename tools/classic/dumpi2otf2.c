@@ -1,9 +1,9 @@
 /* sst-dumpi's front to `dumpi convert --to otf2`. */
-#include "basics/message.h"
-#include "basics/path.h"
-#include "basics/progress.h"
 #include "classic/usage.h"
-#include "convert/otf2.h"
+#include "convert/otf2/export.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/progress.h"
 #include "pass/rewrite.h"
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "analysis/caveats.h"
-#include "basics/message.h"
-#include "basics/progress.h"
+#include "classic/stats/tables.h"
 #include "classic/usage.h"
-#include "classic_stats/tables.h"
+#include "lib/message.h"
+#include "lib/progress.h"
 #include <getopt.h>
 #include <stdlib.h>
 

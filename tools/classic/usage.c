@@ -1,9 +1,9 @@
 #include "classic/usage.h"
 
-#include "basics/message.h"
-#include "basics/output.h"
-#include "frame/command.h"
-#include "parallel/parallel.h"
+#include "lib/command.h"
+#include "lib/message.h"
+#include "lib/output.h"
+#include "pass/parallel.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "convert/converter.h"
 
-#include "basics/message.h"
+#include "lib/message.h"
 
 dumpi_trace *conversion_open_first(const conversion *job) {
     dumpi_trace *trace;

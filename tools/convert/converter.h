@@ -6,8 +6,8 @@
 #ifndef DUMPI_CONVERT_CONVERTER_H
 #define DUMPI_CONVERT_CONVERTER_H
 
-#include "frame/tour.h"
 #include "pass/staging.h"
+#include "pass/tour.h"
 
 typedef struct conversion {
     const char *source; /* as the user named it */

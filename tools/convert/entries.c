@@ -1,8 +1,8 @@
 #include "convert/entries.h"
 
-#include "parallel/ordered.h"
+#include "lib/symbols.h"
 #include "pass/calls.h"
-#include "print/symbols.h"
+#include "pass/ordered.h"
 #include <stdlib.h>
 
 /* Leaves room for an epoch to be added. */

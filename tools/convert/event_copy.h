@@ -3,7 +3,7 @@
 #ifndef DUMPI_CONVERT_EVENT_COPY_H
 #define DUMPI_CONVERT_EVENT_COPY_H
 
-#include "basics/memory.h"
+#include "lib/memory.h"
 #include <dumpi/resolve.h>
 
 /* Owns copies. Start from {0}. */

@@ -1,6 +1,6 @@
 #include "convert/partners.h"
 
-#include "parallel/ordered.h"
+#include "pass/ordered.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #define DUMPI_CONVERT_PARTNERS_H
 
 #include "convert/timeline.h"
-#include "parallel/buckets.h"
+#include "lib/buckets.h"
 
 typedef struct partner {
     int64_t start_ns; /* of the call that posted it, on the timeline */

@@ -3,10 +3,10 @@
 #ifndef DUMPI_CONVERT_REGIONS_H
 #define DUMPI_CONVERT_REGIONS_H
 
-#include "basics/table.h"
-#include "basics/words.h"
+#include "lib/symbols.h"
+#include "lib/table.h"
+#include "lib/words.h"
 #include "pass/calls.h"
-#include "print/symbols.h"
 
 #include <pthread.h>
 

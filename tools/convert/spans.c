@@ -1,8 +1,8 @@
 #include "convert/spans.h"
 
-#include "basics/message.h"
-#include "basics/units.h"
-#include "parallel/ordered.h"
+#include "lib/message.h"
+#include "lib/units.h"
+#include "pass/ordered.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "convert/timeline.h"
 
-#include "basics/message.h"
-#include "basics/progress.h"
-#include "parallel/ordered.h"
+#include "lib/message.h"
+#include "lib/progress.h"
+#include "pass/ordered.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "convert/tracks.h"
 
-#include "basics/message.h"
-#include "basics/progress.h"
-#include "basics/units.h"
+#include "lib/message.h"
+#include "lib/progress.h"
+#include "lib/units.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef DUMPI_PASS_CALLS_H
 #define DUMPI_PASS_CALLS_H
 
-#include "parallel/parallel.h"
+#include "pass/parallel.h"
 
 typedef struct call_source {
     const tour *in;

@@ -1,6 +1,6 @@
 #include "pass/feed.h"
 
-#include "basics/progress.h"
+#include "lib/progress.h"
 #include "pass/survey.h"
 #include <stdlib.h>
 

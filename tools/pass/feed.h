@@ -4,7 +4,7 @@
 #ifndef DUMPI_PASS_FEED_H
 #define DUMPI_PASS_FEED_H
 
-#include "frame/tour.h"
+#include "pass/tour.h"
 #include <dumpi/resolve.h>
 
 enum { FEED_FLAGS = DUMPI_STREAM_EARLY_LEAKS }; /* of every stream that a tool opens */

@@ -1,7 +1,7 @@
 #include "pass/replica.h"
 
 #include "container/format.h"
-#include "parallel/task.h"
+#include "pass/task.h"
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #ifndef DUMPI_PASS_REPLICA_H
 #define DUMPI_PASS_REPLICA_H
 
-#include "parallel/wire.h"
+#include "lib/wire.h"
 #include "pass/feed.h"
 
 /* A worker's tour has `run`, `about`, `choice` and `origin_ns`. */

@@ -1,6 +1,6 @@
 #include "pass/rewrite.h"
 
-#include "basics/message.h"
+#include "lib/message.h"
 
 static bool is_too_damaged(const rewrite *job) {
     return job->in.status != STATUS_SUCCESS && !job->salvage;

@@ -3,8 +3,8 @@
 #ifndef DUMPI_PASS_REWRITE_H
 #define DUMPI_PASS_REWRITE_H
 
-#include "frame/tour.h"
 #include "pass/staging.h"
+#include "pass/tour.h"
 
 typedef struct rewrite {
     const char *path, *force, *salvage; /* the options */

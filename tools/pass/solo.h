@@ -2,8 +2,8 @@
 #ifndef DUMPI_PASS_SOLO_H
 #define DUMPI_PASS_SOLO_H
 
-#include "parallel/parallel.h"
 #include "pass/feed.h"
+#include "pass/parallel.h"
 
 typedef struct solo {
     uint32_t rank;

@@ -1,8 +1,8 @@
 #include "pass/sources.h"
 
-#include "basics/memory.h"
-#include "basics/path.h"
 #include "container/format.h"
+#include "lib/memory.h"
+#include "lib/path.h"
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef DUMPI_PASS_SOURCES_H
 #define DUMPI_PASS_SOURCES_H
 
-#include "basics/table.h"
+#include "lib/table.h"
 #include <dumpi/reader.h>
 #include <stdbool.h>
 #include <sys/stat.h>

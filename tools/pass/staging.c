@@ -1,10 +1,10 @@
 #include "pass/staging.h"
 
-#include "basics/litter.h"
-#include "basics/message.h"
-#include "basics/path.h"
 #include "container/format.h"
-#include "parallel/task.h"
+#include "lib/litter.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "pass/task.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

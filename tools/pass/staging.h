@@ -4,8 +4,8 @@
 #ifndef DUMPI_PASS_STAGING_H
 #define DUMPI_PASS_STAGING_H
 
-#include "basics/output.h"
-#include "basics/words.h"
+#include "lib/output.h"
+#include "lib/words.h"
 #include "pass/sources.h"
 #include <dumpi/result.h>
 

@@ -1,8 +1,8 @@
 #include "pass/survey.h"
 
-#include "basics/message.h"
-#include "parallel/task.h"
+#include "lib/message.h"
 #include "pass/replica.h"
+#include "pass/task.h"
 #include <float.h>
 #include <stdlib.h>
 

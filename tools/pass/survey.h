@@ -2,7 +2,7 @@
 #ifndef DUMPI_PASS_SURVEY_H
 #define DUMPI_PASS_SURVEY_H
 
-#include "frame/tour.h"
+#include "pass/tour.h"
 #include <dumpi/resolve.h>
 
 /* As dumpi_atlas_open(), once for a team, whose workers get the atlas too. NULL, with a message, if it fails.

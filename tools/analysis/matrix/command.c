@@ -1,0 +1,44 @@
+#include "lib/command.h"
+#include "analysis/inquiry.h"
+#include "lib/message.h"
+#include "pass/parallel.h"
+
+static int matrix_main(const command *self, int argc, char **argv) {
+    inquiry ask = {0};
+    const char *kinds = NULL, *jobs = NULL;
+    const command_option options[] = {
+        {"traffic", 0, "LIST", "point-to-point (the default), collective, one-sided or all", &kinds},
+        INQUIRY_OPTIONS(ask),
+        PARALLEL_OPTION(jobs),
+        {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    unsigned chosen = command_choices(self, "traffic", "point-to-point|collective|one-sided|all", kinds);
+    parallel_parse_jobs(self, jobs);
+    traffic_request request = {0};
+    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
+        request.kinds[kind] = chosen & (1U << kind | 1U << TRAFFIC_KINDS);
+    inquiry_parse(&ask, self);
+    if (!inquiry_open(&ask, path))
+        return STATUS_FAILURE;
+    traffic result;
+    traffic_compute(&result, &ask.from, &request);
+    int status = inquiry_close(&ask);
+
+    output out = output_standard();
+    if (result.seats.count)
+        traffic_print(&out, &result, ask.style);
+    traffic_free(&result);
+    return output_finish(&out, status);
+}
+
+const command matrix_command = {
+    .name = "matrix",
+    .summary = "say who talks to whom",
+    .operands = "TRACE",
+    .description =
+        "Gives the messages and bytes between world ranks, and how much stays within a NUMA node or\n"
+        "a host. The selection is of the ranks and calls that start the messages.\n",
+    .examples = "  dumpi matrix traces\n"
+                "  dumpi matrix --traffic all --format csv traces >edges.csv\n",
+    .main = matrix_main,
+};

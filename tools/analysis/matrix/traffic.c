@@ -1,0 +1,164 @@
+#include "analysis/matrix/traffic.h"
+
+#include "analysis/matrix/traffic_rank.h"
+#include "analysis/matrix/traffic_words.h"
+#include "pass/replica.h"
+#include "pass/task.h"
+#include <stdlib.h>
+
+/* ---- Merging ---- */
+
+static void append_edges(traffic_edges *edges, const traffic_edges *more) {
+    for (size_t i = 0; i < more->count; i++)
+        *ARRAY_ADD(*edges) = more->items[i];
+}
+
+/* Adds a part of higher ranks, and frees it. */
+static void traffic_merge(traffic *part, traffic *higher) {
+    append_edges(&part->edges, &higher->edges);
+    append_edges(&part->fetched, &higher->fetched);
+    for (size_t i = 0; i < higher->seats.count; i++)
+        *ARRAY_ADD(part->seats) = higher->seats.items[i];
+    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        traffic_add(&part->by_kind[kind], higher->by_kind[kind]);
+        traffic_add(&part->left_out[kind], higher->left_out[kind]);
+    }
+    traffic_add(&part->files, higher->files);
+    traffic_add(&part->stray, higher->stray);
+    part->unsized += higher->unsized;
+    part->opaque += higher->opaque;
+    traffic_free(higher);
+}
+
+/* ---- Reading ---- */
+
+typedef struct counting {
+    feed *from;
+    bool kinds[TRAFFIC_KINDS];
+    traffic *whole;
+} counting;
+
+static void carry_counting(wire *line, void *context) {
+    counting *all = context;
+    replica_carry_feed(line, &all->from);
+    WIRE_CARRY(line, all->kinds);
+}
+
+/* It has no findings or caveats yet. */
+static void carry_part(wire *line, traffic *part) {
+    WIRE_CARRY(line, *part);
+    WIRE_CARRY_ARRAY(line, part->edges);
+    WIRE_CARRY_ARRAY(line, part->fetched);
+    WIRE_CARRY_ARRAY(line, part->seats);
+}
+
+/* A rank that is not selected may still be where a message goes. */
+static void find_seat(traffic *part, const dumpi_run *run, uint32_t rank) {
+    dumpi_trace *trace;
+    if (dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+        return;
+    *ARRAY_ADD(part->seats) = seat_of(rank, trace);
+    dumpi_trace_close(trace);
+}
+
+static int by_number(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static void read_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const counting *all = context;
+    const feed *from = all->from;
+    uint32_t world = dumpi_run_file_at(from->in->run, index)->rank;
+    const uint32_t *selected = bsearch(&world, from->ranks, from->rank_count, sizeof world, by_number);
+    traffic part = {0};
+    solo rank;
+    if (!selected) {
+        find_seat(&part, from->in->run, world);
+    } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn, 0)) {
+        traffic_read_rank(&part, &rank, from->in, all->kinds);
+        solo_close(&rank);
+    }
+    carry_part(result, &part);
+    traffic_free(&part);
+}
+
+static void gather_file(void *context, size_t index, wire *result) {
+    (void)index;
+    traffic part;
+    carry_part(result, &part);
+    traffic_merge(((counting *)context)->whole, &part);
+}
+
+static void choose_kinds(traffic *result, const traffic_request *request) {
+    memcpy(result->kinds, request->kinds, sizeof result->kinds);
+    result->kinds[TRAFFIC_POINT_TO_POINT] |=
+        !result->kinds[TRAFFIC_COLLECTIVE] && !result->kinds[TRAFFIC_ONE_SIDED];
+}
+
+static void traffic_read(traffic *part, feed *from, const traffic_request *request) {
+    *part = (traffic){0};
+    choose_kinds(part, request);
+    static const task reading = {sizeof(counting), carry_counting, .work = read_file, .gather = gather_file};
+    counting all = {from, .whole = part};
+    memcpy(all.kinds, part->kinds, sizeof all.kinds);
+    task_run(&reading, &all, from->in, from->in->about->file_count, from->share);
+}
+
+/* ---- Concluding ---- */
+
+/* In place and from the back, since the edges of a dense matrix are most of the memory. */
+static void fold_in_fetched(traffic *result) {
+    traffic_edges *edges = &result->edges, *fetched = &result->fetched;
+    ARRAY_SORT(*fetched, traffic_compare_edges);
+    size_t own = edges->count, other = fetched->count, total = own + other, next = total;
+    edges->items = memory_resize(edges->items, total, sizeof *edges->items);
+    while (other) {
+        int order = own ? traffic_compare_edges(&edges->items[own - 1], &fetched->items[other - 1]) : -1;
+        traffic_edge edge = order >= 0 ? edges->items[--own] : fetched->items[--other];
+        if (!order)
+            traffic_add(&edge.sums, fetched->items[--other].sums);
+        edges->items[--next] = edge;
+    }
+    memmove(edges->items + own, edges->items + next, (total - next) * sizeof *edges->items);
+    edges->count = edges->capacity = own + total - next;
+    free(fetched->items);
+    *fetched = (traffic_edges){0};
+}
+
+traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to) {
+    if (from == to)
+        return TRAFFIC_SELF;
+    const seat *one = seating_find(&result->seats, from), *other = seating_find(&result->seats, to);
+    if (!one || !other || !one->has_host || !other->has_host)
+        return TRAFFIC_UNPLACED;
+    if (!seats_share_host(one, other))
+        return TRAFFIC_NETWORK;
+    return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
+}
+
+static void traffic_conclude(traffic *result, const feed *from) {
+    result->size = from->in->about->size;
+    if (result->fetched.count)
+        fold_in_fetched(result);
+    for (size_t i = 0; i < result->edges.count; i++) {
+        const traffic_edge *edge = &result->edges.items[i];
+        traffic_add(&result->all, edge->sums);
+        traffic_add(&result->by_reach[traffic_reach_of(result, edge->from, edge->to)], edge->sums);
+    }
+    traffic_add_findings(result, from);
+    traffic_add_caveats(result, from);
+}
+
+void traffic_compute(traffic *result, feed *from, const traffic_request *request) {
+    traffic_read(result, from, request);
+    traffic_conclude(result, from);
+}
+
+void traffic_free(traffic *result) {
+    free(result->edges.items);
+    free(result->fetched.items);
+    free(result->seats.items);
+    words_free(&result->findings);
+    caveats_free(&result->limits);
+    *result = (traffic){0};
+}

@@ -1,0 +1,152 @@
+#include "analysis/matrix/traffic_rank.h"
+
+#include "lib/table.h"
+#include <stdlib.h>
+
+enum { SMALLEST_FAN = 8, MOST_FANS = 16 };
+
+/* Calls of one collective that each send the same to all of the same peers. They are summed first and spread
+ * later, so that a call takes no time in proportion to its communicator. */
+typedef struct fan {
+    const dumpi_scope *scope;
+    const dumpi_signature *origin;
+    size_t count;
+    int32_t *peers;
+    traffic_sums each;
+} fan;
+
+typedef struct reading {
+    traffic *part;
+    const bool *kinds;
+    uint32_t rank;
+    table edges[2]; /* by direction, then peer */
+    fan fans[MOST_FANS];
+    size_t fans_made;
+} reading;
+
+static void add_edge(reading *work, traffic_kind kind, dumpi_direction direction, int32_t peer,
+                     traffic_sums sums) {
+    if (peer == DUMPI_RANK_NULL || (kind == TRAFFIC_COLLECTIVE && peer == (int32_t)work->rank))
+        return;
+    if (peer < 0) {
+        traffic_add(&work->part->stray, sums);
+        return;
+    }
+    traffic_edge *edge = table_at(&work->edges[direction], TABLE_KEY(peer));
+    edge->from = direction == DUMPI_OUTWARD ? work->rank : (uint32_t)peer;
+    edge->to = direction == DUMPI_OUTWARD ? (uint32_t)peer : work->rank;
+    traffic_add(&edge->sums, sums);
+    traffic_add(&work->part->by_kind[kind], sums);
+}
+
+static void spread_fan(reading *work, fan *old) {
+    for (size_t i = 0; i < old->count; i++)
+        add_edge(work, TRAFFIC_COLLECTIVE, DUMPI_OUTWARD, old->peers[i], old->each);
+    free(old->peers);
+}
+
+/* NULL if its peers may get different amounts. */
+static fan *fan_of(reading *work, const dumpi_operation *op, size_t count) {
+    for (fan *known = work->fans; known < work->fans + MOST_FANS; known++)
+        if (known->scope == op->scope && known->origin == op->origin && known->count == count)
+            return known;
+    if (has_vector(op->origin) || op->origin->role == DUMPI_ROLE_NEIGHBOR)
+        return NULL;
+    fan *made = &work->fans[work->fans_made++ % MOST_FANS];
+    spread_fan(work, made);
+    *made = (fan){op->scope, op->origin, count, memory_zeroed(count, sizeof *made->peers), {0}};
+    for (size_t i = 0; i < count; i++)
+        made->peers[i] = dumpi_operation_share(op, DUMPI_OUTWARD, i).peer;
+    return made;
+}
+
+/* An empty block of a collective is no message. */
+static void add_collective(reading *work, const dumpi_operation *op) {
+    size_t count = op->sent_bytes ? dumpi_operation_share_count(op, DUMPI_OUTWARD) : 0;
+    fan *alike = count >= SMALLEST_FAN ? fan_of(work, op, count) : NULL;
+    if (alike)
+        traffic_add(&alike->each, (traffic_sums){1, dumpi_operation_share(op, DUMPI_OUTWARD, 0).bytes});
+    for (size_t i = 0; !alike && i < count; i++) {
+        dumpi_share share = dumpi_operation_share(op, DUMPI_OUTWARD, i);
+        if (share.bytes)
+            add_edge(work, TRAFFIC_COLLECTIVE, DUMPI_OUTWARD, share.peer, (traffic_sums){1, share.bytes});
+    }
+    if (op->sent_bytes && !op->scope)
+        traffic_add(&work->part->stray, (traffic_sums){1, op->sent_bytes});
+}
+
+static void add_transfer(reading *work, const dumpi_operation *op) {
+    for (dumpi_direction direction = DUMPI_OUTWARD; direction <= DUMPI_INWARD; direction++)
+        if (dumpi_operation_share_count(op, direction))
+            add_edge(work, TRAFFIC_ONE_SIDED, direction, op->peer,
+                     (traffic_sums){1, dumpi_operation_share(op, direction, 0).bytes});
+}
+
+/* TRAFFIC_KINDS if it sends nothing. */
+static traffic_kind kind_of(const dumpi_operation *op) {
+    if (op->kind == DUMPI_OPERATION_SEND && op->outcome != DUMPI_OUTCOME_CANCELLED)
+        return TRAFFIC_POINT_TO_POINT;
+    if (op->kind == DUMPI_OPERATION_COLLECTIVE && !is_solitary(op) &&
+        (op->sent_bytes || op->flags & DUMPI_OPERATION_SIZE_UNKNOWN))
+        return TRAFFIC_COLLECTIVE;
+    return op->kind == DUMPI_OPERATION_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_KINDS;
+}
+
+static void add_operation(reading *work, const dumpi_operation *op) {
+    traffic_kind kind = kind_of(op);
+    if (UNLIKELY(op->file_bytes) && op->user_number && op->outcome != DUMPI_OUTCOME_PENDING)
+        traffic_add(&work->part->files, (traffic_sums){1, op->file_bytes});
+    if (kind == TRAFFIC_KINDS || !op->user_number)
+        return;
+    if (!work->kinds[kind]) {
+        traffic_add(&work->part->left_out[kind],
+                    (traffic_sums){1, op->sent_bytes + (kind == TRAFFIC_ONE_SIDED ? op->received_bytes : 0)});
+        return;
+    }
+    work->part->unsized += !!(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN);
+    if (kind == TRAFFIC_POINT_TO_POINT)
+        add_edge(work, kind, DUMPI_OUTWARD, op->peer, (traffic_sums){1, op->sent_bytes});
+    else if (kind == TRAFFIC_COLLECTIVE)
+        add_collective(work, op);
+    else
+        add_transfer(work, op);
+}
+
+static void select_posted(reading *work, const dumpi_event *event) {
+    dumpi_role role = event->call->signature->role;
+    for (size_t i = 0; i < event->posted_count; i++) {
+        event->posted[i]->user_number = 1;
+        /* The first operation of a call that also receives is its send. */
+        if (UNLIKELY(is_opaque(event->posted[i], event->call)) && role != DUMPI_ROLE_RECEIVE && !i)
+            work->part->opaque +=
+                work->kinds[role == DUMPI_ROLE_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_POINT_TO_POINT];
+    }
+}
+
+int traffic_compare_edges(const void *left_item, const void *right_item) {
+    const traffic_edge *left = left_item, *right = right_item;
+    return left->from != right->from ? COMPARE(left->from, right->from) : COMPARE(left->to, right->to);
+}
+
+static void take_edges(traffic_edges *into, table *from) {
+    size_t position = 0;
+    for (const traffic_edge *edge; (edge = table_next(from, &position));)
+        *ARRAY_ADD(*into) = *edge;
+    table_free(from);
+    ARRAY_SORT(*into, traffic_compare_edges);
+}
+
+void traffic_read_rank(traffic *part, solo *from, const tour *in, const bool *kinds) {
+    reading work = {part, kinds, from->rank, .edges = {TABLE_OF(traffic_edge), TABLE_OF(traffic_edge)}};
+    for (const dumpi_event *event; (event = solo_next(from));) {
+        if (event->posted_count && selection_has_call(in->choice, event->call, in->origin_ns))
+            select_posted(&work, event);
+        for (size_t i = 0; i < event->completed_count; i++)
+            add_operation(&work, event->completed[i]);
+    }
+    for (size_t i = 0; i < MOST_FANS; i++)
+        spread_fan(&work, &work.fans[i]);
+    take_edges(&part->edges, &work.edges[DUMPI_OUTWARD]);
+    take_edges(&part->fetched, &work.edges[DUMPI_INWARD]);
+    *ARRAY_ADD(part->seats) = seat_of(from->rank, from->trace);
+}

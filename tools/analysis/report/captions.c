@@ -1,0 +1,88 @@
+#include "analysis/report/captions.h"
+
+#include "analysis/report/activity.h"
+#include "analysis/report/excerpt.h"
+#include "analysis/report/page.h"
+#include "lib/arguments.h"
+
+captioner captioner_new(void) {
+    return (captioner){output_in_memory(), output_in_memory(), symbols_new(), TABLE_OF(scope_ids)};
+}
+
+void captioner_free(captioner *tools) {
+    output_free(&tools->object);
+    output_free(&tools->member);
+    symbols_free(tools->code);
+    size_t position = 0;
+    for (scope_ids *ids; (ids = table_next(&tools->ids, &position));)
+        scope_ids_free(ids);
+    table_free(&tools->ids);
+}
+
+static void end_member(captioner *tools, json *to, const char *key) {
+    if (output_length(&tools->member))
+        excerpt_json(to, key, output_string(&tools->member));
+    output_clear(&tools->member);
+}
+
+void captioner_pass(captioner *tools, const dumpi_event *event) {
+    if (event->made)
+        scope_ids_take_event(table_at(&tools->ids, TABLE_KEY(event->rank)), event);
+}
+
+const char *captioner_describe(captioner *tools, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    scope_ids *ids = table_at(&tools->ids, TABLE_KEY(event->rank));
+    scope_ids_take_event(ids, event);
+    const arguments_printer printer = {&tools->member, event->trace, false, ids};
+    output_clear(&tools->object);
+    json to = {.out = &tools->object};
+    json_open(&to, NULL, '{');
+    json_text(&to, "call", call->signature->name);
+    json_unsigned(&to, "activity", activity_of(call->signature));
+    arguments_print(&printer, call);
+    end_member(tools, &to, "args");
+    if (event->scope && *event->scope->name && !strstr(output_string(&tools->object), event->scope->name))
+        excerpt_json(&to, "on", event->scope->name);
+    if (call->site) {
+        code_place place = symbols_of_site(tools->code, event->trace, call->site);
+        symbols_print(&tools->member, &place);
+        end_member(tools, &to, "site");
+    }
+    if (call->error_class) {
+        arguments_print_scalar(&printer, DUMPI_KIND_ERROR, call->error_class);
+        end_member(tools, &to, "error");
+    }
+    if (call->flags & DUMPI_IS_UNFINISHED)
+        json_bool(&to, "unfinished", true);
+    json_close(&to, '}');
+    return output_string(&tools->object);
+}
+
+captions captions_new(void) {
+    return (captions){.positions = TABLE_OF(uint32_t)};
+}
+
+uint32_t captions_add(captions *all, const char *text) {
+    uint32_t *number = table_at(&all->positions, table_key_of_text(text));
+    if (!*number) {
+        words_add(&all->texts, text);
+        all->bytes += page_size_of(text) + 1;
+        *number = (uint32_t)all->texts.count;
+    }
+    return *number - 1;
+}
+
+void captions_json(json *to, const char *key, const captions *all) {
+    json_open(to, key, '[');
+    for (size_t i = 0; i < all->texts.count; i++) {
+        json_value(to, NULL);
+        output_text(to->out, all->texts.items[i]);
+    }
+    json_close(to, ']');
+}
+
+void captions_free(captions *all) {
+    words_free(&all->texts);
+    table_free(&all->positions);
+}

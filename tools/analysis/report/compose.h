@@ -1,0 +1,11 @@
+/* Runs the analyses on a run, and puts their results in one page. */
+#ifndef DUMPI_ANALYSIS_REPORT_COMPOSE_H
+#define DUMPI_ANALYSIS_REPORT_COMPOSE_H
+
+#include "pass/tour.h"
+
+/* After tour_survey(). Failures go to the tour, and the page has what could be read. False if that is
+ * nothing. */
+bool compose_report(output *out, tour *in);
+
+#endif

@@ -1,0 +1,256 @@
+#include "analysis/report/figures.h"
+
+#include "analysis/report/activity.h"
+#include "analysis/report/excerpt.h"
+#include <stdlib.h>
+
+enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
+
+/* The report asks for all breakdowns unbidden, and simply leaves out those that a trace lacks. */
+static const char *const unasked[] = {"no-sites", "no-regions", "other-traffic", NULL};
+
+void figures_remarks(json *to, const words *findings, const caveats *limits) {
+    json_open(to, "findings", '[');
+    for (size_t i = 0; i < findings->count && i < MOST_FINDINGS; i++)
+        excerpt_json(to, NULL, findings->items[i]);
+    json_close(to, ']');
+    json_open(to, "caveats", '[');
+    for (size_t i = 0; i < limits->count; i++)
+        if (!words_contain(unasked, limits->items[i].id))
+            excerpt_json(to, NULL, limits->items[i].text);
+    json_close(to, ']');
+}
+
+static void write_function(json *to, const dumpi_signature *signature) {
+    if (!signature)
+        return;
+    json_text(to, "call", signature->name);
+    json_unsigned(to, "activity", activity_of(signature));
+}
+
+/* ---- The profile ---- */
+
+static void write_sums(json *to, const profile_sums *sums, const profile_spread *time) {
+    json_unsigned(to, "count", sums->count);
+    json_signed(to, "time_ns", sums->time_ns);
+    json_signed(to, "bytes_sent", sums->bytes_sent);
+    json_signed(to, "bytes_received", sums->bytes_received);
+    json_signed(to, "bytes_read", sums->bytes_read);
+    json_signed(to, "bytes_written", sums->bytes_written);
+    json_signed(to, "min_ns", time->min);
+    json_signed(to, "mean_ns", time->mean);
+    json_signed(to, "max_ns", time->max);
+    json_unsigned(to, "min_rank", time->min_rank);
+    json_unsigned(to, "max_rank", time->max_rank);
+}
+
+static void write_groups(json *to, const profile *found) {
+    json_open(to, "groups", '[');
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        json_open(to, NULL, '{');
+        json_unsigned(to, "count", found->groups[axis].count);
+        json_open(to, "lines", '[');
+        for (size_t i = 0; i < found->groups[axis].count && i < MOST_GROUPS; i++) {
+            const profile_group *item = &found->groups[axis].items[i];
+            json_open(to, NULL, '{');
+            excerpt_json(to, "name", item->name);
+            write_function(to, item->signature);
+            write_sums(to, &item->sums, &item->time);
+            json_close(to, '}');
+        }
+        json_close(to, ']');
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_sizes(json *to, const char *key, const profile_size *classes) {
+    json_open(to, key, '[');
+    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+        if (!classes[i].count)
+            continue;
+        json_open(to, NULL, '{');
+        json_unsigned(to, "bits", i);
+        json_unsigned(to, "count", classes[i].count);
+        json_signed(to, "bytes", classes[i].bytes);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_counters(json *to, const profile *found) {
+    json_open(to, "counters", '[');
+    for (size_t i = 0; i < found->counters.count && i < MOST_GROUPS; i++) {
+        json_open(to, NULL, '{');
+        excerpt_json(to, "name", found->counters.items[i].name);
+        json_signed(to, "inside", found->counters.items[i].inside);
+        json_signed(to, "outside", found->counters.items[i].outside);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static int by_file_bytes(const void *left_item, const void *right_item) {
+    const profile_rank *left = *(const profile_rank *const *)left_item,
+                       *right = *(const profile_rank *const *)right_item;
+    int order = COMPARE((uint64_t)right->sums.bytes_read + (uint64_t)right->sums.bytes_written,
+                        (uint64_t)left->sums.bytes_read + (uint64_t)left->sums.bytes_written);
+    return order ? order : COMPARE(left->rank, right->rank);
+}
+
+static void write_file_users(json *to, const profile *found) {
+    ARRAY_OF(const profile_rank *) users = {0};
+    for (size_t i = 0; i < found->ranks.count; i++)
+        if (found->ranks.items[i].sums.bytes_read || found->ranks.items[i].sums.bytes_written)
+            *ARRAY_ADD(users) = &found->ranks.items[i];
+    ARRAY_SORT(users, by_file_bytes);
+    json_unsigned(to, "file_user_count", users.count);
+    json_open(to, "file_users", '[');
+    for (size_t i = 0; i < users.count && i < MOST_GROUPS; i++) {
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", users.items[i]->rank);
+        json_signed(to, "bytes_read", users.items[i]->sums.bytes_read);
+        json_signed(to, "bytes_written", users.items[i]->sums.bytes_written);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    free(users.items);
+}
+
+void figures_profile(json *to, const char *key, const profile *found) {
+    json_open(to, key, '{');
+    figures_remarks(to, &found->findings, &found->limits);
+    json_bool(to, "timed", found->timed);
+    json_signed(to, "run_ns", found->run_ns);
+    json_signed(to, "thread_ns", found->thread_ns);
+    json_signed(to, "setup_ns", found->setup_ns);
+    json_unsigned(to, "threads", found->thread_count);
+    json_unsigned(to, "unrecorded", profile_unrecorded(found));
+    json_open(to, "all", '{');
+    write_sums(to, &found->all, &found->time);
+    json_close(to, '}');
+    json_open(to, "calls", '[');
+    for (size_t i = 0; i < found->calls.count; i++) {
+        json_open(to, NULL, '{');
+        write_function(to, found->calls.items[i].signature);
+        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    write_groups(to, found);
+    static const char *const keys[SIZES_KINDS] = {"message_sizes", "collective_sizes", "transfer_sizes",
+                                                  "access_sizes"};
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
+        write_sizes(to, keys[kind], found->sizes[kind]);
+    write_file_users(to, found);
+    write_counters(to, found);
+    json_close(to, '}');
+}
+
+/* ---- The waits ---- */
+
+static void write_causes(json *to, const waits *found) {
+    json_unsigned(to, "cause_count", found->causes.count);
+    json_open(to, "causes", '[');
+    for (size_t i = 0; i < found->causes.count && i < MOST_CAUSES; i++) {
+        const waits_cause *cause = &found->causes.items[i];
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", cause->rank);
+        write_function(to, cause->signature);
+        json_text(to, "kind", waits_kind_text(cause->kind));
+        json_signed(to, "wait_ns", cause->wait_ns);
+        json_unsigned(to, "count", cause->count);
+        excerpt_ranges(to, "victims", "rank", &cause->victims);
+        excerpt_json(to, "site", cause->site);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static void write_path(json *to, const waits *found) {
+    json_open(to, "path", '{');
+    json_signed(to, "compute_ns", found->path_compute_ns);
+    json_signed(to, "mpi_ns", found->path_mpi_ns);
+    json_unsigned(to, "step_count", found->path.count);
+    json_open(to, "steps", '[');
+    for (size_t i = 0; i < found->path.count && i < MOST_STEPS; i++) {
+        const waits_step *step = &found->path.items[i];
+        json_open(to, NULL, '{');
+        json_unsigned(to, "rank", step->rank);
+        write_function(to, step->signature);
+        json_signed(to, "compute_ns", step->compute_ns);
+        json_signed(to, "mpi_ns", step->mpi_ns);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    json_close(to, '}');
+}
+
+static void write_fraction(json *to, const char *key, double value) {
+    json_value(to, key);
+    output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
+}
+
+static void write_efficiency(json *to, const char *key, const waits_efficiency *found) {
+    json_open(to, key, '{');
+    write_fraction(to, "load_balance", found->load_balance);
+    write_fraction(to, "communication", found->communication);
+    write_fraction(to, "parallel", found->parallel);
+    json_close(to, '}');
+}
+
+static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu) {
+    waits_rank mean = {0};
+    for (size_t i = 0; i < count; i++) {
+        mean.compute_ns += ranks[i].compute_ns / (int64_t)count;
+        mean.compute_cpu_ns += ranks[i].compute_cpu_ns / (int64_t)count;
+        mean.mpi_ns += ranks[i].mpi_ns / (int64_t)count;
+        mean.polling.all_ns += ranks[i].polling.all_ns / (int64_t)count;
+        mean.waited_ns += ranks[i].waited_ns / (int64_t)count;
+        mean.caused_ns += ranks[i].caused_ns / (int64_t)count;
+    }
+    json_open(to, NULL, '{');
+    json_unsigned(to, "rank", ranks->rank);
+    if (count > 1)
+        json_unsigned(to, "last_rank", ranks[count - 1].rank);
+    json_signed(to, "compute_ns", mean.compute_ns);
+    if (has_cpu)
+        json_signed(to, "compute_cpu_ns", mean.compute_cpu_ns);
+    json_signed(to, "mpi_ns", mean.mpi_ns);
+    json_signed(to, "polling_ns", mean.polling.all_ns);
+    json_signed(to, "waited_ns", mean.waited_ns);
+    json_signed(to, "caused_ns", mean.caused_ns);
+    json_close(to, '}');
+}
+
+void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
+                   size_t ranks_per_row) {
+    json_open(to, key, '{');
+    figures_remarks(to, &found->findings, &found->limits);
+    json_signed(to, "run_ns", found->run_ns);
+    json_signed(to, "wait_ns", found->wait_ns);
+    write_causes(to, found);
+    if (found->has_path)
+        write_path(to, found);
+    if (found->has_efficiency)
+        write_efficiency(to, "efficiency", found->has_range ? &found->least : &found->efficiency);
+    if (found->has_range)
+        write_efficiency(to, "most_efficiency", &found->most);
+    json_text(to, "period", found->period);
+    json_text(to, "verdict", found->verdict);
+    json_bool(to, "descheduled", found->cores.is_descheduled);
+    json_bool(to, "lacks_cores", lacks_cores(&found->cores));
+    json_open(to, "ranks", '[');
+    ARRAY_OF(waits_rank) selected = {0};
+    for (size_t i = 0; i < found->ranks.count; i++)
+        if (selection_has_rank(choice, found->ranks.items[i].rank))
+            *ARRAY_ADD(selected) = found->ranks.items[i];
+    for (size_t first = 0; first < selected.count; first += ranks_per_row) {
+        size_t left = selected.count - first;
+        write_mean_rank(to, selected.items + first, left < ranks_per_row ? left : ranks_per_row,
+                        found->has_cpu);
+    }
+    free(selected.items);
+    json_close(to, ']');
+    json_close(to, '}');
+}

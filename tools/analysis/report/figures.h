@@ -1,0 +1,17 @@
+/* The results of the analyses, as the page's data. Long lists are cut or averaged, so that each has a bound.
+ */
+#ifndef DUMPI_ANALYSIS_REPORT_FIGURES_H
+#define DUMPI_ANALYSIS_REPORT_FIGURES_H
+
+#include "analysis/stats/profile.h"
+#include "analysis/waits/waits.h"
+
+void figures_profile(json *to, const char *key, const profile *found);
+/* The selected ranks are averaged in runs of `ranks_per_row`. */
+void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
+                   size_t ranks_per_row);
+
+/* The members "findings" and "caveats", which every analysis has. */
+void figures_remarks(json *to, const words *findings, const caveats *limits);
+
+#endif

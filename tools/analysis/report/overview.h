@@ -1,0 +1,10 @@
+/* What the files of a run say about themselves, for the page: who ran what, and where each rank ran. */
+#ifndef DUMPI_ANALYSIS_REPORT_OVERVIEW_H
+#define DUMPI_ANALYSIS_REPORT_OVERVIEW_H
+
+#include "pass/tour.h"
+
+/* Walks the tour's traces, and writes the members "run" and "placement". */
+void overview_json(json *to, tour *in);
+
+#endif

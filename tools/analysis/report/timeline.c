@@ -1,0 +1,384 @@
+#include "analysis/report/timeline.h"
+
+#include "analysis/report/activity.h"
+#include "analysis/report/captions.h"
+#include "analysis/report/clocks.h"
+#include "analysis/report/slices.h"
+#include "analysis/report/visits.h"
+#include "lib/measure.h"
+#include <stdlib.h>
+
+/* Bytes of the page for single calls and messages, and what is left of them after thinning. */
+enum { DETAIL_BUDGET = 4000000, THINNED_BUDGET = DETAIL_BUDGET / 8 * 7 };
+/* Further threads share the row of their rank's thread 0. */
+enum { MOST_THREAD_ROWS = 2048 };
+/* Times from a foreign file can be anything, and JavaScript's integers end here. */
+#define LATEST_NS (INT64_C(1) << 53)
+
+typedef struct row {
+    size_t first; /* its first rank, as a position among the feed's */
+    uint32_t thread;
+    uint32_t strips[ACTIVITIES]; /* or 0 */
+    int64_t start_ns, end_ns;    /* of its calls, selected or not */
+} row;
+
+typedef struct bar {
+    int64_t start_ns, end_ns;
+    int64_t weight_ns; /* the lightest go first */
+    uint32_t row, caption;
+    activity kind;
+} bar;
+
+typedef struct arrow {
+    int64_t sent_ns, received_ns, weight_ns, bytes;
+    uint32_t from_row, to_row;
+    int32_t tag;
+} arrow;
+
+typedef struct timeline {
+    const feed *from;
+    size_t ranks_per_row;
+    int64_t *origins_ns;                    /* by position among the feed's ranks */
+    int64_t window_start_ns, window_end_ns; /* what is selected; slices count from its start */
+    int64_t start_ns, end_ns;               /* of the calls in it */
+    ARRAY_OF(row) rows;
+    table row_numbers; /* by rank and thread, from 1 */
+    size_t thread_rows;
+    uint32_t *first_rows; /* the same for thread 0, by position */
+
+    ARRAY_OF(bar) bars;
+    ARRAY_OF(arrow) arrows;
+    captioner tools;
+    captions labels;
+    size_t number_bytes; /* at least what the bars and arrows take in the page */
+    int64_t threshold_ns;
+    slices folded;
+    visit_log visits;
+    uint64_t calls, messages;
+} timeline;
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high) {
+    return greater(low, lesser(value, high));
+}
+
+static int64_t run_time(int64_t ns, int64_t origin_ns) {
+    return clamp(selection_since(ns, origin_ns), 0, LATEST_NS);
+}
+
+static int64_t windowed(const timeline *line, int64_t ns) {
+    return clamp(ns, line->window_start_ns, line->window_end_ns);
+}
+
+/* ---- Rows ---- */
+
+/* For a rank of the feed. */
+static size_t position_of(const feed *from, uint32_t rank) {
+    return LIKELY(rank < from->rank_count && from->ranks[rank] == rank) ? rank
+                                                                        : (size_t)feed_index_of(from, rank);
+}
+
+static int64_t origin_of(const timeline *line, uint32_t rank) {
+    return line->origins_ns[position_of(line->from, rank)];
+}
+
+static uint32_t make_row(timeline *line, uint32_t rank, uint32_t thread) {
+    const feed *from = line->from;
+    size_t first = position_of(from, rank) / line->ranks_per_row * line->ranks_per_row;
+    if (line->ranks_per_row > 1 || line->thread_rows == MOST_THREAD_ROWS)
+        thread = 0;
+    uint32_t *number = table_at(&line->row_numbers, TABLE_KEY(from->ranks[first], thread));
+    if (!*number) {
+        *ARRAY_ADD(line->rows) = (row){.first = first, .thread = thread, .start_ns = LATEST_NS};
+        *number = (uint32_t)line->rows.count;
+        line->thread_rows += thread != 0;
+    }
+    return *number;
+}
+
+static uint32_t row_of(timeline *line, uint32_t rank, uint32_t thread) {
+    if (UNLIKELY(thread)) {
+        const uint32_t *known = table_find(&line->row_numbers, TABLE_KEY(rank, thread));
+        return (known ? *known : make_row(line, rank, thread)) - 1;
+    }
+    uint32_t *number = &line->first_rows[position_of(line->from, rank)];
+    if (!*number)
+        *number = make_row(line, rank, 0);
+    return *number - 1;
+}
+
+/* ---- Staying within the budget ---- */
+
+/* With its comma. */
+static size_t number_size(int64_t value) {
+    char digits[DIGITS_ROOM];
+    return (size_t)(digits_signed(digits, value) - digits) + 1;
+}
+
+static size_t bar_size(const bar *call) {
+    return number_size(call->start_ns) + number_size(call->end_ns - call->start_ns) +
+           number_size(call->caption);
+}
+
+static size_t arrow_size(const arrow *message) {
+    return number_size(message->from_row) + number_size(message->to_row) + number_size(message->sent_ns) +
+           number_size(message->received_ns - message->sent_ns) + number_size(message->bytes) +
+           number_size(message->tag);
+}
+
+static void fold(timeline *line, const bar *call) {
+    int64_t start_ns = windowed(line, call->start_ns), end_ns = windowed(line, call->end_ns);
+    if (start_ns == end_ns)
+        return;
+    uint32_t *number = &line->rows.items[call->row].strips[call->kind];
+    if (!*number)
+        *number = slices_new_strip(&line->folded);
+    slices_add(&line->folded, *number, start_ns - line->window_start_ns, end_ns - line->window_start_ns);
+}
+
+static void thin_bars(timeline *line) {
+    captions old = line->labels;
+    line->labels = captions_new();
+    uint32_t *renumbered = memory_zeroed(old.texts.count + 1, sizeof *renumbered); /* from 1 */
+    size_t kept = 0;
+    for (size_t i = 0; i < line->bars.count; i++) {
+        bar call = line->bars.items[i];
+        if (call.weight_ns < line->threshold_ns) {
+            fold(line, &call);
+            continue;
+        }
+        if (!renumbered[call.caption])
+            renumbered[call.caption] = captions_add(&line->labels, old.texts.items[call.caption]) + 1;
+        call.caption = renumbered[call.caption] - 1;
+        line->number_bytes += bar_size(&call);
+        line->bars.items[kept++] = call;
+    }
+    line->bars.count = kept;
+    free(renumbered);
+    captions_free(&old);
+}
+
+static void thin_arrows(timeline *line) {
+    size_t kept = 0;
+    for (size_t i = 0; i < line->arrows.count; i++) {
+        if (line->arrows.items[i].weight_ns < line->threshold_ns)
+            continue;
+        line->number_bytes += arrow_size(&line->arrows.items[i]);
+        line->arrows.items[kept++] = line->arrows.items[i];
+    }
+    line->arrows.count = kept;
+}
+
+static int64_t lightest_weight(const timeline *line) {
+    int64_t lightest = LATEST_NS;
+    for (size_t i = 0; i < line->bars.count; i++)
+        lightest = lesser(lightest, line->bars.items[i].weight_ns);
+    for (size_t i = 0; i < line->arrows.count; i++)
+        lightest = lesser(lightest, line->arrows.items[i].weight_ns);
+    return lightest;
+}
+
+static void spend(timeline *line, size_t bytes) {
+    line->number_bytes += bytes;
+    if (line->number_bytes + line->labels.bytes <= DETAIL_BUDGET)
+        return;
+    while (line->number_bytes + line->labels.bytes > THINNED_BUDGET) {
+        int64_t lightest = lightest_weight(line);
+        line->threshold_ns = lightest + lightest / 8 + 1;
+        line->number_bytes = 0;
+        thin_bars(line);
+        thin_arrows(line);
+    }
+}
+
+/* ---- Events ---- */
+
+/* A nested call's time is part of the call around it, and regions are not MPI's. */
+static bool is_drawable(const dumpi_call *call) {
+    return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_mark(call->signature);
+}
+
+static void add_call(timeline *line, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    int64_t origin_ns = origin_of(line, event->rank);
+    bool unfinished = call->flags & DUMPI_IS_UNFINISHED;
+    bar added = {.start_ns = run_time(call->start_ns, origin_ns),
+                 .row = row_of(line, event->rank, call->thread),
+                 .kind = activity_of(call->signature)};
+    added.end_ns = greater(added.start_ns, run_time(call->end_ns, origin_ns));
+    added.weight_ns = unfinished ? LATEST_NS : added.end_ns - added.start_ns;
+    row *own = &line->rows.items[added.row];
+    own->start_ns = lesser(own->start_ns, added.start_ns);
+    own->end_ns = unfinished ? LATEST_NS : greater(own->end_ns, added.end_ns);
+    if (!selection_has_call(line->from->in->choice, call, origin_ns))
+        return;
+    line->start_ns = lesser(line->start_ns, added.start_ns);
+    line->end_ns = greater(line->end_ns, added.end_ns);
+    line->calls++;
+    if (added.weight_ns < line->threshold_ns) {
+        captioner_pass(&line->tools, event);
+        fold(line, &added);
+        return;
+    }
+    added.caption = captions_add(&line->labels, captioner_describe(&line->tools, event));
+    *ARRAY_ADD(line->bars) = added;
+    spend(line, bar_size(&added));
+}
+
+/* A row that threads or ranks share has no regions. */
+static void add_mark(timeline *line, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    if (line->ranks_per_row > 1 || !(call->mask & DUMPI_HAS_WALL_TIME))
+        return;
+    uint32_t number = row_of(line, event->rank, call->thread);
+    row *own = &line->rows.items[number];
+    int64_t ns = run_time(call->start_ns, origin_of(line, event->rank));
+    if (own->thread != call->thread)
+        return;
+    own->start_ns = lesser(own->start_ns, ns);
+    own->end_ns = greater(own->end_ns, ns);
+    visits_add_mark(&line->visits, event, number, ns);
+}
+
+static bool is_selected(const timeline *line, const dumpi_operation *end) {
+    const bool *skipped = line->from->in->choice->skipped;
+    return end->posted.signature && (!skipped[end->posted.signature->label] ||
+                                     (end->completed.signature && !skipped[end->completed.signature->label]));
+}
+
+/* An arrow goes from the start of the send to the end of the call that completed the receive, and stays for
+ * as long as that call does. */
+static void add_message(timeline *line, const dumpi_operation *send, const dumpi_operation *receive) {
+    const dumpi_call_mark *first = &send->posted, *last = &receive->completed;
+    if (receive->outcome == DUMPI_OUTCOME_PENDING || !first->signature || !last->signature ||
+        !first->start_ns || !last->end_ns || !(is_selected(line, send) || is_selected(line, receive)))
+        return;
+    int64_t receiver_origin_ns = origin_of(line, (uint32_t)receive->rank);
+    arrow added = {.sent_ns = run_time(first->start_ns, origin_of(line, (uint32_t)send->rank)),
+                   .received_ns = run_time(last->end_ns, receiver_origin_ns),
+                   .bytes = send->sent_bytes,
+                   .tag = send->tag};
+    if (added.sent_ns > line->window_end_ns || added.received_ns < line->window_start_ns)
+        return;
+    line->messages++;
+    added.weight_ns = span_of(run_time(last->start_ns, receiver_origin_ns), added.received_ns);
+    if (added.weight_ns < line->threshold_ns)
+        return;
+    added.from_row = row_of(line, (uint32_t)send->rank, first->thread);
+    added.to_row = row_of(line, (uint32_t)receive->rank, last->thread);
+    *ARRAY_ADD(line->arrows) = added;
+    spend(line, arrow_size(&added));
+}
+
+/* ---- Writing ---- */
+
+static int compare_bars(const void *left_item, const void *right_item) {
+    const bar *left = left_item, *right = right_item;
+    if (left->row != right->row)
+        return COMPARE(left->row, right->row);
+    return left->start_ns != right->start_ns ? COMPARE(left->start_ns, right->start_ns)
+                                             : COMPARE(left->end_ns, right->end_ns);
+}
+
+/* Returns the position of the next row's first bar. */
+static size_t write_row(json *to, const timeline *line, size_t number, size_t position) {
+    const row *own = &line->rows.items[number];
+    size_t left = line->from->rank_count - own->first;
+    size_t sharers = left < line->ranks_per_row ? left : line->ranks_per_row;
+    json_open(to, NULL, '{');
+    json_unsigned(to, "rank", line->from->ranks[own->first]);
+    if (sharers > 1)
+        json_unsigned(to, "last_rank", line->from->ranks[own->first + sharers - 1]);
+    if (own->thread)
+        json_unsigned(to, "thread", own->thread);
+    json_signed(to, "start_ns", own->start_ns);
+    json_signed(to, "end_ns", own->end_ns);
+    json_open(to, "calls", '[');
+    for (int64_t previous_ns = 0; position < line->bars.count && line->bars.items[position].row == number;) {
+        const bar *call = &line->bars.items[position++];
+        json_signed(to, NULL, call->start_ns - previous_ns);
+        json_signed(to, NULL, call->end_ns - call->start_ns);
+        json_unsigned(to, NULL, call->caption);
+        previous_ns = call->start_ns;
+    }
+    json_close(to, ']');
+    json_open(to, "strips", '[');
+    for (activity kind = 0; kind < ACTIVITIES; kind++)
+        slices_json(to, &line->folded, own->strips[kind], sharers);
+    json_close(to, ']');
+    json_close(to, '}');
+    return position;
+}
+
+static void write_arrows(json *to, const timeline *line) {
+    json_open(to, "arrows", '[');
+    for (size_t i = 0; i < line->arrows.count; i++) {
+        const arrow *message = &line->arrows.items[i];
+        json_unsigned(to, NULL, message->from_row);
+        json_unsigned(to, NULL, message->to_row);
+        json_signed(to, NULL, message->sent_ns);
+        json_signed(to, NULL, message->received_ns - message->sent_ns);
+        json_signed(to, NULL, message->bytes);
+        json_signed(to, NULL, message->tag);
+    }
+    json_close(to, ']');
+}
+
+static void write_timeline(json *to, const char *key, timeline *line) {
+    json_open(to, key, '{');
+    json_signed(to, "start_ns", line->calls ? windowed(line, line->start_ns) : 0);
+    json_signed(to, "end_ns", line->calls ? windowed(line, line->end_ns) : 0);
+    json_unsigned(to, "calls", line->calls);
+    json_unsigned(to, "calls_kept", line->bars.count);
+    json_unsigned(to, "messages", line->messages);
+    json_signed(to, "threshold_ns", line->threshold_ns);
+    json_signed(to, "slices_start_ns", line->window_start_ns);
+    json_signed(to, "slice_ns", INT64_C(1) << line->folded.shift);
+    captions_json(to, "captions", &line->labels);
+    ARRAY_SORT(line->bars, compare_bars);
+    json_open(to, "rows", '[');
+    for (size_t number = 0, position = 0; number < line->rows.count; number++)
+        position = write_row(to, line, number, position);
+    json_close(to, ']');
+    write_arrows(to, line);
+    visits_json(to, "regions", &line->visits, line->from->stream);
+    json_close(to, '}');
+}
+
+void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) {
+    const selection *choice = from->in->choice;
+    timeline line = {.from = from,
+                     .ranks_per_row = ranks_per_row,
+                     .origins_ns = clocks_origins(from),
+                     .window_start_ns = choice->from_text ? clamp(choice->from_ns, 0, LATEST_NS) : 0,
+                     .window_end_ns = choice->to_text ? clamp(choice->to_ns, 0, LATEST_NS) : LATEST_NS,
+                     .start_ns = LATEST_NS,
+                     .row_numbers = TABLE_OF(uint32_t),
+                     .first_rows = memory_zeroed(from->rank_count, sizeof(uint32_t)),
+                     .tools = captioner_new(),
+                     .labels = captions_new(),
+                     /* A row of several ranks has no room for single calls. */
+                     .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
+    line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
+    bool started = feed_start(from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED);
+    for (const dumpi_event *event; started && (event = feed_next(from));) {
+        if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
+            add_call(&line, event);
+        else if (event->kind == DUMPI_EVENT_CALL && is_mark(event->call->signature))
+            add_mark(&line, event);
+        else if (event->kind == DUMPI_EVENT_MESSAGE && event->match == DUMPI_MATCH_FOUND)
+            add_message(&line, event->send, event->receive);
+    }
+    for (uint32_t number = 0; number < line.rows.count; number++)
+        visits_end_row(&line.visits, number, lesser(line.rows.items[number].end_ns, line.end_ns));
+    write_timeline(to, key, &line);
+    visits_free(&line.visits);
+    free(line.origins_ns);
+    free(line.first_rows);
+    free(line.rows.items);
+    table_free(&line.row_numbers);
+    free(line.bars.items);
+    free(line.arrows.items);
+    captioner_free(&line.tools);
+    captions_free(&line.labels);
+    slices_free(&line.folded);
+}

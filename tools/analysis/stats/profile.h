@@ -1,0 +1,135 @@
+/* Where the time goes: calls, time and bytes by function, rank, communicator, call site and region.
+ * Texts may quote the trace, so escape them. Times are sums over ranks unless a member says otherwise. */
+#ifndef DUMPI_ANALYSIS_STATS_PROFILE_H
+#define DUMPI_ANALYSIS_STATS_PROFILE_H
+
+#include "analysis/cpu_use.h"
+#include "lib/table.h"
+
+typedef struct profile_sums {
+    uint64_t count;
+    int64_t time_ns, cpu_ns;
+    int64_t bytes_sent, bytes_received, bytes_read, bytes_written;
+    uint64_t unsized; /* operations whose bytes are unknown, and count as 0 */
+    uint64_t at_most; /* receives that count with the room in their buffer */
+} profile_sums;
+
+/* Ties go to the lower rank. */
+typedef struct profile_spread {
+    int64_t min, mean, max;
+    uint32_t min_rank, max_rank;
+} profile_spread;
+
+/* How much a PAPI counter rose inside MPI calls, and between each of them and the one before. */
+typedef struct profile_counter {
+    char *name;
+    int64_t inside, outside;
+} profile_counter;
+
+typedef ARRAY_OF(profile_counter) profile_counters;
+
+/* One function. Bytes count for the call that starts them: MPI_Isend or MPI_Start, not MPI_Wait. */
+typedef struct profile_call {
+    const dumpi_signature *signature;
+    profile_sums sums;
+    profile_spread time; /* over all ranks that were read */
+    int64_t longest_ns;
+    uint64_t unrecorded; /* made, but not in the trace and not in `sums`, whose count may be 0 */
+    uint64_t untimed;    /* in `sums.count`, but with no duration */
+    uint64_t failed, empty_polls;
+    profile_counters counters;
+} profile_call;
+
+typedef struct profile_rank {
+    uint32_t rank;
+    profile_sums sums; /* `time_ns` is its time in MPI, with nested calls counted once */
+    int64_t run_ns;    /* from the start of its first call to the end of its last */
+    int64_t thread_ns; /* the same for each of its threads, summed; what `time_ns` is a part of */
+    int64_t setup_ns;  /* the part of `time_ns` in MPI_Init, MPI_Finalize and their like */
+    polling_sums polling;
+    uint64_t threads, listeners;
+    int64_t listener_ns, listener_mpi_ns; /* their parts of `thread_ns` and `time_ns` */
+    cpu_use use;
+    profile_counters counters;
+} profile_rank;
+
+typedef struct profile_thread {
+    uint32_t rank, thread;
+    bool is_listener;
+    uint64_t count;
+    int64_t time_ns, run_ns, polling_ns;
+} profile_thread;
+
+/* Class 0 has the empty messages, and class k those from 2^(k-1) to 2^k - 1 bytes. */
+enum { PROFILE_SIZE_CLASSES = 64 };
+
+typedef struct profile_size {
+    uint64_t count;
+    int64_t bytes;
+} profile_size;
+
+/* Point-to-point messages as sent, what each member puts into a collective, one-sided transfers, and reads
+ * and writes. */
+typedef enum profile_traffic {
+    SIZES_OF_MESSAGES,
+    SIZES_OF_COLLECTIVES,
+    SIZES_OF_TRANSFERS,
+    SIZES_OF_ACCESSES,
+    SIZES_KINDS
+} profile_traffic;
+
+typedef enum profile_axis { PROFILE_BY_COMM, PROFILE_BY_SITE, PROFILE_BY_REGION, PROFILE_AXES } profile_axis;
+
+/* The MPI calls on one communicator, window or file, from one call site, or within one region and those that
+ * it holds. */
+typedef struct profile_group {
+    char *name;
+    const dumpi_signature *signature; /* of a site */
+    profile_sums sums;
+    profile_spread time; /* over the ranks that have it */
+    uint32_t ranks;      /* how many those are */
+    uint64_t visits;     /* of a region */
+    int64_t total_ns;    /* of a region, from entry to exit */
+    profile_counters counters;
+} profile_group;
+
+typedef struct profile {
+    uint32_t size;    /* of the job */
+    bool timed;       /* there are wall times; without them all times are 0 and mean nothing */
+    bool has_cpu;     /* likewise for CPU times */
+    int64_t run_ns;   /* of the rank that ran longest */
+    profile_sums all; /* this, `thread_ns` and `setup_ns` are the sums of `ranks` */
+    int64_t thread_ns, setup_ns;
+    polling_sums polling;
+    uint64_t thread_count;
+    crowding cores;
+    uint64_t unreturned; /* calls */
+    profile_spread time; /* in MPI, without `setup_ns` */
+
+    ARRAY_OF(profile_call) calls;     /* by falling time, then count */
+    ARRAY_OF(profile_rank) ranks;     /* those that were read, rising */
+    ARRAY_OF(profile_thread) threads; /* by rank and thread; empty unless asked for */
+    profile_size sizes[SIZES_KINDS][PROFILE_SIZE_CLASSES];
+    ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
+    profile_counters counters;
+
+    words findings; /* sentences, the weightiest first; never empty */
+    caveats limits;
+
+    table group_positions; /* while parts are merged */
+} profile;
+
+typedef struct profile_request {
+    bool by[PROFILE_AXES];
+    bool by_thread;
+} profile_request;
+
+/* Reads the feed's ranks and the calls that its tour selects, after tour_survey(). Failures go to the tour,
+ * and the result has what could be read. */
+void profile_compute(profile *result, feed *from, const profile_request *request);
+void profile_free(profile *result);
+
+/* The calls that were made and are not in the trace. */
+uint64_t profile_unrecorded(const profile *result);
+
+#endif

@@ -1,0 +1,211 @@
+#include "analysis/stats/profile_groups.h"
+
+#include "analysis/stats/profile_sums.h"
+#include <stdlib.h>
+
+/* A trace that records only entries would nest without end. */
+enum { DEEPEST_NEST = 256 };
+
+typedef struct tally {
+    profile_group group;
+    const dumpi_scope *scope;
+    uint64_t number; /* a site, or a region's key; with no scope, whether there were several */
+} tally;
+
+/* A region within the regions that hold it: a node of the call tree. Node 0 is the root. A recursive entry
+ * makes no node, so that nothing counts twice. */
+typedef struct nest {
+    size_t parent;
+    uint64_t key;
+    profile_group inside; /* what lies directly in it, until the end adds the rest */
+} nest;
+
+typedef struct visit {
+    uint64_t key;
+    size_t outer; /* the nest before the entry */
+    int64_t start_ns;
+} visit;
+
+typedef struct stack {
+    size_t nest;
+    ARRAY_OF(visit) open;
+} stack;
+
+struct grouping {
+    const bool *by;
+    const dumpi_trace *trace;
+    table tallies[PROFILE_AXES];
+    ARRAY_OF(nest) nests;
+    table children; /* the position of a nest, by its parent and key */
+    table stacks;   /* by thread */
+};
+
+grouping *grouping_begin(const profile_request *request, const dumpi_trace *trace) {
+    const bool *by = request->by;
+    if (!by[PROFILE_BY_COMM] && !by[PROFILE_BY_SITE] && !by[PROFILE_BY_REGION])
+        return NULL;
+    grouping *groups = memory_zeroed(1, sizeof *groups);
+    *groups = (grouping){.by = by, .trace = trace, .children = TABLE_OF(size_t), .stacks = TABLE_OF(stack)};
+    for (size_t axis = 0; axis < PROFILE_AXES; axis++)
+        groups->tallies[axis] = TABLE_OF(tally);
+    (void)ARRAY_ADD(groups->nests);
+    return groups;
+}
+
+static profile_group *group_of(grouping *groups, profile_axis axis, const dumpi_scope *scope, uint64_t number,
+                               const dumpi_signature *signature) {
+    tally *found = table_at(&groups->tallies[axis], TABLE_KEY((int64_t)(uintptr_t)scope, (int64_t)number,
+                                                              signature ? signature->label : 0));
+    found->scope = scope;
+    found->number = number;
+    found->group.signature = signature;
+    return &found->group;
+}
+
+/* A call such as MPI_Waitall belongs to the communicator of its requests. */
+static profile_group *comm_of_call(grouping *groups, const dumpi_event *event) {
+    size_t count = event->scope ? 0 : event->posted_count + event->completed_count;
+    const dumpi_scope *scope = event->scope;
+    for (size_t i = 0; i < count; i++) {
+        const dumpi_operation *op =
+            i < event->posted_count ? event->posted[i] : event->completed[i - event->posted_count];
+        if (scope && op->scope && op->scope != scope)
+            return group_of(groups, PROFILE_BY_COMM, NULL, true, NULL);
+        scope = op->scope ? op->scope : scope;
+    }
+    return group_of(groups, PROFILE_BY_COMM, scope, false, NULL);
+}
+
+static size_t nest_of_thread(const grouping *groups, uint32_t thread) {
+    const stack *own = table_find(&groups->stacks, TABLE_KEY(thread));
+    return own ? own->nest : 0;
+}
+
+void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
+                       const profile_counters *counters) {
+    const dumpi_call *call = event->call;
+    profile_group more = {.sums = *sums, .counters = *counters};
+    if (groups->by[PROFILE_BY_SITE] && call->site)
+        group_add(group_of(groups, PROFILE_BY_SITE, NULL, call->site, call->signature), &more);
+    if (call->depth)
+        more.sums.time_ns = more.sums.cpu_ns = 0;
+    if (groups->by[PROFILE_BY_COMM])
+        group_add(comm_of_call(groups, event), &more);
+    if (groups->by[PROFILE_BY_REGION])
+        group_add(&groups->nests.items[nest_of_thread(groups, call->thread)].inside, &more);
+}
+
+void grouping_note_posted(grouping *groups, dumpi_operation *op) {
+    op->user_number = 1 + (int64_t)nest_of_thread(groups, op->posted.thread);
+}
+
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *payer,
+                        const profile_sums *sums) {
+    if (groups->by[PROFILE_BY_SITE] && payer->site)
+        sums_add(&group_of(groups, PROFILE_BY_SITE, NULL, payer->site, payer->signature)->sums, sums);
+    if (groups->by[PROFILE_BY_COMM])
+        sums_add(&group_of(groups, PROFILE_BY_COMM, op->scope, false, NULL)->sums, sums);
+    if (groups->by[PROFILE_BY_REGION])
+        sums_add(&groups->nests.items[op->user_number - 1].inside.sums, sums);
+}
+
+/* ---- Regions ---- */
+
+/* The position after the innermost open visit with this key, or 0. */
+static size_t find_visit(const stack *own, uint64_t key) {
+    size_t depth = own->open.count;
+    while (depth && own->open.items[depth - 1].key != key)
+        depth--;
+    return depth;
+}
+
+static void enter(grouping *groups, stack *own, uint64_t key, int64_t ns, bool is_selected) {
+    if (own->open.count == DEEPEST_NEST)
+        return;
+    bool is_recursive = find_visit(own, key);
+    *ARRAY_ADD(own->open) = (visit){key, own->nest, ns};
+    group_of(groups, PROFILE_BY_REGION, NULL, key, NULL)->visits += is_selected;
+    if (is_recursive)
+        return;
+    size_t *child = table_at(&groups->children, TABLE_KEY((int64_t)own->nest, (int64_t)key));
+    if (!*child) {
+        *child = groups->nests.count;
+        *ARRAY_ADD(groups->nests) = (nest){.parent = own->nest, .key = key};
+    }
+    own->nest = *child;
+}
+
+/* Also ends the inner regions that were left open. */
+static void leave_to(grouping *groups, stack *own, size_t depth, int64_t ns) {
+    while (own->open.count > depth) {
+        visit ended = own->open.items[--own->open.count];
+        if (ended.outer != own->nest)
+            add_to(&group_of(groups, PROFILE_BY_REGION, NULL, ended.key, NULL)->total_ns,
+                   span_of(ended.start_ns, ns));
+        own->nest = ended.outer;
+    }
+}
+
+void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
+                       const profile_counters *counters) {
+    if (!groups->by[PROFILE_BY_REGION] || !(call->present & 1))
+        return;
+    uint64_t key = (uint64_t)call->args[0].number;
+    stack *own = table_at(&groups->stacks, TABLE_KEY(call->thread));
+    counters_add(&groups->nests.items[own->nest].inside.counters, counters);
+    size_t depth = find_visit(own, key);
+    if (call->signature->role == DUMPI_ROLE_EXIT && depth)
+        leave_to(groups, own, depth - 1, ns);
+    if (call->signature->role == DUMPI_ROLE_ENTER && !annotation_of(groups->trace, key))
+        enter(groups, own, key, ns, is_selected);
+}
+
+static void close_regions(grouping *groups, int64_t end_ns) {
+    size_t position = 0;
+    for (stack *own; (own = table_next(&groups->stacks, &position));) {
+        leave_to(groups, own, 0, end_ns);
+        free(own->open.items);
+    }
+    /* A nest comes after its parent. */
+    for (size_t i = groups->nests.count; i-- > 1;) {
+        nest *inner = &groups->nests.items[i];
+        group_add(&groups->nests.items[inner->parent].inside, &inner->inside);
+        group_add(group_of(groups, PROFILE_BY_REGION, NULL, inner->key, NULL), &inner->inside);
+        group_free(&inner->inside);
+    }
+    group_free(&groups->nests.items[0].inside);
+}
+
+/* ---- The end ---- */
+
+static char *name_of(const grouping *groups, names *known, profile_axis axis, const tally *found) {
+    if (axis == PROFILE_BY_SITE)
+        return names_of_site(known, groups->trace, found->number);
+    if (axis == PROFILE_BY_REGION)
+        return names_of_region(known, groups->trace, found->number);
+    return found->scope ? names_of_scope(found->scope)
+                        : memory_copy_text(found->number ? "(several)" : "(none)");
+}
+
+void grouping_end(grouping *groups, profile *part, names *known, int64_t end_ns) {
+    close_regions(groups, end_ns);
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        size_t position = 0;
+        for (tally *found; (found = table_next(&groups->tallies[axis], &position));) {
+            found->group.name = name_of(groups, known, axis, found);
+            if (axis != PROFILE_BY_REGION || found->group.visits || found->group.total_ns ||
+                found->group.sums.count) {
+                profile_group *group = group_like(part, axis, &found->group);
+                group_add(group, &found->group);
+                group->ranks = 1;
+                group->time = spread_of(part->ranks.items[0].rank, group->sums.time_ns);
+            }
+            group_free(&found->group);
+        }
+        table_free(&groups->tallies[axis]);
+    }
+    free(groups->nests.items);
+    table_free(&groups->children);
+    table_free(&groups->stacks);
+    free(groups);
+}

@@ -1,0 +1,29 @@
+/* One rank's calls by communicator, call site and region. */
+#ifndef DUMPI_ANALYSIS_STATS_PROFILE_GROUPS_H
+#define DUMPI_ANALYSIS_STATS_PROFILE_GROUPS_H
+
+#include "analysis/stats/profile.h"
+#include "lib/names.h"
+
+typedef struct grouping grouping;
+
+/* NULL if the request asks for no groups. */
+grouping *grouping_begin(const profile_request *request, const dumpi_trace *trace);
+/* Names the groups, adds them to the profile of this one rank, and frees the grouping. Regions that are still
+ * open end at `end_ns`. */
+void grouping_end(grouping *groups, profile *part, names *known, int64_t end_ns);
+
+/* Adds an MPI call. */
+void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
+                       const profile_counters *counters);
+/* Adds the bytes of an operation, for the call `payer`. */
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *payer,
+                        const profile_sums *sums);
+/* Notes which regions an operation was posted in, in its `user_number`, which stays positive. */
+void grouping_note_posted(grouping *groups, dumpi_operation *op);
+
+/* Begins or ends a region. `ns` and `counters`, which may be empty, are of the record that does so. */
+void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
+                       const profile_counters *counters);
+
+#endif

@@ -1,0 +1,317 @@
+#include "analysis/print.h"
+
+#include "analysis/stats/profile_sums.h"
+#include <stdlib.h>
+
+enum { USUAL_ROWS = 20, USUAL_RANKS = 64 };
+
+typedef struct page {
+    const profile *of;
+    print_style style;
+    json to;
+    profile_axis axis;
+    bool shows_counters; /* in each row of text */
+} page;
+
+/* Text leaves out a column that would say nothing. */
+static const char *title_if(bool is_shown, const char *title) {
+    return is_shown ? title : NULL;
+}
+
+/* ---- Cells that all tables share ---- */
+
+static void time_cell(sheet *to, const page *on, const char *title, const char *key, int64_t ns) {
+    sheet_number(to, COLUMN(title_if(on->of->timed, title), key), SHEET_NS, ns,
+                 sheet_exact_if(on->of->timed));
+}
+
+static void time_cells(sheet *to, const page *on, const char *title, const profile_sums *sums) {
+    const profile *of = on->of;
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)sums->count, SHEET_EXACT);
+    time_cell(to, on, title, "time_ns", sums->time_ns);
+    sheet_number(
+        to, COLUMN(title_if(of->has_cpu && (!of->timed || of->cores.is_descheduled), "CPU time"), "cpu_ns"),
+        SHEET_NS, sums->cpu_ns, sheet_exact_if(of->has_cpu));
+}
+
+static void spread_cells(sheet *to, const page *on, const profile_spread *time) {
+    const char *rank = title_if(on->of->timed && on->of->ranks.count > 1, "rank");
+    sheet_trust trust = sheet_exact_if(on->of->timed);
+    time_cell(to, on, title_if(rank, "Min"), "min_ns", time->min);
+    sheet_number(to, COLUMN(rank, "min_rank"), SHEET_PLAIN, time->min_rank, trust);
+    time_cell(to, on, title_if(rank, "Mean"), "mean_ns", time->mean);
+    time_cell(to, on, title_if(rank, "Max"), "max_ns", time->max);
+    sheet_number(to, COLUMN(rank, "max_rank"), SHEET_PLAIN, time->max_rank, trust);
+}
+
+static void bytes_cell(sheet *to, sheet_column column, int64_t bytes, sheet_trust trust) {
+    sheet_number(to, column, SHEET_BYTES, bytes, trust == SHEET_EXACT && !bytes ? SHEET_BLANK : trust);
+}
+
+/* Where sizes are missing, a zero would be a guess, unless the function never moves data that way. */
+static sheet_trust trust_of(const profile_sums *sums, int64_t bytes, bool may_have_any) {
+    return !sums->unsized || !may_have_any ? SHEET_EXACT : bytes ? SHEET_AT_LEAST : SHEET_UNKNOWN;
+}
+
+static void bytes_cells(sheet *to, const page *on, const profile_sums *sums, const dumpi_signature *call) {
+    const profile_sums *all = &on->of->all;
+    dumpi_role role = call ? call->role : DUMPI_ROLE_LOCAL;
+    bool is_io = role == DUMPI_ROLE_IO, has_io = all->bytes_read || all->bytes_written;
+    bytes_cell(to, COLUMN("Sent", "bytes_sent"), sums->bytes_sent,
+               trust_of(sums, sums->bytes_sent, !is_io && role != DUMPI_ROLE_RECEIVE));
+    bytes_cell(to, COLUMN("Received", "bytes_received"), sums->bytes_received,
+               sums->at_most ? SHEET_AT_MOST
+                             : trust_of(sums, sums->bytes_received, !is_io && role != DUMPI_ROLE_SEND));
+    bytes_cell(to, COLUMN(title_if(has_io, "Read"), "bytes_read"), sums->bytes_read,
+               trust_of(sums, sums->bytes_read, is_io));
+    bytes_cell(to, COLUMN(title_if(has_io, "Written"), "bytes_written"), sums->bytes_written,
+               trust_of(sums, sums->bytes_written, is_io));
+    sheet_number(to, COLUMN(NULL, "unsized"), SHEET_COUNT, (int64_t)sums->unsized, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "at_most"), SHEET_COUNT, (int64_t)sums->at_most, SHEET_EXACT);
+}
+
+static void counter_row(sheet *to, const void *item, const void *context) {
+    (void)context;
+    const profile_counter *counter = item;
+    sheet_text(to, COLUMN("Counter", "counter"), counter->name);
+    sheet_number(to, COLUMN("In MPI", "inside"), SHEET_COUNT, counter->inside, SHEET_EXACT);
+    sheet_number(to, COLUMN("Outside", "outside"), SHEET_COUNT, counter->outside, SHEET_EXACT);
+}
+
+static void print_counters(json *to, sheet_format format, const profile_counters *counters) {
+    sheet_print(&(sheet_plan){format, to, "counters", true, SHEET_OF(*counters), .row = counter_row});
+}
+
+static void counter_cells(sheet *to, const page *on, const profile_counters *counters) {
+    const profile_counters *all = &on->of->counters;
+    if (sheet_json(to) && all->count)
+        print_counters(sheet_json(to), SHEET_JSON, counters);
+    for (size_t i = 0; !sheet_json(to) && i < 2 * all->count; i++) {
+        const profile_counter *own = counters_find(counters, all->items[i / 2].name);
+        char *name = memory_printf("%s %s", all->items[i / 2].name, i % 2 ? "outside" : "inside");
+        sheet_number(to, COLUMN(title_if(on->shows_counters, name), name), SHEET_COUNT,
+                     !own    ? 0
+                     : i % 2 ? own->outside
+                             : own->inside,
+                     sheet_exact_if(own));
+        free(name);
+    }
+}
+
+/* ---- Tables ---- */
+
+static void call_row(sheet *to, const void *item, const void *context) {
+    const profile_call *call = item;
+    const page *on = context;
+    sheet_text(to, COLUMN("Function", "call"), call->signature ? call->signature->name : NULL);
+    time_cells(to, on, "Time", &call->sums);
+    bool is_mpi = call->signature && !is_mark(call->signature);
+    sheet_share(to, title_if(on->of->timed, "of MPI"), call->sums.time_ns, is_mpi ? on->of->all.time_ns : 0);
+    sheet_share(to, title_if(on->of->timed, "of run"), call->sums.time_ns, on->of->thread_ns);
+    spread_cells(to, on, &call->time);
+    bytes_cells(to, on, &call->sums, call->signature);
+    time_cell(to, on, NULL, "longest_ns", call->longest_ns);
+    sheet_number(to, COLUMN(NULL, "untimed"), SHEET_COUNT, (int64_t)call->untimed, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "failed"), SHEET_COUNT, (int64_t)call->failed, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "empty_polls"), SHEET_COUNT, (int64_t)call->empty_polls, SHEET_EXACT);
+    counter_cells(to, on, &call->counters);
+}
+
+static void rank_row(sheet *to, const void *item, const void *context) {
+    const profile_rank *rank = item;
+    const page *on = context;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, rank->rank, SHEET_EXACT);
+    time_cell(to, on, "Run", "run_ns", rank->run_ns);
+    time_cell(to, on, NULL, "thread_ns", rank->thread_ns);
+    time_cells(to, on, "In MPI", &rank->sums);
+    sheet_share(to, title_if(on->of->timed, "of run"), rank->sums.time_ns, rank->thread_ns);
+    time_cell(to, on, "Init+Finalize", "setup_ns", rank->setup_ns);
+    time_cell(to, on, title_if(on->of->polling.all_ns > on->of->thread_ns / 1000, "Polling"), NULL,
+              rank->polling.all_ns);
+    bytes_cells(to, on, &rank->sums, NULL);
+    counter_cells(to, on, &rank->counters);
+    time_cell(to, on, NULL, "polling_ns", rank->polling.all_ns);
+    sheet_number(to, COLUMN(title_if(on->of->thread_count > on->of->ranks.count, "Threads"), "threads"),
+                 SHEET_COUNT, (int64_t)rank->threads, SHEET_EXACT);
+}
+
+static void thread_row(sheet *to, const void *item, const void *context) {
+    const profile_thread *thread = item;
+    const page *on = context;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
+    sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
+    time_cell(to, on, "Run", "run_ns", thread->run_ns);
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)thread->count, SHEET_EXACT);
+    time_cell(to, on, "In MPI", "time_ns", thread->time_ns);
+    sheet_share(to, title_if(on->of->timed, "of run"), thread->time_ns, thread->run_ns);
+    time_cell(to, on, title_if(on->of->polling.all_ns, "Polling"), "polling_ns", thread->polling_ns);
+    sheet_text(to, COLUMN("Role", "role"), thread->is_listener ? "listener" : "worker");
+}
+
+static void group_row(sheet *to, const void *item, const void *context) {
+    static const char *const titles[] = {"Communicator", "Call site", "Region"};
+    const profile_group *group = item;
+    const page *on = context;
+    sheet_text(to, COLUMN(titles[on->axis], "name"), group->name);
+    if (on->axis == PROFILE_BY_SITE)
+        sheet_text(to, COLUMN("Function", "call"), group->signature ? group->signature->name : NULL);
+    sheet_number(to, COLUMN(NULL, "ranks"), SHEET_COUNT, group->ranks, SHEET_EXACT);
+    if (on->axis == PROFILE_BY_REGION) {
+        sheet_number(to, COLUMN("Visits", "visits"), SHEET_COUNT, (int64_t)group->visits, SHEET_EXACT);
+        time_cell(to, on, "Time", "total_ns", group->total_ns);
+    }
+    time_cells(to, on, "In MPI", &group->sums);
+    spread_cells(to, on, &group->time);
+    bytes_cells(to, on, &group->sums, group->signature);
+    counter_cells(to, on, &group->counters);
+}
+
+typedef struct size_class {
+    int64_t min_bytes, max_bytes;
+    profile_size of[SIZES_KINDS];
+} size_class;
+
+static bool has_any(const profile_size *classes) {
+    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++)
+        if (classes[i].count)
+            return true;
+    return false;
+}
+
+static void size_row(sheet *to, const void *item, const void *context) {
+    static const char *const columns[SIZES_KINDS][3] = {{"Messages", "messages", "bytes"},
+                                                        {"Collectives", "collectives", "collective_bytes"},
+                                                        {"One-sided", "transfers", "transfer_bytes"},
+                                                        {"File I/O", "accesses", "access_bytes"}};
+    const size_class *class = item;
+    sheet_number(to, COLUMN("Size from", "min_bytes"), SHEET_BYTES, class->min_bytes, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "max_bytes"), SHEET_BYTES, class->max_bytes, SHEET_EXACT);
+    sheet_number(to, COLUMN("below", NULL), SHEET_BYTES, class->max_bytes + (class->max_bytes < INT64_MAX),
+                 SHEET_EXACT);
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
+        bool is_shown = kind <= SIZES_OF_COLLECTIVES || has_any(((const page *)context)->of->sizes[kind]);
+        sheet_trust trust = class->of[kind].count ? SHEET_EXACT : SHEET_BLANK;
+        sheet_number(to, COLUMN(title_if(is_shown, columns[kind][0]), columns[kind][1]), SHEET_COUNT,
+                     (int64_t) class->of[kind].count, trust);
+        sheet_number(to, COLUMN(title_if(is_shown, "Bytes"), columns[kind][2]), SHEET_BYTES,
+                     class->of[kind].bytes, trust);
+    }
+}
+
+static void print_table(page *on, sheet_plan plan) {
+    if (on->style.format == SHEET_TEXT && !plan.count)
+        return;
+    plan.format = on->style.format;
+    plan.to = &on->to;
+    plan.context = on;
+    print_heading(on->to.out, on->style, "");
+    sheet_print(&plan);
+}
+
+static void print_sizes(page *on) {
+    ARRAY_OF(size_class) classes = {0};
+    for (unsigned i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+        size_class class = {(int64_t)((UINT64_C(1) << i) / 2),
+                            .max_bytes = (int64_t)((UINT64_C(1) << i) - 1)};
+        bool is_used = false;
+        for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
+            class.of[kind] = on->of->sizes[kind][i];
+            is_used |= class.of[kind].count > 0;
+        }
+        if (is_used)
+            *ARRAY_ADD(classes) = class;
+    }
+    print_table(on, (sheet_plan){.key = "sizes", SHEET_OF(classes), .row = size_row});
+    free(classes.items);
+}
+
+static void unrecorded_row(sheet *to, const void *item, const void *context) {
+    (void)context;
+    const profile_call *call = item;
+    sheet_text(to, COLUMN("Not recorded", "call"), call->signature ? call->signature->name : NULL);
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)call->unrecorded, SHEET_EXACT);
+}
+
+static int by_unrecorded(const void *left_item, const void *right_item) {
+    const profile_call *left = left_item, *right = right_item;
+    int order = COMPARE(right->unrecorded, left->unrecorded);
+    return order ? order : strcmp(left->signature->name, right->signature->name);
+}
+
+static void print_calls(page *on) {
+    ARRAY_OF(profile_call) held = {0}, lacking = {0};
+    for (size_t i = 0; i < on->of->calls.count; i++) {
+        const profile_call *call = &on->of->calls.items[i];
+        if (call->sums.count || call->sums.bytes_received)
+            *ARRAY_ADD(held) = *call;
+        if (call->unrecorded)
+            *ARRAY_ADD(lacking) = *call;
+    }
+    ARRAY_SORT(lacking, by_unrecorded);
+    size_t limit = print_limit(on->style, USUAL_ROWS);
+    print_table(on, (sheet_plan){.key = "calls", .is_keyed = true, SHEET_OF(held), limit, call_row});
+    if (on->style.format != SHEET_CSV)
+        print_table(on, (sheet_plan){
+                            .key = "unrecorded", .is_keyed = true, SHEET_OF(lacking), limit, unrecorded_row});
+    free(held.items);
+    free(lacking.items);
+}
+
+static void print_tables(page *on, unsigned chosen) {
+    static const char *const keys[] = {"by_comm", "by_site", "by_region"};
+    const profile *of = on->of;
+    if (chosen & 1U << PROFILE_CALLS)
+        print_calls(on);
+    if (chosen & 1U << PROFILE_RANKS)
+        print_table(
+            on, (sheet_plan){
+                    .key = "by_rank", SHEET_OF(of->ranks), print_limit(on->style, USUAL_RANKS), rank_row});
+    if (chosen & 1U << PROFILE_THREADS)
+        print_table(on, (sheet_plan){.key = "by_thread",
+                                     SHEET_OF(of->threads),
+                                     print_limit(on->style, USUAL_RANKS),
+                                     thread_row});
+    for (on->axis = 0; on->axis < PROFILE_AXES; on->axis++)
+        if (chosen & 1U << on->axis)
+            print_table(on, (sheet_plan){.key = keys[on->axis],
+                                         SHEET_OF(of->groups[on->axis]),
+                                         print_limit(on->style, USUAL_ROWS),
+                                         group_row});
+    if (chosen & 1U << PROFILE_SIZES)
+        print_sizes(on);
+}
+
+static void total_row(sheet *to, const void *item, const void *context) {
+    (void)item;
+    const page *on = context;
+    const profile *of = on->of;
+    sheet_text(to, COLUMN(NULL, "name"), "total");
+    time_cell(to, on, NULL, "run_ns", of->run_ns);
+    time_cell(to, on, NULL, "thread_ns", of->thread_ns);
+    time_cells(to, on, NULL, &of->all);
+    time_cell(to, on, NULL, "setup_ns", of->setup_ns);
+    time_cell(to, on, NULL, "polling_ns", of->polling.all_ns);
+    spread_cells(to, on, &of->time);
+    bytes_cells(to, on, &of->all, NULL);
+    counter_cells(to, on, &of->counters);
+}
+
+void profile_print(output *out, const profile *result, print_style style, unsigned chosen) {
+    const unsigned usual = 1U << PROFILE_CALLS | (style.format == SHEET_CSV ? 0 : 1U << PROFILE_SIZES);
+    page on = {result, style, {.out = out}, .shows_counters = chosen != 0};
+    if (style.format == SHEET_JSON) {
+        json_open(&on.to, NULL, '{');
+        json_unsigned(&on.to, "ranks", result->size);
+        json_unsigned(&on.to, "ranks_read", result->ranks.count);
+        sheet_print_member(&on.to, total_row, &on);
+    }
+    findings_print(&on.to, style.format, &result->findings);
+    print_tables(&on, !chosen || style.format == SHEET_JSON ? chosen | usual : chosen);
+    if (style.format == SHEET_TEXT && result->counters.count) {
+        print_heading(out, style, "");
+        print_counters(&on.to, SHEET_TEXT, &result->counters);
+    }
+    caveats_print(&on.to, style.format, &result->limits);
+    if (style.format == SHEET_JSON)
+        output_text(out, "}\n");
+}

@@ -1,0 +1,368 @@
+#include "analysis/stats/profile_rank.h"
+
+#include "analysis/stats/profile_groups.h"
+#include "analysis/stats/profile_sums.h"
+#include "analysis/thread_roles.h"
+#include <stdlib.h>
+
+typedef struct thread_state {
+    bool has_begun, has_counted;
+    int64_t first_ns, last_ns; /* whatever times are selected */
+    profile_thread sums;       /* the calls of thread 0 are those that the others leave */
+    int64_t *counts;           /* of the counters, when it last left MPI */
+} thread_state;
+
+typedef struct reading {
+    profile *part;
+    const selection *choice;
+    const exchanges *matched;
+    int64_t origin_ns;
+    bool selects_times;
+    bool has_skipped, has_ended; /* the rank's first calls, and reached its last */
+    time_window window;
+    grouping *groups;
+    dumpi_call_mark matched_receive; /* stands for any MPI_Imrecv, of which an operation has no mark */
+    profile_rank own;
+    int64_t nested_ns, nested_cpu_ns;
+    thread_state first_thread;
+    table threads;
+    profile_counters rises;                /* in and before the call at hand; the names are the trace's */
+    profile_call *rows[DUMPI_LABEL_LIMIT]; /* in the part's calls */
+} reading;
+
+COLD static profile_call *add_row(reading *work, const dumpi_signature *signature) {
+    ARRAY_ADD(work->part->calls)->signature = signature;
+    for (size_t i = 0; i < work->part->calls.count; i++)
+        work->rows[work->part->calls.items[i].signature->label] = &work->part->calls.items[i];
+    return work->rows[signature->label];
+}
+
+static inline profile_call *row_of(reading *work, const dumpi_signature *signature) {
+    profile_call *row = work->rows[signature->label];
+    return LIKELY(row) ? row : add_row(work, signature);
+}
+
+/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups and no counters. */
+SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signature, bool is_plain) {
+    return !is_plain && work->choice->skipped[signature->label];
+}
+
+static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
+    return LIKELY(!call->thread) ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
+}
+
+/* ---- Bytes ---- */
+
+static inline void add_size(profile_size *classes, int64_t bytes) {
+    profile_size *class = &classes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0];
+    class->count++;
+    add_to(&class->bytes, bytes);
+}
+
+/* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
+static inline const dumpi_call_mark *payer_of(const reading *work, const dumpi_operation *op) {
+    if (LIKELY(op->posted.signature->role != DUMPI_ROLE_PROBE))
+        return &op->posted;
+    return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
+}
+
+static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
+    bool is_unsized = op->flags & DUMPI_OPERATION_SIZE_UNKNOWN;
+    add_to(&sums->bytes_sent, op->sent_bytes);
+    sums->unsized += is_unsized;
+    if (UNLIKELY(op->outcome == DUMPI_OUTCOME_PENDING))
+        return;
+    add_to(&sums->bytes_received, op->received_bytes);
+    sums->at_most += !is_unsized && op->flags & DUMPI_OPERATION_AT_MOST;
+    if (UNLIKELY(op->file_bytes))
+        add_to(op->origin->pattern == DUMPI_PATTERN_READ ? &sums->bytes_read : &sums->bytes_written,
+               op->file_bytes);
+}
+
+static inline void add_sizes(profile *part, const dumpi_operation *op) {
+    if (UNLIKELY(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN) && op->kind != DUMPI_OPERATION_COLLECTIVE)
+        return;
+    if (op->kind == DUMPI_OPERATION_SEND)
+        add_size(part->sizes[SIZES_OF_MESSAGES], op->sent_bytes);
+    else if (op->kind == DUMPI_OPERATION_COLLECTIVE && op->sent_bytes)
+        add_size(part->sizes[SIZES_OF_COLLECTIVES], op->sent_bytes);
+    else if (UNLIKELY(op->kind == DUMPI_OPERATION_TRANSFER))
+        add_size(part->sizes[SIZES_OF_TRANSFERS], op->sent_bytes + op->received_bytes);
+    else if (UNLIKELY(op->file_bytes) && op->outcome != DUMPI_OUTCOME_PENDING)
+        add_size(part->sizes[SIZES_OF_ACCESSES], op->file_bytes);
+}
+
+static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_call_mark *payer) {
+    profile_sums sums = {0};
+    add_bytes(&sums, op);
+    grouping_add_bytes(work->groups, op, payer, &sums);
+}
+
+COLD static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
+                                                     dumpi_operation *copy) {
+    *copy = *op;
+    copy->received_bytes = exchanges_received(work->matched, op);
+    copy->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
+    return copy->received_bytes < 0 ? op : copy;
+}
+
+SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
+    if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED || is_solitary(op))
+        return;
+    dumpi_operation copy;
+    if (UNLIKELY(op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count))
+        op = with_matched_size(work, op, &copy);
+    const dumpi_call_mark *payer = payer_of(work, op);
+    if (is_skipped(work, payer->signature, is_plain))
+        return;
+    add_bytes(&row_of(work, payer->signature)->sums, op);
+    add_sizes(work->part, op);
+    if (!is_plain && work->groups)
+        add_to_groups(work, op, payer);
+}
+
+/* ---- Calls ---- */
+
+/* Returns nothing for a call without counters, or one whose outer call has them too. */
+static profile_counters measure_rises(reading *work, const dumpi_call *call) {
+    size_t count = work->rises.count;
+    if (!(call->mask & DUMPI_HAS_COUNTERS) || call->counter_count != count || call->depth)
+        return (profile_counters){0};
+    thread_state *thread = thread_of(work, call);
+    if (!thread->counts)
+        thread->counts = memory_zeroed(count, sizeof *thread->counts);
+    for (size_t i = 0; i < count; i++) {
+        int64_t entry = call->counters[2 * i],
+                exit = call->flags & DUMPI_IS_UNFINISHED ? entry : call->counters[2 * i + 1];
+        bool is_call = !is_mark(call->signature);
+        work->rises.items[i].inside = is_call ? difference(exit, entry) : 0;
+        work->rises.items[i].outside =
+            difference(is_call ? entry : exit, thread->has_counted ? thread->counts[i] : entry);
+        thread->counts[i] = exit;
+    }
+    thread->has_counted = true;
+    return work->rises;
+}
+
+/* A reading that skips ahead meets a thread in the middle of its life. */
+static inline void extend_thread(reading *work, const dumpi_call *call) {
+    thread_state *thread = thread_of(work, call);
+    if (UNLIKELY(!thread->has_begun)) {
+        thread->first_ns = thread->last_ns = call->start_ns;
+        thread->first_ns = work->has_skipped && !call->thread ? work->window.from_ns : thread->first_ns;
+        thread->sums.thread = call->thread;
+        thread->has_begun = true;
+    }
+    thread->first_ns = lesser(thread->first_ns, call->start_ns);
+    thread->last_ns = greater(thread->last_ns, call->end_ns);
+}
+
+SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *rises,
+                          bool is_plain) {
+    const dumpi_call *call = event->call;
+    profile_call *row = row_of(work, call->signature);
+    int64_t time_ns = span_of(call->start_ns, call->end_ns),
+            cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
+    if (!is_plain && work->selects_times) {
+        cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
+        time_ns = span_within(work->window, call->start_ns, call->end_ns);
+    }
+    if (UNLIKELY(call->thread)) {
+        profile_thread *thread = &thread_of(work, call)->sums;
+        thread->count++;
+        add_to(&thread->time_ns,
+               (call->depth && !work->choice->calls_text) || is_mark(call->signature) ? 0 : time_ns);
+    }
+    row->sums.count++;
+    add_to(&row->sums.time_ns, time_ns);
+    add_to(&row->sums.cpu_ns, cpu_ns);
+    row->longest_ns = greater(row->longest_ns, time_ns);
+    row->empty_polls += is_empty_poll(call);
+    if (UNLIKELY(call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
+                 call->error_class || call->depth)) {
+        row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
+        row->failed += call->error_class != 0;
+        work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+        if (call->depth && !is_mark(call->signature)) {
+            add_to(&work->nested_ns, time_ns);
+            add_to(&work->nested_cpu_ns, cpu_ns);
+        }
+    }
+    if (!is_plain && rises->count)
+        counters_add(&row->counters, rises);
+    if (!is_plain && work->groups && !is_mark(call->signature))
+        grouping_add_call(work->groups, event,
+                          &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
+}
+
+SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {
+    for (size_t i = 0; i < event->posted_count; i++) {
+        dumpi_operation *op = event->posted[i];
+        op->user_number = 1;
+        if (!is_plain && work->groups)
+            grouping_note_posted(work->groups, op);
+        if (UNLIKELY(is_opaque(op, event->call)) && !is_skipped(work, event->call->signature, is_plain))
+            row_of(work, event->call->signature)->sums.unsized++;
+    }
+}
+
+SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_plain) {
+    const dumpi_call *call = event->call;
+    bool is_in_time =
+        is_plain || !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
+    profile_counters rises =
+        !is_plain && work->rises.count ? measure_rises(work, call) : (profile_counters){0};
+    rises.count = is_in_time ? rises.count : 0;
+    if (!is_plain && work->groups && is_mark(call->signature))
+        grouping_add_mark(work->groups, call,
+                          greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
+                          is_in_time, &rises);
+    if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
+        extend_thread(work, call);
+    if (!is_in_time)
+        return call->mask;
+    if (!is_skipped(work, call->signature, is_plain))
+        add_call(work, event, &rises, is_plain);
+    note_posted(work, event, is_plain);
+    return call->mask;
+}
+
+COLD static void add_polling(reading *work, const dumpi_event *event) {
+    polling_sums sums = polling_within(work->window, event->polling);
+    polling_add(&work->own.polling, sums);
+    add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
+}
+
+/* Returns the masks of all calls together. */
+SPECIALIZED unsigned take_events(reading *work, solo *from, bool is_plain) {
+    unsigned masks = 0;
+    const dumpi_event *event = solo_next(from);
+    work->has_skipped = event && event->call && event->number;
+    for (; event; event = solo_next(from)) {
+        if (LIKELY(event->call))
+            masks |= take_call(work, event, is_plain);
+        else
+            work->has_ended = true;
+        cpu_use_add(&work->own.use, event, is_plain ? (time_window){INT64_MIN, INT64_MAX} : work->window);
+        if (UNLIKELY(event->polling))
+            add_polling(work, event);
+        for (size_t i = 0; i < event->completed_count; i++)
+            add_operation(work, event->completed[i], is_plain);
+    }
+    return masks;
+}
+
+/* ---- The end ---- */
+
+static void add_unrecorded(reading *work, const dumpi_trace *trace) {
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *signature = dumpi_signature_of(label);
+        uint64_t made = signature && !work->choice->skipped[label] ? dumpi_trace_calls_made(trace, label) : 0;
+        /* sst-dumpi counts MPI_Pcontrol, but has no record for it. */
+        if (made && label != DUMPI_CALL_Pcontrol && made > dumpi_trace_calls_held(trace, label))
+            row_of(work, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
+    }
+}
+
+static int by_thread(const void *left, const void *right) {
+    return COMPARE(((const profile_thread *)left)->thread, ((const profile_thread *)right)->thread);
+}
+
+/* Thread 0 gets the calls of no other. */
+static void complete_first_thread(reading *work) {
+    thread_state *first = &work->first_thread;
+    first->sums.count = work->own.sums.count;
+    first->sums.time_ns = work->own.sums.time_ns;
+    size_t position = 0;
+    for (const thread_state *other; (other = table_next(&work->threads, &position));) {
+        first->sums.count -= other->sums.count;
+        first->sums.time_ns = span_of(other->sums.time_ns, first->sums.time_ns);
+    }
+    if (!work->has_ended && first->has_begun && work->window.to_ns < INT64_MAX)
+        first->last_ns = work->window.to_ns;
+    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = *first;
+}
+
+/* Returns when the last call ended. */
+static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each) {
+    profile_rank *own = &work->own;
+    ranges listeners = work->threads.count ? thread_roles_find_listeners(run, own->rank) : (ranges){0};
+    complete_first_thread(work);
+    int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
+    size_t position = 0;
+    for (thread_state *thread; (thread = table_next(&work->threads, &position));) {
+        profile_thread *sums = &thread->sums;
+        free(thread->counts);
+        sums->rank = own->rank;
+        sums->run_ns = span_within(work->window, thread->first_ns, thread->last_ns);
+        sums->is_listener = ranges_contain(&listeners, sums->thread);
+        if (!sums->count && !sums->run_ns)
+            continue;
+        own->threads++;
+        own->listeners += sums->is_listener;
+        add_to(&own->listener_ns, sums->is_listener ? sums->run_ns : 0);
+        add_to(&own->listener_mpi_ns, sums->is_listener ? sums->time_ns : 0);
+        add_to(&own->thread_ns, sums->run_ns);
+        first_ns = thread->has_begun ? lesser(first_ns, thread->first_ns) : first_ns;
+        last_ns = thread->has_begun ? greater(last_ns, thread->last_ns) : last_ns;
+        if (keeps_each)
+            *ARRAY_ADD(work->part->threads) = *sums;
+    }
+    ARRAY_SORT(work->part->threads, by_thread);
+    table_free(&work->threads);
+    ranges_free(&listeners);
+    own->run_ns = span_within(work->window, first_ns, last_ns);
+    return first_ns <= last_ns ? greater(last_ns, work->window.from_ns) : work->window.from_ns;
+}
+
+static int by_label(const void *left, const void *right) {
+    return COMPARE(((const profile_call *)left)->signature->label,
+                   ((const profile_call *)right)->signature->label);
+}
+
+static void sum_calls(reading *work) {
+    profile_rank *own = &work->own;
+    ARRAY_SORT(work->part->calls, by_label);
+    for (size_t i = 0; i < work->part->calls.count; i++) {
+        profile_call *row = &work->part->calls.items[i];
+        row->time = spread_of(own->rank, row->sums.time_ns);
+        sums_add(&own->sums,
+                 is_mark(row->signature) ? &(profile_sums){.count = row->sums.count} : &row->sums);
+        add_to(&own->setup_ns, is_setup(row->signature) ? row->sums.time_ns : 0);
+        counters_add(&own->counters, &row->counters);
+    }
+    /* Their time lies within that of the outer calls, unless those are left out. */
+    if (!work->choice->calls_text) {
+        own->sums.time_ns = span_of(work->nested_ns, own->sums.time_ns);
+        own->sums.cpu_ns = span_of(work->nested_cpu_ns, own->sums.cpu_ns);
+    }
+}
+
+void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
+                       names *known, const exchanges *matched) {
+    reading work = {.part = part,
+                    .choice = in->choice,
+                    .matched = matched,
+                    .origin_ns = in->origin_ns,
+                    .selects_times = selection_by_time(in->choice),
+                    .groups = grouping_begin(request, from->trace),
+                    .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
+                    .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
+                    .threads = TABLE_OF(thread_state)};
+    selection_window(in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
+    const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
+    for (size_t i = 0; i < about->counter_count; i++)
+        ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
+
+    bool is_plain = !work.groups && !work.rises.count && !work.selects_times && !in->choice->calls_text;
+    unsigned masks = is_plain ? take_events(&work, from, true) : take_events(&work, from, false);
+    part->timed = masks & DUMPI_HAS_WALL_TIME;
+    part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
+    add_unrecorded(&work, from->trace);
+    sum_calls(&work);
+    int64_t end_ns = sum_threads(&work, in->run, request->by_thread);
+    *ARRAY_ADD(part->ranks) = work.own;
+    if (work.groups)
+        grouping_end(work.groups, part, known, lesser(end_ns, work.window.to_ns));
+    counters_free(&work.rises);
+}

@@ -1,0 +1,65 @@
+#include "analysis/stats/profile_sums.h"
+
+#include <stdlib.h>
+
+void spread_merge(profile_spread *spread, profile_spread more) {
+    if (more.min < spread->min || (more.min == spread->min && more.min_rank < spread->min_rank)) {
+        spread->min = more.min;
+        spread->min_rank = more.min_rank;
+    }
+    if (more.max > spread->max || (more.max == spread->max && more.max_rank < spread->max_rank)) {
+        spread->max = more.max;
+        spread->max_rank = more.max_rank;
+    }
+}
+
+profile_counter *counters_find(const profile_counters *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0)
+            return &list->items[i];
+    return NULL;
+}
+
+void counters_add(profile_counters *list, const profile_counters *more) {
+    for (size_t i = 0; i < more->count; i++) {
+        profile_counter *counter = counters_find(list, more->items[i].name);
+        if (!counter) {
+            counter = ARRAY_ADD(*list);
+            counter->name = memory_copy_text(more->items[i].name);
+        }
+        add_to(&counter->inside, more->items[i].inside);
+        add_to(&counter->outside, more->items[i].outside);
+    }
+}
+
+void counters_free(profile_counters *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i].name);
+    free(list->items);
+    *list = (profile_counters){0};
+}
+
+void group_add(profile_group *group, const profile_group *more) {
+    sums_add(&group->sums, &more->sums);
+    group->visits += more->visits;
+    add_to(&group->total_ns, more->total_ns);
+    counters_add(&group->counters, &more->counters);
+}
+
+void group_free(profile_group *group) {
+    free(group->name);
+    counters_free(&group->counters);
+}
+
+profile_group *group_like(profile *part, profile_axis axis, const profile_group *like) {
+    table_key key = table_key_of_text(like->name);
+    key.parts[2] = (int64_t)axis * DUMPI_LABEL_LIMIT + (like->signature ? like->signature->label : 0);
+    part->group_positions.value_size = sizeof(size_t);
+    size_t *position = table_at(&part->group_positions, key);
+    if (!*position) {
+        *ARRAY_ADD(part->groups[axis]) =
+            (profile_group){.name = memory_copy_text(like->name), .signature = like->signature};
+        *position = part->groups[axis].count;
+    }
+    return &part->groups[axis].items[*position - 1];
+}

@@ -1,0 +1,222 @@
+#include "analysis/stats/profile_words.h"
+
+#include "analysis/findings.h"
+#include "lib/units.h"
+
+enum { MOST_NAMED = 3 };
+
+/* ---- Findings ---- */
+
+uint64_t profile_unrecorded(const profile *result) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < result->calls.count; i++)
+        count += result->calls.items[i].unrecorded;
+    return count;
+}
+
+/* What a trace lacks is known only for the whole run. */
+static void print_calls_made(output *text, const profile *result, const selection *choice) {
+    size_t ranks = result->ranks.count;
+    uint64_t held = result->all.count, made = held + profile_unrecorded(result);
+    bool is_part = selection_by_time(choice);
+    if (made > held && !is_part)
+        output_printf(text, "the trace holds %s of the %s calls that %s rank%s made,", units_count(held).text,
+                      units_count(made).text, units_count(ranks).text, units_plural(ranks));
+    else
+        output_printf(text, "%s rank%s %s %s %scall%s", units_count(ranks).text, units_plural(ranks),
+                      !is_part     ? "made"
+                      : ranks == 1 ? "was in"
+                                   : "were in",
+                      units_count(held).text,
+                      made > held          ? "recorded "
+                      : choice->calls_text ? "selected "
+                                           : "",
+                      units_plural(held));
+}
+
+static void find_share(profile *result, const selection *choice) {
+    output text = output_in_memory();
+    bool is_part = choice->calls_text || profile_unrecorded(result);
+    print_calls_made(&text, result, choice);
+    if (result->timed && result->thread_ns > 0 && result->all.count) {
+        int64_t rest_ns = span_of(result->setup_ns, result->thread_ns);
+        units_text share = units_share(result->all.time_ns, result->thread_ns),
+                   share_of_rest = units_share(span_of(result->setup_ns, result->all.time_ns), rest_ns);
+        output_printf(&text, " %s %s; %s %s of the time",
+                      selection_by_time(choice) ? "during the selected" : "in",
+                      units_duration(result->run_ns).text, is_part ? "they take" : "MPI takes", share.text);
+        if (result->thread_count > result->ranks.count)
+            output_printf(&text, " summed over %s threads", units_count(result->thread_count).text);
+        if (result->setup_ns > result->thread_ns / 100 && rest_ns &&
+            strcmp(share.text, share_of_rest.text) != 0)
+            output_printf(&text, ", or %s without %s start-up and shutdown", share_of_rest.text,
+                          is_part ? "MPI's" : "its");
+    } else if (text.at[-1] == ',') {
+        text.at--;
+    }
+    words_add(&result->findings, output_string(&text));
+    output_free(&text);
+}
+
+static void find_listeners(profile *result) {
+    profile_rank all = {0};
+    for (size_t i = 0; i < result->ranks.count; i++) {
+        all.listeners += result->ranks.items[i].listeners;
+        add_to(&all.listener_ns, result->ranks.items[i].listener_ns);
+        add_to(&all.listener_mpi_ns, result->ranks.items[i].listener_mpi_ns);
+    }
+    if (all.listener_mpi_ns > result->all.time_ns / 100)
+        words_take(
+            &result->findings,
+            memory_printf("%s of that is in %s thread%s that only listen%s for messages; the others spend %s "
+                          "of their time in MPI",
+                          units_duration(all.listener_mpi_ns).text, units_count(all.listeners).text,
+                          units_plural(all.listeners), all.listeners == 1 ? "s" : "",
+                          units_share(span_of(all.listener_mpi_ns, result->all.time_ns),
+                                      span_of(all.listener_ns, result->thread_ns))
+                              .text));
+}
+
+static void add_share(output *text, const char *name, int64_t ns, int64_t mpi_ns) {
+    output_printf(text, "%s%s (%s)", output_length(text) ? ", " : "the time in MPI goes to ", name,
+                  units_share(ns, mpi_ns).text);
+}
+
+/* The shares are those of the tables. */
+static void find_costliest(profile *result) {
+    int64_t mpi_ns = result->all.time_ns, setup_ns = result->setup_ns > mpi_ns / 100 ? result->setup_ns : 0;
+    int64_t least_ns = greater(span_of(result->setup_ns, mpi_ns) / 100, mpi_ns / 1000);
+    output text = output_in_memory();
+    for (size_t i = 0, named = 0; i < result->calls.count && named < MOST_NAMED; i++) {
+        const profile_call *call = &result->calls.items[i];
+        if (is_setup(call->signature) || is_mark(call->signature) || call->sums.time_ns <= least_ns)
+            continue;
+        if (setup_ns > call->sums.time_ns) {
+            add_share(&text, "start-up and shutdown", setup_ns, mpi_ns);
+            setup_ns = 0;
+        }
+        add_share(&text, call->signature->name, call->sums.time_ns, mpi_ns);
+        named++;
+    }
+    if (setup_ns)
+        add_share(&text, "start-up and shutdown", setup_ns, mpi_ns);
+    if (output_length(&text))
+        words_add(&result->findings, output_string(&text));
+    output_free(&text);
+}
+
+static void find_waste(profile *result) {
+    int64_t least_ns = span_of(result->setup_ns, result->thread_ns) / 50;
+    ranking found = {0};
+    if (result->polling.all_ns > least_ns)
+        ranking_add(&found, result->polling.all_ns, finding_of_polling(result->polling));
+    for (size_t i = 0; i < result->calls.count && result->calls.items[i].sums.time_ns > least_ns; i++) {
+        const profile_call *call = &result->calls.items[i];
+        ranking_add(&found, call->sums.time_ns,
+                    finding_of_small_accesses(call->signature, call->sums.count,
+                                              greater(call->sums.bytes_read, call->sums.bytes_written),
+                                              call->sums.time_ns));
+    }
+    ranking_move(&found, &result->findings);
+}
+
+/* The rank that spends least in MPI is often the one that the others wait for. */
+static void find_imbalance(profile *result) {
+    const profile_spread *time = &result->time;
+    int64_t rest_ns = span_of(result->setup_ns, result->thread_ns) / greater(1, (int64_t)result->ranks.count);
+    if (time->min > time->max / 2 || span_of(time->min, time->max) <= rest_ns / 10)
+        return;
+    words_take(
+        &result->findings,
+        memory_printf("rank %u spends %s in MPI and rank %u only %s; 'dumpi waits' says who waits for whom",
+                      time->max_rank, units_duration(time->max).text, time->min_rank,
+                      units_duration(time->min).text));
+}
+
+static void find_polling(profile *result) {
+    uint64_t polls = 0;
+    for (size_t i = 0; i < result->calls.count; i++)
+        polls += result->calls.items[i].empty_polls;
+    if (polls > result->all.count / 2)
+        words_take(&result->findings,
+                   memory_printf("%s of the calls are polls that found nothing",
+                                 units_share((int64_t)polls, (int64_t)result->all.count).text));
+}
+
+void profile_add_findings(profile *result, const selection *choice) {
+    if (lacks_cores(&result->cores))
+        words_take(&result->findings, crowding_finding(&result->cores));
+    find_share(result, choice);
+    find_listeners(result);
+    find_costliest(result);
+    find_waste(result);
+    if (!lacks_cores(&result->cores))
+        find_imbalance(result);
+    find_polling(result);
+}
+
+/* ---- Caveats ---- */
+
+static void doubt_calls(profile *result) {
+    uint64_t unrecorded = profile_unrecorded(result), untimed = 0;
+    for (size_t i = 0; i < result->calls.count; i++)
+        untimed += result->calls.items[i].untimed;
+    untimed -= result->unreturned;
+    if (unrecorded)
+        caveats_add(&result->limits, "unrecorded",
+                    "the trace lacks %s call%s that the program made, so their time and bytes are unknown",
+                    units_count(unrecorded).text, units_plural(unrecorded));
+    if (untimed && !result->timed)
+        caveats_add(&result->limits, "no-times", "the trace has no wall times");
+    else if (untimed)
+        caveats_add(&result->limits, "no-times", "the trace has no wall time for %s call%s",
+                    units_count(untimed).text, units_plural(untimed));
+    if (result->unreturned)
+        caveats_add(&result->limits, "unreturned", "%s call%s never returned, with a time that is unknown",
+                    units_count(result->unreturned).text, units_plural(result->unreturned));
+}
+
+static void doubt_bytes(profile *result) {
+    const profile_sums *all = &result->all;
+    if (all->unsized)
+        caveats_add(&result->limits, "no-sizes",
+                    "the size of %s operation%s is unknown, so those bytes are missing",
+                    units_count(all->unsized).text, units_plural(all->unsized));
+    if (all->at_most)
+        caveats_add(&result->limits, "no-statuses",
+                    "no status gives the size of %s receive%s, so the room in the buffer stands for it",
+                    units_count(all->at_most).text, units_plural(all->at_most));
+}
+
+void profile_add_caveats(profile *result, const feed *from, const profile_request *request) {
+    static const consequence consequences[] = {
+        {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
+        {DUMPI_DOUBT_DAMAGED, "their time counts as computing"},
+        {DUMPI_DOUBT_DROPPED, "each rank's figures are of its own last stretch"},
+        {DUMPI_DOUBT_ENDED, "the figures stop at the last recorded call"},
+        {DUMPI_DOUBT_NEW_CALLS, "any such call counts as computing"},
+        {DUMPI_DOUBT_IMPORTED, "their bytes are missing"},
+        {DUMPI_DOUBT_NO_ARGUMENTS, "only counts and times are known"},
+        CONSEQUENCE_IN_PLACE,
+        {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
+        {0}};
+    caveats_add_doubts(&result->limits, from, consequences);
+    if (lacks_cores(&result->cores))
+        crowding_add_caveat(&result->limits, &result->cores, "wall times include waiting for a core");
+    if (result->thread_count > result->ranks.count)
+        caveats_add(&result->limits, "threads",
+                    "times are summed over the threads of a rank; --by thread shows each");
+    size_t told = result->limits.count;
+    doubt_calls(result);
+    /* An import has no counts of what it lacks. */
+    if (told == result->limits.count)
+        caveats_add_doubts(&result->limits, from,
+                           (const consequence[]){{DUMPI_DOUBT_FILTERED, "the figures lack them"}, {0}});
+    doubt_bytes(result);
+    if (request->by[PROFILE_BY_SITE] && !result->groups[PROFILE_BY_SITE].count && result->all.count)
+        caveats_add(&result->limits, "no-sites",
+                    "the trace has no call sites; DUMPI_CALLSITES=enable records them");
+    if (request->by[PROFILE_BY_REGION] && !result->groups[PROFILE_BY_REGION].count && result->all.count)
+        caveats_add(&result->limits, "no-regions",
+                    "the trace has no regions; libdumpi_region_begin() or -finstrument-functions marks them");
+}

@@ -1,0 +1,204 @@
+#include "analysis/waits/blame.h"
+
+#include "lib/measure.h"
+#include "lib/names.h"
+#include <stdlib.h>
+
+static size_t rank_limit(const blame *all) {
+    return (size_t)all->histories.items[all->histories.count - 1].rank + 1;
+}
+
+static size_t find_charge(blame *all, const delay *wait) {
+    uint32_t rank = all->histories.items[wait->culprit].rank;
+    size_t *position =
+        table_at(&all->positions, TABLE_KEY(rank, wait->signature->label, (int64_t)wait->site));
+    if (!*position) {
+        *ARRAY_ADD(all->charges) = (charge){.rank = rank, .signature = wait->signature, .site = wait->site};
+        *position = all->charges.count;
+    }
+    all->charges.items[*position - 1].kind = wait->kind;
+    return *position - 1;
+}
+
+static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, bool is_indirect) {
+    charge *to = &all->charges.items[index];
+    if (!ns || !wait->is_selected)
+        return;
+    to->count++;
+    add_to(&to->wait_ns, ns);
+    add_to(&to->kind_ns[to->kind], ns);
+    add_to(&to->indirect_ns, is_indirect ? ns : 0);
+    add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
+    rank_set_add(&to->victims, all->histories.items[wait->victim].rank, rank_limit(all));
+}
+
+/* ---- Looking back ---- */
+
+static size_t remembered(const history *own) {
+    return own->count < BLAME_MEMORY ? (size_t)own->count : BLAME_MEMORY;
+}
+
+/* 0 is the latest. */
+static const past_wait *past(const history *own, size_t age) {
+    return &own->ring[(own->count - 1 - age) % BLAME_MEMORY];
+}
+
+/* When `own` last caught up with `other` before `end_ns`, or else how far back it knows all its waits. */
+static int64_t last_in_step(const history *own, uint32_t other, int64_t end_ns) {
+    size_t count = remembered(own);
+    for (size_t age = 0; age < count; age++) {
+        const past_wait *wait = past(own, age);
+        if ((wait->partner == other || wait->origin == other) && wait->end_ns <= end_ns)
+            return wait->end_ns;
+    }
+    const past_wait *oldest = past(own, BLAME_MEMORY - 1);
+    return count == BLAME_MEMORY ? difference(oldest->end_ns, oldest->length_ns) : INT64_MIN;
+}
+
+/* The part of a wait after `from_ns`, if it was over by `to_ns`. */
+static int64_t part_within(const past_wait *wait, int64_t from_ns, int64_t to_ns) {
+    if (wait->end_ns <= from_ns || wait->end_ns > to_ns)
+        return 0;
+    return difference(wait->end_ns, wait->length_ns) >= from_ns ? wait->length_ns
+                                                                : span_of(from_ns, wait->end_ns);
+}
+
+static int64_t waited_within(const history *own, int64_t from_ns, int64_t to_ns) {
+    int64_t sum = 0;
+    for (size_t age = 0, count = remembered(own); age < count && past(own, age)->end_ns > from_ns; age++)
+        add_to(&sum, part_within(past(own, age), from_ns, to_ns));
+    return sum;
+}
+
+/* What the culprit's waits for one cause add up to, less the victim's for the same: a cause that has held up
+ * both alike has not set them apart. */
+typedef struct suspect {
+    size_t charge;
+    int64_t excess_ns;
+} suspect;
+
+static size_t find_suspects(const blame *all, const delay *wait, int64_t from_ns, suspect *suspects) {
+    size_t count = 0;
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        const history *own = &all->histories.items[sign > 0 ? wait->culprit : wait->victim];
+        for (size_t age = 0; age < remembered(own) && past(own, age)->end_ns > from_ns; age++) {
+            size_t place = 0;
+            while (place < count && suspects[place].charge != past(own, age)->charge)
+                place++;
+            if (place == count && sign > 0)
+                suspects[count++] = (suspect){past(own, age)->charge, 0};
+            if (place < count)
+                add_to(&suspects[place].excess_ns, sign * part_within(past(own, age), from_ns, wait->end_ns));
+        }
+    }
+    return count;
+}
+
+/* Shares out `ns`, and returns the suspect that got most, with what it got. What is left over stays in `*ns`.
+ */
+static suspect pass_on(blame *all, const delay *wait, int64_t from_ns, int64_t *ns) {
+    suspect suspects[BLAME_MEMORY], chief = {0};
+    size_t count = find_suspects(all, wait, from_ns, suspects);
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += (double)greater(0, suspects[i].excess_ns);
+    for (size_t i = 0; i < count; i++) {
+        double excess = (double)suspects[i].excess_ns;
+        if (excess <= 0)
+            continue;
+        int64_t share =
+            excess >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (excess / total) / 2) * 2);
+        total -= excess;
+        *ns -= share;
+        add_charge(all, suspects[i].charge, wait, share, true);
+        chief = share > chief.excess_ns ? (suspect){suspects[i].charge, share} : chief;
+    }
+    return chief;
+}
+
+void blame_add(blame *all, const delay *wait) {
+    history *victim = &all->histories.items[wait->victim];
+    const history *culprit = &all->histories.items[wait->culprit];
+    int64_t own_ns = wait->length_ns;
+    suspect chief = {0};
+    if (culprit->count && past(culprit, 0)->end_ns > wait->in_step_ns) {
+        int64_t from_ns = greater(last_in_step(culprit, victim->rank, wait->end_ns),
+                                  last_in_step(victim, culprit->rank, wait->end_ns));
+        from_ns = greater(from_ns, wait->in_step_ns);
+        int64_t passed_ns = lesser(own_ns, span_of(waited_within(victim, from_ns, wait->end_ns),
+                                                   waited_within(culprit, from_ns, wait->end_ns)));
+        own_ns -= passed_ns;
+        if (passed_ns)
+            chief = pass_on(all, wait, from_ns, &passed_ns);
+        own_ns += passed_ns;
+    }
+    if (own_ns) {
+        size_t own = find_charge(all, wait);
+        add_charge(all, own, wait, own_ns, false);
+        chief.charge = own_ns >= chief.excess_ns ? own : chief.charge;
+    }
+    victim->ring[victim->count++ % BLAME_MEMORY] = (past_wait){
+        wait->end_ns, wait->length_ns, culprit->rank, all->charges.items[chief.charge].rank, chief.charge};
+}
+
+/* ---- Concluding ---- */
+
+static int by_call(const void *left_item, const void *right_item) {
+    const charge *left = left_item, *right = right_item;
+    int order = COMPARE(left->rank, right->rank);
+    order = order ? order : COMPARE(left->signature->label, right->signature->label);
+    order = order ? order : COMPARE(right->wait_ns, left->wait_ns);
+    return order ? order : COMPARE(left->site, right->site);
+}
+
+static int by_cost(const void *left_item, const void *right_item) {
+    const waits_cause *left = left_item, *right = right_item;
+    int order = COMPARE(right->wait_ns, left->wait_ns);
+    order = order ? order : COMPARE(left->rank, right->rank);
+    return order ? order : COMPARE(left->signature->label, right->signature->label);
+}
+
+/* Sums the sites of one call, of which the first cost most. */
+static waits_cause sum_sites(const blame *all, charge *first, const charge *end, waits *result) {
+    waits_cause cause = {.rank = first->rank, first->signature};
+    int64_t kind_ns[WAITS_KINDS] = {0};
+    for (charge *site = first; site < end; site++) {
+        add_to(&cause.wait_ns, site->wait_ns);
+        add_to(&cause.indirect_ns, site->indirect_ns);
+        add_to(&cause.doubtful_ns, site->doubtful_ns);
+        cause.count += site->count;
+        rank_set_move(&site->victims, rank_limit(all), &cause.victims);
+        for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)
+            add_to(&kind_ns[kind], site->kind_ns[kind]);
+    }
+    for (waits_kind kind = 0; kind < WAITS_KINDS; kind++) {
+        cause.kind = kind_ns[kind] > kind_ns[cause.kind] ? kind : cause.kind;
+        add_to(&result->kind_ns[kind], kind_ns[kind]);
+    }
+    add_to(&result->wait_ns, cause.wait_ns);
+    return cause;
+}
+
+void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
+    names *known = names_new();
+    ARRAY_SORT(all->charges, by_call);
+    for (size_t next = 0; next < all->charges.count;) {
+        charge *first = &all->charges.items[next];
+        while (next < all->charges.count && all->charges.items[next].rank == first->rank &&
+               all->charges.items[next].signature == first->signature)
+            next++;
+        waits_cause cause = sum_sites(all, first, all->charges.items + next, result);
+        if (!cause.count)
+            continue;
+        if (first->site) {
+            cause.site = names_of_site(known, dumpi_stream_trace(stream, cause.rank), first->site);
+            cause.site_ns = first->wait_ns;
+        }
+        *ARRAY_ADD(result->causes) = cause;
+    }
+    ARRAY_SORT(result->causes, by_cost);
+    names_free(known);
+    free(all->histories.items);
+    free(all->charges.items);
+    table_free(&all->positions);
+}

@@ -1,0 +1,77 @@
+#include "analysis/waits/call_costs.h"
+
+#include "base/compiler.h"
+#include "lib/units.h"
+
+/* MPI_Wait and its like are of the kind of what they complete. */
+static cost_kind kind_of(const dumpi_event *event) {
+    const dumpi_operation *op = event->completed_count ? event->completed[0]
+                                : event->posted_count  ? event->posted[0]
+                                                       : NULL;
+    const dumpi_signature *origin = op && op->origin ? op->origin : event->call->signature;
+    const dumpi_scope *scope = event->made ? event->made : op ? op->scope : event->scope;
+    if ((scope && scope->kind == DUMPI_KIND_FILE) || origin->role == DUMPI_ROLE_IO)
+        return COST_FILES;
+    if ((scope && scope->kind == DUMPI_KIND_WIN) || origin->role == DUMPI_ROLE_TRANSFER ||
+        origin->role == DUMPI_ROLE_EPOCH)
+        return COST_ONE_SIDED;
+    if (origin->role == DUMPI_ROLE_CONSTRUCTOR || origin->role == DUMPI_ROLE_DESTRUCTOR)
+        return COST_COMMUNICATORS;
+    return moves_data_among_all(origin)       ? COST_COLLECTIVES
+           : origin->role == DUMPI_ROLE_LOCAL ? COST_LOCAL
+                                              : COST_MESSAGES;
+}
+
+void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
+    cost_kind kind = is_point_to_point(event->call->signature) ? COST_MESSAGES : kind_of(event);
+    call_costs_add_as(all, kind, event->call, ns);
+    if (UNLIKELY(kind == COST_FILES) && event->posted_count)
+        add_to(&all->of[kind][event->call->signature->label].file_bytes, event->posted[0]->file_bytes);
+}
+
+/* Returns the time of the kind without that of the small accesses, which are findings of their own. */
+static int64_t sum_kind(const call_cost *costs, ranking *into, int64_t least_ns, unsigned *costliest) {
+    int64_t sum_ns = 0, most_ns = -1;
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const call_cost *own = &costs[label];
+        char *small =
+            own->count && own->ns >= least_ns
+                ? finding_of_small_accesses(dumpi_signature_of(label), own->count, own->file_bytes, own->ns)
+                : NULL;
+        ranking_add(into, own->ns, small);
+        if (small || !own->count)
+            continue;
+        add_to(&sum_ns, own->ns);
+        *costliest = own->ns > most_ns ? label : *costliest;
+        most_ns = greater(most_ns, own->ns);
+    }
+    return sum_ns;
+}
+
+void call_costs_rank(const call_costs *all, ranking *into, int64_t waited_in_polls_ns, int64_t least_ns,
+                     int64_t all_ns, const char *whose) {
+    static const char *const subjects[] = {"messages",
+                                           "collectives",
+                                           "one-sided calls",
+                                           "calls on files",
+                                           "calls that make or free communicators",
+                                           "polls that find nothing",
+                                           "local calls"};
+    for (cost_kind kind = 0; kind < COST_KINDS; kind++) {
+        unsigned label = 0;
+        int64_t whole_ns = sum_kind(all->of[kind], into, least_ns, &label);
+        int64_t ns = span_of(kind == COST_POLLS ? waited_in_polls_ns : 0, whole_ns);
+        const call_cost *top = &all->of[kind][label];
+        if (ns >= greater(least_ns, 1))
+            ranking_add(into, ns,
+                        memory_printf("%s take %s%s, or %s of %s time, %s in %s call%s of %s", subjects[kind],
+                                      units_duration(ns).text,
+                                      kind == COST_LOCAL ? "" : " with no late rank to blame",
+                                      units_share(ns, all_ns).text, whose,
+                                      top->ns == whole_ns      ? "all"
+                                      : top->ns > whole_ns / 2 ? "mostly"
+                                                               : "partly",
+                                      units_count(top->count).text, units_plural(top->count),
+                                      dumpi_signature_of(label)->name));
+    }
+}

@@ -1,0 +1,247 @@
+#include "analysis/waits/waits.h"
+
+#include "analysis/waits/waits_pass.h"
+#include "analysis/waits/waits_words.h"
+#include "inspect/hang/diagnosis.h"
+#include <stdlib.h>
+
+/* The same feed with every rank that has a file. The caller frees its `ranks` and closes its `stream`. */
+static feed feed_of_all(const feed *some) {
+    const tour *in = some->in;
+    feed all = {.in = some->in,
+                .atlas = some->atlas,
+                .share = some->share,
+                .threads = some->threads,
+                .rank_count = in->about->file_count};
+    all.ranks = memory_zeroed(all.rank_count, sizeof *all.ranks);
+    for (size_t i = 0; i < all.rank_count; i++)
+        all.ranks[i] = dumpi_run_file_at(in->run, i)->rank;
+    return all;
+}
+
+static bool lacks_polls(const dumpi_trace *trace) {
+    for (unsigned label = 0; !dumpi_trace_describe(trace)->first_call && label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *signature = dumpi_signature_of(label);
+        if (signature && signature->poll_param >= 0 &&
+            dumpi_trace_calls_made(trace, label) > dumpi_trace_calls_held(trace, label))
+            return true;
+    }
+    return false;
+}
+
+static waits_pass begin_pass(const feed *from) {
+    uint32_t doubts = dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY);
+    waits_pass run = {.choice = from->in->choice,
+                      .ranks = memory_zeroed(from->rank_count, sizeof(pass_rank)),
+                      .files = from->in->run,
+                      .costs = memory_zeroed(1, sizeof(call_costs)),
+                      .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
+                      .host_shifts = TABLE_OF(int64_t),
+                      .charges.positions = TABLE_OF(size_t),
+                      .neighbours = TABLE_OF(const dumpi_operation *)};
+    selection_window(run.choice, from->in->origin_ns, &run.window.from_ns, &run.window.to_ns);
+    for (size_t i = 0; i < from->rank_count; i++) {
+        uint32_t rank = from->ranks[i];
+        const dumpi_trace *trace = dumpi_stream_trace(from->stream, rank);
+        if (!trace)
+            continue;
+        run.blind.lacks_polls = run.blind.lacks_polls || lacks_polls(trace);
+        run.ranks[run.rank_count++] = (pass_rank){.sums.rank = rank,
+                                                  .is_aligned = !run.has_own_clocks,
+                                                  .is_selected = selection_has_rank(run.choice, rank),
+                                                  .use = cpu_use_begin(trace),
+                                                  .in_step_ns = INT64_MIN,
+                                                  .order_ns = INT64_MIN};
+        *ARRAY_ADD(run.charges.histories) = (history){.rank = rank};
+    }
+    if (doubts & DUMPI_DOUBT_DROPPED) {
+        run.awaited = run.rank_count;
+        run.wanted_from_ns = run.window.from_ns;
+        run.window.from_ns = INT64_MAX;
+    }
+    return run;
+}
+
+static int by_thread(const void *left_item, const void *right_item) {
+    const waits_thread *left = left_item, *right = right_item;
+    return left->rank != right->rank ? COMPARE(left->rank, right->rank)
+                                     : COMPARE(left->thread, right->thread);
+}
+
+static void take_threads(waits *result, pass_rank *own) {
+    if (!own->threads) {
+        *ARRAY_ADD(result->threads) =
+            (waits_thread){own->sums.rank,           own->thread,        false, own->sums.mpi_ns,
+                           own->sums.polling.all_ns, own->sums.waited_ns};
+        return;
+    }
+    result->has_threads = true;
+    size_t position = 0;
+    for (const waits_thread *sums; (sums = table_next(&own->threads->sums, &position));)
+        *ARRAY_ADD(result->threads) = *sums;
+    table_free(&own->threads->sums);
+    ranges_free(&own->threads->listeners);
+    free(own->threads);
+}
+
+static void sum_ranks(waits *result, waits_pass *run, const pass_rank *last) {
+    for (size_t i = 0; i < result->causes.count; i++)
+        add_to(&pass_rank_of(run, result->causes.items[i].rank)->sums.caused_ns,
+               result->causes.items[i].wait_ns);
+    for (size_t i = 0; i < result->path.count; i++) {
+        const waits_step *step = &result->path.items[i];
+        int64_t *sum = &pass_rank_of(run, step->rank)->sums.path_ns;
+        add_to(sum, step->compute_ns);
+        add_to(sum, step->mpi_ns);
+    }
+    int64_t begin_ns = INT64_MAX;
+    for (pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
+        own->sums.compute_cpu_ns = cpu_use_of_computing(&own->use, own->sums.compute_ns);
+        result->has_pauses |= own->sums.paused_ns > 0;
+        result->has_cpu |= own->use.has_cpu;
+        *ARRAY_ADD(result->ranks) = own->sums;
+        take_threads(result, own);
+        if (own->is_selected)
+            polling_add(&result->polling, own->sums.polling);
+        begin_ns = own->is_timed ? lesser(begin_ns, own->begin_ns) : begin_ns;
+    }
+    ARRAY_SORT(result->threads, by_thread);
+    result->run_ns = last ? pass_span(run, begin_ns, last->now_ns) : 0;
+}
+
+/* With no computing at all, nothing is out of balance. */
+static bool rate(const waits *result, bool doubt_is_work, waits_efficiency *out) {
+    double sum = 0, longest = 0;
+    for (size_t i = 0; i < result->ranks.count; i++) {
+        const waits_rank *rank = &result->ranks.items[i];
+        double own =
+            (double)waits_work_of(result, rank) + (double)(doubt_is_work ? rank->polling.doubtful_ns : 0);
+        sum += own;
+        longest = own > longest ? own : longest;
+    }
+    if (longest <= 0 || longest > (double)result->run_ns)
+        return false;
+    *out = (waits_efficiency){sum / (double)result->ranks.count / longest, longest / (double)result->run_ns,
+                              sum / (double)result->ranks.count / (double)result->run_ns};
+    return true;
+}
+
+static void rate_efficiency(waits *result) {
+    waits_efficiency hopeful, *sure = &result->efficiency;
+    result->has_efficiency = rate(result, false, sure);
+    result->has_range =
+        result->has_efficiency && rate(result, true, &hopeful) && hopeful.parallel > sure->parallel + 0.01;
+    if (!result->has_range)
+        return;
+    bool gains_balance = hopeful.load_balance > sure->load_balance;
+    result->least = (waits_efficiency){(gains_balance ? sure : &hopeful)->load_balance, sure->communication,
+                                       sure->parallel};
+    result->most = (waits_efficiency){(gains_balance ? &hopeful : sure)->load_balance, hopeful.communication,
+                                      hopeful.parallel};
+}
+
+/* What keeps computing from being told apart from communicating, or NULL. */
+static const char *why_computing_is_unknown(const waits_pass *run, uint32_t doubts, int64_t busy_ns) {
+    if (doubts & DUMPI_DOUBT_FILTERED)
+        return "calls that were not recorded look like computing";
+    if (run->blind.lacks_alignment)
+        return "the ranks' times are not on one clock";
+    return run->blind.overlap_ns > busy_ns / 100 ? "threads of a rank were in MPI at once" : NULL;
+}
+
+static const char *period_of(const waits_pass *run, uint32_t doubts) {
+    if (selection_by_time(run->choice))
+        return "of it between start-up and shutdown";
+    if (doubts & DUMPI_DOUBT_DROPPED)
+        return "that all ranks' traces cover";
+    return doubts & DUMPI_DOUBT_ENDED ? "from Init to the last call" : "from Init to Finalize";
+}
+
+static void conclude(waits *result, waits_pass *run, const feed *from) {
+    const pass_rank *last = pass_finish(run);
+    uint32_t doubts = dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY);
+    result->timed = last != NULL;
+    result->period = period_of(run, doubts);
+    blame_conclude(&run->charges, from->stream, result);
+    int64_t busy_ns = 0;
+    for (size_t i = 0; i < run->rank_count; i++)
+        add_to(&busy_ns, waits_time_of(&run->ranks[i].sums));
+    const char *obstacle = result->is_stuck ? "the job's last waits never ended"
+                                            : why_computing_is_unknown(run, doubts, busy_ns);
+    bool is_blind = run->blind.unmatched_ns > busy_ns / 10;
+    result->has_path = last && !obstacle && !is_blind;
+    if (result->has_path)
+        path_sum(&run->paths, last->path, result);
+    sum_ranks(result, run, last);
+    result->cores = crowding_of(&run->ranks->use, run->rank_count, sizeof *run->ranks);
+    if (last && !obstacle)
+        rate_efficiency(result);
+
+    waits_add_findings(result, run);
+    waits_add_caveats(result, from, &run->blind);
+    if (last && obstacle)
+        caveats_add(&result->limits, "no-efficiency",
+                    "%s, so the critical path and the efficiencies are unknown", obstacle);
+    else if (is_blind)
+        caveats_add(&result->limits, "no-path", "too much is unmatched to follow the critical path");
+}
+
+/* How a job that did not finish stands matters more than anything before. */
+static void lead_with_ending(waits *result, const feed *all) {
+    if (!(dumpi_atlas_doubts(all->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) ||
+        !diagnosis_is_possible(all->in))
+        return;
+    feed again = feed_again(all);
+    job whole;
+    diagnosis_make(&whole, &again);
+    if (whole.ranks_read)
+        report_findings(&result->findings, &whole);
+    result->verdict = result->findings.count ? report_verdict_name(whole.found.kind) : NULL;
+    result->is_stuck = result->verdict && whole.found.kind >= VERDICT_HELD_UP && !whole.found.is_undated &&
+                       !all->in->choice->to_text;
+    job_free(&whole);
+    dumpi_stream_close(again.stream);
+}
+
+void waits_compute(waits *result, feed *from) {
+    *result = (waits){.size = from->in->about->size};
+    feed all = feed_of_all(from);
+    lead_with_ending(result, &all);
+    /* After a flight recorder, the order of the ranks' first calls matters too. */
+    bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
+    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
+                             (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0))) {
+        waits_pass run = begin_pass(&all);
+        /* Between clocks, an eager stream keeps its completions in order. */
+        run.delays = (delay_queue){.charges = &run.charges,
+                                   .stream = is_eager && !run.has_own_clocks ? all.stream : NULL,
+                                   .has_thread = all.threads > 1};
+        for (const dumpi_event *event; (event = feed_next(&all));)
+            pass_take(&run, event);
+        conclude(result, &run, &all);
+        path_tree_free(&run.paths);
+        table_free(&run.host_shifts);
+        table_free(&run.neighbours);
+        table_free(&run.released);
+        free(run.ranks);
+        free(run.costs);
+    } else {
+        words_add(&result->findings, "the trace could not be read");
+    }
+    dumpi_stream_close(all.stream);
+    free(all.ranks);
+}
+
+void waits_free(waits *result) {
+    for (size_t i = 0; i < result->causes.count; i++) {
+        ranges_free(&result->causes.items[i].victims);
+        free(result->causes.items[i].site);
+    }
+    free(result->causes.items);
+    free(result->ranks.items);
+    free(result->threads.items);
+    free(result->path.items);
+    words_free(&result->findings);
+    caveats_free(&result->limits);
+    *result = (waits){0};
+}

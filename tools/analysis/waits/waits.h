@@ -1,0 +1,113 @@
+/* Who makes whom wait: lost time charged to its cause, the critical path, and the POP efficiencies.
+ * All of it is about the time between MPI_Init and MPI_Finalize. Texts may quote the trace, so escape them.
+ */
+#ifndef DUMPI_ANALYSIS_WAITS_WAITS_H
+#define DUMPI_ANALYSIS_WAITS_WAITS_H
+
+#include "analysis/cpu_use.h"
+
+typedef enum waits_kind {
+    WAITS_LATE_SENDER,
+    WAITS_LATE_RECEIVER,
+    WAITS_LATE_ARRIVAL, /* at a collective */
+    WAITS_LATE_UNLOCK,  /* of a window */
+    WAITS_KINDS
+} waits_kind;
+
+/* A call that one rank made too late. */
+typedef struct waits_cause {
+    uint32_t rank;
+    const dumpi_signature *signature;
+    waits_kind kind;     /* the one that most of the time is of */
+    int64_t wait_ns;     /* what it cost the others */
+    int64_t indirect_ns; /* the part of that in which they waited for a rank that it had held up */
+    int64_t doubtful_ns; /* the part of it between polls, in gaps that may be work */
+    uint64_t count;      /* of calls that waited */
+    ranges victims;
+    char *site;      /* the call site that cost most, or NULL */
+    int64_t site_ns; /* what that one cost */
+} waits_cause;
+
+typedef struct waits_rank {
+    uint32_t rank;
+    int64_t compute_ns, mpi_ns;
+    polling_sums polling;   /* the rest of its time */
+    int64_t paused_ns;      /* with recording off */
+    int64_t compute_cpu_ns; /* the part of `compute_ns` on a CPU */
+    int64_t waited_ns;      /* the part of `mpi_ns` and `polling` in which it waited for others */
+    int64_t caused_ns;      /* what others waited for it */
+    int64_t path_ns;        /* its part of the critical path */
+} waits_rank;
+
+/* These may overlap with those of the rank's other threads. */
+typedef struct waits_thread {
+    uint32_t rank, thread;
+    bool is_listener;
+    int64_t mpi_ns, polling_ns, waited_ns;
+} waits_thread;
+
+/* From 0 to 1: mean over longest computing time, longest over the run's time, and their product. */
+typedef struct waits_efficiency {
+    double load_balance, communication, parallel;
+} waits_efficiency;
+
+/* What the critical path spends on one rank up to and in one function. Polling counts as time in MPI. */
+typedef struct waits_step {
+    uint32_t rank;
+    const dumpi_signature *signature;
+    int64_t compute_ns, mpi_ns;
+} waits_step;
+
+typedef struct waits {
+    uint32_t size;  /* of the job */
+    bool timed;     /* there are wall times; without them only `findings` and `limits` mean anything */
+    int64_t run_ns; /* from the first return from MPI_Init to the last entry into MPI_Finalize */
+    int64_t wait_ns, kind_ns[WAITS_KINDS]; /* over all ranks */
+    ARRAY_OF(waits_cause) causes;          /* the costliest first */
+    ARRAY_OF(waits_rank) ranks;            /* those that were read, rising */
+
+    bool has_path;
+    int64_t path_compute_ns, path_mpi_ns;
+    ARRAY_OF(waits_step) path; /* the longest first */
+
+    bool has_efficiency, has_range;
+    waits_efficiency efficiency;
+    waits_efficiency least, most; /* as the doubtful time between polls is idle or work */
+
+    ARRAY_OF(waits_thread) threads; /* by rank and thread */
+    bool has_threads;               /* some rank has several */
+    polling_sums polling;           /* over the selected ranks */
+    bool has_cpu;
+    crowding cores;
+    bool has_pauses;
+    const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
+    const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
+    bool is_stuck;       /* in waits that never ended */
+
+    words findings; /* sentences, the weightiest first; never empty */
+    caveats limits;
+} waits;
+
+static inline int64_t waits_time_of(const waits_rank *rank) {
+    int64_t ns = rank->compute_ns;
+    add_to(&ns, rank->mpi_ns);
+    add_to(&ns, rank->polling.all_ns);
+    add_to(&ns, rank->paused_ns);
+    return ns;
+}
+
+/* What balance and efficiency count: CPU time, where wall time includes waiting for a core. */
+static inline int64_t waits_work_of(const waits *result, const waits_rank *rank) {
+    return result->cores.is_descheduled ? rank->compute_cpu_ns : rank->compute_ns;
+}
+
+/* As profile_compute(). It reads all ranks, since any may be a cause: the selection is of the calls that
+ * wait.
+ */
+void waits_compute(waits *result, feed *from);
+void waits_free(waits *result);
+
+/* "late sender", "late receiver", "late arrival" or "late unlock". */
+const char *waits_kind_text(waits_kind kind);
+
+#endif

@@ -1,0 +1,209 @@
+#include "analysis/print.h"
+
+#include "lib/units.h"
+#include <stdlib.h>
+
+enum { USUAL_CAUSES = 10, USUAL_STEPS = 5, USUAL_RANKS = 64, FEW_RANKS = 16 };
+
+static const char *const kind_keys[] = {"late_sender", "late_receiver", "late_arrival", "late_unlock"};
+
+typedef struct page {
+    const waits *of;
+    bool has_sites;
+} page;
+
+static void time_cell(sheet *to, const char *title, const char *key, int64_t ns, bool is_known) {
+    sheet_number(to, COLUMN(is_known ? title : NULL, key), SHEET_NS, ns, sheet_exact_if(is_known));
+}
+
+static void cause_row(sheet *to, const void *item, const void *context) {
+    const waits_cause *cause = item;
+    const page *on = context;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, cause->rank, SHEET_EXACT);
+    sheet_text(to, COLUMN("Late with", "call"), cause->signature ? cause->signature->name : NULL);
+    time_cell(to, "Cost", "wait_ns", cause->wait_ns, true);
+    sheet_share(to, "of all", cause->wait_ns, on->of->wait_ns);
+    sheet_number(to, COLUMN("Indirect", "indirect_ns"), SHEET_NS, cause->indirect_ns,
+                 cause->indirect_ns ? SHEET_EXACT : SHEET_BLANK);
+    sheet_text(to, COLUMN("Kind", NULL), waits_kind_text(cause->kind));
+    sheet_text(to, COLUMN(NULL, "kind"), kind_keys[cause->kind]);
+    sheet_number(to, COLUMN("Waits", "count"), SHEET_COUNT, (int64_t)cause->count, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "ranks_delayed"), SHEET_COUNT, (int64_t)ranges_size(&cause->victims),
+                 SHEET_EXACT);
+    output victims = output_in_memory();
+    ranges_print(&victims, &cause->victims);
+    sheet_text(to, COLUMN("By ranks", NULL), output_string(&victims));
+    output_free(&victims);
+    sheet_text(to, COLUMN(on->has_sites ? "Costliest site" : NULL, "site"), cause->site);
+    time_cell(to, NULL, "site_ns", cause->site_ns, cause->site != NULL);
+    time_cell(to, NULL, "doubtful_ns", cause->doubtful_ns, true);
+}
+
+static void rank_row(sheet *to, const void *item, const void *context) {
+    const waits_rank *rank = item;
+    const waits *of = ((const page *)context)->of;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, rank->rank, SHEET_EXACT);
+    time_cell(to, "Computing", "compute_ns", rank->compute_ns, of->timed);
+    time_cell(to, "CPU time", NULL, rank->compute_cpu_ns, of->has_cpu);
+    time_cell(to, "In MPI", "mpi_ns", rank->mpi_ns, of->timed);
+    time_cell(to, "Polling", NULL, rank->polling.all_ns, of->polling.all_ns > of->run_ns / 1000);
+    if (of->has_pauses)
+        time_cell(to, "Not recorded", NULL, rank->paused_ns, true);
+    time_cell(to, "Waited", "waited_ns", rank->waited_ns, of->timed);
+    time_cell(to, "Cost others", "caused_ns", rank->caused_ns, of->timed);
+    time_cell(to, "On critical path", "path_ns", rank->path_ns, of->has_path);
+    time_cell(to, NULL, "polling_ns", rank->polling.all_ns, of->timed);
+    time_cell(to, NULL, "doubtful_ns", rank->polling.doubtful_ns, of->timed);
+    time_cell(to, NULL, "compute_cpu_ns", rank->compute_cpu_ns, of->has_cpu);
+    time_cell(to, NULL, "paused_ns", rank->paused_ns, of->timed);
+}
+
+static void thread_row(sheet *to, const void *item, const void *context) {
+    const waits_thread *thread = item;
+    const waits *of = ((const page *)context)->of;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
+    sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
+    time_cell(to, "In MPI", "mpi_ns", thread->mpi_ns, of->timed);
+    time_cell(to, of->polling.all_ns ? "Polling" : NULL, "polling_ns", thread->polling_ns, of->timed);
+    time_cell(to, "Waited", "waited_ns", thread->waited_ns, of->timed);
+    sheet_text(to, COLUMN("Role", "role"), thread->is_listener ? "listener" : "worker");
+}
+
+static void step_row(sheet *to, const void *item, const void *context) {
+    (void)context;
+    const waits_step *step = item;
+    sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, step->rank, SHEET_EXACT);
+    sheet_text(to, COLUMN("Up to and in", "call"), step->signature ? step->signature->name : NULL);
+    time_cell(to, "Computing", "compute_ns", step->compute_ns, true);
+    time_cell(to, "In MPI", "mpi_ns", step->mpi_ns, true);
+}
+
+static void print_table(json *to, const waits *of, print_style style, waits_table which) {
+    page on = {of, false};
+    for (size_t i = 0; i < of->causes.count; i++)
+        on.has_sites |= of->causes.items[i].site != NULL;
+    const sheet_plan plans[] = {
+        {style.format, to, "causes", SHEET_OF(of->causes), print_limit(style, USUAL_CAUSES), cause_row, &on},
+        {style.format, to, "by_rank", SHEET_OF(of->ranks), print_limit(style, USUAL_RANKS), rank_row, &on},
+        {style.format, to, "steps", SHEET_OF(of->path), print_limit(style, USUAL_STEPS), step_row, &on},
+        {style.format, to, "by_thread", SHEET_OF(of->threads), print_limit(style, USUAL_RANKS), thread_row,
+         &on}};
+    sheet_print(&plans[which]);
+}
+
+static void print_percent(output *out, const char *before, double least, double most) {
+    output_printf(out, most - least < 0.0005 ? "%s %.1f%%" : "%s %.1f%% to %.1f%%", before, 100 * least,
+                  100 * most);
+}
+
+static void print_efficiency(output *out, const waits *of) {
+    waits_efficiency least = of->has_range ? of->least : of->efficiency,
+                     most = of->has_range ? of->most : least;
+    output_printf(out, "\nOver %s%s:", units_duration(of->run_ns).text,
+                  of->cores.is_descheduled ? ", by CPU time" : "");
+    print_percent(out, " parallel efficiency", least.parallel, most.parallel);
+    print_percent(out, " = load balance", least.load_balance, most.load_balance);
+    print_percent(out, " x communication efficiency", least.communication, most.communication);
+    output_char(out, '\n');
+}
+
+static void print_text(json *to, const waits *of, print_style style, unsigned chosen) {
+    output *out = to->out;
+    if (of->has_efficiency)
+        print_efficiency(out, of);
+    if (chosen & 1U << WAITS_CAUSES && of->causes.count) {
+        output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives",
+                      units_duration(of->kind_ns[WAITS_LATE_SENDER]).text,
+                      units_duration(of->kind_ns[WAITS_LATE_RECEIVER]).text,
+                      units_duration(of->kind_ns[WAITS_LATE_ARRIVAL]).text);
+        if (of->kind_ns[WAITS_LATE_UNLOCK])
+            output_printf(out, ", %s for locks", units_duration(of->kind_ns[WAITS_LATE_UNLOCK]).text);
+        output_char(out, '\n');
+        print_table(to, of, style, WAITS_CAUSES);
+    }
+    if (chosen & 1U << WAITS_PATH && of->path.count) {
+        output_printf(out, "\nCritical path: %s of computing and %s in MPI\n",
+                      units_duration(of->path_compute_ns).text, units_duration(of->path_mpi_ns).text);
+        print_table(to, of, style, WAITS_PATH);
+    }
+    if (chosen & 1U << WAITS_RANKS && of->timed) {
+        output_char(out, '\n');
+        print_table(to, of, style, WAITS_RANKS);
+    }
+    if (chosen & 1U << WAITS_THREADS && of->timed) {
+        output_char(out, '\n');
+        print_table(to, of, style, WAITS_THREADS);
+    }
+}
+
+static void total_row(sheet *to, const void *item, const void *context) {
+    (void)item;
+    const waits *of = context;
+    sheet_text(to, COLUMN(NULL, "name"), "total");
+    time_cell(to, NULL, "run_ns", of->run_ns, of->timed);
+    time_cell(to, NULL, "wait_ns", of->wait_ns, of->timed);
+    time_cell(to, NULL, "late_sender_ns", of->kind_ns[WAITS_LATE_SENDER], of->timed);
+    time_cell(to, NULL, "late_receiver_ns", of->kind_ns[WAITS_LATE_RECEIVER], of->timed);
+    time_cell(to, NULL, "late_arrival_ns", of->kind_ns[WAITS_LATE_ARRIVAL], of->timed);
+    time_cell(to, NULL, "late_unlock_ns", of->kind_ns[WAITS_LATE_UNLOCK], of->timed);
+    time_cell(to, NULL, "polling_ns", of->polling.all_ns, of->timed);
+    time_cell(to, NULL, "doubtful_ns", of->polling.doubtful_ns, of->timed);
+}
+
+static void write_range(json *to, const waits *of) {
+    json_value(to, "efficiency_range");
+    if (of->has_range)
+        output_printf(to->out,
+                      "{\"parallel\":[%.6f,%.6f],\"load_balance\":[%.6f,%.6f],\"communication\":[%.6f,%.6f]}",
+                      of->least.parallel, of->most.parallel, of->least.load_balance, of->most.load_balance,
+                      of->least.communication, of->most.communication);
+    else
+        output_text(to->out, "null");
+}
+
+static void print_json(json *to, const waits *of, print_style style, unsigned chosen) {
+    json_text(to, "verdict", of->verdict);
+    sheet_print_member(to, total_row, of);
+    print_table(to, of, style, WAITS_CAUSES);
+    print_table(to, of, style, WAITS_RANKS);
+    if (chosen & 1U << WAITS_THREADS)
+        print_table(to, of, style, WAITS_THREADS);
+    json_value(to, "efficiency");
+    if (of->has_efficiency)
+        output_printf(to->out, "{\"parallel\":%.6f,\"load_balance\":%.6f,\"communication\":%.6f}",
+                      of->efficiency.parallel, of->efficiency.load_balance, of->efficiency.communication);
+    else
+        output_text(to->out, "null");
+    write_range(to, of);
+    if (!of->has_path) {
+        json_value(to, "critical_path");
+        output_text(to->out, "null");
+        return;
+    }
+    json_open(to, "critical_path", '{');
+    json_signed(to, "compute_ns", of->path_compute_ns);
+    json_signed(to, "mpi_ns", of->path_mpi_ns);
+    print_table(to, of, style, WAITS_PATH);
+    json_close(to, '}');
+}
+
+void waits_print(output *out, const waits *result, print_style style, unsigned chosen) {
+    json to = {.out = out};
+    bool shows_ranks = result->ranks.count <= FEW_RANKS || style.is_full;
+    if (style.format == SHEET_JSON) {
+        json_open(&to, NULL, '{');
+        json_unsigned(&to, "ranks", result->size);
+    }
+    findings_print(&to, style.format, &result->findings);
+    if (style.format == SHEET_JSON)
+        print_json(&to, result, style, chosen);
+    else if (style.format == SHEET_CSV)
+        print_table(&to, result, style, chosen ? (waits_table)__builtin_ctz(chosen) : WAITS_CAUSES);
+    else
+        print_text(&to, result, style,
+                   chosen ? chosen
+                          : 1U << WAITS_CAUSES | 1U << WAITS_PATH | (unsigned)shows_ranks << WAITS_RANKS);
+    caveats_print(&to, style.format, &result->limits);
+    if (style.format == SHEET_JSON)
+        output_text(out, "}\n");
+}

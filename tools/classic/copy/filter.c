@@ -1,0 +1,118 @@
+#include "classic/copy/filter.h"
+
+#include "classic/copy/draft.h"
+#include "lib/memory.h"
+#include "lib/message.h"
+#include <stdlib.h>
+
+enum { CALLS_PER_PROGRESS = 1 << 17 };
+
+/* What sst-dumpi recorded is copied as it is stored, since readers of the copy will mend it. NULL with a
+ * message. */
+static dumpi_trace *open_source(const char *original) {
+    dumpi_trace *trace;
+    dumpi_error err;
+    dumpi_result result = dumpi_trace_open(original, DUMPI_VIEW_STORED, &trace, &err);
+    if (!result && !(dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_VALUES)) {
+        dumpi_trace_close(trace);
+        result = dumpi_trace_open(original, DUMPI_VIEW_LOCAL, &trace, &err);
+    }
+    if (result)
+        message_say("%s", err.message);
+    return trace;
+}
+
+static void plan_copy(draft_plan *plan, const filter *rules, const dumpi_trace_info *about) {
+    bool classic_values = about->flags & DUMPI_TRACE_CLASSIC_VALUES;
+    uint32_t rank = about->rank < 0 ? 0 : (uint32_t)about->rank;
+    *plan = (draft_plan){.head = {.flags = classic_values ? PROLOGUE_CLASSIC_VALUES : 0,
+                                  .run_id = about->run_id,
+                                  .rank = rank,
+                                  .size = about->size > rank ? about->size : rank + 1,
+                                  .start_time = about->start_time,
+                                  .cpu_bias = about->cpu_bias,
+                                  .wall_bias = about->wall_bias,
+                                  .host = about->host,
+                                  .user = about->user,
+                                  .mesh_dimensions = (uint32_t)about->mesh_dimensions},
+                         .plain = about->flags & DUMPI_TRACE_CLASSIC_FILE && !about->keyval_count,
+                         .version = {CLASSIC_MAJOR},
+                         .stored = classic_values};
+    for (size_t i = 0; i < about->mesh_dimensions; i++) {
+        plan->head.mesh_coordinates[i] = about->mesh_coordinates[i];
+        plan->head.mesh_size[i] = about->mesh_size[i];
+    }
+    for (size_t i = 0; i < about->counter_count && !(rules->dropped_parts & DUMPI_HAS_COUNTERS); i++)
+        plan->head.counter_names[plan->head.counter_count++] = about->counter_names[i];
+}
+
+static void copy_definition(void *out, const dumpi_definition *definition) {
+    if (definition->kind != DUMPI_KIND_REQUEST) /* those belong to checkpoints, which a copy lacks */
+        draft_define(out, definition);
+}
+
+static void strip(dumpi_call *call, unsigned parts) {
+    call->mask &= (uint8_t)~parts;
+    if (parts & DUMPI_HAS_COUNTERS)
+        call->counter_count = 0;
+    for (unsigned i = 0; parts & DUMPI_HAS_STATUSES && i < call->signature->param_count; i++)
+        if (call->signature->params[i].kind == DUMPI_KIND_STATUS)
+            call->present &= ~(1U << i);
+}
+
+/* Counts in `seen` the calls that it reads. */
+static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen,
+                       parallel_turn *turn) {
+    unsigned parts = rules->dropped_parts | (out->plan->head.counter_count ? 0 : DUMPI_HAS_COUNTERS);
+    dumpi_trace_on_definition(trace, copy_definition, out);
+    dumpi_error err;
+    dumpi_result result = DUMPI_OK;
+    const dumpi_call *call;
+    for (uint64_t count = 1; !out->failed && !(result = dumpi_trace_next(trace, &call, &err)); count++) {
+        seen[call->signature->label]++;
+        if (count % CALLS_PER_PROGRESS == 0)
+            parallel_progress(turn, dumpi_trace_progress(trace));
+        if (rules->dropped[call->signature->label])
+            continue;
+        dumpi_call kept = *call;
+        strip(&kept, parts);
+        draft_call(out, &kept);
+    }
+    if (result && result != DUMPI_END)
+        message_say("%s", err.message);
+    return result == DUMPI_END;
+}
+
+static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out, parallel_turn *turn) {
+    dumpi_trace_info facts = *dumpi_trace_describe(trace);
+    uint64_t made[DUMPI_LABEL_LIMIT] = {0};
+    draft_tail tail = {
+        .facts = &facts, .made = made, .ending = facts.state == DUMPI_TRACE_FINISHED ? NULL : "killed"};
+    dumpi_error err;
+    bool whole = !dumpi_trace_type_sizes(trace, &tail.sizes, &tail.size_count, &err) ||
+                 !message_fail("%s", err.message);
+    if (facts.flags & DUMPI_TRACE_CLASSIC_FILE)
+        draft_define_sizes(out, tail.sizes, tail.size_count);
+    whole = whole && copy_calls(rules, trace, out, made, turn);
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
+        if (made[label] < dumpi_trace_calls_made(trace, label))
+            made[label] = dumpi_trace_calls_made(trace, label);
+    if (rules->dropped[DUMPI_CALL_Function_enter] && rules->dropped[DUMPI_CALL_Function_exit])
+        facts.name_count = 0;
+    return draft_end(out, whole ? &tail : NULL);
+}
+
+bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path,
+                 parallel_turn *turn) {
+    dumpi_trace *trace = open_source(original);
+    if (!trace)
+        return false;
+    draft_plan plan;
+    plan_copy(&plan, rules, dumpi_trace_describe(trace));
+    draft *out = memory_zeroed(1, sizeof *out);
+    draft_begin(out, &plan, path, shown_path);
+    bool whole = copy_trace(rules, trace, out, turn);
+    free(out);
+    dumpi_trace_close(trace);
+    return whole;
+}

@@ -1,0 +1,10 @@
+/* Writes dumpistats' tables. */
+#ifndef DUMPI_CLASSIC_STATS_TABLES_H
+#define DUMPI_CLASSIC_STATS_TABLES_H
+
+#include "classic/stats/rows.h"
+
+/* Completes the plan's columns from the run, and writes ROOT-bin<k>-<j>.tbl. Failures go to the tour. */
+void tables_write(layout *plan, const feed *from, const char *root, bool is_verbose);
+
+#endif

@@ -1,0 +1,129 @@
+#include "convert/otf2/export/halves.h"
+
+#include "lib/progress.h"
+#include "pass/ordered.h"
+
+#include <stdlib.h>
+
+typedef struct half_search {
+    partners sends;
+    table *halves;
+} half_search;
+
+typedef struct half_list {
+    const half_search *search;
+    ARRAY_OF(table_key) keys;
+} half_list;
+
+static table_key half_key(int64_t rank, uint64_t place, half_record record) {
+    return TABLE_KEY(rank, (int64_t)place, record);
+}
+
+bool halves_include(const table *halves, const dumpi_operation *op, half_record record) {
+    const dumpi_call_mark *call = record == HALF_RECEIVE_COMPLETED ? &op->completed : &op->posted;
+    /* A completion in a call that is not in the trace is outside any selection. */
+    if (!call->signature)
+        return record == HALF_RECEIVE_COMPLETED && halves->count;
+    return halves->count && table_find(halves, half_key(op->rank, partners_place(call, op->request), record));
+}
+
+static void add_send(void *list, uint32_t sender_index, const partner *send) {
+    half_list *found = list;
+    if (send->is_certain && send->is_shown)
+        *ARRAY_ADD(found->keys) =
+            half_key(found->search->sends.line->from.ranks[sender_index], send->posting, HALF_SEND);
+}
+
+/* `user_number` is its request when it was posted. */
+static void add_posting(half_list *found, const dumpi_operation *receive) {
+    if (timeline_shows(found->search->sends.line, &receive->posted))
+        *ARRAY_ADD(found->keys) = half_key(
+            receive->rank, partners_place(&receive->posted, receive->user_number), HALF_RECEIVE_POSTED);
+}
+
+static void judge(half_list *found, const dumpi_operation *receive) {
+    const partners *sends = &found->search->sends;
+    const partner *send = partner_of(receive);
+    int64_t sender = feed_index_of(&sends->line->from, receive->peer);
+    bool is_sent_later = !send && sender >= 0 && sends->is_cut_off[sender] && !partners_doubt(receive) &&
+                         receive->outcome != DUMPI_OUTCOME_CANCELLED,
+         is_shown = timeline_shows(sends->line, &receive->completed);
+    if (send ? send->is_shown == is_shown : !(is_sent_later && is_shown))
+        return;
+    if (send)
+        add_send(found, (uint32_t)sender, send);
+    add_posting(found, receive);
+    if (is_shown)
+        *ARRAY_ADD(found->keys) = half_key(
+            receive->rank, partners_place(&receive->completed, receive->request), HALF_RECEIVE_COMPLETED);
+}
+
+/* Returns whether it has stopped after the selected times. */
+static bool read_receives(half_list *found, partner_finder *finder, solo *from) {
+    for (const dumpi_event *event; (event = solo_next(from));) {
+        if (event->kind == DUMPI_EVENT_END)
+            return false;
+        for (size_t i = 0; i < event->posted_count; i++) {
+            event->posted[i]->user_number = event->posted[i]->request;
+            if (event->posted[i]->kind == DUMPI_OPERATION_RECEIVE && partners_doubt(event->posted[i]))
+                from->to_ns = INT64_MAX;
+        }
+        partners_find(finder, event);
+        for (size_t i = 0; i < event->completed_count; i++)
+            if (event->completed[i]->kind == DUMPI_OPERATION_RECEIVE)
+                judge(found, event->completed[i]);
+        if (timeline_is_past(from, event->call))
+            break;
+    }
+    return true;
+}
+
+static bool search_rank(void *context, ordered_piece *piece) {
+    half_list *found = piece->result;
+    found->search = context;
+    const partners *sends = &found->search->sends;
+    const timeline_rank *of = &sends->line->ranks[piece->index];
+    timeline_reading how = {PARTNER_STREAM_FLAGS, .reads_all = !partners_may_cut_off(sends->line, of),
+                            .is_quiet = true};
+    solo from;
+    if (!timeline_open_rank(sends->line, piece->index, piece->turn, how, &from))
+        return true;
+    partner_finder *finder = partners_begin_finding(sends, of);
+    if (read_receives(found, finder, &from))
+        partners_list_rest(finder, add_send, found);
+    partners_end_finding(finder);
+    solo_close(&from);
+    return true;
+}
+
+static bool add_halves(void *context, void *result) {
+    const half_search *search = context;
+    const half_list *found = result;
+    for (size_t i = 0; i < found->keys.count; i++)
+        (void)table_at(search->halves, found->keys.items[i]);
+    return true;
+}
+
+static void free_halves(void *result) {
+    free(((half_list *)result)->keys.items);
+}
+
+bool halves_find(table *halves, const timeline *line) {
+    const double first_share = 0.3, second_share = 0.7;
+    half_search search = {.halves = halves};
+    progress_stage(0, first_share);
+    bool is_found = partners_collect(&search.sends, line);
+    progress_stage(first_share, second_share);
+    is_found = is_found &&
+               ordered_run(&(ordered_plan){.in = line->job->in,
+                                           .count = line->from.rank_count,
+                                           .context = &search,
+                                           .result_size = sizeof(half_list),
+                                           .work = search_rank,
+                                           .gather = add_halves,
+                                           .release = free_halves}) &&
+               conversion_check_scratch(line->job, buckets_error(search.sends.sends));
+    progress_stage(second_share, 1);
+    partners_free(&search.sends);
+    return is_found;
+}

@@ -1,0 +1,96 @@
+#include "lib/command.h"
+#include "container/format.h"
+#include "inspect/check/damage.h"
+#include "inspect/check/semantics.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/progress.h"
+#include "lib/units.h"
+#include "pass/parallel.h"
+#include <stdlib.h>
+
+typedef struct checkup {
+    const char *strict, *all_lines, *exact, *jobs; /* the options */
+    selection choice;
+    output out;
+    damage harm;
+    semantics meaning;
+    bool has_matched;
+} checkup;
+
+static int check_run(checkup *all, const char *path) {
+    tour in;
+    if (!tour_open(&in, path, &all->choice))
+        return STATUS_FAILURE;
+    progress_begin("checking", false);
+    damage_check_run(&all->harm, &all->out, &in);
+    feed from;
+    if (feed_open(&from, &in)) {
+        all->meaning.list.keeps_all = all->all_lines;
+        (all->exact ? semantics_check_exactly : semantics_check)(&all->meaning, &from);
+        all->has_matched = true;
+        feed_close(&from);
+    }
+    return tour_close(&in);
+}
+
+/* One rank's file that is too damaged to count as a run still has an offset to report. */
+static bool is_unopenable_file(const char *path) {
+    if (!path_has_suffix(path, TRACE_SUFFIX))
+        return false;
+    dumpi_run *run;
+    if (dumpi_run_open(path, &run, NULL) != DUMPI_OK)
+        return true;
+    dumpi_run_close(run);
+    return false;
+}
+
+static int conclude(checkup *all, const char *path, int status) {
+    const damage *harm = &all->harm;
+    if (harm->findings)
+        message_say("damage in %zu of %zu file%s, first in %s", harm->damaged_files, harm->files,
+                    units_plural(harm->files), harm->first_finding);
+    semantics_print(&all->out, &all->meaning, all->strict && all->has_matched);
+    if (status == STATUS_SUCCESS && all->strict && semantics_faults(&all->meaning))
+        status = message_fail("%s has no damage, but the program has faults", path);
+    if (status == STATUS_SUCCESS)
+        output_printf(&all->out, "ok: %zu rank%s, %s call%s, no damage%s\n", harm->files,
+                      units_plural(harm->files), units_count(harm->calls).text, units_plural(harm->calls),
+                      harm->classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
+    return status;
+}
+
+static int check_main(const command *self, int argc, char **argv) {
+    static checkup all;
+    const command_option options[] = {
+        SELECTION_RANK_OPTION(all.choice),
+        {"strict", 0, NULL, "exit 1 on the program's own faults too", &all.strict},
+        {"all", 'a', NULL, "list every fault, not just the first of each kind", &all.all_lines},
+        {"exact", 0, NULL, "match every message, even where the ranks' digests agree", &all.exact},
+        PARALLEL_OPTION(all.jobs),
+        {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, all.jobs);
+    selection_parse(&all.choice, self);
+    all.out = output_standard();
+    int status =
+        is_unopenable_file(path) ? !damage_check_file(&all.harm, &all.out, path) : check_run(&all, path);
+    status = conclude(&all, path, status);
+    free(all.harm.first_finding);
+    faults_free(&all.meaning.list);
+    ranges_free(&all.choice.ranks);
+    return output_finish(&all.out, status);
+}
+
+const command check_command = {
+    .name = "check",
+    .summary = "verify that a trace is whole and consistent",
+    .operands = "TRACE",
+    .description =
+        "Reads all of a trace and verifies its checksums, its structure and its footer's counts.\n"
+        "Names the file and offset of any damage. Then lists the program's own faults: unmatched\n"
+        "messages, mismatched collectives and leaked requests. Exits 1 on damage or missing ranks\n"
+        "and, with --strict, on such a fault.\n",
+    .examples = "  dumpi check traces\n  dumpi check --strict traces\n",
+    .main = check_main,
+};

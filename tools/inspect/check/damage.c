@@ -1,0 +1,126 @@
+#include "inspect/check/damage.h"
+
+#include "lib/escape.h"
+#include "lib/message.h"
+#include "lib/progress.h"
+#include "pass/replica.h"
+#include "pass/task.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Of one file. */
+typedef struct verdict {
+    bool is_sound, is_opened, is_classic;
+    dumpi_trace_state state;
+    uint64_t calls;
+    words findings;
+    char *failure; /* why it could not be verified */
+} verdict;
+
+static void note_finding(void *findings, const dumpi_finding *finding) {
+    words_take(findings,
+               memory_printf("%s: offset %" PRIu64 ": %s", finding->path, finding->offset, finding->message));
+}
+
+static verdict verify(const char *path) {
+    verdict of = {0};
+    dumpi_error err;
+    of.is_sound = dumpi_trace_verify(path, note_finding, &of.findings, &of.calls, &err) == DUMPI_OK;
+    if (!of.is_sound && !of.findings.count)
+        of.failure = memory_copy_text(err.message);
+    return of;
+}
+
+static void free_verdict(verdict *of) {
+    words_free(&of->findings);
+    free(of->failure);
+}
+
+static void tell(damage *found, output *out, const verdict *of) {
+    if (of->failure)
+        message_say("%s", of->failure);
+    if (of->findings.count)
+        progress_erase();
+    for (size_t i = 0; i < of->findings.count; i++) {
+        escape_plain(out, of->findings.items[i]);
+        output_char(out, '\n');
+    }
+    output_flush(out);
+    if (of->findings.count && !found->findings)
+        found->first_finding = memory_copy_text(of->findings.items[0]);
+    found->findings += of->findings.count;
+    found->files++;
+    found->calls += of->calls;
+    found->damaged_files += of->findings.count > 0;
+    found->classic_files += of->is_classic;
+}
+
+bool damage_check_file(damage *found, output *out, const char *path) {
+    verdict of = verify(path);
+    tell(found, out, &of);
+    free_verdict(&of);
+    return of.is_sound;
+}
+
+/* ---- All files ---- */
+
+typedef struct audit {
+    tour *in;
+    damage *found;
+    output *out;
+} audit;
+
+static void carry_audit(wire *line, void *context) {
+    replica_carry_tour(line, &((audit *)context)->in);
+}
+
+static void carry_verdict(wire *line, verdict *of) {
+    WIRE_CARRY(line, *of);
+    wire_carry_words(line, &of->findings);
+    wire_carry_text(line, &of->failure);
+}
+
+/* A file that is sound in itself may still belong to another run or rank. */
+static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, parallel_turn *turn) {
+    dumpi_trace *trace;
+    dumpi_error err;
+    of->is_opened = dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, &err) == DUMPI_OK;
+    if (!of->is_opened) {
+        parallel_fail(turn, &err);
+        return;
+    }
+    of->state = dumpi_trace_describe(trace)->state;
+    of->is_classic = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_FILE;
+    dumpi_trace_close(trace);
+}
+
+static void verify_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+    const tour *in = ((audit *)context)->in;
+    const dumpi_run_file *file = dumpi_run_file_at(in->run, index);
+    if (!selection_has_rank(in->choice, file->rank))
+        return;
+    verdict of = verify(file->path);
+    if (of.is_sound)
+        open_in_run(&of, in->run, file->rank, turn);
+    carry_verdict(result, &of);
+    free_verdict(&of);
+}
+
+static void gather_verdict(void *context, size_t index, wire *result) {
+    const audit *all = context;
+    if (!wire_has_more(result))
+        return;
+    verdict of;
+    carry_verdict(result, &of);
+    tell(all->found, all->out, &of);
+    if (!of.is_sound)
+        all->in->status = STATUS_FAILURE;
+    if (of.is_opened)
+        tour_note_state(all->in, dumpi_run_file_at(all->in->run, index)->rank, of.state);
+    free_verdict(&of);
+}
+
+void damage_check_run(damage *found, output *out, tour *in) {
+    static const task verifying = {sizeof(audit), carry_audit, .work = verify_file, .gather = gather_verdict};
+    task_run(&verifying, &(audit){in, found, out}, in, in->about->file_count, 1);
+}

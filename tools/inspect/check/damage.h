@@ -1,0 +1,20 @@
+/* Verifies the files of a run: checksums, structure and counts. */
+#ifndef DUMPI_INSPECT_CHECK_DAMAGE_H
+#define DUMPI_INSPECT_CHECK_DAMAGE_H
+
+#include "lib/output.h"
+#include "pass/tour.h"
+
+/* Start from {0}, and free `first_finding`. */
+typedef struct damage {
+    uint64_t calls, findings;
+    size_t files, damaged_files, classic_files;
+    char *first_finding;
+} damage;
+
+/* Both print a line for each finding. This one tells the tour how it went. */
+void damage_check_run(damage *found, output *out, tour *in);
+/* False if there was a finding or a failure. */
+bool damage_check_file(damage *found, output *out, const char *path);
+
+#endif

@@ -1,0 +1,44 @@
+/* A program's own faults, as lines. They are listed by kind, rank and call, in whatever order they are found.
+ */
+#ifndef DUMPI_INSPECT_CHECK_FAULTS_H
+#define DUMPI_INSPECT_CHECK_FAULTS_H
+
+#include "lib/names.h"
+#include "lib/output.h"
+#include "lib/wire.h"
+
+typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_KINDS } fault_kind;
+
+typedef struct fault {
+    int32_t rank;
+    uint64_t operation;
+    char *line;
+} fault;
+
+/* Start from {.keeps_all = ...}. */
+typedef struct faults {
+    bool keeps_all; /* else only the first few lines of each kind */
+    uint64_t counts[FAULT_KINDS];
+    ARRAY_OF(fault) kept[FAULT_KINDS];
+} faults;
+
+/* Where the operations of a fault come from. */
+typedef struct fault_source {
+    const dumpi_atlas *atlas;
+    const dumpi_stream *stream;
+    names *known;
+} fault_source;
+
+void faults_add_unmatched(faults *list, fault_source from, const dumpi_operation *op);
+void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective *all);
+/* What a DUMPI_EVENT_END shows to have been left under way. */
+void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event);
+
+/* Reading adds to the list. */
+void faults_carry(wire *line, faults *list);
+
+/* Returns whether some were left out. */
+bool faults_print(output *out, faults *list);
+void faults_free(faults *list);
+
+#endif

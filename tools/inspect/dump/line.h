@@ -1,0 +1,22 @@
+/* A call as one line of `dumpi dump`. */
+#ifndef DUMPI_INSPECT_DUMP_LINE_H
+#define DUMPI_INSPECT_DUMP_LINE_H
+
+#include "lib/symbols.h"
+#include "pass/scope_ids.h"
+#include <dumpi/reader.h>
+
+typedef enum line_format { LINE_TEXT, LINE_JSON, LINE_CSV } line_format;
+
+typedef struct line_printer line_printer;
+
+/* If the format has one. */
+void line_print_heading(output *out, line_format format, bool calendar);
+
+/* Text gives times from `origin_ns`, unless `calendar` is set. */
+line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code);
+/* `of` follows the call's trace. */
+void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call);
+void line_end(line_printer *printer);
+
+#endif

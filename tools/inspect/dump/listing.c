@@ -1,0 +1,152 @@
+#include "inspect/dump/listing.h"
+
+#include "pass/calls.h"
+#include "pass/ordered.h"
+#include "pass/survey.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* A span's text is to fit the memory that a job has for output that waits. */
+enum { CALLS_PER_SPAN = 1 << 14, SMALLEST_DIVIDED_FILE = 128 * 1024 };
+
+/* Some calls of one rank, as dumpi_trace_limit() takes them. They do not depend on the number of threads. */
+typedef struct call_span {
+    uint32_t rank;
+    uint64_t first, end;
+    size_t file; /* among the selected */
+} call_span;
+
+typedef struct call_listing {
+    tour *in;
+    dumpi_atlas *atlas;
+    line_format format;
+    bool calendar;
+    symbols *code;
+    ARRAY_OF(call_span) spans;
+    scope_history *histories; /* by file */
+} call_listing;
+
+/* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
+static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *first, uint64_t *end) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    if (tour_may_be_running(about->state) || about->calls < 0 || !dumpi_trace_limit(trace, 0, UINT64_MAX))
+        return false;
+    /* A damaged file may claim any number. Even a packed call takes a part of a byte. */
+    *first = about->first_call;
+    *end = *first + ((uint64_t)about->calls / 64 < about->bytes ? (uint64_t)about->calls : 0);
+    int64_t from_ns, to_ns;
+    uint64_t from = *first, to = *end;
+    selection_window(in->choice, in->origin_ns, &from_ns, &to_ns);
+    if ((from_ns != INT64_MIN && dumpi_trace_seek_time(trace, from_ns, &from, NULL) != DUMPI_OK) ||
+        (to_ns != INT64_MAX && dumpi_trace_seek_time(trace, to_ns, &to, NULL) != DUMPI_OK))
+        return false;
+    *first = from > *first ? from : *first;
+    *end = to < *end ? to : *end;
+    return true;
+}
+
+/* Other than the world and each rank's MPI_COMM_SELF. */
+static bool has_own_scopes(const call_listing *all) {
+    return dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_COMM) > 1 + all->in->about->file_count ||
+           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_WIN) ||
+           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_FILE);
+}
+
+/* Failures are left for the reading to report. */
+static void divide(call_listing *all, size_t index) {
+    const dumpi_run_file *file = tour_file(all->in, index);
+    struct stat about;
+    dumpi_trace *trace = NULL;
+    uint64_t first, end, begun = 0;
+    ARRAY_OF(uint64_t) later = {0};
+    if (stat(file->path, &about) == 0 && about.st_size >= SMALLEST_DIVIDED_FILE &&
+        dumpi_run_open_rank(all->in->run, file->rank, DUMPI_VIEW_TRUE, &trace, NULL) == DUMPI_OK &&
+        find_selected_calls(all->in, trace, &first, &end)) {
+        for (; first < end && end - first > CALLS_PER_SPAN; begun = first) {
+            *ARRAY_ADD(later) = first += CALLS_PER_SPAN;
+            *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, first, index};
+        }
+    }
+    if (later.count && has_own_scopes(all))
+        all->histories[index] =
+            scope_ids_find_history(all->atlas, trace, file->rank, later.items, later.count);
+    free(later.items);
+    dumpi_trace_close(trace);
+    *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX, index};
+}
+
+static bool makes_scopes_by_calls(const dumpi_trace *trace) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    for (unsigned label = 0; about->flags & DUMPI_TRACE_CLASSIC_VALUES && label < DUMPI_LABEL_LIMIT;
+         label++) {
+        const dumpi_signature *signature = dumpi_signature_of(label);
+        if (signature && signature->role == DUMPI_ROLE_CONSTRUCTOR &&
+            (dumpi_trace_calls_held(trace, label) || !about->footer_called))
+            return true;
+    }
+    return false;
+}
+
+static bool print_span(void *context, ordered_piece *piece) {
+    const call_listing *all = context;
+    const call_span *span = &all->spans.items[piece->index];
+    call_source from;
+    if (!calls_open(&from, all->in, span->rank, piece->turn))
+        return true;
+    dumpi_trace_limit(from.trace, span->first, span->end);
+    scope_ids ids;
+    scope_ids_follow(&ids, all->atlas, from.trace, span->rank);
+    ids.earlier = &all->histories[span->file];
+    ids.first_call = span->first;
+    bool follows_calls = makes_scopes_by_calls(from.trace);
+    if (!span->first && !follows_calls)
+        calls_skip_ahead(&from);
+    symbols *code = *(symbols **)piece->result = symbols_share(all->code);
+    line_printer *printer = line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, code);
+    for (const dumpi_call *call; !piece->out.error && (call = calls_next(&from));) {
+        if (follows_calls)
+            scope_ids_take_classic_call(&ids, call, from.count - 1);
+        if (selection_has_call(all->in->choice, call, all->in->origin_ns))
+            line_print(printer, &ids, call);
+    }
+    scope_ids_free(&ids);
+    line_end(printer);
+    calls_close(&from);
+    return true;
+}
+
+static bool tell_of_code(void *context, void *result) {
+    (void)context;
+    symbols_tell(*(symbols **)result);
+    return true;
+}
+
+static void free_code(void *result) {
+    symbols_free(*(symbols **)result);
+}
+
+void listing_print(output *out, tour *in, line_format format, bool calendar) {
+    call_listing all = {.in = in, .atlas = survey_atlas(in), .format = format, .calendar = calendar};
+    if (!all.atlas)
+        return;
+    all.code = symbols_new();
+    all.histories = memory_zeroed(in->files_selected, sizeof *all.histories);
+    for (size_t i = 0; i < in->files_selected; i++)
+        divide(&all, i);
+    line_print_heading(out, format, calendar);
+    ordered_run(&(ordered_plan){.in = in,
+                                .count = all.spans.count,
+                                .context = &all,
+                                .result_size = sizeof(symbols *),
+                                .out = out,
+                                .work = print_span,
+                                .gather = tell_of_code,
+                                .release = free_code});
+    symbols_free(all.code);
+    for (size_t i = 0; i < in->files_selected; i++)
+        free(all.histories[i].items);
+    free(all.histories);
+    free(all.spans.items);
+    dumpi_atlas_close(all.atlas);
+}

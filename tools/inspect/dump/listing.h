@@ -1,0 +1,11 @@
+/* The selected calls of a run as lines, rank after rank, made on several threads. */
+#ifndef DUMPI_INSPECT_DUMP_LISTING_H
+#define DUMPI_INSPECT_DUMP_LISTING_H
+
+#include "inspect/dump/line.h"
+#include "pass/tour.h"
+
+/* The tour has been surveyed. It stops when a write fails. */
+void listing_print(output *out, tour *in, line_format format, bool calendar);
+
+#endif

@@ -1,0 +1,57 @@
+#include "lib/command.h"
+#include "inspect/hang/diagnosis.h"
+#include "lib/message.h"
+#include "lib/progress.h"
+#include "pass/parallel.h"
+
+static int hang_main(const command *self, int argc, char **argv) {
+    const char *format = NULL, *all_lines = NULL, *jobs = NULL;
+    const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
+                                      {"all", 'a', NULL, "do not shorten long lists", &all_lines},
+                                      PARALLEL_OPTION(jobs),
+                                      {0}};
+    const char *path = command_parse_trace(self, options, argc, argv);
+    bool as_json = command_choice(self, "format", "text|json", format);
+    parallel_parse_jobs(self, jobs);
+    selection everything = {0};
+    tour in;
+    if (!tour_open(&in, path, &everything))
+        return STATUS_FAILURE;
+    if (in.about->single && in.about->size > 1)
+        message_say("%s is one rank of %u; name the .meta file to see them all", path, in.about->size);
+    if (!diagnosis_is_possible(&in)) {
+        message_say("%s has too few of its %u ranks to tell", path, in.about->size);
+        tour_close(&in);
+        return STATUS_FAILURE;
+    }
+    progress_begin("reading", false);
+    feed from;
+    if (!feed_open(&from, &in))
+        return tour_close(&in);
+    from.threads = parallel_threads();
+    job whole;
+    tour_survey(&in, false);
+    diagnosis_make(&whole, &from);
+    progress_end();
+    output out = output_standard();
+    if (whole.ranks_read && as_json)
+        report_json(&out, &whole);
+    else if (whole.ranks_read)
+        report_text(&out, &whole, all_lines != NULL);
+    if (whole.found.kind == VERDICT_DEADLOCK)
+        in.status = STATUS_FAILURE;
+    job_free(&whole);
+    feed_close(&from);
+    return output_finish(&out, tour_close(&in));
+}
+
+const command hang_command = {
+    .name = "hang",
+    .summary = "say who is stuck on whom in a running or killed job",
+    .operands = "TRACE",
+    .description = "Says which ranks are in which call and whom they wait for, and names the cycle or the\n"
+                   "ranks that hold up the rest. The job may be running, killed or recovered. Exits 1 if it\n"
+                   "finds a deadlock.\n",
+    .examples = "  dumpi hang traces\n",
+    .main = hang_main,
+};

@@ -1,0 +1,49 @@
+#include "run/witness.h"
+
+#include "run/helper.h"
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A batch system signals a job's processes one by one. */
+static const struct timespec PATIENCE = {.tv_nsec = 20000000};
+
+static _Noreturn void answer_questions(int channel) {
+    helper_become("signal-witness", channel);
+    for (int number; read(channel, &number, sizeof number) == sizeof number;) {
+        sigset_t asked;
+        sigemptyset(&asked);
+        sigaddset(&asked, number);
+        bool got = sigtimedwait(&asked, NULL, &PATIENCE) == number;
+        send(channel, &got, sizeof got, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+witness witness_start(void) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return (witness){.pid = -1, .channel = -1};
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        answer_questions(ends[1]);
+    }
+    close(ends[1]);
+    return (witness){.pid = pid, .channel = ends[0]};
+}
+
+bool witness_got(const witness *process, int signal_number) {
+    bool got = false;
+    return send(process->channel, &signal_number, sizeof signal_number, MSG_NOSIGNAL) > 0 &&
+           read(process->channel, &got, sizeof got) == sizeof got && got;
+}
+
+void witness_stop(const witness *process) {
+    if (process->channel >= 0)
+        close(process->channel);
+    if (process->pid > 0) {
+        kill(process->pid, SIGKILL);
+        waitpid(process->pid, NULL, 0);
+    }
+}

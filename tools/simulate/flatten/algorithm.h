@@ -1,0 +1,24 @@
+/* The messages that one rank sends and receives in a collective, by the algorithms of docs/simulation.md. */
+#ifndef DUMPI_SIMULATE_FLATTEN_ALGORITHM_H
+#define DUMPI_SIMULATE_FLATTEN_ALGORITHM_H
+
+#include "lib/memory.h"
+#include <dumpi/resolve.h>
+
+/* The moves of a round are posted together, and are all over before the next round begins. */
+typedef struct move {
+    dumpi_direction direction;
+    int32_t peer; /* in the world; negative if it is not there or unknown */
+    uint64_t bytes;
+    bool ends_round;
+} move;
+
+typedef ARRAY_OF(move) moves;
+
+/* Appends the moves. `operation` has a scope, and its rank in that is known. */
+void algorithm_expand(const dumpi_operation *operation, moves *out);
+
+/* Whether the call gives a size for each rank. */
+bool algorithm_is_varied(const dumpi_signature *call);
+
+#endif

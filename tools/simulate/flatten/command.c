@@ -1,0 +1,69 @@
+#include "lib/command.h"
+#include "container/format.h"
+#include "lib/message.h"
+#include "lib/path.h"
+#include "lib/units.h"
+#include "pass/parallel.h"
+#include "pass/rewrite.h"
+#include "simulate/flatten/trace_files.h"
+#include <stdlib.h>
+
+static int print_summary(const plan *flat, const char *meta_path, int status) {
+    output out = output_standard();
+    uint64_t delayed = flat->losses.delayed_sends;
+    escape_plain(&out, meta_path);
+    output_printf(&out, ": %s rank%s, %s message%s, %s bytes\n", units_count(flat->size).text,
+                  units_plural(flat->size), units_count(flat->messages).text, units_plural(flat->messages),
+                  units_count(flat->bytes).text);
+    if (delayed)
+        output_printf(&out, "%s send%s that relied on buffering now complete%s later\n",
+                      units_count(delayed).text, units_plural(delayed), delayed == 1 ? "s" : "");
+    return output_finish(&out, status);
+}
+
+static int flatten(rewrite *job, plan_collectives collectives) {
+    plan *flat = plan_make(&job->in, (plan_options){.collectives = collectives, .scratch = job->out.hidden});
+    char *meta_path = staging_final_path(&job->out, META_SUFFIX);
+    int status = rewrite_end(job, flat && trace_files_write(flat, &job->in, &job->out));
+    if (flat && job->published)
+        status = print_summary(flat, meta_path, status);
+    if (flat)
+        plan_free(flat);
+    free(meta_path);
+    return status;
+}
+
+static int flatten_main(const command *self, int argc, char **argv) {
+    static rewrite job;
+    const char *collectives = NULL, *jobs = NULL;
+    const command_option options[] = {
+        REWRITE_OPTIONS(job, "FILEROOT", "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ means DIR/flat"),
+        {"collectives", 0, "HOW", "expand (the default), keep those over the world whole, or drop",
+         &collectives},
+        SELECTION_RANK_OPTION(job.choice),
+        SELECTION_TIME_OPTIONS(job.choice),
+        PARALLEL_OPTION(jobs),
+        {0}};
+    const char *source = command_parse_trace(self, options, argc, argv);
+    parallel_parse_jobs(self, jobs);
+    plan_collectives how =
+        (plan_collectives)command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
+    char *root = job.path && path_has_suffix(job.path, "/") ? memory_printf("%sflat", job.path) : NULL;
+    job.path = root ? root : job.path;
+    bool begun = rewrite_begin(&job, self, source, false, (staging_shape){.patterns = STAGING_RUN_FILES});
+    free(root);
+    return begun ? flatten(&job, how) : STATUS_FAILURE;
+}
+
+const command flatten_command = {
+    .name = "flatten",
+    .summary = "rewrite a run as plain messages, for any simulator",
+    .operands = "TRACE -o FILEROOT",
+    .description =
+        "Writes a classic trace with only Init, Finalize, Send, Recv, Isend, Irecv, Wait and Waitall, on\n"
+        "MPI_COMM_WORLD and in bytes. Collectives and one-sided transfers become messages. The result\n"
+        "keeps the computation between calls, and does not deadlock even if no send is buffered.\n",
+    .examples = "  dumpi flatten traces -o flat/app\n"
+                "  dumpi flatten --collectives drop --from 10 --to 12 traces -o flat/steady\n",
+    .main = flatten_main,
+};

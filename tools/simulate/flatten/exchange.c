@@ -1,0 +1,315 @@
+#include "simulate/flatten/exchange.h"
+
+#include <dumpi/resolve.h>
+#include <stdlib.h>
+
+/* More loose ends than this are waited for at once, so that no simulator has to hold them all. */
+enum { MOST_LOOSE = 1024, MOST_TAGS_REMEMBERED = 1 << 16 };
+
+rehearsal *exchange_begin(plan *flat) {
+    rehearsal *all = memory_zeroed(1, sizeof *all);
+    all->flat = flat;
+    all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
+    all->is_present = memory_zeroed(flat->size, sizeof(bool));
+    all->ready = memory_zeroed(flat->size, sizeof(turn));
+    /* A sender that never waits would run ahead without end. */
+    all->needs_time_order = flat->pairs_by_time || flat->options.faithful;
+    all->book = pairing_for(flat->size);
+    all->tags = TABLE_OF(int32_t);
+    for (uint32_t rank = 0; rank < flat->size; rank++) {
+        plan_rank *own = &flat->ranks[rank];
+        rank_state *who = &all->ranks[rank];
+        *who = (rank_state){.rank = rank, .about = own, .in = own->steps, .out.store = flat->stores};
+        all->is_present[rank] = own->present;
+        all->needs_time_order |= own->needs_time_order;
+        who->shift_ns = flat->doubts & DUMPI_DOUBT_CLOCKS ? -own->begin_ns : 0;
+        TAILQ_INIT(&who->loose);
+        TAILQ_INIT(&who->as_target);
+        all->own_tags = own->own_tags > all->own_tags ? own->own_tags : all->own_tags;
+        /* A target can be given steps before its first turn, and they must follow its MPI_Init. */
+        step_log_next(&who->in, &who->call);
+        step_log_append(&who->out, &who->call);
+        step_log_next(&who->in, &who->current);
+    }
+    for (uint32_t rank = flat->size; rank-- > 0;)
+        schedule_wake(all, &all->ranks[rank]);
+    all->next_tag = all->own_tags;
+    return all;
+}
+
+static void recycle(rehearsal *all, posting *end) {
+    slots_give_back(&all->ranks[end->rank].pool, end->written.slot);
+    all->loose_ends -= end->is_loose;
+    end->next = all->spare;
+    all->spare = end;
+}
+
+static void recycle_list(rehearsal *all, posting_list *list) {
+    for (posting *end = TAILQ_FIRST(list); end; end = TAILQ_NEXT(end, link))
+        recycle(all, end);
+}
+
+void exchange_end(rehearsal *all) {
+    for (uint32_t rank = 0; rank < all->flat->size; rank++) {
+        for (posting *end; (end = pairing_leftover(&all->book, rank));) {
+            pairing_withdraw(&all->book, end);
+            if (end->is_loose)
+                recycle(all, end);
+        }
+    }
+    for (rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
+        recycle_list(all, &who->loose);
+        recycle_list(all, &who->as_target);
+        for (size_t slot = 0; slot < who->held.count; slot++)
+            free(who->held.items[slot]);
+        free(who->held.items);
+        free(who->pool.spare.items);
+        step_log_free(&who->in);
+        all->flat->ranks[who->rank].steps = who->out;
+    }
+    for (posting *end; (end = all->spare); free(end))
+        all->spare = end->next;
+    pairing_free(&all->book);
+    table_free(&all->tags);
+    free(all->ready);
+    free(all->is_present);
+    free(all->ranks);
+    free(all);
+}
+
+/* ---- Tags ---- */
+
+static int32_t fresh_tag(rehearsal *all) {
+    if (all->next_tag == INT32_MAX)
+        all->next_tag = all->own_tags;
+    return all->next_tag++;
+}
+
+/* The receive copies its send's tag, so forgetting one does no harm. */
+static int32_t flat_tag(rehearsal *all, const posting *send) {
+    const untimed_step *given = &send->given;
+    if (all->flat->options.unique_self_tags && given->peer == (int32_t)send->rank)
+        return fresh_tag(all);
+    if (given->context == CONTEXT_WORLD && given->tag < all->own_tags)
+        return given->tag;
+    /* These have one order at both ends whatever their tags are. */
+    message_class kind = given->context % MESSAGE_CLASSES;
+    bool in_order = kind == CLASS_COLLECTIVE || kind == CLASS_TRANSFER || kind == CLASS_FENCE;
+    if (all->tags.count == MOST_TAGS_REMEMBERED)
+        table_free(&all->tags);
+    size_t known = all->tags.count;
+    int32_t *tag = table_at(&all->tags, TABLE_KEY(given->context, in_order ? 0 : given->tag));
+    return all->tags.count == known ? *tag : (*tag = fresh_tag(all));
+}
+
+/* ---- Waiting ---- */
+
+static void write_wait(rehearsal *all, posting *end) {
+    if (end->state == POSTING_PAIRED)
+        step_log_append_close(&all->ranks[end->rank].out, STEP_WAIT, 0, end->written.slot);
+    recycle(all, end);
+}
+
+static void wait_for_one(rehearsal *all, posting_list *list, size_t *count, posting *end) {
+    TAILQ_REMOVE(list, end, link);
+    --*count;
+    write_wait(all, end);
+}
+
+/* For a loose end that is no longer open. */
+static void keep_loose(rehearsal *all, posting *end) {
+    rank_state *who = &all->ranks[end->rank];
+    if (end->state == POSTING_DROPPED ||
+        (all->flat->options.faithful && end->written.flags & STEP_BUFFERED)) {
+        recycle(all, end);
+        return;
+    }
+    TAILQ_INSERT_TAIL(&who->loose, end, link);
+    who->loose_count++;
+}
+
+void exchange_release(rehearsal *all, rank_state *who) {
+    posting *end = awaited_end(who);
+    who->held.items[who->current.untimed.slot] = NULL;
+    end->is_loose = true;
+    schedule_add_loose_end(all);
+    if (end->state != POSTING_OPEN)
+        keep_loose(all, end);
+}
+
+bool exchange_wait(rehearsal *all, rank_state *who) {
+    posting *end = awaited_end(who);
+    if (!end) /* its wait has been put off */
+        return true;
+    if (end->written.flags & STEP_BUFFERED) {
+        exchange_release(all, who);
+        return true;
+    }
+    end->is_awaited = end->state == POSTING_OPEN;
+    if (end->is_awaited)
+        return false;
+    who->held.items[who->current.untimed.slot] = NULL;
+    write_wait(all, end);
+    return true;
+}
+
+void exchange_wait_for_loose(rehearsal *all, rank_state *who, int64_t ns) {
+    while (who->loose_count && (who->loose_count > MOST_LOOSE || TAILQ_FIRST(&who->loose)->posted_ns <= ns))
+        wait_for_one(all, &who->loose, &who->loose_count, TAILQ_FIRST(&who->loose));
+}
+
+void exchange_settle(rehearsal *all, rank_state *who) {
+    for (posting *end = TAILQ_FIRST(&who->as_target), *next; end; end = next) {
+        next = TAILQ_NEXT(end, link);
+        if (end->given.context == who->current.untimed.context && end->given.tag < who->current.untimed.tag)
+            wait_for_one(all, &who->as_target, &who->as_target_count, end);
+    }
+}
+
+void exchange_finish(rehearsal *all, rank_state *who) {
+    exchange_wait_for_loose(all, who, INT64_MAX);
+    while (who->as_target_count)
+        wait_for_one(all, &who->as_target, &who->as_target_count, TAILQ_FIRST(&who->as_target));
+}
+
+/* ---- Posting ---- */
+
+static posting *write_end(rehearsal *all, rank_state *who, untimed_step given) {
+    posting *end = all->spare ? all->spare : memory_zeroed(1, sizeof *end);
+    all->spare = end->next;
+    end->given = end->written = given;
+    end->rank = who->rank;
+    end->state = POSTING_OPEN;
+    end->is_loose = end->is_awaited = false;
+    end->posted_ns = schedule_time_of(who);
+    end->written.slot = slots_take(&who->pool);
+    const plan_options *options = &all->flat->options;
+    if (posting_sends(end) || given.flags & STEP_ONE_SIDED) {
+        end->written.tag = posting_sends(end) ? flat_tag(all, end) : 0;
+        end->written.message = all->next_message++;
+    }
+    if (options->faithful && posting_sends(end) && given.bytes <= options->eager_bytes &&
+        !(given.flags & (STEP_SYNCHRONOUS | STEP_ONE_SIDED)))
+        end->written.flags |= STEP_BUFFERED;
+    end->place = step_log_append_untimed(&who->out, &end->written);
+    return end;
+}
+
+static void conclude(rehearsal *all, posting *end, posting_state state) {
+    rank_state *who = &all->ranks[end->rank];
+    end->state = (uint8_t)state;
+    end->written.flags |= state == POSTING_DROPPED ? STEP_DROPPED : 0;
+    if (state == POSTING_DROPPED || !posting_sends(end))
+        step_log_amend(&who->out, end->place, &end->written);
+    if (end->is_loose)
+        keep_loose(all, end);
+    else if (end->is_awaited)
+        schedule_wake(all, who);
+}
+
+static void count_message(rehearsal *all, const posting *end) {
+    all->flat->messages++;
+    all->flat->bytes += (uint64_t)end->given.bytes;
+}
+
+static void join(rehearsal *all, posting *one, posting *other) {
+    posting *send = posting_sends(one) ? one : other, *receive = send == one ? other : one;
+    receive->written.peer = (int32_t)send->rank;
+    receive->written.tag = send->written.tag;
+    receive->written.message = send->written.message;
+    receive->written.bytes = send->written.bytes;
+    one->posted_ns = other->posted_ns = one->posted_ns > other->posted_ns ? one->posted_ns : other->posted_ns;
+    bool kept = !((one->given.flags | other->given.flags) & STEP_OUTSIDE);
+    if (kept) {
+        count_message(all, send);
+        all->flat->losses.guessed += posting_is_wild(receive);
+    }
+    conclude(all, send, kept ? POSTING_PAIRED : POSTING_DROPPED);
+    conclude(all, receive, kept ? POSTING_PAIRED : POSTING_DROPPED);
+}
+
+static void drop(rehearsal *all, posting *end) {
+    plan_losses *losses = &all->flat->losses;
+    if (!(end->given.flags & STEP_OUTSIDE))
+        ++*(posting_sends(end) ? &losses->lone_sends : &losses->lone_receives);
+    conclude(all, end, POSTING_DROPPED);
+}
+
+void exchange_abandon(rehearsal *all, posting *end) {
+    pairing_withdraw(&all->book, end);
+    drop(all, end);
+}
+
+void exchange_cancel(rehearsal *all, rank_state *who) {
+    posting *end = awaited_end(who);
+    if (!(who->current.flags & STEP_CANCELLED) || !end || end->state != POSTING_OPEN)
+        return;
+    pairing_withdraw(&all->book, end);
+    conclude(all, end, POSTING_DROPPED);
+}
+
+bool exchange_ended_before(const rehearsal *all, const posting *receive, const rank_state *sender,
+                           int64_t ns) {
+    int64_t error_ns = all->ranks[receive->rank].about->clock_error_ns + sender->about->clock_error_ns;
+    return all->flat->pairs_by_time && receive->given.over_ns + error_ns < ns;
+}
+
+/* Whether the other end was, or probably was, among the calls that the flight recorder dropped. */
+static bool predates(const rehearsal *all, const posting *end, const rank_state *peer) {
+    if (!all->flat->pairs_by_time || !peer->about->lacks_start)
+        return false;
+    int64_t first_ns = peer->about->begin_ns;
+    return posting_sends(end) ? end->posted_ns < first_ns : exchange_ended_before(all, end, peer, first_ns);
+}
+
+/* A receive that had ended before the next send began got an earlier one, which the trace has lost. */
+static void offer(rehearsal *all, posting *end) {
+    for (posting *partner; (partner = pairing_find(&all->book, end));) {
+        posting *send = posting_sends(end) ? end : partner, *receive = send == end ? partner : end;
+        if (end->given.flags & STEP_COLLECTIVE ||
+            !exchange_ended_before(all, receive, &all->ranks[send->rank], send->posted_ns)) {
+            pairing_withdraw(&all->book, partner);
+            join(all, end, partner);
+            return;
+        }
+        if (receive == end) {
+            drop(all, end);
+            return;
+        }
+        exchange_abandon(all, partner);
+    }
+    pairing_enter(&all->book, end);
+}
+
+/* The target posts its end wherever it stands, which in the recorded run is where it was at that time. */
+static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
+    if (all->flat->options.faithful) {
+        end->state = POSTING_PAIRED;
+        count_message(all, end);
+        return;
+    }
+    untimed_step mirrored = end->given;
+    mirrored.kind = posting_sends(end) ? STEP_RECEIVE : STEP_SEND;
+    mirrored.peer = (int32_t)end->rank;
+    posting *mirror = write_end(all, target, mirrored);
+    join(all, end, mirror);
+    TAILQ_INSERT_TAIL(&target->as_target, mirror, link);
+    if (++target->as_target_count > MOST_LOOSE)
+        wait_for_one(all, &target->as_target, &target->as_target_count, TAILQ_FIRST(&target->as_target));
+}
+
+void exchange_post(rehearsal *all, rank_state *who) {
+    posting *end = write_end(all, who, who->current.untimed);
+    ARRAY_REACH(who->held, who->current.untimed.slot);
+    who->held.items[who->current.untimed.slot] = end;
+    rank_state *peer = (uint32_t)end->given.peer < all->flat->size ? &all->ranks[end->given.peer] : NULL;
+    bool is_transfer = end->given.flags & STEP_ONE_SIDED;
+    bool is_reachable = peer ? all->is_present[end->given.peer] : end->given.peer == DUMPI_RANK_ANY;
+    if (!is_reachable ||
+        (is_transfer ? !peer || end->given.flags & STEP_OUTSIDE : peer && predates(all, end, peer)))
+        drop(all, end);
+    else if (is_transfer)
+        serve_transfer(all, end, peer);
+    else
+        offer(all, end);
+}

@@ -1,0 +1,12 @@
+/* The first pass of a plan: one rank's events as steps. */
+#ifndef DUMPI_SIMULATE_FLATTEN_LOWER_H
+#define DUMPI_SIMULATE_FLATTEN_LOWER_H
+
+#include "pass/solo.h"
+#include "simulate/flatten/plan.h"
+
+/* Fills `rank` from a stream that has DUMPI_STREAM_FORESEE. If `from` is NULL, the rank only begins and ends.
+ */
+void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses);
+
+#endif

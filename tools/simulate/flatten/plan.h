@@ -1,0 +1,88 @@
+/* A run as plain messages between world ranks, in an order that is known to run to its end. Flattening,
+ * replay and the export to SimGrid all read one. It is made in two passes, and read in a third:
+ *
+ * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
+ * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the
+ *    targets their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
+ * 3. calls.h groups one rank's steps into calls. It needs no other rank.
+ *
+ * The first and the last are tasks, and so run on all cores and processes. The second runs on one thread. */
+#ifndef DUMPI_SIMULATE_FLATTEN_PLAN_H
+#define DUMPI_SIMULATE_FLATTEN_PLAN_H
+
+#include "analysis/cpu_use.h"
+#include "pass/tour.h"
+#include "simulate/flatten/step_log.h"
+
+typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVES_DROP } plan_collectives;
+#define PLAN_COLLECTIVES_CHOICES "expand|keep|drop"
+
+typedef struct plan_options {
+    plan_collectives collectives;
+    bool unique_self_tags; /* each message from a rank to itself gets a tag of its own */
+    /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them
+     * is a failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no
+     * target's end. Idling between polls is no computation. */
+    bool faithful;
+    int64_t eager_bytes;
+    const char *scratch; /* a directory */
+} plan_options;
+
+/* One rank. */
+typedef struct plan_rank {
+    step_log steps;
+    bool present; /* it was read; else it only begins and ends */
+    bool threaded;
+    /* What becomes of some of its steps depends on where other ranks are at the time. */
+    bool needs_time_order;
+    bool lacks_calls; /* that may have sent or received */
+    bool lacks_start; /* the flight recorder dropped it */
+    int64_t clock_error_ns;
+    uint8_t clocks;           /* DUMPI_HAS_WALL_TIME and DUMPI_HAS_CPU_TIME */
+    int32_t own_tags;         /* its tags on the world are below this, or else not below STEP_OWN_TAGS */
+    int64_t begin_ns, end_ns; /* when MPI_Init returned, and when MPI_Finalize was called */
+    int64_t doubtful_ns;      /* between failed polls; only in a faithful plan */
+    int64_t paused_ns;        /* with recording off; it is among the gaps */
+    cpu_use cpu;              /* only in a faithful plan */
+    char *host;
+    ARRAY_OF(int32_t) mesh; /* the coordinates and then the sizes */
+} plan_rank;
+
+/* What could not be kept as it was. */
+typedef struct plan_losses {
+    uint64_t unplaced;  /* operations whose peer or communicator is unknown or outside the run */
+    uint64_t unsized;   /* those whose datatype is */
+    uint64_t oversized; /* messages too large to be true */
+    uint64_t too_wide;  /* whole collectives with a size that does not fit in an int */
+    uint64_t lone_sends, lone_receives, lone_collectives;
+    uint64_t guessed; /* wildcard receives whose sender the trace does not tell */
+    uint64_t delayed_sends, delayed_receives;
+} plan_losses;
+
+typedef struct plan {
+    plan_options options;
+    uint32_t size;
+    plan_rank *ranks;
+    block_store *stores; /* one for each process; the second pass writes to the first */
+    uint32_t doubts;
+    /* Where starts are missing, order alone would pair the wrong messages, so the recorded times help. */
+    bool pairs_by_time;
+    uint64_t messages, bytes;
+    plan_losses losses;
+} plan;
+
+/* Of the tour's selected ranks and times; the tour has been surveyed. Says what it had to leave out, and why
+ * if it returns NULL. */
+plan *plan_make(tour *in, plan_options options);
+void plan_free(plan *flat);
+
+/* For a task that reads the plan, with a piece for each rank. A worker frees its copy with plan_free(). */
+void plan_carry(wire *line, plan **flat);
+void plan_carry_rank(wire *line, plan *flat, uint32_t rank);
+
+/* The clock that measures a rank's computation. */
+static inline int plan_rank_clock(const plan_rank *rank) {
+    return rank->clocks & DUMPI_HAS_WALL_TIME ? CLOCK_WALL : CLOCK_CPU;
+}
+
+#endif

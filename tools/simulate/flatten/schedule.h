@@ -1,0 +1,66 @@
+/* The ranks of a rehearsal, and whose turn it is.
+ *
+ * Where the result depends on it, ranks take turns by their recorded times. Otherwise a rank runs until it
+ * has to wait, and the one that was woken last goes next. That keeps to a few ranks at a time, and so to what
+ * the processor's cache holds. */
+#ifndef DUMPI_SIMULATE_FLATTEN_SCHEDULE_H
+#define DUMPI_SIMULATE_FLATTEN_SCHEDULE_H
+
+#include "lib/table.h"
+#include "simulate/flatten/pairing.h"
+#include "simulate/flatten/plan.h"
+#include "simulate/flatten/slots.h"
+
+typedef enum rank_status { RANK_READY, RANK_WAITING, RANK_IN_COLLECTIVE, RANK_ENDED } rank_status;
+
+typedef struct rank_state {
+    uint32_t rank;
+    const plan_rank *about;
+    rank_status state;
+    step_log in, out;
+    step current;
+    step call;                /* the last STEP_CALL that it passed */
+    int64_t shift_ns;         /* from its own clock to the rehearsal's */
+    ARRAY_OF(posting *) held; /* by the slots of `in` */
+    slots pool;               /* of `out` */
+    /* Ends that are paired, and whose waits are still to be written: those that it has gone on from, and
+     * those that it has as the target of transfers. */
+    posting_list loose, as_target;
+    size_t loose_count, as_target_count;
+    uint64_t visit; /* for the search of cycles */
+} rank_state;
+
+typedef struct turn {
+    int64_t ns;
+    uint32_t rank;
+} turn;
+
+typedef struct rehearsal {
+    plan *flat;
+    rank_state *ranks;
+    bool *is_present; /* by rank, as in the plan */
+    turn *ready;      /* in the order of time a heap, with the earliest first; else a stack */
+    size_t ready_count;
+    bool needs_time_order;
+    uint64_t loose_ends; /* their waits are placed by time */
+    pairing book;
+    posting *spare;
+    table tags; /* by context and tag: the flat tag */
+    int32_t own_tags, next_tag;
+    uint32_t next_message;
+    uint32_t in_collective; /* how many wait in a whole one */
+    uint32_t first_absent;  /* the lowest rank that may not be among them */
+    uint32_t ended;
+    uint64_t visits;
+} rehearsal;
+
+/* When the rank's call began, or the one that it is about to make begins. */
+int64_t schedule_time_of(const rank_state *who);
+void schedule_wake(rehearsal *all, rank_state *who);
+/* Whether a rank that is about to make a call has to let an earlier one go first. */
+bool schedule_must_yield(const rehearsal *all, const rank_state *who);
+void schedule_add_loose_end(rehearsal *all);
+/* NULL if no rank is ready. */
+rank_state *schedule_next(rehearsal *all);
+
+#endif

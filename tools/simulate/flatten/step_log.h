@@ -1,0 +1,36 @@
+/* A rank's steps, written once and then read once. All but a block of each log lies in a store. */
+#ifndef DUMPI_SIMULATE_FLATTEN_STEP_LOG_H
+#define DUMPI_SIMULATE_FLATTEN_STEP_LOG_H
+
+#include "lib/wire.h"
+#include "simulate/flatten/block_store.h"
+#include "simulate/flatten/step.h"
+
+/* Start from {.store = ...}. */
+typedef struct step_log {
+    block_store *store;
+    ARRAY_OF(uint32_t) blocks;
+    uint8_t *tail; /* the block that is being written */
+    size_t tail_length;
+    int64_t written_ends[CLOCK_COUNT];
+
+    uint8_t *head; /* the block that is being read */
+    size_t blocks_read, head_offset;
+    int64_t read_ends[CLOCK_COUNT];
+} step_log;
+
+/* Returns the step's place. */
+uint64_t step_log_append(step_log *steps, const step *item);
+/* The same, quicker: the second for STEP_WAIT and STEP_RELEASE, and the first for any other without times. */
+uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end);
+void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot);
+/* Replaces a send or receive, but for its slot. Only before the reading begins. */
+void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end);
+/* There must be one: every log ends in STEP_END. */
+void step_log_next(step_log *steps, step *item);
+/* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the
+ * same file. */
+void step_log_carry(wire *line, step_log *steps);
+void step_log_free(step_log *steps);
+
+#endif

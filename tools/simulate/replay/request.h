@@ -1,0 +1,22 @@
+/* What the options of `dumpi replay` ask for. */
+#ifndef DUMPI_SIMULATE_REPLAY_REQUEST_H
+#define DUMPI_SIMULATE_REPLAY_REQUEST_H
+
+#include "simulate/replay/cluster.h"
+#include "simulate/replay/simulation.h"
+
+typedef struct replay_request {
+    const char *source;
+    selection choice;
+    plan_options plan;
+    cluster machine; /* unless the setup has a platform */
+    simulation_setup setup;
+    bool chooses_clock; /* the run is to decide `uses_cpu_time` */
+    crowding crowd;     /* found once the run is read */
+    bool wants_json;
+} replay_request;
+
+/* Wrong usage ends the process. */
+void request_parse(replay_request *asked, const command *self, int argc, char **argv);
+
+#endif
