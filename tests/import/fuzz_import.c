@@ -34,8 +34,8 @@ static void save_ovni(const uint8_t *bytes, size_t length) {
     fuzz_save(THREAD "/stream.obs", bytes, length);
 }
 
-static void verify_first_rank(const staging *out) {
-    char *path = staging_path(out, "-0000.bin");
+static void verify_first_rank(const destination *out) {
+    char *path = destination_path(out, "-0000.bin");
     struct stat about;
     uint64_t calls;
     dumpi_error err;
@@ -65,11 +65,12 @@ static const importer *write_source(const uint8_t *bytes, size_t length, const c
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static selection everything;
-    staging out;
+    destination out;
     parallel_choose_jobs(1);
-    if (!staging_begin(&out, "t", (staging_shape){.patterns = STAGING_RUN_FILES}, true, (sources){0}))
+    if (!destination_begin(&out, "t", (destination_shape){.patterns = DESTINATION_RUN_FILES}, true,
+                           (sources){0}))
         abort();
-    char *directory = staging_path(&out, "-source");
+    char *directory = destination_path(&out, "-source");
     const char *path;
     const importer *format = write_source(bytes, length, directory, &path);
     target to = target_for(path, "", &everything, &out);
@@ -78,6 +79,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (!to.failed)
         verify_first_rank(&out);
     target_free(&to);
-    staging_end(&out, STATUS_FAILURE);
+    destination_end(&out, STATUS_FAILURE);
     return 0;
 }

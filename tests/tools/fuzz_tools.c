@@ -82,14 +82,14 @@ static void export_one(output *out, tour *in) {
     static const converter *const formats[] = {&ctf_converter,     &heph_converter,     &ovni_converter,
                                                &paraver_converter, &perfetto_converter, &chrome_converter};
     const converter *format = formats[input_sum % COUNT_OF(formats)];
-    staging stage;
+    destination stage;
     tour_survey(in, true);
-    if (!staging_begin(&stage, "export", format->shape, true, (sources){0}))
+    if (!destination_begin(&stage, "export", format->shape, true, (sources){0}))
         return;
     conversion work = {.choice = in->choice, .in = in, .out = &stage};
     format->write(&work);
     free(work.advice);
-    staging_end(&stage, STATUS_FAILURE);
+    destination_end(&stage, STATUS_FAILURE);
 }
 
 static void write_report(output *out, tour *in) {

@@ -65,7 +65,7 @@ static table read_lives(dumpi_trace *trace) {
     for (dumpi_result result;
          (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END && result != DUMPI_ENOMEM;) {
         if (result != DUMPI_OK || !(call->mask & DUMPI_HAS_WALL_TIME) || call->depth ||
-            is_mark(call->signature))
+            is_region_edge(call->signature))
             continue;
         thread_life *life = table_at(&lives, TABLE_KEY(call->thread));
         add_call(life, call, main_talk_ns);

@@ -2,7 +2,7 @@
 #include "classic/usage.h"
 #include "lib/memory.h"
 #include "lib/message.h"
-#include "pass/staging.h"
+#include "pass/destination.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
@@ -30,8 +30,8 @@ static const usage tool = {
     CLASSIC_USAGE, CLASSIC_USAGE};
 
 /* The text is read twice, so a pipe's is kept in a nameless file beside the output. -1 with errno set. */
-static int keep_copy(int from, const staging *stage) {
-    char *path = staging_path(stage, ".XXXXXX");
+static int keep_copy(int from, const destination *dest) {
+    char *path = destination_path(dest, ".XXXXXX");
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
@@ -65,7 +65,7 @@ static bool map_text(int fd, span *bytes) {
 }
 
 /* "-" is standard input. The mapping lasts as long as the process. */
-static bool load_text(const char *path, const staging *stage, import_text *text) {
+static bool load_text(const char *path, const destination *dest, import_text *text) {
     bool standard = strcmp(path, "-") == 0;
     text->name = standard ? "standard input" : path;
     text->is_mapped = true;
@@ -73,7 +73,7 @@ static bool load_text(const char *path, const staging *stage, import_text *text)
     struct stat about;
     bool whole_file =
         fd >= 0 && fstat(fd, &about) == 0 && S_ISREG(about.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
-    int mapped = fd < 0 || whole_file ? fd : keep_copy(fd, stage);
+    int mapped = fd < 0 || whole_file ? fd : keep_copy(fd, dest);
     bool loaded = (mapped >= 0 && map_text(mapped, &text->bytes)) ||
                   !message_fail("%s: %s", text->name, strerror(errno));
     if (mapped >= 0 && mapped != fd)
@@ -83,12 +83,12 @@ static bool load_text(const char *path, const staging *stage, import_text *text)
     return loaded;
 }
 
-static int convert(const staging *stage, char **paths, size_t count, bool verbose) {
+static int convert(const destination *dest, char **paths, size_t count, bool verbose) {
     import_text *texts = memory_zeroed(count, sizeof *texts);
     bool whole = true;
     for (size_t i = 0; whole && i < count; i++)
-        whole = load_text(paths[i], stage, &texts[i]);
-    char *path = staging_path(stage, ""), *final_path = staging_final_path(stage, "");
+        whole = load_text(paths[i], dest, &texts[i]);
+    char *path = destination_path(dest, ""), *final_path = destination_final_path(dest, "");
     uint64_t calls = 0;
     whole = whole && import_texts(texts, count, path, final_path, &calls);
     if (whole && verbose)
@@ -126,9 +126,9 @@ int main(int argc, char **argv) {
     }
     char **paths = optind < argc ? argv + optind : (char *[]){"-"};
     size_t count = optind < argc ? (size_t)(argc - optind) : 1;
-    staging stage;
-    if (!staging_begin(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, true,
-                       inputs_among(paths, count)))
+    destination dest;
+    if (!destination_begin(&dest, path, (destination_shape){.patterns = DESTINATION_ONE_FILE}, true,
+                           inputs_among(paths, count)))
         return STATUS_FAILURE;
-    return staging_end(&stage, convert(&stage, paths, count, verbose));
+    return destination_end(&dest, convert(&dest, paths, count, verbose));
 }

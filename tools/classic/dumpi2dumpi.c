@@ -4,8 +4,8 @@
 #include "lib/memory.h"
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/destination.h"
 #include "pass/ordered.h"
-#include "pass/staging.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -133,7 +133,7 @@ static void parse_request(request *wanted, int argc, char **argv) {
 typedef struct copying {
     const request *wanted;
     const dumpi_run *run; /* NULL for one file */
-    staging stage;
+    destination dest;
 } copying;
 
 static bool copy_file(void *context, ordered_piece *piece) {
@@ -141,7 +141,7 @@ static bool copy_file(void *context, ordered_piece *piece) {
     const dumpi_run_file *file = job->run ? dumpi_run_file_at(job->run, piece->index) : NULL;
     const char *original = file ? file->path : job->wanted->original;
     char *rest = file ? memory_printf("-%04u" TRACE_SUFFIX, file->rank) : memory_copy_text(""),
-         *path = staging_path(&job->stage, rest), *shown_path = staging_final_path(&job->stage, rest);
+         *path = destination_path(&job->dest, rest), *shown_path = destination_final_path(&job->dest, rest);
     if (job->wanted->verbose)
         message_say("copying %s to %s", original, shown_path);
     bool whole = filter_copy(&job->wanted->rules, original, path, shown_path, piece->turn);
@@ -158,32 +158,32 @@ static bool copy_files(copying *job, size_t count) {
     return whole;
 }
 
-static bool write_meta(const staging *stage, const dumpi_run_info *about) {
+static bool write_meta(const destination *dest, const dumpi_run_info *about) {
     prologue head = {.run_id = about->run_id,
                      .size = about->size,
                      .start_time = about->start_time,
                      .host = about->host,
                      .user = about->user};
     output out;
-    if (!staging_create(stage, META_SUFFIX, &out))
+    if (!destination_create(dest, META_SUFFIX, &out))
         return false;
     buffer text = {0};
-    meta_encode(&head, stage->stem, NULL, &text);
+    meta_encode(&head, dest->stem, NULL, &text);
     bool whole = !text.failed || !message_fail("out of memory");
     if (whole)
         output_bytes(&out, (const char *)text.bytes, text.length);
     buffer_free(&text);
-    return staging_close(&out) && whole;
+    return destination_close(&out) && whole;
 }
 
 static int copy_ranks(const request *wanted, const dumpi_run *run) {
     copying job = {.wanted = wanted, .run = run};
-    if (!staging_begin_from(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_RUN_FILES}, true,
-                            run))
+    if (!destination_begin_from(&job.dest, wanted->path,
+                                (destination_shape){.patterns = DESTINATION_RUN_FILES}, true, run))
         return STATUS_FAILURE;
     const dumpi_run_info *about = dumpi_run_describe(run);
-    bool whole = write_meta(&job.stage, about) && copy_files(&job, about->file_count);
-    return staging_end(&job.stage, whole ? STATUS_SUCCESS : STATUS_FAILURE);
+    bool whole = write_meta(&job.dest, about) && copy_files(&job, about->file_count);
+    return destination_end(&job.dest, whole ? STATUS_SUCCESS : STATUS_FAILURE);
 }
 
 static int copy_run(const request *wanted) {
@@ -209,10 +209,11 @@ static int copy_rank(const request *wanted) {
     if (dumpi_run_open(wanted->original, &run, NULL) == DUMPI_OK) /* else the copying says why not */
         sources_add_run(&inputs, run);
     dumpi_run_close(run);
-    if (!staging_begin(&job.stage, wanted->path, (staging_shape){.patterns = STAGING_ONE_FILE}, true, inputs))
+    if (!destination_begin(&job.dest, wanted->path, (destination_shape){.patterns = DESTINATION_ONE_FILE},
+                           true, inputs))
         return STATUS_FAILURE;
     int failure = access(wanted->original, F_OK) == 0 ? STATUS_FAILURE : CLASSIC_NO_TRACES;
-    return staging_end(&job.stage, copy_files(&job, 1) ? STATUS_SUCCESS : failure);
+    return destination_end(&job.dest, copy_files(&job, 1) ? STATUS_SUCCESS : failure);
 }
 
 int main(int argc, char **argv) {

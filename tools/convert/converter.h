@@ -1,12 +1,12 @@
 /* A format of `dumpi convert`. To add one, define it in a file of its own in this folder, and list it here
- * and in command/convert.c. The command sees to the options, opens the run, stages the output and reports
+ * and in command.c. The command sees to the options, opens the run, prepares the destination and reports
  * damage.
  *
  * Formats that keep everything take their data from entries.h, and timelines from spans.h. */
 #ifndef DUMPI_CONVERT_CONVERTER_H
 #define DUMPI_CONVERT_CONVERTER_H
 
-#include "pass/staging.h"
+#include "pass/destination.h"
 #include "pass/tour.h"
 
 typedef struct conversion {
@@ -14,7 +14,7 @@ typedef struct conversion {
     selection *choice;  /* ranks and times */
     /* The run, with `origin_ns` known; NULL if the source is foreign. */
     tour *in;
-    staging *out;
+    destination *out;
     char *advice;    /* if set, said once the output is in place, and then freed */
     bool is_damaged; /* the foreign source is, which `write` has said */
 } conversion;
@@ -28,7 +28,7 @@ bool conversion_check_scratch(const conversion *job, int error);
 typedef struct converter {
     const char *name;
     const char *summary; /* a line in the help */
-    staging_shape shape;
+    destination_shape shape;
     /* For the line that follows a success: what to add to the path for the file to open, and how that is
      * done. The second is NULL if `advice` says it all. */
     const char *main_file, *use;

@@ -78,7 +78,7 @@ static bool is_foreign(const char *path) {
 const converter dumpi_converter = {
     .name = "dumpi",
     .summary = "PATH.meta and its ranks' files, from a TRACE in OTF2, CTF, ovni or Heph",
-    .shape = {.patterns = STAGING_RUN_FILES},
+    .shape = {.patterns = DESTINATION_RUN_FILES},
     .is_foreign = is_foreign,
     .write = write_dumpi,
 };

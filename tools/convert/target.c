@@ -37,7 +37,7 @@ static const struct {
             {"halves", "one end of some messages"},
             {"members", "some members' parts in collectives"}};
 
-target target_for(const char *path, const char *format, const selection *choice, const staging *out) {
+target target_for(const char *path, const char *format, const selection *choice, const destination *out) {
     return (target){.source = path, .format = format, .choice = choice, .out = out, .ranks = TABLE_OF(bool)};
 }
 
@@ -102,7 +102,7 @@ static void check(target *to, dumpi_result result, const dumpi_error *err) {
         return;
     const char *draft = strstr(err->message, to->out->hidden),
                *cause = draft ? strstr(draft + strlen(to->out->hidden), ": ") : NULL;
-    char *name = final_name(to->head.rank), *path = staging_final_path(to->out, name);
+    char *name = final_name(to->head.rank), *path = destination_final_path(to->out, name);
     to->failed = message_fail("%s: %s", path, cause ? cause + 2 : err->message);
     free(name);
     free(path);
@@ -320,7 +320,7 @@ static bool read_part(void *context, ordered_piece *piece) {
 }
 
 static bool place_rank(target *to, const target *part, uint32_t rank) {
-    char *draft = draft_path(part, rank), *name = final_name(rank), *path = staging_path(to->out, name);
+    char *draft = draft_path(part, rank), *name = final_name(rank), *path = destination_path(to->out, name);
     bool is_placed = rename(draft, path) == 0 ||
                      !message_fail("cannot write in %s: %s", to->out->directory, strerror(errno));
     free(draft);
@@ -333,10 +333,10 @@ static bool write_meta(const target *to, const buffer *text) {
     output file;
     if (text->failed)
         return !message_fail("out of memory");
-    if (!staging_create(to->out, META_SUFFIX, &file))
+    if (!destination_create(to->out, META_SUFFIX, &file))
         return false;
     output_bytes(&file, (const char *)text->bytes, text->length);
-    return staging_close(&file);
+    return destination_close(&file);
 }
 
 static bool add_part(void *context, void *result) {

@@ -6,8 +6,8 @@
 
 #include "container/writer.h"
 #include "lib/table.h"
+#include "pass/destination.h"
 #include "pass/parallel.h"
-#include "pass/staging.h"
 
 /* What a rank's source did not tell. docs/format.md has the word for each in the property `import.lacks`. */
 enum {
@@ -35,7 +35,7 @@ enum {
 typedef struct target {
     const char *source, *format;
     const selection *choice;
-    const staging *out;
+    const destination *out;
     bool is_survey;    /* nothing is written or said; it only finds `origin_ns` */
     int64_t origin_ns; /* the start of the first call */
     bool failed, is_damaged;
@@ -58,7 +58,7 @@ typedef struct target {
     uint64_t calls;
 } target;
 
-target target_for(const char *path, const char *format, const selection *choice, const staging *out);
+target target_for(const char *path, const char *format, const selection *choice, const destination *out);
 
 /* Has `read` fill so many parts, on several threads. Only parts take ranks. What is said and written is as if
  * they were read in order, up to the first failure. */

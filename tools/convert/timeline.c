@@ -67,7 +67,7 @@ static void find_clock(timeline *line) {
 
 bool timeline_open(timeline *line, conversion *job) {
     *line = (timeline){.job = job, .lock = PTHREAD_MUTEX_INITIALIZER, .last_return_ns = -1};
-    progress_stage(0, 0);
+    progress_phase(0, 0);
     if (!feed_open(&line->from, job->in))
         return false;
     find_clock(line);
@@ -79,7 +79,7 @@ bool timeline_open(timeline *line, conversion *job) {
                                 .work = survey_rank,
                                 .gather = add_regions,
                                 .release = free_survey});
-    progress_stage(0, 1);
+    progress_phase(0, 1);
     return true;
 }
 

@@ -120,13 +120,13 @@ static bool write_file(track_export *all, const partners *sends) {
     static const span_sink sink = {sizeof(tracks), begin_rank, begin_thread, enter,
                                    leave,          end_thread, gather_rank,  release_rank};
     output out;
-    if (!staging_create(all->line.job->out, "", &out))
+    if (!destination_create(all->line.job->out, "", &out))
         return false;
     output_text(&out, all->encoding->head);
     bool written = spans_walk(
         &(span_walk){.line = &all->line, .sink = &sink, .whole = all, .out = &out, .sends = sends});
     output_text(&out, all->encoding->tail);
-    return staging_close(&out) && written;
+    return destination_close(&out) && written;
 }
 
 bool tracks_write(conversion *job, const track_encoding *encoding) {
@@ -135,9 +135,9 @@ bool tracks_write(conversion *job, const track_encoding *encoding) {
     if (!timeline_open(&all.line, job))
         return false;
     partners sends;
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     bool written = partners_collect(&sends, &all.line);
-    progress_stage(first_share, 1);
+    progress_phase(first_share, 1);
     written = written && write_file(&all, &sends);
     if (written && all.backward_arrows)
         message_say("messages with no arrow, since by the clocks they arrive before they are sent: %s",

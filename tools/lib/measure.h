@@ -51,7 +51,7 @@ static inline int64_t part_within_window(time_window window, int64_t amount, int
 }
 
 /* A record that begins or ends a region, and is no MPI call. */
-static inline bool is_mark(const dumpi_signature *signature) {
+static inline bool is_region_edge(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_ENTER || signature->role == DUMPI_ROLE_EXIT;
 }
 

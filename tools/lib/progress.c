@@ -30,10 +30,10 @@ void progress_begin(const char *activity, bool streams_results) {
     bool in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
     line.activity = in_foreground && !(streams_results && results_may_reach_terminal()) ? activity : NULL;
     line.next_ms = progress_now_ms() + FIRST_DELAY_MS;
-    progress_stage(0, 1);
+    progress_phase(0, 1);
 }
 
-void progress_stage(double from, double to) {
+void progress_phase(double from, double to) {
     line.from = from;
     line.to = to;
 }

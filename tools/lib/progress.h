@@ -8,8 +8,8 @@
 /* `streams_results` says that stdout is written meanwhile; the line then shows only if that goes to a file,
  * since a pager or a filter may share the terminal. */
 void progress_begin(const char *activity, bool streams_results);
-/* Until the next stage, updates fill this part of the whole. */
-void progress_stage(double from, double to);
+/* Until the next phase, updates fill this part of the whole. */
+void progress_phase(double from, double to);
 /* `done` is from 0 to 1. Reads the clock, so call it every few thousand calls. */
 void progress_update(double done);
 /* Wipes the line until the next update. */

@@ -44,40 +44,40 @@ static void open_run(const whereabouts *wanted) {
 }
 
 /* Of the options' texts, work asks only whether they were given. */
-static void carry_choice(wire *line, selection *choice) {
+static void carry_choice(serialiser *data, selection *choice) {
     const char **texts[] = {&choice->ranks_text, &choice->from_text, &choice->to_text, &choice->calls_text};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         bool is_given = *texts[i];
-        WIRE_CARRY(line, is_given);
-        if (line->is_read)
+        SERIALISE(data, is_given);
+        if (data->is_read)
             *texts[i] = is_given ? "" : NULL;
     }
-    if (line->is_read)
+    if (data->is_read)
         ranges_free(&choice->ranks);
-    WIRE_CARRY_ARRAY(line, choice->ranks);
-    WIRE_CARRY(line, choice->from_ns);
-    WIRE_CARRY(line, choice->to_ns);
-    WIRE_CARRY(line, choice->skipped);
+    SERIALISE_ARRAY(data, choice->ranks);
+    SERIALISE(data, choice->from_ns);
+    SERIALISE(data, choice->to_ns);
+    SERIALISE(data, choice->skipped);
 }
 
-void replica_carry_tour(wire *line, tour **in) {
-    if (line->is_read)
+void replica_carry_tour(serialiser *data, tour **in) {
+    if (data->is_read)
         *in = &own_tour;
-    whereabouts run = line->is_read ? (whereabouts){0} : whereabouts_of(*in);
-    WIRE_CARRY(line, run);
-    wire_carry_text(line, &run.directory);
-    wire_carry_text(line, &run.path);
-    if (line->is_read && !own_tour.run)
+    whereabouts run = data->is_read ? (whereabouts){0} : whereabouts_of(*in);
+    SERIALISE(data, run);
+    serialise_text(data, &run.directory);
+    serialise_text(data, &run.path);
+    if (data->is_read && !own_tour.run)
         open_run(&run);
     free(run.directory);
     free(run.path);
-    carry_choice(line, (*in)->choice);
-    WIRE_CARRY(line, (*in)->origin_ns);
+    carry_choice(data, (*in)->choice);
+    SERIALISE(data, (*in)->origin_ns);
 }
 
-void replica_carry_atlas(wire *line, tour **in, dumpi_atlas **atlas) {
-    replica_carry_tour(line, in);
-    if (!line->is_read)
+void replica_carry_atlas(serialiser *data, tour **in, dumpi_atlas **atlas) {
+    replica_carry_tour(data, in);
+    if (!data->is_read)
         return;
     dumpi_error err;
     if (own_tour.run && !own_feed.atlas && dumpi_atlas_begin(own_tour.run, &own_feed.atlas, &err) != DUMPI_OK)
@@ -85,16 +85,16 @@ void replica_carry_atlas(wire *line, tour **in, dumpi_atlas **atlas) {
     *atlas = own_feed.atlas;
 }
 
-void replica_carry_feed(wire *line, feed **from) {
-    if (line->is_read) {
+void replica_carry_feed(serialiser *data, feed **from) {
+    if (data->is_read) {
         *from = &own_feed;
         free(own_feed.ranks);
     }
     feed *all = *from;
     size_t capacity;
-    replica_carry_tour(line, &all->in);
-    WIRE_CARRY(line, all->is_silent);
-    all->ranks = wire_carry_items(line, all->ranks, &all->rank_count, &capacity, sizeof *all->ranks);
+    replica_carry_tour(data, &all->in);
+    SERIALISE(data, all->is_silent);
+    all->ranks = serialise_items(data, all->ranks, &all->rank_count, &capacity, sizeof *all->ranks);
 }
 
 void replica_close(void) {

@@ -24,7 +24,7 @@ static sources inputs_of(const rewrite *job, const char *source) {
 }
 
 bool rewrite_begin(rewrite *job, const command *self, const char *source, bool is_foreign,
-                   staging_shape shape) {
+                   destination_shape shape) {
     if (!job->path || !*job->path)
         command_misused(self, "name the output with -o");
     selection_parse(&job->choice, self);
@@ -35,7 +35,7 @@ bool rewrite_begin(rewrite *job, const command *self, const char *source, bool i
         tour_survey(&job->in, true);
     }
     if (!is_too_damaged(job) &&
-        staging_begin(&job->out, job->path, shape, job->force != NULL, inputs_of(job, source)))
+        destination_begin(&job->out, job->path, shape, job->force != NULL, inputs_of(job, source)))
         return true;
     close_input(job);
     return false;
@@ -44,6 +44,6 @@ bool rewrite_begin(rewrite *job, const command *self, const char *source, bool i
 int rewrite_end(rewrite *job, bool written) {
     bool wanted = written && !is_too_damaged(job);
     int status = close_input(job);
-    job->published = staging_end(&job->out, wanted ? STATUS_SUCCESS : STATUS_FAILURE) == STATUS_SUCCESS;
+    job->published = destination_end(&job->out, wanted ? STATUS_SUCCESS : STATUS_FAILURE) == STATUS_SUCCESS;
     return job->published ? status : STATUS_FAILURE;
 }

@@ -3,7 +3,7 @@
 #ifndef DUMPI_PASS_REWRITE_H
 #define DUMPI_PASS_REWRITE_H
 
-#include "pass/staging.h"
+#include "pass/destination.h"
 #include "pass/tour.h"
 
 typedef struct rewrite {
@@ -11,7 +11,7 @@ typedef struct rewrite {
     selection choice;
     tour in;
     bool reads_run; /* `in` is open */
-    staging out;
+    destination out;
     bool published; /* set by rewrite_end() */
 } rewrite;
 
@@ -25,7 +25,7 @@ typedef struct rewrite {
 /* Checks the options, opens and surveys the run at `source` unless `is_foreign`, and begins to stage the
  * output. Says why if it returns false; there is then nothing to end. */
 bool rewrite_begin(rewrite *job, const command *self, const char *source, bool is_foreign,
-                   staging_shape shape);
+                   destination_shape shape);
 
 /* Returns the exit status. */
 int rewrite_end(rewrite *job, bool written);

@@ -22,14 +22,14 @@ typedef struct file_start {
     int64_t start_ns;
 } file_start;
 
-static void carry_look(wire *line, void *context) {
+static void carry_look(serialiser *data, void *context) {
     first_look *look = context;
-    replica_carry_tour(line, &look->in);
-    WIRE_CARRY(line, look->wants_origin);
+    replica_carry_tour(data, &look->in);
+    SERIALISE(data, look->wants_origin);
 }
 
 /* Failures are left for the real walk to report. */
-static void read_start(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void read_start(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     (void)turn;
     const first_look *look = context;
     uint32_t rank = dumpi_run_file_at(look->in->run, index)->rank;
@@ -42,16 +42,16 @@ static void read_start(void *context, size_t index, parallel_turn *turn, wire *r
     found.has_time = look->wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
                      first->mask & DUMPI_HAS_WALL_TIME;
     found.start_ns = found.has_time ? first->start_ns : 0;
-    WIRE_CARRY(result, found);
+    SERIALISE(result, found);
     dumpi_trace_close(trace);
 }
 
-static void note_start(void *context, size_t index, wire *result) {
+static void note_start(void *context, size_t index, serialiser *result) {
     tour *in = ((first_look *)context)->in;
-    if (!wire_has_more(result))
+    if (!serialiser_has_more(result))
         return;
     file_start found;
-    WIRE_CARRY(result, found);
+    SERIALISE(result, found);
     uint32_t rank = dumpi_run_file_at(in->run, index)->rank;
     if (selection_has_rank(in->choice, rank))
         tour_note_state(in, rank, found.state);
@@ -75,16 +75,16 @@ void tour_survey(tour *in, bool wants_origin) {
 typedef struct mapping {
     tour *in;
     dumpi_atlas *atlas;
-    wire surveys; /* kept for the workers */
+    serialiser surveys; /* kept for the workers */
     bool has_failed;
 } mapping;
 
-static void carry_mapping(wire *line, void *context) {
+static void carry_mapping(serialiser *data, void *context) {
     mapping *map = context;
-    replica_carry_atlas(line, &map->in, &map->atlas);
+    replica_carry_atlas(data, &map->in, &map->atlas);
 }
 
-static void survey_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void survey_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     void *bytes;
     size_t length;
     dumpi_error err;
@@ -92,39 +92,39 @@ static void survey_file(void *context, size_t index, parallel_turn *turn, wire *
         parallel_fail(turn, &err);
         return;
     }
-    WIRE_CARRY(result, length);
-    wire_put(result, bytes, length);
+    SERIALISE(result, length);
+    serialiser_put(result, bytes, length);
     free(bytes);
 }
 
-static dumpi_result add_next(dumpi_atlas *atlas, wire *surveys, dumpi_error *err) {
+static dumpi_result add_next(dumpi_atlas *atlas, serialiser *surveys, dumpi_error *err) {
     size_t length;
-    WIRE_CARRY(surveys, length);
-    return dumpi_atlas_add(atlas, wire_take(surveys, length), length, err);
+    SERIALISE(surveys, length);
+    return dumpi_atlas_add(atlas, serialiser_take(surveys, length), length, err);
 }
 
-static void add_survey(void *context, size_t index, wire *result) {
+static void add_survey(void *context, size_t index, serialiser *result) {
     (void)index;
     mapping *map = context;
-    map->has_failed |= !wire_has_more(result);
+    map->has_failed |= !serialiser_has_more(result);
     if (map->has_failed)
         return;
     if (task_team_size() > 1)
-        wire_put(&map->surveys, result->bytes + result->position, result->length - result->position);
+        serialiser_put(&map->surveys, result->bytes + result->position, result->length - result->position);
     dumpi_error err;
     map->has_failed = add_next(map->atlas, result, &err) != DUMPI_OK;
     if (map->has_failed)
         tour_fail(map->in, &err);
 }
 
-static void carry_surveys(wire *line, void *context) {
+static void carry_surveys(serialiser *data, void *context) {
     mapping *map = context;
-    carry_mapping(line, map);
-    if (!line->is_read)
-        wire_put(line, map->surveys.bytes, map->surveys.length);
+    carry_mapping(data, map);
+    if (!data->is_read)
+        serialiser_put(data, map->surveys.bytes, map->surveys.length);
     dumpi_error err;
-    while (line->is_read && wire_has_more(line) && !map->has_failed)
-        map->has_failed = add_next(map->atlas, line, &err) != DUMPI_OK;
+    while (data->is_read && serialiser_has_more(data) && !map->has_failed)
+        map->has_failed = add_next(map->atlas, data, &err) != DUMPI_OK;
     if (map->has_failed)
         task_refuse("%s", err.message);
 }
@@ -141,7 +141,7 @@ dumpi_atlas *survey_atlas(tour *in) {
     task_run(&surveying, &map, in, in->about->file_count, SURVEY_SHARE);
     if (!map.has_failed)
         task_run(&handing_out, &map, in, 0, SURVEY_SHARE);
-    wire_free(&map.surveys);
+    serialiser_free(&map.surveys);
     if (!map.has_failed)
         return map.atlas;
     dumpi_atlas_close(map.atlas);

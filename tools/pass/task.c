@@ -55,10 +55,10 @@ typedef struct remarks {
     words messages;
 } remarks;
 
-static void carry_remarks(wire *line, remarks *made) {
-    WIRE_CARRY_ARRAY(line, made->failures.kept);
-    WIRE_CARRY(line, made->failures.further);
-    wire_carry_words(line, &made->messages);
+static void carry_remarks(serialiser *data, remarks *made) {
+    SERIALISE_ARRAY(data, made->failures.kept);
+    SERIALISE(data, made->failures.further);
+    serialise_words(data, &made->messages);
 }
 
 static void free_remarks(remarks *made) {
@@ -72,29 +72,29 @@ static size_t own_piece(size_t nth) {
 
 static void *work_on_piece(void *context, size_t nth, parallel_turn *turn) {
     const run *current = context;
-    wire result = {0}, *whole = memory_zeroed(1, sizeof *whole);
+    serialiser result = {0}, *whole = memory_zeroed(1, sizeof *whole);
     remarks made = {0};
     message_hold(&made.messages);
     current->kind->work(current->context, own_piece(nth), turn, &result);
     message_hold(NULL);
     made.failures = parallel_take_failures(turn);
     carry_remarks(whole, &made);
-    wire_put(whole, result.bytes, result.length);
+    serialiser_put(whole, result.bytes, result.length);
     free_remarks(&made);
-    wire_free(&result);
+    serialiser_free(&result);
     return whole;
 }
 
-static void gather_piece(run *current, size_t index, wire *whole) {
+static void gather_piece(run *current, size_t index, serialiser *whole) {
     remarks made = {0};
-    wire_turn(whole);
+    serialiser_rewind(whole);
     carry_remarks(whole, &made);
     for (size_t i = 0; i < made.messages.count; i++)
         words_add_unique(&current->messages, made.messages.items[i]);
     parallel_report(current->in, &made.failures);
     free_remarks(&made);
     current->kind->gather(current->context, index, whole);
-    wire_free(whole);
+    serialiser_free(whole);
 }
 
 static void do_own_pieces(run *current, double share, void (*deliver)(void *, size_t, void *)) {
@@ -109,12 +109,12 @@ static void do_own_pieces(run *current, double share, void (*deliver)(void *, si
 /* ---- The leader ---- */
 
 static void broadcast_order(order given, const run *current) {
-    wire line = {0};
-    WIRE_CARRY(&line, given);
+    serialiser data = {0};
+    SERIALISE(&data, given);
     if (current)
-        current->kind->carry(&line, current->context);
-    members->broadcast(&line);
-    wire_free(&line);
+        current->kind->carry(&data, current->context);
+    members->broadcast(&data);
+    serialiser_free(&data);
 }
 
 static void prepare_workers(const run *current) {
@@ -124,12 +124,12 @@ static void prepare_workers(const run *current) {
                     current);
     bool all_can = true;
     for (unsigned worker = 1; worker < members->size; worker++) {
-        wire answer = {0};
+        serialiser answer = {0};
         members->receive(worker, &answer);
         if (answer.length && all_can)
             message_say("process %u, %s", worker, answer.bytes);
         all_can &= !answer.length;
-        wire_free(&answer);
+        serialiser_free(&answer);
     }
     workers_are_busy = all_can;
     if (!all_can)
@@ -139,11 +139,11 @@ static void prepare_workers(const run *current) {
 static void start_workers(const run *current) {
     broadcast_order((order){.kind = ORDER_START}, NULL);
     for (unsigned worker = 1; current->kind->carry_piece && worker < members->size; worker++) {
-        wire line = {0};
+        serialiser data = {0};
         for (size_t index = worker; index < current->count; index += members->size)
-            current->kind->carry_piece(&line, current->context, index);
-        members->send(worker, &line);
-        wire_free(&line);
+            current->kind->carry_piece(&data, current->context, index);
+        members->send(worker, &data);
+        serialiser_free(&data);
     }
 }
 
@@ -153,7 +153,7 @@ static void gather_round(void *context, size_t nth, void *own_result) {
     gather_piece(current, first, own_result);
     free(own_result);
     for (unsigned worker = 1; worker < members->size && first + worker < current->count; worker++) {
-        wire result = {0};
+        serialiser result = {0};
         members->receive(worker, &result);
         gather_piece(current, first + worker, &result);
     }
@@ -203,17 +203,17 @@ void task_refuse(const char *format, ...) {
     output_free(&text);
 }
 
-static order await_order(wire *line) {
+static order await_order(serialiser *data) {
     order given;
-    wire_free(line);
-    members->broadcast(line);
-    wire_turn(line);
-    WIRE_CARRY(line, given);
+    serialiser_free(data);
+    members->broadcast(data);
+    serialiser_rewind(data);
+    SERIALISE(data, given);
     return given;
 }
 
 static void answer_leader(void) {
-    members->send(0, &(wire){.bytes = refusal, .length = refusal ? strlen(refusal) + 1 : 0});
+    members->send(0, &(serialiser){.bytes = refusal, .length = refusal ? strlen(refusal) + 1 : 0});
     free(refusal);
     refusal = NULL;
 }
@@ -221,31 +221,31 @@ static void answer_leader(void) {
 static void send_result(void *context, size_t nth, void *result) {
     (void)context, (void)nth;
     members->send(0, result);
-    wire_free(result);
+    serialiser_free(result);
     free(result);
 }
 
 static void take_part(run *current) {
     if (current->kind->carry_piece) {
-        wire line = {0};
-        members->receive(0, &line);
-        wire_turn(&line);
+        serialiser data = {0};
+        members->receive(0, &data);
+        serialiser_rewind(&data);
         for (size_t index = members->own; index < current->count; index += members->size)
-            current->kind->carry_piece(&line, current->context, index);
-        wire_free(&line);
+            current->kind->carry_piece(&data, current->context, index);
+        serialiser_free(&data);
     }
     do_own_pieces(current, 0, send_result);
 }
 
 void task_serve(void) {
-    wire line = {0};
-    for (order given = await_order(&line); given.kind == ORDER_PREPARE;) {
+    serialiser data = {0};
+    for (order given = await_order(&data); given.kind == ORDER_PREPARE;) {
         run current = {.kind = (const task *)((uintptr_t)&alone + given.task_place), .count = given.count};
         current.context = memory_zeroed(1, current.kind->context_size);
         parallel_choose_jobs(given.jobs);
-        current.kind->carry(&line, current.context);
+        current.kind->carry(&data, current.context);
         answer_leader();
-        given = await_order(&line);
+        given = await_order(&data);
         bool starts = given.kind == ORDER_START;
         if (starts)
             take_part(&current);
@@ -253,7 +253,7 @@ void task_serve(void) {
             current.kind->release(current.context);
         free(current.context);
         if (starts)
-            given = await_order(&line);
+            given = await_order(&data);
     }
-    wire_free(&line);
+    serialiser_free(&data);
 }

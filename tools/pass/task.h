@@ -1,4 +1,4 @@
-/* Parallel work that other processes can share, since all that it needs and gives goes over wires.
+/* Parallel work that other processes can share, since all that it needs and gives is serialised.
  *
  * One process, the leader, runs the command, and it alone prints. Any others are workers, which do their
  * share of each task that the leader runs. With no team there is only the leader, and a task runs on its
@@ -6,22 +6,22 @@
 #ifndef DUMPI_PASS_TASK_H
 #define DUMPI_PASS_TASK_H
 
-#include "lib/wire.h"
+#include "lib/serialiser.h"
 #include "pass/parallel.h"
 
 /* It must be a constant of the program: that is how workers find it. */
 typedef struct task {
     size_t context_size;
     /* Carries what `work` needs to a worker, whose context is zeroed at first. */
-    void (*carry)(wire *line, void *context);
+    void (*carry)(serialiser *data, void *context);
     /* The same for what only one piece needs. May be NULL. */
-    void (*carry_piece)(wire *line, void *context, size_t index);
+    void (*carry_piece)(serialiser *data, void *context, size_t index);
     /* Frees what those two have allocated on a worker. May be NULL. */
     void (*release)(void *context);
     /* As in a parallel_plan; `gather` runs on the leader. What `work` says is held back until the
      * task is over, and each message is then said once. */
-    void (*work)(void *context, size_t index, parallel_turn *turn, wire *result);
-    void (*gather)(void *context, size_t index, wire *result);
+    void (*work)(void *context, size_t index, parallel_turn *turn, serialiser *result);
+    void (*gather)(void *context, size_t index, serialiser *result);
 } task;
 
 /* Does `count` pieces. `in` and `share` are as in a parallel_plan. */
@@ -35,11 +35,11 @@ __attribute__((format(printf, 1, 2))) void task_refuse(const char *format, ...);
 /* Processes that run the same program file. Only the thread that joined calls these functions. */
 typedef struct team {
     unsigned size, own; /* the leader is 0 */
-    /* From the leader to all. Like `receive`, it fills an empty wire. */
-    void (*broadcast)(wire *line);
+    /* From the leader to all. Like `receive`, it fills an empty serialiser. */
+    void (*broadcast)(serialiser *data);
     /* Between the leader and a worker, in order. */
-    void (*send)(unsigned to, const wire *line);
-    void (*receive)(unsigned from, wire *line);
+    void (*send)(unsigned to, const serialiser *data);
+    void (*receive)(unsigned from, serialiser *data);
 } team;
 
 void task_join(const team *processes);

@@ -5,8 +5,8 @@
 #include "run/forward.h"
 #include "run/job.h"
 #include "run/launcher.h"
+#include "run/no_trace.h"
 #include "run/outcome.h"
-#include "run/silence.h"
 #include "run/watcher.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -86,7 +86,7 @@ static int run_job(char **words_of_job, preload *tracer, const char *token, bool
     job_release();
     notes_read_last(&heard);
     if (is_submitted)
-        silence_explain_submission(words_of_job);
+        no_trace_explain_submission(words_of_job);
     else if (started && !only_submits)
         outcome_of_job(&heard, token, words_of_job, wait_status, wants_stats);
     notes_free(&heard);

@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 #include "lib/message.h"
-#include "run/witness.h"
+#include "run/signal_probe.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -47,12 +47,13 @@ static _Noreturn void become_job(char *const *command, pid_t parent, sighandler_
     _exit(write(failure_fd, "", 1) == 1 ? status : STATUS_NOT_EXECUTABLE);
 }
 
-static int supervise(pid_t job, const witness *bystander) {
+static int supervise(pid_t job, const signal_probe *bystander) {
     for (;;) {
         int status, number = sigwaitinfo(&watched, NULL);
         if (number == SIGCHLD && waitpid(job, &status, WNOHANG) == job)
             return status;
-        if (number > 0 && number != SIGCHLD && !(witness_got(bystander, number) && getpgid(job) == getpgrp()))
+        if (number > 0 && number != SIGCHLD &&
+            !(signal_probe_got(bystander, number) && getpgid(job) == getpgrp()))
             kill(job, number);
     }
 }
@@ -60,7 +61,7 @@ static int supervise(pid_t job, const witness *bystander) {
 bool job_run(char *const *command, int *wait_status) {
     block_signals();
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    witness bystander = witness_start();
+    signal_probe bystander = signal_probe_start();
     int failure[2];
     pid_t self = getpid(), job = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
     if (job == 0)
@@ -75,7 +76,7 @@ bool job_run(char *const *command, int *wait_status) {
         close(failure[0]);
         *wait_status = supervise(job, &bystander);
     }
-    witness_stop(&bystander);
+    signal_probe_stop(&bystander);
     return started;
 }
 

@@ -7,9 +7,9 @@
 #include "lib/ranges.h"
 #include "lib/units.h"
 #include "pass/parallel.h"
-#include "run/digest.h"
 #include "run/gather.h"
-#include "run/silence.h"
+#include "run/no_trace.h"
+#include "run/top_lines.h"
 #include <dirent.h>
 #include <dumpi/reader.h>
 #include <poll.h>
@@ -125,7 +125,7 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
     /* After a failure the advice above matters more. */
     if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && !sum.unknown.count &&
         sum.calls)
-        digest_say(path, sum.calls);
+        top_lines_say(path, sum.calls);
     ranges_free(&sum.recovered);
     ranges_free(&sum.running);
     ranges_free(&sum.unknown);
@@ -190,7 +190,7 @@ void outcome_of_job(const notes *heard, const char *token, char *const *job_word
     char *directory = path_directory(fileroot ? fileroot : "");
     words runs = find_runs(heard, token, directory);
     if (!runs.count)
-        silence_explain(heard, job_words, wait_status);
+        no_trace_explain(heard, job_words, wait_status);
     for (size_t i = 0; runs.count && i < heard->excuses.count; i++)
         message_say("part of the job was not traced: %s", heard->excuses.items[i]);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
@@ -202,7 +202,7 @@ void outcome_of_job(const notes *heard, const char *token, char *const *job_word
 
 void outcome_of_rank(const notes *heard, char *const *job_words, bool explains) {
     if (!heard->traces.count && explains)
-        silence_explain(heard, job_words, 0);
+        no_trace_explain(heard, job_words, 0);
     int64_t deadline_ms = progress_now_ms() + DYING_MS;
     for (size_t i = 0; i < heard->traces.count; i++) {
         rank_outcome own;

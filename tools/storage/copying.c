@@ -44,31 +44,31 @@ static char *rank_suffix(const dumpi_run_file *file) {
 /* The work on the ranks' files. */
 typedef struct file_copying {
     tour *in;
-    staging out;
+    destination out;
     bool packs, must_reach_disk;
     int64_t resolution_ns;
     copied sums;
     bool has_failed;
 } file_copying;
 
-static void carry_copying(wire *line, void *context) {
+static void carry_copying(serialiser *data, void *context) {
     file_copying *all = context;
-    replica_carry_tour(line, &all->in);
-    staging_carry(line, &all->out);
-    WIRE_CARRY(line, all->packs);
-    WIRE_CARRY(line, all->must_reach_disk);
-    WIRE_CARRY(line, all->resolution_ns);
+    replica_carry_tour(data, &all->in);
+    destination_carry(data, &all->out);
+    SERIALISE(data, all->packs);
+    SERIALISE(data, all->must_reach_disk);
+    SERIALISE(data, all->resolution_ns);
 }
 
 static void release_copying(void *context) {
-    staging_release(&((file_copying *)context)->out);
+    destination_release(&((file_copying *)context)->out);
 }
 
 /* Only the machine that wrote a file can make it reach the disk. After a failure there is no result. */
-static void copy_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void copy_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const file_copying *all = context;
     const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
-    char *suffix = rank_suffix(file), *path = staging_path(&all->out, suffix);
+    char *suffix = rank_suffix(file), *path = destination_path(&all->out, suffix);
     dumpi_error err;
     dumpi_result outcome = all->packs
                                ? dumpi_run_pack_file(all->in->run, index, path, all->resolution_ns, &err)
@@ -77,21 +77,21 @@ static void copy_file(void *context, size_t index, parallel_turn *turn, wire *re
         outcome = error_system(&err, "cannot write %s", path);
     if (outcome == DUMPI_OK) {
         copied sizes = {size_of(file->path), size_of(path)};
-        WIRE_CARRY(result, sizes);
+        SERIALISE(result, sizes);
     } else {
-        staging_rename_in(&all->out, &err);
+        destination_rename_in(&all->out, &err);
         parallel_fail(turn, &err);
     }
     free(path);
     free(suffix);
 }
 
-static void add_up(void *context, size_t index, wire *result) {
+static void add_up(void *context, size_t index, serialiser *result) {
     (void)index;
     file_copying *all = context;
     copied sizes = {0};
-    if (wire_has_more(result))
-        WIRE_CARRY(result, sizes);
+    if (serialiser_has_more(result))
+        SERIALISE(result, sizes);
     else
         all->has_failed = true;
     all->sums.bytes_before += sizes.bytes_before;
@@ -105,7 +105,7 @@ static bool copy_meta(const rewrite *job) {
     output out;
     if (!original)
         return !message_fail("%s: %s", about->meta_path, strerror(errno));
-    bool copied_all = staging_create(&job->out, META_SUFFIX, &out);
+    bool copied_all = destination_create(&job->out, META_SUFFIX, &out);
     if (copied_all) {
         bool is_renamed = strcmp(path_base(about->prefix), job->out.stem) != 0;
         char *line = NULL;
@@ -116,8 +116,8 @@ static bool copy_meta(const rewrite *job) {
             else
                 output_bytes(&out, line, (size_t)length);
         free(line);
-        copied_all =
-            staging_close(&out) && (!ferror(original) || !message_fail("%s: cannot read", about->meta_path));
+        copied_all = destination_close(&out) &&
+                     (!ferror(original) || !message_fail("%s: cannot read", about->meta_path));
     }
     (void)fclose(original);
     return copied_all;
@@ -133,7 +133,7 @@ static void list_files(const rewrite *job, words *originals, words *copies) {
     for (size_t i = 0; i < about->file_count + has_meta(about); i++) {
         const dumpi_run_file *file = dumpi_run_file_at(job->in.run, i);
         char *suffix = file ? rank_suffix(file) : memory_copy_text(META_SUFFIX);
-        char *path = staging_final_path(&job->out, suffix);
+        char *path = destination_final_path(&job->out, suffix);
         words_add(originals, file ? file->path : about->meta_path);
         words_add(copies, path);
         free(path);
@@ -211,7 +211,8 @@ int copying_run(copying *copy, const command *self, const char *source) {
     parallel_parse_jobs(self, copy->jobs);
     char *root = job->path && path_has_suffix(job->path, "/") ? named_after_run(job->path, source) : NULL;
     job->path = root ? root : job->path;
-    bool begun = rewrite_begin(job, self, source, false, (staging_shape){.patterns = STAGING_RUN_FILES});
+    bool begun =
+        rewrite_begin(job, self, source, false, (destination_shape){.patterns = DESTINATION_RUN_FILES});
     free(root);
     return begun ? copy_run(copy) : STATUS_FAILURE;
 }

@@ -30,10 +30,10 @@ typedef struct recovering {
     ranges by_verdict[VERDICTS];
 } recovering;
 
-static void carry_recovering(wire *line, void *context) {
+static void carry_recovering(serialiser *data, void *context) {
     recovering *all = context;
-    replica_carry_tour(line, &all->in);
-    WIRE_CARRY(line, all->has_ended);
+    replica_carry_tour(data, &all->in);
+    SERIALISE(data, all->has_ended);
 }
 
 static verdict verdict_on(const char *path, bool is_busy, dumpi_recovery outcome) {
@@ -50,7 +50,7 @@ static verdict verdict_on(const char *path, bool is_busy, dumpi_recovery outcome
     return found;
 }
 
-static void recover_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void recover_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const recovering *all = context;
     const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
     if (!selection_has_rank(all->in->choice, file->rank))
@@ -64,15 +64,15 @@ static void recover_file(void *context, size_t index, parallel_turn *turn, wire 
         return;
     }
     verdict found = verdict_on(file->path, made == DUMPI_EBUSY, outcome);
-    WIRE_CARRY(result, found);
+    SERIALISE(result, found);
 }
 
-static void note_verdict(void *context, size_t index, wire *result) {
+static void note_verdict(void *context, size_t index, serialiser *result) {
     recovering *all = context;
-    if (!wire_has_more(result))
+    if (!serialiser_has_more(result))
         return;
     verdict found;
-    WIRE_CARRY(result, found);
+    SERIALISE(result, found);
     ranges_add(&all->by_verdict[found], dumpi_run_file_at(all->in->run, index)->rank);
 }
 

@@ -25,7 +25,7 @@ static int matrix_main(const command *self, int argc, char **argv) {
     int status = inquiry_close(&ask);
 
     output out = output_standard();
-    if (result.seats.count)
+    if (result.places.count)
         traffic_print(&out, &result, ask.style);
     traffic_free(&result);
     return output_finish(&out, status);

@@ -17,8 +17,8 @@ static void append_edges(traffic_edges *edges, const traffic_edges *more) {
 static void traffic_merge(traffic *part, traffic *higher) {
     append_edges(&part->edges, &higher->edges);
     append_edges(&part->fetched, &higher->fetched);
-    for (size_t i = 0; i < higher->seats.count; i++)
-        *ARRAY_ADD(part->seats) = higher->seats.items[i];
+    for (size_t i = 0; i < higher->places.count; i++)
+        *ARRAY_ADD(part->places) = higher->places.items[i];
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
         traffic_add(&part->by_kind[kind], higher->by_kind[kind]);
         traffic_add(&part->left_out[kind], higher->left_out[kind]);
@@ -38,26 +38,26 @@ typedef struct counting {
     traffic *whole;
 } counting;
 
-static void carry_counting(wire *line, void *context) {
+static void carry_counting(serialiser *data, void *context) {
     counting *all = context;
-    replica_carry_feed(line, &all->from);
-    WIRE_CARRY(line, all->kinds);
+    replica_carry_feed(data, &all->from);
+    SERIALISE(data, all->kinds);
 }
 
 /* It has no findings or caveats yet. */
-static void carry_part(wire *line, traffic *part) {
-    WIRE_CARRY(line, *part);
-    WIRE_CARRY_ARRAY(line, part->edges);
-    WIRE_CARRY_ARRAY(line, part->fetched);
-    WIRE_CARRY_ARRAY(line, part->seats);
+static void carry_part(serialiser *data, traffic *part) {
+    SERIALISE(data, *part);
+    SERIALISE_ARRAY(data, part->edges);
+    SERIALISE_ARRAY(data, part->fetched);
+    SERIALISE_ARRAY(data, part->places);
 }
 
 /* A rank that is not selected may still be where a message goes. */
-static void find_seat(traffic *part, const dumpi_run *run, uint32_t rank) {
+static void find_location(traffic *part, const dumpi_run *run, uint32_t rank) {
     dumpi_trace *trace;
     if (dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
         return;
-    *ARRAY_ADD(part->seats) = seat_of(rank, trace);
+    *ARRAY_ADD(part->places) = location_of(rank, trace);
     dumpi_trace_close(trace);
 }
 
@@ -65,7 +65,7 @@ static int by_number(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-static void read_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void read_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const counting *all = context;
     const feed *from = all->from;
     uint32_t world = dumpi_run_file_at(from->in->run, index)->rank;
@@ -73,7 +73,7 @@ static void read_file(void *context, size_t index, parallel_turn *turn, wire *re
     traffic part = {0};
     solo rank;
     if (!selected) {
-        find_seat(&part, from->in->run, world);
+        find_location(&part, from->in->run, world);
     } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn, 0)) {
         traffic_read_rank(&part, &rank, from->in, all->kinds);
         solo_close(&rank);
@@ -82,7 +82,7 @@ static void read_file(void *context, size_t index, parallel_turn *turn, wire *re
     traffic_free(&part);
 }
 
-static void gather_file(void *context, size_t index, wire *result) {
+static void gather_file(void *context, size_t index, serialiser *result) {
     (void)index;
     traffic part;
     carry_part(result, &part);
@@ -128,10 +128,10 @@ static void fold_in_fetched(traffic *result) {
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to) {
     if (from == to)
         return TRAFFIC_SELF;
-    const seat *one = seating_find(&result->seats, from), *other = seating_find(&result->seats, to);
+    const location *one = locations_find(&result->places, from), *other = locations_find(&result->places, to);
     if (!one || !other || !one->has_host || !other->has_host)
         return TRAFFIC_UNPLACED;
-    if (!seats_share_host(one, other))
+    if (!locations_share_host(one, other))
         return TRAFFIC_NETWORK;
     return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
 }
@@ -157,7 +157,7 @@ void traffic_compute(traffic *result, feed *from, const traffic_request *request
 void traffic_free(traffic *result) {
     free(result->edges.items);
     free(result->fetched.items);
-    free(result->seats.items);
+    free(result->places.items);
     words_free(&result->findings);
     caveats_free(&result->limits);
     *result = (traffic){0};

@@ -3,7 +3,7 @@
 #define DUMPI_ANALYSIS_MATRIX_TRAFFIC_H
 
 #include "analysis/caveats.h"
-#include "analysis/matrix/seating.h"
+#include "analysis/matrix/location.h"
 
 typedef enum traffic_kind {
     TRAFFIC_POINT_TO_POINT,
@@ -44,7 +44,7 @@ typedef struct traffic {
     bool kinds[TRAFFIC_KINDS];            /* those that are counted */
     traffic_sums left_out[TRAFFIC_KINDS]; /* operations of the others, with what their buffers hold */
     traffic_sums files;                   /* reads and writes, which go to no rank */
-    seating seats;
+    locations places;
 
     words findings; /* sentences, the weightiest first; never empty */
     caveats limits;

@@ -148,5 +148,5 @@ void traffic_read_rank(traffic *part, solo *from, const tour *in, const bool *ki
         spread_fan(&work, &work.fans[i]);
     take_edges(&part->edges, &work.edges[DUMPI_OUTWARD]);
     take_edges(&part->fetched, &work.edges[DUMPI_INWARD]);
-    *ARRAY_ADD(part->seats) = seat_of(from->rank, from->trace);
+    *ARRAY_ADD(part->places) = location_of(from->rank, from->trace);
 }

@@ -75,8 +75,8 @@ void traffic_add_findings(traffic *result, const feed *from) {
 
 static void doubt_placement(traffic *result) {
     bool lacks_numa = false;
-    for (size_t i = 0; i < result->seats.count; i++)
-        lacks_numa |= !result->seats.items[i].has_placement;
+    for (size_t i = 0; i < result->places.count; i++)
+        lacks_numa |= !result->places.items[i].has_placement;
     if (lacks_numa && result->by_reach[TRAFFIC_HOST].messages)
         caveats_add(&result->limits, "no-placement",
                     "the trace does not say where on its host a rank ran, so NUMA nodes are not told apart");

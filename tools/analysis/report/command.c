@@ -1,17 +1,17 @@
 #include "lib/command.h"
 #include "analysis/report/compose.h"
 #include "lib/message.h"
+#include "pass/destination.h"
 #include "pass/parallel.h"
-#include "pass/staging.h"
 
 #define DEFAULT_PATH "dumpi-report.html"
 
-static bool write_page(const staging *stage, tour *in) {
+static bool write_page(const destination *dest, tour *in) {
     output out;
-    if (!staging_create(stage, "", &out))
+    if (!destination_create(dest, "", &out))
         return false;
     bool composed = compose_report(&out, in);
-    return staging_close(&out) && composed;
+    return destination_close(&out) && composed;
 }
 
 static int print_path(const char *path, int status) {
@@ -40,15 +40,15 @@ static int report_main(const command *self, int argc, char **argv) {
     if (!tour_open(&in, source, &choice))
         return STATUS_FAILURE;
     tour_survey(&in, true);
-    staging stage;
-    if (!staging_begin_from(&stage, path, (staging_shape){.patterns = STAGING_ONE_FILE}, force != NULL,
-                            in.run)) {
+    destination dest;
+    if (!destination_begin_from(&dest, path, (destination_shape){.patterns = DESTINATION_ONE_FILE},
+                                force != NULL, in.run)) {
         tour_close(&in);
         return STATUS_FAILURE;
     }
-    bool written = write_page(&stage, &in);
+    bool written = write_page(&dest, &in);
     int status = tour_close(&in);
-    if (staging_end(&stage, written ? STATUS_SUCCESS : STATUS_FAILURE) != STATUS_SUCCESS)
+    if (destination_end(&dest, written ? STATUS_SUCCESS : STATUS_FAILURE) != STATUS_SUCCESS)
         return STATUS_FAILURE;
     return print_path(path, status);
 }

@@ -6,7 +6,7 @@
 #include "lib/units.h"
 #include <stdlib.h>
 
-enum { MOST_LINES = 8, MOST_SETTINGS = 32, MOST_HOSTS = 256, MOST_SEATS = 4096 };
+enum { MOST_LINES = 8, MOST_SETTINGS = 32, MOST_HOSTS = 256, MOST_PLACES = 4096 };
 
 static void write_topic(json *to, const char *heading, const summary *all, topic about) {
     const groups *found = &all->topics[about];
@@ -69,9 +69,9 @@ static void write_run(json *to, const summary *all, const tour *in) {
 }
 
 /* Each rank, with the cores that it is bound to. Both lists rise. */
-static void write_seats(json *to, const ranges *ranks, const host_placement *host) {
+static void write_places(json *to, const ranges *ranks, const host_placement *host) {
     size_t bound = 0;
-    json_open(to, "seats", '[');
+    json_open(to, "places", '[');
     for (size_t i = 0; i < ranks->count; i++) {
         for (uint64_t rank = ranks->items[i].first; rank <= ranks->items[i].last; rank++) {
             json_open(to, NULL, '{');
@@ -84,7 +84,7 @@ static void write_seats(json *to, const ranges *ranks, const host_placement *hos
     json_close(to, ']');
 }
 
-static void write_host(json *to, const group *named, const host_placement *host, bool with_seats) {
+static void write_host(json *to, const group *named, const host_placement *host, bool with_places) {
     json_open(to, NULL, '{');
     excerpt_json(to, "name", named->text);
     excerpt_ranges(to, "ranks", "rank", &named->ranks);
@@ -92,8 +92,8 @@ static void write_host(json *to, const group *named, const host_placement *host,
     excerpt_ranges(to, "packages", "package", &host->packages);
     excerpt_ranges(to, "numa", "NUMA node", &host->numa_nodes);
     excerpt_ranges(to, "unbound", "rank", &host->unbound);
-    if (with_seats)
-        write_seats(to, &named->ranks, host);
+    if (with_places)
+        write_places(to, &named->ranks, host);
     json_close(to, '}');
 }
 
@@ -103,7 +103,7 @@ static void write_placement(json *to, const summary *all) {
     json_unsigned(to, "host_count", places->details.count);
     json_open(to, "hosts", '[');
     for (size_t i = 0; i < places->details.count && i < MOST_HOSTS; i++)
-        write_host(to, &places->hosts.list.items[i], &places->details.items[i], all->ranks <= MOST_SEATS);
+        write_host(to, &places->hosts.list.items[i], &places->details.items[i], all->ranks <= MOST_PLACES);
     json_close(to, ']');
     json_unsigned(to, "shared_count", places->shared.count);
     json_open(to, "shared", '[');

@@ -194,7 +194,7 @@ static void spend(timeline *line, size_t bytes) {
 
 /* A nested call's time is part of the call around it, and regions are not MPI's. */
 static bool is_drawable(const dumpi_call *call) {
-    return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_mark(call->signature);
+    return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_region_edge(call->signature);
 }
 
 static void add_call(timeline *line, const dumpi_event *event) {
@@ -363,7 +363,7 @@ void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) 
     for (const dumpi_event *event; started && (event = feed_next(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
             add_call(&line, event);
-        else if (event->kind == DUMPI_EVENT_CALL && is_mark(event->call->signature))
+        else if (event->kind == DUMPI_EVENT_CALL && is_region_edge(event->call->signature))
             add_mark(&line, event);
         else if (event->kind == DUMPI_EVENT_MESSAGE && event->match == DUMPI_MATCH_FOUND)
             add_message(&line, event->send, event->receive);

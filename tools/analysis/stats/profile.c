@@ -1,8 +1,8 @@
 #include "analysis/stats/profile.h"
 
 #include "analysis/stats/profile_rank.h"
+#include "analysis/stats/profile_serialise.h"
 #include "analysis/stats/profile_sums.h"
-#include "analysis/stats/profile_wire.h"
 #include "analysis/stats/profile_words.h"
 #include "pass/replica.h"
 #include "pass/task.h"
@@ -100,12 +100,12 @@ typedef struct profiling {
     profile *whole;
 } profiling;
 
-static void carry_profiling(wire *line, void *context) {
+static void carry_profiling(serialiser *data, void *context) {
     profiling *all = context;
-    replica_carry_feed(line, &all->from);
-    WIRE_CARRY(line, all->request);
-    WIRE_CARRY_ARRAY(line, all->matched);
-    if (line->is_read)
+    replica_carry_feed(data, &all->from);
+    SERIALISE(data, all->request);
+    SERIALISE_ARRAY(data, all->matched);
+    if (data->is_read)
         all->known = names_new();
 }
 
@@ -115,7 +115,7 @@ static void release_profiling(void *context) {
     free(all->matched.items);
 }
 
-static void read_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void read_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const profiling *all = context;
     profile part = {0};
     solo rank;
@@ -127,7 +127,7 @@ static void read_rank(void *context, size_t index, parallel_turn *turn, wire *re
     profile_free(&part);
 }
 
-static void gather_rank(void *context, size_t index, wire *result) {
+static void gather_rank(void *context, size_t index, serialiser *result) {
     (void)index;
     profile part = {0};
     profile_carry(result, &part);

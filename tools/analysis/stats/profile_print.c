@@ -105,7 +105,7 @@ static void call_row(sheet *to, const void *item, const void *context) {
     const page *on = context;
     sheet_text(to, COLUMN("Function", "call"), call->signature ? call->signature->name : NULL);
     time_cells(to, on, "Time", &call->sums);
-    bool is_mpi = call->signature && !is_mark(call->signature);
+    bool is_mpi = call->signature && !is_region_edge(call->signature);
     sheet_share(to, title_if(on->of->timed, "of MPI"), call->sums.time_ns, is_mpi ? on->of->all.time_ns : 0);
     sheet_share(to, title_if(on->of->timed, "of run"), call->sums.time_ns, on->of->thread_ns);
     spread_cells(to, on, &call->time);

@@ -134,7 +134,7 @@ static profile_counters measure_rises(reading *work, const dumpi_call *call) {
     for (size_t i = 0; i < count; i++) {
         int64_t entry = call->counters[2 * i],
                 exit = call->flags & DUMPI_IS_UNFINISHED ? entry : call->counters[2 * i + 1];
-        bool is_call = !is_mark(call->signature);
+        bool is_call = !is_region_edge(call->signature);
         work->rises.items[i].inside = is_call ? difference(exit, entry) : 0;
         work->rises.items[i].outside =
             difference(is_call ? entry : exit, thread->has_counted ? thread->counts[i] : entry);
@@ -171,7 +171,7 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
         profile_thread *thread = &thread_of(work, call)->sums;
         thread->count++;
         add_to(&thread->time_ns,
-               (call->depth && !work->choice->calls_text) || is_mark(call->signature) ? 0 : time_ns);
+               (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns);
     }
     row->sums.count++;
     add_to(&row->sums.time_ns, time_ns);
@@ -183,14 +183,14 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
         row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
         row->failed += call->error_class != 0;
         work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
-        if (call->depth && !is_mark(call->signature)) {
+        if (call->depth && !is_region_edge(call->signature)) {
             add_to(&work->nested_ns, time_ns);
             add_to(&work->nested_cpu_ns, cpu_ns);
         }
     }
     if (!is_plain && rises->count)
         counters_add(&row->counters, rises);
-    if (!is_plain && work->groups && !is_mark(call->signature))
+    if (!is_plain && work->groups && !is_region_edge(call->signature))
         grouping_add_call(work->groups, event,
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
 }
@@ -213,7 +213,7 @@ SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_p
     profile_counters rises =
         !is_plain && work->rises.count ? measure_rises(work, call) : (profile_counters){0};
     rises.count = is_in_time ? rises.count : 0;
-    if (!is_plain && work->groups && is_mark(call->signature))
+    if (!is_plain && work->groups && is_region_edge(call->signature))
         grouping_add_mark(work->groups, call,
                           greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
                           is_in_time, &rises);
@@ -327,7 +327,7 @@ static void sum_calls(reading *work) {
         profile_call *row = &work->part->calls.items[i];
         row->time = spread_of(own->rank, row->sums.time_ns);
         sums_add(&own->sums,
-                 is_mark(row->signature) ? &(profile_sums){.count = row->sums.count} : &row->sums);
+                 is_region_edge(row->signature) ? &(profile_sums){.count = row->sums.count} : &row->sums);
         add_to(&own->setup_ns, is_setup(row->signature) ? row->sums.time_ns : 0);
         counters_add(&own->counters, &row->counters);
     }

@@ -89,7 +89,7 @@ static void find_costliest(profile *result) {
     output text = output_in_memory();
     for (size_t i = 0, named = 0; i < result->calls.count && named < MOST_NAMED; i++) {
         const profile_call *call = &result->calls.items[i];
-        if (is_setup(call->signature) || is_mark(call->signature) || call->sums.time_ns <= least_ns)
+        if (is_setup(call->signature) || is_region_edge(call->signature) || call->sums.time_ns <= least_ns)
             continue;
         if (setup_ns > call->sums.time_ns) {
             add_share(&text, "start-up and shutdown", setup_ns, mpi_ns);

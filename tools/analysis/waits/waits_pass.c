@@ -1,7 +1,7 @@
 #include "analysis/waits/waits_pass.h"
 
 #include "analysis/thread_roles.h"
-#include "analysis/waits/holdup.h"
+#include "analysis/waits/late_peer.h"
 #include <stdlib.h>
 
 static int by_rank(const void *rank, const void *item) {
@@ -85,7 +85,7 @@ static bool is_listening(const pass_rank *own, const dumpi_call *call) {
 /* ---- Entries ---- */
 
 static bool takes_time(const pass_rank *own, const dumpi_call *call) {
-    return call->mask & DUMPI_HAS_WALL_TIME && !own->is_finalized && !is_mark(call->signature);
+    return call->mask & DUMPI_HAS_WALL_TIME && !own->is_finalized && !is_region_edge(call->signature);
 }
 
 static bool is_to_be_matched(const dumpi_operation *op) {
@@ -159,7 +159,8 @@ static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event
 
 /* Each operation carries the path to its posting, for whoever waits for it. */
 static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event) {
-    if (UNLIKELY(event->call->thread != own->thread) && !own->threads && !is_mark(event->call->signature))
+    if (UNLIKELY(event->call->thread != own->thread) && !own->threads &&
+        !is_region_edge(event->call->signature))
         see_second_thread(run, own);
     if (LIKELY(takes_time(own, event->call)) && !event->call->depth)
         reach_call(run, own, event);
@@ -170,7 +171,7 @@ static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event
         else if (is_epoch_of(op, DUMPI_PATTERN_UNLOCK) && !event->call->error_class)
             unlocks_add(&run->released, &run->paths, op, own->path);
         if (UNLIKELY(op->collective))
-            holdup_note_posted(run, op);
+            late_peer_note_posted(run, op);
     }
 }
 
@@ -183,9 +184,9 @@ static void let_go(waits_pass *run, dumpi_operation *op) {
 
 /* ---- Returns ---- */
 
-static holdup last_holdup(waits_pass *run, const pass_rank *own, const dumpi_event *event, int64_t begin_ns,
-                          int64_t end_ns, int64_t mpi_ns) {
-    holdup last = {0};
+static late_peer last_late_peer(waits_pass *run, const pass_rank *own, const dumpi_event *event,
+                                int64_t begin_ns, int64_t end_ns, int64_t mpi_ns) {
+    late_peer last = {0};
     uint64_t unmatched = 0;
     for (size_t i = 0; i < event->completed_count; i++) {
         const dumpi_operation *op = event->completed[i];
@@ -194,7 +195,7 @@ static holdup last_holdup(waits_pass *run, const pass_rank *own, const dumpi_eve
             unmatched++;
             run->blind.doubts |= op->doubts | (own->is_aligned ? 0 : DUMPI_DOUBT_CLOCKS);
         }
-        holdup found = own->is_aligned ? holdup_of(run, op, begin_ns, end_ns) : (holdup){0};
+        late_peer found = own->is_aligned ? late_peer_of(run, op, begin_ns, end_ns) : (late_peer){0};
         if (found.op && found.op->rank != op->rank &&
             (!last.op || found.ns > last.ns || (found.ns == last.ns && found.kind == WAITS_LATE_SENDER)))
             last = found;
@@ -229,7 +230,7 @@ static void charge_wait(waits_pass *run, pass_rank *own, const dumpi_signature *
 
 /* How long a call, and the polling before it, waited for another rank. */
 typedef struct wait_parts {
-    holdup cause;
+    late_peer cause;
     int64_t freed_ns;
     int64_t in_call_ns, in_polls_ns, between_polls_ns, doubtful_ns;
     bool is_held; /* it could not have gone on sooner */
@@ -257,7 +258,7 @@ static wait_parts measure_wait(waits_pass *run, const pass_rank *own, const dump
     int64_t start_ns = common_time(own, event->call->start_ns),
             end_ns = common_time(own, event->call->end_ns);
     int64_t begin_ns = polling ? lesser(common_time(own, polling->start_ns), start_ns) : start_ns;
-    holdup last = last_holdup(run, own, event, begin_ns, end_ns, pass_span(run, start_ns, end_ns));
+    late_peer last = last_late_peer(run, own, event, begin_ns, end_ns, pass_span(run, start_ns, end_ns));
     if (!last.op || last.ns <= greater(begin_ns, from_ns))
         return (wait_parts){0};
     wait_parts wait = {last, lesser(last.ns, end_ns), .is_held = last.ns > start_ns};
@@ -353,7 +354,7 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
     }
     int64_t own_ns = mpi_ns;
     int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, &own_ns) : start_ns;
-    if (event->completed_count && holdup_joins_all(run, event->completed[0]))
+    if (event->completed_count && late_peer_joins_all(run, event->completed[0]))
         own->in_step_ns = end_ns;
     if (UNLIKELY(call->depth))
         return;
@@ -374,7 +375,7 @@ COLD static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *ev
 static void take_return(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (UNLIKELY(!own->is_timed) && call)
-        run->blind.has_calls |= !is_mark(call->signature);
+        run->blind.has_calls |= !is_region_edge(call->signature);
     if (UNLIKELY(!call)) {
         end_rank(run, own, event);
     } else if (UNLIKELY(call->signature->role == DUMPI_ROLE_INIT) && !own->is_initialized &&
@@ -396,7 +397,7 @@ NOT_INLINED static void take_collective(waits_pass *run, const dumpi_collective 
         if (i + PREFETCHED < all->member_count)
             prefetch(all->members[i + PREFETCHED], sizeof(dumpi_operation));
         let_go(run, all->members[i]);
-        holdup_note_ended(run, all->members[i]);
+        late_peer_note_ended(run, all->members[i]);
         if (UNLIKELY(run->released.count) && all->members[i]->origin->role == DUMPI_ROLE_DESTRUCTOR)
             unlocks_forget(&run->released, &run->paths, all->members[i]);
     }

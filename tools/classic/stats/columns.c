@@ -17,7 +17,7 @@ static bool is_any(const dumpi_signature *call) {
 }
 
 static bool is_mpi(const dumpi_signature *call) {
-    return !is_mark(call);
+    return !is_region_edge(call);
 }
 
 static bool sends(const dumpi_signature *call) {
@@ -56,8 +56,9 @@ static bool choose_by_name(column *made) {
     static const struct {
         const char *name;
         bool (*has)(const dumpi_signature *call);
-    } sets[] = {{"all", is_any},     {"mpi", is_mpi}, {"non-mpi", is_mark}, {"sends", sends},
-                {"recvs", receives}, {"wait", waits}, {"io", is_io},        {"coll", is_collective}};
+    } sets[] = {{"all", is_any},  {"mpi", is_mpi},        {"non-mpi", is_region_edge},
+                {"sends", sends}, {"recvs", receives},    {"wait", waits},
+                {"io", is_io},    {"coll", is_collective}};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         if (strcasecmp(sets[i].name, made->set) != 0)
             continue;

@@ -37,38 +37,38 @@ static void await(MPI_Request *request, long longest_nap_ns) {
 
 /* ---- Messages ---- */
 
-static int part_at(const wire *line, size_t offset) {
-    return line->length - offset < LARGEST_PART ? (int)(line->length - offset) : LARGEST_PART;
+static int part_at(const serialiser *data, size_t offset) {
+    return data->length - offset < LARGEST_PART ? (int)(data->length - offset) : LARGEST_PART;
 }
 
-static void broadcast(wire *line) {
-    uint64_t length = line->length;
+static void broadcast(serialiser *data) {
+    uint64_t length = data->length;
     MPI_Request request;
     MPI_Ibcast(&length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request);
     await(&request, LONGEST_NAP_NS);
     if (task_own_process())
-        wire_extend(line, (size_t)length);
-    for (size_t offset = 0; offset < line->length; offset += LARGEST_PART)
-        MPI_Bcast(line->bytes + offset, part_at(line, offset), MPI_BYTE, 0, MPI_COMM_WORLD);
+        serialiser_extend(data, (size_t)length);
+    for (size_t offset = 0; offset < data->length; offset += LARGEST_PART)
+        MPI_Bcast(data->bytes + offset, part_at(data, offset), MPI_BYTE, 0, MPI_COMM_WORLD);
 }
 
 /* A long message needs both ends awake, so its length goes first, to find the receiver ready. */
-static void send_to(unsigned to, const wire *line) {
+static void send_to(unsigned to, const serialiser *data) {
     static unsigned sent;
-    uint64_t length = line->length;
+    uint64_t length = data->length;
     MPI_Request request;
     if (length > LARGEST_WHOLE)
         MPI_Issend(&length, 1, MPI_UINT64_T, (int)to, TAG_LENGTH, MPI_COMM_WORLD, &request);
     else if (task_own_process() && ++sent % SENDS_PER_RECEIPT == 0)
-        MPI_Issend(line->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
+        MPI_Issend(data->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
     else
-        MPI_Isend(line->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
+        MPI_Isend(data->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
     await(&request, LONGEST_SENDING_NAP_NS);
-    for (size_t offset = 0; length > LARGEST_WHOLE && offset < line->length; offset += LARGEST_PART)
-        MPI_Send(line->bytes + offset, part_at(line, offset), MPI_BYTE, (int)to, TAG_PART, MPI_COMM_WORLD);
+    for (size_t offset = 0; length > LARGEST_WHOLE && offset < data->length; offset += LARGEST_PART)
+        MPI_Send(data->bytes + offset, part_at(data, offset), MPI_BYTE, (int)to, TAG_PART, MPI_COMM_WORLD);
 }
 
-static void receive_from(unsigned from, wire *line) {
+static void receive_from(unsigned from, serialiser *data) {
     MPI_Status status;
     long nap_ns = 0;
     for (int is_there;
@@ -77,15 +77,15 @@ static void receive_from(unsigned from, wire *line) {
     if (status.MPI_TAG == TAG_WHOLE) {
         int count;
         MPI_Get_count(&status, MPI_BYTE, &count);
-        MPI_Recv(wire_extend(line, (size_t)count), count, MPI_BYTE, (int)from, TAG_WHOLE, MPI_COMM_WORLD,
-                 &status);
+        MPI_Recv(serialiser_extend(data, (size_t)count), count, MPI_BYTE, (int)from, TAG_WHOLE,
+                 MPI_COMM_WORLD, &status);
         return;
     }
     uint64_t length;
     MPI_Recv(&length, 1, MPI_UINT64_T, (int)from, TAG_LENGTH, MPI_COMM_WORLD, &status);
-    wire_extend(line, (size_t)length);
-    for (size_t offset = 0; offset < line->length; offset += LARGEST_PART)
-        MPI_Recv(line->bytes + offset, part_at(line, offset), MPI_BYTE, (int)from, TAG_PART, MPI_COMM_WORLD,
+    serialiser_extend(data, (size_t)length);
+    for (size_t offset = 0; offset < data->length; offset += LARGEST_PART)
+        MPI_Recv(data->bytes + offset, part_at(data, offset), MPI_BYTE, (int)from, TAG_PART, MPI_COMM_WORLD,
                  &status);
 }
 

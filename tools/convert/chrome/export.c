@@ -139,6 +139,6 @@ const converter chrome_converter = {
     .name = "chrome",
     .summary = "a file of trace events in JSON, for Perfetto and other timeline viewers",
     .use = "open it at ui.perfetto.dev or in another viewer of trace events",
-    .shape = {.patterns = STAGING_ONE_FILE},
+    .shape = {.patterns = DESTINATION_ONE_FILE},
     .write = write_chrome,
 };

@@ -24,7 +24,7 @@ typedef struct ctf_stream {
 } ctf_stream;
 
 typedef struct ctf_export {
-    const staging *out;
+    const destination *out;
     ctf_metadata about;
     uint64_t stream_count;
 } ctf_export;
@@ -55,7 +55,7 @@ static void write_packet(ctf_rank *to, ctf_stream *stream) {
     int length = snprintf(name, sizeof name, "rank-%04u-thread-%u", to->rank, stream->thread);
     if (stream->depth)
         snprintf(name + length, sizeof name - (size_t)length, "-depth-%u", stream->depth);
-    to->failed = to->failed || !staging_append(to->whole->out, name, &stream->packet);
+    to->failed = to->failed || !destination_append(to->whole->out, name, &stream->packet);
     stream->packet.at = stream->packet.start + PACKET_HEAD;
     stream->begin_ns = stream->last_ns;
 }
@@ -203,7 +203,7 @@ static void release_rank(void *self) {
 /* ---- Numbering the classes ---- */
 
 /* Whether an entry has its true times as details depends on its stream, so this follows those. */
-static void rehearse_entry(void *self, export_entry *item) {
+static void try_entry(void *self, export_entry *item) {
     ctf_rank *to = self;
     ctf_stream *stream = stream_of(to, item);
     entry_place(item, stream->last_ns);
@@ -217,12 +217,12 @@ static void ignore_loss(void *self, uint64_t calls) {
 
 /* Gives the classes the ids that they get when one rank is written after the other. */
 static void number_classes(conversion *job, ctf_export *to) {
-    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  rehearse_entry, ignore_loss,
-                                    end_rank,         gather_rank, release_rank,   .is_quiet = true};
+    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  try_entry,    ignore_loss,
+                                    end_rank,         gather_rank, release_rank, .is_quiet = true};
     const double share = 0.3;
-    progress_stage(0, share);
+    progress_phase(0, share);
     entries_walk(job, &sink, to, NULL);
-    progress_stage(share, 1);
+    progress_phase(share, 1);
     to->stream_count = 0;
 }
 
@@ -234,10 +234,10 @@ static bool write_ctf(conversion *job) {
     if (parallel_threads() > 1 && job->in->files_selected > 1)
         number_classes(job, &to);
     output metadata;
-    bool written = entries_walk(job, &sink, &to, NULL) && staging_create(job->out, "metadata", &metadata);
+    bool written = entries_walk(job, &sink, &to, NULL) && destination_create(job->out, "metadata", &metadata);
     if (written) {
         ctf_metadata_print(&to.about, &metadata);
-        written = staging_close(&metadata);
+        written = destination_close(&metadata);
     }
     if (to.stream_count > USUAL_FILE_LIMIT)
         job->advice = memory_printf("babeltrace2 opens all streams at once: first run 'ulimit -n %llu'",

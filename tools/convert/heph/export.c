@@ -228,11 +228,11 @@ static bool write_heph(conversion *job) {
                                     .lose = lose,
                                     .end_rank = end_rank};
     output out;
-    if (!staging_create(job->out, "", &out))
+    if (!destination_create(job->out, "", &out))
         return false;
     put_epoch(job, &out);
     bool written = entries_walk(job, &sink, NULL, &out);
-    return staging_close(&out) && written;
+    return destination_close(&out) && written;
 }
 
 static const command_option options[] = {
@@ -244,7 +244,7 @@ const converter heph_converter = {
     .name = "heph",
     .summary = "a Heph trace file, with every argument",
     .use = "'dumpi convert --to dumpi' reads it back",
-    .shape = {.patterns = STAGING_ONE_FILE},
+    .shape = {.patterns = DESTINATION_ONE_FILE},
     .options = options,
     .write = write_heph,
 };

@@ -238,7 +238,7 @@ static void read_export(heph_reader *in) {
     const double first_share = 0.15;
     ARRAY_OF(rank_extent) extents = {0};
     bool is_wanted = false;
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     in->is_quiet = true;
     do {
         if (!begins_rank(in))
@@ -253,7 +253,7 @@ static void read_export(heph_reader *in) {
     in->is_quiet = is_wanted;
     in->next_offset = in->offset;
     (void)heph_next_event(in);
-    progress_stage(first_share, 1);
+    progress_phase(first_share, 1);
     target_read_parts(in->to, extents.count, read_rank, extents.items);
     free(extents.items);
 }

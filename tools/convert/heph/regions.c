@@ -171,13 +171,13 @@ void heph_import_regions(heph_reader *in) {
                           .name_numbers = TABLE_OF(uint32_t),
                           .events = sorter_new(sizeof(region_event), 16 * SORT_BATCH, in->to->out->hidden)};
     sorter_writer *adding = sorter_begin_writing(work.events, 0);
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     do
         add_event(&work, adding, &in->event);
     while (heph_next_event(in));
     sorter_end_writing(adding);
     work.damage = in->to->lacks;
-    progress_stage(first_share, 1);
+    progress_phase(first_share, 1);
     target_read_parts(in->to, sorter_error(work.events) ? 0 : work.streams.count, read_rank, &work);
     end_sorting(in->to, work.events);
     free(work.streams.items);

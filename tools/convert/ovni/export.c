@@ -29,7 +29,7 @@ typedef struct ovni_stream {
 
 typedef struct ovni_export {
     timeline line;
-    const staging *out;
+    const destination *out;
     ovni_looms looms;
 } ovni_export;
 
@@ -97,7 +97,7 @@ static void enter(void *self, const span_edge *edge) {
 }
 
 static void flush(ovni_process *to, ovni_stream *stream) {
-    to->failed = to->failed || !staging_append(to->whole->out, stream->file, &stream->events);
+    to->failed = to->failed || !destination_append(to->whole->out, stream->file, &stream->events);
     output_clear(&stream->events);
 }
 
@@ -117,8 +117,8 @@ static void leave(void *self, const span_edge *edge) {
 /* ---- Processes and threads ---- */
 
 static void make_directory(ovni_process *to, const char *rest) {
-    const staging *out = to->whole->out;
-    char *path = staging_path(out, rest);
+    const destination *out = to->whole->out;
+    char *path = destination_path(out, rest);
     if (!to->failed && mkdir(path, 0777) != 0 && errno != EEXIST)
         to->failed = message_fail("%s/%s: cannot create: %s", out->directory, rest, strerror(errno));
     free(path);
@@ -161,8 +161,8 @@ static void begin_thread(void *own, span_thread *on) {
     put_event(to, stream, "OHx", 0, cpu_creator_and_tag, sizeof cpu_creator_and_tag);
 }
 
-static bool set_cpu(const staging *out, const char *file, int32_t cpu) {
-    char *path = staging_path(out, file);
+static bool set_cpu(const destination *out, const char *file, int32_t cpu) {
+    char *path = destination_path(out, file);
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     bool is_set =
         fd >= 0 && pwrite(fd, &cpu, sizeof cpu, (is_version_1 ? 0 : STREAM_HEAD) + EVENT_HEAD) == sizeof cpu;
@@ -174,7 +174,7 @@ static bool set_cpu(const staging *out, const char *file, int32_t cpu) {
 }
 
 /* Which CPUs are left depends on the threads of all earlier ranks. */
-static bool seat_threads(void *own, void *whole) {
+static bool place_threads(void *own, void *whole) {
     const ovni_process *process = own;
     ovni_export *all = whole;
     for (size_t i = 0; i < process->files.count; i++) {
@@ -241,9 +241,9 @@ static void describe_marks(const ovni_process *to, json *text) {
     json_close(text, '}');
 }
 
-static bool save(const staging *out, const char *directory, const char *name, output *text) {
+static bool save(const destination *out, const char *directory, const char *name, output *text) {
     char *path = memory_printf("%s%s", directory, name);
-    bool is_saved = staging_append(out, path, text);
+    bool is_saved = destination_append(out, path, text);
     free(path);
     output_free(text);
     return is_saved;
@@ -313,7 +313,7 @@ static bool end_thread(void *own, span_thread *on) {
 
 static bool write_ovni(conversion *job) {
     static const span_sink sink = {sizeof(ovni_process), begin_process, begin_thread,   enter, leave,
-                                   end_thread,           seat_threads,  release_process};
+                                   end_thread,           place_threads, release_process};
     ovni_export to = {.out = job->out};
     if (!timeline_open(&to.line, job))
         return false;

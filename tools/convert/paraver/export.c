@@ -234,11 +234,11 @@ static bool sort_records(prv_export *to) {
             groups_add(&to->counters, to->line.ranks[task].counters.items[i], 0);
     partners sends;
     span_walk walk = {.line = &to->line, .sink = &sink, .whole = to, .sends = &sends};
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     bool is_sorted = partners_collect(&sends, &to->line);
-    progress_stage(first_share, second_share);
+    progress_phase(first_share, second_share);
     is_sorted = is_sorted && spans_walk(&walk);
-    progress_stage(second_share, 1);
+    progress_phase(second_share, 1);
     partners_free(&sends);
     to->end_ns = walk.end_ns;
     return is_sorted;
@@ -406,10 +406,10 @@ static bool print_row(prv_export *to, output *out) {
 
 static bool write_file(prv_export *to, const char *suffix, bool (*print)(prv_export *to, output *out)) {
     output out;
-    if (!staging_create(to->line.job->out, suffix, &out))
+    if (!destination_create(to->line.job->out, suffix, &out))
         return false;
     bool is_printed = print(to, &out);
-    return staging_close(&out) && is_printed;
+    return destination_close(&out) && is_printed;
 }
 
 static bool write_paraver(conversion *job) {

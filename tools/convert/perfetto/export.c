@@ -261,6 +261,6 @@ const converter perfetto_converter = {
     .name = "perfetto",
     .summary = "a Perfetto trace file, with arguments, message arrows and counters",
     .use = "open it at ui.perfetto.dev",
-    .shape = {.patterns = STAGING_ONE_FILE},
+    .shape = {.patterns = DESTINATION_ONE_FILE},
     .write = write_perfetto,
 };

@@ -115,7 +115,7 @@ static void write_action(void *context, const flat_call *call) {
 }
 
 typedef struct rank_files {
-    const staging *out;
+    const destination *out;
     plan *flat;
     atomic_bool is_in_vain; /* a file has failed */
     bool has_failed;
@@ -130,9 +130,9 @@ static void *write_rank(void *context, size_t index, parallel_turn *turn) {
     char *name = memory_printf(RANK_FILE, rank);
     words *failures = memory_zeroed(1, sizeof *failures);
     message_hold(failures);
-    if (!all->is_in_vain && staging_create(all->out, name, &file.out)) {
+    if (!all->is_in_vain && destination_create(all->out, name, &file.out)) {
         calls_give(all->flat, rank, write_action, &file, turn);
-        staging_close(&file.out);
+        destination_close(&file.out);
     }
     message_hold(NULL);
     if (failures->count)
@@ -176,14 +176,14 @@ static bool write_companions(conversion *job, uint32_t size) {
         const char *name;
         void (*print)(output *out, const char *directory, uint32_t size);
     } files[] = {{LIST_FILE, print_list}, {HOSTS_FILE, print_hosts}, {PLATFORM_FILE, print_platform}};
-    char *given = staging_final_path(job->out, ""), *directory = path_absolute(given);
+    char *given = destination_final_path(job->out, ""), *directory = path_absolute(given);
     bool written = true;
     for (size_t i = 0; written && i < COUNT_OF(files); i++) {
         output out;
-        written = staging_create(job->out, files[i].name, &out);
+        written = destination_create(job->out, files[i].name, &out);
         if (written) {
             files[i].print(&out, directory, size);
-            written = staging_close(&out);
+            written = destination_close(&out);
         }
     }
     job->advice = memory_printf("to replay it: smpirun -np %u -platform %s" PLATFORM_FILE

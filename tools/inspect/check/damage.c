@@ -70,14 +70,14 @@ typedef struct audit {
     output *out;
 } audit;
 
-static void carry_audit(wire *line, void *context) {
-    replica_carry_tour(line, &((audit *)context)->in);
+static void carry_audit(serialiser *data, void *context) {
+    replica_carry_tour(data, &((audit *)context)->in);
 }
 
-static void carry_verdict(wire *line, verdict *of) {
-    WIRE_CARRY(line, *of);
-    wire_carry_words(line, &of->findings);
-    wire_carry_text(line, &of->failure);
+static void carry_verdict(serialiser *data, verdict *of) {
+    SERIALISE(data, *of);
+    serialise_words(data, &of->findings);
+    serialise_text(data, &of->failure);
 }
 
 /* A file that is sound in itself may still belong to another run or rank. */
@@ -94,7 +94,7 @@ static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, parall
     dumpi_trace_close(trace);
 }
 
-static void verify_file(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void verify_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const tour *in = ((audit *)context)->in;
     const dumpi_run_file *file = dumpi_run_file_at(in->run, index);
     if (!selection_has_rank(in->choice, file->rank))
@@ -106,9 +106,9 @@ static void verify_file(void *context, size_t index, parallel_turn *turn, wire *
     free_verdict(&of);
 }
 
-static void gather_verdict(void *context, size_t index, wire *result) {
+static void gather_verdict(void *context, size_t index, serialiser *result) {
     const audit *all = context;
-    if (!wire_has_more(result))
+    if (!serialiser_has_more(result))
         return;
     verdict of;
     carry_verdict(result, &of);

@@ -89,12 +89,12 @@ void digester_free(digester *work) {
     table_free(&work->positions);
 }
 
-void digest_carry(wire *line, rank_digest *digest) {
-    WIRE_CARRY(line, *digest);
-    WIRE_CARRY_ARRAY(line, digest->peers);
-    WIRE_CARRY_ARRAY(line, digest->scopes);
+void digest_carry(serialiser *data, rank_digest *digest) {
+    SERIALISE(data, *digest);
+    SERIALISE_ARRAY(data, digest->peers);
+    SERIALISE_ARRAY(data, digest->scopes);
     for (size_t i = 0; i < digest->scopes.count; i++)
-        WIRE_CARRY_ARRAY(line, digest->scopes.items[i].tail);
+        SERIALISE_ARRAY(data, digest->scopes.items[i].tail);
 }
 
 void digest_free(rank_digest *digest) {

@@ -3,8 +3,8 @@
 #ifndef DUMPI_INSPECT_CHECK_DIGEST_H
 #define DUMPI_INSPECT_CHECK_DIGEST_H
 
+#include "lib/serialiser.h"
 #include "lib/table.h"
-#include "lib/wire.h"
 #include <dumpi/resolve.h>
 
 /* The ranks of a killed job have entered different numbers of collectives. So many may differ. */
@@ -57,7 +57,7 @@ typedef struct digester {
 void digester_take(digester *work, const dumpi_event *event);
 void digester_free(digester *work);
 
-void digest_carry(wire *line, rank_digest *digest);
+void digest_carry(serialiser *data, rank_digest *digest);
 void digest_free(rank_digest *digest);
 
 static inline table_key digest_scope_key(dumpi_kind kind, uint32_t id) {

@@ -31,17 +31,17 @@ static void keep(faults *list, fault_kind kind, fault found) {
         free(list->kept[kind].items[--list->kept[kind].count].line);
 }
 
-void faults_carry(wire *line, faults *list) {
+void faults_carry(serialiser *data, faults *list) {
     for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
         uint64_t count = list->counts[kind], lines = list->kept[kind].count;
-        WIRE_CARRY(line, count);
-        WIRE_CARRY(line, lines);
-        list->counts[kind] += line->is_read ? count : 0;
+        SERIALISE(data, count);
+        SERIALISE(data, lines);
+        list->counts[kind] += data->is_read ? count : 0;
         for (size_t i = 0; i < lines; i++) {
-            fault found = line->is_read ? (fault){0} : list->kept[kind].items[i];
-            WIRE_CARRY(line, found);
-            wire_carry_text(line, &found.line);
-            if (line->is_read)
+            fault found = data->is_read ? (fault){0} : list->kept[kind].items[i];
+            SERIALISE(data, found);
+            serialise_text(data, &found.line);
+            if (data->is_read)
                 keep(list, kind, found);
         }
     }

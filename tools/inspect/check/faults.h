@@ -5,7 +5,7 @@
 
 #include "lib/names.h"
 #include "lib/output.h"
-#include "lib/wire.h"
+#include "lib/serialiser.h"
 
 typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_KINDS } fault_kind;
 
@@ -35,7 +35,7 @@ void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective
 void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event);
 
 /* Reading adds to the list. */
-void faults_carry(wire *line, faults *list);
+void faults_carry(serialiser *data, faults *list);
 
 /* Returns whether some were left out. */
 bool faults_print(output *out, faults *list);

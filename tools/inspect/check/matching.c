@@ -102,7 +102,7 @@ static dumpi_result open_block(const feed *from, const block *own, dumpi_stream 
     return result;
 }
 
-static void judge_block(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void judge_block(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const inquest *all = context;
     dumpi_stream *stream;
     dumpi_error err;
@@ -115,19 +115,19 @@ static void judge_block(void *context, size_t index, parallel_turn *turn, wire *
         parallel_fail(turn, &err);
     dumpi_stream_close(stream);
     names_free(work.source.known);
-    WIRE_CARRY(result, work.ends);
-    WIRE_CARRY(result, work.found.sums);
+    SERIALISE(result, work.ends);
+    SERIALISE(result, work.found.sums);
     faults_carry(result, &work.found.list);
     faults_free(&work.found.list);
 }
 
-static void gather_block(void *context, size_t index, wire *result) {
+static void gather_block(void *context, size_t index, serialiser *result) {
     (void)index;
     inquest *all = context;
     uint64_t ends;
     match_sums more, *sums = &all->found->sums;
-    WIRE_CARRY(result, ends);
-    WIRE_CARRY(result, more);
+    SERIALISE(result, ends);
+    SERIALISE(result, more);
     faults_carry(result, &all->found->list);
     all->ends_judged += ends;
     sums->messages += more.messages;
@@ -140,20 +140,20 @@ static void gather_block(void *context, size_t index, wire *result) {
 /* ---- Sharing out ---- */
 
 /* Workers get blocks only when no collective is suspect. */
-static void carry_inquest(wire *line, void *context) {
+static void carry_inquest(serialiser *data, void *context) {
     inquest *all = context;
-    replica_carry_feed(line, &all->from);
-    WIRE_CARRY(line, all->keeps_all_lines);
-    WIRE_CARRY_ARRAY(line, all->open.of_messages);
-    WIRE_CARRY(line, all->blocks.count);
-    if (line->is_read)
+    replica_carry_feed(data, &all->from);
+    SERIALISE(data, all->keeps_all_lines);
+    SERIALISE_ARRAY(data, all->open.of_messages);
+    SERIALISE(data, all->blocks.count);
+    if (data->is_read)
         all->blocks.items = memory_zeroed(all->blocks.count, sizeof(block));
 }
 
-static void carry_block(wire *line, void *context, size_t index) {
+static void carry_block(serialiser *data, void *context, size_t index) {
     block *own = &((inquest *)context)->blocks.items[index];
-    WIRE_CARRY(line, own->owners);
-    WIRE_CARRY_ARRAY(line, own->ranks);
+    SERIALISE(data, own->owners);
+    SERIALISE_ARRAY(data, own->ranks);
 }
 
 static void free_blocks(inquest *all) {

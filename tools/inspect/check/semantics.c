@@ -16,11 +16,11 @@ typedef struct digesting {
     faults *leaks;
 } digesting;
 
-static void carry_digesting(wire *line, void *context) {
+static void carry_digesting(serialiser *data, void *context) {
     digesting *all = context;
-    replica_carry_feed(line, &all->from);
-    WIRE_CARRY(line, all->keeps_all_lines);
-    if (line->is_read)
+    replica_carry_feed(data, &all->from);
+    SERIALISE(data, all->keeps_all_lines);
+    if (data->is_read)
         all->known = names_new();
 }
 
@@ -28,7 +28,7 @@ static void release_digesting(void *context) {
     names_free(((digesting *)context)->known);
 }
 
-static void digest_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void digest_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const digesting *all = context;
     solo rank;
     if (!solo_open(&rank, all->from, index, turn, 0))
@@ -48,9 +48,9 @@ static void digest_rank(void *context, size_t index, parallel_turn *turn, wire *
     faults_free(&leaks);
 }
 
-static void enter_rank(void *context, size_t index, wire *result) {
+static void enter_rank(void *context, size_t index, serialiser *result) {
     const digesting *all = context;
-    if (!wire_has_more(result))
+    if (!serialiser_has_more(result))
         return;
     rank_digest digest;
     digest_carry(result, &digest);

@@ -23,7 +23,7 @@ static int print_summary(const plan *flat, const char *meta_path, int status) {
 
 static int flatten(rewrite *job, plan_collectives collectives) {
     plan *flat = plan_make(&job->in, (plan_options){.collectives = collectives, .scratch = job->out.hidden});
-    char *meta_path = staging_final_path(&job->out, META_SUFFIX);
+    char *meta_path = destination_final_path(&job->out, META_SUFFIX);
     int status = rewrite_end(job, flat && trace_files_write(flat, &job->in, &job->out));
     if (flat && job->published)
         status = print_summary(flat, meta_path, status);
@@ -50,7 +50,8 @@ static int flatten_main(const command *self, int argc, char **argv) {
         (plan_collectives)command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
     char *root = job.path && path_has_suffix(job.path, "/") ? memory_printf("%sflat", job.path) : NULL;
     job.path = root ? root : job.path;
-    bool begun = rewrite_begin(&job, self, source, false, (staging_shape){.patterns = STAGING_RUN_FILES});
+    bool begun =
+        rewrite_begin(&job, self, source, false, (destination_shape){.patterns = DESTINATION_RUN_FILES});
     free(root);
     return begun ? flatten(&job, how) : STATUS_FAILURE;
 }

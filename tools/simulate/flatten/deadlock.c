@@ -33,7 +33,7 @@ static firmness firmness_of(const rank_state *who) {
 }
 
 /* Any rank may be the sender for a wildcard, so this takes the one that is easiest to set going. */
-static rank_state *likeliest_sender(const rehearsal *all, const rank_state *who) {
+static rank_state *likeliest_sender(const dry_run *all, const rank_state *who) {
     rank_state *best = NULL;
     for (rank_state *other = all->ranks; other < all->ranks + all->flat->size; other++)
         if (other != who && other->state != RANK_ENDED && (!best || firmness_of(other) < firmness_of(best)))
@@ -42,7 +42,7 @@ static rank_state *likeliest_sender(const rehearsal *all, const rank_state *who)
 }
 
 /* NULL if it waits for any rank, and all others have ended. */
-static rank_state *blocker_of(rehearsal *all, const rank_state *who) {
+static rank_state *blocker_of(dry_run *all, const rank_state *who) {
     if (who->state == RANK_IN_COLLECTIVE) {
         while (all->ranks[all->first_absent].state == RANK_IN_COLLECTIVE)
             all->first_absent++;
@@ -69,7 +69,7 @@ static void say_wait(const rank_state *who, const char *ending) {
     output_free(&text);
 }
 
-static void report_cycle(rehearsal *all, const rank_state *first, bool has_standard_send) {
+static void report_cycle(dry_run *all, const rank_state *first, bool has_standard_send) {
     message_say("deadlock in the simulation: a cycle of ranks, each waiting for the next");
     const rank_state *who = first;
     for (int shown = 0; shown < MOST_RANKS_SHOWN && (!shown || who != first); shown++) {
@@ -84,7 +84,7 @@ static void report_cycle(rehearsal *all, const rank_state *first, bool has_stand
 }
 
 /* A rank whose trace lacks calls, such as its first or its last, might have sent or received in them. */
-static bool give_up(rehearsal *all, rank_state *who, const rank_state *ended) {
+static bool give_up(dry_run *all, rank_state *who, const rank_state *ended) {
     bool is_certain = ended ? ended->current.flags & STEP_FINALIZED && !ended->about->lacks_start &&
                                   !ended->about->lacks_calls
                             : !(all->flat->doubts & DUMPI_DOUBT_FILTERED);
@@ -97,7 +97,7 @@ static bool give_up(rehearsal *all, rank_state *who, const rank_state *ended) {
     return true;
 }
 
-static void put_off(rehearsal *all, rank_state *who) {
+static void put_off(dry_run *all, rank_state *who) {
     plan_losses *losses = &all->flat->losses;
     if (firmness_of(who) > MOVABLE_RECEIVE)
         ++*(posting_sends(awaited_end(who)) ? &losses->delayed_sends : &losses->delayed_receives);
@@ -115,7 +115,7 @@ static bool is_softer(const rank_state *one, const rank_state *other) {
     return left != right ? left < right : return_time(one) < return_time(other);
 }
 
-static bool break_cycle(rehearsal *all, rank_state *first) {
+static bool break_cycle(dry_run *all, rank_state *first) {
     ARRAY_OF(rank_state *) cycle = {0};
     rank_state *softest = first;
     bool lacks_calls = false, is_hung = true;
@@ -138,14 +138,14 @@ static bool break_cycle(rehearsal *all, rank_state *first) {
     return may_break;
 }
 
-static bool waits_in_vain(const rehearsal *all, const rank_state *who, const rank_state *sender) {
+static bool waits_in_vain(const dry_run *all, const rank_state *who, const rank_state *sender) {
     const posting *end = who->state == RANK_WAITING ? awaited_end(who) : NULL;
     return end && !posting_sends(end) && !(end->given.flags & STEP_COLLECTIVE) &&
            end->given.peer == (int32_t)sender->rank &&
            exchange_ended_before(all, end, sender, schedule_time_of(sender));
 }
 
-bool deadlock_break(rehearsal *all, rank_state *start) {
+bool deadlock_break(dry_run *all, rank_state *start) {
     uint64_t visit = ++all->visits;
     rank_state *who = start;
     while (who->visit != visit) {

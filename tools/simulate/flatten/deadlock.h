@@ -1,4 +1,4 @@
-/* What a rehearsal does when no rank can go on. */
+/* What a dry run does when no rank can go on. */
 #ifndef DUMPI_SIMULATE_FLATTEN_DEADLOCK_H
 #define DUMPI_SIMULATE_FLATTEN_DEADLOCK_H
 
@@ -7,6 +7,6 @@
 /* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank
  * ready. It drops a message that has no partner, or puts off waits. In a faithful plan it may instead report
  * a deadlock and return false. */
-bool deadlock_break(rehearsal *all, rank_state *start);
+bool deadlock_break(dry_run *all, rank_state *start);
 
 #endif

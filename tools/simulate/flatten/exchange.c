@@ -6,8 +6,8 @@
 /* More loose ends than this are waited for at once, so that no simulator has to hold them all. */
 enum { MOST_LOOSE = 1024, MOST_TAGS_REMEMBERED = 1 << 16 };
 
-rehearsal *exchange_begin(plan *flat) {
-    rehearsal *all = memory_zeroed(1, sizeof *all);
+dry_run *exchange_begin(plan *flat) {
+    dry_run *all = memory_zeroed(1, sizeof *all);
     all->flat = flat;
     all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
     all->is_present = memory_zeroed(flat->size, sizeof(bool));
@@ -37,19 +37,19 @@ rehearsal *exchange_begin(plan *flat) {
     return all;
 }
 
-static void recycle(rehearsal *all, posting *end) {
+static void recycle(dry_run *all, posting *end) {
     slots_give_back(&all->ranks[end->rank].pool, end->written.slot);
     all->loose_ends -= end->is_loose;
     end->next = all->spare;
     all->spare = end;
 }
 
-static void recycle_list(rehearsal *all, posting_list *list) {
+static void recycle_list(dry_run *all, posting_list *list) {
     for (posting *end = TAILQ_FIRST(list); end; end = TAILQ_NEXT(end, link))
         recycle(all, end);
 }
 
-void exchange_end(rehearsal *all) {
+void exchange_end(dry_run *all) {
     for (uint32_t rank = 0; rank < all->flat->size; rank++) {
         for (posting *end; (end = pairing_leftover(&all->book, rank));) {
             pairing_withdraw(&all->book, end);
@@ -79,14 +79,14 @@ void exchange_end(rehearsal *all) {
 
 /* ---- Tags ---- */
 
-static int32_t fresh_tag(rehearsal *all) {
+static int32_t fresh_tag(dry_run *all) {
     if (all->next_tag == INT32_MAX)
         all->next_tag = all->own_tags;
     return all->next_tag++;
 }
 
 /* The receive copies its send's tag, so forgetting one does no harm. */
-static int32_t flat_tag(rehearsal *all, const posting *send) {
+static int32_t flat_tag(dry_run *all, const posting *send) {
     const untimed_step *given = &send->given;
     if (all->flat->options.unique_self_tags && given->peer == (int32_t)send->rank)
         return fresh_tag(all);
@@ -104,20 +104,20 @@ static int32_t flat_tag(rehearsal *all, const posting *send) {
 
 /* ---- Waiting ---- */
 
-static void write_wait(rehearsal *all, posting *end) {
+static void write_wait(dry_run *all, posting *end) {
     if (end->state == POSTING_PAIRED)
         step_log_append_close(&all->ranks[end->rank].out, STEP_WAIT, 0, end->written.slot);
     recycle(all, end);
 }
 
-static void wait_for_one(rehearsal *all, posting_list *list, size_t *count, posting *end) {
+static void wait_for_one(dry_run *all, posting_list *list, size_t *count, posting *end) {
     TAILQ_REMOVE(list, end, link);
     --*count;
     write_wait(all, end);
 }
 
 /* For a loose end that is no longer open. */
-static void keep_loose(rehearsal *all, posting *end) {
+static void keep_loose(dry_run *all, posting *end) {
     rank_state *who = &all->ranks[end->rank];
     if (end->state == POSTING_DROPPED ||
         (all->flat->options.faithful && end->written.flags & STEP_BUFFERED)) {
@@ -128,7 +128,7 @@ static void keep_loose(rehearsal *all, posting *end) {
     who->loose_count++;
 }
 
-void exchange_release(rehearsal *all, rank_state *who) {
+void exchange_release(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
     who->held.items[who->current.untimed.slot] = NULL;
     end->is_loose = true;
@@ -137,7 +137,7 @@ void exchange_release(rehearsal *all, rank_state *who) {
         keep_loose(all, end);
 }
 
-bool exchange_wait(rehearsal *all, rank_state *who) {
+bool exchange_wait(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
     if (!end) /* its wait has been put off */
         return true;
@@ -153,12 +153,12 @@ bool exchange_wait(rehearsal *all, rank_state *who) {
     return true;
 }
 
-void exchange_wait_for_loose(rehearsal *all, rank_state *who, int64_t ns) {
+void exchange_wait_for_loose(dry_run *all, rank_state *who, int64_t ns) {
     while (who->loose_count && (who->loose_count > MOST_LOOSE || TAILQ_FIRST(&who->loose)->posted_ns <= ns))
         wait_for_one(all, &who->loose, &who->loose_count, TAILQ_FIRST(&who->loose));
 }
 
-void exchange_settle(rehearsal *all, rank_state *who) {
+void exchange_settle(dry_run *all, rank_state *who) {
     for (posting *end = TAILQ_FIRST(&who->as_target), *next; end; end = next) {
         next = TAILQ_NEXT(end, link);
         if (end->given.context == who->current.untimed.context && end->given.tag < who->current.untimed.tag)
@@ -166,7 +166,7 @@ void exchange_settle(rehearsal *all, rank_state *who) {
     }
 }
 
-void exchange_finish(rehearsal *all, rank_state *who) {
+void exchange_finish(dry_run *all, rank_state *who) {
     exchange_wait_for_loose(all, who, INT64_MAX);
     while (who->as_target_count)
         wait_for_one(all, &who->as_target, &who->as_target_count, TAILQ_FIRST(&who->as_target));
@@ -174,7 +174,7 @@ void exchange_finish(rehearsal *all, rank_state *who) {
 
 /* ---- Posting ---- */
 
-static posting *write_end(rehearsal *all, rank_state *who, untimed_step given) {
+static posting *write_end(dry_run *all, rank_state *who, untimed_step given) {
     posting *end = all->spare ? all->spare : memory_zeroed(1, sizeof *end);
     all->spare = end->next;
     end->given = end->written = given;
@@ -195,7 +195,7 @@ static posting *write_end(rehearsal *all, rank_state *who, untimed_step given) {
     return end;
 }
 
-static void conclude(rehearsal *all, posting *end, posting_state state) {
+static void conclude(dry_run *all, posting *end, posting_state state) {
     rank_state *who = &all->ranks[end->rank];
     end->state = (uint8_t)state;
     end->written.flags |= state == POSTING_DROPPED ? STEP_DROPPED : 0;
@@ -207,12 +207,12 @@ static void conclude(rehearsal *all, posting *end, posting_state state) {
         schedule_wake(all, who);
 }
 
-static void count_message(rehearsal *all, const posting *end) {
+static void count_message(dry_run *all, const posting *end) {
     all->flat->messages++;
     all->flat->bytes += (uint64_t)end->given.bytes;
 }
 
-static void join(rehearsal *all, posting *one, posting *other) {
+static void join(dry_run *all, posting *one, posting *other) {
     posting *send = posting_sends(one) ? one : other, *receive = send == one ? other : one;
     receive->written.peer = (int32_t)send->rank;
     receive->written.tag = send->written.tag;
@@ -228,19 +228,19 @@ static void join(rehearsal *all, posting *one, posting *other) {
     conclude(all, receive, kept ? POSTING_PAIRED : POSTING_DROPPED);
 }
 
-static void drop(rehearsal *all, posting *end) {
+static void drop(dry_run *all, posting *end) {
     plan_losses *losses = &all->flat->losses;
     if (!(end->given.flags & STEP_OUTSIDE))
         ++*(posting_sends(end) ? &losses->lone_sends : &losses->lone_receives);
     conclude(all, end, POSTING_DROPPED);
 }
 
-void exchange_abandon(rehearsal *all, posting *end) {
+void exchange_abandon(dry_run *all, posting *end) {
     pairing_withdraw(&all->book, end);
     drop(all, end);
 }
 
-void exchange_cancel(rehearsal *all, rank_state *who) {
+void exchange_cancel(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
     if (!(who->current.flags & STEP_CANCELLED) || !end || end->state != POSTING_OPEN)
         return;
@@ -248,14 +248,13 @@ void exchange_cancel(rehearsal *all, rank_state *who) {
     conclude(all, end, POSTING_DROPPED);
 }
 
-bool exchange_ended_before(const rehearsal *all, const posting *receive, const rank_state *sender,
-                           int64_t ns) {
+bool exchange_ended_before(const dry_run *all, const posting *receive, const rank_state *sender, int64_t ns) {
     int64_t error_ns = all->ranks[receive->rank].about->clock_error_ns + sender->about->clock_error_ns;
     return all->flat->pairs_by_time && receive->given.over_ns + error_ns < ns;
 }
 
 /* Whether the other end was, or probably was, among the calls that the flight recorder dropped. */
-static bool predates(const rehearsal *all, const posting *end, const rank_state *peer) {
+static bool predates(const dry_run *all, const posting *end, const rank_state *peer) {
     if (!all->flat->pairs_by_time || !peer->about->lacks_start)
         return false;
     int64_t first_ns = peer->about->begin_ns;
@@ -263,7 +262,7 @@ static bool predates(const rehearsal *all, const posting *end, const rank_state 
 }
 
 /* A receive that had ended before the next send began got an earlier one, which the trace has lost. */
-static void offer(rehearsal *all, posting *end) {
+static void offer(dry_run *all, posting *end) {
     for (posting *partner; (partner = pairing_find(&all->book, end));) {
         posting *send = posting_sends(end) ? end : partner, *receive = send == end ? partner : end;
         if (end->given.flags & STEP_COLLECTIVE ||
@@ -282,7 +281,7 @@ static void offer(rehearsal *all, posting *end) {
 }
 
 /* The target posts its end wherever it stands, which in the recorded run is where it was at that time. */
-static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
+static void serve_transfer(dry_run *all, posting *end, rank_state *target) {
     if (all->flat->options.faithful) {
         end->state = POSTING_PAIRED;
         count_message(all, end);
@@ -298,7 +297,7 @@ static void serve_transfer(rehearsal *all, posting *end, rank_state *target) {
         wait_for_one(all, &target->as_target, &target->as_target_count, TAILQ_FIRST(&target->as_target));
 }
 
-void exchange_post(rehearsal *all, rank_state *who) {
+void exchange_post(dry_run *all, rank_state *who) {
     posting *end = write_end(all, who, who->current.untimed);
     ARRAY_REACH(who->held, who->current.untimed.slot);
     who->held.items[who->current.untimed.slot] = end;

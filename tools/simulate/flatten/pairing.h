@@ -1,4 +1,4 @@
-/* Pairs sends with receives by MPI's rules, in the order in which a rehearsal posts them. */
+/* Pairs sends with receives by MPI's rules, in the order in which a dry run posts them. */
 #ifndef DUMPI_SIMULATE_FLATTEN_PAIRING_H
 #define DUMPI_SIMULATE_FLATTEN_PAIRING_H
 
@@ -21,7 +21,7 @@ typedef struct posting {
     struct posting *next, *previous; /* in the ring of its channel */
     TAILQ_ENTRY(posting) link;       /* while it is open, for the pairing; afterwards for anyone */
     uint64_t order;
-    int64_t posted_ns;    /* on the rehearsal's clock; once it is paired, that of the later end */
+    int64_t posted_ns;    /* on the dry run's clock; once it is paired, that of the later end */
     untimed_step written; /* as the plan has it, at `place` */
     uint64_t place;
 } posting;

@@ -5,8 +5,8 @@
 #include "lib/units.h"
 #include "pass/replica.h"
 #include "pass/task.h"
+#include "simulate/flatten/dry_run.h"
 #include "simulate/flatten/lower.h"
-#include "simulate/flatten/rehearsal.h"
 #include <stdlib.h>
 
 static void tell(uint64_t count, const char *noun, const char *rest) {
@@ -65,13 +65,13 @@ void plan_free(plan *flat) {
     free(flat);
 }
 
-void plan_carry(wire *line, plan **flat) {
-    if (line->is_read)
+void plan_carry(serialiser *data, plan **flat) {
+    if (data->is_read)
         *flat = memory_zeroed(1, sizeof **flat);
     char *scratch = (char *)(*flat)->options.scratch;
-    WIRE_CARRY(line, **flat);
-    wire_carry_text(line, &scratch);
-    if (!line->is_read)
+    SERIALISE(data, **flat);
+    serialise_text(data, &scratch);
+    if (!data->is_read)
         return;
     (*flat)->options.scratch = scratch;
     allocate(*flat);
@@ -79,17 +79,17 @@ void plan_carry(wire *line, plan **flat) {
     free(scratch);
 }
 
-static void carry_rank(wire *line, plan_rank *own, block_store *store) {
-    step_log steps = line->is_read ? (step_log){.store = store} : own->steps;
-    WIRE_CARRY(line, *own);
-    step_log_carry(line, &steps);
+static void carry_rank(serialiser *data, plan_rank *own, block_store *store) {
+    step_log steps = data->is_read ? (step_log){.store = store} : own->steps;
+    SERIALISE(data, *own);
+    step_log_carry(data, &steps);
     own->steps = steps;
-    wire_carry_text(line, &own->host);
-    WIRE_CARRY_ARRAY(line, own->mesh);
+    serialise_text(data, &own->host);
+    SERIALISE_ARRAY(data, own->mesh);
 }
 
-void plan_carry_rank(wire *line, plan *flat, uint32_t rank) {
-    carry_rank(line, &flat->ranks[rank], flat->stores);
+void plan_carry_rank(serialiser *data, plan *flat, uint32_t rank) {
+    carry_rank(data, &flat->ranks[rank], flat->stores);
 }
 
 static bool say_if_unstored(const plan *flat, int error) {
@@ -106,17 +106,17 @@ typedef struct first_pass {
     int store_error;
 } first_pass;
 
-static void carry_pass(wire *line, void *context) {
+static void carry_pass(serialiser *data, void *context) {
     first_pass *pass = context;
-    replica_carry_feed(line, &pass->from);
-    plan_carry(line, &pass->flat);
+    replica_carry_feed(data, &pass->from);
+    plan_carry(data, &pass->flat);
 }
 
 static void release_pass(void *context) {
     plan_free(((first_pass *)context)->flat);
 }
 
-static void lower_one(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void lower_one(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     const first_pass *pass = context;
     block_store *store = &pass->flat->stores[task_own_process()];
     plan_rank own = {.steps.store = store};
@@ -128,19 +128,19 @@ static void lower_one(void *context, size_t index, parallel_turn *turn, wire *re
     if (is_read)
         solo_close(&rank);
     int error = block_store_publish(store);
-    WIRE_CARRY(result, error);
-    WIRE_CARRY(result, losses);
+    SERIALISE(result, error);
+    SERIALISE(result, losses);
     carry_rank(result, &own, store);
     empty_rank(&own);
 }
 
-static void gather_one(void *context, size_t index, wire *result) {
+static void gather_one(void *context, size_t index, serialiser *result) {
     first_pass *pass = context;
     plan *flat = pass->flat;
     int error;
     plan_losses losses;
-    WIRE_CARRY(result, error);
-    WIRE_CARRY(result, losses);
+    SERIALISE(result, error);
+    SERIALISE(result, losses);
     carry_rank(result, &flat->ranks[pass->from->ranks[index]], &flat->stores[task_process_of(index)]);
     pass->store_error = pass->store_error ? pass->store_error : error;
     flat->losses.unplaced += losses.unplaced;
@@ -182,9 +182,9 @@ static bool lower_all(plan *flat, feed *from) {
 
 /* ---- All passes ---- */
 
-static bool rehearse(plan *flat) {
+static bool run_steps(plan *flat) {
     progress_begin("pairing", false);
-    bool finished = rehearsal_run(flat);
+    bool finished = dry_run_perform(flat);
     tell_doubts(flat->doubts, tell_losses(&flat->losses) || !finished);
     return !say_if_unstored(flat, block_store_publish(flat->stores)) && finished;
 }
@@ -208,7 +208,7 @@ plan *plan_make(tour *in, plan_options options) {
     allocate(flat);
     bool lowered = lower_all(flat, &from);
     feed_close(&from);
-    if (lowered && rehearse(flat))
+    if (lowered && run_steps(flat))
         return flat;
     plan_free(flat);
     return NULL;

@@ -2,7 +2,7 @@
  * replay and the export to SimGrid all read one. It is made in two passes, and read in a third:
  *
  * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
- * 2. rehearsal.h runs the steps of all ranks without timing them. It pairs the messages, gives the
+ * 2. dry run.h runs the steps of all ranks without timing them. It pairs the messages, gives the
  *    targets their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
  * 3. calls.h groups one rank's steps into calls. It needs no other rank.
  *
@@ -77,8 +77,8 @@ plan *plan_make(tour *in, plan_options options);
 void plan_free(plan *flat);
 
 /* For a task that reads the plan, with a piece for each rank. A worker frees its copy with plan_free(). */
-void plan_carry(wire *line, plan **flat);
-void plan_carry_rank(wire *line, plan *flat, uint32_t rank);
+void plan_carry(serialiser *data, plan **flat);
+void plan_carry_rank(serialiser *data, plan *flat, uint32_t rank);
 
 /* The clock that measures a rank's computation. */
 static inline int plan_rank_clock(const plan_rank *rank) {

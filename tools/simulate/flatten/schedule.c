@@ -9,7 +9,7 @@ static bool is_before(turn left, turn right) {
     return left.ns != right.ns ? left.ns < right.ns : left.rank < right.rank;
 }
 
-static bool is_in_time_order(const rehearsal *all) {
+static bool is_in_time_order(const dry_run *all) {
     return all->needs_time_order || all->loose_ends;
 }
 
@@ -19,7 +19,7 @@ static void put_in_heap(turn *heap, size_t at, turn added) {
     heap[at] = added;
 }
 
-void schedule_wake(rehearsal *all, rank_state *who) {
+void schedule_wake(dry_run *all, rank_state *who) {
     turn *last = &all->ready[all->ready_count++];
     last->rank = who->rank;
     who->state = RANK_READY;
@@ -27,11 +27,11 @@ void schedule_wake(rehearsal *all, rank_state *who) {
         put_in_heap(all->ready, all->ready_count - 1, (turn){schedule_time_of(who), who->rank});
 }
 
-bool schedule_must_yield(const rehearsal *all, const rank_state *who) {
+bool schedule_must_yield(const dry_run *all, const rank_state *who) {
     return is_in_time_order(all) && all->ready_count && all->ready[0].ns < schedule_time_of(who);
 }
 
-void schedule_add_loose_end(rehearsal *all) {
+void schedule_add_loose_end(dry_run *all) {
     for (size_t i = 0; !is_in_time_order(all) && i < all->ready_count; i++) {
         uint32_t rank = all->ready[i].rank;
         put_in_heap(all->ready, i, (turn){schedule_time_of(&all->ranks[rank]), rank});
@@ -39,7 +39,7 @@ void schedule_add_loose_end(rehearsal *all) {
     all->loose_ends++;
 }
 
-rank_state *schedule_next(rehearsal *all) {
+rank_state *schedule_next(dry_run *all) {
     if (!all->ready_count)
         return NULL;
     if (!is_in_time_order(all))

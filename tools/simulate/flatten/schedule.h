@@ -1,4 +1,4 @@
-/* The ranks of a rehearsal, and whose turn it is.
+/* The ranks of a dry run, and whose turn it is.
  *
  * Where the result depends on it, ranks take turns by their recorded times. Otherwise a rank runs until it
  * has to wait, and the one that was woken last goes next. That keeps to a few ranks at a time, and so to what
@@ -20,7 +20,7 @@ typedef struct rank_state {
     step_log in, out;
     step current;
     step call;                /* the last STEP_CALL that it passed */
-    int64_t shift_ns;         /* from its own clock to the rehearsal's */
+    int64_t shift_ns;         /* from its own clock to the dry run's */
     ARRAY_OF(posting *) held; /* by the slots of `in` */
     slots pool;               /* of `out` */
     /* Ends that are paired, and whose waits are still to be written: those that it has gone on from, and
@@ -35,7 +35,7 @@ typedef struct turn {
     uint32_t rank;
 } turn;
 
-typedef struct rehearsal {
+typedef struct dry_run {
     plan *flat;
     rank_state *ranks;
     bool *is_present; /* by rank, as in the plan */
@@ -52,15 +52,15 @@ typedef struct rehearsal {
     uint32_t first_absent;  /* the lowest rank that may not be among them */
     uint32_t ended;
     uint64_t visits;
-} rehearsal;
+} dry_run;
 
 /* When the rank's call began, or the one that it is about to make begins. */
 int64_t schedule_time_of(const rank_state *who);
-void schedule_wake(rehearsal *all, rank_state *who);
+void schedule_wake(dry_run *all, rank_state *who);
 /* Whether a rank that is about to make a call has to let an earlier one go first. */
-bool schedule_must_yield(const rehearsal *all, const rank_state *who);
-void schedule_add_loose_end(rehearsal *all);
+bool schedule_must_yield(const dry_run *all, const rank_state *who);
+void schedule_add_loose_end(dry_run *all);
 /* NULL if no rank is ready. */
-rank_state *schedule_next(rehearsal *all);
+rank_state *schedule_next(dry_run *all);
 
 #endif

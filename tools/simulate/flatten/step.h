@@ -13,7 +13,7 @@ typedef enum step_kind {
     STEP_WAIT,
     STEP_WHOLE, /* a collective over the world that is not expanded */
     STEP_BLOCK, /* an entry of its vectors of sizes */
-    /* Only before the rehearsal: */
+    /* Only before the dry run: */
     STEP_RELEASE, /* the program will not wait for this slot */
     STEP_SETTLE   /* the target's ends of one-sided transfers are over */
 } step_kind;
@@ -74,11 +74,11 @@ typedef struct untimed_step {
     int32_t tag;
     union {
         uint32_t context;
-        uint32_t message; /* after the rehearsal: equal at both ends */
+        uint32_t message; /* after the dry run: equal at both ends */
     };
     union {
         int64_t bytes;
-        int64_t over_ns; /* before the rehearsal, of a two-sided receive: when it had ended, or STEP_NEVER */
+        int64_t over_ns; /* before the dry run, of a two-sided receive: when it had ended, or STEP_NEVER */
     };
 } untimed_step;
 

@@ -156,10 +156,10 @@ void step_log_next(step_log *steps, step *item) {
     steps->head_offset = (size_t)(at - steps->head);
 }
 
-void step_log_carry(wire *line, step_log *steps) {
+void step_log_carry(serialiser *data, step_log *steps) {
     size_t capacity;
-    WIRE_CARRY_ARRAY(line, steps->blocks);
-    steps->tail = wire_carry_items(line, steps->tail, &steps->tail_length, &capacity, 1);
+    SERIALISE_ARRAY(data, steps->blocks);
+    steps->tail = serialise_items(data, steps->tail, &steps->tail_length, &capacity, 1);
 }
 
 void step_log_free(step_log *steps) {

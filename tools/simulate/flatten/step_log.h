@@ -2,7 +2,7 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_STEP_LOG_H
 #define DUMPI_SIMULATE_FLATTEN_STEP_LOG_H
 
-#include "lib/wire.h"
+#include "lib/serialiser.h"
 #include "simulate/flatten/block_store.h"
 #include "simulate/flatten/step.h"
 
@@ -30,7 +30,7 @@ void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end);
 void step_log_next(step_log *steps, step *item);
 /* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the
  * same file. */
-void step_log_carry(wire *line, step_log *steps);
+void step_log_carry(serialiser *data, step_log *steps);
 void step_log_free(step_log *steps);
 
 #endif

@@ -197,30 +197,30 @@ static void place(prologue *head, const plan_rank *own) {
 typedef struct last_pass {
     tour *in;
     plan *flat;
-    staging out;
+    destination out;
     atomic_bool is_in_vain; /* a file has failed in this process */
     bool has_failed;
 } last_pass;
 
-static void carry_pass(wire *line, void *context) {
+static void carry_pass(serialiser *data, void *context) {
     last_pass *pass = context;
-    replica_carry_tour(line, &pass->in);
-    staging_carry(line, &pass->out);
-    plan_carry(line, &pass->flat);
+    replica_carry_tour(data, &pass->in);
+    destination_carry(data, &pass->out);
+    plan_carry(data, &pass->flat);
 }
 
-static void carry_rank(wire *line, void *context, size_t rank) {
-    plan_carry_rank(line, ((last_pass *)context)->flat, (uint32_t)rank);
+static void carry_rank(serialiser *data, void *context, size_t rank) {
+    plan_carry_rank(data, ((last_pass *)context)->flat, (uint32_t)rank);
 }
 
 static void release_pass(void *context) {
     last_pass *pass = context;
-    staging_release(&pass->out);
+    destination_release(&pass->out);
     plan_free(pass->flat);
 }
 
 /* The result is the reason for a failure. */
-static void write_rank(void *context, size_t index, parallel_turn *turn, wire *result) {
+static void write_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
     last_pass *pass = context;
     if (pass->is_in_vain)
         return;
@@ -228,7 +228,7 @@ static void write_rank(void *context, size_t index, parallel_turn *turn, wire *r
     char *rest = memory_printf("-%04u" TRACE_SUFFIX, rank);
     recorder self = {.flat = pass->flat,
                      .rank = rank,
-                     .path = staging_path(&pass->out, rest),
+                     .path = destination_path(&pass->out, rest),
                      .head = prologue_of(pass->flat, pass->in->about)};
     self.head.rank = rank;
     place(&self.head, &pass->flat->ranks[rank]);
@@ -239,8 +239,8 @@ static void write_rank(void *context, size_t index, parallel_turn *turn, wire *r
         writer_discard(self.out);
     if (self.result != DUMPI_OK) {
         pass->is_in_vain = true;
-        staging_rename_in(&pass->out, &self.err);
-        WIRE_CARRY(result, self.err);
+        destination_rename_in(&pass->out, &self.err);
+        SERIALISE(result, self.err);
     }
     free(rest);
     free(self.path);
@@ -250,20 +250,20 @@ static void write_rank(void *context, size_t index, parallel_turn *turn, wire *r
 }
 
 /* Whatever stops one file stops them all, so only the first is told. */
-static void note_outcome(void *context, size_t index, wire *result) {
+static void note_outcome(void *context, size_t index, serialiser *result) {
     (void)index;
     last_pass *pass = context;
-    if (!wire_has_more(result) || pass->has_failed)
+    if (!serialiser_has_more(result) || pass->has_failed)
         return;
     dumpi_error err;
-    WIRE_CARRY(result, err);
+    SERIALISE(result, err);
     message_say("%s", err.message);
     pass->has_failed = true;
 }
 
-static bool write_meta(const plan *flat, const dumpi_run_info *original, const staging *out) {
+static bool write_meta(const plan *flat, const dumpi_run_info *original, const destination *out) {
     output file;
-    if (!staging_create(out, META_SUFFIX, &file))
+    if (!destination_create(out, META_SUFFIX, &file))
         return false;
     prologue head = prologue_of(flat, original);
     buffer text = {0};
@@ -272,10 +272,10 @@ static bool write_meta(const plan *flat, const dumpi_run_info *original, const s
     if (encoded)
         output_bytes(&file, (const char *)text.bytes, text.length);
     buffer_free(&text);
-    return staging_close(&file) && encoded;
+    return destination_close(&file) && encoded;
 }
 
-bool trace_files_write(plan *flat, tour *in, const staging *out) {
+bool trace_files_write(plan *flat, tour *in, const destination *out) {
     static const task writing = {sizeof(last_pass), carry_pass, carry_rank,
                                  release_pass,      write_rank, note_outcome};
     last_pass pass = {in, flat, *out, .has_failed = false};

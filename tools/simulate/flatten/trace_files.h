@@ -2,10 +2,10 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_TRACE_FILES_H
 #define DUMPI_SIMULATE_FLATTEN_TRACE_FILES_H
 
-#include "pass/staging.h"
+#include "pass/destination.h"
 #include "simulate/flatten/plan.h"
 
 /* `in` is the run that it was made from. Uses up the logs. Says why if it returns false. */
-bool trace_files_write(plan *flat, tour *in, const staging *out);
+bool trace_files_write(plan *flat, tour *in, const destination *out);
 
 #endif

@@ -111,9 +111,9 @@ static void free_halves(void *result) {
 bool halves_find(table *halves, const timeline *line) {
     const double first_share = 0.3, second_share = 0.7;
     half_search search = {.halves = halves};
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     bool is_found = partners_collect(&search.sends, line);
-    progress_stage(first_share, second_share);
+    progress_phase(first_share, second_share);
     is_found = is_found &&
                ordered_run(&(ordered_plan){.in = line->job->in,
                                            .count = line->from.rank_count,
@@ -123,7 +123,7 @@ bool halves_find(table *halves, const timeline *line) {
                                            .gather = add_halves,
                                            .release = free_halves}) &&
                conversion_check_scratch(line->job, buckets_error(search.sends.sends));
-    progress_stage(second_share, 1);
+    progress_phase(second_share, 1);
     partners_free(&search.sends);
     return is_found;
 }

@@ -209,14 +209,14 @@ void ovni_import(target *to) {
     }
     ovni_trace trace = {.to = to, .labels = TABLE_OF(ovni_label), .offsets = TABLE_OF(host_offset)};
     char *root = ovni_root(to->source);
-    progress_stage(0, first_share);
+    progress_phase(0, first_share);
     if (root) {
         find_processes(&trace, root);
         read_offsets(&trace, root);
     }
     free(root);
     number_processes(&trace);
-    progress_stage(first_share, 1);
+    progress_phase(first_share, 1);
     target_read_parts(to, trace.processes.count, read_process, &trace);
     free_trace(&trace);
 }

@@ -1,4 +1,4 @@
-#include "run/digest.h"
+#include "run/top_lines.h"
 
 #include "analysis/stats/profile.h"
 #include "lib/message.h"
@@ -24,7 +24,7 @@ static void say_findings(tour *in) {
     feed_close(&from);
 }
 
-void digest_say(const char *path, uint64_t calls) {
+void top_lines_say(const char *path, uint64_t calls) {
     selection everything = {0};
     tour in;
     if (!tour_open(&in, path, &everything))

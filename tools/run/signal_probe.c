@@ -1,4 +1,4 @@
-#include "run/witness.h"
+#include "run/signal_probe.h"
 
 #include "run/helper.h"
 #include <sys/socket.h>
@@ -9,7 +9,7 @@
 static const struct timespec PATIENCE = {.tv_nsec = 20000000};
 
 static _Noreturn void answer_questions(int channel) {
-    helper_become("signal-witness", channel);
+    helper_become("signal-signal_probe", channel);
     for (int number; read(channel, &number, sizeof number) == sizeof number;) {
         sigset_t asked;
         sigemptyset(&asked);
@@ -20,26 +20,26 @@ static _Noreturn void answer_questions(int channel) {
     _exit(0);
 }
 
-witness witness_start(void) {
+signal_probe signal_probe_start(void) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return (witness){.pid = -1, .channel = -1};
+        return (signal_probe){.pid = -1, .channel = -1};
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
         answer_questions(ends[1]);
     }
     close(ends[1]);
-    return (witness){.pid = pid, .channel = ends[0]};
+    return (signal_probe){.pid = pid, .channel = ends[0]};
 }
 
-bool witness_got(const witness *process, int signal_number) {
+bool signal_probe_got(const signal_probe *process, int signal_number) {
     bool got = false;
     return send(process->channel, &signal_number, sizeof signal_number, MSG_NOSIGNAL) > 0 &&
            read(process->channel, &got, sizeof got) == sizeof got && got;
 }
 
-void witness_stop(const witness *process) {
+void signal_probe_stop(const signal_probe *process) {
     if (process->channel >= 0)
         close(process->channel);
     if (process->pid > 0) {

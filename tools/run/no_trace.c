@@ -1,4 +1,4 @@
-#include "run/silence.h"
+#include "run/no_trace.h"
 
 #include "lib/message.h"
 #include "lib/path.h"
@@ -49,7 +49,7 @@ static void blame_the_job(char *const *command, int wait_status) {
         message_say("if no rank ran on this host, look for the trace under the job's fileroot on theirs");
 }
 
-void silence_explain_submission(char *const *command) {
+void no_trace_explain_submission(char *const *command) {
     const char *name = path_base(command[launcher_position(command)]), *fileroot = getenv("DUMPI_FILEROOT");
     message_say("the job is traced when it runs%s, and leaves its files %s%s%s",
                 strcmp(name, "qsub") == 0 ? ", if it inherits the environment as with 'qsub -V'" : "",
@@ -59,7 +59,7 @@ void silence_explain_submission(char *const *command) {
                 "by itself");
 }
 
-void silence_explain(const notes *heard, char *const *command, int wait_status) {
+void no_trace_explain(const notes *heard, char *const *command, int wait_status) {
     for (size_t i = 0; i < heard->excuses.count; i++)
         message_say("no trace: %s", heard->excuses.items[i]);
     if (heard->excuses.count || heard->said.count)

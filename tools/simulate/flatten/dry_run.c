@@ -1,4 +1,4 @@
-#include "simulate/flatten/rehearsal.h"
+#include "simulate/flatten/dry_run.h"
 
 #include "lib/progress.h"
 #include "simulate/flatten/deadlock.h"
@@ -7,7 +7,7 @@ enum { TURNS_PER_PROGRESS = 1 << 12 };
 
 /* ---- Whole collectives ---- */
 
-static void leave_collective(rehearsal *all, rank_state *who, bool kept) {
+static void leave_collective(dry_run *all, rank_state *who, bool kept) {
     all->flat->losses.lone_collectives += !kept && !(who->current.flags & STEP_OUTSIDE);
     who->current.flags |= kept ? 0 : STEP_DROPPED;
     step_log_append(&who->out, &who->current);
@@ -23,7 +23,7 @@ static bool is_same_collective(const untimed_step *one, const untimed_step *othe
 
 /* All ranks are there. Traces that lack their starts may begin with different collectives; those that not all
  * have are dropped. */
-static void complete_collective(rehearsal *all) {
+static void complete_collective(dry_run *all) {
     const rank_state *end = all->ranks + all->flat->size;
     int32_t earliest = INT32_MAX, latest = 0;
     bool agree = true;
@@ -44,13 +44,13 @@ static void complete_collective(rehearsal *all) {
 }
 
 /* Once a rank has ended, no collective can have all its members. */
-static void drop_collective(rehearsal *all) {
+static void drop_collective(dry_run *all) {
     for (rank_state *who = all->ranks; all->in_collective; who++)
         if (who->state == RANK_IN_COLLECTIVE)
             leave_collective(all, who, false);
 }
 
-static void enter_collective(rehearsal *all, rank_state *who) {
+static void enter_collective(dry_run *all, rank_state *who) {
     who->state = RANK_IN_COLLECTIVE;
     if (++all->in_collective == all->flat->size)
         complete_collective(all);
@@ -61,7 +61,7 @@ static void enter_collective(rehearsal *all, rank_state *who) {
 /* ---- Turns ---- */
 
 /* False if the turn is over and the step is still to be done. */
-static bool take_step(rehearsal *all, rank_state *who) {
+static bool take_step(dry_run *all, rank_state *who) {
     switch (who->current.kind) {
     case STEP_CALL:
         exchange_wait_for_loose(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
@@ -101,7 +101,7 @@ static bool take_step(rehearsal *all, rank_state *who) {
     }
 }
 
-static void show_progress(const rehearsal *all) {
+static void show_progress(const dry_run *all) {
     double read = 0, total = 1;
     for (const rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
         read += (double)who->in.blocks_read;
@@ -111,7 +111,7 @@ static void show_progress(const rehearsal *all) {
 }
 
 /* A deadlock is looked for from the rank that stopped last, which is seldom far from it. */
-static bool run_all(rehearsal *all) {
+static bool run_all(dry_run *all) {
     rank_state *last = all->ranks, *unended = all->ranks;
     for (uint64_t turns = 1; all->ended < all->flat->size; turns++) {
         rank_state *who = schedule_next(all);
@@ -131,7 +131,7 @@ static bool run_all(rehearsal *all) {
     return true;
 }
 
-static void finish_all(rehearsal *all) {
+static void finish_all(dry_run *all) {
     for (uint32_t rank = 0; rank < all->flat->size; rank++)
         for (posting *end; (end = pairing_leftover(&all->book, rank));)
             exchange_abandon(all, end);
@@ -141,8 +141,8 @@ static void finish_all(rehearsal *all) {
     }
 }
 
-bool rehearsal_run(plan *flat) {
-    rehearsal *all = exchange_begin(flat);
+bool dry_run_perform(plan *flat) {
+    dry_run *all = exchange_begin(flat);
     bool finished = run_all(all);
     if (finished)
         finish_all(all);

@@ -1,4 +1,4 @@
-#include "lib/litter.h"
+#include "lib/cleanup.h"
 
 #include "base/compiler.h"
 #include <dirent.h>
@@ -85,7 +85,7 @@ static void let_signals_in(void) {
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-void litter_watch(const char *tree, char *const *parents, size_t parent_count) {
+void cleanup_watch(const char *tree, char *const *parents, size_t parent_count) {
     static bool installed;
     watched.tree = tree;
     watched.parents = parents;
@@ -97,12 +97,12 @@ void litter_watch(const char *tree, char *const *parents, size_t parent_count) {
     let_signals_in();
 }
 
-void litter_hold_signals(void) {
+void cleanup_hold_signals(void) {
     sigset_t set = all_fatal_signals();
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-void litter_remove(void) {
+void cleanup_remove(void) {
     sweep();
     let_signals_in();
 }

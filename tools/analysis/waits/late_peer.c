@@ -1,19 +1,20 @@
-#include "analysis/waits/holdup.h"
+#include "analysis/waits/late_peer.h"
 
-static inline holdup posting(const waits_pass *run, const dumpi_operation *op, waits_kind kind) {
+static inline late_peer posting(const waits_pass *run, const dumpi_operation *op, waits_kind kind) {
     if (!op || !op->posted.signature)
-        return (holdup){0};
+        return (late_peer){0};
     if (LIKELY(!run->has_own_clocks))
-        return (holdup){op, kind, op->posted.start_ns};
+        return (late_peer){op, kind, op->posted.start_ns};
     const pass_rank *owner = pass_rank_of(run, (uint32_t)op->rank);
-    return owner->is_aligned ? (holdup){op, kind, common_time(owner, op->posted.start_ns)} : (holdup){0};
+    return owner->is_aligned ? (late_peer){op, kind, common_time(owner, op->posted.start_ns)}
+                             : (late_peer){0};
 }
 
-static holdup later_of(holdup one, holdup other) {
+static late_peer later_of(late_peer one, late_peer other) {
     return !one.op || (other.op && other.ns > one.ns) ? other : one;
 }
 
-static holdup arrival(const waits_pass *run, const dumpi_operation *member) {
+static late_peer arrival(const waits_pass *run, const dumpi_operation *member) {
     return posting(run, member, WAITS_LATE_ARRIVAL);
 }
 
@@ -21,19 +22,19 @@ static bool is_among_neighbours(const dumpi_operation *op) {
     return op->origin && op->origin->role == DUMPI_ROLE_NEIGHBOR && op->collective;
 }
 
-void holdup_note_posted(waits_pass *run, const dumpi_operation *op) {
+void late_peer_note_posted(waits_pass *run, const dumpi_operation *op) {
     if (UNLIKELY(is_among_neighbours(op)))
         *(const dumpi_operation **)table_at(&run->neighbours, TABLE_KEY((int64_t)op->match_id, op->rank)) =
             op;
 }
 
-void holdup_note_ended(waits_pass *run, const dumpi_operation *op) {
+void late_peer_note_ended(waits_pass *run, const dumpi_operation *op) {
     if (UNLIKELY(is_among_neighbours(op)))
         table_remove(&run->neighbours, TABLE_KEY((int64_t)op->match_id, op->rank));
 }
 
-static holdup last_neighbour(const waits_pass *run, const dumpi_operation *op) {
-    holdup last = {0};
+static late_peer last_neighbour(const waits_pass *run, const dumpi_operation *op) {
+    late_peer last = {0};
     for (size_t i = 0, count = dumpi_operation_share_count(op, DUMPI_INWARD); i < count; i++) {
         const dumpi_operation *const *member =
             table_find(&run->neighbours,
@@ -44,7 +45,7 @@ static holdup last_neighbour(const waits_pass *run, const dumpi_operation *op) {
 }
 
 /* Members are in the order of their entries. */
-static holdup last_below(const waits_pass *run, const dumpi_operation *op) {
+static late_peer last_below(const waits_pass *run, const dumpi_operation *op) {
     const dumpi_collective *all = op->collective;
     size_t index = all->member_count - 1;
     while (index && all->members[index]->scope_rank > op->scope_rank)
@@ -54,13 +55,13 @@ static holdup last_below(const waits_pass *run, const dumpi_operation *op) {
 
 /* The stream compares the times as they are, which will not do between clocks. The first member's `user`
  * keeps the answer once it is final. */
-static holdup last_of_all(const waits_pass *run, const dumpi_operation *op) {
+static late_peer last_of_all(const waits_pass *run, const dumpi_operation *op) {
     const dumpi_collective *all = op->collective;
     if (LIKELY(!run->has_own_clocks))
         return arrival(run, all->last);
     if (all->members[0]->user)
         return arrival(run, all->members[0]->user);
-    holdup last = {0};
+    late_peer last = {0};
     for (size_t i = 0; i < all->member_count; i++)
         last = later_of(last, arrival(run, all->members[i]));
     if (op->match != DUMPI_MATCH_OPEN)
@@ -70,43 +71,43 @@ static holdup last_of_all(const waits_pass *run, const dumpi_operation *op) {
 
 /* A member waits for those whose data it needs. The library may also make it wait for the rest, which shows
  * in its leaving only after the very last has come. */
-NOT_INLINED static holdup last_needed(const waits_pass *run, const dumpi_operation *op, int64_t begin_ns,
-                                      int64_t end_ns) {
+NOT_INLINED static late_peer last_needed(const waits_pass *run, const dumpi_operation *op, int64_t begin_ns,
+                                         int64_t end_ns) {
     dumpi_pattern pattern = op->origin->pattern;
     if (is_among_neighbours(op))
         return last_neighbour(run, op);
     if (pattern == DUMPI_PATTERN_SCAN || pattern == DUMPI_PATTERN_EXSCAN)
         return last_below(run, op);
     size_t sources = dumpi_operation_share_count(op, DUMPI_INWARD);
-    holdup last = sources > 1 || op->match != DUMPI_MATCH_OPEN ? last_of_all(run, op) : (holdup){0};
+    late_peer last = sources > 1 || op->match != DUMPI_MATCH_OPEN ? last_of_all(run, op) : (late_peer){0};
     last.op = sources > 1 || last.ns <= end_ns ? last.op : NULL;
-    holdup root = sources == 1 && op->peer >= 0 ? arrival(run, op->collective->root) : (holdup){0};
+    late_peer root = sources == 1 && op->peer >= 0 ? arrival(run, op->collective->root) : (late_peer){0};
     return root.op && (!last.op || span_of(begin_ns, root.ns) >= span_of(root.ns, last.ns)) ? root : last;
 }
 
 /* A library that takes a lock only when it is first needed returns at once, and nothing is found. */
-NOT_INLINED static holdup last_holder(const waits_pass *run, const dumpi_operation *lock, int64_t begin_ns,
-                                      int64_t end_ns) {
-    holdup found = posting(run, unlocks_find(&run->released, lock), WAITS_LATE_UNLOCK);
-    return found.op && found.ns > begin_ns && found.ns <= end_ns ? found : (holdup){0};
+NOT_INLINED static late_peer last_holder(const waits_pass *run, const dumpi_operation *lock, int64_t begin_ns,
+                                         int64_t end_ns) {
+    late_peer found = posting(run, unlocks_find(&run->released, lock), WAITS_LATE_UNLOCK);
+    return found.op && found.ns > begin_ns && found.ns <= end_ns ? found : (late_peer){0};
 }
 
-holdup holdup_of(waits_pass *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns) {
+late_peer late_peer_of(waits_pass *run, const dumpi_operation *op, int64_t begin_ns, int64_t end_ns) {
     if (op->outcome == DUMPI_OUTCOME_FREED || !op->completed.signature)
-        return (holdup){0};
+        return (late_peer){0};
     if (op->collective)
         return last_needed(run, op, begin_ns, end_ns);
     if (!op->partner)
-        return is_epoch_of(op, DUMPI_PATTERN_LOCK) ? last_holder(run, op, begin_ns, end_ns) : (holdup){0};
+        return is_epoch_of(op, DUMPI_PATTERN_LOCK) ? last_holder(run, op, begin_ns, end_ns) : (late_peer){0};
     bool sends = op->kind == DUMPI_OPERATION_SEND;
-    holdup found = posting(run, op->partner, sends ? WAITS_LATE_RECEIVER : WAITS_LATE_SENDER);
+    late_peer found = posting(run, op->partner, sends ? WAITS_LATE_RECEIVER : WAITS_LATE_SENDER);
     bool is_after = found.op && found.ns > end_ns;
     run->blind.reversed += is_after && !sends;
     /* A send that was over before its receive began has not waited for it. */
-    return sends && (is_after || op->origin->flags & DUMPI_SIGNATURE_BUFFERED) ? (holdup){0} : found;
+    return sends && (is_after || op->origin->flags & DUMPI_SIGNATURE_BUFFERED) ? (late_peer){0} : found;
 }
 
-bool holdup_joins_all(const waits_pass *run, const dumpi_operation *op) {
+bool late_peer_joins_all(const waits_pass *run, const dumpi_operation *op) {
     if (!op->collective || op->collective->member_count != run->rank_count ||
         op->completed.number != op->posted.number || op->origin->role != DUMPI_ROLE_COLLECTIVE)
         return false;

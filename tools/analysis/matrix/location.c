@@ -1,14 +1,14 @@
-#include "analysis/matrix/seating.h"
+#include "analysis/matrix/location.h"
 
 #include "lib/ranges.h"
 #include "lib/table.h"
 #include <stdlib.h>
 
-seat seat_of(uint32_t rank, const dumpi_trace *trace) {
+location location_of(uint32_t rank, const dumpi_trace *trace) {
     const char *host = dumpi_trace_describe(trace)->host,
                *list = dumpi_trace_property(trace, "placement.numa");
     table_key name = table_key_of_text(host);
-    seat found = {rank, *host != '\0', list != NULL, -1, {name.parts[0], name.parts[1]}};
+    location found = {rank, *host != '\0', list != NULL, -1, {name.parts[0], name.parts[1]}};
     ranges nodes = {0};
     if (list && ranges_parse(&nodes, list) && ranges_size(&nodes) == 1)
         found.numa = (int32_t)nodes.items[0].first;
@@ -17,10 +17,10 @@ seat seat_of(uint32_t rank, const dumpi_trace *trace) {
 }
 
 static int by_rank(const void *rank, const void *item) {
-    return COMPARE(*(const uint32_t *)rank, ((const seat *)item)->rank);
+    return COMPARE(*(const uint32_t *)rank, ((const location *)item)->rank);
 }
 
-const seat *seating_find(const seating *all, uint32_t rank) {
+const location *locations_find(const locations *all, uint32_t rank) {
     if (rank < all->count && all->items[rank].rank == rank)
         return &all->items[rank];
     return all->count ? bsearch(&rank, all->items, all->count, sizeof *all->items, by_rank) : NULL;
