@@ -23,8 +23,7 @@ expect_caveats waits descheduled
 expect_caveats stats descheduled
 expect_answer waits "[([.by_rank[] | .compute_ns, .compute_cpu_ns] | $milliseconds), (.efficiency.load_balance * 100 | round)]" \
     "[[500,400,600,400,800,400,700,400],100]"
-capture dumpi replay --format json .
-if [[ $errors != *"built without SimGrid"* ]]; then
+if have_feature simgrid; then
     predicted='[(.predicted_ns / 1e6 | round), .clock, .caveats[].id]'
     expect_answer replay "$predicted" '[400,"cpu","descheduled"]'
     expect_answer replay "$predicted" '[800,"wall","descheduled"]' --clock wall

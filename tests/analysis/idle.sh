@@ -6,7 +6,7 @@ source "$(dirname "$0")/helpers.sh"
 # trace HOW [DIRECTORY]
 trace() {
     enter_directory "${2:-$1}"
-    capture dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 idle_ranks "$1"
+    capture_allowing "${ENDS_WITH:-0}" dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 idle_ranks "$1"
 }
 
 for setting in enable success; do
@@ -25,16 +25,18 @@ trace leak
 expect_match "$(dumpi check .)" "^leaked request: rank 0, call [34]: MPI_Isend on MPI_COMM_WORLD; uncertain"
 
 # Each thread computes for 200 ms, most of it while the other wants the core.
-if [[ -e /proc/self/schedstat ]]; then
+if [[ ! -e /proc/self/schedstat ]]; then
+    leave_out "this kernel does not tell how long a thread waits for a core"
+else
     trace crowd
     read -r _ queued others <<<"$(ask info '.traces[0].properties["cputime.queued"]')"
     expect_between "$queued" 100000000 30000000000 "waiting for a core"
     expect_between "$others" 190000000 300000000 "the other thread's CPU time"
 fi
 
-trace stuck
+ENDS_WITH=$NONZERO trace stuck
 [[ $(ask info '.traces[1].properties["clock.died"]') != null ]] || skip "this file system does not date a rank's death"
 expect_answer hang '[.verdict, .culprits]' '["held_up",[0]]'
 expect_between "$(ask hang '.ranks[1].calls[0].waited_ns')" 1500000000 4000000000 "the last wait"
-trace behind
+ENDS_WITH=$NONZERO trace behind
 expect_match "$(dumpi hang .)" "^No hang: the job was making progress"

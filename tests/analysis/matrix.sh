@@ -44,7 +44,7 @@ for ranks in 0-4 0; do
 done
 expect_contains "$(dumpi matrix .)" "90.0% of the bytes go between hosts"
 rm t-0004.bin
-expect_equal "$(dumpi matrix --format csv . 2>/dev/null | tail -n 1 || true)" 0,4,1,10000,unknown
+expect_equal "$(exits 1 dumpi matrix --format csv . 2>/dev/null | tail -n 1)" 0,4,1,10000,unknown
 
 # Among many ranks, equal shares are summed before they are spread.
 scripts=()

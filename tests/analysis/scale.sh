@@ -18,14 +18,13 @@ flip_bit t-0030.bin 2000
 for command in "stats --by call,rank,comm,size" "matrix --traffic all"; do
     for jobs in 1 2 7; do
         # shellcheck disable=SC2086
-        dumpi $command --format json --jobs $jobs . >jobs-$jobs 2>&1 && fail "damage went unnoticed"
+        exits 1 dumpi $command --format json --jobs $jobs . >jobs-$jobs 2>&1
         expect_same_files jobs-$jobs jobs-1
     done
     expect_match "$(<jobs-1)" 't-0007.bin.*t-0020.bin.*t-0030.bin.*"missing-ranks".*"damaged"'
 done
 
-# A sanitizer keeps what is freed.
-[[ ! $TEST_SANITIZER_RUNTIME ]] || exit 0
+need_no_sanitizer "peak memory"
 enter_directory long
 mkdir short long
 halo_run short/t 2 1 1 6000

@@ -22,7 +22,7 @@ measure() {
 
 for workload in LAMMPS HPCC ScaLAPACK; do
     enter_directory $workload
-    if run_workload "${workload,,}" "$TEST_TRACER" >output 2>&1; then
+    if allowing "$ANY_STATUS" run_workload "${workload,,}" "$TEST_TRACER" >output 2>&1; then
         measure $workload
     else
         echo "Left out $workload: $(tail -n 1 output)" >&2

@@ -20,7 +20,7 @@ measure() {
     fi
     choose_prefix "$2"
     start=$(date +%s%N)
-    if run_untraced 2 "${prefix[@]}" "${command[@]}" >../output 2>../errors; then
+    if allowing "$ANY_STATUS" run_untraced 2 "${prefix[@]}" "${command[@]}" >../output 2>../errors; then
         echo "{\"row\":\"$1\",\"tracer\":\"$2\",\"ns\":$(($(date +%s%N) - start)),\"kib\":$(du -sk . | cut -f 1)}"
     else
         report_failure "$@"

@@ -28,7 +28,7 @@ measure() {
     if [[ $1:$2 == counter:dumpi ]]; then
         prefix[1]+=:$TEST_BUILD_DIR/tests/lib/libsoftware_counter.so
     fi
-    if output=$(run_untraced $ranks measure_process "${prefix[@]}" $program "$pattern" "$count" 2>../errors); then
+    if output=$(allowing "$ANY_STATUS" run_untraced $ranks measure_process "${prefix[@]}" $program "$pattern" "$count" 2>../errors); then
         bytes=$(find . -type f ! -name dumpi.conf -printf '%s\n' | jq --slurp 'add // 0')
         [[ $2 == none || $2 == floor ]] || ((bytes > 0)) || fail "$2 wrote no trace for $1"
         grep '^{"' <<<"$output" | jq --compact-output --slurp --arg row "$1" --arg tracer "$2" \

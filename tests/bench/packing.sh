@@ -74,7 +74,7 @@ workloads() {
             enter_directory "$workload-$tracer"
             if [[ ${PACKING_TRACES:-} ]]; then
                 cp "$PACKING_TRACES/$tracer/$workload"/*.{bin,meta} .
-            elif ! run_workload $workload "$library" >output 2>&1; then
+            elif ! allowing "$ANY_STATUS" run_workload $workload "$library" >output 2>&1; then
                 echo "Left out $workload under $tracer: $(tail -n 1 output)" >&2
                 continue
             fi

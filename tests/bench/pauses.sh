@@ -9,7 +9,7 @@ measure() {
     local arguments=("$calls" 0) output
     [[ $1 == dense ]] || arguments=(500 1000000)
     choose_prefix "$2"
-    if output=$(run_untraced 1 "${prefix[@]}" call_pauses "${arguments[@]}" 2>../errors); then
+    if output=$(allowing "$ANY_STATUS" run_untraced 1 "${prefix[@]}" call_pauses "${arguments[@]}" 2>../errors); then
         grep '^{"' <<<"$output" | jq --compact-output --arg row "$1" --arg tracer "$2" '. + {$row, $tracer}'
     else
         report_failure "$@"

@@ -43,7 +43,7 @@ for tracer in "${tracers[@]}"; do
     [[ $tracer == dumpi ]] || library=$sst_prefix/lib/libdumpi.so
     for workload in lammps hpcc scalapack exchange; do
         enter_directory "$workload-$tracer"
-        if run_workload $workload "$library" >output 2>&1; then
+        if allowing "$ANY_STATUS" run_workload $workload "$library" >output 2>&1; then
             traces+=("$workload-$tracer")
         else
             echo "Left out $workload under $tracer: $(tail -n 1 output)" >&2

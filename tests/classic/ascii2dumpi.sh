@@ -84,7 +84,7 @@ need_corpus
 for text in "$CORPUS"/*/*.txt; do
     [[ -e ${text%.txt}.bin ]] || continue
     expect_round_trip "$text"
-    if [[ $TEST_SST_PREFIX && $text != */keyval-one.txt ]]; then
-        expect_same_files <("$TEST_SST_PREFIX/bin/dumpi2ascii" -a again-0000.bin 2>/dev/null) "$text"
+    if with_peer sst && [[ $text != */keyval-one.txt ]]; then
+        expect_same_files <("$TEST_PEER_DIR/bin/dumpi2ascii" -a again-0000.bin 2>/dev/null) "$text"
     fi
 done

@@ -20,7 +20,7 @@ for library in -lundumpi "$TEST_LIB_DIR/libundumpi.a"; do
 done
 
 # Every struct, member, type, callback and label against the table of sst-dumpi's.
-[[ -f $FORMATS/undumpi-structs.tsv ]] || exit 0
+[[ -f $FORMATS/undumpi-structs.tsv ]] || skip "there is no ../shared/formats"
 awk -F '\t' '
     BEGIN { print "#include <dumpi/libundumpi/libundumpi.h>\n#define SAME(a, b) _Static_assert((a) == (b), #a);"
             print "#define TYPED(a, b) _Static_assert(__builtin_types_compatible_p(__typeof__(a), __typeof__(b)), #a);" }

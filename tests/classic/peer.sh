@@ -2,13 +2,12 @@
 # Programs that were built against an installed sst-dumpi do the same on this library as on their own.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-[[ $TEST_SST_PREFIX ]] || skip "DUMPI_SST_PREFIX is not set"
-[[ -z $TEST_SANITIZE ]] || skip "sst-dumpi's programs cannot load a sanitized library"
+need_no_sanitizer "sst-dumpi's programs on this library"
 need_corpus
 
 # build_on_peer NAME SOURCE
 build_on_peer() {
-    "$TEST_CC" -w -I"$TEST_SST_PREFIX/include" -iquote "$GENERATED" "$2" -L"$TEST_SST_PREFIX/lib" -lundumpi -o "$1"
+    "$TEST_CC" -w -I"$TEST_PEER_DIR/include" -iquote "$GENERATED" "$2" -L"$TEST_PEER_DIR/lib" -lundumpi -o "$1"
 }
 
 # on_both COMMAND...: runs it in a directory for each library, and compares all that it prints and writes.
@@ -21,9 +20,9 @@ on_both() {
     diff -r theirs ours >&2 || fail "the libraries differ on: $*"
 }
 
-ln -s "$TEST_SST_PREFIX/lib" lib-theirs
+ln -s "$TEST_PEER_DIR/lib" lib-theirs
 ln -s "$TEST_LIB_DIR" lib-ours
-expect_contains "$(LD_LIBRARY_PATH=lib-ours ldd "$TEST_SST_PREFIX/bin/dumpi2ascii")" lib-ours/libundumpi.so.13
+expect_contains "$(LD_LIBRARY_PATH=lib-ours ldd "$TEST_PEER_DIR/bin/dumpi2ascii")" lib-ours/libundumpi.so.13
 
 {
     echo '#include <dumpi/libundumpi/libundumpi.h>'
@@ -47,7 +46,7 @@ on_both ../constants
 expect_same_files <(LD_LIBRARY_PATH=lib-ours ./our_constants) theirs/output
 
 for trace in "$CORPUS"/*/*.bin; do
-    LD_LIBRARY_PATH=lib-ours "$TEST_SST_PREFIX/bin/dumpi2ascii" -a "$trace" >text 2>/dev/null
+    LD_LIBRARY_PATH=lib-ours "$TEST_PEER_DIR/bin/dumpi2ascii" -a "$trace" >text 2>/dev/null
     expect_same_files text "${trace%.bin}.txt"
 done
 
@@ -58,9 +57,9 @@ for trace in "$CORPUS"/*/*-0000.bin "$CORPUS"/legacy/*.bin; do
 done
 
 ring=("$CORPUS"/ring/*.meta)
-on_both "$TEST_SST_PREFIX/bin/dumpi2dumpi" -M MPI_Irecv -C -i "${ring[0]%.meta}-0000.bin" -o copy.bin
+on_both "$TEST_PEER_DIR/bin/dumpi2dumpi" -M MPI_Irecv -C -i "${ring[0]%.meta}-0000.bin" -o copy.bin
 threads=("$CORPUS"/threads/*-0000.txt)
-on_both "$TEST_SST_PREFIX/bin/ascii2dumpi" -o copy.bin "${threads[0]}"
+on_both "$TEST_PEER_DIR/bin/ascii2dumpi" -o copy.bin "${threads[0]}"
 # shellcheck disable=SC2016 # the inner shell expands them
 on_both sh -c 'cp "$1"/*.meta "$1"/*.bin . && exec "$0" -i ./*.meta -o table -b mpi -c sends -s all -x sends' \
-    "$TEST_SST_PREFIX/bin/dumpistats" "$CORPUS/ring"
+    "$TEST_PEER_DIR/bin/dumpistats" "$CORPUS/ring"

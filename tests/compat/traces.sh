@@ -36,7 +36,7 @@ for version in "$TEST_DIR"/v*/; do
     dumpi check --strict "$version/finished" >/dev/null
     expect_calls "$version/finished" MPI_Finalize
     # A .live file holds memory as it lay.
-    [[ $(uname -m) == x86_64 ]] || continue
+    [[ $(uname -m) == x86_64 ]] || { leave_out "the stored .live files are from x86-64" && continue; }
     expect_calls "$version/killed" "MPI_Recv 5"
     rm -rf recovered && cp -r "$version/killed" recovered && chmod -R u+w recovered
     dumpi recover recovered >/dev/null

@@ -20,7 +20,7 @@ for TRACE in "$corpus"/{p2p,coll,comm,types,rma,io,misc,marks,threads,conf-time-
     expect_match "$(check_paraver)" '^[0-9 ]+$'
     export_as ovni
     emulate "$(find ovni -name stream.obs | wc -l)"
-    ! has_otf2 || { export_as otf2 && read_otf2; }
+    ! have_otf2 || { export_as otf2 && read_otf2; }
 done
 
 TRACE=$corpus/writer-api/all-0000.bin export_as ctf && read_ctf

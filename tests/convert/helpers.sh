@@ -1,21 +1,11 @@
 # shellcheck shell=bash
-# What the tests of the exports share. They source this in place of support/test.sh, and take the places of the
-# tools that no distribution has as arguments: ovni=PREFIX heph=PREFIX perfetto=DIRECTORY.
+# What the tests of the exports share. They source this in place of support/test.sh.
 
 # shellcheck source=../tools/helpers.sh
 source "$(dirname "$0")/../tools/helpers.sh"
 
-declare -A PEERS=([ovni]='' [heph]='' [perfetto]='')
-for peer; do
-    [[ $peer != *=* ]] || PEERS[${peer%%=*}]=${peer#*=}
-done
-
-has() {
-    command -v "$1" >/dev/null
-}
-
-has_otf2() {
-    has otf2-print && [[ $(dumpi convert --help) != *"Scalasca (not in this build)"* ]]
+have_otf2() {
+    have_feature otf2 && have_command otf2-print
 }
 
 # sample_run: writes sample.script to ./t: 26 spans, of which 24 are calls, and 3 messages. Rank 1 dies in its last.
@@ -38,7 +28,7 @@ quietly() {
 
 # lines PATTERN FILE: how many match.
 lines() {
-    grep -cE -- "$1" "$2" || true
+    matching -cE -- "$1" "$2"
 }
 
 # expect_lines FILE <<END: each given line is a whole line of the file.
@@ -73,31 +63,31 @@ read_ctf() {
     quietly babeltrace2 --clock-seconds --no-delta ctf >ctf.txt
 }
 
-# emulate STREAMS: has the real emulator check ./ovni, if there is one.
+# emulate STREAMS: has the real emulator check ./ovni, in the run with that peer.
 emulate() {
-    [[ ${PEERS[ovni]} ]] || return 0
+    with_peer ovni || return 0
     rm -rf ovni/cfg
-    "${PEERS[ovni]}/bin/ovniemu" -l ovni 2>emulator.txt || fail "ovniemu: $(tail -n 20 emulator.txt)"
+    "$TEST_PEER_DIR/bin/ovniemu" -l ovni 2>emulator.txt || fail "ovniemu: $(tail -n 20 emulator.txt)"
     expect_contains "$(<emulator.txt)" "loaded $1 streams"
     expect_equal "$(lines 'WARN|ERROR' emulator.txt)" 0 "complaints of ovniemu"
 }
 
-# convert_heph EVENTS: has Heph's converter read ./heph, if there is one.
+# convert_heph EVENTS: has Heph's converter read ./heph, in the run with that peer.
 convert_heph() {
-    [[ ${PEERS[heph]} ]] || return 0
+    with_peer heph || return 0
     rm -f heph.json
-    "${PEERS[heph]}/bin/convert_trace" heph heph.json >/dev/null
+    "$TEST_PEER_DIR/bin/convert_trace" heph heph.json >/dev/null
     expect_equal "$(jq '.traceEvents | length' heph.json)" "$1" "events that convert_trace found"
 }
 
 # ask_perfetto FILE QUERY...: the answers on one line.
 ask_perfetto() {
-    node "$TEST_DIR/trace_processor.js" "${PEERS[perfetto]}" "$@" 2>/dev/null | paste -sd '|'
+    node "$TEST_DIR/trace_processor.js" "$TEST_PEER_DIR" "$@" 2>/dev/null | paste -sd '|'
 }
 
-# expect_loaded FILE SLICES ARROWS: by Perfetto's own importer, if there is one.
+# expect_loaded FILE SLICES ARROWS: by Perfetto's own importer, in the run with that peer.
 expect_loaded() {
-    [[ ${PEERS[perfetto]} ]] || return 0
+    with_peer perfetto || return 0
     expect_equal "$(ask_perfetto "$1" "select '' || count(*) from slice where dur >= 0" "select '' || count(*) from flow" \
         "select '' || count(*) from stats where value > 0 and severity != 'info'")" "$2|$3|0" "slices, arrows, errors"
 }
@@ -119,7 +109,7 @@ check_paraver() {
 # expect_exports THREADS CALLS MESSAGES BYTES: of $TRACE, which has no regions, in every format that can be checked.
 expect_exports() {
     local threads=$1 calls=$2 messages=$3 bytes=$4 format
-    if has_otf2; then
+    if have_otf2; then
         export_as otf2 && read_otf2
         expect_equal "$(awk '$1 == "ENTER" { calls++ }
             $1 ~ /^MPI_I?(SEND|RECV)$/ {
@@ -127,7 +117,7 @@ expect_exports() {
             } END { printf "%d %d %.0f %d %.0f", calls, count[0], bytes[0], count[1], bytes[1] }' otf2.txt)" \
             "$calls $messages $bytes $messages $bytes" "OTF2's calls, sends and receives"
     fi
-    if has babeltrace2; then
+    if have_command babeltrace2; then
         export_as ctf && read_ctf
         expect_equal "$(lines '^[^ ]* MPI_' ctf.txt) $(lines '<unknown>' ctf.txt)" "$calls 0" "CTF's calls"
     fi
@@ -144,7 +134,7 @@ expect_exports() {
     done
     expect_equal "$(jq -r '.traceEvents[].ph' chrome | awk '{ n[$1]++ } END { print n["X"], n["s"] + 0, n["f"] + 0 }')" \
         "$calls $messages $messages" "Chrome's calls and arrows"
-    has protoc || return 0
+    have_command protoc || return 0
     protoc --decode_raw <perfetto >perfetto.txt
     expect_equal "$(lines '^    9: 1$' perfetto.txt) $(lines '^    47: ' perfetto.txt) $(lines '^    48: ' perfetto.txt)" \
         "$calls $messages $messages" "Perfetto's calls and arrows"

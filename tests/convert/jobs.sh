@@ -10,7 +10,7 @@ same_on_threads() {
     for jobs in 1 5; do
         mkdir out
         status=0
-        "${@:2}" --jobs $jobs >out/stdout 2>out/stderr || status=$?
+        allowing "$1" "${@:2}" --jobs $jobs >out/stdout 2>out/stderr || status=$?
         expect_equal $status "$1" "status of ${*:2} --jobs $jobs, which said '$(<out/stderr)'"
         [[ $jobs != 1 ]] || mv out kept
     done
@@ -45,17 +45,17 @@ expect_equal "$(lines copying kept/stderr)" 6
 same_on_threads 0 dumpi convert --to paraver t -o out/t
 expect_equal "$(lines ^3: kept/t.prv)" 120 "messages"
 for format in perfetto chrome heph ctf ovni otf2; do
-    [[ $format != otf2 ]] || has_otf2 || continue
+    [[ $format != otf2 ]] || have_feature otf2 || continue
     same_on_threads 0 dumpi convert --to $format t -o out/$format
     [[ $format != perfetto && $format != chrome ]] || continue
     mv kept/$format .
-    capture dumpi convert --to dumpi --ranks 1 $format -o trial/$format
-    [[ $errors != *"was built without"* ]] || continue
+    [[ $format != ctf ]] || have_feature babeltrace || continue
+    [[ $format != ovni ]] || have_feature jansson || continue
     same_on_threads 0 dumpi convert --to dumpi $format -o out/t
     expect_equal "$(count_calls kept/t.meta --calls Send)" 120 "sends after $format"
 done
-! has_otf2 || same_on_threads 0 dumpi2otf2 -i t/t.meta -o out/t
-! has_otf2 || same_on_threads 0 dumpi convert --to otf2 --from 10us --until 20ms t -o out/t
+! have_feature otf2 || same_on_threads 0 dumpi2otf2 -i t/t.meta -o out/t
+! have_feature otf2 || same_on_threads 0 dumpi convert --to otf2 --from 10us --until 20ms t -o out/t
 expect_failure 2 "--jobs takes a positive number, not '0'" dumpi convert --to ctf --jobs 0 t -o x
 expect_failure 3 "--jobs takes a positive number, not 'x'" dumpi2dumpi --jobs x
 
@@ -73,7 +73,7 @@ expect_equal "$(wc -l <kept/stdout)" 45001
 flip_bit t-0000.bin 700000
 same_on_threads 1 dumpi dump .
 expect_equal "$(lines checksum kept/stderr)" 1
-expect_equal "$(wc -l <kept/stdout)" "$(dumpi2ascii t-0000.bin 2>/dev/null | grep -c entering || true)"
+expect_equal "$(wc -l <kept/stdout)" "$(exits 2 dumpi2ascii t-0000.bin 2>/dev/null | grep -c entering)"
 
 # A reader that goes away ends it, even where the signal for that is ignored.
 capture bash -c "trap '' PIPE; dumpi dump --jobs 5 . | head -n 1; exit \${PIPESTATUS[0]}"

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/helpers.sh"
 
 formats=(ctf heph ovni paraver perfetto chrome)
-! has_otf2 || formats+=(otf2)
+! have_feature otf2 || formats+=(otf2)
 
 mkdir t
 halo_run t/t 2 1 1 3000

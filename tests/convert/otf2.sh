@@ -2,7 +2,8 @@
 # The export to OTF2, and dumpi2otf2.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-has_otf2 || skip "OTF2 or otf2-print is not installed"
+need_feature otf2
+need_command otf2-print
 
 sample_run
 export_as otf2 && read_otf2

@@ -21,7 +21,7 @@ expect_equal "$(list_export ovni $first/thread.4100/stream.obs | awk '/^M/ { pri
 # This host's clock is 500 ns behind, and its rank is not bound.
 expect_equal "$(list_export ovni $second/thread.2/stream.obs | sed -n 2p)" "OHx 100000000500 -1"
 emulate 3
-if [[ ${PEERS[ovni]} ]]; then
+if with_peer ovni; then
     expect_equal "$(awk -F : '$7 == 25 && $8 == 31 { print $6 }' ovni/thread.prv | xargs)" "8000 8000" "MPI_Gather"
 fi
 

@@ -21,7 +21,7 @@ expect_loaded chrome 26 3
 
 export_as perfetto
 expect_loaded perfetto 26 3
-if [[ ${PEERS[perfetto]} ]]; then
+if with_peer perfetto; then
     expect_equal "$(ask_perfetto perfetto \
         "select group_concat(a.name || '>' || b.name) from flow join slice a on a.id = slice_out join slice b on b.id = slice_in" \
         "select group_concat(extract_arg(arg_set_id, 'debug.recvcounts')) from slice" \

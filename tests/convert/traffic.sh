@@ -13,7 +13,7 @@ traced() {
 
 # expect_records PATTERN COUNT [PATTERN COUNT]...: in OTF2, whose lines lose their location and time here.
 expect_records() {
-    has_otf2 || return 0
+    have_otf2 || return 0
     cut -d ' ' -f 1,4- otf2.txt >records.txt
     while (($#)); do
         expect_equal "$(lines "^$1" records.txt)" "$2" "records like $1"

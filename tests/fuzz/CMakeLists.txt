@@ -38,9 +38,8 @@ function(add_fuzzer name runs)
     target_link_libraries(fuzz_${name} PRIVATE fuzz_parsers)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzz_${name} fuzz_seeds)
-    add_test(NAME fuzz_${name}
-        COMMAND fuzz_${name} -seed=1 -runs=${runs} -malloc_limit_mb=256 -timeout=10 -verbosity=0 ${name})
-    set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz TIMEOUT 180)
+    dumpi_add_program_test(fuzz_${name} LABELS fuzz
+        ARGS -seed=1 -runs=${runs} -malloc_limit_mb=256 -timeout=10 -verbosity=0 ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()
 
 add_fuzzer(trace 4000)

@@ -1,9 +1,9 @@
-foreach(name round_trip heph ovni ovni_sample otf2 scorep)
+foreach(name round_trip heph ovni otf2 scorep)
     dumpi_add_shell_test(import_${name} ${name}.sh)
 endforeach()
+dumpi_add_shell_test(import_ovni_sample ovni_sample.sh PEERS shared ONLY_WITH_PEERS)
 
-get_target_property(tools_sources dumpi_tools SOURCES)
-if(tools_sources MATCHES "import/otf2/")
+if("otf2" IN_LIST features)
     add_executable(like_scorep like_scorep.c)
     target_compile_options(like_scorep PRIVATE -idirafter${OTF2_INCLUDE_DIR})
     target_link_libraries(like_scorep PRIVATE ${OTF2_LIBRARY})

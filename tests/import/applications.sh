@@ -3,6 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 need_lammps_and_mpi4py
+need_feature babeltrace otf2
 
 # traced NAME COMMAND...
 traced() {
@@ -11,7 +12,7 @@ traced() {
     (cd t && run_traced 2 "${@:2}" >/dev/null)
     round_trip t heph
     round_trip t ctf
-    dumpi convert --to otf2 t -o otf2 || return 0
+    dumpi convert --to otf2 t -o otf2
     import otf2
     expect_match "$(edges back)" '^0>1:[1-9]'
     expect_equal "$(edges back)" "$(edges t)"

@@ -3,7 +3,8 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 need_command eztrace
-need_mpi_family openmpi
+need_feature otf2
+need_open_mpi
 [[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "EZTrace is built for another MPI"
 
 mkdir ours
@@ -22,5 +23,4 @@ expect_equal "$(dumpi stats --format json back | jq -c '.calls | [.MPI_Irecv.cou
 dumpi waits back >/dev/null
 dumpi report back -o report.html
 dumpi flatten back -o flat/t
-capture dumpi replay back
-[[ $errors == *"without SimGrid"* ]] || expect_equal "$status" 0 "status of replay, which said '$errors'"
+! have_feature simgrid || dumpi replay back >/dev/null

@@ -14,14 +14,13 @@ sample_run() {
 try_import() {
     rm -rf back
     capture dumpi convert --to dumpi "$@" -o back/t
-    [[ $errors != *"was built without"* ]] || skip "$errors"
 }
 
 # import SOURCE [OPTION...]: the same, which must give a sound trace.
 import() {
     try_import "$@"
     expect_equal "$status" 0 "status of the import of $*, which said '$errors'"
-    dumpi check back >check.txt 2>&1 || [[ $* == *--ranks* ]] || fail "the import of $*: $(<check.txt)"
+    [[ $* == *--ranks* ]] || dumpi check back >check.txt 2>&1 || fail "the import of $*: $(<check.txt)"
 }
 
 # refused SOURCE MESSAGE

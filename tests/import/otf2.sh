@@ -2,6 +2,7 @@
 # OTF2 archives of our own, whose messages and collectives must survive.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
+need_feature otf2
 
 # rank_script RANK PEER
 rank_script() {
@@ -23,7 +24,7 @@ rank_script() {
 
 mkdir t
 { rank_script 0 1 && rank_script 1 0; } | scripted_trace t/t 2
-dumpi convert --to otf2 t -o otf2 2>why || skip "$(<why)"
+dumpi convert --to otf2 t -o otf2
 import otf2
 expect_equal "$errors" "dumpi: imported 64 records of 2 ranks from OTF2, which does not tell: datatypes and operators"
 dumpi check --strict back >/dev/null
@@ -51,7 +52,7 @@ refused otf2 "its definitions cannot be read"
 unknown_after_export() {
     dumpi convert --force --to otf2 t -o otf2 "${@:2}" 2>/dev/null
     import otf2
-    expect_contains "$(dumpi check --strict back 2>&1 || echo faults)" "$1"
+    expect_contains "$(dumpi check --strict back 2>&1)" "$1"
     expect_equal "$(dumpi check --strict back 2>/dev/null | grep -o '^matched: [0-9]*\|^faults')" "matched: 0"
 }
 

@@ -2,6 +2,7 @@
 # ovni traces in each layout and byte order.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
+need_feature jansson
 
 # event LETTERS CLOCK
 event() {

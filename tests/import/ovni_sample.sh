@@ -2,8 +2,8 @@
 # The traces that ovni's own library wrote, against what ovnidump lists.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-sample=$TEST_SOURCE_DIR/../shared/formats/ovni-sample
-[[ -d $sample ]] || skip "no $sample"
+need_feature jansson
+sample=$TEST_PEER_DIR/ovni-sample
 
 import "$sample/v3"
 for rank in 0 1; do

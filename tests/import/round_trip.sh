@@ -2,6 +2,7 @@
 # Heph and CTF give back all that they were given.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
+need_feature babeltrace
 
 sample_run
 long=$(printf 'a%%ff%.0s' {1..9000})
@@ -29,7 +30,7 @@ for format in heph ctf; do
     import $format --ranks 1 --from 2us --until 5us
     expect_equal "$(dumpi dump --format jsonl --ranks 1 back)" "$(dumpi dump --format jsonl --ranks 1 --from 2us --to 5us t)"
     made='.traces[] | select(.rank == 1) | .calls_made'
-    expect_equal "$({ dumpi info --format json back 2>/dev/null || true; } | jq "$made")" \
+    expect_equal "$(exits 1 dumpi info --format json back 2>/dev/null | jq "$made")" \
         "$(dumpi info --format json t | jq "$made")" "calls made, with those that the export left out"
 done
 

@@ -2,7 +2,7 @@
 # OTF2 archives as Score-P and APEX write them; see like_scorep.c.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_command like_scorep
+need_feature otf2
 
 # import_mode MODE: sets `said` to the import's messages.
 import_mode() {
@@ -34,9 +34,8 @@ for mode in pause lost_send; do
     expect_equal "$(caveats stats)" filtered
     capture dumpi check --strict back
     expect_match "$status $output" "^0 matched: $([[ $mode == pause ]] && echo "1 message" || echo "0 messages"), 1 collective"
-    capture dumpi replay --format json back
-    [[ $errors == *"built without SimGrid"* ]] ||
-        expect_equal "$(jq -c '[(.predicted_ns / 1e6 | round), .computation_ns, .caveats[].id]' <<<"$output")" '[1000,4000,"filtered"]'
+    ! have_feature simgrid ||
+        expect_equal "$(answer replay '[(.predicted_ns / 1e6 | round), .computation_ns, .caveats[].id]')" '[1000,4000,"filtered"]'
 done
 expect_contains "$said" "one end of some messages"
 
@@ -46,8 +45,7 @@ for mode in mislabelled regions; do
     expect_equal "$(caveats stats)" "$([[ $mode == regions ]] || echo imported)"
 done
 expect_equal "$(answer waits .findings)" '["the trace has no MPI call, so nobody is seen to wait"]'
-capture dumpi replay --format json back
-[[ $errors == *"built without SimGrid"* ]] || expect_equal "$(jq -c '[.predicted_ns, .recorded_ns]' <<<"$output")" "[1000003000,1000003000]"
+! have_feature simgrid || expect_equal "$(answer replay '[.predicted_ns, .recorded_ns]')" "[1000003000,1000003000]"
 
 import_mode stream
 expect_equal "$(query_trace back 'map(select(.name == "kernel") | [.rank, .thread]) | unique')" "[[2,1]]"

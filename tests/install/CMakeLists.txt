@@ -1,5 +1,6 @@
 # A sanitized library needs its flags in every program that links it, and is never shipped.
 if(DUMPI_SANITIZE)
+    dumpi_add_skip(install "not with a sanitizer: installations")
     return()
 endif()
 

@@ -15,7 +15,7 @@ said=$("${configure[@]}" -D{HWLOC,ZSTD,SIMGRID}_{INCLUDE_DIR="$PWD/old",LIBRARY=
 expect_contains "$said" "The zstd in $PWD/old is older than 1.4"
 expect_contains "$said" "The simgrid in $PWD/old is older than 3.27"
 [[ -z $TEST_MPICC ]] || expect_contains "$said" "The hwloc in $PWD/old is older than 2.0"
-expect_equal "$(grep -cE 'DUMPI_(HWLOC|ZSTD|SIMGRID)_PATH' build/compile_commands.json || true)" 0 "files that use them"
+expect_equal "$(matching -cE 'DUMPI_(HWLOC|ZSTD|SIMGRID)_PATH' build/compile_commands.json)" 0 "files that use them"
 
 expect_failure 1 "older than 0.8" "${configure[@]}" "-DXXHASH_INCLUDE_DIR=$PWD/old"
 mkdir libc

@@ -22,6 +22,14 @@ install_and_move() {
     use_installation "$TEST_SCRATCH/moved"
 }
 
+# dynamic_sections DIRECTORY...: of the programs and shared libraries there.
+dynamic_sections() {
+    local file
+    find "$@" -type f \( -executable -o -name '*.so*' \) | while read -r file; do
+        ! cmp --silent --bytes 4 "$file" "$BASH" || readelf --dynamic "$file"
+    done
+}
+
 expect_whole_installation() {
     expect_file "$PREFIX"/{bin/dumpi,bin/{dumpi2ascii,ascii2dumpi,dumpi2dumpi,dumpistats,dumpi2otf2},include/dumpi/reader.h,include/dumpi/labels.h} \
         "$PREFIX"/lib/{libundumpi.so,pkgconfig/undumpi.pc,cmake/dumpi/dumpi-config.cmake} \
@@ -36,12 +44,12 @@ expect_whole_installation() {
     expect_contains "$(dumpi --version)" "$TEST_VERSION"
     expect_lacks "$(find "$PREFIX/bin" -type f ! -name dumpi-mpi -exec ldd "$PREFIX/lib/libundumpi.so" {} +)" libmpi "what the reader and tools load"
 
-    expect_equal "$(readelf --dynamic {"$PREFIX","$TEST_BUILD_DIR"}/{bin/*,lib/*.so} 2>/dev/null |
-        grep -E 'R(UN)?PATH.*(\[:|::|:\])' || true)" "" "search paths that include the working directory"
+    expect_equal "$(dynamic_sections {"$PREFIX","$TEST_BUILD_DIR"}/{bin,lib} |
+        matching -E 'R(UN)?PATH.*(\[:|::|:\])')" "" "search paths that include the working directory"
 
     local places=(-e "$TEST_SOURCE_DIR/" -e "$TEST_BUILD_DIR/" -e "$TEST_SCRATCH/first")
-    expect_equal "$(grep -rIlF "${places[@]}" "$PREFIX" || true)" "" "files that name another place"
-    expect_equal "$(readelf --dynamic "$PREFIX"/bin/* "$PREFIX"/lib/*.so.* "$PREFIX"/lib/dumpi/*/{*.so,dumpi-mpi} 2>/dev/null | grep -F "${places[@]}" || true)" "" \
+    expect_equal "$(matching -rIlF "${places[@]}" "$PREFIX")" "" "files that name another place"
+    expect_equal "$(dynamic_sections "$PREFIX"/{bin,lib} | matching -F "${places[@]}")" "" \
         "library paths that name another place"
 }
 

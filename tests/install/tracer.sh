@@ -15,7 +15,7 @@ expect_linked_tracer() {
 }
 
 expect_dumpi_run_traces
-expect_contains "$(dumpi_run -- printenv LD_PRELOAD 2>/dev/null || true)" "$PREFIX/lib/libdumpi.so.13"
+expect_contains "$(dumpi_run -- printenv LD_PRELOAD 2>/dev/null)" "$PREFIX/lib/libdumpi.so.13"
 
 expect_linked_tracer shared "$TEST_MPICC" "$CONSUMER/barriers.c" "${shared_flags[@]}"
 expect_linked_tracer static "$TEST_MPICC" "$CONSUMER/barriers.c" "$PREFIX/lib/libdumpi.a" "${static_flags[@]}"
@@ -24,6 +24,8 @@ expect_linked_tracer wrapped "$TEST_MPICC" "$CONSUMER/barriers.c" "@$PREFIX/shar
     "$PREFIX/lib/libdumpi_wrap.a" "${static_flags[@]}"
 if [[ -x $TEST_MPIFORT ]] && "$TEST_MPIFORT" --version &>/dev/null; then
     expect_linked_tracer fortran "$TEST_MPIFORT" "$CONSUMER/barriers.f90" "${shared_flags[@]}"
+else
+    leave_out "this MPI has no Fortran compiler"
 fi
 
 enter_directory cmake

@@ -21,7 +21,7 @@ ip link set dev near up
 ip link set dev far up
 hostname localhost
 
-BARRIERS=$(command -v mpi_barriers)
+BARRIERS=$(type -P mpi_barriers)
 # A library of the user's own, which leaves a file wherever an MPI program has it.
 OWN_LIBRARY=$TEST_SCRATCH/own.so
 "$TEST_CC" -shared -fPIC -D_GNU_SOURCE -x c - -o "$OWN_LIBRARY" <<'END'

@@ -47,5 +47,5 @@ END
 
 stop_slurm() {
     kill "${SLURM_DAEMONS[@]}"
-    wait "${SLURM_DAEMONS[@]}" || true
+    exits "$ANY_STATUS" wait "${SLURM_DAEMONS[@]}"
 }

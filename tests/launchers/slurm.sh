@@ -74,7 +74,7 @@ expect_file own-library
 enter_directory cancelled
 id=$(sbatch --parsable -n 2 --wrap "dumpi run -o t/ -- srun safety_stuck cycle")
 is_stuck() {
-    [[ $(dumpi hang --format json t 2>/dev/null | jq -r .verdict) == deadlock ]]
+    [[ $(exits '0|1' dumpi hang --format json t 2>/dev/null | jq -r .verdict) == deadlock ]]
 }
 eventually is_stuck
 scancel --signal KILL --full "$id"

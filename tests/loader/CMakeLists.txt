@@ -1,5 +1,6 @@
 # These compile their own programs, which a sanitized library would need its flags in.
 if(DUMPI_SANITIZE)
+    dumpi_add_skip(loader "not with a sanitizer: programs built on an installation" mpi)
     return()
 endif()
 

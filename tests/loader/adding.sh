@@ -4,7 +4,7 @@ source "$(dirname "$0")/helpers.sh"
 
 unset TEST_PREFIX
 install_build
-[[ $TEST_MPI_FAMILY == openmpi ]] || skip "one build is enough for this"
+need_open_mpi
 use_mpi mpicc.mpich
 compile sample "$MPICC" "$TEST_DIR/sample.c"
 rm -rf "$PREFIX"/lib/dumpi/mpich-*

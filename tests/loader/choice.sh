@@ -17,7 +17,7 @@ compgen -G "$tracers/openmpi-*" >/dev/null || skip "the build has no tracer for 
 compgen -G "$tracers/mpich-*" >/dev/null || skip "the build has no tracer for MPICH"
 
 # Neither shells nor launchers get an MPI.
-expect_equal "$(dumpi run -- cat /proc/self/maps 2>/dev/null | grep -cE 'libmpi|libdumpi-tracer' || true)" 0
+expect_equal "$(dumpi run -- cat /proc/self/maps 2>/dev/null | matching -cE 'libmpi|libdumpi-tracer')" 0
 
 enter_directory script
 job dumpi run --no-stats -- sh -c "mkdir a b && (cd a && mpiexec.openmpi -n 2 $PROGRAMS/open) && cd b && $MPIEXEC -n 2 $PROGRAMS/mpich"

@@ -15,7 +15,9 @@ install_build() {
 
 # use_mpi MPICC: sets MPICC, MPICXX, MPIFORT, MPIEXEC, MPI_BIN and MPI_LIBRARY.
 use_mpi() {
-    MPICC=$(command -v "$1") || skip "$1 is not installed"
+    need_command "$1"
+    MPICC=$(type -P "$1")
+    [[ $MPICC != "$TEST_SCRATCH"/* ]] || MPICC=$(readlink "$MPICC") # see hide_installations
     # Debian's plain mpicc and mpiexec may belong to different MPIs.
     [[ $(readlink "$MPICC") != /etc/alternatives/* ]] || MPICC=$(readlink "$(readlink "$MPICC")")
     MPI_BIN=${MPICC%/*}
@@ -39,7 +41,7 @@ job() {
     local status=0
     output=$(with_job_limits "$@" 2>"$TEST_SCRATCH/errors") || status=$?
     expect_equal "$status" 0 "status of '$*', which said '$(<"$TEST_SCRATCH/errors")'"
-    said=$(grep '^dumpi: ' "$TEST_SCRATCH/errors" | grep -v '^dumpi: traced ' || true)
+    said=$(matching -P '^dumpi: (?!traced )' "$TEST_SCRATCH/errors")
 }
 
 # tracer_used: of the trace in this directory.

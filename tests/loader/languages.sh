@@ -44,7 +44,7 @@ for binding in mpif:mpif.h mpi_module:mpi mpi_f08_module:mpi_f08; do
     traced+=("${binding#*:}")
 done
 
-module=$("$MPI_BIN/python3" -c 'from importlib.util import find_spec; print(find_spec("mpi4py.MPI").origin)' 2>/dev/null || true)
+module=$("$MPI_BIN/python3" -c 'from importlib.util import find_spec; print(find_spec("mpi4py.MPI").origin)' 2>/dev/null) || module=''
 if [[ $module && $(mpi_library_of "$module") -ef $MPI_LIBRARY ]]; then
     expect_as_untraced python "$MPI_BIN/python3" "$TEST_DIR/sample.py"
     # mpi4py adds calls of its own, and takes the large-count forms where they exist.

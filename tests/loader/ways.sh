@@ -87,7 +87,7 @@ static=$PREFIX/lib/dumpi/$(tracer_used)
 built_for=$(grep -aom1 '/[[:print:]]*/libmpi[[:print:]]*' "$static/libdumpi-tracer.so" | sed -n 1p)
 if [[ ! $built_for -ef $MPI_LIBRARY ]]; then
     [[ $MPI_BIN != /usr/bin ]] || fail "the tracer for $MPI_LIBRARY was built for '$built_for'"
-    exit 0
+    skip "the static tracer is for another MPI"
 fi
 compile static "$MPICC" "$sample" "$static/libdumpi.a" -ldl
 expect_own_tracer static "$PROGRAMS/static"

@@ -17,5 +17,5 @@ list_uses() {
 
 (list_uses) >uses
 expect_contains "$(<uses)" "wrappers/objects wrappers/recorder"
-expect_equal "$(grep -vE '^([a-z]+)/[^ ]+ (\1|common)/' uses || true)" "" "uses of another tree than common/"
+expect_equal "$(matching -vE '^([a-z]+)/[^ ]+ (\1|common)/' uses)" "" "uses of another tree than common/"
 tsort uses >/dev/null || fail "some folders use each other"

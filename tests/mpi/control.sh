@@ -13,7 +13,7 @@ expect_equal "$(query_info chosen '[.calls["MPI_" + ("Iprobe", "Request_get_stat
 expect_equal "$(query_info chosen '[.calls.MPI_Barrier, .calls.MPI_Get_library_version]')" \
     '[{"made":5,"recorded":3},{"made":1,"recorded":0}]'
 expect_contains "$(dumpi2ascii -F chosen/*.bin)" "MPI_Testany called 51 times and ignored 50 times"
-expect_equal "$(grep -c hunter chosen/*.bin || true)" 0 "text that follows the levels 2 and 3"
+expect_equal "$(matching -c hunter chosen/*.bin)" 0 "text that follows the levels 2 and 3"
 
 enter_directory classic_levels
 echo "MPI_Default success" >dumpi.conf

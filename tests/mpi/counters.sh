@@ -3,7 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-has_feature papi || skip "the tracer was built without PAPI"
+need_feature papi
 
 printf '%s\n' "PAPI sde:::TEST::steps" "PAPI NO_SUCH_EVENT" "PAPI sde:::TEST::own" >dumpi.conf
 run_traced 2 mpi_counters 2>errors

@@ -20,12 +20,12 @@ expect_between "$(wc -l <wanted)" 350 1000 "functions of MPI"
 functions --dynamic "$TEST_TRACER_FILE" >shared
 expect_same_files <(sed -n 's/^traced_MPI_//p' shared) wanted
 expect_same_files <(sed -n 's/^traced_PMPI_//p' shared) wanted
-expect_equal "$(nm --dynamic --defined-only "$TEST_TRACER_FILE" | grep -Ev ' (traced_|dumpi_tracer_)' || true)" "" \
+expect_equal "$(nm --dynamic --defined-only "$TEST_TRACER_FILE" | matching -Ev ' (traced_|dumpi_tracer_)')" "" \
     "other symbols of the tracer"
 hooks='sigaction|(__sysv_)?signal|sigprocmask|pthread_sigmask|__asan_default_options|__gmon_start__|DUMPI_PLACEHOLDER'
 expect_equal "$(nm --dynamic --defined-only "$TEST_TRACER" |
-    grep -Ev " (P?MPI_|mpi_|libdumpi_|__cyg_profile_func_|__odr_asan|($hooks)$)" || true)" "" "other symbols of the loader"
-expect_equal "$(readelf --dynamic "$TEST_TRACER" "$TEST_TRACER_FILE" | grep -E 'NEEDED.*\[libmpi|PATH' || true)" "" \
+    matching -Ev " (P?MPI_|mpi_|libdumpi_|__cyg_profile_func_|__odr_asan|($hooks)$)")" "" "other symbols of the loader"
+expect_equal "$(readelf --dynamic "$TEST_TRACER" "$TEST_TRACER_FILE" | matching -E 'NEEDED.*\[libmpi|PATH')" "" \
     "dependencies on an MPI"
 
 expect_same_files <(functions "$TEST_LIB_DIR/libdumpi.a" | sed -n 's/^P\?MPI_//p') wanted

@@ -36,15 +36,15 @@ expect_lines "$(run_untraced 2 ./plain)" "${results[@]}"
 expect_twin relinked run_untraced "$here/relinked"
 # Calls through a binding are no PMPI_ calls, except MPI_Wtime, which may be no more than a jump to PMPI_Wtime.
 DUMPI_CALLSITES=enable DUMPI_PMPI=disable UNCOMPARED=Wtime expect_twin preloaded run_traced "$here/plain"
-if has_symbols; then
+if have_feature libdw; then
     expect_equal "$(query_trace . 'map(.site.file | split("/")[-1]) | unique')" '["twin.F90"]' "files of call sites"
     expect_equal "$(query_calls . .site.line --calls Cart_rank --ranks 0)" "$(line_of MPI_Cart_rank twin.F90)"
 fi
 
 # Open MPI comes without static archives.
 cd "$here"
-if [[ $TEST_MPI_FAMILY == mpich && $("$TEST_MPIFORT" -print-file-name=libmpichfort.a) == /* ]] &&
-    [[ $(ldd plain) == *libmpichfort* ]]; then
+if [[ $(ldd plain) == *libmpichfort* ]]; then
+    [[ $("$TEST_MPIFORT" -print-file-name=libmpichfort.a) == /* ]] || skip "this MPICH has no static archives"
     "${fortran[@]}" twin.o "@$TEST_BUILD_DIR/share/dumpi/wrap.flags" "$TEST_LIB_DIR/libdumpi_wrap.a" \
         -Wl,--as-needed -l:libmpichfort.a -l:libmpich.a -l:libhwloc.so.15 -l:libucp.so.0 -l:libucs.so.0 -pthread \
         -ldl -o static

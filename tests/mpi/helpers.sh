@@ -42,7 +42,7 @@ query_info() {
 
 # said FILE: the tracer's messages among those of a job.
 said() {
-    grep '^dumpi: ' "$1" || true
+    matching '^dumpi: ' "$1"
 }
 
 # test_library NAME
@@ -67,17 +67,7 @@ need_hosts() {
     "${there[@]}" true 2>/dev/null || skip "unshare may not make time and host name namespaces here"
 }
 
-# has_symbols: whether the tools can look up functions and lines.
-has_symbols() {
-    [[ $(ldd "$(command -v dumpi)") == *libdw* ]]
-}
-
 # line_of TEXT SOURCE: the number of the line that has TEXT, in a file of this suite.
 line_of() {
     grep -nF "$1" "$TEST_DIR/$2" | cut -d: -f1
-}
-
-# has_feature papi|hwloc: whether the tracer was built with it.
-has_feature() {
-    grep -q "lib$1\.so" "$TEST_TRACER_FILE"
 }

@@ -23,7 +23,7 @@ for sync in auto enable; do
         "[true]" "offsets that are right within their errors"
     expect_equal "$(query_info . '.traces | group_by(.host) | map(map(.clock) | unique | length) | unique')" "[1]" \
         "different offsets on a host"
-    has_feature hwloc || continue
+    have_feature hwloc || continue
     expect_equal "$(query_info . '[.traces[] | select(.properties.topology) | .host] | sort')" \
         "$(query_info . '.traces | map(.host) | unique')" "hosts of the ranks with the topology"
     expect_equal "$(query_info . '[.traces[].properties["placement.cores"] | values] | length')" ${#hosts[@]} \

@@ -8,7 +8,7 @@ expect_equal "$(query_trace . '(map(select(.call == "MPI_Isend").args.request) |
     == map(select(.call == "MPI_Wait").args.request)')" true "each send is completed once, the oldest first"
 expect_equal "$(query_trace . 'map(.args.request) | unique | length' --calls Wait)" 30002
 
-[[ -z $TEST_SANITIZE ]] || exit 0
+need_no_sanitizer "peak memory"
 enter_directory few
 few=$(run_traced 1 mpi_leaks 100000)
 enter_directory many

@@ -7,8 +7,10 @@ dated='dumpi-[0-9]{4}(\.[0-9]{2}){5}'
 
 # expect_run NAME TRACED_RANKS: one run and nothing else is in this directory.
 expect_run() {
-    expect_equal "$(query_info . '[.ranks, (.traces | map(.rank))]' 2>/dev/null || true)" "[3,$2]"
-    expect_equal "$(find . -type f | grep -cvE "^\./$1(\.meta|-000[0-2]\.bin)\$" || true)" 0 "other files in $(ls -A)"
+    local status=1
+    [[ $2 != "[0,1,2]" ]] || status=0
+    expect_equal "$(exits $status query_info . '[.ranks, (.traces | map(.rank))]' 2>/dev/null)" "[3,$2]"
+    expect_equal "$(find . -type f | matching -cvE "^\./$1(\.meta|-000[0-2]\.bin)\$")" 0 "other files in $(ls -A)"
 }
 
 # The program's first call is one that a message of the tracer's would be taken for.
@@ -57,4 +59,4 @@ run_traced 2 mpi_barriers
 rm "${run%.meta}"*
 expect_sound .
 expect_equal "$(query_info . '[.ranks, .calls_recorded, (.traces | map(select(.properties.topology)) | length)]')" \
-    "[2,10,$(has_feature hwloc && echo 1 || echo 0)]"
+    "[2,10,$(have_feature hwloc && echo 1 || echo 0)]"

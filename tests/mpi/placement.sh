@@ -3,7 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-has_feature hwloc || skip "the tracer was built without hwloc"
+need_feature hwloc
 need_command taskset
 { taskset -c 0 true && taskset -c 1 true; } 2>/dev/null || skip "CPUs 0 and 1 are not both available"
 

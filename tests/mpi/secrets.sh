@@ -13,6 +13,6 @@ dumpi report . --output report.html >/dev/null
 expect_contains "$(<report.html)" "--db-password=***"
 
 ulimit -c 0
-DUMPI_FILEROOT=killed run_traced 1 safety_ending kill --secret HUSH8 &>/dev/null || true
+DUMPI_FILEROOT=killed exits "$NONZERO" run_traced 1 safety_ending kill --secret HUSH8 &>/dev/null
 expect_file killed*.live
-expect_equal "$(grep -rl HUSH . || true)" "" "files with secrets"
+expect_equal "$(matching -rl HUSH .)" "" "files with secrets"

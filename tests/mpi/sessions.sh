@@ -3,7 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-[[ $(nm --dynamic "$(command -v mpi_sessions)") == *MPI_Session_init* ]] || skip "this MPI has no sessions"
+[[ $(nm --dynamic "$(type -P mpi_sessions)") == *MPI_Session_init* ]] || skip "this MPI has no sessions"
 
 declare -A calls=([S]=Session_init [s]="Comm_free Session_finalize" [W]=Init [w]=Finalize
     [C]="Group_from_session_pset Comm_create_from_group Group_free" [x]="Comm_rank Sendrecv_replace")

@@ -3,7 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-has_symbols || skip "the tools were built without libdw"
+need_feature libdw
 
 DUMPI_CALLSITES=enable run_traced 1 mpi_sites
 expect_sound .

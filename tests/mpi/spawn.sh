@@ -3,10 +3,10 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-program=$(command -v mpi_spawn)
+program=$(type -P mpi_spawn)
 status=0
-dumpi_run -o trace -- "$TEST_MPIEXEC" -n 2 "$program" 2>errors || status=$?
-if ((status != 0)) && ! run_untraced 2 "$program" &>/dev/null; then
+allowing "$ANY_STATUS" dumpi_run -o trace -- "$TEST_MPIEXEC" -n 2 "$program" 2>errors || status=$?
+if ((status != 0)) && ! allowing "$ANY_STATUS" run_untraced 2 "$program" &>/dev/null; then
     skip "this MPI cannot spawn, even untraced"
 fi
 expect_equal "$status" 0 "status of the job, which said '$(<errors)'"

@@ -1,5 +1,6 @@
 dumpi_add_cmocka_test(pack_seek SOURCES test_seek.c packed.c LIBRARIES unit_support)
-if(NOT DUMPI_WITH_ZSTD OR NOT ZSTD_INCLUDE_DIR OR NOT ZSTD_LIBRARY)
+if(NOT "zstd" IN_LIST features)
+    dumpi_add_skip(pack "the build has no zstd")
     return()
 endif()
 

@@ -45,7 +45,7 @@ expect_failure 1 "checksum" dumpi stats . # of a packet or of its head
 
 for ring in disable 1; do
     enter_directory "killed-$ring"
-    DUMPI_FLIGHT_RECORDER=$ring run_traced 2 long_exchange 200 kill >/dev/null 2>&1 && fail "the job was not killed"
+    DUMPI_FLIGHT_RECORDER=$ring exits "$NONZERO" run_traced 2 long_exchange 200 kill &>/dev/null
     dumpi dump --format jsonl . >../before 2>/dev/null
     expect_equal "$(grep '"rank":0' ../before | tail -n 3 | jq -r .call | xargs)" "MPI_Send MPI_Wait MPI_Barrier"
     [[ $ring != disable ]] || expect_equal "$(grep -c '"rank":0' ../before)" 40610

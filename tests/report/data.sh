@@ -22,7 +22,7 @@ expect_equal "$(data '.timeline.rows[] | select(.rank == 2) | [.calls[6, 7, 9, 1
 # No text can end the data's element or open another, and nothing refers to another file.
 expect_equal "$(data .run.title)" "$HOSTILE_NAME"
 expect_lacks "$(<data.json)" "<"
-expect_equal "$(grep -E '(src|href)="[^#d]|url\(|https?:|^import ' page.html || true)" ""
+expect_equal "$(matching -E '(src|href)="[^#d]|url\(|https?:|^import ' page.html)" ""
 
 expect_failure 1 "--force" dumpi report t -o page.html
 expect_failure 1 "t-0000.bin" dumpi report --force t -o t/t-0000.bin

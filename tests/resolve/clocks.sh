@@ -8,9 +8,9 @@ list_times() {
     dumpi dump --format jsonl . 2>/dev/null | jq --raw-output '"\(.rank) \(.call) \(.start_ns) \(.end_ns)"'
 }
 
-# expect_aligned NAME WORST_NS SETTING...: drifting_run.awk explains the settings.
+# expect_aligned NAME WORST_NS SETTING...: drifting_run.awk explains the settings. MISSING is a rank to remove.
 expect_aligned() {
-    local setting settings=() ranks stated
+    local setting settings=() ranks stated missing=$((${#MISSING} > 0))
     for setting in pattern=ring ranks=4 per_host=1 steps=200 step_ns=1e7 truth=truth "${@:3}"; do
         settings+=(-v "$setting")
     done
@@ -18,11 +18,11 @@ expect_aligned() {
     awk "${settings[@]}" -f "$TEST_DIR/drifting_run.awk" >script
     ranks=$(grep -c '^rank' script)
     scripted_trace t "$ranks" <script
-    [[ -z ${MISSING:-} ]] || rm "t-$MISSING.bin"
-    [[ -z ${MISSING:-} ]] || sed -i "/^$((10#$MISSING)) /d" truth
-    (list_times || true) | sort --stable --numeric-sort --key 1,1 >aligned
+    [[ -z $MISSING ]] || rm "t-$MISSING.bin"
+    [[ -z $MISSING ]] || sed -i "/^$((10#$MISSING)) /d" truth
+    exits $missing list_times | sort --stable --numeric-sort --key 1,1 >aligned
     expect_equal "$(wc -l <aligned)" "$(wc -l <truth)" "calls of $1"
-    stated=$({ dumpi info --format json . 2>/dev/null || true; } |
+    stated=$(exits $missing dumpi info --format json . 2>/dev/null |
         jq --raw-output '.traces[] | "\(.rank) \([.clock[].error_ns] | max)"')
     # The Nth receive of a rank takes the Nth message of the one before it, and the Nth reductions belong together.
     read -r worst beyond reversed < <(paste -d ' ' aligned truth | awk -v stated="$stated" -v ranks="$ranks" '
@@ -37,6 +37,7 @@ expect_aligned() {
     expect_between "$worst" 0 "$2" "the worst error in $1"
 }
 
+MISSING=
 # A message takes up to 12 us, and an error adds up along the ring.
 expect_aligned steady 36000 calendar_ns=0
 expect_aligned calendars_apart 36000 calendar_ns=-3600e9
@@ -52,8 +53,7 @@ MISSING=0002 expect_aligned partly_traced 10000000 calendar_ns=5e9 ppm=100
 
 # Rounding keeps the aligned times, and with them the order.
 cd ../wandering
-capture dumpi pack . --time-resolution 10us --output ../rounded/
-[[ $errors != *zstd* ]] || skip "$errors"
-expect_equal "$status" 0 "status of pack, which said '$errors'"
+need_feature zstd
+dumpi pack . --time-resolution 10us --output ../rounded/ >/dev/null
 cd ../rounded
 expect_same_files <(list_times | sort) <(sed -E 's/[0-9]{4}( |$)/0000\1/g' ../wandering/aligned | sort)

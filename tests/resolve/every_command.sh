@@ -60,8 +60,8 @@ verify() {
 mkdir t
 halo_run t/t 4 3 3 $steps
 for name in "${COMMANDS[@]}"; do
-    [[ ! $name =~ otf2|import || $(dumpi convert --help) != *"Scalasca (not in this build)"* ]] || continue
-    [[ $name != *pack ]] || dumpi pack t/t-0000.bin -o "$TMPDIR/$name" >/dev/null 2>&1 || continue
+    [[ ! $name =~ otf2|import ]] || have_feature otf2 || continue
+    [[ $name != *pack ]] || have_feature zstd || continue
     run "$name"
     verify "$name"
 done

@@ -28,7 +28,10 @@ expect_listed() {
     for flags in "" ,entries,sizes ,untimed ,eager,threaded; do
         expect_equal "$(list_events "$1$flags" . | sort)" "$(printf '%s\n' "${@:2}" | sort)" "$1$flags in $PWD"
     done
-    expect_equal "$(dumpi check --strict . 2>&1 || true)" "$(dumpi check --strict --exact . 2>&1 || true)" "check by digests in $PWD"
+    capture dumpi check --strict --exact .
+    local exact="$status $output $errors"
+    capture dumpi check --strict .
+    expect_equal "$status $output $errors" "$exact" "check by digests in $PWD"
 }
 
 # expect_among WHAT LINE...: it prints at least these.

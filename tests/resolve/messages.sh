@@ -121,4 +121,4 @@ make_trace damaged 2 "rank 0" "$(send 1 1 1 @repeat=20000)" "$finalize" "rank 1"
 flip_bit t-0000.bin 400000
 expect_match "$(list_events totals . 2>&1)" 'chunk [1-9].*checksum.*messages ([0-9]+) none 0 '
 expect_between "${BASH_REMATCH[1]}" 2000 $((400000 / 43)) "messages before the damage"
-expect_equal "$(list_events messages . 2>/dev/null | grep found | grep -vE '^0#([0-9]+) > 1#\1 ' || true)" "" "wrong matches"
+expect_equal "$(list_events messages . 2>/dev/null | grep found | matching -vE '^0#([0-9]+) > 1#\1 ')" "" "wrong matches"

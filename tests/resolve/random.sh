@@ -27,9 +27,10 @@ for seed in "${seeds[@]}"; do
     enter_directory "own-$seed"
     run_traced "$ranks" random_program "$seed" "$steps"
     expect_truth
-    if [[ $TEST_SST_PREFIX && $TEST_MPI_FAMILY == openmpi ]]; then
+    if with_peer sst; then
+        need_open_mpi
         enter_directory "sst-$seed"
-        OMPI_MCA_osc=pt2pt run_preloaded "$TEST_SST_PREFIX/lib/libdumpi.so" "$ranks" random_program "$seed" "$steps" classic
+        OMPI_MCA_osc=pt2pt run_preloaded "$TEST_PEER_DIR/lib/libdumpi.so" "$ranks" random_program "$seed" "$steps" classic
         expect_truth
     fi
 done
@@ -40,7 +41,7 @@ expect_no_guess() {
     list_events messages,collectives . >found
     expect_between "$(grep -c ' found$' found)" 10 1000000 "found in $PWD"
     expect_between "$(grep -c "unknown.* $1" found)" 1 1000000 "unknown in $PWD"
-    expect_equal "$(grep -vE ' ([0-9]+)/\1 found$|^[A-Z].* found$| unknown( (dropped|filtered|status|scope))+$' found || true)" "" "in $PWD"
+    expect_equal "$(matching -vE ' ([0-9]+)/\1 found$|^[A-Z].* found$| unknown( (dropped|filtered|status|scope))+$' found)" "" "in $PWD"
 }
 
 ranks=$(affordable_ranks 4)

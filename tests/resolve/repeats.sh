@@ -42,7 +42,7 @@ expect_contains "$(dumpi flatten . -o flat/t)" "4 ranks, 108,000 messages"
 
 # Without rank 1, nothing may be put down to the rank that had its seat in other steps.
 rm t-0001.bin
-expect_lacks "$(edges 2>/dev/null || true)" "0>2:1"
+expect_lacks "$(exits 1 edges 2>/dev/null)" "0>2:1"
 
 churn faulty 3000 2500
 capture dumpi check .

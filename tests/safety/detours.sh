@@ -47,8 +47,7 @@ expect_equal "$(info_of . '.calls | [.MPI_Wtime.made, .MPI_Wtime.recorded, .MPI_
 expect_equal "$(info_of . '.calls.MPI_Wtick | .recorded < .made')" \
     "$(info_of . '.traces[0].properties.dropped // "" | contains("signal handler")')" "a loss, and the note of it"
 
-# AddressSanitizer cannot follow a change of stack.
-if [[ -z $TEST_SANITIZE ]]; then
+if have_no_sanitizer "a change of stack"; then
     take_detour fibers_jump safety_detour fibers_jump
     expect_left "$(printf 'MPI_Ssend\n%.0s' {1..50} | xargs)"
     expect_equal "$(count_calls . --calls Isend) $(count_calls . --calls Waitall)" "200 200"

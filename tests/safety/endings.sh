@@ -54,13 +54,13 @@ expect_equal "$((16#${output##*SigCgt:?}))" "$((16#${untraced##*SigCgt:?} | 1 <<
     "signals that are caught"
 
 # Open MPI's launcher reads freed memory when it prints an abort's message, and would be under the sanitizer too.
-[[ -z $TEST_SANITIZE ]] || exit 0
+need_no_sanitizer "an abort under the launcher"
 
 # The launcher ends the other rank, and dumpi run recovers both.
 for how in abort kill; do
     enter_directory "job_$how"
     status=0
-    errors=$(dumpi_run -- "$TEST_MPIEXEC" -n 2 safety_ending $how 2>&1) || status=$?
+    errors=$(allowing "$NONZERO" dumpi_run -- "$TEST_MPIEXEC" -n 2 safety_ending $how 2>&1) || status=$?
     expect_match "$how $status" '^(abort 7|kill (137|9|255))$' "status, with '$errors'"
     expect_contains "$errors" "recovered the unfinished trace"
     expect_equal "$(suffixes)" "bin bin meta"

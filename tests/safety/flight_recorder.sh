@@ -31,7 +31,7 @@ run_traced 2 safety_long_haul 500
 expect_last_mebibyte MPI_Finalize
 
 enter_directory killed
-run_traced 2 safety_long_haul 500 kill &>/dev/null || true
+exits "$NONZERO" run_traced 2 safety_long_haul 500 kill &>/dev/null
 expect_between "$(cat ./*-0000.{bin,live} | wc -c)" 1000000 1500000 "bytes on disk while it ran"
 eventually dumpi recover . &>/dev/null
 expect_last_mebibyte MPI_Wait

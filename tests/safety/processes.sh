@@ -15,7 +15,7 @@ expect_success
 expect_equal "$(suffixes)" "bin meta"
 expect_equal "$(count_calls .)" 20013 "calls of the child that started MPI"
 
-[[ -z $TEST_SANITIZE ]] || exit 0
+need_no_sanitizer "shells and launchers with the tracer"
 
 enter_directory shell
 signals=(sh -c 'ls; exec grep -E "^Sig(Blk|Ign|Cgt)" /proc/self/status')

@@ -8,11 +8,8 @@ SABOTAGE=$TEST_BUILD_DIR/tests/lib/libsabotage.so
 
 # alone LIBRARIES COMMAND...: one rank with no launcher. Sets `status`, `output` and `errors`.
 alone() {
-    status=0
     # The shell's own report of a signal goes nowhere.
-    { output=$(with_job_limits env "LD_PRELOAD=$(preload_list "$1")" "${@:2}" 2>"$TEST_SCRATCH/errors"); } 2>/dev/null ||
-        status=$?
-    errors=$(<"$TEST_SCRATCH/errors")
+    capture_allowing "$ANY_STATUS" with_job_limits env "LD_PRELOAD=$(preload_list "$1")" "${@:2}" 2>/dev/null
 }
 
 traced_alone() {
@@ -29,7 +26,7 @@ expect_success() {
 
 # warnings TEXT: the lines that the tracer wrote.
 warnings() {
-    grep '^dumpi: ' <<<"$1" || true
+    matching '^dumpi: ' <<<"$1"
 }
 
 # expect_one_warning PART
@@ -48,13 +45,13 @@ info_of() {
     dumpi info --format json "$1" 2>/dev/null | jq --raw-output --compact-output "$2"
 }
 
-# expect_sound TRACE: it is finished and undamaged, and sst-dumpi reads it too.
+# expect_sound TRACE: it is finished and undamaged, and in the run with sst-dumpi that reads it too.
 expect_sound() {
     local file
     dumpi check "$1" >/dev/null
     for file in "$1"/*.bin; do
         [[ ! -e ${file%.bin}.live ]] || fail "$file is unfinished"
-        [[ -z $TEST_SST_PREFIX ]] || expect_equal "$("$TEST_SST_PREFIX/bin/dumpi2ascii" "$file" | grep -c ' entering at ')" \
+        ! with_peer sst || expect_equal "$("$TEST_PEER_DIR/bin/dumpi2ascii" "$file" | grep -c ' entering at ')" \
             "$(dumpi2ascii -F "$file" | awk '$1 == "MPI_ALL_FUNCTIONS" { print $3 - $7 }')" "records that sst-dumpi reads"
     done
 }

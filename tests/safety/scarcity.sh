@@ -30,7 +30,7 @@ enter_directory packed_limit
 DUMPI_FORMAT=packed traced_alone safety_mishap limit 1000000 6000000
 expect_success
 expect_contains "$errors" "File too large"
-TEST_SST_PREFIX='' expect_sound . # sst-dumpi does not read packed files
+TEST_PEER='' expect_sound . # sst-dumpi does not read packed files
 expect_between "$(info_of . .calls_recorded)" 10000 5999999 "calls kept"
 
 enter_directory full_from_the_start

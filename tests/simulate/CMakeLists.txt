@@ -1,5 +1,3 @@
-set(DUMPI_CODES_PREFIX "" CACHE PATH "An installed CODES, for the test that replays flattened traces in it")
-
 add_executable(rendezvous rendezvous.c)
 target_link_libraries(rendezvous PRIVATE undumpi)
 
@@ -12,7 +10,7 @@ dumpi_add_shell_test(simulate_scale scale.sh LABELS slow)
 if(MPI_C_FOUND)
     dumpi_add_mpi_program(halos halos.c)
     dumpi_add_mpi_program(exotic_traffic exotic_traffic.c)
-    dumpi_add_shell_test(simulate_halos halos.sh ARGS ${DUMPI_CODES_PREFIX} LABELS mpi slow)
+    dumpi_add_shell_test(simulate_halos halos.sh PEERS codes LABELS mpi slow)
     dumpi_add_shell_test(simulate_exotic exotic.sh LABELS mpi)
     dumpi_add_shell_test(simulate_programs programs.sh LABELS mpi)
 endif()

@@ -29,7 +29,7 @@ expect_equal "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" "
 
 # A signal leaves nothing behind either.
 scripted_run stopped "Barrier @repeat=400000" "Barrier @repeat=400000"
-dumpi convert --to simgrid --collectives expand t -o new/deep &
+env dumpi convert --to simgrid --collectives expand t -o new/deep & # not the watched one, so that $! is the program
 until compgen -G 'new/deep/.dumpi-*' >/dev/null; do kill -0 $!; done
 kill -TERM $!
 status=0

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Real halo exchanges on four ranks, in the eight ways that CODES gets wrong, have the right bytes once flattened.
-# Usage: halos.sh [CODES_PREFIX]    With a CODES that is installed or built there, that replays them too.
+# In the run with CODES, which may be installed or only built, that replays them too.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_mpi_family openmpi
-codes=${1:+$(find "$1" -name model-net-mpi-replay -type f -print -quit)}
-[[ $codes || ! ${1:-} ]] || fail "there is no model-net-mpi-replay under $1"
+need_open_mpi
+if with_peer codes; then
+    codes=$(find "$TEST_PEER_DIR" -name model-net-mpi-replay -type f -print -quit)
+    [[ $codes ]] || fail "there is no model-net-mpi-replay under $TEST_PEER_DIR"
+fi
 
 # expect_codes BYTES: CODES exits 0 even when it stalls, but its run time is 0 then.
 expect_codes() {
@@ -30,7 +32,7 @@ for variant in dup vector int64 proc_null split persistent iallreduce null_reque
     judge
     expect_equal "$(found total)/$errors" "$total 0/" "$variant"
     [[ $variant != split ]] || expect_equal "$(found edge)" "0 2 20 163840, 1 3 20 163840, 2 0 20 163840, 3 1 20 163840"
-    [[ ! $codes ]] || expect_codes "${total#* }"
+    ! with_peer codes || expect_codes "${total#* }"
 done
 
 # The flight recorder cuts the ranks at the same step, mostly with requests pending. Only that step may lose messages.

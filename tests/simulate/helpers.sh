@@ -37,20 +37,15 @@ flat_calls() {
     query_trace f '.[1:-1] | map(.call[4:]) | join(" ")' --ranks "$1"
 }
 
-need_replay() {
-    capture dumpi replay "$TEST_SCRATCH/nothing"
-    [[ $errors != *"built without SimGrid"* ]] || skip "$errors"
-}
-
 # replayed FILTER [OPTION...]: applies a jq FILTER to the replay of ./t.
 replayed() {
     dumpi replay --format json "${@:2}" t | jq --raw-output --compact-output "$1"
 }
 
-# expect_replay_delivers MESSAGES BYTES: of ./t, with no complaint; unless this build has no SimGrid.
+# expect_replay_delivers MESSAGES BYTES: of ./t, with no complaint.
 expect_replay_delivers() {
-    capture dumpi replay --format json t
-    [[ $errors != *"built without SimGrid"* ]] || return 0
+    have_feature simgrid || return 0
+    capture_allowing 0 dumpi replay --format json t
     expect_equal "$(jq -r '"\(.messages) \(.bytes) \(.messages_sent) \(.bytes_sent) \(.unmatched)"' <<<"$output")$errors" \
         "$1 $2 $1 $2 0" "the replay in $PWD"
 }

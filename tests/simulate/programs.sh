@@ -3,7 +3,7 @@
 # Usage: programs.sh [STEPS [SEED]...]
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_mpi_family openmpi
+need_open_mpi
 
 seeds=("${@:2}")
 ((${#seeds[@]})) || seeds=(3)
@@ -16,5 +16,5 @@ for seed in "${seeds[@]}"; do
     judge
     expect_equal "$errors" "" "seed $seed"
     expect_replay_delivers "$(found total 1)" "$(found total 2)"
-    [[ $errors ]] || expect_equal "$(jq .point_to_point.messages <<<"$output")" "$(cat t/truth.* | grep -c ' > ')" "seed $seed"
+    ! have_feature simgrid || expect_equal "$(jq .point_to_point.messages <<<"$output")" "$(cat t/truth.* | grep -c ' > ')" "seed $seed"
 done

@@ -2,7 +2,7 @@
 # `dumpi replay` predicts what the formula in docs/simulation.md gives, and fails on a deadlock.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
-need_replay
+need_feature simgrid
 
 # expect_time NANOSECONDS [OPTION...]
 expect_time() {

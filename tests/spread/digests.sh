@@ -6,7 +6,7 @@ source "$(dirname "$0")/helpers.sh"
 
 # Which two members of a mismatched collective are named depends on the order in which the matcher meets them.
 findings() {
-    dumpi check --strict --all "$@" . 2>&1 | sed 's/^mismatched collective:.*/mismatched collective/' || true
+    exits '0|1' dumpi check --strict --all "$@" . 2>&1 | sed 's/^mismatched collective:.*/mismatched collective/'
 }
 
 all=""

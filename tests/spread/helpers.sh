@@ -31,7 +31,7 @@ make_runs() {
     # Long enough that flatten's steps do not all stay in memory.
     halo_run whole/t/t 4 2 1 180
     halo_run killed/t/t 2 2 8 3 killed
-    dumpi pack whole/t -o packed/t/ >/dev/null || cp -r whole/t packed
+    if have_feature zstd; then dumpi pack whole/t -o packed/t/ >/dev/null; else cp -r whole/t packed; fi
     cp -r whole/t damaged
     flip_bit damaged/t/t-0001.bin 3000
     truncate -s 20000 damaged/t/t-0002.bin
@@ -47,7 +47,7 @@ try() (
     cd "$TEST_SCRATCH/$1"
     cp -r "$TEST_SCRATCH/runs/$2/t" .
     echo 0 >status
-    "${@:3}" >stdout 2>stderr || echo $? >status
+    allowing 1 "${@:3}" >stdout 2>stderr || echo $? >status
 )
 
 # expect_same_outcome PLACE EXPECTED_PLACE

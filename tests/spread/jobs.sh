@@ -28,9 +28,9 @@ expect_same_outcome few killed-recover-1
 
 # A failure to write is told once, by the file's final name, and leaves nothing.
 cd runs/classic
-expect_equal "$(ulimit -f 1 && dumpi flatten --jobs 7 t -o out/ 2>&1 | sed 's/: cannot.*: /: /')" \
+expect_equal "$(ulimit -f 1 && exits 1 dumpi flatten --jobs 7 t -o out/ 2>&1 | sed 's/: cannot.*: /: /')" \
     "dumpi: out/flat-0000.bin: File too large"
 cd ../whole
-expect_match "$(ulimit -f 1 && dumpi flatten --jobs 7 t -o out/ 2>&1)" \
+expect_match "$(ulimit -f 1 && exits 1 dumpi flatten --jobs 7 t -o out/ 2>&1)" \
     "^dumpi: cannot keep a temporary file in out/[^ ]*: File too large$"
 expect_equal "$(find .. -name out)" ""

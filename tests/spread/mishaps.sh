@@ -11,7 +11,7 @@ halo_run t/t 2 2 1 2
 
 # Of the launcher's own lines, none begins like this.
 said() {
-    grep '^dumpi:' <<<"$errors" || true
+    matching '^dumpi:' <<<"$errors"
 }
 
 expect_lacks "$(ldd "$TEST_BUILD_DIR/bin/dumpi")" libmpi
@@ -44,7 +44,7 @@ expect_match "$status $(said)" "^1 dumpi: process 1, on [^ ]+: cannot write in /
 # signalled SIGNAL_OF_LEADER SIGNAL_OF_WORKER: each gets it when it has begun to write.
 signalled() {
     local packing=(dumpi-mpi unpack t -o out/)
-    capture launch -n 1 env "LD_PRELOAD=$watcher" "SIGNAL_ON_CREATING=$1" "${packing[@]}" : \
+    capture_allowing "$ANY_STATUS" launch -n 1 env "LD_PRELOAD=$watcher" "SIGNAL_ON_CREATING=$1" "${packing[@]}" : \
         -n 1 env "LD_PRELOAD=$watcher" "SIGNAL_ON_CREATING=$2" "${packing[@]}"
     ((status != 0 && status != 124)) || fail "status $status after signals $*"
     expect_equal "$(said)" "" "messages after signals $*"

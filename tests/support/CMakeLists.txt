@@ -1,1 +1,2 @@
 add_executable(measure_process measure_process.c)
+dumpi_add_shell_test(support_outcome outcome_test.sh)

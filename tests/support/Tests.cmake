@@ -4,12 +4,52 @@
 #   fuzz     what the libFuzzer build runs
 #   slow     left out of sanitizer builds in CI
 
-set(DUMPI_SST_PREFIX "" CACHE PATH "An installed sst-dumpi, for tests and benchmarks that compare with it")
+# Peers are what no distribution has: other projects' programs, and the folder of their samples beside the checkout.
+set(DUMPI_SST_PREFIX "" CACHE PATH "An installed sst-dumpi, whose reader then checks the traces")
+set(DUMPI_CODES_PREFIX "" CACHE PATH "An installed CODES, which then replays flattened traces")
+set(DUMPI_OVNI_PREFIX "" CACHE PATH "An installed ovni, whose emulator then checks the exports")
+set(DUMPI_HEPH_PREFIX "" CACHE PATH "A directory with Heph's bin/convert_trace, which then checks the exports")
+set(DUMPI_PERFETTO_DIR "" CACHE PATH "A build of Perfetto's web UI, whose trace processor then checks the exports")
 
-# dumpi_add_shell_test(NAME SCRIPT [ARGS ...] [LABELS ...] [TIMEOUT SECONDS])
-# SCRIPT is a bash script that sources support/test.sh.
+# dumpi_add_skip(NAME REASON [LABEL...])
+# Stands for tests that this build cannot have.
+function(dumpi_add_skip name reason)
+    add_test(NAME ${name} COMMAND bash -c "echo \"SKIP: $0\" && exit 77" "${reason}")
+    set_tests_properties(${name} PROPERTIES LABELS "${ARGN}" SKIP_RETURN_CODE 77)
+endfunction()
+
+set(peers sst codes ovni heph perfetto)
+set(peer_options DUMPI_SST_PREFIX DUMPI_CODES_PREFIX DUMPI_OVNI_PREFIX DUMPI_HEPH_PREFIX DUMPI_PERFETTO_DIR)
+foreach(peer option IN ZIP_LISTS peers peer_options)
+    set(peer_directory_${peer} ${${option}})
+    if(NOT ${option})
+        dumpi_add_skip(with_${peer} "${option} is not set")
+    endif()
+endforeach()
+get_filename_component(peer_directory_shared ${PROJECT_SOURCE_DIR}/../shared/formats ABSOLUTE)
+if(NOT IS_DIRECTORY ${peer_directory_shared})
+    unset(peer_directory_shared)
+    dumpi_add_skip(with_shared "there is no ../shared/formats")
+endif()
+if(NOT TARGET dumpi)
+    dumpi_add_skip(mpi "the build has no MPI")
+endif()
+
+# The optional libraries that the build has, for have_feature.
+get_property(optional_libraries GLOBAL PROPERTY DUMPI_OPTIONAL_LIBRARIES)
+set(features "")
+foreach(feature babeltrace hwloc jansson libdw otf2 papi simgrid zstd)
+    string(TOUPPER ${feature}_LIBRARY library)
+    if(${library} AND ${library} IN_LIST optional_libraries)
+        list(APPEND features ${feature})
+    endif()
+endforeach()
+
+# dumpi_add_shell_test(NAME SCRIPT [ARGS ...] [LABELS ...] [TIMEOUT SECONDS] [PEERS ... [ONLY_WITH_PEERS]])
+# SCRIPT is a bash script that sources support/test.sh. With each of PEERS that is at hand it runs again, as
+# NAME_with_PEER; a peer that is not has the skipped test with_PEER.
 function(dumpi_add_shell_test name script)
-    cmake_parse_arguments(PARSE_ARGV 2 test "" TIMEOUT "ARGS;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 2 test ONLY_WITH_PEERS TIMEOUT "ARGS;LABELS;PEERS")
     if("mpi" IN_LIST test_LABELS AND NOT TARGET dumpi)
         return()
     endif()
@@ -17,21 +57,40 @@ function(dumpi_add_shell_test name script)
         set(test_TIMEOUT 180)
     endif()
     get_filename_component(script ${script} ABSOLUTE)
+    if(NOT test_ONLY_WITH_PEERS)
+        dumpi_add_run_of_script(${name} "")
+    endif()
+    foreach(peer IN LISTS test_PEERS)
+        if(peer_directory_${peer})
+            dumpi_add_run_of_script(${name}_with_${peer} ${peer})
+        endif()
+    endforeach()
+endfunction()
+
+# Part of dumpi_add_shell_test, whose variables it reads.
+function(dumpi_add_run_of_script name peer)
     add_test(NAME ${name} COMMAND bash ${script} ${test_ARGS})
-    set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${test_TIMEOUT}
-        SKIP_RETURN_CODE 77 ENVIRONMENT "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+    set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT ${test_TIMEOUT} SKIP_RETURN_CODE 77
+        ENVIRONMENT "TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_PEER=${peer};TEST_PEER_DIR=${peer_directory_${peer}}")
     if("slow" IN_LIST test_LABELS)
         set_tests_properties(${name} PROPERTIES COST 10) # starts first, so that it does not end alone
     endif()
 endfunction()
 
-# dumpi_add_cmocka_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...])
+# dumpi_add_program_test(TARGET [ARGS ...] [LABELS ...] [PEERS ...])
+# A program that is a test by itself.
+function(dumpi_add_program_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ARGS;LABELS;PEERS")
+    dumpi_add_shell_test(${name} ${PROJECT_SOURCE_DIR}/tests/support/program.sh ARGS $<TARGET_FILE:${name}> ${test_ARGS}
+        LABELS ${test_LABELS} PEERS ${test_PEERS})
+endfunction()
+
+# dumpi_add_cmocka_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [PEERS ...])
 function(dumpi_add_cmocka_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS;PEERS")
     add_executable(${name} ${test_SOURCES})
     target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${test_LIBRARIES})
-    add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 180 SKIP_RETURN_CODE 77)
+    dumpi_add_program_test(${name} LABELS ${test_LABELS} PEERS ${test_PEERS})
 endfunction()
 
 # dumpi_add_example(NAME PAGE)

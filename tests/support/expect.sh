@@ -1,12 +1,6 @@
 # shellcheck shell=bash
 # Assertions. WHAT is optional, and names the value in the message.
 
-# fail MESSAGE
-fail() {
-    echo "FAIL: ${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
-    exit 1
-}
-
 # expect_equal ACTUAL EXPECTED [WHAT]
 expect_equal() {
     [[ $1 == "$2" ]] || fail "${3:-value}: expected '$2', got '$1'"
@@ -48,18 +42,44 @@ expect_same_files() {
     differences=$(diff -u "$2" "$1") || fail "$1 differs from $2:"$'\n'"${differences:0:4000}"
 }
 
+# exits STATUSES COMMAND...: it ends with one of these, as in  exits 1 dumpi check . | jq  or  exits '0|1' ...
+exits() {
+    local actual_status=0
+    allowing "$@" || actual_status=$?
+    allowing "$1" is_allowed $actual_status || fail "status of '${*:2}': expected $1, got $actual_status"
+}
+
 # expect_failure STATUS MESSAGE COMMAND...: the command exits with STATUS and has MESSAGE in its stderr.
 expect_failure() {
     local status=0 errors
-    errors=$("${@:3}" 2>&1 >/dev/null) || status=$?
+    errors=$(allowing "$1" "${@:3}" 2>&1 >/dev/null) || status=$?
     expect_equal "$status" "$1" "status of '${*:3}', which said '$errors'"
     expect_contains "$errors" "$2" "stderr of '${*:3}'"
 }
 
-# eventually COMMAND...: repeats it until it succeeds, for up to a minute.
+# capture COMMAND...: sets status, output and errors. A crash fails the test.
+capture() {
+    capture_allowing "$ORDERLY" "$@"
+}
+
+# capture_allowing STATUSES COMMAND...
+capture_allowing() {
+    status=0
+    output=$(allowing "$@" 2>"$TEST_SCRATCH/.errors") || status=$?
+    errors=$(<"$TEST_SCRATCH/.errors")
+    allowing "$1" is_allowed $status || fail "status $status from '${*:2}', which said '$errors'"
+}
+
+# expect_output STATUS LINE...: of the last capture.
+expect_output() {
+    expect_equal "$output" "$(printf '%s\n' "${@:2}")" "output (stderr: $errors)"
+    expect_equal "$status" "$1" "status (stderr: $errors)"
+}
+
+# eventually COMMAND...: repeats it until it succeeds, for up to a minute. A crash fails the test.
 eventually() {
     local deadline=$((SECONDS + 60))
-    until "$@"; do
+    until allowing "$ORDERLY" "$@"; do
         ((SECONDS < deadline)) || fail "never true: $* (${output:-} ${errors:-})"
         sleep 0.05
     done

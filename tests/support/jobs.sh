@@ -19,17 +19,12 @@ affordable_ranks() {
     fi
 }
 
-# need_mpi_family openmpi|mpich
-need_mpi_family() {
-    [[ $TEST_MPI_FAMILY == "$1" ]] || skip "this test needs a build for $1"
-}
-
 # with_job_limits COMMAND...: for a command that starts a job in its own way.
 # MPI's leaks cannot be told from ours once it has unloaded its plugins, so jobs are not checked for leaks.
 with_job_limits() {
     ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0:verify_asan_link_order=0 \
-        TSAN_OPTIONS="suppressions='$TEST_SOURCE_DIR/tests/support/tsan.supp':ignore_noninstrumented_modules=1" \
-        timeout --kill-after=5 "$JOB_TIMEOUT" "$@" </dev/null
+        TSAN_OPTIONS="$TSAN_OPTIONS:suppressions='$TEST_SOURCE_DIR/tests/support/tsan.supp':ignore_noninstrumented_modules=1" \
+        watched timeout --kill-after=5 "$JOB_TIMEOUT" "$@" </dev/null
 }
 
 # launch ARGUMENT...: the launcher with any arguments.
@@ -50,7 +45,8 @@ run_untraced() {
 
 # need_untraced_success RANKS COMMAND...: skips the test where an MPI has a fault of its own. Debian's must pass.
 need_untraced_success() {
-    [[ $TEST_MPICC == /usr/bin/* ]] || (cd "$(mktemp -d)" && JOB_TIMEOUT=20 run_untraced "$@") &>/dev/null ||
+    [[ $TEST_MPICC == /usr/bin/* ]] ||
+        (cd "$(mktemp -d)" && JOB_TIMEOUT=20 allowing "$ANY_STATUS" run_untraced "$@") &>/dev/null ||
         skip "this MPI fails on '${*:2}' without the tracer"
 }
 
@@ -73,7 +69,7 @@ LAMMPS_MELT=/usr/share/lammps/examples/melt/in.melt
 
 # Debian builds both for its Open MPI.
 need_lammps_and_mpi4py() {
-    need_mpi_family openmpi
+    need_open_mpi
     need_command lmp
     [[ -e $LAMMPS_MELT && -e /usr/lib/python3/dist-packages/mpi4py ]] || skip "LAMMPS's examples or mpi4py are not installed"
     [[ $TEST_MPIEXEC == /usr/bin/* ]] || skip "the applications are built for another MPI"

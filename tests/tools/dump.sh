@@ -73,6 +73,6 @@ expect_contains "$(dumpi dump .)" 'comm_name="a\"\\\x1b[2J\n\xffé\xe2\x80\xae,"
 expect_contains "$(dumpi dump --format jsonl .)" '"comm_name":"a\"\\\u001b[2J\n\ufffdé\u202e,"}'
 expect_contains "$(dumpi dump --format csv .)" '""comm_name"":""a\""\\\u001b[2J\n\ufffdé\u202e,""}",'
 expect_contains "$(dumpi2ascii t-0000.bin)" $'name="a"\\\e[2J\n\xff'
-if command -v script >/dev/null; then
+if have_command script; then
     expect_contains "$(script -qec 'dumpi2ascii t-0000.bin' /dev/null </dev/null)" 'name="a"\\x1b[2J\n\xff'
 fi

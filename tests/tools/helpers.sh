@@ -11,20 +11,6 @@ make_trace() {
     printf '%s\n' "${@:3}" | scripted_trace t "$2"
 }
 
-# capture COMMAND...: sets status, output and errors.
-# shellcheck disable=SC2034 # the tests read them
-capture() {
-    status=0
-    output=$("$@" 2>"$TEST_SCRATCH/errors") || status=$?
-    errors=$(<"$TEST_SCRATCH/errors")
-}
-
-# expect_output STATUS LINE...: of the last capture.
-expect_output() {
-    expect_equal "$output" "$(printf '%s\n' "${@:2}")" "output (stderr: $errors)"
-    expect_equal "$status" "$1" "status (stderr: $errors)"
-}
-
 # flip_bit FILE OFFSET
 flip_bit() {
     local byte

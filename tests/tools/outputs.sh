@@ -41,8 +41,8 @@ rm t/page.html
 write_all() {
     rm -rf out
     for format in otf2 ctf heph ovni paraver perfetto chrome simgrid; do
-        capture dumpi convert --to $format t -o out/$format
-        [[ $status == 0 || $errors == *"built without"* ]] || fail "$errors"
+        [[ $format != otf2 ]] || have_feature otf2 || continue
+        dumpi convert --to $format t -o out/$format
     done
     dumpi convert --to dumpi out/heph -o out/import/t
     dumpi report t -o out/page.html
@@ -87,8 +87,8 @@ expect_equal "$(dumpi stats --by region --format csv . 2>/dev/null | cut -d , -f
     "name \"'=1+2\" \"'+1\" \"'-1\" \"'@SUM(1)\" \"' =1\" \"a;=1\" plain"
 for command in "stats --by region" "stats --by rank" dump; do
     # shellcheck disable=SC2086
-    expect_equal "$(dumpi $command --format csv . 2>/dev/null | grep -cE '(^|,)"?[=+@]' || true)" 0 "formulas in $command"
+    expect_equal "$(dumpi $command --format csv . 2>/dev/null | matching -cE '(^|,)"?[=+@]')" 0 "formulas in $command"
 done
 
 expect_failure 1 "No such file" dumpi check --strict nowhere
-expect_equal "$(dumpi check --strict nowhere 2>/dev/null || true)" ""
+expect_equal "$(exits 1 dumpi check --strict nowhere 2>/dev/null)" ""

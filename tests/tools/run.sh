@@ -31,6 +31,8 @@ expect_failure 139 "died of signal 11" "${run[@]}" sh -c 'ulimit -c 0; kill -SEG
 expect_failure 0 "no trace: the reason" "${run[@]}" sh -c 'printf "Uthe reason\0" >>"$DUMPI_LAUNCH_NOTES"'
 if echo 'int main(void) {}' | "$TEST_CC" -static -x c - -o static 2>/dev/null; then
     expect_failure 0 "no trace: ./static is a static binary" "${run[@]}" ./static
+else
+    leave_out "the compiler cannot link statically"
 fi
 
 mkdir "odd dir:x"

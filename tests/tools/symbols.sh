@@ -4,7 +4,7 @@
 source "$(dirname "$0")/helpers.sh"
 
 need_command nm
-[[ $(ldd "$(command -v dumpi)") == *libdw* ]] || skip "this build has no libdw"
+need_feature libdw
 
 # The label stands where the call returns to, which is already the next line's code.
 cat >solver.c <<'C'

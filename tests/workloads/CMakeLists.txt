@@ -8,6 +8,7 @@ dumpi_add_shell_test(workload_example example.sh LABELS mpi slow)
 
 # Debian builds the applications for its Open MPI.
 if(NOT DUMPI_MPI_FAMILY STREQUAL "openmpi")
+    dumpi_add_skip(workload_applications "this needs Open MPI" mpi slow)
     return()
 endif()
 
@@ -27,7 +28,7 @@ target_include_directories(call_counter PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(call_counter PRIVATE ${CMAKE_DL_LIBS})
 
 # A preloaded AddressSanitizer starts up inside a newlocale() call of LAMMPS, and leaves the locale lock broken.
-dumpi_add_shell_test(workload_lammps lammps.sh LABELS mpi slow)
-dumpi_add_shell_test(workload_hpcc hpcc.sh LABELS mpi slow)
-dumpi_add_shell_test(workload_scalapack scalapack.sh LABELS mpi slow)
-dumpi_add_shell_test(workload_mpi4py mpi4py.sh LABELS mpi)
+dumpi_add_shell_test(workload_lammps lammps.sh PEERS sst LABELS mpi slow)
+dumpi_add_shell_test(workload_hpcc hpcc.sh PEERS sst LABELS mpi slow)
+dumpi_add_shell_test(workload_scalapack scalapack.sh PEERS sst LABELS mpi slow)
+dumpi_add_shell_test(workload_mpi4py mpi4py.sh PEERS sst LABELS mpi)

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/workload.sh"
 
-need_same_mpi "$(command -v hpcc)"
+need_command hpcc
+need_same_mpi "$(type -P hpcc)"
 
 # HPCC's example input is documentation, which small system images leave out.
 results() {

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/workload.sh"
 
-need_same_mpi "$(command -v lmp)"
+need_command lmp
+need_same_mpi "$(type -P lmp)"
 [[ -e $LAMMPS_MELT ]] || skip "the LAMMPS examples are not installed"
 
 results() {
@@ -16,13 +17,15 @@ expect_all_matched
 if [[ $(run_untraced 1 lmp -h) == *"Simulator - 29 Sep 2021 - Update 2"* ]]; then
     expect_equal "$(count_calls .)" 33597 "calls"
     bytes=120264288
+else
+    leave_out "the counts of this release of LAMMPS are unknown"
 fi
 expect_simulation "${bytes:-}"
 
 expect_sst_reads_all_but
-if [[ $TEST_SST_PREFIX ]]; then
+if with_peer sst; then
     for file in *.bin; do
-        "$TEST_SST_PREFIX/bin/dumpi2ascii" "$file" >theirs.txt
+        "$TEST_PEER_DIR/bin/dumpi2ascii" "$file" >theirs.txt
         dumpi2ascii "$file" >ours.txt
         expect_same_files ours.txt theirs.txt
     done

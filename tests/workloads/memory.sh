@@ -2,7 +2,7 @@
 # The tracer adds less than 16 MiB to a rank, and no more to a long run than to a short one.
 source "$(dirname "$0")/../support/test.sh"
 
-[[ -z $TEST_SANITIZE ]] || skip "sanitizers keep freed memory"
+need_no_sanitizer "peak memory"
 
 # peak_kib ROUNDS [LIBRARY]: Intel MPI takes a huge page more in some runs, so the least of several counts.
 peak_kib() {

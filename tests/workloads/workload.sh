@@ -47,10 +47,10 @@ expect_all_matched() {
 
 # expect_sst_reads_all_but [NEWER_CALL...]: sst-dumpi finds every call that it has a label for.
 expect_sst_reads_all_but() {
-    [[ $TEST_SST_PREFIX ]] || return 0
+    with_peer sst || return 0
     local rank=0 file
     for file in *.bin; do
-        "$TEST_SST_PREFIX/bin/dumpi2ascii" "$file" | grep ' entering at walltime ' | tally >sst.$rank
+        "$TEST_PEER_DIR/bin/dumpi2ascii" "$file" | grep ' entering at walltime ' | tally >sst.$rank
         grep -vwFf <(printf '%s\n' "${@:-none}") counted.$rank >classic.$rank
         expect_same_files sst.$rank classic.$rank
         ((++rank))
@@ -65,8 +65,8 @@ expect_simulation() {
     expect_equal "$said" "" "what flatten left out"
     totals=$(rendezvous flat | awk '$1 == "total" { print $2, $3 }')
     expect_match "$totals" '^[1-9]'
-    replay=$(dumpi replay --format json . 2>&1) || true
-    [[ $replay != *"built without SimGrid"* ]] || return 0
+    have_feature simgrid || return 0
+    replay=$(dumpi replay --format json . 2>&1)
     expect_match "$replay" '^\{' "the replay"
     expect_equal "$(jq -r '"\(.messages_sent) \(.bytes_sent), \(.messages) \(.bytes), \(.unmatched)"' <<<"$replay")" \
         "$totals, $totals, 0" "sent, delivered and unmatched"
