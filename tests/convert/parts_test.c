@@ -7,8 +7,8 @@
 
 #include "convert/heph/packet.h"
 #include "lib/buckets.h"
+#include "lib/joiner.h"
 #include "lib/sorter.h"
-#include "pass/joiner.h"
 #include <cmocka.h>
 #include <errno.h>
 #include <pthread.h>
@@ -105,6 +105,9 @@ static void sorter_orders_and_keeps_ties(void **state) {
 static void sorter_reports_its_file(void **state) {
     (void)state;
     sorter *records = sorter_new(sizeof(numbered), 2, "/dev/null");
+    sorter_writer *to = sorter_begin_writing(records, 0);
+    sorter_add(to, &(numbered){0});
+    sorter_end_writing(to);
     assert_int_equal(sorter_error(records), ENOTDIR);
     sorter_free(records);
 }

@@ -4,6 +4,7 @@
 #include "convert/importer.h"
 #include "fuzz_sources.h"
 #include "lib/message.h"
+#include "lib/threads.h"
 #include <dumpi/reader.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,10 +66,9 @@ static const importer *write_source(const uint8_t *bytes, size_t length, const c
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static selection everything;
-    destination out;
-    parallel_choose_jobs(1);
-    if (!destination_begin(&out, "t", (destination_shape){.patterns = DESTINATION_RUN_FILES}, true,
-                           (sources){0}))
+    destination out = {"t", .force = ""};
+    threads_choose(1);
+    if (!destination_begin(&out, (destination_shape){.patterns = DESTINATION_RUN_FILES}, (sources){0}))
         abort();
     char *directory = destination_path(&out, "-source");
     const char *path;

@@ -118,7 +118,7 @@ static void write_event(OTF2_EvtWriter *to, OTF2_AttributeList *attributes, uint
 void fuzz_write_otf2(const char *directory, cursor choices) {
     static const OTF2_FlushCallbacks flushing = {always, NULL};
     static const char *const creators[] = {"dumpi 14", "Score-P 8", "other"};
-    if (!otf2_load())
+    if (!otf2_load(&(dumpi_error){0}))
         abort();
     OTF2_Archive *files =
         otf2.Archive_Open(directory, OTF2_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,

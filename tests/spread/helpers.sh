@@ -56,3 +56,22 @@ expect_same_outcome() {
     expect_between "$(<"$TEST_SCRATCH/$2/status")" 0 1 "status in $2"
     differences=$(cd "$TEST_SCRATCH" && diff -r "$2" "$1") || fail "$1 differs from $2:"$'\n'"${differences:0:4000}"
 }
+
+# spread ARGUMENT...: dumpi-mpi on $processes processes. The launcher is kept from seeing the status, since it would
+# add a notice to stderr.
+spread() {
+    local lists=$PWD.lists
+    mkdir "$lists"
+    # shellcheck disable=SC2016 # for the inner shell
+    TMPDIR=$lists launch -n "${processes:?}" bash -c '
+        own=$0/${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
+        TMPDIR=/absent OPENED_LIST=$own.opened LD_PRELOAD=$1 dumpi-mpi "${@:2}"
+        echo $? >"$own.status"' "$lists" "$(preload_list "$TEST_BUILD_DIR/tests/lib/libwatch_opens.so")" "$@"
+    expect_equal "$(<"$lists/1.status")" 0 "a worker's status"
+    return "$(<"$lists/0.status")"
+}
+
+# opened PAIR PROCESS: the ranks whose files that process has opened.
+opened() {
+    sed -n 's/^\(t\|flat\)-0*\([0-9]\+\)\.bin.*/\2/p' "$TEST_SCRATCH/$1-spread.lists/$2.opened" | sort -nu | xargs
+}

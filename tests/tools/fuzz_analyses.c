@@ -1,24 +1,23 @@
 #include "fuzz_analyses.h"
 
 #include "analysis/print.h"
+#include "pass/survey.h"
 
-void fuzz_analyses(output *out, tour *in) {
-    feed from;
-    if (!feed_open(&from, in))
+void fuzz_analyses(output *out, run_input *in) {
+    if (!survey_atlas(in))
         return;
     profile times;
     traffic talk;
     waits delays;
-    profile_compute(&times, &from, &(profile_request){{true, true, true}, true});
-    traffic_compute(&talk, &from, &(traffic_request){{true, true, true}});
-    waits_compute(&delays, &from);
-    for (print_style style = {SHEET_TEXT, false}; style.format <= SHEET_JSON; style.format++) {
-        profile_print(out, &times, style, (1U << PROFILE_TABLES) - 1);
+    profile_compute(&times, in, &(profile_request){{true, true, true}, true});
+    traffic_compute(&talk, in, &(traffic_request){{true, true, true}});
+    waits_compute(&delays, in);
+    for (print_style style = {SHEET_TEXT, false, 0}; style.format <= SHEET_JSON; style.format++) {
+        profile_print(out, &times, (print_style){style.format, false, (1U << PROFILE_TABLES) - 1});
         traffic_print(out, &talk, style);
-        waits_print(out, &delays, style, 0);
+        waits_print(out, &delays, style);
     }
     profile_free(&times);
     traffic_free(&talk);
     waits_free(&delays);
-    feed_close(&from);
 }

@@ -2,8 +2,8 @@
 #ifndef DUMPI_TESTS_FUZZ_ANALYSES_H
 #define DUMPI_TESTS_FUZZ_ANALYSES_H
 
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
-void fuzz_analyses(output *out, tour *in);
+void fuzz_analyses(output *out, run_input *in);
 
 #endif

@@ -11,7 +11,8 @@
 #include "inspect/hang/diagnosis.h"
 #include "inspect/info/summary.h"
 #include "lib/message.h"
-#include "pass/parallel.h"
+#include "lib/threads.h"
+#include "pass/survey.h"
 #include "simulate/flatten/calls.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,43 +27,43 @@ static void print_sections(output *out, const char *path) {
     dumpi_trace_close(stored);
 }
 
-static void describe(output *out, tour *in) {
+static void describe(output *out, run_input *in) {
     summary *all = memory_zeroed(1, sizeof *all);
-    tour_survey(in, true);
+    survey_files(in, true);
     summary_read(all, in, &(json){.out = out});
     for (line_format format = LINE_TEXT; format <= LINE_CSV; format++)
         listing_print(out, in, format, format == LINE_JSON);
-    for (size_t i = 0; i < in->files_selected; i++)
-        print_sections(out, tour_file(in, i)->path);
+    for (size_t i = 0; i < in->rank_count; i++)
+        print_sections(out, dumpi_run_file_at(in->run, i)->path);
     summary_print(out, all, in, false);
     summary_json_run(&(json){.out = out}, all, in);
     summary_free(all);
     free(all);
 }
 
-static void diagnose(output *out, tour *in) {
-    feed from;
-    if (!feed_open(&from, in))
+static void diagnose(output *out, run_input *in) {
+    reader from;
+    if (!survey_atlas(in))
         return;
     job whole;
-    diagnosis_make(&whole, &from);
+    diagnosis_make(&whole, in, &from, 0);
     report_text(out, &whole, false);
     report_json(out, &whole);
     job_free(&whole);
     semantics found = {.list.keeps_all = true};
-    semantics_check(&found, &from);
+    semantics_check(&found, in, false);
     semantics_print(out, &found, true);
     faults_free(&found.list);
-    feed_close(&from);
+    reader_close(&from);
 }
 
 static void ignore_call(void *context, const flat_call *call) {
     (void)context, (void)call;
 }
 
-static void flatten(output *out, tour *in) {
+static void flatten(output *out, run_input *in) {
     (void)out;
-    tour_survey(in, true);
+    survey_files(in, true);
     const plan_options ways[] = {{.collectives = COLLECTIVES_KEEP, .scratch = "."},
                                  {.faithful = true, .scratch = "."}};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
@@ -77,36 +78,36 @@ static void flatten(output *out, tour *in) {
 static uint64_t input_sum;
 
 /* One format for each input, since each makes files. */
-static void export_one(output *out, tour *in) {
+static void export_one(output *out, run_input *in) {
     (void)out;
     static const converter *const formats[] = {&ctf_converter,     &heph_converter,     &ovni_converter,
                                                &paraver_converter, &perfetto_converter, &chrome_converter};
     const converter *format = formats[input_sum % COUNT_OF(formats)];
-    destination stage;
-    tour_survey(in, true);
-    if (!destination_begin(&stage, "export", format->shape, true, (sources){0}))
+    destination dest = {"export", .force = ""};
+    survey_files(in, true);
+    if (!destination_begin(&dest, format->shape, (sources){0}))
         return;
-    conversion work = {.choice = in->choice, .in = in, .out = &stage};
+    conversion work = {.in = in, .out = &dest};
     format->write(&work);
     free(work.advice);
-    destination_end(&stage, STATUS_FAILURE);
+    destination_end(&dest, STATUS_FAILURE);
 }
 
-static void write_report(output *out, tour *in) {
-    tour_survey(in, true);
+static void write_report(output *out, run_input *in) {
+    survey_files(in, true);
     compose_report(out, in);
 }
 
-static void apply(void (*work)(output *, tour *), const char *prefix) {
-    selection everything = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
-    tour in;
-    if (!tour_open(&in, prefix, &everything))
+static void apply(void (*work)(output *, run_input *), const char *prefix) {
+    run_input in = {0};
+    run_input_parse(&in, NULL);
+    if (!run_input_open(&in, prefix))
         return;
     output out = output_in_memory();
     if (in.about->size <= MOST_RANKS)
         work(&out, &in);
     output_free(&out);
-    tour_close(&in);
+    run_input_close(&in);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -114,7 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum { START_AT = 3 }; /* in a file */
     char name[32], *prefix = NULL;
     input_sum = checksum_of(data, size);
-    parallel_choose_jobs(1);
+    threads_choose(1);
     harness_fresh_directory();
     for (unsigned rank = 0; rank < MOST_FILES && size > START_AT; rank++) {
         const uint8_t *next = memmem(data + START_AT + 1, size - START_AT - 1, start, strlen(start));

@@ -43,22 +43,22 @@ static const char *id_of(dumpi_doubt doubt) {
     }
 }
 
-static ranges ranks_under(const feed *from, dumpi_doubt doubt) {
+static ranges ranks_under(const run_input *in, dumpi_doubt doubt) {
     ranges found = {0};
-    for (size_t i = 0; i < from->rank_count; i++)
-        if (dumpi_atlas_doubts(from->atlas, (int32_t)from->ranks[i]) & doubt)
-            ranges_add(&found, from->ranks[i]);
+    for (size_t i = 0; i < in->rank_count; i++)
+        if (dumpi_atlas_doubts(in->atlas, (int32_t)in->ranks[i]) & doubt)
+            ranges_add(&found, in->ranks[i]);
     if (doubt == DUMPI_DOUBT_ABSENT)
-        ranges_add_all(&found, &from->in->missing);
+        ranges_add_all(&found, &in->missing);
     return found;
 }
 
-void caveats_add_doubts(caveats *list, const feed *from, const consequence *consequences) {
+void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences) {
     for (const consequence *next = consequences; next->doubt; next++) {
-        ranges ranks = ranks_under(from, next->doubt);
+        ranges ranks = ranks_under(in, next->doubt);
         const char *id = id_of(next->doubt), *cause = dumpi_doubt_text(next->doubt);
-        bool is_general = next->doubt != DUMPI_DOUBT_ABSENT && ranges_size(&ranks) == from->rank_count;
-        if (is_general || (next->doubt == DUMPI_DOUBT_DAMAGED && from->in->failures)) {
+        bool is_general = next->doubt != DUMPI_DOUBT_ABSENT && ranges_size(&ranks) == in->rank_count;
+        if (is_general || (next->doubt == DUMPI_DOUBT_DAMAGED && in->failures)) {
             caveats_add(list, id, "%s, so %s", cause, next->text);
         } else if (ranks.count) {
             char *named = ranges_named("rank", &ranks);

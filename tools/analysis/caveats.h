@@ -4,7 +4,7 @@
 
 #include "lib/sheet.h"
 #include "lib/words.h"
-#include "pass/feed.h"
+#include "pass/run_input.h"
 
 typedef struct caveat {
     const char *id; /* for scripts, such as "filtered" */
@@ -26,9 +26,9 @@ typedef struct consequence {
 #define CONSEQUENCE_IN_PLACE                                                                                 \
     { DUMPI_DOUBT_IN_PLACE, "the size of one on P ranks may be off by one part in P" }
 
-/* Adds a caveat for each of these doubts that hangs over any of the feed's ranks, once they have been read.
+/* Adds a caveat for each of these doubts that hangs over any of the selected ranks, once they have been read.
  */
-void caveats_add_doubts(caveats *list, const feed *from, const consequence *consequences);
+void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences);
 
 /* Text has the findings first and the caveats last. JSON has both as members of its open object. CSV has no
  * place for either, so the caveats go to stderr. */

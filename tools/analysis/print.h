@@ -8,7 +8,8 @@
 
 typedef struct print_style {
     sheet_format format;
-    bool is_full; /* text does not shorten its tables */
+    bool is_full;    /* text does not shorten its tables */
+    unsigned tables; /* a bit for each that --by names, or 0 for the usual ones; CSV has room for one */
 } print_style;
 
 /* How many rows text shows of a table. */
@@ -35,8 +36,7 @@ typedef enum profile_table {
 
 #define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread"
 
-/* `chosen` has a bit for each table, or is 0 for the usual ones. CSV has room for one table. */
-void profile_print(output *out, const profile *result, print_style style, unsigned chosen);
+void profile_print(output *out, const profile *result, print_style style);
 
 void traffic_print(output *out, const traffic *result, print_style style);
 
@@ -44,6 +44,6 @@ typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_THREADS,
 
 #define WAITS_TABLE_NAMES "cause|rank|path|thread"
 
-void waits_print(output *out, const waits *result, print_style style, unsigned chosen);
+void waits_print(output *out, const waits *result, print_style style);
 
 #endif

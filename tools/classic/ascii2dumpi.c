@@ -126,8 +126,8 @@ int main(int argc, char **argv) {
     }
     char **paths = optind < argc ? argv + optind : (char *[]){"-"};
     size_t count = optind < argc ? (size_t)(argc - optind) : 1;
-    destination dest;
-    if (!destination_begin(&dest, path, (destination_shape){.patterns = DESTINATION_ONE_FILE}, true,
+    destination dest = {path, .force = ""};
+    if (!destination_begin(&dest, (destination_shape){.patterns = DESTINATION_ONE_FILE},
                            inputs_among(paths, count)))
         return STATUS_FAILURE;
     return destination_end(&dest, convert(&dest, paths, count, verbose));

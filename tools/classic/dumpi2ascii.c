@@ -3,7 +3,7 @@
 #include "container/format.h"
 #include "lib/message.h"
 #include "lib/path.h"
-#include "pass/tour.h"
+#include "pass/run_input.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,11 +73,11 @@ static dumpi_trace *open_trace(const request *wanted) {
     }
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     if (about->state != DUMPI_TRACE_FINISHED)
-        message_say("%s is %s", about->path, tour_state_advice(about->state));
+        message_say("%s is %s", about->path, trace_state_advice(about->state));
     if (wanted->verbosity > 1)
         message_say("%s: written by %s, %s, time biases %d s (CPU) and %d s (wall)", about->path,
                     about->flags & DUMPI_TRACE_CLASSIC_FILE ? "sst-dumpi" : "dumpi",
-                    tour_state_name(about->state), about->cpu_bias, about->wall_bias);
+                    trace_state_name(about->state), about->cpu_bias, about->wall_bias);
     return trace;
 }
 

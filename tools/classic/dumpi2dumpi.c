@@ -5,7 +5,7 @@
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "pass/destination.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -136,53 +136,41 @@ typedef struct copying {
     destination dest;
 } copying;
 
-static bool copy_file(void *context, ordered_piece *piece) {
+static void copy_file(void *context, loop_piece *piece) {
     const copying *job = context;
     const dumpi_run_file *file = job->run ? dumpi_run_file_at(job->run, piece->index) : NULL;
     const char *original = file ? file->path : job->wanted->original;
     char *rest = file ? memory_printf("-%04u" TRACE_SUFFIX, file->rank) : memory_copy_text(""),
          *path = destination_path(&job->dest, rest), *shown_path = destination_final_path(&job->dest, rest);
     if (job->wanted->verbose)
-        message_say("copying %s to %s", original, shown_path);
-    bool whole = filter_copy(&job->wanted->rules, original, path, shown_path, piece->turn);
+        words_take(&piece->notes, memory_printf("copying %s to %s", original, shown_path));
+    filter_copy(&job->wanted->rules, original, path, shown_path, piece);
     free(rest);
     free(path);
     free(shown_path);
-    return whole;
 }
 
 static bool copy_files(copying *job, size_t count) {
+    static const loop copying_files = {.work = copy_file};
     progress_begin("copying", false);
-    bool whole = ordered_run(&(ordered_plan){.count = count, .context = job, .work = copy_file});
+    bool whole = loop_run((loop_plan){&copying_files, .count = count, .context = job});
     progress_end();
     return whole;
 }
 
-static bool write_meta(const destination *dest, const dumpi_run_info *about) {
+static int copy_ranks(const request *wanted, const dumpi_run *run) {
+    copying job = {wanted, run, {wanted->path, .force = ""}};
+    if (!destination_begin(&job.dest, (destination_shape){.patterns = DESTINATION_RUN_FILES},
+                           sources_of_run(run)))
+        return STATUS_FAILURE;
+    const dumpi_run_info *about = dumpi_run_describe(run);
     prologue head = {.run_id = about->run_id,
                      .size = about->size,
                      .start_time = about->start_time,
                      .host = about->host,
                      .user = about->user};
-    output out;
-    if (!destination_create(dest, META_SUFFIX, &out))
-        return false;
-    buffer text = {0};
-    meta_encode(&head, dest->stem, NULL, &text);
-    bool whole = !text.failed || !message_fail("out of memory");
-    if (whole)
-        output_bytes(&out, (const char *)text.bytes, text.length);
-    buffer_free(&text);
-    return destination_close(&out) && whole;
-}
-
-static int copy_ranks(const request *wanted, const dumpi_run *run) {
-    copying job = {.wanted = wanted, .run = run};
-    if (!destination_begin_from(&job.dest, wanted->path,
-                                (destination_shape){.patterns = DESTINATION_RUN_FILES}, true, run))
-        return STATUS_FAILURE;
-    const dumpi_run_info *about = dumpi_run_describe(run);
-    bool whole = write_meta(&job.dest, about) && copy_files(&job, about->file_count);
+    bool whole =
+        destination_write_meta(&job.dest, &head, &job.dest.error) && copy_files(&job, about->file_count);
     return destination_end(&job.dest, whole ? STATUS_SUCCESS : STATUS_FAILURE);
 }
 
@@ -203,14 +191,13 @@ static int copy_run(const request *wanted) {
 }
 
 static int copy_rank(const request *wanted) {
-    copying job = {.wanted = wanted};
+    copying job = {wanted, .dest = {wanted->path, .force = ""}};
     sources inputs = {0};
     dumpi_run *run;
     if (dumpi_run_open(wanted->original, &run, NULL) == DUMPI_OK) /* else the copying says why not */
-        sources_add_run(&inputs, run);
+        inputs = sources_of_run(run);
     dumpi_run_close(run);
-    if (!destination_begin(&job.dest, wanted->path, (destination_shape){.patterns = DESTINATION_ONE_FILE},
-                           true, inputs))
+    if (!destination_begin(&job.dest, (destination_shape){.patterns = DESTINATION_ONE_FILE}, inputs))
         return STATUS_FAILURE;
     int failure = access(wanted->original, F_OK) == 0 ? STATUS_FAILURE : CLASSIC_NO_TRACES;
     return destination_end(&job.dest, copy_files(&job, 1) ? STATUS_SUCCESS : failure);

@@ -4,7 +4,7 @@
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/progress.h"
-#include "pass/rewrite.h"
+#include "pass/destination.h"
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -42,7 +42,7 @@ static double parse_share(const char *text) {
     exit(STATUS_USAGE);
 }
 
-static request parse_request(int argc, char **argv, rewrite *job) {
+static request parse_request(int argc, char **argv, destination *out) {
     static const struct option names[] = {USAGE_OPTIONS,
                                           USAGE_JOBS_OPTION,
                                           {"force", no_argument, NULL, CODE_FORCE},
@@ -55,11 +55,11 @@ static request parse_request(int argc, char **argv, rewrite *job) {
         if (code == 'i')
             wanted.source = optarg;
         else if (code == 'o')
-            job->path = *optarg ? optarg : NULL;
+            out->path = *optarg ? optarg : NULL;
         else if (code == 't')
             wanted.share = parse_share(optarg);
         else if (code == CODE_FORCE || code == CODE_SALVAGE)
-            *(code == CODE_FORCE ? &job->force : &job->salvage) = "";
+            *(code == CODE_FORCE ? &out->force : &out->salvage) = "";
         else
             *(code == 'p' ? &wanted.shows_progress : &wanted.is_verbose) = true;
     }
@@ -82,29 +82,29 @@ static char *default_directory(const char *source) {
     return name;
 }
 
-static int convert(const request *wanted, rewrite *job) {
-    static const command self = {.name = "convert"};
-    if (!rewrite_begin(job, &self, wanted->source, false, otf2_converter.shape))
+static int convert(const request *wanted, destination *out) {
+    run_input in = {0};
+    run_input_parse(&in, NULL);
+    if (!destination_begin_from(out, otf2_converter.shape, &in, wanted->source))
         return STATUS_FAILURE;
-    conversion work = {.source = wanted->source, .choice = &job->choice, .in = &job->in, .out = &job->out};
-    size_t ranks = job->in.files_selected;
+    conversion work = {.source = wanted->source, .in = &in, .out = out};
     if (wanted->shows_progress)
         progress_begin("converting", false);
     bool written = otf2_export(&work, wanted->share);
     progress_end();
-    int status = rewrite_end(job, written);
-    if (job->published && wanted->is_verbose)
-        message_say("wrote %s/" OTF2_ARCHIVE_NAME ".otf2; ranks: %zu", job->path, ranks);
+    int status = destination_end_from(out, &in, written);
+    if (out->is_published && wanted->is_verbose)
+        message_say("wrote %s/" OTF2_ARCHIVE_NAME ".otf2; ranks: %zu", out->path, in.rank_count);
     return status;
 }
 
 int main(int argc, char **argv) {
-    static rewrite job;
+    static destination out;
     usage_begin(&tool);
-    request wanted = parse_request(argc, argv, &job);
-    char *fallback = job.path ? NULL : default_directory(wanted.source);
-    job.path = job.path ? job.path : fallback;
-    int status = job.path ? convert(&wanted, &job) : STATUS_FAILURE;
+    request wanted = parse_request(argc, argv, &out);
+    char *fallback = out.path ? NULL : default_directory(wanted.source);
+    out.path = out.path ? out.path : fallback;
+    int status = out.path ? convert(&wanted, &out) : STATUS_FAILURE;
     free(fallback);
     return status;
 }

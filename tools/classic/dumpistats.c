@@ -3,6 +3,7 @@
 #include "classic/usage.h"
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/survey.h"
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -107,32 +108,29 @@ static int parse_request(request *wanted, int argc, char **argv) {
 }
 
 /* The tables have no way to say so. */
-static void warn_of_gaps(const feed *from) {
+static void warn_of_gaps(const run_input *in) {
     static const consequence consequences[] = {{DUMPI_DOUBT_FILTERED, "they count as computing"},
                                                {DUMPI_DOUBT_DROPPED, "the tables are of the end of the run"},
                                                {0}};
     caveats gaps = {0};
-    caveats_add_doubts(&gaps, from, consequences);
-    if (!from->in->has_origin)
+    caveats_add_doubts(&gaps, in, consequences);
+    if (!in->has_origin)
         caveats_add(&gaps, "no-times", "the trace has no wall times, so the tables have zeros for them");
     caveats_print(NULL, SHEET_CSV, &gaps);
     caveats_free(&gaps);
 }
 
 static int analyse(request *wanted) {
-    selection everything = {0};
-    tour in;
-    feed from;
-    if (!tour_open(&in, wanted->path, &everything))
+    run_input in = {0};
+    if (!run_input_open(&in, wanted->path))
         return CLASSIC_BAD_META;
-    tour_survey(&in, true);
+    survey_files(&in, true);
     progress_begin("reading", false);
-    if (feed_open(&from, &in)) {
-        warn_of_gaps(&from);
-        tables_write(&wanted->plan, &from, wanted->root, wanted->is_verbose);
-        feed_close(&from);
+    if (survey_atlas(&in)) {
+        warn_of_gaps(&in);
+        tables_write(&wanted->plan, &in, wanted->root, wanted->is_verbose);
     }
-    return tour_close(&in) == STATUS_SUCCESS ? STATUS_SUCCESS : CLASSIC_FAILURE;
+    return run_input_close(&in) == STATUS_SUCCESS ? STATUS_SUCCESS : CLASSIC_FAILURE;
 }
 
 int main(int argc, char **argv) {

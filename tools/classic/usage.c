@@ -3,7 +3,7 @@
 #include "lib/command.h"
 #include "lib/message.h"
 #include "lib/output.h"
-#include "pass/parallel.h"
+#include "lib/threads.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,12 +20,12 @@ static _Noreturn void exit_with_text(const usage *tool, int fd, int status) {
 }
 
 static void choose_jobs(const usage *tool, const char *text) {
-    unsigned jobs = parallel_read_jobs(text);
+    unsigned jobs = threads_parse(text);
     if (!jobs) {
         message_say("--jobs takes a positive number, not '%s'", text);
         exit(tool->wrong_status);
     }
-    parallel_choose_jobs(jobs);
+    threads_choose(jobs);
 }
 
 bool usage_handle(const usage *tool, int code) {

@@ -15,6 +15,6 @@ static const program dumpi = {
 };
 
 int main(int argc, char **argv) {
-    tour_on_foreign(import_advise);
+    run_input_on_foreign(import_advise);
     return program_main(&dumpi, argc, argv);
 }

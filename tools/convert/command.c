@@ -4,8 +4,6 @@
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "lib/units.h"
-#include "pass/parallel.h"
-#include "pass/rewrite.h"
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -73,47 +71,45 @@ static const converter *choose_format(const command *self, const char *name) {
     return chosen;
 }
 
-static int convert(const command *self, const converter *format, const char *source, rewrite *job) {
+static int convert(const command *self, const converter *format, conversion job) {
     if (!format->write)
         return message_fail("this dumpi was built without %s, which --to %s needs", format->library,
                             format->name);
-    bool foreign = format->is_foreign && format->is_foreign(source);
-    if (!rewrite_begin(job, self, source, foreign, format->shape))
+    destination_parse(job.out, self);
+    if (!(format->imports ? destination_begin(job.out, format->shape, sources_of_foreign(job.source))
+                          : destination_begin_from(job.out, format->shape, job.in, job.source)))
         return STATUS_FAILURE;
-    conversion work = {
-        .source = source, .choice = &job->choice, .in = foreign ? NULL : &job->in, .out = &job->out};
-    size_t ranks = job->in.files_selected;
     progress_begin("converting", false);
-    bool written = format->write(&work);
+    bool written = format->write(&job);
     progress_end();
-    if (work.is_damaged)
-        job->in.status = STATUS_FAILURE;
-    int status = rewrite_end(job, written);
-    if (job->published && format->use)
-        message_say("wrote %zu rank%s to %s%s; %s", ranks, units_plural(ranks), job->path,
-                    format->main_file ? format->main_file : "", format->use);
-    if (job->published && work.advice)
-        message_say("%s", work.advice);
-    free(work.advice);
+    if (job.is_damaged)
+        job.in->status = STATUS_FAILURE;
+    int status = destination_end_from(job.out, job.in, written);
+    if (job.out->is_published && format->use)
+        message_say("wrote %zu rank%s to %s%s; %s", job.in->rank_count, units_plural(job.in->rank_count),
+                    job.out->path, format->main_file ? format->main_file : "", format->use);
+    if (job.out->is_published && job.advice)
+        message_say("%s", job.advice);
+    free(job.advice);
     return status;
 }
 
 static int convert_main(const command *self, int argc, char **argv) {
     /* Wrong usage ends the process at once, and what these hold must not then look like a leak. */
-    static rewrite job;
+    static run_input in;
+    static destination out;
     static option_list options;
     static words spellings;
     static output description;
-    const char *format_name = NULL, *jobs_text = NULL;
+    const char *format_name = NULL;
     const command_option common[] = {
         {"to", 0, "FORMAT", "one of the formats above", &format_name},
-        REWRITE_OPTIONS(job, "PATH", "the file or directory to write"),
-        SELECTION_RANK_OPTION(job.choice),
-        {"from", 0, "TIME", "only calls under way at or after TIME, as in 1.5 or 20ms",
-         &job.choice.from_text},
+        DESTINATION_OPTIONS(out, "PATH", "the file or directory to write"),
+        SELECTION_RANK_OPTION(in.choice),
+        {"from", 0, "TIME", "only calls under way at or after TIME, as in 1.5 or 20ms", &in.choice.from_text},
         {"until", 0, "TIME", "or at or before TIME; a second --to with a TIME does the same",
-         &job.choice.to_text},
-        PARALLEL_OPTION(jobs_text),
+         &in.choice.to_text},
+        RUN_INPUT_JOBS_OPTION(in),
         {0}};
     (void)ARRAY_ADD(options);
     add_options(&options, common);
@@ -126,8 +122,8 @@ static int convert_main(const command *self, int argc, char **argv) {
 
     respell_end_times(argc, argv, &spellings);
     const char *source = command_parse_trace(&described, options.items, argc, argv);
-    parallel_parse_jobs(self, jobs_text);
-    return convert(self, choose_format(self, format_name), source, &job);
+    run_input_parse(&in, self);
+    return convert(self, choose_format(self, format_name), (conversion){source, &in, .out = &out});
 }
 
 const command convert_command = {

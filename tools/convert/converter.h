@@ -1,19 +1,16 @@
-/* A format of `dumpi convert`. To add one, define it in a file of its own in this folder, and list it here
- * and in command.c. The command sees to the options, opens the run, prepares the destination and reports
- * damage.
+/* A format of `dumpi convert`. To add one, define it in a folder of its own, and list it here and in
+ * command.c. The command sees to the options, opens the run, prepares the destination and prints errors.
  *
  * Formats that keep everything take their data from entries.h, and timelines from spans.h. */
 #ifndef DUMPI_CONVERT_CONVERTER_H
 #define DUMPI_CONVERT_CONVERTER_H
 
 #include "pass/destination.h"
-#include "pass/tour.h"
+#include "pass/team.h"
 
 typedef struct conversion {
     const char *source; /* as the user named it */
-    selection *choice;  /* ranks and times */
-    /* The run, with `origin_ns` known; NULL if the source is foreign. */
-    tour *in;
+    run_input *in;      /* after survey_files(); of a foreign source it has only the selection */
     destination *out;
     char *advice;    /* if set, said once the output is in place, and then freed */
     bool is_damaged; /* the foreign source is, which `write` has said */
@@ -22,8 +19,24 @@ typedef struct conversion {
 /* The first selected rank that can be opened, for what all ranks share; or NULL. The caller closes it. */
 dumpi_trace *conversion_open_first(const conversion *job);
 
-/* For the errno of a scratch file in the output's directory: says why and returns false, unless it is 0. */
-bool conversion_check_scratch(const conversion *job, int error);
+/* Whether a team may share the ranks. A job that runs may show a worker what no survey has seen. */
+static inline bool conversion_is_shared(const conversion *job) {
+    return team_size() > 1 && !job->in->running.count && !job->in->unknown.count;
+}
+
+/* For the context of a loop. A worker gets one that it keeps. */
+void conversion_serialise(serialiser *data, conversion **job, run_input *in);
+
+/* What lets a team share an export whose ranks write files of their own. Both functions read into zeroed
+ * memory.
+ */
+typedef struct sink_sharing {
+    size_t whole_size;
+    void (*serialise_whole)(serialiser *data, void *whole, conversion *job);
+    void (*release_whole)(void *whole); /* a worker's */
+    /* What `gather` needs of a rank. */
+    void (*serialise_rank)(serialiser *data, void *own);
+} sink_sharing;
 
 typedef struct converter {
     const char *name;
@@ -36,9 +49,9 @@ typedef struct converter {
     const command_option *options;
     /* Reads those before anything is opened, and ends the process if one is wrong; or NULL. */
     void (*parse)(const command *self);
-    /* Whether the source is another tool's trace, which `write` opens by itself; NULL if it never is. */
-    bool (*is_foreign)(const char *source);
-    /* Says why if it returns false. NULL in a build that lacks a library. */
+    bool imports; /* the source is another tool's trace, which `write` opens by itself */
+    /* False after an error, which it has printed or left in the destination. NULL in a build that lacks a
+     * library. */
     bool (*write)(conversion *job);
     const char *library; /* that library, as in "OTF2 (Debian: libopen-trace-format2-dev)" */
 } converter;

@@ -1,8 +1,8 @@
 #include "convert/entries.h"
 
 #include "lib/symbols.h"
-#include "pass/calls.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
+#include "pass/reader.h"
 #include <stdlib.h>
 
 /* Leaves room for an epoch to be added. */
@@ -78,15 +78,14 @@ typedef struct held_definition {
 } held_definition;
 
 typedef struct entry_run {
-    const tour *in;
+    conversion *job;
     const entry_sink *sink;
     void *whole;
-    symbols *names;
 } entry_run;
 
 /* One rank. */
 typedef struct entry_walk {
-    call_source from;
+    reader from;
     const entry_sink *sink;
     void *self; /* NULL if the rank cannot be read */
     symbols *names;
@@ -198,8 +197,8 @@ static void put_type_sizes(entry_walk *walk) {
     const int32_t *sizes;
     size_t count;
     dumpi_error err;
-    if (dumpi_trace_type_sizes(walk->from.trace, &sizes, &count, &err) != DUMPI_OK) {
-        calls_fail(&walk->from, &err);
+    if (dumpi_trace_type_sizes(walk->from.calls, &sizes, &count, &err) != DUMPI_OK) {
+        reader_fail(&walk->from, &err);
         return;
     }
     dumpi_value all = widened(sizes, count);
@@ -231,7 +230,7 @@ static void put_facts(entry_walk *walk) {
 static void hold_definition(void *context, const dumpi_definition *definition) {
     entry_walk *walk = context;
     bool in_checkpoint = dumpi_trace_in_checkpoint(walk->from.trace);
-    if (in_checkpoint && walk->calls_read && walk->from.is_whole)
+    if (in_checkpoint && walk->calls_read && !walk->from.has_lost)
         return;
     held_definition *held = ARRAY_ADD(walk->definitions);
     *held = (held_definition){*definition, in_checkpoint};
@@ -307,7 +306,7 @@ static void take_call(entry_walk *walk, const dumpi_call *call) {
         put_facts(walk);
     put_definitions(walk);
     /* The selection is applied here, since definitions take their place from any call. */
-    bool is_selected = selection_has_call(walk->from.in->choice, call, walk->from.in->origin_ns);
+    bool is_selected = selection_has_call(&walk->from.in->choice, call, walk->from.in->origin_ns);
     walk->counts[call->signature->label].read++;
     walk->counts[call->signature->label].given += is_selected;
     if (is_selected)
@@ -327,71 +326,86 @@ static void put_left_out(entry_walk *walk) {
 }
 
 static void put_entries(entry_walk *walk, const output *out) {
-    call_source *from = &walk->from;
-    dumpi_trace_on_definition(from->trace, hold_definition, walk);
-    if (calls_are_counted(from))
-        calls_skip_ahead(from);
+    reader *from = &walk->from;
+    dumpi_trace_on_definition(from->calls, hold_definition, walk);
+    if (reader_has_counts(from))
+        reader_skip_ahead(from);
     else
         from->to_ns = INT64_MAX;
-    for (const dumpi_call *call; !out->error && (call = calls_next(from));)
+    for (const dumpi_call *call; !out->error && (call = reader_next_call(from));)
         take_call(walk, call);
     if (!walk->calls_read)
         put_facts(walk);
     put_definitions(walk);
     put_left_out(walk);
     int64_t held = dumpi_trace_describe(from->trace)->calls;
-    if (!from->is_whole && !from->has_skipped && held > (int64_t)walk->calls_read)
+    if (from->has_lost && !from->has_skipped && held > (int64_t)walk->calls_read)
         walk->sink->lose(walk->self, (uint64_t)held - walk->calls_read);
 }
 
-static bool walk_rank(void *context, ordered_piece *piece) {
+static void walk_rank(void *context, loop_piece *piece) {
     const entry_run *run = context;
     entry_walk *walk = piece->result;
-    uint32_t rank = tour_file(run->in, piece->index)->rank;
-    if (!(run->sink->is_quiet ? calls_open_quietly : calls_open)(&walk->from, run->in, rank, piece->turn))
-        return true;
+    uint32_t rank = piece->in->ranks[piece->index];
     walk->sink = run->sink;
+    if (!reader_open_calls(&walk->from, piece, rank, run->sink->is_quiet ? READ_QUIETLY : 0))
+        return;
+    symbols untold = {0};
     walk->self = memory_zeroed(1, run->sink->rank_size);
-    walk->names = symbols_share(run->names);
-    walk->item = (export_entry){.rank = rank, .start_ns = run->in->origin_ns};
+    walk->names = run->sink->is_quiet ? &untold : &piece->code;
+    walk->item = (export_entry){.rank = rank, .start_ns = piece->in->origin_ns};
     walk->counts = memory_zeroed(DUMPI_LABEL_LIMIT, sizeof *walk->counts);
-    walk->sink->begin_rank(walk->self, run->whole, &piece->out);
+    walk->sink->begin_rank(walk->self, run->whole, piece);
     put_entries(walk, &piece->out);
-    calls_close(&walk->from);
+    walk->sink->end_rank(walk->self);
+    reader_close(&walk->from);
+    symbols_free(&untold);
+    walk->names = NULL;
     free(walk->definitions.items);
     free(walk->counts);
-    return walk->sink->end_rank(walk->self);
 }
 
-static bool gather_rank(void *context, void *result) {
+static void gather_rank(void *context, loop_piece *piece) {
     const entry_run *run = context;
-    const entry_walk *walk = result;
-    if (!run->sink->is_quiet)
-        symbols_tell(walk->names);
+    const entry_walk *walk = piece->result;
     if (walk->self && run->sink->gather)
         run->sink->gather(walk->self, run->whole);
-    return true;
 }
 
 static void release_rank(void *result) {
     entry_walk *walk = result;
     if (walk->self && walk->sink->release)
         walk->sink->release(walk->self);
-    symbols_free(walk->names);
     free(walk->self);
 }
 
+static void serialise_run(serialiser *data, void *context, run_input *in) {
+    entry_run *run = context;
+    conversion_serialise(data, &run->job, in);
+    SERIALISE_CONSTANT(data, run->sink);
+    if (data->is_read)
+        run->whole = memory_zeroed(1, run->sink->sharing->whole_size);
+    run->sink->sharing->serialise_whole(data, run->whole, run->job);
+}
+
+static void release_run(void *context) {
+    entry_run *run = context;
+    run->sink->sharing->release_whole(run->whole);
+    free(run->whole);
+}
+
+static void serialise_rank(serialiser *data, void *result) {
+    entry_walk *walk = result;
+    SERIALISE_CONSTANT(data, walk->sink);
+    if (walk->sink && serialise_optional(data, &walk->self, walk->sink->rank_size))
+        walk->sink->sharing->serialise_rank(data, walk->self);
+}
+
 bool entries_walk(conversion *job, const entry_sink *sink, void *whole, output *out) {
-    entry_run run = {.in = job->in, .sink = sink, .whole = whole, .names = symbols_new()};
-    bool written = ordered_run(&(ordered_plan){.in = job->in,
-                                               .count = job->in->files_selected,
-                                               .context = &run,
-                                               .result_size = sizeof(entry_walk),
-                                               .out = out,
-                                               .overflow = job->out->hidden,
-                                               .work = walk_rank,
-                                               .gather = gather_rank,
-                                               .release = release_rank});
-    symbols_free(run.names);
-    return written;
+    static const loop walking = {
+        sizeof(entry_walk), walk_rank,     gather_rank,    release_rank,
+        sizeof(entry_run),  serialise_run, serialise_rank, .release_context = release_run};
+    return loop_run((loop_plan){&walking, job->in, job->in->rank_count, &(entry_run){job, sink, whole},
+                                .is_local = !sink->sharing || !conversion_is_shared(job), .out = out,
+                                job->out->hidden});
 }

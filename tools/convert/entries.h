@@ -4,6 +4,7 @@
 #define DUMPI_CONVERT_ENTRIES_H
 
 #include "convert/converter.h"
+#include "pass/loop.h"
 
 /* Entries other than calls have signatures too, with these labels. */
 enum {
@@ -65,18 +66,18 @@ int64_t entries_epoch_ns(const dumpi_trace *trace);
 /* `own` is `rank_size` bytes for each rank, zeroed at first. The first four are called on any thread. */
 typedef struct entry_sink {
     size_t rank_size;
-    /* `out` is the rank's part of the walk's output, if it has one. */
-    void (*begin_rank)(void *own, void *whole, output *out);
+    /* The piece has the rank's part of the walk's output, and takes an error. */
+    void (*begin_rank)(void *own, void *whole, loop_piece *piece);
     void (*put)(void *own, export_entry *item);
     /* So many calls are missing here, dropped by the flight recorder or lost to damage. */
     void (*lose)(void *own, uint64_t calls);
-    /* False, after a message, stops the walk. */
-    bool (*end_rank)(void *own);
+    void (*end_rank)(void *own);
     /* On the caller's thread, for each rank that has ended, in order. `release` follows even after a failure.
      * Both may be NULL. */
     void (*gather)(void *own, void *whole);
     void (*release)(void *own);
-    bool is_quiet; /* another walk follows, which reports damage */
+    bool is_quiet;               /* another walk follows, which reports damage */
+    const sink_sharing *sharing; /* or NULL */
 } entry_sink;
 
 /* Gives the entries of each selected rank: the ENTRY_RANK, the facts, then the calls as they returned, each

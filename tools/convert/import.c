@@ -42,7 +42,7 @@ static const importer *detect(const char *path) {
 
 /* Selected times count from the run's first call, which may be anywhere in the source. */
 static bool find_origin(const conversion *job, const importer *format, int64_t *origin_ns) {
-    target survey = target_for(job->source, format->name, job->choice, job->out);
+    target survey = target_for(job->source, format->name, &job->in->choice, job->out);
     survey.is_survey = true;
     survey.origin_ns = INT64_MAX;
     format->read(&survey);
@@ -58,27 +58,23 @@ static bool write_dumpi(conversion *job) {
     if (!format->read)
         return !message_fail("%s is %s, and this dumpi was built without %s", job->source, format->name,
                              format->library);
-    target to = target_for(job->source, format->name, job->choice, job->out);
-    if (selection_by_time(job->choice) && !find_origin(job, format, &to.origin_ns))
+    target to = target_for(job->source, format->name, &job->in->choice, job->out);
+    if (selection_by_time(&job->in->choice) && !find_origin(job, format, &to.origin_ns))
         return false;
     format->read(&to);
     if (!to.ranks_written)
-        target_fail(&to, job->choice->ranks_text ? "it has none of the selected ranks" : "it has no events");
+        target_fail(&to,
+                    job->in->choice.ranks_text ? "it has none of the selected ranks" : "it has no events");
     job->is_damaged = to.is_damaged && !to.failed;
     job->advice = target_summary(&to);
     target_free(&to);
     return !to.failed;
 }
 
-static bool is_foreign(const char *path) {
-    (void)path;
-    return true;
-}
-
 const converter dumpi_converter = {
     .name = "dumpi",
     .summary = "PATH.meta and its ranks' files, from a TRACE in OTF2, CTF, ovni or Heph",
     .shape = {.patterns = DESTINATION_RUN_FILES},
-    .is_foreign = is_foreign,
+    .imports = true,
     .write = write_dumpi,
 };

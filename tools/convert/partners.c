@@ -1,6 +1,6 @@
 #include "convert/partners.h"
 
-#include "pass/ordered.h"
+#include "lib/scope.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ bool partners_doubt(const dumpi_operation *op) {
 bool partners_may_cut_off(const timeline *line, const timeline_rank *of) {
     const uint32_t harmless = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_CLOCKS |
                               DUMPI_DOUBT_IN_PLACE | DUMPI_DOUBT_REGIONS;
-    return !(dumpi_atlas_doubts(line->from.atlas, (int32_t)of->rank) & ~harmless);
+    return !(dumpi_atlas_doubts(line->in->atlas, (int32_t)of->rank) & ~harmless);
 }
 
 /* The index of the peer, if `op` is of this kind and has a place on a route between selected ranks; else -1.
@@ -24,7 +24,7 @@ bool partners_may_cut_off(const timeline *line, const timeline_rank *of) {
 static int64_t peer_index(const timeline *line, const dumpi_operation *op, dumpi_operation_kind kind) {
     bool has_route = op->kind == kind && op->scope && op->peer >= 0 && op->tag >= 0 &&
                      op->outcome != DUMPI_OUTCOME_CANCELLED;
-    return has_route ? feed_index_of(&line->from, op->peer) : -1;
+    return has_route ? run_input_index_of(line->in, op->peer) : -1;
 }
 
 static uint16_t series_of(const dumpi_operation *op) {
@@ -34,7 +34,7 @@ static uint16_t series_of(const dumpi_operation *op) {
 uint64_t partners_id(const timeline *line, const timeline_rank *of, const dumpi_operation *op) {
     if (peer_index(line, op, DUMPI_OPERATION_SEND) < 0 || partners_doubt(op))
         return 0;
-    return (op->id - 1) * line->from.rank_count + of->index + 1;
+    return (op->id - 1) * line->in->rank_count + of->index + 1;
 }
 
 /* ---- The first reading ---- */
@@ -50,7 +50,7 @@ static void file_send(const timeline *line, const timeline_rank *of, const dumpi
                            .id = partners_id(line, of, op),
                            .posting = partners_place(&op->posted, op->request),
                            .thread = op->posted.thread,
-                           .scope = feed_scope_number(op),
+                           .scope = scope_number(op),
                            .tag = op->tag,
                            .series = series_of(op),
                            .is_certain = !partners_doubt(op),
@@ -58,17 +58,16 @@ static void file_send(const timeline *line, const timeline_rank *of, const dumpi
                            .has_size = !(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN)});
 }
 
-static bool collect_rank(void *context, ordered_piece *piece) {
+static void collect_rank(void *context, loop_piece *piece) {
     const partners *all = context;
     const timeline_rank *of = &all->line->ranks[piece->index];
-    solo from;
-    timeline_reading how = {DUMPI_STREAM_OWN_DOUBTS, .reads_all = !partners_may_cut_off(all->line, of),
-                            .is_quiet = true};
-    if (!timeline_open_rank(all->line, piece->index, piece->turn, how, &from))
-        return true;
+    reader from;
+    unsigned how = READ_QUIETLY | (partners_may_cut_off(all->line, of) ? READ_FROM_START : READ_ALL_TIMES);
+    if (!reader_open_events(&from, piece, of->rank, how, DUMPI_STREAM_OWN_DOUBTS))
+        return;
     bucket_writer *to = buckets_begin_writing(all->sends, of->index);
     const dumpi_event *event;
-    while ((event = solo_next(&from)) && event->kind != DUMPI_EVENT_END &&
+    while ((event = reader_next_event(&from)) && event->kind != DUMPI_EVENT_END &&
            !timeline_is_past(&from, event->call)) {
         for (size_t i = 0; i < event->posted_count; i++) {
             file_send(all->line, of, event->posted[i], to);
@@ -78,17 +77,17 @@ static bool collect_rank(void *context, ordered_piece *piece) {
     }
     all->is_cut_off[of->index] = !event || event->kind != DUMPI_EVENT_END;
     buckets_end_writing(to);
-    solo_close(&from);
-    return !buckets_error(all->sends);
+    reader_close(&from);
+    destination_check_scratch(all->line->job->out, buckets_error(all->sends), &piece->error);
 }
 
 bool partners_collect(partners *all, const timeline *line) {
-    size_t count = line->from.rank_count;
+    size_t count = line->in->rank_count;
     *all = (partners){.line = line,
                       .sends = buckets_new(count, sizeof(partner), line->job->out->hidden),
                       .is_cut_off = memory_zeroed(count, sizeof *all->is_cut_off)};
-    ordered_run(&(ordered_plan){.in = line->job->in, .count = count, .context = all, .work = collect_rank});
-    return conversion_check_scratch(line->job, buckets_error(all->sends));
+    static const loop collecting = {.work = collect_rank};
+    return loop_run((loop_plan){&collecting, line->in, count, .context = all});
 }
 
 void partners_free(partners *all) {
@@ -226,7 +225,7 @@ static void post_receive(partner_finder *finder, dumpi_operation *op) {
     if (sender < 0)
         return;
     op->user = meet(finder, (uint32_t)sender,
-                    route_key((uint32_t)sender, feed_scope_number(op), op->tag, series_of(op)), false);
+                    route_key((uint32_t)sender, scope_number(op), op->tag, series_of(op)), false);
     finder->missed +=
         !op->user && !partners_doubt(op) && state_of(finder, (uint32_t)sender) == SENDER_ABANDONED;
 }

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 void regions_begin(region_list *list) {
-    *list = (region_list){
-        .by_name = TABLE_OF(timeline_region *), .code = symbols_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *list = (region_list){.by_name = TABLE_OF(timeline_region *), .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void regions_free(region_list *list) {
@@ -14,18 +13,15 @@ void regions_free(region_list *list) {
     }
     free(list->all.items);
     table_free(&list->by_name);
-    symbols_free(list->code);
 }
 
-/* Keys differ from rank to rank, so regions go by name. */
-static const timeline_region *region_named(region_list *list, const char *name,
-                                           const dumpi_signature *signature) {
-    table_key key = signature ? TABLE_KEY(signature->label, 0, -1) : table_key_of_text(name);
+static const timeline_region *region_at(region_list *list, table_key key, const char *name,
+                                        const dumpi_signature *signature) {
     pthread_mutex_lock(&list->lock);
     timeline_region **known = table_at(&list->by_name, key);
     if (!*known) {
         *known = memory_zeroed(1, sizeof **known);
-        **known = (timeline_region){(uint32_t)list->all.count, escape_copy(name), signature};
+        **known = (timeline_region){(uint32_t)list->all.count, escape_copy(name), signature, key};
         *ARRAY_ADD(list->all) = *known;
     }
     const timeline_region *found = *known;
@@ -33,8 +29,30 @@ static const timeline_region *region_named(region_list *list, const char *name,
     return found;
 }
 
-static int64_t key_of(const dumpi_call *mark) {
-    return mark->present & 1 ? mark->args[0].number : 0;
+/* A trace's keys differ from rank to rank, so regions go by name. */
+static const timeline_region *region_named(region_list *list, const char *name,
+                                           const dumpi_signature *signature) {
+    return region_at(list, signature ? TABLE_KEY(signature->label, 0, -1) : table_key_of_text(name), name,
+                     signature);
+}
+
+void regions_serialise(serialiser *data, region_list *list) {
+    size_t count = list->all.count;
+    SERIALISE(data, count);
+    for (size_t i = 0; i < count; i++) {
+        timeline_region one = data->is_read ? (timeline_region){0} : *list->all.items[i];
+        SERIALISE(data, one.key);
+        serialise_text(data, &one.name);
+        serialise_signature(data, &one.signature);
+        if (data->is_read) {
+            region_at(list, one.key, one.name, one.signature);
+            free(one.name);
+        }
+    }
+}
+
+static int64_t key_of(const dumpi_call *edge) {
+    return edge->present & 1 ? edge->args[0].number : 0;
 }
 
 /* The caller frees it. */
@@ -45,46 +63,37 @@ static char *name_of(symbols *code, const dumpi_trace *trace, int64_t key) {
 
 /* ---- The survey ---- */
 
-static void read_regions(region_survey *found, call_source *from, bool *is_used) {
+static void read_regions(region_survey *found, reader *from) {
     table keys = TABLE_OF(bool);
-    for (const dumpi_call *call; (call = calls_next(from));) {
-        is_used[call->signature->label] = true;
-        if (!is_region_mark(call->signature) || table_find(&keys, TABLE_KEY(key_of(call))))
+    for (const dumpi_call *call; (call = reader_next_call(from));) {
+        found->has_call[call->signature->label] = true;
+        if (!is_region_edge(call->signature) || table_find(&keys, TABLE_KEY(key_of(call))))
             continue;
         (void)table_at(&keys, TABLE_KEY(key_of(call)));
-        words_take(&found->names, name_of(found->code, from->trace, key_of(call)));
+        words_take(&found->names, name_of(&from->piece->code, from->trace, key_of(call)));
     }
     table_free(&keys);
 }
 
-void regions_survey(region_survey *found, region_list *list, call_source *from) {
-    *found = (region_survey){.code = symbols_share(list->code)};
-    bool is_used[DUMPI_LABEL_LIMIT] = {false}, has_marks = false;
-    for (unsigned label = 0; calls_are_counted(from) && label < DUMPI_LABEL_LIMIT; label++) {
+void regions_survey(region_survey *found, reader *from) {
+    bool has_edges = false;
+    for (unsigned label = 0; reader_has_counts(from) && label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *call = dumpi_signature_of(label);
-        is_used[label] = call && dumpi_trace_calls_held(from->trace, label);
-        has_marks |= is_used[label] && is_region_mark(call);
+        found->has_call[label] = call && dumpi_trace_calls_held(from->trace, label);
+        has_edges |= found->has_call[label] && is_region_edge(call);
     }
-    from->to_ns = INT64_MAX;
-    if (has_marks || !calls_are_counted(from))
-        read_regions(found, from, is_used);
-    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
-        if (is_used[label] && !is_region_mark(dumpi_signature_of(label)))
-            *ARRAY_ADD(found->calls) = dumpi_signature_of(label);
+    if (has_edges || !reader_has_counts(from))
+        read_regions(found, from);
 }
 
 void regions_add(region_list *list, const region_survey *found) {
-    symbols_tell(found->code);
     for (size_t i = 0; i < found->names.count; i++)
         region_named(list, found->names.items[i], NULL);
-    for (size_t i = 0; i < found->calls.count; i++)
-        region_named(list, found->calls.items[i]->name, found->calls.items[i]);
-}
-
-void regions_free_survey(region_survey *found) {
-    free(found->calls.items);
-    words_free(&found->names);
-    symbols_free(found->code);
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        const dumpi_signature *call = found->has_call[label] ? dumpi_signature_of(label) : NULL;
+        if (call && !is_region_edge(call))
+            region_named(list, call->name, call);
+    }
 }
 
 /* ---- Finding ---- */
@@ -92,7 +101,7 @@ void regions_free_survey(region_survey *found) {
 void regions_begin_finding(region_finder *finder, region_list *list, const dumpi_trace *trace) {
     *finder = (region_finder){.list = list,
                               .trace = trace,
-                              .code = symbols_share(list->code),
+
                               .by_key = TABLE_OF(timeline_region *)};
 }
 
@@ -100,11 +109,11 @@ const timeline_region *regions_find(region_finder *finder, const dumpi_call *cal
     const dumpi_signature *signature = call->signature;
     if (LIKELY(finder->by_label[signature->label]))
         return finder->by_label[signature->label];
-    if (!is_region_mark(signature))
+    if (!is_region_edge(signature))
         return finder->by_label[signature->label] = region_named(finder->list, signature->name, signature);
     const timeline_region **known = table_at(&finder->by_key, TABLE_KEY(key_of(call)));
     if (!*known) {
-        char *name = name_of(finder->code, finder->trace, key_of(call));
+        char *name = name_of(&finder->code, finder->trace, key_of(call));
         *known = region_named(finder->list, name, NULL);
         free(name);
     }
@@ -112,6 +121,6 @@ const timeline_region *regions_find(region_finder *finder, const dumpi_call *cal
 }
 
 void regions_end_finding(region_finder *finder) {
-    symbols_free(finder->code);
+    symbols_free(&finder->code);
     table_free(&finder->by_key);
 }

@@ -2,7 +2,7 @@
 
 #include "lib/message.h"
 #include "lib/units.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 
 #include <stdlib.h>
 
@@ -33,7 +33,6 @@ typedef struct rank_walk {
     table last_calls; /* by thread, the number of its last call; empty unless there are many threads */
     int64_t end_ns;
     uint64_t missed_partners;
-    bool has_failed;
 } rank_walk;
 
 /* A receive with no status knows only the room in its buffer. */
@@ -130,7 +129,7 @@ static void begin_call(rank_walk *walk, span_thread *on, const dumpi_event *even
     const dumpi_call *call = event->call;
     int64_t start_ns = timeline_start_at(walk->line, call->start_ns, event->number);
     on->seen_ns = start_ns;
-    bool is_call = !is_region_mark(call->signature);
+    bool is_call = !is_region_edge(call->signature);
     const timeline_region *region = regions_find(&walk->regions, call);
     if (call->signature->role == DUMPI_ROLE_EXIT) {
         end_region(walk, on, region, start_ns, event);
@@ -142,7 +141,7 @@ static void begin_call(rank_walk *walk, span_thread *on, const dumpi_event *even
 }
 
 static void end_call(rank_walk *walk, span_thread *on, const dumpi_event *event) {
-    if (is_region_mark(event->call->signature))
+    if (is_region_edge(event->call->signature))
         return;
     int64_t end_ns = on->seen_ns = end_of_call(walk, event);
     while (!on->open.items[on->open.count - 1].is_call)
@@ -154,7 +153,7 @@ static void end_call(rank_walk *walk, span_thread *on, const dumpi_event *event)
 
 static bool encloses(const dumpi_call *outer, const dumpi_call *inner) {
     return outer->depth < inner->depth && outer->start_ns <= inner->start_ns &&
-           !is_region_mark(outer->signature);
+           !is_region_edge(outer->signature);
 }
 
 /* Calls that never returned come outermost first, unlike all others. */
@@ -207,8 +206,7 @@ static void take_call(rank_walk *walk, span_thread *on, const dumpi_event *event
 /* It stays empty if the trace is damaged, since another reading might then count differently. */
 static void find_last_calls(rank_walk *walk) {
     dumpi_trace *trace;
-    if (dumpi_run_open_rank(walk->line->job->in->run, walk->of->rank, DUMPI_VIEW_TRUE, &trace, NULL) !=
-        DUMPI_OK)
+    if (dumpi_run_open_rank(walk->line->in->run, walk->of->rank, DUMPI_VIEW_TRUE, &trace, NULL) != DUMPI_OK)
         return;
     const dumpi_call *call;
     dumpi_result result;
@@ -243,7 +241,7 @@ static void end_thread(rank_walk *walk, span_thread *on) {
     release_held(walk, on);
     while (on->open.count)
         close_span(walk, on, on->seen_ns, NULL);
-    walk->has_failed |= !walk->sink->end_thread(walk->own, on);
+    walk->sink->end_thread(walk->own, on);
     walk->threads.items[on->index] = NULL;
     table_remove(&walk->threads_by_number, TABLE_KEY(on->number));
     free(on->open.items);
@@ -257,14 +255,13 @@ static void end_thread_if_over(rank_walk *walk, span_thread *on, const dumpi_eve
         end_thread(walk, on);
 }
 
-static bool end_threads(rank_walk *walk) {
+static void end_threads(rank_walk *walk) {
     for (size_t i = walk->threads.count; i--;)
         if (walk->threads.items[i])
             end_thread(walk, walk->threads.items[i]);
     free(walk->threads.items);
     table_free(&walk->threads_by_number);
     table_free(&walk->last_calls);
-    return !walk->has_failed;
 }
 
 /* ---- Ranks ---- */
@@ -276,10 +273,10 @@ static bool is_past_share(const dumpi_event *event, double share) {
                       : dumpi_trace_progress(event->trace) > share;
 }
 
-static void take_calls(const span_walk *all, rank_walk *walk, solo *from, const output *out) {
+static void take_calls(const span_walk *all, rank_walk *walk, reader *from, const output *out) {
     partner_finder *finder = all->sends ? partners_begin_finding(all->sends, walk->of) : NULL;
-    for (const dumpi_event *event; !out->error && (event = solo_next(from)) && event->call;) {
-        if (timeline_is_past(from, event->call) || (all->share && is_past_share(event, *all->share)))
+    for (const dumpi_event *event; !out->error && (event = reader_next_event(from)) && event->call;) {
+        if (timeline_is_past(from, event->call) || (all->has_share && is_past_share(event, all->share)))
             break;
         if (finder)
             partners_find(finder, event);
@@ -291,13 +288,13 @@ static void take_calls(const span_walk *all, rank_walk *walk, solo *from, const 
     walk->missed_partners = finder ? partners_end_finding(finder) : 0;
 }
 
-static bool walk_rank(void *context, ordered_piece *piece) {
+static void walk_rank(void *context, loop_piece *piece) {
     const span_walk *all = context;
     const timeline_rank *of = &all->line->ranks[piece->index];
-    solo from;
-    timeline_reading how = {all->sends ? PARTNER_STREAM_FLAGS : 0, .reads_all = of->has_regions};
-    if (!timeline_open_rank(all->line, piece->index, piece->turn, how, &from))
-        return true;
+    reader from;
+    unsigned how = of->has_regions ? READ_ALL_TIMES : all->sends ? READ_FROM_START : 0;
+    if (!reader_open_events(&from, piece, of->rank, how, all->sends ? PARTNER_STREAM_FLAGS : 0))
+        return;
     rank_walk *walk = piece->result;
     walk->line = all->line;
     walk->of = of;
@@ -305,26 +302,26 @@ static bool walk_rank(void *context, ordered_piece *piece) {
     walk->threads_by_number = TABLE_OF(span_thread *);
     walk->last_calls = TABLE_OF(uint64_t);
     /* The survey's facts are missing if the file has only just appeared. */
-    bool ended = true;
     if (of->is_readable) {
         walk->own = memory_zeroed(1, all->sink->rank_size);
         regions_begin_finding(&walk->regions, &all->line->regions, from.trace);
-        walk->sink->begin_rank(walk->own, all->whole, &(span_rank){of, from.trace, &piece->out});
+        walk->sink->begin_rank(walk->own, all->whole,
+                               &(span_rank){of, from.trace, &piece->out, &piece->error});
         add_thread(walk, 0);
         take_calls(all, walk, &from, &piece->out);
-        ended = end_threads(walk);
+        end_threads(walk);
         regions_end_finding(&walk->regions);
     }
-    solo_close(&from);
-    return ended;
+    reader_close(&from);
 }
 
-static bool gather_rank(void *context, void *result) {
+static void gather_rank(void *context, loop_piece *piece) {
     span_walk *all = context;
-    const rank_walk *walk = result;
-    all->end_ns = walk->end_ns > all->end_ns ? walk->end_ns : all->end_ns;
+    const rank_walk *walk = piece->result;
+    all->end_ns = greater(walk->end_ns, all->end_ns);
     all->missed_partners += walk->missed_partners;
-    return !walk->own || all->sink->gather(walk->own, all->whole);
+    if (walk->own)
+        all->sink->gather(walk->own, all->whole, &all->line->ranks[piece->index], &piece->error);
 }
 
 static void release_rank(void *result) {
@@ -334,19 +331,43 @@ static void release_rank(void *result) {
     free(walk->own);
 }
 
+static void serialise_walk(serialiser *data, void *context, run_input *in) {
+    span_walk *all = context;
+    conversion *job = data->is_read ? NULL : all->line->job;
+    conversion_serialise(data, &job, in);
+    SERIALISE(data, *all);
+    SERIALISE_CONSTANT(data, all->sink);
+    if (data->is_read)
+        all->line = all->whole = memory_zeroed(1, all->sink->sharing->whole_size);
+    timeline_serialise(data, all->line, job);
+    all->sink->sharing->serialise_whole(data, all->whole, job);
+}
+
+static void release_walk(void *context) {
+    span_walk *all = context;
+    all->sink->sharing->release_whole(all->whole);
+    free(all->whole);
+}
+
+static void serialise_rank(serialiser *data, void *result) {
+    rank_walk *walk = result;
+    SERIALISE(data, walk->end_ns);
+    SERIALISE_CONSTANT(data, walk->sink);
+    if (walk->sink && serialise_optional(data, &walk->own, walk->sink->rank_size))
+        walk->sink->sharing->serialise_rank(data, walk->own);
+}
+
 bool spans_walk(span_walk *walk) {
+    static const loop walking = {
+        sizeof(rank_walk), walk_rank,      gather_rank,    release_rank,
+        sizeof(span_walk), serialise_walk, serialise_rank, .release_context = release_walk};
     conversion *job = walk->line->job;
-    bool walked = ordered_run(&(ordered_plan){.in = job->in,
-                                              .count = walk->line->from.rank_count,
-                                              .context = walk,
-                                              .result_size = sizeof(rank_walk),
-                                              .out = walk->out,
-                                              .overflow = job->out->hidden,
-                                              .work = walk_rank,
-                                              .gather = gather_rank,
-                                              .release = release_rank});
+    bool walked = loop_run((loop_plan){&walking, job->in, job->in->rank_count, walk,
+                                       .is_local = !walk->sink->sharing || !conversion_is_shared(job),
+                                       .out = walk->out, job->out->hidden});
     if (walked && walk->missed_partners)
         message_say("messages with no arrow, since they are received too far out of the order of sending: %s",
                     units_count(walk->missed_partners).text);
-    return walked && (!walk->sends || conversion_check_scratch(job, buckets_error(walk->sends->sends)));
+    return walked && (!walk->sends || destination_check_scratch(job->out, buckets_error(walk->sends->sends),
+                                                                &job->out->error));
 }

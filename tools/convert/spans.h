@@ -42,10 +42,11 @@ typedef struct span_rank {
     const timeline_rank *of;
     const dumpi_trace *trace; /* until its threads have ended */
     output *out;              /* its part of the walk's output, if there is one */
+    dumpi_error *error;       /* see message_keep(); it stops the walk */
 } span_rank;
 
-/* `own` is `rank_size` bytes for each rank, zeroed at first. All but the last two are called on any thread.
- * Those that return false have said why, and stop the walk. */
+/* `own` is `rank_size` bytes for each rank, zeroed at first. All up to `end_thread` are called on any thread.
+ */
 typedef struct span_sink {
     size_t rank_size;
     void (*begin_rank)(void *own, void *whole, const span_rank *rank);
@@ -53,11 +54,13 @@ typedef struct span_sink {
     void (*enter)(void *own, const span_edge *edge);
     void (*leave)(void *own, const span_edge *edge);
     /* Some time after its last span. Thread 0 ends last, and the rank with it. */
-    bool (*end_thread)(void *own, span_thread *on);
+    void (*end_thread)(void *own, span_thread *on);
     /* On the caller's thread, for each rank that could be read, in order. `release` follows even after a
      * failure. */
-    bool (*gather)(void *own, void *whole);
+    void (*gather)(void *own, void *whole, const timeline_rank *of, dumpi_error *error);
     void (*release)(void *own);
+    const sink_sharing
+        *sharing; /* or NULL; its `whole` begins with the timeline, which it need not serialise */
 } span_sink;
 
 typedef struct span_walk {
@@ -66,7 +69,8 @@ typedef struct span_walk {
     void *whole;
     output *out;           /* or NULL; a failed write is the caller's to report */
     const partners *sends; /* if set, partner_of() may be used where a call ends */
-    const double *share;   /* if set, only so much of each rank's file is read, from 0 to 1 */
+    bool has_share;
+    double share; /* then only so much of each rank's file is read, from 0 to 1 */
 
     int64_t end_ns; /* afterwards: of the latest edge */
     uint64_t missed_partners;

@@ -3,7 +3,7 @@
 #include "container/meta.h"
 #include "lib/message.h"
 #include "lib/units.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,21 +46,33 @@ bool target_wants_rank(const target *to, uint32_t rank) {
 }
 
 void target_progress(const target *part, double done) {
-    parallel_progress(part->turn, done);
+    loop_progress(part->piece, done);
 }
 
-__attribute__((format(printf, 2, 0))) static void say(const target *to, const char *format, va_list args) {
+/* Takes over `text`. */
+static void tell(const target *to, bool is_error, char *text) {
+    if (!to->piece)
+        message_say("%s", text);
+    else if (is_error)
+        message_keep(&to->piece->error, "%s", text);
+    else
+        words_add(&to->piece->notes, text);
+    free(text);
+}
+
+__attribute__((format(printf, 3, 0))) static void say(const target *to, bool is_error, const char *format,
+                                                      va_list args) {
     output text = output_in_memory();
+    output_printf(&text, "%s: ", to->source);
     output_vprintf(&text, format, args);
-    message_say("%s: %s", to->source, output_string(&text));
-    output_free(&text);
+    tell(to, is_error, output_release(&text));
 }
 
 bool target_fail(target *to, const char *format, ...) {
     va_list args;
     va_start(args, format);
     if (!to->failed)
-        say(to, format, args);
+        say(to, true, format, args);
     va_end(args);
     to->failed = true;
     return false;
@@ -71,7 +83,7 @@ void target_damage(target *to, const char *format, ...) {
     va_start(args, format);
     if (!to->failed && !to->is_survey && to->damages_told <= MOST_DAMAGES_TOLD) {
         if (to->damages_told++ < MOST_DAMAGES_TOLD)
-            say(to, format, args);
+            say(to, false, format, args);
         else
             target_note(to, "further damage after that is not shown");
     }
@@ -84,7 +96,7 @@ void target_note(const target *to, const char *format, ...) {
     va_list args;
     va_start(args, format);
     if (!to->failed && !to->is_survey)
-        say(to, format, args);
+        say(to, false, format, args);
     va_end(args);
 }
 
@@ -103,7 +115,8 @@ static void check(target *to, dumpi_result result, const dumpi_error *err) {
     const char *draft = strstr(err->message, to->out->hidden),
                *cause = draft ? strstr(draft + strlen(to->out->hidden), ": ") : NULL;
     char *name = final_name(to->head.rank), *path = destination_final_path(to->out, name);
-    to->failed = message_fail("%s: %s", path, cause ? cause + 2 : err->message);
+    tell(to, true, memory_printf("%s: %s", path, cause ? cause + 2 : err->message));
+    to->failed = true;
     free(name);
     free(path);
 }
@@ -309,20 +322,18 @@ typedef struct part_reading {
     void *context;
 } part_reading;
 
-static bool read_part(void *context, ordered_piece *piece) {
+static void read_part(void *context, loop_piece *piece) {
     const part_reading *work = context;
     target *part = piece->result;
     *part = work->model;
     part->index = piece->index;
-    part->turn = piece->turn;
+    part->piece = piece;
     work->read(part, work->context);
-    return !part->failed;
 }
 
 static bool place_rank(target *to, const target *part, uint32_t rank) {
     char *draft = draft_path(part, rank), *name = final_name(rank), *path = destination_path(to->out, name);
-    bool is_placed = rename(draft, path) == 0 ||
-                     !message_fail("cannot write in %s: %s", to->out->directory, strerror(errno));
+    bool is_placed = rename(draft, path) == 0 || destination_check_scratch(to->out, errno, &to->piece->error);
     free(draft);
     free(name);
     free(path);
@@ -330,30 +341,26 @@ static bool place_rank(target *to, const target *part, uint32_t rank) {
 }
 
 static bool write_meta(const target *to, const buffer *text) {
-    output file;
-    if (text->failed)
-        return !message_fail("out of memory");
-    if (!destination_create(to->out, META_SUFFIX, &file))
-        return false;
-    output_bytes(&file, (const char *)text->bytes, text->length);
-    return destination_close(&file);
+    output bytes = {.start = (char *)text->bytes, .at = (char *)text->bytes + text->length};
+    return text->failed ? message_keep(&to->piece->error, "out of memory")
+                        : destination_append(to->out, META_SUFFIX, &bytes, &to->piece->error);
 }
 
-static bool add_part(void *context, void *result) {
+static void add_part(void *context, loop_piece *piece) {
     target *to = ((part_reading *)context)->whole;
-    const target *part = result;
+    const target *part = piece->result;
+    to->piece = piece;
     for (const begun_rank *next = part->begun.items; next && next < part->begun.items + part->begun.count;
          next++)
         if (!admit_rank(to, *next) || (next->is_written && !place_rank(to, part, next->rank)))
-            return false;
+            return;
     if (part->ranks_written && !to->ranks_written && !write_meta(to, &part->meta))
-        return false;
+        return;
     to->ranks_written += part->ranks_written;
     to->calls += part->calls;
     to->any_lacks |= part->any_lacks;
     to->is_damaged |= part->is_damaged;
     to->origin_ns = part->origin_ns < to->origin_ns ? part->origin_ns : to->origin_ns;
-    return true;
 }
 
 static void free_part(void *part) {
@@ -364,10 +371,7 @@ void target_read_parts(target *to, size_t count, void (*read)(target *part, void
     part_reading work = {to, target_for(to->source, to->format, to->choice, to->out), read, context};
     work.model.is_survey = to->is_survey;
     work.model.origin_ns = to->origin_ns;
-    to->failed = to->failed || !ordered_run(&(ordered_plan){.count = count,
-                                                            .context = &work,
-                                                            .result_size = sizeof(target),
-                                                            .work = read_part,
-                                                            .gather = add_part,
-                                                            .release = free_part});
+    static const loop reading = {sizeof(target), read_part, add_part, .release = free_part};
+    to->failed = to->failed || !loop_run((loop_plan){&reading, .count = count, .context = &work});
+    to->piece = NULL;
 }

@@ -7,7 +7,7 @@
 #include "container/writer.h"
 #include "lib/table.h"
 #include "pass/destination.h"
-#include "pass/parallel.h"
+#include "pass/loop.h"
 
 /* What a rank's source did not tell. docs/format.md has the word for each in the property `import.lacks`. */
 enum {
@@ -44,8 +44,8 @@ typedef struct target {
 
     /* Of a part: */
     size_t index;
-    parallel_turn *turn;
-    writer *file; /* NULL while a rank is left out */
+    loop_piece *piece; /* takes its messages */
+    writer *file;      /* NULL while a rank is left out */
     prologue head;
     uint32_t lacks;     /* the importer adds to these */
     const char *ending; /* as far as its calls tell */

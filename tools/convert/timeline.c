@@ -1,8 +1,7 @@
 #include "convert/timeline.h"
 
 #include "lib/message.h"
-#include "lib/progress.h"
-#include "pass/ordered.h"
+#include "pass/survey.h"
 
 #include <stdlib.h>
 
@@ -27,29 +26,60 @@ static void describe_rank(timeline_rank *own, const dumpi_trace *trace) {
         words_add(&own->counters, about->counter_names[i]);
 }
 
-static bool survey_rank(void *context, ordered_piece *piece) {
-    timeline *line = context;
-    timeline_rank *own = &line->ranks[piece->index];
-    *own = (timeline_rank){.rank = line->from.ranks[piece->index], .index = (uint32_t)piece->index};
-    call_source from;
-    bool is_open = calls_open_quietly(&from, line->job->in, own->rank, piece->turn);
-    describe_rank(own, is_open ? from.trace : NULL);
+static void free_rank(timeline_rank *own) {
+    free(own->host);
+    free(own->pid);
+    free(own->cpus);
+    words_free(&own->counters);
+}
+
+static void serialise_rank(serialiser *data, timeline_rank *own) {
+    SERIALISE(data, *own);
+    serialise_text(data, &own->host);
+    serialise_text(data, &own->pid);
+    serialise_text(data, &own->cpus);
+    serialise_words(data, &own->counters);
+}
+
+/* ---- The survey ---- */
+
+typedef struct rank_survey {
+    timeline_rank own;
+    region_survey regions;
+} rank_survey;
+
+static void survey_rank(void *context, loop_piece *piece) {
+    (void)context;
+    rank_survey *found = piece->result;
+    found->own = (timeline_rank){.rank = piece->in->ranks[piece->index], .index = (uint32_t)piece->index};
+    reader from;
+    bool is_open = reader_open_calls(&from, piece, found->own.rank, READ_QUIETLY | READ_ALL_TIMES);
+    describe_rank(&found->own, is_open ? from.trace : NULL);
     if (!is_open)
-        return true;
-    region_survey *found = piece->result;
-    regions_survey(found, &line->regions, &from);
-    own->has_regions = found->names.count > 0;
-    calls_close(&from);
-    return true;
+        return;
+    regions_survey(&found->regions, &from);
+    found->own.has_regions = found->regions.names.count > 0;
+    reader_close(&from);
 }
 
-static bool add_regions(void *context, void *found) {
-    regions_add(&((timeline *)context)->regions, found);
-    return true;
+static void serialise_survey(serialiser *data, void *result) {
+    rank_survey *found = result;
+    serialise_rank(data, &found->own);
+    SERIALISE(data, found->regions.has_call);
+    serialise_words(data, &found->regions.names);
 }
 
-static void free_survey(void *found) {
-    regions_free_survey(found);
+static void add_survey(void *context, loop_piece *piece) {
+    timeline *line = context;
+    rank_survey *found = piece->result;
+    regions_add(&line->regions, &found->regions);
+    line->ranks[piece->index] = found->own;
+    found->own = (timeline_rank){0};
+}
+
+static void free_survey(void *result) {
+    free_rank(&((rank_survey *)result)->own);
+    words_free(&((rank_survey *)result)->regions.names);
 }
 
 static void find_clock(timeline *line) {
@@ -57,57 +87,50 @@ static void find_clock(timeline *line) {
     if (!first)
         return;
     const dumpi_call *call;
-    line->calendar_ns = dumpi_trace_calendar_time(first, line->job->in->origin_ns);
-    line->is_untimed = !line->job->in->origin_ns && dumpi_trace_next(first, &call, NULL) == DUMPI_OK &&
+    line->calendar_ns = dumpi_trace_calendar_time(first, line->in->origin_ns);
+    line->is_untimed = !line->in->origin_ns && dumpi_trace_next(first, &call, NULL) == DUMPI_OK &&
                        !(call->mask & DUMPI_HAS_WALL_TIME);
     if (line->is_untimed)
         message_say("the trace has no wall times: each call is shown as 1 microsecond long, in its order");
     dumpi_trace_close(first);
 }
 
-bool timeline_open(timeline *line, conversion *job) {
-    *line = (timeline){.job = job, .lock = PTHREAD_MUTEX_INITIALIZER, .last_return_ns = -1};
-    progress_phase(0, 0);
-    if (!feed_open(&line->from, job->in))
-        return false;
-    find_clock(line);
+static void begin(timeline *line, conversion *job) {
+    *line = (timeline){job, job->in, memory_zeroed(job->in->rank_count, sizeof *line->ranks),
+                       .lock = PTHREAD_MUTEX_INITIALIZER, .last_return_ns = -1};
     regions_begin(&line->regions);
-    line->ranks = memory_zeroed(line->from.rank_count, sizeof *line->ranks);
-    ordered_run(&(ordered_plan){.count = line->from.rank_count,
-                                .context = line,
-                                .result_size = sizeof(region_survey),
-                                .work = survey_rank,
-                                .gather = add_regions,
-                                .release = free_survey});
-    progress_phase(0, 1);
+}
+
+bool timeline_open(timeline *line, conversion *job) {
+    static const loop surveying = {sizeof(rank_survey), survey_rank,
+                                   add_survey,          free_survey,
+                                   sizeof(timeline),    .serialise_result = serialise_survey};
+    if (!survey_atlas(job->in))
+        return false;
+    begin(line, job);
+    find_clock(line);
+    loop_run((loop_plan){&surveying, job->in, job->in->rank_count, line, .hides_progress = true});
     return true;
+}
+
+void timeline_serialise(serialiser *data, timeline *line, conversion *job) {
+    if (data->is_read)
+        begin(line, job);
+    for (size_t i = 0; i < job->in->rank_count; i++)
+        serialise_rank(data, &line->ranks[i]);
+    regions_serialise(data, &line->regions);
+    SERIALISE(data, line->calendar_ns);
+    SERIALISE(data, line->is_untimed);
 }
 
 void timeline_close(timeline *line) {
-    for (size_t i = 0; i < line->from.rank_count; i++) {
-        timeline_rank *own = &line->ranks[i];
-        free(own->host);
-        free(own->pid);
-        free(own->cpus);
-        words_free(&own->counters);
-    }
+    for (size_t i = 0; i < line->in->rank_count; i++)
+        free_rank(&line->ranks[i]);
     free(line->ranks);
     regions_free(&line->regions);
-    feed_close(&line->from);
 }
 
-bool timeline_open_rank(const timeline *line, size_t index, parallel_turn *turn, timeline_reading how,
-                        solo *from) {
-    feed all = line->from;
-    all.is_silent = how.is_quiet;
-    if (!(how.flags || how.reads_all ? solo_open_whole(from, &all, index, turn, how.flags)
-                                     : solo_open(from, &all, index, turn, 0)))
-        return false;
-    int64_t from_ns;
-    if (!how.reads_all)
-        selection_window(all.in->choice, all.in->origin_ns, &from_ns, &from->to_ns);
-    return true;
-}
+/* ---- The end ---- */
 
 /* Calls are in the order of their returns, and those that never did follow. */
 static int64_t last_return_of(dumpi_trace *trace) {
@@ -124,9 +147,9 @@ static int64_t last_return_of(dumpi_trace *trace) {
 /* Failures are left for the walk to report. */
 static int64_t find_last_return(const timeline *line) {
     int64_t last_ns = 0;
-    for (size_t i = 0; i < line->from.rank_count; i++) {
+    for (size_t i = 0; i < line->in->rank_count; i++) {
         dumpi_trace *trace;
-        if (dumpi_run_open_rank(line->job->in->run, line->from.ranks[i], DUMPI_VIEW_TRUE, &trace, NULL))
+        if (dumpi_run_open_rank(line->in->run, line->in->ranks[i], DUMPI_VIEW_TRUE, &trace, NULL))
             continue;
         int64_t own_ns = timeline_since_origin(line, last_return_of(trace));
         last_ns = own_ns > last_ns ? own_ns : last_ns;

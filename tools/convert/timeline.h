@@ -5,7 +5,7 @@
 
 #include "convert/converter.h"
 #include "convert/regions.h"
-#include "pass/solo.h"
+#include "pass/reader.h"
 
 /* The texts are "" where the trace does not say, or cannot be read. */
 typedef struct timeline_rank {
@@ -18,8 +18,8 @@ typedef struct timeline_rank {
 
 typedef struct timeline {
     conversion *job;
-    feed from;
-    timeline_rank *ranks; /* for each of from.ranks */
+    run_input *in;
+    timeline_rank *ranks; /* for each selected rank */
     region_list regions;
     int64_t calendar_ns; /* time 0, since 1970 */
     bool is_untimed;
@@ -28,22 +28,15 @@ typedef struct timeline {
     int64_t last_return_ns; /* -1 until it is needed */
 } timeline;
 
-/* Says why if it returns false; there is then nothing to close. */
+/* Prints the error if it returns false; there is then nothing to close. */
 bool timeline_open(timeline *line, conversion *job);
 void timeline_close(timeline *line);
 
-typedef struct timeline_reading {
-    uint32_t flags; /* DUMPI_STREAM_*; with any, it begins at the start of the trace */
-    bool reads_all; /* whatever times are selected */
-    bool is_quiet;  /* failures are left for a later reading to report */
-} timeline_reading;
-
-/* As solo_open(). */
-bool timeline_open_rank(const timeline *line, size_t index, parallel_turn *turn, timeline_reading how,
-                        solo *from);
+/* Reading opens it. */
+void timeline_serialise(serialiser *data, timeline *line, conversion *job);
 
 /* Whether neither this call nor any later one is under way at the selected times. */
-static inline bool timeline_is_past(solo *from, const dumpi_call *call) {
+static inline bool timeline_is_past(reader *from, const dumpi_call *call) {
     return call->start_ns > from->to_ns && dumpi_stream_is_past(from->stream, from->rank, from->to_ns);
 }
 
@@ -52,12 +45,12 @@ int64_t timeline_last_return(timeline *line);
 
 /* One more than the highest selected rank. */
 static inline uint32_t timeline_rank_limit(const timeline *line) {
-    return line->from.ranks[line->from.rank_count - 1] + 1;
+    return line->in->ranks[line->in->rank_count - 1] + 1;
 }
 
 static inline int64_t timeline_since_origin(const timeline *line, int64_t ns) {
     const uint64_t latest_ns = UINT64_C(1) << 61;
-    int64_t origin_ns = line->from.in->origin_ns;
+    int64_t origin_ns = line->in->origin_ns;
     uint64_t since = ns <= origin_ns ? 0 : (uint64_t)ns - (uint64_t)origin_ns;
     return (int64_t)(since > latest_ns ? latest_ns : since);
 }
@@ -82,7 +75,7 @@ static inline int64_t timeline_end_of(const timeline *line, const dumpi_call_mar
 }
 
 static inline bool timeline_selects(const timeline *line, int64_t start_ns, int64_t end_ns) {
-    return start_ns <= line->job->choice->to_ns && end_ns >= line->job->choice->from_ns;
+    return start_ns <= line->in->choice.to_ns && end_ns >= line->in->choice.from_ns;
 }
 
 /* Whether that call is in the trace and is selected. */

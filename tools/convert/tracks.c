@@ -58,13 +58,12 @@ static void begin_thread(void *own, span_thread *on) {
     free(thread);
 }
 
-static bool end_thread(void *own, span_thread *on) {
+static void end_thread(void *own, span_thread *on) {
     const tracks *to = own;
     counter_track *counters = on->user;
     for (size_t i = 0; i < to->of->counters.count; i++)
         free(counters[i].name);
     free(counters);
-    return true;
 }
 
 static void count(tracks *to, const span_edge *edge, counter_track *track, int64_t value) {
@@ -103,9 +102,9 @@ static void leave(void *own, const span_edge *edge) {
     }
 }
 
-static bool gather_rank(void *own, void *whole) {
+static void gather_rank(void *own, void *whole, const timeline_rank *of, dumpi_error *error) {
+    (void)of, (void)error;
     ((track_export *)whole)->backward_arrows += ((tracks *)own)->backward_arrows;
-    return true;
 }
 
 static void release_rank(void *own) {
@@ -118,15 +117,16 @@ static void release_rank(void *own) {
 
 static bool write_file(track_export *all, const partners *sends) {
     static const span_sink sink = {sizeof(tracks), begin_rank, begin_thread, enter,
-                                   leave,          end_thread, gather_rank,  release_rank};
+                                   leave,          end_thread, gather_rank,  .release = release_rank};
+    destination *dest = all->line.job->out;
     output out;
-    if (!destination_create(all->line.job->out, "", &out))
+    if (!destination_create(dest, "", &out, &dest->error))
         return false;
     output_text(&out, all->encoding->head);
     bool written = spans_walk(
         &(span_walk){.line = &all->line, .sink = &sink, .whole = all, .out = &out, .sends = sends});
     output_text(&out, all->encoding->tail);
-    return destination_close(&out) && written;
+    return destination_close(&out, &dest->error) && written;
 }
 
 bool tracks_write(conversion *job, const track_encoding *encoding) {

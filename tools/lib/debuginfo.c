@@ -45,11 +45,6 @@ static const char *load(debuginfo *info, const char *path, const char *build_id)
     return NULL;
 }
 
-/* With no server named, libdw looks for separate debug files on this machine alone. */
-void debuginfo_prepare(void) {
-    unsetenv("DEBUGINFOD_URLS");
-}
-
 debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint) {
     debuginfo *info = memory_zeroed(1, sizeof *info);
     const char *obstacle = load(info, path, build_id);

@@ -14,8 +14,6 @@ typedef struct debuginfo_line {
     int number;
 } debuginfo_line;
 
-/* Before any thread is started. */
-void debuginfo_prepare(void);
 /* NULL if the file is unreadable or is not the build with this id ("" matches any). `*complaint` then gets a
  * message for the user, which the caller frees. */
 debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint);

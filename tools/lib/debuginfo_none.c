@@ -2,8 +2,6 @@
 #include "lib/memory.h"
 #include <stddef.h>
 
-void debuginfo_prepare(void) {}
-
 debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint) {
     (void)build_id;
     *complaint =

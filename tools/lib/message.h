@@ -2,6 +2,9 @@
 #ifndef DUMPI_LIB_MESSAGE_H
 #define DUMPI_LIB_MESSAGE_H
 
+#include <dumpi/result.h>
+#include <stdbool.h>
+
 enum { STATUS_SUCCESS = 0, STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 
 /* Sets the name that messages begin with. */
@@ -13,9 +16,11 @@ __attribute__((format(printf, 1, 2))) void message_say(const char *format, ...);
 /* The same; returns STATUS_FAILURE. */
 __attribute__((format(printf, 1, 2))) int message_fail(const char *format, ...);
 
-struct words;
+/* As message_say(), unless this process has said that text in this way before. Not for several threads. */
+void message_say_once(const char *text);
 
-/* Adds this thread's messages to `held` instead of printing them, until it is called with NULL. */
-void message_hold(struct words *held);
+/* For code that leaves the printing to its caller. Fills `err`, which starts from {0}, unless that holds an
+ * earlier error. Returns false. */
+__attribute__((format(printf, 2, 3))) bool message_keep(dumpi_error *err, const char *format, ...);
 
 #endif

@@ -54,13 +54,18 @@ void output_pass(output *out, const char *bytes, size_t length) {
     write_all(out, bytes, bytes + length);
 }
 
-int output_finish(output *out, int status) {
+bool output_close(output *out, dumpi_error *err) {
     output_flush(out);
     /* A network file system may report a full disk only now. */
     if (close(out->fd) != 0 && !out->error && errno != EBADF)
         out->error = errno;
     output_free(out);
-    return out->error ? message_fail("cannot write to %s: %s", out->name, strerror(out->error)) : status;
+    return !out->error || message_keep(err, "cannot write to %s: %s", out->name, strerror(out->error));
+}
+
+int output_finish(output *out, int status) {
+    dumpi_error err = {0};
+    return output_close(out, &err) ? status : message_fail("%s", err.message);
 }
 
 void output_free(output *out) {

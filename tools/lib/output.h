@@ -5,6 +5,7 @@
 
 #include "base/compiler.h"
 #include "lib/digits.h"
+#include <dumpi/result.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,7 +27,9 @@ output output_in_memory(void);
 void output_flush(output *out);
 /* As output_bytes(), but many bytes go to the file without being copied. */
 void output_pass(output *out, const char *bytes, size_t length);
-/* Flushes, closes and frees. Returns `status`, or STATUS_FAILURE with a message if a write has failed. */
+/* Flushes, closes and frees. False if a write has failed; `err` is as for message_keep(). */
+bool output_close(output *out, dumpi_error *err);
+/* The same, but it prints the error and returns STATUS_FAILURE, or else `status`. */
 int output_finish(output *out, int status);
 void output_free(output *out);
 

@@ -52,6 +52,27 @@ void serialise_words(serialiser *data, words *list) {
         serialise_text(data, &list->items[i]);
 }
 
+bool serialise_optional(serialiser *data, void **item, size_t size) {
+    bool is_there = *item;
+    SERIALISE(data, is_there);
+    if (data->is_read)
+        *item = is_there ? memory_zeroed(1, size) : NULL;
+    return is_there;
+}
+
+void serialise_signature(serialiser *data, const dumpi_signature **signature) {
+    unsigned label = !data->is_read && *signature ? (*signature)->label : DUMPI_LABEL_LIMIT;
+    SERIALISE(data, label);
+    *signature = dumpi_signature_of(label);
+}
+
+const void *serialise_constant(serialiser *data, const void *constant) {
+    static const char anchor = 0;
+    uintptr_t offset = constant ? (uintptr_t)constant - (uintptr_t)&anchor : 0;
+    SERIALISE(data, offset);
+    return offset ? (const void *)((uintptr_t)&anchor + offset) : NULL;
+}
+
 void *serialise_items(serialiser *data, void *items, size_t *count, size_t *capacity, size_t size) {
     serialise_bytes(data, count, sizeof *count);
     if (data->is_read) {

@@ -4,6 +4,7 @@
 #define DUMPI_LIB_SERIALISER_H
 
 #include "lib/words.h"
+#include <dumpi/call.h>
 
 /* Start from {0}. */
 typedef struct serialiser {
@@ -37,6 +38,14 @@ void serialise_bytes(serialiser *data, void *bytes, size_t length);
 void serialise_text(serialiser *data, char **text);
 /* Reading gives a list that has no NULL after its last word. */
 void serialise_words(serialiser *data, words *list);
+
+/* Returns whether `*item` is there. Reading gives it `size` zeroed bytes, for the caller to go on with. */
+bool serialise_optional(serialiser *data, void **item, size_t size);
+/* The signature of a call, or NULL. */
+void serialise_signature(serialiser *data, const dumpi_signature **signature);
+/* The address of a constant of this program, which each process may have at another place, or NULL. */
+#define SERIALISE_CONSTANT(data, pointer) ((pointer) = serialise_constant(data, pointer))
+const void *serialise_constant(serialiser *data, const void *constant);
 
 /* For an ARRAY_OF(). Reading allocates the items, and leaves pointers in them for the caller to carry. */
 #define SERIALISE_ARRAY(line, array)                                                                         \

@@ -2,7 +2,7 @@
 
 #include "lib/memory.h"
 #include "lib/scratch.h"
-#include "pass/parallel.h"
+#include "lib/threads.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -296,7 +296,7 @@ sorter_reader *sorter_begin_reading(sorter *all, sorter_slice keys) {
     for (size_t i = 0; i < all->runs.count; i++)
         add_run(from, &all->runs.items[i]);
     ARRAY_SORT(from->runs, by_source);
-    size_t bytes = at_most(ALL_READERS_BYTES / parallel_threads(), MOST_READER_BYTES);
+    size_t bytes = at_most(ALL_READERS_BYTES / threads_count(), MOST_READER_BYTES);
     from->share = at_most(FEWEST_READ + bytes / all->size / (from->runs.count + 1), MOST_READ);
     from->records = memory_resize(NULL, from->runs.count * from->share, all->size);
     from->heap = memory_resize(NULL, from->runs.count, sizeof *from->heap);

@@ -3,11 +3,20 @@
 #define DUMPI_LIB_SYMBOLS_H
 
 #include "lib/json.h"
+#include "lib/message.h"
+#include "lib/table.h"
+#include "lib/words.h"
 #include <dumpi/reader.h>
+#include <stdlib.h>
 
-typedef struct symbols symbols;
+/* One thread's view of the programs, which the process reads once. Start from {0}. */
+typedef struct symbols {
+    table places; /* of one rank, by address */
+    int32_t rank;
+    words complaints; /* about the programs that it has needed */
+} symbols;
 
-/* What is unknown is NULL or 0. The texts live as long as the symbols. */
+/* What is unknown is NULL or 0. The texts live as long as the process. */
 typedef struct code_place {
     const char *function, *file;
     int line;
@@ -15,14 +24,22 @@ typedef struct code_place {
     uint64_t offset;    /* the link-time address in it; without a module, the address in the process */
 } code_place;
 
-symbols *symbols_new(void);
-/* Accepts NULL, as does symbols_tell(). */
-void symbols_free(symbols *known);
+/* Before any thread is started. With no server named, libdw looks for debug files on this machine alone. */
+static inline void symbols_prepare(void) {
+    unsetenv("DEBUGINFOD_URLS");
+}
 
-/* A view of `whole` for one trace on one thread, while other threads use others. What there is to say of the
- * files that it needed is put off until symbols_tell(), so that the order of messages can be kept. */
-symbols *symbols_share(symbols *whole);
-void symbols_tell(const symbols *view);
+static inline void symbols_free(symbols *known) {
+    table_free(&known->places);
+    words_free(&known->complaints);
+}
+
+/* On the command's thread: prints the complaints that are new, and frees the view. */
+static inline void symbols_finish(symbols *known) {
+    for (size_t i = 0; i < known->complaints.count; i++)
+        message_say_once(known->complaints.items[i]);
+    symbols_free(known);
+}
 
 /* The call that returns to `site`. */
 code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t site);
@@ -31,6 +48,9 @@ const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t k
 
 /* "solve (solver.c:12)", or as much as is known, down to "app+0x11a9". */
 void symbols_print(output *out, const code_place *place);
+/* The same, and a region's name or else its key, as texts that the caller frees. */
+char *symbols_site_text(symbols *known, const dumpi_trace *trace, uint64_t site);
+char *symbols_region_text(symbols *known, const dumpi_trace *trace, uint64_t key);
 void symbols_json(json *to, const char *key, const code_place *place);
 
 #endif

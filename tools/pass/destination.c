@@ -1,10 +1,12 @@
 #include "pass/destination.h"
 
 #include "container/format.h"
+#include "container/meta.h"
 #include "lib/cleanup.h"
 #include "lib/message.h"
 #include "lib/path.h"
-#include "pass/task.h"
+#include "pass/survey.h"
+#include "pass/team.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -113,13 +115,17 @@ static bool make_hidden(destination *dest) {
     return true;
 }
 
-bool destination_begin(destination *dest, const char *path, destination_shape shape, bool force,
-                       sources inputs) {
-    *dest = (destination){.shape = shape,
-                          .force = force,
-                          .inputs = inputs,
-                          .directory = shape.is_directory ? memory_copy_text(path) : path_directory(path),
-                          .stem = memory_copy_text(shape.is_directory ? "" : path_base(path))};
+void destination_parse(const destination *dest, const command *self) {
+    if (!dest->path || !*dest->path)
+        command_misused(self, "name the output with -o");
+}
+
+bool destination_begin(destination *dest, destination_shape shape, sources inputs) {
+    const char *path = dest->path;
+    dest->shape = shape;
+    dest->inputs = inputs;
+    dest->directory = shape.is_directory ? memory_copy_text(path) : path_directory(path);
+    dest->stem = memory_copy_text(shape.is_directory ? "" : path_base(path));
     words rivals = {0};
     cleanup_hold_signals();
     bool named = *(shape.is_directory ? path : dest->stem);
@@ -130,13 +136,6 @@ bool destination_begin(destination *dest, const char *path, destination_shape sh
     if (!begun)
         destination_end(dest, STATUS_FAILURE);
     return begun;
-}
-
-bool destination_begin_from(destination *dest, const char *path, destination_shape shape, bool force,
-                            const dumpi_run *run) {
-    sources inputs = {0};
-    sources_add_run(&inputs, run);
-    return destination_begin(dest, path, shape, force, inputs);
 }
 
 char *destination_path(const destination *dest, const char *rest) {
@@ -159,52 +158,69 @@ void destination_rename_in(const destination *dest, dumpi_error *err) {
     free(hidden);
 }
 
-static bool open_hidden(const destination *dest, const char *rest, int flags, output *out) {
+static bool open_hidden(const destination *dest, const char *rest, int flags, output *out, dumpi_error *err) {
     char *path = destination_path(dest, rest), *name = destination_final_path(dest, rest);
     int fd = open(path, O_WRONLY | O_CREAT | flags | O_CLOEXEC, 0666);
     if (fd >= 0) {
         *out = output_to(fd, name);
     } else {
-        message_say("%s: cannot create: %s", name, strerror(errno));
+        message_keep(err, "%s: cannot create: %s", name, strerror(errno));
         free(name);
     }
     free(path);
     return fd >= 0;
 }
 
-bool destination_create(const destination *dest, const char *rest, output *out) {
-    return open_hidden(dest, rest, O_EXCL, out);
+bool destination_create(const destination *dest, const char *rest, output *out, dumpi_error *err) {
+    return open_hidden(dest, rest, O_EXCL, out, err);
 }
 
-bool destination_append(const destination *dest, const char *rest, output *bytes) {
-    output out;
-    bool opened = open_hidden(dest, rest, O_APPEND, &out);
-    if (opened)
-        output_bytes(&out, bytes->start, output_length(bytes));
-    output_clear(bytes);
-    return opened && destination_close(&out);
-}
-
-bool destination_close(output *out) {
-    bool written = output_finish(out, STATUS_SUCCESS) == STATUS_SUCCESS;
+bool destination_close(output *out, dumpi_error *err) {
+    bool written = output_close(out, err);
     free((char *)out->name);
     return written;
 }
 
-void destination_carry(serialiser *data, destination *dest) {
-    serialise_text(data, &dest->directory);
-    serialise_text(data, &dest->stem);
-    serialise_text(data, &dest->hidden);
-    if (data->is_read && access(dest->hidden, W_OK) != 0)
-        task_refuse("cannot write in %s: %s", dest->directory, strerror(errno));
+bool destination_append(const destination *dest, const char *rest, output *bytes, dumpi_error *err) {
+    output out;
+    bool opened = !err->result && open_hidden(dest, rest, O_APPEND, &out, err);
+    if (opened)
+        output_bytes(&out, bytes->start, output_length(bytes));
+    output_clear(bytes);
+    return opened && destination_close(&out, err);
 }
 
-void destination_release(destination *dest) {
+bool destination_write_meta(const destination *dest, const prologue *head, dumpi_error *err) {
+    buffer text = {0};
+    meta_encode(head, dest->stem, NULL, &text);
+    output bytes = {.start = (char *)text.bytes, .at = (char *)text.bytes + text.length};
+    bool written =
+        text.failed ? message_keep(err, "out of memory") : destination_append(dest, META_SUFFIX, &bytes, err);
+    buffer_free(&text);
+    return written;
+}
+
+bool destination_check_scratch(const destination *dest, int error, dumpi_error *err) {
+    return !error || message_keep(err, "cannot write in %s: %s", dest->directory, strerror(error));
+}
+
+static void release(destination *dest) {
     free(dest->directory);
     free(dest->stem);
     free(dest->hidden);
     words_free(&dest->made);
     sources_free(&dest->inputs);
+}
+
+void destination_serialise(serialiser *data, destination **dest) {
+    static destination own;
+    if (data->is_read)
+        release(*dest = &own);
+    serialise_text(data, &(*dest)->directory);
+    serialise_text(data, &(*dest)->stem);
+    serialise_text(data, &(*dest)->hidden);
+    if (data->is_read && access(own.hidden, W_OK) != 0)
+        team_refuse("cannot write in %s: %s", own.directory, strerror(errno));
 }
 
 /* Moves the first `count` names, and returns how many it did move. */
@@ -269,10 +285,40 @@ static bool publish(const destination *dest) {
 }
 
 int destination_end(destination *dest, int status) {
+    if (dest->error.result)
+        status = message_fail("%s", dest->error.message);
     cleanup_hold_signals();
-    if (status == STATUS_SUCCESS && !publish(dest))
-        status = STATUS_FAILURE;
+    dest->is_published = status == STATUS_SUCCESS && publish(dest);
     cleanup_remove();
-    destination_release(dest);
+    release(dest);
+    return status == STATUS_SUCCESS && !dest->is_published ? STATUS_FAILURE : status;
+}
+
+static bool is_too_damaged(const destination *dest, const run_input *in) {
+    return in->status != STATUS_SUCCESS && !dest->salvage;
+}
+
+static int close_input(const destination *dest, run_input *in) {
+    int status = run_input_close(in);
+    if (is_too_damaged(dest, in))
+        message_say("nothing was written; --salvage writes what can be read");
     return status;
+}
+
+bool destination_begin_from(destination *dest, destination_shape shape, run_input *in, const char *path) {
+    if (!run_input_open(in, path))
+        return false;
+    survey_files(in, true);
+    if (!is_too_damaged(dest, in) && destination_begin(dest, shape, sources_of_run(in->run)))
+        return true;
+    close_input(dest, in);
+    return false;
+}
+
+int destination_end_from(destination *dest, run_input *in, bool is_written) {
+    bool is_wanted = is_written && !is_too_damaged(dest, in);
+    int status = close_input(dest, in);
+    return destination_end(dest, is_wanted ? STATUS_SUCCESS : STATUS_FAILURE) == STATUS_SUCCESS
+               ? status
+               : STATUS_FAILURE;
 }

@@ -54,16 +54,18 @@ static void add_files_of(sources *all, const dumpi_run *run) {
     }
 }
 
-void sources_add_run(sources *all, const dumpi_run *run) {
+sources sources_of_run(const dumpi_run *run) {
+    sources all = {0};
     const dumpi_run_info *about = dumpi_run_describe(run);
-    add_files_of(all, run);
+    add_files_of(&all, run);
     char *meta_path = memory_printf("%s" META_SUFFIX, about->prefix);
     dumpi_run *whole;
     if (about->single && dumpi_run_open(meta_path, &whole, NULL) == DUMPI_OK) {
-        add_files_of(all, whole);
+        add_files_of(&all, whole);
         dumpi_run_close(whole);
     }
     free(meta_path);
+    return all;
 }
 
 /* Visits `path` and, with `is_deep`, all below it, until `visit` returns false. Follows no link. */
@@ -109,15 +111,17 @@ static void add_tree(sources *all, char *path) {
     free(path);
 }
 
-void sources_add_foreign(sources *all, const char *path) {
+sources sources_of_foreign(const char *path) {
     static const char otf2_anchor[] = ".otf2", ctf_anchor[] = "metadata";
-    sources_add_file(all, path);
-    add_tree(all, strcmp(path_base(path), ctf_anchor) == 0 ? path_directory(path) : memory_copy_text(path));
+    sources all = {0};
+    sources_add_file(&all, path);
+    add_tree(&all, strcmp(path_base(path), ctf_anchor) == 0 ? path_directory(path) : memory_copy_text(path));
     if (path_has_suffix(path, otf2_anchor)) {
         int stem = (int)(strlen(path) - strlen(otf2_anchor));
-        add_tree(all, memory_printf("%.*s", stem, path));
-        add_tree(all, memory_printf("%.*s.def", stem, path));
+        add_tree(&all, memory_printf("%.*s", stem, path));
+        add_tree(&all, memory_printf("%.*s.def", stem, path));
     }
+    return all;
 }
 
 void sources_free(sources *all) {

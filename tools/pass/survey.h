@@ -1,12 +1,14 @@
-/* A first, parallel look at all files of a run. tour_survey() is here too. */
+/* First, parallel looks at all files of a run. */
 #ifndef DUMPI_PASS_SURVEY_H
 #define DUMPI_PASS_SURVEY_H
 
-#include "pass/tour.h"
-#include <dumpi/resolve.h>
+#include "pass/run_input.h"
 
-/* As dumpi_atlas_open(), once for a team, whose workers get the atlas too. NULL, with a message, if it fails.
- */
-dumpi_atlas *survey_atlas(tour *in);
+/* Says which ranks are unfinished or cut, so that this comes before any result. Also sets `origin_ns` if
+ * asked to or if the selection needs it. */
+void survey_files(run_input *in, bool wants_origin);
+
+/* Sets `atlas`, once, for the workers too. Prints the error and returns false if memory runs out. */
+bool survey_atlas(run_input *in);
 
 #endif

@@ -1,7 +1,7 @@
 #include "run/gather.h"
 
 #include "container/format.h"
-#include "pass/tour.h"
+#include "pass/run_input.h"
 #include <dumpi/reader.h>
 #include <errno.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ static bool is_movable(const dumpi_run *part) {
             return false;
         dumpi_trace_state state = dumpi_trace_describe(trace)->state;
         const char *fileroot = dumpi_trace_property(trace, "setting.fileroot");
-        movable = !tour_may_be_running(state) && !(fileroot && *fileroot == '/');
+        movable = !trace_may_be_running(state) && !(fileroot && *fileroot == '/');
         dumpi_trace_close(trace);
     }
     return movable;

@@ -6,7 +6,7 @@
 #include "lib/progress.h"
 #include "lib/ranges.h"
 #include "lib/units.h"
-#include "pass/parallel.h"
+#include "pass/loop.h"
 #include "run/gather.h"
 #include "run/no_trace.h"
 #include "run/top_lines.h"
@@ -47,15 +47,14 @@ static void say_failure(const rank_outcome *own) {
         message_say("%s", own->err.message);
 }
 
-static void *finish_rank(void *context, size_t index, parallel_turn *turn) {
-    (void)turn;
+static void finish_rank(void *context, loop_piece *piece) {
     const tally *sum = context;
-    const dumpi_run_file *file = dumpi_run_file_at(sum->run, index);
-    rank_outcome *own = memory_zeroed(1, sizeof *own);
+    const dumpi_run_file *file = dumpi_run_file_at(sum->run, piece->index);
+    rank_outcome *own = piece->result;
     recover_when_dead(file->path, sum->deadline_ms, own);
     dumpi_trace *trace;
     if (dumpi_trace_open(file->path, DUMPI_VIEW_STORED, &trace, NULL) != DUMPI_OK)
-        return own;
+        return;
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
     own->bytes = about->bytes;
@@ -65,13 +64,12 @@ static void *finish_rank(void *context, size_t index, parallel_turn *turn) {
                               : dumpi_trace_property(trace, PROPERTY_DROPPED);
     own->dropped = dropped ? memory_copy_text(dropped) : NULL;
     dumpi_trace_close(trace);
-    return own;
 }
 
-static void count_rank(void *context, size_t index, void *result) {
+static void count_rank(void *context, loop_piece *piece) {
     tally *sum = context;
-    rank_outcome *own = result;
-    uint32_t rank = dumpi_run_file_at(sum->run, index)->rank;
+    rank_outcome *own = piece->result;
+    uint32_t rank = dumpi_run_file_at(sum->run, piece->index)->rank;
     say_failure(own);
     if (own->result == DUMPI_EBUSY)
         ranges_add(own->state == DUMPI_TRACE_UNKNOWN ? &sum->unknown : &sum->running, rank);
@@ -82,7 +80,6 @@ static void count_rank(void *context, size_t index, void *result) {
     if (own->dropped && !sum->dropped)
         sum->dropped = memory_printf("rank %u: %s", rank, own->dropped);
     free(own->dropped);
-    free(own);
 }
 
 static void say_of_ranks(const ranges *ranks, const char *before, const char *after) {
@@ -103,8 +100,8 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
     const dumpi_run_info *about = dumpi_run_describe(run);
     tally sum = {.run = run, .deadline_ms = deadline_ms};
     progress_begin("finishing the trace", false);
-    parallel_run(&(parallel_plan){
-        .count = about->file_count, .context = &sum, .work = finish_rank, .gather = count_rank});
+    static const loop finishing = {sizeof(rank_outcome), finish_rank, .gather = count_rank};
+    loop_run((loop_plan){&finishing, .count = about->file_count, .context = &sum});
     progress_end();
     if (dumpi_run_restore_meta(run, NULL, &err) != DUMPI_OK)
         message_say("%s", err.message);

@@ -9,7 +9,7 @@
 static const struct timespec PATIENCE = {.tv_nsec = 20000000};
 
 static _Noreturn void answer_questions(int channel) {
-    helper_become("signal-signal_probe", channel);
+    helper_become("signal-probe", channel);
     for (int number; read(channel, &number, sizeof number) == sizeof number;) {
         sigset_t asked;
         sigemptyset(&asked);

@@ -7,8 +7,7 @@
 #include "lib/path.h"
 #include "lib/progress.h"
 #include "lib/units.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -19,7 +18,7 @@
 #define PREFIX_KEY "fileprefix="
 
 typedef struct copied {
-    uint64_t bytes_before, bytes_after;
+    uint64_t files, bytes_before, bytes_after;
 } copied;
 
 static uint64_t size_of(const char *path) {
@@ -43,69 +42,55 @@ static char *rank_suffix(const dumpi_run_file *file) {
 
 /* The work on the ranks' files. */
 typedef struct file_copying {
-    tour *in;
-    destination out;
+    destination *out;
     bool packs, must_reach_disk;
     int64_t resolution_ns;
     copied sums;
-    bool has_failed;
 } file_copying;
 
-static void carry_copying(serialiser *data, void *context) {
+static void serialise_copying(serialiser *data, void *context, run_input *in) {
+    (void)in;
     file_copying *all = context;
-    replica_carry_tour(data, &all->in);
-    destination_carry(data, &all->out);
-    SERIALISE(data, all->packs);
-    SERIALISE(data, all->must_reach_disk);
-    SERIALISE(data, all->resolution_ns);
+    SERIALISE(data, *all);
+    destination_serialise(data, &all->out);
 }
 
-static void release_copying(void *context) {
-    destination_release(&((file_copying *)context)->out);
-}
-
-/* Only the machine that wrote a file can make it reach the disk. After a failure there is no result. */
-static void copy_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
+/* Only the machine that wrote a file can make it reach the disk. */
+static void copy_file(void *context, loop_piece *piece) {
     const file_copying *all = context;
-    const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
-    char *suffix = rank_suffix(file), *path = destination_path(&all->out, suffix);
+    const dumpi_run_file *file = dumpi_run_file_at(piece->in->run, piece->index);
+    char *suffix = rank_suffix(file), *path = destination_path(all->out, suffix);
     dumpi_error err;
-    dumpi_result outcome = all->packs
-                               ? dumpi_run_pack_file(all->in->run, index, path, all->resolution_ns, &err)
-                               : dumpi_trace_unpack(file->path, path, &err);
+    dumpi_result outcome =
+        all->packs ? dumpi_run_pack_file(piece->in->run, piece->index, path, all->resolution_ns, &err)
+                   : dumpi_trace_unpack(file->path, path, &err);
     if (outcome == DUMPI_OK && all->must_reach_disk && !reach_disk(path))
         outcome = error_system(&err, "cannot write %s", path);
     if (outcome == DUMPI_OK) {
-        copied sizes = {size_of(file->path), size_of(path)};
-        SERIALISE(result, sizes);
+        *(copied *)piece->result = (copied){1, size_of(file->path), size_of(path)};
     } else {
-        destination_rename_in(&all->out, &err);
-        parallel_fail(turn, &err);
+        destination_rename_in(all->out, &err);
+        loop_report(piece, &err);
     }
     free(path);
     free(suffix);
 }
 
-static void add_up(void *context, size_t index, serialiser *result) {
-    (void)index;
-    file_copying *all = context;
-    copied sizes = {0};
-    if (serialiser_has_more(result))
-        SERIALISE(result, sizes);
-    else
-        all->has_failed = true;
-    all->sums.bytes_before += sizes.bytes_before;
-    all->sums.bytes_after += sizes.bytes_after;
+static void add_up(void *context, loop_piece *piece) {
+    copied *sums = &((file_copying *)context)->sums, *more = piece->result;
+    sums->files += more->files;
+    sums->bytes_before += more->bytes_before;
+    sums->bytes_after += more->bytes_after;
 }
 
 /* Only the files' name changes, and only if they have a new one. */
-static bool copy_meta(const rewrite *job) {
+static bool copy_meta(copying *job) {
     const dumpi_run_info *about = job->in.about;
     FILE *original = fopen(about->meta_path, "re");
     output out;
     if (!original)
         return !message_fail("%s: %s", about->meta_path, strerror(errno));
-    bool copied_all = destination_create(&job->out, META_SUFFIX, &out);
+    bool copied_all = destination_create(&job->out, META_SUFFIX, &out, &job->out.error);
     if (copied_all) {
         bool is_renamed = strcmp(path_base(about->prefix), job->out.stem) != 0;
         char *line = NULL;
@@ -116,7 +101,7 @@ static bool copy_meta(const rewrite *job) {
             else
                 output_bytes(&out, line, (size_t)length);
         free(line);
-        copied_all = destination_close(&out) &&
+        copied_all = destination_close(&out, &job->out.error) &&
                      (!ferror(original) || !message_fail("%s: cannot read", about->meta_path));
     }
     (void)fclose(original);
@@ -128,7 +113,7 @@ static bool has_meta(const dumpi_run_info *about) {
 }
 
 /* The old paths, and the new ones with their directory last. */
-static void list_files(const rewrite *job, words *originals, words *copies) {
+static void list_files(const copying *job, words *originals, words *copies) {
     const dumpi_run_info *about = job->in.about;
     for (size_t i = 0; i < about->file_count + has_meta(about); i++) {
         const dumpi_run_file *file = dumpi_run_file_at(job->in.run, i);
@@ -173,23 +158,23 @@ static int print_summary(const file_copying *all, const char *path, size_t files
     return output_finish(&out, status);
 }
 
-static int copy_run(copying *copy) {
-    static const task copies_files = {sizeof(file_copying), carry_copying, NULL,
-                                      release_copying,      copy_file,     add_up};
-    rewrite *job = &copy->job;
+static int copy_run(copying *job) {
+    static const loop copying_files = {sizeof(copied), copy_file, add_up,
+                                       .context_size = sizeof(file_copying), serialise_copying};
     size_t files = job->in.about->file_count;
-    progress_begin(copy->packs ? "packing" : "unpacking", false);
-    file_copying all = {&job->in, job->out, copy->packs, copy->remove, .resolution_ns = copy->resolution_ns};
-    task_run(&copies_files, &all, &job->in, files, 1);
+    progress_begin(job->packs ? "packing" : "unpacking", false);
+    file_copying all = {&job->out, job->packs, job->remove, .resolution_ns = job->resolution_ns};
+    loop_run((loop_plan){&copying_files, &job->in, files, .context = &all});
     words originals = {0}, copies = {0};
     list_files(job, &originals, &copies);
-    if (all.has_failed)
-        job->salvage = ""; /* which would not help here, so it is not to be suggested */
-    int status = rewrite_end(job, !all.has_failed && (!has_meta(job->in.about) || copy_meta(job)));
-    if (job->published && copy->remove)
+    if (all.sums.files < files)
+        job->out.salvage = ""; /* which would not help here, so it is not to be suggested */
+    int status = destination_end_from(
+        &job->out, &job->in, all.sums.files == files && (!has_meta(job->in.about) || copy_meta(job)));
+    if (job->out.is_published && job->remove)
         status = status == STATUS_SUCCESS ? remove_originals(&originals, &copies, files)
                                           : message_fail("the original is not whole, and so it stays");
-    if (job->published)
+    if (job->out.is_published)
         status = print_summary(&all, copies.items[originals.count - 1], files, status);
     words_free(&originals);
     words_free(&copies);
@@ -207,12 +192,13 @@ static char *named_after_run(const char *directory, const char *source) {
 }
 
 int copying_run(copying *copy, const command *self, const char *source) {
-    rewrite *job = &copy->job;
-    parallel_parse_jobs(self, copy->jobs);
-    char *root = job->path && path_has_suffix(job->path, "/") ? named_after_run(job->path, source) : NULL;
-    job->path = root ? root : job->path;
-    bool begun =
-        rewrite_begin(job, self, source, false, (destination_shape){.patterns = DESTINATION_RUN_FILES});
+    destination *out = &copy->out;
+    destination_parse(out, self);
+    run_input_parse(&copy->in, self);
+    char *root = path_has_suffix(out->path, "/") ? named_after_run(out->path, source) : NULL;
+    out->path = root ? root : out->path;
+    bool begun = destination_begin_from(out, (destination_shape){.patterns = DESTINATION_RUN_FILES},
+                                        &copy->in, source);
     free(root);
     return begun ? copy_run(copy) : STATUS_FAILURE;
 }

@@ -2,23 +2,23 @@
 #ifndef DUMPI_STORAGE_COPYING_H
 #define DUMPI_STORAGE_COPYING_H
 
-#include "pass/parallel.h"
-#include "pass/rewrite.h"
+#include "pass/destination.h"
 
 /* Start from {0}. */
 typedef struct copying {
-    rewrite job;
-    const char *remove, *jobs; /* the options */
+    run_input in;
+    destination out;
+    const char *remove; /* the option */
     bool packs;
     int64_t resolution_ns;
 } copying;
 
 /* Entries for a command's list of options. */
 #define COPYING_OPTIONS(copy)                                                                                \
-    REWRITE_OPTIONS((copy).job, "FILEROOT",                                                                  \
-                    "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ keeps the names"),                      \
+    DESTINATION_OPTIONS((copy).out, "FILEROOT",                                                              \
+                        "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ keeps the names"),                  \
         {"remove", 0, NULL, "remove the original once the copy is on the disk", &(copy).remove},             \
-        PARALLEL_OPTION((copy).jobs)
+        RUN_INPUT_JOBS_OPTION((copy).in)
 
 /* Returns the exit status. */
 int copying_run(copying *copy, const command *self, const char *source);

@@ -2,8 +2,7 @@
 #include "lib/command.h"
 #include "lib/message.h"
 #include "lib/progress.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include <stdlib.h>
 
 static void print_outcome(output *out, ranges *ranks, const char *outcome) {
@@ -15,6 +14,7 @@ static void print_outcome(output *out, ranges *ranks, const char *outcome) {
 }
 
 typedef enum verdict {
+    IS_LEFT_OUT,
     IS_WHOLE,
     LACKS_CALLS,
     IS_SALVAGED,
@@ -25,16 +25,9 @@ typedef enum verdict {
 } verdict;
 
 typedef struct recovering {
-    tour *in;
     bool has_ended;
     ranges by_verdict[VERDICTS];
 } recovering;
-
-static void carry_recovering(serialiser *data, void *context) {
-    recovering *all = context;
-    replica_carry_tour(data, &all->in);
-    SERIALISE(data, all->has_ended);
-}
 
 static verdict verdict_on(const char *path, bool is_busy, dumpi_recovery outcome) {
     if (!is_busy && outcome != DUMPI_RECOVERY_FINISHED)
@@ -50,33 +43,29 @@ static verdict verdict_on(const char *path, bool is_busy, dumpi_recovery outcome
     return found;
 }
 
-static void recover_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
+static void recover_file(void *context, loop_piece *piece) {
     const recovering *all = context;
-    const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
-    if (!selection_has_rank(all->in->choice, file->rank))
+    const dumpi_run_file *file = dumpi_run_file_at(piece->in->run, piece->index);
+    if (!selection_has_rank(&piece->in->choice, file->rank))
         return;
     dumpi_recovery outcome;
     dumpi_error err;
     dumpi_result made =
         (all->has_ended ? dumpi_trace_recover_ended : dumpi_trace_recover)(file->path, &outcome, &err);
-    if (made != DUMPI_OK && made != DUMPI_EBUSY) {
-        parallel_fail(turn, &err);
-        return;
-    }
-    verdict found = verdict_on(file->path, made == DUMPI_EBUSY, outcome);
-    SERIALISE(result, found);
+    if (made != DUMPI_OK && made != DUMPI_EBUSY)
+        loop_report(piece, &err);
+    else
+        *(verdict *)piece->result = verdict_on(file->path, made == DUMPI_EBUSY, outcome);
 }
 
-static void note_verdict(void *context, size_t index, serialiser *result) {
-    recovering *all = context;
-    if (!serialiser_has_more(result))
-        return;
-    verdict found;
-    SERIALISE(result, found);
-    ranges_add(&all->by_verdict[found], dumpi_run_file_at(all->in->run, index)->rank);
+static void note_verdict(void *context, loop_piece *piece) {
+    verdict found = *(verdict *)piece->result;
+    if (found != IS_LEFT_OUT)
+        ranges_add(&((recovering *)context)->by_verdict[found],
+                   dumpi_run_file_at(piece->in->run, piece->index)->rank);
 }
 
-static void refuse(tour *in, ranges *ranks, const char *state, const char *advice) {
+static void refuse(run_input *in, ranges *ranks, const char *state, const char *advice) {
     if (ranks->count) {
         char *named = ranges_named("rank", ranks);
         in->status =
@@ -86,12 +75,12 @@ static void refuse(tour *in, ranges *ranks, const char *state, const char *advic
     ranges_free(ranks);
 }
 
-static void recover_ranks(tour *in, bool has_ended, output *out) {
-    static const task recovery = {sizeof(recovering), carry_recovering, .work = recover_file,
-                                  .gather = note_verdict};
-    recovering all = {.in = in, .has_ended = has_ended};
+static void recover_ranks(run_input *in, bool has_ended, output *out) {
+    static const loop recovery = {sizeof(verdict), recover_file, note_verdict,
+                                  .context_size = sizeof(recovering)};
+    recovering all = {.has_ended = has_ended};
     progress_begin("recovering", false);
-    task_run(&recovery, &all, in, in->about->file_count, 1);
+    loop_run((loop_plan){&recovery, in, in->about->file_count, .context = &all});
     print_outcome(out, &all.by_verdict[IS_WHOLE], "recovered, with every call");
     print_outcome(out, &all.by_verdict[LACKS_CALLS],
                   "recovered; 'dumpi info' says what the tracer could not keep");
@@ -102,11 +91,11 @@ static void recover_ranks(tour *in, bool has_ended, output *out) {
     refuse(in, &all.by_verdict[MAY_BE_RUNNING], "may still be", "; if you know that it is over, add --force");
 }
 
-static void restore_meta(tour *in, output *out) {
+static void restore_meta(run_input *in, output *out) {
     bool created = false;
     dumpi_error err;
     if (dumpi_run_restore_meta(in->run, &created, &err) != DUMPI_OK)
-        tour_fail(in, &err);
+        run_input_fail(in, &err);
     if (created) {
         output_text(out, "wrote ");
         escape_plain(out, dumpi_run_describe(in->run)->meta_path);
@@ -115,24 +104,22 @@ static void restore_meta(tour *in, output *out) {
 }
 
 static int recover_main(const command *self, int argc, char **argv) {
-    selection choice = {0};
-    const char *jobs = NULL, *force = NULL;
+    run_input in = {0};
+    const char *force = NULL;
     const command_option options[] = {
-        SELECTION_RANK_OPTION(choice),
+        SELECTION_RANK_OPTION(in.choice),
         {"force", 'f', NULL, "take the job to be over where that cannot be told from here", &force},
-        PARALLEL_OPTION(jobs),
+        RUN_INPUT_JOBS_OPTION(in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
-    parallel_parse_jobs(self, jobs);
-    selection_parse(&choice, self);
-    tour in;
-    if (!tour_open(&in, path, &choice))
+    run_input_parse(&in, self);
+    if (!run_input_open(&in, path))
         return STATUS_FAILURE;
     output out = output_standard();
     recover_ranks(&in, force != NULL, &out);
     if (!in.about->single)
         restore_meta(&in, &out);
-    return output_finish(&out, tour_close(&in));
+    return output_finish(&out, run_input_close(&in));
 }
 
 const command recover_command = {

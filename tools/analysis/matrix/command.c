@@ -1,32 +1,30 @@
 #include "lib/command.h"
-#include "analysis/inquiry.h"
+#include "analysis/options.h"
 #include "lib/message.h"
-#include "pass/parallel.h"
 
 static int matrix_main(const command *self, int argc, char **argv) {
-    inquiry ask = {0};
-    const char *kinds = NULL, *jobs = NULL;
+    analysis_options given = {0};
+    run_input in = {0};
+    const char *kinds = NULL;
     const command_option options[] = {
         {"traffic", 0, "LIST", "point-to-point (the default), collective, one-sided or all", &kinds},
-        INQUIRY_OPTIONS(ask),
-        PARALLEL_OPTION(jobs),
+        ANALYSIS_OPTIONS(given, in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     unsigned chosen = command_choices(self, "traffic", "point-to-point|collective|one-sided|all", kinds);
-    parallel_parse_jobs(self, jobs);
     traffic_request request = {0};
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
         request.kinds[kind] = chosen & (1U << kind | 1U << TRAFFIC_KINDS);
-    inquiry_parse(&ask, self);
-    if (!inquiry_open(&ask, path))
+    print_style style = analysis_parse(&given, &in, self, "");
+    if (!analysis_open(&in, path))
         return STATUS_FAILURE;
     traffic result;
-    traffic_compute(&result, &ask.from, &request);
-    int status = inquiry_close(&ask);
+    traffic_compute(&result, &in, &request);
+    int status = run_input_close(&in);
 
     output out = output_standard();
     if (result.places.count)
-        traffic_print(&out, &result, ask.style);
+        traffic_print(&out, &result, style);
     traffic_free(&result);
     return output_finish(&out, status);
 }

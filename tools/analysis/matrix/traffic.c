@@ -2,8 +2,7 @@
 
 #include "analysis/matrix/traffic_rank.h"
 #include "analysis/matrix/traffic_words.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
@@ -13,8 +12,8 @@ static void append_edges(traffic_edges *edges, const traffic_edges *more) {
         *ARRAY_ADD(*edges) = more->items[i];
 }
 
-/* Adds a part of higher ranks, and frees it. */
-static void traffic_merge(traffic *part, traffic *higher) {
+/* Adds a part of higher ranks. */
+static void traffic_merge(traffic *part, const traffic *higher) {
     append_edges(&part->edges, &higher->edges);
     append_edges(&part->fetched, &higher->fetched);
     for (size_t i = 0; i < higher->places.count; i++)
@@ -27,25 +26,18 @@ static void traffic_merge(traffic *part, traffic *higher) {
     traffic_add(&part->stray, higher->stray);
     part->unsized += higher->unsized;
     part->opaque += higher->opaque;
-    traffic_free(higher);
 }
 
 /* ---- Reading ---- */
 
 typedef struct counting {
-    feed *from;
     bool kinds[TRAFFIC_KINDS];
     traffic *whole;
 } counting;
 
-static void carry_counting(serialiser *data, void *context) {
-    counting *all = context;
-    replica_carry_feed(data, &all->from);
-    SERIALISE(data, all->kinds);
-}
-
 /* It has no findings or caveats yet. */
-static void carry_part(serialiser *data, traffic *part) {
+static void serialise_part(serialiser *data, void *result) {
+    traffic *part = result;
     SERIALISE(data, *part);
     SERIALISE_ARRAY(data, part->edges);
     SERIALISE_ARRAY(data, part->fetched);
@@ -61,32 +53,23 @@ static void find_location(traffic *part, const dumpi_run *run, uint32_t rank) {
     dumpi_trace_close(trace);
 }
 
-static int by_number(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
-static void read_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
-    const counting *all = context;
-    const feed *from = all->from;
-    uint32_t world = dumpi_run_file_at(from->in->run, index)->rank;
-    const uint32_t *selected = bsearch(&world, from->ranks, from->rank_count, sizeof world, by_number);
-    traffic part = {0};
-    solo rank;
-    if (!selected) {
-        find_location(&part, from->in->run, world);
-    } else if (solo_open(&rank, from, (size_t)(selected - from->ranks), turn, 0)) {
-        traffic_read_rank(&part, &rank, from->in, all->kinds);
-        solo_close(&rank);
+static void read_file(void *context, loop_piece *piece) {
+    uint32_t rank = dumpi_run_file_at(piece->in->run, piece->index)->rank;
+    reader from;
+    if (!selection_has_rank(&piece->in->choice, rank)) {
+        find_location(piece->result, piece->in->run, rank);
+    } else if (reader_open_events(&from, piece, rank, 0, 0)) {
+        traffic_read_rank(piece->result, &from, piece->in, ((const counting *)context)->kinds);
+        reader_close(&from);
     }
-    carry_part(result, &part);
-    traffic_free(&part);
 }
 
-static void gather_file(void *context, size_t index, serialiser *result) {
-    (void)index;
-    traffic part;
-    carry_part(result, &part);
-    traffic_merge(((counting *)context)->whole, &part);
+static void gather_file(void *context, loop_piece *piece) {
+    traffic_merge(((counting *)context)->whole, piece->result);
+}
+
+static void free_part(void *part) {
+    traffic_free(part);
 }
 
 static void choose_kinds(traffic *result, const traffic_request *request) {
@@ -95,13 +78,14 @@ static void choose_kinds(traffic *result, const traffic_request *request) {
         !result->kinds[TRAFFIC_COLLECTIVE] && !result->kinds[TRAFFIC_ONE_SIDED];
 }
 
-static void traffic_read(traffic *part, feed *from, const traffic_request *request) {
+static void traffic_read(traffic *part, run_input *in, const traffic_request *request) {
     *part = (traffic){0};
     choose_kinds(part, request);
-    static const task reading = {sizeof(counting), carry_counting, .work = read_file, .gather = gather_file};
-    counting all = {from, .whole = part};
+    static const loop reading = {sizeof(traffic), read_file,        gather_file,
+                                 free_part,       sizeof(counting), .serialise_result = serialise_part};
+    counting all = {.whole = part};
     memcpy(all.kinds, part->kinds, sizeof all.kinds);
-    task_run(&reading, &all, from->in, from->in->about->file_count, from->share);
+    loop_run((loop_plan){&reading, in, in->about->file_count, .context = &all});
 }
 
 /* ---- Concluding ---- */
@@ -136,8 +120,8 @@ traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to
     return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
 }
 
-static void traffic_conclude(traffic *result, const feed *from) {
-    result->size = from->in->about->size;
+static void traffic_conclude(traffic *result, const run_input *in) {
+    result->size = in->about->size;
     if (result->fetched.count)
         fold_in_fetched(result);
     for (size_t i = 0; i < result->edges.count; i++) {
@@ -145,13 +129,13 @@ static void traffic_conclude(traffic *result, const feed *from) {
         traffic_add(&result->all, edge->sums);
         traffic_add(&result->by_reach[traffic_reach_of(result, edge->from, edge->to)], edge->sums);
     }
-    traffic_add_findings(result, from);
-    traffic_add_caveats(result, from);
+    traffic_add_findings(result, in);
+    traffic_add_caveats(result, in);
 }
 
-void traffic_compute(traffic *result, feed *from, const traffic_request *request) {
-    traffic_read(result, from, request);
-    traffic_conclude(result, from);
+void traffic_compute(traffic *result, run_input *in, const traffic_request *request) {
+    traffic_read(result, in, request);
+    traffic_conclude(result, in);
 }
 
 void traffic_free(traffic *result) {

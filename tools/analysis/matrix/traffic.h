@@ -57,7 +57,7 @@ typedef struct traffic_request {
 } traffic_request;
 
 /* As profile_compute(). */
-void traffic_compute(traffic *result, feed *from, const traffic_request *request);
+void traffic_compute(traffic *result, run_input *in, const traffic_request *request);
 void traffic_free(traffic *result);
 
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to);

@@ -136,10 +136,10 @@ static void take_edges(traffic_edges *into, table *from) {
     ARRAY_SORT(*into, traffic_compare_edges);
 }
 
-void traffic_read_rank(traffic *part, solo *from, const tour *in, const bool *kinds) {
+void traffic_read_rank(traffic *part, reader *from, const run_input *in, const bool *kinds) {
     reading work = {part, kinds, from->rank, .edges = {TABLE_OF(traffic_edge), TABLE_OF(traffic_edge)}};
-    for (const dumpi_event *event; (event = solo_next(from));) {
-        if (event->posted_count && selection_has_call(in->choice, event->call, in->origin_ns))
+    for (const dumpi_event *event; (event = reader_next_event(from));) {
+        if (event->posted_count && selection_has_call(&in->choice, event->call, in->origin_ns))
             select_posted(&work, event);
         for (size_t i = 0; i < event->completed_count; i++)
             add_operation(&work, event->completed[i]);

@@ -4,7 +4,7 @@
 
 #include "analysis/matrix/traffic.h"
 #include "lib/measure.h"
-#include "pass/solo.h"
+#include "pass/reader.h"
 
 static inline void traffic_add(traffic_sums *sums, traffic_sums more) {
     sums->messages += more.messages;
@@ -15,6 +15,6 @@ static inline void traffic_add(traffic_sums *sums, traffic_sums more) {
 int traffic_compare_edges(const void *left, const void *right);
 
 /* Fills an empty part. */
-void traffic_read_rank(traffic *part, solo *from, const tour *in, const bool *kinds);
+void traffic_read_rank(traffic *part, reader *from, const run_input *in, const bool *kinds);
 
 #endif

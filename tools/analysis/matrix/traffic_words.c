@@ -15,7 +15,7 @@ const char *traffic_kind_text(traffic_kind kind) {
 
 /* ---- Findings ---- */
 
-static void find_total(traffic *result, const feed *from) {
+static void find_total(traffic *result, const run_input *in) {
     const traffic_sums *all = &result->all;
     const uint32_t losses = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_ABSENT |
                             DUMPI_DOUBT_IMPORTED | DUMPI_DOUBT_NO_ARGUMENTS;
@@ -38,7 +38,7 @@ static void find_total(traffic *result, const feed *from) {
         output_printf(&text, " went between %s pair%s of ranks", units_count(result->edges.count).text,
                       units_plural(result->edges.count));
     } else if (result->opaque || result->unsized || result->stray.messages ||
-               dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY) & losses) {
+               dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & losses) {
         output_printf(&text, "the trace does not tell of any %s message between ranks",
                       output_string(&kinds));
     } else {
@@ -62,8 +62,8 @@ static void find_heaviest(traffic *result) {
                                  units_share(heaviest->sums.bytes, result->all.bytes).text));
 }
 
-void traffic_add_findings(traffic *result, const feed *from) {
-    find_total(result, from);
+void traffic_add_findings(traffic *result, const run_input *in) {
+    find_total(result, in);
     find_heaviest(result);
     int64_t far = result->by_reach[TRAFFIC_NETWORK].bytes;
     if (far > 0)
@@ -94,7 +94,7 @@ static void doubt_choice(traffic *result) {
                     units_bytes((uint64_t)result->files.bytes).text);
 }
 
-void traffic_add_caveats(traffic *result, const feed *from) {
+void traffic_add_caveats(traffic *result, const run_input *in) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "what it sent is missing"},
         {DUMPI_DOUBT_FILTERED, "messages may be missing"},
@@ -106,7 +106,7 @@ void traffic_add_caveats(traffic *result, const feed *from) {
         {DUMPI_DOUBT_NO_ARGUMENTS, "its messages are unknown"},
         CONSEQUENCE_IN_PLACE,
         {0}};
-    caveats_add_doubts(&result->limits, from, consequences);
+    caveats_add_doubts(&result->limits, in, consequences);
     if (result->opaque)
         caveats_add(&result->limits, "no-arguments", "the trace does not say what %s call%s sent, or to whom",
                     units_count(result->opaque).text, units_plural(result->opaque));

@@ -4,7 +4,7 @@
 
 #include "analysis/matrix/traffic.h"
 
-void traffic_add_findings(traffic *result, const feed *from);
-void traffic_add_caveats(traffic *result, const feed *from);
+void traffic_add_findings(traffic *result, const run_input *in);
+void traffic_add_caveats(traffic *result, const run_input *in);
 
 #endif

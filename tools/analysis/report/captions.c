@@ -5,14 +5,13 @@
 #include "analysis/report/page.h"
 #include "lib/arguments.h"
 
-captioner captioner_new(void) {
-    return (captioner){output_in_memory(), output_in_memory(), symbols_new(), TABLE_OF(scope_ids)};
+captioner captioner_new(symbols *code) {
+    return (captioner){output_in_memory(), output_in_memory(), code, TABLE_OF(scope_ids)};
 }
 
 void captioner_free(captioner *tools) {
     output_free(&tools->object);
     output_free(&tools->member);
-    symbols_free(tools->code);
     size_t position = 0;
     for (scope_ids *ids; (ids = table_next(&tools->ids, &position));)
         scope_ids_free(ids);

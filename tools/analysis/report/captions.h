@@ -20,7 +20,7 @@ typedef struct captioner {
     table ids; /* a scope_ids, by rank */
 } captioner;
 
-captioner captioner_new(void);
+captioner captioner_new(symbols *code);
 void captioner_free(captioner *tools);
 /* The caption of the event's call; good until the next one. */
 const char *captioner_describe(captioner *tools, const dumpi_event *event);

@@ -26,10 +26,9 @@ static int64_t host_start(const dumpi_run *run, uint32_t rank, table *hosts) {
     return *start_ns;
 }
 
-int64_t *clocks_origins(const feed *from) {
-    const tour *in = from->in;
-    int64_t *origins = memory_zeroed(from->rank_count, sizeof *origins), earliest_ns = INT64_MAX;
-    bool has_own_clocks = dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_CLOCKS;
+int64_t *clocks_origins(const run_input *in) {
+    int64_t *origins = memory_zeroed(in->rank_count, sizeof *origins), earliest_ns = INT64_MAX;
+    bool has_own_clocks = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_CLOCKS;
     table hosts = TABLE_OF(int64_t);
     /* Ranks that are not selected count too, as they do for the run's origin. */
     for (size_t i = 0, selected = 0; has_own_clocks && i < in->about->file_count; i++) {
@@ -37,12 +36,12 @@ int64_t *clocks_origins(const feed *from) {
         int64_t start_ns = host_start(in->run, rank, &hosts);
         if (start_ns && start_ns < earliest_ns)
             earliest_ns = start_ns;
-        if (selected < from->rank_count && from->ranks[selected] == rank)
+        if (selected < in->rank_count && in->ranks[selected] == rank)
             origins[selected++] = start_ns;
     }
     table_free(&hosts);
     int64_t lead_ns = selection_since(earliest_ns, in->origin_ns);
-    for (size_t i = 0; i < from->rank_count; i++)
+    for (size_t i = 0; i < in->rank_count; i++)
         origins[i] = origins[i] ? selection_since(origins[i], lead_ns) : in->origin_ns;
     return origins;
 }

@@ -3,9 +3,9 @@
 #ifndef DUMPI_ANALYSIS_REPORT_CLOCKS_H
 #define DUMPI_ANALYSIS_REPORT_CLOCKS_H
 
-#include "pass/feed.h"
+#include "pass/run_input.h"
 
 /* For each of the feed's ranks, what its clock read at the start of the run. The caller frees it. */
-int64_t *clocks_origins(const feed *from);
+int64_t *clocks_origins(const run_input *in);
 
 #endif

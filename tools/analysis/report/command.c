@@ -2,16 +2,16 @@
 #include "analysis/report/compose.h"
 #include "lib/message.h"
 #include "pass/destination.h"
-#include "pass/parallel.h"
+#include "pass/survey.h"
 
 #define DEFAULT_PATH "dumpi-report.html"
 
-static bool write_page(const destination *dest, tour *in) {
+static bool write_page(destination *dest, run_input *in) {
     output out;
-    if (!destination_create(dest, "", &out))
+    if (!destination_create(dest, "", &out, &dest->error))
         return false;
     bool composed = compose_report(&out, in);
-    return destination_close(&out) && composed;
+    return destination_close(&out, &dest->error) && composed;
 }
 
 static int print_path(const char *path, int status) {
@@ -22,35 +22,33 @@ static int print_path(const char *path, int status) {
 }
 
 static int report_main(const command *self, int argc, char **argv) {
-    selection choice = {0};
-    const char *path = DEFAULT_PATH, *force = NULL, *jobs = NULL;
-    const command_option options[] = {{"output", 'o', "FILE", "write FILE, in place of " DEFAULT_PATH, &path},
-                                      {"force", 'f', NULL, "replace an earlier file of that name", &force},
-                                      SELECTION_RANK_OPTION(choice),
-                                      SELECTION_CALL_OPTION(choice),
-                                      SELECTION_TIME_OPTIONS(choice),
-                                      PARALLEL_OPTION(jobs),
-                                      {0}};
+    run_input in = {0};
+    destination dest = {.path = DEFAULT_PATH};
+    const command_option options[] = {
+        {"output", 'o', "FILE", "write FILE, in place of " DEFAULT_PATH, &dest.path},
+        {"force", 'f', NULL, "replace an earlier file of that name", &dest.force},
+        SELECTION_RANK_OPTION(in.choice),
+        SELECTION_CALL_OPTION(in.choice),
+        SELECTION_TIME_OPTIONS(in.choice),
+        RUN_INPUT_JOBS_OPTION(in),
+        {0}};
     const char *source = command_parse_trace(self, options, argc, argv);
-    if (!*path)
+    if (!*dest.path)
         command_misused(self, "-o needs the name of a file");
-    selection_parse(&choice, self);
-    parallel_parse_jobs(self, jobs);
-    tour in;
-    if (!tour_open(&in, source, &choice))
+    run_input_parse(&in, self);
+    if (!run_input_open(&in, source))
         return STATUS_FAILURE;
-    tour_survey(&in, true);
-    destination dest;
-    if (!destination_begin_from(&dest, path, (destination_shape){.patterns = DESTINATION_ONE_FILE},
-                                force != NULL, in.run)) {
-        tour_close(&in);
+    survey_files(&in, true);
+    if (!destination_begin(&dest, (destination_shape){.patterns = DESTINATION_ONE_FILE},
+                           sources_of_run(in.run))) {
+        run_input_close(&in);
         return STATUS_FAILURE;
     }
     bool written = write_page(&dest, &in);
-    int status = tour_close(&in);
+    int status = run_input_close(&in);
     if (destination_end(&dest, written ? STATUS_SUCCESS : STATUS_FAILURE) != STATUS_SUCCESS)
         return STATUS_FAILURE;
-    return print_path(path, status);
+    return print_path(dest.path, status);
 }
 
 const command report_command = {

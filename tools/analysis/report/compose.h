@@ -2,10 +2,10 @@
 #ifndef DUMPI_ANALYSIS_REPORT_COMPOSE_H
 #define DUMPI_ANALYSIS_REPORT_COMPOSE_H
 
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
-/* After tour_survey(). Failures go to the tour, and the page has what could be read. False if that is
+/* After survey_files(). Failures go to the tour, and the page has what could be read. False if that is
  * nothing. */
-bool compose_report(output *out, tour *in);
+bool compose_report(output *out, run_input *in);
 
 #endif

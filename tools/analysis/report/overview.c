@@ -38,7 +38,7 @@ static void write_selection(json *to, const selection *choice) {
     json_close(to, '}');
 }
 
-static void write_run(json *to, const summary *all, const tour *in) {
+static void write_run(json *to, const summary *all, const run_input *in) {
     static const char *const headings[TOPIC_COUNT] = {
         [TOPIC_COMMAND] = "Command", [TOPIC_DIRECTORY] = "Directory", [TOPIC_MPI] = "MPI",
         [TOPIC_TRACER] = "Tracer",   [TOPIC_UNWRAPPED] = "Unwrapped", [TOPIC_ENDING] = "Ended",
@@ -59,7 +59,7 @@ static void write_run(json *to, const summary *all, const tour *in) {
     json_unsigned(to, "ranks", all->ranks);
     json_unsigned(to, "bytes", all->bytes);
     excerpt_ranges(to, "missing", "rank", &in->missing);
-    write_selection(to, in->choice);
+    write_selection(to, &in->choice);
     json_open(to, "topics", '[');
     for (topic about = 0; about < TOPIC_COUNT; about++)
         if (headings[about])
@@ -71,7 +71,7 @@ static void write_run(json *to, const summary *all, const tour *in) {
 /* Each rank, with the cores that it is bound to. Both lists rise. */
 static void write_places(json *to, const ranges *ranks, const host_placement *host) {
     size_t bound = 0;
-    json_open(to, "places", '[');
+    json_open(to, "seats", '[');
     for (size_t i = 0; i < ranks->count; i++) {
         for (uint64_t rank = ranks->items[i].first; rank <= ranks->items[i].last; rank++) {
             json_open(to, NULL, '{');
@@ -118,7 +118,7 @@ static void write_placement(json *to, const summary *all) {
     json_close(to, '}');
 }
 
-void overview_json(json *to, tour *in) {
+void overview_json(json *to, run_input *in) {
     summary *all = memory_zeroed(1, sizeof *all);
     summary_read(all, in, NULL);
     write_run(to, all, in);

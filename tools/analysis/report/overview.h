@@ -2,9 +2,9 @@
 #ifndef DUMPI_ANALYSIS_REPORT_OVERVIEW_H
 #define DUMPI_ANALYSIS_REPORT_OVERVIEW_H
 
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
 /* Walks the tour's traces, and writes the members "run" and "placement". */
-void overview_json(json *to, tour *in);
+void overview_json(json *to, run_input *in);
 
 #endif

@@ -16,7 +16,7 @@ enum { MOST_THREAD_ROWS = 2048 };
 #define LATEST_NS (INT64_C(1) << 53)
 
 typedef struct row {
-    size_t first; /* its first rank, as a position among the feed's */
+    size_t first; /* its first rank, as a position among the selected */
     uint32_t thread;
     uint32_t strips[ACTIVITIES]; /* or 0 */
     int64_t start_ns, end_ns;    /* of its calls, selected or not */
@@ -36,9 +36,10 @@ typedef struct arrow {
 } arrow;
 
 typedef struct timeline {
-    const feed *from;
+    const run_input *in;
+    const dumpi_stream *stream;
     size_t ranks_per_row;
-    int64_t *origins_ns;                    /* by position among the feed's ranks */
+    int64_t *origins_ns;                    /* by position among the selected ranks */
     int64_t window_start_ns, window_end_ns; /* what is selected; slices count from its start */
     int64_t start_ns, end_ns;               /* of the calls in it */
     ARRAY_OF(row) rows;
@@ -71,22 +72,22 @@ static int64_t windowed(const timeline *line, int64_t ns) {
 
 /* ---- Rows ---- */
 
-/* For a rank of the feed. */
-static size_t position_of(const feed *from, uint32_t rank) {
-    return LIKELY(rank < from->rank_count && from->ranks[rank] == rank) ? rank
-                                                                        : (size_t)feed_index_of(from, rank);
+/* For a selected rank. */
+static size_t position_of(const run_input *in, uint32_t rank) {
+    return LIKELY(rank < in->rank_count && in->ranks[rank] == rank) ? rank
+                                                                    : (size_t)run_input_index_of(in, rank);
 }
 
 static int64_t origin_of(const timeline *line, uint32_t rank) {
-    return line->origins_ns[position_of(line->from, rank)];
+    return line->origins_ns[position_of(line->in, rank)];
 }
 
 static uint32_t make_row(timeline *line, uint32_t rank, uint32_t thread) {
-    const feed *from = line->from;
-    size_t first = position_of(from, rank) / line->ranks_per_row * line->ranks_per_row;
+    const run_input *in = line->in;
+    size_t first = position_of(in, rank) / line->ranks_per_row * line->ranks_per_row;
     if (line->ranks_per_row > 1 || line->thread_rows == MOST_THREAD_ROWS)
         thread = 0;
-    uint32_t *number = table_at(&line->row_numbers, TABLE_KEY(from->ranks[first], thread));
+    uint32_t *number = table_at(&line->row_numbers, TABLE_KEY(in->ranks[first], thread));
     if (!*number) {
         *ARRAY_ADD(line->rows) = (row){.first = first, .thread = thread, .start_ns = LATEST_NS};
         *number = (uint32_t)line->rows.count;
@@ -100,7 +101,7 @@ static uint32_t row_of(timeline *line, uint32_t rank, uint32_t thread) {
         const uint32_t *known = table_find(&line->row_numbers, TABLE_KEY(rank, thread));
         return (known ? *known : make_row(line, rank, thread)) - 1;
     }
-    uint32_t *number = &line->first_rows[position_of(line->from, rank)];
+    uint32_t *number = &line->first_rows[position_of(line->in, rank)];
     if (!*number)
         *number = make_row(line, rank, 0);
     return *number - 1;
@@ -209,7 +210,7 @@ static void add_call(timeline *line, const dumpi_event *event) {
     row *own = &line->rows.items[added.row];
     own->start_ns = lesser(own->start_ns, added.start_ns);
     own->end_ns = unfinished ? LATEST_NS : greater(own->end_ns, added.end_ns);
-    if (!selection_has_call(line->from->in->choice, call, origin_ns))
+    if (!selection_has_call(&line->in->choice, call, origin_ns))
         return;
     line->start_ns = lesser(line->start_ns, added.start_ns);
     line->end_ns = greater(line->end_ns, added.end_ns);
@@ -240,7 +241,7 @@ static void add_mark(timeline *line, const dumpi_event *event) {
 }
 
 static bool is_selected(const timeline *line, const dumpi_operation *end) {
-    const bool *skipped = line->from->in->choice->skipped;
+    const bool *skipped = line->in->choice.skipped;
     return end->posted.signature && (!skipped[end->posted.signature->label] ||
                                      (end->completed.signature && !skipped[end->completed.signature->label]));
 }
@@ -282,12 +283,12 @@ static int compare_bars(const void *left_item, const void *right_item) {
 /* Returns the position of the next row's first bar. */
 static size_t write_row(json *to, const timeline *line, size_t number, size_t position) {
     const row *own = &line->rows.items[number];
-    size_t left = line->from->rank_count - own->first;
+    size_t left = line->in->rank_count - own->first;
     size_t sharers = left < line->ranks_per_row ? left : line->ranks_per_row;
     json_open(to, NULL, '{');
-    json_unsigned(to, "rank", line->from->ranks[own->first]);
+    json_unsigned(to, "rank", line->in->ranks[own->first]);
     if (sharers > 1)
-        json_unsigned(to, "last_rank", line->from->ranks[own->first + sharers - 1]);
+        json_unsigned(to, "last_rank", line->in->ranks[own->first + sharers - 1]);
     if (own->thread)
         json_unsigned(to, "thread", own->thread);
     json_signed(to, "start_ns", own->start_ns);
@@ -340,27 +341,28 @@ static void write_timeline(json *to, const char *key, timeline *line) {
         position = write_row(to, line, number, position);
     json_close(to, ']');
     write_arrows(to, line);
-    visits_json(to, "regions", &line->visits, line->from->stream);
+    visits_json(to, "regions", &line->visits, line->stream, line->tools.code);
     json_close(to, '}');
 }
 
-void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row) {
-    const selection *choice = from->in->choice;
-    timeline line = {.from = from,
+void timeline_json(json *to, const char *key, reader *from, symbols *code, size_t ranks_per_row) {
+    const run_input *in = from->in;
+    const selection *choice = &in->choice;
+    timeline line = {.in = in,
+                     .stream = from->stream,
                      .ranks_per_row = ranks_per_row,
-                     .origins_ns = clocks_origins(from),
+                     .origins_ns = clocks_origins(in),
                      .window_start_ns = choice->from_text ? clamp(choice->from_ns, 0, LATEST_NS) : 0,
                      .window_end_ns = choice->to_text ? clamp(choice->to_ns, 0, LATEST_NS) : LATEST_NS,
                      .start_ns = LATEST_NS,
                      .row_numbers = TABLE_OF(uint32_t),
-                     .first_rows = memory_zeroed(from->rank_count, sizeof(uint32_t)),
-                     .tools = captioner_new(),
+                     .first_rows = memory_zeroed(in->rank_count, sizeof(uint32_t)),
+                     .tools = captioner_new(code),
                      .labels = captions_new(),
                      /* A row of several ranks has no room for single calls. */
                      .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
     line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
-    bool started = feed_start(from, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED);
-    for (const dumpi_event *event; started && (event = feed_next(from));) {
+    for (const dumpi_event *event; (event = reader_next_event(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
             add_call(&line, event);
         else if (event->kind == DUMPI_EVENT_CALL && is_region_edge(event->call->signature))

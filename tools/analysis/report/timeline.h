@@ -3,9 +3,11 @@
 #ifndef DUMPI_ANALYSIS_REPORT_TIMELINE_H
 #define DUMPI_ANALYSIS_REPORT_TIMELINE_H
 
-#include "pass/feed.h"
+#include "pass/reader.h"
 
-/* Reads the feed's ranks and the calls that its tour selects. Each row stands for `ranks_per_row` of them. */
-void timeline_json(json *to, const char *key, feed *from, size_t ranks_per_row);
+#define TIMELINE_STREAM_FLAGS (DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED)
+
+/* Draws the selected calls of a merged reader with those flags. Each row stands for `ranks_per_row` ranks. */
+void timeline_json(json *to, const char *key, reader *from, symbols *code, size_t ranks_per_row);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "analysis/report/excerpt.h"
 #include "lib/measure.h"
-#include "lib/names.h"
+#include "lib/symbols.h"
 #include "lib/table.h"
 #include <stdlib.h>
 
@@ -66,14 +66,14 @@ void visits_end_row(visit_log *all, uint32_t row, int64_t ns) {
 }
 
 /* Writes the list of names, and returns each visit's place in it, from 1, or 0 if there are too many. */
-static uint32_t *write_names(json *to, const region_visits *visits, const dumpi_stream *stream) {
+static uint32_t *write_names(json *to, const region_visits *visits, const dumpi_stream *stream,
+                             symbols *known) {
     uint32_t *numbers = memory_zeroed(visits->count, sizeof *numbers), written = 0;
-    names *known = names_new();
     table by_text = TABLE_OF(uint32_t);
     json_open(to, "names", '[');
     for (size_t i = 0; i < visits->count; i++) {
-        char *name =
-            names_of_region(known, dumpi_stream_trace(stream, visits->items[i].rank), visits->items[i].key);
+        char *name = symbols_region_text(known, dumpi_stream_trace(stream, visits->items[i].rank),
+                                         visits->items[i].key);
         uint32_t *number = table_at(&by_text, table_key_of_text(name));
         if (!*number && written < MOST_NAMES) {
             *number = ++written;
@@ -84,16 +84,16 @@ static uint32_t *write_names(json *to, const region_visits *visits, const dumpi_
     }
     json_close(to, ']');
     table_free(&by_text);
-    names_free(known);
     return numbers;
 }
 
-void visits_json(json *to, const char *key, const visit_log *all, const dumpi_stream *stream) {
+void visits_json(json *to, const char *key, const visit_log *all, const dumpi_stream *stream,
+                 symbols *known) {
     if (!all->kept.count)
         return;
     json_open(to, key, '{');
     json_signed(to, "shortest_ns", all->shortest_ns);
-    uint32_t *numbers = write_names(to, &all->kept, stream);
+    uint32_t *numbers = write_names(to, &all->kept, stream, known);
     json_open(to, "visits", '[');
     for (size_t i = 0; i < all->kept.count; i++) {
         const region_visit *visit = &all->kept.items[i];

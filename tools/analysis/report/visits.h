@@ -5,6 +5,7 @@
 
 #include "lib/json.h"
 #include "lib/memory.h"
+#include "lib/symbols.h"
 #include <dumpi/resolve.h>
 
 typedef struct region_visit {
@@ -28,7 +29,7 @@ void visits_add_mark(visit_log *all, const dumpi_event *event, uint32_t row, int
 void visits_end_row(visit_log *all, uint32_t row, int64_t ns);
 
 /* Writes nothing if there are none. `stream` names them. */
-void visits_json(json *to, const char *key, const visit_log *all, const dumpi_stream *stream);
+void visits_json(json *to, const char *key, const visit_log *all, const dumpi_stream *stream, symbols *known);
 void visits_free(visit_log *all);
 
 #endif

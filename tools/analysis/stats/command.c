@@ -1,32 +1,28 @@
 #include "lib/command.h"
-#include "analysis/inquiry.h"
+#include "analysis/options.h"
 #include "lib/message.h"
-#include "pass/parallel.h"
 
 static int stats_main(const command *self, int argc, char **argv) {
-    inquiry ask = {0};
-    const char *by = NULL, *jobs = NULL;
+    analysis_options given = {0};
+    run_input in = {0};
     const command_option options[] = {
-        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, region", &by},
-        INQUIRY_OPTIONS(ask),
-        PARALLEL_OPTION(jobs),
+        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, region", &given.by},
+        ANALYSIS_OPTIONS(given, in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
-    inquiry_parse(&ask, self);
-    unsigned tables = inquiry_tables(&ask, self, PROFILE_TABLE_NAMES, by);
-    parallel_parse_jobs(self, jobs);
-    profile_request request = {.by_thread = tables >> PROFILE_THREADS & 1};
+    print_style style = analysis_parse(&given, &in, self, PROFILE_TABLE_NAMES);
+    profile_request request = {.by_thread = style.tables >> PROFILE_THREADS & 1};
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
-        request.by[axis] = tables >> axis & 1;
-    if (!inquiry_open(&ask, path))
+        request.by[axis] = style.tables >> axis & 1;
+    if (!analysis_open(&in, path))
         return STATUS_FAILURE;
     profile result;
-    profile_compute(&result, &ask.from, &request);
-    int status = inquiry_close(&ask);
+    profile_compute(&result, &in, &request);
+    int status = run_input_close(&in);
 
     output out = output_standard();
     if (result.ranks.count)
-        profile_print(&out, &result, ask.style, tables);
+        profile_print(&out, &result, style);
     profile_free(&result);
     return output_finish(&out, status);
 }

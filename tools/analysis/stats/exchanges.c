@@ -1,5 +1,7 @@
 #include "analysis/stats/exchanges.h"
 
+#include "lib/threads.h"
+#include "pass/reader.h"
 #include <stdlib.h>
 
 bool exchange_is_call(const dumpi_signature *signature) {
@@ -12,18 +14,19 @@ static int by_rank_and_call(const void *left_item, const void *right_item) {
     return left->rank != right->rank ? COMPARE(left->rank, right->rank) : COMPARE(left->call, right->call);
 }
 
-exchanges exchanges_match(const feed *from) {
+exchanges exchanges_match(run_input *in) {
     exchanges found = {0};
-    feed again = feed_again(from);
-    if (!feed_start(&again, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED))
+    reader from;
+    if (!reader_open_merged(&from, in, NULL, READ_QUIETLY, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED,
+                            threads_count()))
         return found;
-    for (const dumpi_event *event; (event = feed_next(&again));) {
+    for (const dumpi_event *event; (event = reader_next_event(&from));) {
         const dumpi_operation *receive = event->kind == DUMPI_EVENT_MESSAGE ? event->receive : NULL;
         if (receive && exchange_is_call(receive->posted.signature) &&
             !(receive->flags & (DUMPI_OPERATION_AT_MOST | DUMPI_OPERATION_SIZE_UNKNOWN)))
             *ARRAY_ADD(found) = (exchange){receive->rank, receive->posted.number, receive->received_bytes};
     }
-    dumpi_stream_close(again.stream);
+    reader_close(&from);
     ARRAY_SORT(found, by_rank_and_call);
     return found;
 }

@@ -4,7 +4,7 @@
 #define DUMPI_ANALYSIS_STATS_EXCHANGES_H
 
 #include "lib/memory.h"
-#include "pass/feed.h"
+#include "pass/run_input.h"
 
 typedef struct exchange {
     int64_t rank;
@@ -16,8 +16,8 @@ typedef ARRAY_OF(exchange) exchanges;
 
 bool exchange_is_call(const dumpi_signature *signature);
 
-/* Reads all ranks of the feed together. The caller frees the items. */
-exchanges exchanges_match(const feed *from);
+/* Reads the selected ranks together. The caller frees the items. */
+exchanges exchanges_match(run_input *in);
 
 /* The bytes that a receive got, or -1 if they are not among these. */
 int64_t exchanges_received(const exchanges *known, const dumpi_operation *receive);

@@ -4,8 +4,7 @@
 #include "analysis/stats/profile_serialise.h"
 #include "analysis/stats/profile_sums.h"
 #include "analysis/stats/profile_words.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
@@ -66,7 +65,7 @@ static void merge_sizes(profile_size *classes, const profile_size *more) {
     }
 }
 
-/* Adds a part of higher ranks, and frees it. */
+/* Adds a part of higher ranks, from which it takes what it keeps. */
 static void profile_merge(profile *part, profile *higher) {
     if (!part->ranks.count) {
         *part = *higher;
@@ -87,60 +86,55 @@ static void profile_merge(profile *part, profile *higher) {
     for (size_t i = 0; i < higher->ranks.count; i++)
         *ARRAY_ADD(part->ranks) = higher->ranks.items[i];
     higher->ranks.count = 0;
-    profile_free(higher);
 }
 
 /* ---- Reading ---- */
 
 typedef struct profiling {
-    feed *from;
     profile_request request;
-    names *known;
+    unsigned how;
     exchanges matched;
     profile *whole;
 } profiling;
 
-static void carry_profiling(serialiser *data, void *context) {
+static void serialise_profiling(serialiser *data, void *context, run_input *in) {
+    (void)in;
     profiling *all = context;
-    replica_carry_feed(data, &all->from);
-    SERIALISE(data, all->request);
+    SERIALISE(data, *all);
     SERIALISE_ARRAY(data, all->matched);
-    if (data->is_read)
-        all->known = names_new();
 }
 
-static void release_profiling(void *context) {
-    profiling *all = context;
-    names_free(all->known);
-    free(all->matched.items);
+static void free_profiling(void *context) {
+    free(((profiling *)context)->matched.items);
 }
 
-static void read_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
+static void read_rank(void *context, loop_piece *piece) {
     const profiling *all = context;
-    profile part = {0};
-    solo rank;
-    if (solo_open(&rank, all->from, index, turn, DUMPI_STREAM_POLLING)) {
-        profile_read_rank(&part, &rank, all->from->in, &all->request, all->known, &all->matched);
-        solo_close(&rank);
-    }
-    profile_carry(result, &part);
-    profile_free(&part);
+    reader from;
+    if (!reader_open_events(&from, piece, piece->in->ranks[piece->index], all->how, DUMPI_STREAM_POLLING))
+        return;
+    /* A region that is open at the last selected time ends later. */
+    if (dumpi_trace_describe(from.trace)->name_count)
+        from.to_ns = INT64_MAX;
+    profile_read_rank(piece->result, &from, &all->request, &all->matched);
+    reader_close(&from);
 }
 
-static void gather_rank(void *context, size_t index, serialiser *result) {
-    (void)index;
-    profile part = {0};
-    profile_carry(result, &part);
-    profile_merge(((profiling *)context)->whole, &part);
+static void gather_rank(void *context, loop_piece *piece) {
+    profile_merge(((profiling *)context)->whole, piece->result);
 }
 
-static void profile_read(profile *part, feed *from, const profile_request *request, exchanges matched) {
-    static const task reading = {sizeof(profiling), carry_profiling, NULL,
-                                 release_profiling, read_rank,       gather_rank};
-    *part = (profile){0};
-    profiling all = {from, *request, names_new(), matched, part};
-    task_run(&reading, &all, from->in, from->rank_count, from->share);
-    release_profiling(&all);
+static void free_part(void *part) {
+    profile_free(part);
+}
+
+static void profile_read(run_input *in, profiling all) {
+    static const loop reading = {
+        sizeof(profile),   read_rank,           gather_rank,       free_part,
+        sizeof(profiling), serialise_profiling, profile_serialise, .release_context = free_profiling};
+    *all.whole = (profile){0};
+    loop_run((loop_plan){&reading, in, in->rank_count, .context = &all});
+    free_profiling(&all);
 }
 
 /* ---- Concluding ---- */
@@ -181,9 +175,9 @@ static void sum_ranks(profile *result) {
     }
 }
 
-static void profile_conclude(profile *result, const feed *from, const profile_request *request) {
+static void profile_conclude(profile *result, const run_input *in, const profile_request *request) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
-    result->size = from->in->about->size;
+    result->size = in->about->size;
     sum_ranks(result);
     if (result->ranks.count)
         result->cores = crowding_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
@@ -199,8 +193,8 @@ static void profile_conclude(profile *result, const feed *from, const profile_re
         }
         ARRAY_SORT(result->groups[axis], by_group_weight);
     }
-    profile_add_findings(result, from->in->choice);
-    profile_add_caveats(result, from, request);
+    profile_add_findings(result, &in->choice);
+    profile_add_caveats(result, in, request);
 }
 
 static bool has_unsized_exchanges(const profile *result) {
@@ -210,14 +204,13 @@ static bool has_unsized_exchanges(const profile *result) {
     return false;
 }
 
-void profile_compute(profile *result, feed *from, const profile_request *request) {
-    profile_read(result, from, request, (exchanges){0});
+void profile_compute(profile *result, run_input *in, const profile_request *request) {
+    profile_read(in, (profiling){*request, .whole = result});
     if (has_unsized_exchanges(result)) {
-        feed again = feed_again(from);
         profile_free(result);
-        profile_read(result, &again, request, exchanges_match(from));
+        profile_read(in, (profiling){*request, READ_QUIETLY, exchanges_match(in), result});
     }
-    profile_conclude(result, from, request);
+    profile_conclude(result, in, request);
 }
 
 void profile_free(profile *result) {

@@ -124,9 +124,9 @@ typedef struct profile_request {
     bool by_thread;
 } profile_request;
 
-/* Reads the feed's ranks and the calls that its tour selects, after tour_survey(). Failures go to the tour,
+/* Reads the feed's ranks and the calls that its tour selects, after survey_files(). Failures go to the tour,
  * and the result has what could be read. */
-void profile_compute(profile *result, feed *from, const profile_request *request);
+void profile_compute(profile *result, run_input *in, const profile_request *request);
 void profile_free(profile *result);
 
 /* The calls that were made and are not in the trace. */

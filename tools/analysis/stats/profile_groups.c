@@ -1,6 +1,7 @@
 #include "analysis/stats/profile_groups.h"
 
 #include "analysis/stats/profile_sums.h"
+#include "lib/scope.h"
 #include <stdlib.h>
 
 /* A trace that records only entries would nest without end. */
@@ -178,16 +179,15 @@ static void close_regions(grouping *groups, int64_t end_ns) {
 
 /* ---- The end ---- */
 
-static char *name_of(const grouping *groups, names *known, profile_axis axis, const tally *found) {
+static char *name_of(const grouping *groups, symbols *known, profile_axis axis, const tally *found) {
     if (axis == PROFILE_BY_SITE)
-        return names_of_site(known, groups->trace, found->number);
+        return symbols_site_text(known, groups->trace, found->number);
     if (axis == PROFILE_BY_REGION)
-        return names_of_region(known, groups->trace, found->number);
-    return found->scope ? names_of_scope(found->scope)
-                        : memory_copy_text(found->number ? "(several)" : "(none)");
+        return symbols_region_text(known, groups->trace, found->number);
+    return found->scope ? scope_text(found->scope) : memory_copy_text(found->number ? "(several)" : "(none)");
 }
 
-void grouping_end(grouping *groups, profile *part, names *known, int64_t end_ns) {
+void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_ns) {
     close_regions(groups, end_ns);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         size_t position = 0;

@@ -3,7 +3,7 @@
 #define DUMPI_ANALYSIS_STATS_PROFILE_GROUPS_H
 
 #include "analysis/stats/profile.h"
-#include "lib/names.h"
+#include "lib/symbols.h"
 
 typedef struct grouping grouping;
 
@@ -11,7 +11,7 @@ typedef struct grouping grouping;
 grouping *grouping_begin(const profile_request *request, const dumpi_trace *trace);
 /* Names the groups, adds them to the profile of this one rank, and frees the grouping. Regions that are still
  * open end at `end_ns`. */
-void grouping_end(grouping *groups, profile *part, names *known, int64_t end_ns);
+void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_ns);
 
 /* Adds an MPI call. */
 void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,

@@ -296,7 +296,8 @@ static void total_row(sheet *to, const void *item, const void *context) {
     counter_cells(to, on, &of->counters);
 }
 
-void profile_print(output *out, const profile *result, print_style style, unsigned chosen) {
+void profile_print(output *out, const profile *result, print_style style) {
+    unsigned chosen = style.tables;
     const unsigned usual = 1U << PROFILE_CALLS | (style.format == SHEET_CSV ? 0 : 1U << PROFILE_SIZES);
     page on = {result, style, {.out = out}, .shows_counters = chosen != 0};
     if (style.format == SHEET_JSON) {

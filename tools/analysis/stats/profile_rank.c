@@ -234,11 +234,11 @@ COLD static void add_polling(reading *work, const dumpi_event *event) {
 }
 
 /* Returns the masks of all calls together. */
-SPECIALIZED unsigned take_events(reading *work, solo *from, bool is_plain) {
+SPECIALIZED unsigned take_events(reading *work, reader *from, bool is_plain) {
     unsigned masks = 0;
-    const dumpi_event *event = solo_next(from);
+    const dumpi_event *event = reader_next_event(from);
     work->has_skipped = event && event->call && event->number;
-    for (; event; event = solo_next(from)) {
+    for (; event; event = reader_next_event(from)) {
         if (LIKELY(event->call))
             masks |= take_call(work, event, is_plain);
         else
@@ -338,23 +338,24 @@ static void sum_calls(reading *work) {
     }
 }
 
-void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
-                       names *known, const exchanges *matched) {
+void profile_read_rank(profile *part, reader *from, const profile_request *request,
+                       const exchanges *matched) {
+    const run_input *in = from->in;
     reading work = {.part = part,
-                    .choice = in->choice,
+                    .choice = &in->choice,
                     .matched = matched,
                     .origin_ns = in->origin_ns,
-                    .selects_times = selection_by_time(in->choice),
+                    .selects_times = selection_by_time(&in->choice),
                     .groups = grouping_begin(request, from->trace),
                     .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
                     .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
-    selection_window(in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
+    selection_window(&in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
 
-    bool is_plain = !work.groups && !work.rises.count && !work.selects_times && !in->choice->calls_text;
+    bool is_plain = !work.groups && !work.rises.count && !work.selects_times && !in->choice.calls_text;
     unsigned masks = is_plain ? take_events(&work, from, true) : take_events(&work, from, false);
     part->timed = masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
@@ -363,6 +364,6 @@ void profile_read_rank(profile *part, solo *from, const tour *in, const profile_
     int64_t end_ns = sum_threads(&work, in->run, request->by_thread);
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
-        grouping_end(work.groups, part, known, lesser(end_ns, work.window.to_ns));
+        grouping_end(work.groups, part, &from->piece->code, lesser(end_ns, work.window.to_ns));
     counters_free(&work.rises);
 }

@@ -4,11 +4,10 @@
 
 #include "analysis/stats/exchanges.h"
 #include "analysis/stats/profile.h"
-#include "lib/names.h"
-#include "pass/solo.h"
+#include "lib/symbols.h"
+#include "pass/reader.h"
 
 /* Fills an empty part, with its calls by rising label. */
-void profile_read_rank(profile *part, solo *from, const tour *in, const profile_request *request,
-                       names *known, const exchanges *matched);
+void profile_read_rank(profile *part, reader *from, const profile_request *request, const exchanges *matched);
 
 #endif

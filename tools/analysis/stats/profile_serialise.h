@@ -6,6 +6,6 @@
 #include "lib/serialiser.h"
 
 /* Reading fills an empty part. */
-void profile_carry(serialiser *data, profile *part);
+void profile_serialise(serialiser *data, void *result);
 
 #endif

@@ -188,7 +188,7 @@ static void doubt_bytes(profile *result) {
                     units_count(all->at_most).text, units_plural(all->at_most));
 }
 
-void profile_add_caveats(profile *result, const feed *from, const profile_request *request) {
+void profile_add_caveats(profile *result, const run_input *in, const profile_request *request) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
         {DUMPI_DOUBT_DAMAGED, "their time counts as computing"},
@@ -200,7 +200,7 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
         CONSEQUENCE_IN_PLACE,
         {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
         {0}};
-    caveats_add_doubts(&result->limits, from, consequences);
+    caveats_add_doubts(&result->limits, in, consequences);
     if (lacks_cores(&result->cores))
         crowding_add_caveat(&result->limits, &result->cores, "wall times include waiting for a core");
     if (result->thread_count > result->ranks.count)
@@ -210,7 +210,7 @@ void profile_add_caveats(profile *result, const feed *from, const profile_reques
     doubt_calls(result);
     /* An import has no counts of what it lacks. */
     if (told == result->limits.count)
-        caveats_add_doubts(&result->limits, from,
+        caveats_add_doubts(&result->limits, in,
                            (const consequence[]){{DUMPI_DOUBT_FILTERED, "the figures lack them"}, {0}});
     doubt_bytes(result);
     if (request->by[PROFILE_BY_SITE] && !result->groups[PROFILE_BY_SITE].count && result->all.count)

@@ -5,6 +5,6 @@
 #include "analysis/stats/profile.h"
 
 void profile_add_findings(profile *result, const selection *choice);
-void profile_add_caveats(profile *result, const feed *from, const profile_request *request);
+void profile_add_caveats(profile *result, const run_input *in, const profile_request *request);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/waits/blame.h"
 
 #include "lib/measure.h"
-#include "lib/names.h"
+#include "lib/symbols.h"
 #include <stdlib.h>
 
 static size_t rank_limit(const blame *all) {
@@ -180,7 +180,7 @@ static waits_cause sum_sites(const blame *all, charge *first, const charge *end,
 }
 
 void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
-    names *known = names_new();
+    symbols known = {0};
     ARRAY_SORT(all->charges, by_call);
     for (size_t next = 0; next < all->charges.count;) {
         charge *first = &all->charges.items[next];
@@ -191,13 +191,13 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
         if (!cause.count)
             continue;
         if (first->site) {
-            cause.site = names_of_site(known, dumpi_stream_trace(stream, cause.rank), first->site);
+            cause.site = symbols_site_text(&known, dumpi_stream_trace(stream, cause.rank), first->site);
             cause.site_ns = first->wait_ns;
         }
         *ARRAY_ADD(result->causes) = cause;
     }
     ARRAY_SORT(result->causes, by_cost);
-    names_free(known);
+    symbols_finish(&known);
     free(all->histories.items);
     free(all->charges.items);
     table_free(&all->positions);

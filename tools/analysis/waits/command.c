@@ -1,29 +1,24 @@
 #include "lib/command.h"
-#include "analysis/inquiry.h"
+#include "analysis/options.h"
 #include "lib/message.h"
-#include "pass/parallel.h"
 
 static int waits_main(const command *self, int argc, char **argv) {
-    inquiry ask = {0};
-    const char *by = NULL, *jobs = NULL;
-    const command_option options[] = {{"by", 0, "LIST", "these tables: cause, path, rank, thread", &by},
-                                      INQUIRY_OPTIONS(ask),
-                                      PARALLEL_OPTION(jobs),
+    analysis_options given = {0};
+    run_input in = {0};
+    const command_option options[] = {{"by", 0, "LIST", "these tables: cause, path, rank, thread", &given.by},
+                                      ANALYSIS_OPTIONS(given, in),
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
-    inquiry_parse(&ask, self);
-    unsigned tables = inquiry_tables(&ask, self, WAITS_TABLE_NAMES, by);
-    parallel_parse_jobs(self, jobs);
-    if (!inquiry_open(&ask, path))
+    print_style style = analysis_parse(&given, &in, self, WAITS_TABLE_NAMES);
+    if (!analysis_open(&in, path))
         return STATUS_FAILURE;
-    ask.from.threads = parallel_threads();
     waits result;
-    waits_compute(&result, &ask.from);
-    int status = inquiry_close(&ask);
+    waits_compute(&result, &in);
+    int status = run_input_close(&in);
 
     output out = output_standard();
     if (result.ranks.count)
-        waits_print(&out, &result, ask.style, tables);
+        waits_print(&out, &result, style);
     waits_free(&result);
     return output_finish(&out, status);
 }

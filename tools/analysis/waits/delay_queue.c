@@ -52,7 +52,7 @@ static void blame_batch(void *context) {
 }
 
 static void start_batch(delay_queue *queue, int64_t horizon_ns) {
-    background_finish(&queue->blaming);
+    threads_finish(&queue->blaming);
     delay_list due = queue->waiting, later = queue->batch;
     size_t all = due.count;
     due.count = later.count = 0;
@@ -67,7 +67,7 @@ static void start_batch(delay_queue *queue, int64_t horizon_ns) {
     queue->horizon_ns = horizon_ns;
     queue->next_look = 2 * later.count;
     if (queue->has_thread)
-        background_start(&queue->blaming, true, blame_batch, queue);
+        threads_start(&queue->blaming, true, blame_batch, queue);
     else
         blame_batch(queue);
 }

@@ -5,7 +5,7 @@
 #define DUMPI_ANALYSIS_WAITS_DELAY_QUEUE_H
 
 #include "analysis/waits/blame.h"
-#include "pass/background.h"
+#include "lib/threads.h"
 
 typedef ARRAY_OF(delay) delay_list;
 
@@ -17,7 +17,7 @@ typedef struct delay_queue {
     delay_list waiting, batch;
     int64_t horizon_ns; /* when `batch` was taken */
     size_t next_look;   /* how many more than a batch must wait before the next is taken */
-    background blaming;
+    thread_job blaming;
 } delay_queue;
 
 void delay_queue_add(delay_queue *queue, const delay *wait);

@@ -3,21 +3,8 @@
 #include "analysis/waits/waits_pass.h"
 #include "analysis/waits/waits_words.h"
 #include "inspect/hang/diagnosis.h"
+#include "lib/progress.h"
 #include <stdlib.h>
-
-/* The same feed with every rank that has a file. The caller frees its `ranks` and closes its `stream`. */
-static feed feed_of_all(const feed *some) {
-    const tour *in = some->in;
-    feed all = {.in = some->in,
-                .atlas = some->atlas,
-                .share = some->share,
-                .threads = some->threads,
-                .rank_count = in->about->file_count};
-    all.ranks = memory_zeroed(all.rank_count, sizeof *all.ranks);
-    for (size_t i = 0; i < all.rank_count; i++)
-        all.ranks[i] = dumpi_run_file_at(in->run, i)->rank;
-    return all;
-}
 
 static bool lacks_polls(const dumpi_trace *trace) {
     for (unsigned label = 0; !dumpi_trace_describe(trace)->first_call && label < DUMPI_LABEL_LIMIT; label++) {
@@ -29,20 +16,20 @@ static bool lacks_polls(const dumpi_trace *trace) {
     return false;
 }
 
-static waits_pass begin_pass(const feed *from) {
-    uint32_t doubts = dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY);
-    waits_pass run = {.choice = from->in->choice,
-                      .ranks = memory_zeroed(from->rank_count, sizeof(pass_rank)),
-                      .files = from->in->run,
+static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
+    uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
+    waits_pass run = {.choice = &in->choice,
+                      .ranks = memory_zeroed(in->about->file_count, sizeof(pass_rank)),
+                      .files = in->run,
                       .costs = memory_zeroed(1, sizeof(call_costs)),
                       .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
                       .host_shifts = TABLE_OF(int64_t),
                       .charges.positions = TABLE_OF(size_t),
                       .neighbours = TABLE_OF(const dumpi_operation *)};
-    selection_window(run.choice, from->in->origin_ns, &run.window.from_ns, &run.window.to_ns);
-    for (size_t i = 0; i < from->rank_count; i++) {
-        uint32_t rank = from->ranks[i];
-        const dumpi_trace *trace = dumpi_stream_trace(from->stream, rank);
+    selection_window(run.choice, in->origin_ns, &run.window.from_ns, &run.window.to_ns);
+    for (size_t i = 0; i < in->about->file_count; i++) {
+        uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
+        const dumpi_trace *trace = dumpi_stream_trace(stream, rank);
         if (!trace)
             continue;
         run.blind.lacks_polls = run.blind.lacks_polls || lacks_polls(trace);
@@ -157,12 +144,12 @@ static const char *period_of(const waits_pass *run, uint32_t doubts) {
     return doubts & DUMPI_DOUBT_ENDED ? "from Init to the last call" : "from Init to Finalize";
 }
 
-static void conclude(waits *result, waits_pass *run, const feed *from) {
+static void conclude(waits *result, waits_pass *run, const run_input *in, const dumpi_stream *stream) {
     const pass_rank *last = pass_finish(run);
-    uint32_t doubts = dumpi_atlas_doubts(from->atlas, DUMPI_RANK_ANY);
+    uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
     result->timed = last != NULL;
     result->period = period_of(run, doubts);
-    blame_conclude(&run->charges, from->stream, result);
+    blame_conclude(&run->charges, stream, result);
     int64_t busy_ns = 0;
     for (size_t i = 0; i < run->rank_count; i++)
         add_to(&busy_ns, waits_time_of(&run->ranks[i].sums));
@@ -178,7 +165,7 @@ static void conclude(waits *result, waits_pass *run, const feed *from) {
         rate_efficiency(result);
 
     waits_add_findings(result, run);
-    waits_add_caveats(result, from, &run->blind);
+    waits_add_caveats(result, in, &run->blind);
     if (last && obstacle)
         caveats_add(&result->limits, "no-efficiency",
                     "%s, so the critical path and the efficiencies are unknown", obstacle);
@@ -187,49 +174,50 @@ static void conclude(waits *result, waits_pass *run, const feed *from) {
 }
 
 /* How a job that did not finish stands matters more than anything before. */
-static void lead_with_ending(waits *result, const feed *all) {
-    if (!(dumpi_atlas_doubts(all->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) ||
-        !diagnosis_is_possible(all->in))
+static void lead_with_ending(waits *result, run_input *in) {
+    if (!(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) || !diagnosis_is_possible(in))
         return;
-    feed again = feed_again(all);
+    reader from;
     job whole;
-    diagnosis_make(&whole, &again);
+    progress_phase(0, 0.5);
+    diagnosis_make(&whole, in, &from, READ_QUIETLY);
+    progress_phase(0.5, 1);
     if (whole.ranks_read)
         report_findings(&result->findings, &whole);
     result->verdict = result->findings.count ? report_verdict_name(whole.found.kind) : NULL;
     result->is_stuck = result->verdict && whole.found.kind >= VERDICT_HELD_UP && !whole.found.is_undated &&
-                       !all->in->choice->to_text;
+                       !in->choice.to_text;
     job_free(&whole);
-    dumpi_stream_close(again.stream);
+    reader_close(&from);
 }
 
-void waits_compute(waits *result, feed *from) {
-    *result = (waits){.size = from->in->about->size};
-    feed all = feed_of_all(from);
-    lead_with_ending(result, &all);
+void waits_compute(waits *result, run_input *in) {
+    *result = (waits){.size = in->about->size};
+    lead_with_ending(result, in);
     /* After a flight recorder, the order of the ranks' first calls matters too. */
-    bool is_eager = !(dumpi_atlas_doubts(all.atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
-    if (feed_start(&all, DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
-                             (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0))) {
-        waits_pass run = begin_pass(&all);
+    bool is_eager = !(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
+    uint32_t flags = DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
+                     (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0);
+    reader all;
+    if (reader_open_merged(&all, in, NULL, READ_ALL_RANKS, flags, threads_count())) {
+        waits_pass run = begin_pass(in, all.stream);
         /* Between clocks, an eager stream keeps its completions in order. */
         run.delays = (delay_queue){.charges = &run.charges,
                                    .stream = is_eager && !run.has_own_clocks ? all.stream : NULL,
-                                   .has_thread = all.threads > 1};
-        for (const dumpi_event *event; (event = feed_next(&all));)
+                                   .has_thread = threads_count() > 1};
+        for (const dumpi_event *event; (event = reader_next_event(&all));)
             pass_take(&run, event);
-        conclude(result, &run, &all);
+        conclude(result, &run, in, all.stream);
         path_tree_free(&run.paths);
         table_free(&run.host_shifts);
         table_free(&run.neighbours);
         table_free(&run.released);
         free(run.ranks);
         free(run.costs);
+        reader_close(&all);
     } else {
         words_add(&result->findings, "the trace could not be read");
     }
-    dumpi_stream_close(all.stream);
-    free(all.ranks);
 }
 
 void waits_free(waits *result) {

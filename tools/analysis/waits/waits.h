@@ -104,7 +104,7 @@ static inline int64_t waits_work_of(const waits *result, const waits_rank *rank)
 /* As profile_compute(). It reads all ranks, since any may be a cause: the selection is of the calls that
  * wait.
  */
-void waits_compute(waits *result, feed *from);
+void waits_compute(waits *result, run_input *in);
 void waits_free(waits *result);
 
 /* "late sender", "late receiver", "late arrival" or "late unlock". */

@@ -187,7 +187,8 @@ static void print_json(json *to, const waits *of, print_style style, unsigned ch
     json_close(to, '}');
 }
 
-void waits_print(output *out, const waits *result, print_style style, unsigned chosen) {
+void waits_print(output *out, const waits *result, print_style style) {
+    unsigned chosen = style.tables;
     json to = {.out = out};
     bool shows_ranks = result->ranks.count <= FEW_RANKS || style.is_full;
     if (style.format == SHEET_JSON) {

@@ -206,7 +206,7 @@ static void doubt_threads(waits *result) {
             "a rank counts as in MPI, or as waiting, while any of its threads is; --by thread shows each");
 }
 
-void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind) {
+void waits_add_caveats(waits *result, const run_input *in, const blind_spots *blind) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "nothing can be charged to it"},
         {DUMPI_DOUBT_FILTERED, "waits in them or for them are missing"},
@@ -217,7 +217,7 @@ void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind
         {DUMPI_DOUBT_IMPORTED, "waits in them or for them are missing"},
         {DUMPI_DOUBT_NO_ARGUMENTS, "nothing tells who waited for whom"},
         {0}};
-    caveats_add_doubts(&result->limits, from, consequences);
+    caveats_add_doubts(&result->limits, in, consequences);
     if (lacks_cores(&result->cores))
         crowding_add_caveat(
             &result->limits, &result->cores,

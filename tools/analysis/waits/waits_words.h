@@ -5,6 +5,6 @@
 #include "analysis/waits/waits_pass.h"
 
 void waits_add_findings(waits *result, const waits_pass *run);
-void waits_add_caveats(waits *result, const feed *from, const blind_spots *blind);
+void waits_add_caveats(waits *result, const run_input *in, const blind_spots *blind);
 
 #endif

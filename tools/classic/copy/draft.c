@@ -10,19 +10,19 @@
 enum { WRITE_SIZE = 256 << 10 };
 
 static void check_system(draft *out, bool succeeded) {
-    if (!succeeded && !out->failed)
-        out->failed = message_fail("cannot write %s: %s", out->shown_path, strerror(errno));
+    if (!succeeded)
+        message_keep(out->error, "cannot write %s: %s", out->shown_path, strerror(errno));
 }
 
 static void check(draft *out, dumpi_result result, const dumpi_error *err) {
-    if (result && !out->failed) {
-        const char *cause = strstr(err->message, ": ");
-        out->failed = message_fail("%s: %s", out->shown_path, cause ? cause + 2 : err->message);
-    }
+    const char *cause = result ? strstr(err->message, ": ") : NULL;
+    if (result)
+        message_keep(out->error, "%s: %s", out->shown_path, cause ? cause + 2 : err->message);
 }
 
-void draft_begin(draft *out, const draft_plan *plan, const char *path, const char *shown_path) {
-    *out = (draft){.plan = plan, .path = path, .shown_path = shown_path};
+void draft_begin(draft *out, const draft_plan *plan, const char *path, const char *shown_path,
+                 dumpi_error *error) {
+    *out = (draft){.plan = plan, .path = path, .shown_path = shown_path, .error = error};
     if (plan->plain) {
         out->file = fopen(path, "wxe");
         check_system(out, out->file);
@@ -84,7 +84,7 @@ static void widen(dumpi_call *call, dumpi_value *args, int64_t **widened) {
 }
 
 void draft_call(draft *out, const dumpi_call *call) {
-    if (out->failed)
+    if (out->error->result)
         return;
     const draft_plan *plan = out->plan;
     out->held[call->signature->label]++;
@@ -106,7 +106,7 @@ void draft_call(draft *out, const dumpi_call *call) {
 void draft_define(void *out, const dumpi_definition *definition) {
     draft *to = out;
     dumpi_error err;
-    if (to->own && !to->failed)
+    if (to->own && !to->error->result)
         check(to, writer_define(to->own, definition, &err), &err);
 }
 
@@ -158,7 +158,7 @@ static void end_plain(draft *out, const draft_tail *tail) {
 
 static void put_fact(draft *out, fact item) {
     dumpi_error err;
-    if (!out->failed)
+    if (!out->error->result)
         check(out, writer_fact(out->own, &item, &err), &err);
 }
 
@@ -177,19 +177,19 @@ static void put_facts(draft *out, const dumpi_trace_info *facts) {
 
 static void end_own(draft *out, const draft_tail *tail) {
     put_facts(out, tail->facts);
-    if (out->failed)
+    if (out->error->result)
         return;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
         writer_count_skipped(out->own, label, skipped(out, tail, label));
     dumpi_error err;
     check(out, writer_close(out->own, tail->ending, &err), &err);
     out->own = NULL;
-    if (!out->failed)
+    if (!out->error->result)
         check_system(out, rename(out->own_path, out->path) == 0);
 }
 
 bool draft_end(draft *out, const draft_tail *tail) {
-    if (tail && !out->failed)
+    if (tail && !out->error->result)
         (out->plan->plain ? end_plain : end_own)(out, tail);
     if (out->own)
         writer_discard(out->own);
@@ -197,5 +197,5 @@ bool draft_end(draft *out, const draft_tail *tail) {
         check_system(out, fclose(out->file) == 0);
     buffer_free(&out->plain.pending);
     free(out->own_path);
-    return tail && !out->failed;
+    return tail && !out->error->result;
 }

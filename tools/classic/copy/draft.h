@@ -1,5 +1,5 @@
 /* A trace that a classic tool is writing: in sst-dumpi's own form, or in dumpi's where that cannot hold it.
- * A function that fails says why, and the draft then takes nothing more. */
+ * After an error it takes nothing more. */
 #ifndef DUMPI_CLASSIC_COPY_DRAFT_H
 #define DUMPI_CLASSIC_COPY_DRAFT_H
 
@@ -31,12 +31,13 @@ typedef struct draft {
     writer *own;
     FILE *file;
     plain_file plain;
-    bool failed;
+    dumpi_error *error; /* see message_keep() */
     uint64_t held[DUMPI_LABEL_LIMIT];
 } draft;
 
 /* Creates `path`, which messages call `shown_path`. Whatever happens, draft_end() must follow. */
-void draft_begin(draft *out, const draft_plan *plan, const char *path, const char *shown_path);
+void draft_begin(draft *out, const draft_plan *plan, const char *path, const char *shown_path,
+                 dumpi_error *error);
 void draft_call(draft *out, const dumpi_call *call);
 /* A dumpi_definition_handler. */
 void draft_define(void *out, const dumpi_definition *definition);

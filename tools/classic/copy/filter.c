@@ -7,9 +7,9 @@
 
 enum { CALLS_PER_PROGRESS = 1 << 17 };
 
-/* What sst-dumpi recorded is copied as it is stored, since readers of the copy will mend it. NULL with a
- * message. */
-static dumpi_trace *open_source(const char *original) {
+/* What sst-dumpi recorded is copied as it is stored, since readers of the copy will mend it. NULL after an
+ * error. */
+static dumpi_trace *open_source(const char *original, dumpi_error *error) {
     dumpi_trace *trace;
     dumpi_error err;
     dumpi_result result = dumpi_trace_open(original, DUMPI_VIEW_STORED, &trace, &err);
@@ -18,7 +18,7 @@ static dumpi_trace *open_source(const char *original) {
         result = dumpi_trace_open(original, DUMPI_VIEW_LOCAL, &trace, &err);
     }
     if (result)
-        message_say("%s", err.message);
+        *error = err;
     return trace;
 }
 
@@ -62,16 +62,17 @@ static void strip(dumpi_call *call, unsigned parts) {
 
 /* Counts in `seen` the calls that it reads. */
 static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen,
-                       parallel_turn *turn) {
+                       loop_piece *piece) {
     unsigned parts = rules->dropped_parts | (out->plan->head.counter_count ? 0 : DUMPI_HAS_COUNTERS);
     dumpi_trace_on_definition(trace, copy_definition, out);
     dumpi_error err;
     dumpi_result result = DUMPI_OK;
     const dumpi_call *call;
-    for (uint64_t count = 1; !out->failed && !(result = dumpi_trace_next(trace, &call, &err)); count++) {
+    for (uint64_t count = 1; !out->error->result && !(result = dumpi_trace_next(trace, &call, &err));
+         count++) {
         seen[call->signature->label]++;
         if (count % CALLS_PER_PROGRESS == 0)
-            parallel_progress(turn, dumpi_trace_progress(trace));
+            loop_progress(piece, dumpi_trace_progress(trace));
         if (rules->dropped[call->signature->label])
             continue;
         dumpi_call kept = *call;
@@ -79,40 +80,39 @@ static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint
         draft_call(out, &kept);
     }
     if (result && result != DUMPI_END)
-        message_say("%s", err.message);
+        message_keep(out->error, "%s", err.message);
     return result == DUMPI_END;
 }
 
-static bool copy_trace(const filter *rules, dumpi_trace *trace, draft *out, parallel_turn *turn) {
+static void copy_trace(const filter *rules, dumpi_trace *trace, draft *out, loop_piece *piece) {
     dumpi_trace_info facts = *dumpi_trace_describe(trace);
     uint64_t made[DUMPI_LABEL_LIMIT] = {0};
     draft_tail tail = {
         .facts = &facts, .made = made, .ending = facts.state == DUMPI_TRACE_FINISHED ? NULL : "killed"};
     dumpi_error err;
     bool whole = !dumpi_trace_type_sizes(trace, &tail.sizes, &tail.size_count, &err) ||
-                 !message_fail("%s", err.message);
+                 message_keep(out->error, "%s", err.message);
     if (facts.flags & DUMPI_TRACE_CLASSIC_FILE)
         draft_define_sizes(out, tail.sizes, tail.size_count);
-    whole = whole && copy_calls(rules, trace, out, made, turn);
+    whole = whole && copy_calls(rules, trace, out, made, piece);
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
         if (made[label] < dumpi_trace_calls_made(trace, label))
             made[label] = dumpi_trace_calls_made(trace, label);
     if (rules->dropped[DUMPI_CALL_Function_enter] && rules->dropped[DUMPI_CALL_Function_exit])
         facts.name_count = 0;
-    return draft_end(out, whole ? &tail : NULL);
+    draft_end(out, whole ? &tail : NULL);
 }
 
-bool filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path,
-                 parallel_turn *turn) {
-    dumpi_trace *trace = open_source(original);
+void filter_copy(const filter *rules, const char *original, const char *path, const char *shown_path,
+                 loop_piece *piece) {
+    dumpi_trace *trace = open_source(original, &piece->error);
     if (!trace)
-        return false;
+        return;
     draft_plan plan;
     plan_copy(&plan, rules, dumpi_trace_describe(trace));
     draft *out = memory_zeroed(1, sizeof *out);
-    draft_begin(out, &plan, path, shown_path);
-    bool whole = copy_trace(rules, trace, out, turn);
+    draft_begin(out, &plan, path, shown_path, &piece->error);
+    copy_trace(rules, trace, out, piece);
     free(out);
     dumpi_trace_close(trace);
-    return whole;
 }

@@ -145,10 +145,10 @@ static void sort_by_marks(reading *work, size_t index, const dumpi_call *call, s
     }
 }
 
-static void read_calls(reading *work, solo *from, type_table types) {
+static void read_calls(reading *work, reader *from, type_table types) {
     const layout *plan = work->plan;
     bool needs_bytes = columns_have(&plan->sums, "srxl");
-    for (const dumpi_event *event; (event = solo_next(from)) && event->call;) {
+    for (const dumpi_event *event; (event = reader_next_event(from)) && event->call;) {
         const dumpi_call *call = event->call;
         read_meters(work, call);
         sample more = {call->signature->label, needs_bytes ? volume_of(event, types) : (volume){0},
@@ -168,11 +168,11 @@ static void read_calls(reading *work, solo *from, type_table types) {
             close_interval(&work->rows->list.items[i], work->rows->list.items[i].last_ns);
 }
 
-rank_rows *rows_read(const layout *plan, const feed *all, size_t index, parallel_turn *turn) {
-    solo from;
-    if (!solo_open(&from, all, index, turn, 0))
-        return NULL;
-    reading work = {plan, memory_zeroed(1, sizeof *work.rows), TABLE_OF(size_t),
+void rows_read(const layout *plan, loop_piece *piece) {
+    reader from;
+    if (!reader_open_events(&from, piece, piece->in->ranks[piece->index], 0, 0))
+        return;
+    reading work = {plan, piece->result, TABLE_OF(size_t),
                     .bins = memory_zeroed(plan->bins.count, sizeof *work.bins)};
     work.rows->rank = from.rank;
     for (size_t i = 0; i < plan->bins.count; i++)
@@ -182,23 +182,22 @@ rank_rows *rows_read(const layout *plan, const feed *all, size_t index, parallel
     dumpi_trace *trace = NULL;
     dumpi_error err;
     type_table types = {0};
-    if (dumpi_run_open_rank(all->in->run, from.rank, DUMPI_VIEW_TRUE, &trace, &err) == DUMPI_OK &&
+    if (dumpi_run_open_rank(piece->in->run, from.rank, DUMPI_VIEW_TRUE, &trace, &err) == DUMPI_OK &&
         dumpi_trace_type_sizes(trace, &types.sizes, &types.count, &err) == DUMPI_OK) {
         find_landmarks(trace, work.rows->landmarks);
         read_calls(&work, &from, types);
     } else {
-        parallel_fail(turn, &err);
+        loop_report(piece, &err);
     }
     dumpi_trace_close(trace);
-    solo_close(&from);
+    reader_close(&from);
     table_free(&work.positions);
     free(work.bins);
-    return work.rows;
 }
 
-void rows_free(rank_rows *rows) {
+void rows_free(void *result) {
+    rank_rows *rows = result;
     for (size_t i = 0; i < rows->list.count; i++)
         free(rows->list.items[i].cells);
     free(rows->list.items);
-    free(rows);
 }

@@ -4,7 +4,7 @@
 
 #include "classic/stats/bins.h"
 #include "classic/stats/columns.h"
-#include "pass/solo.h"
+#include "pass/reader.h"
 
 typedef struct layout {
     ARRAY_OF(bin) bins;
@@ -27,8 +27,8 @@ typedef struct rank_rows {
     ARRAY_OF(row) list;
 } rank_rows;
 
-/* NULL if the rank cannot be read. */
-rank_rows *rows_read(const layout *plan, const feed *all, size_t index, parallel_turn *turn);
-void rows_free(rank_rows *rows);
+/* Fills the piece's result, a rank_rows. */
+void rows_read(const layout *plan, loop_piece *piece);
+void rows_free(void *result);
 
 #endif

@@ -11,18 +11,16 @@
 
 enum { WIDE_CELL = 22, CELL = 20 };
 
-typedef struct task {
+typedef struct table_files {
     const layout *plan;
-    const feed *from;
     const char *root;
     bool is_verbose, has_failed;
     sources inputs;
     table begun; /* the tables that have a file */
-} task;
+} table_files;
 
-static void *read_rank(void *context, size_t index, parallel_turn *turn) {
-    const task *all = context;
-    return rows_read(all->plan, all->from, index, turn);
+static void read_rank(void *context, loop_piece *piece) {
+    rows_read(((const table_files *)context)->plan, piece);
 }
 
 static void print_row(output *out, const layout *plan, uint32_t rank, const row *line) {
@@ -37,7 +35,7 @@ static void print_row(output *out, const layout *plan, uint32_t rank, const row 
 }
 
 /* -1 after a message. A link is written through. */
-static int open_table(const task *all, const char *path, bool has_begun) {
+static int open_table(const table_files *all, const char *path, bool has_begun) {
     int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, sources_file_mode(&all->inputs));
     char *real = fd >= 0 && !has_begun ? realpath(path, NULL) : NULL;
     bool is_input = real && sources_lie_at(&all->inputs, real);
@@ -54,7 +52,7 @@ static int open_table(const task *all, const char *path, bool has_begun) {
 }
 
 /* There may be more tables than a process can have open files. */
-static int append_row(task *all, const rank_rows *rows, const row *line) {
+static int append_row(table_files *all, const rank_rows *rows, const row *line) {
     char *path = memory_printf("%s-bin%zu-%" PRId64 ".tbl", all->root, line->bin, line->number);
     bool *has_begun = table_at(&all->begun, TABLE_KEY((int64_t)line->bin, line->number));
     int fd = open_table(all, path, *has_begun), status = fd < 0 ? STATUS_FAILURE : STATUS_SUCCESS;
@@ -74,25 +72,21 @@ static int append_row(task *all, const rank_rows *rows, const row *line) {
     return status;
 }
 
-static void write_rank(void *context, size_t index, void *result) {
-    (void)index;
-    task *all = context;
-    rank_rows *rows = result;
-    if (!rows)
-        return;
+static void write_rank(void *context, loop_piece *piece) {
+    table_files *all = context;
+    const rank_rows *rows = piece->result;
     for (size_t i = 0; i < rows->list.count && !all->has_failed; i++)
         all->has_failed = append_row(all, rows, &rows->list.items[i]) != STATUS_SUCCESS;
-    rows_free(rows);
 }
 
 static int by_text(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void name_counters(words *counters, const feed *from) {
-    for (size_t i = 0; i < from->rank_count; i++) {
+static void name_counters(words *counters, const run_input *in) {
+    for (size_t i = 0; i < in->rank_count; i++) {
         dumpi_trace *trace;
-        if (dumpi_run_open_rank(from->in->run, from->ranks[i], DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
+        if (dumpi_run_open_rank(in->run, in->ranks[i], DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
             continue;
         const dumpi_trace_info *about = dumpi_trace_describe(trace);
         for (size_t own = 0; own < about->counter_count && counters->count < DUMPI_MAX_COUNTERS; own++)
@@ -104,15 +98,15 @@ static void name_counters(words *counters, const feed *from) {
         message_say("the trace has no counters for --perfctr");
 }
 
-void tables_write(layout *plan, const feed *from, const char *root, bool is_verbose) {
-    plan->sums.rank_count = from->in->about->size;
+void tables_write(layout *plan, run_input *in, const char *root, bool is_verbose) {
+    plan->sums.rank_count = in->about->size;
     if (columns_have(&plan->sums, "p"))
-        name_counters(&plan->sums.counters, from);
-    task all = {plan, from, root, is_verbose, .begun = TABLE_OF(bool)};
-    sources_add_run(&all.inputs, from->in->run);
-    parallel_run(&(parallel_plan){from->in, from->rank_count, .context = &all, read_rank, write_rank});
+        name_counters(&plan->sums.counters, in);
+    static const loop tabling = {sizeof(rank_rows), read_rank, write_rank, .release = rows_free};
+    table_files all = {plan, root, is_verbose, .inputs = sources_of_run(in->run), .begun = TABLE_OF(bool)};
+    loop_run((loop_plan){&tabling, in, in->rank_count, .context = &all});
     if (all.has_failed)
-        from->in->status = STATUS_FAILURE;
+        in->status = STATUS_FAILURE;
     else if (!all.begun.count)
         message_say("no call falls in any bin, so there is no table");
     table_free(&all.begun);

@@ -4,7 +4,7 @@
 
 #include "classic/stats/rows.h"
 
-/* Completes the plan's columns from the run, and writes ROOT-bin<k>-<j>.tbl. Failures go to the tour. */
-void tables_write(layout *plan, const feed *from, const char *root, bool is_verbose);
+/* Completes the plan's columns from the run, and writes ROOT-bin<k>-<j>.tbl. Failures set its status. */
+void tables_write(layout *plan, run_input *in, const char *root, bool is_verbose);
 
 #endif

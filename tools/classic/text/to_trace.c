@@ -135,7 +135,7 @@ static void let_go(const import_text *text, const char *position, size_t *releas
 static bool read_texts(import *job, const import_text *texts, size_t count, parsed_sections *found) {
     for (size_t i = 0; i < count; i++) {
         scanner in = {texts[i].name, texts[i].bytes.at, texts[i].bytes.at, texts[i].bytes.end, false};
-        for (size_t released = 0; in.at < in.end && !(job->out && job->out->failed);) {
+        for (size_t released = 0; in.at < in.end && !(job->out && job->out->error->result);) {
             let_go(&texts[i], in.at, &released);
             span line = scanner_peek_line(&in);
             const char *blank = memchr(line.at, ' ', span_length(line));
@@ -210,7 +210,8 @@ static bool write_trace(import *job, const import_text *texts, size_t count, con
     draft_plan plan;
     make_plan(job, final_path, &plan);
     job->out = memory_zeroed(1, sizeof *job->out);
-    draft_begin(job->out, &plan, path, final_path);
+    dumpi_error err = {0};
+    draft_begin(job->out, &plan, path, final_path, &err);
     draft_define_sizes(job->out, found->sizes.items, found->sizes.count);
     parsed_sections again;
     parse_sections_begin(&again);
@@ -230,7 +231,10 @@ static bool write_trace(import *job, const import_text *texts, size_t count, con
                        .footer_called = found->has_footer ? found->called : NULL,
                        .footer_ignored = found->ignored,
                        .made = made};
-    return draft_end(job->out, whole ? &tail : NULL);
+    whole = draft_end(job->out, whole ? &tail : NULL);
+    if (err.result)
+        message_say("%s", err.message);
+    return whole;
 }
 
 static void import_free(import *job) {

@@ -1,10 +1,10 @@
-/* dumpi-mpi: process 0 runs a command as dumpi does, and the others share its tasks. */
+/* dumpi-mpi: process 0 runs a command as dumpi does, and the others share its loops. */
 #include "cli/commands.h"
 #include "cli/mpi/world.h"
 #include "cli/program.h"
 #include "container/launch.h"
 #include "lib/message.h"
-#include "pass/replica.h"
+#include "pass/loop.h"
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,8 +17,9 @@ static const program dumpi_mpi = {
         "of dumpi. All processes must see the trace and the output under the same paths.\n",
     .examples = "  mpirun -np 64 dumpi-mpi stats traces\n"
                 "  srun --kill-on-bad-exit -N 16 dumpi-mpi pack traces -o archive/\n",
-    .commands = (const command *const[]){&stats_command, &matrix_command, &check_command, &recover_command,
-                                         &flatten_command, &pack_command, &unpack_command, NULL},
+    .commands =
+        (const command *const[]){&stats_command, &matrix_command, &check_command, &recover_command,
+                                 &flatten_command, &convert_command, &pack_command, &unpack_command, NULL},
 };
 
 /* MPI may not start on a login node, where people read the help, so that does without. */
@@ -57,8 +58,7 @@ static void die_after_leader(void) {
 static int work(void) {
     (void)signal(SIGXFSZ, SIG_IGN);
     die_after_leader();
-    task_serve();
-    replica_close();
+    loop_serve();
     world_leave();
     return STATUS_SUCCESS;
 }
@@ -68,7 +68,7 @@ int main(int argc, char **argv) {
     long launched_as = launch_own_place().rank;
     if (launched_as >= 0 || !asks_for_help(argc, argv))
         world_join();
-    if (task_team_size() == 1 && launched_as > 0)
+    if (team_size() == 1 && launched_as > 0)
         return refuse_foreign_launcher(launched_as);
-    return task_own_process() ? work() : program_main(&dumpi_mpi, argc, argv);
+    return team_own_process() ? work() : program_main(&dumpi_mpi, argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "cli/mpi/world.h"
 
 #include "lib/message.h"
+#include "lib/threads.h"
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
@@ -46,7 +47,7 @@ static void broadcast(serialiser *data) {
     MPI_Request request;
     MPI_Ibcast(&length, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request);
     await(&request, LONGEST_NAP_NS);
-    if (task_own_process())
+    if (team_own_process())
         serialiser_extend(data, (size_t)length);
     for (size_t offset = 0; offset < data->length; offset += LARGEST_PART)
         MPI_Bcast(data->bytes + offset, part_at(data, offset), MPI_BYTE, 0, MPI_COMM_WORLD);
@@ -59,7 +60,7 @@ static void send_to(unsigned to, const serialiser *data) {
     MPI_Request request;
     if (length > LARGEST_WHOLE)
         MPI_Issend(&length, 1, MPI_UINT64_T, (int)to, TAG_LENGTH, MPI_COMM_WORLD, &request);
-    else if (task_own_process() && ++sent % SENDS_PER_RECEIPT == 0)
+    else if (team_own_process() && ++sent % SENDS_PER_RECEIPT == 0)
         MPI_Issend(data->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
     else
         MPI_Isend(data->bytes, (int)length, MPI_BYTE, (int)to, TAG_WHOLE, MPI_COMM_WORLD, &request);
@@ -124,7 +125,7 @@ static unsigned count_core_sharers(void) {
     return sharers;
 }
 
-/* Tasks and what they carry mean the same only within one build, which its file's size tells well enough. */
+/* Loops and their contexts mean the same only within one build, which its file's size tells well enough. */
 static bool is_one_program(void) {
     struct stat about;
     int64_t size = stat("/proc/self/exe", &about) == 0 ? about.st_size : 0, own[] = {size, -size}, most[2];
@@ -140,7 +141,7 @@ void world_leave(void) {
 static void leave_at_exit(void) {
     if (has_left)
         return;
-    if (pthread_equal(pthread_self(), joiner) && !task_own_process() && task_dismiss_workers())
+    if (pthread_equal(pthread_self(), joiner) && !team_own_process() && team_dismiss_workers())
         world_leave();
     else
         MPI_Abort(MPI_COMM_WORLD, STATUS_FAILURE);
@@ -154,8 +155,8 @@ void world_join(void) {
     MPI_Comm_rank(MPI_COMM_WORLD, &own);
     world.size = (unsigned)size;
     world.own = (unsigned)own;
-    task_join(&world);
-    parallel_share_cores(count_core_sharers());
+    team_join(&world);
+    threads_share_cores(count_core_sharers());
     joiner = pthread_self();
     (void)atexit(leave_at_exit);
     const char *obstacle = !is_one_program() ? "the processes run different builds of dumpi-mpi"

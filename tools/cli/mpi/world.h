@@ -2,7 +2,7 @@
 #ifndef DUMPI_CLI_MPI_WORLD_H
 #define DUMPI_CLI_MPI_WORLD_H
 
-#include "pass/task.h"
+#include "pass/team.h"
 
 /* Starts MPI and joins its processes. The leader's exit then dismisses the workers. An exit at which the
  * others cannot be told aborts the job, so that none is left waiting. */

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "convert/ctf/metadata.h"
 #include "lib/progress.h"
-#include "pass/parallel.h"
+#include "lib/threads.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,7 +35,8 @@ typedef struct ctf_rank {
     uint32_t rank, number;
     table streams;
     ctf_stream *recent;
-    bool failed;
+    size_t stream_count;
+    dumpi_error *error;
 } ctf_rank;
 
 static bool is_empty(const ctf_stream *stream) {
@@ -55,7 +56,7 @@ static void write_packet(ctf_rank *to, ctf_stream *stream) {
     int length = snprintf(name, sizeof name, "rank-%04u-thread-%u", to->rank, stream->thread);
     if (stream->depth)
         snprintf(name + length, sizeof name - (size_t)length, "-depth-%u", stream->depth);
-    to->failed = to->failed || !destination_append(to->whole->out, name, &stream->packet);
+    destination_append(to->whole->out, name, &stream->packet, to->error);
     stream->packet.at = stream->packet.start + PACKET_HEAD;
     stream->begin_ns = stream->last_ns;
 }
@@ -168,15 +169,15 @@ static void lose(void *self, uint64_t calls) {
     write_packet(to, to->recent);
 }
 
-static void begin_rank(void *self, void *whole, output *out) {
-    (void)out;
+static void begin_rank(void *self, void *whole, loop_piece *piece) {
     ctf_rank *to = self;
     to->whole = whole;
+    to->error = &piece->error;
     to->streams = TABLE_OF(ctf_stream);
     ctf_classes_begin(&to->classes);
 }
 
-static bool end_rank(void *self) {
+static void end_rank(void *self) {
     ctf_rank *to = self;
     size_t position = 0;
     for (ctf_stream *stream; (stream = table_next(&to->streams, &position));) {
@@ -184,21 +185,43 @@ static bool end_rank(void *self) {
             write_packet(to, stream);
         output_free(&stream->packet);
     }
-    return !to->failed;
+    to->stream_count = to->streams.count;
+    table_free(&to->streams);
 }
 
 static void gather_rank(void *self, void *whole) {
     const ctf_rank *own = self;
     ctf_export *to = whole;
     ctf_metadata_add(&to->about, &own->classes);
-    to->stream_count += own->streams.count;
+    to->stream_count += own->stream_count;
 }
 
 static void release_rank(void *self) {
-    ctf_rank *own = self;
-    ctf_classes_free(&own->classes);
-    table_free(&own->streams);
+    ctf_classes_free(&((ctf_rank *)self)->classes);
 }
+
+/* ---- In a team ---- */
+
+static void serialise_whole(serialiser *data, void *whole, conversion *job) {
+    ctf_export *to = whole;
+    to->out = job->out;
+    if (data->is_read)
+        pthread_mutex_init(&to->about.lock, NULL);
+    SERIALISE(data, to->about.uuid);
+    ctf_classes_serialise(data, &to->about.classes);
+}
+
+static void release_whole(void *whole) {
+    ctf_classes_free(&((ctf_export *)whole)->about.classes);
+}
+
+static void serialise_rank(serialiser *data, void *self) {
+    ctf_rank *own = self;
+    SERIALISE(data, own->stream_count);
+    ctf_classes_serialise(data, &own->classes);
+}
+
+static const sink_sharing sharing = {sizeof(ctf_export), serialise_whole, release_whole, serialise_rank};
 
 /* ---- Numbering the classes ---- */
 
@@ -217,8 +240,8 @@ static void ignore_loss(void *self, uint64_t calls) {
 
 /* Gives the classes the ids that they get when one rank is written after the other. */
 static void number_classes(conversion *job, ctf_export *to) {
-    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  try_entry,    ignore_loss,
-                                    end_rank,         gather_rank, release_rank, .is_quiet = true};
+    static const entry_sink sink = {sizeof(ctf_rank), begin_rank,   try_entry,        ignore_loss, end_rank,
+                                    gather_rank,      release_rank, .is_quiet = true, &sharing};
     const double share = 0.3;
     progress_phase(0, share);
     entries_walk(job, &sink, to, NULL);
@@ -228,16 +251,17 @@ static void number_classes(conversion *job, ctf_export *to) {
 
 static bool write_ctf(conversion *job) {
     static const entry_sink sink = {sizeof(ctf_rank), begin_rank,  put_entry,    lose,
-                                    end_rank,         gather_rank, release_rank, .is_quiet = false};
+                                    end_rank,         gather_rank, release_rank, .sharing = &sharing};
     ctf_export to = {.out = job->out};
     ctf_metadata_begin(&to.about, job);
-    if (parallel_threads() > 1 && job->in->files_selected > 1)
+    if ((threads_count() > 1 || team_size() > 1) && job->in->rank_count > 1)
         number_classes(job, &to);
     output metadata;
-    bool written = entries_walk(job, &sink, &to, NULL) && destination_create(job->out, "metadata", &metadata);
+    bool written = entries_walk(job, &sink, &to, NULL) &&
+                   destination_create(job->out, "metadata", &metadata, &job->out->error);
     if (written) {
         ctf_metadata_print(&to.about, &metadata);
-        written = destination_close(&metadata);
+        written = destination_close(&metadata, &job->out->error);
     }
     if (to.stream_count > USUAL_FILE_LIMIT)
         job->advice = memory_printf("babeltrace2 opens all streams at once: first run 'ulimit -n %llu'",

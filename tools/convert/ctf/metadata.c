@@ -19,8 +19,8 @@ static void make_uuid(uint8_t *uuid, const conversion *job) {
     const dumpi_run_info *run = job->in->about;
     char *identity =
         memory_printf("%" PRIx64 " %" PRId64 " %" PRId64 " %s %s/%s/%s", run->run_id, run->start_time,
-                      job->in->origin_ns, run->host, or_none(job->choice->ranks_text),
-                      or_none(job->choice->from_text), or_none(job->choice->to_text));
+                      job->in->origin_ns, run->host, or_none(job->in->choice.ranks_text),
+                      or_none(job->in->choice.from_text), or_none(job->in->choice.to_text));
     table_key hash = table_key_of_text(identity);
     free(identity);
     put_u64(put_u64(uuid, (uint64_t)hash.parts[0]), (uint64_t)hash.parts[1]);
@@ -89,6 +89,30 @@ ctf_class *ctf_classes_find(ctf_classes *own, const export_entry *item) {
         note_flag_set(own, (flag_set){item->signature->params[__builtin_ctz(left)].kind,
                                       item->args[__builtin_ctz(left)].number});
     return found;
+}
+
+void ctf_classes_serialise(serialiser *data, ctf_classes *own) {
+    size_t classes = own->list.count, flag_sets = own->flag_sets.count, position = 0;
+    SERIALISE(data, classes);
+    SERIALISE(data, flag_sets);
+    if (data->is_read)
+        ctf_classes_begin(own);
+    for (size_t i = 0; i < classes; i++) {
+        ctf_class one = data->is_read ? (ctf_class){0} : own->list.items[i];
+        unsigned label = data->is_read ? 0 : one.signature->label;
+        SERIALISE(data, one);
+        SERIALISE(data, label);
+        one.signature =
+            label < ENTRY_RANK ? dumpi_signature_of(label) : &entry_signatures[label - ENTRY_RANK];
+        if (data->is_read)
+            position_of(own, one);
+    }
+    for (size_t i = 0; i < flag_sets; i++) {
+        flag_set seen = data->is_read ? (flag_set){0} : *(flag_set *)table_next(&own->flag_sets, &position);
+        SERIALISE(data, seen);
+        if (data->is_read)
+            note_flag_set(own, seen);
+    }
 }
 
 uint32_t ctf_metadata_id(ctf_metadata *about, const ctf_class *one) {

@@ -38,6 +38,8 @@ typedef struct ctf_metadata {
 void ctf_classes_begin(ctf_classes *own);
 /* Adds the class if it is new, with the id CTF_NO_ID. It stays in place until the next is added. */
 ctf_class *ctf_classes_find(ctf_classes *own, const export_entry *item);
+/* Reading begins them, in the same order. */
+void ctf_classes_serialise(serialiser *data, ctf_classes *own);
 void ctf_classes_free(ctf_classes *own);
 
 void ctf_metadata_begin(ctf_metadata *about, const conversion *job);

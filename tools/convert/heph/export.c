@@ -14,7 +14,7 @@ static const char *restricted;
 typedef struct heph_rank {
     output *out, packet, text;
     uint32_t counter;
-    bool is_too_large;
+    dumpi_error *error;
 } heph_rank;
 
 /* The start of an attribute's name. */
@@ -188,26 +188,25 @@ static void put_entry(void *self, export_entry *item) {
                                    (uint64_t)item->end_ns, item->signature->name});
     (restricted ? put_short_fields : put_all_fields)(to, item);
     heph_end(&to->packet);
-    to->is_too_large |= output_length(&to->packet) > UINT32_MAX - 1;
+    if (output_length(&to->packet) > UINT32_MAX - 1)
+        message_keep(to->error, "%s: a call's arguments do not fit a Heph packet of 4 GiB", to->out->name);
     output_bytes(to->out, to->packet.start, output_length(&to->packet));
 }
 
-static void begin_rank(void *self, void *whole, output *out) {
+static void begin_rank(void *self, void *whole, loop_piece *piece) {
     (void)whole;
-    *(heph_rank *)self = (heph_rank){.out = out, .packet = output_in_memory(), .text = output_in_memory()};
+    *(heph_rank *)self =
+        (heph_rank){&piece->out, output_in_memory(), output_in_memory(), .error = &piece->error};
 }
 
 static void lose(void *self, uint64_t calls) {
     ((heph_rank *)self)->counter += (uint32_t)calls;
 }
 
-static bool end_rank(void *self) {
+static void end_rank(void *self) {
     heph_rank *to = self;
-    if (to->is_too_large)
-        message_say("%s: a call's arguments do not fit a Heph packet of 4 GiB", to->out->name);
     output_free(&to->packet);
     output_free(&to->text);
-    return !to->is_too_large;
 }
 
 static void put_epoch(const conversion *job, output *out) {
@@ -228,11 +227,11 @@ static bool write_heph(conversion *job) {
                                     .lose = lose,
                                     .end_rank = end_rank};
     output out;
-    if (!destination_create(job->out, "", &out))
+    if (!destination_create(job->out, "", &out, &job->out->error))
         return false;
     put_epoch(job, &out);
     bool written = entries_walk(job, &sink, NULL, &out);
-    return destination_close(&out) && written;
+    return destination_close(&out, &job->out->error) && written;
 }
 
 static const command_option options[] = {

@@ -60,7 +60,7 @@ static bool read_event(heph_reader *in, cursor packet) {
 
 static void show_progress(const heph_reader *in) {
     double done = (double)(in->next_offset - in->first_offset) / (double)(in->end_offset - in->first_offset);
-    if (in->to->turn)
+    if (in->to->piece)
         target_progress(in->to, done);
     else
         progress_update(done);

@@ -41,7 +41,7 @@ typedef struct ovni_process {
     char *directory;
     words files;                            /* of its streams */
     ARRAY_OF(const timeline_region *) used; /* by id, or NULL */
-    bool failed;
+    dumpi_error *error;
 } ovni_process;
 
 static const char *layout_text;
@@ -96,11 +96,6 @@ static void enter(void *self, const span_edge *edge) {
         put_event(to, stream, code->letters, edge->ns, NULL, 0);
 }
 
-static void flush(ovni_process *to, ovni_stream *stream) {
-    to->failed = to->failed || !destination_append(to->whole->out, stream->file, &stream->events);
-    output_clear(&stream->events);
-}
-
 static void leave(void *self, const span_edge *edge) {
     ovni_process *to = self;
     ovni_stream *stream = edge->on->user;
@@ -111,7 +106,7 @@ static void leave(void *self, const span_edge *edge) {
         put_event(to, stream, ovni_leaving(code).letters, edge->ns, NULL, 0);
     put_marks(to, edge, "OM]");
     if (output_length(&stream->events) >= FLUSH_BYTES)
-        flush(to, stream);
+        destination_append(to->whole->out, stream->file, &stream->events, to->error);
 }
 
 /* ---- Processes and threads ---- */
@@ -119,8 +114,8 @@ static void leave(void *self, const span_edge *edge) {
 static void make_directory(ovni_process *to, const char *rest) {
     const destination *out = to->whole->out;
     char *path = destination_path(out, rest);
-    if (!to->failed && mkdir(path, 0777) != 0 && errno != EEXIST)
-        to->failed = message_fail("%s/%s: cannot create: %s", out->directory, rest, strerror(errno));
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        message_keep(to->error, "%s/%s: cannot create: %s", out->directory, rest, strerror(errno));
     free(path);
 }
 
@@ -136,6 +131,7 @@ static void begin_process(void *own, void *whole, const span_rank *rank) {
     *to = (ovni_process){.whole = all,
                          .of = of,
                          .place = place,
+                         .error = rank->error,
                          .zero_ns = all->looms.zero_ns - all->looms.looms.items[place->loom].clock.offset_ns};
     char *loom = memory_printf("loom.%s", loom_name(to));
     to->directory = memory_printf("%s/proc.%u", loom, place->pid);
@@ -161,28 +157,26 @@ static void begin_thread(void *own, span_thread *on) {
     put_event(to, stream, "OHx", 0, cpu_creator_and_tag, sizeof cpu_creator_and_tag);
 }
 
-static bool set_cpu(const destination *out, const char *file, int32_t cpu) {
+static void set_cpu(const destination *out, const char *file, int32_t cpu, dumpi_error *error) {
     char *path = destination_path(out, file);
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     bool is_set =
         fd >= 0 && pwrite(fd, &cpu, sizeof cpu, (is_version_1 ? 0 : STREAM_HEAD) + EVENT_HEAD) == sizeof cpu;
     is_set &= fd < 0 || close(fd) == 0;
     if (!is_set)
-        message_say("cannot write to %s/%s: %s", out->directory, file, strerror(errno));
+        message_keep(error, "cannot write to %s/%s: %s", out->directory, file, strerror(errno));
     free(path);
-    return is_set;
 }
 
 /* Which CPUs are left depends on the threads of all earlier ranks. */
-static bool place_threads(void *own, void *whole) {
+static void place_threads(void *own, void *whole, const timeline_rank *of, dumpi_error *error) {
     const ovni_process *process = own;
     ovni_export *all = whole;
     for (size_t i = 0; i < process->files.count; i++) {
-        int32_t cpu = ovni_looms_take_cpu(&all->looms, process->of);
-        if (cpu != OVNI_VIRTUAL_CPU && !set_cpu(all->out, process->files.items[i], cpu))
-            return false;
+        int32_t cpu = ovni_looms_take_cpu(&all->looms, of);
+        if (cpu != OVNI_VIRTUAL_CPU)
+            set_cpu(all->out, process->files.items[i], cpu, error);
     }
-    return true;
 }
 
 static void release_process(void *own) {
@@ -197,7 +191,7 @@ static void release_process(void *own) {
 static void describe_process(const ovni_process *to, json *text) {
     json_unsigned(text, "app_id", 1);
     json_unsigned(text, "rank", to->of->rank);
-    json_unsigned(text, "nranks", to->whole->line.job->in->about->size);
+    json_unsigned(text, "nranks", to->whole->line.in->about->size);
 }
 
 static void describe_cpus(json *text, const char *key, const ovni_loom *loom, size_t first, size_t end) {
@@ -241,9 +235,10 @@ static void describe_marks(const ovni_process *to, json *text) {
     json_close(text, '}');
 }
 
-static bool save(const destination *out, const char *directory, const char *name, output *text) {
+static bool save(const destination *out, const char *directory, const char *name, output *text,
+                 dumpi_error *error) {
     char *path = memory_printf("%s%s", directory, name);
-    bool is_saved = destination_append(out, path, text);
+    bool is_saved = destination_append(out, path, text, error);
     free(path);
     output_free(text);
     return is_saved;
@@ -253,7 +248,7 @@ static const ovni_loom *loom_of(const ovni_process *to) {
     return &to->whole->looms.looms.items[to->place->loom];
 }
 
-static bool describe_stream(const ovni_process *to, const span_thread *on, const ovni_stream *stream) {
+static void describe_stream(const ovni_process *to, const span_thread *on, const ovni_stream *stream) {
     output out = output_in_memory();
     output_printf(&out,
                   "{\"version\":3,\"dumpi\":{\"thread\":%u},\"ovni\":{\"part\":\"thread\",\"finished\":1,"
@@ -270,11 +265,11 @@ static bool describe_stream(const ovni_process *to, const span_thread *on, const
         describe_marks(to, &text);
     }
     output_text(&out, "}}\n");
-    return save(to->whole->out, stream->directory, "/stream.json", &out);
+    save(to->whole->out, stream->directory, "/stream.json", &out, to->error);
 }
 
 /* In version 1 a single process lists all the CPUs of its loom. */
-static bool describe_version_1(const ovni_process *to) {
+static void describe_version_1(const ovni_process *to) {
     output out = output_in_memory();
     output_text(&out, "{\"version\":1,\"dumpi\":{}");
     json text = {&out, true};
@@ -282,7 +277,7 @@ static bool describe_version_1(const ovni_process *to) {
     if (!to->place->first_new_cpu)
         describe_cpus(&text, "cpus", loom_of(to), 0, loom_of(to)->cpus.count);
     output_text(&out, "}\n");
-    return save(to->whole->out, to->directory, "/metadata.json", &out);
+    save(to->whole->out, to->directory, "/metadata.json", &out, to->error);
 }
 
 static bool describe_clocks(const ovni_export *to) {
@@ -294,34 +289,56 @@ static bool describe_clocks(const ovni_export *to) {
         output_printf(&out, "%u %s %" PRId64 " %" PRId64 ".0 %" PRId64 ".0\n", host->ranks.items[0].first,
                       host->text, clock->offset_ns, clock->offset_ns, clock->error_ns);
     }
-    return save(to->out, "", OFFSETS_FILE, &out);
+    return save(to->out, "", OFFSETS_FILE, &out, &to->line.job->out->error);
 }
 
-static bool end_thread(void *own, span_thread *on) {
+static void end_thread(void *own, span_thread *on) {
     ovni_process *to = own;
     ovni_stream *stream = on->user;
     put_event(to, stream, "OHe", on->last_ns, NULL, 0);
-    flush(to, stream);
-    if (!to->failed)
-        to->failed = is_version_1 ? !on->index && !describe_version_1(to) : !describe_stream(to, on, stream);
+    destination_append(to->whole->out, stream->file, &stream->events, to->error);
+    if (!is_version_1)
+        describe_stream(to, on, stream);
+    else if (!on->index)
+        describe_version_1(to);
     output_free(&stream->events);
     free(stream->directory);
     free(stream->codes.items);
     free(stream);
-    return !to->failed;
+}
+
+/* ---- The export ---- */
+
+static void serialise_whole(serialiser *data, void *whole, conversion *job) {
+    ovni_export *to = whole;
+    to->out = job->out;
+    SERIALISE(data, is_version_1);
+    if (data->is_read)
+        ovni_looms_find(&to->looms, &to->line);
+}
+
+static void release_whole(void *whole) {
+    ovni_export *to = whole;
+    ovni_looms_free(&to->looms);
+    timeline_close(&to->line);
+}
+
+static void serialise_process(serialiser *data, void *own) {
+    serialise_words(data, &((ovni_process *)own)->files);
 }
 
 static bool write_ovni(conversion *job) {
-    static const span_sink sink = {sizeof(ovni_process), begin_process, begin_thread,   enter, leave,
-                                   end_thread,           place_threads, release_process};
+    static const sink_sharing sharing = {sizeof(ovni_export), serialise_whole, release_whole,
+                                         serialise_process};
+    static const span_sink sink = {sizeof(ovni_process), begin_process, begin_thread,    enter,   leave,
+                                   end_thread,           place_threads, release_process, &sharing};
     ovni_export to = {.out = job->out};
     if (!timeline_open(&to.line, job))
         return false;
     ovni_looms_find(&to.looms, &to.line);
     bool written =
         spans_walk(&(span_walk){.line = &to.line, .sink = &sink, .whole = &to}) && describe_clocks(&to);
-    ovni_looms_free(&to.looms);
-    timeline_close(&to.line);
+    release_whole(&to);
     return written;
 }
 

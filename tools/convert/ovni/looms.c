@@ -62,12 +62,12 @@ static void add_process(ovni_looms *all, const timeline_rank *of) {
 }
 
 void ovni_looms_find(ovni_looms *all, const timeline *line) {
-    int64_t origin_ns = line->job->in->origin_ns;
+    int64_t origin_ns = line->in->origin_ns;
     *all = (ovni_looms){.zero_ns = origin_ns >= 0 && origin_ns <= OVNI_LATEST_NS ? origin_ns : 0,
-                        .places = memory_zeroed(line->from.rank_count, sizeof *all->places),
+                        .places = memory_zeroed(line->in->rank_count, sizeof *all->places),
                         .cpu_indices = TABLE_OF(size_t),
                         .pids = TABLE_OF(char)};
-    for (size_t i = 0; i < line->from.rank_count; i++)
+    for (size_t i = 0; i < line->in->rank_count; i++)
         if (line->ranks[i].is_readable)
             add_process(all, &line->ranks[i]);
 }

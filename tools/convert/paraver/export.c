@@ -4,7 +4,7 @@
 #include "convert/spans.h"
 #include "lib/progress.h"
 #include "lib/sorter.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -72,7 +72,7 @@ static uint32_t object_of(prv_export *to, uint32_t task, uint32_t thread) {
     pthread_mutex_lock(&to->lock);
     uint32_t *known = table_at(&to->further_objects, TABLE_KEY(task, thread));
     if (!*known)
-        *known = (uint32_t)(to->line.from.rank_count + to->further_objects.count - 1);
+        *known = (uint32_t)(to->line.in->rank_count + to->further_objects.count - 1);
     uint32_t object = *known;
     pthread_mutex_unlock(&to->lock);
     return object;
@@ -160,7 +160,7 @@ static void add_message(prv_task *to, const prv_thread *thread, const dumpi_oper
     const dumpi_call_mark *asked =
         timeline_shows(line, &receive->posted) ? &receive->posted : &receive->completed;
     bool is_told_by_receive = !send->has_size && !(receive->flags & DUMPI_OPERATION_AT_MOST);
-    uint32_t sender = (uint32_t)feed_index_of(&line->from, receive->peer);
+    uint32_t sender = (uint32_t)run_input_index_of(line->in, receive->peer);
     sorter_add(to->records, &(prv_record){.ns = (uint64_t)send->start_ns,
                                           .until_ns = (uint64_t)timeline_end_of(line, &receive->completed),
                                           .asked_ns = (uint64_t)timeline_start_of(line, asked),
@@ -200,25 +200,23 @@ static void begin_thread(void *own, span_thread *on) {
     *ARRAY_ADD(to->threads) = on->number;
 }
 
-static bool end_thread(void *own, span_thread *on) {
+static void end_thread(void *own, span_thread *on) {
     prv_task *to = own;
     prv_thread *thread = on->user;
     end_state(to, thread, on->last_ns);
     free(thread->open.items);
     free(thread);
-    if (on->index)
-        return true;
-    sorter_end_writing(to->records);
-    return conversion_check_scratch(to->whole->line.job, sorter_error(to->whole->records));
+    if (!on->index)
+        sorter_end_writing(to->records);
 }
 
-static bool gather_task(void *own, void *whole) {
+static void gather_task(void *own, void *whole, const timeline_rank *of, dumpi_error *error) {
     prv_task *task = own;
     prv_export *to = whole;
-    groups_add(&to->hosts, task->of->host, task->of->index);
-    to->threads[task->of->index] = task->threads;
+    groups_add(&to->hosts, of->host, of->index);
+    to->threads[of->index] = task->threads;
     task->threads = (number_list){0};
-    return true;
+    destination_check_scratch(to->line.job->out, sorter_error(to->records), error);
 }
 
 static void release_task(void *own) {
@@ -226,10 +224,10 @@ static void release_task(void *own) {
 }
 
 static bool sort_records(prv_export *to) {
-    static const span_sink sink = {sizeof(prv_task), begin_task,  begin_thread, enter, leave,
-                                   end_thread,       gather_task, release_task};
+    static const span_sink sink = {sizeof(prv_task), begin_task,  begin_thread,           enter, leave,
+                                   end_thread,       gather_task, .release = release_task};
     const double first_share = 0.2, second_share = 0.6;
-    for (size_t task = 0; task < to->line.from.rank_count; task++)
+    for (size_t task = 0; task < to->line.in->rank_count; task++)
         for (size_t i = 0; i < to->line.ranks[task].counters.count; i++)
             groups_add(&to->counters, to->line.ranks[task].counters.items[i], 0);
     partners sends;
@@ -283,13 +281,13 @@ static void print_record(const prv_export *to, output *out, const prv_record *re
     out->at = end_line(put_number(begin_line(at, '2', thread, record->ns), record->type), record->value);
 }
 
-static bool print_slice(void *context, ordered_piece *piece) {
+static void print_slice(void *context, loop_piece *piece) {
     const prv_export *to = context;
     sorter_reader *from = sorter_begin_reading(to->records, to->slices[piece->index]);
     for (const prv_record *record; !piece->out.error && (record = sorter_next(from));)
         print_record(to, &piece->out, record);
     sorter_end_reading(from);
-    return conversion_check_scratch(to->line.job, sorter_error(to->records));
+    destination_check_scratch(to->line.job->out, sorter_error(to->records), &piece->error);
 }
 
 static size_t thread_count(const prv_export *to, size_t task) {
@@ -307,9 +305,9 @@ static void name_objects(prv_export *to, uint32_t task, uint32_t *cpus) {
 
 /* Returns each task's node, from 1. */
 static size_t *print_nodes(prv_export *to, output *out) {
-    size_t *nodes = memory_zeroed(to->line.from.rank_count, sizeof *nodes);
+    size_t *nodes = memory_zeroed(to->line.in->rank_count, sizeof *nodes);
     uint32_t cpus = 0;
-    to->objects = memory_zeroed(to->line.from.rank_count + to->further_objects.count, sizeof *to->objects);
+    to->objects = memory_zeroed(to->line.in->rank_count + to->further_objects.count, sizeof *to->objects);
     output_printf(out, "%zu", to->hosts.list.count);
     for (size_t node = 0; node < to->hosts.list.count; node++) {
         const ranges *tasks = &to->hosts.list.items[node].ranks;
@@ -328,7 +326,7 @@ static size_t *print_nodes(prv_export *to, output *out) {
 
 /* -1 if that member is not selected. */
 static int64_t task_of(const prv_export *to, const dumpi_scope *comm, uint32_t member) {
-    return feed_index_of(&to->line.from, dumpi_scope_member(comm, 0, member));
+    return run_input_index_of(to->line.in, dumpi_scope_member(comm, 0, member));
 }
 
 static size_t count_tasks(const prv_export *to, const dumpi_scope *comm) {
@@ -341,10 +339,10 @@ static size_t count_tasks(const prv_export *to, const dumpi_scope *comm) {
 static void print_communicators(const prv_export *to, output *out) {
     const dumpi_scope *comm;
     size_t listed = 0;
-    for (size_t id = 0; (comm = dumpi_atlas_scope(to->line.from.atlas, DUMPI_KIND_COMM, id)); id++)
+    for (size_t id = 0; (comm = dumpi_atlas_scope(to->line.in->atlas, DUMPI_KIND_COMM, id)); id++)
         listed += count_tasks(to, comm) > 0;
     output_printf(out, ",%zu\n", listed);
-    for (size_t id = 0; (comm = dumpi_atlas_scope(to->line.from.atlas, DUMPI_KIND_COMM, id)); id++) {
+    for (size_t id = 0; (comm = dumpi_atlas_scope(to->line.in->atlas, DUMPI_KIND_COMM, id)); id++) {
         if (!count_tasks(to, comm))
             continue;
         output_printf(out, "c:1:%zu:%zu", id + 1, count_tasks(to, comm));
@@ -361,8 +359,8 @@ static bool print_prv(prv_export *to, output *out) {
     output_printf(out, "#Paraver (%02d/%02d/%d at %02d:%02d):%" PRId64 "_ns:", date.tm_mday, date.tm_mon + 1,
                   date.tm_year + 1900, date.tm_hour, date.tm_min, to->end_ns + 1);
     size_t *nodes = print_nodes(to, out);
-    output_printf(out, ":1:%zu", to->line.from.rank_count);
-    for (size_t task = 0; task < to->line.from.rank_count; task++)
+    output_printf(out, ":1:%zu", to->line.in->rank_count);
+    for (size_t task = 0; task < to->line.in->rank_count; task++)
         output_printf(out, "%c%zu:%zu", task ? ',' : '(', thread_count(to, task),
                       nodes[task] ? nodes[task] : 1);
     output_char(out, ')');
@@ -370,11 +368,8 @@ static bool print_prv(prv_export *to, output *out) {
     print_communicators(to, out);
     size_t slice_count;
     to->slices = sorter_divide(to->records, &slice_count);
-    return ordered_run(&(ordered_plan){.count = slice_count,
-                                       .context = to,
-                                       .out = out,
-                                       .overflow = to->line.job->out->hidden,
-                                       .work = print_slice});
+    static const loop printing = {.work = print_slice};
+    return loop_run((loop_plan){&printing, .count = slice_count, to, .out = out, to->line.job->out->hidden});
 }
 
 /* ---- The labels ---- */
@@ -385,42 +380,43 @@ static bool print_pcf(prv_export *to, output *out) {
 }
 
 static bool print_row(prv_export *to, output *out) {
-    const feed *from = &to->line.from;
+    const run_input *in = to->line.in;
     output_printf(out, "LEVEL NODE SIZE %zu\n", to->hosts.list.count);
     for (size_t i = 0; i < to->hosts.list.count; i++) {
         escape_plain(out, *to->hosts.list.items[i].text ? to->hosts.list.items[i].text : "unknown");
         output_char(out, '\n');
     }
-    output_printf(out, "\nLEVEL TASK SIZE %zu\n", from->rank_count);
+    output_printf(out, "\nLEVEL TASK SIZE %zu\n", in->rank_count);
     size_t threads = 0;
-    for (size_t task = 0; task < from->rank_count; task++) {
-        output_printf(out, "rank %u\n", from->ranks[task]);
+    for (size_t task = 0; task < in->rank_count; task++) {
+        output_printf(out, "rank %u\n", in->ranks[task]);
         threads += thread_count(to, task);
     }
     output_printf(out, "\nLEVEL THREAD SIZE %zu\n", threads);
-    for (size_t task = 0; task < from->rank_count; task++)
+    for (size_t task = 0; task < in->rank_count; task++)
         for (size_t i = 0; i < thread_count(to, task); i++)
-            output_printf(out, "rank %u thread %u\n", from->ranks[task], i ? to->threads[task].items[i] : 0);
+            output_printf(out, "rank %u thread %u\n", in->ranks[task], i ? to->threads[task].items[i] : 0);
     return true;
 }
 
 static bool write_file(prv_export *to, const char *suffix, bool (*print)(prv_export *to, output *out)) {
+    destination *dest = to->line.job->out;
     output out;
-    if (!destination_create(to->line.job->out, suffix, &out))
+    if (!destination_create(dest, suffix, &out, &dest->error))
         return false;
     bool is_printed = print(to, &out);
-    return destination_close(&out) && is_printed;
+    return destination_close(&out, &dest->error) && is_printed;
 }
 
 static bool write_paraver(conversion *job) {
     prv_export to = {.lock = PTHREAD_MUTEX_INITIALIZER, .further_objects = TABLE_OF(uint32_t)};
     if (!timeline_open(&to.line, job))
         return false;
-    to.threads = memory_zeroed(to.line.from.rank_count, sizeof *to.threads);
+    to.threads = memory_zeroed(to.line.in->rank_count, sizeof *to.threads);
     to.records = sorter_new(sizeof(prv_record), RECORDS_IN_MEMORY, job->out->hidden);
     bool written = sort_records(&to) && write_file(&to, ".prv", print_prv) &&
                    write_file(&to, ".pcf", print_pcf) && write_file(&to, ".row", print_row);
-    for (size_t i = 0; i < to.line.from.rank_count; i++)
+    for (size_t i = 0; i < to.line.in->rank_count; i++)
         free(to.threads[i].items);
     free(to.threads);
     free(to.objects);

@@ -1,11 +1,8 @@
 /* SimGrid's time-independent traces, with a machine to run them on. */
 #include "convert/converter.h"
-#include "lib/message.h"
 #include "lib/path.h"
-#include "lib/progress.h"
 #include "simulate/flatten/calls.h"
 #include "simulate/replay/cluster.h"
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #define RANK_FILE "rank-%04u.txt"
@@ -20,6 +17,7 @@ typedef struct rank_file {
     output out;
     uint32_t rank, size;
     int clock;
+    bool has_flops;
 } rank_file;
 
 static void begin_action(rank_file *file, const char *name) {
@@ -35,8 +33,8 @@ static void add_number(rank_file *file, int64_t number) {
 
 /* The built-in hosts do a flop in a nanosecond. */
 static void write_gap(rank_file *file, int64_t ns) {
-    begin_action(file, compute ? "compute " : "sleep ");
-    (compute ? output_signed : output_seconds)(&file->out, ns);
+    begin_action(file, file->has_flops ? "compute " : "sleep ");
+    (file->has_flops ? output_signed : output_seconds)(&file->out, ns);
     output_char(&file->out, '\n');
 }
 
@@ -114,42 +112,16 @@ static void write_action(void *context, const flat_call *call) {
     output_char(&file->out, '\n');
 }
 
-typedef struct rank_files {
-    const destination *out;
-    plan *flat;
-    atomic_bool is_in_vain; /* a file has failed */
-    bool has_failed;
-} rank_files;
-
-/* Returns what went wrong. */
-static void *write_rank(void *context, size_t index, parallel_turn *turn) {
-    rank_files *all = context;
-    uint32_t rank = (uint32_t)index;
+static void write_rank(plan *flat, const destination *out, loop_piece *piece) {
+    uint32_t rank = (uint32_t)piece->index;
     rank_file file = {
-        .rank = rank, .size = all->flat->size, .clock = plan_rank_clock(&all->flat->ranks[rank])};
+        .rank = rank, flat->size, plan_rank_clock(&flat->ranks[rank]), flat->options.counts_flops};
     char *name = memory_printf(RANK_FILE, rank);
-    words *failures = memory_zeroed(1, sizeof *failures);
-    message_hold(failures);
-    if (!all->is_in_vain && destination_create(all->out, name, &file.out)) {
-        calls_give(all->flat, rank, write_action, &file, turn);
-        destination_close(&file.out);
+    if (destination_create(out, name, &file.out, &piece->error)) {
+        calls_give(flat, rank, write_action, &file, piece);
+        destination_close(&file.out, &piece->error);
     }
-    message_hold(NULL);
-    if (failures->count)
-        all->is_in_vain = true;
     free(name);
-    return failures;
-}
-
-static void tell_first_failure(void *context, size_t index, void *result) {
-    (void)index;
-    rank_files *all = context;
-    words *failures = result;
-    if (failures->count && !all->has_failed)
-        message_say("%s", failures->items[0]);
-    all->has_failed |= failures->count > 0;
-    words_free(failures);
-    free(failures);
 }
 
 /* SimGrid looks for the files from its working directory, so the paths are absolute. */
@@ -180,10 +152,10 @@ static bool write_companions(conversion *job, uint32_t size) {
     bool written = true;
     for (size_t i = 0; written && i < COUNT_OF(files); i++) {
         output out;
-        written = destination_create(job->out, files[i].name, &out);
+        written = destination_create(job->out, files[i].name, &out, &job->out->error);
         if (written) {
             files[i].print(&out, directory, size);
-            written = destination_close(&out);
+            written = destination_close(&out, &job->out->error);
         }
     }
     job->advice = memory_printf("to replay it: smpirun -np %u -platform %s" PLATFORM_FILE
@@ -195,15 +167,14 @@ static bool write_companions(conversion *job, uint32_t size) {
 }
 
 static bool write_simgrid(conversion *job) {
-    plan *flat = plan_make(
-        job->in,
-        (plan_options){.collectives = collectives, .unique_self_tags = true, .scratch = job->out->hidden});
+    plan *flat = plan_make(job->in, (plan_options){.collectives = collectives,
+                                                   .unique_self_tags = true,
+                                                   .counts_flops = compute != NULL,
+                                                   .out = job->out});
     if (!flat)
         return false;
-    rank_files all = {job->out, flat, .has_failed = false};
-    progress_begin("writing", false);
-    parallel_run(&(parallel_plan){job->in, flat->size, .context = &all, write_rank, tell_first_failure});
-    bool written = !all.has_failed && write_companions(job, flat->size);
+    static const plan_writer actions = {write_rank};
+    bool written = plan_write(flat, job->in, &actions) && write_companions(job, flat->size);
     plan_free(flat);
     return written;
 }

@@ -6,12 +6,12 @@
 #include "lib/path.h"
 #include "lib/progress.h"
 #include "lib/units.h"
-#include "pass/parallel.h"
+#include "pass/survey.h"
 #include <stdlib.h>
 
 typedef struct checkup {
-    const char *strict, *all_lines, *exact, *jobs; /* the options */
-    selection choice;
+    const char *strict, *all_lines, *exact; /* the options */
+    run_input in;
     output out;
     damage harm;
     semantics meaning;
@@ -19,19 +19,15 @@ typedef struct checkup {
 } checkup;
 
 static int check_run(checkup *all, const char *path) {
-    tour in;
-    if (!tour_open(&in, path, &all->choice))
+    if (!run_input_open(&all->in, path))
         return STATUS_FAILURE;
     progress_begin("checking", false);
-    damage_check_run(&all->harm, &all->out, &in);
-    feed from;
-    if (feed_open(&from, &in)) {
-        all->meaning.list.keeps_all = all->all_lines;
-        (all->exact ? semantics_check_exactly : semantics_check)(&all->meaning, &from);
-        all->has_matched = true;
-        feed_close(&from);
-    }
-    return tour_close(&in);
+    damage_check_run(&all->harm, &all->out, &all->in);
+    all->has_matched = survey_atlas(&all->in);
+    all->meaning.list.keeps_all = all->all_lines;
+    if (all->has_matched)
+        semantics_check(&all->meaning, &all->in, all->exact);
+    return run_input_close(&all->in);
 }
 
 /* One rank's file that is too damaged to count as a run still has an offset to report. */
@@ -63,22 +59,20 @@ static int conclude(checkup *all, const char *path, int status) {
 static int check_main(const command *self, int argc, char **argv) {
     static checkup all;
     const command_option options[] = {
-        SELECTION_RANK_OPTION(all.choice),
+        SELECTION_RANK_OPTION(all.in.choice),
         {"strict", 0, NULL, "exit 1 on the program's own faults too", &all.strict},
         {"all", 'a', NULL, "list every fault, not just the first of each kind", &all.all_lines},
-        {"exact", 0, NULL, "match every message, even where the ranks' digests agree", &all.exact},
-        PARALLEL_OPTION(all.jobs),
+        {"exact", 0, NULL, "match every message, even where the ranks' sums agree", &all.exact},
+        RUN_INPUT_JOBS_OPTION(all.in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
-    parallel_parse_jobs(self, all.jobs);
-    selection_parse(&all.choice, self);
+    run_input_parse(&all.in, self);
     all.out = output_standard();
     int status =
         is_unopenable_file(path) ? !damage_check_file(&all.harm, &all.out, path) : check_run(&all, path);
     status = conclude(&all, path, status);
     free(all.harm.first_finding);
     faults_free(&all.meaning.list);
-    ranges_free(&all.choice.ranks);
     return output_finish(&all.out, status);
 }
 

@@ -3,8 +3,7 @@
 #include "lib/escape.h"
 #include "lib/message.h"
 #include "lib/progress.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -31,7 +30,8 @@ static verdict verify(const char *path) {
     return of;
 }
 
-static void free_verdict(verdict *of) {
+static void free_verdict(void *result) {
+    verdict *of = result;
     words_free(&of->findings);
     free(of->failure);
 }
@@ -65,28 +65,25 @@ bool damage_check_file(damage *found, output *out, const char *path) {
 /* ---- All files ---- */
 
 typedef struct audit {
-    tour *in;
+    run_input *in;
     damage *found;
     output *out;
 } audit;
 
-static void carry_audit(serialiser *data, void *context) {
-    replica_carry_tour(data, &((audit *)context)->in);
-}
-
-static void carry_verdict(serialiser *data, verdict *of) {
+static void serialise_verdict(serialiser *data, void *result) {
+    verdict *of = result;
     SERIALISE(data, *of);
     serialise_words(data, &of->findings);
     serialise_text(data, &of->failure);
 }
 
 /* A file that is sound in itself may still belong to another run or rank. */
-static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, parallel_turn *turn) {
+static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, loop_piece *piece) {
     dumpi_trace *trace;
     dumpi_error err;
     of->is_opened = dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, &err) == DUMPI_OK;
     if (!of->is_opened) {
-        parallel_fail(turn, &err);
+        loop_report(piece, &err);
         return;
     }
     of->state = dumpi_trace_describe(trace)->state;
@@ -94,33 +91,32 @@ static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, parall
     dumpi_trace_close(trace);
 }
 
-static void verify_file(void *context, size_t index, parallel_turn *turn, serialiser *result) {
-    const tour *in = ((audit *)context)->in;
-    const dumpi_run_file *file = dumpi_run_file_at(in->run, index);
-    if (!selection_has_rank(in->choice, file->rank))
+static void verify_file(void *context, loop_piece *piece) {
+    (void)context;
+    const dumpi_run_file *file = dumpi_run_file_at(piece->in->run, piece->index);
+    if (!selection_has_rank(&piece->in->choice, file->rank))
         return;
-    verdict of = verify(file->path);
-    if (of.is_sound)
-        open_in_run(&of, in->run, file->rank, turn);
-    carry_verdict(result, &of);
-    free_verdict(&of);
+    verdict *of = piece->result;
+    *of = verify(file->path);
+    if (of->is_sound)
+        open_in_run(of, piece->in->run, file->rank, piece);
 }
 
-static void gather_verdict(void *context, size_t index, serialiser *result) {
+static void gather_verdict(void *context, loop_piece *piece) {
     const audit *all = context;
-    if (!serialiser_has_more(result))
+    const verdict *of = piece->result;
+    uint32_t rank = dumpi_run_file_at(all->in->run, piece->index)->rank;
+    if (!selection_has_rank(&all->in->choice, rank))
         return;
-    verdict of;
-    carry_verdict(result, &of);
-    tell(all->found, all->out, &of);
-    if (!of.is_sound)
+    tell(all->found, all->out, of);
+    if (!of->is_sound)
         all->in->status = STATUS_FAILURE;
-    if (of.is_opened)
-        tour_note_state(all->in, dumpi_run_file_at(all->in->run, index)->rank, of.state);
-    free_verdict(&of);
+    if (of->is_opened)
+        run_input_note_state(all->in, rank, of->state);
 }
 
-void damage_check_run(damage *found, output *out, tour *in) {
-    static const task verifying = {sizeof(audit), carry_audit, .work = verify_file, .gather = gather_verdict};
-    task_run(&verifying, &(audit){in, found, out}, in, in->about->file_count, 1);
+void damage_check_run(damage *found, output *out, run_input *in) {
+    static const loop verifying = {sizeof(verdict), verify_file,   gather_verdict,
+                                   free_verdict,    sizeof(audit), .serialise_result = serialise_verdict};
+    loop_run((loop_plan){&verifying, in, in->about->file_count, .context = &(audit){in, found, out}});
 }

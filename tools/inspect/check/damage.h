@@ -3,7 +3,7 @@
 #define DUMPI_INSPECT_CHECK_DAMAGE_H
 
 #include "lib/output.h"
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
 /* Start from {0}, and free `first_finding`. */
 typedef struct damage {
@@ -13,7 +13,7 @@ typedef struct damage {
 } damage;
 
 /* Both print a line for each finding. This one tells the tour how it went. */
-void damage_check_run(damage *found, output *out, tour *in);
+void damage_check_run(damage *found, output *out, run_input *in);
 /* False if there was a finding or a failure. */
 bool damage_check_file(damage *found, output *out, const char *path);
 

@@ -31,19 +31,20 @@ static void keep(faults *list, fault_kind kind, fault found) {
         free(list->kept[kind].items[--list->kept[kind].count].line);
 }
 
-void faults_carry(serialiser *data, faults *list) {
+void faults_merge(faults *list, faults *more) {
     for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
-        uint64_t count = list->counts[kind], lines = list->kept[kind].count;
-        SERIALISE(data, count);
-        SERIALISE(data, lines);
-        list->counts[kind] += data->is_read ? count : 0;
-        for (size_t i = 0; i < lines; i++) {
-            fault found = data->is_read ? (fault){0} : list->kept[kind].items[i];
-            SERIALISE(data, found);
-            serialise_text(data, &found.line);
-            if (data->is_read)
-                keep(list, kind, found);
-        }
+        list->counts[kind] += more->counts[kind];
+        for (size_t i = 0; i < more->kept[kind].count; i++)
+            keep(list, kind, more->kept[kind].items[i]);
+        more->kept[kind].count = 0;
+    }
+}
+
+void faults_serialise(serialiser *data, faults *list) {
+    for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
+        SERIALISE_ARRAY(data, list->kept[kind]);
+        for (size_t i = 0; i < list->kept[kind].count; i++)
+            serialise_text(data, &list->kept[kind].items[i].line);
     }
 }
 
@@ -94,8 +95,8 @@ static void print_operation(output *out, fault_source from, const dumpi_operatio
         scope_print(out, op);
     }
     if (op->posted.site) {
-        char *site =
-            names_of_site(from.known, dumpi_stream_trace(from.stream, (uint32_t)op->rank), op->posted.site);
+        char *site = symbols_site_text(from.known, dumpi_stream_trace(from.stream, (uint32_t)op->rank),
+                                       op->posted.site);
         output_text(out, " at ");
         output_text(out, site);
         free(site);

@@ -3,9 +3,10 @@
 #ifndef DUMPI_INSPECT_CHECK_FAULTS_H
 #define DUMPI_INSPECT_CHECK_FAULTS_H
 
-#include "lib/names.h"
 #include "lib/output.h"
 #include "lib/serialiser.h"
+#include "lib/symbols.h"
+#include <dumpi/resolve.h>
 
 typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_KINDS } fault_kind;
 
@@ -26,7 +27,7 @@ typedef struct faults {
 typedef struct fault_source {
     const dumpi_atlas *atlas;
     const dumpi_stream *stream;
-    names *known;
+    symbols *known;
 } fault_source;
 
 void faults_add_unmatched(faults *list, fault_source from, const dumpi_operation *op);
@@ -34,8 +35,10 @@ void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective
 /* What a DUMPI_EVENT_END shows to have been left under way. */
 void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event);
 
-/* Reading adds to the list. */
-void faults_carry(serialiser *data, faults *list);
+/* Takes over the lines of `more`. */
+void faults_merge(faults *list, faults *more);
+/* The lines, after the struct itself. */
+void faults_serialise(serialiser *data, faults *list);
 
 /* Returns whether some were left out. */
 bool faults_print(output *out, faults *list);

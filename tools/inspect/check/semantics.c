@@ -1,88 +1,47 @@
 #include "inspect/check/semantics.h"
 
-#include "inspect/check/matching.h"
-#include "lib/message.h"
+#include "inspect/check/sums.h"
 #include "lib/progress.h"
+#include "lib/threads.h"
 #include "lib/units.h"
-#include "pass/replica.h"
-#include "pass/solo.h"
-#include "pass/task.h"
+#include "pass/reader.h"
 
-typedef struct digesting {
-    feed *from;
-    names *known;
-    bool keeps_all_lines;
-    ledger *book;
-    faults *leaks;
-} digesting;
-
-static void carry_digesting(serialiser *data, void *context) {
-    digesting *all = context;
-    replica_carry_feed(data, &all->from);
-    SERIALISE(data, all->keeps_all_lines);
-    if (data->is_read)
-        all->known = names_new();
-}
-
-static void release_digesting(void *context) {
-    names_free(((digesting *)context)->known);
-}
-
-static void digest_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
-    const digesting *all = context;
-    solo rank;
-    if (!solo_open(&rank, all->from, index, turn, 0))
-        return;
-    digester work = {.keeps_tails = dumpi_atlas_doubts(all->from->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED};
-    faults leaks = {.keeps_all = all->keeps_all_lines};
-    for (const dumpi_event *event; (event = solo_next(&rank));) {
-        if (!event->completed_count && event->call)
-            continue;
-        digester_take(&work, event);
-        faults_add_leaks(&leaks, (fault_source){all->from->atlas, rank.stream, all->known}, event);
+static void judge(semantics *found, fault_source source, const dumpi_event *event) {
+    bool is_found = event->match == DUMPI_MATCH_FOUND, is_unknown = event->match == DUMPI_MATCH_UNKNOWN;
+    if (event->kind == DUMPI_EVENT_MESSAGE) {
+        found->sums.messages += is_found;
+        found->sums.unknown_ends += is_unknown;
+        found->sums.doubts |= event->doubts;
+        if (event->match == DUMPI_MATCH_NONE)
+            faults_add_unmatched(&found->list, source, event->receive ? event->receive : event->send);
+    } else if (event->kind != DUMPI_EVENT_COLLECTIVE) {
+        faults_add_leaks(&found->list, source, event);
+    } else if (event->collective->mismatches) {
+        faults_add_mismatch(&found->list, source, event->collective);
+    } else {
+        found->sums.collectives += is_found;
+        found->sums.unknown_collectives += is_unknown;
+        found->sums.doubts |= event->doubts;
     }
-    solo_close(&rank);
-    digest_carry(result, &work.made);
-    faults_carry(result, &leaks);
-    digester_free(&work);
-    faults_free(&leaks);
 }
 
-static void enter_rank(void *context, size_t index, serialiser *result) {
-    const digesting *all = context;
-    if (!serialiser_has_more(result))
-        return;
-    rank_digest digest;
-    digest_carry(result, &digest);
-    faults_carry(result, all->leaks);
-    ledger_enter(all->book, all->from->ranks[index], &digest);
-    digest_free(&digest);
-}
-
-void semantics_check(semantics *found, feed *from) {
-    static const task digests = {sizeof(digesting), carry_digesting, NULL,
-                                 release_digesting, digest_rank,     enter_rank};
-    digesting all = {from, names_new(), found->list.keeps_all, ledger_new(from->atlas), &found->list};
-    from->is_silent = true;
+void semantics_check(semantics *found, run_input *in, bool is_exact) {
+    in->is_quiet = true;
+    /* The sums of a part of a run, or of a job that was cut off, would hardly ever agree. */
+    bool is_whole = in->rank_count == in->about->size &&
+                    !(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED);
     progress_begin("comparing", false);
-    task_run(&digests, &all, from->in, from->rank_count, 1);
-    names_free(all.known);
-
-    settlement settled = ledger_settle(all.book);
+    if (!is_exact && is_whole && sums_agree(found, in))
+        return;
     progress_begin("matching", false);
-    uint64_t judged = matching_judge_suspects(found, from, all.book, &settled.open);
-    /* A job that still runs may have made more calls between the two readings. */
-    found->sums.messages += settled.ends > judged ? (settled.ends - judged) / 2 : 0;
-    found->sums.collectives += settled.collectives;
-    found->sums.unknown_collectives += settled.unknown_collectives;
-    found->sums.doubts |= settled.doubts;
-    suspects_free(&settled.open);
-    ledger_free(all.book);
-}
-
-void semantics_check_exactly(semantics *found, feed *from) {
-    progress_begin("matching", false);
-    matching_judge_all(found, from);
+    reader from;
+    if (!reader_open_merged(&from, in, NULL, 0, DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED, threads_count()))
+        return;
+    symbols code = {0};
+    for (const dumpi_event *event; (event = reader_next_event(&from));)
+        judge(found, (fault_source){in->atlas, from.stream, &code}, event);
+    symbols_finish(&code);
+    reader_close(&from);
 }
 
 uint64_t semantics_faults(const semantics *found) {

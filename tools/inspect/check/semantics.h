@@ -1,12 +1,9 @@
-/* Finds a program's own faults: unmatched messages, mismatched collectives and leaked requests.
- *
- * Each rank is read alone and gives a digest. The ledger compares those, and only where they disagree or have
- * doubts are ranks read side by side and matched. */
+/* Finds a program's own faults: unmatched messages, mismatched collectives and leaked requests. */
 #ifndef DUMPI_INSPECT_CHECK_SEMANTICS_H
 #define DUMPI_INSPECT_CHECK_SEMANTICS_H
 
 #include "inspect/check/faults.h"
-#include "pass/feed.h"
+#include "pass/run_input.h"
 
 typedef struct match_sums {
     uint64_t messages, collectives;             /* that match */
@@ -20,9 +17,9 @@ typedef struct semantics {
     faults list;
 } semantics;
 
-/* Both are silent about damage, and find the same. The second matches everything, and needs no digests. */
-void semantics_check(semantics *found, feed *from);
-void semantics_check_exactly(semantics *found, feed *from);
+/* After survey_atlas(). It is silent about damage. Unless `is_exact`, it matches only if the sums disagree.
+ */
+void semantics_check(semantics *found, run_input *in, bool is_exact);
 
 uint64_t semantics_faults(const semantics *found);
 

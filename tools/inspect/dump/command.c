@@ -2,32 +2,30 @@
 #include "inspect/dump/listing.h"
 #include "lib/message.h"
 #include "lib/progress.h"
-#include "pass/parallel.h"
+#include "pass/survey.h"
 
 static int dump_main(const command *self, int argc, char **argv) {
-    selection choice = {0};
-    const char *format_name = NULL, *calendar = NULL, *jobs_text = NULL;
+    run_input in = {0};
+    const char *format_name = NULL, *calendar = NULL;
     const command_option options[] = {
         {"format", 0, "FORMAT", "text (the default), jsonl or csv", &format_name},
-        SELECTION_RANK_OPTION(choice),
-        SELECTION_CALL_OPTION(choice),
-        SELECTION_TIME_OPTIONS(choice),
+        SELECTION_RANK_OPTION(in.choice),
+        SELECTION_CALL_OPTION(in.choice),
+        SELECTION_TIME_OPTIONS(in.choice),
         {"calendar", 0, NULL, "give each call's date and local time", &calendar},
-        PARALLEL_OPTION(jobs_text),
+        RUN_INPUT_JOBS_OPTION(in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     line_format format = (line_format)command_choice(self, "format", "text|jsonl|csv", format_name);
-    parallel_parse_jobs(self, jobs_text);
-    selection_parse(&choice, self);
-    tour in;
-    if (!tour_open(&in, path, &choice))
+    run_input_parse(&in, self);
+    if (!run_input_open(&in, path))
         return STATUS_FAILURE;
-    tour_survey(&in, format == LINE_TEXT && !calendar);
+    survey_files(&in, format == LINE_TEXT && !calendar);
 
     output out = output_standard();
     progress_begin("printing", true);
     listing_print(&out, &in, format, calendar != NULL);
-    return output_finish(&out, tour_close(&in));
+    return output_finish(&out, run_input_close(&in));
 }
 
 const command dump_command = {

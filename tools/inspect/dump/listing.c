@@ -1,7 +1,7 @@
 #include "inspect/dump/listing.h"
 
-#include "pass/calls.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
+#include "pass/reader.h"
 #include "pass/survey.h"
 
 #include <stdlib.h>
@@ -14,30 +14,28 @@ enum { CALLS_PER_SPAN = 1 << 14, SMALLEST_DIVIDED_FILE = 128 * 1024 };
 typedef struct call_span {
     uint32_t rank;
     uint64_t first, end;
-    size_t file; /* among the selected */
+    size_t file; /* in the run */
 } call_span;
 
 typedef struct call_listing {
-    tour *in;
-    dumpi_atlas *atlas;
+    const run_input *in;
     line_format format;
     bool calendar;
-    symbols *code;
     ARRAY_OF(call_span) spans;
     scope_history *histories; /* by file */
 } call_listing;
 
 /* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
-static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *first, uint64_t *end) {
+static bool find_selected_calls(const run_input *in, dumpi_trace *trace, uint64_t *first, uint64_t *end) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
-    if (tour_may_be_running(about->state) || about->calls < 0 || !dumpi_trace_limit(trace, 0, UINT64_MAX))
+    if (trace_may_be_running(about->state) || about->calls < 0 || !dumpi_trace_limit(trace, 0, UINT64_MAX))
         return false;
     /* A damaged file may claim any number. Even a packed call takes a part of a byte. */
     *first = about->first_call;
     *end = *first + ((uint64_t)about->calls / 64 < about->bytes ? (uint64_t)about->calls : 0);
     int64_t from_ns, to_ns;
     uint64_t from = *first, to = *end;
-    selection_window(in->choice, in->origin_ns, &from_ns, &to_ns);
+    selection_window(&in->choice, in->origin_ns, &from_ns, &to_ns);
     if ((from_ns != INT64_MIN && dumpi_trace_seek_time(trace, from_ns, &from, NULL) != DUMPI_OK) ||
         (to_ns != INT64_MAX && dumpi_trace_seek_time(trace, to_ns, &to, NULL) != DUMPI_OK))
         return false;
@@ -48,14 +46,16 @@ static bool find_selected_calls(const tour *in, dumpi_trace *trace, uint64_t *fi
 
 /* Other than the world and each rank's MPI_COMM_SELF. */
 static bool has_own_scopes(const call_listing *all) {
-    return dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_COMM) > 1 + all->in->about->file_count ||
-           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_WIN) ||
-           dumpi_atlas_scope_count(all->atlas, DUMPI_KIND_FILE);
+    return dumpi_atlas_scope_count(all->in->atlas, DUMPI_KIND_COMM) > 1 + all->in->about->file_count ||
+           dumpi_atlas_scope_count(all->in->atlas, DUMPI_KIND_WIN) ||
+           dumpi_atlas_scope_count(all->in->atlas, DUMPI_KIND_FILE);
 }
 
 /* Failures are left for the reading to report. */
 static void divide(call_listing *all, size_t index) {
-    const dumpi_run_file *file = tour_file(all->in, index);
+    const dumpi_run_file *file = dumpi_run_file_at(all->in->run, index);
+    if (!selection_has_rank(&all->in->choice, file->rank))
+        return;
     struct stat about;
     dumpi_trace *trace = NULL;
     uint64_t first, end, begun = 0;
@@ -70,7 +70,7 @@ static void divide(call_listing *all, size_t index) {
     }
     if (later.count && has_own_scopes(all))
         all->histories[index] =
-            scope_ids_find_history(all->atlas, trace, file->rank, later.items, later.count);
+            scope_ids_find_history(all->in->atlas, trace, file->rank, later.items, later.count);
     free(later.items);
     dumpi_trace_close(trace);
     *ARRAY_ADD(all->spans) = (call_span){file->rank, begun, UINT64_MAX, index};
@@ -88,65 +88,45 @@ static bool makes_scopes_by_calls(const dumpi_trace *trace) {
     return false;
 }
 
-static bool print_span(void *context, ordered_piece *piece) {
+static void print_span(void *context, loop_piece *piece) {
     const call_listing *all = context;
     const call_span *span = &all->spans.items[piece->index];
-    call_source from;
-    if (!calls_open(&from, all->in, span->rank, piece->turn))
-        return true;
-    dumpi_trace_limit(from.trace, span->first, span->end);
+    reader from;
+    if (!reader_open_calls(&from, piece, span->rank, 0))
+        return;
+    dumpi_trace_limit(from.calls, span->first, span->end);
     scope_ids ids;
-    scope_ids_follow(&ids, all->atlas, from.trace, span->rank);
+    scope_ids_follow(&ids, all->in->atlas, from.calls, span->rank);
     ids.earlier = &all->histories[span->file];
     ids.first_call = span->first;
     bool follows_calls = makes_scopes_by_calls(from.trace);
     if (!span->first && !follows_calls)
-        calls_skip_ahead(&from);
-    symbols *code = *(symbols **)piece->result = symbols_share(all->code);
-    line_printer *printer = line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, code);
-    for (const dumpi_call *call; !piece->out.error && (call = calls_next(&from));) {
+        reader_skip_ahead(&from);
+    line_printer *printer =
+        line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, &piece->code);
+    for (const dumpi_call *call; !piece->out.error && (call = reader_next_call(&from));) {
         if (follows_calls)
             scope_ids_take_classic_call(&ids, call, from.count - 1);
-        if (selection_has_call(all->in->choice, call, all->in->origin_ns))
+        if (selection_has_call(&all->in->choice, call, all->in->origin_ns))
             line_print(printer, &ids, call);
     }
     scope_ids_free(&ids);
     line_end(printer);
-    calls_close(&from);
-    return true;
+    reader_close(&from);
 }
 
-static bool tell_of_code(void *context, void *result) {
-    (void)context;
-    symbols_tell(*(symbols **)result);
-    return true;
-}
-
-static void free_code(void *result) {
-    symbols_free(*(symbols **)result);
-}
-
-void listing_print(output *out, tour *in, line_format format, bool calendar) {
-    call_listing all = {.in = in, .atlas = survey_atlas(in), .format = format, .calendar = calendar};
-    if (!all.atlas)
+void listing_print(output *out, run_input *in, line_format format, bool calendar) {
+    static const loop printing = {.work = print_span};
+    if (!survey_atlas(in))
         return;
-    all.code = symbols_new();
-    all.histories = memory_zeroed(in->files_selected, sizeof *all.histories);
-    for (size_t i = 0; i < in->files_selected; i++)
+    call_listing all = {in, format, calendar,
+                        .histories = memory_zeroed(in->about->file_count, sizeof *all.histories)};
+    for (size_t i = 0; i < in->about->file_count; i++)
         divide(&all, i);
     line_print_heading(out, format, calendar);
-    ordered_run(&(ordered_plan){.in = in,
-                                .count = all.spans.count,
-                                .context = &all,
-                                .result_size = sizeof(symbols *),
-                                .out = out,
-                                .work = print_span,
-                                .gather = tell_of_code,
-                                .release = free_code});
-    symbols_free(all.code);
-    for (size_t i = 0; i < in->files_selected; i++)
+    loop_run((loop_plan){&printing, in, all.spans.count, &all, .out = out});
+    for (size_t i = 0; i < in->about->file_count; i++)
         free(all.histories[i].items);
     free(all.histories);
     free(all.spans.items);
-    dumpi_atlas_close(all.atlas);
 }

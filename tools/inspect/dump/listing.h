@@ -3,9 +3,9 @@
 #define DUMPI_INSPECT_DUMP_LISTING_H
 
 #include "inspect/dump/line.h"
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
 /* The tour has been surveyed. It stops when a write fails. */
-void listing_print(output *out, tour *in, line_format format, bool calendar);
+void listing_print(output *out, run_input *in, line_format format, bool calendar);
 
 #endif

@@ -2,36 +2,34 @@
 #include "inspect/hang/diagnosis.h"
 #include "lib/message.h"
 #include "lib/progress.h"
-#include "pass/parallel.h"
+#include "pass/survey.h"
 
 static int hang_main(const command *self, int argc, char **argv) {
-    const char *format = NULL, *all_lines = NULL, *jobs = NULL;
+    const char *format = NULL, *all_lines = NULL;
+    run_input in = {0};
     const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
                                       {"all", 'a', NULL, "do not shorten long lists", &all_lines},
-                                      PARALLEL_OPTION(jobs),
+                                      RUN_INPUT_JOBS_OPTION(in),
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
-    parallel_parse_jobs(self, jobs);
-    selection everything = {0};
-    tour in;
-    if (!tour_open(&in, path, &everything))
+    run_input_parse(&in, self);
+    if (!run_input_open(&in, path))
         return STATUS_FAILURE;
     if (in.about->single && in.about->size > 1)
         message_say("%s is one rank of %u; name the .meta file to see them all", path, in.about->size);
     if (!diagnosis_is_possible(&in)) {
         message_say("%s has too few of its %u ranks to tell", path, in.about->size);
-        tour_close(&in);
+        run_input_close(&in);
         return STATUS_FAILURE;
     }
     progress_begin("reading", false);
-    feed from;
-    if (!feed_open(&from, &in))
-        return tour_close(&in);
-    from.threads = parallel_threads();
+    if (!survey_atlas(&in))
+        return run_input_close(&in);
+    survey_files(&in, false);
     job whole;
-    tour_survey(&in, false);
-    diagnosis_make(&whole, &from);
+    reader from;
+    diagnosis_make(&whole, &in, &from, 0);
     progress_end();
     output out = output_standard();
     if (whole.ranks_read && as_json)
@@ -41,8 +39,8 @@ static int hang_main(const command *self, int argc, char **argv) {
     if (whole.found.kind == VERDICT_DEADLOCK)
         in.status = STATUS_FAILURE;
     job_free(&whole);
-    feed_close(&from);
-    return output_finish(&out, tour_close(&in));
+    reader_close(&from);
+    return output_finish(&out, run_input_close(&in));
 }
 
 const command hang_command = {

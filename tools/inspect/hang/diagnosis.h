@@ -3,13 +3,13 @@
 #define DUMPI_INSPECT_HANG_DIAGNOSIS_H
 
 #include "inspect/hang/report.h"
-#include "pass/feed.h"
+#include "pass/reader.h"
 
 /* Time and memory follow the number of ranks, which a file merely claims. */
-bool diagnosis_is_possible(const tour *in);
+bool diagnosis_is_possible(const run_input *in);
 
-/* The feed has all ranks, and its tour has been surveyed. `whole` points into its stream, and has no verdict
- * unless `ranks_read` is above 0. The caller frees it. */
-void diagnosis_make(job *whole, feed *from);
+/* Of all ranks, after both surveys. It opens `from` with these bits of READ_*. `whole` points into that, and
+ * has no verdict unless `ranks_read`. The caller frees the one and then closes the other. */
+void diagnosis_make(job *whole, run_input *in, reader *from, unsigned how);
 
 #endif

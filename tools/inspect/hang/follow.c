@@ -3,6 +3,7 @@
 #include "container/format.h"
 #include "lib/symbols.h"
 #include "lib/table.h"
+#include "lib/threads.h"
 #include <poll.h>
 #include <stdlib.h>
 #include <time.h>
@@ -418,24 +419,24 @@ static void compare_waits(const job *whole, const int64_t *longest_ns) {
     }
 }
 
-static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
+static void follow_ranks(job *whole, reader *from, int64_t now_ns) {
     follower *all = memory_zeroed(whole->size, sizeof *all);
-    symbols *code = symbols_new();
+    symbols code = {0};
     int64_t longest_ns[DUMPI_LABEL_LIMIT] = {0};
-    for (const dumpi_event *event; (event = feed_next(from));) {
+    for (const dumpi_event *event; (event = reader_next_event(from));) {
         if (event->kind != DUMPI_EVENT_CALL && event->kind != DUMPI_EVENT_END)
             continue;
         follower *on = &all[event->rank];
         if (!on->rank) {
             *on = (follower){.rank = memory_zeroed(1, sizeof(rank_status)),
                              .trace = event->trace,
-                             .code = code,
+                             .code = &code,
                              .threads = TABLE_OF(thread_state),
                              .now_ns = now_ns,
                              .longest_ns = longest_ns};
             note_death(on->rank, event->trace);
             dumpi_trace_state state = dumpi_trace_describe(event->trace)->state;
-            on->rank->running = tour_may_be_running(state);
+            on->rank->running = trace_may_be_running(state);
             on->is_timely = state == DUMPI_TRACE_RUNNING;
         }
         if (event->call) {
@@ -447,12 +448,12 @@ static void follow_ranks(job *whole, feed *from, int64_t now_ns) {
         }
     }
     compare_waits(whole, longest_ns);
-    symbols_free(code);
+    symbols_finish(&code);
     free(all);
 }
 
 /* The ranks were read at different moments, so a cycle is real only among those that have not moved since. */
-static void look_again(job *whole, const tour *in) {
+static void look_again(job *whole, const run_input *in) {
     poll(NULL, 0, SECOND_LOOK_MS);
     for (uint32_t world = 0; world < whole->size; world++) {
         rank_status *rank = whole->ranks[world];
@@ -504,11 +505,12 @@ static void note_absent(job *whole, const ranges *missing) {
     }
 }
 
-void follow_run(job *whole, feed *from) {
-    tour *in = from->in;
+void follow_run(job *whole, run_input *in, reader *from, unsigned how) {
     uint32_t last = dumpi_run_file_at(in->run, in->about->file_count - 1)->rank;
     job_begin(whole, in->about->size > last ? in->about->size : last + 1);
-    if (!feed_start(from, DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED | DUMPI_STREAM_POLLING))
+    if (!reader_open_merged(from, in, NULL, how | READ_ALL_RANKS,
+                            DUMPI_STREAM_KEEP_PENDING | DUMPI_STREAM_UNTIMED | DUMPI_STREAM_POLLING,
+                            threads_count()))
         return;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);

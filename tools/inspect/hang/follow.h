@@ -3,9 +3,9 @@
 #define DUMPI_INSPECT_HANG_FOLLOW_H
 
 #include "inspect/hang/model.h"
-#include "pass/feed.h"
+#include "pass/reader.h"
 
-/* Begins `whole`, which points into the feed's stream. The tour has been surveyed. */
-void follow_run(job *whole, feed *from);
+/* The first part of diagnosis_make(). */
+void follow_run(job *whole, run_input *in, reader *from, unsigned how);
 
 #endif

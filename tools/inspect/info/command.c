@@ -2,24 +2,21 @@
 #include "inspect/info/summary.h"
 #include "lib/message.h"
 #include "lib/progress.h"
-#include "pass/parallel.h"
 #include <stdlib.h>
 
 static int info_main(const command *self, int argc, char **argv) {
-    selection choice = {0};
-    const char *format = NULL, *all_lines = NULL, *jobs_text = NULL;
+    run_input in = {0};
+    const char *format = NULL, *all_lines = NULL;
     const command_option options[] = {{"format", 0, "FORMAT", "text (the default) or json", &format},
-                                      SELECTION_RANK_OPTION(choice),
-                                      SELECTION_CALL_OPTION(choice),
+                                      SELECTION_RANK_OPTION(in.choice),
+                                      SELECTION_CALL_OPTION(in.choice),
                                       {"all", 'a', NULL, "do not shorten long lists", &all_lines},
-                                      PARALLEL_OPTION(jobs_text),
+                                      RUN_INPUT_JOBS_OPTION(in),
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     bool as_json = command_choice(self, "format", "text|json", format);
-    parallel_parse_jobs(self, jobs_text);
-    selection_parse(&choice, self);
-    tour in;
-    if (!tour_open(&in, path, &choice))
+    run_input_parse(&in, self);
+    if (!run_input_open(&in, path))
         return STATUS_FAILURE;
     output out = output_standard();
     json to = {.out = &out};
@@ -39,7 +36,7 @@ static int info_main(const command *self, int argc, char **argv) {
     summary_free(all);
     free(all);
     output_flush(&out);
-    return output_finish(&out, tour_close(&in));
+    return output_finish(&out, run_input_close(&in));
 }
 
 const command info_command = {

@@ -58,7 +58,7 @@ void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_t
     json_unsigned(to, "plain_bytes", about->plain_bytes);
     json_bool(to, "packed", about->flags & DUMPI_TRACE_PACKED);
     json_text(to, "host", about->host);
-    json_text(to, "state", tour_state_name(about->state));
+    json_text(to, "state", trace_state_name(about->state));
     json_text(to, "ending", summary_ending(trace));
     json_bool(to, "classic", about->flags & DUMPI_TRACE_CLASSIC_FILE);
     json_unsigned(to, "calls_made", calls.made);
@@ -89,7 +89,7 @@ static void write_placement(json *to, const placement *places) {
     json_close(to, ']');
 }
 
-void summary_json_run(json *to, const summary *all, const tour *in) {
+void summary_json_run(json *to, const summary *all, const run_input *in) {
     const dumpi_run_info *run = in->about;
     char *run_id = run->run_id ? memory_printf("%016" PRIx64, run->run_id) : NULL;
     json_text(to, "prefix", run->prefix);

@@ -16,11 +16,11 @@ static bool has_selected_member(const dumpi_scope *scope, const selection *choic
     return false;
 }
 
-scope_list scopes_list(const dumpi_atlas *atlas, dumpi_kind kind, const tour *in) {
+scope_list scopes_list(const dumpi_atlas *atlas, dumpi_kind kind, const run_input *in) {
     scope_list list = {0};
     const dumpi_scope *scope;
     for (size_t id = 0; (scope = dumpi_atlas_scope(atlas, kind, id)); id++)
-        if (!scope->is_self && has_selected_member(scope, in->choice))
+        if (!scope->is_self && has_selected_member(scope, &in->choice))
             *ARRAY_ADD(list) = scope;
     return list;
 }

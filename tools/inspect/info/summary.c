@@ -3,8 +3,8 @@
 #include "container/format.h"
 #include "lib/units.h"
 #include "lib/words.h"
-#include "pass/calls.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
+#include "pass/reader.h"
 #include "pass/survey.h"
 
 #include <stdlib.h>
@@ -24,7 +24,7 @@ typedef struct rank_summary {
 
 typedef struct summary_work {
     summary *all;
-    tour *in;
+    run_input *in;
     json *to;
 } summary_work;
 
@@ -157,16 +157,16 @@ static void add_calls(call_total *sum, call_total more) {
 }
 
 /* Returns their sum. */
-static call_total count_calls(rank_summary *own, call_source *from) {
+static call_total count_calls(rank_summary *own, reader *from) {
     /* A cut file has lost its counts. */
     bool is_cut = own->state == DUMPI_TRACE_CUT;
     uint64_t seen[DUMPI_LABEL_LIMIT] = {0};
-    for (const dumpi_call *call; is_cut && (call = calls_next(from));)
+    for (const dumpi_call *call; is_cut && (call = reader_next_call(from));)
         seen[call->signature->label]++;
     call_total sum = {0};
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         call_total found = {dumpi_signature_of(label), 0, 0};
-        if (!found.signature || from->in->choice->skipped[label])
+        if (!found.signature || from->in->choice.skipped[label])
             continue;
         found.made = is_cut ? seen[label] : dumpi_trace_calls_made(from->trace, label);
         found.held = is_cut ? seen[label] : dumpi_trace_calls_held(from->trace, label);
@@ -177,14 +177,14 @@ static call_total count_calls(rank_summary *own, call_source *from) {
     return sum;
 }
 
-static bool read_rank(void *context, ordered_piece *piece) {
+static void read_rank(void *context, loop_piece *piece) {
     const summary_work *work = context;
     rank_summary *own = piece->result;
-    own->rank = tour_file(work->in, piece->index)->rank;
-    call_source from;
-    own->was_read = calls_open(&from, work->in, own->rank, piece->turn);
+    own->rank = work->in->ranks[piece->index];
+    reader from;
+    own->was_read = reader_open_calls(&from, piece, own->rank, READ_ALL_TIMES);
     if (!own->was_read)
-        return true;
+        return;
     note_properties(own, from.trace);
     note_description(own, dumpi_trace_describe(from.trace));
     words_add(&own->topics[TOPIC_ENDING], ending_in_words(from.trace));
@@ -194,8 +194,7 @@ static bool read_rank(void *context, ordered_piece *piece) {
         own->json_text = output_in_memory();
         summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls);
     }
-    calls_close(&from);
-    return true;
+    reader_close(&from);
 }
 
 static void write_rank(json *to, const rank_summary *own, bool is_first) {
@@ -207,15 +206,15 @@ static void write_rank(json *to, const rank_summary *own, bool is_first) {
     output_bytes(to->out, own->json_text.start, output_length(&own->json_text));
 }
 
-static bool add_rank(void *context, void *result) {
+static void add_rank(void *context, loop_piece *piece) {
     const summary_work *work = context;
     summary *all = work->all;
-    const rank_summary *own = result;
+    const rank_summary *own = piece->result;
     if (!own->was_read)
-        return true;
+        return;
     if (work->to)
         write_rank(work->to, own, !all->ranks);
-    tour_note_state(work->in, own->rank, own->state);
+    run_input_note_state(work->in, own->rank, own->state);
     work->in->traces_opened++;
     all->ranks++;
     all->bytes += own->bytes;
@@ -230,7 +229,6 @@ static bool add_rank(void *context, void *result) {
         add_calls(&all->total, own->calls.items[i]);
         add_calls(&all->calls[own->calls.items[i].signature->label], own->calls.items[i]);
     }
-    return true;
 }
 
 static void free_rank(void *result) {
@@ -249,24 +247,19 @@ static int most_called_first(const void *left_item, const void *right_item) {
     return left->made ? strcmp(left->signature->name, right->signature->name) : 0;
 }
 
-void summary_read(summary *all, tour *in, json *to) {
-    ordered_run(&(ordered_plan){.in = in,
-                                .count = in->files_selected,
-                                .context = &(summary_work){all, in, to},
-                                .result_size = sizeof(rank_summary),
-                                .work = read_rank,
-                                .gather = add_rank,
-                                .release = free_rank});
+void summary_read(summary *all, run_input *in, json *to) {
+    static const loop reading = {sizeof(rank_summary), read_rank, add_rank, .release = free_rank};
+    loop_run((loop_plan){&reading, in, in->rank_count, .context = &(summary_work){all, in, to}});
     placement_find_shared(&all->places);
     memory_sort(all->calls, COUNT_OF(all->calls), sizeof(call_total), most_called_first);
 }
 
-void summary_find_scopes(summary *all, tour *in, bool must) {
+void summary_find_scopes(summary *all, run_input *in, bool must) {
     static const dumpi_kind kinds[SUMMARY_SCOPE_KINDS] = {DUMPI_KIND_COMM, DUMPI_KIND_WIN, DUMPI_KIND_FILE};
     const uint64_t most_classic_bytes = 256 << 20;
     bool is_quick =
         !all->has_classic_files || all->bytes / all->ranks * in->about->file_count <= most_classic_bytes;
-    all->atlas = is_quick || must ? survey_atlas(in) : NULL;
+    all->atlas = (is_quick || must) && survey_atlas(in) ? in->atlas : NULL;
     for (size_t i = 0; all->atlas && i < COUNT_OF(kinds); i++)
         all->scopes[i] = scopes_list(all->atlas, kinds[i], in);
 }
@@ -274,7 +267,6 @@ void summary_find_scopes(summary *all, tour *in, bool must) {
 void summary_free(summary *all) {
     for (size_t i = 0; i < COUNT_OF(all->scopes); i++)
         free(all->scopes[i].items);
-    dumpi_atlas_close(all->atlas);
     for (topic about = 0; about < TOPIC_COUNT; about++)
         groups_free(&all->topics[about]);
     placement_free(&all->places);

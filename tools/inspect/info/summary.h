@@ -4,7 +4,7 @@
 
 #include "inspect/info/placement.h"
 #include "inspect/info/scopes.h"
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
 /* In the order of the text. */
 typedef enum topic {
@@ -49,9 +49,9 @@ typedef struct summary {
 
 /* Reads the selected ranks. Unless `to` is NULL, it opens an object and its array "traces" there, with an
  * element for each rank that can be read; if none can, it writes nothing. */
-void summary_read(summary *all, tour *in, json *to);
+void summary_read(summary *all, run_input *in, json *to);
 /* After that. Those of a long run of sst-dumpi take a reading of all calls, and are found only if `must`. */
-void summary_find_scopes(summary *all, tour *in, bool must);
+void summary_find_scopes(summary *all, run_input *in, bool must);
 void summary_free(summary *all);
 
 /* As the property "ending", also for a trace of sst-dumpi; NULL if it is unknown or there is none yet. */
@@ -60,10 +60,10 @@ const char *summary_ending(const dumpi_trace *trace);
 const char *summary_setting_name(const dumpi_property *property);
 
 /* In text.c. `all_lines` lifts the limit on the lines of a topic. */
-void summary_print(output *out, const summary *all, const tour *in, bool all_lines);
+void summary_print(output *out, const summary *all, const run_input *in, bool all_lines);
 
 /* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
 void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls);
-void summary_json_run(json *to, const summary *all, const tour *in);
+void summary_json_run(json *to, const summary *all, const run_input *in);
 
 #endif

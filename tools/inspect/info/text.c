@@ -43,7 +43,7 @@ static void print_topic(page *on, const char *heading, topic about) {
     }
 }
 
-static void print_run(page *on, const tour *in) {
+static void print_run(page *on, const run_input *in) {
     const dumpi_run_info *run = in->about;
     on->heading = "Trace";
     output *out = start_line(on);
@@ -181,7 +181,7 @@ static void print_calls(page *on) {
     }
 }
 
-void summary_print(output *out, const summary *all, const tour *in, bool all_lines) {
+void summary_print(output *out, const summary *all, const run_input *in, bool all_lines) {
     static const char *const headings[] = {"Command",   "Directory", "MPI",    "Tracer",
                                            "Unwrapped", "Format",    "Ended",  "Dropped",
                                            "Settings",  "Counters",  "Keyvals"};

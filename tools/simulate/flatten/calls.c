@@ -14,7 +14,7 @@ typedef struct pending {
 
 typedef struct grouping {
     const plan *flat;
-    parallel_turn *turn;
+    loop_piece *piece;
     step_log *steps;
     step next; /* not yet handled */
     uint64_t steps_read;
@@ -35,9 +35,9 @@ static inline void advance(grouping *self) {
     do
         step_log_next(self->steps, &self->next);
     while (self->next.flags & STEP_DROPPED && self->next.kind != STEP_WHOLE);
-    if (++self->steps_read % STEPS_PER_PROGRESS == 0 && self->turn)
-        parallel_progress(self->turn,
-                          (double)self->steps->blocks_read / (double)(self->steps->blocks.count + 1));
+    if (++self->steps_read % STEPS_PER_PROGRESS == 0 && self->piece)
+        loop_progress(self->piece,
+                      (double)self->steps->blocks_read / (double)(self->steps->blocks.count + 1));
 }
 
 /* The time of a program's call, and of those before it that left no step, goes to its first flat call that
@@ -140,9 +140,9 @@ static void group_whole(grouping *self) {
     *call = (flat_call){0}; /* other calls set only what they use */
 }
 
-void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, parallel_turn *turn) {
+void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece) {
     grouping self = {.flat = flat,
-                     .turn = turn,
+                     .piece = piece,
                      .steps = &flat->ranks[rank].steps,
                      .handler = handler,
                      .context = context,

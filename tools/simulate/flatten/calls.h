@@ -3,7 +3,7 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_CALLS_H
 #define DUMPI_SIMULATE_FLATTEN_CALLS_H
 
-#include "pass/parallel.h"
+#include "pass/loop.h"
 #include "simulate/flatten/plan.h"
 
 typedef enum flat_call_kind {
@@ -39,6 +39,6 @@ typedef struct flat_call {
 typedef void (*flat_call_handler)(void *context, const flat_call *call);
 
 /* Uses up the rank's log. Threads may do that for different ranks at once. `turn` may be NULL. */
-void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, parallel_turn *turn);
+void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece);
 
 #endif

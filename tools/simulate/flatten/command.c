@@ -3,8 +3,7 @@
 #include "lib/message.h"
 #include "lib/path.h"
 #include "lib/units.h"
-#include "pass/parallel.h"
-#include "pass/rewrite.h"
+#include "pass/destination.h"
 #include "simulate/flatten/trace_files.h"
 #include <stdlib.h>
 
@@ -21,11 +20,11 @@ static int print_summary(const plan *flat, const char *meta_path, int status) {
     return output_finish(&out, status);
 }
 
-static int flatten(rewrite *job, plan_collectives collectives) {
-    plan *flat = plan_make(&job->in, (plan_options){.collectives = collectives, .scratch = job->out.hidden});
-    char *meta_path = destination_final_path(&job->out, META_SUFFIX);
-    int status = rewrite_end(job, flat && trace_files_write(flat, &job->in, &job->out));
-    if (flat && job->published)
+static int flatten(run_input *in, destination *out, plan_collectives collectives) {
+    plan *flat = plan_make(in, (plan_options){.collectives = collectives, .out = out});
+    char *meta_path = destination_final_path(out, META_SUFFIX);
+    int status = destination_end_from(out, in, flat && trace_files_write(flat, in, out));
+    if (flat && out->is_published)
         status = print_summary(flat, meta_path, status);
     if (flat)
         plan_free(flat);
@@ -34,26 +33,29 @@ static int flatten(rewrite *job, plan_collectives collectives) {
 }
 
 static int flatten_main(const command *self, int argc, char **argv) {
-    static rewrite job;
-    const char *collectives = NULL, *jobs = NULL;
+    run_input in = {0};
+    destination out = {0};
+    const char *collectives = NULL;
     const command_option options[] = {
-        REWRITE_OPTIONS(job, "FILEROOT", "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ means DIR/flat"),
+        DESTINATION_OPTIONS(out, "FILEROOT",
+                            "write FILEROOT.meta and FILEROOT-RANK.bin; DIR/ means DIR/flat"),
         {"collectives", 0, "HOW", "expand (the default), keep those over the world whole, or drop",
          &collectives},
-        SELECTION_RANK_OPTION(job.choice),
-        SELECTION_TIME_OPTIONS(job.choice),
-        PARALLEL_OPTION(jobs),
+        SELECTION_RANK_OPTION(in.choice),
+        SELECTION_TIME_OPTIONS(in.choice),
+        RUN_INPUT_JOBS_OPTION(in),
         {0}};
     const char *source = command_parse_trace(self, options, argc, argv);
-    parallel_parse_jobs(self, jobs);
     plan_collectives how =
         (plan_collectives)command_choice(self, "collectives", PLAN_COLLECTIVES_CHOICES, collectives);
-    char *root = job.path && path_has_suffix(job.path, "/") ? memory_printf("%sflat", job.path) : NULL;
-    job.path = root ? root : job.path;
+    destination_parse(&out, self);
+    run_input_parse(&in, self);
+    char *root = path_has_suffix(out.path, "/") ? memory_printf("%sflat", out.path) : NULL;
+    out.path = root ? root : out.path;
     bool begun =
-        rewrite_begin(&job, self, source, false, (destination_shape){.patterns = DESTINATION_RUN_FILES});
+        destination_begin_from(&out, (destination_shape){.patterns = DESTINATION_RUN_FILES}, &in, source);
     free(root);
-    return begun ? flatten(&job, how) : STATUS_FAILURE;
+    return begun ? flatten(&in, &out, how) : STATUS_FAILURE;
 }
 
 const command flatten_command = {

@@ -1,5 +1,6 @@
 #include "simulate/flatten/lower.h"
 
+#include "lib/scope.h"
 #include "lib/table.h"
 #include "simulate/flatten/algorithm.h"
 #include "simulate/flatten/step_writer.h"
@@ -37,7 +38,7 @@ static expansion *new_expansion(lowering *self, dumpi_operation *operation, uint
     self->spare = job->next;
     job->next = NULL;
     job->model = (untimed_step){.flags = flags,
-                                .context = step_context(feed_scope_number(operation), kind),
+                                .context = step_context(scope_number(operation), kind),
                                 .tag = (int32_t)(tag & INT32_MAX)};
     job->plan.count = job->next_move = job->posted.count = job->whole.count = 0;
     return operation->user = job;
@@ -155,7 +156,7 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
                          .tag = operation->tag >= 0 ? operation->tag
                                 : sends             ? 0
                                                     : DUMPI_TAG_ANY,
-                         .context = step_context(feed_scope_number(operation), kind)};
+                         .context = step_context(scope_number(operation), kind)};
     item.flags |= blocks ? STEP_BLOCKING : 0;
     item.flags |= mode & DUMPI_SIGNATURE_SYNCHRONOUS ? STEP_SYNCHRONOUS : 0;
     item.flags |= mode & DUMPI_SIGNATURE_BUFFERED ? STEP_BUFFERED : 0;
@@ -164,7 +165,7 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
 }
 
 static int64_t *fence_count(lowering *self, const dumpi_operation *operation) {
-    return table_at(&self->fences, TABLE_KEY(feed_scope_number(operation)));
+    return table_at(&self->fences, TABLE_KEY(scope_number(operation)));
 }
 
 static void post_collective(lowering *self, dumpi_operation *operation, bool blocks) {
@@ -204,7 +205,7 @@ static void post_transfer(lowering *self, dumpi_operation *operation) {
         return;
     untimed_step item = {.flags = STEP_ONE_SIDED,
                          .peer = operation->peer < 0 ? DUMPI_RANK_UNKNOWN : operation->peer,
-                         .context = step_context(feed_scope_number(operation), CLASS_TRANSFER),
+                         .context = step_context(scope_number(operation), CLASS_TRANSFER),
                          .tag = (int32_t)(*fence_count(self, operation) & INT32_MAX)};
     for (int is_inward = 0; is_inward < 2; is_inward++) {
         int64_t bytes = is_inward ? operation->received_bytes : operation->sent_bytes;
@@ -257,11 +258,11 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
         step_writer_write(
             &self->to, (untimed_step){.kind = STEP_SETTLE,
-                                      .context = step_context(feed_scope_number(operation), CLASS_TRANSFER),
+                                      .context = step_context(scope_number(operation), CLASS_TRANSFER),
                                       .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
                                                       : INT32_MAX});
     if (is_last)
-        table_remove(&self->fences, TABLE_KEY(feed_scope_number(operation)));
+        table_remove(&self->fences, TABLE_KEY(scope_number(operation)));
 }
 
 static bool is_hung(const lowering *self, const dumpi_operation *operation) {
@@ -378,7 +379,7 @@ static void describe_rank(plan_rank *rank, const dumpi_event *end) {
                                                             : about->mesh_size[i - about->mesh_dimensions];
 }
 
-void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses) {
+void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank, plan_losses *losses) {
     lowering self = {.to = step_writer_for(flat, rank, in, losses),
                      .collectives = flat->options.collectives,
                      .setups = TABLE_OF(int64_t),
@@ -386,7 +387,7 @@ void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, p
                      .hung = TABLE_OF(char)};
     if (from && flat->options.faithful)
         rank->cpu = cpu_use_begin(from->trace);
-    for (const dumpi_event *event; from && (event = solo_next(from));) {
+    for (const dumpi_event *event; from && (event = reader_next_event(from));) {
         if (flat->options.faithful)
             cpu_use_add(&rank->cpu, event, self.to.window);
         if (event->kind == DUMPI_EVENT_CALL)

@@ -2,11 +2,11 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_LOWER_H
 #define DUMPI_SIMULATE_FLATTEN_LOWER_H
 
-#include "pass/solo.h"
+#include "pass/reader.h"
 #include "simulate/flatten/plan.h"
 
 /* Fills `rank` from a stream that has DUMPI_STREAM_FORESEE. If `from` is NULL, the rank only begins and ends.
  */
-void lower_rank(solo *from, const plan *flat, const tour *in, plan_rank *rank, plan_losses *losses);
+void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank, plan_losses *losses);
 
 #endif

@@ -3,8 +3,8 @@
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "lib/units.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/survey.h"
+#include "pass/team.h"
 #include "simulate/flatten/dry_run.h"
 #include "simulate/flatten/lower.h"
 #include <stdlib.h>
@@ -49,123 +49,139 @@ static void empty_rank(plan_rank *own) {
 }
 
 static void allocate(plan *flat) {
+    enum { SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 16, ALL_TAILS = 32 << 20 };
+    size_t block_size = LARGEST_BLOCK;
+    while (block_size > SMALLEST_BLOCK && block_size * flat->size > ALL_TAILS)
+        block_size /= 2;
     flat->ranks = memory_zeroed(flat->size, sizeof(plan_rank));
-    flat->stores = memory_zeroed(task_team_size(), sizeof(block_store));
-    for (unsigned process = 0; process < task_team_size(); process++)
-        block_store_init(&flat->stores[process], flat->options.scratch, process, flat->size);
+    flat->stores = memory_zeroed(team_size(), sizeof(block_store));
+    for (unsigned process = 0; process < team_size(); process++) {
+        block_store *store = &flat->stores[process];
+        store->block_size = block_size;
+        if (team_size() > 1)
+            scratch_open_shared(&store->file, flat->options.scratch, process, process == team_own_process());
+        else
+            scratch_open(&store->file, flat->options.scratch);
+    }
 }
 
 void plan_free(plan *flat) {
     for (uint32_t rank = 0; rank < flat->size; rank++)
         empty_rank(&flat->ranks[rank]);
-    for (unsigned process = 0; process < task_team_size(); process++)
-        block_store_free(&flat->stores[process]);
+    for (unsigned process = 0; process < team_size(); process++)
+        scratch_close(&flat->stores[process].file);
     free(flat->stores);
     free(flat->ranks);
     free(flat);
 }
 
-void plan_carry(serialiser *data, plan **flat) {
-    if (data->is_read)
-        *flat = memory_zeroed(1, sizeof **flat);
-    char *scratch = (char *)(*flat)->options.scratch;
-    SERIALISE(data, **flat);
-    serialise_text(data, &scratch);
-    if (!data->is_read)
-        return;
-    (*flat)->options.scratch = scratch;
-    allocate(*flat);
-    (*flat)->options.scratch = NULL;
-    free(scratch);
+static bool check_store(const plan *flat, dumpi_error *err) {
+    int error = scratch_publish(&flat->stores[team_own_process()].file);
+    return !error || message_keep(err, "cannot keep a temporary file in %s: %s", flat->options.scratch,
+                                  strerror(error));
 }
 
-static void carry_rank(serialiser *data, plan_rank *own, block_store *store) {
-    step_log steps = data->is_read ? (step_log){.store = store} : own->steps;
+/* ---- The context of a loop over a plan ---- */
+
+typedef struct plan_pass {
+    plan *flat;
+    const plan_writer *writer; /* NULL in the first pass */
+} plan_pass;
+
+static void serialise_pass(serialiser *data, void *context, run_input *in) {
+    (void)in;
+    plan_pass *pass = context;
+    SERIALISE_CONSTANT(data, pass->writer);
+    if (data->is_read)
+        pass->flat = memory_zeroed(1, sizeof *pass->flat);
+    SERIALISE(data, *pass->flat);
+    plan_options *options = &pass->flat->options;
+    destination_serialise(data, &options->out);
+    options->scratch = options->out->hidden;
+    if (data->is_read)
+        allocate(pass->flat);
+}
+
+static void free_pass(void *context) {
+    plan_free(((plan_pass *)context)->flat);
+}
+
+/* The log of a copy has no store yet. */
+static void serialise_rank(serialiser *data, plan_rank *own) {
+    step_log steps = data->is_read ? (step_log){0} : own->steps;
     SERIALISE(data, *own);
-    step_log_carry(data, &steps);
+    step_log_serialise(data, &steps);
     own->steps = steps;
     serialise_text(data, &own->host);
     SERIALISE_ARRAY(data, own->mesh);
 }
 
-void plan_carry_rank(serialiser *data, plan *flat, uint32_t rank) {
-    carry_rank(data, &flat->ranks[rank], flat->stores);
-}
-
-static bool say_if_unstored(const plan *flat, int error) {
-    if (error)
-        block_store_say_failure(flat->stores, error);
-    return error;
-}
-
 /* ---- The first pass ---- */
 
-typedef struct first_pass {
-    feed *from;
-    plan *flat;
-    int store_error;
-} first_pass;
-
-static void carry_pass(serialiser *data, void *context) {
-    first_pass *pass = context;
-    replica_carry_feed(data, &pass->from);
-    plan_carry(data, &pass->flat);
-}
-
-static void release_pass(void *context) {
-    plan_free(((first_pass *)context)->flat);
-}
-
-static void lower_one(void *context, size_t index, parallel_turn *turn, serialiser *result) {
-    const first_pass *pass = context;
-    block_store *store = &pass->flat->stores[task_own_process()];
-    plan_rank own = {.steps.store = store};
-    plan_losses losses = {0};
-    uint32_t flags = DUMPI_STREAM_FORESEE | (pass->flat->options.faithful ? DUMPI_STREAM_POLLING : 0);
-    solo rank;
-    bool is_read = !store->error && solo_open_whole(&rank, pass->from, index, turn, flags);
-    lower_rank(is_read ? &rank : NULL, pass->flat, pass->from->in, &own, &losses);
-    if (is_read)
-        solo_close(&rank);
-    int error = block_store_publish(store);
-    SERIALISE(result, error);
-    SERIALISE(result, losses);
-    carry_rank(result, &own, store);
-    empty_rank(&own);
-}
-
-static void gather_one(void *context, size_t index, serialiser *result) {
-    first_pass *pass = context;
-    plan *flat = pass->flat;
-    int error;
+typedef struct lowered_rank {
+    plan_rank own;
     plan_losses losses;
-    SERIALISE(result, error);
-    SERIALISE(result, losses);
-    carry_rank(result, &flat->ranks[pass->from->ranks[index]], &flat->stores[task_process_of(index)]);
-    pass->store_error = pass->store_error ? pass->store_error : error;
-    flat->losses.unplaced += losses.unplaced;
-    flat->losses.unsized += losses.unsized;
-    flat->losses.oversized += losses.oversized;
-    flat->losses.too_wide += losses.too_wide;
+    unsigned process; /* whose store has its steps */
+} lowered_rank;
+
+static void lower_one(void *context, loop_piece *piece) {
+    const plan *flat = ((const plan_pass *)context)->flat;
+    lowered_rank *made = piece->result;
+    made->process = team_own_process();
+    made->own.steps.store = &flat->stores[made->process];
+    uint32_t flags = DUMPI_STREAM_FORESEE | (flat->options.faithful ? DUMPI_STREAM_POLLING : 0);
+    reader from;
+    bool is_read = reader_open_events(&from, piece, piece->in->ranks[piece->index], READ_ALL_TIMES, flags);
+    lower_rank(is_read ? &from : NULL, flat, piece->in, &made->own, &made->losses);
+    if (is_read)
+        reader_close(&from);
+    step_log_trim(&made->own.steps);
+    check_store(flat, &piece->error);
 }
 
-static bool lower_each(plan *flat, feed *from) {
-    static const task lowering = {sizeof(first_pass), carry_pass, NULL, release_pass, lower_one, gather_one};
-    first_pass pass = {from, flat, 0};
-    task_run(&lowering, &pass, from->in, from->rank_count, 1);
+static void serialise_lowered(serialiser *data, void *result) {
+    lowered_rank *made = result;
+    SERIALISE(data, made->losses);
+    SERIALISE(data, made->process);
+    serialise_rank(data, &made->own);
+}
+
+static void free_lowered(void *result) {
+    empty_rank(&((lowered_rank *)result)->own);
+}
+
+static void gather_one(void *context, loop_piece *piece) {
+    plan *flat = ((plan_pass *)context)->flat;
+    lowered_rank *made = piece->result;
+    made->own.steps.store = &flat->stores[made->process];
+    flat->ranks[piece->in->ranks[piece->index]] = made->own;
+    made->own = (plan_rank){0};
+    flat->losses.unplaced += made->losses.unplaced;
+    flat->losses.unsized += made->losses.unsized;
+    flat->losses.oversized += made->losses.oversized;
+    flat->losses.too_wide += made->losses.too_wide;
+}
+
+static bool lower_each(plan *flat, run_input *in) {
+    static const loop lowering = {
+        sizeof(lowered_rank), lower_one,      gather_one,        free_lowered,
+        sizeof(plan_pass),    serialise_pass, serialise_lowered, .release_context = free_pass};
+    if (!loop_run((loop_plan){&lowering, in, in->rank_count, &(plan_pass){.flat = flat},
+                              .is_local = !flat->options.out}))
+        return false;
     for (plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++) {
         if (own->steps.store)
             continue;
         own->steps.store = flat->stores;
-        lower_rank(NULL, flat, from->in, own, &flat->losses);
+        lower_rank(NULL, flat, in, own, &flat->losses);
     }
-    return !say_if_unstored(flat, pass.store_error);
+    return true;
 }
 
 /* Only all ranks together can tell whether collectives can stay whole. */
-static bool lower_all(plan *flat, feed *from) {
-    bool lacks_ranks = flat->options.collectives == COLLECTIVES_KEEP && from->rank_count < flat->size;
-    if (!lacks_ranks && !lower_each(flat, from))
+static bool lower_all(plan *flat, run_input *in) {
+    bool lacks_ranks = flat->options.collectives == COLLECTIVES_KEEP && in->rank_count < flat->size;
+    if (!lacks_ranks && !lower_each(flat, in))
         return false;
     if (!lacks_ranks && !flat->losses.too_wide)
         return true;
@@ -176,40 +192,61 @@ static bool lower_all(plan *flat, feed *from) {
     flat->losses = (plan_losses){0};
     for (uint32_t rank = 0; rank < flat->size; rank++)
         empty_rank(&flat->ranks[rank]);
-    from->is_silent = !lacks_ranks;
-    return lower_each(flat, from);
+    in->is_quiet = !lacks_ranks;
+    return lower_each(flat, in);
 }
 
-/* ---- All passes ---- */
+/* ---- The first two passes ---- */
 
 static bool run_steps(plan *flat) {
     progress_begin("pairing", false);
     bool finished = dry_run_perform(flat);
     tell_doubts(flat->doubts, tell_losses(&flat->losses) || !finished);
-    return !say_if_unstored(flat, block_store_publish(flat->stores)) && finished;
+    dumpi_error err = {0};
+    return (check_store(flat, &err) || !message_fail("%s", err.message)) && finished;
 }
 
-plan *plan_make(tour *in, plan_options options) {
-    feed from;
+plan *plan_make(run_input *in, plan_options options) {
     progress_begin("reading", false);
-    if (!feed_open(&from, in))
+    if (!survey_atlas(in))
         return NULL;
-    uint32_t doubts = dumpi_atlas_doubts(from.atlas, DUMPI_RANK_ANY);
+    uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
     if (doubts & DUMPI_DOUBT_NO_ARGUMENTS) {
         message_say("nothing can be simulated: %s", dumpi_doubt_text(DUMPI_DOUBT_NO_ARGUMENTS));
-        feed_close(&from);
         return NULL;
     }
+    options.scratch = options.scratch ? options.scratch : options.out->hidden;
     plan *flat = memory_zeroed(1, sizeof *flat);
-    uint32_t beyond_last = from.ranks[from.rank_count - 1] + 1;
+    uint32_t beyond_last = in->ranks[in->rank_count - 1] + 1;
     *flat =
         (plan){options, in->about->size > beyond_last ? in->about->size : beyond_last, .doubts = doubts,
                .pairs_by_time = (doubts & (DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_CLOCKS)) == DUMPI_DOUBT_DROPPED};
     allocate(flat);
-    bool lowered = lower_all(flat, &from);
-    feed_close(&from);
-    if (lowered && run_steps(flat))
+    if (lower_all(flat, in) && run_steps(flat))
         return flat;
     plan_free(flat);
     return NULL;
+}
+
+/* ---- The third ---- */
+
+static void write_one(void *context, loop_piece *piece) {
+    const plan_pass *pass = context;
+    pass->writer->write(pass->flat, pass->flat->options.out, piece);
+}
+
+static void serialise_one(serialiser *data, void *context, size_t rank) {
+    plan *flat = ((plan_pass *)context)->flat;
+    serialise_rank(data, &flat->ranks[rank]);
+    flat->ranks[rank].steps.store = flat->stores;
+}
+
+bool plan_write(plan *flat, run_input *in, const plan_writer *writer) {
+    static const loop writing = {.work = write_one,
+                                 .context_size = sizeof(plan_pass),
+                                 serialise_pass,
+                                 .serialise_piece = serialise_one,
+                                 free_pass};
+    progress_begin("writing", false);
+    return loop_run((loop_plan){&writing, in, flat->size, .context = &(plan_pass){flat, writer}});
 }

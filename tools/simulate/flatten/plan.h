@@ -2,16 +2,17 @@
  * replay and the export to SimGrid all read one. It is made in two passes, and read in a third:
  *
  * 1. lower.h turns one rank's events into steps, with collectives expanded. It needs no other rank.
- * 2. dry run.h runs the steps of all ranks without timing them. It pairs the messages, gives the
+ * 2. dry_run.h runs the steps of all ranks without timing them. It pairs the messages, gives the
  *    targets their ends of one-sided transfers, and moves each wait that would deadlock. It reads no trace.
  * 3. calls.h groups one rank's steps into calls. It needs no other rank.
  *
- * The first and the last are tasks, and so run on all cores and processes. The second runs on one thread. */
+ * The first and the last run on all cores and processes. The second runs on one thread. */
 #ifndef DUMPI_SIMULATE_FLATTEN_PLAN_H
 #define DUMPI_SIMULATE_FLATTEN_PLAN_H
 
 #include "analysis/cpu_use.h"
-#include "pass/tour.h"
+#include "pass/destination.h"
+#include "pass/loop.h"
 #include "simulate/flatten/step_log.h"
 
 typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVES_DROP } plan_collectives;
@@ -20,12 +21,14 @@ typedef enum plan_collectives { COLLECTIVES_EXPAND, COLLECTIVES_KEEP, COLLECTIVE
 typedef struct plan_options {
     plan_collectives collectives;
     bool unique_self_tags; /* each message from a rank to itself gets a tag of its own */
+    bool counts_flops;     /* its writer gives computation as work, and not as time */
     /* For a simulator that takes MPI's rules from us. The program's own waits stay, and a deadlock among them
      * is a failure. Sends up to `eager_bytes` become STEP_BUFFERED and have no wait. A transfer has no
      * target's end. Idling between polls is no computation. */
     bool faithful;
     int64_t eager_bytes;
-    const char *scratch; /* a directory */
+    destination *out;    /* or NULL if nothing is to be written */
+    const char *scratch; /* a directory; by default the destination's */
 } plan_options;
 
 /* One rank. */
@@ -71,14 +74,18 @@ typedef struct plan {
     plan_losses losses;
 } plan;
 
-/* Of the tour's selected ranks and times; the tour has been surveyed. Says what it had to leave out, and why
- * if it returns NULL. */
-plan *plan_make(tour *in, plan_options options);
+/* Of the selected ranks and times, after survey_files(). Prints what it had to leave out, and the error if it
+ * returns NULL. */
+plan *plan_make(run_input *in, plan_options options);
 void plan_free(plan *flat);
 
-/* For a task that reads the plan, with a piece for each rank. A worker frees its copy with plan_free(). */
-void plan_carry(serialiser *data, plan **flat);
-void plan_carry_rank(serialiser *data, plan *flat, uint32_t rank);
+/* Writes the file of the rank `piece->index`. It must be a constant of the program. */
+typedef struct plan_writer {
+    void (*write)(plan *flat, const destination *out, loop_piece *piece);
+} plan_writer;
+
+/* The third pass, for all ranks. Prints the error if it returns false. */
+bool plan_write(plan *flat, run_input *in, const plan_writer *writer);
 
 /* The clock that measures a rank's computation. */
 static inline int plan_rank_clock(const plan_rank *rank) {

@@ -2,15 +2,17 @@
 
 #include "base/bytes.h"
 #include "base/compiler.h"
+#include "lib/message.h"
 #include <stdlib.h>
 
 /* A step begins with its kind and flags in two bytes, which are 0 after the last step of a block. */
-enum { KIND_BITS = 4, MARK_SIZE = 2, LONGEST_STEP = 80 };
+enum { KIND_BITS = 4, HEAD_SIZE = 2, LONGEST_STEP = 80 };
 
 COLD static void spill(step_log *steps) {
     memset(steps->tail + steps->tail_length, 0, steps->store->block_size - steps->tail_length);
-    uint32_t block = *ARRAY_ADD(steps->blocks) = block_store_take(steps->store);
-    block_store_write(steps->store, block, 0, steps->tail, steps->store->block_size);
+    uint64_t offset = *ARRAY_ADD(steps->blocks) =
+        scratch_reserve(&steps->store->file, steps->store->block_size);
+    scratch_write(&steps->store->file, offset, steps->tail, steps->store->block_size);
     steps->tail_length = 0;
 }
 
@@ -22,13 +24,13 @@ static bool has_only_slot(uint8_t kind) {
     return kind == STEP_WAIT || kind == STEP_RELEASE;
 }
 
-static uint8_t *put_mark(uint8_t *at, uint8_t kind, uint16_t flags) {
+static uint8_t *put_head(uint8_t *at, uint8_t kind, uint16_t flags) {
     return put_u16(at, (uint16_t)(flags << KIND_BITS | kind));
 }
 
 /* Of a fixed size, so that it can be amended. */
 static uint8_t *put_untimed(uint8_t *at, const untimed_step *end) {
-    at = put_u32(put_u32(put_mark(at, end->kind, end->flags), (uint32_t)end->peer), (uint32_t)end->tag);
+    at = put_u32(put_u32(put_head(at, end->kind, end->flags), (uint32_t)end->peer), (uint32_t)end->tag);
     return put_u64(put_u32(at, end->context), (uint64_t)end->bytes);
 }
 
@@ -46,7 +48,7 @@ static inline uint8_t *make_room(step_log *steps) {
     size_t block_size = steps->store->block_size;
     if (UNLIKELY(!steps->tail))
         steps->tail = memory_resize(NULL, block_size, 1);
-    if (UNLIKELY(steps->tail_length + LONGEST_STEP + MARK_SIZE > block_size))
+    if (UNLIKELY(steps->tail_length + LONGEST_STEP + HEAD_SIZE > block_size))
         spill(steps);
     return steps->tail + steps->tail_length;
 }
@@ -63,13 +65,13 @@ uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end) {
 }
 
 void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot) {
-    commit(steps, put_varint(put_mark(make_room(steps), (uint8_t)kind, flags), slot));
+    commit(steps, put_varint(put_head(make_room(steps), (uint8_t)kind, flags), slot));
 }
 
 uint64_t step_log_append(step_log *steps, const step *item) {
     if (!has_times(item->kind) && !has_only_slot(item->kind))
         return step_log_append_untimed(steps, &item->untimed);
-    uint8_t *at = put_mark(make_room(steps), item->kind, item->flags);
+    uint8_t *at = put_head(make_room(steps), item->kind, item->flags);
     return commit(steps, has_times(item->kind) ? put_times(at, item, steps->written_ends)
                                                : put_varint(at, item->untimed.slot));
 }
@@ -83,8 +85,12 @@ void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end) {
     }
     uint8_t bytes[LONGEST_STEP];
     size_t length = (size_t)(put_untimed(bytes, end) - bytes);
-    block_store_write(steps->store, steps->blocks.items[place / block_size], place % block_size, bytes,
-                      length);
+    scratch_write(&steps->store->file, steps->blocks.items[place / block_size] + place % block_size, bytes,
+                  length);
+}
+
+void step_log_trim(step_log *steps) {
+    steps->tail = memory_resize(steps->tail, steps->tail_length, 1);
 }
 
 COLD static void load(step_log *steps) {
@@ -93,7 +99,12 @@ COLD static void load(step_log *steps) {
     if (!steps->head)
         steps->head = memory_resize(NULL, store->block_size, 1);
     if (steps->blocks_read < steps->blocks.count) {
-        block_store_read(store, steps->blocks.items[steps->blocks_read++], steps->head);
+        uint64_t offset = steps->blocks.items[steps->blocks_read++];
+        /* The steps' readers cannot stop halfway, so this is like running out of memory. */
+        if (!scratch_read(&store->file, offset, steps->head, store->block_size))
+            exit(message_fail("cannot keep the temporary file %s: %s", store->file.path,
+                              strerror(store->file.error)));
+        scratch_give_back(&store->file, offset, store->block_size);
         return;
     }
     put_bytes(steps->head, steps->tail, steps->tail_length);
@@ -143,10 +154,10 @@ void step_log_next(step_log *steps, step *item) {
     if (UNLIKELY(!steps->head || load_u16(steps->head + steps->head_offset) == 0))
         load(steps);
     const uint8_t *at = steps->head + steps->head_offset;
-    uint16_t mark = load_u16(at);
-    uint8_t kind = item->kind = mark & ((1 << KIND_BITS) - 1);
-    item->flags = mark >> KIND_BITS;
-    at += MARK_SIZE;
+    uint16_t head = load_u16(at);
+    uint8_t kind = item->kind = head & ((1 << KIND_BITS) - 1);
+    item->flags = head >> KIND_BITS;
+    at += HEAD_SIZE;
     if (has_times(kind)) {
         at = take_times(at, item, steps->read_ends);
     } else {
@@ -156,7 +167,7 @@ void step_log_next(step_log *steps, step *item) {
     steps->head_offset = (size_t)(at - steps->head);
 }
 
-void step_log_carry(serialiser *data, step_log *steps) {
+void step_log_serialise(serialiser *data, step_log *steps) {
     size_t capacity;
     SERIALISE_ARRAY(data, steps->blocks);
     steps->tail = serialise_items(data, steps->tail, &steps->tail_length, &capacity, 1);

@@ -15,8 +15,8 @@ static int64_t tame(int64_t ns) {
     return clamp(ns, -FARTHEST_NS, FARTHEST_NS);
 }
 
-step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, plan_losses *losses) {
-    const selection *choice = in->choice;
+step_writer step_writer_for(const plan *flat, plan_rank *rank, const run_input *in, plan_losses *losses) {
+    const selection *choice = &in->choice;
     int64_t origin = tame(in->origin_ns);
     return (step_writer){.rank = rank,
                          .losses = losses,

@@ -25,7 +25,7 @@ typedef struct step_writer {
 
 enum { NO_SLOT = -1 };
 
-step_writer step_writer_for(const plan *flat, plan_rank *rank, const tour *in, plan_losses *losses);
+step_writer step_writer_for(const plan *flat, plan_rank *rank, const run_input *in, plan_losses *losses);
 
 /* Takes note of a call whose time is not computation. */
 void step_writer_enter(step_writer *to, const dumpi_call *call);

@@ -1,11 +1,7 @@
 #include "simulate/flatten/trace_files.h"
 
-#include "container/meta.h"
 #include "container/writer.h"
-#include "lib/message.h"
-#include "lib/progress.h"
-#include "pass/replica.h"
-#include "pass/task.h"
+#include "pass/loop.h"
 #include "simulate/flatten/calls.h"
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -194,53 +190,23 @@ static void place(prologue *head, const plan_rank *own) {
 
 /* ---- All files ---- */
 
-typedef struct last_pass {
-    tour *in;
-    plan *flat;
-    destination out;
-    atomic_bool is_in_vain; /* a file has failed in this process */
-    bool has_failed;
-} last_pass;
-
-static void carry_pass(serialiser *data, void *context) {
-    last_pass *pass = context;
-    replica_carry_tour(data, &pass->in);
-    destination_carry(data, &pass->out);
-    plan_carry(data, &pass->flat);
-}
-
-static void carry_rank(serialiser *data, void *context, size_t rank) {
-    plan_carry_rank(data, ((last_pass *)context)->flat, (uint32_t)rank);
-}
-
-static void release_pass(void *context) {
-    last_pass *pass = context;
-    destination_release(&pass->out);
-    plan_free(pass->flat);
-}
-
-/* The result is the reason for a failure. */
-static void write_rank(void *context, size_t index, parallel_turn *turn, serialiser *result) {
-    last_pass *pass = context;
-    if (pass->is_in_vain)
-        return;
-    uint32_t rank = (uint32_t)index;
+static void write_rank(plan *flat, const destination *out, loop_piece *piece) {
+    uint32_t rank = (uint32_t)piece->index;
     char *rest = memory_printf("-%04u" TRACE_SUFFIX, rank);
-    recorder self = {.flat = pass->flat,
+    recorder self = {.flat = flat,
                      .rank = rank,
-                     .path = destination_path(&pass->out, rest),
-                     .head = prologue_of(pass->flat, pass->in->about)};
+                     .path = destination_path(out, rest),
+                     .head = prologue_of(flat, piece->in->about)};
     self.head.rank = rank;
-    place(&self.head, &pass->flat->ranks[rank]);
-    calls_give(pass->flat, rank, write_call, &self, turn);
+    place(&self.head, &flat->ranks[rank]);
+    calls_give(flat, rank, write_call, &self, piece);
     if (self.result == DUMPI_OK)
         self.result = writer_close(self.out, "finalize", &self.err);
     else if (self.out)
         writer_discard(self.out);
     if (self.result != DUMPI_OK) {
-        pass->is_in_vain = true;
-        destination_rename_in(&pass->out, &self.err);
-        SERIALISE(result, self.err);
+        destination_rename_in(out, &self.err);
+        piece->error = self.err;
     }
     free(rest);
     free(self.path);
@@ -249,37 +215,8 @@ static void write_rank(void *context, size_t index, parallel_turn *turn, seriali
     free(self.offsets);
 }
 
-/* Whatever stops one file stops them all, so only the first is told. */
-static void note_outcome(void *context, size_t index, serialiser *result) {
-    (void)index;
-    last_pass *pass = context;
-    if (!serialiser_has_more(result) || pass->has_failed)
-        return;
-    dumpi_error err;
-    SERIALISE(result, err);
-    message_say("%s", err.message);
-    pass->has_failed = true;
-}
-
-static bool write_meta(const plan *flat, const dumpi_run_info *original, const destination *out) {
-    output file;
-    if (!destination_create(out, META_SUFFIX, &file))
-        return false;
-    prologue head = prologue_of(flat, original);
-    buffer text = {0};
-    meta_encode(&head, out->stem, NULL, &text);
-    bool encoded = !text.failed || !message_fail("out of memory");
-    if (encoded)
-        output_bytes(&file, (const char *)text.bytes, text.length);
-    buffer_free(&text);
-    return destination_close(&file) && encoded;
-}
-
-bool trace_files_write(plan *flat, tour *in, const destination *out) {
-    static const task writing = {sizeof(last_pass), carry_pass, carry_rank,
-                                 release_pass,      write_rank, note_outcome};
-    last_pass pass = {in, flat, *out, .has_failed = false};
-    progress_begin("writing", false);
-    task_run(&writing, &pass, in, flat->size, 1);
-    return !pass.has_failed && write_meta(flat, in->about, out);
+bool trace_files_write(plan *flat, run_input *in, destination *out) {
+    static const plan_writer traces = {write_rank};
+    prologue head = prologue_of(flat, in->about);
+    return plan_write(flat, in, &traces) && destination_write_meta(out, &head, &out->error);
 }

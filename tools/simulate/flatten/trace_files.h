@@ -6,6 +6,6 @@
 #include "simulate/flatten/plan.h"
 
 /* `in` is the run that it was made from. Uses up the logs. Says why if it returns false. */
-bool trace_files_write(plan *flat, tour *in, const destination *out);
+bool trace_files_write(plan *flat, run_input *in, destination *out);
 
 #endif

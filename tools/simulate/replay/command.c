@@ -1,6 +1,7 @@
 #include "lib/command.h"
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/survey.h"
 #include "simulate/replay/forecast.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -46,21 +47,21 @@ static int simulate(replay_request *asked, plan *flat) {
 
 /* NULL unless all of the run could be read: a prediction from a part would only mislead. */
 static plan *read_run(replay_request *asked) {
-    tour in;
-    if (!tour_open(&in, asked->source, &asked->choice))
+    run_input *in = &asked->in;
+    if (!run_input_open(in, asked->source))
         return NULL;
-    tour_survey(&in, true);
-    if (in.about->single && in.about->size > 1)
-        in.status = message_fail("%s is one rank of %u; name the run's .meta file or directory",
-                                 asked->source, in.about->size);
+    survey_files(in, true);
+    if (in->about->single && in->about->size > 1)
+        in->status = message_fail("%s is one rank of %u; name the run's .meta file or directory",
+                                  asked->source, in->about->size);
     const char *temporary = getenv("TMPDIR");
     asked->plan.scratch = temporary && *temporary ? temporary : "/tmp";
-    plan *flat = in.status == STATUS_SUCCESS ? plan_make(&in, asked->plan) : NULL;
-    if (flat && in.status != STATUS_SUCCESS) {
+    plan *flat = in->status == STATUS_SUCCESS ? plan_make(in, asked->plan) : NULL;
+    if (flat && in->status != STATUS_SUCCESS) {
         plan_free(flat);
         flat = NULL;
     }
-    if (tour_close(&in) != STATUS_SUCCESS)
+    if (run_input_close(in) != STATUS_SUCCESS)
         message_say("replay needs a whole run; 'dumpi flatten --salvage' makes one of what can be read");
     return flat;
 }

@@ -1,6 +1,5 @@
 #include "simulate/replay/request.h"
 
-#include "pass/parallel.h"
 #include <stdlib.h>
 
 enum { DEFAULT_EAGER_BYTES = 65535 };
@@ -68,7 +67,7 @@ static void parse_settings(const command *self, const char *text, words *setting
 
 void request_parse(replay_request *asked, const command *self, int argc, char **argv) {
     const char *bandwidth = NULL, *latency = NULL, *form = NULL, *per_node = NULL, *eager = NULL;
-    const char *collectives = NULL, *settings = NULL, *format = NULL, *jobs = NULL, *clock = NULL;
+    const char *collectives = NULL, *settings = NULL, *format = NULL, *clock = NULL;
     const command_option options[] = {
         {"bandwidth", 0, "RATE", "of each link, as in 25GB/s; the default is 100Gbps", &bandwidth},
         {"latency", 0, "TIME", "between nearest nodes; the default is 1us", &latency},
@@ -82,12 +81,11 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
         {"clock", 0, "NAME",
          "computation takes its wall or cpu time; by default cpu only if the ranks lacked cores", &clock},
         {"cfg", 0, "SETTINGS", "for SimGrid, as in 'network/model:SMPI network/crosstraffic:1'", &settings},
-        SELECTION_TIME_OPTIONS(asked->choice),
+        SELECTION_TIME_OPTIONS(asked->in.choice),
         {"format", 0, "FORMAT", "text (the default) or json", &format},
-        PARALLEL_OPTION(jobs),
+        RUN_INPUT_JOBS_OPTION(asked->in),
         {0}};
     asked->source = command_parse_trace(self, options, argc, argv);
-    parallel_parse_jobs(self, jobs);
     if (asked->setup.platform && (bandwidth || latency || form))
         command_misused(
             self, "--platform describes the whole machine; leave out --bandwidth, --latency and --topology");
@@ -107,5 +105,5 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
     asked->setup.uses_cpu_time = command_choice(self, "clock", "wall|cpu", clock);
     asked->wants_json = command_choice(self, "format", "text|json", format);
     parse_settings(self, settings, &asked->setup.settings);
-    selection_parse(&asked->choice, self);
+    run_input_parse(&asked->in, self);
 }

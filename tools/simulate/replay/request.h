@@ -7,7 +7,7 @@
 
 typedef struct replay_request {
     const char *source;
-    selection choice;
+    run_input in;
     plan_options plan;
     cluster machine; /* unless the setup has a platform */
     simulation_setup setup;

@@ -26,8 +26,7 @@ typedef struct archive_groups {
 /* A property of a rank: a text, or a number of calls of one function. */
 typedef struct archive_gap {
     uint32_t rank;
-    const char *property, *function;
-    char *text;
+    char *property, *text;
     uint64_t calls;
 } archive_gap;
 
@@ -37,8 +36,9 @@ typedef ARRAY_OF(archive_gap) archive_gaps;
 typedef struct archive {
     timeline line;
     OTF2_Archive *files;
-    uint32_t size;   /* of the world */
-    uint32_t doubts; /* over any rank */
+    char *own_directory; /* a worker's, whose archive only serves to write files of events */
+    uint32_t size;       /* of the world */
+    uint32_t doubts;     /* over any rank */
     int64_t end_ns;
     archive_locations locations;
     archive_gaps gaps;
@@ -59,6 +59,7 @@ typedef struct archive_rank {
     const archive *whole;
     const timeline_rank *of;
     const dumpi_trace *trace;
+    dumpi_error *error;
     archive_locations locations;
     archive_groups rank_groups; /* its events have these ids, which its definitions map to the archive's */
     archive_gaps gaps;

@@ -19,7 +19,7 @@ typedef struct declaring {
 /* ---- Ids ---- */
 
 static const dumpi_scope *scope_at(const archive *to, dumpi_kind kind, size_t id) {
-    return dumpi_atlas_scope(to->line.from.atlas, kind, id);
+    return dumpi_atlas_scope(to->line.in->atlas, kind, id);
 }
 
 uint32_t archive_scope_id(const archive *to, const dumpi_scope *scope, dumpi_kind kind) {
@@ -29,7 +29,7 @@ uint32_t archive_scope_id(const archive *to, const dumpi_scope *scope, dumpi_kin
 }
 
 static void number_scopes(archive *to) {
-    const dumpi_atlas *atlas = to->line.from.atlas;
+    const dumpi_atlas *atlas = to->line.in->atlas;
     to->doubts = dumpi_atlas_doubts(atlas, DUMPI_RANK_ANY);
     to->comms = memory_zeroed(dumpi_atlas_scope_count(atlas, DUMPI_KIND_COMM) + 1, sizeof *to->comms);
     to->windows = memory_zeroed(dumpi_atlas_scope_count(atlas, DUMPI_KIND_WIN) + 1, sizeof *to->windows);
@@ -43,7 +43,7 @@ static void number_scopes(archive *to) {
 
 bool archive_shows_life(const archive *to, const dumpi_scope *scope) {
     uint32_t gaps = DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_FILTERED;
-    if (scope->repeats || selection_by_time(to->line.job->choice) || to->doubts & gaps ||
+    if (scope->repeats || selection_by_time(&to->line.in->choice) || to->doubts & gaps ||
         archive_scope_id(to, scope, scope->kind) == ARCHIVE_NONE)
         return false;
     return scope->kind == DUMPI_KIND_WIN ||
@@ -94,8 +94,8 @@ static OTF2_MetricRef metric_id(archive *to, const words *counters) {
 
 void archive_number_all(archive *to) {
     number_scopes(to);
-    to->metrics = memory_zeroed(to->line.from.rank_count, sizeof *to->metrics);
-    for (size_t i = 0; i < to->line.from.rank_count; i++)
+    to->metrics = memory_zeroed(to->line.in->rank_count, sizeof *to->metrics);
+    for (size_t i = 0; i < to->line.in->rank_count; i++)
         to->metrics[i] = metric_id(to, &to->line.ranks[i].counters);
 }
 
@@ -168,7 +168,7 @@ static void declare_gaps(declaring *all) {
                                         string(all, "the call never returned"), OTF2_TYPE_UINT8);
     for (size_t i = 0; i < all->to->gaps.count; i++) {
         const archive_gap *gap = &all->to->gaps.items[i];
-        name = string(all, "%s%s", gap->property, gap->function ? gap->function : "");
+        name = string(all, "%s", gap->property);
         OTF2_AttributeValue value = {.uint64 = gap->calls};
         if (gap->text)
             value.stringRef = string(all, "%s", gap->text);

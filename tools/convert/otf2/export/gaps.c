@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 static void add_text(archive_rank *to, const char *property, const char *text) {
-    *ARRAY_ADD(to->gaps) = (archive_gap){to->of->rank, property, .text = memory_copy_text(text)};
+    *ARRAY_ADD(to->gaps) =
+        (archive_gap){to->of->rank, memory_copy_text(property), .text = memory_copy_text(text)};
 }
 
 static void add_lacks(archive_rank *to) {
@@ -33,15 +34,18 @@ void archive_find_gaps(archive_rank *to) {
         add_text(to, OTF2_PROPERTY_ENDING, ending);
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *call = dumpi_signature_of(label);
-        uint64_t made = call && !is_region_mark(call) ? dumpi_trace_calls_made(to->trace, label) : 0;
+        uint64_t made = call && !is_region_edge(call) ? dumpi_trace_calls_made(to->trace, label) : 0;
         if (made > to->calls[label])
-            *ARRAY_ADD(to->gaps) = (archive_gap){to->of->rank, OTF2_PROPERTY_UNRECORDED, call->name,
-                                                 .calls = made - to->calls[label]};
+            *ARRAY_ADD(to->gaps) =
+                (archive_gap){to->of->rank, memory_printf(OTF2_PROPERTY_UNRECORDED "%s", call->name),
+                              .calls = made - to->calls[label]};
     }
 }
 
 void archive_free_gaps(archive_gaps *gaps) {
-    for (size_t i = 0; i < gaps->count; i++)
+    for (size_t i = 0; i < gaps->count; i++) {
+        free(gaps->items[i].property);
         free(gaps->items[i].text);
+    }
     free(gaps->items);
 }

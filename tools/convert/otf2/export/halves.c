@@ -1,7 +1,7 @@
 #include "convert/otf2/export/halves.h"
 
 #include "lib/progress.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ static void add_send(void *list, uint32_t sender_index, const partner *send) {
     half_list *found = list;
     if (send->is_certain && send->is_shown)
         *ARRAY_ADD(found->keys) =
-            half_key(found->search->sends.line->from.ranks[sender_index], send->posting, HALF_SEND);
+            half_key(found->search->sends.line->in->ranks[sender_index], send->posting, HALF_SEND);
 }
 
 /* `user_number` is its request when it was posted. */
@@ -44,7 +44,7 @@ static void add_posting(half_list *found, const dumpi_operation *receive) {
 static void judge(half_list *found, const dumpi_operation *receive) {
     const partners *sends = &found->search->sends;
     const partner *send = partner_of(receive);
-    int64_t sender = feed_index_of(&sends->line->from, receive->peer);
+    int64_t sender = run_input_index_of(sends->line->in, receive->peer);
     bool is_sent_later = !send && sender >= 0 && sends->is_cut_off[sender] && !partners_doubt(receive) &&
                          receive->outcome != DUMPI_OUTCOME_CANCELLED,
          is_shown = timeline_shows(sends->line, &receive->completed);
@@ -59,8 +59,8 @@ static void judge(half_list *found, const dumpi_operation *receive) {
 }
 
 /* Returns whether it has stopped after the selected times. */
-static bool read_receives(half_list *found, partner_finder *finder, solo *from) {
-    for (const dumpi_event *event; (event = solo_next(from));) {
+static bool read_receives(half_list *found, partner_finder *finder, reader *from) {
+    for (const dumpi_event *event; (event = reader_next_event(from));) {
         if (event->kind == DUMPI_EVENT_END)
             return false;
         for (size_t i = 0; i < event->posted_count; i++) {
@@ -78,30 +78,42 @@ static bool read_receives(half_list *found, partner_finder *finder, solo *from) 
     return true;
 }
 
-static bool search_rank(void *context, ordered_piece *piece) {
+static void search_rank(void *context, loop_piece *piece) {
     half_list *found = piece->result;
     found->search = context;
     const partners *sends = &found->search->sends;
     const timeline_rank *of = &sends->line->ranks[piece->index];
-    timeline_reading how = {PARTNER_STREAM_FLAGS, .reads_all = !partners_may_cut_off(sends->line, of),
-                            .is_quiet = true};
-    solo from;
-    if (!timeline_open_rank(sends->line, piece->index, piece->turn, how, &from))
-        return true;
+    unsigned how = READ_QUIETLY | (partners_may_cut_off(sends->line, of) ? READ_FROM_START : READ_ALL_TIMES);
+    reader from;
+    if (!reader_open_events(&from, piece, of->rank, how, PARTNER_STREAM_FLAGS))
+        return;
     partner_finder *finder = partners_begin_finding(sends, of);
     if (read_receives(found, finder, &from))
         partners_list_rest(finder, add_send, found);
     partners_end_finding(finder);
-    solo_close(&from);
-    return true;
+    reader_close(&from);
+    destination_check_scratch(sends->line->job->out, buckets_error(sends->sends), &piece->error);
 }
 
-static bool add_halves(void *context, void *result) {
-    const half_search *search = context;
-    const half_list *found = result;
+static void add_half(table *halves, table_key key) {
+    *(table_key *)table_at(halves, key) = key;
+}
+
+static void add_halves(void *context, loop_piece *piece) {
+    const half_list *found = piece->result;
     for (size_t i = 0; i < found->keys.count; i++)
-        (void)table_at(search->halves, found->keys.items[i]);
-    return true;
+        add_half(((const half_search *)context)->halves, found->keys.items[i]);
+}
+
+void halves_serialise(serialiser *data, table *halves) {
+    size_t count = halves->count, position = 0;
+    SERIALISE(data, count);
+    for (size_t i = 0; i < count; i++) {
+        table_key key = data->is_read ? TABLE_KEY(0) : *(table_key *)table_next(halves, &position);
+        SERIALISE(data, key);
+        if (data->is_read)
+            add_half(halves, key);
+    }
 }
 
 static void free_halves(void *result) {
@@ -114,15 +126,9 @@ bool halves_find(table *halves, const timeline *line) {
     progress_phase(0, first_share);
     bool is_found = partners_collect(&search.sends, line);
     progress_phase(first_share, second_share);
-    is_found = is_found &&
-               ordered_run(&(ordered_plan){.in = line->job->in,
-                                           .count = line->from.rank_count,
-                                           .context = &search,
-                                           .result_size = sizeof(half_list),
-                                           .work = search_rank,
-                                           .gather = add_halves,
-                                           .release = free_halves}) &&
-               conversion_check_scratch(line->job, buckets_error(search.sends.sends));
+    static const loop searching = {sizeof(half_list), search_rank, add_halves, .release = free_halves};
+    is_found =
+        is_found && loop_run((loop_plan){&searching, line->in, line->in->rank_count, .context = &search});
     progress_phase(second_share, 1);
     partners_free(&search.sends);
     return is_found;

@@ -8,8 +8,10 @@
 /* Where an operation is written. */
 typedef enum half_record { HALF_SEND, HALF_RECEIVE_POSTED, HALF_RECEIVE_COMPLETED } half_record;
 
-/* Fills `halves`, a TABLE_OF(bool). Says why if it returns false. */
+/* Fills `halves`, a table of its own keys. Prints the error if it returns false. */
 bool halves_find(table *halves, const timeline *line);
 bool halves_include(const table *halves, const dumpi_operation *op, half_record record);
+/* Reading adds to the table. */
+void halves_serialise(serialiser *data, table *halves);
 
 #endif

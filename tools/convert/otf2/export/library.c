@@ -36,12 +36,10 @@ void otf2_forget_failure(void) {
 
 #define AND_FIND(name) &&library_find(library, "OTF2_" #name, &otf2.name)
 
-bool otf2_load(void) {
+bool otf2_load(dumpi_error *error) {
     void *library = library_open(DUMPI_OTF2_PATH);
-    if (!(library OTF2_FUNCTIONS(AND_FIND))) {
-        message_say("the OTF2 library cannot be loaded: %s", dlerror());
-        return false;
-    }
+    if (!(library OTF2_FUNCTIONS(AND_FIND)))
+        return message_keep(error, "the OTF2 library cannot be loaded: %s", dlerror());
     otf2.Error_RegisterCallback(note_failure, NULL);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef DUMPI_CONVERT_OTF2_EXPORT_LIBRARY_H
 #define DUMPI_CONVERT_OTF2_EXPORT_LIBRARY_H
 
+#include "lib/message.h"
 #include <otf2/otf2.h>
 #include <stdbool.h>
 
@@ -44,7 +45,7 @@ typedef struct otf2_library {
 extern otf2_library otf2;
 
 /* Says why if it returns false. */
-bool otf2_load(void);
+bool otf2_load(dumpi_error *error);
 
 /* The first failure that the library has reported on this thread, or NULL. It reports each one, also those
  * that it does not return, such as a failed write on closing. */

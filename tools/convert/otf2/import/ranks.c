@@ -117,12 +117,13 @@ static bool begin_reading(rank_reading *in, const otf2_import_job *job, target *
                                   .is_first_reading = true,
                                   .weighs = weighs,
                                   .threads = TABLE_OF(otf2_thread),
-                                  .requests = {.directory = to->out->hidden},
+
                                   .pending = TABLE_OF(otf2_pending),
                                   .named = TABLE_OF(bool),
                                   .blocks = TABLE_OF(uint64_t),
                                   .memberships = TABLE_OF(otf2_membership),
                                   .windows = TABLE_OF(int64_t)}};
+    scratch_open(&in->rank.requests.file, to->out->hidden);
     if (!in->archive)
         return false;
     for (size_t i = 0; i < places.count; i++)
@@ -282,7 +283,8 @@ static void list_ranks(otf2_import_job *job, target *to) {
 }
 
 void otf2_import(target *to, const char *anchor) {
-    to->failed = !otf2_load_reader();
+    dumpi_error error = {0};
+    to->failed = !otf2_load_reader(&error) && message_fail("%s", error.message);
     OTF2_Reader *archive = to->failed ? NULL : open_archive(to, anchor);
     if (!archive)
         return;

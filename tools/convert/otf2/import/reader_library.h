@@ -38,6 +38,6 @@ typedef struct otf2_reader_library {
 extern otf2_reader_library otf2_in;
 
 /* Says why if it returns false. */
-bool otf2_load_reader(void);
+bool otf2_load_reader(dumpi_error *error);
 
 #endif

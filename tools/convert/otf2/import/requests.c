@@ -12,8 +12,6 @@ static size_t page_bytes(const otf2_requests *all) {
 }
 
 static void write_page(otf2_requests *all) {
-    if (!all->has_file)
-        scratch_open(&all->file, all->directory);
     all->has_file = true;
     scratch_write(&all->file, all->first * sizeof *all->page, all->page, page_bytes(all));
 }
@@ -42,13 +40,11 @@ const otf2_action *otf2_requests_get(otf2_requests *all, size_t index) {
         all->first = index;
         scratch_read(&all->file, index * sizeof *all->page, all->page, page_bytes(all));
     }
-    return all->has_file && all->file.error ? NULL : &all->page[index - all->first];
+    return all->file.error ? NULL : &all->page[index - all->first];
 }
 
 int otf2_requests_free(otf2_requests *all) {
     free(all->page);
-    if (!all->has_file)
-        return 0;
     scratch_close(&all->file);
     return all->file.error;
 }

@@ -6,9 +6,8 @@
 #include "convert/otf2/import/action.h"
 #include "lib/scratch.h"
 
-/* Start from {directory}. */
+/* Start from {0}, and open `file`. */
 typedef struct otf2_requests {
-    const char *directory;
     otf2_action *page;
     size_t first, count; /* the index of the page's first, and how many there are in all */
     bool has_file, is_reading;

@@ -4,7 +4,7 @@
 #include "convert/ovni/import/metadata.h"
 #include "lib/path.h"
 #include "lib/progress.h"
-#include "pass/ordered.h"
+#include "pass/loop.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,11 +61,11 @@ static void add_thread(process_survey *survey, ovni_process *process, const char
     process->dialect = about->version > 1 || about->is_export ? M_IS_MPI : is_obs ? M_IS_EITHER : M_IS_OPENMP;
 }
 
-static bool survey_process(void *context, ordered_piece *piece) {
+static void survey_process(void *context, loop_piece *piece) {
     const ovni_trace *trace = context;
     ovni_process *process = &trace->processes.items[piece->index];
     process_survey *survey = piece->result;
-    *survey = (process_survey){{.source = trace->to->source}, TABLE_OF(ovni_label)};
+    *survey = (process_survey){{.source = trace->to->source, .piece = piece}, TABLE_OF(ovni_label)};
     ovni_metadata about = {.rank = -1, .rank_count = -1};
     read_metadata(survey, memory_printf("%s/metadata.json", process->path), false, &about);
     words threads = ovni_list(process->path, "thread.");
@@ -76,13 +76,12 @@ static bool survey_process(void *context, ordered_piece *piece) {
         target_fail(&survey->to, "%s has no metadata", process->path + strlen(trace->to->source) + 1);
     process->rank = about.rank;
     process->rank_count = about.rank_count;
-    return !survey->to.failed;
 }
 
 /* A process may use the labels of any other. */
-static bool add_labels(void *context, void *result) {
+static void add_labels(void *context, loop_piece *piece) {
     ovni_trace *trace = context;
-    const process_survey *survey = result;
+    const process_survey *survey = piece->result;
     size_t position = 0;
     for (const ovni_label *found; (found = table_next(&survey->labels, &position));) {
         ovni_label *label = table_at(&trace->labels, found->place);
@@ -90,7 +89,6 @@ static bool add_labels(void *context, void *result) {
             *label = (ovni_label){memory_copy_text(found->name), found->place, trace->labels.count,
                                   target_function_named(found->name)};
     }
-    return true;
 }
 
 static void free_labels(table *labels) {
@@ -117,12 +115,9 @@ static void find_processes(ovni_trace *trace, const char *root) {
         words_free(&paths);
     }
     words_free(&looms);
-    trace->to->failed = !ordered_run(&(ordered_plan){.count = trace->processes.count,
-                                                     .context = trace,
-                                                     .result_size = sizeof(process_survey),
-                                                     .work = survey_process,
-                                                     .gather = add_labels,
-                                                     .release = free_survey});
+    static const loop surveying = {sizeof(process_survey), survey_process, add_labels,
+                                   .release = free_survey};
+    trace->to->failed = !loop_run((loop_plan){&surveying, .count = trace->processes.count, .context = trace});
 }
 
 /* The processes of a program without MPI have no ranks, and get them in the order of their names. */

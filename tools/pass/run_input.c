@@ -1,7 +1,9 @@
-#include "pass/tour.h"
+#include "pass/run_input.h"
 
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "lib/symbols.h"
+#include "lib/threads.h"
 #include "lib/units.h"
 #include <stdlib.h>
 
@@ -9,12 +11,12 @@ enum { MOST_FAILURES_SHOWN = 20 };
 
 static void (*advise_on_foreign)(const char *path);
 
-const char *tour_state_name(dumpi_trace_state state) {
+const char *trace_state_name(dumpi_trace_state state) {
     static const char *const names[] = {"finished", "unfinished", "running", "cut", "unknown"};
     return names[state];
 }
 
-const char *tour_state_advice(dumpi_trace_state state) {
+const char *trace_state_advice(dumpi_trace_state state) {
     static const char *const advice[] = {
         "finished", "unfinished: the job died; 'dumpi recover' finishes the files",
         "unfinished: the job is still running, and is shown as it stands",
@@ -23,24 +25,24 @@ const char *tour_state_advice(dumpi_trace_state state) {
     return advice[state];
 }
 
-static void add_missing(tour *in, uint32_t first, uint32_t last) {
-    if (!in->choice->ranks_text)
+static void add_missing(run_input *in, uint32_t first, uint32_t last) {
+    if (!in->choice.ranks_text)
         ranges_add_span(&in->missing, first, last);
-    for (size_t i = 0; i < in->choice->ranks.count; i++) {
-        range wanted = in->choice->ranks.items[i];
+    for (size_t i = 0; i < in->choice.ranks.count; i++) {
+        range wanted = in->choice.ranks.items[i];
         if (wanted.first <= last && wanted.last >= first)
             ranges_add_span(&in->missing, wanted.first > first ? wanted.first : first,
                             wanted.last < last ? wanted.last : last);
     }
 }
 
-static void take_stock(tour *in) {
+static void take_stock(run_input *in) {
     uint32_t expected = 0;
-    in->selected = memory_zeroed(in->about->file_count, sizeof(const dumpi_run_file *));
+    in->ranks = memory_zeroed(in->about->file_count, sizeof *in->ranks);
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
-        if (selection_has_rank(in->choice, rank))
-            in->selected[in->files_selected++] = dumpi_run_file_at(in->run, i);
+        if (selection_has_rank(&in->choice, rank))
+            in->ranks[in->rank_count++] = rank;
         if (rank > expected && !in->about->single)
             add_missing(in, expected, rank - 1);
         expected = rank + 1;
@@ -49,18 +51,26 @@ static void take_stock(tour *in) {
         add_missing(in, expected, in->about->size - 1);
 }
 
-void tour_on_foreign(void (*advise)(const char *path)) {
+void run_input_on_foreign(void (*advise)(const char *path)) {
     advise_on_foreign = advise;
 }
 
-bool tour_open(tour *in, const char *path, selection *choice) {
-    *in = (tour){.choice = choice};
+void run_input_parse(run_input *in, const command *self) {
+    if (in->jobs_text && !threads_parse(in->jobs_text))
+        command_misused(self, "--jobs takes a positive number, not '%s'", in->jobs_text);
+    if (in->jobs_text)
+        threads_choose(threads_parse(in->jobs_text));
+    selection_parse(&in->choice, self);
+}
+
+bool run_input_open(run_input *in, const char *path) {
+    symbols_prepare();
     dumpi_error err;
     if (dumpi_run_open(path, &in->run, &err) != DUMPI_OK) {
-        tour_fail(in, &err);
+        run_input_fail(in, &err);
         if (advise_on_foreign)
             advise_on_foreign(path);
-        tour_close(in);
+        run_input_close(in);
         return false;
     }
     in->about = dumpi_run_describe(in->run);
@@ -70,17 +80,29 @@ bool tour_open(tour *in, const char *path, selection *choice) {
         in->status = message_fail("%s: %s of %u %s missing", path, ranks, in->about->size,
                                   ranges_size(&in->missing) == 1 ? "is" : "are");
         free(ranks);
-    } else if (!in->files_selected && in->about->single) {
+    } else if (!in->rank_count && in->about->single) {
         message_say("%s holds only rank %u", path, dumpi_run_file_at(in->run, 0)->rank);
-    } else if (!in->files_selected) {
-        message_say("%s has no rank %s: its last is %u", path, choice->ranks_text, in->about->size - 1);
+    } else if (!in->rank_count) {
+        message_say("%s has no rank %s: its last is %u", path, in->choice.ranks_text, in->about->size - 1);
     }
-    if (!in->files_selected)
-        tour_close(in);
-    return in->files_selected > 0;
+    if (!in->rank_count)
+        run_input_close(in);
+    return in->rank_count > 0;
 }
 
-void tour_note_state(tour *in, uint32_t rank, dumpi_trace_state state) {
+static int by_rank(const void *wanted, const void *rank) {
+    int64_t known = *(const uint32_t *)rank;
+    return COMPARE(*(const int64_t *)wanted, known);
+}
+
+int64_t run_input_index_of(const run_input *in, int64_t rank) {
+    if ((uint64_t)rank < in->rank_count && in->ranks[rank] == rank)
+        return rank;
+    const uint32_t *found = bsearch(&rank, in->ranks, in->rank_count, sizeof *found, by_rank);
+    return found ? found - in->ranks : -1;
+}
+
+void run_input_note_state(run_input *in, uint32_t rank, dumpi_trace_state state) {
     if (state == DUMPI_TRACE_UNFINISHED)
         ranges_add(&in->unfinished, rank);
     if (state == DUMPI_TRACE_RUNNING)
@@ -97,11 +119,11 @@ static void tell_state(const ranges *ranks, dumpi_trace_state state) {
     if (!ranks->count)
         return;
     char *named = ranges_named("rank", ranks);
-    message_say("the trace of %s is %s", named, tour_state_advice(state));
+    message_say("the trace of %s is %s", named, trace_state_advice(state));
     free(named);
 }
 
-void tour_tell_states(tour *in) {
+void run_input_tell_states(run_input *in) {
     if (in->states_told)
         return;
     in->states_told = true;
@@ -111,23 +133,22 @@ void tour_tell_states(tour *in) {
     tell_state(&in->cut, DUMPI_TRACE_CUT);
 }
 
-void tour_fail(tour *in, const dumpi_error *err) {
-    if (in->repeats_itself && in->failures && err->result != DUMPI_ENOMEM)
-        return;
+void run_input_fail(run_input *in, const dumpi_error *err) {
     if (in->failures++ < MOST_FAILURES_SHOWN)
         message_say("%s", err->message);
     in->status = STATUS_FAILURE;
 }
 
-int tour_close(tour *in) {
+int run_input_close(run_input *in) {
     progress_end();
     if (in->failures > MOST_FAILURES_SHOWN)
         message_say("%s more failures are not shown", units_count(in->failures - MOST_FAILURES_SHOWN).text);
-    tour_tell_states(in);
+    run_input_tell_states(in);
+    dumpi_atlas_close(in->atlas);
     dumpi_run_close(in->run);
-    free(in->selected);
+    free(in->ranks);
     ranges *const sets[] = {&in->missing, &in->unfinished, &in->running,
-                            &in->unknown, &in->cut,        &in->choice->ranks};
+                            &in->unknown, &in->cut,        &in->choice.ranks};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         ranges_free(sets[i]);
     return in->status;

@@ -7,10 +7,10 @@
 
 typedef struct joiner joiner;
 
-/* When `budget` bytes are waiting, further ones go to files in the directory `overflow`. If that is NULL
+/* When `budget` bytes are waiting, further ones go to a scratch file in `directory`. If that is NULL
  * their writers wait instead, so parts must then begin in order. A failure ends up in the `error` of `out`.
  */
-joiner *joiner_new(output *out, size_t budget, const char *overflow);
+joiner *joiner_new(output *out, size_t budget, const char *directory);
 void joiner_free(joiner *all);
 
 /* On any thread. Parts count from 0. A part's `error` is set once writing more is in vain. */

@@ -1,23 +1,23 @@
-#include "pass/joiner.h"
+#include "lib/joiner.h"
 
-#include "lib/memory.h"
+#include "lib/scratch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { BLOCK_BYTES = 256 * 1024 };
 
 typedef struct block {
-    char *bytes;
+    char *bytes; /* NULL if they are in the scratch file */
     size_t length, capacity;
+    uint64_t offset; /* there */
 } block;
 
 struct joiner {
     output *out; /* belongs to the part whose turn it is */
-    const char *overflow;
+    bool has_file;
+    scratch file;
     size_t budget;
 
     pthread_mutex_t lock;
@@ -31,19 +31,19 @@ typedef struct backlog {
     joiner *of;
     size_t index;
     ARRAY_OF(block) blocks;
-    char *path; /* of the file with what follows the blocks, or NULL */
-    output file;
 } backlog;
 
-typedef enum destination { TO_OUTPUT, TO_MEMORY, TO_FILE, TO_NOWHERE } destination;
+typedef enum route { TO_OUTPUT, TO_MEMORY, TO_FILE, TO_NOWHERE } route;
 
-joiner *joiner_new(output *out, size_t budget, const char *overflow) {
+joiner *joiner_new(output *out, size_t budget, const char *directory) {
     joiner *all = memory_zeroed(1, sizeof *all);
     *all = (joiner){.out = out,
-                    .overflow = overflow,
+                    .has_file = directory != NULL,
                     .budget = budget,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .has_changed = PTHREAD_COND_INITIALIZER};
+    if (directory)
+        scratch_open(&all->file, directory);
     return all;
 }
 
@@ -53,6 +53,8 @@ void joiner_free(joiner *all) {
     for (size_t i = 0; i < all->spares.count; i++)
         free(all->spares.items[i]);
     free(all->spares.items);
+    if (all->has_file)
+        scratch_close(&all->file);
     free(all);
 }
 
@@ -80,7 +82,7 @@ static void give_buffer(joiner *all, output *part) {
 }
 
 static block block_of(const output *part) {
-    return (block){part->start, output_length(part), (size_t)(part->end - part->start)};
+    return (block){part->start, output_length(part), (size_t)(part->end - part->start), 0};
 }
 
 static void recycle(joiner *all, block used, bool was_waiting) {
@@ -93,73 +95,34 @@ static void recycle(joiner *all, block used, bool was_waiting) {
     pthread_mutex_unlock(&all->lock);
 }
 
-/* ---- The overflow file ---- */
-
-static void overflow(backlog *own, block more) {
-    if (!own->path) {
-        own->path = memory_printf("%s/.waiting-%zu", own->of->overflow, own->index);
-        own->file = output_to(open(own->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), own->path);
-        own->file.error = own->file.fd < 0 ? errno : 0;
-    }
-    if (!own->file.error)
-        output_pass(&own->file, more.bytes, more.length);
-    note_error(own->of, own->file.error);
-}
-
-static void close_overflow(backlog *own) {
-    if (!own->file.start)
-        return;
-    output_flush(&own->file);
-    if (own->file.fd >= 0 && close(own->file.fd) != 0)
-        note_error(own->of, errno);
-    note_error(own->of, own->file.error);
-    output_free(&own->file);
-}
-
-/* Returns an errno, or 0. */
-static int copy_file(const char *path, output *out) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC), error = fd < 0 ? errno : 0;
-    for (ssize_t got = 1; got && !error && !out->error;) {
-        got = read(fd, output_room(out, BLOCK_BYTES), BLOCK_BYTES);
-        if (got >= 0)
-            out->at += got;
-        else if (errno != EINTR)
-            error = errno;
-    }
-    if (fd >= 0)
-        close(fd);
-    return error;
-}
-
 /* ---- Parts ---- */
 
 /* `out` is NULL to drop it. */
 static void empty_backlog(backlog *own, output *out) {
     for (size_t i = 0; i < own->blocks.count; i++) {
-        if (out)
-            output_pass(out, own->blocks.items[i].bytes, own->blocks.items[i].length);
-        recycle(own->of, own->blocks.items[i], true);
+        block next = own->blocks.items[i];
+        if (out && next.bytes)
+            output_pass(out, next.bytes, next.length);
+        else if (out && scratch_read(&own->of->file, next.offset, output_room(out, next.length), next.length))
+            out->at += next.length;
+        if (next.bytes)
+            recycle(own->of, next, true);
+        else
+            scratch_give_back(&own->of->file, next.offset, next.capacity);
     }
     own->blocks.count = 0;
-    if (!own->path)
-        return;
-    close_overflow(own);
-    if (out)
-        note_error(own->of, copy_file(own->path, out));
-    unlink(own->path);
-    free(own->path);
-    own->path = NULL;
+    note_error(own->of, own->of->file.error);
 }
 
-static destination choose(backlog *own, block more) {
+static route choose(backlog *own, block more) {
     joiner *all = own->of;
     pthread_mutex_lock(&all->lock);
-    while (!all->overflow && !all->error && all->turn != own->index && all->waiting_bytes >= all->budget)
+    while (!all->has_file && !all->error && all->turn != own->index && all->waiting_bytes >= all->budget)
         pthread_cond_wait(&all->has_changed, &all->lock);
-    destination where = all->error                                       ? TO_NOWHERE
-                        : all->turn == own->index                        ? TO_OUTPUT
-                        : own->path || all->waiting_bytes >= all->budget ? TO_FILE
-                                                                         : TO_MEMORY;
+    route where = all->error                          ? TO_NOWHERE
+                  : all->turn == own->index           ? TO_OUTPUT
+                  : all->waiting_bytes >= all->budget ? TO_FILE
+                                                      : TO_MEMORY;
     all->waiting_bytes += where == TO_MEMORY ? more.capacity : 0;
     pthread_mutex_unlock(&all->lock);
     return where;
@@ -170,7 +133,7 @@ static bool hand_over(output *part) {
     backlog *own = part->owner;
     block more = block_of(part);
     output_clear(part);
-    destination where = choose(own, more);
+    route where = choose(own, more);
     if (where == TO_OUTPUT) {
         empty_backlog(own, own->of->out);
         output_pass(own->of->out, more.bytes, more.length);
@@ -178,7 +141,11 @@ static bool hand_over(output *part) {
     } else if (where == TO_MEMORY) {
         *ARRAY_ADD(own->blocks) = more;
     } else if (where == TO_FILE) {
-        overflow(own, more);
+        /* The room of a whole block, so that any other can reuse it. */
+        uint64_t offset = scratch_reserve(&own->of->file, more.capacity);
+        scratch_write(&own->of->file, offset, more.bytes, more.length);
+        *ARRAY_ADD(own->blocks) = (block){NULL, more.length, more.capacity, offset};
+        note_error(own->of, own->of->file.error);
     } else {
         part->error = ECANCELED;
     }
@@ -203,7 +170,6 @@ void joiner_end_part(output *part) {
     if (!output_length(part) || hand_over(part))
         recycle(own->of, block_of(part), false);
     part->start = part->at = part->end = NULL;
-    close_overflow(own);
 }
 
 void joiner_finish_part(output *part) {
