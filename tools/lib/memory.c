@@ -37,16 +37,10 @@ char *memory_printf(const char *format, ...) {
     return checked(length < 0 ? NULL : text);
 }
 
-void *memory_make_room(void *items, size_t count, size_t *capacity, size_t size) {
-    if (count == *capacity) {
-        *capacity = count ? 2 * count : 4;
-        items = memory_resize(items, *capacity, size);
-    }
-    memset((char *)items + count * size, 0, size);
-    return items;
-}
-
-void memory_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
-    if (count > 1)
-        qsort(items, count, size, compare);
+void *memory_reallocate(void *unused, void *items, size_t count, size_t size) {
+    (void)unused;
+    if (count)
+        return memory_resize(items, count, size);
+    free(items);
+    return NULL;
 }

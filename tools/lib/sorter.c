@@ -1,5 +1,6 @@
 #include "lib/sorter.h"
 
+#include "base/heap.h"
 #include "lib/memory.h"
 #include "lib/scratch.h"
 #include "lib/threads.h"
@@ -14,7 +15,7 @@ enum { ALL_READERS_BYTES = 256 << 20, MOST_READER_BYTES = 12 << 20, MOST_READ = 
 
 typedef struct sort_key {
     uint64_t key;
-    size_t index; /* of a record in a batch, or of a reader's run */
+    size_t index; /* of a record in a batch */
 } sort_key;
 
 /* A sorted batch in the file. */
@@ -206,8 +207,7 @@ struct sorter_reader {
     ARRAY_OF(run_cursor) runs;
     size_t share; /* how many records of a run are in memory */
     char *records;
-    sort_key *heap; /* the next key of each run that has one */
-    size_t count;
+    heap next; /* the next key of each run that has one */
     bool has_given;
 };
 
@@ -252,24 +252,6 @@ static bool step(const sorter_reader *from, run_cursor *run) {
     return run->at < run->end || refill(from, run);
 }
 
-static bool is_before(sort_key one, sort_key other) {
-    return (one.key < other.key) | ((one.key == other.key) & (one.index < other.index));
-}
-
-/* The moved key belongs near the bottom, so the hole goes all the way down, which needs no branch to be
- * foreseen, and then back up. */
-static void sink(sort_key *heap, size_t count, size_t top) {
-    sort_key moved = heap[top];
-    size_t at = top;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && is_before(heap[child + 1], heap[child]);
-        heap[at] = heap[child];
-    }
-    for (; at > top && is_before(moved, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = moved;
-}
-
 static void fill_heap(sorter_reader *from) {
     for (size_t i = 0; i < from->runs.count; i++) {
         run_cursor *run = &from->runs.items[i];
@@ -278,10 +260,8 @@ static void fill_heap(sorter_reader *from) {
         while (has_record && key_of(run->at) < from->first_key)
             has_record = step(from, run);
         if (has_record)
-            from->heap[from->count++] = (sort_key){key_of(run->at), i};
+            heap_add(&from->next, (uint32_t)i, key_of(run->at));
     }
-    for (size_t i = from->count / 2; i--;)
-        sink(from->heap, from->count, i);
 }
 
 static int by_source(const void *left_item, const void *right_item) {
@@ -299,33 +279,27 @@ sorter_reader *sorter_begin_reading(sorter *all, sorter_slice keys) {
     size_t bytes = at_most(ALL_READERS_BYTES / threads_count(), MOST_READER_BYTES);
     from->share = at_most(FEWEST_READ + bytes / all->size / (from->runs.count + 1), MOST_READ);
     from->records = memory_resize(NULL, from->runs.count * from->share, all->size);
-    from->heap = memory_resize(NULL, from->runs.count, sizeof *from->heap);
+    from->next.items = memory_resize(NULL, from->runs.count, sizeof *from->next.items);
     fill_heap(from);
     return from;
 }
 
 const void *sorter_next(sorter_reader *from) {
-    sort_key *heap = from->heap;
+    const heap_item *least = from->next.items;
     if (from->has_given) {
-        run_cursor *run = &from->runs.items[heap->index];
+        run_cursor *run = &from->runs.items[least->index];
         if (step(from, run))
-            heap->key = key_of(run->at);
+            heap_set_key(&from->next, 0, key_of(run->at));
         else
-            *heap = heap[--from->count];
-        sink(heap, from->count, 0);
+            heap_remove(&from->next, 0);
     }
-    /* The processor cannot foresee thousands of runs, but one of these comes next. */
-    for (size_t i = 1; i < 3 && i < from->count; i++) {
-        __builtin_prefetch(from->runs.items[heap[i].index].at);
-        __builtin_prefetch(from->runs.items[heap[i].index].at + from->all->size);
-    }
-    from->has_given = from->count && heap->key <= from->last_key;
-    return from->has_given ? from->runs.items[heap->index].at : NULL;
+    from->has_given = from->next.count && least->key <= from->last_key;
+    return from->has_given ? from->runs.items[least->index].at : NULL;
 }
 
 void sorter_end_reading(sorter_reader *from) {
     free(from->runs.items);
     free(from->records);
-    free(from->heap);
+    free(from->next.items);
     free(from);
 }

@@ -19,11 +19,11 @@ scope_data *atlas_add_scope(dumpi_atlas *atlas, dumpi_kind kind, const dumpi_sig
                      .namer = -1,
                      .parent = parent,
                      .members_from = scope};
-    return *LIST_ADD(&atlas->memory, atlas->found) = scope;
+    return *POOL_ARRAY_ADD(&atlas->memory, atlas->found) = scope;
 }
 
 static int by_world(const void *world, const void *rank) {
-    return ORDER(*(const uint32_t *)world, ((const atlas_rank *)rank)->world);
+    return COMPARE(*(const uint32_t *)world, ((const atlas_rank *)rank)->world);
 }
 
 atlas_rank *atlas_rank_of(const dumpi_atlas *atlas, uint32_t world) {
@@ -52,7 +52,7 @@ static void give_id(dumpi_atlas *atlas, scope_data *scope) {
     scope->is_numbered = true;
     int kind = kind_index(scope->shown.kind);
     scope->shown.id = (uint32_t)atlas->numbered[kind].count;
-    *LIST_ADD(&atlas->memory, atlas->numbered[kind]) = scope;
+    *POOL_ARRAY_ADD(&atlas->memory, atlas->numbered[kind]) = scope;
     repeats_conclude(atlas, scope);
     scope_conclude(&atlas->memory, scope, atlas->doubts);
 }
@@ -190,7 +190,7 @@ const dumpi_scope *dumpi_atlas_scope(const dumpi_atlas *atlas, dumpi_kind kind, 
 }
 
 static int by_call(const void *call, const void *made) {
-    return ORDER(*(const uint64_t *)call, ((const made_scope *)made)->call);
+    return COMPARE(*(const uint64_t *)call, ((const made_scope *)made)->call);
 }
 
 const dumpi_scope *dumpi_atlas_made(const dumpi_atlas *atlas, uint32_t world, uint64_t call) {

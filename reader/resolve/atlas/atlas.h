@@ -6,7 +6,7 @@
 #include "resolve/atlas/losses.h"
 #include "resolve/atlas/scope.h"
 #include "resolve/atlas/survey.h"
-#include "resolve/base/lookup.h"
+#include "resolve/base/pool.h"
 
 /* A rank's place in a scope. */
 typedef struct placing {
@@ -26,7 +26,7 @@ typedef struct atlas_rank {
     uint32_t world, doubts;
     cursor classic_calls; /* a copy of them, until they are derived from */
     scope_data *self;
-    LIST_OF(made_scope) made_scopes; /* by rising call */
+    ARRAY_OF(made_scope) made_scopes; /* by rising call */
 } atlas_rank;
 
 enum { SCOPE_KINDS = 3 };
@@ -38,9 +38,10 @@ struct dumpi_atlas {
     scope_data *world;
     atlas_rank *ranks; /* one for each file of the run */
     size_t rank_count;
-    LIST_OF(scope_data *) found, numbered[SCOPE_KINDS];
-    lookup by_key;
-    lookup families, claims; /* see repeats.h */
+    ARRAY_OF(scope_data *) found, numbered[SCOPE_KINDS];
+    table by_key;
+    table ranks_in_scopes;  /* by window or file and world rank, where the two ranks differ */
+    table families, claims; /* see repeats.h */
     bool has_repeats;
     /* While a rank that was too long for a survey is read: */
     dumpi_trace *trace;

@@ -16,7 +16,7 @@ typedef struct rank_cursor {
     atlas_rank *rank;
     survey_reader from;
     const dumpi_call *call;
-    lookup objects; /* by id and kind */
+    table objects; /* by id and kind */
     group_table groups;
     object *subject;    /* of the constructor that it waits in */
     int64_t color, key; /* as if that were a split; the color is negative if it gets nothing */
@@ -25,43 +25,43 @@ typedef struct rank_cursor {
 
 /* The ranks at one constructor. */
 typedef struct construction {
-    lookup_key key;
+    table_key key;
     scope_data *parent;
     scope_data *copy; /* a copy needs no waiting */
     size_t arrived;
-    LIST_OF(rank_cursor *) cursors;
+    ARRAY_OF(rank_cursor *) cursors;
 } construction;
 
 typedef struct deriver {
     dumpi_atlas *atlas;
     memory_pool *memory;
-    LIST_OF(rank_cursor *) ready;
-    lookup constructions; /* by the parent and the constructor's ordinal, or by the ends of a bridge */
-    LIST_OF(lookup_key) begun;
+    ARRAY_OF(rank_cursor *) ready;
+    table constructions; /* by the parent and the constructor's ordinal, or by the ends of a bridge */
+    ARRAY_OF(table_key) begun;
 } deriver;
 
 static const call_meaning *meaning_at(const deriver *work, const rank_cursor *one) {
     return &work->atlas->meanings[one->call->signature->label];
 }
 
-static lookup_key object_key(const dumpi_call *call, unsigned param) {
-    return call_has(call, param) ? KEY(call->args[param].number, call->signature->params[param].kind)
-                                 : KEY(0, 0);
+static table_key object_key(const dumpi_call *call, unsigned param) {
+    return call_has(call, param) ? TABLE_KEY(call->args[param].number, call->signature->params[param].kind)
+                                 : TABLE_KEY(0);
 }
 
 static object *object_in(const rank_cursor *one, unsigned param) {
-    return lookup_item(&one->objects, object_key(one->call, param));
+    return table_get(&one->objects, object_key(one->call, param));
 }
 
-static void forget(rank_cursor *one, lookup_key key) {
-    object *old = lookup_take(&one->objects, key);
+static void forget(rank_cursor *one, table_key key) {
+    object *old = table_take(&one->objects, key);
     if (old)
         pool_give(old->shape);
     pool_give(old);
 }
 
-static object *remember(deriver *work, rank_cursor *one, lookup_key key, placing place) {
-    object *made = lookup_record(work->memory, &one->objects, key, sizeof *made);
+static object *remember(deriver *work, rank_cursor *one, table_key key, placing place) {
+    object *made = pool_table_item(work->memory, &one->objects, key, sizeof *made);
     made->place = place;
     return made;
 }
@@ -70,7 +70,7 @@ static void give(deriver *work, rank_cursor *one, placing place) {
     object *made = remember(work, one, object_key(one->call, meaning_at(work, one)->made), place);
     if (place.scope->shown.kind == DUMPI_KIND_COMM)
         made->shape = topology_of_call(work->memory, one->call, place, one->subject->shape);
-    *LIST_ADD(work->memory, one->rank->made_scopes) = (made_scope){one->from.call_number, place};
+    *POOL_ARRAY_ADD(work->memory, one->rank->made_scopes) = (made_scope){one->from.call_number, place};
     scope_add_seat(work->memory, place.scope, place.side, place.rank, (int32_t)one->rank->world);
     const dumpi_value *name = dumpi_call_arg(one->call, "filename");
     if (name)
@@ -78,8 +78,8 @@ static void give(deriver *work, rank_cursor *one, placing place) {
 }
 
 static bool gets_nothing(const deriver *work, const rank_cursor *one) {
-    lookup_key made = object_key(one->call, meaning_at(work, one)->made);
-    return made.first <= (made.second == DUMPI_KIND_COMM ? DUMPI_ID_COMM_SELF : 0);
+    table_key made = object_key(one->call, meaning_at(work, one)->made);
+    return (uint64_t)made.parts[0] <= (made.parts[1] == DUMPI_KIND_COMM ? DUMPI_ID_COMM_SELF : 0);
 }
 
 static int64_t position_in(const group_members *group, uint32_t world) {
@@ -127,11 +127,11 @@ static unsigned new_side(const rank_cursor *one) {
 static int by_new_place(const void *left_item, const void *right_item) {
     const rank_cursor *left = *(rank_cursor *const *)left_item, *right = *(rank_cursor *const *)right_item;
     if (left->color != right->color)
-        return ORDER(left->color, right->color);
+        return COMPARE(left->color, right->color);
     if (new_side(left) != new_side(right))
-        return ORDER(new_side(left), new_side(right));
-    return left->key != right->key ? ORDER(left->key, right->key)
-                                   : ORDER(left->subject->place.rank, right->subject->place.rank);
+        return COMPARE(new_side(left), new_side(right));
+    return left->key != right->key ? COMPARE(left->key, right->key)
+                                   : COMPARE(left->subject->place.rank, right->subject->place.rank);
 }
 
 /* Each of the groups is in its new order. The second may be empty. */
@@ -160,16 +160,16 @@ static void split(deriver *work, construction *all) {
 
 static void release_ranks(deriver *work, construction *all) {
     for (size_t i = all->cursors.count; i-- > 0;)
-        *LIST_ADD(work->memory, work->ready) = all->cursors.items[i];
-    lookup_take(&work->constructions, all->key);
-    LIST_FREE(all->cursors);
+        *POOL_ARRAY_ADD(work->memory, work->ready) = all->cursors.items[i];
+    table_take(&work->constructions, all->key);
+    POOL_ARRAY_FREE(all->cursors);
     pool_give(all);
 }
 
-static void list_under(deriver *work, construction *all, lookup_key key) {
+static void list_under(deriver *work, construction *all, table_key key) {
     all->key = key;
-    lookup_place(work->memory, &work->constructions, key)->item = all;
-    *LIST_ADD(work->memory, work->begun) = key;
+    pool_table_put(work->memory, &work->constructions, key, all);
+    *POOL_ARRAY_ADD(work->memory, work->begun) = key;
 }
 
 /* The two halves find each other by their leaders. A leader is in one call at a time, so that suffices. */
@@ -186,10 +186,10 @@ static void bridge(deriver *work, construction *half) {
     int32_t here = (int32_t)leader->rank->world,
             there = dumpi_scope_member(peers, scope_peer_side(peers, across->place.side),
                                        call_number_named(leader->call, "remote_leader", -1));
-    construction *other = lookup_item(&work->constructions, KEY(UINT64_MAX, key_pair(there, here)));
+    construction *other = table_get(&work->constructions, TABLE_KEY(-1, there, here));
     if (!other) {
-        lookup_take(&work->constructions, half->key);
-        list_under(work, half, KEY(UINT64_MAX, key_pair(here, there)));
+        table_take(&work->constructions, half->key);
+        list_under(work, half, TABLE_KEY(-1, here, there));
         return;
     }
     found_scope(work, (rank_cursor *const *[]){half->cursors.items, other->cursors.items},
@@ -205,7 +205,7 @@ static void conclude(deriver *work, construction *all) {
         const rank_cursor *one = all->cursors.items[i];
         is_sure &= !one->is_unsure && one->call->signature == signature && !(is_bridge && one->color < 0);
     }
-    LIST_SORT(all->cursors, by_new_place);
+    ARRAY_SORT(all->cursors, by_new_place);
     if (is_sure && is_bridge) {
         bridge(work, all);
         return;
@@ -234,15 +234,15 @@ static void copy(deriver *work, rank_cursor *one, construction *all, dumpi_kind 
 static bool construct(deriver *work, rank_cursor *one) {
     const call_meaning *meaning = meaning_at(work, one);
     const dumpi_signature *signature = one->call->signature;
-    lookup_key made = object_key(one->call, meaning->made);
+    table_key made = object_key(one->call, meaning->made);
     if (!gets_nothing(work, one))
         forget(one, made);
     one->subject = object_in(one, meaning->subject);
     if (!one->subject || signature->pattern == DUMPI_PATTERN_CONNECT)
         return false;
     scope_data *parent = one->subject->place.scope;
-    lookup_key key = KEY(parent->serial, one->subject->constructors++);
-    construction *all = lookup_item(&work->constructions, key);
+    table_key key = TABLE_KEY(parent->serial, (int64_t)one->subject->constructors++);
+    construction *all = table_get(&work->constructions, key);
     if (!all) {
         all = POOL_NEW(work->memory, construction);
         all->parent = parent;
@@ -255,7 +255,7 @@ static bool construct(deriver *work, rank_cursor *one) {
         return false;
     }
     express_as_split(work, one);
-    *LIST_ADD(work->memory, all->cursors) = one;
+    *POOL_ARRAY_ADD(work->memory, all->cursors) = one;
     if (all->cursors.count == scope_total(parent))
         conclude(work, all);
     return true;
@@ -299,21 +299,21 @@ static void run_to_constructor(deriver *work, rank_cursor *one) {
             return;
     }
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&one->objects, &position));)
-        pool_give(((object *)slot->item)->shape);
-    lookup_free_all(&one->objects);
-    lookup_free_all(&one->groups);
-    LIST_FREE(one->from.numbers);
+    for (void **item; (item = table_next(&one->objects, &position));)
+        pool_give(((object *)*item)->shape);
+    pool_table_free(&one->objects);
+    pool_table_free(&one->groups);
+    POOL_ARRAY_FREE(one->from.numbers);
     pool_give((void *)one->rank->classic_calls.at);
     one->rank->classic_calls = (cursor){0};
 }
 
 static void add_cursor(deriver *work, atlas_rank *rank) {
-    rank_cursor *one = *LIST_ADD(work->memory, work->ready) = POOL_NEW(work->memory, rank_cursor);
+    rank_cursor *one = *POOL_ARRAY_ADD(work->memory, work->ready) = POOL_NEW(work->memory, rank_cursor);
     *one = (rank_cursor){.rank = rank, .from.in = rank->classic_calls, .call = &one->from.call};
-    remember(work, one, KEY(DUMPI_ID_COMM_WORLD, DUMPI_KIND_COMM),
+    remember(work, one, TABLE_KEY(DUMPI_ID_COMM_WORLD, DUMPI_KIND_COMM),
              (placing){work->atlas->world, (int32_t)rank->world, .side = 0});
-    remember(work, one, KEY(DUMPI_ID_COMM_SELF, DUMPI_KIND_COMM), (placing){rank->self, 0, .side = 0});
+    remember(work, one, TABLE_KEY(DUMPI_ID_COMM_SELF, DUMPI_KIND_COMM), (placing){rank->self, 0, .side = 0});
 }
 
 void atlas_derive(dumpi_atlas *atlas) {
@@ -327,12 +327,12 @@ void atlas_derive(dumpi_atlas *atlas) {
         if (oldest == work.begun.count)
             break;
         /* Nobody else will come, so what the oldest constructor makes stays unknown. */
-        construction *stuck = lookup_item(&work.constructions, work.begun.items[oldest]);
+        construction *stuck = table_get(&work.constructions, work.begun.items[oldest]);
         if (stuck && stuck->cursors.count)
             release_ranks(&work, stuck);
         oldest++;
     }
-    LIST_FREE(work.ready);
-    LIST_FREE(work.begun);
-    lookup_free(&work.constructions);
+    POOL_ARRAY_FREE(work.ready);
+    POOL_ARRAY_FREE(work.begun);
+    table_free(&work.constructions);
 }

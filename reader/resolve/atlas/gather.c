@@ -14,7 +14,7 @@ typedef struct holder {
 typedef struct gatherer {
     dumpi_atlas *atlas;
     atlas_rank *rank;
-    lookup holders; /* by id and kind */
+    table holders; /* by id and kind */
 } gatherer;
 
 static scope_data *predefined(const dumpi_atlas *atlas, const atlas_rank *rank, int64_t comm) {
@@ -23,7 +23,7 @@ static scope_data *predefined(const dumpi_atlas *atlas, const atlas_rank *rank, 
 
 static scope_data *comm_with_id(const gatherer *on, int64_t id) {
     scope_data *scope = predefined(on->atlas, on->rank, id);
-    const holder *held = lookup_item(&on->holders, KEY(id, DUMPI_KIND_COMM));
+    const holder *held = table_find(&on->holders, TABLE_KEY(id, DUMPI_KIND_COMM));
     return scope ? scope : held ? held->scope : NULL;
 }
 
@@ -43,8 +43,8 @@ static bool has_just_joined(const scope_data *scope, uint32_t world) {
 }
 
 /* For the rank of a member of a window or file, where that is not its world rank. */
-static lookup_key place_key(const scope_data *scope, uint32_t world) {
-    return KEY(scope->serial, key_pair(DUMPI_KIND_LIMIT, world));
+static table_key place_key(const scope_data *scope, uint32_t world) {
+    return TABLE_KEY(scope->serial, world);
 }
 
 static scope_data *add_comm(gatherer *on, const dumpi_definition *definition) {
@@ -102,7 +102,7 @@ static scope_data *find_home(gatherer *on, const dumpi_definition *definition, s
         return family->scope;
     scope_data *scope = add_scope(on, definition, comm);
     if (scope)
-        lookup_place(&atlas->memory, &atlas->by_key, KEY(held->key, definition->kind))->item = scope;
+        pool_table_put(&atlas->memory, &atlas->by_key, TABLE_KEY(held->key, definition->kind), scope);
     if (scope && family && family->scope) {
         scope->family = family;
         family->apart++;
@@ -123,13 +123,13 @@ static void define(gatherer *on, const dumpi_definition *definition, scope_data 
     dumpi_atlas *atlas = on->atlas;
     uint32_t world = on->rank->world;
     holder *held =
-        lookup_record(&atlas->memory, &on->holders, KEY(definition->id, definition->kind), sizeof *held);
+        POOL_TABLE_AT(&atlas->memory, &on->holders, TABLE_KEY(definition->id, definition->kind), holder);
     bool is_new = !held->scope || held->key != key_of(definition);
     if (is_new)
         repeats_note_freed(atlas, held->family);
     *held = (holder){key_of(definition), rank,
                      .family = repeats_family(atlas, repeats_family_key(definition, comm))};
-    scope_data *scope = lookup_item(&atlas->by_key, KEY(held->key, definition->kind));
+    scope_data *scope = table_get(&atlas->by_key, TABLE_KEY(held->key, definition->kind));
     if (scope && comm && scope->parent != comm && !scope->parent->family && !comm->family)
         return;
     held->scope = scope = scope ? scope : find_home(on, definition, comm, held, is_new);
@@ -140,19 +140,19 @@ static void define(gatherer *on, const dumpi_definition *definition, scope_data 
     if (!has_just_joined(scope, world)) {
         scope_add_seat(&atlas->memory, scope, comm ? 0 : side_of(definition), rank, (int32_t)world);
         if (comm && rank != world)
-            lookup_place(&atlas->memory, &atlas->by_key, place_key(scope, world))->number =
-                (uint64_t)rank + 1;
+            *POOL_TABLE_AT(&atlas->memory, &atlas->ranks_in_scopes, place_key(scope, world), int32_t) =
+                (int32_t)rank;
     }
     give_name(on, scope, definition->name);
 }
 
 static void define_shared(gatherer *on, const dumpi_definition *definition) {
-    const holder *held = lookup_item(&on->holders, KEY(definition->shared.comm, DUMPI_KIND_COMM));
+    const holder *held = table_find(&on->holders, TABLE_KEY(definition->shared.comm, DUMPI_KIND_COMM));
     scope_data *comm = predefined(on->atlas, on->rank, definition->shared.comm);
     if (!comm)
         comm = held && held->key == definition->shared.comm_key
                    ? held->scope
-                   : lookup_item(&on->atlas->by_key, KEY(definition->shared.comm_key, DUMPI_KIND_COMM));
+                   : table_get(&on->atlas->by_key, TABLE_KEY(definition->shared.comm_key, DUMPI_KIND_COMM));
     /* After the flight recorder, a communicator that was freed is forgotten. */
     int64_t rank = rank_in(comm, on->rank->world);
     if (rank >= 0)
@@ -181,7 +181,7 @@ static void gather_edges(gatherer *on, const dumpi_call *call) {
     size_t next = 0;
     for (size_t i = 0; i < sources.count && i < degrees.count; i++)
         for (int64_t left = degrees.items[i]; left > 0 && next < destinations.count; left--)
-            *LIST_ADD(&on->atlas->memory, scope->edges[0]) =
+            *POOL_ARRAY_ADD(&on->atlas->memory, scope->edges[0]) =
                 (graph_edge){(int32_t)sources.items[i], (int32_t)destinations.items[next++]};
     scope->edge_givers++;
 }
@@ -195,8 +195,8 @@ void atlas_gather(dumpi_atlas *atlas, atlas_rank *rank, cursor survey) {
         else
             take_definition(&on, &from.definition);
     }
-    LIST_FREE(from.numbers);
-    lookup_free_all(&on.holders);
+    POOL_ARRAY_FREE(from.numbers);
+    table_free(&on.holders);
 }
 
 void atlas_gather_from_file(dumpi_atlas *atlas, atlas_rank *rank) {
@@ -210,7 +210,7 @@ void atlas_gather_from_file(dumpi_atlas *atlas, atlas_rank *rank) {
     atlas->doubts |= doubts;
     dumpi_trace_close(atlas->trace);
     atlas->trace = NULL;
-    lookup_free_all(&on.holders);
+    table_free(&on.holders);
 }
 
 /* ---- Looking up ---- */
@@ -218,9 +218,9 @@ void atlas_gather_from_file(dumpi_atlas *atlas, atlas_rank *rank) {
 static scope_data *scope_defined(const dumpi_atlas *atlas, const atlas_rank *rank,
                                  const dumpi_definition *definition, const scope_data *comm) {
     scope_data *scope = definition->kind == DUMPI_KIND_COMM ? predefined(atlas, rank, definition->id) : NULL;
-    scope = scope ? scope : lookup_item(&atlas->by_key, KEY(key_of(definition), definition->kind));
+    scope = scope ? scope : table_get(&atlas->by_key, TABLE_KEY(key_of(definition), definition->kind));
     const repeat_family *family =
-        scope ? NULL : lookup_item(&atlas->families, repeats_family_key(definition, comm));
+        scope ? NULL : table_get(&atlas->families, repeats_family_key(definition, comm));
     return family ? family->scope : scope;
 }
 
@@ -230,8 +230,8 @@ placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dump
     if (!place.scope)
         return (placing){0};
     if (definition->kind != DUMPI_KIND_COMM) {
-        uint64_t from_one = lookup_number(&atlas->by_key, place_key(place.scope, rank->world));
-        place.rank = from_one ? (int32_t)(from_one - 1) : place.scope->family ? comm.rank : place.rank;
+        const int32_t *listed = table_find(&atlas->ranks_in_scopes, place_key(place.scope, rank->world));
+        place.rank = listed ? *listed : place.scope->family ? comm.rank : place.rank;
     } else if (predefined(atlas, rank, definition->id)) {
         place.rank = place.scope->is_world ? place.rank : 0;
     } else {

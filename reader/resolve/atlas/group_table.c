@@ -2,9 +2,9 @@
 
 enum { GROUP_EMPTY = 2 };
 
-const group_members *group_table_find(const group_table *table, int64_t id) {
+const group_members *group_table_find(const group_table *groups, int64_t id) {
     static const group_members empty;
-    return id == GROUP_EMPTY ? &empty : lookup_item(table, KEY(id, 0));
+    return id == GROUP_EMPTY ? &empty : table_get(groups, TABLE_KEY(id));
 }
 
 static group_members *new_group(memory_pool *memory, size_t room) {
@@ -26,13 +26,13 @@ static group_members *members_of(memory_pool *memory, placing subject, bool remo
 /* Appends those of `from` that are in `other`, or those that are not. */
 static void add_filtered(memory_pool *memory, group_members *into, const group_members *from,
                          const group_members *other, bool shared) {
-    lookup others = {0};
+    table others = {0};
     for (size_t i = 0; i < other->count; i++)
-        lookup_place(memory, &others, KEY(group_member(other, i), 0))->number = 1;
+        *POOL_TABLE_AT(memory, &others, TABLE_KEY(group_member(other, i)), bool) = true;
     for (size_t i = 0; i < from->count; i++)
-        if (shared == !!lookup_number(&others, KEY(group_member(from, i), 0)))
+        if (shared == !!table_find(&others, TABLE_KEY(group_member(from, i))))
             into->worlds[into->count++] = group_member(from, i);
-    lookup_free(&others);
+    table_free(&others);
 }
 
 static group_members *combine(memory_pool *memory, dumpi_pattern pattern, const group_members *first,
@@ -79,33 +79,33 @@ static group_members *choose(memory_pool *memory, const dumpi_call *call, const 
     return rest;
 }
 
-static const group_members *nth_group(const group_table *table, const dumpi_call *call, unsigned nth) {
-    return group_table_find(table,
+static const group_members *nth_group(const group_table *groups, const dumpi_call *call, unsigned nth) {
+    return group_table_find(groups,
                             call_number(call, param_of_kind(call->signature, DUMPI_KIND_GROUP, nth), 0));
 }
 
-static group_members *construct(memory_pool *memory, const group_table *table, const dumpi_call *call,
+static group_members *construct(memory_pool *memory, const group_table *groups, const dumpi_call *call,
                                 placing subject) {
     enum { LARGEST_LISTED = 1 << 20 };
     dumpi_pattern pattern = call->signature->pattern;
     if (pattern == DUMPI_PATTERN_MEMBERS || pattern == DUMPI_PATTERN_REMOTE_MEMBERS)
         return members_of(memory, subject, pattern == DUMPI_PATTERN_REMOTE_MEMBERS);
-    const group_members *first = nth_group(table, call, 0);
+    const group_members *first = nth_group(groups, call, 0);
     if (!first || pattern == DUMPI_PATTERN_NONE || first->count > LARGEST_LISTED)
         return NULL;
     if (pattern == DUMPI_PATTERN_INCLUDE || pattern == DUMPI_PATTERN_EXCLUDE)
         return choose(memory, call, first);
-    const group_members *second = nth_group(table, call, 1);
+    const group_members *second = nth_group(groups, call, 1);
     return second && second->count <= LARGEST_LISTED ? combine(memory, pattern, first, second) : NULL;
 }
 
-void group_table_enter(memory_pool *memory, group_table *table, const dumpi_call *call, placing subject) {
+void group_table_enter(memory_pool *memory, group_table *groups, const dumpi_call *call, placing subject) {
     unsigned made = call->signature->param_count - 1U; /* in every constructor of groups */
     if (!call_has(call, made) || call->error_class)
         return;
-    group_members *group = construct(memory, table, call, subject);
-    lookup_key key = KEY(call->args[made].number, 0);
-    pool_give(lookup_take(table, key));
+    group_members *group = construct(memory, groups, call, subject);
+    table_key key = TABLE_KEY(call->args[made].number);
+    pool_give(table_take(groups, key));
     if (group)
-        lookup_place(memory, table, key)->item = group;
+        pool_table_put(memory, groups, key, group);
 }

@@ -10,18 +10,19 @@ static int32_t leader_of(const scope_data *comm) {
 }
 
 /* The two groups of an intercommunicator see it differently, and a distributed graph has edges of its own. */
-lookup_key repeats_family_key(const dumpi_definition *definition, const scope_data *comm) {
+table_key repeats_family_key(const dumpi_definition *definition, const scope_data *comm) {
     if (definition->kind != DUMPI_KIND_COMM)
-        return comm ? KEY(key_pair(definition->kind, 0), key_pair(comm->shown.sizes[0], leader_of(comm)))
-                    : KEY(0, 0);
+        return comm ? TABLE_KEY(definition->kind, 0, (int64_t)key_pair(comm->shown.sizes[0], leader_of(comm)))
+                    : TABLE_KEY(0);
     if (definition->comm.remote_size || definition->comm.origin == DUMPI_CALL_Dist_graph_create)
-        return KEY(0, 0);
-    return KEY(key_pair(definition->kind, definition->comm.origin),
-               key_pair(definition->comm.size, definition->comm.leader));
+        return TABLE_KEY(0);
+    return TABLE_KEY(definition->kind, definition->comm.origin,
+                     (int64_t)key_pair(definition->comm.size, definition->comm.leader));
 }
 
-repeat_family *repeats_family(dumpi_atlas *atlas, lookup_key key) {
-    return key.first ? lookup_record(&atlas->memory, &atlas->families, key, sizeof(repeat_family)) : NULL;
+repeat_family *repeats_family(dumpi_atlas *atlas, table_key key) {
+    return key.parts[0] ? pool_table_item(&atlas->memory, &atlas->families, key, sizeof(repeat_family))
+                        : NULL;
 }
 
 /* A flight recording is bounded anyway, and its ranks do not know the same instances. */
@@ -37,11 +38,11 @@ bool repeats_join(dumpi_atlas *atlas, repeat_family *family, int64_t rank, uint3
     if (rank < 0 || rank >= scope->shown.sizes[0])
         return false;
     if (!scope->seats.count || scope->seats.items[scope->seats.count - 1].world != (int32_t)world) {
-        if (lookup_find(&atlas->claims, KEY(scope->serial, rank)))
+        if (table_find(&atlas->claims, TABLE_KEY(scope->serial, rank)))
             return false;
-        lookup_place(&atlas->memory, &atlas->claims, KEY(scope->serial, rank))->number = 1;
+        *POOL_TABLE_AT(&atlas->memory, &atlas->claims, TABLE_KEY(scope->serial, rank), bool) = true;
         scope_add_seat(&atlas->memory, scope, 0, rank, (int32_t)world);
-        *LIST_ADD(&atlas->memory, family->joins) = 0;
+        *POOL_ARRAY_ADD(&atlas->memory, family->joins) = 0;
     }
     bool is_own_seat = scope->seats.items[scope->seats.count - 1].rank == rank;
     family->joins.items[family->joins.count - 1] += is_own_seat && is_new;
@@ -64,7 +65,7 @@ static void take_other_seats(dumpi_atlas *atlas, scope_data *scope, const scope_
     for (size_t i = 0; i < usual->seats.count; i++) {
         own.seats.items = scope->seats.items;
         if (scope_search_seat(&own, 0, usual->seats.items[i].rank) < 0)
-            *LIST_ADD(&atlas->memory, scope->seats) = usual->seats.items[i];
+            *POOL_ARRAY_ADD(&atlas->memory, scope->seats) = usual->seats.items[i];
     }
 }
 

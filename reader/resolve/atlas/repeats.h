@@ -15,14 +15,14 @@ typedef struct repeat_family {
     bool is_repeating;
     uint64_t led,
         apart; /* since then: all instances, by their leader's count, and those with scopes of their own */
-    scope_data *scope;       /* that stands for the repeats, once there is one */
-    LIST_OF(uint64_t) joins; /* for each of its seats, in how many of them it was taken */
+    scope_data *scope;        /* that stands for the repeats, once there is one */
+    ARRAY_OF(uint64_t) joins; /* for each of its seats, in how many of them it was taken */
 } repeat_family;
 
 /* `comm` is that of a window or file. {0} for what never repeats. */
-lookup_key repeats_family_key(const dumpi_definition *definition, const scope_data *comm);
+table_key repeats_family_key(const dumpi_definition *definition, const scope_data *comm);
 /* NULL for {0}. */
-repeat_family *repeats_family(dumpi_atlas *atlas, lookup_key key);
+repeat_family *repeats_family(dumpi_atlas *atlas, table_key key);
 /* Accepts NULL. */
 void repeats_note_freed(const dumpi_atlas *atlas, repeat_family *family);
 

@@ -5,12 +5,12 @@
 
 static int by_place(const void *left_item, const void *right_item) {
     const seat *left = left_item, *right = right_item;
-    return left->side != right->side ? ORDER(left->side, right->side) : ORDER(left->rank, right->rank);
+    return left->side != right->side ? COMPARE(left->side, right->side) : COMPARE(left->rank, right->rank);
 }
 
 static int by_place_and_world(const void *left, const void *right) {
     int order = by_place(left, right);
-    return order ? order : ORDER(((const seat *)left)->world, ((const seat *)right)->world);
+    return order ? order : COMPARE(((const seat *)left)->world, ((const seat *)right)->world);
 }
 
 int32_t scope_search_seat(const scope_data *scope, unsigned side, uint32_t rank) {
@@ -41,12 +41,12 @@ int32_t dumpi_scope_member(const dumpi_scope *scope, unsigned side, int64_t rank
 
 void scope_add_seat(memory_pool *memory, scope_data *scope, unsigned side, int64_t rank, int32_t world) {
     if (rank >= 0 && rank < scope->shown.sizes[side])
-        *LIST_ADD(memory, scope->seats) = (seat){side & 1, (uint32_t)rank & INT32_MAX, world};
+        *POOL_ARRAY_ADD(memory, scope->seats) = (seat){side & 1, (uint32_t)rank & INT32_MAX, world};
 }
 
 /* Only a forged trace puts two members in one place. */
 void scope_sort_seats(scope_data *scope) {
-    LIST_SORT(scope->seats, by_place_and_world);
+    ARRAY_SORT(scope->seats, by_place_and_world);
     size_t kept = 0;
     for (size_t i = 0; i < scope->seats.count; i++)
         if (!kept || by_place(&scope->seats.items[kept - 1], &scope->seats.items[i]) != 0)
@@ -66,16 +66,16 @@ void scope_rename(memory_pool *memory, scope_data *scope, int32_t world, const c
 
 static int by_origin(const void *left_item, const void *right_item) {
     const graph_edge *left = left_item, *right = right_item;
-    return left->from != right->from ? ORDER(left->from, right->from) : ORDER(left->to, right->to);
+    return left->from != right->from ? COMPARE(left->from, right->from) : COMPARE(left->to, right->to);
 }
 
 /* The second list has each edge reversed. */
 static void sort_edges(memory_pool *memory, scope_data *scope) {
     for (size_t i = 0; i < scope->edges[0].count; i++)
-        *LIST_ADD(memory, scope->edges[1]) =
+        *POOL_ARRAY_ADD(memory, scope->edges[1]) =
             (graph_edge){scope->edges[0].items[i].to, scope->edges[0].items[i].from};
-    LIST_SORT(scope->edges[0], by_origin);
-    LIST_SORT(scope->edges[1], by_origin);
+    ARRAY_SORT(scope->edges[0], by_origin);
+    ARRAY_SORT(scope->edges[1], by_origin);
 }
 
 static bool is_fully_seated(const scope_data *scope) {

@@ -28,8 +28,8 @@ typedef struct scope_data {
     struct scope_data *parent;
     /* Where members are looked up: itself or, for a copy that lacks seats, an ancestor. */
     const struct scope_data *members_from;
-    LIST_OF(seat) seats;          /* by side and rank once the atlas is open; the world has none */
-    LIST_OF(graph_edge) edges[2]; /* by `from`, and by `to` */
+    ARRAY_OF(seat) seats;          /* by side and rank once the atlas is open; the world has none */
+    ARRAY_OF(graph_edge) edges[2]; /* by `from`, and by `to` */
     size_t edge_givers;
     /* Of one that has repeats, or is one of them with other members: */
     struct repeat_family *family;

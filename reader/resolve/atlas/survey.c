@@ -236,7 +236,7 @@ static void take_argument(memory_pool *memory, survey_reader *from, const dumpi_
     value->number = cursor_signed(&from->in);
     from->in.overrun |= has_numbers(param) && (uint64_t)value->number > cursor_left(&from->in);
     for (int64_t i = 0; has_numbers(param) && !from->in.overrun && i < value->number; i++)
-        *LIST_ADD(memory, from->numbers) = cursor_signed(&from->in);
+        *POOL_ARRAY_ADD(memory, from->numbers) = cursor_signed(&from->in);
 }
 
 static bool take_call(memory_pool *memory, survey_reader *from) {

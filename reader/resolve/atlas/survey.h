@@ -39,7 +39,7 @@ typedef struct survey_reader {
     dumpi_call call; /* with no times, statuses or lists of texts */
     uint64_t call_number;
     dumpi_value args[DUMPI_MAX_ARGS];
-    LIST_OF(int64_t) numbers;
+    ARRAY_OF(int64_t) numbers;
 } survey_reader;
 
 /* Moves to the next definition or call. False after the last. */

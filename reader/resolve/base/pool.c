@@ -22,15 +22,20 @@ static size_t product(memory_pool *memory, size_t count, size_t size) {
     return bytes;
 }
 
+/* Points the block's neighbours at it, and returns its content. */
+static void *link_in(pool_block *block) {
+    *block->link = block;
+    if (block->next)
+        block->next->link = &block->next;
+    return block + 1;
+}
+
 static void *take_raw(memory_pool *memory, size_t count, size_t size) {
     pool_block *block = malloc(sizeof *block + product(memory, count, size));
     if (!block)
         pool_fail(memory);
     *block = (pool_block){memory->blocks, &memory->blocks};
-    if (block->next)
-        block->next->link = &block->next;
-    memory->blocks = block;
-    return block + 1;
+    return link_in(block);
 }
 
 void *pool_take(memory_pool *memory, size_t count, size_t size) {
@@ -84,14 +89,37 @@ void pool_give(void *items) {
     free(block);
 }
 
-void *pool_grow(memory_pool *memory, void *items, size_t *capacity, size_t size) {
-    size_t larger = *capacity ? 2 * *capacity : 4;
-    void *grown = take_raw(memory, larger, size);
-    if (items)
-        memcpy(grown, items, *capacity * size);
-    pool_give(items);
-    *capacity = larger;
-    return grown;
+void *pool_resize(void *memory, void *items, size_t count, size_t size) {
+    if (!count) {
+        pool_give(items);
+        return NULL;
+    }
+    if (!items)
+        return take_raw(memory, count, size);
+    pool_block *block = realloc((pool_block *)items - 1, sizeof *block + product(memory, count, size));
+    if (!block)
+        pool_fail(memory);
+    return link_in(block);
+}
+
+void pool_table_put(memory_pool *memory, table *map, table_key key, void *item) {
+    *POOL_TABLE_AT(memory, map, key, void *) = item;
+}
+
+void *pool_table_item(memory_pool *memory, table *map, table_key key, size_t size) {
+    void *item = table_get(map, key);
+    if (!item) {
+        item = pool_take(memory, 1, size);
+        pool_table_put(memory, map, key, item);
+    }
+    return item;
+}
+
+void pool_table_free(table *map) {
+    size_t position = 0;
+    for (void **item; (item = table_next(map, &position));)
+        pool_give(*item);
+    table_free(map);
 }
 
 void pool_close(memory_pool *memory) {

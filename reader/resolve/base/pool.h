@@ -3,7 +3,9 @@
 #ifndef DUMPI_RESOLVE_POOL_H
 #define DUMPI_RESOLVE_POOL_H
 
+#include "base/array.h"
 #include "base/prefetch.h"
+#include "base/table.h"
 #include <setjmp.h>
 #include <stddef.h>
 
@@ -41,28 +43,32 @@ _Noreturn void pool_fail(memory_pool *memory);
 
 #define POOL_NEW(memory, type) ((type *)pool_take(memory, 1, sizeof(type)))
 
-/* A growing array. Start from {0}. */
-#define LIST_OF(type)                                                                                        \
-    struct {                                                                                                 \
-        type *items;                                                                                         \
-        size_t count, capacity;                                                                              \
-    }
+/* ---- Arrays and tables in the pool ---- */
 
-void *pool_grow(memory_pool *memory, void *items, size_t *capacity, size_t size)
+void *pool_resize(void *memory, void *items, size_t count, size_t size);
+
+static inline allocator pool_allocator(memory_pool *memory) {
+    return (allocator){pool_resize, memory};
+}
+
+#define POOL_ARRAY_ADD(memory, array) ARRAY_ADD_WITH(pool_allocator(memory), array)
+#define POOL_ARRAY_FREE(array)                                                                               \
+    (pool_give((void *)(array).items), (array).items = NULL, (array).count = (array).capacity = 0)
+
+#define POOL_TABLE_AT(memory, map, key, type)                                                                \
+    ((type *)table_at_with(pool_allocator(memory), map, key, sizeof(type)))
+
+/* These are for a table of pointers. */
+void pool_table_put(memory_pool *memory, table *map, table_key key, void *item);
+/* The key's item, which is `size` zeroed bytes if it is new. Unlike a value in the table, it never moves. */
+void *pool_table_item(memory_pool *memory, table *map, table_key key, size_t size)
     __attribute__((returns_nonnull));
+/* Frees the items too. */
+void pool_table_free(table *map);
 
-/* The address of a new last item, which the caller fills. */
-#define LIST_ADD(memory, list)                                                                               \
-    (UNLIKELY((list).count == (list).capacity)                                                               \
-         ? (void)((list).items =                                                                             \
-                      pool_grow(memory, (list).items, &(list).capacity, sizeof(__typeof__(*(list).items))))  \
-         : (void)0,                                                                                          \
-     &(list).items[(list).count++])
-
-#define LIST_FREE(list) (pool_give((list).items), (list).items = NULL, (list).count = (list).capacity = 0)
-
-#define LIST_SORT(list, compare)                                                                             \
-    ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare) : (void)0)
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+/* Two numbers of 32 bits as one, for a key or a hash. */
+static inline uint64_t key_pair(int64_t high, int64_t low) {
+    return (uint64_t)high << 32 | (uint32_t)low;
+}
 
 #endif

@@ -5,7 +5,7 @@
 
 /* The collectives of a scope, or the starts of a persistent one. */
 typedef struct series {
-    lookup_key key;
+    table_key key;
     int64_t first;  /* before this, the flight recorder of some member has no calls */
     int64_t opened; /* the sequence after the last that any member has entered */
     size_t present; /* members that may enter more */
@@ -116,7 +116,7 @@ static void admit(matcher *with, collective_data *whole, operation *op) {
     op->owner->backlog++;
     op->shown.collective = shown;
     op->shown.match_id = whole->id;
-    *LIST_ADD(&with->common->memory, whole->members) = &op->shown;
+    *POOL_ARRAY_ADD(&with->common->memory, whole->members) = &op->shown;
     whole->unretired++;
     shown->members = whole->members.items;
     shown->member_count = whole->members.count;
@@ -145,6 +145,10 @@ static void admit(matcher *with, collective_data *whole, operation *op) {
 
 /* ---- Series ---- */
 
+static table_key collective_key(const series *order, int64_t sequence) {
+    return TABLE_KEY((intptr_t)order, sequence);
+}
+
 static uint32_t doubts_of_leaving(const rank_reader *rank) {
     return rank->lost.collectives | (rank->is_gone ? rank->lost.all & DUMPI_DOUBT_ENDED : 0);
 }
@@ -160,22 +164,21 @@ static void add_member(matcher *with, series *order, int32_t world) {
         order->has_lost_member |= !doubts_of_leaving(rank);
         return;
     }
-    uint64_t dropped = lookup_number(&rank->inherited, KEY(order->key.first, 0));
-    int64_t number = (int64_t)order->key.second, first = dropped ? (int64_t)(dropped - 1) : 0;
-    if (dropped == UINT64_MAX || (dropped && number != SERIES_USUAL && number < first)) {
+    const int64_t *dropped = table_find(&rank->inherited, TABLE_KEY(order->key.parts[0]));
+    int64_t number = order->key.parts[1], first = dropped ? *dropped : 0;
+    if (first < 0 || (dropped && number != SERIES_USUAL && number < first)) {
         order->doubts |= DUMPI_DOUBT_DROPPED;
         return;
     }
     if (number == SERIES_USUAL && first > order->first)
         order->first = order->opened = first;
-    lookup_slot *slot = lookup_place(&with->common->memory, &rank->series, order->key);
-    if (!slot->item) {
+    if (!table_find(&rank->series, order->key)) {
         order->members[order->present] = (struct series_member){order, 0};
-        slot->item = &order->members[order->present++];
+        pool_table_put(&with->common->memory, &rank->series, order->key, &order->members[order->present++]);
     }
 }
 
-static void begin_series(matcher *with, const scope_data *scope, lookup_key key) {
+static void begin_series(matcher *with, const scope_data *scope, table_key key) {
     size_t count = scope->is_world ? with->rank_count : scope->seats.count;
     series *order = pool_take(&with->common->memory, 1, sizeof *order + count * sizeof *order->members);
     order->key = key;
@@ -184,7 +187,7 @@ static void begin_series(matcher *with, const scope_data *scope, lookup_key key)
         add_member(with, order,
                    scope->is_world ? (int32_t)with->ranks[i].world : scope->seats.items[i].world);
     if (order->present)
-        lookup_place(&with->common->memory, &with->series, key)->item = order;
+        pool_table_put(&with->common->memory, &with->series, key, order);
     else
         pool_give(order);
 }
@@ -192,27 +195,26 @@ static void begin_series(matcher *with, const scope_data *scope, lookup_key key)
 static void remove_member(matcher *with, struct series_member *leaver, uint32_t doubts) {
     series *order = leaver->of;
     for (int64_t at = leaver->next > order->first ? leaver->next : order->first; at < order->opened; at++) {
-        lookup_slot *slot = lookup_find(&with->collectives, KEY((uintptr_t)order, at));
-        collective_data *whole = slot ? slot->item : NULL;
+        collective_data *whole = table_get(&with->collectives, collective_key(order, at));
         if (!whole)
             continue;
         whole->doubts |= doubts;
         whole->shown.mismatches |= doubts ? 0 : DUMPI_MISMATCH_MISSING;
         if (--whole->expected == whole->members.count) {
-            lookup_remove(&with->collectives, slot);
+            table_remove(&with->collectives, collective_key(order, at));
             fill(with, whole);
         }
     }
     order->doubts |= doubts;
     order->has_lost_member |= !doubts;
     if (!--order->present) {
-        lookup_take(&with->series, order->key);
+        table_remove(&with->series, order->key);
         pool_give(order);
     }
 }
 
-void collective_match_leave(matcher *with, rank_reader *rank, lookup_key key) {
-    struct series_member *leaver = lookup_take(&rank->series, key);
+void collective_match_leave(matcher *with, rank_reader *rank, table_key key) {
+    struct series_member *leaver = table_take(&rank->series, key);
     rank->recent_series = NULL;
     if (leaver)
         remove_member(with, leaver, 0);
@@ -220,10 +222,10 @@ void collective_match_leave(matcher *with, rank_reader *rank, lookup_key key) {
 
 void collective_match_leave_all(matcher *with, rank_reader *rank) {
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->series, &position));)
-        remove_member(with, slot->item, doubts_of_leaving(rank));
+    for (void **item; (item = table_next(&rank->series, &position));)
+        remove_member(with, *item, doubts_of_leaving(rank));
     rank->recent_series = NULL;
-    lookup_free(&rank->series);
+    table_free(&rank->series);
 }
 
 /* NULL if the rank's count cannot be trusted. */
@@ -232,15 +234,15 @@ static struct series_member *member_for(matcher *with, const operation *op) {
         op->owner->lost.collectives)
         return NULL;
     const scope_data *scope = scope_data_of(op->shown.scope);
-    lookup_key key = operation_series(op);
+    table_key key = operation_series(op);
     struct series_member *found = op->owner->recent_series;
-    if (found && found->of->key.first == key.first && found->of->key.second == key.second)
+    if (found && table_key_equals(&found->of->key, key))
         return found;
-    found = op->owner->recent_series = lookup_item(&op->owner->series, key);
-    if (found || lookup_find(&with->series, key))
+    found = op->owner->recent_series = table_get(&op->owner->series, key);
+    if (found || table_find(&with->series, key))
         return found;
     begin_series(with, scope, key);
-    return lookup_item(&op->owner->series, key);
+    return table_get(&op->owner->series, key);
 }
 
 static void match_alone(matcher *with, operation *op) {
@@ -257,8 +259,9 @@ static collective_data *open_collective(matcher *with, series *order, const oper
     collective_data *whole = new_collective(with, op->shown.scope, order->present, order->doubts);
     whole->shown.mismatches = order->has_lost_member ? DUMPI_MISMATCH_MISSING : 0;
     order->opened++;
-    return lookup_place(&with->common->memory, &with->collectives, KEY((uintptr_t)order, op->shown.sequence))
-               ->item = whole;
+    pool_table_put(&with->common->memory, &with->collectives, collective_key(order, op->shown.sequence),
+                   whole);
+    return whole;
 }
 
 void collective_match_enter(matcher *with, operation *op) {
@@ -269,13 +272,13 @@ void collective_match_enter(matcher *with, operation *op) {
     if (!own || sequence != (own->next > order->first ? own->next : order->first)) {
         match_alone(with, op);
     } else {
-        lookup_key key = KEY((uintptr_t)order, sequence);
-        collective_data *whole = sequence == order->opened ? open_collective(with, order, op)
-                                                           : lookup_item(&with->collectives, key);
+        table_key key = collective_key(order, sequence);
+        collective_data *whole =
+            sequence == order->opened ? open_collective(with, order, op) : table_get(&with->collectives, key);
         own->next = sequence + 1;
         admit(with, whole, op);
         if (whole->members.count == whole->expected) {
-            lookup_take(&with->collectives, key);
+            table_remove(&with->collectives, key);
             fill(with, whole);
         }
     }
@@ -303,6 +306,6 @@ void collective_match_release(matcher *with, const dumpi_collective *shown) {
         return;
     for (size_t i = 0; i < whole->members.count; i++)
         operation_release(&with->common->unused, member_at(whole, i));
-    LIST_FREE(whole->members);
+    POOL_ARRAY_FREE(whole->members);
     pool_give(whole);
 }

@@ -43,8 +43,8 @@ static bool digest_message(const operation *op, dumpi_digest *out) {
     if (shown->doubts || op->may_overtake || shown->peer < 0 || shown->tag < 0 ||
         shown->flags & DUMPI_OPERATION_CANCEL_ASKED)
         return false;
-    lookup_key route = matcher_route_of(op);
-    out->identity = hash_of(route.first, route.second);
+    table_key route = matcher_route_of(op);
+    out->identity = hash_of((uint64_t)route.parts[0], (uint64_t)route.parts[1]);
     return true;
 }
 

@@ -15,13 +15,13 @@ typedef struct matcher {
     size_t rank_count;
     uint64_t matches;
     int64_t waits_begun;
-    lookup series, collectives;
-    operation_list ready;    /* one operation of each message and collective that is due as an event */
-    LIST_OF(uint32_t) woken; /* the indices of ranks that are no longer held back */
+    table series, collectives;
+    operation_list ready;     /* one operation of each message and collective that is due as an event */
+    ARRAY_OF(uint32_t) woken; /* the indices of ranks that are no longer held back */
 
     /* With DUMPI_STREAM_KEEP_PENDING: */
     operation_list pending;
-    lookup routes;
+    table routes;
 } matcher;
 
 rank_reader *matcher_search_rank(const matcher *with, int32_t world);
@@ -40,23 +40,23 @@ static inline void matcher_wake(matcher *with, operation *op) {
         return;
     op->is_blocking = false;
     if (!--op->owner->blockers)
-        *LIST_ADD(&with->common->memory, with->woken) = op->owner->index;
+        *POOL_ARRAY_ADD(&with->common->memory, with->woken) = op->owner->index;
 }
 
 static inline void matcher_announce(matcher *with, operation *op) {
-    *LIST_ADD(&with->common->memory, with->ready) = &op->shown;
+    *POOL_ARRAY_ADD(&with->common->memory, with->ready) = &op->shown;
 }
 
 /* `context` is without a tag. */
-static inline lookup_key matcher_route(uint64_t context, int32_t from, int32_t to, int32_t tag,
-                                       int64_t series) {
+static inline table_key matcher_route(uint64_t context, int32_t from, int32_t to, int32_t tag,
+                                      int64_t series) {
     enum { RANK_BITS = 24, RANK_MASK = (1 << RANK_BITS) - 1, SERIES_LIMIT = 65535 };
     uint64_t ordinal = series ? (uint64_t)series % SERIES_LIMIT + 1 : 0;
-    return KEY(context ^ (uint32_t)tag,
-               (ordinal << RANK_BITS | (from & RANK_MASK)) << RANK_BITS | (to & RANK_MASK));
+    return TABLE_KEY((int64_t)(context ^ (uint32_t)tag),
+                     (int64_t)((ordinal << RANK_BITS | (from & RANK_MASK)) << RANK_BITS | (to & RANK_MASK)));
 }
 
-static inline lookup_key matcher_route_of(const operation *op) {
+static inline table_key matcher_route_of(const operation *op) {
     const dumpi_operation *shown = &op->shown;
     return shown->kind == DUMPI_OPERATION_SEND
                ? matcher_route(operation_context(shown, 0), shown->rank, shown->peer, shown->tag, op->series)
@@ -77,7 +77,7 @@ bool message_match_is_waiting(const operation *op);
 /* collective_match.c */
 void collective_match_enter(matcher *with, operation *op);
 void collective_match_retire(matcher *with, operation *op);
-void collective_match_leave(matcher *with, rank_reader *rank, lookup_key key);
+void collective_match_leave(matcher *with, rank_reader *rank, table_key key);
 /* After the rank has ended or lost calls. */
 void collective_match_leave_all(matcher *with, rank_reader *rank);
 bool collective_match_is_waiting(const operation *op);

@@ -9,15 +9,15 @@
 enum { MOST_TAINTS = 1024, ANY = -1 };
 
 static int by_world(const void *world, const void *rank) {
-    return ORDER(*(const int32_t *)world, (int32_t)((const rank_reader *)rank)->world);
+    return COMPARE(*(const int32_t *)world, (int32_t)((const rank_reader *)rank)->world);
 }
 
 rank_reader *matcher_search_rank(const matcher *with, int32_t world) {
     return bsearch(&world, with->ranks, with->rank_count, sizeof *with->ranks, by_world);
 }
 
-static lookup_key taint_key(const dumpi_operation *op, dumpi_direction direction, int32_t peer, int32_t tag) {
-    return KEY(operation_context(op, tag), key_pair(direction, peer));
+static table_key taint_key(const dumpi_operation *op, dumpi_direction direction, int32_t peer, int32_t tag) {
+    return TABLE_KEY((int64_t)operation_context(op, tag), direction, peer);
 }
 
 /* Why `rank` may have miscounted its sends to, or receives from, `peer` on the operation's route. */
@@ -27,12 +27,14 @@ static inline uint32_t doubts_at(const rank_reader *rank, const operation *op, d
         return 0;
     uint32_t doubts = rank->lost.messages[direction];
     if (UNLIKELY(rank->inherited.count) &&
-        lookup_find(&rank->inherited, KEY(operation_context(&op->shown, 0), 0)))
+        table_find(&rank->inherited, TABLE_KEY((int64_t)operation_context(&op->shown, 0))))
         doubts |= DUMPI_DOUBT_DROPPED;
-    for (unsigned wild = 0; UNLIKELY(rank->taints.count) && !op->series && wild < 4; wild++)
-        doubts |=
-            (uint32_t)lookup_number(&rank->taints, taint_key(&op->shown, direction, wild & 1 ? ANY : peer,
-                                                             wild & 2 ? ANY : op->shown.tag));
+    for (unsigned wild = 0; UNLIKELY(rank->taints.count) && !op->series && wild < 4; wild++) {
+        const uint32_t *taint =
+            table_find(&rank->taints, taint_key(&op->shown, direction, wild & 1 ? ANY : peer,
+                                                wild & 2 ? ANY : op->shown.tag));
+        doubts |= taint ? *taint : 0;
+    }
     return doubts;
 }
 
@@ -98,8 +100,8 @@ static inline void dequeue(operation *op) {
 }
 
 static int by_ordinal(const void *left, const void *right) {
-    return ORDER(operation_of(*(dumpi_operation *const *)left)->ordinal,
-                 operation_of(*(dumpi_operation *const *)right)->ordinal);
+    return COMPARE(operation_of(*(dumpi_operation *const *)left)->ordinal,
+                   operation_of(*(dumpi_operation *const *)right)->ordinal);
 }
 
 void message_match_review(matcher *with, rank_reader *rank) {
@@ -107,15 +109,15 @@ void message_match_review(matcher *with, rank_reader *rank) {
     for (size_t i = 0; rank->awaited_by.count && i < rank->awaited_by.capacity; i++)
         for (id_link *link = rank->awaited_by.buckets[i]; link; link = link->next)
             if (rank->is_gone || doubts_of_peer(rank, operation_in_route(link)))
-                *LIST_ADD(&with->common->memory, vain) = &operation_in_route(link)->shown;
-    LIST_SORT(vain, by_ordinal);
+                *POOL_ARRAY_ADD(&with->common->memory, vain) = &operation_in_route(link)->shown;
+    ARRAY_SORT(vain, by_ordinal);
     for (size_t i = 0; i < vain.count; i++) {
         operation *op = operation_of(vain.items[i]);
         uint32_t doubts = doubts_of_peer(rank, op);
         dequeue(op);
         give_up(with, op, doubts ? doubts : doubts_after_end(rank));
     }
-    LIST_FREE(vain);
+    POOL_ARRAY_FREE(vain);
 }
 
 /* ---- Posting ---- */
@@ -125,13 +127,13 @@ static void taint(matcher *with, const operation *op) {
     rank_reader *rank = op->owner;
     const dumpi_operation *shown = &op->shown;
     bool is_crowded = rank->taints.count >= MOST_TAINTS;
-    lookup_key key =
+    table_key key =
         taint_key(shown, operation_direction(op), shown->scope_peer < 0 || is_crowded ? ANY : shown->peer,
                   shown->tag < 0 || is_crowded ? ANY : shown->tag);
-    lookup_slot *slot = lookup_place(&with->common->memory, &rank->taints, key);
-    bool is_new = !slot->number;
+    uint32_t *doubts = POOL_TABLE_AT(&with->common->memory, &rank->taints, key, uint32_t);
+    bool is_new = !*doubts;
     rank->may_miscount = true;
-    slot->number |= shown->doubts;
+    *doubts |= shown->doubts;
     if (is_new)
         message_match_review(with, rank);
 }

@@ -16,14 +16,14 @@ typedef struct route {
     bool is_contested; /* a wildcard may have claimed its messages */
 } route;
 
-typedef LIST_OF(route *) inbox;
+typedef ARRAY_OF(route *) inbox;
 
 static bool is_routed(const operation *op) {
     return op->shown.scope && op->shown.peer >= 0 && op->shown.tag >= 0;
 }
 
 static route *route_of(matcher *with, const operation *op) {
-    route *found = lookup_record(&with->common->memory, &with->routes, matcher_route_of(op), sizeof *found);
+    route *found = pool_table_item(&with->common->memory, &with->routes, matcher_route_of(op), sizeof *found);
     found->is_inexact |= !!(op->shown.doubts & LOST_CALLS);
     return found;
 }
@@ -51,23 +51,23 @@ void pending_note_received(matcher *with, const operation *op) {
     on->last_received_ns = op->shown.completed.end_ns;
 }
 
-static void count_unclaimed(matcher *with, route *on, lookup *inboxes) {
+static void count_unclaimed(matcher *with, route *on, table *inboxes) {
     const rank_reader *receiver = matcher_rank(with, on->to);
     on->unclaimed = on->is_inexact ? on->pending_sends : on->sent - on->received;
     if (on->is_inexact && !on->unclaimed && receiver)
         on->unclaimed = on->last_sent_ns > on->last_received_ns && on->last_sent_ns > receiver->first_ns;
     const int32_t tags[] = {on->tag, DUMPI_TAG_ANY};
     for (size_t i = 0; on->scope && on->unclaimed > 0 && i < COUNT_OF(tags); i++) {
-        inbox *box = lookup_record(&with->common->memory, inboxes,
-                                   matcher_route(on->context, 0, on->to, tags[i], 0), sizeof *box);
-        *LIST_ADD(&with->common->memory, *box) = on;
+        inbox *box = POOL_TABLE_AT(&with->common->memory, inboxes,
+                                   matcher_route(on->context, 0, on->to, tags[i], 0), inbox);
+        *POOL_ARRAY_ADD(&with->common->memory, *box) = on;
     }
 }
 
-static route *find_for_wildcard(const lookup *inboxes, const dumpi_operation *receive) {
+static route *find_for_wildcard(const table *inboxes, const dumpi_operation *receive) {
     int32_t tag = receive->tag < 0 ? DUMPI_TAG_ANY : receive->tag;
     const inbox *box =
-        lookup_item(inboxes, matcher_route(operation_context(receive, 0), 0, receive->rank, tag, 0));
+        table_find(inboxes, matcher_route(operation_context(receive, 0), 0, receive->rank, tag, 0));
     route *first = NULL;
     for (size_t i = 0; box && i < box->count; i++) {
         route *on = box->items[i];
@@ -80,7 +80,7 @@ static route *find_for_wildcard(const lookup *inboxes, const dumpi_operation *re
     return first;
 }
 
-static bool claim(matcher *with, const lookup *inboxes, const operation *op) {
+static bool claim(matcher *with, const table *inboxes, const operation *op) {
     route *on = is_routed(op) ? route_of(with, op) : find_for_wildcard(inboxes, &op->shown);
     if (!on || (on->unclaimed <= 0 && !on->is_contested))
         return false;
@@ -109,11 +109,11 @@ void pending_judge(matcher *with) {
     for (size_t i = 0; i < with->pending.count; i++)
         if (is_open(operation_of(pending[i]), DUMPI_OUTWARD))
             route_of(with, operation_of(pending[i]))->pending_sends++;
-    lookup inboxes = {0};
+    table inboxes = {0};
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&with->routes, &position));)
-        if (((route *)slot->item)->sent)
-            count_unclaimed(with, slot->item, &inboxes);
+    for (void **item; (item = table_next(&with->routes, &position));)
+        if (((route *)*item)->sent)
+            count_unclaimed(with, *item, &inboxes);
     for (size_t i = 0; i < with->pending.count; i++)
         if (is_open(operation_of(pending[i]), DUMPI_INWARD) &&
             claim(with, &inboxes, operation_of(pending[i])))

@@ -15,7 +15,7 @@ typedef struct route_history {
 } route_history;
 
 typedef struct races {
-    lookup routes;
+    table routes;
 } races;
 
 /* The next call that can be read, or NULL. `*lacks_memory` is set if that is why. */
@@ -94,9 +94,9 @@ bool races_are_possible(const dumpi_trace *trace, const call_meaning *meanings) 
     return are_possible;
 }
 
-static lookup_key route_of(const dumpi_operation *op) {
+static table_key route_of(const dumpi_operation *op) {
     dumpi_direction direction = op->kind == DUMPI_OPERATION_SEND ? DUMPI_OUTWARD : DUMPI_INWARD;
-    return KEY(operation_context(op, op->tag), key_pair(direction, op->peer));
+    return TABLE_KEY((int64_t)operation_context(op, op->tag), direction, op->peer);
 }
 
 static void follow(rank_reader *rank, rank_reader *ahead) {
@@ -105,7 +105,7 @@ static void follow(rank_reader *rank, rank_reader *ahead) {
         if (!operation_is_message(operation_of(op)) || !op->scope || operation_of(op)->series)
             continue;
         route_history *history =
-            lookup_record(rank_memory(rank), &rank->races->routes, route_of(op), sizeof *history);
+            POOL_TABLE_AT(rank_memory(rank), &rank->races->routes, route_of(op), route_history);
         /* A probe leaves the order alone, though what it saw is in doubt along with its neighbours. */
         if (op->kind == DUMPI_OPERATION_PROBE)
             continue;
@@ -136,18 +136,17 @@ void races_find(rank_reader *rank) {
     trace_close_twin(ahead->trace);
     ahead->trace = NULL;
     size_t position = 0;
-    lookup all = rank->races->routes;
-    rank->races->routes = (lookup){0};
-    for (lookup_slot *slot; (slot = lookup_next(&all, &position));)
-        if (((route_history *)slot->item)->has_race)
-            lookup_place(rank_memory(rank), &rank->races->routes, slot->key)->item = slot->item;
-        else
-            pool_give(slot->item);
-    lookup_free(&all);
+    table all = rank->races->routes;
+    rank->races->routes = (table){0};
+    for (const route_history *history; (history = table_next(&all, &position));)
+        if (history->has_race)
+            *POOL_TABLE_AT(rank_memory(rank), &rank->races->routes, table_key_of_value(history),
+                           route_history) = *history;
+    table_free(&all);
 }
 
 bool races_involve(const rank_reader *rank, const operation *op) {
-    const route_history *history = lookup_item(&rank->races->routes, route_of(&op->shown));
+    const route_history *history = table_find(&rank->races->routes, route_of(&op->shown));
     const dumpi_call_mark *posted = &op->shown.posted;
     return history && !op->series && posted->end_ns >= history->from_ns && posted->start_ns <= history->to_ns;
 }

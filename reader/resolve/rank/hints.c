@@ -12,15 +12,16 @@ static bool is_about_overtaking(const dumpi_call *call) {
 typedef enum hint { HINT_ABSENT, HINT_FALSE, HINT_TRUE } hint;
 
 static hint hint_in(const rank_reader *rank, unsigned param) {
-    return (hint)lookup_number(&rank->overtaking_infos, KEY(call_number(rank->call, param, 0), 0));
+    const hint *found = table_find(&rank->overtaking_infos, TABLE_KEY(call_number(rank->call, param, 0)));
+    return found ? *found : HINT_ABSENT;
 }
 
 static void set_hint(rank_reader *rank, unsigned param, hint value) {
-    lookup_key key = KEY(call_number(rank->call, param, 0), 0);
+    table_key key = TABLE_KEY(call_number(rank->call, param, 0));
     if (value)
-        lookup_place(rank_memory(rank), &rank->overtaking_infos, key)->number = value;
+        *POOL_TABLE_AT(rank_memory(rank), &rank->overtaking_infos, key, hint) = value;
     else
-        lookup_take(&rank->overtaking_infos, key);
+        table_remove(&rank->overtaking_infos, key);
 }
 
 /* Before MPI-4 a duplicate has the hints of its parent, and some libraries keep to that. */

@@ -13,7 +13,7 @@ typedef struct recent_start {
 static void note_use(rank_reader *rank, recent_start *recent, int64_t id, uint64_t number, bool ends) {
     recent_start *start = &recent[(uint64_t)id % OLD_IN_CALLS];
     if (start->id != id || number - start->call > OLD_IN_CALLS)
-        lookup_place(rank_memory(rank), &rank->leaks.late_uses, KEY(id, 0))->number = number + 1;
+        *POOL_TABLE_AT(rank_memory(rank), &rank->leaks.late_uses, TABLE_KEY(id), uint64_t) = number;
     else if (ends)
         start->id = 0;
 }
@@ -74,10 +74,12 @@ COLD void leaks_sweep(rank_reader *rank) {
     if (!watch->has_scanned && old.count >= FEWEST_WORTH_A_PASS)
         scan(rank);
     operations_sort(&old);
-    for (size_t i = 0; watch->has_scanned && !watch->is_blind && i < old.count; i++)
-        if (lookup_number(&watch->late_uses, KEY(old.items[i]->request, 0)) <= rank->mark.number)
+    for (size_t i = 0; watch->has_scanned && !watch->is_blind && i < old.count; i++) {
+        const uint64_t *last_use = table_find(&watch->late_uses, TABLE_KEY(old.items[i]->request));
+        if (!last_use || *last_use < rank->mark.number)
             let_go(rank, operation_of(old.items[i]));
-    LIST_FREE(old);
+    }
+    POOL_ARRAY_FREE(old);
     rank->sweep_count = rank->requests.count / 2 * 3 + FEWEST_WORTH_A_PASS;
 }
 
@@ -86,6 +88,6 @@ void leaks_judge(const rank_reader *rank, operation *op) {
     int64_t id = op->shown.request;
     if (!id || op->shown.kind == DUMPI_OPERATION_RECEIVE)
         return;
-    if (id <= rank->lost.highest_guessed_request || lookup_find(&rank->leaks.shared_ids, KEY(id, 0)))
+    if (id <= rank->lost.highest_guessed_request || table_find(&rank->leaks.shared_ids, TABLE_KEY(id)))
         op->shown.flags |= DUMPI_OPERATION_MAY_BE_OTHER;
 }

@@ -9,8 +9,8 @@
 typedef struct leak_watch {
     bool has_scanned, is_blind;
     dumpi_trace *twin; /* during the pass */
-    lookup late_uses;  /* by id, 1 + the number of the last call that used it late */
-    lookup shared_ids; /* that stood for several requests at once */
+    table late_uses;   /* by id, the number of the last call that used it late */
+    table shared_ids;  /* that stood for several requests at once */
 } leak_watch;
 
 struct rank_reader;

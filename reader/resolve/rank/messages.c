@@ -93,8 +93,8 @@ COLD static void number_partitioned(rank_reader *rank, operation *op) {
     shown->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
     if (!shown->scope || !operation_is_message(op) || rank->call->error_class)
         return;
-    lookup_key key = KEY(operation_context(shown, shown->tag), key_pair(shown->kind, shown->peer));
-    op->series = (int64_t)++lookup_place(rank_memory(rank), &rank->partitioned, key)->number;
+    table_key key = TABLE_KEY((int64_t)operation_context(shown, shown->tag), shown->kind, shown->peer);
+    op->series = ++*POOL_TABLE_AT(rank_memory(rank), &rank->partitioned, key, int64_t);
     shown->sequence = op->series;
 }
 
@@ -147,23 +147,23 @@ static operation *describe_probe(rank_reader *rank, dumpi_operation_kind kind) {
 
 static void forget_polls(rank_reader *rank) {
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->polls, &position));)
-        operation_release(&rank->common->unused, slot->item);
-    lookup_free(&rank->polls);
+    for (void **item; (item = table_next(&rank->polls, &position));)
+        operation_release(&rank->common->unused, *item);
+    table_free(&rank->polls);
 }
 
 static void note_poll(rank_reader *rank) {
     const dumpi_call *call = rank->call;
-    lookup_key key = KEY(key_pair(call->thread, rank->subject->id),
-                         key_pair(call_number(call, rank->meaning->source, 0),
-                                  call_number(call, rank->meaning->receive_tag, 0)));
-    operation *poll = lookup_item(&rank->polls, key);
+    table_key key = TABLE_KEY(call->thread, rank->subject->id,
+                              (int64_t)key_pair(call_number(call, rank->meaning->source, 0),
+                                                call_number(call, rank->meaning->receive_tag, 0)));
+    operation *poll = table_get(&rank->polls, key);
     if (!poll || poll->shown.scope != rank->scope) {
         if (poll || rank->polls.count == MOST_POLLS)
             forget_polls(rank);
         poll = describe_probe(rank, DUMPI_OPERATION_PROBE);
         poll->shown.flags |= DUMPI_OPERATION_POLLED;
-        lookup_place(rank_memory(rank), &rank->polls, key)->item = poll;
+        pool_table_put(rank_memory(rank), &rank->polls, key, poll);
     }
     poll->shown.origin = call->signature;
     poll->shown.posted = rank->mark;
@@ -187,10 +187,9 @@ void messages_probe(rank_reader *rank) {
     rank_post(rank, op);
     messages_conclude(rank, op, call_status(call, meaning, 0), DUMPI_DOUBT_STATUS);
     op->is_foreseen = true;
-    lookup_slot *slot =
-        lookup_place(rank_memory(rank), &rank->messages, KEY(call->args[meaning->message].number, 0));
-    operation *unreceived = slot->item;
-    slot->item = op;
+    table_key key = TABLE_KEY(call->args[meaning->message].number);
+    operation *unreceived = table_get(&rank->messages, key);
+    pool_table_put(rank_memory(rank), &rank->messages, key, op);
     if (unreceived)
         rank_list(rank, &rank->orphans, unreceived);
 }
@@ -198,7 +197,7 @@ void messages_probe(rank_reader *rank) {
 void messages_receive_matched(rank_reader *rank) {
     enum { MESSAGE_NO_PROC = 1 };
     int64_t id = call_number(rank->call, rank->meaning->message, 0);
-    operation *op = rank_call_was_refused(rank) ? NULL : lookup_take(&rank->messages, KEY(id, 0));
+    operation *op = rank_call_was_refused(rank) ? NULL : table_take(&rank->messages, TABLE_KEY(id));
     if (op) {
         requests_carry_on(rank, op);
         return;
@@ -212,21 +211,21 @@ void messages_receive_matched(rank_reader *rank) {
 
 void messages_take_all(rank_reader *rank, operation_list *into) {
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->messages, &position));)
-        rank_list(rank, into, slot->item);
-    lookup_free(&rank->messages);
+    for (void **item; (item = table_next(&rank->messages, &position));)
+        rank_list(rank, into, *item);
+    table_free(&rank->messages);
 }
 
 static int by_call(const void *left, const void *right) {
-    return ORDER((*(dumpi_operation *const *)left)->posted.number,
-                 (*(dumpi_operation *const *)right)->posted.number);
+    return COMPARE((*(dumpi_operation *const *)left)->posted.number,
+                   (*(dumpi_operation *const *)right)->posted.number);
 }
 
 void messages_take_polls(rank_reader *rank, operation_list *into) {
     size_t position = 0, first = into->count;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->polls, &position));)
-        rank_list(rank, into, slot->item);
-    lookup_free(&rank->polls);
+    for (void **item; (item = table_next(&rank->polls, &position));)
+        rank_list(rank, into, *item);
+    table_free(&rank->polls);
     if (into->count > first)
         qsort(into->items + first, into->count - first, sizeof(dumpi_operation *), by_call);
     for (size_t i = first; i < into->count; i++)

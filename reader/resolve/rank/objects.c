@@ -4,10 +4,10 @@
 #include "trace/trace.h"
 
 membership *objects_find(rank_reader *rank, dumpi_kind kind, int64_t id) {
-    membership *found = lookup_item(&rank->objects, KEY(id, kind));
+    membership *found = table_get(&rank->objects, TABLE_KEY(id, kind));
     if (found)
         return found;
-    found = lookup_record(rank_memory(rank), &rank->objects, KEY(id, kind), sizeof *found);
+    found = pool_table_item(rank_memory(rank), &rank->objects, TABLE_KEY(id, kind), sizeof *found);
     *found = (membership){.place.rank = DUMPI_RANK_UNKNOWN, .id = id, .name = "", .collectives = -1};
     return found;
 }
@@ -31,16 +31,16 @@ static bool has_lost_start(const rank_reader *rank) {
 static void note_inherited(rank_reader *rank, membership *object, int64_t collectives) {
     rank->may_miscount = true;
     object->collectives = collectives >= 0 && collectives < INT64_MAX / 2 ? collectives : -1;
-    lookup_place(rank_memory(rank), &rank->inherited,
-                 KEY(context_of(object->place.scope, object->place.instance, 0), 0))
-        ->number = object->collectives < 0 ? UINT64_MAX : (uint64_t)object->collectives + 1;
+    table_key key = TABLE_KEY((int64_t)context_of(object->place.scope, object->place.instance, 0));
+    *POOL_TABLE_AT(rank_memory(rank), &rank->inherited, key, int64_t) = object->collectives;
 }
 
 static void define_scope(rank_reader *rank, const dumpi_definition *definition, bool is_inherited) {
     membership *object = objects_find(rank, definition->kind, definition->id);
-    const membership *comm = definition->kind == DUMPI_KIND_COMM
-                                 ? NULL
-                                 : lookup_item(&rank->objects, KEY(definition->shared.comm, DUMPI_KIND_COMM));
+    const membership *comm =
+        definition->kind == DUMPI_KIND_COMM
+            ? NULL
+            : table_get(&rank->objects, TABLE_KEY(definition->shared.comm, DUMPI_KIND_COMM));
     placing place =
         atlas_place(rank->common->atlas, rank->known, definition, comm ? comm->place : (placing){0});
     if (place.scope != object->place.scope || place.instance != object->place.instance)

@@ -4,7 +4,7 @@
 typedef struct epochs {
     id_queues transfers;    /* by target */
     share_list partners[2]; /* the groups of the open access and exposure epochs */
-    lookup exclusive;       /* the targets that it has locked so */
+    table exclusive;        /* the targets that it has locked so */
 } epochs;
 
 static epochs *epochs_of(rank_reader *rank, membership *window) {
@@ -87,13 +87,13 @@ static void name_partners(rank_reader *rank, operation *op, dumpi_direction dire
 static void follow_lock(rank_reader *rank, operation *op) {
     enum { LOCK_EXCLUSIVE = 2 };
     const dumpi_call *call = rank->call;
-    lookup *held = &epochs_of(rank, rank->subject)->exclusive;
-    lookup_key target = KEY(op->shown.scope_peer, 0);
+    table *held = &epochs_of(rank, rank->subject)->exclusive;
+    table_key target = TABLE_KEY(op->shown.scope_peer);
     if (call->signature->pattern == DUMPI_PATTERN_UNLOCK) {
-        op->shown.flags |= lookup_take(held, target) ? DUMPI_OPERATION_EXCLUSIVE : 0;
+        op->shown.flags |= table_remove(held, target) ? DUMPI_OPERATION_EXCLUSIVE : 0;
     } else if (call_number_named(call, "lock_type", 0) == LOCK_EXCLUSIVE) {
         op->shown.flags |= DUMPI_OPERATION_EXCLUSIVE;
-        lookup_place(rank_memory(rank), held, target)->item = held;
+        *POOL_TABLE_AT(rank_memory(rank), held, target, bool) = true;
     }
 }
 
@@ -134,7 +134,7 @@ void one_sided_take_all(rank_reader *rank, membership *window, operation_list *i
         rank_list(rank, into, operation_of_link(link));
     pool_give((void *)open->partners[DUMPI_OUTWARD].peers);
     pool_give((void *)open->partners[DUMPI_INWARD].peers);
-    lookup_free(&open->exclusive);
+    table_free(&open->exclusive);
     pool_give(open);
     window->window = NULL;
 }

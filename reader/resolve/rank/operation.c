@@ -36,11 +36,11 @@ void operation_free_parts(spares *unused, operation *op) {
 static int by_rank_and_id(const void *left_item, const void *right_item) {
     const dumpi_operation *left = *(dumpi_operation *const *)left_item,
                           *right = *(dumpi_operation *const *)right_item;
-    return left->rank != right->rank ? ORDER(left->rank, right->rank) : ORDER(left->id, right->id);
+    return left->rank != right->rank ? COMPARE(left->rank, right->rank) : COMPARE(left->id, right->id);
 }
 
 void operations_sort(operation_list *list) {
-    LIST_SORT(*list, by_rank_and_id);
+    ARRAY_SORT(*list, by_rank_and_id);
 }
 
 static bool has_one_share(const dumpi_operation *shown, dumpi_direction direction) {

@@ -4,7 +4,6 @@
 
 #include "resolve/atlas/scope.h"
 #include "resolve/base/id_queues.h"
-#include "resolve/base/lookup.h"
 #include <string.h>
 
 /* The shares of a collective or an epoch in one direction. */
@@ -62,8 +61,8 @@ static inline uint64_t operation_context(const dumpi_operation *op, int32_t tag)
 }
 
 /* Stands for the order that a collective is in. */
-static inline lookup_key operation_series(const operation *op) {
-    return KEY(operation_context(&op->shown, 0), op->series);
+static inline table_key operation_series(const operation *op) {
+    return TABLE_KEY((int64_t)operation_context(&op->shown, 0), op->series);
 }
 
 /* NULL for NULL. */
@@ -135,7 +134,7 @@ static inline dumpi_direction operation_direction(const operation *op) {
     return op->shown.kind == DUMPI_OPERATION_SEND ? DUMPI_OUTWARD : DUMPI_INWARD;
 }
 
-typedef LIST_OF(dumpi_operation *) operation_list;
+typedef ARRAY_OF(dumpi_operation *) operation_list;
 
 /* By rank, then in the order of posting. */
 void operations_sort(operation_list *list);

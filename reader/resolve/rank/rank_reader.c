@@ -72,8 +72,8 @@ static void take_pending(rank_reader *rank, operation_list *into) {
     requests_take_all(rank, into);
     messages_take_all(rank, into);
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->objects, &position));)
-        one_sided_take_all(rank, slot->item, into);
+    for (void **item; (item = table_next(&rank->objects, &position));)
+        one_sided_take_all(rank, *item, into);
 }
 
 COLD void rank_note_failure(rank_reader *rank, dumpi_result result) {
@@ -115,9 +115,9 @@ static void end_polling(rank_reader *rank) {
     if (rank->first_thread.spell)
         polling_end(rank, rank->first_thread.spell);
     size_t position = 0;
-    for (lookup_slot *slot; (slot = lookup_next(&rank->threads, &position));)
-        if (((thread_clock *)slot->item)->spell)
-            polling_end(rank, ((thread_clock *)slot->item)->spell);
+    for (void **item; (item = table_next(&rank->threads, &position));)
+        if (((thread_clock *)*item)->spell)
+            polling_end(rank, ((thread_clock *)*item)->spell);
 }
 
 COLD static void end(rank_reader *rank) {
@@ -148,8 +148,8 @@ static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
     if (UNLIKELY(call->depth || rank->meaning->action == ACTION_REGION))
         return NULL;
     thread_clock *clock = LIKELY(!call->thread) ? &rank->first_thread
-                                                : lookup_record(rank_memory(rank), &rank->threads,
-                                                                KEY(call->thread, 0), sizeof *clock);
+                                                : pool_table_item(rank_memory(rank), &rank->threads,
+                                                                  TABLE_KEY(call->thread), sizeof *clock);
     int64_t gap_ns = time_since(call->start_ns, clock->end_ns),
             cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
     rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;

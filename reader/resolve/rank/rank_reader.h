@@ -38,7 +38,7 @@ typedef struct membership {
 /* A persistent collective whose request was freed. */
 typedef struct series_end {
     bool is_due;
-    lookup_key key; /* as operation_series() gives it */
+    table_key key; /* as operation_series() gives it */
 } series_end;
 
 /* When a thread last left MPI. */
@@ -86,29 +86,29 @@ typedef struct rank_reader {
     lookahead ahead;
     losses lost;
     operation_list orphans;
-    lookup persistents;                  /* by id, an operation to copy at each start */
+    table persistents;                   /* by id, an operation to copy at each start */
     struct series_member *recent_series; /* the last used of `series` */
     type_sizes types;
 
     /* Seldom used. */
-    lookup taints;                   /* the matcher's: routes on which its count may be off */
-    lookup series;                   /* the matcher's: its part in each order of collectives */
+    table taints;                    /* the matcher's: routes on which its count may be off */
+    table series;                    /* the matcher's: its part in each order of collectives */
     struct rank_reader *race_reader; /* that found the races */
     uint64_t calls_skipped;          /* by entering at a checkpoint; they count as read */
     const atlas_rank *known;
     size_t next_made_scope;
     int64_t first_ns;
     membership nowhere;
-    lookup objects;               /* by id and kind */
-    lookup threads;               /* the clocks of the others */
-    lookup messages;              /* by id, the receive that a matching probe posted */
-    lookup partitioned;           /* how many requests each route has had */
-    lookup inherited;             /* by scope, 1 + the collectives that the flight recorder dropped */
-    lookup polls;                 /* failed probes */
+    table objects;                /* by id and kind */
+    table threads;                /* the clocks of the others */
+    table messages;               /* by id, the receive that a matching probe posted */
+    table partitioned;            /* how many requests each route has had */
+    table inherited;              /* by scope, the collectives that the flight recorder dropped, or -1 */
+    table polls;                  /* failed probes */
     operation_list file_requests; /* of sst-dumpi, which may number them apart */
     operation_list unreturned, inherited_requests;
     group_table groups;
-    lookup overtaking_infos; /* the ids of info objects with that hint */
+    table overtaking_infos; /* the ids of info objects with that hint */
     leak_watch leaks;
     dumpi_polling polling;
 } rank_reader;
@@ -144,7 +144,7 @@ static inline memory_pool *rank_memory(const rank_reader *rank) {
 }
 
 static inline void rank_list(rank_reader *rank, operation_list *list, operation *op) {
-    *LIST_ADD(rank_memory(rank), *list) = &op->shown;
+    *POOL_ARRAY_ADD(rank_memory(rank), *list) = &op->shown;
 }
 
 static inline void rank_place(operation *op, const membership *subject) {

@@ -29,7 +29,8 @@ static foresight *place_for(request_scan *scan, const scan_pass *pass, const ope
         return NULL;
     if (pass == &scan->far)
         return is_long(pass, ended->call, ended->number)
-                   ? lookup_record(&scan->memory, &scan->lasting, KEY(ended->number, 0), sizeof(foresight))
+                   ? pool_table_item(&scan->memory, &scan->lasting, TABLE_KEY((int64_t)ended->number),
+                                     sizeof(foresight))
                    : NULL;
     return ended->number < first_number_ahead(scan)
                ? NULL
@@ -85,7 +86,7 @@ static inline void begin_request(request_scan *scan, scan_pass *pass, int64_t id
     fresh->number = is_watched ? pass->watched++ : UNWATCHED;
     id_queues_add(&scan->memory, &pass->pending, id, &fresh->link);
     if (is_watched && pass == &scan->near && pass->calls_read >= scan->from_call)
-        *LIST_ADD(&scan->memory, scan->ahead) = (foresight){.call = pass->calls_read};
+        *POOL_ARRAY_ADD(&scan->memory, scan->ahead) = (foresight){.call = pass->calls_read};
 }
 
 static inline void begin_message(request_scan *scan, scan_pass *pass, const dumpi_call *call,
@@ -185,7 +186,7 @@ static void ask_far_pass(request_scan *scan, uint64_t number, foresight *out) {
             pool_fail(&scan->memory);
     }
     const foresight *found;
-    while (!(found = lookup_item(&scan->lasting, KEY(number, 0))) && scan->far.twin)
+    while (!(found = table_get(&scan->lasting, TABLE_KEY((int64_t)number))) && scan->far.twin)
         read_on(scan, &scan->far);
     if (found)
         *out = *found;
@@ -228,10 +229,10 @@ NOT_INLINED static void read_page(request_scan *scan, size_t most_requests, fore
             find_end(scan, taken);
             const foresight *seen = &ahead->items[taken];
             if (seen->has_status || seen->never_ends || seen->cancel_asked)
-                *LIST_ADD(&scan->memory, *out) = *seen;
+                *POOL_ARRAY_ADD(&scan->memory, *out) = *seen;
         }
         if (scan->lasting.count)
-            pool_give(lookup_take(&scan->lasting, KEY(first_number_ahead(scan) + taken, 0)));
+            pool_give(table_take(&scan->lasting, TABLE_KEY((int64_t)(first_number_ahead(scan) + taken))));
     }
     ahead->count -= taken;
     if (ahead->count)
@@ -247,7 +248,7 @@ bool request_scan_read(request_scan *scan, size_t most_requests, foresight_page 
     if (scan->far.twin)
         trace_end_turn(scan->far.twin);
     if (!scan->near.twin && !scan->ahead.count)
-        LIST_FREE(scan->ahead);
+        POOL_ARRAY_FREE(scan->ahead);
     return true;
 }
 

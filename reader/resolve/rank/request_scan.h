@@ -8,7 +8,6 @@
 
 #include "resolve/base/call_meaning.h"
 #include "resolve/base/id_queues.h"
-#include "resolve/base/lookup.h"
 #include <dumpi/reader.h>
 
 /* How one request ends. Only a receive with a wildcard, any receive if `wants_sizes`, and a cancelled request
@@ -21,7 +20,7 @@ typedef struct foresight {
     bool is_known : 1, never_ends : 1, cancel_asked : 1, has_status : 1, is_cancelled : 1;
 } foresight;
 
-typedef LIST_OF(foresight) foresight_list;
+typedef ARRAY_OF(foresight) foresight_list;
 
 typedef struct scan_rules {
     const call_meaning *meanings;
@@ -47,7 +46,7 @@ typedef struct request_scan {
     uint64_t from_call;  /* nobody will ask about earlier ones */
     scan_pass near, far;
     foresight_list ahead; /* of the last requests that the near pass has numbered */
-    lookup lasting;       /* what the far pass has found, by number */
+    table lasting;        /* what the far pass has found, by number */
     bool has_far_begun;
 } request_scan;
 

@@ -69,7 +69,7 @@ static void track(rank_reader *rank, operation *op, int64_t id) {
 }
 
 static void drop_persistent(rank_reader *rank, int64_t id) {
-    operation *model = lookup_take(&rank->persistents, KEY(id, 0));
+    operation *model = table_take(&rank->persistents, TABLE_KEY(id));
     if (!model)
         return;
     if (model->shown.kind == DUMPI_OPERATION_COLLECTIVE && model->shown.scope)
@@ -80,7 +80,7 @@ static void drop_persistent(rank_reader *rank, int64_t id) {
 static void keep_persistent(rank_reader *rank, operation *model, int64_t id) {
     drop_persistent(rank, id);
     operation_keep_shares(rank_memory(rank), model);
-    lookup_place(rank_memory(rank), &rank->persistents, KEY(id, 0))->item = model;
+    pool_table_put(rank_memory(rank), &rank->persistents, TABLE_KEY(id), model);
 }
 
 void requests_carry_on(rank_reader *rank, operation *op) {
@@ -148,7 +148,7 @@ static operation *instance_of(rank_reader *rank, operation *model) {
 void requests_start(rank_reader *rank) {
     number_list ids = call_list(rank->call, rank->meaning->request);
     for (size_t i = 0; i < ids.count && !rank->call->error_class; i++) {
-        operation *model = lookup_item(&rank->persistents, KEY(ids.items[i], 0));
+        operation *model = table_get(&rank->persistents, TABLE_KEY(ids.items[i]));
         if (!model)
             continue;
         operation *op = instance_of(rank, model);
@@ -171,7 +171,7 @@ static operation *take_file_request(rank_reader *rank, int64_t id) {
 }
 
 COLD static operation *explain_unknown_id(rank_reader *rank, int64_t id) {
-    if (lookup_find(&rank->persistents, KEY(id, 0)))
+    if (table_find(&rank->persistents, TABLE_KEY(id)))
         return NULL;
     if (rank->file_requests.count)
         return take_file_request(rank, id);
@@ -198,7 +198,7 @@ void requests_complete(rank_reader *rank) {
         if (UNLIKELY(!op))
             op = explain_unknown_id(rank, one.id);
         else if (UNLIKELY(op->link.next) && first_request(rank, one.id))
-            lookup_place(rank_memory(rank), &rank->leaks.shared_ids, KEY(one.id, 0))->number = 1;
+            *POOL_TABLE_AT(rank_memory(rank), &rank->leaks.shared_ids, TABLE_KEY(one.id), bool) = true;
         finish(rank, op, one.status, frees ? DUMPI_OUTCOME_FREED : outcome_of(rank->call, one.status));
         if (frees)
             drop_persistent(rank, one.id);

@@ -25,8 +25,8 @@ int64_t type_sizes_usual(const type_sizes *known, int64_t id) {
 }
 
 void type_sizes_set(memory_pool *memory, type_sizes *known, int64_t id, int64_t size) {
-    lookup_place(memory, &known->sizes, KEY(id, 0))->number =
-        size < 0 || size > LARGEST_SIZE ? 1 : (uint64_t)size + 2;
+    *POOL_TABLE_AT(memory, &known->sizes, TABLE_KEY(id), int64_t) =
+        size < 0 || size > LARGEST_SIZE ? SIZE_UNKNOWN : size;
     if (known->recent_id == id)
         known->recent_size = type_sizes_of(known, id);
 }
@@ -117,6 +117,6 @@ void type_sizes_enter(memory_pool *memory, type_sizes *known, const dumpi_call *
         return;
     int64_t size = size_made_by(known, call, types);
     /* The table is right for the first type with an id. */
-    if (size != SIZE_UNKNOWN || lookup_find(&known->sizes, KEY(id, 0)))
+    if (size != SIZE_UNKNOWN || table_find(&known->sizes, TABLE_KEY(id)))
         type_sizes_set(memory, known, id, size);
 }

@@ -3,14 +3,14 @@
 #define DUMPI_RESOLVE_TYPE_SIZES_H
 
 #include "resolve/base/call_meaning.h"
-#include "resolve/base/lookup.h"
+#include "resolve/base/pool.h"
 #include <dumpi/reader.h>
 
 enum { SIZE_UNKNOWN = -1 };
 
 typedef struct type_sizes {
     int64_t recent_id, recent_size;
-    lookup sizes; /* plus 2, so that SIZE_UNKNOWN is not 0 */
+    table sizes; /* by id */
     const int32_t *table;
     size_t table_size;
     bool is_classic;
@@ -24,8 +24,8 @@ void type_sizes_enter(memory_pool *memory, type_sizes *known, const dumpi_call *
 int64_t type_sizes_usual(const type_sizes *known, int64_t id);
 
 static inline int64_t type_sizes_of(const type_sizes *known, int64_t id) {
-    uint64_t stored = lookup_number(&known->sizes, KEY(id, 0));
-    return stored ? (int64_t)stored - 2 : type_sizes_usual(known, id);
+    const int64_t *stored = table_find(&known->sizes, TABLE_KEY(id));
+    return stored ? *stored : type_sizes_usual(known, id);
 }
 
 static inline int64_t type_sizes_recall(type_sizes *known, int64_t id) {

@@ -1,11 +1,11 @@
 /* The order of an eager stream. A rank runs on for as long as its events would tell the same in the order of
- * time. Then it waits in the heap, until its partners have come or all others wait too and it is the
+ * time. Then it waits in the queue, until its partners have come or all others wait too and it is the
  * earliest. Of the ranks that may go on the lowest is next, which keeps neighbours together in the
  * processor's cache. */
 #include "resolve/stream/turns.h"
 
 static void make_ready(turn_order *order, uint32_t index) {
-    schedule_remove(&order->heap, index);
+    heap_remove(&order->queue, order->queue.positions[index]);
     order->ready[index / 64] |= UINT64_C(1) << index % 64;
     order->first_word = index / 64 < order->first_word ? index / 64 : order->first_word;
     order->ready_count++;
@@ -24,16 +24,16 @@ static rank_reader *take_ready(turn_order *order) {
 
 /* Returns false, for "it does not go on". */
 static bool wait_with_key(turn_order *order, const rank_reader *rank, uint64_t key) {
-    schedule_add(&order->heap, rank->index, key);
+    heap_add(&order->queue, rank->index, key);
     return false;
 }
 
 static bool wait_for_time(turn_order *order, const rank_reader *rank) {
-    return wait_with_key(order, rank, schedule_key(turns_time_of(rank)));
+    return wait_with_key(order, rank, turns_key(turns_time_of(rank)));
 }
 
 static bool hold_back(turn_order *order, const rank_reader *rank) {
-    return wait_with_key(order, rank, schedule_key(turns_time_of(rank)) | HELD_BACK);
+    return wait_with_key(order, rank, turns_key(turns_time_of(rank)) | HELD_BACK);
 }
 
 /* ---- Resting, so that no rank gets more than two turns ahead of the horizon ---- */
@@ -44,23 +44,23 @@ static bool rest(turn_order *order, rank_reader *rank) {
     rank->turn_began_call = rank->calls_read;
     rank->turn_began_ns = turns_time_of(rank);
     return wait_with_key(order, rank,
-                         schedule_key(began_ns < rank->turn_began_ns ? began_ns : rank->turn_began_ns));
+                         turns_key(began_ns < rank->turn_began_ns ? began_ns : rank->turn_began_ns));
 }
 
 static void raise_horizon(turn_order *order, uint64_t key) {
-    order->horizon_ns = schedule_time(key) > order->horizon_ns ? schedule_time(key) : order->horizon_ns;
+    order->horizon_ns = turns_time_in(key) > order->horizon_ns ? turns_time_in(key) : order->horizon_ns;
 }
 
 /* Wakes together all whose last turn began before any rank's next event. */
 static void end_rest(turn_order *order) {
     uint64_t earliest = HELD_BACK - 1;
-    while (order->heap.count && order->heap.items[0].key <= earliest) {
-        rank_reader *rank = &order->with->ranks[order->heap.items[0].index];
+    while (order->queue.count && order->queue.items[0].key <= earliest) {
+        rank_reader *rank = &order->with->ranks[order->queue.items[0].index];
         if (!rank->is_resting) {
-            earliest = order->heap.items[0].key;
+            earliest = order->queue.items[0].key;
             break;
         }
-        uint64_t own = schedule_key(rank->turn_began_ns);
+        uint64_t own = turns_key(rank->turn_began_ns);
         earliest = own < earliest ? own : earliest;
         rank->is_resting = false;
         make_ready(order, rank->index);
@@ -124,13 +124,13 @@ static bool may_go_on(turn_order *order, rank_reader *rank) {
 
 /* All ranks wait. Returns the earliest if it goes on. */
 static rank_reader *take_earliest(turn_order *order) {
-    turn first = order->heap.items[0];
+    heap_item first = order->queue.items[0];
     rank_reader *rank = &order->with->ranks[first.index];
     if (rank->is_resting) {
         end_rest(order);
         return NULL;
     }
-    schedule_remove(&order->heap, first.index);
+    heap_remove(&order->queue, 0);
     raise_horizon(order, first.key);
     if (rank->blockers) {
         turns_unblock(order, rank);
@@ -149,7 +149,7 @@ rank_reader *eager_choose(turn_order *order) {
         order->current = NULL;
         if (order->ready_count)
             order->current = take_ready(order);
-        else if (!order->heap.count || (order->current = take_earliest(order)))
+        else if (!order->queue.count || (order->current = take_earliest(order)))
             break;
     }
     return order->current;

@@ -41,7 +41,7 @@ static void note_failure(dumpi_stream *stream, const dumpi_error *cause) {
     if (cause->result == DUMPI_ENOMEM)
         pool_fail(&stream->common.memory);
     char *message = pool_copy_text(&stream->common.memory, cause->message);
-    *LIST_ADD(&stream->common.memory, stream->failures) = (failure){cause->result, message};
+    *POOL_ARRAY_ADD(&stream->common.memory, stream->failures) = (failure){cause->result, message};
 }
 
 /* Workers look ahead in all ranks from the start, since a rank's first question may need all of its file. */
@@ -84,7 +84,7 @@ static void open_ranks(dumpi_stream *stream, int64_t from_ns) {
 }
 
 static int by_world(const void *left, const void *right) {
-    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 static dumpi_result choose_ranks(dumpi_stream *stream, const uint32_t *ranks, size_t count,

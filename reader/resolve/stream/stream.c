@@ -46,7 +46,7 @@ static inline void enter(dumpi_stream *stream, rank_reader *rank) {
 
 COLD static void keep_pending(matcher *with, operation *op) {
     op->holds++;
-    *LIST_ADD(&with->common->memory, with->pending) = &op->shown;
+    *POOL_ARRAY_ADD(&with->common->memory, with->pending) = &op->shown;
     if (op->shown.flags & DUMPI_OPERATION_POLLED && op->shown.kind == DUMPI_OPERATION_PROBE) {
         op->shown.match = DUMPI_MATCH_UNKNOWN;
         op->shown.doubts |= op->owner->lost.all;

@@ -15,7 +15,7 @@ struct dumpi_stream {
     rank_reader *reading; /* it is its turn, and it needs its next call */
     rank_reader *alone;   /* the only rank, if its calls need nothing but reading */
     size_t next_ready, next_failure;
-    LIST_OF(failure) failures; /* met while opening */
+    ARRAY_OF(failure) failures; /* met while opening */
     bool has_few_entries, is_broken;
     matcher with;
     turn_order order;

@@ -16,27 +16,28 @@ void turns_begin(turn_order *order, matcher *with) {
                           .is_eager = !is_untimed && common->flags & DUMPI_STREAM_EAGER,
                           .trusts_clocks = !has_own_clocks,
                           .horizon_ns = INT64_MIN};
-    schedule_begin(&common->memory, &order->heap, with->rank_count);
+    order->queue.items = pool_take(&common->memory, with->rank_count, sizeof *order->queue.items);
+    order->queue.positions = pool_take(&common->memory, with->rank_count, sizeof *order->queue.positions);
     order->ready = pool_take(&common->memory, with->rank_count / 64 + 1, sizeof *order->ready);
 }
 
 void turns_add(turn_order *order, rank_reader *rank) {
     rank->turn_began_ns = turns_time_of(rank);
-    schedule_add(&order->heap, rank->index, schedule_key(order->is_by_time ? turns_time_of(rank) : 0));
+    heap_add(&order->queue, rank->index, turns_key(order->is_by_time ? turns_time_of(rank) : 0));
 }
 
 void turns_move(turn_order *order, const rank_reader *rank) {
     if (order->is_by_time)
-        schedule_move(&order->heap, rank->index, schedule_key(turns_time_of(rank)));
+        heap_set_key(&order->queue, order->queue.positions[rank->index], turns_key(turns_time_of(rank)));
     else if (UNLIKELY(rank->calls_read % CALLS_PER_TURN == 0))
-        schedule_move(&order->heap, rank->index, schedule_key(++order->turns_taken));
+        heap_set_key(&order->queue, order->queue.positions[rank->index], turns_key(++order->turns_taken));
 }
 
 void turns_end(turn_order *order, const rank_reader *rank) {
     if (order->is_eager)
         order->current = NULL;
     else
-        schedule_remove(&order->heap, rank->index);
+        heap_remove(&order->queue, order->queue.positions[rank->index]);
 }
 
 static bool must_wait(const turn_order *order, const rank_reader *rank, const operation *op) {
@@ -94,15 +95,15 @@ void turns_prefetch(turn_order *order, size_t index) {
 
 rank_reader *turns_next(turn_order *order) {
     matcher *with = order->with;
-    schedule *heap = &order->heap;
+    heap *queue = &order->queue;
     for (;;) {
         while (UNLIKELY(with->woken.count)) {
-            uint32_t index = with->woken.items[--with->woken.count];
-            schedule_move(heap, index, schedule_key_of(heap, index) & ~HELD_BACK);
+            size_t position = queue->positions[with->woken.items[--with->woken.count]];
+            heap_set_key(queue, position, queue->items[position].key & ~HELD_BACK);
         }
-        if (UNLIKELY(!heap->count))
+        if (UNLIKELY(!queue->count))
             return NULL;
-        rank_reader *rank = &with->ranks[heap->items[0].index];
+        rank_reader *rank = &with->ranks[queue->items[0].index];
         if (UNLIKELY(rank != order->current) && !order->is_by_time)
             turns_prefetch(order, (order->current = rank)->index);
         if (!rank->has_entered || !rank->completed.count)
@@ -114,6 +115,6 @@ rank_reader *turns_next(turn_order *order) {
         }
         if (!turns_block(order, rank))
             return rank;
-        schedule_move(heap, rank->index, heap->items[0].key | HELD_BACK);
+        heap_set_key(queue, 0, queue->items[0].key | HELD_BACK);
     }
 }

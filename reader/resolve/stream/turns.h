@@ -4,14 +4,26 @@
 #ifndef DUMPI_RESOLVE_TURNS_H
 #define DUMPI_RESOLVE_TURNS_H
 
+#include "base/heap.h"
 #include "resolve/match/matcher.h"
-#include "resolve/stream/schedule.h"
 
 enum { CALLS_PER_TURN = 256 };
 
+/* A rank's key in the queue is a time. This bit puts it after all times. */
+#define HELD_BACK (UINT64_C(1) << 63)
+#define FARTHEST_NS ((INT64_C(1) << 62) - 1)
+
+static inline uint64_t turns_key(int64_t ns) {
+    return (uint64_t)((ns < -FARTHEST_NS ? -FARTHEST_NS : ns > FARTHEST_NS ? FARTHEST_NS : ns) + FARTHEST_NS);
+}
+
+static inline int64_t turns_time_in(uint64_t key) {
+    return (int64_t)(key & ~HELD_BACK) - FARTHEST_NS;
+}
+
 typedef struct turn_order {
     matcher *with;
-    schedule heap; /* of all ranks that have events left; in an eager stream, of those that wait */
+    heap queue; /* of all ranks that have events left; in an eager stream, of those that wait */
     size_t backlog_limit;
     int64_t turns_taken;
     bool is_by_time, is_eager;

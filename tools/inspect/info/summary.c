@@ -251,7 +251,7 @@ void summary_read(summary *all, run_input *in, json *to) {
     static const loop reading = {sizeof(rank_summary), read_rank, add_rank, .release = free_rank};
     loop_run((loop_plan){&reading, in, in->rank_count, .context = &(summary_work){all, in, to}});
     placement_find_shared(&all->places);
-    memory_sort(all->calls, COUNT_OF(all->calls), sizeof(call_total), most_called_first);
+    array_sort(all->calls, COUNT_OF(all->calls), sizeof(call_total), most_called_first);
 }
 
 void summary_find_scopes(summary *all, run_input *in, bool must) {

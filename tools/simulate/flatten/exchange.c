@@ -11,7 +11,7 @@ dry_run *exchange_begin(plan *flat) {
     all->flat = flat;
     all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
     all->is_present = memory_zeroed(flat->size, sizeof(bool));
-    all->ready = memory_zeroed(flat->size, sizeof(turn));
+    all->ready.items = memory_zeroed(flat->size, sizeof(heap_item));
     /* A sender that never waits would run ahead without end. */
     all->needs_time_order = flat->pairs_by_time || flat->options.faithful;
     all->book = pairing_for(flat->size);
@@ -71,7 +71,7 @@ void exchange_end(dry_run *all) {
         all->spare = end->next;
     pairing_free(&all->book);
     table_free(&all->tags);
-    free(all->ready);
+    free(all->ready.items);
     free(all->is_present);
     free(all->ranks);
     free(all);

@@ -6,6 +6,7 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_SCHEDULE_H
 #define DUMPI_SIMULATE_FLATTEN_SCHEDULE_H
 
+#include "base/heap.h"
 #include "lib/table.h"
 #include "simulate/flatten/pairing.h"
 #include "simulate/flatten/plan.h"
@@ -30,17 +31,11 @@ typedef struct rank_state {
     uint64_t visit; /* for the search of cycles */
 } rank_state;
 
-typedef struct turn {
-    int64_t ns;
-    uint32_t rank;
-} turn;
-
 typedef struct dry_run {
     plan *flat;
     rank_state *ranks;
     bool *is_present; /* by rank, as in the plan */
-    turn *ready;      /* in the order of time a heap, with the earliest first; else a stack */
-    size_t ready_count;
+    heap ready;       /* in the order of time, or else used as a stack */
     bool needs_time_order;
     uint64_t loose_ends; /* their waits are placed by time */
     pairing book;

@@ -203,7 +203,7 @@ static bt_component_class_sink_consume_method_status consume(bt_self_component_s
         inputs[i] = (ctf_input){.port = i, .rank = -1};
         identify(sink, &inputs[i]);
     }
-    memory_sort(inputs, sink->input_count, sizeof *inputs, by_rank);
+    array_sort(inputs, sink->input_count, sizeof *inputs, by_rank);
     for (size_t first = 0, end = 0; first < sink->input_count; first = end) {
         while (end < sink->input_count && inputs[end].rank == inputs[first].rank)
             end++;

@@ -78,7 +78,7 @@ static int by_value(const void *left, const void *right) {
 static void sort_members(otf2_group *group) {
     for (uint32_t i = 0; i < group->count; i++)
         group->sorted[i] = group->members[i] > UINT32_MAX ? UINT64_MAX : group->members[i] << 32 | i;
-    memory_sort(group->sorted, group->count, sizeof *group->sorted, by_value);
+    array_sort(group->sorted, group->count, sizeof *group->sorted, by_value);
 }
 
 int64_t otf2_group_place(const otf2_group *group, uint32_t world) {

@@ -97,7 +97,7 @@ static int64_t align_clock(const otf2_barriers *reference, otf2_rank *rank) {
         most = first->end_ns - own->start_ns < most ? first->end_ns - own->start_ns : most;
         lags[i] = first->end_ns - own->end_ns;
     }
-    memory_sort(lags, count, sizeof *lags, by_value);
+    array_sort(lags, count, sizeof *lags, by_value);
     int64_t median = lags[count / 2];
     free(lags);
     rank->offset_ns = least > most ? median : median < least ? least : median > most ? most : median;

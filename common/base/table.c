@@ -1,9 +1,6 @@
-#include "lib/table.h"
+#include "base/table.h"
 
 #include "base/compiler.h"
-#include "lib/memory.h"
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The value follows. */
@@ -40,17 +37,11 @@ table_key table_key_of_text(const char *text) {
     return TABLE_KEY((int64_t)first, (int64_t)second, length);
 }
 
-/* By parts: the caller has just stored them one by one, and a wider load would have to wait for that. */
-static inline bool is_same(const table_key *one, table_key other) {
-    return one->parts[0] == other.parts[0] && one->parts[1] == other.parts[1] &&
-           one->parts[2] == other.parts[2];
-}
-
 /* The index, before wrapping, of the key's slot or of the empty one where it belongs. */
 SPECIALIZED size_t probe(const table *map, table_key key, uint64_t hash) {
     for (size_t index = (size_t)hash;; index++) {
         const slot *at = slot_at(map, index);
-        if (!at->hash || (at->hash == hash && is_same(&at->key, key)))
+        if (!at->hash || (at->hash == hash && table_key_equals(&at->key, key)))
             return index;
     }
 }
@@ -62,21 +53,28 @@ void *table_find(const table *map, table_key key) {
     return at->hash ? at + 1 : NULL;
 }
 
-static void grow(table *map) {
-    table old = *map;
-    map->capacity = old.capacity ? 2 * old.capacity : 8;
-    map->slots = memory_zeroed(map->capacity, slot_size(map));
-    for (size_t i = 0; i < old.capacity; i++) {
-        const slot *from = slot_at(&old, i);
-        if (from->hash)
-            memcpy(slot_at(map, probe(map, from->key, from->hash)), from, slot_size(map));
-    }
-    free(old.slots);
+static void free_slots(const table *map) {
+    if (map->slots)
+        map->memory.resize(map->memory.context, map->slots, 0, 1);
 }
 
-void *table_at(table *map, table_key key) {
+/* The table stays whole if the allocator does not return. */
+NOT_INLINED static void grow(allocator memory, table *map, size_t value_size) {
+    table larger = {value_size, map->count, map->capacity ? 2 * map->capacity : 8, .memory = memory};
+    larger.slots = memory.resize(memory.context, NULL, larger.capacity, slot_size(&larger));
+    memset(larger.slots, 0, larger.capacity * slot_size(&larger));
+    for (size_t i = 0; i < map->capacity; i++) {
+        const slot *from = slot_at(map, i);
+        if (from->hash)
+            memcpy(slot_at(&larger, probe(&larger, from->key, from->hash)), from, slot_size(map));
+    }
+    free_slots(map);
+    *map = larger;
+}
+
+void *table_at_with(allocator memory, table *map, table_key key, size_t value_size) {
     if (4 * map->count >= 3 * map->capacity)
-        grow(map);
+        grow(memory, map, value_size);
     uint64_t hash = hash_of(key);
     slot *at = slot_at(map, probe(map, key, hash));
     if (!at->hash) {
@@ -87,12 +85,12 @@ void *table_at(table *map, table_key key) {
     return at + 1;
 }
 
-void table_remove(table *map, table_key key) {
+bool table_remove(table *map, table_key key) {
     if (!map->count)
-        return;
+        return false;
     size_t hole = probe(map, key, hash_of(key)), mask = map->capacity - 1;
     if (!slot_at(map, hole)->hash)
-        return;
+        return false;
     /* Move back the entries that could not be found across the hole. */
     for (size_t next = hole + 1; slot_at(map, next)->hash; next++) {
         if (((next - (size_t)slot_at(map, next)->hash) & mask) >= next - hole) {
@@ -102,6 +100,13 @@ void table_remove(table *map, table_key key) {
     }
     slot_at(map, hole)->hash = 0;
     map->count--;
+    return true;
+}
+
+void *table_take(table *map, table_key key) {
+    void *item = table_get(map, key);
+    table_remove(map, key);
+    return item;
 }
 
 void *table_next(const table *map, size_t *position) {
@@ -113,7 +118,11 @@ void *table_next(const table *map, size_t *position) {
     return NULL;
 }
 
+table_key table_key_of_value(const void *value) {
+    return ((const slot *)value - 1)->key;
+}
+
 void table_free(table *map) {
-    free(map->slots);
+    free_slots(map);
     *map = (table){.value_size = map->value_size};
 }
