@@ -80,7 +80,7 @@ bool journal_catch_up(journal *log);
 
 bool journal_fact(journal *log, const fact *item);
 
-/* Writes the lanes' marks as chunks, and tells their stages. */
+/* Writes the lanes' boundaries as chunks, and tells their stages. */
 bool journal_flush(journal *log, lane *lanes, size_t count);
 
 /* After a jump out of a flush or a checkpoint: takes back the chunk, or tells the stages if it is whole. */

@@ -44,7 +44,7 @@ dumpi_result block_read(const source *in, uint64_t offset, uint64_t limit, buffe
 typedef struct logged_chunk {
     uint64_t sequence;
     chunk piece;
-    cursor flushed; /* varint pairs: a stage's id, and the number of its marks flushed */
+    cursor flushed; /* varint pairs: a stage's id, and the number of its boundaries flushed */
     cursor tally;   /* varint pairs: a place in a batch's tally, and its count */
 } logged_chunk;
 

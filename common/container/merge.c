@@ -4,12 +4,12 @@
 #include "codec/extension.h"
 #include "codec/layout.h"
 
-static mark mark_at(const lane *source, uint64_t number) {
-    return ((const mark *)(const void *)source->extension)[-1 - (ptrdiff_t)(number - source->first)];
+static boundary boundary_at(const lane *source, uint64_t number) {
+    return ((const boundary *)(const void *)source->extension)[-1 - (ptrdiff_t)(number - source->first)];
 }
 
-static mark mark_before(const lane *source, uint64_t number) {
-    return number > source->first ? mark_at(source, number - 1) : (mark){0};
+static boundary boundary_before(const lane *source, uint64_t number) {
+    return number > source->first ? boundary_at(source, number - 1) : (boundary){0};
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): merging sets flags in the records
@@ -24,18 +24,19 @@ lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff) {
                    .wall_era = status->wall_era,
                    .status = status};
     source.next = source.next > source.first ? source.next : source.first;
-    while (cutoff < INT64_MAX && source.end > source.next && mark_at(&source, source.end - 1).time > cutoff)
+    while (cutoff < INT64_MAX && source.end > source.next &&
+           boundary_at(&source, source.end - 1).time > cutoff)
         source.end--;
     return source;
 }
 
 bool lane_is_sound(const lane *source) {
     uint32_t capacity = source->status->body_capacity;
-    if (capacity % sizeof(mark) || source->end < source->first ||
-        source->end - source->first > capacity / sizeof(mark))
+    if (capacity % sizeof(boundary) || source->end < source->first ||
+        source->end - source->first > capacity / sizeof(boundary))
         return false;
     for (uint64_t number = source->first; number < source->end; number++) {
-        mark before = mark_before(source, number), own = mark_at(source, number);
+        boundary before = boundary_before(source, number), own = boundary_at(source, number);
         uint32_t length = own.body_end - before.body_end;
         if (own.body_end < before.body_end || own.body_end > capacity || (length > 0 && length < 3) ||
             own.extension_end < before.extension_end ||
@@ -46,7 +47,7 @@ bool lane_is_sound(const lane *source) {
 }
 
 static stamp next_time(const lane *source) {
-    return source->next < source->end ? mark_at(source, source->next).time : INT64_MAX;
+    return source->next < source->end ? boundary_at(source, source->next).time : INT64_MAX;
 }
 
 static bool goes_first(const lane *one, const lane *other) {
@@ -65,7 +66,8 @@ static void sift_down(lane *lanes, size_t count, size_t at) {
     }
 }
 
-static void append_entries(merger *state, const lane *source, mark from, mark to, uint64_t body_length) {
+static void append_entries(merger *state, const lane *source, boundary from, boundary to,
+                           uint64_t body_length) {
     size_t start = state->extension.length;
     buffer_append(&state->extension, source->extension + from.extension_end,
                   to.extension_end - from.extension_end);
@@ -77,13 +79,14 @@ static void append_entries(merger *state, const lane *source, mark from, mark to
         put_u32(head + ENTRY_ANCHOR_AT, (uint32_t)(next.anchor - from.body_end + body_length));
 }
 
-/* Takes the lane's next mark and those after it up to `until`. Returns where their records start. */
+/* Takes the lane's next boundary and those after it up to `until`. Returns where their records start. */
 static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece) {
-    const mark *marks = (const mark *)(const void *)source->extension;
-    const mark *first = marks - (source->next - source->first), *last = marks - (source->end - source->first);
-    const mark *own = first;
+    const boundary *boundaries = (const boundary *)(const void *)source->extension;
+    const boundary *first = boundaries - (source->next - source->first),
+                   *last = boundaries - (source->end - source->first);
+    const boundary *own = first;
     const uint8_t *body = source->body;
-    mark from = mark_before(source, source->next);
+    boundary from = boundary_before(source, source->next);
     stamp earliest = piece->first_end_ns, latest = piece->last_end_ns;
     uint32_t body_end = from.body_end, calls = 0, labels = 0;
     do {
@@ -101,7 +104,7 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
     } while (own > last && own[-1].time <= until);
     source->next += (uint64_t)(first - own);
     state->tallied_labels |= labels;
-    mark to = *own; /* once, since a truncated .live file turns it to zeros */
+    boundary to = *own; /* once, since a truncated .live file turns it to zeros */
     if (to.extension_end > from.extension_end)
         append_entries(state, source, from, to, piece->body_length);
     piece->first_end_ns = earliest;

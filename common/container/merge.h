@@ -9,17 +9,17 @@
 /* What one stage has to flush. */
 typedef struct lane {
     uint8_t *body;
-    const uint8_t *extension; /* the marks lie just below it */
-    uint64_t first;           /* the number of the buffer's first mark */
-    uint64_t next, end;       /* the marks to flush; merging advances `next` */
+    const uint8_t *extension; /* the boundaries lie just below it */
+    uint64_t first;           /* the number of the buffer's first boundary */
+    uint64_t next, end;       /* the boundaries to flush; merging advances `next` */
     uint32_t id;
     int16_t cpu_era, wall_era;
     stage_status *status;
 } lane;
 
-/* `memory` is the stage's buffer, or a copy of it. Leaves out marks later than `cutoff`. */
+/* `memory` is the stage's buffer, or a copy of it. Leaves out boundaries later than `cutoff`. */
 lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff);
-/* Whether the marks of a copy lie inside its buffer. */
+/* Whether the boundaries of a copy lie inside its buffer. */
 bool lane_is_sound(const lane *source);
 
 enum { TALLY_SIZE = 2 * DUMPI_LABEL_LIMIT };

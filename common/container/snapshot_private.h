@@ -18,7 +18,7 @@ typedef struct stage_copy {
     stage_status status;
     uint8_t *memory;   /* NULL if there is nothing to flush */
     uint64_t offset;   /* of that memory in the file */
-    uint64_t logged;   /* marks that the log says are flushed */
+    uint64_t logged;   /* boundaries that the log says are flushed */
     buffer unreturned; /* a chunk entry and an extension entry for each */
 } stage_copy;
 

@@ -125,7 +125,7 @@ static void copy_stage(const snapshot *shot, const region *range, bool with_unre
     stage_status *status = &copy->status, again;
     for (int tries = 0; tries < COPY_TRIES && read_status(shot, range, status); tries++) {
         buffer_clear(&copy->unreturned);
-        uint64_t depth = with_unreturned ? status->state % STAGE_ONE_MARK : 0;
+        uint64_t depth = with_unreturned ? status->state % STAGE_ONE_COMMIT : 0;
         for (record call; depth-- > 0 && depth < STAGE_MAX_DEPTH;) {
             uint64_t offset = range->offset + offsetof(stage_header, frames) + depth * sizeof call;
             if (source_read(&shot->live, offset, &call, sizeof call, NULL) == DUMPI_OK)

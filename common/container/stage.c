@@ -9,7 +9,7 @@ static size_t at_least(size_t size, size_t needed) {
 
 record_room stage_capacity(size_t size, record_room room) {
     size = size < STAGE_LARGEST ? size : STAGE_LARGEST;
-    return (record_room){at_least(size, room.body + sizeof(mark)), at_least(size / 2, room.extension)};
+    return (record_room){at_least(size, room.body + sizeof(boundary)), at_least(size / 2, room.extension)};
 }
 
 static void use_memory(stage *buf, uint8_t *memory, record_room capacity) {
@@ -18,7 +18,7 @@ static void use_memory(stage *buf, uint8_t *memory, record_room capacity) {
     status->body_capacity = (uint32_t)capacity.body;
     status->extension_capacity = buf->extension_capacity = (uint32_t)capacity.extension;
     buf->extension = memory + capacity.body;
-    buf->marks_at = (mark *)(void *)buf->extension;
+    buf->boundaries_at = (boundary *)(void *)buf->extension;
 }
 
 void stage_init(stage *buf, stage_header *header, uint32_t id, uint8_t *memory, record_room capacity) {
@@ -29,11 +29,11 @@ void stage_init(stage *buf, stage_header *header, uint32_t id, uint8_t *memory, 
 
 void stage_move(stage *buf, uint8_t *memory, record_room capacity) {
     stage old = *buf;
-    size_t marks = (size_t)((const mark *)(const void *)old.extension - old.marks_at);
+    size_t boundaries = (size_t)((const boundary *)(const void *)old.extension - old.boundaries_at);
     use_memory(buf, memory, capacity);
     buf->body_at = put_bytes(memory, old.body, (size_t)(old.body_at - old.body));
-    buf->marks_at -= marks;
-    memcpy(buf->marks_at, old.marks_at, marks * sizeof(mark));
+    buf->boundaries_at -= boundaries;
+    memcpy(buf->boundaries_at, old.boundaries_at, boundaries * sizeof(boundary));
     memcpy(memory + capacity.body, old.extension, old.extension_length);
 }
 
@@ -43,19 +43,19 @@ void stage_reset(stage *buf, int16_t cpu_era, int16_t wall_era) {
     status->cpu_era = cpu_era;
     status->wall_era = wall_era;
     buf->body_at = buf->body;
-    buf->marks_at = (mark *)(void *)buf->extension;
+    buf->boundaries_at = (boundary *)(void *)buf->extension;
     buf->extension_length = 0;
 }
 
 void stage_repair(stage *buf) {
     uint64_t state = atomic_load(&buf->header->status.state),
-             marks = (state >> STAGE_DEPTH_BITS) - buf->first;
-    if (marks > stage_body_capacity(buf) / sizeof(mark))
+             boundaries = (state >> STAGE_DEPTH_BITS) - buf->first;
+    if (boundaries > stage_body_capacity(buf) / sizeof(boundary))
         return;
     atomic_store(&buf->header->status.first, buf->first);
     buf->state = state;
-    buf->marks_at = (mark *)(void *)buf->extension - marks;
-    mark last = marks ? *buf->marks_at : (mark){0};
+    buf->boundaries_at = (boundary *)(void *)buf->extension - boundaries;
+    boundary last = boundaries ? *buf->boundaries_at : (boundary){0};
     buf->body_at = buf->body + last.body_end;
     buf->extension_length = last.extension_end;
 }

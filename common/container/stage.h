@@ -7,22 +7,22 @@
 #include <stdatomic.h>
 
 enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_DEFAULT = 256 << 10 };
-#define STAGE_ONE_MARK (UINT64_C(1) << STAGE_DEPTH_BITS)
+#define STAGE_ONE_COMMIT (UINT64_C(1) << STAGE_DEPTH_BITS)
 #define STAGE_LARGEST ((size_t)1 << 30)
 
-/* Where one committed call or definition ends. Marks grow down from the end of the body's space. */
-typedef struct mark {
+/* Where one committed call or definition ends. Boundaries grow down from the end of the body's space. */
+typedef struct boundary {
     stamp time;
     uint32_t body_end, extension_end;
-} mark;
+} boundary;
 
 /* The part of a stage_header that says what the buffer holds. */
 typedef struct stage_status {
-    /* Marks committed so far, shifted, plus the number of unreturned calls. One store both commits a call and
-     * takes it off the stack. */
+    /* Boundaries committed so far, shifted, plus the number of unreturned calls. One store both commits a
+     * call and takes it off the stack. */
     _Atomic uint64_t state;
-    _Atomic uint64_t first;   /* the number of the first mark in the buffer */
-    _Atomic uint64_t flushed; /* marks below this are in a chunk */
+    _Atomic uint64_t first;   /* the number of the first boundary in the buffer */
+    _Atomic uint64_t flushed; /* boundaries below this are in a chunk */
     uint8_t *memory;          /* the body's space, then the extension's */
     uint32_t body_capacity, extension_capacity;
     uint32_t id;
@@ -38,7 +38,7 @@ typedef struct stage_header {
 /* It repeats the header's status, which turns to zeros if the .live file is truncated. */
 typedef struct stage {
     uint8_t *body_at;
-    mark *marks_at; /* the last mark written */
+    boundary *boundaries_at; /* the last boundary written */
     uint8_t *body, *extension;
     uint64_t state, first;
     uint32_t extension_length, extension_capacity;
@@ -66,7 +66,7 @@ static inline size_t stage_body_capacity(const stage *buf) {
 
 /* The number of unreturned calls. */
 static inline unsigned stage_depth(const stage *buf) {
-    return (unsigned)(buf->state % STAGE_ONE_MARK);
+    return (unsigned)(buf->state % STAGE_ONE_COMMIT);
 }
 
 static inline uint64_t stage_committed(const stage *buf) {
@@ -74,7 +74,7 @@ static inline uint64_t stage_committed(const stage *buf) {
 }
 
 static inline bool stage_has_body_room(const stage *buf, size_t length) {
-    return length + sizeof(mark) <= (size_t)((uint8_t *)buf->marks_at - buf->body_at);
+    return length + sizeof(boundary) <= (size_t)((uint8_t *)buf->boundaries_at - buf->body_at);
 }
 
 static inline bool stage_has_room(const stage *buf, record_room room) {
@@ -95,9 +95,9 @@ static inline void stage_publish(stage *buf, uint64_t state) {
 
 /* Commits what was written up to `body_end`, and takes `popped` calls off the stack. */
 static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, unsigned popped) {
-    *--buf->marks_at = (mark){time, (uint32_t)(body_end - buf->body), buf->extension_length};
+    *--buf->boundaries_at = (boundary){time, (uint32_t)(body_end - buf->body), buf->extension_length};
     buf->body_at = body_end;
-    stage_publish(buf, buf->state + STAGE_ONE_MARK - popped);
+    stage_publish(buf, buf->state + STAGE_ONE_COMMIT - popped);
 }
 
 static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {

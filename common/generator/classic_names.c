@@ -11,9 +11,9 @@ classic_names classic_names_of(const call *described) {
                                text_of("on_io%s", name),         text_of("dumpio_read_%s", name),
                                text_of("dumpio_write_%s", name), text_of("libdumpi_grab_io_%s", name)};
     }
-    bool is_mark = described->label > ALL_FUNCTIONS_LABEL;
-    const char *stem = is_mark ? text_of("func_%s", described->role) : name;
-    return (classic_names){is_mark ? "dumpi_func_call" : text_of("dumpi_%s", name),
+    bool is_annotation = described->label > ALL_FUNCTIONS_LABEL;
+    const char *stem = is_annotation ? text_of("func_%s", described->role) : name;
+    return (classic_names){is_annotation ? "dumpi_func_call" : text_of("dumpi_%s", name),
                            text_of("dumpi_%s_call", name),
                            text_of("on_%s", name),
                            text_of("dumpi_read_%s", stem),

@@ -85,13 +85,13 @@ SPECIALIZED bool is_call(unsigned kind) {
 /* False if the packet is full. A call's prefix is whole. */
 SPECIALIZED bool add_item(column_encoder *coder, unsigned kind, const uint8_t *start, size_t length) {
     /* Definitions and amendments start with their kind and their flags. */
-    uint64_t mark = length ? *start : 0, counters = 0;
+    uint64_t prefix = length ? *start : 0, counters = 0;
     if (is_call(kind)) {
         unsigned mask = start[PREFIX_MASK_AT];
         counters = UNLIKELY(mask & DUMPI_HAS_COUNTERS) ? start[prefix_size(mask)] : 0;
-        mark = counters << 24 | mask << 16 | load_u16(start);
+        prefix = counters << 24 | mask << 16 | load_u16(start);
     }
-    uint64_t key = mark << 32 | (uint64_t)kind << 23 | length;
+    uint64_t key = prefix << 32 | (uint64_t)kind << 23 | length;
     size_t slot = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS));
     while (coder->slots[slot] && UNLIKELY(coder->families[coder->slots[slot] - 1].key != key))
         slot = (slot + 1) % COUNT_OF(coder->slots);

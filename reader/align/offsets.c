@@ -370,16 +370,16 @@ bool offsets_find(evidence *all, arena *pool, clock_model *models) {
         models[host] = (clock_model){.has_epoch = evidence_host(all, 0)->has_epoch,
                                      .epoch_ns = evidence_host(all, 0)->epoch_ns};
     double *values = calloc(4 * nodes, sizeof *values);
-    uint32_t *marks = calloc(2 * nodes, sizeof *marks);
+    uint32_t *indices = calloc(2 * nodes, sizeof *indices);
     solver on = {.all = all,
                  .host_count = hosts,
                  .hosts = calloc(hosts, sizeof *on.hosts),
                  .nodes = calloc(nodes, sizeof *on.nodes),
                  .system.items = calloc(2 * nodes + count, sizeof(constraint))};
-    bool found = values && marks && on.hosts && on.nodes && on.system.items && !all->precedences.failed;
+    bool found = values && indices && on.hosts && on.nodes && on.system.items && !all->precedences.failed;
     if (found) {
-        on.system.causes = marks;
-        on.system.visits = marks + nodes;
+        on.system.causes = indices;
+        on.system.visits = indices + nodes;
         on.low = values;
         on.high = values + nodes;
         on.value = values + 2 * nodes;
@@ -388,7 +388,7 @@ bool offsets_find(evidence *all, arena *pool, clock_model *models) {
     }
     all->precedences.length = certain_count * sizeof(precedence);
     free(values);
-    free(marks);
+    free(indices);
     free(on.hosts);
     free(on.nodes);
     free(on.system.items);

@@ -49,7 +49,7 @@ note *requests_hide(stand_ins *state, const dumpi_call *call) {
     return request;
 }
 
-static size_t mark_due(note *request) {
+static size_t set_due(note *request) {
     bool newly = request && request->active && !request->due;
     if (newly)
         request->due = true;
@@ -77,7 +77,7 @@ static bool release_before_free(stand_ins *state, const dumpi_call *call) {
     for (note *request = TAILQ_FIRST(&state->known.active); request && comm >= 0;
          request = TAILQ_NEXT(request, started))
         if (!request->visible && request->comm == call->args[comm].number)
-            due += mark_due(request);
+            due += set_due(request);
     release_due(state, due);
     if (due)
         stand_in_encode(&state->queue, call);
@@ -126,7 +126,7 @@ static void complete_requests(stand_ins *state, const naming *named) {
     size_t due = 0;
     for (int64_t nth = 0; nth < count; nth++)
         if (is_request(named, ended_index(named, nth)))
-            due += mark_due(named->notes[ended_index(named, nth)]);
+            due += set_due(named->notes[ended_index(named, nth)]);
     release_due(state, due);
 
     bool frees = named->call->signature->role != DUMPI_ROLE_COMPLETION;

@@ -1,4 +1,4 @@
-#include "control/marks.h"
+#include "control/annotations.h"
 #include "job/job.h"
 #include "recorder/filter.h"
 #include "recorder/process.h"
@@ -50,13 +50,13 @@ const uint32_t *libdumpi_call_counts(void) {
 }
 
 void libdumpi_region_begin(const char *name) {
-    marks_region(DUMPI_CALL_Function_enter, name, &ORIGIN(false));
+    annotations_add_region(DUMPI_CALL_Function_enter, name, &ORIGIN(false));
 }
 
 void libdumpi_region_end(const char *name) {
-    marks_region(DUMPI_CALL_Function_exit, name, &ORIGIN(false));
+    annotations_add_region(DUMPI_CALL_Function_exit, name, &ORIGIN(false));
 }
 
 void libdumpi_set_keyval(const char *key, const char *value) {
-    marks_keyval(key, value);
+    annotations_add_keyval(key, value);
 }

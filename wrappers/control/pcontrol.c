@@ -3,7 +3,7 @@
 #include "control/pcontrol.h"
 
 #include "config/settings.h"
-#include "control/marks.h"
+#include "control/annotations.h"
 #include "recorder/recording.h"
 #include "recorder/site.h"
 #include "support/notice.h"
@@ -65,7 +65,7 @@ static bool is_harmless(const char *format, va_list arguments) {
 
 static void annotate(const uint64_t *key, va_list rest, const call_origin *origin) {
     const char *format = va_arg(rest, const char *);
-    if (!marks_are_recorded() || !is_text(format) || !is_harmless(format, rest))
+    if (!annotations_are_recorded() || !is_text(format) || !is_harmless(format, rest))
         return;
     if (key && (*key < 1 || *key >= FIRST_AUTOMATIC_KEY))
         NOTICE_ONCE("an annotation has the key %" PRIu64
@@ -75,7 +75,7 @@ static void annotate(const uint64_t *key, va_list rest, const call_origin *origi
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     if (vsnprintf(text, sizeof text, format, rest) >= 0)
-        marks_annotate(key, text, origin);
+        annotations_add_text(key, text, origin);
 #pragma GCC diagnostic pop
 }
 
@@ -100,12 +100,12 @@ static void act_on_arguments(int level, va_list arguments, const call_origin *or
         uint64_t key = va_arg(rest, uint64_t);
         annotate(&key, rest, origin);
     } else if (level == LIBDUMPI_PCONTROL_REGION_BEGIN) {
-        marks_region(DUMPI_CALL_Function_enter, next_name(&rest), origin);
+        annotations_add_region(DUMPI_CALL_Function_enter, next_name(&rest), origin);
     } else if (level == LIBDUMPI_PCONTROL_REGION_END) {
-        marks_region(DUMPI_CALL_Function_exit, next_name(&rest), origin);
+        annotations_add_region(DUMPI_CALL_Function_exit, next_name(&rest), origin);
     } else if (level == LIBDUMPI_PCONTROL_KEYVAL) {
         const char *key = next_name(&rest);
-        marks_keyval(key, next_name(&rest));
+        annotations_add_keyval(key, next_name(&rest));
     }
     va_end(rest);
 }

@@ -1,7 +1,7 @@
 /* The linkage of both static libraries. The linker has seen to it that MPI is of the right family. */
 #include "support/linkage.h"
 
-#include "control/marks.h"
+#include "control/annotations.h"
 #include "entry/tracer.h"
 #include "job/job.h"
 #include "natives.h"
@@ -36,11 +36,11 @@ char *linkage_advice(const symbols *mpi) {
 EXPORTED __attribute__((weak)) profile_hook __cyg_profile_func_enter, __cyg_profile_func_exit;
 
 void __cyg_profile_func_enter(void *function, void *site) {
-    marks_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
+    annotations_add_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
 }
 
 void __cyg_profile_func_exit(void *function, void *site) {
-    marks_function(DUMPI_CALL_Function_exit, function, site, &ORIGIN(false));
+    annotations_add_function(DUMPI_CALL_Function_exit, function, site, &ORIGIN(false));
 }
 
 /* The linker may have given the program's calls straight to MPI. */

@@ -1,7 +1,7 @@
 /* The linkage of a tracer for the loader. */
 #include "support/linkage.h"
 
-#include "control/marks.h"
+#include "control/annotations.h"
 #include "entry/tracer.h"
 #include "job/describe.h"
 #include "recorder/bus_error.h"
@@ -13,11 +13,11 @@ extern INTERNAL const tracer_entry __start_tracer_entries[], __stop_tracer_entri
 static tracer_host host;
 
 static void enter_function(void *function, void *site) {
-    marks_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
+    annotations_add_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
 }
 
 static void exit_function(void *function, void *site) {
-    marks_function(DUMPI_CALL_Function_exit, function, site, &ORIGIN(false));
+    annotations_add_function(DUMPI_CALL_Function_exit, function, site, &ORIGIN(false));
 }
 
 /* The mask is left as asked for until the thread's next MPI call. */

@@ -1,7 +1,7 @@
 #include "loader/family.h"
 
 static const struct {
-    const char *mark, *prefix, *title;
+    const char *telltale, *prefix, *title;
 } families[] = {
     [FAMILY_OTHER] = {NULL, "", "an MPI of no known family"},
     [FAMILY_OPEN_MPI] = {"ompi_mpi_comm_world", "openmpi-", "Open MPI"},
@@ -12,13 +12,13 @@ static const struct {
 family family_of(const symbols *library) {
     if (!symbols_find(library, "PMPI_Init") || !symbols_find(library, "PMPI_Comm_rank"))
         return FAMILY_NONE;
-    if (symbols_find(library, families[FAMILY_OPEN_MPI].mark))
+    if (symbols_find(library, families[FAMILY_OPEN_MPI].telltale))
         return FAMILY_OPEN_MPI;
-    if (symbols_find(library, families[FAMILY_MPICH].mark))
+    if (symbols_find(library, families[FAMILY_MPICH].telltale))
         return FAMILY_MPICH;
-    /* Every MPI-5 library has the last mark, but only the standard ABI goes without MPI_Fint. */
+    /* Every MPI-5 library has the last of these symbols, but only the standard ABI goes without MPI_Fint. */
     bool is_abi =
-        symbols_find(library, families[FAMILY_ABI].mark) && !symbols_find(library, "PMPI_Status_c2f");
+        symbols_find(library, families[FAMILY_ABI].telltale) && !symbols_find(library, "PMPI_Status_c2f");
     return is_abi ? FAMILY_ABI : FAMILY_OTHER;
 }
 

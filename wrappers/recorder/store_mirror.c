@@ -30,7 +30,7 @@ static bool mirror_stage(recording *each) {
     if (digest == each->mirrored || !stage_read_status(&each->staged, &status))
         return true;
     bool is_flushed = status.state >> STAGE_DEPTH_BITS == status.flushed, written = true;
-    for (size_t i = MAPPING_SCRATCH; i < MAPPING_LIMIT && is_flushed && status.state % STAGE_ONE_MARK; i++)
+    for (size_t i = MAPPING_SCRATCH; i < MAPPING_LIMIT && is_flushed && status.state % STAGE_ONE_COMMIT; i++)
         written =
             written && write_part(&each->mappings[i], 0, each->mappings[i].start, each->mappings[i].size);
     const mapping *place = &each->mappings[MAPPING_HEADER];

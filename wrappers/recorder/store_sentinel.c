@@ -17,8 +17,8 @@ enum { TICK_NS = 10000000 };
 
 /* The C library follows the links whenever the program takes such a mutex, so they lie in the next page,
  * which is private. */
-static pthread_mutex_t *lock_across(char *boundary) {
-    pthread_mutex_t *mutex = (void *)(boundary - offsetof(pthread_mutex_t, __data.__list));
+static pthread_mutex_t *lock_across(char *page_start) {
+    pthread_mutex_t *mutex = (void *)(page_start - offsetof(pthread_mutex_t, __data.__list));
     pthread_mutexattr_t robust;
     bool is_held = pthread_mutexattr_init(&robust) == 0 &&
                    pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST) == 0 &&

@@ -61,13 +61,13 @@ int trace_files_open_directory(const char *path) {
     return folder;
 }
 
-/* The tracer writes at offsets, so a descriptor's position is free to serve as its mark. */
-static off_t mark_of(const guarded_fd *known) {
+/* The tracer writes at offsets, so a descriptor's position is free to serve as a tag that identifies it. */
+static off_t tag_of(const guarded_fd *known) {
     return (off_t)(hash_pair(known->device, known->inode) >> 34 | 1 << 30);
 }
 
-static bool is_marked(const guarded_fd *known) {
-    return lseek(known->fd, 0, SEEK_CUR) == mark_of(known);
+static bool is_tagged(const guarded_fd *known) {
+    return lseek(known->fd, 0, SEEK_CUR) == tag_of(known);
 }
 
 static bool guard(guarded_fd *out, int fd) {
@@ -77,7 +77,7 @@ static bool guard(guarded_fd *out, int fd) {
         return false;
     }
     *out = (guarded_fd){fd, about.st_dev, about.st_ino};
-    lseek(fd, mark_of(out), SEEK_SET);
+    lseek(fd, tag_of(out), SEEK_SET);
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool regain_file(trace_files *files, guarded_fd *known, const char *name)
 }
 
 bool trace_files_are_open(const trace_files *files) {
-    return is_marked(&files->trace) && is_marked(&files->live);
+    return is_tagged(&files->trace) && is_tagged(&files->live);
 }
 
 bool trace_files_regain(trace_files *files) {

@@ -1,4 +1,4 @@
-#include "control/marks.h"
+#include "control/annotations.h"
 
 #include "recorder/process.h"
 #include "recorder/recording.h"
@@ -40,17 +40,17 @@ static uint64_t key_of_region(const char *name) {
     return key;
 }
 
-void marks_region(unsigned label, const char *name, const call_origin *origin) {
+void annotations_add_region(unsigned label, const char *name, const call_origin *origin) {
     recording *self = name ? recording_enter(label, origin) : NULL;
     if (self)
         record_and_leave(self, label, self->call.muted ? 0 : key_of_region(name));
 }
 
-bool marks_are_recorded(void) {
+bool annotations_are_recorded(void) {
     return filter_admits(DUMPI_CALL_Function_enter) || filter_admits(DUMPI_CALL_Function_exit);
 }
 
-void marks_annotate(const uint64_t *key, const char *text, const call_origin *origin) {
+void annotations_add_text(const uint64_t *key, const char *text, const call_origin *origin) {
     fact named = {.type = FACT_NAME, .key = key ? *key : atomic_fetch_add(&next_key, 1)};
     char *name = NULL;
     if (asprintf(&name, "ANNOTATION: %s", text) < 0)
@@ -65,7 +65,7 @@ void marks_annotate(const uint64_t *key, const char *text, const call_origin *or
     }
 }
 
-void marks_keyval(const char *key, const char *value) {
+void annotations_add_keyval(const char *key, const char *value) {
     process_start();
     if (!key)
         return;
@@ -77,7 +77,7 @@ void marks_keyval(const char *key, const char *value) {
     free(masked);
 }
 
-void marks_function(unsigned label, void *function, const void *site, const call_origin *origin) {
+void annotations_add_function(unsigned label, void *function, const void *site, const call_origin *origin) {
     int program_errno = errno;
     recording *self = recording_enter(label, origin);
     if (self && !self->call.muted)
