@@ -99,7 +99,7 @@ static dumpi_result align_with_first(dumpi_trace *trace, uint64_t id, const char
     const dumpi_trace_info *info = &trace->info;
     dumpi_run_file files[] = {{0, arena_printf(&trace->storage, "%s-0000" TRACE_SUFFIX, prefix)},
                               {(uint32_t)info->rank, info->path}};
-    run_clocks clocks = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    run_clocks clocks = {.align = opening_align, .lock = PTHREAD_MUTEX_INITIALIZER};
     dumpi_run pair = {
         .info = {.prefix = prefix, .size = info->size, .file_count = COUNT_OF(files), .run_id = info->run_id},
         .files = files,
@@ -150,8 +150,6 @@ dumpi_result dumpi_trace_open(const char *path, dumpi_view view, dumpi_trace **o
     return result ? result : opening_align(NULL, out, err);
 }
 
-dumpi_result dumpi_run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
-                                 dumpi_error *err) {
-    dumpi_result result = run_open_rank(run, rank, view, out, err);
-    return result ? result : opening_align(run, out, err);
+dumpi_result dumpi_run_open(const char *path, dumpi_run **out, dumpi_error *err) {
+    return run_open(path, opening_align, out, err);
 }

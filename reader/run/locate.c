@@ -8,6 +8,7 @@
 #include "file/path.h"
 #include "run/listing.h"
 #include "run/meta_file.h"
+#include "trace/trace.h"
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -38,7 +39,7 @@ static void learn_from(dumpi_run *run, const dumpi_trace_info *trace) {
 static void ask_first_readable(dumpi_run *run, const listed_trace *traces, size_t count) {
     for (size_t i = 0; i < count && i < FILES_ASKED_MOST; i++) {
         dumpi_trace *trace;
-        if (dumpi_trace_open(traces[i].path, DUMPI_VIEW_STORED, &trace, NULL) == DUMPI_OK) {
+        if (trace_open(traces[i].path, DUMPI_VIEW_STORED, NULL, &trace, NULL) == DUMPI_OK) {
             learn_from(run, dumpi_trace_describe(trace));
             dumpi_trace_close(trace);
             return;
@@ -164,7 +165,7 @@ static dumpi_result from_prefix(dumpi_run *run, const char *prefix, dumpi_error 
 /* A damaged file still makes a run, so that it can be checked. */
 static dumpi_result from_one_file(dumpi_run *run, const char *path, dumpi_error *err) {
     dumpi_trace *trace;
-    dumpi_result result = dumpi_trace_open(path, DUMPI_VIEW_STORED, &trace, err);
+    dumpi_result result = trace_open(path, DUMPI_VIEW_STORED, NULL, &trace, err);
     if (result && !is_finding(result))
         return result;
     const dumpi_trace_info *own = trace ? dumpi_trace_describe(trace) : NULL;

@@ -14,13 +14,13 @@
 
 enum { GAPS_NAMED_MOST = 16 };
 
-dumpi_result dumpi_run_open(const char *path, dumpi_run **out, dumpi_error *err) {
+dumpi_result run_open(const char *path, trace_aligner *align, dumpi_run **out, dumpi_error *err) {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return error_no_memory(err);
     run_clocks *clocks = (*out)->clocks = arena_take(&(*out)->storage, sizeof *clocks);
     if (clocks)
-        *clocks = (run_clocks){.lock = PTHREAD_MUTEX_INITIALIZER};
+        *clocks = (run_clocks){.align = align, .lock = PTHREAD_MUTEX_INITIALIZER};
     dumpi_result result = clocks ? locate_run(*out, path, err) : error_no_memory(err);
     if (result) {
         dumpi_run_close(*out);
@@ -115,6 +115,12 @@ dumpi_result run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view,
         *out = NULL;
     }
     return result;
+}
+
+dumpi_result dumpi_run_open_rank(const dumpi_run *run, uint32_t rank, dumpi_view view, dumpi_trace **out,
+                                 dumpi_error *err) {
+    dumpi_result result = run_open_rank(run, rank, view, out, err);
+    return result || !run->clocks ? result : run->clocks->align(run, out, err);
 }
 
 /* Writes under another name first, so that an interruption leaves no partial file at `path`. */

@@ -16,11 +16,17 @@ struct dumpi_run {
     struct run_clocks *clocks;
 };
 
+/* Puts a trace of the run on the run's clock. A failure closes the trace. */
+typedef dumpi_result trace_aligner(const dumpi_run *run, dumpi_trace **trace, dumpi_error *err);
+
 typedef struct run_clocks {
+    trace_aligner *align;
     pthread_mutex_t lock;
     struct alignment *found; /* in `storage` */
     arena storage;
 } run_clocks;
+
+dumpi_result run_open(const char *path, trace_aligner *align, dumpi_run **out, dumpi_error *err);
 
 /* Compares two of its files. */
 int run_by_rank(const void *left, const void *right);
