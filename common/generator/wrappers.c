@@ -156,7 +156,7 @@ static const char *entering_of(const call *described) {
     if (call_has(described, "persistent") &&
         (call_has(described, "collective") || call_has(described, "partitioned")))
         return "wrapper_enter_regardless";
-    return call_has(described, "helper") ? "wrapper_enter_unless_query" : "recording_enter";
+    return call_has(described, "helper") ? "wrapper_enter_unless_query" : "wrapper_enter";
 }
 
 static void emit_general_entry(const call *described) {

@@ -8,14 +8,19 @@
 #include "calls/status.h"
 #include "job/job.h"
 #include "objects/comm.h"
+#include "objects/object_tracker.h"
 #include "recorder/site.h"
 
 /* The recorded value of an argument, or -1 if it is absent. */
 #define RECORDED(index) (present >> (index)&1 ? args[index].number : -1)
 
-/* As recording_enter(), for calls that Fortran bindings also make for their own needs. */
+static inline recording *wrapper_enter(unsigned label, const call_origin *origin) {
+    return recording_enter(label, origin, &object_tracker);
+}
+
+/* The same for calls that Fortran bindings also make for their own needs. */
 static inline recording *wrapper_enter_unless_query(unsigned label, const call_origin *origin) {
-    recording *self = recording_enter(label, origin);
+    recording *self = wrapper_enter(label, origin);
     if (!self || !site_is_binding_query(self, origin->site, label))
         return self;
     recording_leave(self);
@@ -24,7 +29,7 @@ static inline recording *wrapper_enter_unless_query(unsigned label, const call_o
 
 /* The same for a call that makes a persistent request which no definition can describe. */
 static inline recording *wrapper_enter_regardless(unsigned label, const call_origin *origin) {
-    recording *self = recording_enter(label, origin);
+    recording *self = wrapper_enter(label, origin);
     if (self)
         self->call.muted &= (PEEK(filter.pauses) & PAUSED_FOR_GOOD) != 0;
     return self;

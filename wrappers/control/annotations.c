@@ -1,5 +1,6 @@
 #include "control/annotations.h"
 
+#include "objects/object_tracker.h"
 #include "recorder/process.h"
 #include "recorder/recording.h"
 #include "recorder/site.h"
@@ -41,7 +42,7 @@ static uint64_t key_of_region(const char *name) {
 }
 
 void annotations_add_region(unsigned label, const char *name, const call_origin *origin) {
-    recording *self = name ? recording_enter(label, origin) : NULL;
+    recording *self = name ? recording_enter(label, origin, &object_tracker) : NULL;
     if (self)
         record_and_leave(self, label, self->call.muted ? 0 : key_of_region(name));
 }
@@ -59,14 +60,14 @@ void annotations_add_text(const uint64_t *key, const char *text, const call_orig
     (key ? store_fact_once : store_fact)(&named);
     free(name);
     for (unsigned label = DUMPI_CALL_Function_enter; label <= DUMPI_CALL_Function_exit; label++) {
-        recording *self = recording_enter(label, origin);
+        recording *self = recording_enter(label, origin, &object_tracker);
         if (self)
             record_and_leave(self, label, named.key);
     }
 }
 
 void annotations_add_keyval(const char *key, const char *value) {
-    process_start();
+    process_start(&object_tracker);
     if (!key)
         return;
     char *masked = secret_masked_copy(value ? value : "", secret_is_named(key));
@@ -79,7 +80,7 @@ void annotations_add_keyval(const char *key, const char *value) {
 
 void annotations_add_function(unsigned label, void *function, const void *site, const call_origin *origin) {
     int program_errno = errno;
-    recording *self = recording_enter(label, origin);
+    recording *self = recording_enter(label, origin, &object_tracker);
     if (self && !self->call.muted)
         site_name_function(self, function);
     if (self) {

@@ -1,5 +1,6 @@
 #include "control/annotations.h"
 #include "job/job.h"
+#include "objects/object_tracker.h"
 #include "recorder/filter.h"
 #include "recorder/process.h"
 #include <dumpi/libdumpi/libdumpi.h>
@@ -18,7 +19,7 @@ static void set_call(unsigned label, dumpi_setting setting) {
 }
 
 void libdumpi_set_profiling(dumpi_function function, dumpi_setting setting) {
-    process_start();
+    process_start(&object_tracker);
     if (function == DUMPI_ALL_FUNCTIONS)
         filter_pause(PAUSED_BY_PROGRAM, setting == DUMPI_DISABLE);
     else
@@ -26,7 +27,7 @@ void libdumpi_set_profiling(dumpi_function function, dumpi_setting setting) {
 }
 
 int libdumpi_set_profiling_by_name(const char *name, dumpi_setting setting) {
-    process_start();
+    process_start(&object_tracker);
     const dumpi_signature *call = name ? dumpi_signature_named(name) : NULL;
     if (call)
         set_call(call->label, setting);
@@ -34,18 +35,18 @@ int libdumpi_set_profiling_by_name(const char *name, dumpi_setting setting) {
 }
 
 void libdumpi_set_output(const char *fileroot) {
-    process_start();
+    process_start(&object_tracker);
     if (fileroot && *fileroot)
         job_set_fileroot(fileroot);
 }
 
 void libdumpi_set_status_output(dumpi_setting setting) {
-    process_start();
+    process_start(&object_tracker);
     filter_set_statuses(setting);
 }
 
 const uint32_t *libdumpi_call_counts(void) {
-    process_start();
+    process_start(&object_tracker);
     return filter_watch_counts();
 }
 

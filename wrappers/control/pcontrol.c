@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "control/annotations.h"
+#include "objects/object_tracker.h"
 #include "recorder/recording.h"
 #include "recorder/site.h"
 #include "support/notice.h"
@@ -122,7 +123,7 @@ static int hand_on(int level, va_list arguments, function_Pcontrol *real) {
 }
 
 int pcontrol_trace(int level, va_list rest, function_Pcontrol *real, const call_origin *origin) {
-    recording *self = recording_enter(DUMPI_CALL_Pcontrol, origin);
+    recording *self = recording_enter(DUMPI_CALL_Pcontrol, origin, &object_tracker);
     if (!self)
         return hand_on(level, rest, real);
     if (level == LIBDUMPI_PCONTROL_ENABLE) {

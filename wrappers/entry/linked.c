@@ -1,6 +1,4 @@
-/* The linkage of both static libraries. The linker has seen to it that MPI is of the right family. */
-#include "support/linkage.h"
-
+/* What both static libraries have besides the functions of MPI. */
 #include "control/annotations.h"
 #include "entry/tracer.h"
 #include "job/job.h"
@@ -10,27 +8,6 @@ __attribute__((section(".note.dumpi"), used, aligned(4))) static const struct {
     ElfW(Nhdr) head;
     char owner[sizeof STATIC_TRACER_OWNER];
 } note = {{sizeof STATIC_TRACER_OWNER, 0, STATIC_TRACER_NOTE}, STATIC_TRACER_OWNER};
-
-void linkage_start(void) {}
-
-/* The tracer wraps no conversion, so this lies in the real library. */
-uintptr_t linkage_mpi_address(void) {
-#ifdef STANDARD_ABI
-    return (uintptr_t)PMPI_Comm_toint;
-#else
-    return (uintptr_t)PMPI_Status_c2f;
-#endif
-}
-
-bool linkage_is_own(const module *asked) {
-    (void)asked;
-    return false;
-}
-
-char *linkage_advice(const symbols *mpi) {
-    (void)mpi;
-    return strdup("Link a static tracer that was built for that MPI.");
-}
 
 /* The hooks of -finstrument-functions. They are weak, so a program's own win. */
 EXPORTED __attribute__((weak)) profile_hook __cyg_profile_func_enter, __cyg_profile_func_exit;

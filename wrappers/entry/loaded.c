@@ -1,6 +1,4 @@
-/* The linkage of a tracer for the loader. */
-#include "support/linkage.h"
-
+/* What a tracer shows to the loader. */
 #include "control/annotations.h"
 #include "entry/tracer.h"
 #include "job/describe.h"
@@ -9,8 +7,6 @@
 
 /* The linker gathers what shared.c lists. */
 extern INTERNAL const tracer_entry __start_tracer_entries[], __stop_tracer_entries[];
-
-static tracer_host host;
 
 static void enter_function(void *function, void *site) {
     annotations_add_function(DUMPI_CALL_Function_enter, function, site, &ORIGIN(false));
@@ -33,7 +29,7 @@ const tracer own = {.mpi_path = DUMPI_MPI_PATH,
                     .calls = &wrapped_calls,
                     .entries = __start_tracer_entries,
                     .entries_end = __stop_tracer_entries,
-                    .host = &host,
+                    .host = &linkage_host,
                     .enter_function = enter_function,
                     .exit_function = exit_function,
                     .hide_bus_handler = bus_error_hide,
@@ -41,18 +37,6 @@ const tracer own = {.mpi_path = DUMPI_MPI_PATH,
                     .before_blocking_bus = before_blocking_bus,
                     EACH_CONTROL(CONTROL)};
 
-void linkage_start(void) {
-    host.on_start(&own);
-}
-
-uintptr_t linkage_mpi_address(void) {
-    return host.mpi_address;
-}
-
-bool linkage_is_own(const module *asked) {
-    return module_spans(asked, (uintptr_t)&host) || module_spans(asked, host.loader_address);
-}
-
-char *linkage_advice(const symbols *mpi) {
-    return host.advice_for(mpi);
+__attribute__((constructor)) static void introduce(void) {
+    linkage_tracer = &own;
 }

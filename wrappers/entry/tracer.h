@@ -4,6 +4,7 @@
 #define DUMPI_ENTRY_TRACER_H
 
 #include "support/coverage.h"
+#include "support/linkage_shared.h"
 #include <dumpi/libdumpi/libdumpi.h>
 #include <signal.h>
 
@@ -19,15 +20,6 @@ typedef struct tracer_entry {
     any_function *function;
     any_function *_Atomic *next; /* the loader sets this to MPI's before it lets anyone call `function` */
 } tracer_entry;
-
-struct tracer;
-
-/* What the loader tells a tracer. */
-typedef struct tracer_host {
-    uintptr_t loader_address, mpi_address; /* some address in each */
-    char *(*advice_for)(const symbols *mpi);
-    void (*on_start)(const struct tracer *started);
-} tracer_host;
 
 #define EACH_CONTROL(DO)                                                                                     \
     DO(set_profiling)                                                                                        \

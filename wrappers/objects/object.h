@@ -4,7 +4,7 @@
 #ifndef DUMPI_OBJECTS_OBJECT_H
 #define DUMPI_OBJECTS_OBJECT_H
 
-#include "recorder/object_hooks.h"
+#include "recorder/thread.h"
 
 /* dumpi_definition explains most of these. */
 typedef struct comm_facts {
@@ -56,6 +56,9 @@ SPECIALIZED object *object_cached(uint64_t key) {
     return LIKELY(found && PEEK(found->key) == key) ? found : NULL;
 }
 
+void object_register_predefined(void);
+void object_after_fork(void);
+
 /* NULL unless it is settled. */
 object *object_known(dumpi_kind kind, uint64_t handle);
 
@@ -76,6 +79,8 @@ HELPER int64_t object_listed(recording *self, dumpi_kind kind, uint64_t handle) 
 
 /* Defines an object that is known to be real, unless it is settled. */
 void object_settle(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts);
+/* Defines the unsettled objects that the call was given, if its success has shown them to be real. */
+void object_settle_adopted(recording *self, bool succeeded);
 
 /* For a handle that a call made. `facts` is NULL for a kind that has no definitions. */
 int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts);
@@ -84,6 +89,7 @@ int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool 
 
 /* For a handle that the call frees. object_release() follows the commit. */
 int64_t object_dying(recording *self, dumpi_kind kind, uint64_t handle);
+void object_release(recording *self);
 
 void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char *name);
 

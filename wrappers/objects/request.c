@@ -1,6 +1,6 @@
 #include "objects/request.h"
 
-#include "recorder/object_hooks.h"
+#include "objects/object.h"
 #include "recorder/store.h"
 
 int64_t request_lost(void) {

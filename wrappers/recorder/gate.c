@@ -100,7 +100,7 @@ static bool catch_up(recording *self, const suspended_call *outer) {
     return true;
 }
 
-recording *gate_enter_slowly(unsigned label, const call_origin *origin) {
+recording *gate_enter_slowly(unsigned label, const call_origin *origin, const handle_tracker *handles) {
     process_notice_fork();
     recording *self = this_thread.self;
     const suspended_call *outer = NULL;
@@ -110,7 +110,7 @@ recording *gate_enter_slowly(unsigned label, const call_origin *origin) {
         return NULL;
     int program_errno = errno;
     gate_occupy(origin->stack, origin->site);
-    process_start();
+    process_start(handles);
     self = gate_is_from_mpi(origin->site) ? NULL : self ? self : thread_adopt();
     if (self && !catch_up(self, outer))
         self = NULL;

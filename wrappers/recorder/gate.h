@@ -2,7 +2,7 @@
 #ifndef DUMPI_RECORDER_GATE_H
 #define DUMPI_RECORDER_GATE_H
 
-#include "recorder/thread.h"
+#include "recorder/tracker.h"
 
 typedef struct call_origin {
     const void *site;
@@ -48,14 +48,15 @@ SPECIALIZED void gate_occupy(uintptr_t stack, const void *site) {
     atomic_signal_fence(memory_order_seq_cst);
 }
 
-recording *gate_enter_slowly(unsigned label, const call_origin *origin);
+recording *gate_enter_slowly(unsigned label, const call_origin *origin, const handle_tracker *handles);
 
 /* NULL if the call is not the program's, or nothing is being recorded. Otherwise gate_leave() follows. */
-static inline recording *gate_enter(unsigned label, const call_origin *origin) {
+static inline recording *gate_enter(unsigned label, const call_origin *origin,
+                                    const handle_tracker *handles) {
     recording *self = this_thread.self;
     if (UNLIKELY(!self || gate_is_busy(this_thread.gate) || self->generation != PEEK(gates.generation) ||
                  self->level || gate_is_from_mpi(origin->site)))
-        return gate_enter_slowly(label, origin);
+        return gate_enter_slowly(label, origin, handles);
     gate_occupy(origin->stack, origin->site);
     return self;
 }

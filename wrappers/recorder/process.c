@@ -4,7 +4,6 @@
 #include "recorder/enclosure.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
-#include "recorder/object_hooks.h"
 #include "recorder/store.h"
 #include "support/linkage.h"
 #include "support/notice.h"
@@ -17,11 +16,12 @@
 #include <sys/mman.h>
 
 static atomic_bool started;
+const handle_tracker *_Atomic tracker;
 
 static void after_fork(void) {
     gate_renew();
     thread_after_fork();
-    object_after_fork();
+    tracker->after_fork();
     store_after_fork();
 }
 
@@ -58,7 +58,7 @@ static void start(void) {
     settings_load(&configured);
     clock_start();
     filter_start();
-    object_register_predefined();
+    tracker->start();
     request_table_expect_threads();
     /* _Fork() and the system call run no handlers, but a child finds the gate's page cleared. */
     pthread_atfork(NULL, NULL, after_fork);
@@ -72,10 +72,12 @@ void process_notice_fork(void) {
         after_fork();
 }
 
-void process_start(void) {
+void process_start(const handle_tracker *handles) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!atomic_load(&started))
+    if (!atomic_load(&started)) {
+        atomic_store(&tracker, handles);
         pthread_once(&once, start);
+    }
     process_notice_fork();
 }
 

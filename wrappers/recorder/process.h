@@ -2,11 +2,11 @@
 #ifndef DUMPI_RECORDER_PROCESS_H
 #define DUMPI_RECORDER_PROCESS_H
 
-#include <stdbool.h>
+#include "recorder/tracker.h"
 
 /* Does nothing after the first time. Until then the tracer touches nothing, so that it can be preloaded into
  * shells and launchers. */
-void process_start(void);
+void process_start(const handle_tracker *handles);
 
 /* Before anything is stored, in case this is a child that was forked behind the C library's back. */
 void process_notice_fork(void);

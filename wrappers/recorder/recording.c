@@ -4,13 +4,13 @@
 #include "config/settings.h"
 #include "recorder/counters.h"
 #include "recorder/error_class.h"
-#include "recorder/object_hooks.h"
 #include "recorder/site.h"
 #include "recorder/store.h"
+#include "recorder/tracker.h"
 #include "support/notice.h"
 
-recording *recording_enter(unsigned label, const call_origin *origin) {
-    recording *self = gate_enter(label, origin);
+recording *recording_enter(unsigned label, const call_origin *origin, const handle_tracker *handles) {
+    recording *self = gate_enter(label, origin, handles);
     if (!self)
         return NULL;
     self->call.site = origin->site;
@@ -161,7 +161,7 @@ static void append(recording *self, record *call) {
 
 void recording_discard(recording *self) {
     if (self->call.adopted)
-        object_settle_adopted(self, self->call.code == 0);
+        tracker->settle_adopted(self, self->call.code == 0);
     stage_publish(&self->staged, self->staged.state - 1);
     count_call(self, self->call.frame->label);
     self->call.frame->flags = 0;
@@ -173,7 +173,7 @@ void recording_commit(recording *self, uint32_t present) {
         return;
     }
     if (UNLIKELY(self->call.adopted))
-        object_settle_adopted(self, self->call.code == 0);
+        tracker->settle_adopted(self, self->call.code == 0);
     record copy;
     append(self, record_of_call(self, present, &copy));
 }
@@ -188,7 +188,7 @@ void recording_commit_after_all(recording *self, uint32_t present, moment end) {
     self->call.encoded_end = NULL;
     self->call.may_need_amendment = self->call.wants_site;
     if (UNLIKELY(self->call.adopted))
-        object_settle_adopted(self, self->call.code == 0);
+        tracker->settle_adopted(self, self->call.code == 0);
     record copy, *call = record_of_call(self, present, &copy);
     call->cpu_end = end.cpu;
     call->wall_end = end.wall;
@@ -228,7 +228,7 @@ void recording_abandon(recording *self, moment end) {
     }
     self->call.code = -1;
     request_claims_drop(&self->call.claims);
-    object_release(self);
+    tracker->release(self);
 }
 
 void recording_count_lost(recording *self, unsigned label) {

@@ -8,8 +8,8 @@
 #include "recorder/filter.h"
 #include "recorder/gate.h"
 
-/* NULL if the call is only to be handed on. */
-recording *recording_enter(unsigned label, const call_origin *origin);
+/* NULL if the call is only to be handed on. The first call starts the tracer, with `handles`. */
+recording *recording_enter(unsigned label, const call_origin *origin, const handle_tracker *handles);
 void recording_start(recording *self, unsigned label, uint32_t present);
 /* MPICH 5 returns success once an error handler has run, so a `code` of 0 keeps the handler's. */
 void recording_stop(recording *self, int code);

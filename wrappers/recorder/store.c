@@ -7,7 +7,7 @@
 #include "recorder/bus_error.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
-#include "recorder/object_hooks.h"
+#include "recorder/tracker.h"
 #include "support/notice.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -176,7 +176,7 @@ static bool gather_lanes(stamp cutoff) {
 
 static bool write_checkpoint(void) {
     buffer_clear(&store.checkpoint);
-    checkpoint_collect(&store.checkpoint);
+    tracker->write_checkpoint(&store.checkpoint);
     errno = ENOMEM;
     return !store.checkpoint.failed && journal_checkpoint(&store.log, &store.checkpoint);
 }

@@ -1,5 +1,5 @@
-/* What depends on how the tracer got into the program: through the loader, or linked into it. entry/ defines
- * these once for each. */
+/* What depends on how the tracer got into the program: through the loader, or linked into it. A tracer has
+ * either linkage_shared.c or linkage_static.c. */
 #ifndef DUMPI_SUPPORT_LINKAGE_H
 #define DUMPI_SUPPORT_LINKAGE_H
 

@@ -1,4 +1,5 @@
-/* The definitions from which reading can start in the middle of a trace. */
+#include "objects/object_tracker.h"
+
 #include "base/buffer.h"
 #include "codec/extension.h"
 #include "objects/object.h"
@@ -17,7 +18,8 @@ static void append_request(const live_request *pending, void *context) {
         append_definition(&definition, context);
 }
 
-void checkpoint_collect(buffer *out) {
+/* The definitions from which reading can start in the middle of a trace. */
+static void write_checkpoint(buffer *out) {
     object_each_definition(append_definition, out);
     for (recording *each = thread_first(); each; each = each->next) {
         request_lock *held = request_table_enter(&each->requests);
@@ -25,3 +27,9 @@ void checkpoint_collect(buffer *out) {
         request_table_leave(held);
     }
 }
+
+const handle_tracker object_tracker = {.start = object_register_predefined,
+                                       .after_fork = object_after_fork,
+                                       .settle_adopted = object_settle_adopted,
+                                       .release = object_release,
+                                       .write_checkpoint = write_checkpoint};

@@ -1,0 +1,23 @@
+/* What the recorder needs from whoever tracks the program's handles. It is given one when it starts. */
+#ifndef DUMPI_RECORDER_TRACKER_H
+#define DUMPI_RECORDER_TRACKER_H
+
+#include "recorder/thread.h"
+
+struct buffer;
+
+typedef struct handle_tracker {
+    void (*start)(void);
+    void (*after_fork)(void);
+    /* Before the commit of a call that was given handles which no recorded call has made. */
+    void (*settle_adopted)(recording *self, bool succeeded);
+    /* After a call that will never return, in case it was freeing an object. */
+    void (*release)(recording *self);
+    /* Appends a definition of each object and request that is alive. */
+    void (*write_checkpoint)(struct buffer *out);
+} handle_tracker;
+
+/* Set by process_start(). */
+extern INTERNAL const handle_tracker *_Atomic tracker;
+
+#endif
