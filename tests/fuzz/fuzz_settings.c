@@ -19,7 +19,10 @@ static bool is_usable(const settings *loaded) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     buffer text = {0};
     buffer_append(&text, data, size);
-    text_file_normalize(&text);
+    if (!text_file_normalize(&text)) {
+        buffer_free(&text);
+        return 0;
+    }
     if (!is_normal(&text))
         abort();
     char variable[256], *lines = (char *)text.bytes;

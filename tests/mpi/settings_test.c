@@ -3,6 +3,7 @@
 #include "config/settings.h"
 #include "support/notice.h"
 #include "support/text_file.h"
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ static void collect_warnings(void) {
 static void load(const void *bytes, size_t length, const char **environment) {
     buffer text = {0};
     buffer_append(&text, bytes, length);
-    text_file_normalize(&text);
+    assert_true(text_file_normalize(&text));
     settings_free(&loaded);
     settings_parse(&loaded, (char *const *)(uintptr_t)environment, "c", (char *)text.bytes);
     buffer_free(&text);
@@ -64,6 +65,23 @@ static void any_editor_may_save_it(void **state) {
     }
     LOAD_FILE("fileroot 'a#b=c '");
     assert_string_equal(loaded.fileroot, "a#b=c ");
+}
+
+static void utf16_is_converted_or_refused(void **state) {
+    (void)state;
+    /* A euro sign, and U+1F600 as a pair of surrogates. */
+    static const char wide[] = "\xfe\xff\x20\xac\xd8\x3d\xde\x00";
+    buffer text = {0};
+    buffer_append(&text, wide, sizeof wide - 1);
+    assert_true(text_file_normalize(&text));
+    assert_string_equal((char *)text.bytes, "\xe2\x82\xac\xf0\x9f\x98\x80");
+    for (size_t length = 5; length <= 7; length++) {
+        buffer_clear(&text);
+        buffer_append(&text, wide, length);
+        assert_false(text_file_normalize(&text));
+        assert_int_equal(errno, EILSEQ);
+    }
+    buffer_free(&text);
 }
 
 /* Its keys are at their defaults, so switching them all on changes nothing. */
@@ -165,9 +183,11 @@ static void each_mistake_gets_its_line_and_fix(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_editor_may_save_it), cmocka_unit_test(the_shipped_file_has_the_defaults),
-        cmocka_unit_test(every_key_is_also_a_variable), cmocka_unit_test(lines_add_up),
-        cmocka_unit_test(each_mistake_gets_its_line_and_fix)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_editor_may_save_it),
+                                       cmocka_unit_test(utf16_is_converted_or_refused),
+                                       cmocka_unit_test(the_shipped_file_has_the_defaults),
+                                       cmocka_unit_test(every_key_is_also_a_variable),
+                                       cmocka_unit_test(lines_add_up),
+                                       cmocka_unit_test(each_mistake_gets_its_line_and_fix)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -348,8 +348,7 @@ static bool read_conf(const char *path, buffer *text) {
         errno = EFBIG;
         return false;
     }
-    text_file_normalize(text);
-    return !text->failed;
+    return text_file_normalize(text);
 }
 
 void settings_load(settings *out) {

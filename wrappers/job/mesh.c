@@ -19,13 +19,12 @@ static bool is_same_host(const char *one, const char *other) {
 
 static void look_up(const char *path, const char *host, mesh_numbers *coordinates) {
     buffer text = {0};
-    if (!text_file_read(path, LARGEST_MESH_FILE, &text)) {
+    if (!text_file_read(path, LARGEST_MESH_FILE, &text) || !text_file_normalize(&text)) {
         notice_hold("cannot read the mesh_file %s: %s", path, strerror(errno));
         buffer_free(&text);
         return;
     }
-    text_file_normalize(&text);
-    char *rest = text.failed ? NULL : (char *)text.bytes;
+    char *rest = (char *)text.bytes;
     conf_line line = {0};
     bool found = false;
     while (!found && conf_file_next(&rest, &line))

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -33,37 +34,34 @@ bool text_file_read(const char *path, size_t limit, buffer *out) {
     return got >= 0 && !out->failed;
 }
 
-static void append_utf8(buffer *out, uint32_t point) {
-    static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    unsigned more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    buffer_u8(out, (uint8_t)(leads[more] | point >> 6 * more));
-    while (more-- > 0)
-        buffer_u8(out, (uint8_t)(0x80 | (point >> 6 * more & 0x3f)));
-}
-
-static void convert_utf16(buffer *text, bool big_endian) {
-    buffer converted = {0};
-    uint32_t high = 0;
-    for (size_t at = 2; at + 1 < text->length; at += 2) {
-        uint32_t unit = (uint32_t)text->bytes[at + !big_endian] << 8 | text->bytes[at + big_endian];
-        if (unit >> 10 == 0x36)
-            high = 0x10000 + ((unit & 0x3ff) << 10);
-        else
-            append_utf8(&converted, unit >> 10 == 0x37 ? high | (unit & 0x3ff) : unit);
+/* The C library loads a module for this, which a minimal system or a static program may lack. */
+static bool convert_utf16(buffer *text) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        errno = ELIBACC;
+        return false;
     }
+    buffer converted = {0};
+    size_t left = text->length, room = 2 * left;
+    char *from = (char *)text->bytes, *to = (char *)buffer_extend(&converted, room);
+    bool is_converted = to && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    converted.length -= to ? room : 0;
     buffer_free(text);
     *text = converted;
+    errno = to ? EILSEQ : ENOMEM;
+    return is_converted;
 }
 
-static bool has_mark(const buffer *text, const char *mark) {
-    return text->length >= strlen(mark) && memcmp(text->bytes, mark, strlen(mark)) == 0;
+static bool starts_with(const buffer *text, const char *start) {
+    return text->length >= strlen(start) && memcmp(text->bytes, start, strlen(start)) == 0;
 }
 
-void text_file_normalize(buffer *text) {
-    if (has_mark(text, "\xff\xfe") || has_mark(text, "\xfe\xff"))
-        convert_utf16(text, text->bytes[0] == 0xfe);
+bool text_file_normalize(buffer *text) {
+    if ((starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) && !convert_utf16(text))
+        return false;
     size_t kept = 0;
-    for (size_t at = has_mark(text, "\xef\xbb\xbf") ? 3 : 0; at < text->length; at++) {
+    for (size_t at = starts_with(text, "\xef\xbb\xbf") ? 3 : 0; at < text->length; at++) {
         uint8_t byte = text->bytes[at];
         if (byte == '\r' && at + 1 < text->length && text->bytes[at + 1] == '\n')
             continue;
@@ -71,4 +69,6 @@ void text_file_normalize(buffer *text) {
     }
     text->length = kept;
     terminate(text);
+    errno = ENOMEM;
+    return !text->failed;
 }
