@@ -1,6 +1,7 @@
 #include "container/merge.h"
 
 #include "base/checksum.h"
+#include "base/heap.h"
 #include "codec/extension.h"
 #include "codec/layout.h"
 
@@ -47,23 +48,7 @@ bool lane_is_sound(const lane *source) {
 }
 
 static stamp next_time(const lane *source) {
-    return source->next < source->end ? boundary_at(source, source->next).time : INT64_MAX;
-}
-
-static bool goes_first(const lane *one, const lane *other) {
-    return one->next < one->end && (other->next >= other->end || next_time(one) < next_time(other));
-}
-
-/* The lanes form a heap with the earliest on top. */
-static void sift_down(lane *lanes, size_t count, size_t at) {
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && goes_first(&lanes[child + 1], &lanes[child]);
-        if (!goes_first(&lanes[child], &lanes[at]))
-            return;
-        lane parent = lanes[at];
-        lanes[at] = lanes[child];
-        lanes[child] = parent;
-    }
+    return boundary_at(source, source->next).time;
 }
 
 static void append_entries(merger *state, const lane *source, boundary from, boundary to,
@@ -140,15 +125,31 @@ static void review_entries(merger *state, uint8_t *body, chunk *piece) {
     }
 }
 
-static stamp second_time(const lane *lanes, size_t count) {
-    stamp left = count > 1 ? next_time(&lanes[1]) : INT64_MAX,
-          right = count > 2 ? next_time(&lanes[2]) : INT64_MAX;
+/* When the earliest lane has to give way. */
+static stamp second_time(const lane *lanes, const heap *waiting) {
+    stamp left = waiting->count > 1 ? next_time(&lanes[waiting->items[1].index]) : INT64_MAX,
+          right = waiting->count > 2 ? next_time(&lanes[waiting->items[2].index]) : INT64_MAX;
     return left < right ? left : right;
 }
 
 static bool continues(const lane *source, const chunk *piece) {
-    return source->next < source->end && source->cpu_era == piece->cpu_era &&
-           source->wall_era == piece->wall_era && piece->body_length < STAGE_LARGEST;
+    return source->cpu_era == piece->cpu_era && source->wall_era == piece->wall_era &&
+           piece->body_length < STAGE_LARGEST;
+}
+
+/* Copies the lanes' records to the merger's body in the order of time, until the chunk has to end. */
+static void interleave(merger *state, lane *lanes, heap *waiting, chunk *piece) {
+    while (waiting->count && !state->body.failed) {
+        lane *source = &lanes[waiting->items[0].index];
+        if (!continues(source, piece))
+            return;
+        const uint8_t *run = take_run(state, source, second_time(lanes, waiting), piece);
+        buffer_append(&state->body, run, (size_t)piece->body_length - state->body.length);
+        if (source->next < source->end)
+            heap_set_key(waiting, 0, heap_key_of_signed(next_time(source)));
+        else
+            heap_remove(waiting, 0);
+    }
 }
 
 static unsigned tally_length(const merger *state) {
@@ -156,32 +157,36 @@ static unsigned tally_length(const merger *state) {
 }
 
 merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
-    for (size_t at = count / 2; at-- > 0;)
-        sift_down(lanes, count, at);
-    if (count == 0 || lanes->next >= lanes->end)
+    /* A single thread's flush allocates nothing for this. */
+    heap_item only;
+    buffer_clear(&state->heap_items);
+    heap waiting = {.items =
+                        count > 1 ? (void *)buffer_reserve(&state->heap_items, count * sizeof only) : &only};
+    if (!waiting.items)
+        return MERGE_NO_MEMORY;
+    for (uint32_t i = 0; i < count; i++)
+        if (lanes[i].next < lanes[i].end)
+            heap_add(&waiting, i, heap_key_of_signed(next_time(&lanes[i])));
+    if (!waiting.count)
         return MERGE_DONE;
     buffer_clear(&state->body);
     buffer_clear(&state->extension);
     memset(state->tally, 0, tally_length(state) * sizeof *state->tally);
     state->tallied_labels = 0;
+    lane *earliest = &lanes[waiting.items[0].index];
     /* The times are stamps until the end. */
     chunk piece = {.first_end_ns = INT64_MAX,
                    .last_end_ns = INT64_MIN,
-                   .cpu_era = lanes->cpu_era,
-                   .wall_era = lanes->wall_era};
+                   .cpu_era = earliest->cpu_era,
+                   .wall_era = earliest->wall_era};
     uint8_t *body = NULL;
-    if (second_time(lanes, count) == INT64_MAX) {
-        body = take_run(state, lanes, INT64_MAX, &piece); /* the usual case: no copy */
+    if (waiting.count == 1) {
+        body = take_run(state, earliest, INT64_MAX, &piece); /* the usual case: no copy */
     } else {
-        for (; continues(lanes, &piece); sift_down(lanes, count, 0)) {
-            const uint8_t *run = take_run(state, lanes, second_time(lanes, count), &piece);
-            buffer_append(&state->body, run, (size_t)piece.body_length - state->body.length);
-            if (state->body.failed)
-                return MERGE_NO_MEMORY;
-        }
+        interleave(state, lanes, &waiting, &piece);
         body = state->body.bytes;
     }
-    if (state->extension.failed)
+    if (state->body.failed || state->extension.failed)
         return MERGE_NO_MEMORY;
     review_entries(state, body, &piece);
     piece.first_end_ns = stamp_in_ns(piece.first_end_ns, state->wall_bias);
@@ -194,6 +199,7 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
 }
 
 void merger_free(merger *state) {
+    buffer_free(&state->heap_items);
     buffer_free(&state->body);
     buffer_free(&state->extension);
 }

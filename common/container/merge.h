@@ -37,15 +37,14 @@ typedef struct merger {
     int32_t wall_bias;
     bool qualifies_next; /* the next record is to get MASK_QUALIFIED */
     int16_t cpu_era, wall_era;
-    buffer body, extension;
+    buffer body, extension, heap_items;
     uint32_t tally[TALLY_SIZE];
     unsigned tallied_labels; /* their bits together, so none is higher */
 } merger;
 
 typedef enum merge_result { MERGE_BATCH, MERGE_DONE, MERGE_NO_MEMORY } merge_result;
 
-/* The next chunk, valid until the next call. There are several only if the lanes' eras differ. Reorders
- * `lanes`. */
+/* The next chunk, valid until the next call. There are several only if the lanes' eras differ. */
 merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out);
 void merger_free(merger *state);
 
