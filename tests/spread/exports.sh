@@ -43,9 +43,11 @@ for pair in "${pairs[@]}"; do
 done
 expect_equal "$(grep -o 'app[0-9]' varied-ctf-spread/stderr | xargs)" "app0 app1 app2"
 
+# All read the clock of rank 0.
 for ((process = 0; process < processes; process++)); do
     for format in ctf otf2 ovni; do
-        expect_equal "$(opened varied-$format $process)" "$(seq -s ' ' $process "$processes" 5)" "ranks of process $process in $format"
+        expect_equal "$(opened varied-$format $process | sed 's/^0 //')" "$(seq -s ' ' $((process ? process : processes)) "$processes" 5)" \
+            "ranks of process $process in $format"
     done
     expect_equal "$(opened whole-simgrid $process)" "$(seq -s ' ' $process "$processes" 7)" "ranks of process $process in simgrid"
 done
