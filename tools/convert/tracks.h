@@ -4,7 +4,7 @@
 #define DUMPI_CONVERT_TRACKS_H
 
 #include "convert/spans.h"
-#include "pass/scope_ids.h"
+#include "lib/scope_ids.h"
 
 typedef struct counter_track {
     char *name;

@@ -3,7 +3,7 @@
 #define DUMPI_LIB_ARGUMENTS_H
 
 #include "lib/output.h"
-#include "pass/scope_ids.h"
+#include "lib/scope_ids.h"
 #include <dumpi/reader.h>
 
 typedef struct arguments_printer {

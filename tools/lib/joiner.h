@@ -1,7 +1,7 @@
 /* Joins what threads write side by side into one output, part after part. The part whose turn it is goes
  * straight through. The others wait in memory, of which they share a fixed amount. */
-#ifndef DUMPI_PASS_JOINER_H
-#define DUMPI_PASS_JOINER_H
+#ifndef DUMPI_LIB_JOINER_H
+#define DUMPI_LIB_JOINER_H
 
 #include "lib/output.h"
 

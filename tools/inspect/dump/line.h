@@ -2,8 +2,8 @@
 #ifndef DUMPI_INSPECT_DUMP_LINE_H
 #define DUMPI_INSPECT_DUMP_LINE_H
 
+#include "lib/scope_ids.h"
 #include "lib/symbols.h"
-#include "pass/scope_ids.h"
 #include <dumpi/reader.h>
 
 typedef enum line_format { LINE_TEXT, LINE_JSON, LINE_CSV } line_format;

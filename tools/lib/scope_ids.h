@@ -1,7 +1,7 @@
 /* What the ids of communicators, windows and files in one rank's calls stand for, so that they can be shown
  * by the ids of the run. */
-#ifndef DUMPI_PASS_SCOPE_IDS_H
-#define DUMPI_PASS_SCOPE_IDS_H
+#ifndef DUMPI_LIB_SCOPE_IDS_H
+#define DUMPI_LIB_SCOPE_IDS_H
 
 #include "lib/memory.h"
 #include "lib/table.h"

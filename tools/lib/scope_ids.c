@@ -1,4 +1,4 @@
-#include "pass/scope_ids.h"
+#include "lib/scope_ids.h"
 
 static int by_id_and_call(const void *left_item, const void *right_item) {
     const scope_binding *left = left_item, *right = right_item;
