@@ -1,7 +1,7 @@
 foreach(name stats matrix waits polling cores findings endings dumpistats)
     dumpi_add_shell_test(analysis_${name} ${name}.sh)
 endforeach()
-dumpi_add_shell_test(analysis_corpus corpus.sh LABELS slow)
+dumpi_add_shell_test(analysis_corpus corpus.sh PEERS shared LABELS slow)
 dumpi_add_shell_test(analysis_scale scale.sh LABELS threads)
 
 if(MPI_C_FOUND)

@@ -3,10 +3,7 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-corpus=$TEST_SOURCE_DIR/../shared/formats/dumpi/corpus
-[[ -d $corpus ]] || skip "there is no corpus at $corpus"
-
-for meta in "$corpus"/*/*.meta; do
+for meta in "$CORPUS"/*/*.meta; do
     expect_sums_of_dump "$meta"
     {
         dumpi stats --format json "$meta"
@@ -21,25 +18,32 @@ for meta in "$corpus"/*/*.meta; do
         warned: all(.[]; any(.caveats[]; .id == "sst-dumpi"))} | with_entries(select(.value | not))' answers)" "{}" "$meta"
     dumpistats -i "$meta" -o any -s all -r all -x all -l all 2>/dev/null
 done
-expect_equal "$(dumpi matrix --format csv "$corpus/ring" 2>/dev/null | xargs)" \
-    "from,to,messages,bytes,reach 0,1,3,112,host 1,2,3,224,host 2,3,3,336,host 3,0,3,448,host"
-expect_equal "$(dumpi stats --format json "$corpus/conf-time-none" | jq -c '[.calls[].time_ns] | unique')" "[null]"
-expect_contains "$(dumpi waits "$corpus/conf-time-none")" "the trace has no wall times, so it cannot tell"
+edges="0,1,3,48,host 1,2,3,96,host 2,0,3,144,host"
+! with_peer shared || edges="0,1,3,112,host 1,2,3,224,host 2,3,3,336,host 3,0,3,448,host"
+expect_equal "$(dumpi matrix --format csv "$CORPUS/ring" 2>/dev/null | xargs)" "from,to,messages,bytes,reach $edges"
+expect_equal "$(dumpi stats --format json "$CORPUS/conf-time-none" | jq -c '[.calls[].time_ns] | unique')" "[null]"
+expect_contains "$(dumpi waits "$CORPUS/conf-time-none")" "the trace has no wall times, so it cannot tell"
 
-dumpistats -i "$corpus"/ring/*.meta -o default
-dumpistats -i "$corpus"/ring/*.meta -o bytes -b mpi -c sends -s all -r all -x sends
-dumpistats -i "$corpus"/ring/*.meta -o sliced -b 'init to finalize by 0.05' -c mpi
-dumpistats -i "$corpus"/coll/*.meta -o coll -c coll -c 'mpi_all.*' -s coll -r coll
-for table in {default,bytes,sliced,coll}-bin0-0.tbl sliced-bin0-1.tbl; do
-    expect_same_files "$table" "$corpus/tools/$table"
+dumpistats -i "$CORPUS"/ring/*.meta -o default
+dumpistats -i "$CORPUS"/ring/*.meta -o bytes -b mpi -c sends -s all -r all -x sends
+dumpistats -i "$CORPUS"/coll/*.meta -o coll -c coll -c 'mpi_all.*' -s coll -r coll
+for table in {default,bytes,coll}-bin0-0.tbl; do
+    expect_same_files "$table" "$CORPUS/tools/$table"
+done
+
+# Only ../shared has the other tables.
+with_peer shared || exit 0
+dumpistats -i "$CORPUS"/ring/*.meta -o sliced -b 'init to finalize by 0.05' -c mpi
+for table in sliced-bin0-{0,1}.tbl; do
+    expect_same_files "$table" "$CORPUS/tools/$table"
 done
 
 # Here the rows of sst-dumpi have its faults.
-dumpistats -i "$corpus"/ring/*.meta -o lump -l sends
-dumpistats -i "$corpus"/marks/*.meta -o mark -m '/begin step/end step/' -c all -s sends
-dumpistats -i "$corpus"/marks/*.meta -o gather -g '/begin step/end step/' -c all -s sends
+dumpistats -i "$CORPUS"/ring/*.meta -o lump -l sends
+dumpistats -i "$CORPUS"/marks/*.meta -o mark -m '/begin step/end step/' -c all -s sends
+dumpistats -i "$CORPUS"/marks/*.meta -o gather -g '/begin step/end step/' -c all -s sends
 for table in {lump,gather}-bin0-0.tbl mark-bin0-{1,2}.tbl; do
     expect_equal "$(grep '^#' "$table"; grep -v '^#' "$table" | cut -c -86)" \
-        "$(grep '^#' "$corpus/tools/$table"; grep -v '^#' "$corpus/tools/$table" | cut -c -86)" "$table"
+        "$(grep '^#' "$CORPUS/tools/$table"; grep -v '^#' "$CORPUS/tools/$table" | cut -c -86)" "$table"
 done
 expect_equal "$(tail -n 1 gather-bin0-0.tbl | xargs)" "1 2 1251.414208918 1251.421576016 0.007317604 8 96"

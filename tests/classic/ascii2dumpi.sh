@@ -80,11 +80,10 @@ expect_failure 1 "Usage: ascii2dumpi" ascii2dumpi -h
 expect_same_files t-0000.bin before
 expect_equal "$(files_here)" "bad.txt before one.txt t-0000.bin two.txt"
 
-need_corpus
-for text in "$CORPUS"/*/*.txt; do
+for text in "$CORPUS"/*/*.txt "$ACCEPTED"/*.txt; do
     [[ -e ${text%.txt}.bin ]] || continue
     expect_round_trip "$text"
-    if with_peer sst && [[ $text != */keyval-one.txt ]]; then
+    if with_peer sst; then
         expect_same_files <("$TEST_PEER_DIR/bin/dumpi2ascii" -a again-0000.bin 2>/dev/null) "$text"
     fi
 done

@@ -18,8 +18,8 @@ make_trace killed 1 "rank 0" "Barrier comm=2" "Barrier comm=3 @unfinished"
 expect_failure 0 "its process was killed" classic_copy single t-0000.bin copy.bin
 expect_equal "$(brief_calls copy.bin)" "Barrier comm=2"
 
-need_corpus
-for trace in "$CORPUS"/*/*-0000.bin "$CORPUS"/legacy/*.bin; do
+first_files
+for trace in "${traces[@]}"; do
     for way in callbacks single readers; do
         [[ $way != readers || $trace != */legacy/* ]] || continue
         ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=$([[ $way == readers ]] && echo 0 || echo 1) \

@@ -41,9 +41,10 @@ dumpi check copies/same.meta >/dev/null
 rm copies/same-0001.bin
 expect_failure 9 "rank 1 of 2 is missing" dumpi2dumpi -I copies/same.meta -o other
 
-need_corpus
 enter_directory corpus
-for trace in "$CORPUS"/*/*-0000.bin "$CORPUS"/{legacy,probes}/*.bin; do
+first_files
+! with_peer shared || traces+=("$CORPUS"/probes/*.bin)
+for trace in "${traces[@]}"; do
     dumpi2dumpi -p -i "$trace" -o copy.bin
     expect_same_files <(dumpi2ascii -HSKPAX copy.bin | sed 1d) <(dumpi2ascii -HSKPAX "$trace" | sed 1d)
 done
@@ -53,8 +54,12 @@ done
 expect_like() {
     expect_same_files <(dumpi2ascii -a "$1" | grep -v ^MPI_ALL_) <(grep -v ^MPI_ALL_ "$CORPUS/tools/$2")
 }
-dumpi2dumpi --skip-statuses -F -m MPI_Init -m MPI_Isend -m MPI_Finalize -C -i "$CORPUS"/ring/*-0000.bin -o filtered.bin
+dumpi2dumpi --skip-statuses -F -m MPI_Init -m MPI_Init_thread -m MPI_Isend -m MPI_Finalize -C -i "$CORPUS"/ring/*-0000.bin -o filtered.bin
 expect_like filtered.bin filtered.txt
+if ! with_peer shared; then
+    expect_contains "$(dumpi2ascii -F filtered.bin)" "MPI_ALL_FUNCTIONS called 14 times and ignored 9 times"
+    exit
+fi
 expect_contains "$(dumpi2ascii -F filtered.bin)" "MPI_ALL_FUNCTIONS called 17 times and ignored 12 times"
 dumpi2dumpi --skip-statuses -M MPI_Iprobe -W -I "$CORPUS"/conf-time-full/*.meta -o set
 expect_like set-0001.bin set-0001.txt

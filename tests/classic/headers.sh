@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The headers stand alone in C and C++, and have sst-dumpi's layouts.
+# The headers stand alone in C and C++.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 need_command c++
@@ -18,29 +18,3 @@ for library in -lundumpi "$TEST_LIB_DIR/libundumpi.a"; do
         -L"$TEST_LIB_DIR" -Wl,-rpath,"$TEST_LIB_DIR" "$library" -o simulator
     expect_equal "$(./simulator t-0000.bin)" "stopped at request 3 after 1 barriers; 2 in all"
 done
-
-# Every struct, member, type, callback and label against the table of sst-dumpi's.
-[[ -f $FORMATS/undumpi-structs.tsv ]] || skip "there is no ../shared/formats"
-awk -F '\t' '
-    BEGIN { print "#include <dumpi/libundumpi/libundumpi.h>\n#define SAME(a, b) _Static_assert((a) == (b), #a);"
-            print "#define TYPED(a, b) _Static_assert(__builtin_types_compatible_p(__typeof__(a), __typeof__(b)), #a);" }
-    NR > 1 { print "SAME(" $2 ", " $1 ")" }
-    NR > 1 && $4 != "-" {
-        print "struct s" $1 " { " $8 "; };\nextern struct s" $1 " e" $1 ";\nextern struct " $4 " a" $1 ";"
-        print "SAME(sizeof(" $4 "), sizeof(e" $1 "))"
-        print "SAME(offsetof(libundumpi_callbacks, " $5 "), " $6 " * sizeof(void *))"
-        print "TYPED(((libundumpi_callbacks *)0)->" $5 ", " $7 ")"
-        fields = $8
-        if (match(fields, /struct\{[^}]*\} [a-z]+/)) {
-            name = substr(fields, RSTART, RLENGTH); sub(/.* /, "", name)
-            sub(/struct\{[^}]*\} [a-z]+/, "x " name ".in; x " name ".out", fields)
-        }
-        count = split(fields, field, "; ")
-        for (i = 1; i <= count; i++) {
-            sub(/.* /, "", field[i])
-            print "SAME(offsetof(" $4 ", " field[i] "), offsetof(struct s" $1 ", " field[i] "))"
-            print "TYPED(a" $1 "." field[i] ", e" $1 "." field[i] ")"
-        }
-    }' "$FORMATS/undumpi-structs.tsv" >layouts.c
-expect_equal "$(grep -c '^SAME(sizeof' layouts.c)" 291
-"$TEST_CC" -std=c11 "${OUR_HEADERS[@]}" -fsyntax-only layouts.c

@@ -4,15 +4,18 @@
 # shellcheck source=../tools/helpers.sh
 source "$(dirname "$0")/../tools/helpers.sh"
 
-# shellcheck disable=SC2034 # the tests read them
-FORMATS=$TEST_SOURCE_DIR/../shared/formats
-CORPUS=$FORMATS/dumpi/corpus
 GENERATED=$TEST_BUILD_DIR/common/generated
 # shellcheck disable=SC2034
 OUR_HEADERS=(-I"$TEST_SOURCE_DIR/reader/include" -I"$TEST_SOURCE_DIR/common/include" -I"$GENERATED")
 
-need_corpus() {
-    [[ -d $CORPUS ]] || skip "there is no corpus at $CORPUS"
+# first_files: sets `traces` to rank 0's file of each run, and to the files that have all labels or odd layouts.
+first_files() {
+    traces=("$CORPUS"/*/*-0000.bin)
+    if with_peer shared; then
+        traces+=("$CORPUS"/legacy/*.bin)
+    else
+        traces+=("$ACCEPTED/every_call-0000.bin")
+    fi
 }
 
 # brief_calls FILE: a line for each call, with its arguments and without its times.

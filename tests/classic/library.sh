@@ -3,7 +3,6 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 need_no_sanitizer "sst-dumpi's programs on this library"
-need_corpus
 
 # build_on_peer NAME SOURCE
 build_on_peer() {
@@ -45,21 +44,22 @@ on_both ../constants
 "$TEST_CC" "${OUR_HEADERS[@]}" constants.c -Llib-ours -lundumpi -o our_constants
 expect_same_files <(LD_LIBRARY_PATH=lib-ours ./our_constants) theirs/output
 
-for trace in "$CORPUS"/*/*.bin; do
+for trace in "$CORPUS"/*/*.bin "$ACCEPTED/every_call-0000.bin"; do
     LD_LIBRARY_PATH=lib-ours "$TEST_PEER_DIR/bin/dumpi2ascii" -a "$trace" >text 2>/dev/null
     expect_same_files text "${trace%.bin}.txt"
 done
 
 build_on_peer copy "$TEST_DIR/classic_copy.c"
-for trace in "$CORPUS"/*/*-0000.bin "$CORPUS"/legacy/*.bin; do
+first_files
+for trace in "${traces[@]}"; do
     on_both ../copy callbacks "$trace" copy.bin
     on_both ../copy single "$trace" copy.bin
 done
 
 ring=("$CORPUS"/ring/*.meta)
 on_both "$TEST_PEER_DIR/bin/dumpi2dumpi" -M MPI_Irecv -C -i "${ring[0]%.meta}-0000.bin" -o copy.bin
-threads=("$CORPUS"/threads/*-0000.txt)
-on_both "$TEST_PEER_DIR/bin/ascii2dumpi" -o copy.bin "${threads[0]}"
+texts=("$CORPUS"/conf-time-none/*-0000.txt)
+on_both "$TEST_PEER_DIR/bin/ascii2dumpi" -o copy.bin "${texts[0]}"
 # shellcheck disable=SC2016 # the inner shell expands them
 on_both sh -c 'cp "$1"/*.meta "$1"/*.bin . && exec "$0" -i ./*.meta -o table -b mpi -c sends -s all -x sends' \
     "$TEST_PEER_DIR/bin/dumpistats" "$CORPUS/ring"

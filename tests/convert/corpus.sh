@@ -1,13 +1,17 @@
 #!/usr/bin/env bash
-# sst-dumpi's traces, which have every classic call, in every format.
+# sst-dumpi's traces, and one with every classic call, in every format.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-corpus=$TEST_SOURCE_DIR/../shared/formats/dumpi/corpus
-[[ -d $corpus ]] || skip "there is no corpus at $corpus"
 need_command babeltrace2
 
-for TRACE in "$corpus"/{p2p,coll,comm,types,rma,io,misc,marks,threads,conf-time-none}/*.meta "$corpus"/writer-api/*.bin; do
+every_call=$ACCEPTED/every_call-0000.bin
+traces=("$CORPUS"/{p2p,coll,comm,objects,threads,conf-time-none}/*.meta "$every_call")
+if with_peer shared; then
+    every_call=$CORPUS/writer-api/all-0000.bin
+    traces=("$CORPUS"/{p2p,coll,comm,types,rma,io,misc,marks,threads,conf-time-none}/*.meta "$CORPUS"/writer-api/*.bin)
+fi
+for TRACE in "${traces[@]}"; do
     echo "$TRACE"
     calls=$(($(count_calls "$TRACE") - $(count_calls "$TRACE" --calls 'Function_*')))
     export_as ctf && read_ctf
@@ -23,5 +27,5 @@ for TRACE in "$corpus"/{p2p,coll,comm,types,rma,io,misc,marks,threads,conf-time-
     ! have_otf2 || { export_as otf2 && read_otf2; }
 done
 
-TRACE=$corpus/writer-api/all-0000.bin export_as ctf && read_ctf
+TRACE=$every_call export_as ctf && read_ctf
 expect_match "$(grep -m 1 MPI_Comm_spawn_multiple ctf.txt)" 'array_of_argv_lengths = \[ \[0\] = [1-9].*array_of_argv = \[ \[0\] = "'

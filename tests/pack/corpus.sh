@@ -3,11 +3,8 @@
 # shellcheck source=../tools/helpers.sh
 source "$(dirname "$0")/../tools/helpers.sh"
 
-corpus=$TEST_SOURCE_DIR/../shared/formats/dumpi/corpus
-[[ -d $corpus ]] || skip "there is no corpus at $corpus"
-
-traces=("$corpus"/*/*.bin)
-expect_between "${#traces[@]}" 73 1000 "files in the corpus"
+traces=("$CORPUS"/*/*.bin)
+expect_between "${#traces[@]}" "$CORPUS_FILES" 1000 "files in the corpus"
 for trace in "${traces[@]}"; do
     rm -rf packed plain
     dumpi pack "$trace" -o packed/t >/dev/null

@@ -3,11 +3,8 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-corpus=$TEST_SOURCE_DIR/../shared/formats/dumpi/corpus
-[[ -d $corpus ]] || skip "there is no corpus at $corpus"
-
-runs=("$corpus"/*/*.meta)
-expect_between "${#runs[@]}" 10 1000 "runs in the corpus"
+runs=("$CORPUS"/*/*.meta)
+expect_between "${#runs[@]}" "$CORPUS_RUNS" 1000 "runs in the corpus"
 for run in "${runs[@]}"; do
     capture dumpi report --force "$run" -o page.html
     expect_output 0 page.html

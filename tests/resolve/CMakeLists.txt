@@ -11,6 +11,7 @@ dumpi_add_shell_test(resolve_every_command every_command.sh LABELS slow)
 foreach(name messages collectives repeats clocks classic example)
     dumpi_add_shell_test(resolve_${name} ${name}.sh)
 endforeach()
+dumpi_add_shell_test(resolve_corpus corpus.sh PEERS shared)
 
 if(TARGET fuzz_parsers)
     add_executable(fuzz_resolve fuzz_resolve.c nonsense.c promises.c)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The faults of sst-dumpi's traces, and the corpus of real ones.
+# The faults of sst-dumpi's traces.
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
@@ -32,18 +32,3 @@ expect_among scopes,collectives "comm1 Comm_split of comm0: 1,0" "comm2 Cart_cre
 rm t-0001.bin
 echo "numprocs=2" >t.meta
 expect_lacks "$(list_events scopes .)" Comm_split
-
-corpus=$TEST_SOURCE_DIR/../shared/formats/dumpi/corpus
-[[ -d $corpus ]] || skip "the corpus is absent"
-cd "$corpus/comm"
-expect_listed scopes 'comm1 Comm_dup of comm0: 0,1,2,3 "twin"' "comm2 Comm_create of comm0: 3,1" "comm3 Comm_split of comm0: 2,0" \
-    "comm4 Comm_split of comm0: 3,1" "comm5 Intercomm_create of comm3: 2,0 | 3,1" "comm6 Intercomm_merge of comm5: 2,0,3,1" \
-    "comm7 Comm_dup of comm3: 2,0" "comm8 Comm_dup of comm4: 3,1" "comm9 Cart_create of comm0: 0,1,2,3" \
-    "comm10 Cart_sub of comm9: 0,1" "comm11 Cart_sub of comm9: 2,3" "comm12 Graph_create of comm0: 0,1,2,3"
-for set in coll comm conf-status-disable conf-time-none io misc p2p ring rma special-mpich special-openmpi threads types; do
-    unknown=0
-    [[ $set != p2p ]] || unknown='[0-9]+' # it ignores the status of a wildcard
-    expect_match "$(list_events totals "$corpus/$set")" \
-        "^messages [0-9]+ none 0 unknown $unknown sent ([0-9]+) received ([0-9]+) collectives [0-9]+ mismatched 0 unknown 0$" "$set"
-    expect_equal "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}" "bytes received in $set"
-done

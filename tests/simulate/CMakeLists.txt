@@ -2,9 +2,10 @@ add_executable(rendezvous rendezvous.c)
 target_link_libraries(rendezvous PRIVATE undumpi)
 
 dumpi_add_shell_test(simulate_random random.sh LABELS slow)
-foreach(name flatten collectives replay convert smpirun corpus)
+foreach(name flatten collectives replay convert smpirun)
     dumpi_add_shell_test(simulate_${name} ${name}.sh)
 endforeach()
+dumpi_add_shell_test(simulate_corpus corpus.sh PEERS shared)
 dumpi_add_shell_test(simulate_scale scale.sh LABELS slow)
 
 if(MPI_C_FOUND)

@@ -77,20 +77,20 @@ function(dumpi_add_run_of_script name peer)
     endif()
 endfunction()
 
-# dumpi_add_program_test(TARGET [ARGS ...] [LABELS ...] [PEERS ...])
+# dumpi_add_program_test(TARGET [ARGS ...] [LABELS ...])
 # A program that is a test by itself.
 function(dumpi_add_program_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ARGS;LABELS;PEERS")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ARGS;LABELS")
     dumpi_add_shell_test(${name} ${PROJECT_SOURCE_DIR}/tests/support/program.sh ARGS $<TARGET_FILE:${name}> ${test_ARGS}
-        LABELS ${test_LABELS} PEERS ${test_PEERS})
+        LABELS ${test_LABELS})
 endfunction()
 
-# dumpi_add_cmocka_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [PEERS ...])
+# dumpi_add_cmocka_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...])
 function(dumpi_add_cmocka_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS;PEERS")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")
     add_executable(${name} ${test_SOURCES})
     target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${test_LIBRARIES})
-    dumpi_add_program_test(${name} LABELS ${test_LABELS} PEERS ${test_PEERS})
+    dumpi_add_program_test(${name} LABELS ${test_LABELS})
 endfunction()
 
 # dumpi_add_example(NAME PAGE)

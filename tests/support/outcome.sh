@@ -71,17 +71,19 @@ note_error() {
 finish_test() {
     local status=$?
     if [[ $status != 0 || -e $FAILURES ]]; then
-        [[ ! -e $FAILURES ]] || uniq "$FAILURES" >&2
-        echo "The test's files are in $TEST_SCRATCH" >&2
+        [[ ! -e $FAILURES ]] || uniq "$FAILURES" >&201
+        echo "The test's files are in $TEST_SCRATCH" >&201
         exit 1
     fi
     if [[ -e $SKIPS ]]; then
-        sort -u "$SKIPS"
+        sort -u "$SKIPS" >&201
         status=77
     fi
     rm -rf "$TEST_SCRATCH"
     exit $status
 }
 
+# A test may end inside a function whose output is redirected. The number is above the limits that tests set.
+exec 201>&2
 trap finish_test EXIT
 trap 'note_error $? $LINENO' ERR

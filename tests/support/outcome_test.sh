@@ -43,7 +43,8 @@ expect_outcome 1 "status 139" 'capture dumpi crash' 'capture env dumpi crash' 'e
     'expect_failure 1 "" dumpi crash' 'allowing 1 dumpi crash || echo' 'f() { ! dumpi crash; }; eventually f'
 expect_outcome 1 "status 99" 'capture dumpi 99'
 expect_outcome 1 "expected 1, got 0" 'echo "$(exits 1 dumpi 0)"'
-expect_outcome 1 "deep inside" 'echo "$(fail "deep inside")"' '(expect_equal "deep inside" x) || echo'
+expect_outcome 1 "deep inside" 'echo "$(fail "deep inside")"' '(expect_equal "deep inside" x) || echo' \
+    'fail "deep inside" &>/dev/null'
 expect_outcome 1 "status 2" 'expect_equal "$(matching x absent)" ""'
 
 expect_outcome 0 "" 'expect_equal "$(exits 1 dumpi 1 | tr -d " ")" status1' 'capture dumpi 3; expect_output 3 "status 3"' \

@@ -20,3 +20,12 @@ count_calls() {
 call_names() {
     query_trace "$1" 'map(.call) | join(" ")' --ranks "$2"
 }
+
+# Traces that sst-dumpi recorded, a folder a run, each beside the text of its dumpi2ascii -a: the few of this
+# project, or in the run with ../shared the many there. ACCEPTED has dumpi's traces that it read, likewise.
+# shellcheck disable=SC2034 # for the tests
+{
+    CORPUS=$TEST_SOURCE_DIR/tests/classic/sst/recorded CORPUS_FILES=16 CORPUS_RUNS=8
+    ! with_peer shared || CORPUS=$TEST_PEER_DIR/dumpi/corpus CORPUS_FILES=73 CORPUS_RUNS=21
+    ACCEPTED=$TEST_SOURCE_DIR/tests/classic/sst/accepted
+}

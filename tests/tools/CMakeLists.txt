@@ -4,8 +4,9 @@ add_executable(scripted_trace scripted_trace.c)
 target_link_libraries(scripted_trace PRIVATE dumpi_common)
 add_executable(count_signals count_signals.c)
 
+dumpi_add_shell_test(tools_corpus corpus.sh PEERS shared)
 dumpi_add_shell_test(tools_usage usage.sh LABELS slow)
-foreach(name corpus dump symbols info ids check hang outputs run)
+foreach(name dump symbols info ids check hang outputs run)
     dumpi_add_shell_test(tools_${name} ${name}.sh)
 endforeach()
 

@@ -1,15 +1,17 @@
-/* Files that sst-dumpi wrote, against the text that its own dumpi2ascii printed for them. */
+/* unit_corpus DIRECTORY FILES CALLS RUNS one|both: files that sst-dumpi wrote, against the text that its own
+ * dumpi2ascii printed for them. The last word tells under how many MPIs. */
 #include "support/transcript.h"
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SKIPPED = 77 };
+static const char *corpus;
+static unsigned long file_count, call_count, run_count;
 
 static glob_t find(const char *pattern) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s", CORPUS, pattern);
+    snprintf(path, sizeof path, "%s/%s", corpus, pattern);
     glob_t found;
     assert_int_equal(glob(path, 0, NULL, &found), 0);
     return found;
@@ -109,15 +111,15 @@ static void the_stored_view_is_what_sst_dumpi_prints(void **state) {
         calls += compare_with_text(files.gl_pathv[i], text_of(&text));
         buffer_free(&text);
     }
-    assert_int_equal(files.gl_pathc, 73);
-    assert_int_equal(calls, 2251);
+    assert_int_equal(files.gl_pathc, file_count);
+    assert_int_equal(calls, call_count);
     globfree(&files);
 }
 
 static void every_traced_run_is_complete_and_sound(void **state) {
     (void)state;
     glob_t metas = find("*/*-*.meta");
-    assert_int_equal(metas.gl_pathc, 20);
+    assert_int_equal(metas.gl_pathc, run_count);
     for (size_t i = 0; i < metas.gl_pathc; i++) {
         dumpi_run *run;
         assert_ok(dumpi_run_open(metas.gl_pathv[i], &run, &failure));
@@ -160,13 +162,19 @@ static void one_program_has_the_same_peers_under_both_mpis(void **state) {
     globfree(&files);
 }
 
-int main(void) {
-    if (!file_exists(CORPUS)) {
-        puts("SKIP: there is no corpus at " CORPUS);
-        return SKIPPED;
-    }
+int main(int argc, char **argv) {
+    if (argc != 6)
+        return 2;
+    corpus = argv[1];
+    file_count = strtoul(argv[2], NULL, 10);
+    call_count = strtoul(argv[3], NULL, 10);
+    run_count = strtoul(argv[4], NULL, 10);
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_stored_view_is_what_sst_dumpi_prints),
-                                       cmocka_unit_test(every_traced_run_is_complete_and_sound),
-                                       cmocka_unit_test(one_program_has_the_same_peers_under_both_mpis)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+                                       cmocka_unit_test(every_traced_run_is_complete_and_sound)};
+    const struct CMUnitTest across_mpis[] = {
+        cmocka_unit_test(one_program_has_the_same_peers_under_both_mpis)};
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    if (strcmp(argv[5], "both") == 0)
+        failed += cmocka_run_group_tests(across_mpis, NULL, NULL);
+    return failed;
 }
