@@ -28,4 +28,7 @@ if(MPI_C_FOUND)
     endif()
 
     dumpi_add_shell_test(bench_call_loop call_loop_test.sh LABELS mpi threads)
+
+    dumpi_add_mpi_program(counted_calls counted_calls.c)
+    dumpi_add_shell_test(bench_cost cost.sh LABELS mpi)
 endif()

@@ -9,12 +9,12 @@ MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
 # Without one of these, the tests that need it report a skip.
 EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
-    otf2-tools babeltrace2 eztrace protobuf-compiler slurmctld slurmd slurm-client munge iproute2)
+    otf2-tools babeltrace2 eztrace protobuf-compiler slurmctld slurmd slurm-client munge iproute2 valgrind)
 
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {
     case $1 in
-    gcc | g++ | gfortran | cmake | pkg-config | jq | file | npm | chromium) command -v "$1" ;;
+    gcc | g++ | gfortran | cmake | pkg-config | jq | file | npm | chromium | valgrind) command -v "$1" ;;
     nodejs) command -v node ;;
     ninja-build) command -v ninja || command -v make ;;
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;
