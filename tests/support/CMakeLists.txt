@@ -1,2 +1,3 @@
 add_executable(measure_process measure_process.c)
 dumpi_add_shell_test(support_outcome outcome_test.sh)
+dumpi_add_shell_test(support_skips skips_test.sh)
