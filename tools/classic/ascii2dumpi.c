@@ -2,6 +2,7 @@
 #include "classic/usage.h"
 #include "lib/memory.h"
 #include "lib/message.h"
+#include "lib/scratch.h"
 #include "pass/destination.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -29,28 +30,20 @@ static const usage tool = {
     "  dumpi2ascii -a old-0000.bin | sed 's/^int tag=7/int tag=8/' | ascii2dumpi -o new-0000.bin\n",
     CLASSIC_USAGE, CLASSIC_USAGE};
 
-/* The text is read twice, so a pipe's is kept in a nameless file beside the output. -1 with errno set. */
+/* The text is read twice, so a pipe's is kept in a scratch file beside the output. -1 with errno set. */
 static int keep_copy(int from, const destination *dest) {
-    char *path = destination_path(dest, ".XXXXXX");
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(path);
-    free(path);
-    if (fd < 0)
-        return -1;
-    output copy = output_to(fd, "a temporary file");
-    ssize_t length = 1;
-    while (!copy.error && (length > 0 || (length < 0 && errno == EINTR)))
-        if ((length = read(from, output_room(&copy, COPY_SIZE), COPY_SIZE)) > 0)
-            copy.at += length;
-    int cause = length < 0 ? errno : 0;
-    output_flush(&copy);
-    cause = cause ? cause : copy.error;
-    output_free(&copy);
-    if (cause)
-        close(fd);
+    scratch copy;
+    scratch_open(&copy, dest->hidden);
+    char bytes[COPY_SIZE];
+    ssize_t length;
+    do
+        length = TEMP_FAILURE_RETRY(read(from, bytes, sizeof bytes));
+    while (length >= 0 &&
+           scratch_write(&copy, scratch_reserve(&copy, (size_t)length), bytes, (size_t)length) && length);
+    int fd = length < 0 || copy.error ? -1 : dup(copy.fd), cause = copy.error ? copy.error : errno;
+    scratch_close(&copy);
     errno = cause;
-    return cause ? -1 : fd;
+    return fd;
 }
 
 /* False with errno set. */

@@ -194,7 +194,7 @@ static int copy_rank(const request *wanted) {
     copying job = {wanted, .dest = {wanted->path, .force = ""}};
     sources inputs = {0};
     dumpi_run *run;
-    if (dumpi_run_open(wanted->original, &run, NULL) == DUMPI_OK) /* else the copying says why not */
+    if (dumpi_run_open(wanted->original, &run, NULL) == DUMPI_OK) /* else the copying reports it */
         inputs = sources_of_run(run);
     dumpi_run_close(run);
     if (!destination_begin(&job.dest, (destination_shape){.patterns = DESTINATION_ONE_FILE}, inputs))

@@ -1,5 +1,5 @@
-/* A format that `dumpi convert --to dumpi` reads. To add one, define it in this folder, and list it here and
- * in import.c. */
+/* A format that `dumpi convert --to dumpi` reads. To add one, define it in its format's folder, and list it
+ * here and in import.c. */
 #ifndef DUMPI_CONVERT_IMPORTER_H
 #define DUMPI_CONVERT_IMPORTER_H
 

@@ -224,13 +224,12 @@ void target_count_skipped(target *to, unsigned label, uint64_t calls) {
 }
 
 void target_property(target *to, const char *name, const char *format, ...) {
-    output text = output_in_memory();
     va_list args;
     va_start(args, format);
-    output_vprintf(&text, format, args);
+    char *text = memory_vprintf(format, args);
     va_end(args);
-    target_fact(to, (fact){.type = FACT_PROPERTY, .name = name, .value = output_string(&text)});
-    output_free(&text);
+    target_fact(to, (fact){.type = FACT_PROPERTY, .name = name, .value = text});
+    free(text);
 }
 
 void target_vouch_for_clock(target *to, int64_t error_ns) {

@@ -14,12 +14,10 @@ static void print_separator(const arguments_printer *to, bool needed) {
         output_text(to->out, ", ");
 }
 
-/* Names are short, so one loop is quicker than strlen() and memcpy(). */
 static inline char *put_word(const arguments_printer *to, char *at, const char *word) {
     *at = '"';
     at += to->json;
-    while (*word)
-        *at++ = *word++;
+    at = stpcpy(at, word);
     *at = '"';
     return at + to->json;
 }

@@ -11,13 +11,12 @@ enum { MOST_OPTIONS = 32, HELP_COLUMN = 28 };
 enum { CODE_HELP = 'h', CODE_VERSION = 256, CODE_FIRST_LONG };
 
 void command_misused(const command *self, const char *format, ...) {
-    output text = output_in_memory();
     va_list args;
     va_start(args, format);
-    output_vprintf(&text, format, args);
+    char *text = memory_vprintf(format, args);
     va_end(args);
-    message_say("%s; see 'dumpi %s --help'", output_string(&text), self->name);
-    output_free(&text);
+    message_say("%s; see 'dumpi %s --help'", text, self->name);
+    free(text);
     exit(STATUS_USAGE);
 }
 

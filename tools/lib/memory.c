@@ -28,13 +28,17 @@ char *memory_copy_text(const char *text) {
     return checked(strdup(text));
 }
 
-char *memory_printf(const char *format, ...) {
+char *memory_vprintf(const char *format, va_list args) {
     char *text;
+    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *memory_printf(const char *format, ...) {
     va_list args;
     va_start(args, format);
-    int length = vasprintf(&text, format, args);
+    char *text = memory_vprintf(format, args);
     va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }
 
 void *memory_reallocate(void *unused, void *items, size_t count, size_t size) {

@@ -21,13 +21,9 @@ static const dumpi_scope *find_earlier(const scope_history *all, scope_binding w
 }
 
 const dumpi_scope *scope_ids_find(scope_ids *known, dumpi_kind kind, int64_t id) {
-    scope_binding *recent = &known->recent[kind != DUMPI_KIND_COMM];
-    if (recent->kind != kind || recent->id != id) {
-        const scope_binding *own = table_find(&known->scopes, TABLE_KEY(kind, id));
-        *recent = (scope_binding){kind, id, known->first_call, NULL};
-        recent->scope = own ? own->scope : find_earlier(known->earlier, *recent);
-    }
-    return recent->scope;
+    const scope_binding *own = table_find(&known->scopes, TABLE_KEY(kind, id));
+    return own ? own->scope
+               : find_earlier(known->earlier, (scope_binding){kind, id, known->first_call, NULL});
 }
 
 static void bind(scope_ids *known, table_key key, const dumpi_scope *scope) {
@@ -35,7 +31,6 @@ static void bind(scope_ids *known, table_key key, const dumpi_scope *scope) {
     scope_binding *own = table_at(&known->scopes, key);
     if (!own->kind || own->scope != scope)
         *own = (scope_binding){(dumpi_kind)key.parts[0], key.parts[1], known->first_call, scope};
-    known->recent[own->kind != DUMPI_KIND_COMM] = *own;
 }
 
 /* Of the first one that a call is given, or gives back. False if it has none. */

@@ -19,8 +19,7 @@ typedef ARRAY_OF(scope_binding) scope_history;
 
 /* Start from {0}, and give it either events or else plain calls. */
 typedef struct scope_ids {
-    table scopes;            /* by kind and id */
-    scope_binding recent[2]; /* the last found: a communicator, and a window or file */
+    table scopes; /* by kind and id */
     /* For plain calls: */
     const dumpi_atlas *atlas;
     dumpi_trace *trace;

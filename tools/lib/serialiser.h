@@ -47,7 +47,7 @@ void serialise_signature(serialiser *data, const dumpi_signature **signature);
 #define SERIALISE_CONSTANT(data, pointer) ((pointer) = serialise_constant(data, pointer))
 const void *serialise_constant(serialiser *data, const void *constant);
 
-/* For an ARRAY_OF(). Reading allocates the items, and leaves pointers in them for the caller to carry. */
+/* For an ARRAY_OF(). Reading allocates the items, and leaves pointers in them for the caller to serialise. */
 #define SERIALISE_ARRAY(line, array)                                                                         \
     ((array).items = serialise_items(line, (array).items, &(array).count, &(array).capacity,                 \
                                      sizeof(__typeof__(*(array).items))))

@@ -67,7 +67,7 @@ static const char *objection(const destination *dest, const char *path, const ch
     return dest->force ? NULL : "exists; --force replaces it";
 }
 
-/* Lists the names that the output replaces. False, with a message, if one of them must stay. */
+/* Lists the names that the output replaces. Prints the error and returns false if one of them must stay. */
 static bool find_rivals(const destination *dest, words *rivals) {
     words names = {0};
     bool clear = list_directory(dest->directory, &names);

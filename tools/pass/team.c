@@ -73,14 +73,12 @@ void team_refuse(const char *format, ...) {
         return;
     char host[HOST_NAME_MAX + 1] = "";
     (void)gethostname(host, HOST_NAME_MAX);
-    output text = output_in_memory();
-    output_printf(&text, "on %s: ", host);
     va_list args;
     va_start(args, format);
-    output_vprintf(&text, format, args);
+    char *text = memory_vprintf(format, args);
     va_end(args);
-    refusal = memory_printf("%s; all processes must see the same files", output_string(&text));
-    output_free(&text);
+    refusal = memory_printf("on %s: %s; all processes must see the same files", host, text);
+    free(text);
 }
 
 bool team_await_work(serialiser *data) {

@@ -4,11 +4,13 @@
 
 #include <stdbool.h>
 
-/* Replaces this process. If that fails, says why and returns the shell's status for it, 126 or 127. */
+/* Replaces this process. If that fails, prints the error and returns the shell's status for it, 126 or 127.
+ */
 int job_exec(char *const *command);
 
 /* Runs the command as a child, passes signals on, and gives its status as wait() does. If it could not be
- * started, says why and returns false; the status is set then too. Signals stay blocked until job_release().
+ * started, prints the error and returns false; the status is set then too. Signals stay blocked until
+ * job_release().
  */
 bool job_run(char *const *command, int *wait_status);
 

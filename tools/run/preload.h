@@ -10,7 +10,7 @@ typedef struct preload {
 } preload;
 
 /* `library` is the user's choice, or NULL for the one installed beside this program. `for_other_hosts` asks
- * that a link be put where those are likely to see it. Says why if it returns false. */
+ * that a link be put where those are likely to see it. Prints the error if it returns false. */
 bool preload_set(preload *out, const char *library, const char *token, bool for_other_hosts);
 /* Removes the link, if any. */
 void preload_release(preload *set);

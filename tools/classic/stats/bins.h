@@ -28,7 +28,7 @@ typedef struct bin {
     marker start, stop;
 } bin;
 
-/* Says why if it returns false. Either way, bin_free() ends it. */
+/* Prints the error if it returns false. Either way, bin_free() ends it. */
 bool bin_parse(bin *made, bin_kind kind, const char *text);
 void bin_free(bin *old);
 

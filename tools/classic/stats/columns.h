@@ -30,7 +30,7 @@ typedef struct sample {
     const int64_t *within, *since;
 } sample;
 
-/* Says why if it returns false. */
+/* Prints the error if it returns false. */
 bool columns_add(columns *all, char letter, const char *set);
 void columns_free(columns *all);
 

@@ -85,14 +85,6 @@ static inline char *put_text(char *at, const char *text, size_t length) {
 #define PUT_LITERAL(at, text) put_text(at, text, sizeof(text) - 1)
 #define PRINT_LITERAL(out, text) output_bytes(out, text, sizeof(text) - 1)
 
-SPECIALIZED char *put_number(char *at, int64_t value) {
-    if (LIKELY((uint64_t)value < 10)) {
-        *at = (char)('0' + value);
-        return at + 1;
-    }
-    return digits_signed(at, value);
-}
-
 static field_form form_of(const dumpi_param *param) {
     if (!(param->flags & DUMPI_PARAM_CLASSIC))
         return FORM_UNSHOWN;
@@ -195,18 +187,18 @@ static void print_numbers(output *out, const int64_t *numbers, int64_t count) {
     output_char(out, '[');
     for (int64_t i = 0; i < count; i++) {
         char *at = output_room(out, LINE_ROOM);
-        out->at = put_number(i ? PUT_LITERAL(at, ", ") : at, numbers[i]);
+        out->at = digits_signed(i ? PUT_LITERAL(at, ", ") : at, numbers[i]);
     }
     output_char(out, ']');
 }
 
 static void print_status(output *out, const dumpi_call_status *status) {
     char *at = output_room(out, LINE_ROOM);
-    at = put_number(PUT_LITERAL(at, "{bytes="), status->bytes);
-    at = put_number(PUT_LITERAL(at, ", cancelled="), status->cancelled);
-    at = put_number(PUT_LITERAL(at, ", source="), status->source);
-    at = put_number(PUT_LITERAL(at, ", tag="), status->tag);
-    at = put_number(PUT_LITERAL(at, ", error="), status->error);
+    at = digits_signed(PUT_LITERAL(at, "{bytes="), status->bytes);
+    at = digits_signed(PUT_LITERAL(at, ", cancelled="), status->cancelled);
+    at = digits_signed(PUT_LITERAL(at, ", source="), status->source);
+    at = digits_signed(PUT_LITERAL(at, ", tag="), status->tag);
+    at = digits_signed(PUT_LITERAL(at, ", error="), status->error);
     out->at = PUT_LITERAL(at, "}");
 }
 
@@ -247,8 +239,8 @@ static void print_dimensions(output *out, const dumpi_call *call, const dumpi_pa
     if (counted_by >= 0 && (call->present >> counted_by & 1) && !(rows && (call->flags & DUMPI_IS_EXTENDED)))
         rows = call->args[counted_by].number;
     output_char(out, '[');
-    out->at = put_number(output_room(out, DIGITS_ROOM),
-                         counted_by < 0 && param->shape == DUMPI_SHAPE_TEXTS ? NO_LENGTH : rows);
+    out->at = digits_signed(output_room(out, DIGITS_ROOM),
+                            counted_by < 0 && param->shape == DUMPI_SHAPE_TEXTS ? NO_LENGTH : rows);
     output_char(out, ']');
     if (param->shape == DUMPI_SHAPE_TRIPLES)
         PRINT_LITERAL(out, "[3]");
@@ -316,9 +308,9 @@ SPECIALIZED char *put_stored_fields(const records *printer, const dumpi_call *ca
                      ? put_phrase(at, &field->endings[index])
                      : put_named(at, field->endings, call->signature->params[i].kind, value);
         } else if (field->form == FORM_BARE) {
-            at = PUT_LITERAL(put_number(PUT_LITERAL(put_phrase(at, &field->name), "="), value), "\n");
+            at = PUT_LITERAL(digits_signed(PUT_LITERAL(put_phrase(at, &field->name), "="), value), "\n");
         } else if (field->form == FORM_BRACKETED) {
-            at = PUT_LITERAL(put_number(PUT_LITERAL(put_phrase(at, &field->name), "=["), value), "]\n");
+            at = PUT_LITERAL(digits_signed(PUT_LITERAL(put_phrase(at, &field->name), "=["), value), "]\n");
         } else if (field->form == FORM_OTHER) {
             printer->to.out->at = at;
             print_field(printer, call, i, &field->name);
@@ -373,7 +365,7 @@ SPECIALIZED char *put_moment(records *printer, const call_phrases *phrases, cons
     at = put_time(at, printer, &printer->wall, " at walltime ", at_return ? call->end_ns : call->start_ns);
     at =
         put_time(at, printer, &printer->cpu, ", cputime ", at_return ? call->cpu_end_ns : call->cpu_start_ns);
-    at = PUT_LITERAL(put_number(PUT_LITERAL(at, " seconds in thread "), call->thread), ".\n");
+    at = PUT_LITERAL(digits_signed(PUT_LITERAL(at, " seconds in thread "), call->thread), ".\n");
     if (LIKELY(!call->counter_count))
         return at;
     printer->to.out->at = at;

@@ -7,7 +7,8 @@
 /* Their flags, in the order in which they are printed. */
 #define SECTIONS_ALL "HSKFPAX"
 
-/* Prints those whose flags are in `chosen`. False, with a message, if part of the trace cannot be read. */
+/* Prints those whose flags are in `chosen`. Prints the error and returns false if part of the trace cannot be
+ * read. */
 bool sections_print(const classic_text *to, dumpi_trace *trace, const char *chosen);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct import_text {
 } import_text;
 
 /* Joins the texts into a new file at `path`, which will be called `final_path`. `*calls` gets their number.
- * False with a message. No file is made if the texts hold nothing of a trace. */
+ * Prints the error and returns false if it fails. No file is made if the texts hold nothing of a trace. */
 bool import_texts(const import_text *texts, size_t count, const char *path, const char *final_path,
                   uint64_t *calls);
 

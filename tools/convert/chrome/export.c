@@ -4,7 +4,7 @@
 #include "lib/json.h"
 
 /* Microseconds, with three decimals. */
-SPECIALIZED void put_time(output *out, int64_t ns) {
+static inline void put_time(output *out, int64_t ns) {
     char *at = digits_signed(output_room(out, 2 * DIGITS_ROOM), ns / 1000);
     unsigned rest = (unsigned)(ns % 1000);
     const char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
@@ -13,8 +13,8 @@ SPECIALIZED void put_time(output *out, int64_t ns) {
     out->at = at + sizeof fraction;
 }
 
-/* `opening` is the event up to its first comma. Inlined, so that the lengths of texts are known. */
-SPECIALIZED void begin_event(tracks *to, const char *opening, const span_thread *on, int64_t ns) {
+/* `opening` is the event up to its first comma. */
+static inline void begin_event(tracks *to, const char *opening, const span_thread *on, int64_t ns) {
     output_text(to->out, ",\n{");
     output_text(to->out, opening);
     output_text(to->out, ",\"pid\":");

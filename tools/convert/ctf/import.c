@@ -1,4 +1,4 @@
-/* The import of our own CTF exports. Its work is in ctf/, which is built only where libbabeltrace2 is. */
+/* The import of our own CTF exports. Its work is in import/, which is built only where libbabeltrace2 is. */
 #include "convert/ctf/import.h"
 
 #include "convert/file_view.h"

@@ -1,4 +1,4 @@
-/* The OTF2 format. Its work is in otf2/, which is built only where the library is. */
+/* The OTF2 format. Its work is in export/, which is built only where the library is. */
 #include "convert/otf2/export.h"
 
 #include "lib/message.h"

@@ -13,7 +13,7 @@
 /* The only attribute. The Leave of a call that never returned has it. */
 #define OTF2_ATTRIBUTE_UNFINISHED "DUMPI::UNFINISHED"
 
-/* Exports the first `share`, from 0 to 1, of each rank's file. Says why if it returns false. */
+/* Exports the first `share`, from 0 to 1, of each rank's file. It fails as a converter's `write` does. */
 bool otf2_export(conversion *job, double share);
 
 #endif

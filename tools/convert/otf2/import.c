@@ -1,4 +1,4 @@
-/* The import of OTF2. Its work is in otf2/, which is built only where the library is. */
+/* The import of OTF2. Its work is in import/, which is built only where the library is. */
 #include "convert/otf2/import.h"
 
 #include "convert/importer.h"

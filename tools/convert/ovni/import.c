@@ -1,4 +1,4 @@
-/* The import of ovni. Its work is in ovni/, which is built only where Jansson is. */
+/* The import of ovni. Its work is in import/, which is built only where Jansson is. */
 #include "convert/ovni/import.h"
 
 #include "convert/importer.h"

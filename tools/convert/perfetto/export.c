@@ -45,12 +45,12 @@ typedef struct perfetto_sequence {
 
 /* ---- Protobuf ---- */
 
-SPECIALIZED void put_head(output *out, unsigned field, unsigned wire, uint64_t number) {
+static inline void put_head(output *out, unsigned field, unsigned wire, uint64_t number) {
     uint8_t *at = (uint8_t *)output_room(out, 2 * VARINT_MAX);
     out->at = (char *)put_varint(put_varint(at, field << 3 | wire), number);
 }
 
-SPECIALIZED void put_number(output *out, unsigned field, uint64_t number) {
+static inline void put_number(output *out, unsigned field, uint64_t number) {
     put_head(out, field, WIRE_VARINT, number);
 }
 
@@ -67,7 +67,7 @@ static void put_arrow(output *out, unsigned field, uint64_t id) {
 }
 
 /* Leaves one byte for the length, and returns where the content starts. */
-SPECIALIZED size_t open_message(output *out, unsigned field) {
+static inline size_t open_message(output *out, unsigned field) {
     put_head(out, field, WIRE_BYTES, 0);
     return output_length(out);
 }

@@ -5,7 +5,7 @@
 #include "inspect/dump/line.h"
 #include "pass/run_input.h"
 
-/* The tour has been surveyed. It stops when a write fails. */
+/* After survey_files(). It stops when a write fails. */
 void listing_print(output *out, run_input *in, line_format format, bool calendar);
 
 #endif

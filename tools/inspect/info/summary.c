@@ -63,13 +63,11 @@ static const char *ending_in_words(const dumpi_trace *trace) {
 
 __attribute__((format(printf, 3, 4))) static void note(rank_summary *own, topic about, const char *format,
                                                        ...) {
-    output text = output_in_memory();
     va_list args;
     va_start(args, format);
-    output_vprintf(&text, format, args);
+    char *text = memory_vprintf(format, args);
     va_end(args);
-    words_add(&own->topics[about], output_string(&text));
-    output_free(&text);
+    words_take(&own->topics[about], text);
 }
 
 static const char *property_or(const dumpi_trace *trace, const char *name, const char *otherwise) {

@@ -41,7 +41,7 @@ typedef struct babeltrace_library {
 /* Its functions, less their prefix. */
 extern babeltrace_library bt;
 
-/* Says why if it returns false. */
+/* Prints the error if it returns false. */
 bool babeltrace_load(void);
 
 /* The root cause of the library's last failure, which it then forgets. The caller frees it. NULL if there was

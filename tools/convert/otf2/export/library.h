@@ -44,7 +44,7 @@ typedef struct otf2_library {
 /* Its functions, less their prefix. */
 extern otf2_library otf2;
 
-/* Says why if it returns false. */
+/* `error` is as for message_keep(). */
 bool otf2_load(dumpi_error *error);
 
 /* The first failure that the library has reported on this thread, or NULL. It reports each one, also those

@@ -37,7 +37,7 @@ typedef struct otf2_reader_library {
 /* Its functions, less their prefix. OnNAME sets the callback for a record. */
 extern otf2_reader_library otf2_in;
 
-/* Says why if it returns false. */
+/* `error` is as for message_keep(). */
 bool otf2_load_reader(dumpi_error *error);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct ovni_metadata {
     bool is_export; /* of dumpi */
 } ovni_metadata;
 
-/* Says why if it returns false. */
+/* Prints the error if it returns false. */
 bool ovni_metadata_load_library(void);
 
 /* Also adds ovni_labels, by type and value. Returns NULL, or what is wrong, which the caller frees. */
