@@ -194,8 +194,7 @@ static void add_message(collector *on, const dumpi_operation *send, const dumpi_
 static bool joins_all(const dumpi_operation *op) {
     const dumpi_signature *call = op->origin;
     if (!call || call->role != DUMPI_ROLE_COLLECTIVE || !op->scope || op->scope->sizes[1] ||
-        op->flags & DUMPI_OPERATION_SETUP || call->pattern == DUMPI_PATTERN_SCAN ||
-        call->pattern == DUMPI_PATTERN_EXSCAN)
+        op->flags & DUMPI_OPERATION_SETUP || dumpi_operation_need(op) == DUMPI_NEED_LOWER)
         return false;
     for (unsigned i = 0; call->pattern == DUMPI_PATTERN_ALLTOALL && i < call->param_count; i++)
         if (call->params[i].shape == DUMPI_SHAPE_VECTOR)

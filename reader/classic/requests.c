@@ -112,9 +112,9 @@ static int64_t ended_index(const naming *named, int64_t nth) {
 
 static int64_t ended_count(const naming *named) {
     const dumpi_call *call = named->call;
-    int poll = (int)call->signature->poll_param;
+    dumpi_poll poll = dumpi_poll_of(call->signature, call->args, call->present);
     if (!(call->signature->params[named->requests_at].flags & DUMPI_PARAM_FREES) ||
-        (poll >= 0 && !(call->present >> poll & 1 && call->args[poll].number)))
+        poll == DUMPI_POLL_FAILED || poll == DUMPI_POLL_UNKNOWN)
         return 0;
     if (signature_find(call->signature, DUMPI_KIND_INDEX, 0) < 0)
         return (int64_t)named->count;

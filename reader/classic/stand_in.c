@@ -213,8 +213,7 @@ static bool is_spare_session_call(stand_ins *state, const dumpi_signature *signa
     const dumpi_trace *trace = state->trace;
     if (signature->role != DUMPI_ROLE_INIT && signature->role != DUMPI_ROLE_FINALIZE)
         return false;
-    if (dumpi_trace_calls_made(trace, DUMPI_CALL_Init) ||
-        dumpi_trace_calls_made(trace, DUMPI_CALL_Init_thread))
+    if (dumpi_trace_role_of(trace, signature) == DUMPI_ROLE_LOCAL)
         return true;
     return signature->role == DUMPI_ROLE_INIT
                ? state->starts++ > 0

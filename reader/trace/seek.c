@@ -2,8 +2,9 @@
 #include "trace/trace.h"
 
 #include "base/error.h"
+#include "trace/start_up.h"
 
-enum { CALLS_PER_BOOKMARK = 4096, CALLS_BEFORE_INIT = 4096, THREAD_FUNNELED = 2 };
+enum { CALLS_PER_BOOKMARK = 4096, CALLS_BEFORE_INIT = 4096 };
 
 /* A place between two calls from which reading can go on. */
 typedef struct bookmark {
@@ -248,17 +249,15 @@ bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end) {
 
 /* The thread that started MPI, if no other may make calls that wait; else -1. */
 static int64_t find_sole_thread(const dumpi_trace *trace) {
-    dumpi_trace *scout = dumpi_trace_calls_made(trace, DUMPI_CALL_Session_init) ? NULL : open_scout(trace);
+    dumpi_trace *scout = open_scout(trace);
     if (scout)
         go_to(scout, &(bookmark){0});
     int64_t thread = -1;
     const dumpi_call *call;
     for (int i = 0; scout && i < CALLS_BEFORE_INIT && dumpi_trace_next(scout, &call, NULL) == DUMPI_OK; i++) {
-        unsigned label = call->signature->label, provided = call->signature->param_count - 1U;
-        if (label != DUMPI_CALL_Init && label != DUMPI_CALL_Init_thread)
+        if (call->signature->role != DUMPI_ROLE_INIT)
             continue;
-        if (label == DUMPI_CALL_Init || (call->present >> provided & 1 && call->args[provided].number >= 1 &&
-                                         call->args[provided].number <= THREAD_FUNNELED))
+        if (start_up_thread_level(trace, call) <= THREAD_FUNNELED)
             thread = call->thread;
         break;
     }

@@ -1,5 +1,5 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
- * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, truth, horizon or
+ * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, needs, truth, horizon or
  * totals, or a flag for the stream: entries, sizes, pending, untimed, eager, own, threaded or nomatch. An
  * operation is shown as RANK#ID. */
 #include "promises.h"
@@ -150,6 +150,10 @@ static void print_event(const dumpi_event *event) {
     for (size_t i = 0; event->kind != DUMPI_EVENT_ENTRY && i < event->completed_count && wants("operations");
          i++)
         print_operation(event->completed[i]);
+    static const char *const needs[] = {"nobody", "root", "lower", "neighbors", "some", "all"};
+    for (size_t i = 0; i < event->posted_count && wants("needs"); i++)
+        if (event->posted[i]->kind == DUMPI_OPERATION_COLLECTIVE)
+            puts(needs[dumpi_operation_need(event->posted[i])]);
     if (event->kind == DUMPI_EVENT_MESSAGE && wants("messages"))
         print_message(event);
     if (event->kind == DUMPI_EVENT_COLLECTIVE && wants("collectives"))

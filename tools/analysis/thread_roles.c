@@ -27,14 +27,14 @@ static void add_call(thread_life *life, const dumpi_call *call, int64_t main_tal
         add_to(&life->parked_ns, span_of(life->last_ns, call->start_ns));
     if (awaits_messages(signature))
         add_to(&life->parked_ns, span_of(call->start_ns, call->end_ns));
-    life->has_just_polled = is_local ? life->has_just_polled : is_empty_poll(call);
+    life->has_just_polled = is_local ? life->has_just_polled : dumpi_call_is_failed_poll(call);
     life->last_ns = call->end_ns;
     life->last_cpu_ns = call->cpu_end_ns;
     life->spans_main_talk |= call->thread && main_talk_ns > life->first_ns;
 
     const dumpi_value *source = is_local ? NULL : dumpi_call_arg_of_kind(call, DUMPI_KIND_SOURCE, 0);
     life->takes_any_source |= source && source->number == DUMPI_RANK_ANY;
-    if (is_local || is_setup(signature) || is_empty_poll(call))
+    if (is_local || is_setup(signature) || dumpi_call_is_failed_poll(call))
         return;
     life->first_talk_ns = life->has_communicated ? life->first_talk_ns : call->end_ns;
     life->last_talk_ns = call->end_ns;

@@ -159,6 +159,7 @@ void target_begin_rank(target *to, const prologue *head, int64_t first_ns) {
     to->head = *head;
     to->lacks = 0;
     to->ending = NULL;
+    to->open_models = 0;
     /* sst-dumpi's reader knows only 16 bits of seconds after the bias. */
     int64_t second = is_possible_time(first_ns) ? first_ns / NS_PER_SECOND : 0;
     if (second < head->wall_bias || second - head->wall_bias > CLASSIC_SECONDS)
@@ -191,10 +192,14 @@ void target_call(target *to, const dumpi_call *call) {
     }
     if (to->is_survey && call->mask & DUMPI_HAS_WALL_TIME && call->start_ns < to->origin_ns)
         to->origin_ns = call->start_ns;
+    uint8_t role = call->signature->role;
+    to->open_models += (role == DUMPI_ROLE_INIT) - (role == DUMPI_ROLE_FINALIZE);
     if (call->flags & DUMPI_IS_UNFINISHED)
-        to->ending = call->signature->role == DUMPI_ROLE_ABORT ? "abort" : "killed";
-    else if (call->signature->role == DUMPI_ROLE_FINALIZE)
+        to->ending = role == DUMPI_ROLE_ABORT ? "abort" : "killed";
+    else if (dumpi_is_world_finalize(call->signature) || (role == DUMPI_ROLE_FINALIZE && !to->open_models))
         to->ending = "finalize";
+    else if (role == DUMPI_ROLE_INIT)
+        to->ending = NULL;
     if (!is_writing(to))
         return;
     if (!selection_has_time(to->choice, call, to->origin_ns)) {

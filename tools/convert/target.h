@@ -47,9 +47,10 @@ typedef struct target {
     loop_piece *piece; /* takes its messages */
     writer *file;      /* NULL while a rank is left out */
     prologue head;
-    uint32_t lacks;     /* the importer adds to these */
-    const char *ending; /* as far as its calls tell */
-    buffer meta;        /* the .meta file, if its first rank is the run's */
+    uint32_t lacks;      /* the importer adds to these */
+    const char *ending;  /* as far as its calls tell */
+    int64_t open_models; /* the world and the sessions that they have started and not finalized */
+    buffer meta;         /* the .meta file, if its first rank is the run's */
 
     /* Of either: */
     ARRAY_OF(struct begun_rank) begun;

@@ -66,11 +66,6 @@ static inline bool is_setup(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_INIT || signature->role == DUMPI_ROLE_FINALIZE;
 }
 
-static inline bool is_empty_poll(const dumpi_call *call) {
-    int8_t param = call->signature->poll_param;
-    return param >= 0 && call->present >> param & 1 && !call->args[param].number;
-}
-
 static inline int64_t between_polls(const dumpi_polling *polling) {
     int64_t ns = polling->idle_ns;
     add_to(&ns, polling->doubtful_ns);

@@ -136,8 +136,7 @@ SPECIALIZED record *record_of_call(const recording *self, uint32_t present, reco
 }
 
 static bool has_found_nothing(const record *call) {
-    int8_t found = signature_table[call->label]->poll_param;
-    return found >= 0 && call->present >> found & 1 && call->args[found].number == 0;
+    return dumpi_poll_of(signature_table[call->label], call->args, call->present) == DUMPI_POLL_FAILED;
 }
 
 /* Takes the call off the stack, into the stage if there is room. */

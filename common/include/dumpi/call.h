@@ -278,6 +278,43 @@ DUMPI_API const dumpi_value *dumpi_call_arg(const dumpi_call *call, const char *
  */
 DUMPI_API const dumpi_value *dumpi_call_arg_of_kind(const dumpi_call *call, dumpi_kind kind, unsigned nth);
 
+/** Whether it is MPI_Init or MPI_Init_thread. MPI_Session_init has their role, but is not the world's. */
+static inline bool dumpi_is_world_init(const dumpi_signature *signature) {
+    return signature->label == DUMPI_CALL_Init || signature->label == DUMPI_CALL_Init_thread;
+}
+
+/** Whether it is MPI_Finalize. After MPI_Session_finalize, which has its role, a rank may go on using MPI. */
+static inline bool dumpi_is_world_finalize(const dumpi_signature *signature) {
+    return signature->label == DUMPI_CALL_Finalize;
+}
+
+/** Whether they are one MPI function, with plain or large counts. */
+static inline bool dumpi_is_same_function(const dumpi_signature *one, const dumpi_signature *other) {
+    return one->label % DUMPI_LABEL_LARGE == other->label % DUMPI_LABEL_LARGE;
+}
+
+typedef enum dumpi_poll {
+    DUMPI_POLL_NONE,   /**< the call is no poll */
+    DUMPI_POLL_FOUND,  /**< it found a message, or a request that was complete */
+    DUMPI_POLL_FAILED, /**< it returned, and had found nothing */
+    DUMPI_POLL_UNKNOWN /**< its result is not in the trace, as when it never returned */
+} dumpi_poll;
+
+/** How a call with these arguments ended as a poll. `present` is as in dumpi_call. */
+static inline dumpi_poll dumpi_poll_of(const dumpi_signature *signature, const dumpi_value *args,
+                                       uint32_t present) {
+    int8_t result = signature->poll_param;
+    if (result < 0)
+        return DUMPI_POLL_NONE;
+    if (!(present >> result & 1))
+        return DUMPI_POLL_UNKNOWN;
+    return args[result].number ? DUMPI_POLL_FOUND : DUMPI_POLL_FAILED;
+}
+
+static inline bool dumpi_call_is_failed_poll(const dumpi_call *call) {
+    return dumpi_poll_of(call->signature, call->args, call->present) == DUMPI_POLL_FAILED;
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -212,6 +212,11 @@ DUMPI_API uint64_t dumpi_trace_calls_made(const dumpi_trace *trace, unsigned lab
 /** How many of those calls the file holds. */
 DUMPI_API uint64_t dumpi_trace_calls_held(const dumpi_trace *trace, unsigned label);
 
+/** A call's role for its rank as a whole. That is the signature's, except that the start and the end of a
+ * session are DUMPI_ROLE_LOCAL in a rank that calls MPI_Init. A rank with only sessions starts with its first
+ *  DUMPI_ROLE_INIT and ends with its last DUMPI_ROLE_FINALIZE. */
+DUMPI_API dumpi_role dumpi_trace_role_of(const dumpi_trace *trace, const dumpi_signature *signature);
+
 /** The classic table of datatype sizes in bytes, by id, with 0 for an unknown one. Larger ids and sizes are
  *  only in the definitions. For an unfinished trace the first use reads the extension stream; the position of
  *  dumpi_trace_next() stays. */

@@ -43,6 +43,15 @@ typedef enum dumpi_doubt {
     DUMPI_DOUBT_REGIONS = 1 << 15   /**< an import had to guess where some regions end */
 } dumpi_doubt;
 
+/** Sets of doubts. */
+enum {
+    /** These leave all of a rank's recorded messages and collectives in their places in the order. */
+    DUMPI_DOUBTS_KEEPING_ORDER = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_CLOCKS |
+                                 DUMPI_DOUBT_IN_PLACE | DUMPI_DOUBT_REGIONS,
+    /** With these, a trace lacks calls that its rank made before its last recorded one. */
+    DUMPI_DOUBTS_LOSING_CALLS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED
+};
+
 /** One doubt as a clause, such as "the flight recorder dropped the start". */
 DUMPI_API const char *dumpi_doubt_text(dumpi_doubt doubt);
 
@@ -239,6 +248,20 @@ DUMPI_API size_t dumpi_operation_share_count(const dumpi_operation *op, dumpi_di
 /** `index` is below that count. */
 DUMPI_API dumpi_share dumpi_operation_share(const dumpi_operation *op, dumpi_direction direction,
                                             size_t index);
+
+/** Whom a member of a collective needs by MPI's definition. A library may make it wait for other members too.
+ */
+typedef enum dumpi_need {
+    DUMPI_NEED_NOBODY, /**< it only gives, or the trace does not tell */
+    DUMPI_NEED_ROOT,
+    DUMPI_NEED_LOWER,     /**< a scan: the members of lower rank */
+    DUMPI_NEED_NEIGHBORS, /**< its inward shares */
+    DUMPI_NEED_SOME,      /**< several inward shares, but some are empty, or they are of the other group */
+    DUMPI_NEED_ALL        /**< it cannot complete before all members have entered */
+} dumpi_need;
+
+/** For an operation of DUMPI_OPERATION_COLLECTIVE, as long as it lives. */
+DUMPI_API dumpi_need dumpi_operation_need(const dumpi_operation *op);
 
 /** Lets ranks be compared without matching them: hashes, to be summed with wrapping. It never grows. */
 typedef struct dumpi_digest {

@@ -101,7 +101,7 @@ static call_action action_of(const dumpi_signature *signature, const inventory *
     case DUMPI_ROLE_EXIT:
         return ACTION_REGION;
     case DUMPI_ROLE_FINALIZE:
-        return ACTION_FINALIZE;
+        return dumpi_is_world_finalize(signature) ? ACTION_FINALIZE : ACTION_NONE;
     default:
         return local_action(signature, all, meaning);
     }

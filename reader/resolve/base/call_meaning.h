@@ -22,7 +22,7 @@ typedef enum call_action {
     ACTION_DATATYPE,
     ACTION_TOPOLOGY, /* reports one */
     ACTION_REGION,
-    ACTION_FINALIZE
+    ACTION_FINALIZE /* of the world */
 } call_action;
 
 /* The index of no parameter: its bit in `present` is never set. */
@@ -87,16 +87,10 @@ static inline bool call_is_unfinished(const dumpi_call *call) {
     return call->flags & DUMPI_IS_UNFINISHED;
 }
 
-static inline bool call_found_nothing(const dumpi_call *call, const call_meaning *meaning) {
-    return meaning->poll != NO_PARAM && call_number(call, meaning->poll, 0) == 0;
-}
-
-/* For a call of DUMPI_ROLE_INIT: whether it may have provided MPI_THREAD_MULTIPLE. A session and an
- * imported call do not tell. */
-static inline bool call_allows_threads(const dumpi_call *init) {
-    enum { THREAD_MULTIPLE = 4 };
-    const dumpi_value *level = dumpi_call_arg_of_kind(init, DUMPI_KIND_THREAD_LEVEL, 1);
-    return level ? level->number >= THREAD_MULTIPLE : init->signature->label != DUMPI_CALL_Init;
+/* A poll that is not known to have found anything ends nothing. */
+static inline bool call_found_nothing(const dumpi_call *call) {
+    dumpi_poll result = dumpi_poll_of(call->signature, call->args, call->present);
+    return result == DUMPI_POLL_FAILED || result == DUMPI_POLL_UNKNOWN;
 }
 
 /* NULL for a number that is no label. */
@@ -120,7 +114,7 @@ typedef struct endings {
 static inline endings endings_of(const dumpi_call *call, const call_meaning *meaning) {
     enum { ERROR_COUNT = 2, ERROR_REQUEST = 7, ERROR_ARGUMENT = 13 };
     int32_t error = call->error_class;
-    if (call_found_nothing(call, meaning) || call_is_unfinished(call) || error == ERROR_COUNT ||
+    if (call_found_nothing(call) || call_is_unfinished(call) || error == ERROR_COUNT ||
         error == ERROR_REQUEST || error == ERROR_ARGUMENT)
         return (endings){0};
     endings all = {call, meaning, call_list(call, meaning->request), call_list(call, meaning->index), 0, 0};

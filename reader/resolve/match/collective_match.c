@@ -36,7 +36,7 @@ static collective_data *collective_of(const operation *op) {
 
 static uint32_t differences(const operation *one, const operation *other) {
     const dumpi_operation *left = &one->shown, *right = &other->shown;
-    if (left->origin->label % DUMPI_LABEL_LARGE != right->origin->label % DUMPI_LABEL_LARGE)
+    if (!dumpi_is_same_function(left->origin, right->origin))
         return DUMPI_MISMATCH_CALL;
     bool roots_differ = left->scope->sizes[1]
                             ? left->peer >= 0 && right->peer >= 0 && left->peer != right->peer
@@ -105,9 +105,7 @@ static void fill(matcher *with, collective_data *whole) {
 }
 
 static bool waits_for_root(const operation *op) {
-    const share_list *inward = &op->shares[DUMPI_INWARD];
-    return op->has_shares && op->shown.scope_peer >= 0 && inward->count == 1 && inward->unit > 0 &&
-           !inward->peers;
+    return dumpi_operation_need(&op->shown) == DUMPI_NEED_ROOT && op->shares[DUMPI_INWARD].unit > 0;
 }
 
 static void admit(matcher *with, collective_data *whole, operation *op) {

@@ -3,7 +3,7 @@
  * that is left: the messages that nobody has claimed, and else their times. */
 #include "resolve/match/matcher.h"
 
-enum { LOST_CALLS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED | DUMPI_DOUBT_ABSENT };
+enum { LOST_CALLS = DUMPI_DOUBTS_LOSING_CALLS | DUMPI_DOUBT_ABSENT };
 
 /* Of the messages on it whose match is unknown. */
 typedef struct route {

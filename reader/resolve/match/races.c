@@ -2,6 +2,7 @@
  * which MPI took them. A call is recorded when it returns, so this needs a pass of its own. */
 #include "resolve/match/matcher.h"
 
+#include "trace/start_up.h"
 #include "trace/trace.h"
 
 enum { CALLS_BEFORE_INIT = 64 };
@@ -34,13 +35,13 @@ static bool may_have_threads(dumpi_trace *twin) {
     bool lacks_memory = false;
     for (size_t i = 0; i < CALLS_BEFORE_INIT && (call = next_call(twin, &lacks_memory)); i++)
         if (call->signature->role == DUMPI_ROLE_INIT)
-            return call_allows_threads(call);
+            return start_up_thread_level(twin, call) == THREAD_MULTIPLE;
     return true;
 }
 
 static bool posts_messages(const dumpi_call *call, const call_meaning *meaning) {
     return meaning->action == ACTION_MESSAGE || meaning->action == ACTION_START ||
-           (meaning->action == ACTION_PROBE && !call_found_nothing(call, meaning));
+           (meaning->action == ACTION_PROBE && !call_found_nothing(call));
 }
 
 /* Whether the call overlaps an earlier one of another thread. Without times, any two do. */
@@ -85,11 +86,12 @@ static bool may_overlap(dumpi_trace *twin, const call_meaning *meanings) {
 }
 
 bool races_are_possible(const dumpi_trace *trace, const call_meaning *meanings) {
-    bool has_session = dumpi_trace_calls_made(trace, DUMPI_CALL_Session_init);
-    if (dumpi_trace_calls_made(trace, DUMPI_CALL_Init) && !has_session)
+    const dumpi_call plain_init = {.signature = dumpi_signature_of(DUMPI_CALL_Init)};
+    if (dumpi_trace_calls_made(trace, DUMPI_CALL_Init) &&
+        start_up_thread_level(trace, &plain_init) < THREAD_MULTIPLE)
         return false;
     dumpi_trace *twin = trace_open_twin(trace);
-    bool are_possible = !twin || ((has_session || may_have_threads(twin)) && may_overlap(twin, meanings));
+    bool are_possible = !twin || (may_have_threads(twin) && may_overlap(twin, meanings));
     trace_close_twin(twin);
     return are_possible;
 }

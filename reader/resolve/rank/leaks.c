@@ -25,7 +25,7 @@ static void observe(rank_reader *rank, recent_start *recent, const dumpi_call *c
         if (meaning->makes_request || meaning->action == ACTION_START)
             recent[(uint64_t)ids.items[i] % OLD_IN_CALLS] = (recent_start){ids.items[i], number};
         else if (ids.items[i] != DUMPI_ID_REQUEST_NULL)
-            note_use(rank, recent, ids.items[i], number, !call_found_nothing(call, meaning));
+            note_use(rank, recent, ids.items[i], number, !call_found_nothing(call));
 }
 
 /* A completion may be among calls that were lost. */

@@ -172,7 +172,7 @@ static void note_poll(rank_reader *rank) {
 void messages_probe(rank_reader *rank) {
     const dumpi_call *call = rank->call;
     const call_meaning *meaning = rank->meaning;
-    if (call_found_nothing(call, meaning)) {
+    if (call_found_nothing(call)) {
         if (UNLIKELY(rank->common->flags & DUMPI_STREAM_KEEP_PENDING))
             note_poll(rank);
         return;

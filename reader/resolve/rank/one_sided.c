@@ -99,7 +99,7 @@ static void follow_lock(rank_reader *rank, operation *op) {
 
 void one_sided_synchronize(rank_reader *rank) {
     const dumpi_call *call = rank->call;
-    if (call_found_nothing(call, rank->meaning))
+    if (call_found_nothing(call))
         return;
     uint8_t pattern = call->signature->pattern;
     operation *op = rank_new_operation(rank, DUMPI_OPERATION_EPOCH);

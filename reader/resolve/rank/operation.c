@@ -53,6 +53,21 @@ static bool has_one_share(const dumpi_operation *shown, dumpi_direction directio
                                       : pattern != DUMPI_PATTERN_PUT && pattern != DUMPI_PATTERN_ACCUMULATE;
 }
 
+dumpi_need dumpi_operation_need(const dumpi_operation *op) {
+    if (!op->origin)
+        return DUMPI_NEED_NOBODY;
+    if (op->origin->role == DUMPI_ROLE_NEIGHBOR)
+        return DUMPI_NEED_NEIGHBORS;
+    if (op->origin->pattern == DUMPI_PATTERN_SCAN || op->origin->pattern == DUMPI_PATTERN_EXSCAN)
+        return DUMPI_NEED_LOWER;
+    if (operation_of(op)->is_dense)
+        return DUMPI_NEED_ALL;
+    size_t sources = dumpi_operation_share_count(op, DUMPI_INWARD);
+    return sources > 1                      ? DUMPI_NEED_SOME
+           : sources && op->scope_peer >= 0 ? DUMPI_NEED_ROOT
+                                            : DUMPI_NEED_NOBODY;
+}
+
 size_t dumpi_operation_share_count(const dumpi_operation *op, dumpi_direction direction) {
     const operation *inside = operation_of(op);
     return inside->has_shares ? inside->shares[direction].count : has_one_share(op, direction);

@@ -162,7 +162,7 @@ NOT_INLINED static void take_any(rank_reader *rank, poll_spell *spell) {
              (gap_sum){rank->gap_ns > SPIN_NS && follows_flush(rank), rank->gap_ns, rank->cpu_gap_ns});
     spell->has_paused |= rank->paused_ns > 0;
     bool is_poll = rank->meaning->poll != NO_PARAM;
-    if (is_poll && call_found_nothing(call, rank->meaning)) {
+    if (is_poll && call_found_nothing(call)) {
         note_failed(rank, spell);
         return;
     }
@@ -195,8 +195,7 @@ NOT_INLINED static void take_any(rank_reader *rank, poll_spell *spell) {
 void polling_take(rank_reader *rank, poll_spell *spell) {
     const dumpi_call *call = rank->call;
     if (spell->shown.polls <= MOST_NOTED || rank->gap_ns > SPIN_NS || spell->local_ns ||
-        spell->since.wall_ns || !(call->mask & DUMPI_HAS_WALL_TIME) ||
-        !call_found_nothing(call, rank->meaning)) {
+        spell->since.wall_ns || !(call->mask & DUMPI_HAS_WALL_TIME) || !call_found_nothing(call)) {
         take_any(rank, spell);
         return;
     }

@@ -160,7 +160,7 @@ static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
 
 NOT_INLINED static void follow_polling(rank_reader *rank, thread_clock *clock) {
     if (!(clock->spell && clock->spell->is_open) && !rank->lost.unseen_polls &&
-        !call_found_nothing(rank->call, rank->meaning))
+        !call_found_nothing(rank->call))
         return;
     if (!clock->spell)
         clock->spell = POOL_NEW(rank_memory(rank), poll_spell);
@@ -215,7 +215,7 @@ static void act(rank_reader *rank, const membership *made) {
         break;
     case ACTION_COMPLETE:
     case ACTION_FREE_REQUEST:
-        if (!call_found_nothing(rank->call, rank->meaning))
+        if (!call_found_nothing(rank->call))
             requests_complete(rank);
         break;
     case ACTION_CANCEL:
@@ -247,8 +247,8 @@ static void act(rank_reader *rank, const membership *made) {
     case ACTION_TOPOLOGY:
         objects_note_topology(rank);
         break;
-    case ACTION_FINALIZE: /* a session's may be followed by another */
-        rank->has_finalized |= !call_is_unfinished(rank->call) && !rank->call->signature->param_count;
+    case ACTION_FINALIZE:
+        rank->has_finalized |= !call_is_unfinished(rank->call);
         break;
     case ACTION_REGION:
     case ACTION_NONE:

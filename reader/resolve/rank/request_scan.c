@@ -1,5 +1,6 @@
 #include "resolve/rank/request_scan.h"
 
+#include "trace/start_up.h"
 #include "trace/trace.h"
 #include <string.h>
 
@@ -115,8 +116,8 @@ NOT_INLINED static void begin_others(request_scan *scan, scan_pass *pass, const 
 /* Only sst-dumpi, threads that race and lost completions put one id on two requests. */
 COLD static void note_thread_level(const request_scan *scan, scan_pass *pass, const dumpi_call *init) {
     const scan_rules *rules = &scan->rules;
-    pass->has_unique_ids = !call_allows_threads(init) && !rules->is_classic && !rules->loses_completions &&
-                           !rules->may_cancel && !dumpi_trace_calls_made(pass->twin, DUMPI_CALL_Session_init);
+    pass->has_unique_ids = start_up_thread_level(pass->twin, init) < THREAD_MULTIPLE && !rules->is_classic &&
+                           !rules->loses_completions && !rules->may_cancel;
 }
 
 static inline void observe(request_scan *scan, scan_pass *pass, const dumpi_call *call) {

@@ -83,7 +83,7 @@ static bool is_regular(const rank_reader *rank, const operation *op) {
     const dumpi_signature *origin = op->shown.origin;
     return origin->role == DUMPI_ROLE_COLLECTIVE && op->shown.scope && !op->shown.scope->sizes[1] &&
            !rank->common->atlas->meanings[origin->label].has_vector &&
-           origin->pattern != DUMPI_PATTERN_SCAN && origin->pattern != DUMPI_PATTERN_EXSCAN &&
+           dumpi_operation_need(&op->shown) != DUMPI_NEED_LOWER &&
            (op->shown.sent_bytes || op->shown.received_bytes || origin->pattern == DUMPI_PATTERN_BARRIER);
 }
 

@@ -177,7 +177,7 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     add_to(&row->sums.time_ns, time_ns);
     add_to(&row->sums.cpu_ns, cpu_ns);
     row->longest_ns = greater(row->longest_ns, time_ns);
-    row->empty_polls += is_empty_poll(call);
+    row->empty_polls += dumpi_call_is_failed_poll(call);
     if (UNLIKELY(call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
                  call->error_class || call->depth)) {
         row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);

@@ -19,7 +19,7 @@ static late_peer arrival(const waits_pass *run, const dumpi_operation *member) {
 }
 
 static bool is_among_neighbours(const dumpi_operation *op) {
-    return op->origin && op->origin->role == DUMPI_ROLE_NEIGHBOR && op->collective;
+    return op->collective && dumpi_operation_need(op) == DUMPI_NEED_NEIGHBORS;
 }
 
 void late_peer_note_posted(waits_pass *run, const dumpi_operation *op) {
@@ -73,15 +73,15 @@ static late_peer last_of_all(const waits_pass *run, const dumpi_operation *op) {
  * in its leaving only after the very last has come. */
 NOT_INLINED static late_peer last_needed(const waits_pass *run, const dumpi_operation *op, int64_t begin_ns,
                                          int64_t end_ns) {
-    dumpi_pattern pattern = op->origin->pattern;
-    if (is_among_neighbours(op))
+    dumpi_need need = dumpi_operation_need(op);
+    if (need == DUMPI_NEED_NEIGHBORS)
         return last_neighbour(run, op);
-    if (pattern == DUMPI_PATTERN_SCAN || pattern == DUMPI_PATTERN_EXSCAN)
+    if (need == DUMPI_NEED_LOWER)
         return last_below(run, op);
     size_t sources = dumpi_operation_share_count(op, DUMPI_INWARD);
     late_peer last = sources > 1 || op->match != DUMPI_MATCH_OPEN ? last_of_all(run, op) : (late_peer){0};
     last.op = sources > 1 || last.ns <= end_ns ? last.op : NULL;
-    late_peer root = sources == 1 && op->peer >= 0 ? arrival(run, op->collective->root) : (late_peer){0};
+    late_peer root = need == DUMPI_NEED_ROOT ? arrival(run, op->collective->root) : (late_peer){0};
     return root.op && (!last.op || span_of(begin_ns, root.ns) >= span_of(root.ns, last.ns)) ? root : last;
 }
 
@@ -108,10 +108,7 @@ late_peer late_peer_of(waits_pass *run, const dumpi_operation *op, int64_t begin
 }
 
 bool late_peer_joins_all(const waits_pass *run, const dumpi_operation *op) {
-    if (!op->collective || op->collective->member_count != run->rank_count ||
-        op->completed.number != op->posted.number || op->origin->role != DUMPI_ROLE_COLLECTIVE)
-        return false;
-    dumpi_pattern pattern = op->origin->pattern;
-    return pattern == DUMPI_PATTERN_BARRIER || pattern == DUMPI_PATTERN_ALLREDUCE ||
-           pattern == DUMPI_PATTERN_ALLGATHER || pattern == DUMPI_PATTERN_ALLTOALL;
+    return op->collective && op->collective->member_count == run->rank_count &&
+           op->completed.number == op->posted.number && op->origin->role == DUMPI_ROLE_COLLECTIVE &&
+           op->peer == DUMPI_RANK_NONE && dumpi_operation_need(op) == DUMPI_NEED_ALL;
 }

@@ -323,7 +323,7 @@ static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event 
     add_to(&own->local_ns, mpi_ns);
     own->local_end_ns = common_time(own, call->end_ns);
     own->last_local = call->signature;
-    own->has_polled |= is_empty_poll(call);
+    own->has_polled |= dumpi_call_is_failed_poll(call);
     if (mpi_ns && is_selected(run, own, call->signature))
         call_costs_add_as(run->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call, mpi_ns);
 }
@@ -331,7 +331,7 @@ static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event 
 static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns), end_ns = common_time(own, call->end_ns);
-    if (UNLIKELY(call->signature->role == DUMPI_ROLE_FINALIZE) && !call->signature->param_count) {
+    if (UNLIKELY(dumpi_is_world_finalize(call->signature))) {
         own->is_finalized = true;
         own->finalize =
             (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, event->number, call->thread};

@@ -32,13 +32,14 @@ static void find_landmarks(dumpi_trace *trace, int64_t *landmarks) {
             continue;
         landmarks[AT_BEGIN] = seen[AT_BEGIN] ? lesser(landmarks[AT_BEGIN], call->start_ns) : call->start_ns;
         landmarks[AT_END] = seen[AT_BEGIN] ? greater(landmarks[AT_END], call->end_ns) : call->end_ns;
-        if (call->signature->role == DUMPI_ROLE_INIT && !seen[AT_INIT])
+        dumpi_role role = dumpi_trace_role_of(trace, call->signature);
+        if (role == DUMPI_ROLE_INIT && !seen[AT_INIT])
             landmarks[AT_INIT] = call->start_ns;
-        if (call->signature->role == DUMPI_ROLE_FINALIZE)
+        if (role == DUMPI_ROLE_FINALIZE)
             landmarks[AT_FINALIZE] = call->end_ns;
         seen[AT_BEGIN] = true;
-        seen[AT_INIT] |= call->signature->role == DUMPI_ROLE_INIT;
-        seen[AT_FINALIZE] |= call->signature->role == DUMPI_ROLE_FINALIZE;
+        seen[AT_INIT] |= role == DUMPI_ROLE_INIT;
+        seen[AT_FINALIZE] |= role == DUMPI_ROLE_FINALIZE;
     }
     landmarks[AT_INIT] = landmarks[seen[AT_INIT] ? AT_INIT : AT_BEGIN];
     landmarks[AT_FINALIZE] = landmarks[seen[AT_FINALIZE] ? AT_FINALIZE : AT_END];

@@ -121,7 +121,7 @@ static void print_missing(output *out, const dumpi_collective *all) {
 
 static void print_difference(output *out, const dumpi_collective *all) {
     const dumpi_operation *first = all->members[0], *other = all->dissenter;
-    if (other && other->origin->label % DUMPI_LABEL_LARGE != first->origin->label % DUMPI_LABEL_LARGE)
+    if (other && !dumpi_is_same_function(other->origin, first->origin))
         output_printf(out, "; rank %d called %s", other->rank, other->origin->name);
     else if (other && other->peer != first->peer && all->mismatches & DUMPI_MISMATCH_ROOT)
         output_printf(out, " has the root %d; rank %d gave %d", first->scope_peer, other->rank,

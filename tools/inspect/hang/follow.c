@@ -61,11 +61,6 @@ static bool is_local(const dumpi_signature *signature) {
            !(signature->flags & (DUMPI_SIGNATURE_COLLECTIVE | DUMPI_SIGNATURE_PARTITIONED));
 }
 
-/* MPI_Session_finalize has the role too, but involves only those who share a communicator. */
-static bool is_world_finalize(const dumpi_signature *signature) {
-    return signature->role == DUMPI_ROLE_FINALIZE && signature->param_count == 0;
-}
-
 static size_t requests_of(const dumpi_call *call, const int64_t **ids) {
     const dumpi_value *value = dumpi_call_arg_of_kind(call, DUMPI_KIND_REQUEST, 0);
     if (!value)
@@ -181,20 +176,18 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_even
     } else if (!(signature->flags & DUMPI_SIGNATURE_PERSISTENT) &&
                !param_of_kind(signature, DUMPI_KIND_REQUEST)) {
         *ARRAY_ADD(waiting->operations) =
-            (operation){.kind = is_world_finalize(signature)         ? OPERATION_FINALIZE
+            (operation){.kind = dumpi_is_world_finalize(signature)   ? OPERATION_FINALIZE
                                 : signature->role == DUMPI_ROLE_INIT ? OPERATION_INIT
                                                                      : OPERATION_OPAQUE,
                         .origin = signature};
     }
 }
 
+/* A poll that the thread was killed in goes on with its polling, if it was polling. */
 static bool is_failed_poll(const dumpi_call *call, const thread_state *thread) {
-    int8_t found = call->signature->poll_param;
-    if (found < 0)
-        return false;
     if (call->flags & DUMPI_IS_UNFINISHED)
-        return thread->polling.count >= FEWEST_POLLS;
-    return (call->present >> found & 1) && call->args[found].number == 0;
+        return call->signature->flags & DUMPI_SIGNATURE_POLL && thread->polling.count >= FEWEST_POLLS;
+    return dumpi_call_is_failed_poll(call);
 }
 
 static int64_t number_of(const dumpi_call *call, dumpi_kind kind) {
@@ -301,7 +294,7 @@ static void follow_call(follower *on, const dumpi_event *event) {
     }
     if (!(call->flags & DUMPI_IS_UNFINISHED))
         note_duration(on, event);
-    rank->in_finalize |= is_world_finalize(call->signature);
+    rank->in_finalize |= dumpi_is_world_finalize(call->signature);
     if (!is_local(call->signature) && (role != DUMPI_ROLE_COMPLETION || event->completed_count)) {
         thread->has_communicated |= role != DUMPI_ROLE_INIT;
         if (thread->polling.count)
@@ -310,7 +303,7 @@ static void follow_call(follower *on, const dumpi_event *event) {
     if (role == DUMPI_ROLE_ABORT)
         rank->state = RANK_ABORTED;
     else if (!(call->flags & DUMPI_IS_UNFINISHED))
-        rank->state = is_world_finalize(call->signature) ? RANK_FINALIZED : rank->state;
+        rank->state = dumpi_is_world_finalize(call->signature) ? RANK_FINALIZED : rank->state;
     else if (!call->error_class && (!is_local(call->signature) || thread->polling.count < FEWEST_POLLS))
         note_unfinished(on, thread, event);
 }

@@ -2,8 +2,6 @@
 
 #include "lib/table.h"
 
-enum { LOST_CALLS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_DAMAGED };
-
 typedef struct finder {
     job *whole;
     table needs; /* need *, so that thousands of ranks in one call share theirs */
@@ -55,7 +53,7 @@ static const need *need_of_message(finder *with, operation *part) {
         op->flags & (DUMPI_OPERATION_MAY_BE_MET | DUMPI_OPERATION_CANCEL_ASKED) ||
         flags & DUMPI_SIGNATURE_BUFFERED)
         return &needs_nobody;
-    part->inexact = op->doubts & LOST_CALLS;
+    part->inexact = op->doubts & DUMPI_DOUBTS_LOSING_CALLS;
     /* MPI may have buffered a standard send. */
     part->unsure = part->inexact || (part->kind == OPERATION_SEND && !(flags & DUMPI_SIGNATURE_SYNCHRONOUS));
     return need_of_peer(with, op);
@@ -63,17 +61,13 @@ static const need *need_of_message(finder *with, operation *part) {
 
 /* ---- Collectives ---- */
 
-static bool same_call(const dumpi_operation *left, const dumpi_operation *right) {
-    return left->origin->label % DUMPI_LABEL_LARGE == right->origin->label % DUMPI_LABEL_LARGE;
-}
-
 static void find_entered(const dumpi_operation *op, need *wanted, ranges *arrived) {
     const dumpi_collective *all = op->collective;
     for (size_t i = 0; i < all->member_count; i++) {
         const dumpi_operation *other = all->members[i];
         bool same_root = !(all->mismatches & DUMPI_MISMATCH_ROOT) || other->peer == op->peer ||
                          other->peer < 0 || op->peer < 0;
-        bool agrees = same_call(other, op) && same_root;
+        bool agrees = dumpi_is_same_function(other->origin, op->origin) && same_root;
         ranges_add(agrees ? arrived : &wanted->differing, (uint32_t)other->rank);
         if (!agrees && (!wanted->other_call || other->rank < wanted->other_call->rank))
             wanted->other_call = other;
@@ -84,7 +78,8 @@ static void find_entered(const dumpi_operation *op, need *wanted, ranges *arrive
 static bool is_in_same_call(const rank_status *rank, const dumpi_operation *op) {
     for (size_t i = 0; rank && i < rank->collectives.count; i++)
         if (rank->collectives.items[i]->scope == op->scope &&
-            rank->collectives.items[i]->instance == op->instance && same_call(rank->collectives.items[i], op))
+            rank->collectives.items[i]->instance == op->instance &&
+            dumpi_is_same_function(rank->collectives.items[i]->origin, op->origin))
             return true;
     return false;
 }
@@ -93,7 +88,7 @@ static void find_absent(const job *whole, const dumpi_operation *op, need *wante
     ranges expected = {0}, arrived = {0};
     wanted->unknown_members = add_members(op->scope, 0, &expected) + add_members(op->scope, 1, &expected);
     find_entered(op, wanted, &arrived);
-    bool lacks_calls = op->doubts & LOST_CALLS;
+    bool lacks_calls = op->doubts & DUMPI_DOUBTS_LOSING_CALLS;
     for (size_t i = 0; i < expected.count; i++)
         for (uint32_t world = expected.items[i].first; world <= expected.items[i].last; world++)
             if (!ranges_contain(&arrived, world) &&
@@ -111,7 +106,7 @@ static bool reaches_beyond(const dumpi_signature *signature) {
 
 static const need *need_of_collective(finder *with, operation *part) {
     const dumpi_operation *op = part->resolved;
-    bool is_new, is_alone = op->doubts & LOST_CALLS && op->collective->member_count == 1;
+    bool is_new, is_alone = op->doubts & DUMPI_DOUBTS_LOSING_CALLS && op->collective->member_count == 1;
     int64_t call = (int64_t)((uint64_t)(uint32_t)op->peer << 16 | op->origin->label);
     need *wanted = cached_need(
         with, TABLE_KEY((intptr_t)op->scope, is_alone ? -1 : (int64_t)op->match_id + 1, call), &is_new);
@@ -119,7 +114,8 @@ static const need *need_of_collective(finder *with, operation *part) {
         find_absent(with->whole, op, wanted);
         /* Only some of the absent are a neighbourhood's members. */
         if (wanted->ranks.count)
-            wanted->kind = wanted->inexact || op->origin->role == DUMPI_ROLE_NEIGHBOR ? NEED_ANY : NEED_ALL;
+            wanted->kind =
+                wanted->inexact || dumpi_operation_need(op) == DUMPI_NEED_NEIGHBORS ? NEED_ANY : NEED_ALL;
         else if (!wanted->unknown_members && !reaches_beyond(op->origin))
             wanted->kind = NEED_NOBODY;
     }

@@ -399,7 +399,8 @@ void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *
         post_all(&self, event);
         complete_all(&self, event);
     }
-    step_writer_finish(&self.to);
+    step_writer_finish(&self.to,
+                       from && dumpi_atlas_doubts(in->atlas, (int32_t)from->rank) & DUMPI_DOUBT_ENDED);
     for (expansion *job; (job = self.spare); free(job)) {
         self.spare = job->next;
         free(job->plan.items);

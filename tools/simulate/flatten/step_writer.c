@@ -165,11 +165,13 @@ void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t f
 }
 
 /* The last computation gets a call of its own, which takes no time, for the waits that are left. */
-void step_writer_finish(step_writer *to) {
+void step_writer_finish(step_writer *to, bool ends_early) {
     if (!to->has_begun && to->passed_clocks)
         begin(to, to->passed, to->passed_clocks, false);
     begin_if_silent(to);
-    bool finalized = !to->call_is_written && dumpi_signature_of(to->call.label)->role == DUMPI_ROLE_FINALIZE;
+    const dumpi_signature *ending = dumpi_signature_of(to->call.label);
+    bool finalized = !to->call_is_written && (dumpi_is_world_finalize(ending) ||
+                                              (ending->role == DUMPI_ROLE_FINALIZE && !ends_early));
     for (int clock = 0; clock < CLOCK_COUNT && !finalized; clock++)
         if (to->passed_clocks & to->rank->clocks & masks[clock])
             advance(&to->call.spans[clock], to->passed[clock].end, to->passed[clock].end, true);

@@ -41,7 +41,7 @@ void step_writer_write(step_writer *to, untimed_step item);
 int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes);
 /* `kind` is STEP_WAIT or STEP_RELEASE. Accepts NO_SLOT. */
 void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t flags);
-/* Writes the last step and frees the writer. */
-void step_writer_finish(step_writer *to);
+/* Writes the last step and frees the writer. `ends_early` is DUMPI_DOUBT_ENDED. */
+void step_writer_finish(step_writer *to, bool ends_early);
 
 #endif
