@@ -35,7 +35,11 @@ else
 fi
 
 ENDS_WITH=$NONZERO trace stuck
-[[ $(ask info '.traces[1].properties["clock.died"]') != null ]] || skip "this file system does not date a rank's death"
+if [[ $(ask info '.traces[1].properties["clock.died"]') == null ]]; then
+    file_system=$(stat --file-system --format %T .)
+    [[ $file_system != @(ext*|xfs|btrfs) ]] || fail "the rank's death has no date"
+    skip "$file_system does not date a rank's death"
+fi
 expect_answer hang '[.verdict, .culprits]' '["held_up",[0]]'
 expect_between "$(ask hang '.ranks[1].calls[0].waited_ns')" 1500000000 4000000000 "the last wait"
 ENDS_WITH=$NONZERO trace behind

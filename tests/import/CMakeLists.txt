@@ -30,6 +30,8 @@ if(DUMPI_FUZZ AND JANSSON_LIBRARY AND OTF2_LIBRARY AND BABELTRACE_LIBRARY)
     target_link_libraries(fuzz_import PRIVATE fuzz_flags dumpi_tools dumpi_common)
     add_dependencies(fuzz_import scripted_trace dumpi_command)
     dumpi_add_shell_test(fuzz_import fuzz.sh ARGS -runs=600 LABELS fuzz)
+elseif(DUMPI_FUZZ)
+    dumpi_add_skip(fuzz_import "the build lacks Jansson, OTF2 or Babeltrace" fuzz)
 else()
     # Never built: it tells clang-tidy and editors how these files compile.
     add_library(fuzz_import_source OBJECT EXCLUDE_FROM_ALL ${harness})

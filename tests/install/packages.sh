@@ -35,8 +35,11 @@ if has_tracer; then
     expect_same_files <(ls root/usr/lib/dumpi) <(ls "$TEST_LIB_DIR/dumpi")
     for library in papi hwloc; do
         expect_lacks "$depends" $library
+        have_feature $library || continue
         if [[ $(pkg-config --variable=libdir $library) == /usr/lib/* ]]; then
             expect_contains "$recommends" lib$library
+        else
+            leave_out "$library is not from a package"
         fi
     done
 fi

@@ -13,8 +13,8 @@ compile mpich "$MPICC" "$TEST_DIR/sample.c"
 compile mpich.so "$MPICC" "$TEST_DIR/sample.c" -DAS_LIBRARY -shared -fPIC
 compile_host
 tracers=$PREFIX/lib/dumpi
-compgen -G "$tracers/openmpi-*" >/dev/null || skip "the build has no tracer for Open MPI"
-compgen -G "$tracers/mpich-*" >/dev/null || skip "the build has no tracer for MPICH"
+compgen -G "$TEST_LIB_DIR/dumpi/openmpi-*" >/dev/null || skip "the build has no tracer for Open MPI"
+compgen -G "$TEST_LIB_DIR/dumpi/mpich-*" >/dev/null || skip "the build has no tracer for MPICH"
 
 # Neither shells nor launchers get an MPI.
 expect_equal "$(dumpi run -- cat /proc/self/maps 2>/dev/null | matching -cE 'libmpi|libdumpi-tracer')" 0

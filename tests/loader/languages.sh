@@ -55,7 +55,7 @@ fi
 
 echo "| $(tr -s ' \t' ' ' <<<"${row%%,*}") | ${MPI_LIBRARY##*/} | $tracer | ${traced[*]} |"
 
-# Debian's MPIs have all of these, if their compilers are installed.
 wanted="C C++ mpif.h mpi mpi_f08"
-[[ $MPICC != /usr/bin/*.openmpi ]] || wanted+=" mpi4py"
-[[ $MPICC != /usr/bin/* || ${traced[*]} == "$wanted" ]] || skip "of $wanted, only ${traced[*]} could be tried"
+# Debian builds mpi4py for Open MPI alone.
+[[ $MPICC == /usr/bin/*.mpich ]] || wanted+=" mpi4py"
+[[ ${traced[*]} == "$wanted" ]] || skip "of $wanted, only ${traced[*]} could be tried"
