@@ -23,7 +23,7 @@ for program in "$TEST_BUILD_DIR"/bin/*; do
     expect_match " $(offers "${program##*/}" -) " " (-h|--help) " "options of $program"
 done
 if [[ -e $TEST_BUILD_DIR/bin/dumpi-mpi ]]; then
-    expect_equal "$(offers dumpi-mpi "")" "check flatten matrix pack recover stats unpack"
+    expect_equal "$(offers dumpi-mpi "")" "check convert flatten matrix pack recover stats unpack"
     expect_equal "$(offers dumpi-mpi stats --format "")" "csv json text"
 fi
 expect_equal "$(offers dumpi2dumpi --skip-)" "--skip-cpu-time --skip-mpi --skip-perfctrs --skip-statuses --skip-wall-time"

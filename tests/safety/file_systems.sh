@@ -27,15 +27,17 @@ expect_one_warning "cannot be mapped"
 expect_sound .
 expect_equal "$(verify_tally ./*.bin ../tally) $(info_of . '.traces[0].properties.dropped')" "60000 all null"
 
-# Prints how many of the job's threads would take a SIGUSR1 that is sent to the process.
+# Prints how many more threads the job has than the first, and how many of them would take a SIGUSR1 that is sent to the
+# process. The first blocks all signals for a moment, as it starts the shell.
 count_open_threads() {
     local mask count=0
     # shellcheck disable=SC2016 # for the job's shell
-    sabotaged safety_mishap run 'sed -n "s/^SigBlk:.//p" /proc/$PPID/task/*/status' default 0
+    sabotaged safety_mishap run 'cd /proc/$PPID/task && for task in *; do
+        [ $task = $PPID ] || sed -n "s/^SigBlk:.//p" $task/status; done' default 0
     for mask in $output; do
         count=$((count + !(16#$mask >> ($(kill -l USR1) - 1) & 1)))
     done
-    echo "$(wc -l <<<"$output") $count"
+    echo "$(wc -w <<<"$output") $count"
 }
 
 enter_directory copying_thread
