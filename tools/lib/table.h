@@ -8,7 +8,7 @@
 #define TABLE_OF(type) ((table){.value_size = sizeof(type)})
 
 /* Adds a zeroed value if the key is not there. */
-static inline void *table_at(table *map, table_key key) {
+SPECIALIZED void *table_at(table *map, table_key key) {
     return table_at_with(MEMORY_OR_EXIT, map, key, map->value_size);
 }
 
