@@ -1,6 +1,7 @@
 /* A queue for each id, such as that of a request. Items carry their own link. Start from {0}, and do
  * not copy.
- * Ids tend to be small and close together, so their low bits choose the bucket. */
+ * It is no `table`: every request and message passes through here, and linking an item costs a fraction of
+ * adding and removing a key. Ids tend to be small and close together, so their low bits choose the bucket. */
 #ifndef DUMPI_RESOLVE_ID_QUEUES_H
 #define DUMPI_RESOLVE_ID_QUEUES_H
 

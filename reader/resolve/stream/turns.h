@@ -52,16 +52,7 @@ void turns_end(turn_order *order, const rank_reader *rank);
 
 /* NULL if no rank has events left. */
 rank_reader *turns_next(turn_order *order);
-rank_reader *eager_choose(turn_order *order);
-
-/* The usual call completes nothing, enters no collective, and so needs no choosing. */
-static inline rank_reader *eager_next(turn_order *order) {
-    rank_reader *rank = order->current;
-    bool goes_on = rank && rank->call && !rank->completed.count &&
-                   rank->meaning->action != ACTION_COLLECTIVE && rank->meaning->action != ACTION_START &&
-                   rank->calls_read - rank->turn_began_call < 2 * CALLS_PER_TURN;
-    return LIKELY(goes_on) ? rank : eager_choose(order);
-}
+rank_reader *eager_next(turn_order *order);
 
 /* For eager.c. Marks what the rank's call must have waited for as blocking, and says whether there is any. */
 bool turns_block(const turn_order *order, rank_reader *rank);
