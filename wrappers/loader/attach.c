@@ -52,10 +52,6 @@ static void on_start(const tracer *started) {
     relay_switch_to(started);
 }
 
-static size_t entry_count(const tracer *of) {
-    return (size_t)(of->entries_end - of->entries);
-}
-
 /* A tracer whose library has gone can serve another, unless it has learnt that one's handles. */
 static attachment *obtain(const char *path, buffer *obstacle) {
     bool is_in_use = false;
@@ -74,17 +70,11 @@ static attachment *obtain(const char *path, buffer *obstacle) {
     if (!loaded)
         return NULL;
     attachment *added = &attachments[attachment_count];
-    *added =
-        (attachment){.path = strdup(path),
-                     .link = {.tracer = loaded, .hashes = calloc(entry_count(loaded), sizeof(uint32_t))}};
-    if (!added->path || !added->link.hashes) {
+    *added = (attachment){.path = strdup(path), .link.tracer = loaded};
+    if (!added->path) {
         buffer_printf(obstacle, "%s", strerror(ENOMEM));
-        free(added->path);
-        free(added->link.hashes);
         return NULL;
     }
-    for (size_t i = 0; i < entry_count(loaded); i++)
-        added->link.hashes[i] = symbols_hash(loaded->entries[i].name);
     attachment_count++;
     return added;
 }

@@ -49,9 +49,8 @@ static void redirect_past_tools(const symbols *mpi) {
 
 static void take_over(redirection *to, symbols in, bool may_be_stale) {
     bool is_unlocked = false;
-    const tracer_entry *entries = to->tracer->entries;
-    for (const tracer_entry *entry = entries; entry < to->tracer->entries_end; entry++) {
-        symbol *found = symbols_find_hashed(&in, entry->name, to->hashes[entry - entries]);
+    for (const tracer_entry *entry = to->tracer->entries; entry < to->tracer->entries_end; entry++) {
+        symbol *found = symbols_find(&in, entry->name);
         if (!found || !symbol_is_function(found) || leads_elsewhere(&in, found) ||
             !is_vacant(entry, &in, may_be_stale))
             continue;
@@ -103,10 +102,8 @@ static bool is_tool_without_mpi(const module *each, void *context) {
     if (each->start == to->mpi.of.start || family_is_loader(&in) || !may_be_tool(&in) ||
         symbols_need(&in, symbols_soname(&to->mpi)))
         return false;
-    const tracer_entry *entries = to->tracer->entries;
-    for (const tracer_entry *entry = entries; entry < to->tracer->entries_end; entry++)
-        if (symbols_find_hashed(&in, entry->name, to->hashes[entry - entries]) &&
-            starts_with(entry->name, "MPI_"))
+    for (const tracer_entry *entry = to->tracer->entries; entry < to->tracer->entries_end; entry++)
+        if (symbols_find(&in, entry->name) && starts_with(entry->name, "MPI_"))
             return true;
     return false;
 }

@@ -8,8 +8,7 @@
 
 typedef struct redirection {
     const tracer *tracer;
-    uint32_t *hashes; /* of the entries' names */
-    symbols mpi;      /* which may have been unloaded */
+    symbols mpi; /* which may have been unloaded */
     bool has_tools, has_failed;
 } redirection;
 

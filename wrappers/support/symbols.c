@@ -73,19 +73,20 @@ static symbol *find_by_sysv_hash(const symbols *in, const char *name) {
     return NULL;
 }
 
-uint32_t symbols_hash(const char *name) {
+static uint32_t gnu_hash_of(const char *name) {
     uint32_t hash = 5381;
     for (; *name; name++)
         hash = hash * 33 + (unsigned char)*name;
     return hash;
 }
 
-symbol *symbols_find_hashed(const symbols *in, const char *name, uint32_t hash) {
+symbol *symbols_find(const symbols *in, const char *name) {
     const gnu_table *table = (const gnu_table *)in->gnu_hash;
     if (!table)
         return in->sysv_hash ? find_by_sysv_hash(in, name) : NULL;
     if (!table->bucket_count)
         return NULL;
+    uint32_t hash = gnu_hash_of(name);
     ElfW(Addr) word = table->filter[hash / WORD_BITS & (table->filter_words - 1)];
     if (!(word >> hash % WORD_BITS & word >> (hash >> table->filter_shift) % WORD_BITS & 1))
         return NULL;
@@ -96,10 +97,6 @@ symbol *symbols_find_hashed(const symbols *in, const char *name, uint32_t hash) 
             break;
     }
     return NULL;
-}
-
-symbol *symbols_find(const symbols *in, const char *name) {
-    return symbols_find_hashed(in, name, symbols_hash(name));
 }
 
 const char *symbols_soname(const symbols *in) {

@@ -26,11 +26,8 @@ void *symbols_tag_address(const symbols *in, ElfW(Sxword) tag);
 /* The length of the table. */
 size_t symbols_count(const symbols *in);
 
-/* The default version of a symbol that the module defines, or NULL. The second form is for a name that is
- * looked up in many modules. */
+/* The default version of a symbol that the module defines, or NULL. */
 symbol *symbols_find(const symbols *in, const char *name);
-symbol *symbols_find_hashed(const symbols *in, const char *name, uint32_t hash);
-uint32_t symbols_hash(const char *name);
 
 /* Its soname, or failing that its file's name. */
 const char *symbols_soname(const symbols *in);
