@@ -5,10 +5,7 @@
 #include "lib/memory.h"
 #include <stdbool.h>
 
-typedef struct words {
-    char **items;
-    size_t count, capacity;
-} words;
+typedef ARRAY_OF(char *) words;
 
 /* Takes over an allocated string. */
 void words_take(words *list, char *word);
