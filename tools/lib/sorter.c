@@ -293,6 +293,11 @@ const void *sorter_next(sorter_reader *from) {
         else
             heap_remove(&from->next, 0);
     }
+    /* The next record is in one of these two runs. With thousands of runs it is seldom in the cache. */
+    for (size_t i = 1; i < 3 && i < from->next.count; i++) {
+        __builtin_prefetch(from->runs.items[least[i].index].at);
+        __builtin_prefetch(from->runs.items[least[i].index].at + from->all->size);
+    }
     from->has_given = from->next.count && least->key <= from->last_key;
     return from->has_given ? from->runs.items[least->index].at : NULL;
 }
