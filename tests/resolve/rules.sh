@@ -47,3 +47,12 @@ collectives() {
 make_trace needs 2 "rank 0" "$(collectives 1,1)" "rank 1" "$(collectives 1,0)"
 expect_equal "$(list_events needs,nomatch . 0 | xargs)" "all nobody all lower all some all"
 expect_equal "$(list_events needs,nomatch . 1 | xargs)" "all root nobody lower all some some"
+
+# Rank 1 waits 10 ms for rank 2. After a collective that needs all ranks, it computes for 5 ms while rank 0 waits.
+# That second wait cannot be a consequence of the first.
+together="Reduce_scatter_block recvcount=1 datatype=9 op=3 comm=2"
+make_trace in_step 3 "rank 0" Init "$together @gap=10002000" "$(recv 1 1 1 @ns=5000100)" "$finalize" \
+    "rank 1" Init "$(recv 2 1 1 @ns=10000100)" "$together @gap=10001000" "$(send 0 1 1 @gap=5001000)" "$finalize" \
+    "rank 2" Init "$(send 1 1 1 @gap=10001000)" "$together" "Finalize @gap=5002000" "end finalize"
+expect_equal "$(dumpi waits --format json . | jq -c '[.causes[] | select(.call == "MPI_Send") | [.rank, .wait_ns]]')" \
+    "[[2,10000000],[1,5000000]]"

@@ -59,7 +59,7 @@ static uint64_t bit_of(int64_t request) {
 static uint64_t subjects_of(const rank_reader *rank) {
     number_list ids = call_list(rank->call, rank->meaning->request);
     uint64_t bits = ids.items ? 0 : ANY_PROBE;
-    for (size_t i = 0; i < ids.count; i++)
+    for (size_t i = 0; ids.items && i < ids.count; i++)
         bits |= ids.items[i] == DUMPI_ID_REQUEST_NULL ? 0 : bit_of(ids.items[i]);
     return bits;
 }
