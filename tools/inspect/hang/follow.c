@@ -10,7 +10,7 @@
 
 enum {
     FEWEST_POLLS = 3,     /* failed ones in a row that count as waiting */
-    SECOND_LOOK_MS = 300, /* how long a running rank must stand still */
+    RECHECK_MS = 300,     /* how long a running rank must stand still */
     JITTER_NS = 50000000, /* by which any wait may be longer than before */
     STALE_GAPS = 10       /* a silence of so many usual gaps, and of a second, ends the polling */
 };
@@ -42,7 +42,7 @@ typedef struct follower {
     thread_state *recent; /* the last that was looked up there */
     uint64_t last_site;
     int64_t now_ns;      /* since 1970 */
-    bool is_timely;      /* the rank is known to be running at that time */
+    bool is_running;     /* the rank is known to be running at that time */
     int64_t *longest_ns; /* by label, 1 more than the longest call or polling of any rank so far */
 } follower;
 
@@ -80,10 +80,10 @@ static char *site_text(const follower *on, uint64_t site) {
 }
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
-    int64_t age = on->is_timely ? selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns))
+    int64_t age = on->is_running ? selection_since(on->now_ns, dumpi_trace_calendar_time(on->trace, wall_ns))
                   : on->rank->died_ns ? selection_since(on->rank->died_ns, wall_ns)
                                       : 0;
-    return !wall_ns || !(on->is_timely || on->rank->died_ns) ? 0 : age > 0 ? age : 1;
+    return !wall_ns || !(on->is_running || on->rank->died_ns) ? 0 : age > 0 ? age : 1;
 }
 
 static void note_death(rank_status *rank, const dumpi_trace *trace) {
@@ -183,7 +183,7 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_even
     }
 }
 
-/* A poll that the thread was killed in goes on with its polling, if it was polling. */
+/* A poll that never returned counts as failed if the thread was already polling. */
 static bool is_failed_poll(const dumpi_call *call, const thread_state *thread) {
     if (call->flags & DUMPI_IS_UNFINISHED)
         return call->signature->flags & DUMPI_SIGNATURE_POLL && thread->polling.count >= FEWEST_POLLS;
@@ -430,7 +430,7 @@ static void follow_ranks(job *whole, reader *from, int64_t now_ns) {
             note_death(on->rank, event->trace);
             dumpi_trace_state state = dumpi_trace_describe(event->trace)->state;
             on->rank->running = trace_may_be_running(state);
-            on->is_timely = state == DUMPI_TRACE_RUNNING;
+            on->is_running = state == DUMPI_TRACE_RUNNING;
         }
         if (event->call) {
             follow_call(on, event);
@@ -446,8 +446,8 @@ static void follow_ranks(job *whole, reader *from, int64_t now_ns) {
 }
 
 /* The ranks were read at different moments, so a cycle is real only among those that have not moved since. */
-static void look_again(job *whole, const run_input *in) {
-    poll(NULL, 0, SECOND_LOOK_MS);
+static void recheck_running_ranks(job *whole, const run_input *in) {
+    poll(NULL, 0, RECHECK_MS);
     for (uint32_t world = 0; world < whole->size; world++) {
         rank_status *rank = whole->ranks[world];
         dumpi_trace *trace;
@@ -509,7 +509,7 @@ void follow_run(job *whole, run_input *in, reader *from, unsigned how) {
     clock_gettime(CLOCK_REALTIME, &now);
     follow_ranks(whole, from, now.tv_sec * NS_PER_SECOND + now.tv_nsec);
     if (in->running.count || in->unknown.count)
-        look_again(whole, in);
+        recheck_running_ranks(whole, in);
     drop_stopped_polling(whole);
     note_absent(whole, &in->missing);
 }

@@ -13,7 +13,7 @@ void rank_drop_wait(rank_status *rank, size_t index) {
     memmove(dropped, dropped + 1, (--rank->waits.count - index) * sizeof *dropped);
 }
 
-static void free_standing(rank_status *rank) {
+static void free_rank(rank_status *rank) {
     while (rank->waits.count)
         rank_drop_wait(rank, rank->waits.count - 1);
     free(rank->collectives.items);
@@ -25,7 +25,7 @@ static void free_standing(rank_status *rank) {
 void job_free(job *whole) {
     for (uint32_t rank = 0; rank < whole->size; rank++)
         if (whole->ranks[rank])
-            free_standing(whole->ranks[rank]);
+            free_rank(whole->ranks[rank]);
     for (size_t i = 0; i < whole->needs.count; i++) {
         ranges_free(&whole->needs.items[i]->ranks);
         ranges_free(&whole->needs.items[i]->differing);

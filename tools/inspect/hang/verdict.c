@@ -86,17 +86,19 @@ static bool has_ended(rank_state state) {
     return state == RANK_FINALIZED || state == RANK_EXITED;
 }
 
-static bool may_act_unasked(const rank_status *rank) {
+/* A rank that waits may still send or receive, from another thread or between its polls. */
+static bool may_act_outside_wait(const rank_status *rank) {
     return rank->has_idle_thread || rank->works_between_polls;
 }
 
 /* Returns whether a waiting rank is left stuck. */
-static bool reduce(reduction *state, bool trusts_unasked) {
+static bool reduce(reduction *state, bool counts_outside_work) {
     const job *whole = state->whole;
     for (uint32_t world = 0; world < whole->size; world++) {
         rank_state now = job_state_of(whole, world);
-        state->stuck[world] = has_ended(now) || (now == RANK_WAITING &&
-                                                 !(trusts_unasked && may_act_unasked(whole->ranks[world])));
+        state->stuck[world] =
+            has_ended(now) ||
+            (now == RANK_WAITING && !(counts_outside_work && may_act_outside_wait(whole->ranks[world])));
     }
     bool left = false;
     /* Passes alternate in direction, so that a chain of neighbours resolves in one. */
@@ -181,7 +183,8 @@ static void pick_culprits(job *whole, const ranges *needed) {
     for (size_t i = 0; i < needed->count; i++) {
         for (uint32_t world = needed->items[i].first; world <= needed->items[i].last; world++) {
             bool blocked = ranges_contain(&whole->found.blocked, world);
-            if (!has_ended(job_state_of(whole, world)) && (!blocked || may_act_unasked(whole->ranks[world])))
+            if (!has_ended(job_state_of(whole, world)) &&
+                (!blocked || may_act_outside_wait(whole->ranks[world])))
                 ranges_add(&whole->found.culprits, world);
         }
     }
@@ -197,7 +200,7 @@ static bool may_wait_unseen(const rank_status *rank) {
 }
 
 /* A job that is stopped at any moment has some ranks that wait for others. */
-static void compare_with_the_past(job *whole) {
+static void compare_with_earlier_waits(job *whole) {
     verdict *found = &whole->found;
     found->is_progressing = found->is_undated = found->blocked.count > 0;
     for (uint32_t world = 0; world < whole->size; world++) {
@@ -244,7 +247,7 @@ void verdict_reach(job *whole) {
                         : reduce(&state, false) ? VERDICT_POSSIBLE_DEADLOCK
                                                 : blame(whole, &sum);
     if (whole->found.kind == VERDICT_HELD_UP)
-        compare_with_the_past(whole);
+        compare_with_earlier_waits(whole);
     if (whole->found.is_progressing) {
         whole->found.kind = VERDICT_NONE;
         ranges_free(&whole->found.culprits);
