@@ -263,6 +263,11 @@ typedef enum dumpi_need {
 /** For an operation of DUMPI_OPERATION_COLLECTIVE, as long as it lives. */
 DUMPI_API dumpi_need dumpi_operation_need(const dumpi_operation *op);
 
+/** A hash of the route of a send or receive: its communicator, source, destination and tag. It is the same at
+ * both ends. 0 if the operation was cancelled, or its route is not known so far. See DUMPI_STREAM_OWN_DOUBTS.
+ */
+DUMPI_API uint64_t dumpi_operation_route(const dumpi_operation *op);
+
 /** Lets ranks be compared without matching them: hashes, to be summed with wrapping. It never grows. */
 typedef struct dumpi_digest {
     /** Equal at both ends of a message, and for all messages that MPI keeps in order with it. Equal on all
@@ -275,8 +280,8 @@ typedef struct dumpi_digest {
 
 /** For a send, receive or collective, in the event that completes it, in a stream without DUMPI_STREAM_MATCH.
  *  False if only matching can judge the operation. So it is, too, for all those of a rank that sends or
- *  receives on several threads, or that ends with other doubts than DUMPI_DOUBT_ENDED, _NEW_CALLS and
- * _CLOCKS. */
+ *  receives on several threads, or that ends with doubts beyond DUMPI_DOUBTS_KEEPING_ORDER. dumpi_tally_add()
+ *  sees to all that. */
 DUMPI_API bool dumpi_operation_digest(const dumpi_operation *op, dumpi_digest *out);
 
 enum {
@@ -364,6 +369,19 @@ typedef struct dumpi_event {
     /** The part of `gap_ns` after MPI_Pcontrol(0), in a trace that lacks calls. It need not be computing. */
     int64_t paused_ns;
 } dumpi_event;
+
+/** The sums of one rank's digests. If no rank of a run needs matching, and their balances add up to 0 with
+ * wrapping, then matching would find every message and collective, and no mismatch. The caller allocates this
+ * struct and starts from {0}. It never grows. */
+typedef struct dumpi_tally {
+    uint64_t balance;
+    uint64_t messages, collectives; /**< each is counted by one of its ranks */
+    bool needs_matching;
+    uint64_t thread; /**< the library's */
+} dumpi_tally;
+
+/** For each event in turn, of a stream of one rank without DUMPI_STREAM_MATCH or _ENTRIES. */
+DUMPI_API void dumpi_tally_add(dumpi_tally *tally, const dumpi_event *event);
 
 enum {
     /** Match messages and collectives. An operation is then completed only after those that it waited for

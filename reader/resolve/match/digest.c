@@ -38,14 +38,20 @@ static uint64_t hash_of(uint64_t first, uint64_t second) {
     return scramble(scramble(first) ^ second);
 }
 
+uint64_t dumpi_operation_route(const dumpi_operation *op) {
+    if (op->kind > DUMPI_OPERATION_RECEIVE || !op->scope || op->peer < 0 || op->tag < 0 ||
+        op->outcome == DUMPI_OUTCOME_CANCELLED)
+        return 0;
+    table_key route = matcher_route_of(operation_of(op));
+    uint64_t hash = hash_of((uint64_t)route.parts[0], (uint64_t)route.parts[1]);
+    return hash ? hash : 1;
+}
+
 static bool digest_message(const operation *op, dumpi_digest *out) {
-    const dumpi_operation *shown = &op->shown;
-    if (shown->doubts || op->may_overtake || shown->peer < 0 || shown->tag < 0 ||
-        shown->flags & DUMPI_OPERATION_CANCEL_ASKED)
+    if (op->shown.doubts || op->may_overtake || op->shown.flags & DUMPI_OPERATION_CANCEL_ASKED)
         return false;
-    table_key route = matcher_route_of(op);
-    out->identity = hash_of((uint64_t)route.parts[0], (uint64_t)route.parts[1]);
-    return true;
+    out->identity = dumpi_operation_route(&op->shown);
+    return out->identity;
 }
 
 /* The members of an intercommunicator name their root in three different ways. */
@@ -68,4 +74,45 @@ bool dumpi_operation_digest(const dumpi_operation *op, dumpi_digest *out) {
     if (op->kind == DUMPI_OPERATION_COLLECTIVE)
         return digest_collective(operation_of(op), out);
     return op->kind <= DUMPI_OPERATION_RECEIVE && digest_message(operation_of(op), out);
+}
+
+/* ---- Tallies ---- */
+
+/* Over the members of a scope these add up to 0, and no smaller set of them does. */
+static uint64_t member_weight(const dumpi_operation *op) {
+    const dumpi_scope *scope = op->scope;
+    uint64_t size = (uint64_t)scope->sizes[0] + scope->sizes[1],
+             own = (op->side ? scope->sizes[0] : 0) + (uint64_t)op->scope_rank,
+             which = key_pair(scope->kind, scope->id);
+    return hash_of(which, own) - hash_of(which, own + 1 == size ? 0 : own + 1);
+}
+
+static void tally_collective(dumpi_tally *tally, const dumpi_operation *op, dumpi_digest own) {
+    tally->balance += own.identity * member_weight(op) + own.balance * (2 * (uint64_t)op->scope->id + 1);
+    tally->collectives += !op->side && !op->scope_rank;
+}
+
+/* Only the messages of one thread are sure to be in the order of the trace. */
+static void tally_message(dumpi_tally *tally, const dumpi_operation *op, dumpi_digest own) {
+    tally->needs_matching |= tally->thread && tally->thread != op->posted.thread + UINT64_C(1);
+    tally->thread = op->posted.thread + UINT64_C(1);
+    tally->balance += op->kind == DUMPI_OPERATION_SEND ? own.identity : -own.identity;
+    tally->messages += op->kind == DUMPI_OPERATION_SEND;
+}
+
+void dumpi_tally_add(dumpi_tally *tally, const dumpi_event *event) {
+    tally->needs_matching |= (event->doubts & ~(uint32_t)DUMPI_DOUBTS_KEEPING_ORDER) != 0;
+    for (size_t i = 0; i < event->completed_count; i++) {
+        const dumpi_operation *op = event->completed[i];
+        bool is_message = op->kind <= DUMPI_OPERATION_RECEIVE && op->outcome != DUMPI_OUTCOME_CANCELLED;
+        dumpi_digest own;
+        if (!is_message && op->kind != DUMPI_OPERATION_COLLECTIVE)
+            continue;
+        if (!dumpi_operation_digest(op, &own))
+            tally->needs_matching = true;
+        else if (is_message)
+            tally_message(tally, op, own);
+        else
+            tally_collective(tally, op, own);
+    }
 }
