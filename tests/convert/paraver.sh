@@ -58,9 +58,8 @@ TRACE=. export_as paraver
 expect_equal "$(messages)" "0>1:4:1 0>1:8:2 0>1:12:1 0>1:16:9 0>1:28:2"
 expect_equal "$(awk -F : '$1 == 3 { print $13 }' paraver.prv | xargs)" "6100 5100 4100 7100 11100" "arrivals"
 
-# The sends that come before the wanted one are not all kept in memory.
+# A message is found behind any number that are never received.
 make_trace ahead 2 "rank 0" "define datatype 9 - 4" "$send tag=1 count=1 @repeat=66000" "$send tag=2 count=2" "end finalize" \
     "rank 1" "Recv count=9 datatype=9 source=0 tag=2 comm=2" "end finalize"
 TRACE=. export_as paraver
-expect_contains "$errors" "too far out of the order of sending: 1"
-expect_equal "$(messages)" ""
+expect_equal "$(messages)" "0>1:8:2"

@@ -132,9 +132,12 @@ static void buckets_keep_each_sources_order(void **state) {
     assert_null(buckets_next(from, 3));
     assert_null(buckets_next(from, 4));
     assert_null(buckets_next(empty, 3));
-    assert_int_equal(buckets_source(from, 2), 70);
-    assert_int_equal(buckets_source(from, 3), UINT32_MAX);
+    assert_null(buckets_next_of_any(from));
+    bucket_reader *again = buckets_begin_reading(all, 2);
+    assert_non_null(buckets_next(again, 70));
+    assert_memory_equal(buckets_next_of_any(again), (&(numbered){70, 3}), sizeof(numbered));
     assert_int_equal(buckets_error(all), 0);
+    buckets_end_reading(again);
     buckets_end_reading(from);
     buckets_end_reading(empty);
     buckets_free(all);

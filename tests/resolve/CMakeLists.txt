@@ -2,6 +2,8 @@ add_executable(list_events list_events.c promises.c truth.c)
 target_link_libraries(list_events PRIVATE undumpi)
 add_executable(halo_run halo_run.c)
 target_link_libraries(halo_run PRIVATE dumpi_common)
+add_executable(nonsense_run nonsense_run.c nonsense.c)
+target_link_libraries(nonsense_run PRIVATE dumpi_common)
 
 dumpi_add_example(resolve_example resolve.md)
 
@@ -21,7 +23,7 @@ if(TARGET fuzz_parsers)
     dumpi_add_shell_test(fuzz_resolve fuzz.sh ARGS -runs=300 LABELS fuzz)
 else()
     # Never built: it tells clang-tidy and editors how these files compile.
-    add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c nonsense.c)
+    add_library(fuzz_resolve_source OBJECT EXCLUDE_FROM_ALL fuzz_resolve.c)
     target_link_libraries(fuzz_resolve_source PRIVATE undumpi dumpi_common)
 endif()
 

@@ -1,7 +1,7 @@
 /* list_events WHAT[,WHAT]... TRACE [RANK]... prints what the resolved reader finds, a line for each thing,
- * and checks its promises. WHAT is scopes, calls, operations, messages, collectives, needs, truth, horizon or
- * totals, or a flag for the stream: entries, sizes, pending, untimed, eager, own, threaded or nomatch. An
- * operation is shown as RANK#ID. */
+ * and checks its promises. WHAT is scopes, calls, operations, messages, arrows, collectives, needs, truth,
+ * horizon or totals, or a flag for the stream: entries, sizes, pending, untimed, eager, own, threaded or
+ * nomatch. An operation is shown as RANK#ID. */
 #include "promises.h"
 #include "truth.h"
 #include <inttypes.h>
@@ -105,6 +105,13 @@ static void print_message(const dumpi_event *event) {
     putchar('\n');
 }
 
+/* The sender, the receiver, the tag, the times of posting and arrival, and the id of the send. */
+static void print_arrow(const dumpi_operation *send, const dumpi_operation *receive) {
+    if (send->posted.signature && receive->completed.signature)
+        printf("%d %d %d %" PRId64 " %" PRId64 " %" PRIu64 "\n", send->rank, receive->rank, send->tag,
+               send->posted.start_ns, receive->completed.end_ns, send->id);
+}
+
 static int by_rank(const void *left, const void *right) {
     return (*(dumpi_operation *const *)left)->rank - (*(dumpi_operation *const *)right)->rank;
 }
@@ -156,6 +163,10 @@ static void print_event(const dumpi_event *event) {
             puts(needs[dumpi_operation_need(event->posted[i])]);
     if (event->kind == DUMPI_EVENT_MESSAGE && wants("messages"))
         print_message(event);
+    if (event->call && !event->number && wants("arrows"))
+        printf("first %" PRId64 "\n", event->call->start_ns);
+    if (event->send && event->receive && wants("arrows"))
+        print_arrow(event->send, event->receive);
     if (event->kind == DUMPI_EVENT_COLLECTIVE && wants("collectives"))
         print_collective(event);
 }

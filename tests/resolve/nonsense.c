@@ -26,9 +26,9 @@ static int64_t choose_number(chooser *from, dumpi_kind kind) {
     switch (kind) {
     case DUMPI_KIND_SOURCE:
     case DUMPI_KIND_DEST:
-        return choice % 5 == 4 ? -1 : (from->rank + choice % 5) % RANKS;
+        return choice % 5 == 4 ? -1 : (int64_t)((from->rank + choice % 5) % RANKS);
     case DUMPI_KIND_TAG:
-        return choice % 8 == 7 ? -1 : choice % 2;
+        return choice % 8 == 7 ? -1 : (int64_t)(choice % 2);
     case DUMPI_KIND_COMM:
         return choice % 2 ? 2 : 3 + choice / 2 % 3;
     case DUMPI_KIND_DATATYPE:

@@ -1,37 +1,42 @@
-/* Finds the send of each receive while ranks are read one at a time. A first reading files all sends under
- * their receivers. Then the nth receive on a route gets the nth send, unless the resolved reader doubts
- * either count. */
+/* Gives each receive its send while ranks are read one at a time. A first reading files the sends under their
+ * receivers. If the resolver doubts none of the ends, it reads all ranks in parallel, and sends are filed by
+ * route. Otherwise the matcher reads the run, and each send is filed under the id of its receive. */
 #ifndef DUMPI_CONVERT_PARTNERS_H
 #define DUMPI_CONVERT_PARTNERS_H
 
 #include "convert/timeline.h"
 #include "lib/buckets.h"
 
+/* A send. */
 typedef struct partner {
+    uint64_t key;     /* its route, or the id of its receive */
+    uint64_t id;      /* as from partners_id(); 0 in the record of a receive that has no match */
     int64_t start_ns; /* of the call that posted it, on the timeline */
     int64_t bytes;
-    uint64_t id;      /* as from partners_id() */
     uint64_t posting; /* as from partners_place() */
     uint32_t thread;
-    uint32_t scope;
-    int32_t tag;
-    uint16_t series; /* of a partitioned message */
-    bool is_certain : 1, is_shown : 1, has_size : 1;
+    bool is_shown, has_size;
+    bool is_late; /* the match was still open when the receive completed */
 } partner;
 
 typedef struct partners {
     const timeline *line;
-    buckets *sends;   /* by the receiver's index, from the sender's */
-    bool *is_cut_off; /* by index: the rank has no doubts, and was read only as far as the selected times */
+    buckets *sends;   /* by the receiver's index; the source is the sender's, unless `is_matched` */
+    bool *is_cut_off; /* by index: the rank was read only as far as the selected times */
+    bool is_matched;
 } partners;
 
-/* The first reading. Says why if it returns false. Either way partners_free() follows. */
+/* The first reading. Prints the error if it returns false. Either way partners_free() follows. */
 bool partners_collect(partners *all, const timeline *line);
 void partners_free(partners *all);
 
 /* A number above 0 that no other send has; 0 unless `op` is a send that may have a receive on the timeline.
  */
-uint64_t partners_id(const timeline *line, const timeline_rank *of, const dumpi_operation *op);
+uint64_t partners_id(const timeline *line, const dumpi_operation *op);
+
+static inline uint32_t partners_sender_index(const timeline *line, const partner *send) {
+    return (uint32_t)((send->id - 1) % line->in->rank_count);
+}
 
 /* Tells apart a rank's sends, or its receives, even in a stream that began at a checkpoint: `call` posted or
  * completed it, and at that time it had this request. */
@@ -42,31 +47,29 @@ static inline uint64_t partners_place(const dumpi_call_mark *call, int64_t reque
 
 /* ---- The second reading, of one rank on any thread ---- */
 
-typedef struct partner_finder partner_finder;
-
 /* What its stream needs. */
 #define PARTNER_STREAM_FLAGS (DUMPI_STREAM_OWN_DOUBTS | DUMPI_STREAM_FORESEE)
 
-partner_finder *partners_begin_finding(const partners *all, const timeline_rank *of);
+typedef struct partner_finder {
+    const partners *all;
+    bucket_reader *sends;
+    table queues;                    /* by key */
+    ARRAY_OF(struct message *) pool; /* every message that it has allocated */
+    struct message *unused, *spent;  /* the last event's receives still point to the spent ones */
+} partner_finder;
+
+partner_finder partners_begin_finding(const partners *all, const timeline_rank *of);
 /* For each call's event in turn. It uses `user` of the receives. */
 void partners_find(partner_finder *finder, const dumpi_event *event);
-/* Passes each send to this rank that no completed receive has had to `take`. It is the finder's last use. */
-void partners_list_rest(partner_finder *finder,
-                        void (*take)(void *context, uint32_t sender_index, const partner *send),
-                        void *context);
-/* Returns how many receives found no send because it lay too far ahead. */
-uint64_t partners_end_finding(partner_finder *finder);
+/* In place of the rest of the events: gives each send that no completed receive has had, and then NULL. Start
+ * with `position` 0. */
+const partner *partners_next_left(partner_finder *finder, size_t *position);
+void partners_end_finding(partner_finder *finder);
 
 /* The send of a receive that the current event completes, or NULL. */
 static inline const partner *partner_of(const dumpi_operation *op) {
     const partner *send = op->user;
-    return send && send->is_certain ? send : NULL;
+    return send && send->id && !op->doubts ? send : NULL;
 }
-
-/* Whether `op` is a send or receive whose place among those on its route is in doubt. */
-bool partners_doubt(const dumpi_operation *op);
-/* Whether a rank's sends and receives may be left unread after the selected times, as long as none is in
- * doubt. */
-bool partners_may_cut_off(const timeline *line, const timeline_rank *of);
 
 #endif

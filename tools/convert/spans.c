@@ -1,14 +1,12 @@
 #include "convert/spans.h"
 
-#include "lib/message.h"
-#include "lib/units.h"
 #include "pass/loop.h"
 
 #include <stdlib.h>
 
 enum { MOST_HELD_CALLS = 1 << 15 }; /* past this, nested calls are shown before their caller */
 
-enum { MOST_IDLE_THREADS = 64 }; /* past this, it pays to find out where each thread ends */
+enum { MOST_IDLE_THREADS = 64 }; /* past this, an extra reading finds where each ends, to free it there */
 
 typedef struct open_span {
     const timeline_region *region;
@@ -32,7 +30,6 @@ typedef struct rank_walk {
     table threads_by_number;
     table last_calls; /* by thread, the number of its last call; empty unless there are many threads */
     int64_t end_ns;
-    uint64_t missed_partners;
 } rank_walk;
 
 /* A receive with no status knows only the room in its buffer. */
@@ -274,18 +271,19 @@ static bool is_past_share(const dumpi_event *event, double share) {
 }
 
 static void take_calls(const span_walk *all, rank_walk *walk, reader *from, const output *out) {
-    partner_finder *finder = all->sends ? partners_begin_finding(all->sends, walk->of) : NULL;
+    partner_finder finder = all->sends ? partners_begin_finding(all->sends, walk->of) : (partner_finder){0};
     for (const dumpi_event *event; !out->error && (event = reader_next_event(from)) && event->call;) {
         if (timeline_is_past(from, event->call) || (all->has_share && is_past_share(event, all->share)))
             break;
-        if (finder)
-            partners_find(finder, event);
+        if (all->sends)
+            partners_find(&finder, event);
         span_thread *on = thread_of(walk, event->call);
         take_call(walk, on, event);
         if (UNLIKELY(walk->last_calls.count))
             end_thread_if_over(walk, on, event);
     }
-    walk->missed_partners = finder ? partners_end_finding(finder) : 0;
+    if (all->sends)
+        partners_end_finding(&finder);
 }
 
 static void walk_rank(void *context, loop_piece *piece) {
@@ -319,7 +317,6 @@ static void gather_rank(void *context, loop_piece *piece) {
     span_walk *all = context;
     const rank_walk *walk = piece->result;
     all->end_ns = greater(walk->end_ns, all->end_ns);
-    all->missed_partners += walk->missed_partners;
     if (walk->own)
         all->sink->gather(walk->own, all->whole, &all->line->ranks[piece->index], &piece->error);
 }
@@ -365,9 +362,6 @@ bool spans_walk(span_walk *walk) {
     bool walked = loop_run((loop_plan){&walking, job->in, job->in->rank_count, walk,
                                        .is_local = !walk->sink->sharing || !conversion_is_shared(job),
                                        .out = walk->out, job->out->hidden});
-    if (walked && walk->missed_partners)
-        message_say("messages with no arrow, since they are received too far out of the order of sending: %s",
-                    units_count(walk->missed_partners).text);
     return walked && (!walk->sends || destination_check_scratch(job->out, buckets_error(walk->sends->sends),
                                                                 &job->out->error));
 }

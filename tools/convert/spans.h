@@ -73,7 +73,6 @@ typedef struct span_walk {
     double share; /* then only so much of each rank's file is read, from 0 to 1 */
 
     int64_t end_ns; /* afterwards: of the latest edge */
-    uint64_t missed_partners;
 } span_walk;
 
 bool spans_walk(span_walk *walk);

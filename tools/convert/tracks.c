@@ -14,10 +14,6 @@ typedef struct track_export {
     uint64_t backward_arrows;
 } track_export;
 
-uint64_t tracks_arrow_from(const tracks *to, const dumpi_operation *op) {
-    return partners_id(to->line, to->of, op);
-}
-
 uint64_t tracks_arrow_to(tracks *to, const dumpi_operation *op) {
     const partner *send = partner_of(op);
     if (!send || !send->is_shown || !timeline_shows(to->line, &op->completed))

@@ -45,10 +45,8 @@ static inline uint32_t tracks_tid(const tracks *to, const span_thread *on) {
     return on->index * timeline_rank_limit(to->line) + tracks_pid(to);
 }
 
-/* The id of the arrow that leaves the start of the call that posted `op`, and of the one that reaches the end
- * of the call that completed it; or 0. Viewers cannot draw an arrow back in time, so those are counted and
- * left out. */
-uint64_t tracks_arrow_from(const tracks *to, const dumpi_operation *op);
+/* The id of the arrow that reaches the end of the call that completed `op`, or 0. It leaves the send with
+ * that partners_id(). Viewers cannot draw an arrow back in time, so those are counted and left out. */
 uint64_t tracks_arrow_to(tracks *to, const dumpi_operation *op);
 
 bool tracks_write(conversion *job, const track_encoding *encoding);

@@ -166,8 +166,12 @@ const void *buckets_next(bucket_reader *from, uint32_t source) {
     return record;
 }
 
-uint32_t buckets_source(const bucket_reader *from, size_t index) {
-    return index < from->cursors.count ? from->cursors.items[index].source : UINT32_MAX;
+const void *buckets_next_of_any(bucket_reader *from) {
+    const void *record = NULL;
+    while (from->cursors.count &&
+           !(record = buckets_next(from, from->cursors.items[from->cursors.count - 1].source)))
+        free(from->cursors.items[--from->cursors.count].records);
+    return record;
 }
 
 void buckets_end_reading(bucket_reader *from) {

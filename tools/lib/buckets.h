@@ -24,8 +24,8 @@ void buckets_end_writing(bucket_writer *to);
 bucket_reader *buckets_begin_reading(buckets *all, uint32_t bucket);
 /* The source's next record, in the order of writing, or NULL. It lives until the next of that source. */
 const void *buckets_next(bucket_reader *from, uint32_t source);
-/* The sources that have written to the bucket, for `index` from 0; then UINT32_MAX. */
-uint32_t buckets_source(const bucket_reader *from, size_t index);
+/* The same for any source that has a record left. After it, buckets_next() is not to be used. */
+const void *buckets_next_of_any(bucket_reader *from);
 void buckets_end_reading(bucket_reader *from);
 
 #endif

@@ -167,7 +167,7 @@ static void add_message(prv_task *to, const prv_thread *thread, const dumpi_oper
                                           .value = is_told_by_receive ? receive->received_bytes : send->bytes,
                                           .object = object_of(to->whole, sender, send->thread),
                                           .receiver = thread->object + 1,
-                                          .type = (uint32_t)send->tag});
+                                          .type = (uint32_t)receive->tag});
 }
 
 static void leave(void *own, const span_edge *edge) {

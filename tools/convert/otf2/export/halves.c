@@ -11,7 +11,6 @@ typedef struct half_search {
 } half_search;
 
 typedef struct half_list {
-    const half_search *search;
     ARRAY_OF(table_key) keys;
 } half_list;
 
@@ -27,70 +26,59 @@ bool halves_include(const table *halves, const dumpi_operation *op, half_record 
     return halves->count && table_find(halves, half_key(op->rank, partners_place(call, op->request), record));
 }
 
-static void add_send(void *list, uint32_t sender_index, const partner *send) {
-    half_list *found = list;
-    if (send->is_certain && send->is_shown)
-        *ARRAY_ADD(found->keys) =
-            half_key(found->search->sends.line->in->ranks[sender_index], send->posting, HALF_SEND);
+static void add_key(half_list *found, int64_t rank, uint64_t place, half_record record) {
+    *ARRAY_ADD(found->keys) = half_key(rank, place, record);
+}
+
+static void add_send(half_list *found, const timeline *line, const partner *send) {
+    if (send && send->id && send->is_shown)
+        add_key(found, line->in->ranks[partners_sender_index(line, send)], send->posting, HALF_SEND);
 }
 
 /* `user_number` is its request when it was posted. */
-static void add_posting(half_list *found, const dumpi_operation *receive) {
-    if (timeline_shows(found->search->sends.line, &receive->posted))
-        *ARRAY_ADD(found->keys) = half_key(
-            receive->rank, partners_place(&receive->posted, receive->user_number), HALF_RECEIVE_POSTED);
-}
-
-static void judge(half_list *found, const dumpi_operation *receive) {
-    const partners *sends = &found->search->sends;
+static void judge(half_list *found, const partners *sends, const dumpi_operation *receive) {
     const partner *send = partner_of(receive);
-    int64_t sender = run_input_index_of(sends->line->in, receive->peer);
-    bool is_sent_later = !send && sender >= 0 && sends->is_cut_off[sender] && !partners_doubt(receive) &&
-                         receive->outcome != DUMPI_OUTCOME_CANCELLED,
+    bool is_sent_later = !send && receive->user && !receive->doubts &&
+                         sends->is_cut_off[run_input_index_of(sends->line->in, receive->peer)],
          is_shown = timeline_shows(sends->line, &receive->completed);
     if (send ? send->is_shown == is_shown : !(is_sent_later && is_shown))
         return;
-    if (send)
-        add_send(found, (uint32_t)sender, send);
-    add_posting(found, receive);
+    add_send(found, sends->line, send);
+    if (timeline_shows(sends->line, &receive->posted))
+        add_key(found, receive->rank, partners_place(&receive->posted, receive->user_number),
+                HALF_RECEIVE_POSTED);
     if (is_shown)
-        *ARRAY_ADD(found->keys) = half_key(
-            receive->rank, partners_place(&receive->completed, receive->request), HALF_RECEIVE_COMPLETED);
-}
-
-/* Returns whether it has stopped after the selected times. */
-static bool read_receives(half_list *found, partner_finder *finder, reader *from) {
-    for (const dumpi_event *event; (event = reader_next_event(from));) {
-        if (event->kind == DUMPI_EVENT_END)
-            return false;
-        for (size_t i = 0; i < event->posted_count; i++) {
-            event->posted[i]->user_number = event->posted[i]->request;
-            if (event->posted[i]->kind == DUMPI_OPERATION_RECEIVE && partners_doubt(event->posted[i]))
-                from->to_ns = INT64_MAX;
-        }
-        partners_find(finder, event);
-        for (size_t i = 0; i < event->completed_count; i++)
-            if (event->completed[i]->kind == DUMPI_OPERATION_RECEIVE)
-                judge(found, event->completed[i]);
-        if (timeline_is_past(from, event->call))
-            break;
-    }
-    return true;
+        add_key(found, receive->rank, partners_place(&receive->completed, receive->request),
+                HALF_RECEIVE_COMPLETED);
 }
 
 static void search_rank(void *context, loop_piece *piece) {
-    half_list *found = piece->result;
-    found->search = context;
-    const partners *sends = &found->search->sends;
+    const partners *sends = &((const half_search *)context)->sends;
     const timeline_rank *of = &sends->line->ranks[piece->index];
-    unsigned how = READ_QUIETLY | (partners_may_cut_off(sends->line, of) ? READ_FROM_START : READ_ALL_TIMES);
     reader from;
-    if (!reader_open_events(&from, piece, of->rank, how, PARTNER_STREAM_FLAGS))
+    if (!reader_open_events(&from, piece, of->rank, READ_QUIETLY | READ_FROM_START, PARTNER_STREAM_FLAGS))
         return;
-    partner_finder *finder = partners_begin_finding(sends, of);
-    if (read_receives(found, finder, &from))
-        partners_list_rest(finder, add_send, found);
-    partners_end_finding(finder);
+    partner_finder finder = partners_begin_finding(sends, of);
+    const dumpi_event *event;
+    while ((event = reader_next_event(&from)) && event->call) {
+        for (size_t i = 0; i < event->posted_count; i++) {
+            event->posted[i]->user_number = event->posted[i]->request;
+            /* It may have taken a send that would otherwise seem to be received later. */
+            if (event->posted[i]->kind == DUMPI_OPERATION_RECEIVE && event->posted[i]->doubts)
+                from.to_ns = INT64_MAX;
+        }
+        partners_find(&finder, event);
+        for (size_t i = 0; i < event->completed_count; i++)
+            if (event->completed[i]->kind == DUMPI_OPERATION_RECEIVE)
+                judge(piece->result, sends, event->completed[i]);
+        if (timeline_is_past(&from, event->call))
+            break;
+    }
+    /* What is left is received after the selected times. */
+    size_t position = 0;
+    for (const partner *send; (!event || event->call) && (send = partners_next_left(&finder, &position));)
+        add_send(piece->result, sends->line, send);
+    partners_end_finding(&finder);
     reader_close(&from);
     destination_check_scratch(sends->line->job->out, buckets_error(sends->sends), &piece->error);
 }
