@@ -42,7 +42,7 @@ static void add_predefined(dumpi_atlas *atlas) {
         rank->self->shown.name = "MPI_COMM_SELF";
         rank->self->shown.is_self = true;
         rank->self->shown.sizes[0] = 1;
-        scope_add_seat(&atlas->memory, rank->self, 0, 0, (int32_t)rank->world);
+        scope_add_member(&atlas->memory, rank->self, 0, 0, (int32_t)rank->world);
     }
 }
 

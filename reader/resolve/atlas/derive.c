@@ -71,7 +71,7 @@ static void give(deriver *work, rank_cursor *one, placing place) {
     if (place.scope->shown.kind == DUMPI_KIND_COMM)
         made->shape = topology_of_call(work->memory, one->call, place, one->subject->shape);
     *POOL_ARRAY_ADD(work->memory, one->rank->made_scopes) = (made_scope){one->from.call_number, place};
-    scope_add_seat(work->memory, place.scope, place.side, place.rank, (int32_t)one->rank->world);
+    scope_add_member(work->memory, place.scope, place.side, place.rank, (int32_t)one->rank->world);
     const dumpi_value *name = dumpi_call_arg(one->call, "filename");
     if (name)
         scope_rename(work->memory, place.scope, (int32_t)one->rank->world, name->text);
@@ -225,7 +225,7 @@ static void copy(deriver *work, rank_cursor *one, construction *all, dumpi_kind 
     if (all->copy->shown.origin == one->call->signature && !gets_nothing(work, one))
         give(work, one, (placing){all->copy, place.rank, .side = place.side});
     if (all->arrived == scope_total(all->parent)) {
-        scope_sort_seats(all->copy);
+        scope_sort_members(all->copy);
         release_ranks(work, all);
     }
 }
@@ -261,7 +261,7 @@ static bool construct(deriver *work, rank_cursor *one) {
     return true;
 }
 
-/* A copy's seats are unsorted until all have come, but it has the members of its parent. */
+/* A copy's members are unsorted until all have come, but they are those of its parent. */
 static placing for_members(const object *subject) {
     placing place = subject ? subject->place : (placing){0};
     while (place.scope && place.scope->is_copy)

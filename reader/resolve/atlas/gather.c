@@ -37,9 +37,9 @@ static unsigned side_of(const dumpi_definition *definition) {
            (uint64_t)definition->comm.remote_leader < (uint64_t)definition->comm.leader;
 }
 
-/* Ranks come one after the other, so a rank's seat is the last. */
+/* Ranks are taken in one at a time, so the current one can only be the last member. */
 static bool has_just_joined(const scope_data *scope, uint32_t world) {
-    return scope->seats.count && scope->seats.items[scope->seats.count - 1].world == (int32_t)world;
+    return scope->members.count && scope->members.items[scope->members.count - 1].world == (int32_t)world;
 }
 
 /* For the rank of a member of a window or file, where that is not its world rank. */
@@ -78,7 +78,7 @@ static int64_t rank_in(const scope_data *comm, uint32_t world) {
         return -1;
     if (comm->is_world)
         return world;
-    return has_just_joined(comm, world) ? (int64_t)comm->seats.items[comm->seats.count - 1].rank : -1;
+    return has_just_joined(comm, world) ? (int64_t)comm->members.items[comm->members.count - 1].rank : -1;
 }
 
 static int64_t key_of(const dumpi_definition *definition) {
@@ -118,7 +118,7 @@ static void give_name(gatherer *on, scope_data *scope, const char *name) {
         *(char *)scope->shown.name = '\0';
 }
 
-/* `comm` is that of a window or file, and `rank` the seat. An id that gets a new key has been freed. */
+/* `comm` is that of a window or file, and `rank` the rank in it. An id that gets a new key has been freed. */
 static void define(gatherer *on, const dumpi_definition *definition, scope_data *comm, int64_t rank) {
     dumpi_atlas *atlas = on->atlas;
     uint32_t world = on->rank->world;
@@ -138,7 +138,7 @@ static void define(gatherer *on, const dumpi_definition *definition, scope_data 
     if (scope->family)
         scope->family->led += is_new && !rank;
     if (!has_just_joined(scope, world)) {
-        scope_add_seat(&atlas->memory, scope, comm ? 0 : side_of(definition), rank, (int32_t)world);
+        scope_add_member(&atlas->memory, scope, comm ? 0 : side_of(definition), rank, (int32_t)world);
         if (comm && rank != world)
             *POOL_TABLE_AT(&atlas->memory, &atlas->ranks_in_scopes, place_key(scope, world), int32_t) =
                 (int32_t)rank;
@@ -239,9 +239,10 @@ placing atlas_place(const dumpi_atlas *atlas, const atlas_rank *rank, const dump
         place.side = side_of(definition);
     }
     place.instance = place.scope->shown.repeats ? repeats_instance(key_of(definition)) : 0;
-    bool is_seated = (uint32_t)place.rank < place.scope->shown.sizes[place.side] &&
-                     scope_seated(place.scope, place.side, (uint32_t)place.rank) == (int32_t)rank->world;
-    return is_seated ? place : (placing){0};
+    bool is_listed =
+        (uint32_t)place.rank < place.scope->shown.sizes[place.side] &&
+        scope_listed_member(place.scope, place.side, (uint32_t)place.rank) == (int32_t)rank->world;
+    return is_listed ? place : (placing){0};
 }
 
 const dumpi_scope *dumpi_atlas_defined(const dumpi_atlas *atlas, uint32_t world,

@@ -14,7 +14,7 @@ static group_members *new_group(memory_pool *memory, size_t room) {
 /* A trace may claim any size for a scope, so lists are made only of members that have files. */
 static group_members *members_of(memory_pool *memory, placing subject, bool remote) {
     const scope_data *scope = subject.scope;
-    if (!scope || (!scope->is_world && scope->seats.count != scope_total(scope)))
+    if (!scope || (!scope->is_world && scope->members.count != scope_total(scope)))
         return NULL;
     group_members *group = new_group(memory, 0);
     group->scope = scope;

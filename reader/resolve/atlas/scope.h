@@ -6,10 +6,10 @@
 #include <dumpi/resolve.h>
 
 /* A member whose own trace says that it is one. */
-typedef struct seat {
+typedef struct scope_member {
     uint32_t side : 1, rank : 31;
     int32_t world;
-} seat;
+} scope_member;
 
 /* Of a topology that MPI_Dist_graph_create made, in the communicator's ranks. */
 typedef struct graph_edge {
@@ -26,10 +26,10 @@ typedef struct scope_data {
     int32_t leaders[2]; /* the world rank of each side's rank 0, or DUMPI_RANK_* */
     int32_t namer;      /* the rank that gave the name */
     struct scope_data *parent;
-    /* Where members are looked up: itself or, for a copy that lacks seats, an ancestor. */
+    /* Where members are looked up: itself or, for a copy that lacks members, an ancestor. */
     const struct scope_data *members_from;
-    ARRAY_OF(seat) seats;          /* by side and rank once the atlas is open; the world has none */
-    ARRAY_OF(graph_edge) edges[2]; /* by `from`, and by `to` */
+    ARRAY_OF(scope_member) members; /* by side and rank once the atlas is open; the world has none */
+    ARRAY_OF(graph_edge) edges[2];  /* by `from`, and by `to` */
     size_t edge_givers;
     /* Of one that has repeats, or is one of them with other members: */
     struct repeat_family *family;
@@ -48,23 +48,23 @@ static inline unsigned scope_peer_side(const dumpi_scope *scope, unsigned side) 
     return scope->sizes[1] ? !side : 0;
 }
 
-int32_t scope_search_seat(const scope_data *scope, unsigned side, uint32_t rank);
+int32_t scope_search_member(const scope_data *scope, unsigned side, uint32_t rank);
 
-/* The world rank of a member that has a seat, for a `rank` in range; else DUMPI_RANK_UNKNOWN. */
-static inline int32_t scope_seated(const scope_data *scope, unsigned side, uint32_t rank) {
+/* The world rank of a listed member, for a `rank` in range; else DUMPI_RANK_UNKNOWN. */
+static inline int32_t scope_listed_member(const scope_data *scope, unsigned side, uint32_t rank) {
     if (scope->is_world)
         return (int32_t)rank;
-    if (scope->seats.count == scope_total(scope))
-        return scope->seats.items[(side ? scope->shown.sizes[0] : 0) + rank].world;
-    return scope_search_seat(scope, side, rank);
+    if (scope->members.count == scope_total(scope))
+        return scope->members.items[(side ? scope->shown.sizes[0] : 0) + rank].world;
+    return scope_search_member(scope, side, rank);
 }
 
-/* Ignores a seat that is out of range. */
-void scope_add_seat(memory_pool *memory, scope_data *scope, unsigned side, int64_t rank, int32_t world);
-void scope_sort_seats(scope_data *scope);
+/* Ignores a member that is out of range. */
+void scope_add_member(memory_pool *memory, scope_data *scope, unsigned side, int64_t rank, int32_t world);
+void scope_sort_members(scope_data *scope);
 /* The lowest rank has the last word. */
 void scope_rename(memory_pool *memory, scope_data *scope, int32_t world, const char *name);
-/* Once all seats are known, after the same for its parent. `run_doubts` may explain missing members. */
+/* Once all members are known, after the same for its parent. `run_doubts` may explain missing members. */
 void scope_conclude(memory_pool *memory, scope_data *scope, uint32_t run_doubts);
 
 #endif

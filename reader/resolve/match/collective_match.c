@@ -177,13 +177,13 @@ static void add_member(matcher *with, series *order, int32_t world) {
 }
 
 static void begin_series(matcher *with, const scope_data *scope, table_key key) {
-    size_t count = scope->is_world ? with->rank_count : scope->seats.count;
+    size_t count = scope->is_world ? with->rank_count : scope->members.count;
     series *order = pool_take(&with->common->memory, 1, sizeof *order + count * sizeof *order->members);
     order->key = key;
     order->doubts = scope->is_world && count < scope_total(scope) ? DUMPI_DOUBT_ABSENT : scope->doubts;
     for (size_t i = 0; i < count; i++)
         add_member(with, order,
-                   scope->is_world ? (int32_t)with->ranks[i].world : scope->seats.items[i].world);
+                   scope->is_world ? (int32_t)with->ranks[i].world : scope->members.items[i].world);
     if (order->present)
         pool_table_put(&with->common->memory, &with->series, key, order);
     else

@@ -77,9 +77,9 @@ static int32_t rank_in_scope(const dumpi_scope *scope, int32_t world) {
     if (scope && dumpi_scope_member(scope, 0, world) == world)
         return world;
     const scope_data *data = scope_data_of(scope);
-    for (size_t i = 0; scope && i < data->seats.count; i++)
-        if (data->seats.items[i].world == world)
-            return (int32_t)data->seats.items[i].rank;
+    for (size_t i = 0; scope && i < data->members.count; i++)
+        if (data->members.items[i].world == world)
+            return (int32_t)data->members.items[i].rank;
     return DUMPI_RANK_UNKNOWN;
 }
 

@@ -189,7 +189,8 @@ static inline bool operation_aim(operation *op, int64_t peer) {
     if (UNLIKELY(peer < 0 || peer >= (scope ? scope->sizes[side] : INT32_MAX)))
         return false;
     op->shown.scope_peer = (int32_t)peer;
-    op->shown.peer = scope ? scope_seated(scope_data_of(scope), side, (uint32_t)peer) : DUMPI_RANK_UNKNOWN;
+    op->shown.peer =
+        scope ? scope_listed_member(scope_data_of(scope), side, (uint32_t)peer) : DUMPI_RANK_UNKNOWN;
     if (LIKELY(op->shown.peer >= 0))
         return true;
     op->shown.peer = dumpi_scope_member(scope, side, peer);
