@@ -52,7 +52,7 @@ typedef struct journal {
     merger merging;
 } journal;
 
-/* What makes a journal write a packed file. Fails if zstd is not to be had. */
+/* Makes the packer with which a journal writes a packed file. Fails without zstd. */
 dumpi_result journal_open_packer(packer **out, dumpi_error *err);
 
 /* Both files are empty and open for reading and writing. Takes over `packed`, which may be NULL. */

@@ -7,7 +7,7 @@
 #include "run/run.h"
 #include "stream/clock.h"
 
-/* The ranks of a host have all entered a call at one time, and the first has left it at the other. */
+/* A call that all ranks make: when the host's last rank entered it, and when its first left. */
 typedef struct meeting {
     bool is_known;
     int64_t entered_ns, left_ns;
@@ -24,7 +24,7 @@ typedef struct host_clock {
     meeting meetings[MEETINGS];
 } host_clock;
 
-/* Hosts are numbered from that of the lowest rank. */
+/* The time `before_ns` on host `from` came before `after_ns` on host `to`. Host 0 is that of the lowest rank. */
 typedef struct precedence {
     uint32_t from, to;
     int64_t before_ns, after_ns;
@@ -56,7 +56,7 @@ void evidence_free(evidence *all);
 
 /* In pruning.c: drops the precedences that follow from others while clocks drift evenly for a short time. */
 void evidence_prune(evidence *all);
-/* Into how many such times it cuts the run. */
+/* Into how many such stretches of time pruning divides the run. */
 size_t evidence_slice_count(const evidence *all);
 
 #endif

@@ -1,4 +1,4 @@
-/* Gives a trace that was opened without it the clock of its run. */
+/* Puts an open trace's times on the clock of its run. */
 #ifndef DUMPI_ALIGN_OPENING_H
 #define DUMPI_ALIGN_OPENING_H
 

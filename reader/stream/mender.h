@@ -1,4 +1,4 @@
-/* Mends what can be mended in calls that sst-dumpi recorded. */
+/* Corrects the known faults in calls that sst-dumpi recorded, such as wrapped clocks and unmapped constants. */
 #ifndef DUMPI_STREAM_MENDER_H
 #define DUMPI_STREAM_MENDER_H
 

@@ -68,7 +68,7 @@ static inline bool trace_may_be_running(const dumpi_trace *trace) {
 /* Sets up the decoder, and ties the walk and the window to it. */
 void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored);
 
-/* It compares no clocks. With a `log`, damage goes to it, and opening goes on where it can. */
+/* As dumpi_trace_open(), without aligning clocks. With a `log`, damage is reported there, and opening goes on where it can. */
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
                         dumpi_error *err);
 
@@ -85,7 +85,7 @@ void trace_close_twin(dumpi_trace *twin);
 void trace_take_long_turns(dumpi_trace *trace);
 void trace_end_turn(dumpi_trace *trace);
 
-/* Asks the processor for what the next few calls will need; the second only a while after the first. */
+/* Prefetch for the next few calls. The second reads what the first fetches, so call it a while later. */
 void trace_prefetch_state(const dumpi_trace *trace);
 void trace_prefetch_records(const dumpi_trace *trace);
 

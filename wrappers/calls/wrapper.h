@@ -18,7 +18,7 @@ static inline recording *wrapper_enter(unsigned label, const call_origin *origin
     return recording_enter(label, origin, &object_tracker);
 }
 
-/* The same for calls that Fortran bindings also make for their own needs. */
+/* As wrapper_enter(), but NULL for a query that a Fortran binding makes for its own needs. */
 static inline recording *wrapper_enter_unless_query(unsigned label, const call_origin *origin) {
     recording *self = wrapper_enter(label, origin);
     if (!self || !site_is_binding_query(self, origin->site, label))
@@ -27,7 +27,7 @@ static inline recording *wrapper_enter_unless_query(unsigned label, const call_o
     return NULL;
 }
 
-/* The same for a call that makes a persistent request which no definition can describe. */
+/* As wrapper_enter(), but records the call even while it is filtered out: it makes a persistent request which no definition can describe. */
 static inline recording *wrapper_enter_regardless(unsigned label, const call_origin *origin) {
     recording *self = wrapper_enter(label, origin);
     if (self)

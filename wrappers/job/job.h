@@ -10,11 +10,11 @@ void job_prepare(recording *self);
 void job_start_world(recording *self);
 void job_start_session(recording *self, uint64_t session);
 
-/* Likewise. */
+/* Before and after MPI_Finalize or MPI_Session_finalize. Their time counts as part of the call too. */
 void job_prepare_to_end(recording *self);
 void job_end_world(void);
 void job_end_session(recording *self, uint64_t session);
-/* Once that call is recorded. It waits for the last of the world and the sessions. */
+/* After the finalizing call is recorded. Does nothing while the world or a session is still open. */
 void job_finish_trace(void);
 
 void job_abort(void);

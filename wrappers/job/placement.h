@@ -4,10 +4,9 @@
 
 #include <stdbool.h>
 
-/* Before MPI starts. The first rank of a host then takes the topology on itself, if it is traced. */
+/* Before MPI starts. The first rank of a host records its topology, if that rank is traced. */
 void placement_prepare(const char *host);
-/* After, since MPI may bind the rank. A host whose first rank has not done so gets another, which must be a
- * candidate. */
+/* After MPI has started, since it may bind the rank. If the host's first rank has not recorded the topology, one of the candidates does. */
 void placement_record(const char *host, bool is_candidate);
 
 #endif

@@ -18,7 +18,7 @@ SPECIALIZED request_places request_places_of(const MPI_Request *handles) {
                       : (request_places){(uintptr_t)handles, sizeof(MPI_Request)};
 }
 
-/* Says so in the trace, and returns the id for a request that is not followed. */
+/* Notes in the trace that memory ran out, and returns the id of a request that is not tracked. */
 int64_t request_lost(void);
 
 dumpi_definition request_definition(int64_t id, const request_facts *facts, bool is_active);

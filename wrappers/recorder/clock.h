@@ -65,7 +65,7 @@ moment clock_ask_kernel(thread_clock *clock);
 /* The kernel adds the time of other running threads to the process's only at its own ticks. Returns by how
  * much that may have left the CPU time behind since the last review, or 0. */
 int64_t clock_review_cpu(thread_clock *clock);
-/* From here on, when MPI's own threads have done with starting. */
+/* Starts the reviews. Call it once MPI's own threads have finished starting. */
 void clock_watch_threads(thread_clock *clock);
 
 static inline bool clock_wants_review(const thread_clock *clock) {

@@ -13,7 +13,7 @@ static inline bool counters_are_running(void) {
 
 /* Once, before MPI starts. Names the counters that work in `head`, and holds a warning for each other. */
 void counters_choose(prologue *head);
-/* When it has. */
+/* Once MPI has started. */
 void counters_start(recording *self);
 
 /* A call whose counters cannot be read goes without. */

@@ -1,5 +1,4 @@
-/* Finds out from the stack which of a thread's open calls it is still inside. longjmp() and exceptions leave
- * a call without a word, and a fiber leaves one only for a while. */
+/* Finds out from the stack which of a thread's open calls it is still inside. longjmp() and exceptions leave a call without returning through its wrapper, and a fiber leaves one only for a while. */
 #ifndef DUMPI_RECORDER_ENCLOSURE_H
 #define DUMPI_RECORDER_ENCLOSURE_H
 
@@ -19,7 +18,7 @@ void enclosure_start(uintptr_t start, uintptr_t end);
 
 /* For a call from `from`, which the gate does not show yet. It keeps errno. */
 enclosure enclosure_find(recording *self, call_place from);
-/* The same, but a call that was made before in the same way needs no walk. */
+/* The same with a cache, so that a repeated call from one place needs no unwinding. */
 enclosure enclosure_recall(recording *self, call_place from);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct label_set {
 
 void losses_note_held(const dumpi_trace *trace, label_set *held);
 
-/* A collective call that no rank has a record of leaves the others in step. */
+/* A collective call that is missing from every rank's trace does not disturb the matching of the others. */
 losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const label_set *held);
 
 #endif

@@ -62,9 +62,9 @@ static inline int32_t scope_listed_member(const scope_data *scope, unsigned side
 /* Ignores a member that is out of range. */
 void scope_add_member(memory_pool *memory, scope_data *scope, unsigned side, int64_t rank, int32_t world);
 void scope_sort_members(scope_data *scope);
-/* The lowest rank has the last word. */
+/* If members disagree on the name, that of the lowest rank is kept. */
 void scope_rename(memory_pool *memory, scope_data *scope, int32_t world, const char *name);
-/* Once all members are known, after the same for its parent. `run_doubts` may explain missing members. */
+/* Call it once all members are known, and for the parent first. `run_doubts` may explain missing members. */
 void scope_conclude(memory_pool *memory, scope_data *scope, uint32_t run_doubts);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct memory_pool {
 
 /* Zeroed. */
 void *pool_take(memory_pool *memory, size_t count, size_t size) __attribute__((returns_nonnull));
-/* The same for what is used all the time, and never given back. It starts on a cache line. */
+/* Zeroed, aligned to a cache line, and freed only with the pool. Consecutive pieces lie together. */
 void *pool_take_lasting(memory_pool *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 void *pool_copy(memory_pool *memory, const void *items, size_t count, size_t size)
     __attribute__((returns_nonnull));

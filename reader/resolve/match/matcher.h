@@ -34,7 +34,7 @@ static inline rank_reader *matcher_rank(const matcher *with, int32_t world) {
     return found && found->trace ? found : NULL;
 }
 
-/* What the operation was waiting for has come, or never will. */
+/* Stops the operation from blocking its rank: its partner has come, or never will. */
 static inline void matcher_wake(matcher *with, operation *op) {
     if (LIKELY(!op->is_blocking))
         return;
@@ -65,11 +65,11 @@ static inline table_key matcher_route_of(const operation *op) {
 
 /* message_match.c */
 void message_match_post(matcher *with, operation *op);
-/* In place of that, for DUMPI_STREAM_OWN_DOUBTS. */
+/* Replaces message_match_post() under DUMPI_STREAM_OWN_DOUBTS. */
 void message_match_add_own_doubts(matcher *with, operation *op);
 /* After the event that completes it. */
 void message_match_retire(matcher *with, operation *op);
-/* Gives up those that wait for a rank in vain, after it has ended or lost calls. */
+/* After `rank` has ended or lost calls: settles the operations that wait for it as unmatched or unknown. */
 void message_match_review(matcher *with, rank_reader *rank);
 /* Whether a call that completes it must have waited for a partner that is still to come. */
 bool message_match_is_waiting(const operation *op);

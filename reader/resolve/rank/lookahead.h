@@ -6,7 +6,7 @@
 #include "resolve/base/workers.h"
 #include "resolve/rank/request_scan.h"
 
-/* What it is to read. */
+/* The trace to scan, and the threads that may do so. */
 typedef struct lookahead_source {
     const dumpi_run *run;
     const dumpi_trace *trace;

@@ -18,7 +18,7 @@ typedef struct share_list {
     bool hides_peers;
 } share_list;
 
-/* Which order a collective is in. That of a persistent one's starts is the sequence of its making. */
+/* A series is a sequence of collectives that match by their order. The starts of a persistent collective form their own, which has the sequence number of the call that made it. */
 enum { SERIES_USUAL = -1, SERIES_FOUNDING = -2, SERIES_UNKNOWN = -3 };
 
 typedef struct operation {
@@ -60,7 +60,7 @@ static inline uint64_t operation_context(const dumpi_operation *op, int32_t tag)
     return context_of(scope_data_of(op->scope), op->instance, tag);
 }
 
-/* Stands for the order that a collective is in. */
+/* Identifies the series of a collective. */
 static inline table_key operation_series(const operation *op) {
     return TABLE_KEY((int64_t)operation_context(&op->shown, 0), op->series);
 }
@@ -78,7 +78,7 @@ static inline void operation_prefetch(const operation *op) {
     prefetch(op, offsetof(operation, shares));
 }
 
-/* Operations that are no longer in use. */
+/* A free list of operations. */
 typedef struct spares {
     id_link *first;
 } spares;
@@ -95,7 +95,7 @@ static inline operation *operation_new(memory_pool *memory, spares *unused) {
         fresh = pool_take_lasting(memory, 1, sizeof *fresh);
     operation_prefetch(operation_of_link(unused->first));
 #endif
-    /* In pieces, since compilers clear more than this with an instruction that is slow to start. */
+    /* One memset() of this size compiles to `rep stos`, which is slow to start. */
     enum { PIECE = 64 };
     UNROLLED
     for (size_t at = 0; at < offsetof(operation, shares); at += PIECE) {

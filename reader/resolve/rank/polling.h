@@ -20,7 +20,7 @@ typedef enum gap_kind {
     GAP_KINDS
 } gap_kind;
 
-/* One thread's. Start from {0}. */
+/* A thread's current spell of polling: a run of failed polls and the gaps between them. Start from {0}. */
 typedef struct poll_spell {
     bool is_open, has_found, has_paused;
     uint8_t moved_on;  /* a bit for each of its last spells: it went on with nothing found */

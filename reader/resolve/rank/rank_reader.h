@@ -218,7 +218,7 @@ enum {
     LOSES_REQUESTS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED /* so an id may come back uncompleted */
 };
 
-/* Whether the call did nothing. One that was sent too much has still taken it. */
+/* Whether the call failed and so did nothing. A truncated receive has still consumed its message. */
 static inline bool rank_call_was_refused(const rank_reader *rank) {
     return rank->call->error_class && rank->call->error_class != ERROR_TRUNCATED;
 }
