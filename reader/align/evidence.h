@@ -24,7 +24,8 @@ typedef struct host_clock {
     meeting meetings[MEETINGS];
 } host_clock;
 
-/* The time `before_ns` on host `from` came before `after_ns` on host `to`. Host 0 is that of the lowest rank. */
+/* The time `before_ns` on host `from` came before `after_ns` on host `to`. Host 0 is that of the lowest rank.
+ */
 typedef struct precedence {
     uint32_t from, to;
     int64_t before_ns, after_ns;

@@ -1,4 +1,5 @@
-/* Corrects the known faults in calls that sst-dumpi recorded, such as wrapped clocks and unmapped constants. */
+/* Corrects the known faults in calls that sst-dumpi recorded, such as wrapped clocks and unmapped constants.
+ */
 #ifndef DUMPI_STREAM_MENDER_H
 #define DUMPI_STREAM_MENDER_H
 

@@ -68,7 +68,8 @@ static inline bool trace_may_be_running(const dumpi_trace *trace) {
 /* Sets up the decoder, and ties the walk and the window to it. */
 void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored);
 
-/* As dumpi_trace_open(), without aligning clocks. With a `log`, damage is reported there, and opening goes on where it can. */
+/* As dumpi_trace_open(), without aligning clocks. With a `log`, damage is reported there, and opening goes on
+ * where it can. */
 dumpi_result trace_open(const char *path, dumpi_view view, const finding_log *log, dumpi_trace **out,
                         dumpi_error *err);
 

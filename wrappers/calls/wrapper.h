@@ -27,7 +27,8 @@ static inline recording *wrapper_enter_unless_query(unsigned label, const call_o
     return NULL;
 }
 
-/* As wrapper_enter(), but records the call even while it is filtered out: it makes a persistent request which no definition can describe. */
+/* As wrapper_enter(), but records the call even while it is filtered out: it makes a persistent request which
+ * no definition can describe. */
 static inline recording *wrapper_enter_regardless(unsigned label, const call_origin *origin) {
     recording *self = wrapper_enter(label, origin);
     if (self)

@@ -4,7 +4,8 @@
 
 #include "support/symbols.h"
 
-/* Does nothing if `mpi` has a tracer. If none fits, it prints one warning. redirect.h explains `with_tools`. */
+/* Does nothing if `mpi` has a tracer. If none fits, it prints one warning. redirect.h explains `with_tools`.
+ */
 void attach_to_mpi(const symbols *mpi, bool with_tools);
 
 /* For a Fortran library that may have come after its MPI. */

@@ -1,4 +1,5 @@
-/* Finds out from the stack which of a thread's open calls it is still inside. longjmp() and exceptions leave a call without returning through its wrapper, and a fiber leaves one only for a while. */
+/* Finds out from the stack which of a thread's open calls it is still inside. longjmp() and exceptions leave
+ * a call without returning through its wrapper, and a fiber leaves one only for a while. */
 #ifndef DUMPI_RECORDER_ENCLOSURE_H
 #define DUMPI_RECORDER_ENCLOSURE_H
 

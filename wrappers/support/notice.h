@@ -16,7 +16,8 @@ __attribute__((format(printf, 1, 2))) void notice_say(const char *format, ...);
             notice_say(__VA_ARGS__);                                                                         \
     } while (0)
 
-/* A warning that all ranks probably share. It is kept until the job has chosen the rank that prints it. Only for start-up, which one thread does. */
+/* A warning that all ranks probably share. It is kept until the job has chosen the rank that prints it. Only
+ * for start-up, which one thread does. */
 __attribute__((format(printf, 1, 2))) void notice_hold(const char *format, ...);
 /* A hash of the warnings that wait, or 0 if there are none. */
 uint64_t notice_held(void);

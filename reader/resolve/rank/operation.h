@@ -18,7 +18,8 @@ typedef struct share_list {
     bool hides_peers;
 } share_list;
 
-/* A series is a sequence of collectives that match by their order. The starts of a persistent collective form their own, which has the sequence number of the call that made it. */
+/* A series is a sequence of collectives that match by their order. The starts of a persistent collective form
+ * their own, which has the sequence number of the call that made it. */
 enum { SERIES_USUAL = -1, SERIES_FOUNDING = -2, SERIES_UNKNOWN = -3 };
 
 typedef struct operation {

@@ -54,7 +54,8 @@ void turns_end(turn_order *order, const rank_reader *rank);
 rank_reader *turns_next(turn_order *order);
 rank_reader *eager_next(turn_order *order);
 
-/* For eager.c. Sets `is_blocking` in the operations that the rank's call must have waited for. Returns whether there are any. */
+/* For eager.c. Sets `is_blocking` in the operations that the rank's call must have waited for. Returns
+ * whether there are any. */
 bool turns_block(const turn_order *order, rank_reader *rank);
 /* Clears `is_blocking` again. */
 void turns_unblock(turn_order *order, rank_reader *rank);
