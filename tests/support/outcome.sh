@@ -65,7 +65,9 @@ skip() {
 
 # note_error STATUS LINE
 note_error() {
-    echo "FAIL: ${BASH_SOURCE[1]}:$2: status $1 from: $BASH_COMMAND" >>"$FAILURES"
+    # A watched program has had a better note.
+    [[ $BASH_COMMAND == return*watched_status && -e $FAILURES ]] ||
+        echo "FAIL: ${BASH_SOURCE[1]}:$2: status $1 from: $BASH_COMMAND" >>"$FAILURES"
 }
 
 finish_test() {
