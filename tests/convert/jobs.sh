@@ -19,23 +19,7 @@ same_on_threads() {
     rm -r out
 }
 
-# Each rank has its own order of calls, regions, programs and threads, which numbering them must not depend on.
-mkdir t
-for rank in 0 1 2 3 4 5; do
-    next=$(((rank + 1) % 6)) last=$(((rank + 5) % 6))
-    calls=(Wtime Wtick "Barrier comm=3" "Initialized flag=1" "Finalized flag=0" "Comm_rank comm=2 rank=$rank")
-    printf '%s\n' "rank $rank host=h$((rank % 2)) counter=C$((rank % 3))" "property placement.cpus 0-3" \
-        "property placement.bound 1" "name 7 phase$((5 - rank))" "address 99 16 /absent/app$((rank / 2)) 00" \
-        "define datatype 9 - 4" Init "Function_enter fn=7" "${calls[rank]} @repeat=$((rank ? 3 : 3000))" \
-        "Function_enter fn=99" "Function_exit fn=99" "Function_exit fn=7" \
-        "Send count=1 datatype=9 dest=$next tag=1 comm=2 @thread=$((rank % 3)) @repeat=20 @site=99" \
-        "Recv count=1 datatype=9 source=$last tag=1 comm=2 status=$last/1/4 @gap=9000000 @repeat=20" Finalize "end finalize"
-done | scripted_trace t/t 6
-cat >t/t.meta <<END
-numprocs=6
-fileprefix=t
-END
-
+varied_run t
 same_on_threads 0 dumpi dump t
 expect_equal "$(grep -o 'app[0-9]' kept/stderr | xargs)" "app0 app1 app2"
 same_on_threads 0 dumpi info --format json t

@@ -79,7 +79,7 @@ add_fuzzer(secret 50000 ../../wrappers/support/secret.c)
 target_include_directories(fuzz_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/secret/words "a --token 'b c' dbPass=d {\"secret\": \"e\\\"\"} s3://f:g@h/i")
 
-set(launch_sources launch/binary launch/forward launch/launcher launch/open_mpi launch/preload launch/slurm lib/escape
+set(launch_sources run/binary run/forward run/launcher run/open_mpi run/preload run/slurm lib/escape
     lib/memory lib/message lib/output lib/path lib/progress lib/words)
 list(TRANSFORM launch_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tools/\\0.c")
 add_fuzzer(launcher 3000 ${launch_sources})

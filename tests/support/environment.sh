@@ -5,7 +5,7 @@
 # with links to its other files.
 hide_installations() {
     local -n search_path=$1
-    local directories kept=() directory links IFS=:
+    local directories remaining=() directory links IFS=:
     read -ra directories <<<"$search_path"
     for directory in "${directories[@]}"; do
         if compgen -G "$directory/$2" >/dev/null; then
@@ -13,9 +13,9 @@ hide_installations() {
             find "$(realpath "$directory")" -mindepth 1 -maxdepth 1 ! -name "$2" -exec ln -st "$links" {} +
             directory=$links
         fi
-        kept+=("$directory")
+        remaining+=("$directory")
     done
-    search_path=${kept[*]}
+    search_path=${remaining[*]}
 }
 
 unset "${!DUMPI_@}"
