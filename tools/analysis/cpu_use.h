@@ -30,8 +30,8 @@ static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_wind
     enum { SHORT_NS = 20000 };
     const dumpi_call *call = event->call;
     int64_t call_ns = call ? difference(call->end_ns, call->start_ns) : 0;
-    if (UNLIKELY(!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > SHORT_NS || event->polling ||
-                 call->start_ns < window.from_ns || call->end_ns > window.to_ns)) {
+    if (!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > SHORT_NS || event->polling ||
+        call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
         cpu_use_add_slowly(use, event, window);
         return;
     }

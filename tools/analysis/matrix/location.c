@@ -21,7 +21,5 @@ static int by_rank(const void *rank, const void *item) {
 }
 
 const location *locations_find(const locations *all, uint32_t rank) {
-    if (rank < all->count && all->items[rank].rank == rank)
-        return &all->items[rank];
     return all->count ? bsearch(&rank, all->items, all->count, sizeof *all->items, by_rank) : NULL;
 }

@@ -94,7 +94,7 @@ static traffic_kind kind_of(const dumpi_operation *op) {
 
 static void add_operation(reading *work, const dumpi_operation *op) {
     traffic_kind kind = kind_of(op);
-    if (UNLIKELY(op->file_bytes) && op->user_number && op->outcome != DUMPI_OUTCOME_PENDING)
+    if (op->file_bytes && op->user_number && op->outcome != DUMPI_OUTCOME_PENDING)
         traffic_add(&work->part->files, (traffic_sums){1, op->file_bytes});
     if (kind == TRAFFIC_KINDS || !op->user_number)
         return;
@@ -117,7 +117,7 @@ static void select_posted(reading *work, const dumpi_event *event) {
     for (size_t i = 0; i < event->posted_count; i++) {
         event->posted[i]->user_number = 1;
         /* The first operation of a call that also receives is its send. */
-        if (UNLIKELY(is_opaque(event->posted[i], event->call)) && role != DUMPI_ROLE_RECEIVE && !i)
+        if (is_opaque(event->posted[i], event->call) && role != DUMPI_ROLE_RECEIVE && !i)
             work->part->opaque +=
                 work->kinds[role == DUMPI_ROLE_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_POINT_TO_POINT];
     }

@@ -43,10 +43,9 @@ typedef struct timeline {
     int64_t window_start_ns, window_end_ns; /* what is selected; slices count from its start */
     int64_t start_ns, end_ns;               /* of the calls in it */
     ARRAY_OF(row) rows;
-    table row_numbers; /* by rank and thread, from 1 */
-    size_t thread_rows;
+    table row_numbers;    /* by rank and thread, from 1 */
     uint32_t *first_rows; /* the same for thread 0, by position */
-
+    size_t thread_rows;
     ARRAY_OF(bar) bars;
     ARRAY_OF(arrow) arrows;
     captioner tools;
@@ -72,38 +71,23 @@ static int64_t windowed(const timeline *line, int64_t ns) {
 
 /* ---- Rows ---- */
 
-/* For a selected rank. */
-static size_t position_of(const run_input *in, uint32_t rank) {
-    return LIKELY(rank < in->rank_count && in->ranks[rank] == rank) ? rank
-                                                                    : (size_t)run_input_index_of(in, rank);
-}
-
 static int64_t origin_of(const timeline *line, uint32_t rank) {
-    return line->origins_ns[position_of(line->in, rank)];
+    return line->origins_ns[run_input_index_of(line->in, rank)];
 }
 
-static uint32_t make_row(timeline *line, uint32_t rank, uint32_t thread) {
+static uint32_t row_of(timeline *line, uint32_t rank, uint32_t thread) {
     const run_input *in = line->in;
-    size_t first = position_of(in, rank) / line->ranks_per_row * line->ranks_per_row;
-    if (line->ranks_per_row > 1 || line->thread_rows == MOST_THREAD_ROWS)
+    size_t first = (size_t)run_input_index_of(in, rank) / line->ranks_per_row * line->ranks_per_row;
+    if (thread && (line->ranks_per_row > 1 || (line->thread_rows == MOST_THREAD_ROWS &&
+                                               !table_find(&line->row_numbers, TABLE_KEY(rank, thread)))))
         thread = 0;
-    uint32_t *number = table_at(&line->row_numbers, TABLE_KEY(in->ranks[first], thread));
+    uint32_t *number =
+        thread ? table_at(&line->row_numbers, TABLE_KEY(rank, thread)) : &line->first_rows[first];
     if (!*number) {
         *ARRAY_ADD(line->rows) = (row){.first = first, .thread = thread, .start_ns = LATEST_NS};
         *number = (uint32_t)line->rows.count;
         line->thread_rows += thread != 0;
     }
-    return *number;
-}
-
-static uint32_t row_of(timeline *line, uint32_t rank, uint32_t thread) {
-    if (UNLIKELY(thread)) {
-        const uint32_t *known = table_find(&line->row_numbers, TABLE_KEY(rank, thread));
-        return (known ? *known : make_row(line, rank, thread)) - 1;
-    }
-    uint32_t *number = &line->first_rows[position_of(line->in, rank)];
-    if (!*number)
-        *number = make_row(line, rank, 0);
     return *number - 1;
 }
 

@@ -30,38 +30,37 @@ typedef struct reading {
     profile_call *rows[DUMPI_LABEL_LIMIT]; /* in the part's calls */
 } reading;
 
-COLD static profile_call *add_row(reading *work, const dumpi_signature *signature) {
+static profile_call *add_row(reading *work, const dumpi_signature *signature) {
     ARRAY_ADD(work->part->calls)->signature = signature;
     for (size_t i = 0; i < work->part->calls.count; i++)
         work->rows[work->part->calls.items[i].signature->label] = &work->part->calls.items[i];
     return work->rows[signature->label];
 }
 
-static inline profile_call *row_of(reading *work, const dumpi_signature *signature) {
+static profile_call *row_of(reading *work, const dumpi_signature *signature) {
     profile_call *row = work->rows[signature->label];
-    return LIKELY(row) ? row : add_row(work, signature);
+    return row ? row : add_row(work, signature);
 }
 
-/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups and no counters. */
-SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signature, bool is_plain) {
-    return !is_plain && work->choice->skipped[signature->label];
+static bool is_skipped(const reading *work, const dumpi_signature *signature) {
+    return work->choice->skipped[signature->label];
 }
 
-static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
-    return LIKELY(!call->thread) ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
+static thread_state *thread_of(reading *work, const dumpi_call *call) {
+    return !call->thread ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
 }
 
 /* ---- Bytes ---- */
 
-static inline void add_size(profile_size *classes, int64_t bytes) {
+static void add_size(profile_size *classes, int64_t bytes) {
     profile_size *class = &classes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0];
     class->count++;
     add_to(&class->bytes, bytes);
 }
 
 /* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
-static inline const dumpi_call_mark *payer_of(const reading *work, const dumpi_operation *op) {
-    if (LIKELY(op->posted.signature->role != DUMPI_ROLE_PROBE))
+static const dumpi_call_mark *payer_of(const reading *work, const dumpi_operation *op) {
+    if (op->posted.signature->role != DUMPI_ROLE_PROBE)
         return &op->posted;
     return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
 }
@@ -70,25 +69,25 @@ static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
     bool is_unsized = op->flags & DUMPI_OPERATION_SIZE_UNKNOWN;
     add_to(&sums->bytes_sent, op->sent_bytes);
     sums->unsized += is_unsized;
-    if (UNLIKELY(op->outcome == DUMPI_OUTCOME_PENDING))
+    if (op->outcome == DUMPI_OUTCOME_PENDING)
         return;
     add_to(&sums->bytes_received, op->received_bytes);
     sums->at_most += !is_unsized && op->flags & DUMPI_OPERATION_AT_MOST;
-    if (UNLIKELY(op->file_bytes))
+    if (op->file_bytes)
         add_to(op->origin->pattern == DUMPI_PATTERN_READ ? &sums->bytes_read : &sums->bytes_written,
                op->file_bytes);
 }
 
-static inline void add_sizes(profile *part, const dumpi_operation *op) {
-    if (UNLIKELY(op->flags & DUMPI_OPERATION_SIZE_UNKNOWN) && op->kind != DUMPI_OPERATION_COLLECTIVE)
+static void add_sizes(profile *part, const dumpi_operation *op) {
+    if (op->flags & DUMPI_OPERATION_SIZE_UNKNOWN && op->kind != DUMPI_OPERATION_COLLECTIVE)
         return;
     if (op->kind == DUMPI_OPERATION_SEND)
         add_size(part->sizes[SIZES_OF_MESSAGES], op->sent_bytes);
     else if (op->kind == DUMPI_OPERATION_COLLECTIVE && op->sent_bytes)
         add_size(part->sizes[SIZES_OF_COLLECTIVES], op->sent_bytes);
-    else if (UNLIKELY(op->kind == DUMPI_OPERATION_TRANSFER))
+    else if (op->kind == DUMPI_OPERATION_TRANSFER)
         add_size(part->sizes[SIZES_OF_TRANSFERS], op->sent_bytes + op->received_bytes);
-    else if (UNLIKELY(op->file_bytes) && op->outcome != DUMPI_OUTCOME_PENDING)
+    else if (op->file_bytes && op->outcome != DUMPI_OUTCOME_PENDING)
         add_size(part->sizes[SIZES_OF_ACCESSES], op->file_bytes);
 }
 
@@ -98,26 +97,26 @@ static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_
     grouping_add_bytes(work->groups, op, payer, &sums);
 }
 
-COLD static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
-                                                     dumpi_operation *copy) {
+static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
+                                                dumpi_operation *copy) {
     *copy = *op;
     copy->received_bytes = exchanges_received(work->matched, op);
     copy->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
     return copy->received_bytes < 0 ? op : copy;
 }
 
-SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
+static void add_operation(reading *work, const dumpi_operation *op) {
     if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED || is_solitary(op))
         return;
     dumpi_operation copy;
-    if (UNLIKELY(op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count))
+    if (op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count)
         op = with_matched_size(work, op, &copy);
     const dumpi_call_mark *payer = payer_of(work, op);
-    if (is_skipped(work, payer->signature, is_plain))
+    if (is_skipped(work, payer->signature))
         return;
     add_bytes(&row_of(work, payer->signature)->sums, op);
     add_sizes(work->part, op);
-    if (!is_plain && work->groups)
+    if (work->groups)
         add_to_groups(work, op, payer);
 }
 
@@ -145,9 +144,9 @@ static profile_counters measure_rises(reading *work, const dumpi_call *call) {
 }
 
 /* A reading that skips ahead meets a thread in the middle of its life. */
-static inline void extend_thread(reading *work, const dumpi_call *call) {
+static void extend_thread(reading *work, const dumpi_call *call) {
     thread_state *thread = thread_of(work, call);
-    if (UNLIKELY(!thread->has_begun)) {
+    if (!thread->has_begun) {
         thread->first_ns = thread->last_ns = call->start_ns;
         thread->first_ns = work->has_skipped && !call->thread ? work->window.from_ns : thread->first_ns;
         thread->sums.thread = call->thread;
@@ -157,17 +156,16 @@ static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
-SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *rises,
-                          bool is_plain) {
+static void add_call(reading *work, const dumpi_event *event, const profile_counters *rises) {
     const dumpi_call *call = event->call;
     profile_call *row = row_of(work, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
             cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
-    if (!is_plain && work->selects_times) {
+    if (work->selects_times) {
         cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
         time_ns = span_within(work->window, call->start_ns, call->end_ns);
     }
-    if (UNLIKELY(call->thread)) {
+    if (call->thread) {
         profile_thread *thread = &thread_of(work, call)->sums;
         thread->count++;
         add_to(&thread->time_ns,
@@ -178,8 +176,8 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     add_to(&row->sums.cpu_ns, cpu_ns);
     row->longest_ns = greater(row->longest_ns, time_ns);
     row->empty_polls += dumpi_call_is_failed_poll(call);
-    if (UNLIKELY(call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
-                 call->error_class || call->depth)) {
+    if (call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
+                 call->error_class || call->depth) {
         row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
         row->failed += call->error_class != 0;
         work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
@@ -188,66 +186,64 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
             add_to(&work->nested_cpu_ns, cpu_ns);
         }
     }
-    if (!is_plain && rises->count)
+    if (rises->count)
         counters_add(&row->counters, rises);
-    if (!is_plain && work->groups && !is_region_edge(call->signature))
+    if (work->groups && !is_region_edge(call->signature))
         grouping_add_call(work->groups, event,
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
 }
 
-SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {
+static void note_posted(reading *work, const dumpi_event *event) {
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
         op->user_number = 1;
-        if (!is_plain && work->groups)
+        if (work->groups)
             grouping_note_posted(work->groups, op);
-        if (UNLIKELY(is_opaque(op, event->call)) && !is_skipped(work, event->call->signature, is_plain))
+        if (is_opaque(op, event->call) && !is_skipped(work, event->call->signature))
             row_of(work, event->call->signature)->sums.unsized++;
     }
 }
 
-SPECIALIZED uint8_t take_call(reading *work, const dumpi_event *event, bool is_plain) {
+static uint8_t take_call(reading *work, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    bool is_in_time =
-        is_plain || !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
-    profile_counters rises =
-        !is_plain && work->rises.count ? measure_rises(work, call) : (profile_counters){0};
+    bool is_in_time = !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
+    profile_counters rises = work->rises.count ? measure_rises(work, call) : (profile_counters){0};
     rises.count = is_in_time ? rises.count : 0;
-    if (!is_plain && work->groups && is_region_edge(call->signature))
+    if (work->groups && is_region_edge(call->signature))
         grouping_add_mark(work->groups, call,
                           greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
                           is_in_time, &rises);
-    if (LIKELY(call->mask & DUMPI_HAS_WALL_TIME))
+    if (call->mask & DUMPI_HAS_WALL_TIME)
         extend_thread(work, call);
     if (!is_in_time)
         return call->mask;
-    if (!is_skipped(work, call->signature, is_plain))
-        add_call(work, event, &rises, is_plain);
-    note_posted(work, event, is_plain);
+    if (!is_skipped(work, call->signature))
+        add_call(work, event, &rises);
+    note_posted(work, event);
     return call->mask;
 }
 
-COLD static void add_polling(reading *work, const dumpi_event *event) {
+static void add_polling(reading *work, const dumpi_event *event) {
     polling_sums sums = polling_within(work->window, event->polling);
     polling_add(&work->own.polling, sums);
     add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
 }
 
 /* Returns the masks of all calls together. */
-SPECIALIZED unsigned take_events(reading *work, reader *from, bool is_plain) {
+static unsigned take_events(reading *work, reader *from) {
     unsigned masks = 0;
     const dumpi_event *event = reader_next_event(from);
     work->has_skipped = event && event->call && event->number;
     for (; event; event = reader_next_event(from)) {
-        if (LIKELY(event->call))
-            masks |= take_call(work, event, is_plain);
+        if (event->call)
+            masks |= take_call(work, event);
         else
             work->has_ended = true;
-        cpu_use_add(&work->own.use, event, is_plain ? (time_window){INT64_MIN, INT64_MAX} : work->window);
-        if (UNLIKELY(event->polling))
+        cpu_use_add(&work->own.use, event, work->window);
+        if (event->polling)
             add_polling(work, event);
         for (size_t i = 0; i < event->completed_count; i++)
-            add_operation(work, event->completed[i], is_plain);
+            add_operation(work, event->completed[i]);
     }
     return masks;
 }
@@ -355,8 +351,7 @@ void profile_read_rank(profile *part, reader *from, const profile_request *reque
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
 
-    bool is_plain = !work.groups && !work.rises.count && !work.selects_times && !in->choice.calls_text;
-    unsigned masks = is_plain ? take_events(&work, from, true) : take_events(&work, from, false);
+    unsigned masks = take_events(&work, from);
     part->timed = masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
     add_unrecorded(&work, from->trace);

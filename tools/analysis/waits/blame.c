@@ -1,12 +1,10 @@
 #include "analysis/waits/blame.h"
 
+#include "base/heap.h"
+#include "base/prefetch.h"
 #include "lib/measure.h"
 #include "lib/symbols.h"
 #include <stdlib.h>
-
-static size_t rank_limit(const blame *all) {
-    return (size_t)all->histories.items[all->histories.count - 1].rank + 1;
-}
 
 static size_t find_charge(blame *all, const delay *wait) {
     uint32_t rank = all->histories.items[wait->culprit].rank;
@@ -29,7 +27,7 @@ static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, 
     add_to(&to->kind_ns[to->kind], ns);
     add_to(&to->indirect_ns, is_indirect ? ns : 0);
     add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
-    rank_set_add(&to->victims, all->histories.items[wait->victim].rank, rank_limit(all));
+    ranges_add(&to->victims, all->histories.items[wait->victim].rank);
 }
 
 /* ---- Looking back ---- */
@@ -116,7 +114,8 @@ static suspect pass_on(blame *all, const delay *wait, int64_t from_ns, int64_t *
     return chief;
 }
 
-void blame_add(blame *all, const delay *wait) {
+/* Waits must come by rising `order_ns`. */
+static void attribute(blame *all, const delay *wait) {
     history *victim = &all->histories.items[wait->victim];
     const history *culprit = &all->histories.items[wait->culprit];
     int64_t own_ns = wait->length_ns;
@@ -141,6 +140,76 @@ void blame_add(blame *all, const delay *wait) {
         wait->end_ns, wait->length_ns, culprit->rank, all->charges.items[chief.charge].rank, chief.charge};
 }
 
+/* ---- The order of time ---- */
+
+static bool is_due(const delay *wait, int64_t horizon_ns) {
+    return wait->order_ns < horizon_ns || horizon_ns == INT64_MAX;
+}
+
+typedef struct sort_item {
+    uint64_t key;
+    const delay *wait;
+} sort_item;
+
+/* Stable. Returns the one of the two arrays that has the result. */
+static sort_item *radix_sort(sort_item *items, sort_item *spare, size_t count) {
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++)
+        differing |= items[i].key ^ items[0].key;
+    for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(items[i].key >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[(items[i].key >> shift) % DIGITS]++] = items[i];
+        sort_item *sorted = spare;
+        spare = items;
+        items = sorted;
+    }
+    return items;
+}
+
+/* Waits of one moment keep their order, in which a cause comes before its effect. */
+void blame_flush(blame *all, int64_t horizon_ns) {
+    enum { PREFETCHED = 4 };
+    delay *queue = all->queue.items;
+    sort_item *items = memory_resize(NULL, 2 * all->queue.count + 1, sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < all->queue.count; i++)
+        if (is_due(&queue[i], horizon_ns))
+            items[count++] = (sort_item){heap_key_of_signed(queue[i].order_ns), &queue[i]};
+    const sort_item *sorted = radix_sort(items, items + count, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * PREFETCHED < count) {
+            prefetch(sorted[i + 2 * PREFETCHED].wait, sizeof(delay) + 1);
+            prefetch(&all->histories.items[sorted[i + PREFETCHED].wait->victim], sizeof(history));
+        }
+        attribute(all, sorted[i].wait);
+    }
+    free(items);
+    all->kept = 0;
+    for (size_t i = 0; i < all->queue.count; i++)
+        if (!is_due(&queue[i], horizon_ns))
+            queue[all->kept++] = queue[i];
+    all->queue.count = all->kept;
+    all->horizon_ns = horizon_ns;
+}
+
+void blame_add(blame *all, delay wait) {
+    enum { SMALLEST_BATCH = 4096 };
+    if (!all->eager) {
+        attribute(all, &wait);
+        return;
+    }
+    if (all->queue.count >= SMALLEST_BATCH + 2 * all->kept &&
+        dumpi_stream_horizon(all->eager) != all->horizon_ns)
+        blame_flush(all, dumpi_stream_horizon(all->eager));
+    *ARRAY_ADD(all->queue) = wait;
+}
+
 /* ---- Concluding ---- */
 
 static int by_call(const void *left_item, const void *right_item) {
@@ -159,7 +228,7 @@ static int by_cost(const void *left_item, const void *right_item) {
 }
 
 /* Sums the sites of one call, of which the first cost most. */
-static waits_cause sum_sites(const blame *all, charge *first, const charge *end, waits *result) {
+static waits_cause sum_sites(charge *first, const charge *end, waits *result) {
     waits_cause cause = {.rank = first->rank, first->signature};
     int64_t kind_ns[WAITS_KINDS] = {0};
     for (charge *site = first; site < end; site++) {
@@ -167,7 +236,8 @@ static waits_cause sum_sites(const blame *all, charge *first, const charge *end,
         add_to(&cause.indirect_ns, site->indirect_ns);
         add_to(&cause.doubtful_ns, site->doubtful_ns);
         cause.count += site->count;
-        rank_set_move(&site->victims, rank_limit(all), &cause.victims);
+        ranges_add_all(&cause.victims, &site->victims);
+        ranges_free(&site->victims);
         for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)
             add_to(&kind_ns[kind], site->kind_ns[kind]);
     }
@@ -187,7 +257,7 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
         while (next < all->charges.count && all->charges.items[next].rank == first->rank &&
                all->charges.items[next].signature == first->signature)
             next++;
-        waits_cause cause = sum_sites(all, first, all->charges.items + next, result);
+        waits_cause cause = sum_sites(first, all->charges.items + next, result);
         if (!cause.count)
             continue;
         if (first->site) {
@@ -198,6 +268,7 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
     }
     ARRAY_SORT(result->causes, by_cost);
     symbols_finish(&known);
+    free(all->queue.items);
     free(all->histories.items);
     free(all->charges.items);
     table_free(&all->positions);

@@ -6,9 +6,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_BLAME_H
 #define DUMPI_ANALYSIS_WAITS_BLAME_H
 
-#include "analysis/waits/rank_set.h"
 #include "analysis/waits/waits.h"
-#include "base/prefetch.h"
 #include "lib/table.h"
 
 enum { BLAME_MEMORY = 16 };
@@ -33,15 +31,8 @@ typedef struct charge {
     const dumpi_signature *signature;
     uint64_t site, count;
     int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns, doubtful_ns;
-    rank_set victims;
+    ranges victims;
 } charge;
-
-/* Start from {.positions = TABLE_OF(size_t)}, and add a history for each rank, in rising order. */
-typedef struct blame {
-    ARRAY_OF(history) histories;
-    ARRAY_OF(charge) charges;
-    table positions;
-} blame;
 
 /* One wait. */
 typedef struct delay {
@@ -56,12 +47,22 @@ typedef struct delay {
     int64_t order_ns;   /* when the call that waited returned, or later if clocks disagree */
 } delay;
 
-static inline void blame_prefetch(const blame *all, const delay *wait) {
-    prefetch(&all->histories.items[wait->victim], sizeof(history));
-}
+/* Start from {.positions = TABLE_OF(size_t)}, and add a history for each rank, in rising order. */
+typedef struct blame {
+    ARRAY_OF(history) histories;
+    ARRAY_OF(charge) charges;
+    table positions;
 
-/* By rising `order_ns`. */
-void blame_add(blame *all, const delay *wait);
+    /* An eager stream gives waits out of order, so they are queued until its horizon has passed them. */
+    const dumpi_stream *eager; /* NULL if they come in order */
+    ARRAY_OF(delay) queue;
+    size_t kept;        /* in the queue by the last flush */
+    int64_t horizon_ns; /* of that flush */
+} blame;
+
+void blame_add(blame *all, delay wait);
+/* Attributes the queued waits before `horizon_ns`, or all for INT64_MAX. */
+void blame_flush(blame *all, int64_t horizon_ns);
 
 /* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */
 void blame_conclude(blame *all, const dumpi_stream *stream, waits *result);

@@ -1,6 +1,5 @@
 #include "analysis/waits/call_costs.h"
 
-#include "base/compiler.h"
 #include "lib/units.h"
 
 /* MPI_Wait and its like are of the kind of what they complete. */
@@ -25,7 +24,7 @@ static cost_kind kind_of(const dumpi_event *event) {
 void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
     cost_kind kind = is_point_to_point(event->call->signature) ? COST_MESSAGES : kind_of(event);
     call_costs_add_as(all, kind, event->call, ns);
-    if (UNLIKELY(kind == COST_FILES) && event->posted_count)
+    if (kind == COST_FILES && event->posted_count)
         add_to(&all->of[kind][event->call->signature->label].file_bytes, event->posted[0]->file_bytes);
 }
 

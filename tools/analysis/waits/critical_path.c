@@ -26,7 +26,7 @@ void path_discard(path_tree *all, path_end end) {
 static path_end new_segment(path_tree *all, path_end before) {
     all->live++;
     uint32_t index = all->spare;
-    if (LIKELY(index)) {
+    if (index) {
         all->spare = all->segments.items[index].before;
         prefetch(&all->segments.items[all->spare], 1);
         prefetch(&all->steps[(size_t)all->spare * PATH_STEPS], PATH_STEPS * sizeof *all->steps);
@@ -71,7 +71,7 @@ static void tidy_stretch(path_tree *all, size_t index) {
     table_free(&sums);
 }
 
-COLD static void tidy(path_tree *all) {
+static void tidy(path_tree *all) {
     path_segment *segments = all->segments.items;
     size_t count = all->segments.count;
     for (size_t i = 0; i < count; i++)
@@ -87,7 +87,7 @@ COLD static void tidy(path_tree *all) {
 }
 
 path_end path_branch(path_tree *all, path_end before) {
-    if (UNLIKELY(all->live >= all->tidy_at))
+    if (all->live >= all->tidy_at)
         tidy(all);
     return new_segment(all, before);
 }

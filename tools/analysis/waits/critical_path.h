@@ -74,7 +74,7 @@ static inline void path_release(path_tree *all, path_end end) {
 /* Takes over the hold on `end`, and returns the longer path. */
 static inline path_end path_extend(path_tree *all, path_end end, uint32_t rank, uint16_t label,
                                    int64_t compute_ns, int64_t mpi_ns) {
-    if (LIKELY(end) && (end & PATH_STEPS) > path_segment_of(all, end)->fixed) {
+    if (end && (end & PATH_STEPS) > path_segment_of(all, end)->fixed) {
         path_step *last = &path_steps_of(all, end)[(end & PATH_STEPS) - 1];
         if (last->label == label && last->rank == rank) {
             add_to(&last->compute_ns, compute_ns);
@@ -82,7 +82,7 @@ static inline path_end path_extend(path_tree *all, path_end end, uint32_t rank, 
             return end;
         }
     }
-    if (UNLIKELY(!path_has_room(all, end)))
+    if (!path_has_room(all, end))
         end = path_branch(all, end);
     return path_append(all, end, (path_step){rank, label, compute_ns, mpi_ns});
 }

@@ -4,6 +4,7 @@
 #include "analysis/waits/waits_words.h"
 #include "inspect/hang/diagnosis.h"
 #include "lib/progress.h"
+#include "lib/threads.h"
 #include <stdlib.h>
 
 static bool lacks_polls(const dumpi_trace *trace) {
@@ -202,9 +203,7 @@ void waits_compute(waits *result, run_input *in) {
     if (reader_open_merged(&all, in, NULL, READ_ALL_RANKS, flags, threads_count())) {
         waits_pass run = begin_pass(in, all.stream);
         /* Between clocks, an eager stream keeps its completions in order. */
-        run.delays = (delay_queue){.charges = &run.charges,
-                                   .stream = is_eager && !run.has_own_clocks ? all.stream : NULL,
-                                   .has_thread = threads_count() > 1};
+        run.charges.eager = is_eager && !run.has_own_clocks ? all.stream : NULL;
         for (const dumpi_event *event; (event = reader_next_event(&all));)
             pass_take(&run, event);
         conclude(result, &run, in, all.stream);

@@ -29,7 +29,7 @@ static void begin(waits_pass *run, pass_rank *own, int64_t ns) {
     own->is_timed = true;
 }
 
-COLD static void see_first(waits_pass *run, pass_rank *own, const dumpi_call *call) {
+static void see_first(waits_pass *run, pass_rank *own, const dumpi_call *call) {
     own->is_seen = true;
     own->thread = call ? call->thread : 0;
     if (run->awaited && !--run->awaited)
@@ -47,7 +47,7 @@ static void align(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     own->is_aligned = true;
 }
 
-COLD static void initialize(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void initialize(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     own->is_initialized = true;
     if (run->has_own_clocks)
         align(run, own, event);
@@ -67,7 +67,7 @@ static waits_thread *thread_sums(pass_rank *own, uint32_t thread) {
     return sums;
 }
 
-COLD static void see_second_thread(const waits_pass *run, pass_rank *own) {
+static void see_second_thread(const waits_pass *run, pass_rank *own) {
     own->threads = memory_zeroed(1, sizeof *own->threads);
     *own->threads =
         (rank_threads){thread_roles_find_listeners(run->files, own->sums.rank), TABLE_OF(waits_thread)};
@@ -79,7 +79,7 @@ COLD static void see_second_thread(const waits_pass *run, pass_rank *own) {
 }
 
 static bool is_listening(const pass_rank *own, const dumpi_call *call) {
-    return UNLIKELY(own->threads) && ranges_contain(&own->threads->listeners, call->thread);
+    return own->threads && ranges_contain(&own->threads->listeners, call->thread);
 }
 
 /* ---- Entries ---- */
@@ -104,7 +104,7 @@ static bool is_minor(const dumpi_event *event) {
 /* The selected part of these times, on the rank's own clock. */
 static time_window own_window(const waits_pass *run, const pass_rank *own, int64_t from_ns, int64_t to_ns) {
     time_window window = {greater(from_ns, run->window.from_ns), lesser(to_ns, run->window.to_ns)};
-    if (UNLIKELY(own->shift_ns)) {
+    if (own->shift_ns) {
         window.from_ns = window.from_ns == INT64_MIN ? INT64_MIN : difference(window.from_ns, own->shift_ns);
         window.to_ns = window.to_ns == INT64_MAX ? INT64_MAX : difference(window.to_ns, own->shift_ns);
     }
@@ -123,16 +123,16 @@ SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *n
                        const dumpi_polling *polling, int64_t start_ns) {
     int64_t gap_ns = pass_span(run, own->now_ns, start_ns),
             mpi_ns = thread == own->thread ? own->local_ns : 0, polling_ns = 0;
-    if (UNLIKELY(polling) && thread != own->thread)
+    if (polling && thread != own->thread)
         mpi_ns = polled(run, own, polling, polling->inside_ns, own->now_ns, start_ns);
     mpi_ns = lesser(mpi_ns, gap_ns);
-    if (UNLIKELY(polling)) {
+    if (polling) {
         polling_sums sums = polling_within(own_window(run, own, own->now_ns, start_ns), polling);
         polling_ns = sums.all_ns = lesser(sums.all_ns, gap_ns - mpi_ns);
         sums.doubtful_ns = lesser(sums.doubtful_ns, polling_ns);
         polling_add(&own->sums.polling, sums);
     }
-    if (UNLIKELY(own->paused_ns)) {
+    if (own->paused_ns) {
         int64_t paused_ns = lesser(own->paused_ns, gap_ns - mpi_ns - polling_ns);
         add_to(&own->sums.paused_ns, paused_ns);
         gap_ns -= paused_ns;
@@ -149,9 +149,9 @@ SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *n
 static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns);
-    if (UNLIKELY(!own->is_timed))
+    if (!own->is_timed)
         begin(run, own, start_ns);
-    if (UNLIKELY(event->paused_ns))
+    if (event->paused_ns)
         add_to(&own->paused_ns, pass_span(run, difference(start_ns, event->paused_ns), start_ns));
     if (!is_minor(event) && !is_listening(own, call))
         reach(run, own, call->signature, call->thread, event->polling, start_ns);
@@ -159,10 +159,9 @@ static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event
 
 /* Each operation carries the path to its posting, for whoever waits for it. */
 static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event) {
-    if (UNLIKELY(event->call->thread != own->thread) && !own->threads &&
-        !is_region_edge(event->call->signature))
+    if (event->call->thread != own->thread && !own->threads && !is_region_edge(event->call->signature))
         see_second_thread(run, own);
-    if (LIKELY(takes_time(own, event->call)) && !event->call->depth)
+    if (takes_time(own, event->call) && !event->call->depth)
         reach_call(run, own, event);
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
@@ -170,7 +169,7 @@ static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event
             op->user_number = path_hold(&run->paths, own->path);
         else if (is_epoch_of(op, DUMPI_PATTERN_UNLOCK) && !event->call->error_class)
             unlocks_add(&run->released, &run->paths, op, own->path);
-        if (UNLIKELY(op->collective))
+        if (op->collective)
             late_peer_note_posted(run, op);
     }
 }
@@ -190,8 +189,8 @@ static late_peer last_late_peer(waits_pass *run, const pass_rank *own, const dum
     uint64_t unmatched = 0;
     for (size_t i = 0; i < event->completed_count; i++) {
         const dumpi_operation *op = event->completed[i];
-        if (UNLIKELY(op->match == DUMPI_MATCH_UNKNOWN || op->kind == DUMPI_OPERATION_UNKNOWN ||
-                     is_opaque(op, event->call) || !own->is_aligned)) {
+        if (op->match == DUMPI_MATCH_UNKNOWN || op->kind == DUMPI_OPERATION_UNKNOWN ||
+            is_opaque(op, event->call) || !own->is_aligned) {
             unmatched++;
             run->blind.doubts |= op->doubts | (own->is_aligned ? 0 : DUMPI_DOUBT_CLOCKS);
         }
@@ -203,8 +202,8 @@ static late_peer last_late_peer(waits_pass *run, const pass_rank *own, const dum
     run->blind.operations += event->completed_count;
     run->blind.unmatched += unmatched;
     add_to(&run->blind.unmatched_ns, unmatched ? mpi_ns : 0);
-    if (UNLIKELY(event->completed[0]->kind == DUMPI_OPERATION_EPOCH ||
-                 event->completed[0]->kind == DUMPI_OPERATION_TRANSFER) &&
+    if ((event->completed[0]->kind == DUMPI_OPERATION_EPOCH ||
+         event->completed[0]->kind == DUMPI_OPERATION_TRANSFER) &&
         !last.op && event->call->signature->pattern != DUMPI_PATTERN_FENCE)
         add_to(&run->blind.epoch_ns, mpi_ns);
     return last;
@@ -225,7 +224,7 @@ static void charge_wait(waits_pass *run, pass_rank *own, const dumpi_signature *
     wait.order_ns = own->order_ns = greater(own->order_ns, wait.order_ns);
     wait.is_selected = is_selected(run, own, waiting);
     add_to(&own->sums.waited_ns, wait.is_selected ? wait.length_ns : 0);
-    delay_queue_add(&run->delays, &wait);
+    blame_add(&run->charges, wait);
 }
 
 /* How long a call, and the polling before it, waited for another rank. */
@@ -263,7 +262,7 @@ static wait_parts measure_wait(waits_pass *run, const pass_rank *own, const dump
         return (wait_parts){0};
     wait_parts wait = {last, lesser(last.ns, end_ns), .is_held = last.ns > start_ns};
     wait.in_call_ns = pass_span(run, greater(start_ns, from_ns), wait.freed_ns);
-    if (LIKELY(!polling))
+    if (!polling)
         return wait;
     wait.in_polls_ns = polled(run, own, polling, polling->inside_ns, from_ns, wait.freed_ns);
     wait.between_polls_ns = polled(run, own, polling, between_polls(polling), from_ns, wait.freed_ns);
@@ -289,7 +288,7 @@ NOT_INLINED static int64_t explain(waits_pass *run, pass_rank *own, const dumpi_
                             .order_ns = greater(common_time(own, call->end_ns), wait.cause.ns)});
         *own_ns = span_of(wait.in_call_ns, *own_ns);
     }
-    if (UNLIKELY(event->polling) && is_selected(run, own, call->signature)) {
+    if (event->polling && is_selected(run, own, call->signature)) {
         add_to(&run->waited_in_polls_ns, wait.in_polls_ns);
         add_to(&run->waited_between_polls_ns, wait.between_polls_ns);
     }
@@ -302,7 +301,7 @@ NOT_INLINED static int64_t explain(waits_pass *run, pass_rank *own, const dumpi_
 }
 
 /* A thread's own sums are not cut where other threads were at work. */
-COLD static void add_to_thread(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
+static void add_to_thread(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
     waits_thread *sums = thread_sums(own, event->call->thread);
     add_to(&sums->mpi_ns, event->call->depth ? 0 : mpi_ns);
     if (event->polling)
@@ -331,7 +330,7 @@ static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event 
 static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns), end_ns = common_time(own, call->end_ns);
-    if (UNLIKELY(dumpi_is_world_finalize(call->signature))) {
+    if (dumpi_is_world_finalize(call->signature)) {
         own->is_finalized = true;
         own->finalize =
             (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, event->number, call->thread};
@@ -339,7 +338,7 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
         return;
     }
     int64_t mpi_ns = pass_span(run, start_ns, end_ns);
-    if (UNLIKELY(own->threads))
+    if (own->threads)
         add_to_thread(run, own, event, mpi_ns);
     if (is_listening(own, call))
         return;
@@ -347,7 +346,7 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
         leave_minor_call(run, own, event, mpi_ns);
         return;
     }
-    if (UNLIKELY(own->now_ns > start_ns) && !call->depth) {
+    if (own->now_ns > start_ns && !call->depth) {
         add_to(&run->blind.overlap_ns, pass_span(run, start_ns, lesser(own->now_ns, end_ns)));
         start_ns = own->now_ns;
         mpi_ns = pass_span(run, start_ns, end_ns);
@@ -356,16 +355,16 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
     int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, &own_ns) : start_ns;
     if (event->completed_count && late_peer_joins_all(run, event->completed[0]))
         own->in_step_ns = end_ns;
-    if (UNLIKELY(call->depth))
+    if (call->depth)
         return;
     add_to(&own->sums.mpi_ns, mpi_ns);
-    if (LIKELY(mpi_ns && is_selected(run, own, call->signature)))
+    if (mpi_ns && is_selected(run, own, call->signature))
         call_costs_add(run->costs, event, own_ns);
     extend_path(run, own, call->signature, 0, pass_span(run, path_from_ns, end_ns));
     own->now_ns = greater(own->now_ns, end_ns);
 }
 
-COLD static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     if (own->is_finalized || own->local_end_ns <= own->now_ns || !own->last_local)
         return;
     reach(run, own, own->last_local, own->thread, event->polling, own->local_end_ns);
@@ -374,12 +373,11 @@ COLD static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *ev
 
 static void take_return(waits_pass *run, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    if (UNLIKELY(!own->is_timed) && call)
+    if (!own->is_timed && call)
         run->blind.has_calls |= !is_region_edge(call->signature);
-    if (UNLIKELY(!call)) {
+    if (!call) {
         end_rank(run, own, event);
-    } else if (UNLIKELY(call->signature->role == DUMPI_ROLE_INIT) && !own->is_initialized &&
-               takes_time(own, call)) {
+    } else if (call->signature->role == DUMPI_ROLE_INIT && !own->is_initialized && takes_time(own, call)) {
         initialize(run, own, event);
     } else if (takes_time(own, call)) {
         if (!is_listening(own, call))
@@ -387,36 +385,35 @@ static void take_return(waits_pass *run, pass_rank *own, const dumpi_event *even
         leave_call(run, own, event);
     }
     for (size_t i = 0; i < event->completed_count; i++)
-        if (UNLIKELY(!is_to_be_matched(event->completed[i])))
+        if (!is_to_be_matched(event->completed[i]))
             let_go(run, event->completed[i]);
 }
 
-NOT_INLINED static void take_collective(waits_pass *run, const dumpi_collective *all) {
+static void take_collective(waits_pass *run, const dumpi_collective *all) {
     enum { PREFETCHED = 8 };
     for (size_t i = 0; i < all->member_count; i++) {
         if (i + PREFETCHED < all->member_count)
             prefetch(all->members[i + PREFETCHED], sizeof(dumpi_operation));
         let_go(run, all->members[i]);
         late_peer_note_ended(run, all->members[i]);
-        if (UNLIKELY(run->released.count) && all->members[i]->origin->role == DUMPI_ROLE_DESTRUCTOR)
+        if (run->released.count && all->members[i]->origin->role == DUMPI_ROLE_DESTRUCTOR)
             unlocks_forget(&run->released, &run->paths, all->members[i]);
     }
 }
 
-/* An eager stream tends to take ranks in rising order. */
-static void change_rank(waits_pass *run, const pass_rank *own) {
+/* An eager stream tends to take ranks in rising order, and thousands of them do not fit the cache. */
+static void prefetch_next_ranks(waits_pass *run, const pass_rank *own) {
+    if (own != run->current && run->ranks + run->rank_count - own > 2) {
+        prefetch(own + 2, sizeof *own);
+        path_prefetch(&run->paths, own[1].path);
+    }
     run->current = own;
-    if (run->ranks + run->rank_count - own <= 2)
-        return;
-    prefetch(own + 2, sizeof *own);
-    path_prefetch(&run->paths, own[1].path);
 }
 
 NOT_INLINED static void take_rank_event(waits_pass *run, const dumpi_event *event) {
     pass_rank *own = pass_rank_of(run, event->rank);
-    if (UNLIKELY(own != run->current))
-        change_rank(run, own);
-    if (UNLIKELY(!own->is_seen))
+    prefetch_next_ranks(run, own);
+    if (!own->is_seen)
         see_first(run, own, event->call);
     if (event->call && !own->has_entered)
         take_entry(run, own, event);
@@ -429,7 +426,7 @@ void pass_take(waits_pass *run, const dumpi_event *event) {
     if (event->kind == DUMPI_EVENT_MESSAGE) {
         let_go(run, event->send);
         let_go(run, event->receive);
-    } else if (UNLIKELY(event->kind == DUMPI_EVENT_COLLECTIVE)) {
+    } else if (event->kind == DUMPI_EVENT_COLLECTIVE) {
         take_collective(run, event->collective);
     } else {
         take_rank_event(run, event);
@@ -439,7 +436,8 @@ void pass_take(waits_pass *run, const dumpi_event *event) {
 /* ---- The end ---- */
 
 const pass_rank *pass_finish(waits_pass *run) {
-    delay_queue_finish(&run->delays);
+    blame_flush(&run->charges, INT64_MAX);
+    run->charges.eager = NULL;
     const pass_rank *last = NULL;
     for (const pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
         run->blind.lacks_alignment |= own->is_timed && !own->is_aligned;

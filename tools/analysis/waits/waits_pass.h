@@ -2,9 +2,9 @@
 #ifndef DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 #define DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 
+#include "analysis/waits/blame.h"
 #include "analysis/waits/call_costs.h"
 #include "analysis/waits/critical_path.h"
-#include "analysis/waits/delay_queue.h"
 #include "analysis/waits/unlocks.h"
 #include "lib/measure.h"
 
@@ -65,7 +65,6 @@ typedef struct waits_pass {
     table neighbours; /* the members of neighbourhood collectives, by match and rank */
     unlocks released;
     blame charges; /* with a history for each rank */
-    delay_queue delays;
     path_tree paths;
     call_costs *costs;
     int64_t waited_in_polls_ns, waited_between_polls_ns; /* of the selected waits */
@@ -76,8 +75,8 @@ pass_rank *pass_search(const waits_pass *run, uint32_t rank);
 
 /* For a rank of the stream. */
 static inline pass_rank *pass_rank_of(const waits_pass *run, uint32_t rank) {
-    return LIKELY(rank < run->rank_count && run->ranks[rank].sums.rank == rank) ? &run->ranks[rank]
-                                                                                : pass_search(run, rank);
+    return rank < run->rank_count && run->ranks[rank].sums.rank == rank ? &run->ranks[rank]
+                                                                        : pass_search(run, rank);
 }
 
 static inline int64_t common_time(const pass_rank *own, int64_t ns) {

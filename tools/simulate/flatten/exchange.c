@@ -10,7 +10,6 @@ dry_run *exchange_begin(plan *flat) {
     dry_run *all = memory_zeroed(1, sizeof *all);
     all->flat = flat;
     all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
-    all->is_present = memory_zeroed(flat->size, sizeof(bool));
     all->ready.items = memory_zeroed(flat->size, sizeof(heap_item));
     /* A sender that never waits would run ahead without end. */
     all->needs_time_order = flat->pairs_by_time || flat->options.faithful;
@@ -20,7 +19,6 @@ dry_run *exchange_begin(plan *flat) {
         plan_rank *own = &flat->ranks[rank];
         rank_state *who = &all->ranks[rank];
         *who = (rank_state){.rank = rank, .about = own, .in = own->steps, .out.store = flat->stores};
-        all->is_present[rank] = own->present;
         all->needs_time_order |= own->needs_time_order;
         who->shift_ns = flat->doubts & DUMPI_DOUBT_CLOCKS ? -own->begin_ns : 0;
         TAILQ_INIT(&who->loose);
@@ -72,7 +70,6 @@ void exchange_end(dry_run *all) {
     pairing_free(&all->book);
     table_free(&all->tags);
     free(all->ready.items);
-    free(all->is_present);
     free(all->ranks);
     free(all);
 }
@@ -106,7 +103,8 @@ static int32_t flat_tag(dry_run *all, const posting *send) {
 
 static void write_wait(dry_run *all, posting *end) {
     if (end->state == POSTING_PAIRED)
-        step_log_append_close(&all->ranks[end->rank].out, STEP_WAIT, 0, end->written.slot);
+        step_log_append_untimed(&all->ranks[end->rank].out,
+                                &(untimed_step){STEP_WAIT, .slot = end->written.slot});
     recycle(all, end);
 }
 
@@ -303,7 +301,7 @@ void exchange_post(dry_run *all, rank_state *who) {
     who->held.items[who->current.untimed.slot] = end;
     rank_state *peer = (uint32_t)end->given.peer < all->flat->size ? &all->ranks[end->given.peer] : NULL;
     bool is_transfer = end->given.flags & STEP_ONE_SIDED;
-    bool is_reachable = peer ? all->is_present[end->given.peer] : end->given.peer == DUMPI_RANK_ANY;
+    bool is_reachable = peer ? peer->about->present : end->given.peer == DUMPI_RANK_ANY;
     if (!is_reachable ||
         (is_transfer ? !peer || end->given.flags & STEP_OUTSIDE : peer && predates(all, end, peer)))
         drop(all, end);

@@ -15,7 +15,7 @@ typedef struct expansion {
     ARRAY_OF(int32_t) posted;
 
     ARRAY_OF(untimed_step) whole; /* instead, if it is not expanded */
-    struct expansion *next; /* among those that are whole and not yet written, or among the spare ones */
+    struct expansion *next;       /* among those that are whole and not yet written */
 } expansion;
 
 typedef struct lowering {
@@ -24,7 +24,7 @@ typedef struct lowering {
     table setups; /* by persistent request: the number of the collective that made it */
     table fences; /* by window: how many there have been */
     table hung;   /* the requests that a call never came back from waiting for */
-    expansion *first_whole, *last_whole, *spare;
+    expansion *first_whole, *last_whole;
     uint32_t thread;
     bool has_thread;
     int64_t polled_ns; /* in failed polls, since the last spell of them ended */
@@ -32,15 +32,11 @@ typedef struct lowering {
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
 
-static expansion *new_expansion(lowering *self, dumpi_operation *operation, uint16_t flags,
-                                message_class kind, int64_t tag) {
-    expansion *job = self->spare ? self->spare : memory_zeroed(1, sizeof *job);
-    self->spare = job->next;
-    job->next = NULL;
+static expansion *new_expansion(dumpi_operation *operation, uint16_t flags, message_class kind, int64_t tag) {
+    expansion *job = memory_zeroed(1, sizeof *job);
     job->model = (untimed_step){.flags = flags,
                                 .context = step_context(scope_number(operation), kind),
                                 .tag = (int32_t)(tag & INT32_MAX)};
-    job->plan.count = job->next_move = job->posted.count = job->whole.count = 0;
     return operation->user = job;
 }
 
@@ -127,7 +123,7 @@ static void write_wholes_through(lowering *self, const expansion *last) {
     while (last->whole.count) {
         expansion *job = self->first_whole;
         for (size_t i = 0; i < job->whole.count; i++)
-            step_writer_write(&self->to, job->whole.items[i]);
+            step_writer_write(&self->to, &job->whole.items[i]);
         job->whole.count = 0;
         self->first_whole = job->next;
     }
@@ -187,7 +183,7 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
         kind = CLASS_PERSISTENT;
         tag = setup ? *setup : 0;
     }
-    expansion *job = new_expansion(self, operation, STEP_COLLECTIVE, kind, tag);
+    expansion *job = new_expansion(operation, STEP_COLLECTIVE, kind, tag);
     /* Ranks may start persistent collectives in different orders, so those cannot become blocking ones. */
     if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE &&
         operation->scope->id == 0 && kind != CLASS_PERSISTENT) {
@@ -224,9 +220,8 @@ static void post_epoch(lowering *self, dumpi_operation *operation) {
     bool opens = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_EXPOSE;
     bool is_origin = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_ACCESS_END;
     dumpi_direction group = is_origin ? DUMPI_OUTWARD : DUMPI_INWARD;
-    expansion *job =
-        new_expansion(self, operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
-                      CLASS_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
+    expansion *job = new_expansion(operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
+                                   CLASS_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
     for (size_t i = 0, count = dumpi_operation_share_count(operation, group); i < count; i++) {
         int32_t peer = dumpi_operation_share(operation, group, i).peer;
         if (peer != operation->rank)
@@ -256,11 +251,12 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
         return;
     bool is_fence = call->pattern == DUMPI_PATTERN_FENCE, is_last = call->role == DUMPI_ROLE_DESTRUCTOR;
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
-        step_writer_write(
-            &self->to, (untimed_step){.kind = STEP_SETTLE,
-                                      .context = step_context(scope_number(operation), CLASS_TRANSFER),
-                                      .tag = is_fence ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
-                                                      : INT32_MAX});
+        step_writer_write(&self->to,
+                          &(untimed_step){.kind = STEP_SETTLE,
+                                          .context = step_context(scope_number(operation), CLASS_TRANSFER),
+                                          .tag = is_fence
+                                                     ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
+                                                     : INT32_MAX});
     if (is_last)
         table_remove(&self->fences, TABLE_KEY(scope_number(operation)));
 }
@@ -291,8 +287,10 @@ static void complete(lowering *self, dumpi_operation *operation) {
             flags = STEP_MOVABLE;
         write_wholes_through(self, job);
         finish_rounds(self, job, closing, flags);
-        job->next = self->spare;
-        self->spare = job;
+        free(job->plan.items);
+        free(job->posted.items);
+        free(job->whole.items);
+        free(job);
     }
     settle_window(self, operation);
 }
@@ -349,7 +347,7 @@ static void take_call(lowering *self, const dumpi_event *event) {
     } else {
         step_writer_pass(&self->to, call);
     }
-    if (UNLIKELY(event->paused_ns))
+    if (event->paused_ns)
         add_to(&self->to.rank->paused_ns,
                span_within(self->to.window, difference(call->start_ns, event->paused_ns), call->start_ns));
     if (call->flags & DUMPI_IS_UNFINISHED)
@@ -401,12 +399,6 @@ void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *
     }
     step_writer_finish(&self.to,
                        from && dumpi_atlas_doubts(in->atlas, (int32_t)from->rank) & DUMPI_DOUBT_ENDED);
-    for (expansion *job; (job = self.spare); free(job)) {
-        self.spare = job->next;
-        free(job->plan.items);
-        free(job->posted.items);
-        free(job->whole.items);
-    }
     table_free(&self.setups);
     table_free(&self.fences);
     table_free(&self.hung);

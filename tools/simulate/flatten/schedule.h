@@ -34,13 +34,12 @@ typedef struct rank_state {
 typedef struct dry_run {
     plan *flat;
     rank_state *ranks;
-    bool *is_present; /* by rank, as in the plan */
-    heap ready;       /* in the order of time, or else used as a stack */
+    heap ready; /* in the order of time, or else used as a stack */
     bool needs_time_order;
     uint64_t loose_ends; /* their waits are placed by time */
     pairing book;
-    posting *spare;
-    table tags; /* by context and tag: the flat tag */
+    posting *spare; /* a free list, through `next` */
+    table tags;     /* by context and tag: the flat tag */
     int32_t own_tags, next_tag;
     uint32_t next_message;
     uint32_t in_collective; /* how many wait in a whole one */

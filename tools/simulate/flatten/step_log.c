@@ -1,7 +1,6 @@
 #include "simulate/flatten/step_log.h"
 
 #include "base/bytes.h"
-#include "base/compiler.h"
 #include "lib/message.h"
 #include <stdlib.h>
 
@@ -35,6 +34,7 @@ static uint8_t *put_untimed(uint8_t *at, const untimed_step *end) {
 }
 
 static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
+    at = put_head(at, item->kind, item->flags);
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span span = item->spans[clock];
         at =
@@ -46,40 +46,34 @@ static uint8_t *put_times(uint8_t *at, const step *item, int64_t *ends) {
 
 static inline uint8_t *make_room(step_log *steps) {
     size_t block_size = steps->store->block_size;
-    if (UNLIKELY(!steps->tail))
+    if (!steps->tail)
         steps->tail = memory_resize(NULL, block_size, 1);
-    if (UNLIKELY(steps->tail_length + LONGEST_STEP + HEAD_SIZE > block_size))
+    if (steps->tail_length + LONGEST_STEP + HEAD_SIZE > block_size)
         spill(steps);
     return steps->tail + steps->tail_length;
 }
 
-/* Returns the place of what was written up to `end`. */
-static inline uint64_t commit(step_log *steps, const uint8_t *end) {
+uint64_t step_log_append_untimed(step_log *steps, const untimed_step *item) {
+    uint8_t *at = make_room(steps);
     uint64_t place = (uint64_t)steps->blocks.count * steps->store->block_size + steps->tail_length;
-    steps->tail_length = (size_t)(end - steps->tail);
+    at = has_only_slot(item->kind) ? put_head(at, item->kind, item->flags) : put_untimed(at, item);
+    steps->tail_length = (size_t)(put_varint(at, item->slot) - steps->tail);
     return place;
 }
 
-uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end) {
-    return commit(steps, put_varint(put_untimed(make_room(steps), end), end->slot));
-}
-
-void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot) {
-    commit(steps, put_varint(put_head(make_room(steps), (uint8_t)kind, flags), slot));
-}
-
-uint64_t step_log_append(step_log *steps, const step *item) {
-    if (!has_times(item->kind) && !has_only_slot(item->kind))
-        return step_log_append_untimed(steps, &item->untimed);
-    uint8_t *at = put_head(make_room(steps), item->kind, item->flags);
-    return commit(steps, has_times(item->kind) ? put_times(at, item, steps->written_ends)
-                                               : put_varint(at, item->untimed.slot));
+void step_log_append(step_log *steps, const step *item) {
+    if (!has_times(item->kind)) {
+        step_log_append_untimed(steps, &item->untimed);
+        return;
+    }
+    uint8_t *end = put_times(make_room(steps), item, steps->written_ends);
+    steps->tail_length = (size_t)(end - steps->tail);
 }
 
 void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end) {
     size_t block_size = steps->store->block_size;
     uint64_t tail_place = (uint64_t)steps->blocks.count * block_size;
-    if (LIKELY(place >= tail_place)) {
+    if (place >= tail_place) {
         put_untimed(steps->tail + (place - tail_place), end);
         return;
     }
@@ -112,59 +106,38 @@ COLD static void load(step_log *steps) {
     steps->tail = NULL;
 }
 
-/* A log is this program's own, so its bytes need no checks. */
-static inline uint64_t take_varint(const uint8_t **at) {
-    uint64_t value = *(*at)++;
-    if (LIKELY(value < 0x80))
-        return value;
-    value &= 0x7f;
-    for (unsigned shift = 7;; shift += 7) {
-        uint8_t byte = *(*at)++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-}
-
-static inline int64_t take_signed(const uint8_t **at) {
-    uint64_t folded = take_varint(at);
-    return (int64_t)(folded >> 1 ^ -(folded & 1));
-}
-
-static const uint8_t *take_times(const uint8_t *at, step *item, int64_t *ends) {
+static void take_times(cursor *in, step *item, int64_t *ends) {
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span *span = &item->spans[clock];
-        span->gap = take_signed(&at);
-        span->start = ends[clock] + take_signed(&at);
-        span->end = ends[clock] = span->start + take_signed(&at);
+        span->gap = cursor_signed(in);
+        span->start = ends[clock] + cursor_signed(in);
+        span->end = ends[clock] = span->start + cursor_signed(in);
     }
-    item->label = (uint16_t)take_varint(&at);
-    return at;
+    item->label = (uint16_t)cursor_varint(in);
 }
 
-static const uint8_t *take_untimed(const uint8_t *at, untimed_step *item) {
-    item->peer = (int32_t)load_u32(at);
-    item->tag = (int32_t)load_u32(at + 4);
-    item->context = load_u32(at + 8);
-    item->bytes = (int64_t)load_u64(at + 12);
-    return at + 20;
+static void take_untimed(cursor *in, untimed_step *item) {
+    if (!has_only_slot(item->kind)) {
+        item->peer = (int32_t)cursor_u32(in);
+        item->tag = (int32_t)cursor_u32(in);
+        item->context = cursor_u32(in);
+        item->bytes = (int64_t)cursor_u64(in);
+    }
+    item->slot = (uint32_t)cursor_varint(in);
 }
 
 void step_log_next(step_log *steps, step *item) {
-    if (UNLIKELY(!steps->head || load_u16(steps->head + steps->head_offset) == 0))
+    if (!steps->head || load_u16(steps->head + steps->head_offset) == 0)
         load(steps);
-    const uint8_t *at = steps->head + steps->head_offset;
-    uint16_t head = load_u16(at);
-    uint8_t kind = item->kind = head & ((1 << KIND_BITS) - 1);
+    cursor in = cursor_over(steps->head + steps->head_offset, steps->store->block_size - steps->head_offset);
+    uint16_t head = cursor_u16(&in);
+    item->kind = head & ((1 << KIND_BITS) - 1);
     item->flags = head >> KIND_BITS;
-    at += HEAD_SIZE;
-    if (has_times(kind)) {
-        at = take_times(at, item, steps->read_ends);
-    } else {
-        at = has_only_slot(kind) ? at : take_untimed(at, &item->untimed);
-        item->untimed.slot = (uint32_t)take_varint(&at);
-    }
-    steps->head_offset = (size_t)(at - steps->head);
+    if (has_times(item->kind))
+        take_times(&in, item, steps->read_ends);
+    else
+        take_untimed(&in, &item->untimed);
+    steps->head_offset = (size_t)(in.at - steps->head);
 }
 
 void step_log_serialise(serialiser *data, step_log *steps) {

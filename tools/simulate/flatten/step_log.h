@@ -25,11 +25,9 @@ typedef struct step_log {
     int64_t read_ends[CLOCK_COUNT];
 } step_log;
 
-/* Returns the step's place. */
-uint64_t step_log_append(step_log *steps, const step *item);
-/* The same, quicker: the second for STEP_WAIT and STEP_RELEASE, and the first for any other without times. */
-uint64_t step_log_append_untimed(step_log *steps, const untimed_step *end);
-void step_log_append_close(step_log *steps, step_kind kind, uint16_t flags, uint32_t slot);
+void step_log_append(step_log *steps, const step *item);
+/* Returns the step's place, for step_log_amend(). */
+uint64_t step_log_append_untimed(step_log *steps, const untimed_step *item);
 /* Replaces a send or receive, but for its slot. Only before the reading begins. */
 void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end);
 /* After the last step: gives back the memory that the last block does not fill. */

@@ -108,17 +108,12 @@ static void begin_if_silent(step_writer *to) {
     to->has_begun = true;
 }
 
-/* Returns the flags that a step of the latest call gets. */
-static inline uint16_t prepare(step_writer *to, step_kind kind) {
+uint64_t step_writer_write(step_writer *to, untimed_step *item) {
     begin_if_silent(to);
-    if (!to->call_is_written && kind != STEP_RELEASE)
+    if (!to->call_is_written && item->kind != STEP_RELEASE)
         write_times(to, STEP_CALL, 0);
-    return to->is_outside ? STEP_OUTSIDE : 0;
-}
-
-void step_writer_write(step_writer *to, untimed_step item) {
-    item.flags |= prepare(to, item.kind);
-    step_log_append_untimed(&to->rank->steps, &item);
+    item->flags |= to->is_outside ? STEP_OUTSIDE : 0;
+    return step_log_append_untimed(&to->rank->steps, item);
 }
 
 static bool has_no_size(const untimed_step *item) {
@@ -140,8 +135,7 @@ int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes) {
     if (has_no_size(&item))
         item.over_ns = STEP_NEVER;
     item.slot = slots_take(&to->pool);
-    item.flags |= prepare(to, item.kind);
-    uint64_t place = step_log_append_untimed(&to->rank->steps, &item);
+    uint64_t place = step_writer_write(to, &item);
     if (to->notes_ends) {
         ARRAY_REACH(to->by_slot, item.slot);
         to->by_slot.items[item.slot] = (written_step){item, place};
@@ -159,8 +153,7 @@ void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t f
         posted->item.over_ns = to->call.spans[CLOCK_WALL].end;
         step_log_amend(&to->rank->steps, posted->place, &posted->item);
     }
-    flags |= prepare(to, kind);
-    step_log_append_close(&to->rank->steps, kind, flags, (uint32_t)slot);
+    step_writer_write(to, &(untimed_step){(uint8_t)kind, flags, .slot = (uint32_t)slot});
     slots_give_back(&to->pool, (uint32_t)slot);
 }
 

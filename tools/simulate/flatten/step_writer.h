@@ -34,8 +34,9 @@ void step_writer_pass(step_writer *to, const dumpi_call *call);
 /* So much of the time before the latest call was no computation after all. */
 void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns);
 
-/* Writes any step that has no times, but not a send, a receive, a wait or a release. */
-void step_writer_write(step_writer *to, untimed_step item);
+/* Writes a step that has no times and needs no slot, and returns its place in the log. It sets STEP_OUTSIDE
+ * in `item` if that is due. */
+uint64_t step_writer_write(step_writer *to, untimed_step *item);
 /* Writes a send or receive, and returns its slot. NO_SLOT if its peer is unknown or it cannot be that large.
  */
 int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes);

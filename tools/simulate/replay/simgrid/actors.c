@@ -15,7 +15,7 @@ typedef struct parcel {
     bool is_dispatched, is_delivered;
     sg_sem_t waiters[2];
     int holders;
-    struct parcel *next; /* in its courier's load, or among the spare ones */
+    struct parcel *next; /* in its courier's load */
 } parcel;
 
 /* SimGrid's C interface moves bytes between any two hosts only in a call that blocks. So each message under
@@ -57,7 +57,6 @@ static struct {
     table half_posted; /* parcels, by their number in the plan */
     table lanes;       /* those in use */
     bool uses_cpu_time;
-    parcel *spare;
     courier *idle;
     uint64_t unfinished; /* ranks, and parcels under way */
 } world;
@@ -77,10 +76,8 @@ static void finish_one(void) {
 }
 
 static void let_go(parcel *item) {
-    if (--item->holders)
-        return;
-    item->next = world.spare;
-    world.spare = item;
+    if (!--item->holders)
+        free(item);
 }
 
 static void deliver(parcel *item) {
@@ -177,8 +174,7 @@ static void dispatch(parcel *item) {
 }
 
 static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
-    parcel *item = world.spare ? world.spare : memory_zeroed(1, sizeof *item);
-    world.spare = item->next;
+    parcel *item = memory_zeroed(1, sizeof *item);
     bool sends = posted->kind == STEP_SEND, is_transfer = posted->flags & STEP_ONE_SIDED;
     sg_host_t peer = world.ranks[posted->peer].host;
     *item = (parcel){.from = sends ? self->host : peer,
