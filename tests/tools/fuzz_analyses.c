@@ -9,8 +9,8 @@ void fuzz_analyses(output *out, run_input *in) {
     profile times;
     traffic talk;
     waits delays;
-    profile_compute(&times, in, &(profile_request){{true, true, true}, true});
-    traffic_compute(&talk, in, &(traffic_request){{true, true, true}});
+    profile_compute(&times, in, (1U << PROFILE_TABLES) - 1);
+    traffic_compute(&talk, in, (1U << TRAFFIC_KINDS) - 1);
     waits_compute(&delays, in);
     for (print_style style = {SHEET_TEXT, false, 0}; style.format <= SHEET_JSON; style.format++) {
         profile_print(out, &times, (print_style){style.format, false, (1U << PROFILE_TABLES) - 1});

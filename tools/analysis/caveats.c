@@ -1,15 +1,21 @@
 #include "analysis/caveats.h"
 
 #include "lib/message.h"
+#include "lib/units.h"
 #include <stdlib.h>
 
 void caveats_add(caveats *list, const char *id, const char *format, ...) {
-    output text = output_in_memory();
     va_list args;
     va_start(args, format);
-    output_vprintf(&text, format, args);
+    *ARRAY_ADD(*list) = (caveat){id, memory_vprintf(format, args)};
     va_end(args);
-    *ARRAY_ADD(*list) = (caveat){id, output_release(&text)};
+}
+
+void caveats_add_count(caveats *list, const char *id, const char *before, uint64_t count, const char *noun,
+                       const char *after) {
+    if (count)
+        caveats_add(list, id, "%s%s %s%s%s", before, units_count(count).text, noun, units_plural(count),
+                    after);
 }
 
 void caveats_free(caveats *list) {

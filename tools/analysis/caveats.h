@@ -15,7 +15,15 @@ typedef ARRAY_OF(caveat) caveats;
 
 __attribute__((format(printf, 3, 4))) void caveats_add(caveats *list, const char *id, const char *format,
                                                        ...);
+/* As in "the trace lacks 3 calls that ...". Adds nothing for a count of 0. */
+void caveats_add_count(caveats *list, const char *id, const char *before, uint64_t count, const char *noun,
+                       const char *after);
 void caveats_free(caveats *list);
+
+static inline void caveats_add_unsized(caveats *list, uint64_t count) {
+    caveats_add_count(list, "no-sizes", "the size of ", count, "operation",
+                      " is unknown, so those bytes are missing");
+}
 
 /* What a doubt means for one analysis. Lists of these end in {0}. */
 typedef struct consequence {

@@ -2,15 +2,13 @@
 
 #include "base/checksum.h"
 #include "container/format.h"
-#include "lib/table.h"
 #include "lib/units.h"
 #include <stdlib.h>
 
 enum { WAKING_NS = 200000, LEAST_NOTICED_NS = 20000000 };
 
 cpu_use cpu_use_begin(const dumpi_trace *trace) {
-    table_key host = table_key_of_text(dumpi_trace_describe(trace)->host);
-    cpu_use use = {.host = {host.parts[0], host.parts[1]}};
+    cpu_use use = {.host = table_key_of_text(dumpi_trace_describe(trace)->host)};
     const char *list = dumpi_trace_property(trace, "placement.cpus");
     ranges cpus = {0};
     if (list && ranges_parse(&cpus, list) && cpus.count &&
@@ -87,7 +85,7 @@ static bool is_crowded(const pool *shared) {
 
 static pool *pool_of(table *pools, const cpu_use *use, bool is_of_host) {
     uint64_t hash = is_of_host ? 0 : checksum_of(use->cpus, sizeof use->cpus) | 1;
-    return table_at(pools, TABLE_KEY(use->host[0], use->host[1], (int64_t)hash));
+    return table_at(pools, TABLE_KEY(use->host.parts[0], use->host.parts[1], (int64_t)hash));
 }
 
 static void join(pool *shared, const cpu_use *use) {

@@ -4,6 +4,7 @@
 
 #include "analysis/caveats.h"
 #include "lib/measure.h"
+#include "lib/table.h"
 
 enum { CPU_USE_WORDS = 16 };
 
@@ -17,7 +18,7 @@ typedef struct cpu_use {
     /* Of the whole run: how long the thread that started MPI waited for a core, and the others' CPU time. */
     int64_t life_ns, queued_ns, others_ns;
     bool has_cpu;
-    int64_t host[2];              /* stands for the name */
+    table_key host;               /* of its name */
     uint64_t cpus[CPU_USE_WORDS]; /* that it may run on; none if that is unknown */
 } cpu_use;
 

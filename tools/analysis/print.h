@@ -22,20 +22,6 @@ static inline void print_heading(output *out, print_style style, const char *hea
         output_printf(out, "\n%s%s", heading, *heading ? "\n" : "");
 }
 
-/* The first are in the order of profile_axis. */
-typedef enum profile_table {
-    PROFILE_COMMS,
-    PROFILE_SITES,
-    PROFILE_REGIONS,
-    PROFILE_CALLS,
-    PROFILE_RANKS,
-    PROFILE_SIZES,
-    PROFILE_THREADS,
-    PROFILE_TABLES
-} profile_table;
-
-#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread"
-
 void profile_print(output *out, const profile *result, print_style style);
 
 void traffic_print(output *out, const traffic *result, print_style style);

@@ -12,14 +12,13 @@ static int matrix_main(const command *self, int argc, char **argv) {
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     unsigned chosen = command_choices(self, "traffic", "point-to-point|collective|one-sided|all", kinds);
-    traffic_request request = {0};
-    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
-        request.kinds[kind] = chosen & (1U << kind | 1U << TRAFFIC_KINDS);
+    if (chosen >> TRAFFIC_KINDS)
+        chosen = (1U << TRAFFIC_KINDS) - 1;
     print_style style = analysis_parse(&given, &in, self, "");
     if (!analysis_open(&in, path))
         return STATUS_FAILURE;
     traffic result;
-    traffic_compute(&result, &in, &request);
+    traffic_compute(&result, &in, chosen ? chosen : 1U << TRAFFIC_POINT_TO_POINT);
     int status = run_input_close(&in);
 
     output out = output_standard();

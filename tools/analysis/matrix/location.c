@@ -1,14 +1,12 @@
 #include "analysis/matrix/location.h"
 
 #include "lib/ranges.h"
-#include "lib/table.h"
 #include <stdlib.h>
 
 location location_of(uint32_t rank, const dumpi_trace *trace) {
     const char *host = dumpi_trace_describe(trace)->host,
                *list = dumpi_trace_property(trace, "placement.numa");
-    table_key name = table_key_of_text(host);
-    location found = {rank, *host != '\0', list != NULL, -1, {name.parts[0], name.parts[1]}};
+    location found = {rank, *host != '\0', list != NULL, -1, table_key_of_text(host)};
     ranges nodes = {0};
     if (list && ranges_parse(&nodes, list) && ranges_size(&nodes) == 1)
         found.numa = (int32_t)nodes.items[0].first;

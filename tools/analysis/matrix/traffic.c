@@ -1,37 +1,11 @@
 #include "analysis/matrix/traffic.h"
 
 #include "analysis/matrix/traffic_rank.h"
-#include "analysis/matrix/traffic_words.h"
 #include "pass/loop.h"
 #include <stdlib.h>
 
-/* ---- Merging ---- */
-
-static void append_edges(traffic_edges *edges, const traffic_edges *more) {
-    for (size_t i = 0; i < more->count; i++)
-        *ARRAY_ADD(*edges) = more->items[i];
-}
-
-/* Adds a part of higher ranks. */
-static void traffic_merge(traffic *part, const traffic *higher) {
-    append_edges(&part->edges, &higher->edges);
-    append_edges(&part->fetched, &higher->fetched);
-    for (size_t i = 0; i < higher->places.count; i++)
-        *ARRAY_ADD(part->places) = higher->places.items[i];
-    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
-        traffic_add(&part->by_kind[kind], higher->by_kind[kind]);
-        traffic_add(&part->left_out[kind], higher->left_out[kind]);
-    }
-    traffic_add(&part->files, higher->files);
-    traffic_add(&part->stray, higher->stray);
-    part->unsized += higher->unsized;
-    part->opaque += higher->opaque;
-}
-
-/* ---- Reading ---- */
-
 typedef struct counting {
-    bool kinds[TRAFFIC_KINDS];
+    unsigned kinds;
     traffic *whole;
 } counting;
 
@@ -40,7 +14,6 @@ static void serialise_part(serialiser *data, void *result) {
     traffic *part = result;
     SERIALISE(data, *part);
     SERIALISE_ARRAY(data, part->edges);
-    SERIALISE_ARRAY(data, part->fetched);
     SERIALISE_ARRAY(data, part->places);
 }
 
@@ -55,58 +28,62 @@ static void find_location(traffic *part, const dumpi_run *run, uint32_t rank) {
 
 static void read_file(void *context, loop_piece *piece) {
     uint32_t rank = dumpi_run_file_at(piece->in->run, piece->index)->rank;
+    traffic *part = piece->result;
+    part->kinds = ((const counting *)context)->kinds;
     reader from;
     if (!selection_has_rank(&piece->in->choice, rank)) {
-        find_location(piece->result, piece->in->run, rank);
+        find_location(part, piece->in->run, rank);
     } else if (reader_open_events(&from, piece, rank, 0, 0)) {
-        traffic_read_rank(piece->result, &from, piece->in, ((const counting *)context)->kinds);
+        traffic_read_rank(part, &from);
         reader_close(&from);
     }
 }
 
 static void gather_file(void *context, loop_piece *piece) {
-    traffic_merge(((counting *)context)->whole, piece->result);
+    traffic *whole = ((counting *)context)->whole;
+    const traffic *part = piece->result;
+    for (size_t i = 0; i < part->edges.count; i++)
+        *ARRAY_ADD(whole->edges) = part->edges.items[i];
+    for (size_t i = 0; i < part->places.count; i++)
+        *ARRAY_ADD(whole->places) = part->places.items[i];
+    for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        traffic_add(&whole->by_kind[kind], part->by_kind[kind]);
+        traffic_add(&whole->left_out[kind], part->left_out[kind]);
+    }
+    traffic_add(&whole->files, part->files);
+    traffic_add(&whole->stray, part->stray);
+    whole->unsized += part->unsized;
+    whole->opaque += part->opaque;
 }
 
 static void free_part(void *part) {
     traffic_free(part);
 }
 
-static void choose_kinds(traffic *result, const traffic_request *request) {
-    memcpy(result->kinds, request->kinds, sizeof result->kinds);
-    result->kinds[TRAFFIC_POINT_TO_POINT] |=
-        !result->kinds[TRAFFIC_COLLECTIVE] && !result->kinds[TRAFFIC_ONE_SIDED];
-}
-
-static void traffic_read(traffic *part, run_input *in, const traffic_request *request) {
-    *part = (traffic){0};
-    choose_kinds(part, request);
-    static const loop reading = {sizeof(traffic), read_file,        gather_file,
-                                 free_part,       sizeof(counting), .serialise_result = serialise_part};
-    counting all = {.whole = part};
-    memcpy(all.kinds, part->kinds, sizeof all.kinds);
-    loop_run((loop_plan){&reading, in, in->about->file_count, .context = &all});
-}
-
-/* ---- Concluding ---- */
-
-/* In place and from the back, since the edges of a dense matrix are most of the memory. */
-static void fold_in_fetched(traffic *result) {
-    traffic_edges *edges = &result->edges, *fetched = &result->fetched;
-    ARRAY_SORT(*fetched, traffic_compare_edges);
-    size_t own = edges->count, other = fetched->count, total = own + other, next = total;
-    edges->items = memory_resize(edges->items, total, sizeof *edges->items);
-    while (other) {
-        int order = own ? traffic_compare_edges(&edges->items[own - 1], &fetched->items[other - 1]) : -1;
-        traffic_edge edge = order >= 0 ? edges->items[--own] : fetched->items[--other];
-        if (!order)
-            traffic_add(&edge.sums, fetched->items[--other].sums);
-        edges->items[--next] = edge;
+/* With one-sided transfers, both ends of an edge may have counted a part of it. */
+static void combine_edges(traffic_edges *edges) {
+    ARRAY_SORT(*edges, traffic_compare_edges);
+    size_t count = 0;
+    for (size_t i = 0; i < edges->count; i++) {
+        if (count && traffic_compare_edges(&edges->items[count - 1], &edges->items[i]) == 0)
+            traffic_add(&edges->items[count - 1].sums, edges->items[i].sums);
+        else
+            edges->items[count++] = edges->items[i];
     }
-    memmove(edges->items + own, edges->items + next, (total - next) * sizeof *edges->items);
-    edges->count = edges->capacity = own + total - next;
-    free(fetched->items);
-    *fetched = (traffic_edges){0};
+    edges->count = count;
+}
+
+size_t traffic_heaviest(const traffic *result, bool (*outweighs)(traffic_sums left, traffic_sums right),
+                        traffic_edge *best, size_t most) {
+    size_t count = 0;
+    for (size_t i = 0; i < result->edges.count; i++) {
+        size_t place = count;
+        for (; place && outweighs(result->edges.items[i].sums, best[place - 1].sums); place--)
+            best[place] = best[place - 1];
+        best[place] = result->edges.items[i];
+        count += count < most;
+    }
+    return count;
 }
 
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to) {
@@ -115,15 +92,18 @@ traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to
     const location *one = locations_find(&result->places, from), *other = locations_find(&result->places, to);
     if (!one || !other || !one->has_host || !other->has_host)
         return TRAFFIC_UNPLACED;
-    if (!locations_share_host(one, other))
+    if (memcmp(&one->host, &other->host, sizeof one->host) != 0)
         return TRAFFIC_NETWORK;
     return one->numa >= 0 && one->numa == other->numa ? TRAFFIC_NUMA : TRAFFIC_HOST;
 }
 
-static void traffic_conclude(traffic *result, const run_input *in) {
-    result->size = in->about->size;
-    if (result->fetched.count)
-        fold_in_fetched(result);
+void traffic_compute(traffic *result, run_input *in, unsigned kinds) {
+    static const loop reading = {sizeof(traffic), read_file,        gather_file,
+                                 free_part,       sizeof(counting), .serialise_result = serialise_part};
+    *result = (traffic){.size = in->about->size, .kinds = kinds};
+    loop_run((loop_plan){&reading, in, in->about->file_count, .context = &(counting){kinds, result}});
+    if (result->by_kind[TRAFFIC_ONE_SIDED].messages)
+        combine_edges(&result->edges);
     for (size_t i = 0; i < result->edges.count; i++) {
         const traffic_edge *edge = &result->edges.items[i];
         traffic_add(&result->all, edge->sums);
@@ -133,14 +113,8 @@ static void traffic_conclude(traffic *result, const run_input *in) {
     traffic_add_caveats(result, in);
 }
 
-void traffic_compute(traffic *result, run_input *in, const traffic_request *request) {
-    traffic_read(result, in, request);
-    traffic_conclude(result, in);
-}
-
 void traffic_free(traffic *result) {
     free(result->edges.items);
-    free(result->fetched.items);
     free(result->places.items);
     words_free(&result->findings);
     caveats_free(&result->limits);

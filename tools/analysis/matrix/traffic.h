@@ -4,6 +4,7 @@
 
 #include "analysis/caveats.h"
 #include "analysis/matrix/location.h"
+#include "lib/measure.h"
 
 typedef enum traffic_kind {
     TRAFFIC_POINT_TO_POINT,
@@ -26,6 +27,11 @@ typedef struct traffic_sums {
     int64_t bytes;
 } traffic_sums;
 
+static inline void traffic_add(traffic_sums *sums, traffic_sums more) {
+    sums->messages += more.messages;
+    add_to(&sums->bytes, more.bytes);
+}
+
 typedef struct traffic_edge {
     uint32_t from, to;
     traffic_sums sums;
@@ -41,7 +47,7 @@ typedef struct traffic {
     traffic_sums stray;                   /* in no edge: the peer is unknown or outside the job */
     uint64_t unsized;                     /* messages whose bytes are unknown, and count as 0 */
     uint64_t opaque;                      /* calls that moved data, but say neither how much nor where to */
-    bool kinds[TRAFFIC_KINDS];            /* those that are counted */
+    unsigned kinds;                       /* a bit for each that is counted */
     traffic_sums left_out[TRAFFIC_KINDS]; /* operations of the others, with what their buffers hold */
     traffic_sums files;                   /* reads and writes, which go to no rank */
     locations places;
@@ -49,21 +55,29 @@ typedef struct traffic {
     words findings; /* sentences, the weightiest first; never empty */
     caveats limits;
 
-    traffic_edges fetched; /* while parts are merged: data that their ranks took from others, in no order */
 } traffic;
 
-typedef struct traffic_request {
-    bool kinds[TRAFFIC_KINDS]; /* none stands for point-to-point alone */
-} traffic_request;
-
-/* As profile_compute(). */
-void traffic_compute(traffic *result, run_input *in, const traffic_request *request);
+/* As profile_compute(). `kinds` has a bit for each traffic_kind that is to be counted. */
+void traffic_compute(traffic *result, run_input *in, unsigned kinds);
 void traffic_free(traffic *result);
+
+/* Copies up to `most` edges to `best`, the heaviest first, and returns how many. Ties keep their order.
+ * `best` needs room for one more. */
+size_t traffic_heaviest(const traffic *result, bool (*outweighs)(traffic_sums left, traffic_sums right),
+                        traffic_edge *best, size_t most);
+
+static inline bool traffic_has_more_bytes(traffic_sums left, traffic_sums right) {
+    return left.bytes > right.bytes;
+}
 
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to);
 /* "within a NUMA node" and so on. */
 const char *traffic_reach_text(traffic_reach reach);
 /* "point-to-point", "collective" or "one-sided". */
 const char *traffic_kind_text(traffic_kind kind);
+
+/* The last steps of traffic_compute(). */
+void traffic_add_findings(traffic *result, const run_input *in);
+void traffic_add_caveats(traffic *result, const run_input *in);
 
 #endif

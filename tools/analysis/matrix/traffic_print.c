@@ -43,7 +43,7 @@ static void print_subtotals(json *to, const traffic *of, sheet_format format) {
             reaches[reach_count++] =
                 (subtotal){traffic_reach_text(reach), reach_keys[reach], of->by_reach[reach]};
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
-        if (of->kinds[kind])
+        if (of->kinds >> kind & 1)
             kinds[kind_count++] =
                 (subtotal){traffic_kind_text(kind), traffic_kind_text(kind), of->by_kind[kind]};
     print_heading(to->out, (print_style){.format = format}, "");
@@ -108,33 +108,21 @@ static bool outweighs(traffic_sums left, traffic_sums right) {
     return left.bytes != right.bytes ? left.bytes > right.bytes : left.messages > right.messages;
 }
 
-/* Picks them without a copy of all, which may be most of the memory. */
-static void print_heaviest(json *to, const traffic *of) {
+static void print_edges(json *to, const traffic *of, bool is_full) {
     traffic_edge best[USUAL_EDGES + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < of->edges.count; i++) {
-        size_t place = count;
-        for (; place && outweighs(of->edges.items[i].sums, best[place - 1].sums); place--)
-            best[place] = best[place - 1];
-        best[place] = of->edges.items[i];
-        count += count < USUAL_EDGES;
-    }
-    sheet_print(&(sheet_plan){SHEET_TEXT, to, .items = best, of->edges.count, sizeof *best, USUAL_EDGES,
-                              edge_row, of});
+    traffic_heaviest(of, outweighs, best, USUAL_EDGES);
+    output_char(to->out, '\n');
+    sheet_print(&(sheet_plan){SHEET_TEXT, to, .items = is_full ? of->edges.items : best, of->edges.count,
+                              sizeof *best, is_full ? 0 : USUAL_EDGES, edge_row, of});
 }
 
 static void print_text(json *to, const traffic *of, bool is_full) {
     if (of->edges.count) {
         print_subtotals(to, of, SHEET_TEXT);
-        if (!is_full && fits_grid(of)) {
+        if (!is_full && fits_grid(of))
             print_grids(to, of);
-        } else {
-            output_char(to->out, '\n');
-            if (is_full)
-                sheet_print(&(sheet_plan){SHEET_TEXT, to, SHEET_OF(of->edges), 0, edge_row, of});
-            else
-                print_heaviest(to, of);
-        }
+        else
+            print_edges(to, of, is_full);
     }
     const char *before = "\n";
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {

@@ -17,9 +17,8 @@ typedef struct fan {
 
 typedef struct reading {
     traffic *part;
-    const bool *kinds;
     uint32_t rank;
-    table edges[2]; /* by direction, then peer */
+    table edges; /* by both ends */
     fan fans[MOST_FANS];
     size_t fans_made;
 } reading;
@@ -32,9 +31,10 @@ static void add_edge(reading *work, traffic_kind kind, dumpi_direction direction
         traffic_add(&work->part->stray, sums);
         return;
     }
-    traffic_edge *edge = table_at(&work->edges[direction], TABLE_KEY(peer));
-    edge->from = direction == DUMPI_OUTWARD ? work->rank : (uint32_t)peer;
-    edge->to = direction == DUMPI_OUTWARD ? (uint32_t)peer : work->rank;
+    uint32_t from = direction == DUMPI_OUTWARD ? work->rank : (uint32_t)peer;
+    uint32_t to = direction == DUMPI_OUTWARD ? (uint32_t)peer : work->rank;
+    traffic_edge *edge = table_at(&work->edges, TABLE_KEY(from, to));
+    *edge = (traffic_edge){from, to, edge->sums};
     traffic_add(&edge->sums, sums);
     traffic_add(&work->part->by_kind[kind], sums);
 }
@@ -98,7 +98,7 @@ static void add_operation(reading *work, const dumpi_operation *op) {
         traffic_add(&work->part->files, (traffic_sums){1, op->file_bytes});
     if (kind == TRAFFIC_KINDS || !op->user_number)
         return;
-    if (!work->kinds[kind]) {
+    if (!(work->part->kinds >> kind & 1)) {
         traffic_add(&work->part->left_out[kind],
                     (traffic_sums){1, op->sent_bytes + (kind == TRAFFIC_ONE_SIDED ? op->received_bytes : 0)});
         return;
@@ -119,7 +119,9 @@ static void select_posted(reading *work, const dumpi_event *event) {
         /* The first operation of a call that also receives is its send. */
         if (is_opaque(event->posted[i], event->call) && role != DUMPI_ROLE_RECEIVE && !i)
             work->part->opaque +=
-                work->kinds[role == DUMPI_ROLE_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_POINT_TO_POINT];
+                work->part->kinds >>
+                    (role == DUMPI_ROLE_TRANSFER ? TRAFFIC_ONE_SIDED : TRAFFIC_POINT_TO_POINT) &
+                1;
     }
 }
 
@@ -128,25 +130,20 @@ int traffic_compare_edges(const void *left_item, const void *right_item) {
     return left->from != right->from ? COMPARE(left->from, right->from) : COMPARE(left->to, right->to);
 }
 
-static void take_edges(traffic_edges *into, table *from) {
-    size_t position = 0;
-    for (const traffic_edge *edge; (edge = table_next(from, &position));)
-        *ARRAY_ADD(*into) = *edge;
-    table_free(from);
-    ARRAY_SORT(*into, traffic_compare_edges);
-}
-
-void traffic_read_rank(traffic *part, reader *from, const run_input *in, const bool *kinds) {
-    reading work = {part, kinds, from->rank, .edges = {TABLE_OF(traffic_edge), TABLE_OF(traffic_edge)}};
+void traffic_read_rank(traffic *part, reader *from) {
+    reading work = {part, from->rank, .edges = TABLE_OF(traffic_edge)};
     for (const dumpi_event *event; (event = reader_next_event(from));) {
-        if (event->posted_count && selection_has_call(&in->choice, event->call, in->origin_ns))
+        if (event->posted_count && selection_has_call(&from->in->choice, event->call, from->in->origin_ns))
             select_posted(&work, event);
         for (size_t i = 0; i < event->completed_count; i++)
             add_operation(&work, event->completed[i]);
     }
     for (size_t i = 0; i < MOST_FANS; i++)
         spread_fan(&work, &work.fans[i]);
-    take_edges(&part->edges, &work.edges[DUMPI_OUTWARD]);
-    take_edges(&part->fetched, &work.edges[DUMPI_INWARD]);
+    size_t position = 0;
+    for (const traffic_edge *edge; (edge = table_next(&work.edges, &position));)
+        *ARRAY_ADD(part->edges) = *edge;
+    table_free(&work.edges);
+    ARRAY_SORT(part->edges, traffic_compare_edges);
     *ARRAY_ADD(part->places) = location_of(from->rank, from->trace);
 }

@@ -1,4 +1,4 @@
-#include "analysis/matrix/traffic_words.h"
+#include "analysis/matrix/traffic.h"
 
 #include "lib/units.h"
 
@@ -21,7 +21,7 @@ static void find_total(traffic *result, const run_input *in) {
                             DUMPI_DOUBT_IMPORTED | DUMPI_DOUBT_NO_ARGUMENTS;
     output text = output_in_memory(), kinds = output_in_memory();
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++)
-        if (all->messages ? result->by_kind[kind].messages > 0 : result->kinds[kind])
+        if (all->messages ? result->by_kind[kind].messages > 0 : result->kinds >> kind & 1)
             output_printf(&kinds, "%s%s",
                           !output_length(&kinds) ? ""
                           : all->messages        ? " and "
@@ -44,16 +44,13 @@ static void find_total(traffic *result, const run_input *in) {
     } else {
         output_printf(&text, "there is no %s message", output_string(&kinds));
     }
-    words_add(&result->findings, output_string(&text));
-    output_free(&text);
+    words_take(&result->findings, output_release(&text));
     output_free(&kinds);
 }
 
 static void find_heaviest(traffic *result) {
-    const traffic_edge *heaviest = result->edges.items;
-    for (size_t i = 1; i < result->edges.count; i++)
-        if (result->edges.items[i].sums.bytes > heaviest->sums.bytes)
-            heaviest = &result->edges.items[i];
+    traffic_edge heaviest[2];
+    traffic_heaviest(result, traffic_has_more_bytes, heaviest, 1);
     if (result->edges.count > 1 &&
         heaviest->sums.bytes / 2 > result->all.bytes / (int64_t)result->edges.count)
         words_take(&result->findings,
@@ -107,13 +104,9 @@ void traffic_add_caveats(traffic *result, const run_input *in) {
         CONSEQUENCE_IN_PLACE,
         {0}};
     caveats_add_doubts(&result->limits, in, consequences);
-    if (result->opaque)
-        caveats_add(&result->limits, "no-arguments", "the trace does not say what %s call%s sent, or to whom",
-                    units_count(result->opaque).text, units_plural(result->opaque));
-    if (result->unsized)
-        caveats_add(&result->limits, "no-sizes",
-                    "the size of %s operation%s is unknown, so those bytes are missing",
-                    units_count(result->unsized).text, units_plural(result->unsized));
+    caveats_add_count(&result->limits, "no-arguments", "the trace does not say what ", result->opaque, "call",
+                      " sent, or to whom");
+    caveats_add_unsized(&result->limits, result->unsized);
     if (result->stray.messages)
         caveats_add(&result->limits, "no-peers",
                     "%s message%s with %s went to another job or to an unknown rank",

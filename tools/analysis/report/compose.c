@@ -26,11 +26,9 @@ static bool has_call(const profile *found, bool (*is_wanted)(const dumpi_signatu
 }
 
 static void add_heat_map(json *to, run_input *in, traffic_kind kind, const char *name) {
-    traffic_request request = {0};
-    request.kinds[kind] = true;
     traffic found;
     progress_begin("counting messages", false);
-    traffic_compute(&found, in, &request);
+    traffic_compute(&found, in, 1U << kind);
     if (kind == TRAFFIC_POINT_TO_POINT || found.edges.count)
         heat_map_json(to, name, &found);
     traffic_free(&found);
@@ -62,7 +60,7 @@ static void draw(void *context) {
     if (!reader_open_merged(&from, own->in, own->on_thread ? &own->messages : NULL, READ_QUIETLY,
                             TIMELINE_STREAM_FLAGS, own->on_thread ? threads_count() / 2 : threads_count()))
         return;
-    timeline_json(&(json){.out = &own->text}, NULL, &from, &own->messages.code, own->ranks_per_row);
+    timeline_json(&(json){.out = &own->text}, &from, &own->messages.code, own->ranks_per_row);
     reader_close(&from);
 }
 
@@ -92,12 +90,9 @@ static void add_analyses(json *to, run_input *in) {
     drawing timeline = {in, ranks_per_row, threads_count() > 1 && has_room_for_two_streams(in),
                         .text = output_in_memory()};
     threads_start(&timeline.job, timeline.on_thread, draw, &timeline);
-    profile_request request = {0};
-    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
-        request.by[axis] = true;
     profile calls;
     progress_begin("profiling", false);
-    profile_compute(&calls, in, &request);
+    profile_compute(&calls, in, PROFILE_ALL_GROUPS);
     figures_profile(to, "profile", &calls);
     /* The other passes meet the same damage. */
     in->is_quiet = in->failures > 0;

@@ -1,7 +1,6 @@
 #include "analysis/report/heat_map.h"
 
 #include "analysis/report/figures.h"
-#include "lib/measure.h"
 #include <stdlib.h>
 
 enum { LONGEST_SIDE = 256, MOST_CELLS = 128 * 128, HEAVIEST_PAIRS = 5 };
@@ -21,8 +20,7 @@ static grid make_grid(const traffic *found, uint64_t block) {
             continue;
         traffic_sums *cell = &made.cells[edge->from / block * made.side + edge->to / block];
         made.filled += !cell->messages;
-        cell->messages += edge->sums.messages;
-        add_to(&cell->bytes, edge->sums.bytes);
+        traffic_add(cell, edge->sums);
     }
     return made;
 }
@@ -60,27 +58,20 @@ static void write_sums(json *to, traffic_sums sums) {
     json_signed(to, "bytes", sums.bytes);
 }
 
-static uint64_t weight_of(const traffic_edge *edge, bool by_bytes) {
-    return by_bytes ? (uint64_t)edge->sums.bytes : edge->sums.messages;
+static bool has_more_messages(traffic_sums left, traffic_sums right) {
+    return left.messages > right.messages;
 }
 
-static void write_heaviest(json *to, const char *key, const traffic *found, bool by_bytes) {
-    const traffic_edge *heaviest[HEAVIEST_PAIRS + 1] = {0};
-    for (size_t i = 0; i < found->edges.count; i++) {
-        const traffic_edge *edge = &found->edges.items[i];
-        size_t place = HEAVIEST_PAIRS;
-        for (; place &&
-               (!heaviest[place - 1] || weight_of(heaviest[place - 1], by_bytes) < weight_of(edge, by_bytes));
-             place--)
-            heaviest[place] = heaviest[place - 1];
-        heaviest[place] = edge;
-    }
+static void write_heaviest(json *to, const char *key, const traffic *found,
+                           bool (*outweighs)(traffic_sums, traffic_sums)) {
+    traffic_edge heaviest[HEAVIEST_PAIRS + 1];
+    size_t count = traffic_heaviest(found, outweighs, heaviest, HEAVIEST_PAIRS);
     json_open(to, key, '[');
-    for (size_t i = 0; i < HEAVIEST_PAIRS && heaviest[i]; i++) {
+    for (size_t i = 0; i < count; i++) {
         json_open(to, NULL, '{');
-        json_unsigned(to, "from", heaviest[i]->from);
-        json_unsigned(to, "to", heaviest[i]->to);
-        write_sums(to, heaviest[i]->sums);
+        json_unsigned(to, "from", heaviest[i].from);
+        json_unsigned(to, "to", heaviest[i].to);
+        write_sums(to, heaviest[i].sums);
         json_close(to, '}');
     }
     json_close(to, ']');
@@ -103,8 +94,8 @@ void heat_map_json(json *to, const char *name, const traffic *found) {
         json_close(to, '}');
     }
     json_close(to, ']');
-    write_heaviest(to, "heaviest", found, true);
-    write_heaviest(to, "busiest", found, false);
+    write_heaviest(to, "heaviest", found, traffic_has_more_bytes);
+    write_heaviest(to, "busiest", found, has_more_messages);
     write_cells(to, found);
     json_close(to, '}');
 }

@@ -308,8 +308,8 @@ static void write_arrows(json *to, const timeline *line) {
     json_close(to, ']');
 }
 
-static void write_timeline(json *to, const char *key, timeline *line) {
-    json_open(to, key, '{');
+static void write_timeline(json *to, timeline *line) {
+    json_open(to, NULL, '{');
     json_signed(to, "start_ns", line->calls ? windowed(line, line->start_ns) : 0);
     json_signed(to, "end_ns", line->calls ? windowed(line, line->end_ns) : 0);
     json_unsigned(to, "calls", line->calls);
@@ -329,7 +329,7 @@ static void write_timeline(json *to, const char *key, timeline *line) {
     json_close(to, '}');
 }
 
-void timeline_json(json *to, const char *key, reader *from, symbols *code, size_t ranks_per_row) {
+void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) {
     const run_input *in = from->in;
     const selection *choice = &in->choice;
     timeline line = {.in = in,
@@ -356,7 +356,7 @@ void timeline_json(json *to, const char *key, reader *from, symbols *code, size_
     }
     for (uint32_t number = 0; number < line.rows.count; number++)
         visits_end_row(&line.visits, number, lesser(line.rows.items[number].end_ns, line.end_ns));
-    write_timeline(to, key, &line);
+    write_timeline(to, &line);
     visits_free(&line.visits);
     free(line.origins_ns);
     free(line.first_rows);

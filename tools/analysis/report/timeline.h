@@ -8,6 +8,6 @@
 #define TIMELINE_STREAM_FLAGS (DUMPI_STREAM_MATCH | DUMPI_STREAM_UNTIMED)
 
 /* Draws the selected calls of a merged reader with those flags. Each row stands for `ranks_per_row` ranks. */
-void timeline_json(json *to, const char *key, reader *from, symbols *code, size_t ranks_per_row);
+void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row);
 
 #endif

@@ -11,13 +11,10 @@ static int stats_main(const command *self, int argc, char **argv) {
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     print_style style = analysis_parse(&given, &in, self, PROFILE_TABLE_NAMES);
-    profile_request request = {.by_thread = style.tables >> PROFILE_THREADS & 1};
-    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
-        request.by[axis] = style.tables >> axis & 1;
     if (!analysis_open(&in, path))
         return STATUS_FAILURE;
     profile result;
-    profile_compute(&result, &in, &request);
+    profile_compute(&result, &in, style.tables);
     int status = run_input_close(&in);
 
     output out = output_standard();

@@ -1,60 +1,42 @@
 #include "analysis/stats/profile.h"
 
 #include "analysis/stats/profile_rank.h"
-#include "analysis/stats/profile_serialise.h"
 #include "analysis/stats/profile_sums.h"
-#include "analysis/stats/profile_words.h"
 #include "pass/loop.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
 
-static void add_call(profile_call *call, profile_call *more) {
+static void add_call(profile_call *call, const profile_call *more) {
     sums_add(&call->sums, &more->sums);
-    spread_merge(&call->time, more->time);
     call->longest_ns = greater(call->longest_ns, more->longest_ns);
     call->unrecorded += more->unrecorded;
     call->untimed += more->untimed;
     call->failed += more->failed;
     call->empty_polls += more->empty_polls;
     counters_add(&call->counters, &more->counters);
-    counters_free(&more->counters);
 }
 
-static unsigned label_at(const profile *part, size_t index) {
-    return index < part->calls.count ? part->calls.items[index].signature->label : DUMPI_LABEL_LIMIT;
-}
-
-/* A part that lacks a function has spent no time in it, and its first rank stands for that. */
-static profile_call take_call(const profile *part, size_t *index, unsigned label) {
-    if (label_at(part, *index) == label)
-        return part->calls.items[(*index)++];
-    return (profile_call){.signature = dumpi_signature_of(label),
-                          .time = spread_of(part->ranks.items[0].rank, 0)};
-}
-
-static void merge_calls(profile *part, profile *higher) {
-    __typeof__(part->calls) merged = {0};
-    for (size_t own = 0, other = 0; own < part->calls.count || other < higher->calls.count;) {
-        unsigned label = (unsigned)lesser(label_at(part, own), label_at(higher, other));
-        profile_call call = take_call(part, &own, label), more = take_call(higher, &other, label);
-        add_call(&call, &more);
-        *ARRAY_ADD(merged) = call;
+/* A rank that lacks a function has spent no time in it, which counts for the spread. */
+static void merge_calls(profile *whole, profile *part, uint32_t rank) {
+    for (size_t i = 0; i < part->calls.count; i++)
+        (void)call_entry(whole, part->calls.items[i].signature);
+    for (size_t i = 0; i < whole->calls.count; i++) {
+        profile_call *call = &whole->calls.items[i];
+        const profile_call *more = call_entry(part, call->signature);
+        if (!call->time.ranks && whole->ranks.count)
+            spread_add(&call->time, whole->ranks.items[0].rank, 0);
+        spread_add(&call->time, rank, more->sums.time_ns);
+        add_call(call, more);
     }
-    free(part->calls.items);
-    part->calls = merged;
-    higher->calls.count = 0;
 }
 
-static void merge_groups(profile *part, const profile *higher, profile_axis axis) {
-    for (size_t i = 0; i < higher->groups[axis].count; i++) {
-        const profile_group *more = &higher->groups[axis].items[i];
-        profile_group *group = group_like(part, axis, more);
+static void merge_groups(profile *whole, const profile *part, uint32_t rank, profile_axis axis) {
+    for (size_t i = 0; i < part->groups[axis].count; i++) {
+        const profile_group *more = &part->groups[axis].items[i];
+        profile_group *group = group_like(whole, axis, more);
         group_add(group, more);
-        if (!group->ranks)
-            group->time = more->time;
-        spread_merge(&group->time, more->time);
-        group->ranks += more->ranks;
+        spread_add(&group->time, rank, more->sums.time_ns);
     }
 }
 
@@ -65,33 +47,35 @@ static void merge_sizes(profile_size *classes, const profile_size *more) {
     }
 }
 
-/* Adds a part of higher ranks, from which it takes what it keeps. */
-static void profile_merge(profile *part, profile *higher) {
-    if (!part->ranks.count) {
-        *part = *higher;
-        *higher = (profile){0};
-    }
-    if (!higher->ranks.count)
-        return;
-    part->timed |= higher->timed;
-    part->has_cpu |= higher->has_cpu;
-    part->unreturned += higher->unreturned;
-    merge_calls(part, higher);
+/* Adds the profile of the next higher rank, and takes over its entry in `ranks`. */
+static void merge_rank(profile *whole, profile *part) {
+    const profile_rank *own = part->ranks.items;
+    whole->timed |= part->timed;
+    whole->has_cpu |= part->has_cpu;
+    whole->unreturned += part->unreturned;
+    merge_calls(whole, part, own->rank);
     for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
-        merge_sizes(part->sizes[kind], higher->sizes[kind]);
-    for (size_t i = 0; i < higher->threads.count; i++)
-        *ARRAY_ADD(part->threads) = higher->threads.items[i];
+        merge_sizes(whole->sizes[kind], part->sizes[kind]);
+    for (size_t i = 0; i < part->threads.count; i++)
+        *ARRAY_ADD(whole->threads) = part->threads.items[i];
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
-        merge_groups(part, higher, axis);
-    for (size_t i = 0; i < higher->ranks.count; i++)
-        *ARRAY_ADD(part->ranks) = higher->ranks.items[i];
-    higher->ranks.count = 0;
+        merge_groups(whole, part, own->rank, axis);
+    spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
+    sums_add(&whole->all, &own->sums);
+    whole->run_ns = greater(whole->run_ns, own->run_ns);
+    add_to(&whole->thread_ns, own->thread_ns);
+    add_to(&whole->setup_ns, own->setup_ns);
+    polling_add(&whole->polling, own->polling);
+    whole->thread_count += own->threads;
+    counters_add(&whole->counters, &own->counters);
+    *ARRAY_ADD(whole->ranks) = *own;
+    part->ranks.count = 0;
 }
 
 /* ---- Reading ---- */
 
 typedef struct profiling {
-    profile_request request;
+    unsigned tables;
     unsigned how;
     exchanges matched;
     profile *whole;
@@ -102,6 +86,36 @@ static void serialise_profiling(serialiser *data, void *context, run_input *in) 
     profiling *all = context;
     SERIALISE(data, *all);
     SERIALISE_ARRAY(data, all->matched);
+}
+
+static void serialise_counters(serialiser *data, profile_counters *list) {
+    SERIALISE_ARRAY(data, *list);
+    for (size_t i = 0; i < list->count; i++)
+        serialise_text(data, &list->items[i].name);
+}
+
+/* The profile of one rank has no findings, caveats, totals or `group_positions`. */
+static void serialise_part(serialiser *data, void *result) {
+    profile *part = result;
+    SERIALISE(data, *part);
+    SERIALISE_ARRAY(data, part->threads);
+    SERIALISE_ARRAY(data, part->calls);
+    for (size_t i = 0; i < part->calls.count; i++) {
+        serialise_signature(data, &part->calls.items[i].signature);
+        serialise_counters(data, &part->calls.items[i].counters);
+    }
+    SERIALISE_ARRAY(data, part->ranks);
+    for (size_t i = 0; i < part->ranks.count; i++)
+        serialise_counters(data, &part->ranks.items[i].counters);
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
+        SERIALISE_ARRAY(data, part->groups[axis]);
+        for (size_t i = 0; i < part->groups[axis].count; i++) {
+            profile_group *group = &part->groups[axis].items[i];
+            serialise_text(data, &group->name);
+            serialise_signature(data, &group->signature);
+            serialise_counters(data, &group->counters);
+        }
+    }
 }
 
 static void free_profiling(void *context) {
@@ -116,12 +130,14 @@ static void read_rank(void *context, loop_piece *piece) {
     /* A region that is open at the last selected time ends later. */
     if (dumpi_trace_describe(from.trace)->name_count)
         from.to_ns = INT64_MAX;
-    profile_read_rank(piece->result, &from, &all->request, &all->matched);
+    profile_read_rank(piece->result, &from, all->tables, &all->matched);
     reader_close(&from);
 }
 
 static void gather_rank(void *context, loop_piece *piece) {
-    profile_merge(((profiling *)context)->whole, piece->result);
+    profile *part = piece->result;
+    if (part->ranks.count)
+        merge_rank(((profiling *)context)->whole, part);
 }
 
 static void free_part(void *part) {
@@ -130,8 +146,8 @@ static void free_part(void *part) {
 
 static void profile_read(run_input *in, profiling all) {
     static const loop reading = {
-        sizeof(profile),   read_rank,           gather_rank,       free_part,
-        sizeof(profiling), serialise_profiling, profile_serialise, .release_context = free_profiling};
+        sizeof(profile),   read_rank,           gather_rank,    free_part,
+        sizeof(profiling), serialise_profiling, serialise_part, .release_context = free_profiling};
     *all.whole = (profile){0};
     loop_run((loop_plan){&reading, in, in->rank_count, .context = &all});
     free_profiling(&all);
@@ -158,43 +174,24 @@ static int by_group_weight(const void *left_item, const void *right_item) {
     return order || !left->signature ? order : strcmp(left->signature->name, right->signature->name);
 }
 
-static void sum_ranks(profile *result) {
-    for (size_t i = 0; i < result->ranks.count; i++) {
-        const profile_rank *rank = &result->ranks.items[i];
-        profile_spread own = spread_of(rank->rank, span_of(rank->setup_ns, rank->sums.time_ns));
-        if (!i)
-            result->time = own;
-        spread_merge(&result->time, own);
-        sums_add(&result->all, &rank->sums);
-        result->run_ns = greater(result->run_ns, rank->run_ns);
-        add_to(&result->thread_ns, rank->thread_ns);
-        add_to(&result->setup_ns, rank->setup_ns);
-        polling_add(&result->polling, rank->polling);
-        result->thread_count += rank->threads;
-        counters_add(&result->counters, &rank->counters);
-    }
-}
-
-static void profile_conclude(profile *result, const run_input *in, const profile_request *request) {
+static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
-    sum_ranks(result);
     if (result->ranks.count)
         result->cores = crowding_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
     result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
     for (size_t i = 0; i < result->calls.count; i++)
         result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
     ARRAY_SORT(result->calls, by_call_weight);
-    table_free(&result->group_positions);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         for (size_t i = 0; i < result->groups[axis].count; i++) {
             profile_group *group = &result->groups[axis].items[i];
-            group->time.mean = group->sums.time_ns / group->ranks;
+            group->time.mean = group->sums.time_ns / group->time.ranks;
         }
         ARRAY_SORT(result->groups[axis], by_group_weight);
     }
     profile_add_findings(result, &in->choice);
-    profile_add_caveats(result, in, request);
+    profile_add_caveats(result, in, tables);
 }
 
 static bool has_unsized_exchanges(const profile *result) {
@@ -204,13 +201,13 @@ static bool has_unsized_exchanges(const profile *result) {
     return false;
 }
 
-void profile_compute(profile *result, run_input *in, const profile_request *request) {
-    profile_read(in, (profiling){*request, .whole = result});
+void profile_compute(profile *result, run_input *in, unsigned tables) {
+    profile_read(in, (profiling){tables, .whole = result});
     if (has_unsized_exchanges(result)) {
         profile_free(result);
-        profile_read(in, (profiling){*request, READ_QUIETLY, exchanges_match(in), result});
+        profile_read(in, (profiling){tables, READ_QUIETLY, exchanges_match(in), result});
     }
-    profile_conclude(result, in, request);
+    profile_conclude(result, in, tables);
 }
 
 void profile_free(profile *result) {

@@ -18,6 +18,7 @@ typedef struct profile_sums {
 typedef struct profile_spread {
     int64_t min, mean, max;
     uint32_t min_rank, max_rank;
+    uint32_t ranks; /* how many have been added */
 } profile_spread;
 
 /* How much a PAPI counter rose inside MPI calls, and between each of them and the one before. */
@@ -87,7 +88,6 @@ typedef struct profile_group {
     const dumpi_signature *signature; /* of a site */
     profile_sums sums;
     profile_spread time; /* over the ranks that have it */
-    uint32_t ranks;      /* how many those are */
     uint64_t visits;     /* of a region */
     int64_t total_ns;    /* of a region, from entry to exit */
     profile_counters counters;
@@ -116,20 +116,26 @@ typedef struct profile {
     words findings; /* sentences, the weightiest first; never empty */
     caveats limits;
 
-    table group_positions; /* while parts are merged */
+    /* Positions from 1, until the lists are sorted: */
+    uint16_t call_positions[DUMPI_LABEL_LIMIT];
+    table group_positions;
 } profile;
 
-typedef struct profile_request {
-    bool by[PROFILE_AXES];
-    bool by_thread;
-} profile_request;
+/* The tables that --by names. The first are those of the groups, by profile_axis. */
+enum { PROFILE_CALLS = PROFILE_AXES, PROFILE_RANKS, PROFILE_SIZES, PROFILE_THREADS, PROFILE_TABLES };
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread"
+#define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 
-/* Reads the feed's ranks and the calls that its tour selects, after survey_files(). Failures go to the tour,
- * and the result has what could be read. */
-void profile_compute(profile *result, run_input *in, const profile_request *request);
+/* Reads the selected ranks and calls, after survey_files(). Groups and threads are computed only if `tables`
+ * has their bits. Failures are reported to `in`, and the result has what could be read. */
+void profile_compute(profile *result, run_input *in, unsigned tables);
 void profile_free(profile *result);
 
 /* The calls that were made and are not in the trace. */
 uint64_t profile_unrecorded(const profile *result);
+
+/* The last steps of profile_compute(). */
+void profile_add_findings(profile *result, const selection *choice);
+void profile_add_caveats(profile *result, const run_input *in, unsigned tables);
 
 #endif

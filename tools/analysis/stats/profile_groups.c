@@ -7,12 +7,6 @@
 /* A trace that records only entries would nest without end. */
 enum { DEEPEST_NEST = 256 };
 
-typedef struct tally {
-    profile_group group;
-    const dumpi_scope *scope;
-    uint64_t number; /* a site, or a region's key; with no scope, whether there were several */
-} tally;
-
 /* A region within the regions that hold it: a node of the call tree. Node 0 is the root. A recursive entry
  * makes no node, so that nothing counts twice. */
 typedef struct nest {
@@ -33,34 +27,33 @@ typedef struct stack {
 } stack;
 
 struct grouping {
-    const bool *by;
+    unsigned tables;
     const dumpi_trace *trace;
-    table tallies[PROFILE_AXES];
+    table tallies[PROFILE_AXES]; /* profile_group, by the arguments of group_of() */
     ARRAY_OF(nest) nests;
     table children; /* the position of a nest, by its parent and key */
     table stacks;   /* by thread */
 };
 
-grouping *grouping_begin(const profile_request *request, const dumpi_trace *trace) {
-    const bool *by = request->by;
-    if (!by[PROFILE_BY_COMM] && !by[PROFILE_BY_SITE] && !by[PROFILE_BY_REGION])
+grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
+    if (!(tables & PROFILE_ALL_GROUPS))
         return NULL;
     grouping *groups = memory_zeroed(1, sizeof *groups);
-    *groups = (grouping){.by = by, .trace = trace, .children = TABLE_OF(size_t), .stacks = TABLE_OF(stack)};
+    *groups =
+        (grouping){.tables = tables, .trace = trace, .children = TABLE_OF(size_t), .stacks = TABLE_OF(stack)};
     for (size_t axis = 0; axis < PROFILE_AXES; axis++)
-        groups->tallies[axis] = TABLE_OF(tally);
+        groups->tallies[axis] = TABLE_OF(profile_group);
     (void)ARRAY_ADD(groups->nests);
     return groups;
 }
 
+/* `number` is a site or a region's key; for no scope, it is whether there were several. */
 static profile_group *group_of(grouping *groups, profile_axis axis, const dumpi_scope *scope, uint64_t number,
                                const dumpi_signature *signature) {
-    tally *found = table_at(&groups->tallies[axis], TABLE_KEY((int64_t)(uintptr_t)scope, (int64_t)number,
-                                                              signature ? signature->label : 0));
-    found->scope = scope;
-    found->number = number;
-    found->group.signature = signature;
-    return &found->group;
+    profile_group *found = table_at(&groups->tallies[axis], TABLE_KEY((intptr_t)scope, (int64_t)number,
+                                                                      signature ? signature->label : 0));
+    found->signature = signature;
+    return found;
 }
 
 /* A call such as MPI_Waitall belongs to the communicator of its requests. */
@@ -86,13 +79,13 @@ void grouping_add_call(grouping *groups, const dumpi_event *event, const profile
                        const profile_counters *counters) {
     const dumpi_call *call = event->call;
     profile_group more = {.sums = *sums, .counters = *counters};
-    if (groups->by[PROFILE_BY_SITE] && call->site)
+    if (groups->tables & 1U << PROFILE_BY_SITE && call->site)
         group_add(group_of(groups, PROFILE_BY_SITE, NULL, call->site, call->signature), &more);
     if (call->depth)
         more.sums.time_ns = more.sums.cpu_ns = 0;
-    if (groups->by[PROFILE_BY_COMM])
+    if (groups->tables & 1U << PROFILE_BY_COMM)
         group_add(comm_of_call(groups, event), &more);
-    if (groups->by[PROFILE_BY_REGION])
+    if (groups->tables & 1U << PROFILE_BY_REGION)
         group_add(&groups->nests.items[nest_of_thread(groups, call->thread)].inside, &more);
 }
 
@@ -102,11 +95,11 @@ void grouping_note_posted(grouping *groups, dumpi_operation *op) {
 
 void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *payer,
                         const profile_sums *sums) {
-    if (groups->by[PROFILE_BY_SITE] && payer->site)
+    if (groups->tables & 1U << PROFILE_BY_SITE && payer->site)
         sums_add(&group_of(groups, PROFILE_BY_SITE, NULL, payer->site, payer->signature)->sums, sums);
-    if (groups->by[PROFILE_BY_COMM])
+    if (groups->tables & 1U << PROFILE_BY_COMM)
         sums_add(&group_of(groups, PROFILE_BY_COMM, op->scope, false, NULL)->sums, sums);
-    if (groups->by[PROFILE_BY_REGION])
+    if (groups->tables & 1U << PROFILE_BY_REGION)
         sums_add(&groups->nests.items[op->user_number - 1].inside.sums, sums);
 }
 
@@ -149,7 +142,7 @@ static void leave_to(grouping *groups, stack *own, size_t depth, int64_t ns) {
 
 void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
                        const profile_counters *counters) {
-    if (!groups->by[PROFILE_BY_REGION] || !(call->present & 1))
+    if (!(groups->tables & 1U << PROFILE_BY_REGION) || !(call->present & 1))
         return;
     uint64_t key = (uint64_t)call->args[0].number;
     stack *own = table_at(&groups->stacks, TABLE_KEY(call->thread));
@@ -179,31 +172,29 @@ static void close_regions(grouping *groups, int64_t end_ns) {
 
 /* ---- The end ---- */
 
-static char *name_of(const grouping *groups, symbols *known, profile_axis axis, const tally *found) {
+static char *name_of(const grouping *groups, symbols *known, profile_axis axis, table_key key) {
+    const dumpi_scope *scope = (const dumpi_scope *)(intptr_t)key.parts[0];
+    uint64_t number = (uint64_t)key.parts[1];
     if (axis == PROFILE_BY_SITE)
-        return symbols_site_text(known, groups->trace, found->number);
+        return symbols_site_text(known, groups->trace, number);
     if (axis == PROFILE_BY_REGION)
-        return symbols_region_text(known, groups->trace, found->number);
-    return found->scope ? scope_text(found->scope) : memory_copy_text(found->number ? "(several)" : "(none)");
+        return symbols_region_text(known, groups->trace, number);
+    return scope ? scope_text(scope) : memory_copy_text(number ? "(several)" : "(none)");
 }
 
 void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_ns) {
     close_regions(groups, end_ns);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         size_t position = 0;
-        for (tally *found; (found = table_next(&groups->tallies[axis], &position));) {
-            found->group.name = name_of(groups, known, axis, found);
-            if (axis != PROFILE_BY_REGION || found->group.visits || found->group.total_ns ||
-                found->group.sums.count) {
-                profile_group *group = group_like(part, axis, &found->group);
-                group_add(group, &found->group);
-                group->ranks = 1;
-                group->time = spread_of(part->ranks.items[0].rank, group->sums.time_ns);
-            }
-            group_free(&found->group);
+        for (profile_group *found; (found = table_next(&groups->tallies[axis], &position));) {
+            found->name = name_of(groups, known, axis, table_key_of_value(found));
+            if (axis != PROFILE_BY_REGION || found->visits || found->total_ns || found->sums.count)
+                group_add(group_like(part, axis, found), found);
+            group_free(found);
         }
         table_free(&groups->tallies[axis]);
     }
+    table_free(&part->group_positions);
     free(groups->nests.items);
     table_free(&groups->children);
     table_free(&groups->stacks);

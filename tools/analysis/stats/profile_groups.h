@@ -7,8 +7,8 @@
 
 typedef struct grouping grouping;
 
-/* NULL if the request asks for no groups. */
-grouping *grouping_begin(const profile_request *request, const dumpi_trace *trace);
+/* NULL if `tables` asks for no groups. */
+grouping *grouping_begin(unsigned tables, const dumpi_trace *trace);
 /* Names the groups, adds them to the profile of this one rank, and frees the grouping. Regions that are still
  * open end at `end_ns`. */
 void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_ns);

@@ -155,7 +155,7 @@ static void group_row(sheet *to, const void *item, const void *context) {
     sheet_text(to, COLUMN(titles[on->axis], "name"), group->name);
     if (on->axis == PROFILE_BY_SITE)
         sheet_text(to, COLUMN("Function", "call"), group->signature ? group->signature->name : NULL);
-    sheet_number(to, COLUMN(NULL, "ranks"), SHEET_COUNT, group->ranks, SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "ranks"), SHEET_COUNT, group->time.ranks, SHEET_EXACT);
     if (on->axis == PROFILE_BY_REGION) {
         sheet_number(to, COLUMN("Visits", "visits"), SHEET_COUNT, (int64_t)group->visits, SHEET_EXACT);
         time_cell(to, on, "Time", "total_ns", group->total_ns);

@@ -8,8 +8,8 @@
 typedef struct thread_state {
     bool has_begun, has_counted;
     int64_t first_ns, last_ns; /* whatever times are selected */
-    profile_thread sums;       /* the calls of thread 0 are those that the others leave */
-    int64_t *counts;           /* of the counters, when it last left MPI */
+    profile_thread sums;
+    int64_t *counts; /* of the counters, when it last left MPI */
 } thread_state;
 
 typedef struct reading {
@@ -26,21 +26,8 @@ typedef struct reading {
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
     table threads;
-    profile_counters rises;                /* in and before the call at hand; the names are the trace's */
-    profile_call *rows[DUMPI_LABEL_LIMIT]; /* in the part's calls */
+    profile_counters rises; /* in and before the call at hand; the names are the trace's */
 } reading;
-
-static profile_call *add_row(reading *work, const dumpi_signature *signature) {
-    ARRAY_ADD(work->part->calls)->signature = signature;
-    for (size_t i = 0; i < work->part->calls.count; i++)
-        work->rows[work->part->calls.items[i].signature->label] = &work->part->calls.items[i];
-    return work->rows[signature->label];
-}
-
-static profile_call *row_of(reading *work, const dumpi_signature *signature) {
-    profile_call *row = work->rows[signature->label];
-    return row ? row : add_row(work, signature);
-}
 
 static bool is_skipped(const reading *work, const dumpi_signature *signature) {
     return work->choice->skipped[signature->label];
@@ -91,12 +78,6 @@ static void add_sizes(profile *part, const dumpi_operation *op) {
         add_size(part->sizes[SIZES_OF_ACCESSES], op->file_bytes);
 }
 
-static void add_to_groups(reading *work, const dumpi_operation *op, const dumpi_call_mark *payer) {
-    profile_sums sums = {0};
-    add_bytes(&sums, op);
-    grouping_add_bytes(work->groups, op, payer, &sums);
-}
-
 static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
                                                 dumpi_operation *copy) {
     *copy = *op;
@@ -114,10 +95,13 @@ static void add_operation(reading *work, const dumpi_operation *op) {
     const dumpi_call_mark *payer = payer_of(work, op);
     if (is_skipped(work, payer->signature))
         return;
-    add_bytes(&row_of(work, payer->signature)->sums, op);
+    add_bytes(&call_entry(work->part, payer->signature)->sums, op);
     add_sizes(work->part, op);
-    if (work->groups)
-        add_to_groups(work, op, payer);
+    if (work->groups) {
+        profile_sums sums = {0};
+        add_bytes(&sums, op);
+        grouping_add_bytes(work->groups, op, payer, &sums);
+    }
 }
 
 /* ---- Calls ---- */
@@ -158,33 +142,28 @@ static void extend_thread(reading *work, const dumpi_call *call) {
 
 static void add_call(reading *work, const dumpi_event *event, const profile_counters *rises) {
     const dumpi_call *call = event->call;
-    profile_call *row = row_of(work, call->signature);
+    profile_call *row = call_entry(work->part, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
             cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
     if (work->selects_times) {
         cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
         time_ns = span_within(work->window, call->start_ns, call->end_ns);
     }
-    if (call->thread) {
-        profile_thread *thread = &thread_of(work, call)->sums;
-        thread->count++;
-        add_to(&thread->time_ns,
-               (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns);
-    }
+    profile_thread *thread = &thread_of(work, call)->sums;
+    thread->count++;
+    add_to(&thread->time_ns,
+           (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns);
     row->sums.count++;
     add_to(&row->sums.time_ns, time_ns);
     add_to(&row->sums.cpu_ns, cpu_ns);
     row->longest_ns = greater(row->longest_ns, time_ns);
     row->empty_polls += dumpi_call_is_failed_poll(call);
-    if (call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME) ||
-                 call->error_class || call->depth) {
-        row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
-        row->failed += call->error_class != 0;
-        work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
-        if (call->depth && !is_region_edge(call->signature)) {
-            add_to(&work->nested_ns, time_ns);
-            add_to(&work->nested_cpu_ns, cpu_ns);
-        }
+    row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
+    row->failed += call->error_class != 0;
+    work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+    if (call->depth && !is_region_edge(call->signature)) {
+        add_to(&work->nested_ns, time_ns);
+        add_to(&work->nested_cpu_ns, cpu_ns);
     }
     if (rises->count)
         counters_add(&row->counters, rises);
@@ -200,13 +179,15 @@ static void note_posted(reading *work, const dumpi_event *event) {
         if (work->groups)
             grouping_note_posted(work->groups, op);
         if (is_opaque(op, event->call) && !is_skipped(work, event->call->signature))
-            row_of(work, event->call->signature)->sums.unsized++;
+            call_entry(work->part, event->call->signature)->sums.unsized++;
     }
 }
 
-static uint8_t take_call(reading *work, const dumpi_event *event) {
+static void take_call(reading *work, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    bool is_in_time = !work->selects_times || selection_has_time(work->choice, call, work->origin_ns);
+    work->part->timed |= call->mask & DUMPI_HAS_WALL_TIME;
+    work->part->has_cpu |= call->mask & DUMPI_HAS_CPU_TIME;
+    bool is_in_time = selection_has_time(work->choice, call, work->origin_ns);
     profile_counters rises = work->rises.count ? measure_rises(work, call) : (profile_counters){0};
     rises.count = is_in_time ? rises.count : 0;
     if (work->groups && is_region_edge(call->signature))
@@ -216,11 +197,10 @@ static uint8_t take_call(reading *work, const dumpi_event *event) {
     if (call->mask & DUMPI_HAS_WALL_TIME)
         extend_thread(work, call);
     if (!is_in_time)
-        return call->mask;
+        return;
     if (!is_skipped(work, call->signature))
         add_call(work, event, &rises);
     note_posted(work, event);
-    return call->mask;
 }
 
 static void add_polling(reading *work, const dumpi_event *event) {
@@ -229,14 +209,12 @@ static void add_polling(reading *work, const dumpi_event *event) {
     add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
 }
 
-/* Returns the masks of all calls together. */
-static unsigned take_events(reading *work, reader *from) {
-    unsigned masks = 0;
+static void take_events(reading *work, reader *from) {
     const dumpi_event *event = reader_next_event(from);
     work->has_skipped = event && event->call && event->number;
     for (; event; event = reader_next_event(from)) {
         if (event->call)
-            masks |= take_call(work, event);
+            take_call(work, event);
         else
             work->has_ended = true;
         cpu_use_add(&work->own.use, event, work->window);
@@ -245,7 +223,6 @@ static unsigned take_events(reading *work, reader *from) {
         for (size_t i = 0; i < event->completed_count; i++)
             add_operation(work, event->completed[i]);
     }
-    return masks;
 }
 
 /* ---- The end ---- */
@@ -256,7 +233,7 @@ static void add_unrecorded(reading *work, const dumpi_trace *trace) {
         uint64_t made = signature && !work->choice->skipped[label] ? dumpi_trace_calls_made(trace, label) : 0;
         /* sst-dumpi counts MPI_Pcontrol, but has no record for it. */
         if (made && label != DUMPI_CALL_Pcontrol && made > dumpi_trace_calls_held(trace, label))
-            row_of(work, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
+            call_entry(work->part, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
     }
 }
 
@@ -264,26 +241,14 @@ static int by_thread(const void *left, const void *right) {
     return COMPARE(((const profile_thread *)left)->thread, ((const profile_thread *)right)->thread);
 }
 
-/* Thread 0 gets the calls of no other. */
-static void complete_first_thread(reading *work) {
-    thread_state *first = &work->first_thread;
-    first->sums.count = work->own.sums.count;
-    first->sums.time_ns = work->own.sums.time_ns;
-    size_t position = 0;
-    for (const thread_state *other; (other = table_next(&work->threads, &position));) {
-        first->sums.count -= other->sums.count;
-        first->sums.time_ns = span_of(other->sums.time_ns, first->sums.time_ns);
-    }
-    if (!work->has_ended && first->has_begun && work->window.to_ns < INT64_MAX)
-        first->last_ns = work->window.to_ns;
-    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = *first;
-}
-
 /* Returns when the last call ended. */
 static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each) {
     profile_rank *own = &work->own;
     ranges listeners = work->threads.count ? thread_roles_find_listeners(run, own->rank) : (ranges){0};
-    complete_first_thread(work);
+    /* A reading that stops early leaves thread 0 in the middle of its life. */
+    if (!work->has_ended && work->first_thread.has_begun && work->window.to_ns < INT64_MAX)
+        work->first_thread.last_ns = work->window.to_ns;
+    *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = work->first_thread;
     int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
     size_t position = 0;
     for (thread_state *thread; (thread = table_next(&work->threads, &position));) {
@@ -311,17 +276,10 @@ static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each)
     return first_ns <= last_ns ? greater(last_ns, work->window.from_ns) : work->window.from_ns;
 }
 
-static int by_label(const void *left, const void *right) {
-    return COMPARE(((const profile_call *)left)->signature->label,
-                   ((const profile_call *)right)->signature->label);
-}
-
 static void sum_calls(reading *work) {
     profile_rank *own = &work->own;
-    ARRAY_SORT(work->part->calls, by_label);
     for (size_t i = 0; i < work->part->calls.count; i++) {
         profile_call *row = &work->part->calls.items[i];
-        row->time = spread_of(own->rank, row->sums.time_ns);
         sums_add(&own->sums,
                  is_region_edge(row->signature) ? &(profile_sums){.count = row->sums.count} : &row->sums);
         add_to(&own->setup_ns, is_setup(row->signature) ? row->sums.time_ns : 0);
@@ -334,15 +292,14 @@ static void sum_calls(reading *work) {
     }
 }
 
-void profile_read_rank(profile *part, reader *from, const profile_request *request,
-                       const exchanges *matched) {
+void profile_read_rank(profile *part, reader *from, unsigned tables, const exchanges *matched) {
     const run_input *in = from->in;
     reading work = {.part = part,
                     .choice = &in->choice,
                     .matched = matched,
                     .origin_ns = in->origin_ns,
                     .selects_times = selection_by_time(&in->choice),
-                    .groups = grouping_begin(request, from->trace),
+                    .groups = grouping_begin(tables, from->trace),
                     .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
                     .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
@@ -351,12 +308,10 @@ void profile_read_rank(profile *part, reader *from, const profile_request *reque
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
 
-    unsigned masks = take_events(&work, from);
-    part->timed = masks & DUMPI_HAS_WALL_TIME;
-    part->has_cpu = masks & DUMPI_HAS_CPU_TIME;
+    take_events(&work, from);
     add_unrecorded(&work, from->trace);
     sum_calls(&work);
-    int64_t end_ns = sum_threads(&work, in->run, request->by_thread);
+    int64_t end_ns = sum_threads(&work, in->run, tables & 1U << PROFILE_THREADS);
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
         grouping_end(work.groups, part, &from->piece->code, lesser(end_ns, work.window.to_ns));

@@ -7,7 +7,7 @@
 #include "lib/symbols.h"
 #include "pass/reader.h"
 
-/* Fills an empty part, with its calls by rising label. */
-void profile_read_rank(profile *part, reader *from, const profile_request *request, const exchanges *matched);
+/* Fills an empty part. */
+void profile_read_rank(profile *part, reader *from, unsigned tables, const exchanges *matched);
 
 #endif

@@ -2,15 +2,16 @@
 
 #include <stdlib.h>
 
-void spread_merge(profile_spread *spread, profile_spread more) {
-    if (more.min < spread->min || (more.min == spread->min && more.min_rank < spread->min_rank)) {
-        spread->min = more.min;
-        spread->min_rank = more.min_rank;
+void spread_add(profile_spread *spread, uint32_t rank, int64_t value) {
+    if (!spread->ranks || value < spread->min) {
+        spread->min = value;
+        spread->min_rank = rank;
     }
-    if (more.max > spread->max || (more.max == spread->max && more.max_rank < spread->max_rank)) {
-        spread->max = more.max;
-        spread->max_rank = more.max_rank;
+    if (!spread->ranks || value > spread->max) {
+        spread->max = value;
+        spread->max_rank = rank;
     }
+    spread->ranks++;
 }
 
 profile_counter *counters_find(const profile_counters *list, const char *name) {

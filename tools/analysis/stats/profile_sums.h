@@ -17,22 +17,29 @@ static inline void sums_add(profile_sums *sums, const profile_sums *more) {
     sums->at_most += more->at_most;
 }
 
-static inline profile_spread spread_of(uint32_t rank, int64_t value) {
-    return (profile_spread){.min = value, .max = value, .min_rank = rank, .max_rank = rank};
-}
+/* Ranks must be added in rising order. */
+void spread_add(profile_spread *spread, uint32_t rank, int64_t value);
 
-void spread_merge(profile_spread *spread, profile_spread more);
+/* The entry of `part` for that function, which is added if it is new. */
+static inline profile_call *call_entry(profile *part, const dumpi_signature *signature) {
+    uint16_t *position = &part->call_positions[signature->label];
+    if (!*position) {
+        ARRAY_ADD(part->calls)->signature = signature;
+        *position = (uint16_t)part->calls.count;
+    }
+    return &part->calls.items[*position - 1];
+}
 
 /* NULL if there is none of that name. */
 profile_counter *counters_find(const profile_counters *list, const char *name);
 void counters_add(profile_counters *list, const profile_counters *more);
 void counters_free(profile_counters *list);
 
-/* Adds to `group` another of the same name, but leaves its spread and ranks alone. */
+/* Adds to `group` another of the same name, but leaves its spread alone. */
 void group_add(profile_group *group, const profile_group *more);
 void group_free(profile_group *group);
 
-/* The group of `part` with the name and signature of `like`, which is added with no ranks if it is new. */
+/* The group of `part` with the name and signature of `like`, which is added if it is new. */
 profile_group *group_like(profile *part, profile_axis axis, const profile_group *like);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/stats/profile_words.h"
+#include "analysis/stats/profile.h"
 
 #include "analysis/findings.h"
 #include "lib/units.h"
@@ -54,8 +54,7 @@ static void find_share(profile *result, const selection *choice) {
     } else if (text.at[-1] == ',') {
         text.at--;
     }
-    words_add(&result->findings, output_string(&text));
-    output_free(&text);
+    words_take(&result->findings, output_release(&text));
 }
 
 static void find_listeners(profile *result) {
@@ -162,33 +161,18 @@ static void doubt_calls(profile *result) {
     for (size_t i = 0; i < result->calls.count; i++)
         untimed += result->calls.items[i].untimed;
     untimed -= result->unreturned;
-    if (unrecorded)
-        caveats_add(&result->limits, "unrecorded",
-                    "the trace lacks %s call%s that the program made, so their time and bytes are unknown",
-                    units_count(unrecorded).text, units_plural(unrecorded));
+    caveats_add_count(&result->limits, "unrecorded", "the trace lacks ", unrecorded, "call",
+                      " that the program made, so their time and bytes are unknown");
     if (untimed && !result->timed)
         caveats_add(&result->limits, "no-times", "the trace has no wall times");
-    else if (untimed)
-        caveats_add(&result->limits, "no-times", "the trace has no wall time for %s call%s",
-                    units_count(untimed).text, units_plural(untimed));
-    if (result->unreturned)
-        caveats_add(&result->limits, "unreturned", "%s call%s never returned, with a time that is unknown",
-                    units_count(result->unreturned).text, units_plural(result->unreturned));
+    else
+        caveats_add_count(&result->limits, "no-times", "the trace has no wall time for ", untimed, "call",
+                          "");
+    caveats_add_count(&result->limits, "unreturned", "", result->unreturned, "call",
+                      " never returned, with a time that is unknown");
 }
 
-static void doubt_bytes(profile *result) {
-    const profile_sums *all = &result->all;
-    if (all->unsized)
-        caveats_add(&result->limits, "no-sizes",
-                    "the size of %s operation%s is unknown, so those bytes are missing",
-                    units_count(all->unsized).text, units_plural(all->unsized));
-    if (all->at_most)
-        caveats_add(&result->limits, "no-statuses",
-                    "no status gives the size of %s receive%s, so the room in the buffer stands for it",
-                    units_count(all->at_most).text, units_plural(all->at_most));
-}
-
-void profile_add_caveats(profile *result, const run_input *in, const profile_request *request) {
+void profile_add_caveats(profile *result, const run_input *in, unsigned tables) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
         {DUMPI_DOUBT_DAMAGED, "their time counts as computing"},
@@ -212,11 +196,13 @@ void profile_add_caveats(profile *result, const run_input *in, const profile_req
     if (told == result->limits.count)
         caveats_add_doubts(&result->limits, in,
                            (const consequence[]){{DUMPI_DOUBT_FILTERED, "the figures lack them"}, {0}});
-    doubt_bytes(result);
-    if (request->by[PROFILE_BY_SITE] && !result->groups[PROFILE_BY_SITE].count && result->all.count)
+    caveats_add_unsized(&result->limits, result->all.unsized);
+    caveats_add_count(&result->limits, "no-statuses", "no status gives the size of ", result->all.at_most,
+                      "receive", ", so the room in the buffer stands for it");
+    if (tables & 1U << PROFILE_BY_SITE && !result->groups[PROFILE_BY_SITE].count && result->all.count)
         caveats_add(&result->limits, "no-sites",
                     "the trace has no call sites; DUMPI_CALLSITES=enable records them");
-    if (request->by[PROFILE_BY_REGION] && !result->groups[PROFILE_BY_REGION].count && result->all.count)
+    if (tables & 1U << PROFILE_BY_REGION && !result->groups[PROFILE_BY_REGION].count && result->all.count)
         caveats_add(&result->limits, "no-regions",
                     "the trace has no regions; libdumpi_region_begin() or -finstrument-functions marks them");
 }

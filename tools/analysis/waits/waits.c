@@ -1,7 +1,6 @@
 #include "analysis/waits/waits.h"
 
 #include "analysis/waits/waits_pass.h"
-#include "analysis/waits/waits_words.h"
 #include "inspect/hang/diagnosis.h"
 #include "lib/progress.h"
 #include "lib/threads.h"
@@ -200,23 +199,23 @@ void waits_compute(waits *result, run_input *in) {
     uint32_t flags = DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
                      (is_eager ? DUMPI_STREAM_EAGER | DUMPI_STREAM_FEW_ENTRIES : 0);
     reader all;
-    if (reader_open_merged(&all, in, NULL, READ_ALL_RANKS, flags, threads_count())) {
-        waits_pass run = begin_pass(in, all.stream);
-        /* Between clocks, an eager stream keeps its completions in order. */
-        run.charges.eager = is_eager && !run.has_own_clocks ? all.stream : NULL;
-        for (const dumpi_event *event; (event = reader_next_event(&all));)
-            pass_take(&run, event);
-        conclude(result, &run, in, all.stream);
-        path_tree_free(&run.paths);
-        table_free(&run.host_shifts);
-        table_free(&run.neighbours);
-        table_free(&run.released);
-        free(run.ranks);
-        free(run.costs);
-        reader_close(&all);
-    } else {
+    if (!reader_open_merged(&all, in, NULL, READ_ALL_RANKS, flags, threads_count())) {
         words_add(&result->findings, "the trace could not be read");
+        return;
     }
+    waits_pass run = begin_pass(in, all.stream);
+    /* Between clocks, an eager stream keeps its completions in order. */
+    run.charges.eager = is_eager && !run.has_own_clocks ? all.stream : NULL;
+    for (const dumpi_event *event; (event = reader_next_event(&all));)
+        pass_take(&run, event);
+    conclude(result, &run, in, all.stream);
+    path_tree_free(&run.paths);
+    table_free(&run.host_shifts);
+    table_free(&run.neighbours);
+    table_free(&run.released);
+    free(run.ranks);
+    free(run.costs);
+    reader_close(&all);
 }
 
 void waits_free(waits *result) {

@@ -93,4 +93,8 @@ void pass_take(waits_pass *run, const dumpi_event *event);
 /* Charges the wait in MPI_Finalize, after the last event. Returns the rank that ended last, or NULL. */
 const pass_rank *pass_finish(waits_pass *run);
 
+/* The last steps of waits_compute(). */
+void waits_add_findings(waits *result, const waits_pass *run);
+void waits_add_caveats(waits *result, const run_input *in, const blind_spots *blind);
+
 #endif

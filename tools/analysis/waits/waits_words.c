@@ -1,4 +1,4 @@
-#include "analysis/waits/waits_words.h"
+#include "analysis/waits/waits_pass.h"
 
 #include "lib/units.h"
 #include <stdlib.h>

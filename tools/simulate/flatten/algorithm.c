@@ -1,5 +1,7 @@
 #include "simulate/flatten/algorithm.h"
 
+#include "lib/measure.h"
+
 enum { LONG_REDUCTION = 64 << 10 };
 
 typedef struct member {
@@ -113,7 +115,7 @@ static void tree_upward(const member *self) {
 
 /* What `count` ranks contribute to an allgather. */
 static uint64_t gathered(const member *self, int64_t first, int64_t count) {
-    if (!algorithm_is_varied(self->operation->origin))
+    if (!has_vector(self->operation->origin))
         return (uint64_t)(self->operation->received_bytes / self->size * count);
     uint64_t bytes = 0;
     if (dumpi_operation_share_count(self->operation, DUMPI_INWARD) == (size_t)self->size)
@@ -126,7 +128,7 @@ static uint64_t gathered(const member *self, int64_t first, int64_t count) {
 
 static void bruck(const member *self) {
     for (int64_t held = 1; held < self->size; held *= 2) {
-        int64_t count = held < self->size - held ? held : self->size - held;
+        int64_t count = lesser(held, self->size - held);
         receive_from(self, self->rank + held, gathered(self, self->rank + held, count));
         send_to(self, self->rank - held, gathered(self, self->rank, count));
         end_round(self);
@@ -192,19 +194,11 @@ static algorithm choose(const dumpi_operation *operation) {
 }
 
 void algorithm_expand(const dumpi_operation *operation, moves *out) {
-    int64_t sent = operation->sent_bytes, received = operation->received_bytes;
     member self = {.operation = operation,
                    .rank = operation->scope_rank,
                    .size = operation->scope->sizes[operation->side],
-                   .bytes = (uint64_t)(sent > received ? sent : received),
+                   .bytes = (uint64_t)greater(operation->sent_bytes, operation->received_bytes),
                    .out = out};
     choose(operation)(&self);
     end_round(&self);
-}
-
-bool algorithm_is_varied(const dumpi_signature *call) {
-    for (unsigned i = 0; i < call->param_count; i++)
-        if (call->params[i].shape == DUMPI_SHAPE_VECTOR)
-            return true;
-    return false;
 }

@@ -18,7 +18,4 @@ typedef ARRAY_OF(move) moves;
 /* Appends the moves. `operation` has a scope, and its rank in that is known. */
 void algorithm_expand(const dumpi_operation *operation, moves *out);
 
-/* Whether the call gives a size for each rank. */
-bool algorithm_is_varied(const dumpi_signature *call);
-
 #endif

@@ -66,10 +66,6 @@ static void finish_rounds(lowering *self, expansion *job, step_kind closing, uin
     }
 }
 
-static void add_move(expansion *job, dumpi_direction direction, int32_t peer, int64_t bytes) {
-    *ARRAY_ADD(job->plan) = (move){.direction = direction, .peer = peer, .bytes = (uint64_t)bytes};
-}
-
 /* ---- Collectives that stay whole ---- */
 
 /* What a call without vectors takes as its count. */
@@ -84,7 +80,7 @@ static int64_t block_size(const dumpi_operation *operation) {
     case DUMPI_PATTERN_ALLTOALL:
         return sent / operation->scope->sizes[0];
     default:
-        return sent > received ? sent : received;
+        return greater(sent, received);
     }
 }
 
@@ -100,7 +96,7 @@ static void add_blocks(expansion *job, const dumpi_operation *operation, dumpi_d
 
 static void queue_whole(lowering *self, expansion *job, const dumpi_operation *operation) {
     const dumpi_signature *call = operation->origin;
-    bool varied = algorithm_is_varied(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
+    bool varied = has_vector(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
     *ARRAY_ADD(job->whole) = (untimed_step){.kind = STEP_WHOLE,
                                             .flags = varied ? STEP_VARIED : 0,
                                             .slot = call->pattern,
@@ -171,8 +167,8 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
         *(int64_t *)table_at(&self->setups, TABLE_KEY(operation->request)) = operation->sequence;
         return;
     }
-    bool moves_data = call->role == DUMPI_ROLE_COLLECTIVE || call->role == DUMPI_ROLE_NEIGHBOR;
-    if (!(moves_data || is_fence) || self->collectives == COLLECTIVES_DROP || !is_placed(self, operation))
+    if (!(moves_data_among_all(call) || is_fence) || self->collectives == COLLECTIVES_DROP ||
+        !is_placed(self, operation))
         return;
     message_class kind = is_fence ? CLASS_FENCE : CLASS_COLLECTIVE;
     int64_t tag = operation->sequence;
@@ -225,7 +221,7 @@ static void post_epoch(lowering *self, dumpi_operation *operation) {
     for (size_t i = 0, count = dumpi_operation_share_count(operation, group); i < count; i++) {
         int32_t peer = dumpi_operation_share(operation, group, i).peer;
         if (peer != operation->rank)
-            add_move(job, opens == is_origin ? DUMPI_INWARD : DUMPI_OUTWARD, peer, 0);
+            *ARRAY_ADD(job->plan) = (move){opens == is_origin ? DUMPI_INWARD : DUMPI_OUTWARD, .peer = peer};
     }
 }
 
@@ -305,8 +301,7 @@ static void complete_all(lowering *self, const dumpi_event *event) {
 
 /* Work that a network does not change. */
 static bool is_computation(const dumpi_signature *call) {
-    return call->role == DUMPI_ROLE_LOCAL || call->role == DUMPI_ROLE_IO || call->role == DUMPI_ROLE_ENTER ||
-           call->role == DUMPI_ROLE_EXIT;
+    return call->role == DUMPI_ROLE_LOCAL || call->role == DUMPI_ROLE_IO || is_region_edge(call);
 }
 
 /* A call that polls, or waits for any of several requests, needs none of them in particular. */

@@ -1,8 +1,6 @@
 #include "simulate/flatten/step_writer.h"
 
 #include <stdlib.h>
-#include <string.h>
-
 /* Times in a foreign file can be anything. Within these bounds no sum or difference of two overflows. */
 #define FARTHEST_NS (INT64_C(1) << 60)
 #define LARGEST_MESSAGE (UINT64_C(1) << 40)

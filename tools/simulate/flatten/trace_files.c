@@ -3,7 +3,6 @@
 #include "container/writer.h"
 #include "pass/loop.h"
 #include "simulate/flatten/calls.h"
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { ID_BYTE = 5, ID_BITWISE_OR = 9 };

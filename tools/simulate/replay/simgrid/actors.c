@@ -192,11 +192,9 @@ static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
 static void post(rank_actor *self, const untimed_step *posted) {
     bool is_transfer = posted->flags & STEP_ONE_SIDED, is_buffered = posted->flags & STEP_BUFFERED;
     table_key number = TABLE_KEY(posted->message);
-    parcel *const *other_end = is_transfer ? NULL : table_find(&world.half_posted, number);
-    parcel *item = other_end ? *other_end : new_parcel(self, posted);
-    if (other_end)
-        table_remove(&world.half_posted, number);
-    else if (!is_transfer)
+    parcel *other_end = is_transfer ? NULL : table_take(&world.half_posted, number);
+    parcel *item = other_end ? other_end : new_parcel(self, posted);
+    if (!other_end && !is_transfer)
         *(parcel **)table_at(&world.half_posted, number) = item;
     if (posted->kind == STEP_SEND || is_transfer) {
         world.result->sent.messages++;
@@ -216,10 +214,6 @@ static void await(const rank_actor *self, parcel *item) {
         simgrid.sg_sem_acquire(self->bell);
     }
     let_go(item);
-}
-
-static void keep_highest(int64_t *highest, int64_t value) {
-    *highest = value > *highest ? value : *highest;
 }
 
 /* CPU time is of all threads, and so may be the longer. */
@@ -244,8 +238,9 @@ static void run_rank(int argc, char **argv) {
             post(self, &next.untimed);
     }
     double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
-    keep_highest(&world.result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
-    keep_highest(&world.result->computation_ns, span_of(self->own->paused_ns, computed_ns));
+    simulation_result *result = world.result;
+    result->predicted_ns = greater(result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
+    result->computation_ns = greater(result->computation_ns, span_of(self->own->paused_ns, computed_ns));
     finish_one();
 }
 

@@ -22,9 +22,7 @@ typedef struct simgrid_library {
     SIMGRID_FUNCTIONS(SIMGRID_POINTER)
 } simgrid_library;
 
+/* Set by simulation_is_available(). */
 extern simgrid_library simgrid;
-
-/* Says why if it returns false. */
-bool simgrid_load(void);
 
 #endif

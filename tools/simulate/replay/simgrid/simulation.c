@@ -2,6 +2,7 @@
  * this one. */
 #include "simulate/replay/simulation.h"
 
+#include "base/library.h"
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "simulate/replay/simgrid/actors.h"
@@ -31,8 +32,16 @@ static const char *const engine_options[] = {"--cfg=contexts/stack-size:48",
                                              "--log=no_loc",
                                              NULL};
 
+simgrid_library simgrid;
+
+#define AND_FIND(name) &&library_find(library, #name, &simgrid.name)
+
 bool simulation_is_available(void) {
-    return simgrid_load();
+    void *library = library_open(DUMPI_SIMGRID_PATH);
+    if (library SIMGRID_FUNCTIONS(AND_FIND))
+        return true;
+    message_say("replay needs SimGrid, which cannot be loaded: %s", dlerror());
+    return false;
 }
 
 /* SimGrid would let our setting win over the one in the platform file. */
