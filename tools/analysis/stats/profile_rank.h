@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_STATS_PROFILE_RANK_H
 #define DUMPI_ANALYSIS_STATS_PROFILE_RANK_H
 
-#include "analysis/stats/exchanges.h"
+#include "analysis/stats/isendrecv.h"
 #include "analysis/stats/profile.h"
 #include "lib/symbols.h"
 #include "pass/reader.h"

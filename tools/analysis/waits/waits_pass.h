@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 #define DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 
-#include "analysis/waits/blame.h"
+#include "analysis/waits/attribution.h"
 #include "analysis/waits/call_costs.h"
 #include "analysis/waits/critical_path.h"
 #include "analysis/waits/unlocks.h"

@@ -2,7 +2,7 @@
 #ifndef DUMPI_SIMULATE_FLATTEN_DEADLOCK_H
 #define DUMPI_SIMULATE_FLATTEN_DEADLOCK_H
 
-#include "simulate/flatten/exchange.h"
+#include "simulate/flatten/messages.h"
 
 /* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank
  * ready. It drops a message that has no partner, or puts off waits. In a faithful plan it may instead report

@@ -6,7 +6,7 @@
 #include "pass/survey.h"
 #include "pass/team.h"
 #include "simulate/flatten/dry_run.h"
-#include "simulate/flatten/lower.h"
+#include "simulate/flatten/translate.h"
 #include <stdlib.h>
 
 static void tell(uint64_t count, const char *noun, const char *rest) {

@@ -8,7 +8,7 @@
 
 #include "base/heap.h"
 #include "lib/table.h"
-#include "simulate/flatten/pairing.h"
+#include "simulate/flatten/matching.h"
 #include "simulate/flatten/plan.h"
 #include "simulate/flatten/slots.h"
 

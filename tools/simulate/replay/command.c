@@ -2,7 +2,7 @@
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "pass/survey.h"
-#include "simulate/replay/forecast.h"
+#include "simulate/replay/prediction.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Pairs sends with receives by MPI's rules, in the order in which a dry run posts them. */
-#ifndef DUMPI_SIMULATE_FLATTEN_PAIRING_H
-#define DUMPI_SIMULATE_FLATTEN_PAIRING_H
+#ifndef DUMPI_SIMULATE_FLATTEN_MATCHING_H
+#define DUMPI_SIMULATE_FLATTEN_MATCHING_H
 
 #include "simulate/flatten/step.h"
 #include <dumpi/call.h>

@@ -1,4 +1,4 @@
-#include "simulate/flatten/pairing.h"
+#include "simulate/flatten/matching.h"
 
 #include "base/compiler.h"
 #include "lib/memory.h"

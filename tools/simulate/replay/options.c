@@ -1,4 +1,4 @@
-#include "simulate/replay/request.h"
+#include "simulate/replay/options.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "simulate/flatten/exchange.h"
+#include "simulate/flatten/messages.h"
 
 #include <dumpi/resolve.h>
 #include <stdlib.h>

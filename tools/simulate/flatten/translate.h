@@ -1,6 +1,6 @@
 /* The first pass of a plan: one rank's events as steps. */
-#ifndef DUMPI_SIMULATE_FLATTEN_LOWER_H
-#define DUMPI_SIMULATE_FLATTEN_LOWER_H
+#ifndef DUMPI_SIMULATE_FLATTEN_TRANSLATE_H
+#define DUMPI_SIMULATE_FLATTEN_TRANSLATE_H
 
 #include "pass/reader.h"
 #include "simulate/flatten/plan.h"

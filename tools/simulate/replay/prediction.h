@@ -1,8 +1,8 @@
 /* Prints what a replay found. */
-#ifndef DUMPI_SIMULATE_REPLAY_FORECAST_H
-#define DUMPI_SIMULATE_REPLAY_FORECAST_H
+#ifndef DUMPI_SIMULATE_REPLAY_PREDICTION_H
+#define DUMPI_SIMULATE_REPLAY_PREDICTION_H
 
-#include "simulate/replay/request.h"
+#include "simulate/replay/options.h"
 
 void forecast_print(output *out, const replay_request *asked, const plan *flat,
                     const simulation_result *result);

@@ -1,7 +1,7 @@
 /* MPICH gives MPI_Isendrecv no status. The size that it received is then that of the send which it matched.
  */
-#ifndef DUMPI_ANALYSIS_STATS_EXCHANGES_H
-#define DUMPI_ANALYSIS_STATS_EXCHANGES_H
+#ifndef DUMPI_ANALYSIS_STATS_ISENDRECV_H
+#define DUMPI_ANALYSIS_STATS_ISENDRECV_H
 
 #include "lib/memory.h"
 #include "pass/run_input.h"

@@ -1,4 +1,4 @@
-#include "analysis/waits/blame.h"
+#include "analysis/waits/attribution.h"
 
 #include "base/heap.h"
 #include "base/prefetch.h"

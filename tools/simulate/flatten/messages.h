@@ -1,6 +1,6 @@
 /* The messages of a dry run: posting them, pairing them, and writing their waits. */
-#ifndef DUMPI_SIMULATE_FLATTEN_EXCHANGE_H
-#define DUMPI_SIMULATE_FLATTEN_EXCHANGE_H
+#ifndef DUMPI_SIMULATE_FLATTEN_MESSAGES_H
+#define DUMPI_SIMULATE_FLATTEN_MESSAGES_H
 
 #include "simulate/flatten/schedule.h"
 

@@ -1,6 +1,6 @@
 /* What the options of `dumpi replay` ask for. */
-#ifndef DUMPI_SIMULATE_REPLAY_REQUEST_H
-#define DUMPI_SIMULATE_REPLAY_REQUEST_H
+#ifndef DUMPI_SIMULATE_REPLAY_OPTIONS_H
+#define DUMPI_SIMULATE_REPLAY_OPTIONS_H
 
 #include "simulate/replay/cluster.h"
 #include "simulate/replay/simulation.h"

@@ -1,4 +1,4 @@
-#include "analysis/stats/exchanges.h"
+#include "analysis/stats/isendrecv.h"
 
 #include "lib/threads.h"
 #include "pass/reader.h"

@@ -3,8 +3,8 @@
  * Since two ranks were last in step, each has worked and waited. One is late for the other by the difference
  * in their work plus the difference in their waits. The first part is its own doing, and the second goes to
  * the causes of its waits. */
-#ifndef DUMPI_ANALYSIS_WAITS_BLAME_H
-#define DUMPI_ANALYSIS_WAITS_BLAME_H
+#ifndef DUMPI_ANALYSIS_WAITS_ATTRIBUTION_H
+#define DUMPI_ANALYSIS_WAITS_ATTRIBUTION_H
 
 #include "analysis/waits/waits.h"
 #include "lib/table.h"

@@ -1,4 +1,4 @@
-#include "simulate/flatten/lower.h"
+#include "simulate/flatten/translate.h"
 
 #include "lib/scope.h"
 #include "lib/table.h"

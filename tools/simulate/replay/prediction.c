@@ -1,4 +1,4 @@
-#include "simulate/replay/forecast.h"
+#include "simulate/replay/prediction.h"
 
 #include "lib/units.h"
 
