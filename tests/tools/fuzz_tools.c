@@ -65,11 +65,11 @@ static void flatten(output *out, run_input *in) {
     (void)out;
     survey_files(in, true);
     const plan_options ways[] = {{.collectives = COLLECTIVES_KEEP, .scratch = "."},
-                                 {.faithful = true, .scratch = "."}};
+                                 {.is_for_replay = true, .scratch = "."}};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         plan *flat = plan_make(in, ways[i]);
         for (uint32_t rank = 0; flat && rank < flat->size; rank++)
-            calls_give(flat, rank, ignore_call, NULL, NULL);
+            calls_emit(flat, rank, ignore_call, NULL, NULL);
         if (flat)
             plan_free(flat);
     }

@@ -1,4 +1,4 @@
-/* What a trace cannot tell, as every analysis reports it. Start from {0}. */
+/* The limits of what a trace shows, which every analysis prints after its results. Start from {0}. */
 #ifndef DUMPI_ANALYSIS_CAVEATS_H
 #define DUMPI_ANALYSIS_CAVEATS_H
 
@@ -25,7 +25,7 @@ static inline void caveats_add_unsized(caveats *list, uint64_t count) {
                       " is unknown, so those bytes are missing");
 }
 
-/* What a doubt means for one analysis. Lists of these end in {0}. */
+/* What a dumpi_doubt, a reason why a trace may be incomplete, means for one analysis. Lists end in {0}. */
 typedef struct consequence {
     dumpi_doubt doubt;
     const char *text;
@@ -34,8 +34,7 @@ typedef struct consequence {
 #define CONSEQUENCE_IN_PLACE                                                                                 \
     { DUMPI_DOUBT_IN_PLACE, "the size of one on P ranks may be off by one part in P" }
 
-/* Adds a caveat for each of these doubts that hangs over any of the selected ranks, once they have been read.
- */
+/* Adds a caveat for each of these doubts that applies to a selected rank. Call it after the reading. */
 void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences);
 
 /* Text has the findings first and the caveats last. JSON has both as members of its open object. CSV has no

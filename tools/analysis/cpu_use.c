@@ -27,7 +27,7 @@ cpu_use cpu_use_begin(const dumpi_trace *trace) {
     return use;
 }
 
-static void take_off_polling(cpu_use *use, const dumpi_polling *polling, time_window window) {
+static void subtract_polling(cpu_use *use, const dumpi_polling *polling, time_window window) {
     int64_t between_ns = between_polls(polling);
     int64_t off_ns =
         part_within_window(window, span_of(polling->cpu_ns, between_ns), polling->start_ns, polling->end_ns);
@@ -53,42 +53,42 @@ static void add_call(cpu_use *use, const dumpi_event *event, time_window window)
     add_to(&use->call_off_ns, part_within_window(window, off_ns, call->start_ns, call->end_ns));
 }
 
-void cpu_use_add_slowly(cpu_use *use, const dumpi_event *event, time_window window) {
+void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window window) {
     const uint8_t times = DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME;
     bool has_times = event->call && (event->call->mask & times) == times;
     use->has_cpu |= has_times;
     if (has_times && event->call->signature->role != DUMPI_ROLE_INIT && !event->paused_ns)
         add_call(use, event, window);
     if (event->polling)
-        take_off_polling(use, event->polling, window);
+        subtract_polling(use, event->polling, window);
 }
 
 /* ---- The verdict ---- */
 
 /* Ranks that may run on the same CPUs, or all those of a host. */
-typedef struct pool {
+typedef struct cpu_group {
     uint32_t ranks;
     uint64_t cpus[CPU_USE_WORDS];
     bool is_counted, has_counted_part;
-} pool;
+} cpu_group;
 
-static uint32_t cores_of(const pool *shared) {
+static uint32_t cores_of(const cpu_group *shared) {
     uint32_t count = 0;
     for (size_t i = 0; i < CPU_USE_WORDS; i++)
         count += (uint32_t)__builtin_popcountll(shared->cpus[i]);
     return count;
 }
 
-static bool is_crowded(const pool *shared) {
+static bool is_oversubscribed(const cpu_group *shared) {
     return cores_of(shared) && shared->ranks > cores_of(shared);
 }
 
-static pool *pool_of(table *pools, const cpu_use *use, bool is_of_host) {
+static cpu_group *group_of(table *groups, const cpu_use *use, bool is_of_host) {
     uint64_t hash = is_of_host ? 0 : checksum_of(use->cpus, sizeof use->cpus) | 1;
-    return table_at(pools, TABLE_KEY(use->host.parts[0], use->host.parts[1], (int64_t)hash));
+    return table_at(groups, TABLE_KEY(use->host.parts[0], use->host.parts[1], (int64_t)hash));
 }
 
-static void join(pool *shared, const cpu_use *use) {
+static void add_rank(cpu_group *shared, const cpu_use *use) {
     shared->ranks++;
     for (size_t i = 0; i < CPU_USE_WORDS; i++)
         shared->cpus[i] |= use->cpus[i];
@@ -101,12 +101,12 @@ static void add_use(cpu_use *sum, const cpu_use *use) {
     add_to(&sum->gap_off_ns, use->gap_off_ns);
     add_to(&sum->call_off_ns, use->call_off_ns);
     add_to(&sum->life_ns, use->life_ns);
-    /* Only as far as the rank's other threads can have taken its place. */
+    /* Queueing counts only up to the CPU time of the rank's other threads, which can have caused it. */
     add_to(&sum->queued_ns, lesser(use->queued_ns, use->others_ns));
 }
 
 /* A program that mostly sleeps needs no cores, however few it has. */
-static bool has_lost_much(crowding *found, const cpu_use *sum) {
+static bool has_lost_much(contention *found, const cpu_use *sum) {
     found->off_ns = sum->gap_off_ns;
     add_to(&found->off_ns, sum->call_off_ns);
     found->all_ns = sum->gap_ns;
@@ -114,10 +114,11 @@ static bool has_lost_much(crowding *found, const cpu_use *sum) {
     return sum->asleep_ns < sum->gap_ns / 2 && found->off_ns >= greater(found->all_ns / 10, LEAST_NOTICED_NS);
 }
 
-/* Returns whether the rank is among too many. */
-static bool count_crowd(crowding *found, table *pools, const cpu_use *use) {
-    pool *host = pool_of(pools, use, true), *shared = is_crowded(host) ? host : pool_of(pools, use, false);
-    if (!is_crowded(shared))
+/* Returns whether the rank shares its CPUs with more ranks than there are CPUs. */
+static bool count_oversubscribed(contention *found, table *groups, const cpu_use *use) {
+    cpu_group *host = group_of(groups, use, true),
+              *shared = is_oversubscribed(host) ? host : group_of(groups, use, false);
+    if (!is_oversubscribed(shared))
         return false;
     found->ranks++;
     found->cores += shared->is_counted ? 0 : cores_of(shared);
@@ -130,29 +131,29 @@ static const cpu_use *use_at(const cpu_use *first, size_t index, size_t stride) 
     return (const void *)((const char *)first + index * stride);
 }
 
-crowding crowding_of(const cpu_use *uses, size_t count, size_t stride) {
-    table pools = TABLE_OF(pool);
-    crowding found = {0};
-    cpu_use crowded = {0}, all = {0};
+contention contention_of(const cpu_use *uses, size_t count, size_t stride) {
+    table groups = TABLE_OF(cpu_group);
+    contention found = {0};
+    cpu_use oversubscribed = {0}, all = {0};
     for (size_t i = 0; i < count; i++) {
         const cpu_use *use = use_at(uses, i, stride);
-        join(pool_of(&pools, use, true), use);
-        join(pool_of(&pools, use, false), use);
+        add_rank(group_of(&groups, use, true), use);
+        add_rank(group_of(&groups, use, false), use);
     }
     for (size_t i = 0; i < count; i++) {
         const cpu_use *use = use_at(uses, i, stride);
         if (!use->has_cpu)
             continue;
         add_use(&all, use);
-        if (count_crowd(&found, &pools, use))
-            add_use(&crowded, use);
+        if (count_oversubscribed(&found, &groups, use))
+            add_use(&oversubscribed, use);
     }
-    table_free(&pools);
-    found.is_descheduled = found.ranks && has_lost_much(&found, &crowded);
+    table_free(&groups);
+    found.is_descheduled = found.ranks && has_lost_much(&found, &oversubscribed);
     if (found.is_descheduled)
         return found;
     /* With cores enough, a program may sleep or read between its calls, but MPI itself spins. */
-    found = (crowding){0};
+    found = (contention){0};
     found.is_descheduled = has_lost_much(&found, &all) && all.gap_off_ns > all.gap_ns / 5 &&
                            all.call_off_ns > all.call_ns / 5 && all.call_ns > all.gap_ns / 100;
     if (!found.is_descheduled && all.queued_ns >= greater(all.life_ns / 5, LEAST_NOTICED_NS))
@@ -160,7 +161,7 @@ crowding crowding_of(const cpu_use *uses, size_t count, size_t stride) {
     return found;
 }
 
-char *crowding_finding(const crowding *found) {
+char *contention_finding(const contention *found) {
     if (!found->is_descheduled)
         return memory_printf(
             "too few cores for the ranks' threads: those that started MPI wait for one for %.1f%% of the run",
@@ -180,7 +181,7 @@ char *crowding_finding(const crowding *found) {
     return text;
 }
 
-void crowding_add_caveat(caveats *list, const crowding *found, const char *effect) {
+void contention_add_caveat(caveats *list, const contention *found, const char *effect) {
     caveats_add(list, "descheduled", "%s, so %s",
                 !found->is_descheduled ? "there were more busy threads than cores"
                 : found->ranks         ? "there were more ranks than cores"

@@ -1,4 +1,5 @@
-/* Finds whether ranks were kept off their cores, so that their wall times say little of the program. */
+/* Finds whether ranks were descheduled for lack of cores, so that their wall times say little of the program.
+ */
 #ifndef DUMPI_ANALYSIS_CPU_USE_H
 #define DUMPI_ANALYSIS_CPU_USE_H
 
@@ -24,16 +25,17 @@ typedef struct cpu_use {
 
 cpu_use cpu_use_begin(const dumpi_trace *trace);
 
-void cpu_use_add_slowly(cpu_use *use, const dumpi_event *event, time_window window);
+/* As cpu_use_add(), but it compares wall and CPU time however short they are. */
+void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window window);
 
-/* For each event of a call or an end. A short stretch cannot have lost its core. */
+/* For each event of a call or an end. A gap and call this short count as on the CPU throughout. */
 static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_window window) {
     enum { SHORT_NS = 20000 };
     const dumpi_call *call = event->call;
     int64_t call_ns = call ? difference(call->end_ns, call->start_ns) : 0;
     if (!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > SHORT_NS || event->polling ||
         call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
-        cpu_use_add_slowly(use, event, window);
+        cpu_use_add_checked(use, event, window);
         return;
     }
     use->gap_ns += event->gap_ns;
@@ -45,24 +47,24 @@ static inline int64_t cpu_use_of_computing(const cpu_use *use, int64_t compute_n
     return span_of(use->gap_off_ns, span_of(use->asleep_ns, compute_ns));
 }
 
-typedef struct crowding {
+typedef struct contention {
     bool is_descheduled;
     /* Else, the share of the run in which a rank's own threads kept each other off the cores, if that is
      * large. The CPU time of a process does not make up for that. */
     double queued_share;
     uint32_t ranks, cores, hosts; /* where there are more ranks than cores; else 0 */
     int64_t off_ns, all_ns;       /* of the ranks concerned */
-} crowding;
+} contention;
 
-static inline bool lacks_cores(const crowding *found) {
+static inline bool lacks_cores(const contention *found) {
     return found->is_descheduled || found->queued_share > 0;
 }
 
 /* `uses` is the first of `count`, which lie `stride` bytes apart. */
-crowding crowding_of(const cpu_use *uses, size_t count, size_t stride);
+contention contention_of(const cpu_use *uses, size_t count, size_t stride);
 
 /* These are for ranks that lack cores. The caller frees the sentence. */
-char *crowding_finding(const crowding *found);
-void crowding_add_caveat(caveats *list, const crowding *found, const char *effect);
+char *contention_finding(const contention *found);
+void contention_add_caveat(caveats *list, const contention *found, const char *effect);
 
 #endif

@@ -1,4 +1,5 @@
-/* Findings that are put in the order of what they cost, and those that several analyses share. */
+/* A finding is a sentence that an analysis prints before its tables. This ranks findings by the time that
+ * they concern, and words those that several analyses share. */
 #ifndef DUMPI_ANALYSIS_FINDINGS_H
 #define DUMPI_ANALYSIS_FINDINGS_H
 

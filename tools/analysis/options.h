@@ -18,7 +18,8 @@ typedef struct analysis_options {
 print_style analysis_parse(const analysis_options *given, run_input *in, const command *self,
                            const char *table_names);
 
-/* Opens and surveys the run. Prints the error if it returns false; there is then nothing to close. */
+/* Opens and surveys the run. Prints the error and returns false if that fails; there is then nothing to
+ * close. */
 bool analysis_open(run_input *in, const char *path);
 
 #endif

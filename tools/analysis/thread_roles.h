@@ -1,5 +1,5 @@
-/* Tells a rank's listeners from the threads that do its work. A listener is parked in a receive, or polls for
- * one, while another thread goes on, so its waiting holds up nobody. */
+/* Finds a rank's listener threads. A listener spends its time in a receive, or polls for one, while another
+ * thread does the work, so its waiting delays nobody. */
 #ifndef DUMPI_ANALYSIS_THREAD_ROLES_H
 #define DUMPI_ANALYSIS_THREAD_ROLES_H
 

@@ -18,8 +18,8 @@ static void say_findings(run_input *in) {
     progress_end();
     for (size_t i = 0; i < result.findings.count && i < MOST_LINES; i++)
         message_say("%s", result.findings.items[i]);
-    for (size_t i = 0; i < result.limits.count; i++)
-        message_say("%s", result.limits.items[i].text);
+    for (size_t i = 0; i < result.caveats.count; i++)
+        message_say("%s", result.caveats.items[i].text);
     profile_free(&result);
 }
 

@@ -22,7 +22,7 @@ static int matrix_main(const command *self, int argc, char **argv) {
     int status = run_input_close(&in);
 
     output out = output_standard();
-    if (result.places.count)
+    if (result.locations.count)
         traffic_print(&out, &result, style);
     traffic_free(&result);
     return output_finish(&out, status);

@@ -14,7 +14,7 @@ static void serialise_part(serialiser *data, void *result) {
     traffic *part = result;
     SERIALISE(data, *part);
     SERIALISE_ARRAY(data, part->edges);
-    SERIALISE_ARRAY(data, part->places);
+    SERIALISE_ARRAY(data, part->locations);
 }
 
 /* A rank that is not selected may still be where a message goes. */
@@ -22,7 +22,7 @@ static void find_location(traffic *part, const dumpi_run *run, uint32_t rank) {
     dumpi_trace *trace;
     if (dumpi_run_open_rank(run, rank, DUMPI_VIEW_LOCAL, &trace, NULL) != DUMPI_OK)
         return;
-    *ARRAY_ADD(part->places) = location_of(rank, trace);
+    *ARRAY_ADD(part->locations) = location_of(rank, trace);
     dumpi_trace_close(trace);
 }
 
@@ -44,14 +44,14 @@ static void gather_file(void *context, loop_piece *piece) {
     const traffic *part = piece->result;
     for (size_t i = 0; i < part->edges.count; i++)
         *ARRAY_ADD(whole->edges) = part->edges.items[i];
-    for (size_t i = 0; i < part->places.count; i++)
-        *ARRAY_ADD(whole->places) = part->places.items[i];
+    for (size_t i = 0; i < part->locations.count; i++)
+        *ARRAY_ADD(whole->locations) = part->locations.items[i];
     for (traffic_kind kind = 0; kind < TRAFFIC_KINDS; kind++) {
         traffic_add(&whole->by_kind[kind], part->by_kind[kind]);
         traffic_add(&whole->left_out[kind], part->left_out[kind]);
     }
     traffic_add(&whole->files, part->files);
-    traffic_add(&whole->stray, part->stray);
+    traffic_add(&whole->unknown_peer, part->unknown_peer);
     whole->unsized += part->unsized;
     whole->opaque += part->opaque;
 }
@@ -89,7 +89,8 @@ size_t traffic_heaviest(const traffic *result, bool (*outweighs)(traffic_sums le
 traffic_reach traffic_reach_of(const traffic *result, uint32_t from, uint32_t to) {
     if (from == to)
         return TRAFFIC_SELF;
-    const location *one = locations_find(&result->places, from), *other = locations_find(&result->places, to);
+    const location *one = locations_find(&result->locations, from),
+                   *other = locations_find(&result->locations, to);
     if (!one || !other || !one->has_host || !other->has_host)
         return TRAFFIC_UNPLACED;
     if (memcmp(&one->host, &other->host, sizeof one->host) != 0)
@@ -115,8 +116,8 @@ void traffic_compute(traffic *result, run_input *in, unsigned kinds) {
 
 void traffic_free(traffic *result) {
     free(result->edges.items);
-    free(result->places.items);
+    free(result->locations.items);
     words_free(&result->findings);
-    caveats_free(&result->limits);
+    caveats_free(&result->caveats);
     *result = (traffic){0};
 }

@@ -41,19 +41,19 @@ typedef ARRAY_OF(traffic_edge) traffic_edges;
 
 typedef struct traffic {
     uint32_t size;       /* of the job */
-    traffic_edges edges; /* only pairs that talk, by rising `from`, then `to` */
+    traffic_edges edges; /* only pairs with messages, by rising `from`, then `to` */
     traffic_sums all;    /* of the edges */
     traffic_sums by_kind[TRAFFIC_KINDS], by_reach[TRAFFIC_REACHES];
-    traffic_sums stray;                   /* in no edge: the peer is unknown or outside the job */
+    traffic_sums unknown_peer;            /* in no edge: the peer is unknown or outside the job */
     uint64_t unsized;                     /* messages whose bytes are unknown, and count as 0 */
     uint64_t opaque;                      /* calls that moved data, but say neither how much nor where to */
     unsigned kinds;                       /* a bit for each that is counted */
     traffic_sums left_out[TRAFFIC_KINDS]; /* operations of the others, with what their buffers hold */
     traffic_sums files;                   /* reads and writes, which go to no rank */
-    locations places;
+    locations locations;
 
-    words findings; /* sentences, the weightiest first; never empty */
-    caveats limits;
+    words findings; /* sentences, the most important first; never empty */
+    caveats caveats;
 
 } traffic;
 

@@ -37,7 +37,7 @@ static void find_total(traffic *result, const run_input *in) {
                           units_bytes((uint64_t)all->bytes).text);
         output_printf(&text, " went between %s pair%s of ranks", units_count(result->edges.count).text,
                       units_plural(result->edges.count));
-    } else if (result->opaque || result->unsized || result->stray.messages ||
+    } else if (result->opaque || result->unsized || result->unknown_peer.messages ||
                dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & losses) {
         output_printf(&text, "the trace does not tell of any %s message between ranks",
                       output_string(&kinds));
@@ -70,23 +70,23 @@ void traffic_add_findings(traffic *result, const run_input *in) {
 
 /* ---- Caveats ---- */
 
-static void doubt_placement(traffic *result) {
+static void add_placement_caveat(traffic *result) {
     bool lacks_numa = false;
-    for (size_t i = 0; i < result->places.count; i++)
-        lacks_numa |= !result->places.items[i].has_placement;
+    for (size_t i = 0; i < result->locations.count; i++)
+        lacks_numa |= !result->locations.items[i].has_placement;
     if (lacks_numa && result->by_reach[TRAFFIC_HOST].messages)
-        caveats_add(&result->limits, "no-placement",
+        caveats_add(&result->caveats, "no-placement",
                     "the trace does not say where on its host a rank ran, so NUMA nodes are not told apart");
 }
 
-static void doubt_choice(traffic *result) {
+static void add_other_traffic_caveats(traffic *result) {
     int64_t one_sided = result->left_out[TRAFFIC_ONE_SIDED].bytes;
     if (one_sided > result->all.bytes)
-        caveats_add(&result->limits, "other-traffic",
+        caveats_add(&result->caveats, "other-traffic",
                     "more than all this, %s, moves in one-sided transfers; --traffic one-sided shows those",
                     units_bytes((uint64_t)one_sided).text);
     if (result->files.bytes > result->all.bytes)
-        caveats_add(&result->limits, "other-traffic",
+        caveats_add(&result->caveats, "other-traffic",
                     "more than all this, %s, goes to or from files; 'dumpi stats --by rank' shows whose",
                     units_bytes((uint64_t)result->files.bytes).text);
 }
@@ -103,15 +103,15 @@ void traffic_add_caveats(traffic *result, const run_input *in) {
         {DUMPI_DOUBT_NO_ARGUMENTS, "its messages are unknown"},
         CONSEQUENCE_IN_PLACE,
         {0}};
-    caveats_add_doubts(&result->limits, in, consequences);
-    caveats_add_count(&result->limits, "no-arguments", "the trace does not say what ", result->opaque, "call",
-                      " sent, or to whom");
-    caveats_add_unsized(&result->limits, result->unsized);
-    if (result->stray.messages)
-        caveats_add(&result->limits, "no-peers",
-                    "%s message%s with %s went to another job or to an unknown rank",
-                    units_count(result->stray.messages).text, units_plural(result->stray.messages),
-                    units_bytes((uint64_t)result->stray.bytes).text);
-    doubt_choice(result);
-    doubt_placement(result);
+    caveats_add_doubts(&result->caveats, in, consequences);
+    caveats_add_count(&result->caveats, "no-arguments", "the trace does not say what ", result->opaque,
+                      "call", " sent, or to whom");
+    caveats_add_unsized(&result->caveats, result->unsized);
+    if (result->unknown_peer.messages)
+        caveats_add(
+            &result->caveats, "no-peers", "%s message%s with %s went to another job or to an unknown rank",
+            units_count(result->unknown_peer.messages).text, units_plural(result->unknown_peer.messages),
+            units_bytes((uint64_t)result->unknown_peer.bytes).text);
+    add_other_traffic_caveats(result);
+    add_placement_caveat(result);
 }

@@ -154,7 +154,7 @@ void traffic_print(output *out, const traffic *result, print_style style) {
         print_text(&to, result, style.is_full);
     else
         sheet_print(&(sheet_plan){style.format, &to, "edges", SHEET_OF(result->edges), 0, edge_row, result});
-    caveats_print(&to, style.format, &result->limits);
+    caveats_print(&to, style.format, &result->caveats);
     if (style.format == SHEET_JSON)
         output_text(out, "}\n");
 }

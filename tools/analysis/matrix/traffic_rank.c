@@ -3,24 +3,24 @@
 #include "lib/table.h"
 #include <stdlib.h>
 
-enum { SMALLEST_FAN = 8, MOST_FANS = 16 };
+enum { SMALLEST_FAN_OUT = 8, MOST_FAN_OUTS = 16 };
 
-/* Calls of one collective that each send the same to all of the same peers. They are summed first and spread
- * later, so that a call takes no time in proportion to its communicator. */
-typedef struct fan {
+/* Calls of one collective that each send the same to all of the same peers. They are summed first and become
+ * edges later, so that a call takes no time in proportion to its communicator. */
+typedef struct fan_out {
     const dumpi_scope *scope;
     const dumpi_signature *origin;
     size_t count;
     int32_t *peers;
     traffic_sums each;
-} fan;
+} fan_out;
 
 typedef struct reading {
     traffic *part;
     uint32_t rank;
     table edges; /* by both ends */
-    fan fans[MOST_FANS];
-    size_t fans_made;
+    fan_out fan_outs[MOST_FAN_OUTS];
+    size_t fan_outs_made;
 } reading;
 
 static void add_edge(reading *work, traffic_kind kind, dumpi_direction direction, int32_t peer,
@@ -28,7 +28,7 @@ static void add_edge(reading *work, traffic_kind kind, dumpi_direction direction
     if (peer == DUMPI_RANK_NULL || (kind == TRAFFIC_COLLECTIVE && peer == (int32_t)work->rank))
         return;
     if (peer < 0) {
-        traffic_add(&work->part->stray, sums);
+        traffic_add(&work->part->unknown_peer, sums);
         return;
     }
     uint32_t from = direction == DUMPI_OUTWARD ? work->rank : (uint32_t)peer;
@@ -39,22 +39,22 @@ static void add_edge(reading *work, traffic_kind kind, dumpi_direction direction
     traffic_add(&work->part->by_kind[kind], sums);
 }
 
-static void spread_fan(reading *work, fan *old) {
+static void add_fan_out_edges(reading *work, fan_out *old) {
     for (size_t i = 0; i < old->count; i++)
         add_edge(work, TRAFFIC_COLLECTIVE, DUMPI_OUTWARD, old->peers[i], old->each);
     free(old->peers);
 }
 
 /* NULL if its peers may get different amounts. */
-static fan *fan_of(reading *work, const dumpi_operation *op, size_t count) {
-    for (fan *known = work->fans; known < work->fans + MOST_FANS; known++)
+static fan_out *fan_out_of(reading *work, const dumpi_operation *op, size_t count) {
+    for (fan_out *known = work->fan_outs; known < work->fan_outs + MOST_FAN_OUTS; known++)
         if (known->scope == op->scope && known->origin == op->origin && known->count == count)
             return known;
     if (has_vector(op->origin) || op->origin->role == DUMPI_ROLE_NEIGHBOR)
         return NULL;
-    fan *made = &work->fans[work->fans_made++ % MOST_FANS];
-    spread_fan(work, made);
-    *made = (fan){op->scope, op->origin, count, memory_zeroed(count, sizeof *made->peers), {0}};
+    fan_out *made = &work->fan_outs[work->fan_outs_made++ % MOST_FAN_OUTS];
+    add_fan_out_edges(work, made);
+    *made = (fan_out){op->scope, op->origin, count, memory_zeroed(count, sizeof *made->peers), {0}};
     for (size_t i = 0; i < count; i++)
         made->peers[i] = dumpi_operation_share(op, DUMPI_OUTWARD, i).peer;
     return made;
@@ -63,7 +63,7 @@ static fan *fan_of(reading *work, const dumpi_operation *op, size_t count) {
 /* An empty block of a collective is no message. */
 static void add_collective(reading *work, const dumpi_operation *op) {
     size_t count = op->sent_bytes ? dumpi_operation_share_count(op, DUMPI_OUTWARD) : 0;
-    fan *alike = count >= SMALLEST_FAN ? fan_of(work, op, count) : NULL;
+    fan_out *alike = count >= SMALLEST_FAN_OUT ? fan_out_of(work, op, count) : NULL;
     if (alike)
         traffic_add(&alike->each, (traffic_sums){1, dumpi_operation_share(op, DUMPI_OUTWARD, 0).bytes});
     for (size_t i = 0; !alike && i < count; i++) {
@@ -72,7 +72,7 @@ static void add_collective(reading *work, const dumpi_operation *op) {
             add_edge(work, TRAFFIC_COLLECTIVE, DUMPI_OUTWARD, share.peer, (traffic_sums){1, share.bytes});
     }
     if (op->sent_bytes && !op->scope)
-        traffic_add(&work->part->stray, (traffic_sums){1, op->sent_bytes});
+        traffic_add(&work->part->unknown_peer, (traffic_sums){1, op->sent_bytes});
 }
 
 static void add_transfer(reading *work, const dumpi_operation *op) {
@@ -138,12 +138,12 @@ void traffic_read_rank(traffic *part, reader *from) {
         for (size_t i = 0; i < event->completed_count; i++)
             add_operation(&work, event->completed[i]);
     }
-    for (size_t i = 0; i < MOST_FANS; i++)
-        spread_fan(&work, &work.fans[i]);
+    for (size_t i = 0; i < MOST_FAN_OUTS; i++)
+        add_fan_out_edges(&work, &work.fan_outs[i]);
     size_t position = 0;
     for (const traffic_edge *edge; (edge = table_next(&work.edges, &position));)
         *ARRAY_ADD(part->edges) = *edge;
     table_free(&work.edges);
     ARRAY_SORT(part->edges, traffic_compare_edges);
-    *ARRAY_ADD(part->places) = location_of(from->rank, from->trace);
+    *ARRAY_ADD(part->locations) = location_of(from->rank, from->trace);
 }

@@ -9,53 +9,53 @@ captioner captioner_new(symbols *code) {
     return (captioner){output_in_memory(), output_in_memory(), code, TABLE_OF(scope_ids)};
 }
 
-void captioner_free(captioner *tools) {
-    output_free(&tools->object);
-    output_free(&tools->member);
+void captioner_free(captioner *writer) {
+    output_free(&writer->object);
+    output_free(&writer->member);
     size_t position = 0;
-    for (scope_ids *ids; (ids = table_next(&tools->ids, &position));)
+    for (scope_ids *ids; (ids = table_next(&writer->ids, &position));)
         scope_ids_free(ids);
-    table_free(&tools->ids);
+    table_free(&writer->ids);
 }
 
-static void end_member(captioner *tools, json *to, const char *key) {
-    if (output_length(&tools->member))
-        excerpt_json(to, key, output_string(&tools->member));
-    output_clear(&tools->member);
+static void end_member(captioner *writer, json *to, const char *key) {
+    if (output_length(&writer->member))
+        excerpt_json(to, key, output_string(&writer->member));
+    output_clear(&writer->member);
 }
 
-void captioner_pass(captioner *tools, const dumpi_event *event) {
+void captioner_skip(captioner *writer, const dumpi_event *event) {
     if (event->made)
-        scope_ids_take_event(table_at(&tools->ids, TABLE_KEY(event->rank)), event);
+        scope_ids_take_event(table_at(&writer->ids, TABLE_KEY(event->rank)), event);
 }
 
-const char *captioner_describe(captioner *tools, const dumpi_event *event) {
+const char *captioner_describe(captioner *writer, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    scope_ids *ids = table_at(&tools->ids, TABLE_KEY(event->rank));
+    scope_ids *ids = table_at(&writer->ids, TABLE_KEY(event->rank));
     scope_ids_take_event(ids, event);
-    const arguments_printer printer = {&tools->member, event->trace, false, ids};
-    output_clear(&tools->object);
-    json to = {.out = &tools->object};
+    const arguments_printer printer = {&writer->member, event->trace, false, ids};
+    output_clear(&writer->object);
+    json to = {.out = &writer->object};
     json_open(&to, NULL, '{');
     json_text(&to, "call", call->signature->name);
     json_unsigned(&to, "activity", activity_of(call->signature));
     arguments_print(&printer, call);
-    end_member(tools, &to, "args");
-    if (event->scope && *event->scope->name && !strstr(output_string(&tools->object), event->scope->name))
+    end_member(writer, &to, "args");
+    if (event->scope && *event->scope->name && !strstr(output_string(&writer->object), event->scope->name))
         excerpt_json(&to, "on", event->scope->name);
     if (call->site) {
-        code_place place = symbols_of_site(tools->code, event->trace, call->site);
-        symbols_print(&tools->member, &place);
-        end_member(tools, &to, "site");
+        code_place place = symbols_of_site(writer->code, event->trace, call->site);
+        symbols_print(&writer->member, &place);
+        end_member(writer, &to, "site");
     }
     if (call->error_class) {
         arguments_print_scalar(&printer, DUMPI_KIND_ERROR, call->error_class);
-        end_member(tools, &to, "error");
+        end_member(writer, &to, "error");
     }
     if (call->flags & DUMPI_IS_UNFINISHED)
         json_bool(&to, "unfinished", true);
     json_close(&to, '}');
-    return output_string(&tools->object);
+    return output_string(&writer->object);
 }
 
 captions captions_new(void) {

@@ -13,7 +13,7 @@ typedef struct captions {
     size_t bytes; /* that they take in the page */
 } captions;
 
-/* What captions are put together with. */
+/* The buffers and state that making captions needs. */
 typedef struct captioner {
     output object, member;
     symbols *code;
@@ -21,12 +21,12 @@ typedef struct captioner {
 } captioner;
 
 captioner captioner_new(symbols *code);
-void captioner_free(captioner *tools);
+void captioner_free(captioner *writer);
 /* The caption of the event's call; good until the next one. */
-const char *captioner_describe(captioner *tools, const dumpi_event *event);
+const char *captioner_describe(captioner *writer, const dumpi_event *event);
 
-/* For a call that gets none. */
-void captioner_pass(captioner *tools, const dumpi_event *event);
+/* For a call that gets no caption, but may make a communicator that later ones name. */
+void captioner_skip(captioner *writer, const dumpi_event *event);
 
 captions captions_new(void);
 /* Returns its position. */

@@ -5,7 +5,7 @@
 /* Few calls are allowed before MPI_Init. A trace that lacks it is not read to its end. */
 enum { MOST_CALLS_BEFORE_INIT = 1000 };
 
-/* 0 if the trace does not tell. */
+/* 0 if it is not in the trace. */
 static int64_t end_of_init(dumpi_trace *trace) {
     const dumpi_call *call;
     for (int i = 0; i < MOST_CALLS_BEFORE_INIT && dumpi_trace_next(trace, &call, NULL) == DUMPI_OK; i++)

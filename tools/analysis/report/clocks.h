@@ -5,7 +5,7 @@
 
 #include "pass/run_input.h"
 
-/* For each of the feed's ranks, what its clock read at the start of the run. The caller frees it. */
+/* For each selected rank, what its clock read at the start of the run. The caller frees it. */
 int64_t *clocks_origins(const run_input *in);
 
 #endif

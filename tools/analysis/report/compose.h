@@ -4,8 +4,8 @@
 
 #include "pass/run_input.h"
 
-/* After survey_files(). Failures go to the tour, and the page has what could be read. False if that is
- * nothing. */
+/* After survey_files(). Failures are reported to `in`, and the page has what could be read. Returns false if
+ * that is nothing. */
 bool compose_report(output *out, run_input *in);
 
 #endif

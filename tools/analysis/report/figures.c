@@ -6,18 +6,18 @@
 
 enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
 
-/* The report asks for all breakdowns unbidden, and simply leaves out those that a trace lacks. */
-static const char *const unasked[] = {"no-sites", "no-regions", "other-traffic", NULL};
+/* The user asked for none of these breakdowns, so their absence needs no caveat. */
+static const char *const hidden_caveats[] = {"no-sites", "no-regions", "other-traffic", NULL};
 
-void figures_remarks(json *to, const words *findings, const caveats *limits) {
+void figures_findings(json *to, const words *findings, const caveats *list) {
     json_open(to, "findings", '[');
     for (size_t i = 0; i < findings->count && i < MOST_FINDINGS; i++)
         excerpt_json(to, NULL, findings->items[i]);
     json_close(to, ']');
     json_open(to, "caveats", '[');
-    for (size_t i = 0; i < limits->count; i++)
-        if (!words_contain(unasked, limits->items[i].id))
-            excerpt_json(to, NULL, limits->items[i].text);
+    for (size_t i = 0; i < list->count; i++)
+        if (!words_contain(hidden_caveats, list->items[i].id))
+            excerpt_json(to, NULL, list->items[i].text);
     json_close(to, ']');
 }
 
@@ -119,7 +119,7 @@ static void write_file_users(json *to, const profile *found) {
 
 void figures_profile(json *to, const char *key, const profile *found) {
     json_open(to, key, '{');
-    figures_remarks(to, &found->findings, &found->limits);
+    figures_findings(to, &found->findings, &found->caveats);
     json_bool(to, "timed", found->timed);
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "thread_ns", found->thread_ns);
@@ -160,7 +160,7 @@ static void write_causes(json *to, const waits *found) {
         json_text(to, "kind", waits_kind_text(cause->kind));
         json_signed(to, "wait_ns", cause->wait_ns);
         json_unsigned(to, "count", cause->count);
-        excerpt_ranges(to, "victims", "rank", &cause->victims);
+        excerpt_ranges(to, "victims", "rank", &cause->delayed_ranks);
         excerpt_json(to, "site", cause->site);
         json_close(to, '}');
     }
@@ -226,7 +226,7 @@ static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, boo
 void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
                    size_t ranks_per_row) {
     json_open(to, key, '{');
-    figures_remarks(to, &found->findings, &found->limits);
+    figures_findings(to, &found->findings, &found->caveats);
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "wait_ns", found->wait_ns);
     write_causes(to, found);

@@ -12,6 +12,6 @@ void figures_waits(json *to, const char *key, const waits *found, const selectio
                    size_t ranks_per_row);
 
 /* The members "findings" and "caveats", which every analysis has. */
-void figures_remarks(json *to, const words *findings, const caveats *limits);
+void figures_findings(json *to, const words *findings, const caveats *list);
 
 #endif

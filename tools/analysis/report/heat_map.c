@@ -80,7 +80,7 @@ static void write_heaviest(json *to, const char *key, const traffic *found,
 void heat_map_json(json *to, const char *name, const traffic *found) {
     json_open(to, NULL, '{');
     json_text(to, "name", name);
-    figures_remarks(to, &found->findings, &found->limits);
+    figures_findings(to, &found->findings, &found->caveats);
     json_unsigned(to, "size", found->size);
     json_unsigned(to, "pairs", found->edges.count);
     write_sums(to, found->all);

@@ -4,7 +4,7 @@
 
 #include "pass/run_input.h"
 
-/* Walks the tour's traces, and writes the members "run" and "placement". */
+/* Reads the selected ranks' headers, and writes the members "run" and "placement". */
 void overview_json(json *to, run_input *in);
 
 #endif

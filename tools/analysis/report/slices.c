@@ -46,11 +46,11 @@ void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t en
     }
 }
 
-void slices_json(json *to, const slices *all, uint32_t strip_number, size_t sharers) {
+void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     enum { FULL = 63 };
     const strip *sums = strip_number ? &all->strips.items[strip_number - 1] : &(strip){0};
-    double step_ns = (double)(INT64_C(1) << all->shift) * (double)sharers / FULL;
+    double step_ns = (double)(INT64_C(1) << all->shift) * (double)row_ranks / FULL;
     json_value(to, NULL);
     output_char(to->out, '"');
     for (size_t i = 0; i < sums->count; i++) {

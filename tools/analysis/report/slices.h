@@ -1,5 +1,5 @@
-/* Sums of time in equal slices, for any number of strips, in bounded space: the slices widen whenever the run
- * grows too long or the strips too many. Start from {0}. */
+/* Sums of time in equal time slices, in bounded space. A strip is the series of one row and activity. The
+ * slices widen whenever the run grows too long or the strips too many. Start from {0}. */
 #ifndef DUMPI_ANALYSIS_REPORT_SLICES_H
 #define DUMPI_ANALYSIS_REPORT_SLICES_H
 
@@ -18,8 +18,8 @@ typedef struct slices {
 uint32_t slices_new_strip(slices *all);
 /* Times are from 0, and `start_ns` is before `end_ns`. */
 void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t end_ns);
-/* A string with a base-64 digit for each slice: the sum in 63rds of its width times `sharers`. */
-void slices_json(json *to, const slices *all, uint32_t strip_number, size_t sharers);
+/* A string with a base-64 digit for each slice: the sum in 63rds of its width times `row_ranks`. */
+void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks);
 void slices_free(slices *all);
 
 #endif

@@ -8,7 +8,8 @@
 #include "lib/measure.h"
 #include <stdlib.h>
 
-/* Bytes of the page for single calls and messages, and what is left of them after thinning. */
+/* Bytes of the page for single calls and messages. Once they are over the first, the shortest are dropped
+ * until the rest fit the second. */
 enum { DETAIL_BUDGET = 4000000, THINNED_BUDGET = DETAIL_BUDGET / 8 * 7 };
 /* Further threads share the row of their rank's thread 0. */
 enum { MOST_THREAD_ROWS = 2048 };
@@ -24,7 +25,7 @@ typedef struct row {
 
 typedef struct bar {
     int64_t start_ns, end_ns;
-    int64_t weight_ns; /* the lightest go first */
+    int64_t weight_ns; /* the lowest are dropped first when the page is full */
     uint32_t row, caption;
     activity kind;
 } bar;
@@ -48,11 +49,11 @@ typedef struct timeline {
     size_t thread_rows;
     ARRAY_OF(bar) bars;
     ARRAY_OF(arrow) arrows;
-    captioner tools;
-    captions labels;
+    captioner writer;
+    captions shared_captions;
     size_t number_bytes; /* at least what the bars and arrows take in the page */
     int64_t threshold_ns;
-    slices folded;
+    slices summed;
     visit_log visits;
     uint64_t calls, messages;
 } timeline;
@@ -110,29 +111,30 @@ static size_t arrow_size(const arrow *message) {
            number_size(message->tag);
 }
 
-static void fold(timeline *line, const bar *call) {
+static void add_to_slices(timeline *line, const bar *call) {
     int64_t start_ns = windowed(line, call->start_ns), end_ns = windowed(line, call->end_ns);
     if (start_ns == end_ns)
         return;
     uint32_t *number = &line->rows.items[call->row].strips[call->kind];
     if (!*number)
-        *number = slices_new_strip(&line->folded);
-    slices_add(&line->folded, *number, start_ns - line->window_start_ns, end_ns - line->window_start_ns);
+        *number = slices_new_strip(&line->summed);
+    slices_add(&line->summed, *number, start_ns - line->window_start_ns, end_ns - line->window_start_ns);
 }
 
 static void thin_bars(timeline *line) {
-    captions old = line->labels;
-    line->labels = captions_new();
+    captions old = line->shared_captions;
+    line->shared_captions = captions_new();
     uint32_t *renumbered = memory_zeroed(old.texts.count + 1, sizeof *renumbered); /* from 1 */
     size_t kept = 0;
     for (size_t i = 0; i < line->bars.count; i++) {
         bar call = line->bars.items[i];
         if (call.weight_ns < line->threshold_ns) {
-            fold(line, &call);
+            add_to_slices(line, &call);
             continue;
         }
         if (!renumbered[call.caption])
-            renumbered[call.caption] = captions_add(&line->labels, old.texts.items[call.caption]) + 1;
+            renumbered[call.caption] =
+                captions_add(&line->shared_captions, old.texts.items[call.caption]) + 1;
         call.caption = renumbered[call.caption] - 1;
         line->number_bytes += bar_size(&call);
         line->bars.items[kept++] = call;
@@ -162,11 +164,11 @@ static int64_t lightest_weight(const timeline *line) {
     return lightest;
 }
 
-static void spend(timeline *line, size_t bytes) {
+static void count_against_budget(timeline *line, size_t bytes) {
     line->number_bytes += bytes;
-    if (line->number_bytes + line->labels.bytes <= DETAIL_BUDGET)
+    if (line->number_bytes + line->shared_captions.bytes <= DETAIL_BUDGET)
         return;
-    while (line->number_bytes + line->labels.bytes > THINNED_BUDGET) {
+    while (line->number_bytes + line->shared_captions.bytes > THINNED_BUDGET) {
         int64_t lightest = lightest_weight(line);
         line->threshold_ns = lightest + lightest / 8 + 1;
         line->number_bytes = 0;
@@ -200,17 +202,17 @@ static void add_call(timeline *line, const dumpi_event *event) {
     line->end_ns = greater(line->end_ns, added.end_ns);
     line->calls++;
     if (added.weight_ns < line->threshold_ns) {
-        captioner_pass(&line->tools, event);
-        fold(line, &added);
+        captioner_skip(&line->writer, event);
+        add_to_slices(line, &added);
         return;
     }
-    added.caption = captions_add(&line->labels, captioner_describe(&line->tools, event));
+    added.caption = captions_add(&line->shared_captions, captioner_describe(&line->writer, event));
     *ARRAY_ADD(line->bars) = added;
-    spend(line, bar_size(&added));
+    count_against_budget(line, bar_size(&added));
 }
 
 /* A row that threads or ranks share has no regions. */
-static void add_mark(timeline *line, const dumpi_event *event) {
+static void add_region_edge(timeline *line, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (line->ranks_per_row > 1 || !(call->mask & DUMPI_HAS_WALL_TIME))
         return;
@@ -221,7 +223,7 @@ static void add_mark(timeline *line, const dumpi_event *event) {
         return;
     own->start_ns = lesser(own->start_ns, ns);
     own->end_ns = greater(own->end_ns, ns);
-    visits_add_mark(&line->visits, event, number, ns);
+    visits_add_edge(&line->visits, event, number, ns);
 }
 
 static bool is_selected(const timeline *line, const dumpi_operation *end) {
@@ -251,7 +253,7 @@ static void add_message(timeline *line, const dumpi_operation *send, const dumpi
     added.from_row = row_of(line, (uint32_t)send->rank, first->thread);
     added.to_row = row_of(line, (uint32_t)receive->rank, last->thread);
     *ARRAY_ADD(line->arrows) = added;
-    spend(line, arrow_size(&added));
+    count_against_budget(line, arrow_size(&added));
 }
 
 /* ---- Writing ---- */
@@ -268,11 +270,11 @@ static int compare_bars(const void *left_item, const void *right_item) {
 static size_t write_row(json *to, const timeline *line, size_t number, size_t position) {
     const row *own = &line->rows.items[number];
     size_t left = line->in->rank_count - own->first;
-    size_t sharers = left < line->ranks_per_row ? left : line->ranks_per_row;
+    size_t row_ranks = left < line->ranks_per_row ? left : line->ranks_per_row;
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", line->in->ranks[own->first]);
-    if (sharers > 1)
-        json_unsigned(to, "last_rank", line->in->ranks[own->first + sharers - 1]);
+    if (row_ranks > 1)
+        json_unsigned(to, "last_rank", line->in->ranks[own->first + row_ranks - 1]);
     if (own->thread)
         json_unsigned(to, "thread", own->thread);
     json_signed(to, "start_ns", own->start_ns);
@@ -288,7 +290,7 @@ static size_t write_row(json *to, const timeline *line, size_t number, size_t po
     json_close(to, ']');
     json_open(to, "strips", '[');
     for (activity kind = 0; kind < ACTIVITIES; kind++)
-        slices_json(to, &line->folded, own->strips[kind], sharers);
+        slices_json(to, &line->summed, own->strips[kind], row_ranks);
     json_close(to, ']');
     json_close(to, '}');
     return position;
@@ -317,15 +319,15 @@ static void write_timeline(json *to, timeline *line) {
     json_unsigned(to, "messages", line->messages);
     json_signed(to, "threshold_ns", line->threshold_ns);
     json_signed(to, "slices_start_ns", line->window_start_ns);
-    json_signed(to, "slice_ns", INT64_C(1) << line->folded.shift);
-    captions_json(to, "captions", &line->labels);
+    json_signed(to, "slice_ns", INT64_C(1) << line->summed.shift);
+    captions_json(to, "captions", &line->shared_captions);
     ARRAY_SORT(line->bars, compare_bars);
     json_open(to, "rows", '[');
     for (size_t number = 0, position = 0; number < line->rows.count; number++)
         position = write_row(to, line, number, position);
     json_close(to, ']');
     write_arrows(to, line);
-    visits_json(to, "regions", &line->visits, line->stream, line->tools.code);
+    visits_json(to, "regions", &line->visits, line->stream, line->writer.code);
     json_close(to, '}');
 }
 
@@ -341,8 +343,8 @@ void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) 
                      .start_ns = LATEST_NS,
                      .row_numbers = TABLE_OF(uint32_t),
                      .first_rows = memory_zeroed(in->rank_count, sizeof(uint32_t)),
-                     .tools = captioner_new(code),
-                     .labels = captions_new(),
+                     .writer = captioner_new(code),
+                     .shared_captions = captions_new(),
                      /* A row of several ranks has no room for single calls. */
                      .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
     line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
@@ -350,7 +352,7 @@ void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) 
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
             add_call(&line, event);
         else if (event->kind == DUMPI_EVENT_CALL && is_region_edge(event->call->signature))
-            add_mark(&line, event);
+            add_region_edge(&line, event);
         else if (event->kind == DUMPI_EVENT_MESSAGE && event->match == DUMPI_MATCH_FOUND)
             add_message(&line, event->send, event->receive);
     }
@@ -364,7 +366,7 @@ void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) 
     table_free(&line.row_numbers);
     free(line.bars.items);
     free(line.arrows.items);
-    captioner_free(&line.tools);
-    captions_free(&line.labels);
-    slices_free(&line.folded);
+    captioner_free(&line.writer);
+    captions_free(&line.shared_captions);
+    slices_free(&line.summed);
 }

@@ -40,7 +40,7 @@ static void leave_to(visit_log *all, region_visits *open, size_t depth, int64_t 
     }
 }
 
-void visits_add_mark(visit_log *all, const dumpi_event *event, uint32_t row, int64_t ns) {
+void visits_add_edge(visit_log *all, const dumpi_event *event, uint32_t row, int64_t ns) {
     const dumpi_call *call = event->call;
     if (!(call->present & 1))
         return;

@@ -24,7 +24,7 @@ typedef struct visit_log {
 } visit_log;
 
 /* For a record that enters or leaves a region at `ns`. */
-void visits_add_mark(visit_log *all, const dumpi_event *event, uint32_t row, int64_t ns);
+void visits_add_edge(visit_log *all, const dumpi_event *event, uint32_t row, int64_t ns);
 /* Ends the visits that are still open in a row. */
 void visits_end_row(visit_log *all, uint32_t row, int64_t ns);
 

@@ -77,7 +77,7 @@ static void merge_rank(profile *whole, profile *part) {
 typedef struct profiling {
     unsigned tables;
     unsigned how;
-    exchanges matched;
+    isendrecv_sizes matched;
     profile *whole;
 } profiling;
 
@@ -178,7 +178,7 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
     if (result->ranks.count)
-        result->cores = crowding_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
+        result->cores = contention_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
     result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
     for (size_t i = 0; i < result->calls.count; i++)
         result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
@@ -194,18 +194,18 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     profile_add_caveats(result, in, tables);
 }
 
-static bool has_unsized_exchanges(const profile *result) {
+static bool has_unsized_isendrecv(const profile *result) {
     for (size_t i = 0; i < result->calls.count; i++)
-        if (result->calls.items[i].sums.at_most && exchange_is_call(result->calls.items[i].signature))
+        if (result->calls.items[i].sums.at_most && is_isendrecv(result->calls.items[i].signature))
             return true;
     return false;
 }
 
 void profile_compute(profile *result, run_input *in, unsigned tables) {
     profile_read(in, (profiling){tables, .whole = result});
-    if (has_unsized_exchanges(result)) {
+    if (has_unsized_isendrecv(result)) {
         profile_free(result);
-        profile_read(in, (profiling){tables, READ_QUIETLY, exchanges_match(in), result});
+        profile_read(in, (profiling){tables, READ_QUIETLY, isendrecv_match(in), result});
     }
     profile_conclude(result, in, tables);
 }
@@ -225,7 +225,7 @@ void profile_free(profile *result) {
     }
     counters_free(&result->counters);
     words_free(&result->findings);
-    caveats_free(&result->limits);
+    caveats_free(&result->caveats);
     table_free(&result->group_positions);
     *result = (profile){0};
 }

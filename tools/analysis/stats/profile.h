@@ -102,7 +102,7 @@ typedef struct profile {
     int64_t thread_ns, setup_ns;
     polling_sums polling;
     uint64_t thread_count;
-    crowding cores;
+    contention cores;
     uint64_t unreturned; /* calls */
     profile_spread time; /* in MPI, without `setup_ns` */
 
@@ -113,8 +113,8 @@ typedef struct profile {
     ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
     profile_counters counters;
 
-    words findings; /* sentences, the weightiest first; never empty */
-    caveats limits;
+    words findings; /* sentences, the most important first; never empty */
+    caveats caveats;
 
     /* Positions from 1, until the lists are sorted: */
     uint16_t call_positions[DUMPI_LABEL_LIMIT];

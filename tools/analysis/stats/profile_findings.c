@@ -144,7 +144,7 @@ static void find_polling(profile *result) {
 
 void profile_add_findings(profile *result, const selection *choice) {
     if (lacks_cores(&result->cores))
-        words_take(&result->findings, crowding_finding(&result->cores));
+        words_take(&result->findings, contention_finding(&result->cores));
     find_share(result, choice);
     find_listeners(result);
     find_costliest(result);
@@ -156,19 +156,19 @@ void profile_add_findings(profile *result, const selection *choice) {
 
 /* ---- Caveats ---- */
 
-static void doubt_calls(profile *result) {
+static void add_call_caveats(profile *result) {
     uint64_t unrecorded = profile_unrecorded(result), untimed = 0;
     for (size_t i = 0; i < result->calls.count; i++)
         untimed += result->calls.items[i].untimed;
     untimed -= result->unreturned;
-    caveats_add_count(&result->limits, "unrecorded", "the trace lacks ", unrecorded, "call",
+    caveats_add_count(&result->caveats, "unrecorded", "the trace lacks ", unrecorded, "call",
                       " that the program made, so their time and bytes are unknown");
     if (untimed && !result->timed)
-        caveats_add(&result->limits, "no-times", "the trace has no wall times");
+        caveats_add(&result->caveats, "no-times", "the trace has no wall times");
     else
-        caveats_add_count(&result->limits, "no-times", "the trace has no wall time for ", untimed, "call",
+        caveats_add_count(&result->caveats, "no-times", "the trace has no wall time for ", untimed, "call",
                           "");
-    caveats_add_count(&result->limits, "unreturned", "", result->unreturned, "call",
+    caveats_add_count(&result->caveats, "unreturned", "", result->unreturned, "call",
                       " never returned, with a time that is unknown");
 }
 
@@ -184,25 +184,25 @@ void profile_add_caveats(profile *result, const run_input *in, unsigned tables) 
         CONSEQUENCE_IN_PLACE,
         {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
         {0}};
-    caveats_add_doubts(&result->limits, in, consequences);
+    caveats_add_doubts(&result->caveats, in, consequences);
     if (lacks_cores(&result->cores))
-        crowding_add_caveat(&result->limits, &result->cores, "wall times include waiting for a core");
+        contention_add_caveat(&result->caveats, &result->cores, "wall times include waiting for a core");
     if (result->thread_count > result->ranks.count)
-        caveats_add(&result->limits, "threads",
+        caveats_add(&result->caveats, "threads",
                     "times are summed over the threads of a rank; --by thread shows each");
-    size_t told = result->limits.count;
-    doubt_calls(result);
+    size_t count_before = result->caveats.count;
+    add_call_caveats(result);
     /* An import has no counts of what it lacks. */
-    if (told == result->limits.count)
-        caveats_add_doubts(&result->limits, in,
+    if (count_before == result->caveats.count)
+        caveats_add_doubts(&result->caveats, in,
                            (const consequence[]){{DUMPI_DOUBT_FILTERED, "the figures lack them"}, {0}});
-    caveats_add_unsized(&result->limits, result->all.unsized);
-    caveats_add_count(&result->limits, "no-statuses", "no status gives the size of ", result->all.at_most,
+    caveats_add_unsized(&result->caveats, result->all.unsized);
+    caveats_add_count(&result->caveats, "no-statuses", "no status gives the size of ", result->all.at_most,
                       "receive", ", so the room in the buffer stands for it");
     if (tables & 1U << PROFILE_BY_SITE && !result->groups[PROFILE_BY_SITE].count && result->all.count)
-        caveats_add(&result->limits, "no-sites",
+        caveats_add(&result->caveats, "no-sites",
                     "the trace has no call sites; DUMPI_CALLSITES=enable records them");
     if (tables & 1U << PROFILE_BY_REGION && !result->groups[PROFILE_BY_REGION].count && result->all.count)
-        caveats_add(&result->limits, "no-regions",
+        caveats_add(&result->caveats, "no-regions",
                     "the trace has no regions; libdumpi_region_begin() or -finstrument-functions marks them");
 }

@@ -5,33 +5,33 @@
 #include <stdlib.h>
 
 /* A trace that records only entries would nest without end. */
-enum { DEEPEST_NEST = 256 };
+enum { MOST_OPEN_REGIONS = 256 };
 
 /* A region within the regions that hold it: a node of the call tree. Node 0 is the root. A recursive entry
  * makes no node, so that nothing counts twice. */
-typedef struct nest {
+typedef struct tree_node {
     size_t parent;
     uint64_t key;
     profile_group inside; /* what lies directly in it, until the end adds the rest */
-} nest;
+} tree_node;
 
 typedef struct visit {
     uint64_t key;
-    size_t outer; /* the nest before the entry */
+    size_t outer; /* the node before the entry */
     int64_t start_ns;
 } visit;
 
 typedef struct stack {
-    size_t nest;
+    size_t node;
     ARRAY_OF(visit) open;
 } stack;
 
 struct grouping {
     unsigned tables;
     const dumpi_trace *trace;
-    table tallies[PROFILE_AXES]; /* profile_group, by the arguments of group_of() */
-    ARRAY_OF(nest) nests;
-    table children; /* the position of a nest, by its parent and key */
+    table by_axis[PROFILE_AXES]; /* profile_group, by the arguments of group_of() */
+    ARRAY_OF(tree_node) tree;
+    table children; /* the position of a node, by its parent and key */
     table stacks;   /* by thread */
 };
 
@@ -42,15 +42,15 @@ grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
     *groups =
         (grouping){.tables = tables, .trace = trace, .children = TABLE_OF(size_t), .stacks = TABLE_OF(stack)};
     for (size_t axis = 0; axis < PROFILE_AXES; axis++)
-        groups->tallies[axis] = TABLE_OF(profile_group);
-    (void)ARRAY_ADD(groups->nests);
+        groups->by_axis[axis] = TABLE_OF(profile_group);
+    (void)ARRAY_ADD(groups->tree);
     return groups;
 }
 
 /* `number` is a site or a region's key; for no scope, it is whether there were several. */
 static profile_group *group_of(grouping *groups, profile_axis axis, const dumpi_scope *scope, uint64_t number,
                                const dumpi_signature *signature) {
-    profile_group *found = table_at(&groups->tallies[axis], TABLE_KEY((intptr_t)scope, (int64_t)number,
+    profile_group *found = table_at(&groups->by_axis[axis], TABLE_KEY((intptr_t)scope, (int64_t)number,
                                                                       signature ? signature->label : 0));
     found->signature = signature;
     return found;
@@ -70,9 +70,9 @@ static profile_group *comm_of_call(grouping *groups, const dumpi_event *event) {
     return group_of(groups, PROFILE_BY_COMM, scope, false, NULL);
 }
 
-static size_t nest_of_thread(const grouping *groups, uint32_t thread) {
+static size_t node_of_thread(const grouping *groups, uint32_t thread) {
     const stack *own = table_find(&groups->stacks, TABLE_KEY(thread));
-    return own ? own->nest : 0;
+    return own ? own->node : 0;
 }
 
 void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
@@ -86,21 +86,22 @@ void grouping_add_call(grouping *groups, const dumpi_event *event, const profile
     if (groups->tables & 1U << PROFILE_BY_COMM)
         group_add(comm_of_call(groups, event), &more);
     if (groups->tables & 1U << PROFILE_BY_REGION)
-        group_add(&groups->nests.items[nest_of_thread(groups, call->thread)].inside, &more);
+        group_add(&groups->tree.items[node_of_thread(groups, call->thread)].inside, &more);
 }
 
 void grouping_note_posted(grouping *groups, dumpi_operation *op) {
-    op->user_number = 1 + (int64_t)nest_of_thread(groups, op->posted.thread);
+    op->user_number = 1 + (int64_t)node_of_thread(groups, op->posted.thread);
 }
 
-void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *payer,
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *counted_call,
                         const profile_sums *sums) {
-    if (groups->tables & 1U << PROFILE_BY_SITE && payer->site)
-        sums_add(&group_of(groups, PROFILE_BY_SITE, NULL, payer->site, payer->signature)->sums, sums);
+    if (groups->tables & 1U << PROFILE_BY_SITE && counted_call->site)
+        sums_add(&group_of(groups, PROFILE_BY_SITE, NULL, counted_call->site, counted_call->signature)->sums,
+                 sums);
     if (groups->tables & 1U << PROFILE_BY_COMM)
         sums_add(&group_of(groups, PROFILE_BY_COMM, op->scope, false, NULL)->sums, sums);
     if (groups->tables & 1U << PROFILE_BY_REGION)
-        sums_add(&groups->nests.items[op->user_number - 1].inside.sums, sums);
+        sums_add(&groups->tree.items[op->user_number - 1].inside.sums, sums);
 }
 
 /* ---- Regions ---- */
@@ -114,39 +115,39 @@ static size_t find_visit(const stack *own, uint64_t key) {
 }
 
 static void enter(grouping *groups, stack *own, uint64_t key, int64_t ns, bool is_selected) {
-    if (own->open.count == DEEPEST_NEST)
+    if (own->open.count == MOST_OPEN_REGIONS)
         return;
     bool is_recursive = find_visit(own, key);
-    *ARRAY_ADD(own->open) = (visit){key, own->nest, ns};
+    *ARRAY_ADD(own->open) = (visit){key, own->node, ns};
     group_of(groups, PROFILE_BY_REGION, NULL, key, NULL)->visits += is_selected;
     if (is_recursive)
         return;
-    size_t *child = table_at(&groups->children, TABLE_KEY((int64_t)own->nest, (int64_t)key));
+    size_t *child = table_at(&groups->children, TABLE_KEY((int64_t)own->node, (int64_t)key));
     if (!*child) {
-        *child = groups->nests.count;
-        *ARRAY_ADD(groups->nests) = (nest){.parent = own->nest, .key = key};
+        *child = groups->tree.count;
+        *ARRAY_ADD(groups->tree) = (tree_node){.parent = own->node, .key = key};
     }
-    own->nest = *child;
+    own->node = *child;
 }
 
 /* Also ends the inner regions that were left open. */
 static void leave_to(grouping *groups, stack *own, size_t depth, int64_t ns) {
     while (own->open.count > depth) {
         visit ended = own->open.items[--own->open.count];
-        if (ended.outer != own->nest)
+        if (ended.outer != own->node)
             add_to(&group_of(groups, PROFILE_BY_REGION, NULL, ended.key, NULL)->total_ns,
                    span_of(ended.start_ns, ns));
-        own->nest = ended.outer;
+        own->node = ended.outer;
     }
 }
 
-void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
-                       const profile_counters *counters) {
+void grouping_add_region_edge(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
+                              const profile_counters *counters) {
     if (!(groups->tables & 1U << PROFILE_BY_REGION) || !(call->present & 1))
         return;
     uint64_t key = (uint64_t)call->args[0].number;
     stack *own = table_at(&groups->stacks, TABLE_KEY(call->thread));
-    counters_add(&groups->nests.items[own->nest].inside.counters, counters);
+    counters_add(&groups->tree.items[own->node].inside.counters, counters);
     size_t depth = find_visit(own, key);
     if (call->signature->role == DUMPI_ROLE_EXIT && depth)
         leave_to(groups, own, depth - 1, ns);
@@ -160,14 +161,14 @@ static void close_regions(grouping *groups, int64_t end_ns) {
         leave_to(groups, own, 0, end_ns);
         free(own->open.items);
     }
-    /* A nest comes after its parent. */
-    for (size_t i = groups->nests.count; i-- > 1;) {
-        nest *inner = &groups->nests.items[i];
-        group_add(&groups->nests.items[inner->parent].inside, &inner->inside);
+    /* A node comes after its parent. */
+    for (size_t i = groups->tree.count; i-- > 1;) {
+        tree_node *inner = &groups->tree.items[i];
+        group_add(&groups->tree.items[inner->parent].inside, &inner->inside);
         group_add(group_of(groups, PROFILE_BY_REGION, NULL, inner->key, NULL), &inner->inside);
         group_free(&inner->inside);
     }
-    group_free(&groups->nests.items[0].inside);
+    group_free(&groups->tree.items[0].inside);
 }
 
 /* ---- The end ---- */
@@ -186,16 +187,16 @@ void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_n
     close_regions(groups, end_ns);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         size_t position = 0;
-        for (profile_group *found; (found = table_next(&groups->tallies[axis], &position));) {
+        for (profile_group *found; (found = table_next(&groups->by_axis[axis], &position));) {
             found->name = name_of(groups, known, axis, table_key_of_value(found));
             if (axis != PROFILE_BY_REGION || found->visits || found->total_ns || found->sums.count)
                 group_add(group_like(part, axis, found), found);
             group_free(found);
         }
-        table_free(&groups->tallies[axis]);
+        table_free(&groups->by_axis[axis]);
     }
     table_free(&part->group_positions);
-    free(groups->nests.items);
+    free(groups->tree.items);
     table_free(&groups->children);
     table_free(&groups->stacks);
     free(groups);

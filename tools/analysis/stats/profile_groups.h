@@ -16,14 +16,14 @@ void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_n
 /* Adds an MPI call. */
 void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
                        const profile_counters *counters);
-/* Adds the bytes of an operation, for the call `payer`. */
-void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *payer,
+/* Adds the bytes of an operation to the call that they count for. */
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *counted_call,
                         const profile_sums *sums);
 /* Notes which regions an operation was posted in, in its `user_number`, which stays positive. */
 void grouping_note_posted(grouping *groups, dumpi_operation *op);
 
 /* Begins or ends a region. `ns` and `counters`, which may be empty, are of the record that does so. */
-void grouping_add_mark(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
-                       const profile_counters *counters);
+void grouping_add_region_edge(grouping *groups, const dumpi_call *call, int64_t ns, bool is_selected,
+                              const profile_counters *counters);
 
 #endif

@@ -5,13 +5,13 @@
 
 enum { USUAL_ROWS = 20, USUAL_RANKS = 64 };
 
-typedef struct page {
+typedef struct table_context {
     const profile *of;
     print_style style;
     json to;
     profile_axis axis;
     bool shows_counters; /* in each row of text */
-} page;
+} table_context;
 
 /* Text leaves out a column that would say nothing. */
 static const char *title_if(bool is_shown, const char *title) {
@@ -20,12 +20,12 @@ static const char *title_if(bool is_shown, const char *title) {
 
 /* ---- Cells that all tables share ---- */
 
-static void time_cell(sheet *to, const page *on, const char *title, const char *key, int64_t ns) {
+static void time_cell(sheet *to, const table_context *on, const char *title, const char *key, int64_t ns) {
     sheet_number(to, COLUMN(title_if(on->of->timed, title), key), SHEET_NS, ns,
                  sheet_exact_if(on->of->timed));
 }
 
-static void time_cells(sheet *to, const page *on, const char *title, const profile_sums *sums) {
+static void time_cells(sheet *to, const table_context *on, const char *title, const profile_sums *sums) {
     const profile *of = on->of;
     sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)sums->count, SHEET_EXACT);
     time_cell(to, on, title, "time_ns", sums->time_ns);
@@ -34,7 +34,7 @@ static void time_cells(sheet *to, const page *on, const char *title, const profi
         SHEET_NS, sums->cpu_ns, sheet_exact_if(of->has_cpu));
 }
 
-static void spread_cells(sheet *to, const page *on, const profile_spread *time) {
+static void spread_cells(sheet *to, const table_context *on, const profile_spread *time) {
     const char *rank = title_if(on->of->timed && on->of->ranks.count > 1, "rank");
     sheet_trust trust = sheet_exact_if(on->of->timed);
     time_cell(to, on, title_if(rank, "Min"), "min_ns", time->min);
@@ -53,7 +53,8 @@ static sheet_trust trust_of(const profile_sums *sums, int64_t bytes, bool may_ha
     return !sums->unsized || !may_have_any ? SHEET_EXACT : bytes ? SHEET_AT_LEAST : SHEET_UNKNOWN;
 }
 
-static void bytes_cells(sheet *to, const page *on, const profile_sums *sums, const dumpi_signature *call) {
+static void bytes_cells(sheet *to, const table_context *on, const profile_sums *sums,
+                        const dumpi_signature *call) {
     const profile_sums *all = &on->of->all;
     dumpi_role role = call ? call->role : DUMPI_ROLE_LOCAL;
     bool is_io = role == DUMPI_ROLE_IO, has_io = all->bytes_read || all->bytes_written;
@@ -82,7 +83,7 @@ static void print_counters(json *to, sheet_format format, const profile_counters
     sheet_print(&(sheet_plan){format, to, "counters", true, SHEET_OF(*counters), .row = counter_row});
 }
 
-static void counter_cells(sheet *to, const page *on, const profile_counters *counters) {
+static void counter_cells(sheet *to, const table_context *on, const profile_counters *counters) {
     const profile_counters *all = &on->of->counters;
     if (sheet_json(to) && all->count)
         print_counters(sheet_json(to), SHEET_JSON, counters);
@@ -102,7 +103,7 @@ static void counter_cells(sheet *to, const page *on, const profile_counters *cou
 
 static void call_row(sheet *to, const void *item, const void *context) {
     const profile_call *call = item;
-    const page *on = context;
+    const table_context *on = context;
     sheet_text(to, COLUMN("Function", "call"), call->signature ? call->signature->name : NULL);
     time_cells(to, on, "Time", &call->sums);
     bool is_mpi = call->signature && !is_region_edge(call->signature);
@@ -119,7 +120,7 @@ static void call_row(sheet *to, const void *item, const void *context) {
 
 static void rank_row(sheet *to, const void *item, const void *context) {
     const profile_rank *rank = item;
-    const page *on = context;
+    const table_context *on = context;
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, rank->rank, SHEET_EXACT);
     time_cell(to, on, "Run", "run_ns", rank->run_ns);
     time_cell(to, on, NULL, "thread_ns", rank->thread_ns);
@@ -137,7 +138,7 @@ static void rank_row(sheet *to, const void *item, const void *context) {
 
 static void thread_row(sheet *to, const void *item, const void *context) {
     const profile_thread *thread = item;
-    const page *on = context;
+    const table_context *on = context;
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
     sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
     time_cell(to, on, "Run", "run_ns", thread->run_ns);
@@ -151,7 +152,7 @@ static void thread_row(sheet *to, const void *item, const void *context) {
 static void group_row(sheet *to, const void *item, const void *context) {
     static const char *const titles[] = {"Communicator", "Call site", "Region"};
     const profile_group *group = item;
-    const page *on = context;
+    const table_context *on = context;
     sheet_text(to, COLUMN(titles[on->axis], "name"), group->name);
     if (on->axis == PROFILE_BY_SITE)
         sheet_text(to, COLUMN("Function", "call"), group->signature ? group->signature->name : NULL);
@@ -189,7 +190,8 @@ static void size_row(sheet *to, const void *item, const void *context) {
     sheet_number(to, COLUMN("below", NULL), SHEET_BYTES, class->max_bytes + (class->max_bytes < INT64_MAX),
                  SHEET_EXACT);
     for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
-        bool is_shown = kind <= SIZES_OF_COLLECTIVES || has_any(((const page *)context)->of->sizes[kind]);
+        bool is_shown =
+            kind <= SIZES_OF_COLLECTIVES || has_any(((const table_context *)context)->of->sizes[kind]);
         sheet_trust trust = class->of[kind].count ? SHEET_EXACT : SHEET_BLANK;
         sheet_number(to, COLUMN(title_if(is_shown, columns[kind][0]), columns[kind][1]), SHEET_COUNT,
                      (int64_t) class->of[kind].count, trust);
@@ -198,7 +200,7 @@ static void size_row(sheet *to, const void *item, const void *context) {
     }
 }
 
-static void print_table(page *on, sheet_plan plan) {
+static void print_table(table_context *on, sheet_plan plan) {
     if (on->style.format == SHEET_TEXT && !plan.count)
         return;
     plan.format = on->style.format;
@@ -208,7 +210,7 @@ static void print_table(page *on, sheet_plan plan) {
     sheet_print(&plan);
 }
 
-static void print_sizes(page *on) {
+static void print_sizes(table_context *on) {
     ARRAY_OF(size_class) classes = {0};
     for (unsigned i = 0; i < PROFILE_SIZE_CLASSES; i++) {
         size_class class = {(int64_t)((UINT64_C(1) << i) / 2),
@@ -238,7 +240,7 @@ static int by_unrecorded(const void *left_item, const void *right_item) {
     return order ? order : strcmp(left->signature->name, right->signature->name);
 }
 
-static void print_calls(page *on) {
+static void print_calls(table_context *on) {
     ARRAY_OF(profile_call) held = {0}, lacking = {0};
     for (size_t i = 0; i < on->of->calls.count; i++) {
         const profile_call *call = &on->of->calls.items[i];
@@ -257,7 +259,7 @@ static void print_calls(page *on) {
     free(lacking.items);
 }
 
-static void print_tables(page *on, unsigned chosen) {
+static void print_tables(table_context *on, unsigned chosen) {
     static const char *const keys[] = {"by_comm", "by_site", "by_region"};
     const profile *of = on->of;
     if (chosen & 1U << PROFILE_CALLS)
@@ -283,7 +285,7 @@ static void print_tables(page *on, unsigned chosen) {
 
 static void total_row(sheet *to, const void *item, const void *context) {
     (void)item;
-    const page *on = context;
+    const table_context *on = context;
     const profile *of = on->of;
     sheet_text(to, COLUMN(NULL, "name"), "total");
     time_cell(to, on, NULL, "run_ns", of->run_ns);
@@ -299,7 +301,7 @@ static void total_row(sheet *to, const void *item, const void *context) {
 void profile_print(output *out, const profile *result, print_style style) {
     unsigned chosen = style.tables;
     const unsigned usual = 1U << PROFILE_CALLS | (style.format == SHEET_CSV ? 0 : 1U << PROFILE_SIZES);
-    page on = {result, style, {.out = out}, .shows_counters = chosen != 0};
+    table_context on = {result, style, {.out = out}, .shows_counters = chosen != 0};
     if (style.format == SHEET_JSON) {
         json_open(&on.to, NULL, '{');
         json_unsigned(&on.to, "ranks", result->size);
@@ -312,7 +314,7 @@ void profile_print(output *out, const profile *result, print_style style) {
         print_heading(out, style, "");
         print_counters(&on.to, SHEET_TEXT, &result->counters);
     }
-    caveats_print(&on.to, style.format, &result->limits);
+    caveats_print(&on.to, style.format, &result->caveats);
     if (style.format == SHEET_JSON)
         output_text(out, "}\n");
 }

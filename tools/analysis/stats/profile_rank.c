@@ -15,18 +15,19 @@ typedef struct thread_state {
 typedef struct reading {
     profile *part;
     const selection *choice;
-    const exchanges *matched;
+    const isendrecv_sizes *matched;
     int64_t origin_ns;
     bool selects_times;
-    bool has_skipped, has_ended; /* the rank's first calls, and reached its last */
+    bool has_skipped, has_ended; /* the reader skipped the rank's first calls; it reached the last */
     time_window window;
     grouping *groups;
-    dumpi_call_mark matched_receive; /* stands for any MPI_Imrecv, of which an operation has no mark */
+    dumpi_call_mark
+        matched_receive; /* stands for any MPI_Imrecv, since an operation does not record that call */
     profile_rank own;
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
     table threads;
-    profile_counters rises; /* in and before the call at hand; the names are the trace's */
+    profile_counters deltas; /* in and before the call at hand; the names are the trace's */
 } reading;
 
 static bool is_skipped(const reading *work, const dumpi_signature *signature) {
@@ -46,7 +47,7 @@ static void add_size(profile_size *classes, int64_t bytes) {
 }
 
 /* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
-static const dumpi_call_mark *payer_of(const reading *work, const dumpi_operation *op) {
+static const dumpi_call_mark *counted_call_of(const reading *work, const dumpi_operation *op) {
     if (op->posted.signature->role != DUMPI_ROLE_PROBE)
         return &op->posted;
     return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
@@ -81,7 +82,7 @@ static void add_sizes(profile *part, const dumpi_operation *op) {
 static const dumpi_operation *with_matched_size(const reading *work, const dumpi_operation *op,
                                                 dumpi_operation *copy) {
     *copy = *op;
-    copy->received_bytes = exchanges_received(work->matched, op);
+    copy->received_bytes = isendrecv_received(work->matched, op);
     copy->flags &= ~(uint32_t)DUMPI_OPERATION_AT_MOST;
     return copy->received_bytes < 0 ? op : copy;
 }
@@ -92,23 +93,23 @@ static void add_operation(reading *work, const dumpi_operation *op) {
     dumpi_operation copy;
     if (op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count)
         op = with_matched_size(work, op, &copy);
-    const dumpi_call_mark *payer = payer_of(work, op);
-    if (is_skipped(work, payer->signature))
+    const dumpi_call_mark *counted_call = counted_call_of(work, op);
+    if (is_skipped(work, counted_call->signature))
         return;
-    add_bytes(&call_entry(work->part, payer->signature)->sums, op);
+    add_bytes(&call_entry(work->part, counted_call->signature)->sums, op);
     add_sizes(work->part, op);
     if (work->groups) {
         profile_sums sums = {0};
         add_bytes(&sums, op);
-        grouping_add_bytes(work->groups, op, payer, &sums);
+        grouping_add_bytes(work->groups, op, counted_call, &sums);
     }
 }
 
 /* ---- Calls ---- */
 
-/* Returns nothing for a call without counters, or one whose outer call has them too. */
-static profile_counters measure_rises(reading *work, const dumpi_call *call) {
-    size_t count = work->rises.count;
+/* How much the counters rose in and before the call. Empty for a nested call or one without counters. */
+static profile_counters counter_deltas(reading *work, const dumpi_call *call) {
+    size_t count = work->deltas.count;
     if (!(call->mask & DUMPI_HAS_COUNTERS) || call->counter_count != count || call->depth)
         return (profile_counters){0};
     thread_state *thread = thread_of(work, call);
@@ -118,16 +119,16 @@ static profile_counters measure_rises(reading *work, const dumpi_call *call) {
         int64_t entry = call->counters[2 * i],
                 exit = call->flags & DUMPI_IS_UNFINISHED ? entry : call->counters[2 * i + 1];
         bool is_call = !is_region_edge(call->signature);
-        work->rises.items[i].inside = is_call ? difference(exit, entry) : 0;
-        work->rises.items[i].outside =
+        work->deltas.items[i].inside = is_call ? difference(exit, entry) : 0;
+        work->deltas.items[i].outside =
             difference(is_call ? entry : exit, thread->has_counted ? thread->counts[i] : entry);
         thread->counts[i] = exit;
     }
     thread->has_counted = true;
-    return work->rises;
+    return work->deltas;
 }
 
-/* A reading that skips ahead meets a thread in the middle of its life. */
+/* If --from has skipped calls, thread 0 was already running at the first selected time. */
 static void extend_thread(reading *work, const dumpi_call *call) {
     thread_state *thread = thread_of(work, call);
     if (!thread->has_begun) {
@@ -140,7 +141,7 @@ static void extend_thread(reading *work, const dumpi_call *call) {
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
-static void add_call(reading *work, const dumpi_event *event, const profile_counters *rises) {
+static void add_call(reading *work, const dumpi_event *event, const profile_counters *deltas) {
     const dumpi_call *call = event->call;
     profile_call *row = call_entry(work->part, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
@@ -165,11 +166,11 @@ static void add_call(reading *work, const dumpi_event *event, const profile_coun
         add_to(&work->nested_ns, time_ns);
         add_to(&work->nested_cpu_ns, cpu_ns);
     }
-    if (rises->count)
-        counters_add(&row->counters, rises);
+    if (deltas->count)
+        counters_add(&row->counters, deltas);
     if (work->groups && !is_region_edge(call->signature))
         grouping_add_call(work->groups, event,
-                          &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, rises);
+                          &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, deltas);
 }
 
 static void note_posted(reading *work, const dumpi_event *event) {
@@ -188,18 +189,18 @@ static void take_call(reading *work, const dumpi_event *event) {
     work->part->timed |= call->mask & DUMPI_HAS_WALL_TIME;
     work->part->has_cpu |= call->mask & DUMPI_HAS_CPU_TIME;
     bool is_in_time = selection_has_time(work->choice, call, work->origin_ns);
-    profile_counters rises = work->rises.count ? measure_rises(work, call) : (profile_counters){0};
-    rises.count = is_in_time ? rises.count : 0;
+    profile_counters deltas = work->deltas.count ? counter_deltas(work, call) : (profile_counters){0};
+    deltas.count = is_in_time ? deltas.count : 0;
     if (work->groups && is_region_edge(call->signature))
-        grouping_add_mark(work->groups, call,
-                          greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
-                          is_in_time, &rises);
+        grouping_add_region_edge(work->groups, call,
+                                 greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
+                                 is_in_time, &deltas);
     if (call->mask & DUMPI_HAS_WALL_TIME)
         extend_thread(work, call);
     if (!is_in_time)
         return;
     if (!is_skipped(work, call->signature))
-        add_call(work, event, &rises);
+        add_call(work, event, &deltas);
     note_posted(work, event);
 }
 
@@ -245,7 +246,7 @@ static int by_thread(const void *left, const void *right) {
 static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each) {
     profile_rank *own = &work->own;
     ranges listeners = work->threads.count ? thread_roles_find_listeners(run, own->rank) : (ranges){0};
-    /* A reading that stops early leaves thread 0 in the middle of its life. */
+    /* If --to has ended the reading, thread 0 was still running at the last selected time. */
     if (!work->has_ended && work->first_thread.has_begun && work->window.to_ns < INT64_MAX)
         work->first_thread.last_ns = work->window.to_ns;
     *(thread_state *)table_at(&work->threads, TABLE_KEY(0)) = work->first_thread;
@@ -292,7 +293,7 @@ static void sum_calls(reading *work) {
     }
 }
 
-void profile_read_rank(profile *part, reader *from, unsigned tables, const exchanges *matched) {
+void profile_read_rank(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched) {
     const run_input *in = from->in;
     reading work = {.part = part,
                     .choice = &in->choice,
@@ -306,7 +307,7 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const excha
     selection_window(&in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
-        ARRAY_ADD(work.rises)->name = memory_copy_text(about->counter_names[i]);
+        ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
     take_events(&work, from);
     add_unrecorded(&work, from->trace);
@@ -315,5 +316,5 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const excha
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
         grouping_end(work.groups, part, &from->piece->code, lesser(end_ns, work.window.to_ns));
-    counters_free(&work.rises);
+    counters_free(&work.deltas);
 }

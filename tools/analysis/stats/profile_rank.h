@@ -8,6 +8,6 @@
 #include "pass/reader.h"
 
 /* Fills an empty part. */
-void profile_read_rank(profile *part, reader *from, unsigned tables, const exchanges *matched);
+void profile_read_rank(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched);
 
 #endif

@@ -6,20 +6,20 @@
 #include "lib/symbols.h"
 #include <stdlib.h>
 
-static size_t find_charge(blame *all, const delay *wait) {
-    uint32_t rank = all->histories.items[wait->culprit].rank;
+static size_t find_site_cost(attribution *all, const wait_state *wait) {
+    uint32_t rank = all->histories.items[wait->late_rank].rank;
     size_t *position =
         table_at(&all->positions, TABLE_KEY(rank, wait->signature->label, (int64_t)wait->site));
     if (!*position) {
-        *ARRAY_ADD(all->charges) = (charge){.rank = rank, .signature = wait->signature, .site = wait->site};
-        *position = all->charges.count;
+        *ARRAY_ADD(all->costs) = (site_cost){.rank = rank, .signature = wait->signature, .site = wait->site};
+        *position = all->costs.count;
     }
-    all->charges.items[*position - 1].kind = wait->kind;
+    all->costs.items[*position - 1].kind = wait->kind;
     return *position - 1;
 }
 
-static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, bool is_indirect) {
-    charge *to = &all->charges.items[index];
+static void add_cost(attribution *all, size_t index, const wait_state *wait, int64_t ns, bool is_indirect) {
+    site_cost *to = &all->costs.items[index];
     if (!ns || !wait->is_selected)
         return;
     to->count++;
@@ -27,30 +27,31 @@ static void add_charge(blame *all, size_t index, const delay *wait, int64_t ns, 
     add_to(&to->kind_ns[to->kind], ns);
     add_to(&to->indirect_ns, is_indirect ? ns : 0);
     add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
-    ranges_add(&to->victims, all->histories.items[wait->victim].rank);
+    ranges_add(&to->delayed_ranks, all->histories.items[wait->waiter].rank);
 }
 
 /* ---- Looking back ---- */
 
 static size_t remembered(const history *own) {
-    return own->count < BLAME_MEMORY ? (size_t)own->count : BLAME_MEMORY;
+    return own->count < HISTORY_LENGTH ? (size_t)own->count : HISTORY_LENGTH;
 }
 
 /* 0 is the latest. */
 static const past_wait *past(const history *own, size_t age) {
-    return &own->ring[(own->count - 1 - age) % BLAME_MEMORY];
+    return &own->ring[(own->count - 1 - age) % HISTORY_LENGTH];
 }
 
-/* When `own` last caught up with `other` before `end_ns`, or else how far back it knows all its waits. */
-static int64_t last_in_step(const history *own, uint32_t other, int64_t end_ns) {
+/* When `own` last finished waiting for `other` before `end_ns`, or else how far back its history is complete.
+ */
+static int64_t last_synchronised(const history *own, uint32_t other, int64_t end_ns) {
     size_t count = remembered(own);
     for (size_t age = 0; age < count; age++) {
         const past_wait *wait = past(own, age);
         if ((wait->partner == other || wait->origin == other) && wait->end_ns <= end_ns)
             return wait->end_ns;
     }
-    const past_wait *oldest = past(own, BLAME_MEMORY - 1);
-    return count == BLAME_MEMORY ? difference(oldest->end_ns, oldest->length_ns) : INT64_MIN;
+    const past_wait *oldest = past(own, HISTORY_LENGTH - 1);
+    return count == HISTORY_LENGTH ? difference(oldest->end_ns, oldest->length_ns) : INT64_MIN;
 }
 
 /* The part of a wait after `from_ns`, if it was over by `to_ns`. */
@@ -68,87 +69,90 @@ static int64_t waited_within(const history *own, int64_t from_ns, int64_t to_ns)
     return sum;
 }
 
-/* What the culprit's waits for one cause add up to, less the victim's for the same: a cause that has held up
- * both alike has not set them apart. */
-typedef struct suspect {
-    size_t charge;
+/* What the late rank's waits for one cause add up to, less the waiter's for the same: a cause that has
+ * delayed both alike has not made one late for the other. */
+typedef struct candidate {
+    size_t site_cost;
     int64_t excess_ns;
-} suspect;
+} candidate;
 
-static size_t find_suspects(const blame *all, const delay *wait, int64_t from_ns, suspect *suspects) {
+static size_t find_candidates(const attribution *all, const wait_state *wait, int64_t from_ns,
+                              candidate *candidates) {
     size_t count = 0;
     for (int sign = 1; sign >= -1; sign -= 2) {
-        const history *own = &all->histories.items[sign > 0 ? wait->culprit : wait->victim];
+        const history *own = &all->histories.items[sign > 0 ? wait->late_rank : wait->waiter];
         for (size_t age = 0; age < remembered(own) && past(own, age)->end_ns > from_ns; age++) {
             size_t place = 0;
-            while (place < count && suspects[place].charge != past(own, age)->charge)
+            while (place < count && candidates[place].site_cost != past(own, age)->site_cost)
                 place++;
             if (place == count && sign > 0)
-                suspects[count++] = (suspect){past(own, age)->charge, 0};
+                candidates[count++] = (candidate){past(own, age)->site_cost, 0};
             if (place < count)
-                add_to(&suspects[place].excess_ns, sign * part_within(past(own, age), from_ns, wait->end_ns));
+                add_to(&candidates[place].excess_ns,
+                       sign * part_within(past(own, age), from_ns, wait->end_ns));
         }
     }
     return count;
 }
 
-/* Shares out `ns`, and returns the suspect that got most, with what it got. What is left over stays in `*ns`.
- */
-static suspect pass_on(blame *all, const delay *wait, int64_t from_ns, int64_t *ns) {
-    suspect suspects[BLAME_MEMORY], chief = {0};
-    size_t count = find_suspects(all, wait, from_ns, suspects);
+/* Divides `*ns` among the causes of the late rank's own waits, and leaves the remainder there. Returns the
+ * cause that got most, with what it got. */
+static candidate propagate(attribution *all, const wait_state *wait, int64_t from_ns, int64_t *ns) {
+    candidate candidates[HISTORY_LENGTH], largest = {0};
+    size_t count = find_candidates(all, wait, from_ns, candidates);
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += (double)greater(0, suspects[i].excess_ns);
+        total += (double)greater(0, candidates[i].excess_ns);
     for (size_t i = 0; i < count; i++) {
-        double excess = (double)suspects[i].excess_ns;
+        double excess = (double)candidates[i].excess_ns;
         if (excess <= 0)
             continue;
         int64_t share =
             excess >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (excess / total) / 2) * 2);
         total -= excess;
         *ns -= share;
-        add_charge(all, suspects[i].charge, wait, share, true);
-        chief = share > chief.excess_ns ? (suspect){suspects[i].charge, share} : chief;
+        add_cost(all, candidates[i].site_cost, wait, share, true);
+        largest = share > largest.excess_ns ? (candidate){candidates[i].site_cost, share} : largest;
     }
-    return chief;
+    return largest;
 }
 
 /* Waits must come by rising `order_ns`. */
-static void attribute(blame *all, const delay *wait) {
-    history *victim = &all->histories.items[wait->victim];
-    const history *culprit = &all->histories.items[wait->culprit];
+static void attribute(attribution *all, const wait_state *wait) {
+    history *waiter = &all->histories.items[wait->waiter];
+    const history *late_rank = &all->histories.items[wait->late_rank];
     int64_t own_ns = wait->length_ns;
-    suspect chief = {0};
-    if (culprit->count && past(culprit, 0)->end_ns > wait->in_step_ns) {
-        int64_t from_ns = greater(last_in_step(culprit, victim->rank, wait->end_ns),
-                                  last_in_step(victim, culprit->rank, wait->end_ns));
-        from_ns = greater(from_ns, wait->in_step_ns);
-        int64_t passed_ns = lesser(own_ns, span_of(waited_within(victim, from_ns, wait->end_ns),
-                                                   waited_within(culprit, from_ns, wait->end_ns)));
-        own_ns -= passed_ns;
-        if (passed_ns)
-            chief = pass_on(all, wait, from_ns, &passed_ns);
-        own_ns += passed_ns;
+    candidate largest = {0};
+    if (late_rank->count && past(late_rank, 0)->end_ns > wait->synchronised_ns) {
+        int64_t from_ns = greater(last_synchronised(late_rank, waiter->rank, wait->end_ns),
+                                  last_synchronised(waiter, late_rank->rank, wait->end_ns));
+        from_ns = greater(from_ns, wait->synchronised_ns);
+        int64_t propagated_ns = lesser(own_ns, span_of(waited_within(waiter, from_ns, wait->end_ns),
+                                                       waited_within(late_rank, from_ns, wait->end_ns)));
+        own_ns -= propagated_ns;
+        if (propagated_ns)
+            largest = propagate(all, wait, from_ns, &propagated_ns);
+        own_ns += propagated_ns;
     }
     if (own_ns) {
-        size_t own = find_charge(all, wait);
-        add_charge(all, own, wait, own_ns, false);
-        chief.charge = own_ns >= chief.excess_ns ? own : chief.charge;
+        size_t own = find_site_cost(all, wait);
+        add_cost(all, own, wait, own_ns, false);
+        largest.site_cost = own_ns >= largest.excess_ns ? own : largest.site_cost;
     }
-    victim->ring[victim->count++ % BLAME_MEMORY] = (past_wait){
-        wait->end_ns, wait->length_ns, culprit->rank, all->charges.items[chief.charge].rank, chief.charge};
+    waiter->ring[waiter->count++ % HISTORY_LENGTH] =
+        (past_wait){wait->end_ns, wait->length_ns, late_rank->rank, all->costs.items[largest.site_cost].rank,
+                    largest.site_cost};
 }
 
 /* ---- The order of time ---- */
 
-static bool is_due(const delay *wait, int64_t horizon_ns) {
+static bool is_due(const wait_state *wait, int64_t horizon_ns) {
     return wait->order_ns < horizon_ns || horizon_ns == INT64_MAX;
 }
 
 typedef struct sort_item {
     uint64_t key;
-    const delay *wait;
+    const wait_state *wait;
 } sort_item;
 
 /* Stable. Returns the one of the two arrays that has the result. */
@@ -173,9 +177,9 @@ static sort_item *radix_sort(sort_item *items, sort_item *spare, size_t count) {
 }
 
 /* Waits of one moment keep their order, in which a cause comes before its effect. */
-void blame_flush(blame *all, int64_t horizon_ns) {
+void attribution_flush(attribution *all, int64_t horizon_ns) {
     enum { PREFETCHED = 4 };
-    delay *queue = all->queue.items;
+    wait_state *queue = all->queue.items;
     sort_item *items = memory_resize(NULL, 2 * all->queue.count + 1, sizeof *items);
     size_t count = 0;
     for (size_t i = 0; i < all->queue.count; i++)
@@ -184,8 +188,8 @@ void blame_flush(blame *all, int64_t horizon_ns) {
     const sort_item *sorted = radix_sort(items, items + count, count);
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * PREFETCHED < count) {
-            prefetch(sorted[i + 2 * PREFETCHED].wait, sizeof(delay) + 1);
-            prefetch(&all->histories.items[sorted[i + PREFETCHED].wait->victim], sizeof(history));
+            prefetch(sorted[i + 2 * PREFETCHED].wait, sizeof(wait_state) + 1);
+            prefetch(&all->histories.items[sorted[i + PREFETCHED].wait->waiter], sizeof(history));
         }
         attribute(all, sorted[i].wait);
     }
@@ -198,7 +202,7 @@ void blame_flush(blame *all, int64_t horizon_ns) {
     all->horizon_ns = horizon_ns;
 }
 
-void blame_add(blame *all, delay wait) {
+void attribution_add(attribution *all, wait_state wait) {
     enum { SMALLEST_BATCH = 4096 };
     if (!all->eager) {
         attribute(all, &wait);
@@ -206,14 +210,14 @@ void blame_add(blame *all, delay wait) {
     }
     if (all->queue.count >= SMALLEST_BATCH + 2 * all->kept &&
         dumpi_stream_horizon(all->eager) != all->horizon_ns)
-        blame_flush(all, dumpi_stream_horizon(all->eager));
+        attribution_flush(all, dumpi_stream_horizon(all->eager));
     *ARRAY_ADD(all->queue) = wait;
 }
 
 /* ---- Concluding ---- */
 
 static int by_call(const void *left_item, const void *right_item) {
-    const charge *left = left_item, *right = right_item;
+    const site_cost *left = left_item, *right = right_item;
     int order = COMPARE(left->rank, right->rank);
     order = order ? order : COMPARE(left->signature->label, right->signature->label);
     order = order ? order : COMPARE(right->wait_ns, left->wait_ns);
@@ -228,16 +232,16 @@ static int by_cost(const void *left_item, const void *right_item) {
 }
 
 /* Sums the sites of one call, of which the first cost most. */
-static waits_cause sum_sites(charge *first, const charge *end, waits *result) {
+static waits_cause sum_sites(site_cost *first, const site_cost *end, waits *result) {
     waits_cause cause = {.rank = first->rank, first->signature};
     int64_t kind_ns[WAITS_KINDS] = {0};
-    for (charge *site = first; site < end; site++) {
+    for (site_cost *site = first; site < end; site++) {
         add_to(&cause.wait_ns, site->wait_ns);
         add_to(&cause.indirect_ns, site->indirect_ns);
         add_to(&cause.doubtful_ns, site->doubtful_ns);
         cause.count += site->count;
-        ranges_add_all(&cause.victims, &site->victims);
-        ranges_free(&site->victims);
+        ranges_add_all(&cause.delayed_ranks, &site->delayed_ranks);
+        ranges_free(&site->delayed_ranks);
         for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)
             add_to(&kind_ns[kind], site->kind_ns[kind]);
     }
@@ -249,15 +253,15 @@ static waits_cause sum_sites(charge *first, const charge *end, waits *result) {
     return cause;
 }
 
-void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
+void attribution_conclude(attribution *all, const dumpi_stream *stream, waits *result) {
     symbols known = {0};
-    ARRAY_SORT(all->charges, by_call);
-    for (size_t next = 0; next < all->charges.count;) {
-        charge *first = &all->charges.items[next];
-        while (next < all->charges.count && all->charges.items[next].rank == first->rank &&
-               all->charges.items[next].signature == first->signature)
+    ARRAY_SORT(all->costs, by_call);
+    for (size_t next = 0; next < all->costs.count;) {
+        site_cost *first = &all->costs.items[next];
+        while (next < all->costs.count && all->costs.items[next].rank == first->rank &&
+               all->costs.items[next].signature == first->signature)
             next++;
-        waits_cause cause = sum_sites(first, all->charges.items + next, result);
+        waits_cause cause = sum_sites(first, all->costs.items + next, result);
         if (!cause.count)
             continue;
         if (first->site) {
@@ -270,6 +274,6 @@ void blame_conclude(blame *all, const dumpi_stream *stream, waits *result) {
     symbols_finish(&known);
     free(all->queue.items);
     free(all->histories.items);
-    free(all->charges.items);
+    free(all->costs.items);
     table_free(&all->positions);
 }

@@ -34,7 +34,8 @@ static inline void call_costs_add_as(call_costs *all, cost_kind kind, const dump
     add_to(&all->of[kind][call->signature->label].ns, ns);
 }
 
-/* Adds a finding for each kind that takes at least `least_ns`. `waited_in_polls_ns` is charged to late ranks.
+/* Adds a finding for each kind that takes at least `least_ns`. `waited_in_polls_ns` is already attributed to
+ * late ranks.
  */
 void call_costs_rank(const call_costs *all, ranking *into, int64_t waited_in_polls_ns, int64_t least_ns,
                      int64_t all_ns, const char *whose);

@@ -10,8 +10,8 @@ enum { LEAST_GROWTH = 1 << 9 };
 static path_end discard(path_tree *all, path_end end) {
     path_segment *old = path_segment_of(all, end);
     path_end before = old->before;
-    *old = (path_segment){.before = all->spare};
-    all->spare = end >> PATH_STEP_BITS;
+    *old = (path_segment){.before = all->first_free};
+    all->first_free = end >> PATH_STEP_BITS;
     all->live--;
     return before;
 }
@@ -19,17 +19,17 @@ static path_end discard(path_tree *all, path_end end) {
 void path_discard(path_tree *all, path_end end) {
     do
         end = discard(all, end);
-    while (end && !--path_segment_of(all, end)->holds);
+    while (end && !--path_segment_of(all, end)->references);
 }
 
 /* Segment 0 stands for the empty path. */
 static path_end new_segment(path_tree *all, path_end before) {
     all->live++;
-    uint32_t index = all->spare;
+    uint32_t index = all->first_free;
     if (index) {
-        all->spare = all->segments.items[index].before;
-        prefetch(&all->segments.items[all->spare], 1);
-        prefetch(&all->steps[(size_t)all->spare * PATH_STEPS], PATH_STEPS * sizeof *all->steps);
+        all->first_free = all->segments.items[index].before;
+        prefetch(&all->segments.items[all->first_free], 1);
+        prefetch(&all->steps[(size_t)all->first_free * PATH_STEPS], PATH_STEPS * sizeof *all->steps);
     } else {
         size_t capacity = all->segments.capacity;
         do
@@ -39,7 +39,7 @@ static path_end new_segment(path_tree *all, path_end before) {
             all->steps = memory_resize(all->steps, all->segments.capacity, PATH_STEPS * sizeof *all->steps);
         index = (uint32_t)all->segments.count - 1;
     }
-    all->segments.items[index] = (path_segment){.before = before, .holds = 1};
+    all->segments.items[index] = (path_segment){.before = before, .references = 1};
     return index << PATH_STEP_BITS;
 }
 
@@ -56,7 +56,7 @@ static void add_steps(const path_tree *all, path_end end, table *sums) {
 }
 
 /* Nothing branches off the inner segments before this one, so their steps may be summed. */
-static void tidy_stretch(path_tree *all, size_t index) {
+static void compact_chain(path_tree *all, size_t index) {
     path_end end = all->segments.items[index].before;
     if (!path_segment_of(all, end)->is_inner ||
         !path_segment_of(all, path_segment_of(all, end)->before)->is_inner)
@@ -71,24 +71,24 @@ static void tidy_stretch(path_tree *all, size_t index) {
     table_free(&sums);
 }
 
-static void tidy(path_tree *all) {
+static void compact(path_tree *all) {
     path_segment *segments = all->segments.items;
     size_t count = all->segments.count;
     for (size_t i = 0; i < count; i++)
         segments[i].is_inner = false;
     for (size_t i = 0; i < count; i++)
-        if (segments[i].holds)
+        if (segments[i].references)
             path_segment_of(all, segments[i].before)->is_inner =
-                path_segment_of(all, segments[i].before)->holds == 1;
+                path_segment_of(all, segments[i].before)->references == 1;
     for (size_t i = 0; i < count; i++)
-        if (all->segments.items[i].holds && !all->segments.items[i].is_inner)
-            tidy_stretch(all, i);
-    all->tidy_at = (size_t)greater((int64_t)(2 * all->live + LEAST_GROWTH), (int64_t)count / 2);
+        if (all->segments.items[i].references && !all->segments.items[i].is_inner)
+            compact_chain(all, i);
+    all->compact_at = (size_t)greater((int64_t)(2 * all->live + LEAST_GROWTH), (int64_t)count / 2);
 }
 
 path_end path_branch(path_tree *all, path_end before) {
-    if (all->live >= all->tidy_at)
-        tidy(all);
+    if (all->live >= all->compact_at)
+        compact(all);
     return new_segment(all, before);
 }
 

@@ -7,7 +7,8 @@
 #include "base/prefetch.h"
 #include "lib/measure.h"
 
-/* The end of a path, and a hold on it: a segment, and how many of its steps count. 0 is the empty path. */
+/* A counted reference to a path: its last segment, and how many of that one's steps it has. 0 is the empty
+ * path. */
 typedef uint32_t path_end;
 
 enum { PATH_STEP_BITS = 4, PATH_STEPS = (1 << PATH_STEP_BITS) - 1 };
@@ -18,31 +19,31 @@ typedef struct path_step {
     int64_t compute_ns, mpi_ns;
 } path_step;
 
-/* Steps that follow each other lie together, so that a rank's turn touches little memory. */
+/* Consecutive steps lie together, which saves cache misses when there are thousands of ranks. */
 typedef struct path_segment {
-    path_end before; /* or the next spare segment */
-    uint32_t holds;
+    path_end before; /* or the next free segment */
+    uint32_t references;
     uint8_t count;
     uint8_t fixed; /* steps that other paths share, and that must stay as they are */
-    bool is_inner; /* while the tree is tidied: only the segment after it holds it */
+    bool is_inner; /* during compaction: only the segment after it refers to it */
 } path_segment;
 
 typedef struct path_tree {
     ARRAY_OF(path_segment) segments;
     path_step *steps; /* PATH_STEPS for each */
-    uint32_t spare;
-    size_t live, tidy_at;
+    uint32_t first_free;
+    size_t live, compact_at;
 } path_tree;
 
 static inline path_segment *path_segment_of(const path_tree *all, path_end end) {
     return &all->segments.items[end >> PATH_STEP_BITS];
 }
 
-static inline path_end path_hold(path_tree *all, path_end end) {
+static inline path_end path_retain(path_tree *all, path_end end) {
     if (!end)
         return end;
     path_segment *last = path_segment_of(all, end);
-    last->holds++;
+    last->references++;
     if (last->fixed < (end & PATH_STEPS))
         last->fixed = end & PATH_STEPS;
     return end;
@@ -62,16 +63,16 @@ static inline path_end path_append(path_tree *all, path_end end, path_step step)
     return end + 1;
 }
 
-/* For the two below: frees a segment that nothing holds any more, and begins a new one. */
+/* For the two below: frees a segment that has no references, and begins a new one. */
 void path_discard(path_tree *all, path_end end);
 path_end path_branch(path_tree *all, path_end before);
 
 static inline void path_release(path_tree *all, path_end end) {
-    if (end && !--path_segment_of(all, end)->holds)
+    if (end && !--path_segment_of(all, end)->references)
         path_discard(all, end);
 }
 
-/* Takes over the hold on `end`, and returns the longer path. */
+/* Takes over the reference `end`, and returns one to the longer path. */
 static inline path_end path_extend(path_tree *all, path_end end, uint32_t rank, uint16_t label,
                                    int64_t compute_ns, int64_t mpi_ns) {
     if (end && (end & PATH_STEPS) > path_segment_of(all, end)->fixed) {

@@ -88,7 +88,7 @@ NOT_INLINED static late_peer last_needed(const waits_pass *run, const dumpi_oper
 /* A library that takes a lock only when it is first needed returns at once, and nothing is found. */
 NOT_INLINED static late_peer last_holder(const waits_pass *run, const dumpi_operation *lock, int64_t begin_ns,
                                          int64_t end_ns) {
-    late_peer found = posting(run, unlocks_find(&run->released, lock), WAITS_LATE_UNLOCK);
+    late_peer found = posting(run, unlocks_find(&run->last_unlocks, lock), WAITS_LATE_UNLOCK);
     return found.op && found.ns > begin_ns && found.ns <= end_ns ? found : (late_peer){0};
 }
 
@@ -102,7 +102,7 @@ late_peer late_peer_of(waits_pass *run, const dumpi_operation *op, int64_t begin
     bool sends = op->kind == DUMPI_OPERATION_SEND;
     late_peer found = posting(run, op->partner, sends ? WAITS_LATE_RECEIVER : WAITS_LATE_SENDER);
     bool is_after = found.op && found.ns > end_ns;
-    run->blind.reversed += is_after && !sends;
+    run->unknown.reversed += is_after && !sends;
     /* A send that was over before its receive began has not waited for it. */
     return sends && (is_after || op->origin->flags & DUMPI_SIGNATURE_BUFFERED) ? (late_peer){0} : found;
 }

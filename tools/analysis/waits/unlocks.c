@@ -20,7 +20,7 @@ static void keep(unlocks *all, path_tree *paths, const dumpi_operation *unlock, 
     dumpi_operation *kept = table_at(all, key_of(unlock, which, unlock->scope_peer));
     path_release(paths, (path_end)kept->user_number);
     *kept = *unlock;
-    kept->user_number = path_hold(paths, path);
+    kept->user_number = path_retain(paths, path);
 }
 
 void unlocks_add(unlocks *all, path_tree *paths, const dumpi_operation *unlock, path_end path) {

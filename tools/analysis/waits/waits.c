@@ -18,35 +18,35 @@ static bool lacks_polls(const dumpi_trace *trace) {
 
 static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
     uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
-    waits_pass run = {.choice = &in->choice,
-                      .ranks = memory_zeroed(in->about->file_count, sizeof(pass_rank)),
-                      .files = in->run,
-                      .costs = memory_zeroed(1, sizeof(call_costs)),
-                      .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
-                      .host_shifts = TABLE_OF(int64_t),
-                      .charges.positions = TABLE_OF(size_t),
-                      .neighbours = TABLE_OF(const dumpi_operation *)};
-    selection_window(run.choice, in->origin_ns, &run.window.from_ns, &run.window.to_ns);
+    waits_pass pass = {.choice = &in->choice,
+                       .ranks = memory_zeroed(in->about->file_count, sizeof(pass_rank)),
+                       .files = in->run,
+                       .costs = memory_zeroed(1, sizeof(call_costs)),
+                       .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
+                       .host_shifts = TABLE_OF(int64_t),
+                       .attribution.positions = TABLE_OF(size_t),
+                       .neighbours = TABLE_OF(const dumpi_operation *)};
+    selection_window(pass.choice, in->origin_ns, &pass.window.from_ns, &pass.window.to_ns);
     for (size_t i = 0; i < in->about->file_count; i++) {
         uint32_t rank = dumpi_run_file_at(in->run, i)->rank;
         const dumpi_trace *trace = dumpi_stream_trace(stream, rank);
         if (!trace)
             continue;
-        run.blind.lacks_polls = run.blind.lacks_polls || lacks_polls(trace);
-        run.ranks[run.rank_count++] = (pass_rank){.sums.rank = rank,
-                                                  .is_aligned = !run.has_own_clocks,
-                                                  .is_selected = selection_has_rank(run.choice, rank),
-                                                  .use = cpu_use_begin(trace),
-                                                  .in_step_ns = INT64_MIN,
-                                                  .order_ns = INT64_MIN};
-        *ARRAY_ADD(run.charges.histories) = (history){.rank = rank};
+        pass.unknown.lacks_polls = pass.unknown.lacks_polls || lacks_polls(trace);
+        pass.ranks[pass.rank_count++] = (pass_rank){.sums.rank = rank,
+                                                    .is_aligned = !pass.has_own_clocks,
+                                                    .is_selected = selection_has_rank(pass.choice, rank),
+                                                    .use = cpu_use_begin(trace),
+                                                    .synchronised_ns = INT64_MIN,
+                                                    .order_ns = INT64_MIN};
+        *ARRAY_ADD(pass.attribution.histories) = (history){.rank = rank};
     }
     if (doubts & DUMPI_DOUBT_DROPPED) {
-        run.awaited = run.rank_count;
-        run.wanted_from_ns = run.window.from_ns;
-        run.window.from_ns = INT64_MAX;
+        pass.unseen_ranks = pass.rank_count;
+        pass.wanted_from_ns = pass.window.from_ns;
+        pass.window.from_ns = INT64_MAX;
     }
-    return run;
+    return pass;
 }
 
 static int by_thread(const void *left_item, const void *right_item) {
@@ -71,18 +71,18 @@ static void take_threads(waits *result, pass_rank *own) {
     free(own->threads);
 }
 
-static void sum_ranks(waits *result, waits_pass *run, const pass_rank *last) {
+static void sum_ranks(waits *result, waits_pass *pass, const pass_rank *last) {
     for (size_t i = 0; i < result->causes.count; i++)
-        add_to(&pass_rank_of(run, result->causes.items[i].rank)->sums.caused_ns,
+        add_to(&pass_rank_of(pass, result->causes.items[i].rank)->sums.caused_ns,
                result->causes.items[i].wait_ns);
     for (size_t i = 0; i < result->path.count; i++) {
         const waits_step *step = &result->path.items[i];
-        int64_t *sum = &pass_rank_of(run, step->rank)->sums.path_ns;
+        int64_t *sum = &pass_rank_of(pass, step->rank)->sums.path_ns;
         add_to(sum, step->compute_ns);
         add_to(sum, step->mpi_ns);
     }
     int64_t begin_ns = INT64_MAX;
-    for (pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
+    for (pass_rank *own = pass->ranks; own < pass->ranks + pass->rank_count; own++) {
         own->sums.compute_cpu_ns = cpu_use_of_computing(&own->use, own->sums.compute_ns);
         result->has_pauses |= own->sums.paused_ns > 0;
         result->has_cpu |= own->use.has_cpu;
@@ -93,7 +93,7 @@ static void sum_ranks(waits *result, waits_pass *run, const pass_rank *last) {
         begin_ns = own->is_timed ? lesser(begin_ns, own->begin_ns) : begin_ns;
     }
     ARRAY_SORT(result->threads, by_thread);
-    result->run_ns = last ? pass_span(run, begin_ns, last->now_ns) : 0;
+    result->run_ns = last ? pass_span(pass, begin_ns, last->now_ns) : 0;
 }
 
 /* With no computing at all, nothing is out of balance. */
@@ -114,67 +114,67 @@ static bool rate(const waits *result, bool doubt_is_work, waits_efficiency *out)
 }
 
 static void rate_efficiency(waits *result) {
-    waits_efficiency hopeful, *sure = &result->efficiency;
-    result->has_efficiency = rate(result, false, sure);
+    waits_efficiency if_work, *if_idle = &result->efficiency;
+    result->has_efficiency = rate(result, false, if_idle);
     result->has_range =
-        result->has_efficiency && rate(result, true, &hopeful) && hopeful.parallel > sure->parallel + 0.01;
+        result->has_efficiency && rate(result, true, &if_work) && if_work.parallel > if_idle->parallel + 0.01;
     if (!result->has_range)
         return;
-    bool gains_balance = hopeful.load_balance > sure->load_balance;
-    result->least = (waits_efficiency){(gains_balance ? sure : &hopeful)->load_balance, sure->communication,
-                                       sure->parallel};
-    result->most = (waits_efficiency){(gains_balance ? &hopeful : sure)->load_balance, hopeful.communication,
-                                      hopeful.parallel};
+    bool gains_balance = if_work.load_balance > if_idle->load_balance;
+    result->least = (waits_efficiency){(gains_balance ? if_idle : &if_work)->load_balance,
+                                       if_idle->communication, if_idle->parallel};
+    result->most = (waits_efficiency){(gains_balance ? &if_work : if_idle)->load_balance,
+                                      if_work.communication, if_work.parallel};
 }
 
-/* What keeps computing from being told apart from communicating, or NULL. */
-static const char *why_computing_is_unknown(const waits_pass *run, uint32_t doubts, int64_t busy_ns) {
+/* Why the trace cannot separate computing from communicating, or NULL. */
+static const char *why_computing_is_unknown(const waits_pass *pass, uint32_t doubts, int64_t busy_ns) {
     if (doubts & DUMPI_DOUBT_FILTERED)
         return "calls that were not recorded look like computing";
-    if (run->blind.lacks_alignment)
+    if (pass->unknown.lacks_alignment)
         return "the ranks' times are not on one clock";
-    return run->blind.overlap_ns > busy_ns / 100 ? "threads of a rank were in MPI at once" : NULL;
+    return pass->unknown.overlap_ns > busy_ns / 100 ? "threads of a rank were in MPI at once" : NULL;
 }
 
-static const char *period_of(const waits_pass *run, uint32_t doubts) {
-    if (selection_by_time(run->choice))
+static const char *period_of(const waits_pass *pass, uint32_t doubts) {
+    if (selection_by_time(pass->choice))
         return "of it between start-up and shutdown";
     if (doubts & DUMPI_DOUBT_DROPPED)
         return "that all ranks' traces cover";
     return doubts & DUMPI_DOUBT_ENDED ? "from Init to the last call" : "from Init to Finalize";
 }
 
-static void conclude(waits *result, waits_pass *run, const run_input *in, const dumpi_stream *stream) {
-    const pass_rank *last = pass_finish(run);
+static void conclude(waits *result, waits_pass *pass, const run_input *in, const dumpi_stream *stream) {
+    const pass_rank *last = pass_finish(pass);
     uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
     result->timed = last != NULL;
-    result->period = period_of(run, doubts);
-    blame_conclude(&run->charges, stream, result);
+    result->period = period_of(pass, doubts);
+    attribution_conclude(&pass->attribution, stream, result);
     int64_t busy_ns = 0;
-    for (size_t i = 0; i < run->rank_count; i++)
-        add_to(&busy_ns, waits_time_of(&run->ranks[i].sums));
-    const char *obstacle = result->is_stuck ? "the job's last waits never ended"
-                                            : why_computing_is_unknown(run, doubts, busy_ns);
-    bool is_blind = run->blind.unmatched_ns > busy_ns / 10;
-    result->has_path = last && !obstacle && !is_blind;
+    for (size_t i = 0; i < pass->rank_count; i++)
+        add_to(&busy_ns, waits_time_of(&pass->ranks[i].sums));
+    const char *why_unknown = result->is_stuck ? "the job's last waits never ended"
+                                               : why_computing_is_unknown(pass, doubts, busy_ns);
+    bool is_too_unmatched = pass->unknown.unmatched_ns > busy_ns / 10;
+    result->has_path = last && !why_unknown && !is_too_unmatched;
     if (result->has_path)
-        path_sum(&run->paths, last->path, result);
-    sum_ranks(result, run, last);
-    result->cores = crowding_of(&run->ranks->use, run->rank_count, sizeof *run->ranks);
-    if (last && !obstacle)
+        path_sum(&pass->paths, last->path, result);
+    sum_ranks(result, pass, last);
+    result->cores = contention_of(&pass->ranks->use, pass->rank_count, sizeof *pass->ranks);
+    if (last && !why_unknown)
         rate_efficiency(result);
 
-    waits_add_findings(result, run);
-    waits_add_caveats(result, in, &run->blind);
-    if (last && obstacle)
-        caveats_add(&result->limits, "no-efficiency",
-                    "%s, so the critical path and the efficiencies are unknown", obstacle);
-    else if (is_blind)
-        caveats_add(&result->limits, "no-path", "too much is unmatched to follow the critical path");
+    waits_add_findings(result, pass);
+    waits_add_caveats(result, in, &pass->unknown);
+    if (last && why_unknown)
+        caveats_add(&result->caveats, "no-efficiency",
+                    "%s, so the critical path and the efficiencies are unknown", why_unknown);
+    else if (is_too_unmatched)
+        caveats_add(&result->caveats, "no-path", "too much is unmatched to follow the critical path");
 }
 
-/* How a job that did not finish stands matters more than anything before. */
-static void lead_with_ending(waits *result, run_input *in) {
+/* For a job that did not finish, the diagnosis of `dumpi hang` comes before all other findings. */
+static void add_hang_findings(waits *result, run_input *in) {
     if (!(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) || !diagnosis_is_possible(in))
         return;
     reader from;
@@ -193,7 +193,7 @@ static void lead_with_ending(waits *result, run_input *in) {
 
 void waits_compute(waits *result, run_input *in) {
     *result = (waits){.size = in->about->size};
-    lead_with_ending(result, in);
+    add_hang_findings(result, in);
     /* After a flight recorder, the order of the ranks' first calls matters too. */
     bool is_eager = !(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
     uint32_t flags = DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |
@@ -203,24 +203,24 @@ void waits_compute(waits *result, run_input *in) {
         words_add(&result->findings, "the trace could not be read");
         return;
     }
-    waits_pass run = begin_pass(in, all.stream);
+    waits_pass pass = begin_pass(in, all.stream);
     /* Between clocks, an eager stream keeps its completions in order. */
-    run.charges.eager = is_eager && !run.has_own_clocks ? all.stream : NULL;
+    pass.attribution.eager = is_eager && !pass.has_own_clocks ? all.stream : NULL;
     for (const dumpi_event *event; (event = reader_next_event(&all));)
-        pass_take(&run, event);
-    conclude(result, &run, in, all.stream);
-    path_tree_free(&run.paths);
-    table_free(&run.host_shifts);
-    table_free(&run.neighbours);
-    table_free(&run.released);
-    free(run.ranks);
-    free(run.costs);
+        pass_take(&pass, event);
+    conclude(result, &pass, in, all.stream);
+    path_tree_free(&pass.paths);
+    table_free(&pass.host_shifts);
+    table_free(&pass.neighbours);
+    table_free(&pass.last_unlocks);
+    free(pass.ranks);
+    free(pass.costs);
     reader_close(&all);
 }
 
 void waits_free(waits *result) {
     for (size_t i = 0; i < result->causes.count; i++) {
-        ranges_free(&result->causes.items[i].victims);
+        ranges_free(&result->causes.items[i].delayed_ranks);
         free(result->causes.items[i].site);
     }
     free(result->causes.items);
@@ -228,6 +228,6 @@ void waits_free(waits *result) {
     free(result->threads.items);
     free(result->path.items);
     words_free(&result->findings);
-    caveats_free(&result->limits);
+    caveats_free(&result->caveats);
     *result = (waits){0};
 }

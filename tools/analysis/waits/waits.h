@@ -1,4 +1,4 @@
-/* Who makes whom wait: lost time charged to its cause, the critical path, and the POP efficiencies.
+/* Who makes whom wait: lost time attributed to its cause, the critical path, and the POP efficiencies.
  * All of it is about the time between MPI_Init and MPI_Finalize. Texts may quote the trace, so escape them.
  */
 #ifndef DUMPI_ANALYSIS_WAITS_WAITS_H
@@ -20,10 +20,10 @@ typedef struct waits_cause {
     const dumpi_signature *signature;
     waits_kind kind;     /* the one that most of the time is of */
     int64_t wait_ns;     /* what it cost the others */
-    int64_t indirect_ns; /* the part of that in which they waited for a rank that it had held up */
+    int64_t indirect_ns; /* the part of that in which they waited for a rank that it had delayed */
     int64_t doubtful_ns; /* the part of it between polls, in gaps that may be work */
     uint64_t count;      /* of calls that waited */
-    ranges victims;
+    ranges delayed_ranks;
     char *site;      /* the call site that cost most, or NULL */
     int64_t site_ns; /* what that one cost */
 } waits_cause;
@@ -60,7 +60,7 @@ typedef struct waits_step {
 
 typedef struct waits {
     uint32_t size;  /* of the job */
-    bool timed;     /* there are wall times; without them only `findings` and `limits` mean anything */
+    bool timed;     /* there are wall times; without them only `findings` and `caveats` mean anything */
     int64_t run_ns; /* from the first return from MPI_Init to the last entry into MPI_Finalize */
     int64_t wait_ns, kind_ns[WAITS_KINDS]; /* over all ranks */
     ARRAY_OF(waits_cause) causes;          /* the costliest first */
@@ -78,14 +78,14 @@ typedef struct waits {
     bool has_threads;               /* some rank has several */
     polling_sums polling;           /* over the selected ranks */
     bool has_cpu;
-    crowding cores;
+    contention cores;
     bool has_pauses;
     const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
     const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
     bool is_stuck;       /* in waits that never ended */
 
-    words findings; /* sentences, the weightiest first; never empty */
-    caveats limits;
+    words findings; /* sentences, the most important first; never empty */
+    caveats caveats;
 } waits;
 
 static inline int64_t waits_time_of(const waits_rank *rank) {

@@ -8,20 +8,21 @@ static int by_rank(const void *rank, const void *item) {
     return COMPARE(*(const uint32_t *)rank, ((const pass_rank *)item)->sums.rank);
 }
 
-pass_rank *pass_search(const waits_pass *run, uint32_t rank) {
-    return bsearch(&rank, run->ranks, run->rank_count, sizeof *run->ranks, by_rank);
+pass_rank *pass_search(const waits_pass *pass, uint32_t rank) {
+    return bsearch(&rank, pass->ranks, pass->rank_count, sizeof *pass->ranks, by_rank);
 }
 
-SPECIALIZED void extend_path(waits_pass *run, pass_rank *own, const dumpi_signature *signature,
+SPECIALIZED void extend_path(waits_pass *pass, pass_rank *own, const dumpi_signature *signature,
                              int64_t compute_ns, int64_t mpi_ns) {
     if (compute_ns || mpi_ns)
-        own->path = path_extend(&run->paths, own->path, own->sums.rank, signature->label, compute_ns, mpi_ns);
+        own->path =
+            path_extend(&pass->paths, own->path, own->sums.rank, signature->label, compute_ns, mpi_ns);
 }
 
 /* ---- The start of a rank ---- */
 
-static void begin(waits_pass *run, pass_rank *own, int64_t ns) {
-    path_release(&run->paths, own->path);
+static void begin(waits_pass *pass, pass_rank *own, int64_t ns) {
+    path_release(&pass->paths, own->path);
     own->path = 0;
     own->sums = (waits_rank){.rank = own->sums.rank};
     own->begin_ns = own->now_ns = own->local_end_ns = ns;
@@ -29,32 +30,32 @@ static void begin(waits_pass *run, pass_rank *own, int64_t ns) {
     own->is_timed = true;
 }
 
-static void see_first(waits_pass *run, pass_rank *own, const dumpi_call *call) {
+static void see_first(waits_pass *pass, pass_rank *own, const dumpi_call *call) {
     own->is_seen = true;
     own->thread = call ? call->thread : 0;
-    if (run->awaited && !--run->awaited)
-        run->window.from_ns = greater(run->wanted_from_ns, call ? call->start_ns : INT64_MIN);
+    if (pass->unseen_ranks && !--pass->unseen_ranks)
+        pass->window.from_ns = greater(pass->wanted_from_ns, call ? call->start_ns : INT64_MIN);
 }
 
 /* Ranks leave MPI_Init at about the same moment, which stands in for a comparison of their hosts' clocks. */
-static void align(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void align(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     table_key host = table_key_of_text(dumpi_trace_describe(event->trace)->host);
-    if (!run->host_shifts.count)
-        run->first_init_ns = event->call->end_ns;
-    if (!table_find(&run->host_shifts, host))
-        *(int64_t *)table_at(&run->host_shifts, host) = difference(run->first_init_ns, event->call->end_ns);
-    own->shift_ns = *(int64_t *)table_find(&run->host_shifts, host);
+    if (!pass->host_shifts.count)
+        pass->first_init_ns = event->call->end_ns;
+    if (!table_find(&pass->host_shifts, host))
+        *(int64_t *)table_at(&pass->host_shifts, host) = difference(pass->first_init_ns, event->call->end_ns);
+    own->shift_ns = *(int64_t *)table_find(&pass->host_shifts, host);
     own->is_aligned = true;
 }
 
-static void initialize(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void initialize(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     own->is_initialized = true;
-    if (run->has_own_clocks)
-        align(run, own, event);
-    begin(run, own, common_time(own, event->call->end_ns));
+    if (pass->has_own_clocks)
+        align(pass, own, event);
+    begin(pass, own, common_time(own, event->call->end_ns));
     own->thread = event->call->thread;
     own->use = cpu_use_begin(event->trace);
-    cpu_use_add_slowly(&own->use, event, run->window);
+    cpu_use_add_checked(&own->use, event, pass->window);
 }
 
 /* ---- Threads ---- */
@@ -67,10 +68,10 @@ static waits_thread *thread_sums(pass_rank *own, uint32_t thread) {
     return sums;
 }
 
-static void see_second_thread(const waits_pass *run, pass_rank *own) {
+static void see_second_thread(const waits_pass *pass, pass_rank *own) {
     own->threads = memory_zeroed(1, sizeof *own->threads);
     *own->threads =
-        (rank_threads){thread_roles_find_listeners(run->files, own->sums.rank), TABLE_OF(waits_thread)};
+        (rank_threads){thread_roles_find_listeners(pass->files, own->sums.rank), TABLE_OF(waits_thread)};
     waits_thread *first = thread_sums(own, own->thread);
     first->mpi_ns = own->sums.mpi_ns;
     add_to(&first->mpi_ns, own->local_ns);
@@ -94,16 +95,17 @@ static bool is_to_be_matched(const dumpi_operation *op) {
             op->kind == DUMPI_OPERATION_COLLECTIVE);
 }
 
-/* Whether it belongs to the stretch before the next call that communicates. */
-static bool is_minor(const dumpi_event *event) {
+/* A local call or a failed poll, which is accounted for with the gap before the next call that communicates.
+ */
+static bool is_local_or_poll(const dumpi_event *event) {
     const dumpi_signature *signature = event->call->signature;
     return !event->posted_count && !event->completed_count && !event->polling &&
            (signature->role == DUMPI_ROLE_LOCAL || signature->poll_param >= 0);
 }
 
 /* The selected part of these times, on the rank's own clock. */
-static time_window own_window(const waits_pass *run, const pass_rank *own, int64_t from_ns, int64_t to_ns) {
-    time_window window = {greater(from_ns, run->window.from_ns), lesser(to_ns, run->window.to_ns)};
+static time_window own_window(const waits_pass *pass, const pass_rank *own, int64_t from_ns, int64_t to_ns) {
+    time_window window = {greater(from_ns, pass->window.from_ns), lesser(to_ns, pass->window.to_ns)};
     if (own->shift_ns) {
         window.from_ns = window.from_ns == INT64_MIN ? INT64_MIN : difference(window.from_ns, own->shift_ns);
         window.to_ns = window.to_ns == INT64_MAX ? INT64_MAX : difference(window.to_ns, own->shift_ns);
@@ -112,22 +114,22 @@ static time_window own_window(const waits_pass *run, const pass_rank *own, int64
 }
 
 /* Of an amount that is spread over the polling, the part in that window. */
-static int64_t polled(const waits_pass *run, const pass_rank *own, const dumpi_polling *polling,
+static int64_t polled(const waits_pass *pass, const pass_rank *own, const dumpi_polling *polling,
                       int64_t amount, int64_t from_ns, int64_t to_ns) {
-    return part_within_window(own_window(run, own, from_ns, to_ns), amount, polling->start_ns,
+    return part_within_window(own_window(pass, own, from_ns, to_ns), amount, polling->start_ns,
                               polling->end_ns);
 }
 
 /* Accounts for the time up to `start_ns`, where a call of `thread` begins or the trace ends. */
-SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *next, uint32_t thread,
-                       const dumpi_polling *polling, int64_t start_ns) {
-    int64_t gap_ns = pass_span(run, own->now_ns, start_ns),
+SPECIALIZED void account_gap(waits_pass *pass, pass_rank *own, const dumpi_signature *next, uint32_t thread,
+                             const dumpi_polling *polling, int64_t start_ns) {
+    int64_t gap_ns = pass_span(pass, own->now_ns, start_ns),
             mpi_ns = thread == own->thread ? own->local_ns : 0, polling_ns = 0;
     if (polling && thread != own->thread)
-        mpi_ns = polled(run, own, polling, polling->inside_ns, own->now_ns, start_ns);
+        mpi_ns = polled(pass, own, polling, polling->inside_ns, own->now_ns, start_ns);
     mpi_ns = lesser(mpi_ns, gap_ns);
     if (polling) {
-        polling_sums sums = polling_within(own_window(run, own, own->now_ns, start_ns), polling);
+        polling_sums sums = polling_within(own_window(pass, own, own->now_ns, start_ns), polling);
         polling_ns = sums.all_ns = lesser(sums.all_ns, gap_ns - mpi_ns);
         sums.doubtful_ns = lesser(sums.doubtful_ns, polling_ns);
         polling_add(&own->sums.polling, sums);
@@ -140,50 +142,50 @@ SPECIALIZED void reach(waits_pass *run, pass_rank *own, const dumpi_signature *n
     }
     add_to(&own->sums.mpi_ns, mpi_ns);
     add_to(&own->sums.compute_ns, gap_ns - mpi_ns - polling_ns);
-    extend_path(run, own, next, gap_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
+    extend_path(pass, own, next, gap_ns - mpi_ns - polling_ns, mpi_ns + polling_ns);
     own->local_ns = 0;
     own->has_polled = false;
     own->thread = thread;
 }
 
-static void reach_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void account_gap_before(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns);
     if (!own->is_timed)
-        begin(run, own, start_ns);
+        begin(pass, own, start_ns);
     if (event->paused_ns)
-        add_to(&own->paused_ns, pass_span(run, difference(start_ns, event->paused_ns), start_ns));
-    if (!is_minor(event) && !is_listening(own, call))
-        reach(run, own, call->signature, call->thread, event->polling, start_ns);
+        add_to(&own->paused_ns, pass_span(pass, difference(start_ns, event->paused_ns), start_ns));
+    if (!is_local_or_poll(event) && !is_listening(own, call))
+        account_gap(pass, own, call->signature, call->thread, event->polling, start_ns);
 }
 
 /* Each operation carries the path to its posting, for whoever waits for it. */
-static void take_entry(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void take_entry(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     if (event->call->thread != own->thread && !own->threads && !is_region_edge(event->call->signature))
-        see_second_thread(run, own);
+        see_second_thread(pass, own);
     if (takes_time(own, event->call) && !event->call->depth)
-        reach_call(run, own, event);
+        account_gap_before(pass, own, event);
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
         if (is_to_be_matched(op))
-            op->user_number = path_hold(&run->paths, own->path);
+            op->user_number = path_retain(&pass->paths, own->path);
         else if (is_epoch_of(op, DUMPI_PATTERN_UNLOCK) && !event->call->error_class)
-            unlocks_add(&run->released, &run->paths, op, own->path);
+            unlocks_add(&pass->last_unlocks, &pass->paths, op, own->path);
         if (op->collective)
-            late_peer_note_posted(run, op);
+            late_peer_note_posted(pass, op);
     }
 }
 
-static void let_go(waits_pass *run, dumpi_operation *op) {
+static void release_path_of(waits_pass *pass, dumpi_operation *op) {
     if (!op)
         return;
-    path_release(&run->paths, (path_end)op->user_number);
+    path_release(&pass->paths, (path_end)op->user_number);
     op->user_number = 0;
 }
 
 /* ---- Returns ---- */
 
-static late_peer last_late_peer(waits_pass *run, const pass_rank *own, const dumpi_event *event,
+static late_peer last_late_peer(waits_pass *pass, const pass_rank *own, const dumpi_event *event,
                                 int64_t begin_ns, int64_t end_ns, int64_t mpi_ns) {
     late_peer last = {0};
     uint64_t unmatched = 0;
@@ -192,47 +194,47 @@ static late_peer last_late_peer(waits_pass *run, const pass_rank *own, const dum
         if (op->match == DUMPI_MATCH_UNKNOWN || op->kind == DUMPI_OPERATION_UNKNOWN ||
             is_opaque(op, event->call) || !own->is_aligned) {
             unmatched++;
-            run->blind.doubts |= op->doubts | (own->is_aligned ? 0 : DUMPI_DOUBT_CLOCKS);
+            pass->unknown.doubts |= op->doubts | (own->is_aligned ? 0 : DUMPI_DOUBT_CLOCKS);
         }
-        late_peer found = own->is_aligned ? late_peer_of(run, op, begin_ns, end_ns) : (late_peer){0};
+        late_peer found = own->is_aligned ? late_peer_of(pass, op, begin_ns, end_ns) : (late_peer){0};
         if (found.op && found.op->rank != op->rank &&
             (!last.op || found.ns > last.ns || (found.ns == last.ns && found.kind == WAITS_LATE_SENDER)))
             last = found;
     }
-    run->blind.operations += event->completed_count;
-    run->blind.unmatched += unmatched;
-    add_to(&run->blind.unmatched_ns, unmatched ? mpi_ns : 0);
+    pass->unknown.operations += event->completed_count;
+    pass->unknown.unmatched += unmatched;
+    add_to(&pass->unknown.unmatched_ns, unmatched ? mpi_ns : 0);
     if ((event->completed[0]->kind == DUMPI_OPERATION_EPOCH ||
          event->completed[0]->kind == DUMPI_OPERATION_TRANSFER) &&
         !last.op && event->call->signature->pattern != DUMPI_PATTERN_FENCE)
-        add_to(&run->blind.epoch_ns, mpi_ns);
+        add_to(&pass->unknown.epoch_ns, mpi_ns);
     return last;
 }
 
-static bool is_selected(const waits_pass *run, const pass_rank *own, const dumpi_signature *signature) {
-    return own->is_selected && !run->choice->skipped[signature->label];
+static bool is_selected(const waits_pass *pass, const pass_rank *own, const dumpi_signature *signature) {
+    return own->is_selected && !pass->choice->skipped[signature->label];
 }
 
-/* `own` has waited in the function `waiting`, for the call `late` of `culprit`. */
-static void charge_wait(waits_pass *run, pass_rank *own, const dumpi_signature *waiting,
-                        const pass_rank *culprit, const dumpi_call_mark *late, delay wait) {
-    wait.victim = (uint32_t)(own - run->ranks);
-    wait.culprit = (uint32_t)(culprit - run->ranks);
+/* `own` has waited in the function `waiting`, for the call `late` of `late_rank`. */
+static void record_wait(waits_pass *pass, pass_rank *own, const dumpi_signature *waiting,
+                        const pass_rank *late_rank, const dumpi_call_mark *late, wait_state wait) {
+    wait.waiter = (uint32_t)(own - pass->ranks);
+    wait.late_rank = (uint32_t)(late_rank - pass->ranks);
     wait.signature = late->signature;
     wait.site = late->site;
-    wait.in_step_ns = own->in_step_ns;
+    wait.synchronised_ns = own->synchronised_ns;
     wait.order_ns = own->order_ns = greater(own->order_ns, wait.order_ns);
-    wait.is_selected = is_selected(run, own, waiting);
+    wait.is_selected = is_selected(pass, own, waiting);
     add_to(&own->sums.waited_ns, wait.is_selected ? wait.length_ns : 0);
-    blame_add(&run->charges, wait);
+    attribution_add(&pass->attribution, wait);
 }
 
 /* How long a call, and the polling before it, waited for another rank. */
 typedef struct wait_parts {
     late_peer cause;
-    int64_t freed_ns;
+    int64_t over_ns;
     int64_t in_call_ns, in_polls_ns, between_polls_ns, doubtful_ns;
-    bool is_held; /* it could not have gone on sooner */
+    bool is_blocked; /* it could not have gone on sooner */
 } wait_parts;
 
 static int64_t length_of(const wait_parts *wait) {
@@ -251,71 +253,72 @@ static const dumpi_polling *polling_for(const dumpi_event *event) {
 }
 
 /* Nothing before `from_ns` counts. */
-static wait_parts measure_wait(waits_pass *run, const pass_rank *own, const dumpi_event *event,
+static wait_parts measure_wait(waits_pass *pass, const pass_rank *own, const dumpi_event *event,
                                int64_t from_ns) {
     const dumpi_polling *polling = polling_for(event);
     int64_t start_ns = common_time(own, event->call->start_ns),
             end_ns = common_time(own, event->call->end_ns);
     int64_t begin_ns = polling ? lesser(common_time(own, polling->start_ns), start_ns) : start_ns;
-    late_peer last = last_late_peer(run, own, event, begin_ns, end_ns, pass_span(run, start_ns, end_ns));
+    late_peer last = last_late_peer(pass, own, event, begin_ns, end_ns, pass_span(pass, start_ns, end_ns));
     if (!last.op || last.ns <= greater(begin_ns, from_ns))
         return (wait_parts){0};
-    wait_parts wait = {last, lesser(last.ns, end_ns), .is_held = last.ns > start_ns};
-    wait.in_call_ns = pass_span(run, greater(start_ns, from_ns), wait.freed_ns);
+    wait_parts wait = {last, lesser(last.ns, end_ns), .is_blocked = last.ns > start_ns};
+    wait.in_call_ns = pass_span(pass, greater(start_ns, from_ns), wait.over_ns);
     if (!polling)
         return wait;
-    wait.in_polls_ns = polled(run, own, polling, polling->inside_ns, from_ns, wait.freed_ns);
-    wait.between_polls_ns = polled(run, own, polling, between_polls(polling), from_ns, wait.freed_ns);
-    wait.doubtful_ns = polled(run, own, polling, polling->doubtful_ns, from_ns, wait.freed_ns);
+    wait.in_polls_ns = polled(pass, own, polling, polling->inside_ns, from_ns, wait.over_ns);
+    wait.between_polls_ns = polled(pass, own, polling, between_polls(polling), from_ns, wait.over_ns);
+    wait.doubtful_ns = polled(pass, own, polling, polling->doubtful_ns, from_ns, wait.over_ns);
     /* A rank that computed between its polls was not held up by a message that came meanwhile. */
-    wait.is_held |= span_of(polling->inside_ns, span_of(begin_ns, start_ns) / 2) <= between_polls(polling);
+    wait.is_blocked |= span_of(polling->inside_ns, span_of(begin_ns, start_ns) / 2) <= between_polls(polling);
     return wait;
 }
 
-/* Returns from when the call is on the rank's path, and takes its waiting off `*own_ns`. */
-NOT_INLINED static int64_t explain(waits_pass *run, pass_rank *own, const dumpi_event *event,
-                                   int64_t start_ns, int64_t *own_ns) {
+/* Records the wait in a call that completes operations, and subtracts it from `*own_ns`. If the call was
+ * blocked, the rank's path now continues that of the late rank. Returns from when the call is on the path. */
+NOT_INLINED static int64_t account_wait(waits_pass *pass, pass_rank *own, const dumpi_event *event,
+                                        int64_t start_ns, int64_t *own_ns) {
     const dumpi_call *call = event->call;
-    wait_parts wait = measure_wait(run, own, event, call->depth ? INT64_MIN : own->now_ns);
+    wait_parts wait = measure_wait(pass, own, event, call->depth ? INT64_MIN : own->now_ns);
     int64_t length_ns = length_of(&wait);
     if (length_ns > 0) {
         const dumpi_operation *late = wait.cause.op;
-        charge_wait(run, own, call->signature, pass_rank_of(run, (uint32_t)late->rank), &late->posted,
-                    (delay){.kind = wait.cause.kind,
-                            .is_doubtful = wait.doubtful_ns > length_ns / 4,
-                            .length_ns = length_ns,
-                            .end_ns = wait.freed_ns,
-                            .order_ns = greater(common_time(own, call->end_ns), wait.cause.ns)});
+        record_wait(pass, own, call->signature, pass_rank_of(pass, (uint32_t)late->rank), &late->posted,
+                    (wait_state){.kind = wait.cause.kind,
+                                 .is_doubtful = wait.doubtful_ns > length_ns / 4,
+                                 .length_ns = length_ns,
+                                 .end_ns = wait.over_ns,
+                                 .order_ns = greater(common_time(own, call->end_ns), wait.cause.ns)});
         *own_ns = span_of(wait.in_call_ns, *own_ns);
     }
-    if (event->polling && is_selected(run, own, call->signature)) {
-        add_to(&run->waited_in_polls_ns, wait.in_polls_ns);
-        add_to(&run->waited_between_polls_ns, wait.between_polls_ns);
+    if (event->polling && is_selected(pass, own, call->signature)) {
+        add_to(&pass->waited_in_polls_ns, wait.in_polls_ns);
+        add_to(&pass->waited_between_polls_ns, wait.between_polls_ns);
     }
-    if (!wait.is_held)
+    if (!wait.is_blocked)
         return start_ns;
-    path_end longer = path_hold(&run->paths, (path_end)wait.cause.op->user_number);
-    path_release(&run->paths, own->path);
+    path_end longer = path_retain(&pass->paths, (path_end)wait.cause.op->user_number);
+    path_release(&pass->paths, own->path);
     own->path = longer;
-    return wait.freed_ns;
+    return wait.over_ns;
 }
 
 /* A thread's own sums are not cut where other threads were at work. */
-static void add_to_thread(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
+static void add_to_thread(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
     waits_thread *sums = thread_sums(own, event->call->thread);
     add_to(&sums->mpi_ns, event->call->depth ? 0 : mpi_ns);
     if (event->polling)
         add_to(&sums->polling_ns,
-               polled(run, own, event->polling, between_polls(event->polling), INT64_MIN, INT64_MAX));
-    if (!event->completed_count || !is_selected(run, own, event->call->signature))
+               polled(pass, own, event->polling, between_polls(event->polling), INT64_MIN, INT64_MAX));
+    if (!event->completed_count || !is_selected(pass, own, event->call->signature))
         return;
-    blind_spots counted = run->blind;
-    wait_parts wait = measure_wait(run, own, event, INT64_MIN);
-    run->blind = counted;
+    unknowns counted = pass->unknown;
+    wait_parts wait = measure_wait(pass, own, event, INT64_MIN);
+    pass->unknown = counted;
     add_to(&sums->waited_ns, length_of(&wait));
 }
 
-static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
+static void leave_local_or_poll(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t mpi_ns) {
     const dumpi_call *call = event->call;
     if (call->depth || call->thread != own->thread)
         return;
@@ -323,11 +326,11 @@ static void leave_minor_call(waits_pass *run, pass_rank *own, const dumpi_event 
     own->local_end_ns = common_time(own, call->end_ns);
     own->last_local = call->signature;
     own->has_polled |= dumpi_call_is_failed_poll(call);
-    if (mpi_ns && is_selected(run, own, call->signature))
-        call_costs_add_as(run->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call, mpi_ns);
+    if (mpi_ns && is_selected(pass, own, call->signature))
+        call_costs_add_as(pass->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call, mpi_ns);
 }
 
-static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns), end_ns = common_time(own, call->end_ns);
     if (dumpi_is_world_finalize(call->signature)) {
@@ -337,129 +340,130 @@ static void leave_call(waits_pass *run, pass_rank *own, const dumpi_event *event
         own->now_ns = greater(own->now_ns, start_ns);
         return;
     }
-    int64_t mpi_ns = pass_span(run, start_ns, end_ns);
+    int64_t mpi_ns = pass_span(pass, start_ns, end_ns);
     if (own->threads)
-        add_to_thread(run, own, event, mpi_ns);
+        add_to_thread(pass, own, event, mpi_ns);
     if (is_listening(own, call))
         return;
-    if (is_minor(event)) {
-        leave_minor_call(run, own, event, mpi_ns);
+    if (is_local_or_poll(event)) {
+        leave_local_or_poll(pass, own, event, mpi_ns);
         return;
     }
     if (own->now_ns > start_ns && !call->depth) {
-        add_to(&run->blind.overlap_ns, pass_span(run, start_ns, lesser(own->now_ns, end_ns)));
+        add_to(&pass->unknown.overlap_ns, pass_span(pass, start_ns, lesser(own->now_ns, end_ns)));
         start_ns = own->now_ns;
-        mpi_ns = pass_span(run, start_ns, end_ns);
+        mpi_ns = pass_span(pass, start_ns, end_ns);
     }
     int64_t own_ns = mpi_ns;
-    int64_t path_from_ns = event->completed_count ? explain(run, own, event, start_ns, &own_ns) : start_ns;
-    if (event->completed_count && late_peer_joins_all(run, event->completed[0]))
-        own->in_step_ns = end_ns;
+    int64_t path_from_ns =
+        event->completed_count ? account_wait(pass, own, event, start_ns, &own_ns) : start_ns;
+    if (event->completed_count && late_peer_joins_all(pass, event->completed[0]))
+        own->synchronised_ns = end_ns;
     if (call->depth)
         return;
     add_to(&own->sums.mpi_ns, mpi_ns);
-    if (mpi_ns && is_selected(run, own, call->signature))
-        call_costs_add(run->costs, event, own_ns);
-    extend_path(run, own, call->signature, 0, pass_span(run, path_from_ns, end_ns));
+    if (mpi_ns && is_selected(pass, own, call->signature))
+        call_costs_add(pass->costs, event, own_ns);
+    extend_path(pass, own, call->signature, 0, pass_span(pass, path_from_ns, end_ns));
     own->now_ns = greater(own->now_ns, end_ns);
 }
 
-static void end_rank(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void end_rank(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     if (own->is_finalized || own->local_end_ns <= own->now_ns || !own->last_local)
         return;
-    reach(run, own, own->last_local, own->thread, event->polling, own->local_end_ns);
+    account_gap(pass, own, own->last_local, own->thread, event->polling, own->local_end_ns);
     own->now_ns = own->local_end_ns;
 }
 
-static void take_return(waits_pass *run, pass_rank *own, const dumpi_event *event) {
+static void take_return(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (!own->is_timed && call)
-        run->blind.has_calls |= !is_region_edge(call->signature);
+        pass->unknown.has_calls |= !is_region_edge(call->signature);
     if (!call) {
-        end_rank(run, own, event);
+        end_rank(pass, own, event);
     } else if (call->signature->role == DUMPI_ROLE_INIT && !own->is_initialized && takes_time(own, call)) {
-        initialize(run, own, event);
+        initialize(pass, own, event);
     } else if (takes_time(own, call)) {
         if (!is_listening(own, call))
-            cpu_use_add(&own->use, event, own_window(run, own, INT64_MIN, INT64_MAX));
-        leave_call(run, own, event);
+            cpu_use_add(&own->use, event, own_window(pass, own, INT64_MIN, INT64_MAX));
+        leave_call(pass, own, event);
     }
     for (size_t i = 0; i < event->completed_count; i++)
         if (!is_to_be_matched(event->completed[i]))
-            let_go(run, event->completed[i]);
+            release_path_of(pass, event->completed[i]);
 }
 
-static void take_collective(waits_pass *run, const dumpi_collective *all) {
+static void take_collective(waits_pass *pass, const dumpi_collective *all) {
     enum { PREFETCHED = 8 };
     for (size_t i = 0; i < all->member_count; i++) {
         if (i + PREFETCHED < all->member_count)
             prefetch(all->members[i + PREFETCHED], sizeof(dumpi_operation));
-        let_go(run, all->members[i]);
-        late_peer_note_ended(run, all->members[i]);
-        if (run->released.count && all->members[i]->origin->role == DUMPI_ROLE_DESTRUCTOR)
-            unlocks_forget(&run->released, &run->paths, all->members[i]);
+        release_path_of(pass, all->members[i]);
+        late_peer_note_ended(pass, all->members[i]);
+        if (pass->last_unlocks.count && all->members[i]->origin->role == DUMPI_ROLE_DESTRUCTOR)
+            unlocks_forget(&pass->last_unlocks, &pass->paths, all->members[i]);
     }
 }
 
 /* An eager stream tends to take ranks in rising order, and thousands of them do not fit the cache. */
-static void prefetch_next_ranks(waits_pass *run, const pass_rank *own) {
-    if (own != run->current && run->ranks + run->rank_count - own > 2) {
+static void prefetch_next_ranks(waits_pass *pass, const pass_rank *own) {
+    if (own != pass->current && pass->ranks + pass->rank_count - own > 2) {
         prefetch(own + 2, sizeof *own);
-        path_prefetch(&run->paths, own[1].path);
+        path_prefetch(&pass->paths, own[1].path);
     }
-    run->current = own;
+    pass->current = own;
 }
 
-NOT_INLINED static void take_rank_event(waits_pass *run, const dumpi_event *event) {
-    pass_rank *own = pass_rank_of(run, event->rank);
-    prefetch_next_ranks(run, own);
+NOT_INLINED static void take_rank_event(waits_pass *pass, const dumpi_event *event) {
+    pass_rank *own = pass_rank_of(pass, event->rank);
+    prefetch_next_ranks(pass, own);
     if (!own->is_seen)
-        see_first(run, own, event->call);
+        see_first(pass, own, event->call);
     if (event->call && !own->has_entered)
-        take_entry(run, own, event);
+        take_entry(pass, own, event);
     own->has_entered = event->kind == DUMPI_EVENT_ENTRY;
     if (!own->has_entered)
-        take_return(run, own, event);
+        take_return(pass, own, event);
 }
 
-void pass_take(waits_pass *run, const dumpi_event *event) {
+void pass_take(waits_pass *pass, const dumpi_event *event) {
     if (event->kind == DUMPI_EVENT_MESSAGE) {
-        let_go(run, event->send);
-        let_go(run, event->receive);
+        release_path_of(pass, event->send);
+        release_path_of(pass, event->receive);
     } else if (event->kind == DUMPI_EVENT_COLLECTIVE) {
-        take_collective(run, event->collective);
+        take_collective(pass, event->collective);
     } else {
-        take_rank_event(run, event);
+        take_rank_event(pass, event);
     }
 }
 
 /* ---- The end ---- */
 
-const pass_rank *pass_finish(waits_pass *run) {
-    blame_flush(&run->charges, INT64_MAX);
-    run->charges.eager = NULL;
+const pass_rank *pass_finish(waits_pass *pass) {
+    attribution_flush(&pass->attribution, INT64_MAX);
+    pass->attribution.eager = NULL;
     const pass_rank *last = NULL;
-    for (const pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
-        run->blind.lacks_alignment |= own->is_timed && !own->is_aligned;
+    for (const pass_rank *own = pass->ranks; own < pass->ranks + pass->rank_count; own++) {
+        pass->unknown.lacks_alignment |= own->is_timed && !own->is_aligned;
         last = own->is_timed && (!last || own->now_ns > last->now_ns) ? own : last;
     }
-    run->blind.shifted_hosts = run->host_shifts.count;
-    if (!last || !last->is_finalized || run->blind.lacks_alignment)
+    pass->unknown.shifted_hosts = pass->host_shifts.count;
+    if (!last || !last->is_finalized || pass->unknown.lacks_alignment)
         return last;
-    for (pass_rank *own = run->ranks; own < run->ranks + run->rank_count; own++) {
-        int64_t freed_ns = lesser(last->finalize.start_ns, own->finalize.end_ns);
+    for (pass_rank *own = pass->ranks; own < pass->ranks + pass->rank_count; own++) {
+        int64_t over_ns = lesser(last->finalize.start_ns, own->finalize.end_ns);
         int64_t wait_ns =
-            own->is_finalized && own != last ? pass_span(run, own->finalize.start_ns, freed_ns) : 0;
+            own->is_finalized && own != last ? pass_span(pass, own->finalize.start_ns, over_ns) : 0;
         add_to(&own->sums.mpi_ns, wait_ns);
         if (own->threads) {
             waits_thread *sums = thread_sums(own, own->finalize.thread);
             add_to(&sums->mpi_ns, wait_ns);
             add_to(&sums->waited_ns,
-                   own->is_finalized && is_selected(run, own, own->finalize.signature) ? wait_ns : 0);
+                   own->is_finalized && is_selected(pass, own, own->finalize.signature) ? wait_ns : 0);
         }
         if (wait_ns)
-            charge_wait(run, own, own->finalize.signature, last, &last->finalize,
-                        (delay){.kind = WAITS_LATE_ARRIVAL, .length_ns = wait_ns, .end_ns = freed_ns});
+            record_wait(pass, own, own->finalize.signature, last, &last->finalize,
+                        (wait_state){.kind = WAITS_LATE_ARRIVAL, .length_ns = wait_ns, .end_ns = over_ns});
     }
     return last;
 }

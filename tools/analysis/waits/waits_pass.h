@@ -17,13 +17,14 @@ typedef struct pass_rank {
     bool is_aligned;  /* its times can be compared with those of other hosts */
     int64_t shift_ns; /* from its times to the common clock */
     int64_t begin_ns;
-    /* Only a call that communicates moves it on, and each moment counts once, whatever its threads do. */
+    /* Time is accounted for up to here. Only a call that communicates advances it, and each moment counts
+     * once, whatever the threads do. */
     int64_t now_ns;
     uint32_t thread;                /* that made the last such call */
     int64_t local_ns, local_end_ns; /* of that thread's local calls and failed polls since */
     bool has_polled;                /* among them */
     const dumpi_signature *last_local;
-    int64_t in_step_ns, order_ns; /* as in its next delay */
+    int64_t synchronised_ns, order_ns; /* as in its next wait_state */
     path_end path;
     cpu_use use;
     bool is_selected;
@@ -36,8 +37,8 @@ typedef struct rank_threads {
     table sums; /* waits_thread, by thread */
 } rank_threads;
 
-/* What could not be explained. */
-typedef struct blind_spots {
+/* What the trace leaves unexplained, for the caveats. */
+typedef struct unknowns {
     uint64_t operations, unmatched; /* that were completed */
     uint32_t doubts;
     int64_t unmatched_ns, epoch_ns; /* in the calls that completed those, and in one-sided synchronisation */
@@ -47,7 +48,7 @@ typedef struct blind_spots {
     bool lacks_alignment;
     bool has_calls;   /* of MPI, timed or not */
     bool lacks_polls; /* a filter has left out failed ones */
-} blind_spots;
+} unknowns;
 
 typedef struct waits_pass {
     const selection *choice;
@@ -60,23 +61,23 @@ typedef struct waits_pass {
     table host_shifts;
     int64_t first_init_ns;
     /* After a flight recorder, the run counts from when this many more ranks have been seen. */
-    size_t awaited;
+    size_t unseen_ranks;
     int64_t wanted_from_ns;
     table neighbours; /* the members of neighbourhood collectives, by match and rank */
-    unlocks released;
-    blame charges; /* with a history for each rank */
+    unlocks last_unlocks;
+    attribution attribution; /* with a history for each rank */
     path_tree paths;
     call_costs *costs;
     int64_t waited_in_polls_ns, waited_between_polls_ns; /* of the selected waits */
-    blind_spots blind;
+    unknowns unknown;
 } waits_pass;
 
-pass_rank *pass_search(const waits_pass *run, uint32_t rank);
+pass_rank *pass_search(const waits_pass *pass, uint32_t rank);
 
 /* For a rank of the stream. */
-static inline pass_rank *pass_rank_of(const waits_pass *run, uint32_t rank) {
-    return rank < run->rank_count && run->ranks[rank].sums.rank == rank ? &run->ranks[rank]
-                                                                        : pass_search(run, rank);
+static inline pass_rank *pass_rank_of(const waits_pass *pass, uint32_t rank) {
+    return rank < pass->rank_count && pass->ranks[rank].sums.rank == rank ? &pass->ranks[rank]
+                                                                          : pass_search(pass, rank);
 }
 
 static inline int64_t common_time(const pass_rank *own, int64_t ns) {
@@ -85,16 +86,16 @@ static inline int64_t common_time(const pass_rank *own, int64_t ns) {
 }
 
 /* The part of a stretch that counts. */
-static inline int64_t pass_span(const waits_pass *run, int64_t from_ns, int64_t to_ns) {
-    return span_within(run->window, from_ns, to_ns);
+static inline int64_t pass_span(const waits_pass *pass, int64_t from_ns, int64_t to_ns) {
+    return span_within(pass->window, from_ns, to_ns);
 }
 
-void pass_take(waits_pass *run, const dumpi_event *event);
-/* Charges the wait in MPI_Finalize, after the last event. Returns the rank that ended last, or NULL. */
-const pass_rank *pass_finish(waits_pass *run);
+void pass_take(waits_pass *pass, const dumpi_event *event);
+/* Adds the wait in MPI_Finalize, after the last event. Returns the rank that ended last, or NULL. */
+const pass_rank *pass_finish(waits_pass *pass);
 
 /* The last steps of waits_compute(). */
-void waits_add_findings(waits *result, const waits_pass *run);
-void waits_add_caveats(waits *result, const run_input *in, const blind_spots *blind);
+void waits_add_findings(waits *result, const waits_pass *pass);
+void waits_add_caveats(waits *result, const run_input *in, const unknowns *unknown);
 
 #endif

@@ -7,10 +7,10 @@ enum { USUAL_CAUSES = 10, USUAL_STEPS = 5, USUAL_RANKS = 64, FEW_RANKS = 16 };
 
 static const char *const kind_keys[] = {"late_sender", "late_receiver", "late_arrival", "late_unlock"};
 
-typedef struct page {
+typedef struct table_context {
     const waits *of;
     bool has_sites;
-} page;
+} table_context;
 
 static void time_cell(sheet *to, const char *title, const char *key, int64_t ns, bool is_known) {
     sheet_number(to, COLUMN(is_known ? title : NULL, key), SHEET_NS, ns, sheet_exact_if(is_known));
@@ -18,7 +18,7 @@ static void time_cell(sheet *to, const char *title, const char *key, int64_t ns,
 
 static void cause_row(sheet *to, const void *item, const void *context) {
     const waits_cause *cause = item;
-    const page *on = context;
+    const table_context *on = context;
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, cause->rank, SHEET_EXACT);
     sheet_text(to, COLUMN("Late with", "call"), cause->signature ? cause->signature->name : NULL);
     time_cell(to, "Cost", "wait_ns", cause->wait_ns, true);
@@ -28,12 +28,12 @@ static void cause_row(sheet *to, const void *item, const void *context) {
     sheet_text(to, COLUMN("Kind", NULL), waits_kind_text(cause->kind));
     sheet_text(to, COLUMN(NULL, "kind"), kind_keys[cause->kind]);
     sheet_number(to, COLUMN("Waits", "count"), SHEET_COUNT, (int64_t)cause->count, SHEET_EXACT);
-    sheet_number(to, COLUMN(NULL, "ranks_delayed"), SHEET_COUNT, (int64_t)ranges_size(&cause->victims),
+    sheet_number(to, COLUMN(NULL, "ranks_delayed"), SHEET_COUNT, (int64_t)ranges_size(&cause->delayed_ranks),
                  SHEET_EXACT);
-    output victims = output_in_memory();
-    ranges_print(&victims, &cause->victims);
-    sheet_text(to, COLUMN("By ranks", NULL), output_string(&victims));
-    output_free(&victims);
+    output delayed_ranks = output_in_memory();
+    ranges_print(&delayed_ranks, &cause->delayed_ranks);
+    sheet_text(to, COLUMN("By ranks", NULL), output_string(&delayed_ranks));
+    output_free(&delayed_ranks);
     sheet_text(to, COLUMN(on->has_sites ? "Costliest site" : NULL, "site"), cause->site);
     time_cell(to, NULL, "site_ns", cause->site_ns, cause->site != NULL);
     time_cell(to, NULL, "doubtful_ns", cause->doubtful_ns, true);
@@ -41,7 +41,7 @@ static void cause_row(sheet *to, const void *item, const void *context) {
 
 static void rank_row(sheet *to, const void *item, const void *context) {
     const waits_rank *rank = item;
-    const waits *of = ((const page *)context)->of;
+    const waits *of = ((const table_context *)context)->of;
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, rank->rank, SHEET_EXACT);
     time_cell(to, "Computing", "compute_ns", rank->compute_ns, of->timed);
     time_cell(to, "CPU time", NULL, rank->compute_cpu_ns, of->has_cpu);
@@ -60,7 +60,7 @@ static void rank_row(sheet *to, const void *item, const void *context) {
 
 static void thread_row(sheet *to, const void *item, const void *context) {
     const waits_thread *thread = item;
-    const waits *of = ((const page *)context)->of;
+    const waits *of = ((const table_context *)context)->of;
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
     sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
     time_cell(to, "In MPI", "mpi_ns", thread->mpi_ns, of->timed);
@@ -79,7 +79,7 @@ static void step_row(sheet *to, const void *item, const void *context) {
 }
 
 static void print_table(json *to, const waits *of, print_style style, waits_table which) {
-    page on = {of, false};
+    table_context on = {of, false};
     for (size_t i = 0; i < of->causes.count; i++)
         on.has_sites |= of->causes.items[i].site != NULL;
     const sheet_plan plans[] = {
@@ -204,7 +204,7 @@ void waits_print(output *out, const waits *result, print_style style) {
         print_text(&to, result, style,
                    chosen ? chosen
                           : 1U << WAITS_CAUSES | 1U << WAITS_PATH | (unsigned)shows_ranks << WAITS_RANKS);
-    caveats_print(&to, style.format, &result->limits);
+    caveats_print(&to, style.format, &result->caveats);
     if (style.format == SHEET_JSON)
         output_text(out, "}\n");
 }

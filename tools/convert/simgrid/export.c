@@ -118,7 +118,7 @@ static void write_rank(plan *flat, const destination *out, loop_piece *piece) {
         .rank = rank, flat->size, plan_rank_clock(&flat->ranks[rank]), flat->options.counts_flops};
     char *name = memory_printf(RANK_FILE, rank);
     if (destination_create(out, name, &file.out, &piece->error)) {
-        calls_give(flat, rank, write_action, &file, piece);
+        calls_emit(flat, rank, write_action, &file, piece);
         destination_close(&file.out, &piece->error);
     }
     free(name);

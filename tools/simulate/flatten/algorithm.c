@@ -8,11 +8,11 @@ typedef struct member {
     const dumpi_operation *operation;
     int64_t rank, size;
     uint64_t bytes; /* of the larger buffer */
-    moves *out;
+    round_messages *out;
 } member;
 
-static void add_move(const member *self, dumpi_direction direction, int32_t peer, uint64_t bytes) {
-    *ARRAY_ADD(*self->out) = (move){.direction = direction, .peer = peer, .bytes = bytes};
+static void add_message(const member *self, dumpi_direction direction, int32_t peer, uint64_t bytes) {
+    *ARRAY_ADD(*self->out) = (round_message){.direction = direction, .peer = peer, .bytes = bytes};
 }
 
 /* Ranks wrap around. */
@@ -21,11 +21,11 @@ static int32_t world_rank(const member *self, int64_t rank) {
 }
 
 static void send_to(const member *self, int64_t rank, uint64_t bytes) {
-    add_move(self, DUMPI_OUTWARD, world_rank(self, rank), bytes);
+    add_message(self, DUMPI_OUTWARD, world_rank(self, rank), bytes);
 }
 
 static void receive_from(const member *self, int64_t rank, uint64_t bytes) {
-    add_move(self, DUMPI_INWARD, world_rank(self, rank), bytes);
+    add_message(self, DUMPI_INWARD, world_rank(self, rank), bytes);
 }
 
 static void end_round(const member *self) {
@@ -33,8 +33,8 @@ static void end_round(const member *self) {
         self->out->items[self->out->count - 1].ends_round = true;
 }
 
-static void move_alone(const member *self, dumpi_direction direction, int64_t rank, uint64_t bytes) {
-    add_move(self, direction, world_rank(self, rank), bytes);
+static void single_message(const member *self, dumpi_direction direction, int64_t rank, uint64_t bytes) {
+    add_message(self, direction, world_rank(self, rank), bytes);
     end_round(self);
 }
 
@@ -45,12 +45,12 @@ static void exchange(const member *self, int64_t rank, uint64_t sent, uint64_t r
 }
 
 /* Blocks that are empty or stay with their rank need no message. */
-static void move_share(const member *self, dumpi_direction direction, size_t index) {
+static void add_share(const member *self, dumpi_direction direction, size_t index) {
     if (index >= dumpi_operation_share_count(self->operation, direction))
         return;
     dumpi_share share = dumpi_operation_share(self->operation, direction, index);
     if (share.bytes && share.peer != self->operation->rank && share.peer != DUMPI_RANK_NULL)
-        add_move(self, direction, share.peer, (uint64_t)share.bytes);
+        add_message(self, direction, share.peer, (uint64_t)share.bytes);
 }
 
 static void direct(const member *self) {
@@ -58,13 +58,13 @@ static void direct(const member *self) {
     for (size_t i = 0; i < 2; i++)
         for (size_t index = 0, count = dumpi_operation_share_count(self->operation, directions[i]);
              index < count; index++)
-            move_share(self, directions[i], index);
+            add_share(self, directions[i], index);
 }
 
 static void pairwise(const member *self) {
     for (int64_t distance = 1; distance < self->size; distance++) {
-        move_share(self, DUMPI_INWARD, (size_t)((self->rank - distance + self->size) % self->size));
-        move_share(self, DUMPI_OUTWARD, (size_t)((self->rank + distance) % self->size));
+        add_share(self, DUMPI_INWARD, (size_t)((self->rank - distance + self->size) % self->size));
+        add_share(self, DUMPI_OUTWARD, (size_t)((self->rank + distance) % self->size));
         end_round(self);
     }
 }
@@ -77,12 +77,12 @@ static void dissemination(const member *self) {
     }
 }
 
-static void greet_other_group(const member *self) {
+static void intercomm_barrier(const member *self) {
     const dumpi_scope *scope = self->operation->scope;
     unsigned side = !self->operation->side;
     for (uint32_t rank = 0; rank < scope->sizes[side]; rank++) {
-        add_move(self, DUMPI_INWARD, dumpi_scope_member(scope, side, rank), 0);
-        add_move(self, DUMPI_OUTWARD, dumpi_scope_member(scope, side, rank), 0);
+        add_message(self, DUMPI_INWARD, dumpi_scope_member(scope, side, rank), 0);
+        add_message(self, DUMPI_OUTWARD, dumpi_scope_member(scope, side, rank), 0);
     }
 }
 
@@ -99,18 +99,18 @@ static int64_t tree_reach(const member *self, int64_t *place) {
 static void tree_downward(const member *self) {
     int64_t place, reach = tree_reach(self, &place);
     if (place)
-        move_alone(self, DUMPI_INWARD, self->rank - reach, self->bytes);
+        single_message(self, DUMPI_INWARD, self->rank - reach, self->bytes);
     for (int64_t distance = reach / 2; distance; distance /= 2)
         if (place + distance < self->size)
-            move_alone(self, DUMPI_OUTWARD, self->rank + distance, self->bytes);
+            single_message(self, DUMPI_OUTWARD, self->rank + distance, self->bytes);
 }
 
 static void tree_upward(const member *self) {
     int64_t place, reach = tree_reach(self, &place);
     for (int64_t distance = 1; distance < reach && place + distance < self->size; distance *= 2)
-        move_alone(self, DUMPI_INWARD, self->rank + distance, self->bytes);
+        single_message(self, DUMPI_INWARD, self->rank + distance, self->bytes);
     if (place)
-        move_alone(self, DUMPI_OUTWARD, self->rank - reach, self->bytes);
+        single_message(self, DUMPI_OUTWARD, self->rank - reach, self->bytes);
 }
 
 /* What `count` ranks contribute to an allgather. */
@@ -161,20 +161,20 @@ static void allreduce(const member *self) {
     while (2 * core <= self->size)
         core *= 2;
     if (self->rank >= core) {
-        move_alone(self, DUMPI_OUTWARD, self->rank - core, self->bytes);
-        move_alone(self, DUMPI_INWARD, self->rank - core, self->bytes);
+        single_message(self, DUMPI_OUTWARD, self->rank - core, self->bytes);
+        single_message(self, DUMPI_INWARD, self->rank - core, self->bytes);
         return;
     }
-    bool has_guest = self->rank + core < self->size;
-    if (has_guest)
-        move_alone(self, DUMPI_INWARD, self->rank + core, self->bytes);
+    bool has_extra_rank = self->rank + core < self->size;
+    if (has_extra_rank)
+        single_message(self, DUMPI_INWARD, self->rank + core, self->bytes);
     if (self->bytes >= LONG_REDUCTION && core > 2)
         halve_and_double(self, 1, core, self->bytes);
     else
         for (int64_t distance = 1; distance < core; distance *= 2)
             exchange(self, self->rank ^ distance, self->bytes, self->bytes);
-    if (has_guest)
-        move_alone(self, DUMPI_OUTWARD, self->rank + core, self->bytes);
+    if (has_extra_rank)
+        single_message(self, DUMPI_OUTWARD, self->rank + core, self->bytes);
 }
 
 typedef void (*algorithm)(const member *self);
@@ -188,12 +188,12 @@ static algorithm choose(const dumpi_operation *operation) {
         [DUMPI_PATTERN_EXSCAN] = prefix_doubling,  [DUMPI_PATTERN_FENCE] = dissemination};
     const dumpi_signature *call = operation->origin;
     if (operation->scope->sizes[1])
-        return call->pattern == DUMPI_PATTERN_BARRIER ? greet_other_group : direct;
+        return call->pattern == DUMPI_PATTERN_BARRIER ? intercomm_barrier : direct;
     bool listed = call->pattern <= DUMPI_PATTERN_FENCE && by_pattern[call->pattern];
     return listed && call->role != DUMPI_ROLE_NEIGHBOR ? by_pattern[call->pattern] : direct;
 }
 
-void algorithm_expand(const dumpi_operation *operation, moves *out) {
+void algorithm_expand(const dumpi_operation *operation, round_messages *out) {
     member self = {.operation = operation,
                    .rank = operation->scope_rank,
                    .size = operation->scope->sizes[operation->side],

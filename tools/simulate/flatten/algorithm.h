@@ -5,17 +5,17 @@
 #include "lib/memory.h"
 #include <dumpi/resolve.h>
 
-/* The moves of a round are posted together, and are all over before the next round begins. */
-typedef struct move {
+/* The messages of a round are posted together, and all complete before the next round begins. */
+typedef struct round_message {
     dumpi_direction direction;
     int32_t peer; /* in the world; negative if it is not there or unknown */
     uint64_t bytes;
     bool ends_round;
-} move;
+} round_message;
 
-typedef ARRAY_OF(move) moves;
+typedef ARRAY_OF(round_message) round_messages;
 
-/* Appends the moves. `operation` has a scope, and its rank in that is known. */
-void algorithm_expand(const dumpi_operation *operation, moves *out);
+/* Appends the messages. `operation` has a scope, and its rank in that is known. */
+void algorithm_expand(const dumpi_operation *operation, round_messages *out);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* CODES takes fewer than 2,048 requests in one call. */
-enum { PIECE_BYTES = 1 << 30, FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_WAITED = 2000 };
+enum { FRAGMENT_BYTES = 1 << 30, FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_WAITED = 2000 };
 enum { STEPS_PER_PROGRESS = 1 << 16 };
 
 typedef struct pending {
@@ -12,7 +12,7 @@ typedef struct pending {
     int32_t first_request;
 } pending;
 
-typedef struct grouping {
+typedef struct call_builder {
     const plan *flat;
     loop_piece *piece;
     step_log *steps;
@@ -29,9 +29,9 @@ typedef struct grouping {
     ARRAY_OF(pending) by_slot;
     ARRAY_OF(flat_message) waited;
     int64_t *blocks;
-} grouping;
+} call_builder;
 
-static inline void advance(grouping *self) {
+static inline void advance(call_builder *self) {
     do
         step_log_next(self->steps, &self->next);
     while (self->next.flags & STEP_DROPPED && self->next.kind != STEP_WHOLE);
@@ -42,7 +42,7 @@ static inline void advance(grouping *self) {
 
 /* The time of a program's call, and of those before it that left no step, goes to its first flat call that
  * can block or else to its last. So gaps stay exact, and calls still end when they did. */
-static void give(grouping *self, flat_call_kind kind, const flat_message *messages, size_t count) {
+static void emit(call_builder *self, flat_call_kind kind, const flat_message *messages, size_t count) {
     flat_call *call = &self->call;
     call->kind = kind;
     call->messages = messages;
@@ -58,33 +58,33 @@ static void give(grouping *self, flat_call_kind kind, const flat_message *messag
     self->handler(self->context, call);
 }
 
-static void enter_call(grouping *self, const step *call) {
+static void enter_call(call_builder *self, const step *call) {
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         self->gaps[clock] += call->spans[clock].gap;
         self->call_ends[clock] = call->spans[clock].end;
     }
 }
 
-static int32_t piece_count(const untimed_step *posted) {
-    return posted->bytes <= INT32_MAX ? 1 : (int32_t)((posted->bytes + PIECE_BYTES - 1) / PIECE_BYTES);
+static int32_t fragment_count(const untimed_step *posted) {
+    return posted->bytes <= INT32_MAX ? 1 : (int32_t)((posted->bytes + FRAGMENT_BYTES - 1) / FRAGMENT_BYTES);
 }
 
-static flat_message piece_of(const pending *message, int32_t index) {
+static flat_message fragment_of(const pending *message, int32_t index) {
     const untimed_step *posted = &message->posted;
-    bool is_last = index + 1 == piece_count(posted);
+    bool is_last = index + 1 == fragment_count(posted);
     return (flat_message){.outward = posted->kind == STEP_SEND,
                           .peer = posted->peer,
                           .tag = posted->tag,
-                          .bytes =
-                              is_last ? (int32_t)(posted->bytes - (int64_t)index * PIECE_BYTES) : PIECE_BYTES,
+                          .bytes = is_last ? (int32_t)(posted->bytes - (int64_t)index * FRAGMENT_BYTES)
+                                           : FRAGMENT_BYTES,
                           .request = message->first_request + index};
 }
 
-static void group_post(grouping *self) {
+static void group_post(call_builder *self) {
     untimed_step posted = self->next.untimed;
     ARRAY_REACH(self->by_slot, posted.slot);
-    int32_t pieces = piece_count(&posted);
-    if (self->next_request > INT32_MAX - pieces)
+    int32_t fragments = fragment_count(&posted);
+    if (self->next_request > INT32_MAX - fragments)
         self->next_request = FIRST_REQUEST;
     pending message = self->by_slot.items[posted.slot] = (pending){posted, self->next_request};
     advance(self);
@@ -94,33 +94,33 @@ static void group_post(grouping *self) {
     if (blocks)
         advance(self);
     else
-        self->next_request += pieces;
+        self->next_request += fragments;
     flat_call_kind kind = blocks ? (sends ? FLAT_SEND : FLAT_RECV) : (sends ? FLAT_ISEND : FLAT_IRECV);
-    for (int32_t index = 0; index < pieces; index++) {
-        flat_message piece = piece_of(&message, index);
-        give(self, kind, &piece, 1);
+    for (int32_t index = 0; index < fragments; index++) {
+        flat_message fragment = fragment_of(&message, index);
+        emit(self, kind, &fragment, 1);
     }
 }
 
-static void give_wait(grouping *self) {
-    give(self, FLAT_WAIT, self->waited.items, self->waited.count);
+static void emit_wait(call_builder *self) {
+    emit(self, FLAT_WAIT, self->waited.items, self->waited.count);
     self->waited.count = 0;
 }
 
-static void group_waits(grouping *self) {
+static void group_waits(call_builder *self) {
     while (self->next.kind == STEP_WAIT) {
         pending message = self->by_slot.items[self->next.untimed.slot];
         advance(self);
-        for (int32_t index = 0; index < piece_count(&message.posted); index++) {
+        for (int32_t index = 0; index < fragment_count(&message.posted); index++) {
             if (self->waited.count == MOST_WAITED)
-                give_wait(self);
-            *ARRAY_ADD(self->waited) = piece_of(&message, index);
+                emit_wait(self);
+            *ARRAY_ADD(self->waited) = fragment_of(&message, index);
         }
     }
-    give_wait(self);
+    emit_wait(self);
 }
 
-static void group_whole(grouping *self) {
+static void group_whole(call_builder *self) {
     untimed_step whole = self->next.untimed;
     size_t size = self->flat->size;
     flat_call *call = &self->call;
@@ -136,17 +136,17 @@ static void group_whole(grouping *self) {
                 self->blocks[self->next.untimed.peer] = self->next.untimed.bytes;
     }
     if (!(whole.flags & STEP_DROPPED))
-        give(self, FLAT_COLLECTIVE, NULL, 0);
+        emit(self, FLAT_COLLECTIVE, NULL, 0);
     *call = (flat_call){0}; /* other calls set only what they use */
 }
 
-void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece) {
-    grouping self = {.flat = flat,
-                     .piece = piece,
-                     .steps = &flat->ranks[rank].steps,
-                     .handler = handler,
-                     .context = context,
-                     .next_request = FIRST_REQUEST};
+void calls_emit(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece) {
+    call_builder self = {.flat = flat,
+                         .piece = piece,
+                         .steps = &flat->ranks[rank].steps,
+                         .handler = handler,
+                         .context = context,
+                         .next_request = FIRST_REQUEST};
     step_log_next(self.steps, &self.next);
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         self.now[clock] = self.next.spans[clock].start;
@@ -162,11 +162,11 @@ void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *cont
             enter_call(&self, &self.next);
             advance(&self);
             if (begins)
-                give(&self, FLAT_INIT, NULL, 0);
+                emit(&self, FLAT_INIT, NULL, 0);
         }
     }
     enter_call(&self, &self.next);
-    give(&self, FLAT_FINALIZE, NULL, 0);
+    emit(&self, FLAT_FINALIZE, NULL, 0);
     step_log_free(self.steps);
     free(self.by_slot.items);
     free(self.waited.items);

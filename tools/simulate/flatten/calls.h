@@ -1,5 +1,5 @@
 /* The third pass of a plan: one rank's steps as plain calls. A message whose size does not fit in an int is
- * cut into pieces. Each call begins its gap after the one before it ended. */
+ * cut into fragments. Each call begins its gap after the one before it ended. */
 #ifndef DUMPI_SIMULATE_FLATTEN_CALLS_H
 #define DUMPI_SIMULATE_FLATTEN_CALLS_H
 
@@ -38,7 +38,7 @@ typedef struct flat_call {
 
 typedef void (*flat_call_handler)(void *context, const flat_call *call);
 
-/* Uses up the rank's log. Threads may do that for different ranks at once. `turn` may be NULL. */
-void calls_give(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece);
+/* Consumes the rank's log. Threads may do that for different ranks at once. `piece` may be NULL. */
+void calls_emit(plan *flat, uint32_t rank, flat_call_handler handler, void *context, loop_piece *piece);
 
 #endif

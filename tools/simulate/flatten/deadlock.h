@@ -4,9 +4,9 @@
 
 #include "simulate/flatten/messages.h"
 
-/* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has, and makes a rank
- * ready. It drops a message that has no partner, or puts off waits. In a faithful plan it may instead report
- * a deadlock and return false. */
+/* Follows the waits from `start`, which has not ended, to a cycle or to a rank that has. It then drops a
+ * message that has no partner, or defers waits, so that a rank becomes ready. In a plan for replay it may
+ * instead print the deadlock and return false. */
 bool deadlock_break(dry_run *all, rank_state *start);
 
 #endif

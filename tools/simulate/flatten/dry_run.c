@@ -8,7 +8,7 @@ enum { TURNS_PER_PROGRESS = 1 << 12 };
 /* ---- Whole collectives ---- */
 
 static void leave_collective(dry_run *all, rank_state *who, bool kept) {
-    all->flat->losses.lone_collectives += !kept && !(who->current.flags & STEP_OUTSIDE);
+    all->flat->losses.unmatched_collectives += !kept && !(who->current.flags & STEP_OUTSIDE);
     who->current.flags |= kept ? 0 : STEP_DROPPED;
     step_log_append(&who->out, &who->current);
     step_log_next(&who->in, &who->current);
@@ -60,11 +60,11 @@ static void enter_collective(dry_run *all, rank_state *who) {
 
 /* ---- Turns ---- */
 
-/* False if the turn is over and the step is still to be done. */
+/* Returns false if the rank has to stop, with the step still to be done. */
 static bool take_step(dry_run *all, rank_state *who) {
     switch (who->current.kind) {
     case STEP_CALL:
-        exchange_wait_for_loose(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
+        messages_write_deferred(all, who, who->call.spans[CLOCK_WALL].end + who->shift_ns);
         if (schedule_must_yield(all, who)) {
             schedule_wake(all, who);
             return false;
@@ -74,18 +74,18 @@ static bool take_step(dry_run *all, rank_state *who) {
         return true;
     case STEP_SEND:
     case STEP_RECEIVE:
-        exchange_post(all, who);
+        messages_post(all, who);
         return true;
     case STEP_WAIT:
-        exchange_cancel(all, who);
-        who->state = exchange_wait(all, who) ? RANK_READY : RANK_WAITING;
+        messages_cancel(all, who);
+        who->state = messages_wait(all, who) ? RANK_READY : RANK_WAITING;
         return who->state == RANK_READY;
     case STEP_RELEASE:
-        exchange_cancel(all, who);
-        exchange_release(all, who);
+        messages_cancel(all, who);
+        messages_defer_wait(all, who);
         return true;
-    case STEP_SETTLE:
-        exchange_settle(all, who);
+    case STEP_WINDOW_SYNC:
+        messages_sync_window(all, who);
         return true;
     case STEP_WHOLE:
         enter_collective(all, who);
@@ -133,19 +133,19 @@ static bool run_all(dry_run *all) {
 
 static void finish_all(dry_run *all) {
     for (uint32_t rank = 0; rank < all->flat->size; rank++)
-        for (posting *end; (end = pairing_leftover(&all->book, rank));)
-            exchange_abandon(all, end);
+        for (posting *end; (end = matching_leftover(&all->matcher, rank));)
+            messages_drop_unmatched(all, end);
     for (rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
-        exchange_finish(all, who);
+        messages_finish(all, who);
         step_log_append(&who->out, &who->current);
     }
 }
 
 bool dry_run_perform(plan *flat) {
-    dry_run *all = exchange_begin(flat);
+    dry_run *all = messages_begin(flat);
     bool finished = run_all(all);
     if (finished)
         finish_all(all);
-    exchange_end(all);
+    messages_end(all);
     return finished;
 }

@@ -6,7 +6,7 @@
 
 #include "simulate/flatten/plan.h"
 
-/* Replaces each rank's log. False, with a message, if a faithful plan deadlocks. */
+/* Replaces each rank's log. If a plan for replay deadlocks, prints that and returns false. */
 bool dry_run_perform(plan *flat);
 
 #endif

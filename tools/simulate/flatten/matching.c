@@ -4,35 +4,35 @@
 #include "lib/memory.h"
 #include <stdlib.h>
 
-pairing pairing_for(uint32_t size) {
-    pairing book = {memory_zeroed(size, sizeof(inbox)), size, 0};
-    for (inbox *box = book.inboxes; box < book.inboxes + size; box++) {
+matching matching_for(uint32_t size) {
+    matching matcher = {memory_zeroed(size, sizeof(inbox)), size, 0};
+    for (inbox *box = matcher.inboxes; box < matcher.inboxes + size; box++) {
         TAILQ_INIT(&box->sends);
         TAILQ_INIT(&box->receives);
         TAILQ_INIT(&box->wildcards);
         box->bucket_count = COUNT_OF(box->first_buckets);
         box->buckets = box->first_buckets;
     }
-    return book;
+    return matcher;
 }
 
-void pairing_free(pairing *book) {
-    for (inbox *box = book->inboxes; box < book->inboxes + book->size; box++)
+void matching_free(matching *matcher) {
+    for (inbox *box = matcher->inboxes; box < matcher->inboxes + matcher->size; box++)
         if (box->buckets != box->first_buckets)
             free(box->buckets);
-    free(book->inboxes);
+    free(matcher->inboxes);
 }
 
 static uint32_t sender_of(const posting *end) {
     return posting_sends(end) ? end->rank : (uint32_t)end->given.peer;
 }
 
-static inbox *inbox_of(const pairing *book, const posting *end) {
-    return &book->inboxes[posting_sends(end) ? (uint32_t)end->given.peer : end->rank];
+static inbox *inbox_of(const matching *matcher, const posting *end) {
+    return &matcher->inboxes[posting_sends(end) ? (uint32_t)end->given.peer : end->rank];
 }
 
 static posting_list *list_of(inbox *box, const posting *end) {
-    return posting_sends(end) ? &box->sends : posting_is_wild(end) ? &box->wildcards : &box->receives;
+    return posting_sends(end) ? &box->sends : posting_is_wildcard(end) ? &box->wildcards : &box->receives;
 }
 
 /* Where the oldest open end of this one's channel is, or belongs. */
@@ -69,35 +69,35 @@ static bool accepts(const posting *wildcard, const posting *send) {
            (wanted->tag == DUMPI_TAG_ANY || wanted->tag == send->given.tag);
 }
 
-static posting *first_send_for(const pairing *book, const posting *wildcard) {
-    posting *send = TAILQ_FIRST(&book->inboxes[wildcard->rank].sends);
+static posting *first_send_for(const matching *matcher, const posting *wildcard) {
+    posting *send = TAILQ_FIRST(&matcher->inboxes[wildcard->rank].sends);
     while (send && !accepts(wildcard, send))
         send = TAILQ_NEXT(send, link);
     return send;
 }
 
-static posting *first_wildcard_for(const pairing *book, const posting *send) {
-    posting *wildcard = TAILQ_FIRST(&book->inboxes[send->given.peer].wildcards);
+static posting *first_wildcard_for(const matching *matcher, const posting *send) {
+    posting *wildcard = TAILQ_FIRST(&matcher->inboxes[send->given.peer].wildcards);
     while (wildcard && !accepts(wildcard, send))
         wildcard = TAILQ_NEXT(wildcard, link);
     return wildcard;
 }
 
-posting *pairing_find(const pairing *book, const posting *end) {
-    if (posting_is_wild(end))
-        return first_send_for(book, end);
-    posting *oldest = *channel_of(inbox_of(book, end), end);
+posting *matching_find(const matching *matcher, const posting *end) {
+    if (posting_is_wildcard(end))
+        return first_send_for(matcher, end);
+    posting *oldest = *channel_of(inbox_of(matcher, end), end);
     posting *exact = oldest && posting_sends(oldest) != posting_sends(end) ? oldest : NULL;
-    posting *wildcard = posting_sends(end) ? first_wildcard_for(book, end) : NULL;
+    posting *wildcard = posting_sends(end) ? first_wildcard_for(matcher, end) : NULL;
     return wildcard && (!exact || wildcard->order < exact->order) ? wildcard : exact;
 }
 
-void pairing_enter(pairing *book, posting *end) {
-    end->order = book->posted++;
-    inbox *box = inbox_of(book, end);
+void matching_add(matching *matcher, posting *end) {
+    end->order = matcher->posted++;
+    inbox *box = inbox_of(matcher, end);
     posting_list *list = list_of(box, end);
     TAILQ_INSERT_TAIL(list, end, link);
-    if (posting_is_wild(end))
+    if (posting_is_wildcard(end))
         return;
     if (box->channel_count == box->bucket_count)
         add_buckets(box);
@@ -112,11 +112,11 @@ void pairing_enter(pairing *book, posting *end) {
     end->previous->next = end->next->previous = end;
 }
 
-void pairing_withdraw(pairing *book, posting *end) {
-    inbox *box = inbox_of(book, end);
+void matching_remove(matching *matcher, posting *end) {
+    inbox *box = inbox_of(matcher, end);
     posting_list *list = list_of(box, end);
     TAILQ_REMOVE(list, end, link);
-    if (posting_is_wild(end))
+    if (posting_is_wildcard(end))
         return;
     posting **oldest = channel_of(box, end);
     if (end->next == end) {
@@ -132,8 +132,8 @@ void pairing_withdraw(pairing *book, posting *end) {
     }
 }
 
-posting *pairing_leftover(const pairing *book, uint32_t receiver) {
-    const inbox *box = &book->inboxes[receiver];
+posting *matching_leftover(const matching *matcher, uint32_t receiver) {
+    const inbox *box = &matcher->inboxes[receiver];
     return TAILQ_FIRST(!TAILQ_EMPTY(&box->sends)      ? &box->sends
                        : !TAILQ_EMPTY(&box->receives) ? &box->receives
                                                       : &box->wildcards);

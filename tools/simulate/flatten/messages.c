@@ -3,17 +3,17 @@
 #include <dumpi/resolve.h>
 #include <stdlib.h>
 
-/* More loose ends than this are waited for at once, so that no simulator has to hold them all. */
-enum { MOST_LOOSE = 1024, MOST_TAGS_REMEMBERED = 1 << 16 };
+/* Cap on a rank's deferred waits, so that no simulator has to hold more requests. */
+enum { MOST_DEFERRED = 1024, MOST_TAGS_REMEMBERED = 1 << 16 };
 
-dry_run *exchange_begin(plan *flat) {
+dry_run *messages_begin(plan *flat) {
     dry_run *all = memory_zeroed(1, sizeof *all);
     all->flat = flat;
     all->ranks = memory_zeroed(flat->size, sizeof(rank_state));
     all->ready.items = memory_zeroed(flat->size, sizeof(heap_item));
     /* A sender that never waits would run ahead without end. */
-    all->needs_time_order = flat->pairs_by_time || flat->options.faithful;
-    all->book = pairing_for(flat->size);
+    all->needs_time_order = flat->matches_by_time || flat->options.is_for_replay;
+    all->matcher = matching_for(flat->size);
     all->tags = TABLE_OF(int32_t);
     for (uint32_t rank = 0; rank < flat->size; rank++) {
         plan_rank *own = &flat->ranks[rank];
@@ -21,7 +21,7 @@ dry_run *exchange_begin(plan *flat) {
         *who = (rank_state){.rank = rank, .about = own, .in = own->steps, .out.store = flat->stores};
         all->needs_time_order |= own->needs_time_order;
         who->shift_ns = flat->doubts & DUMPI_DOUBT_CLOCKS ? -own->begin_ns : 0;
-        TAILQ_INIT(&who->loose);
+        TAILQ_INIT(&who->deferred);
         TAILQ_INIT(&who->as_target);
         all->own_tags = own->own_tags > all->own_tags ? own->own_tags : all->own_tags;
         /* A target can be given steps before its first turn, and they must follow its MPI_Init. */
@@ -35,29 +35,29 @@ dry_run *exchange_begin(plan *flat) {
     return all;
 }
 
-static void recycle(dry_run *all, posting *end) {
+static void free_posting(dry_run *all, posting *end) {
     slots_give_back(&all->ranks[end->rank].pool, end->written.slot);
-    all->loose_ends -= end->is_loose;
+    all->deferred_waits -= end->is_deferred;
     end->next = all->spare;
     all->spare = end;
 }
 
-static void recycle_list(dry_run *all, posting_list *list) {
+static void free_postings(dry_run *all, posting_list *list) {
     for (posting *end = TAILQ_FIRST(list); end; end = TAILQ_NEXT(end, link))
-        recycle(all, end);
+        free_posting(all, end);
 }
 
-void exchange_end(dry_run *all) {
+void messages_end(dry_run *all) {
     for (uint32_t rank = 0; rank < all->flat->size; rank++) {
-        for (posting *end; (end = pairing_leftover(&all->book, rank));) {
-            pairing_withdraw(&all->book, end);
-            if (end->is_loose)
-                recycle(all, end);
+        for (posting *end; (end = matching_leftover(&all->matcher, rank));) {
+            matching_remove(&all->matcher, end);
+            if (end->is_deferred)
+                free_posting(all, end);
         }
     }
     for (rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
-        recycle_list(all, &who->loose);
-        recycle_list(all, &who->as_target);
+        free_postings(all, &who->deferred);
+        free_postings(all, &who->as_target);
         for (size_t slot = 0; slot < who->held.count; slot++)
             free(who->held.items[slot]);
         free(who->held.items);
@@ -67,7 +67,7 @@ void exchange_end(dry_run *all) {
     }
     for (posting *end; (end = all->spare); free(end))
         all->spare = end->next;
-    pairing_free(&all->book);
+    matching_free(&all->matcher);
     table_free(&all->tags);
     free(all->ready.items);
     free(all->ranks);
@@ -102,10 +102,10 @@ static int32_t flat_tag(dry_run *all, const posting *send) {
 /* ---- Waiting ---- */
 
 static void write_wait(dry_run *all, posting *end) {
-    if (end->state == POSTING_PAIRED)
+    if (end->state == POSTING_MATCHED)
         step_log_append_untimed(&all->ranks[end->rank].out,
                                 &(untimed_step){STEP_WAIT, .slot = end->written.slot});
-    recycle(all, end);
+    free_posting(all, end);
 }
 
 static void wait_for_one(dry_run *all, posting_list *list, size_t *count, posting *end) {
@@ -114,33 +114,33 @@ static void wait_for_one(dry_run *all, posting_list *list, size_t *count, postin
     write_wait(all, end);
 }
 
-/* For a loose end that is no longer open. */
-static void keep_loose(dry_run *all, posting *end) {
+/* For a deferred wait whose end is no longer open. */
+static void queue_deferred(dry_run *all, posting *end) {
     rank_state *who = &all->ranks[end->rank];
     if (end->state == POSTING_DROPPED ||
-        (all->flat->options.faithful && end->written.flags & STEP_BUFFERED)) {
-        recycle(all, end);
+        (all->flat->options.is_for_replay && end->written.flags & STEP_BUFFERED)) {
+        free_posting(all, end);
         return;
     }
-    TAILQ_INSERT_TAIL(&who->loose, end, link);
-    who->loose_count++;
+    TAILQ_INSERT_TAIL(&who->deferred, end, link);
+    who->deferred_count++;
 }
 
-void exchange_release(dry_run *all, rank_state *who) {
+void messages_defer_wait(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
     who->held.items[who->current.untimed.slot] = NULL;
-    end->is_loose = true;
-    schedule_add_loose_end(all);
+    end->is_deferred = true;
+    schedule_add_deferred_wait(all);
     if (end->state != POSTING_OPEN)
-        keep_loose(all, end);
+        queue_deferred(all, end);
 }
 
-bool exchange_wait(dry_run *all, rank_state *who) {
+bool messages_wait(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
-    if (!end) /* its wait has been put off */
+    if (!end) /* its wait has been deferred */
         return true;
     if (end->written.flags & STEP_BUFFERED) {
-        exchange_release(all, who);
+        messages_defer_wait(all, who);
         return true;
     }
     end->is_awaited = end->state == POSTING_OPEN;
@@ -151,12 +151,13 @@ bool exchange_wait(dry_run *all, rank_state *who) {
     return true;
 }
 
-void exchange_wait_for_loose(dry_run *all, rank_state *who, int64_t ns) {
-    while (who->loose_count && (who->loose_count > MOST_LOOSE || TAILQ_FIRST(&who->loose)->posted_ns <= ns))
-        wait_for_one(all, &who->loose, &who->loose_count, TAILQ_FIRST(&who->loose));
+void messages_write_deferred(dry_run *all, rank_state *who, int64_t ns) {
+    while (who->deferred_count &&
+           (who->deferred_count > MOST_DEFERRED || TAILQ_FIRST(&who->deferred)->posted_ns <= ns))
+        wait_for_one(all, &who->deferred, &who->deferred_count, TAILQ_FIRST(&who->deferred));
 }
 
-void exchange_settle(dry_run *all, rank_state *who) {
+void messages_sync_window(dry_run *all, rank_state *who) {
     for (posting *end = TAILQ_FIRST(&who->as_target), *next; end; end = next) {
         next = TAILQ_NEXT(end, link);
         if (end->given.context == who->current.untimed.context && end->given.tag < who->current.untimed.tag)
@@ -164,8 +165,8 @@ void exchange_settle(dry_run *all, rank_state *who) {
     }
 }
 
-void exchange_finish(dry_run *all, rank_state *who) {
-    exchange_wait_for_loose(all, who, INT64_MAX);
+void messages_finish(dry_run *all, rank_state *who) {
+    messages_write_deferred(all, who, INT64_MAX);
     while (who->as_target_count)
         wait_for_one(all, &who->as_target, &who->as_target_count, TAILQ_FIRST(&who->as_target));
 }
@@ -178,7 +179,7 @@ static posting *write_end(dry_run *all, rank_state *who, untimed_step given) {
     end->given = end->written = given;
     end->rank = who->rank;
     end->state = POSTING_OPEN;
-    end->is_loose = end->is_awaited = false;
+    end->is_deferred = end->is_awaited = false;
     end->posted_ns = schedule_time_of(who);
     end->written.slot = slots_take(&who->pool);
     const plan_options *options = &all->flat->options;
@@ -186,21 +187,21 @@ static posting *write_end(dry_run *all, rank_state *who, untimed_step given) {
         end->written.tag = posting_sends(end) ? flat_tag(all, end) : 0;
         end->written.message = all->next_message++;
     }
-    if (options->faithful && posting_sends(end) && given.bytes <= options->eager_bytes &&
+    if (options->is_for_replay && posting_sends(end) && given.bytes <= options->eager_bytes &&
         !(given.flags & (STEP_SYNCHRONOUS | STEP_ONE_SIDED)))
         end->written.flags |= STEP_BUFFERED;
     end->place = step_log_append_untimed(&who->out, &end->written);
     return end;
 }
 
-static void conclude(dry_run *all, posting *end, posting_state state) {
+static void set_outcome(dry_run *all, posting *end, posting_state state) {
     rank_state *who = &all->ranks[end->rank];
     end->state = (uint8_t)state;
     end->written.flags |= state == POSTING_DROPPED ? STEP_DROPPED : 0;
     if (state == POSTING_DROPPED || !posting_sends(end))
         step_log_amend(&who->out, end->place, &end->written);
-    if (end->is_loose)
-        keep_loose(all, end);
+    if (end->is_deferred)
+        queue_deferred(all, end);
     else if (end->is_awaited)
         schedule_wake(all, who);
 }
@@ -210,7 +211,7 @@ static void count_message(dry_run *all, const posting *end) {
     all->flat->bytes += (uint64_t)end->given.bytes;
 }
 
-static void join(dry_run *all, posting *one, posting *other) {
+static void match(dry_run *all, posting *one, posting *other) {
     posting *send = posting_sends(one) ? one : other, *receive = send == one ? other : one;
     receive->written.peer = (int32_t)send->rank;
     receive->written.tag = send->written.tag;
@@ -220,68 +221,68 @@ static void join(dry_run *all, posting *one, posting *other) {
     bool kept = !((one->given.flags | other->given.flags) & STEP_OUTSIDE);
     if (kept) {
         count_message(all, send);
-        all->flat->losses.guessed += posting_is_wild(receive);
+        all->flat->losses.guessed += posting_is_wildcard(receive);
     }
-    conclude(all, send, kept ? POSTING_PAIRED : POSTING_DROPPED);
-    conclude(all, receive, kept ? POSTING_PAIRED : POSTING_DROPPED);
+    set_outcome(all, send, kept ? POSTING_MATCHED : POSTING_DROPPED);
+    set_outcome(all, receive, kept ? POSTING_MATCHED : POSTING_DROPPED);
 }
 
 static void drop(dry_run *all, posting *end) {
     plan_losses *losses = &all->flat->losses;
     if (!(end->given.flags & STEP_OUTSIDE))
-        ++*(posting_sends(end) ? &losses->lone_sends : &losses->lone_receives);
-    conclude(all, end, POSTING_DROPPED);
+        ++*(posting_sends(end) ? &losses->unmatched_sends : &losses->unmatched_receives);
+    set_outcome(all, end, POSTING_DROPPED);
 }
 
-void exchange_abandon(dry_run *all, posting *end) {
-    pairing_withdraw(&all->book, end);
+void messages_drop_unmatched(dry_run *all, posting *end) {
+    matching_remove(&all->matcher, end);
     drop(all, end);
 }
 
-void exchange_cancel(dry_run *all, rank_state *who) {
+void messages_cancel(dry_run *all, rank_state *who) {
     posting *end = awaited_end(who);
     if (!(who->current.flags & STEP_CANCELLED) || !end || end->state != POSTING_OPEN)
         return;
-    pairing_withdraw(&all->book, end);
-    conclude(all, end, POSTING_DROPPED);
+    matching_remove(&all->matcher, end);
+    set_outcome(all, end, POSTING_DROPPED);
 }
 
-bool exchange_ended_before(const dry_run *all, const posting *receive, const rank_state *sender, int64_t ns) {
+bool messages_ended_before(const dry_run *all, const posting *receive, const rank_state *sender, int64_t ns) {
     int64_t error_ns = all->ranks[receive->rank].about->clock_error_ns + sender->about->clock_error_ns;
-    return all->flat->pairs_by_time && receive->given.over_ns + error_ns < ns;
+    return all->flat->matches_by_time && receive->given.over_ns + error_ns < ns;
 }
 
 /* Whether the other end was, or probably was, among the calls that the flight recorder dropped. */
 static bool predates(const dry_run *all, const posting *end, const rank_state *peer) {
-    if (!all->flat->pairs_by_time || !peer->about->lacks_start)
+    if (!all->flat->matches_by_time || !peer->about->lacks_start)
         return false;
     int64_t first_ns = peer->about->begin_ns;
-    return posting_sends(end) ? end->posted_ns < first_ns : exchange_ended_before(all, end, peer, first_ns);
+    return posting_sends(end) ? end->posted_ns < first_ns : messages_ended_before(all, end, peer, first_ns);
 }
 
 /* A receive that had ended before the next send began got an earlier one, which the trace has lost. */
-static void offer(dry_run *all, posting *end) {
-    for (posting *partner; (partner = pairing_find(&all->book, end));) {
+static void match_or_queue(dry_run *all, posting *end) {
+    for (posting *partner; (partner = matching_find(&all->matcher, end));) {
         posting *send = posting_sends(end) ? end : partner, *receive = send == end ? partner : end;
         if (end->given.flags & STEP_COLLECTIVE ||
-            !exchange_ended_before(all, receive, &all->ranks[send->rank], send->posted_ns)) {
-            pairing_withdraw(&all->book, partner);
-            join(all, end, partner);
+            !messages_ended_before(all, receive, &all->ranks[send->rank], send->posted_ns)) {
+            matching_remove(&all->matcher, partner);
+            match(all, end, partner);
             return;
         }
         if (receive == end) {
             drop(all, end);
             return;
         }
-        exchange_abandon(all, partner);
+        messages_drop_unmatched(all, partner);
     }
-    pairing_enter(&all->book, end);
+    matching_add(&all->matcher, end);
 }
 
 /* The target posts its end wherever it stands, which in the recorded run is where it was at that time. */
 static void serve_transfer(dry_run *all, posting *end, rank_state *target) {
-    if (all->flat->options.faithful) {
-        end->state = POSTING_PAIRED;
+    if (all->flat->options.is_for_replay) {
+        end->state = POSTING_MATCHED;
         count_message(all, end);
         return;
     }
@@ -289,13 +290,13 @@ static void serve_transfer(dry_run *all, posting *end, rank_state *target) {
     mirrored.kind = posting_sends(end) ? STEP_RECEIVE : STEP_SEND;
     mirrored.peer = (int32_t)end->rank;
     posting *mirror = write_end(all, target, mirrored);
-    join(all, end, mirror);
+    match(all, end, mirror);
     TAILQ_INSERT_TAIL(&target->as_target, mirror, link);
-    if (++target->as_target_count > MOST_LOOSE)
+    if (++target->as_target_count > MOST_DEFERRED)
         wait_for_one(all, &target->as_target, &target->as_target_count, TAILQ_FIRST(&target->as_target));
 }
 
-void exchange_post(dry_run *all, rank_state *who) {
+void messages_post(dry_run *all, rank_state *who) {
     posting *end = write_end(all, who, who->current.untimed);
     ARRAY_REACH(who->held, who->current.untimed.slot);
     who->held.items[who->current.untimed.slot] = end;
@@ -308,5 +309,5 @@ void exchange_post(dry_run *all, rank_state *who) {
     else if (is_transfer)
         serve_transfer(all, end, peer);
     else
-        offer(all, end);
+        match_or_queue(all, end);
 }

@@ -9,31 +9,34 @@
 #include "simulate/flatten/translate.h"
 #include <stdlib.h>
 
-static void tell(uint64_t count, const char *noun, const char *rest) {
+static void print_count(uint64_t count, const char *noun, const char *rest) {
     if (count)
         message_say("%s %s%s %s", units_count(count).text, noun, units_plural(count), rest);
 }
 
-static bool tell_losses(const plan_losses *losses) {
-    tell(losses->unplaced, "operation", "left out: the peer or communicator is unknown, or outside the run");
-    tell(losses->unsized, "operation", "given 0 bytes: the datatype's size is unknown");
-    tell(losses->oversized, "operation", "left out: a message of over 1 TiB cannot be true");
-    tell(losses->lone_sends, "send", "left out: no receive matches");
-    tell(losses->lone_receives, "receive", "left out: no send matches");
-    tell(losses->lone_collectives, "collective call", "left out: not all ranks make the same one");
-    tell(losses->guessed, "wildcard receive",
-         "given the first message that fits: no status tells which it got");
-    tell(losses->delayed_receives, "receive", "completed later than in the program, which would deadlock");
-    return losses->unplaced || losses->lone_sends || losses->lone_receives || losses->lone_collectives ||
-           losses->delayed_receives;
+static bool print_losses(const plan_losses *losses) {
+    print_count(losses->unknown_peer, "operation",
+                "left out: the peer or communicator is unknown, or outside the run");
+    print_count(losses->unsized, "operation", "given 0 bytes: the datatype's size is unknown");
+    print_count(losses->oversized, "operation", "left out: a message of over 1 TiB cannot be true");
+    print_count(losses->unmatched_sends, "send", "left out: no receive matches");
+    print_count(losses->unmatched_receives, "receive", "left out: no send matches");
+    print_count(losses->unmatched_collectives, "collective call",
+                "left out: not all ranks make the same one");
+    print_count(losses->guessed, "wildcard receive",
+                "given the first message that fits: no status tells which it got");
+    print_count(losses->delayed_receives, "receive",
+                "completed later than in the program, which would deadlock");
+    return losses->unknown_peer || losses->unmatched_sends || losses->unmatched_receives ||
+           losses->unmatched_collectives || losses->delayed_receives;
 }
 
-/* The first of these may change a plan unseen; the others only explain a loss. */
-static void tell_doubts(uint32_t doubts, bool has_losses) {
-    const uint32_t grave =
+/* Serious doubts can change a plan without any loss being counted; the others only explain a loss. */
+static void print_doubts(uint32_t doubts, bool has_losses) {
+    const uint32_t serious =
         DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_IMPORTED | DUMPI_DOUBT_IN_PLACE;
-    const uint32_t telling = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_EXTERNAL;
-    doubts &= grave | (has_losses ? telling : 0);
+    const uint32_t explaining = DUMPI_DOUBT_ENDED | DUMPI_DOUBT_NEW_CALLS | DUMPI_DOUBT_EXTERNAL;
+    doubts &= serious | (has_losses ? explaining : 0);
     for (uint32_t doubt = 1; doubt && doubt <= doubts; doubt <<= 1)
         if (doubts & doubt)
             message_say("the trace does not tell everything: %s", dumpi_doubt_text(doubt));
@@ -118,72 +121,72 @@ static void serialise_rank(serialiser *data, plan_rank *own) {
 
 /* ---- The first pass ---- */
 
-typedef struct lowered_rank {
+typedef struct translated_rank {
     plan_rank own;
     plan_losses losses;
     unsigned process; /* whose store has its steps */
-} lowered_rank;
+} translated_rank;
 
-static void lower_one(void *context, loop_piece *piece) {
+static void translate_one(void *context, loop_piece *piece) {
     const plan *flat = ((const plan_pass *)context)->flat;
-    lowered_rank *made = piece->result;
+    translated_rank *made = piece->result;
     made->process = team_own_process();
     made->own.steps.store = &flat->stores[made->process];
-    uint32_t flags = DUMPI_STREAM_FORESEE | (flat->options.faithful ? DUMPI_STREAM_POLLING : 0);
+    uint32_t flags = DUMPI_STREAM_FORESEE | (flat->options.is_for_replay ? DUMPI_STREAM_POLLING : 0);
     reader from;
     bool is_read = reader_open_events(&from, piece, piece->in->ranks[piece->index], READ_ALL_TIMES, flags);
-    lower_rank(is_read ? &from : NULL, flat, piece->in, &made->own, &made->losses);
+    translate_rank(is_read ? &from : NULL, flat, piece->in, &made->own, &made->losses);
     if (is_read)
         reader_close(&from);
     step_log_trim(&made->own.steps);
     check_store(flat, &piece->error);
 }
 
-static void serialise_lowered(serialiser *data, void *result) {
-    lowered_rank *made = result;
+static void serialise_translated(serialiser *data, void *result) {
+    translated_rank *made = result;
     SERIALISE(data, made->losses);
     SERIALISE(data, made->process);
     serialise_rank(data, &made->own);
 }
 
-static void free_lowered(void *result) {
-    empty_rank(&((lowered_rank *)result)->own);
+static void free_translated(void *result) {
+    empty_rank(&((translated_rank *)result)->own);
 }
 
 static void gather_one(void *context, loop_piece *piece) {
     plan *flat = ((plan_pass *)context)->flat;
-    lowered_rank *made = piece->result;
+    translated_rank *made = piece->result;
     made->own.steps.store = &flat->stores[made->process];
     flat->ranks[piece->in->ranks[piece->index]] = made->own;
     made->own = (plan_rank){0};
-    flat->losses.unplaced += made->losses.unplaced;
+    flat->losses.unknown_peer += made->losses.unknown_peer;
     flat->losses.unsized += made->losses.unsized;
     flat->losses.oversized += made->losses.oversized;
-    flat->losses.too_wide += made->losses.too_wide;
+    flat->losses.too_large_for_int += made->losses.too_large_for_int;
 }
 
-static bool lower_each(plan *flat, run_input *in) {
-    static const loop lowering = {
-        sizeof(lowered_rank), lower_one,      gather_one,        free_lowered,
-        sizeof(plan_pass),    serialise_pass, serialise_lowered, .release_context = free_pass};
-    if (!loop_run((loop_plan){&lowering, in, in->rank_count, &(plan_pass){.flat = flat},
+static bool translate_each(plan *flat, run_input *in) {
+    static const loop translation = {
+        sizeof(translated_rank), translate_one,  gather_one,           free_translated,
+        sizeof(plan_pass),       serialise_pass, serialise_translated, .release_context = free_pass};
+    if (!loop_run((loop_plan){&translation, in, in->rank_count, &(plan_pass){.flat = flat},
                               .is_local = !flat->options.out}))
         return false;
     for (plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++) {
         if (own->steps.store)
             continue;
         own->steps.store = flat->stores;
-        lower_rank(NULL, flat, in, own, &flat->losses);
+        translate_rank(NULL, flat, in, own, &flat->losses);
     }
     return true;
 }
 
 /* Only all ranks together can tell whether collectives can stay whole. */
-static bool lower_all(plan *flat, run_input *in) {
+static bool translate_all(plan *flat, run_input *in) {
     bool lacks_ranks = flat->options.collectives == COLLECTIVES_KEEP && in->rank_count < flat->size;
-    if (!lacks_ranks && !lower_each(flat, in))
+    if (!lacks_ranks && !translate_each(flat, in))
         return false;
-    if (!lacks_ranks && !flat->losses.too_wide)
+    if (!lacks_ranks && !flat->losses.too_large_for_int)
         return true;
     message_say("collectives are expanded: %s", lacks_ranks
                                                     ? "a whole one needs all ranks"
@@ -193,7 +196,7 @@ static bool lower_all(plan *flat, run_input *in) {
     for (uint32_t rank = 0; rank < flat->size; rank++)
         empty_rank(&flat->ranks[rank]);
     in->is_quiet = !lacks_ranks;
-    return lower_each(flat, in);
+    return translate_each(flat, in);
 }
 
 /* ---- The first two passes ---- */
@@ -201,7 +204,7 @@ static bool lower_all(plan *flat, run_input *in) {
 static bool run_steps(plan *flat) {
     progress_begin("pairing", false);
     bool finished = dry_run_perform(flat);
-    tell_doubts(flat->doubts, tell_losses(&flat->losses) || !finished);
+    print_doubts(flat->doubts, print_losses(&flat->losses) || !finished);
     dumpi_error err = {0};
     return (check_store(flat, &err) || !message_fail("%s", err.message)) && finished;
 }
@@ -218,11 +221,11 @@ plan *plan_make(run_input *in, plan_options options) {
     options.scratch = options.scratch ? options.scratch : options.out->hidden;
     plan *flat = memory_zeroed(1, sizeof *flat);
     uint32_t beyond_last = in->ranks[in->rank_count - 1] + 1;
-    *flat =
-        (plan){options, in->about->size > beyond_last ? in->about->size : beyond_last, .doubts = doubts,
-               .pairs_by_time = (doubts & (DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_CLOCKS)) == DUMPI_DOUBT_DROPPED};
+    *flat = (plan){options, in->about->size > beyond_last ? in->about->size : beyond_last, .doubts = doubts,
+                   .matches_by_time =
+                       (doubts & (DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_CLOCKS)) == DUMPI_DOUBT_DROPPED};
     allocate(flat);
-    if (lower_all(flat, in) && run_steps(flat))
+    if (translate_all(flat, in) && run_steps(flat))
         return flat;
     plan_free(flat);
     return NULL;

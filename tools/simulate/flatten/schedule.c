@@ -6,7 +6,7 @@ int64_t schedule_time_of(const rank_state *who) {
 }
 
 static bool is_in_time_order(const dry_run *all) {
-    return all->needs_time_order || all->loose_ends;
+    return all->needs_time_order || all->deferred_waits;
 }
 
 static uint64_t key_of(const rank_state *who) {
@@ -25,7 +25,7 @@ bool schedule_must_yield(const dry_run *all, const rank_state *who) {
     return is_in_time_order(all) && all->ready.count && all->ready.items[0].key < key_of(who);
 }
 
-void schedule_add_loose_end(dry_run *all) {
+void schedule_add_deferred_wait(dry_run *all) {
     if (!is_in_time_order(all)) {
         size_t count = all->ready.count;
         for (all->ready.count = 0; all->ready.count < count;) {
@@ -33,7 +33,7 @@ void schedule_add_loose_end(dry_run *all) {
             heap_add(&all->ready, rank, key_of(&all->ranks[rank]));
         }
     }
-    all->loose_ends++;
+    all->deferred_waits++;
 }
 
 rank_state *schedule_next(dry_run *all) {

@@ -24,10 +24,10 @@ typedef struct rank_state {
     int64_t shift_ns;         /* from its own clock to the dry run's */
     ARRAY_OF(posting *) held; /* by the slots of `in` */
     slots pool;               /* of `out` */
-    /* Ends that are paired, and whose waits are still to be written: those that it has gone on from, and
-     * those that it has as the target of transfers. */
-    posting_list loose, as_target;
-    size_t loose_count, as_target_count;
+    /* Matched ends whose waits are still to be written: its own deferred ones, and those that it has as the
+     * target of transfers. */
+    posting_list deferred, as_target;
+    size_t deferred_count, as_target_count;
     uint64_t visit; /* for the search of cycles */
 } rank_state;
 
@@ -36,8 +36,8 @@ typedef struct dry_run {
     rank_state *ranks;
     heap ready; /* in the order of time, or else used as a stack */
     bool needs_time_order;
-    uint64_t loose_ends; /* their waits are placed by time */
-    pairing book;
+    uint64_t deferred_waits; /* while there are any, ranks run in the order of time */
+    matching matcher;
     posting *spare; /* a free list, through `next` */
     table tags;     /* by context and tag: the flat tag */
     int32_t own_tags, next_tag;
@@ -53,7 +53,7 @@ int64_t schedule_time_of(const rank_state *who);
 void schedule_wake(dry_run *all, rank_state *who);
 /* Whether a rank that is about to make a call has to let an earlier one go first. */
 bool schedule_must_yield(const dry_run *all, const rank_state *who);
-void schedule_add_loose_end(dry_run *all);
+void schedule_add_deferred_wait(dry_run *all);
 /* NULL if no rank is ready. */
 rank_state *schedule_next(dry_run *all);
 

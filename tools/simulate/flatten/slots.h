@@ -1,4 +1,5 @@
-/* Small numbers for what is under way, used again once it is over, so that arrays can stand for tables. */
+/* Slots: small numbers for the messages in flight, reused like request handles, so that arrays can stand for
+ * tables. */
 #ifndef DUMPI_SIMULATE_FLATTEN_SLOTS_H
 #define DUMPI_SIMULATE_FLATTEN_SLOTS_H
 

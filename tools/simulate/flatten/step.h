@@ -1,4 +1,5 @@
-/* The few things that a flat rank does. plan.h tells how a run is turned into them. */
+/* Steps: the few operations that a flattened rank is made of. plan.h describes how a run is turned into them.
+ */
 #ifndef DUMPI_SIMULATE_FLATTEN_STEP_H
 #define DUMPI_SIMULATE_FLATTEN_STEP_H
 
@@ -14,8 +15,8 @@ typedef enum step_kind {
     STEP_WHOLE, /* a collective over the world that is not expanded */
     STEP_BLOCK, /* an entry of its vectors of sizes */
     /* Only before the dry run: */
-    STEP_RELEASE, /* the program will not wait for this slot */
-    STEP_SETTLE   /* the target's ends of one-sided transfers are over */
+    STEP_RELEASE,    /* the program will not wait for this slot */
+    STEP_WINDOW_SYNC /* the target's ends of one-sided transfers are over */
 } step_kind;
 
 enum {
@@ -26,7 +27,7 @@ enum {
     STEP_ONE_SIDED = 1 << 4,
     STEP_OUTSIDE = 1 << 5,    /* of the selected times */
     STEP_DROPPED = 1 << 6,    /* it is to be skipped, and nothing waits for it */
-    STEP_MOVABLE = 1 << 7,    /* a wait that we chose to put here, and the program did not */
+    STEP_MOVABLE = 1 << 7,    /* a wait that flattening put here, and the program did not */
     STEP_HUNG = 1 << 8,       /* a wait that the program never came back from */
     STEP_VARIED = 1 << 9,     /* a whole collective with a size for each rank */
     STEP_FINALIZED = 1 << 10, /* an end that the program made itself */

@@ -9,20 +9,20 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high) {
     return value < low ? low : value > high ? high : value;
 }
 
-static int64_t tame(int64_t ns) {
+static int64_t bounded(int64_t ns) {
     return clamp(ns, -FARTHEST_NS, FARTHEST_NS);
 }
 
 step_writer step_writer_for(const plan *flat, plan_rank *rank, const run_input *in, plan_losses *losses) {
     const selection *choice = &in->choice;
-    int64_t origin = tame(in->origin_ns);
-    return (step_writer){.rank = rank,
-                         .losses = losses,
-                         .notes_ends = flat->pairs_by_time,
-                         .window.from_ns =
-                             choice->from_text ? tame(origin + tame(choice->from_ns)) : -FARTHEST_NS,
-                         .window.to_ns = choice->to_text ? tame(origin + tame(choice->to_ns)) : FARTHEST_NS,
-                         .call = {.kind = STEP_CALL}};
+    int64_t origin = bounded(in->origin_ns);
+    return (step_writer){
+        .rank = rank,
+        .losses = losses,
+        .notes_ends = flat->matches_by_time,
+        .window.from_ns = choice->from_text ? bounded(origin + bounded(choice->from_ns)) : -FARTHEST_NS,
+        .window.to_ns = choice->to_text ? bounded(origin + bounded(choice->to_ns)) : FARTHEST_NS,
+        .call = {.kind = STEP_CALL}};
 }
 
 /* Calls of several threads, and nested ones, overlap: only time in which no call is under way is computation.
@@ -45,7 +45,7 @@ static void write_times(step_writer *to, step_kind kind, uint16_t flags) {
 static void spans_of(const step_writer *to, const dumpi_call *call, step_span spans[CLOCK_COUNT]) {
     spans[CLOCK_WALL] = (step_span){.start = clamp(call->start_ns, to->window.from_ns, to->window.to_ns),
                                     .end = clamp(call->end_ns, to->window.from_ns, to->window.to_ns)};
-    spans[CLOCK_CPU] = (step_span){.start = tame(call->cpu_start_ns), .end = tame(call->cpu_end_ns)};
+    spans[CLOCK_CPU] = (step_span){.start = bounded(call->cpu_start_ns), .end = bounded(call->cpu_end_ns)};
 }
 
 static uint8_t clocks_of(const dumpi_call *call) {
@@ -72,10 +72,10 @@ void step_writer_enter(step_writer *to, const dumpi_call *call) {
     if (!to->has_begun) {
         /* A trace without MPI_Init begins with its first record. */
         bool is_init = call->signature->role == DUMPI_ROLE_INIT;
-        begin(to, !is_init && to->passed_clocks == clocks_of(call) ? to->passed : spans, clocks_of(call),
-              is_init);
+        begin(to, !is_init && to->computation_clocks == clocks_of(call) ? to->computation : spans,
+              clocks_of(call), is_init);
     }
-    to->is_outside = tame(call->start_ns) > to->window.to_ns || tame(call->end_ns) < to->window.from_ns;
+    to->is_outside = bounded(call->start_ns) > to->window.to_ns || bounded(call->end_ns) < to->window.from_ns;
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         if (call->mask & to->rank->clocks & masks[clock])
             advance(&to->call.spans[clock], spans[clock].start, spans[clock].end,
@@ -84,14 +84,14 @@ void step_writer_enter(step_writer *to, const dumpi_call *call) {
     to->call_is_written = false;
 }
 
-void step_writer_pass(step_writer *to, const dumpi_call *call) {
+void step_writer_add_computation(step_writer *to, const dumpi_call *call) {
     step_span spans[CLOCK_COUNT];
     spans_of(to, call, spans);
-    if (!to->passed_clocks)
-        memcpy(to->passed, spans, sizeof spans);
-    to->passed_clocks = to->passed_clocks ? to->passed_clocks : clocks_of(call);
-    for (int clock = 0; clock < CLOCK_COUNT && tame(call->start_ns) <= to->window.to_ns; clock++)
-        to->passed[clock].end = greater(to->passed[clock].end, spans[clock].end);
+    if (!to->computation_clocks)
+        memcpy(to->computation, spans, sizeof spans);
+    to->computation_clocks = to->computation_clocks ? to->computation_clocks : clocks_of(call);
+    for (int clock = 0; clock < CLOCK_COUNT && bounded(call->start_ns) <= to->window.to_ns; clock++)
+        to->computation[clock].end = greater(to->computation[clock].end, spans[clock].end);
 }
 
 void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns) {
@@ -100,14 +100,14 @@ void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns) {
     spans[CLOCK_CPU].gap = span_of(cpu_ns, spans[CLOCK_CPU].gap);
 }
 
-static void begin_if_silent(step_writer *to) {
+static void ensure_begun(step_writer *to) {
     if (!to->has_begun)
         write_times(to, STEP_BEGIN, 0);
     to->has_begun = true;
 }
 
 uint64_t step_writer_write(step_writer *to, untimed_step *item) {
-    begin_if_silent(to);
+    ensure_begun(to);
     if (!to->call_is_written && item->kind != STEP_RELEASE)
         write_times(to, STEP_CALL, 0);
     item->flags |= to->is_outside ? STEP_OUTSIDE : 0;
@@ -119,16 +119,16 @@ static bool has_no_size(const untimed_step *item) {
 }
 
 int32_t step_writer_post(step_writer *to, untimed_step item, uint64_t bytes) {
-    bool is_wild = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
-    bool is_placed = item.peer >= 0 || is_wild, is_credible = bytes <= LARGEST_MESSAGE;
-    to->losses->unplaced += !is_placed;
-    to->losses->oversized += is_placed && !is_credible;
-    if (!is_placed || !is_credible)
+    bool is_wildcard = item.kind == STEP_RECEIVE && item.peer == DUMPI_RANK_ANY;
+    bool has_peer = item.peer >= 0 || is_wildcard, is_plausible = bytes <= LARGEST_MESSAGE;
+    to->losses->unknown_peer += !has_peer;
+    to->losses->oversized += has_peer && !is_plausible;
+    if (!has_peer || !is_plausible)
         return NO_SLOT;
     if (item.context == CONTEXT_WORLD && item.tag >= to->rank->own_tags && item.tag < STEP_OWN_TAGS)
         to->rank->own_tags = item.tag + 1;
     to->rank->needs_time_order |=
-        is_wild || item.tag == DUMPI_TAG_ANY || item.flags & (STEP_ONE_SIDED | STEP_BUFFERED);
+        is_wildcard || item.tag == DUMPI_TAG_ANY || item.flags & (STEP_ONE_SIDED | STEP_BUFFERED);
     item.bytes = (int64_t)bytes;
     if (has_no_size(&item))
         item.over_ns = STEP_NEVER;
@@ -157,15 +157,15 @@ void step_writer_close(step_writer *to, int32_t slot, step_kind kind, uint16_t f
 
 /* The last computation gets a call of its own, which takes no time, for the waits that are left. */
 void step_writer_finish(step_writer *to, bool ends_early) {
-    if (!to->has_begun && to->passed_clocks)
-        begin(to, to->passed, to->passed_clocks, false);
-    begin_if_silent(to);
+    if (!to->has_begun && to->computation_clocks)
+        begin(to, to->computation, to->computation_clocks, false);
+    ensure_begun(to);
     const dumpi_signature *ending = dumpi_signature_of(to->call.label);
     bool finalized = !to->call_is_written && (dumpi_is_world_finalize(ending) ||
                                               (ending->role == DUMPI_ROLE_FINALIZE && !ends_early));
     for (int clock = 0; clock < CLOCK_COUNT && !finalized; clock++)
-        if (to->passed_clocks & to->rank->clocks & masks[clock])
-            advance(&to->call.spans[clock], to->passed[clock].end, to->passed[clock].end, true);
+        if (to->computation_clocks & to->rank->clocks & masks[clock])
+            advance(&to->call.spans[clock], to->computation[clock].end, to->computation[clock].end, true);
     step last = to->call;
     for (int clock = 0; clock < CLOCK_COUNT; clock++) {
         step_span *span = &to->call.spans[clock];

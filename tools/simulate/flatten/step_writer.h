@@ -13,10 +13,10 @@ typedef struct written_step {
 typedef struct step_writer {
     plan_rank *rank;
     plan_losses *losses;
-    time_window window;            /* the selected times */
-    step call;                     /* the latest */
-    step_span passed[CLOCK_COUNT]; /* from the first to the last call that is computation */
-    uint8_t passed_clocks;
+    time_window window;                 /* the selected times */
+    step call;                          /* the latest */
+    step_span computation[CLOCK_COUNT]; /* from the first to the last call that is computation */
+    uint8_t computation_clocks;
     bool has_begun, call_is_written, is_outside;
     slots pool;
     bool notes_ends; /* of receives, for which it keeps what each slot holds */
@@ -27,10 +27,10 @@ enum { NO_SLOT = -1 };
 
 step_writer step_writer_for(const plan *flat, plan_rank *rank, const run_input *in, plan_losses *losses);
 
-/* Takes note of a call whose time is not computation. */
+/* Records a call whose time is not computation. */
 void step_writer_enter(step_writer *to, const dumpi_call *call);
-/* And of one whose time is. */
-void step_writer_pass(step_writer *to, const dumpi_call *call);
+/* Records a call whose time is computation, such as a local call or file I/O. */
+void step_writer_add_computation(step_writer *to, const dumpi_call *call);
 /* So much of the time before the latest call was no computation after all. */
 void step_writer_deduct(step_writer *to, int64_t wall_ns, int64_t cpu_ns);
 

@@ -7,7 +7,7 @@
 
 enum { ID_BYTE = 5, ID_BITWISE_OR = 9 };
 
-typedef struct recorder {
+typedef struct rank_file {
     const plan *flat;
     uint32_t rank;
     char *path;
@@ -18,7 +18,7 @@ typedef struct recorder {
     ARRAY_OF(int64_t) requests;
     ARRAY_OF(dumpi_call_status) statuses;
     int64_t *offsets; /* room for two vectors of displacements */
-} recorder;
+} rank_file;
 
 /* The flat run has an id of its own, which is the same whenever and wherever it is made. */
 static prologue prologue_of(const plan *flat, const dumpi_run_info *original) {
@@ -53,14 +53,14 @@ static const dumpi_signature *signature_of(const flat_call *call) {
     return dumpi_signature_of(call->message_count > 1 ? DUMPI_CALL_Waitall : plain[call->kind]);
 }
 
-static dumpi_value requests_of(recorder *self, const flat_call *call) {
+static dumpi_value requests_of(rank_file *self, const flat_call *call) {
     self->requests.count = 0;
     for (size_t i = 0; i < call->message_count; i++)
         *ARRAY_ADD(self->requests) = call->messages[i].request;
     return (dumpi_value){.number = (int64_t)call->message_count, .numbers = self->requests.items};
 }
 
-static dumpi_value statuses_of(recorder *self, const flat_call *call) {
+static dumpi_value statuses_of(rank_file *self, const flat_call *call) {
     self->statuses.count = 0;
     for (const flat_message *message = call->messages; message < call->messages + call->message_count;
          message++)
@@ -72,7 +72,7 @@ static dumpi_value statuses_of(recorder *self, const flat_call *call) {
 }
 
 /* These three give false for an argument that the call leaves out. */
-static bool message_argument(recorder *self, const flat_call *call, const dumpi_param *param,
+static bool message_argument(rank_file *self, const flat_call *call, const dumpi_param *param,
                              dumpi_value *value) {
     const flat_message *first = call->messages;
     if (param->kind == DUMPI_KIND_STATUS)
@@ -92,7 +92,7 @@ static bool message_argument(recorder *self, const flat_call *call, const dumpi_
     return true;
 }
 
-static dumpi_value vector_of(recorder *self, const flat_call *call, const dumpi_param *param) {
+static dumpi_value vector_of(rank_file *self, const flat_call *call, const dumpi_param *param) {
     size_t size = self->flat->size;
     bool outward = param->name[0] == 's' || call->pattern == DUMPI_PATTERN_SCATTER ||
                    call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
@@ -107,7 +107,7 @@ static dumpi_value vector_of(recorder *self, const flat_call *call, const dumpi_
     return (dumpi_value){.number = (int64_t)size, .numbers = offsets};
 }
 
-static bool collective_argument(recorder *self, const flat_call *call, const dumpi_param *param,
+static bool collective_argument(rank_file *self, const flat_call *call, const dumpi_param *param,
                                 dumpi_value *value) {
     if (param->shape == DUMPI_SHAPE_VECTOR)
         *value = vector_of(self, call, param);
@@ -131,7 +131,7 @@ static bool is_only_for_root(const flat_call *call, const dumpi_param *param) {
            strncmp(param->name, call->pattern == DUMPI_PATTERN_GATHER ? "recv" : "send", 4) == 0;
 }
 
-static bool argument(recorder *self, const flat_call *call, const dumpi_param *param, dumpi_value *value) {
+static bool argument(rank_file *self, const flat_call *call, const dumpi_param *param, dumpi_value *value) {
     *value = (dumpi_value){0};
     if (is_only_for_root(call, param) && call->root != (int32_t)self->rank)
         return false;
@@ -149,7 +149,7 @@ static int32_t bias_of(int64_t ns) {
 }
 
 /* The file's times count from its first call, so it is opened only now. */
-static dumpi_result open_file(recorder *self, const flat_call *first) {
+static dumpi_result open_file(rank_file *self, const flat_call *first) {
     self->head.wall_bias = bias_of(first->spans[CLOCK_WALL].start);
     self->head.cpu_bias = bias_of(first->spans[CLOCK_CPU].start);
     dumpi_result result = writer_open(self->path, &self->head, NULL, &self->out, &self->err);
@@ -158,7 +158,7 @@ static dumpi_result open_file(recorder *self, const flat_call *first) {
 }
 
 static void write_call(void *context, const flat_call *call) {
-    recorder *self = context;
+    rank_file *self = context;
     if (call->kind == FLAT_INIT)
         self->result = open_file(self, call);
     if (self->result != DUMPI_OK)
@@ -177,7 +177,7 @@ static void write_call(void *context, const flat_call *call) {
     self->result = writer_call(self->out, &made, &self->err);
 }
 
-static void place(prologue *head, const plan_rank *own) {
+static void copy_placement(prologue *head, const plan_rank *own) {
     size_t dimensions = own->mesh.count / 2;
     head->host = own->host ? own->host : head->host;
     head->mesh_dimensions = dimensions <= LIMIT_MESH ? (uint32_t)dimensions : 0;
@@ -192,13 +192,13 @@ static void place(prologue *head, const plan_rank *own) {
 static void write_rank(plan *flat, const destination *out, loop_piece *piece) {
     uint32_t rank = (uint32_t)piece->index;
     char *rest = memory_printf("-%04u" TRACE_SUFFIX, rank);
-    recorder self = {.flat = flat,
-                     .rank = rank,
-                     .path = destination_path(out, rest),
-                     .head = prologue_of(flat, piece->in->about)};
+    rank_file self = {.flat = flat,
+                      .rank = rank,
+                      .path = destination_path(out, rest),
+                      .head = prologue_of(flat, piece->in->about)};
     self.head.rank = rank;
-    place(&self.head, &flat->ranks[rank]);
-    calls_give(flat, rank, write_call, &self, piece);
+    copy_placement(&self.head, &flat->ranks[rank]);
+    calls_emit(flat, rank, write_call, &self, piece);
     if (self.result == DUMPI_OK)
         self.result = writer_close(self.out, "finalize", &self.err);
     else if (self.out)

@@ -5,7 +5,8 @@
 #include "pass/destination.h"
 #include "simulate/flatten/plan.h"
 
-/* `in` is the run that it was made from. Uses up the logs. Says why if it returns false. */
+/* `in` is the run that the plan was made from. Consumes the logs. Prints the error and returns false if it
+ * fails. */
 bool trace_files_write(plan *flat, run_input *in, destination *out);
 
 #endif

@@ -10,15 +10,15 @@
  */
 typedef struct expansion {
     untimed_step model; /* the flags, context and tag of its messages */
-    moves plan;
-    size_t next_move;
+    round_messages messages;
+    size_t next_message;
     ARRAY_OF(int32_t) posted;
 
     ARRAY_OF(untimed_step) whole; /* instead, if it is not expanded */
     struct expansion *next;       /* among those that are whole and not yet written */
 } expansion;
 
-typedef struct lowering {
+typedef struct translation {
     step_writer to;
     plan_collectives collectives;
     table setups; /* by persistent request: the number of the collective that made it */
@@ -27,42 +27,42 @@ typedef struct lowering {
     expansion *first_whole, *last_whole;
     uint32_t thread;
     bool has_thread;
-    int64_t polled_ns; /* in failed polls, since the last spell of them ended */
-} lowering;
+    int64_t polled_ns; /* in failed polls, since the last series of them ended */
+} translation;
 
 enum { TAG_EXPOSED, TAG_ACCESSED };
 
 static expansion *new_expansion(dumpi_operation *operation, uint16_t flags, message_class kind, int64_t tag) {
-    expansion *job = memory_zeroed(1, sizeof *job);
-    job->model = (untimed_step){.flags = flags,
-                                .context = step_context(scope_number(operation), kind),
-                                .tag = (int32_t)(tag & INT32_MAX)};
-    return operation->user = job;
+    expansion *expanded = memory_zeroed(1, sizeof *expanded);
+    expanded->model = (untimed_step){.flags = flags,
+                                     .context = step_context(scope_number(operation), kind),
+                                     .tag = (int32_t)(tag & INT32_MAX)};
+    return operation->user = expanded;
 }
 
 /* ---- Rounds of messages ---- */
 
-static void post_round(lowering *self, expansion *job, bool blocks) {
-    for (bool is_first = true, is_last = false; !is_last && job->next_move < job->plan.count;
+static void post_round(translation *self, expansion *expanded, bool blocks) {
+    for (bool is_first = true, is_last = false; !is_last && expanded->next_message < expanded->messages.count;
          is_first = false) {
-        move next = job->plan.items[job->next_move++];
-        untimed_step item = job->model;
+        round_message next = expanded->messages.items[expanded->next_message++];
+        untimed_step item = expanded->model;
         is_last = next.ends_round;
         item.kind = next.direction == DUMPI_OUTWARD ? STEP_SEND : STEP_RECEIVE;
         item.flags |= blocks && is_first && is_last ? STEP_BLOCKING : 0;
         item.peer = next.peer < 0 ? DUMPI_RANK_UNKNOWN : next.peer;
-        *ARRAY_ADD(job->posted) = step_writer_post(&self->to, item, next.bytes);
+        *ARRAY_ADD(expanded->posted) = step_writer_post(&self->to, item, next.bytes);
     }
 }
 
-static void finish_rounds(lowering *self, expansion *job, step_kind closing, uint16_t flags) {
+static void finish_rounds(translation *self, expansion *expanded, step_kind closing, uint16_t flags) {
     for (;;) {
-        for (size_t i = 0; i < job->posted.count; i++)
-            step_writer_close(&self->to, job->posted.items[i], closing, flags);
-        job->posted.count = 0;
-        if (job->next_move == job->plan.count)
+        for (size_t i = 0; i < expanded->posted.count; i++)
+            step_writer_close(&self->to, expanded->posted.items[i], closing, flags);
+        expanded->posted.count = 0;
+        if (expanded->next_message == expanded->messages.count)
             return;
-        post_round(self, job, true);
+        post_round(self, expanded, true);
     }
 }
 
@@ -84,62 +84,63 @@ static int64_t block_size(const dumpi_operation *operation) {
     }
 }
 
-static void add_blocks(expansion *job, const dumpi_operation *operation, dumpi_direction direction) {
+static void add_blocks(expansion *expanded, const dumpi_operation *operation, dumpi_direction direction) {
     uint32_t size = operation->scope->sizes[0];
     for (size_t i = 0, count = dumpi_operation_share_count(operation, direction); i < count; i++) {
         dumpi_share share = dumpi_operation_share(operation, direction, i);
         int32_t index = share.peer + (direction == DUMPI_INWARD ? (int32_t)size : 0);
         if (share.bytes && (uint32_t)share.peer < size)
-            *ARRAY_ADD(job->whole) = (untimed_step){.kind = STEP_BLOCK, .peer = index, .bytes = share.bytes};
+            *ARRAY_ADD(expanded->whole) =
+                (untimed_step){.kind = STEP_BLOCK, .peer = index, .bytes = share.bytes};
     }
 }
 
-static void queue_whole(lowering *self, expansion *job, const dumpi_operation *operation) {
+static void queue_whole(translation *self, expansion *expanded, const dumpi_operation *operation) {
     const dumpi_signature *call = operation->origin;
     bool varied = has_vector(call) || call->pattern == DUMPI_PATTERN_REDUCE_SCATTER;
-    *ARRAY_ADD(job->whole) = (untimed_step){.kind = STEP_WHOLE,
-                                            .flags = varied ? STEP_VARIED : 0,
-                                            .slot = call->pattern,
-                                            .peer = operation->peer,
-                                            .tag = job->model.tag,
-                                            .bytes = block_size(operation)};
-    self->to.losses->too_wide +=
+    *ARRAY_ADD(expanded->whole) = (untimed_step){.kind = STEP_WHOLE,
+                                                 .flags = varied ? STEP_VARIED : 0,
+                                                 .slot = call->pattern,
+                                                 .peer = operation->peer,
+                                                 .tag = expanded->model.tag,
+                                                 .bytes = block_size(operation)};
+    self->to.losses->too_large_for_int +=
         varied ? operation->sent_bytes > INT32_MAX || operation->received_bytes > INT32_MAX
                : block_size(operation) > INT32_MAX;
     if (varied) {
-        add_blocks(job, operation, DUMPI_OUTWARD);
-        add_blocks(job, operation, DUMPI_INWARD);
+        add_blocks(expanded, operation, DUMPI_OUTWARD);
+        add_blocks(expanded, operation, DUMPI_INWARD);
     }
-    *(self->first_whole ? &self->last_whole->next : &self->first_whole) = job;
-    self->last_whole = job;
+    *(self->first_whole ? &self->last_whole->next : &self->first_whole) = expanded;
+    self->last_whole = expanded;
 }
 
 /* Ranks may complete nonblocking collectives in any order, but they all start them in one. */
-static void write_wholes_through(lowering *self, const expansion *last) {
+static void write_wholes_through(translation *self, const expansion *last) {
     while (last->whole.count) {
-        expansion *job = self->first_whole;
-        for (size_t i = 0; i < job->whole.count; i++)
-            step_writer_write(&self->to, &job->whole.items[i]);
-        job->whole.count = 0;
-        self->first_whole = job->next;
+        expansion *expanded = self->first_whole;
+        for (size_t i = 0; i < expanded->whole.count; i++)
+            step_writer_write(&self->to, &expanded->whole.items[i]);
+        expanded->whole.count = 0;
+        self->first_whole = expanded->next;
     }
 }
 
 /* ---- Posting ---- */
 
-static bool is_placed(lowering *self, const dumpi_operation *operation) {
+static bool has_known_ranks(translation *self, const dumpi_operation *operation) {
     const dumpi_scope *scope = operation->scope;
     bool known = scope && operation->side < 2 &&
                  (uint32_t)operation->scope_rank < scope->sizes[operation->side] &&
                  (operation->peer != DUMPI_RANK_UNKNOWN || operation->kind != DUMPI_OPERATION_COLLECTIVE);
-    self->to.losses->unplaced += !known;
+    self->to.losses->unknown_peer += !known;
     return known;
 }
 
-static void post_message(lowering *self, dumpi_operation *operation, bool blocks) {
+static void post_message(translation *self, dumpi_operation *operation, bool blocks) {
     bool sends = operation->kind == DUMPI_OPERATION_SEND;
     uint16_t mode = operation->origin ? operation->origin->flags : 0;
-    if (operation->outcome == DUMPI_OUTCOME_CANCELLED || !is_placed(self, operation))
+    if (operation->outcome == DUMPI_OUTCOME_CANCELLED || !has_known_ranks(self, operation))
         return;
     bool any_source = operation->flags & DUMPI_OPERATION_ANY_SOURCE && operation->peer != DUMPI_RANK_EXTERNAL;
     message_class kind = mode & DUMPI_SIGNATURE_PARTITIONED ? CLASS_PARTITIONED : CLASS_POINT;
@@ -156,11 +157,11 @@ static void post_message(lowering *self, dumpi_operation *operation, bool blocks
         1 + step_writer_post(&self->to, item, sends ? (uint64_t)operation->sent_bytes : 0);
 }
 
-static int64_t *fence_count(lowering *self, const dumpi_operation *operation) {
+static int64_t *fence_count(translation *self, const dumpi_operation *operation) {
     return table_at(&self->fences, TABLE_KEY(scope_number(operation)));
 }
 
-static void post_collective(lowering *self, dumpi_operation *operation, bool blocks) {
+static void post_collective(translation *self, dumpi_operation *operation, bool blocks) {
     const dumpi_signature *call = operation->origin;
     bool is_fence = call->pattern == DUMPI_PATTERN_FENCE;
     if (operation->flags & DUMPI_OPERATION_SETUP) {
@@ -168,7 +169,7 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
         return;
     }
     if (!(moves_data_among_all(call) || is_fence) || self->collectives == COLLECTIVES_DROP ||
-        !is_placed(self, operation))
+        !has_known_ranks(self, operation))
         return;
     message_class kind = is_fence ? CLASS_FENCE : CLASS_COLLECTIVE;
     int64_t tag = operation->sequence;
@@ -179,21 +180,21 @@ static void post_collective(lowering *self, dumpi_operation *operation, bool blo
         kind = CLASS_PERSISTENT;
         tag = setup ? *setup : 0;
     }
-    expansion *job = new_expansion(operation, STEP_COLLECTIVE, kind, tag);
+    expansion *expanded = new_expansion(operation, STEP_COLLECTIVE, kind, tag);
     /* Ranks may start persistent collectives in different orders, so those cannot become blocking ones. */
     if (self->collectives == COLLECTIVES_KEEP && call->role == DUMPI_ROLE_COLLECTIVE &&
         operation->scope->id == 0 && kind != CLASS_PERSISTENT) {
-        queue_whole(self, job, operation);
+        queue_whole(self, expanded, operation);
         return;
     }
-    algorithm_expand(operation, &job->plan);
+    algorithm_expand(operation, &expanded->messages);
     if (!blocks)
-        post_round(self, job, false);
+        post_round(self, expanded, false);
 }
 
 /* An epoch may hold millions, so the slots of the two directions are the halves of `user_number`. */
-static void post_transfer(lowering *self, dumpi_operation *operation) {
-    if (operation->peer == operation->rank || !is_placed(self, operation))
+static void post_transfer(translation *self, dumpi_operation *operation) {
+    if (operation->peer == operation->rank || !has_known_ranks(self, operation))
         return;
     untimed_step item = {.flags = STEP_ONE_SIDED,
                          .peer = operation->peer < 0 ? DUMPI_RANK_UNKNOWN : operation->peer,
@@ -209,23 +210,25 @@ static void post_transfer(lowering *self, dumpi_operation *operation) {
 }
 
 /* A target tells its origins that its window is open, and they tell it when they are done. */
-static void post_epoch(lowering *self, dumpi_operation *operation) {
+static void post_epoch(translation *self, dumpi_operation *operation) {
     dumpi_pattern pattern = operation->origin->pattern;
-    if (pattern < DUMPI_PATTERN_ACCESS || pattern > DUMPI_PATTERN_EXPOSE_END || !is_placed(self, operation))
+    if (pattern < DUMPI_PATTERN_ACCESS || pattern > DUMPI_PATTERN_EXPOSE_END ||
+        !has_known_ranks(self, operation))
         return;
     bool opens = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_EXPOSE;
     bool is_origin = pattern == DUMPI_PATTERN_ACCESS || pattern == DUMPI_PATTERN_ACCESS_END;
     dumpi_direction group = is_origin ? DUMPI_OUTWARD : DUMPI_INWARD;
-    expansion *job = new_expansion(operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
-                                   CLASS_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
+    expansion *expanded = new_expansion(operation, STEP_COLLECTIVE | (opens == is_origin ? 0 : STEP_BUFFERED),
+                                        CLASS_EPOCH, opens ? TAG_EXPOSED : TAG_ACCESSED);
     for (size_t i = 0, count = dumpi_operation_share_count(operation, group); i < count; i++) {
         int32_t peer = dumpi_operation_share(operation, group, i).peer;
         if (peer != operation->rank)
-            *ARRAY_ADD(job->plan) = (move){opens == is_origin ? DUMPI_INWARD : DUMPI_OUTWARD, .peer = peer};
+            *ARRAY_ADD(expanded->messages) =
+                (round_message){opens == is_origin ? DUMPI_INWARD : DUMPI_OUTWARD, .peer = peer};
     }
 }
 
-static void post(lowering *self, dumpi_operation *operation, bool blocks) {
+static void post(translation *self, dumpi_operation *operation, bool blocks) {
     self->to.losses->unsized += operation->flags & DUMPI_OPERATION_SIZE_UNKNOWN &&
                                 operation->kind != DUMPI_OPERATION_RECEIVE &&
                                 operation->kind != DUMPI_OPERATION_IO;
@@ -241,14 +244,14 @@ static void post(lowering *self, dumpi_operation *operation, bool blocks) {
 
 /* ---- Completing ---- */
 
-static void settle_window(lowering *self, const dumpi_operation *operation) {
+static void sync_window(translation *self, const dumpi_operation *operation) {
     const dumpi_signature *call = operation->origin;
     if (!call || !operation->scope || operation->scope->kind != DUMPI_KIND_WIN)
         return;
     bool is_fence = call->pattern == DUMPI_PATTERN_FENCE, is_last = call->role == DUMPI_ROLE_DESTRUCTOR;
     if (is_fence || is_last || call->pattern == DUMPI_PATTERN_EXPOSE_END)
         step_writer_write(&self->to,
-                          &(untimed_step){.kind = STEP_SETTLE,
+                          &(untimed_step){.kind = STEP_WINDOW_SYNC,
                                           .context = step_context(scope_number(operation), CLASS_TRANSFER),
                                           .tag = is_fence
                                                      ? (int32_t)(++*fence_count(self, operation) & INT32_MAX)
@@ -257,13 +260,13 @@ static void settle_window(lowering *self, const dumpi_operation *operation) {
         table_remove(&self->fences, TABLE_KEY(scope_number(operation)));
 }
 
-static bool is_hung(const lowering *self, const dumpi_operation *operation) {
+static bool is_hung(const translation *self, const dumpi_operation *operation) {
     if (operation->request)
         return table_find(&self->hung, TABLE_KEY(operation->request));
     return operation->kind != DUMPI_OPERATION_TRANSFER;
 }
 
-static void complete(lowering *self, dumpi_operation *operation) {
+static void complete(translation *self, dumpi_operation *operation) {
     /* It was posted before the trace begins, but its send may well be in the trace. */
     if (operation->flags & DUMPI_OPERATION_INHERITED && operation->kind == DUMPI_OPERATION_RECEIVE)
         post_message(self, operation, false);
@@ -276,23 +279,23 @@ static void complete(lowering *self, dumpi_operation *operation) {
     flags |= (operation->flags & unsure) == unsure ? STEP_CANCELLED : 0;
     step_writer_close(&self->to, (int32_t)operation->user_number - 1, closing, flags);
     step_writer_close(&self->to, (int32_t)(operation->user_number >> 32) - 1, closing, flags);
-    expansion *job = operation->user;
-    if (job) {
+    expansion *expanded = operation->user;
+    if (expanded) {
         /* The later rounds of a nonblocking collective may have run at any time before its wait. */
         if (!is_pending && operation->request)
             flags = STEP_MOVABLE;
-        write_wholes_through(self, job);
-        finish_rounds(self, job, closing, flags);
-        free(job->plan.items);
-        free(job->posted.items);
-        free(job->whole.items);
-        free(job);
+        write_wholes_through(self, expanded);
+        finish_rounds(self, expanded, closing, flags);
+        free(expanded->messages.items);
+        free(expanded->posted.items);
+        free(expanded->whole.items);
+        free(expanded);
     }
-    settle_window(self, operation);
+    sync_window(self, operation);
 }
 
 /* A fence or the end of an epoch tells others that the transfers are over, so those go first. */
-static void complete_all(lowering *self, const dumpi_event *event) {
+static void complete_all(translation *self, const dumpi_event *event) {
     for (int transfers = 1; transfers >= 0; transfers--)
         for (size_t i = 0; i < event->completed_count; i++)
             if ((event->completed[i]->kind == DUMPI_OPERATION_TRANSFER) == transfers)
@@ -305,7 +308,7 @@ static bool is_computation(const dumpi_signature *call) {
 }
 
 /* A call that polls, or waits for any of several requests, needs none of them in particular. */
-static void note_hang(lowering *self, const dumpi_call *call) {
+static void note_hang(translation *self, const dumpi_call *call) {
     const dumpi_signature *signature = call->signature;
     const dumpi_value *given = dumpi_call_arg_of_kind(call, DUMPI_KIND_REQUEST, 0);
     if (signature->role != DUMPI_ROLE_COMPLETION || signature->flags & DUMPI_SIGNATURE_POLL || !given)
@@ -319,7 +322,7 @@ static void note_hang(lowering *self, const dumpi_call *call) {
 }
 
 /* How long a rank idles between polls depends on the network, and so do the local calls in that loop. */
-static void take_polling(lowering *self, const dumpi_polling *polling) {
+static void take_polling(translation *self, const dumpi_polling *polling) {
     polling_sums between = polling_within(self->to.window, polling);
     int64_t idle_ns = between.all_ns - between.doubtful_ns;
     int64_t inside_ns =
@@ -331,7 +334,7 @@ static void take_polling(lowering *self, const dumpi_polling *polling) {
                        prorated(polling->cpu_ns, idle_ns, between_polls(polling)) + local_ns);
 }
 
-static void take_call(lowering *self, const dumpi_event *event) {
+static void take_call(translation *self, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     if (!is_computation(call->signature)) {
         step_writer_enter(&self->to, call);
@@ -340,7 +343,7 @@ static void take_call(lowering *self, const dumpi_event *event) {
         self->has_thread = true;
         self->polled_ns += event->is_polling ? span_within(self->to.window, call->start_ns, call->end_ns) : 0;
     } else {
-        step_writer_pass(&self->to, call);
+        step_writer_add_computation(&self->to, call);
     }
     if (event->paused_ns)
         add_to(&self->to.rank->paused_ns,
@@ -349,7 +352,7 @@ static void take_call(lowering *self, const dumpi_event *event) {
         note_hang(self, call);
 }
 
-static void post_all(lowering *self, const dumpi_event *event) {
+static void post_all(translation *self, const dumpi_event *event) {
     for (size_t i = 0; i < event->posted_count; i++) {
         const dumpi_call_mark *end = &event->posted[i]->completed;
         post(self, event->posted[i],
@@ -372,16 +375,17 @@ static void describe_rank(plan_rank *rank, const dumpi_event *end) {
                                                             : about->mesh_size[i - about->mesh_dimensions];
 }
 
-void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank, plan_losses *losses) {
-    lowering self = {.to = step_writer_for(flat, rank, in, losses),
-                     .collectives = flat->options.collectives,
-                     .setups = TABLE_OF(int64_t),
-                     .fences = TABLE_OF(int64_t),
-                     .hung = TABLE_OF(char)};
-    if (from && flat->options.faithful)
+void translate_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank,
+                    plan_losses *losses) {
+    translation self = {.to = step_writer_for(flat, rank, in, losses),
+                        .collectives = flat->options.collectives,
+                        .setups = TABLE_OF(int64_t),
+                        .fences = TABLE_OF(int64_t),
+                        .hung = TABLE_OF(char)};
+    if (from && flat->options.is_for_replay)
         rank->cpu = cpu_use_begin(from->trace);
     for (const dumpi_event *event; from && (event = reader_next_event(from));) {
-        if (flat->options.faithful)
+        if (flat->options.is_for_replay)
             cpu_use_add(&rank->cpu, event, self.to.window);
         if (event->kind == DUMPI_EVENT_CALL)
             take_call(&self, event);

@@ -7,6 +7,7 @@
 
 /* Fills `rank` from a stream that has DUMPI_STREAM_FORESEE. If `from` is NULL, the rank only begins and ends.
  */
-void lower_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank, plan_losses *losses);
+void translate_rank(reader *from, const plan *flat, const run_input *in, plan_rank *rank,
+                    plan_losses *losses);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool choose_machine(replay_request *asked, uint32_t ranks, output *platform) {
+static bool choose_machine(replay_options *asked, uint32_t ranks, output *platform) {
     if (asked->setup.platform)
         return true;
     uint32_t per_node = asked->setup.ranks_per_node ? asked->setup.ranks_per_node : 1;
@@ -20,18 +20,18 @@ static bool choose_machine(replay_request *asked, uint32_t ranks, output *platfo
     return true;
 }
 
-static bool choose_clock(replay_request *asked, const plan *flat) {
+static bool choose_clock(replay_options *asked, const plan *flat) {
     bool has_cpu_times = true;
     for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++)
         has_cpu_times &= !own->clocks || own->clocks & DUMPI_HAS_CPU_TIME;
-    asked->crowd = crowding_of(&flat->ranks->cpu, flat->size, sizeof *flat->ranks);
+    asked->cores = contention_of(&flat->ranks->cpu, flat->size, sizeof *flat->ranks);
     if (asked->chooses_clock)
-        asked->setup.uses_cpu_time = asked->crowd.is_descheduled && has_cpu_times;
+        asked->setup.uses_cpu_time = asked->cores.is_descheduled && has_cpu_times;
     return has_cpu_times || !asked->setup.uses_cpu_time ||
            !message_fail("%s has no CPU times for --clock cpu", asked->source);
 }
 
-static int simulate(replay_request *asked, plan *flat) {
+static int simulate(replay_options *asked, plan *flat) {
     output platform = output_in_memory();
     simulation_result result;
     bool finished = choose_clock(asked, flat) && choose_machine(asked, flat->size, &platform) &&
@@ -41,12 +41,12 @@ static int simulate(replay_request *asked, plan *flat) {
     if (!finished)
         return STATUS_FAILURE;
     output out = output_standard();
-    forecast_print(&out, asked, flat, &result);
+    prediction_print(&out, asked, flat, &result);
     return output_finish(&out, STATUS_SUCCESS);
 }
 
 /* NULL unless all of the run could be read: a prediction from a part would only mislead. */
-static plan *read_run(replay_request *asked) {
+static plan *read_run(replay_options *asked) {
     run_input *in = &asked->in;
     if (!run_input_open(in, asked->source))
         return NULL;
@@ -67,8 +67,8 @@ static plan *read_run(replay_request *asked) {
 }
 
 static int replay_main(const command *self, int argc, char **argv) {
-    static replay_request asked;
-    request_parse(&asked, self, argc, argv);
+    static replay_options asked;
+    replay_options_parse(&asked, self, argc, argv);
     if (asked.setup.platform && access(asked.setup.platform, R_OK) != 0)
         return message_fail("%s: %s", asked.setup.platform, strerror(errno));
     if (!simulation_is_available())

@@ -65,7 +65,7 @@ static void parse_settings(const command *self, const char *text, words *setting
     }
 }
 
-void request_parse(replay_request *asked, const command *self, int argc, char **argv) {
+void replay_options_parse(replay_options *asked, const command *self, int argc, char **argv) {
     const char *bandwidth = NULL, *latency = NULL, *form = NULL, *per_node = NULL, *eager = NULL;
     const char *collectives = NULL, *settings = NULL, *format = NULL, *clock = NULL;
     const command_option options[] = {
@@ -99,7 +99,7 @@ void request_parse(replay_request *asked, const command *self, int argc, char **
     asked->plan = (plan_options){
         .collectives = command_choice(self, "collectives", "expand|drop", collectives) ? COLLECTIVES_DROP
                                                                                        : COLLECTIVES_EXPAND,
-        .faithful = true,
+        .is_for_replay = true,
         .eager_bytes = (int64_t)parse_quantity(self, "eager-limit", eager, &size, DEFAULT_EAGER_BYTES)};
     asked->chooses_clock = !clock;
     asked->setup.uses_cpu_time = command_choice(self, "clock", "wall|cpu", clock);

@@ -5,18 +5,18 @@
 #include "simulate/replay/cluster.h"
 #include "simulate/replay/simulation.h"
 
-typedef struct replay_request {
+typedef struct replay_options {
     const char *source;
     run_input in;
     plan_options plan;
     cluster machine; /* unless the setup has a platform */
     simulation_setup setup;
     bool chooses_clock; /* the run is to decide `uses_cpu_time` */
-    crowding crowd;     /* found once the run is read */
+    contention cores;   /* found once the run is read */
     bool wants_json;
-} replay_request;
+} replay_options;
 
 /* Wrong usage ends the process. */
-void request_parse(replay_request *asked, const command *self, int argc, char **argv);
+void replay_options_parse(replay_options *asked, const command *self, int argc, char **argv);
 
 #endif

@@ -25,15 +25,15 @@ static deliveries all_delivered(const simulation_result *result) {
     return sum;
 }
 
-static caveats caveats_of(const replay_request *asked, const plan *flat, const simulation_result *result) {
+static caveats caveats_of(const replay_options *asked, const plan *flat, const simulation_result *result) {
     caveats list = {0};
-    if (lacks_cores(&asked->crowd))
-        crowding_add_caveat(&list, &asked->crowd,
-                            !asked->crowd.is_descheduled
-                                ? "computation takes longer than it would with a core for each"
-                            : asked->setup.uses_cpu_time
-                                ? "computation takes its CPU time, as it would with a core for each rank"
-                                : "computation includes waiting for a core; --clock cpu leaves that out");
+    if (lacks_cores(&asked->cores))
+        contention_add_caveat(&list, &asked->cores,
+                              !asked->cores.is_descheduled
+                                  ? "computation takes longer than it would with a core for each"
+                              : asked->setup.uses_cpu_time
+                                  ? "computation takes its CPU time, as it would with a core for each rank"
+                                  : "computation includes waiting for a core; --clock cpu leaves that out");
     int64_t doubtful_ns = 0, paused_ns = 0;
     for (const plan_rank *own = flat->ranks; own < flat->ranks + flat->size; own++) {
         doubtful_ns = greater(doubtful_ns, own->doubtful_ns);
@@ -55,7 +55,7 @@ static void json_deliveries(json *to, deliveries count) {
     json_unsigned(to, "bytes", count.bytes);
 }
 
-static void json_machine(json *to, const replay_request *asked, const simulation_result *result) {
+static void json_machine(json *to, const replay_options *asked, const simulation_result *result) {
     json_unsigned(to, "nodes", result->nodes);
     json_unsigned(to, "ranks_per_node", result->ranks_per_node);
     json_text(to, "platform", asked->setup.platform);
@@ -71,7 +71,7 @@ static void json_machine(json *to, const replay_request *asked, const simulation
     output_printf(to->out, "%.0f", asked->machine.latency * NS_PER_SECOND);
 }
 
-static void print_json(output *out, const replay_request *asked, const plan *flat,
+static void print_json(output *out, const replay_options *asked, const plan *flat,
                        const simulation_result *result, const caveats *notes) {
     json to = {.out = out};
     json_open(&to, NULL, '{');
@@ -84,7 +84,7 @@ static void print_json(output *out, const replay_request *asked, const plan *fla
     json_deliveries(&to, all_delivered(result));
     json_unsigned(&to, "messages_sent", result->sent.messages);
     json_unsigned(&to, "bytes_sent", result->sent.bytes);
-    json_unsigned(&to, "unmatched", flat->losses.lone_sends + flat->losses.lone_receives);
+    json_unsigned(&to, "unmatched", flat->losses.unmatched_sends + flat->losses.unmatched_receives);
     for (int kind = 0; kind < DELIVERY_KINDS; kind++) {
         json_open(&to, kinds[kind].key, '{');
         json_deliveries(&to, result->delivered[kind]);
@@ -96,7 +96,7 @@ static void print_json(output *out, const replay_request *asked, const plan *fla
     output_char(out, '\n');
 }
 
-static void print_machine(output *out, const replay_request *asked, const plan *flat,
+static void print_machine(output *out, const replay_options *asked, const plan *flat,
                           const simulation_result *result) {
     output_printf(out, "%-18s%s rank%s, %u per node, on ", "machine", units_count(flat->size).text,
                   units_plural(flat->size), result->ranks_per_node);
@@ -122,7 +122,7 @@ static void print_deliveries(output *out, const char *indent, const char *label,
                   units_count(count.bytes).text);
 }
 
-static void print_text(output *out, const replay_request *asked, const plan *flat,
+static void print_text(output *out, const replay_options *asked, const plan *flat,
                        const simulation_result *result, const caveats *notes) {
     int64_t recorded = recorded_time(flat);
     print_machine(out, asked, flat, result);
@@ -145,8 +145,8 @@ static void print_text(output *out, const replay_request *asked, const plan *fla
     caveats_print(&(json){.out = out}, SHEET_TEXT, notes);
 }
 
-void forecast_print(output *out, const replay_request *asked, const plan *flat,
-                    const simulation_result *result) {
+void prediction_print(output *out, const replay_options *asked, const plan *flat,
+                      const simulation_result *result) {
     caveats notes = caveats_of(asked, flat, result);
     (asked->wants_json ? print_json : print_text)(out, asked, flat, result, &notes);
     caveats_free(&notes);

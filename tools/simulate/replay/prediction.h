@@ -4,7 +4,7 @@
 
 #include "simulate/replay/options.h"
 
-void forecast_print(output *out, const replay_request *asked, const plan *flat,
-                    const simulation_result *result);
+void prediction_print(output *out, const replay_options *asked, const plan *flat,
+                      const simulation_result *result);
 
 #endif

@@ -1,4 +1,4 @@
-/* Times a faithful plan in SimGrid. */
+/* Simulates a plan for replay in SimGrid. */
 #ifndef DUMPI_SIMULATE_REPLAY_SIMULATION_H
 #define DUMPI_SIMULATE_REPLAY_SIMULATION_H
 
@@ -32,9 +32,9 @@ typedef struct simulation_result {
     bool finished;
 } simulation_result;
 
-/* Says why if it returns false. */
+/* Both print the error and return false if they fail. */
 bool simulation_is_available(void);
-/* Likewise. It uses up the plan's logs. */
+/* Consumes the plan's logs. */
 bool simulation_run(plan *flat, const simulation_setup *setup, simulation_result *result);
 
 #endif

@@ -7,59 +7,59 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-typedef struct parcel {
+typedef struct message {
     sg_host_t from, to;
     int64_t bytes;
     delivery_kind kind;
     bool is_fetched; /* the receiver has to ask for it first */
     bool is_dispatched, is_delivered;
     sg_sem_t waiters[2];
-    int holders;
-    struct parcel *next; /* in its courier's load */
-} parcel;
+    int references;
+    struct message *next; /* in its flow's batch */
+} message;
 
-/* SimGrid's C interface moves bytes between any two hosts only in a call that blocks. So each message under
- * way has an actor to make that call, and the ranks are free to go on. */
-typedef struct courier {
-    sg_sem_t bell;
-    parcel *load; /* a list */
-    struct lane *lane;
-    double called_at, delay;
-    TAILQ_ENTRY(courier) link;
-    struct courier *next_idle;
-} courier;
+/* SimGrid's C interface moves bytes between two hosts only in a call that blocks. So each flow has an actor
+ * to make that call, and the ranks are free to go on. Actors are costly to start, so idle ones are reused. */
+typedef struct flow {
+    sg_sem_t wakeup;
+    message *batch; /* a list */
+    struct route *route;
+    double began_at, delay;
+    TAILQ_ENTRY(flow) link;
+    struct flow *next_idle;
+} flow;
 
-/* SimGrid's time for a flow grows with the flows under way. So once a lane has this many, its further
- * messages travel in batches. A batch gathers for the same fraction of the time that the oldest flow has
- * taken. */
+/* The time that SimGrid needs for a flow grows with the flows under way. So once a route has this many, its
+ * further messages travel in batches. A batch collects for the same fraction of the time that the oldest flow
+ * has taken. */
 enum { MOST_SINGLE_FLOWS = 64 };
 #define LEAST_DELAY 1e-10 /* seconds; it lets a rank post all that it posts at one moment */
 
 /* The messages of about one size from one host to another. */
-typedef struct lane {
+typedef struct route {
     table_key key;
-    TAILQ_HEAD(, courier) couriers; /* the oldest first */
-    size_t courier_count;
-    courier *gathering;
-} lane;
+    TAILQ_HEAD(, flow) flows; /* the oldest first */
+    size_t flow_count;
+    flow *collecting;
+} route;
 
 typedef struct rank_actor {
     plan_rank *own;
     sg_host_t host;
-    sg_sem_t bell;
-    ARRAY_OF(parcel *) by_slot;
+    sg_sem_t wakeup;
+    ARRAY_OF(message *) by_slot;
 } rank_actor;
 
 /* SimGrid has one simulation to a process. */
 static struct {
     rank_actor *ranks;
     simulation_result *result;
-    table half_posted; /* parcels, by their number in the plan */
-    table lanes;       /* those in use */
+    table half_posted; /* messages, by their number in the plan */
+    table routes;      /* those in use */
     bool uses_cpu_time;
-    courier *idle;
-    uint64_t unfinished; /* ranks, and parcels under way */
-} world;
+    flow *idle;
+    uint64_t unfinished; /* ranks, and messages under way */
+} simulation;
 
 static void spawn(const char *name, sg_host_t host, xbt_main_func_t code, void *data) {
     sg_actor_t actor = simgrid.sg_actor_init(name, host);
@@ -67,124 +67,124 @@ static void spawn(const char *name, sg_host_t host, xbt_main_func_t code, void *
     simgrid.sg_actor_start_(actor, code, 0, NULL);
 }
 
-/* Ending here spares SimGrid from taking the idle couriers for a deadlock. */
+/* Ending here spares SimGrid from taking the idle actors for a deadlock. */
 static void finish_one(void) {
-    if (--world.unfinished)
+    if (--simulation.unfinished)
         return;
-    world.result->finished = true;
+    simulation.result->finished = true;
     _exit(STATUS_SUCCESS);
 }
 
-static void let_go(parcel *item) {
-    if (!--item->holders)
+static void release(message *item) {
+    if (!--item->references)
         free(item);
 }
 
-static void deliver(parcel *item) {
+static void deliver(message *item) {
     item->is_delivered = true;
-    world.result->delivered[item->kind].messages++;
-    world.result->delivered[item->kind].bytes += (uint64_t)item->bytes;
+    simulation.result->delivered[item->kind].messages++;
+    simulation.result->delivered[item->kind].bytes += (uint64_t)item->bytes;
     for (size_t i = 0; i < COUNT_OF(item->waiters); i++)
         if (item->waiters[i])
             simgrid.sg_sem_release(item->waiters[i]);
-    let_go(item);
+    release(item);
     finish_one();
 }
 
-static void leave_lane(courier *self) {
-    lane *way = self->lane;
-    TAILQ_REMOVE(&way->couriers, self, link);
-    if (--way->courier_count)
+static void leave_route(flow *self) {
+    route *way = self->route;
+    TAILQ_REMOVE(&way->flows, self, link);
+    if (--way->flow_count)
         return;
-    table_remove(&world.lanes, way->key);
+    table_remove(&simulation.routes, way->key);
     free(way);
 }
 
-static void carry(courier *self) {
+static void transmit(flow *self) {
     if (self->delay > 0) {
         simgrid.sg_actor_sleep_for(self->delay);
-        self->lane->gathering = NULL;
+        self->route->collecting = NULL;
     }
-    double bytes = (double)self->load->bytes;
-    for (const parcel *item = self->load->next; item; item = item->next)
+    double bytes = (double)self->batch->bytes;
+    for (const message *item = self->batch->next; item; item = item->next)
         bytes += (double)item->bytes;
-    if (self->load->is_fetched)
-        simgrid.sg_host_sendto(self->load->to, self->load->from, 0);
-    simgrid.sg_host_sendto(self->load->from, self->load->to, bytes);
-    leave_lane(self);
-    for (parcel *item; (item = self->load); deliver(item))
-        self->load = item->next;
+    if (self->batch->is_fetched)
+        simgrid.sg_host_sendto(self->batch->to, self->batch->from, 0);
+    simgrid.sg_host_sendto(self->batch->from, self->batch->to, bytes);
+    leave_route(self);
+    for (message *item; (item = self->batch); deliver(item))
+        self->batch = item->next;
 }
 
-static void run_courier(int argc, char **argv) {
+static void run_flow(int argc, char **argv) {
     (void)argc, (void)argv;
-    for (courier *self = simgrid.sg_actor_self_get_data();;) {
-        carry(self);
-        self->next_idle = world.idle;
-        world.idle = self;
-        simgrid.sg_sem_acquire(self->bell);
+    for (flow *self = simgrid.sg_actor_self_get_data();;) {
+        transmit(self);
+        self->next_idle = simulation.idle;
+        simulation.idle = self;
+        simgrid.sg_sem_acquire(self->wakeup);
     }
 }
 
-static lane *lane_of(const parcel *item) {
+static route *route_of(const message *item) {
     int size_class = __builtin_clzll((uint64_t)item->bytes | 1);
     table_key key = TABLE_KEY((intptr_t)item->from, (intptr_t)item->to, 2 * size_class + item->is_fetched);
-    lane **way = table_at(&world.lanes, key);
+    route **way = table_at(&simulation.routes, key);
     if (!*way) {
         *way = memory_zeroed(1, sizeof **way);
         (*way)->key = key;
-        TAILQ_INIT(&(*way)->couriers);
+        TAILQ_INIT(&(*way)->flows);
     }
     return *way;
 }
 
-static void enter_lane(courier *chosen, lane *way) {
-    chosen->lane = way;
-    chosen->called_at = simgrid.simgrid_get_clock();
+static void enter_route(flow *chosen, route *way) {
+    chosen->route = way;
+    chosen->began_at = simgrid.simgrid_get_clock();
     chosen->delay = 0;
-    if (way->courier_count++ >= MOST_SINGLE_FLOWS) {
+    if (way->flow_count++ >= MOST_SINGLE_FLOWS) {
         chosen->delay =
-            LEAST_DELAY + (chosen->called_at - TAILQ_FIRST(&way->couriers)->called_at) / MOST_SINGLE_FLOWS;
-        way->gathering = chosen;
+            LEAST_DELAY + (chosen->began_at - TAILQ_FIRST(&way->flows)->began_at) / MOST_SINGLE_FLOWS;
+        way->collecting = chosen;
     }
-    TAILQ_INSERT_TAIL(&way->couriers, chosen, link);
+    TAILQ_INSERT_TAIL(&way->flows, chosen, link);
 }
 
 /* Other actors run during a call into SimGrid, so all is in order before the first. */
-static void dispatch(parcel *item) {
+static void dispatch(message *item) {
     item->is_dispatched = true;
-    item->holders++;
-    world.unfinished++;
-    lane *way = lane_of(item);
-    courier *chosen = way->gathering ? way->gathering
-                      : world.idle   ? world.idle
+    item->references++;
+    simulation.unfinished++;
+    route *way = route_of(item);
+    flow *chosen = way->collecting   ? way->collecting
+                   : simulation.idle ? simulation.idle
                                      : memory_zeroed(1, sizeof *chosen);
-    item->next = chosen->load;
-    chosen->load = item;
-    if (way->gathering)
+    item->next = chosen->batch;
+    chosen->batch = item;
+    if (way->collecting)
         return;
-    world.idle = chosen->next_idle;
-    enter_lane(chosen, way);
-    if (chosen->bell) {
-        simgrid.sg_sem_release(chosen->bell);
+    simulation.idle = chosen->next_idle;
+    enter_route(chosen, way);
+    if (chosen->wakeup) {
+        simgrid.sg_sem_release(chosen->wakeup);
     } else {
-        chosen->bell = simgrid.sg_sem_init(0);
-        spawn("courier", item->from, run_courier, chosen);
+        chosen->wakeup = simgrid.sg_sem_init(0);
+        spawn("courier", item->from, run_flow, chosen);
     }
 }
 
-static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
-    parcel *item = memory_zeroed(1, sizeof *item);
+static message *new_message(const rank_actor *self, const untimed_step *posted) {
+    message *item = memory_zeroed(1, sizeof *item);
     bool sends = posted->kind == STEP_SEND, is_transfer = posted->flags & STEP_ONE_SIDED;
-    sg_host_t peer = world.ranks[posted->peer].host;
-    *item = (parcel){.from = sends ? self->host : peer,
-                     .to = sends ? peer : self->host,
-                     .bytes = posted->bytes,
-                     .kind = is_transfer                       ? DELIVERY_ONE_SIDED
-                             : posted->flags & STEP_COLLECTIVE ? DELIVERY_COLLECTIVE
-                                                               : DELIVERY_POINT,
-                     .is_fetched = is_transfer && !sends,
-                     .holders = is_transfer ? 1 : 2};
+    sg_host_t peer = simulation.ranks[posted->peer].host;
+    *item = (message){.from = sends ? self->host : peer,
+                      .to = sends ? peer : self->host,
+                      .bytes = posted->bytes,
+                      .kind = is_transfer                       ? DELIVERY_ONE_SIDED
+                              : posted->flags & STEP_COLLECTIVE ? DELIVERY_COLLECTIVE
+                                                                : DELIVERY_POINT,
+                      .is_fetched = is_transfer && !sends,
+                      .references = is_transfer ? 1 : 2};
     return item;
 }
 
@@ -192,34 +192,34 @@ static parcel *new_parcel(const rank_actor *self, const untimed_step *posted) {
 static void post(rank_actor *self, const untimed_step *posted) {
     bool is_transfer = posted->flags & STEP_ONE_SIDED, is_buffered = posted->flags & STEP_BUFFERED;
     table_key number = TABLE_KEY(posted->message);
-    parcel *other_end = is_transfer ? NULL : table_take(&world.half_posted, number);
-    parcel *item = other_end ? other_end : new_parcel(self, posted);
+    message *other_end = is_transfer ? NULL : table_take(&simulation.half_posted, number);
+    message *item = other_end ? other_end : new_message(self, posted);
     if (!other_end && !is_transfer)
-        *(parcel **)table_at(&world.half_posted, number) = item;
+        *(message **)table_at(&simulation.half_posted, number) = item;
     if (posted->kind == STEP_SEND || is_transfer) {
-        world.result->sent.messages++;
-        world.result->sent.bytes += (uint64_t)posted->bytes;
+        simulation.result->sent.messages++;
+        simulation.result->sent.bytes += (uint64_t)posted->bytes;
     }
     ARRAY_REACH(self->by_slot, posted->slot);
     self->by_slot.items[posted->slot] = item;
     if (!item->is_dispatched && (other_end || is_transfer || is_buffered))
         dispatch(item);
     if (is_buffered)
-        let_go(item);
+        release(item);
 }
 
-static void await(const rank_actor *self, parcel *item) {
+static void await(const rank_actor *self, message *item) {
     if (!item->is_delivered) {
-        item->waiters[item->waiters[0] != NULL] = self->bell;
-        simgrid.sg_sem_acquire(self->bell);
+        item->waiters[item->waiters[0] != NULL] = self->wakeup;
+        simgrid.sg_sem_acquire(self->wakeup);
     }
-    let_go(item);
+    release(item);
 }
 
 /* CPU time is of all threads, and so may be the longer. */
 static int64_t computation_before(const plan_rank *own, const step *call) {
     int64_t gap_ns = call->spans[plan_rank_clock(own)].gap;
-    return world.uses_cpu_time ? lesser(gap_ns, call->spans[CLOCK_CPU].gap) : gap_ns;
+    return simulation.uses_cpu_time ? lesser(gap_ns, call->spans[CLOCK_CPU].gap) : gap_ns;
 }
 
 static void run_rank(int argc, char **argv) {
@@ -238,7 +238,7 @@ static void run_rank(int argc, char **argv) {
             post(self, &next.untimed);
     }
     double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
-    simulation_result *result = world.result;
+    simulation_result *result = simulation.result;
     result->predicted_ns = greater(result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
     result->computation_ns = greater(result->computation_ns, span_of(self->own->paused_ns, computed_ns));
     finish_one();
@@ -246,17 +246,17 @@ static void run_rank(int argc, char **argv) {
 
 void actors_start(plan *flat, const simulation_setup *setup, const sg_host_t *hosts,
                   simulation_result *result) {
-    world.ranks = memory_zeroed(flat->size, sizeof(rank_actor));
-    world.result = result;
-    world.uses_cpu_time = setup->uses_cpu_time;
-    world.lanes = TABLE_OF(lane *);
-    world.half_posted = TABLE_OF(parcel *);
-    world.unfinished = flat->size;
+    simulation.ranks = memory_zeroed(flat->size, sizeof(rank_actor));
+    simulation.result = result;
+    simulation.uses_cpu_time = setup->uses_cpu_time;
+    simulation.routes = TABLE_OF(route *);
+    simulation.half_posted = TABLE_OF(message *);
+    simulation.unfinished = flat->size;
     for (uint32_t rank = 0; rank < flat->size; rank++) {
-        rank_actor *self = &world.ranks[rank];
+        rank_actor *self = &simulation.ranks[rank];
         *self = (rank_actor){.own = &flat->ranks[rank],
                              .host = hosts[rank / result->ranks_per_node],
-                             .bell = simgrid.sg_sem_init(0)};
+                             .wakeup = simgrid.sg_sem_init(0)};
         spawn("rank", self->host, run_rank, self);
     }
 }

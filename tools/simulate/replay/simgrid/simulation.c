@@ -139,7 +139,7 @@ static bool is_noise(const char *line, size_t length) {
     return length == 0 || line[length - 1] == ':';
 }
 
-static void pass_on(output *log) {
+static void print_log(output *log) {
     const char *line = output_string(log);
     for (int shown = 0; *line && shown < MOST_LINES_SHOWN; line += strspn(line, "\n")) {
         size_t length = strcspn(line, "\n");
@@ -169,7 +169,7 @@ static bool run_child(plan *flat, const simulation_setup *setup, simulation_resu
     int status = 0;
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    pass_on(&log);
+    print_log(&log);
     output_free(&log);
     if (child > 0 && !shared->finished)
         message_say("the simulation%s%s failed%s", setup->platform ? " on " : "",
