@@ -17,9 +17,9 @@ static inline size_t print_limit(print_style style, size_t usual) {
     return style.is_full ? 0 : usual;
 }
 
-static inline void print_heading(output *out, print_style style, const char *heading) {
-    if (style.format == SHEET_TEXT)
-        output_printf(out, "\n%s%s", heading, *heading ? "\n" : "");
+static inline void print_blank_line(output *out, sheet_format format) {
+    if (format == SHEET_TEXT)
+        output_char(out, '\n');
 }
 
 void profile_print(output *out, const profile *result, print_style style);

@@ -46,12 +46,12 @@ static void print_subtotals(json *to, const traffic *of, sheet_format format) {
         if (of->kinds >> kind & 1)
             kinds[kind_count++] =
                 (subtotal){traffic_kind_text(kind), traffic_kind_text(kind), of->by_kind[kind]};
-    print_heading(to->out, (print_style){.format = format}, "");
+    print_blank_line(to->out, format);
     sheet_print(&(sheet_plan){format, to, "by_reach", true, reaches, reach_count, sizeof *reaches, 0,
                               subtotal_row, of});
     if (format == SHEET_TEXT && kind_count == 1)
         return;
-    print_heading(to->out, (print_style){.format = format}, "");
+    print_blank_line(to->out, format);
     sheet_print(
         &(sheet_plan){format, to, "by_kind", true, kinds, kind_count, sizeof *kinds, 0, subtotal_row, of});
 }

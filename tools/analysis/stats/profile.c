@@ -40,13 +40,6 @@ static void merge_groups(profile *whole, const profile *part, uint32_t rank, pro
     }
 }
 
-static void merge_sizes(profile_size *classes, const profile_size *more) {
-    for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
-        classes[i].count += more[i].count;
-        add_to(&classes[i].bytes, more[i].bytes);
-    }
-}
-
 /* Adds the profile of the next higher rank, and takes over its entry in `ranks`. */
 static void merge_rank(profile *whole, profile *part) {
     const profile_rank *own = part->ranks.items;
@@ -54,8 +47,12 @@ static void merge_rank(profile *whole, profile *part) {
     whole->has_cpu |= part->has_cpu;
     whole->unreturned += part->unreturned;
     merge_calls(whole, part, own->rank);
-    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
-        merge_sizes(whole->sizes[kind], part->sizes[kind]);
+    for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
+        for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
+            whole->sizes[kind][i].count += part->sizes[kind][i].count;
+            add_to(&whole->sizes[kind][i].bytes, part->sizes[kind][i].bytes);
+        }
+    }
     for (size_t i = 0; i < part->threads.count; i++)
         *ARRAY_ADD(whole->threads) = part->threads.items[i];
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)

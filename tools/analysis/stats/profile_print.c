@@ -206,7 +206,7 @@ static void print_table(table_context *on, sheet_plan plan) {
     plan.format = on->style.format;
     plan.to = &on->to;
     plan.context = on;
-    print_heading(on->to.out, on->style, "");
+    print_blank_line(on->to.out, on->style.format);
     sheet_print(&plan);
 }
 
@@ -262,23 +262,17 @@ static void print_calls(table_context *on) {
 static void print_tables(table_context *on, unsigned chosen) {
     static const char *const keys[] = {"by_comm", "by_site", "by_region"};
     const profile *of = on->of;
+    size_t rank_rows = print_limit(on->style, USUAL_RANKS), rows = print_limit(on->style, USUAL_ROWS);
     if (chosen & 1U << PROFILE_CALLS)
         print_calls(on);
     if (chosen & 1U << PROFILE_RANKS)
-        print_table(
-            on, (sheet_plan){
-                    .key = "by_rank", SHEET_OF(of->ranks), print_limit(on->style, USUAL_RANKS), rank_row});
+        print_table(on, (sheet_plan){.key = "by_rank", SHEET_OF(of->ranks), rank_rows, rank_row});
     if (chosen & 1U << PROFILE_THREADS)
-        print_table(on, (sheet_plan){.key = "by_thread",
-                                     SHEET_OF(of->threads),
-                                     print_limit(on->style, USUAL_RANKS),
-                                     thread_row});
+        print_table(on, (sheet_plan){.key = "by_thread", SHEET_OF(of->threads), rank_rows, thread_row});
     for (on->axis = 0; on->axis < PROFILE_AXES; on->axis++)
         if (chosen & 1U << on->axis)
-            print_table(on, (sheet_plan){.key = keys[on->axis],
-                                         SHEET_OF(of->groups[on->axis]),
-                                         print_limit(on->style, USUAL_ROWS),
-                                         group_row});
+            print_table(on,
+                        (sheet_plan){.key = keys[on->axis], SHEET_OF(of->groups[on->axis]), rows, group_row});
     if (chosen & 1U << PROFILE_SIZES)
         print_sizes(on);
 }
@@ -311,7 +305,7 @@ void profile_print(output *out, const profile *result, print_style style) {
     findings_print(&on.to, style.format, &result->findings);
     print_tables(&on, !chosen || style.format == SHEET_JSON ? chosen | usual : chosen);
     if (style.format == SHEET_TEXT && result->counters.count) {
-        print_heading(out, style, "");
+        output_char(out, '\n');
         print_counters(&on.to, SHEET_TEXT, &result->counters);
     }
     caveats_print(&on.to, style.format, &result->caveats);

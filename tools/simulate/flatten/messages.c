@@ -42,31 +42,16 @@ static void free_posting(dry_run *all, posting *end) {
     all->spare = end;
 }
 
-static void free_postings(dry_run *all, posting_list *list) {
-    for (posting *end = TAILQ_FIRST(list); end; end = TAILQ_NEXT(end, link))
-        free_posting(all, end);
-}
-
 void messages_end(dry_run *all) {
-    for (uint32_t rank = 0; rank < all->flat->size; rank++) {
-        for (posting *end; (end = matching_leftover(&all->matcher, rank));) {
-            matching_remove(&all->matcher, end);
-            if (end->is_deferred)
-                free_posting(all, end);
-        }
-    }
     for (rank_state *who = all->ranks; who < all->ranks + all->flat->size; who++) {
-        free_postings(all, &who->deferred);
-        free_postings(all, &who->as_target);
-        for (size_t slot = 0; slot < who->held.count; slot++)
-            free(who->held.items[slot]);
         free(who->held.items);
         free(who->pool.spare.items);
         step_log_free(&who->in);
         all->flat->ranks[who->rank].steps = who->out;
     }
-    for (posting *end; (end = all->spare); free(end))
-        all->spare = end->next;
+    for (size_t i = 0; i < all->allocated.count; i++)
+        free(all->allocated.items[i]);
+    free(all->allocated.items);
     matching_free(&all->matcher);
     table_free(&all->tags);
     free(all->ready.items);
@@ -174,7 +159,7 @@ void messages_finish(dry_run *all, rank_state *who) {
 /* ---- Posting ---- */
 
 static posting *write_end(dry_run *all, rank_state *who, untimed_step given) {
-    posting *end = all->spare ? all->spare : memory_zeroed(1, sizeof *end);
+    posting *end = all->spare ? all->spare : (*ARRAY_ADD(all->allocated) = memory_zeroed(1, sizeof *end));
     all->spare = end->next;
     end->given = end->written = given;
     end->rank = who->rank;

@@ -38,7 +38,8 @@ typedef struct dry_run {
     bool needs_time_order;
     uint64_t deferred_waits; /* while there are any, ranks run in the order of time */
     matching matcher;
-    posting *spare; /* a free list, through `next` */
+    ARRAY_OF(posting *) allocated;
+    posting *spare; /* those that are not in use, linked by `next` */
     table tags;     /* by context and tag: the flat tag */
     int32_t own_tags, next_tag;
     uint32_t next_message;
