@@ -18,6 +18,7 @@ typedef struct reading {
     const isendrecv_sizes *matched;
     int64_t origin_ns;
     bool selects_times;
+    unsigned masks;              /* of all calls together */
     bool has_skipped, has_ended; /* the reader skipped the rank's first calls; it reached the last */
     time_window window;
     grouping *groups;
@@ -34,7 +35,7 @@ static bool is_skipped(const reading *work, const dumpi_signature *signature) {
     return work->choice->skipped[signature->label];
 }
 
-static thread_state *thread_of(reading *work, const dumpi_call *call) {
+static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
     return !call->thread ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
 }
 
@@ -159,9 +160,12 @@ static void add_call(reading *work, const dumpi_event *event, const profile_coun
     add_to(&row->sums.cpu_ns, cpu_ns);
     row->longest_ns = greater(row->longest_ns, time_ns);
     row->empty_polls += dumpi_call_is_failed_poll(call);
-    row->untimed += call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME);
-    row->failed += call->error_class != 0;
-    work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+    if (call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME)) {
+        row->untimed++;
+        work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+    }
+    if (call->error_class)
+        row->failed++;
     if (call->depth && !is_region_edge(call->signature)) {
         add_to(&work->nested_ns, time_ns);
         add_to(&work->nested_cpu_ns, cpu_ns);
@@ -186,8 +190,7 @@ static void note_posted(reading *work, const dumpi_event *event) {
 
 static void take_call(reading *work, const dumpi_event *event) {
     const dumpi_call *call = event->call;
-    work->part->timed |= call->mask & DUMPI_HAS_WALL_TIME;
-    work->part->has_cpu |= call->mask & DUMPI_HAS_CPU_TIME;
+    work->masks |= call->mask;
     bool is_in_time = selection_has_time(work->choice, call, work->origin_ns);
     profile_counters deltas = work->deltas.count ? counter_deltas(work, call) : (profile_counters){0};
     deltas.count = is_in_time ? deltas.count : 0;
@@ -310,6 +313,8 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
     take_events(&work, from);
+    part->timed = work.masks & DUMPI_HAS_WALL_TIME;
+    part->has_cpu = work.masks & DUMPI_HAS_CPU_TIME;
     add_unrecorded(&work, from->trace);
     sum_calls(&work);
     int64_t end_ns = sum_threads(&work, in->run, tables & 1U << PROFILE_THREADS);
