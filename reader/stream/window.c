@@ -1,6 +1,7 @@
 #include "stream/window.h"
 
 #include "base/error.h"
+#include "base/prefetch.h"
 #include "codec/prefix_decode.h"
 #include <inttypes.h>
 
@@ -15,6 +16,15 @@ static uint64_t file_ahead(const window *view) {
     return view->in->bytes.size > window_position(view) ? view->in->bytes.size - window_position(view) : 0;
 }
 
+/* How many bytes before `offset` to load as well. The kernel copies fastest if both ends lie alike in the
+ * cache's lines, and on some processors four times slower if they lie a few bytes apart in their pages. */
+static size_t lead_for(const window *view, uint64_t offset) {
+    bool is_plain = !view->slice && !view->in->packed;
+    return is_plain && view->bytes.bytes && offset >= CACHE_LINE
+               ? (offset - (uintptr_t)view->bytes.bytes) % CACHE_LINE
+               : 0;
+}
+
 /* Starts the window at the next record, with at least `least` bytes if the file has them. */
 static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
     uint64_t usual = view->slice ? view->slice : WINDOW_SIZE;
@@ -23,9 +33,10 @@ static dumpi_result slide(window *view, uint64_t least, dumpi_error *err) {
     uint64_t length = least > usual ? least : usual;
     if (length > file_ahead(view))
         length = file_ahead(view);
-    dumpi_result result = input_load(view->in, offset, length, &view->bytes, err);
-    view->bytes_offset = offset;
-    view->ahead->at = view->bytes.bytes;
+    size_t lead = lead_for(view, offset);
+    dumpi_result result = input_load(view->in, offset - lead, length + lead, &view->bytes, err);
+    view->bytes_offset = offset - (result ? 0 : lead);
+    view->ahead->at = result || !lead ? view->bytes.bytes : view->bytes.bytes + lead;
     view->has_skipped = result == DUMPI_EDAMAGED && !least && input_starts_chunk(view->in, piece_end);
     if (view->has_skipped)
         window_enter(view, piece_end);
