@@ -17,6 +17,11 @@ typedef struct table_key {
 /* Stands for the text, with 128 bits of hash and its length. */
 table_key table_key_of_text(const char *text);
 
+static inline bool table_key_equals(const table_key *one, table_key other) {
+    return one->parts[0] == other.parts[0] && one->parts[1] == other.parts[1] &&
+           one->parts[2] == other.parts[2];
+}
+
 typedef struct table {
     size_t value_size, count, capacity;
     char *slots;
@@ -54,8 +59,7 @@ SPECIALIZED void *table_find(const table *map, table_key key) {
     uint64_t hash = table_hash(key);
     table_slot *at;
     for (size_t index = (size_t)hash; (at = table_slot_at(map, index))->hash; index++)
-        if (at->hash == hash && at->key.parts[0] == key.parts[0] && at->key.parts[1] == key.parts[1] &&
-            at->key.parts[2] == key.parts[2])
+        if (at->hash == hash && table_key_equals(&at->key, key))
             return at + 1;
     return NULL;
 }

@@ -3,8 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { LASTING_BLOCK = 64 << 10 };
+enum { SMALLEST_LASTING = 8 << 10, HUGE_PAGE = 2 << 20 };
 
 typedef struct pool_block {
     struct pool_block *next, **link;
@@ -45,11 +46,19 @@ static size_t round_up(size_t number, size_t unit) {
     return (number + unit - 1) / unit * unit;
 }
 
+/* Blocks double. Large ones ask for huge pages, since thousands of ranks otherwise miss the TLB. */
 static void add_lasting_block(memory_pool *memory, size_t least) {
-    size_t size = least > LASTING_BLOCK ? least : LASTING_BLOCK;
-    char *block = take_raw(memory, 1, size + CACHE_LINE);
-    memory->lasting = block + (round_up((uintptr_t)block, CACHE_LINE) - (uintptr_t)block);
+    size_t size =
+        memory->lasting_total < HUGE_PAGE ? memory->lasting_total + SMALLEST_LASTING : 4 * HUGE_PAGE;
+    size = size < least ? least : size;
+    size_t alignment = size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    size = round_up(size, alignment);
+    char *block = take_raw(memory, 1, size + alignment);
+    memory->lasting = block + (round_up((uintptr_t)block, alignment) - (uintptr_t)block);
     memory->lasting_left = size;
+    memory->lasting_total += size;
+    if (alignment == HUGE_PAGE)
+        madvise(memory->lasting, size, MADV_HUGEPAGE);
 }
 
 void *pool_take_lasting(memory_pool *memory, size_t count, size_t size) {

@@ -13,7 +13,7 @@
 typedef struct memory_pool {
     struct pool_block *blocks;
     char *lasting; /* what is left of the block for pool_take_lasting() */
-    size_t lasting_left;
+    size_t lasting_left, lasting_total;
     jmp_buf escape;
 } memory_pool;
 

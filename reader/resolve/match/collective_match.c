@@ -213,6 +213,7 @@ static void remove_member(matcher *with, struct series_member *leaver, uint32_t 
 
 void collective_match_leave(matcher *with, rank_reader *rank, table_key key) {
     struct series_member *leaver = table_take(&rank->series, key);
+    rank->recent_series = NULL;
     if (leaver)
         remove_member(with, leaver, 0);
 }
@@ -221,6 +222,7 @@ void collective_match_leave_all(matcher *with, rank_reader *rank) {
     size_t position = 0;
     for (void **item; (item = table_next(&rank->series, &position));)
         remove_member(with, *item, doubts_of_leaving(rank));
+    rank->recent_series = NULL;
     table_free(&rank->series);
 }
 
@@ -231,7 +233,10 @@ static struct series_member *member_for(matcher *with, const operation *op) {
         return NULL;
     const scope_data *scope = scope_data_of(op->shown.scope);
     table_key key = operation_series(op);
-    struct series_member *found = table_get(&op->owner->series, key);
+    struct series_member *found = op->owner->recent_series;
+    if (found && table_key_equals(&found->of->key, key))
+        return found;
+    found = op->owner->recent_series = table_get(&op->owner->series, key);
     if (found || table_find(&with->series, key))
         return found;
     begin_series(with, scope, key);

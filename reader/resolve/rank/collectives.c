@@ -29,7 +29,7 @@ static int64_t bytes_at(const exchange *work, const amounts *side, size_t index)
     if (at >= side->counts.count)
         return SIZE_UNKNOWN;
     int64_t type = side->types.count ? side->types.items[at < side->types.count ? at : 0] : 0;
-    return size_times(type_sizes_of(&work->rank->types, type), side->counts.items[at]);
+    return size_times(type_sizes_recall(&work->rank->types, type), side->counts.items[at]);
 }
 
 static void set_total(const exchange *work, dumpi_direction direction, int64_t bytes) {

@@ -86,7 +86,8 @@ typedef struct rank_reader {
     lookahead ahead;
     losses lost;
     operation_list orphans;
-    table persistents; /* by id, an operation to copy at each start */
+    table persistents;                   /* by id, an operation to copy at each start */
+    struct series_member *recent_series; /* the last used of `series` */
     type_sizes types;
 
     /* Seldom used. */
@@ -208,7 +209,7 @@ static inline int64_t operation_size(operation *op, int64_t size) {
 static inline int64_t rank_bytes(rank_reader *rank, dumpi_direction direction) {
     unsigned count = rank->meaning->counts[direction];
     return size_times(
-        type_sizes_of(&rank->types, call_number(rank->call, rank->meaning->types[direction], 0)),
+        type_sizes_recall(&rank->types, call_number(rank->call, rank->meaning->types[direction], 0)),
         count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
 }
 

@@ -10,6 +10,7 @@ static const int8_t fixed_sizes[] = {
 
 void type_sizes_begin(type_sizes *known, dumpi_trace *trace) {
     const dumpi_trace_info *info = dumpi_trace_describe(trace);
+    known->recent_size = SIZE_UNKNOWN;
     known->is_classic = info->flags & DUMPI_TRACE_CLASSIC_VALUES;
     if (info->state != DUMPI_TRACE_FINISHED ||
         dumpi_trace_type_sizes(trace, &known->table, &known->table_size, NULL) != DUMPI_OK)
@@ -26,6 +27,8 @@ int64_t type_sizes_usual(const type_sizes *known, int64_t id) {
 void type_sizes_set(memory_pool *memory, type_sizes *known, int64_t id, int64_t size) {
     *POOL_TABLE_AT(memory, &known->sizes, TABLE_KEY(id), int64_t) =
         size < 0 || size > LARGEST_SIZE ? SIZE_UNKNOWN : size;
+    if (known->recent_id == id)
+        known->recent_size = type_sizes_of(known, id);
 }
 
 static int64_t size_of_blocks(const type_sizes *known, const dumpi_call *call, number_list types) {

@@ -9,6 +9,7 @@
 enum { SIZE_UNKNOWN = -1 };
 
 typedef struct type_sizes {
+    int64_t recent_id, recent_size;
     table sizes; /* by id */
     const int32_t *table;
     size_t table_size;
@@ -25,6 +26,14 @@ int64_t type_sizes_usual(const type_sizes *known, int64_t id);
 static inline int64_t type_sizes_of(const type_sizes *known, int64_t id) {
     const int64_t *stored = table_find(&known->sizes, TABLE_KEY(id));
     return stored ? *stored : type_sizes_usual(known, id);
+}
+
+static inline int64_t type_sizes_recall(type_sizes *known, int64_t id) {
+    if (known->recent_id != id) {
+        known->recent_id = id;
+        known->recent_size = type_sizes_of(known, id);
+    }
+    return known->recent_size;
 }
 
 /* The most that one operation is believed to move, so that sums of sizes cannot overflow soon. */

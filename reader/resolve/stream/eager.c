@@ -141,7 +141,7 @@ static rank_reader *take_earliest(turn_order *order) {
     return rank;
 }
 
-rank_reader *eager_next(turn_order *order) {
+rank_reader *eager_choose(turn_order *order) {
     matcher *with = order->with;
     while (!order->current || !may_go_on(order, order->current)) {
         while (with->woken.count)

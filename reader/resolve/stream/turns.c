@@ -81,7 +81,7 @@ void turns_prefetch(turn_order *order, size_t index) {
         return;
     trace_prefetch_state(later->trace);
     const void *const parts[] = {later->posted.items, later->completed.items, later->recent,
-                                 later->ahead.next};
+                                 later->ahead.next, later->recent_series};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         prefetch(parts[i], 2 * CACHE_LINE);
     trace_prefetch_records(next->trace);

@@ -52,7 +52,16 @@ void turns_end(turn_order *order, const rank_reader *rank);
 
 /* NULL if no rank has events left. */
 rank_reader *turns_next(turn_order *order);
-rank_reader *eager_next(turn_order *order);
+rank_reader *eager_choose(turn_order *order);
+
+/* The usual call completes nothing, enters no collective, and so needs no choosing. */
+static inline rank_reader *eager_next(turn_order *order) {
+    rank_reader *rank = order->current;
+    bool goes_on = rank && rank->call && !rank->completed.count &&
+                   rank->meaning->action != ACTION_COLLECTIVE && rank->meaning->action != ACTION_START &&
+                   rank->calls_read - rank->turn_began_call < 2 * CALLS_PER_TURN;
+    return LIKELY(goes_on) ? rank : eager_choose(order);
+}
 
 /* For eager.c. Sets `is_blocking` in the operations that the rank's call must have waited for. Returns
  * whether there are any. */
