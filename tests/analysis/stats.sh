@@ -112,3 +112,9 @@ exchange="Isendrecv sendtype=9 recvtype=9 recvcount=8 sendtag=1 recvtag=1 comm=2
 make_trace exchanges 2 "rank 0" "$exchange sendcount=3 dest=1 source=1 request=2" "Wait request=2 status=1/1/-1" Finalize "end finalize" \
     "rank 1" "$exchange sendcount=5 dest=0 source=0 request=2" "Wait request=2 status=0/1/-1" Finalize "end finalize"
 expect_answer stats '.by_rank | map([.bytes_sent, .bytes_received, .at_most])' '[[12,20,0],[20,12,0]]' --by rank
+
+# Threads have their numbers without wall times too.
+make_trace timed_threads 1 "rank 0" Wtime "Wtime @thread=2 @repeat=3" "end finalize"
+enter_directory untimed_threads
+dumpi2dumpi -W -i ../timed_threads/t-0000.bin -o t-0000.bin
+expect_answer stats '.by_thread | map([.thread, .count])' '[[0,1],[2,3]]' --by thread

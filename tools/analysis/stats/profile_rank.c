@@ -31,24 +31,29 @@ typedef struct reading {
     profile_counters deltas; /* in and before the call at hand; the names are the trace's */
 } reading;
 
-static bool is_skipped(const reading *work, const dumpi_signature *signature) {
-    return work->choice->skipped[signature->label];
+/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups and no counters. */
+SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signature, bool is_plain) {
+    return !is_plain && work->choice->skipped[signature->label];
 }
 
 static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
-    return !call->thread ? &work->first_thread : table_at(&work->threads, TABLE_KEY(call->thread));
+    if (LIKELY(!call->thread))
+        return &work->first_thread;
+    thread_state *other = table_at(&work->threads, TABLE_KEY(call->thread));
+    other->sums.thread = call->thread;
+    return other;
 }
 
 /* ---- Bytes ---- */
 
-static void add_size(profile_size *classes, int64_t bytes) {
+static inline void add_size(profile_size *classes, int64_t bytes) {
     profile_size *class = &classes[bytes > 0 ? 64 - __builtin_clzll((uint64_t)bytes) : 0];
     class->count++;
     add_to(&class->bytes, bytes);
 }
 
 /* A matching probe posts a receive, but its bytes belong to the call that takes the message. */
-static const dumpi_call_mark *counted_call_of(const reading *work, const dumpi_operation *op) {
+static inline const dumpi_call_mark *counted_call_of(const reading *work, const dumpi_operation *op) {
     if (op->posted.signature->role != DUMPI_ROLE_PROBE)
         return &op->posted;
     return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
@@ -67,7 +72,7 @@ static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
                op->file_bytes);
 }
 
-static void add_sizes(profile *part, const dumpi_operation *op) {
+static inline void add_sizes(profile *part, const dumpi_operation *op) {
     if (op->flags & DUMPI_OPERATION_SIZE_UNKNOWN && op->kind != DUMPI_OPERATION_COLLECTIVE)
         return;
     if (op->kind == DUMPI_OPERATION_SEND)
@@ -88,18 +93,18 @@ static const dumpi_operation *with_matched_size(const reading *work, const dumpi
     return copy->received_bytes < 0 ? op : copy;
 }
 
-static void add_operation(reading *work, const dumpi_operation *op) {
+SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is_plain) {
     if (!op->user_number || op->outcome == DUMPI_OUTCOME_CANCELLED || is_solitary(op))
         return;
     dumpi_operation copy;
     if (op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count)
         op = with_matched_size(work, op, &copy);
     const dumpi_call_mark *counted_call = counted_call_of(work, op);
-    if (is_skipped(work, counted_call->signature))
+    if (is_skipped(work, counted_call->signature, is_plain))
         return;
     add_bytes(&call_entry(work->part, counted_call->signature)->sums, op);
     add_sizes(work->part, op);
-    if (work->groups) {
+    if (!is_plain && work->groups) {
         profile_sums sums = {0};
         add_bytes(&sums, op);
         grouping_add_bytes(work->groups, op, counted_call, &sums);
@@ -130,24 +135,24 @@ static profile_counters counter_deltas(reading *work, const dumpi_call *call) {
 }
 
 /* If --from has skipped calls, thread 0 was already running at the first selected time. */
-static void extend_thread(reading *work, const dumpi_call *call) {
+static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread_state *thread = thread_of(work, call);
     if (!thread->has_begun) {
         thread->first_ns = thread->last_ns = call->start_ns;
         thread->first_ns = work->has_skipped && !call->thread ? work->window.from_ns : thread->first_ns;
-        thread->sums.thread = call->thread;
         thread->has_begun = true;
     }
     thread->first_ns = lesser(thread->first_ns, call->start_ns);
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
-static void add_call(reading *work, const dumpi_event *event, const profile_counters *deltas) {
+SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *deltas,
+                          bool is_plain) {
     const dumpi_call *call = event->call;
     profile_call *row = call_entry(work->part, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
             cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
-    if (work->selects_times) {
+    if (!is_plain && work->selects_times) {
         cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
         time_ns = span_within(work->window, call->start_ns, call->end_ns);
     }
@@ -172,29 +177,30 @@ static void add_call(reading *work, const dumpi_event *event, const profile_coun
     }
     if (deltas->count)
         counters_add(&row->counters, deltas);
-    if (work->groups && !is_region_edge(call->signature))
+    if (!is_plain && work->groups && !is_region_edge(call->signature))
         grouping_add_call(work->groups, event,
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, deltas);
 }
 
-static void note_posted(reading *work, const dumpi_event *event) {
+SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
         op->user_number = 1;
-        if (work->groups)
+        if (!is_plain && work->groups)
             grouping_note_posted(work->groups, op);
-        if (is_opaque(op, event->call) && !is_skipped(work, event->call->signature))
+        if (is_opaque(op, event->call) && !is_skipped(work, event->call->signature, is_plain))
             call_entry(work->part, event->call->signature)->sums.unsized++;
     }
 }
 
-static void take_call(reading *work, const dumpi_event *event) {
+SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plain) {
     const dumpi_call *call = event->call;
     work->masks |= call->mask;
-    bool is_in_time = selection_has_time(work->choice, call, work->origin_ns);
-    profile_counters deltas = work->deltas.count ? counter_deltas(work, call) : (profile_counters){0};
+    bool is_in_time = is_plain || selection_has_time(work->choice, call, work->origin_ns);
+    profile_counters deltas =
+        !is_plain && work->deltas.count ? counter_deltas(work, call) : (profile_counters){0};
     deltas.count = is_in_time ? deltas.count : 0;
-    if (work->groups && is_region_edge(call->signature))
+    if (!is_plain && work->groups && is_region_edge(call->signature))
         grouping_add_region_edge(work->groups, call,
                                  greater(work->window.from_ns, lesser(call->start_ns, work->window.to_ns)),
                                  is_in_time, &deltas);
@@ -202,9 +208,9 @@ static void take_call(reading *work, const dumpi_event *event) {
         extend_thread(work, call);
     if (!is_in_time)
         return;
-    if (!is_skipped(work, call->signature))
-        add_call(work, event, &deltas);
-    note_posted(work, event);
+    if (!is_skipped(work, call->signature, is_plain))
+        add_call(work, event, &deltas, is_plain);
+    note_posted(work, event, is_plain);
 }
 
 static void add_polling(reading *work, const dumpi_event *event) {
@@ -213,19 +219,19 @@ static void add_polling(reading *work, const dumpi_event *event) {
     add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
 }
 
-static void take_events(reading *work, reader *from) {
+SPECIALIZED void take_events(reading *work, reader *from, bool is_plain) {
     const dumpi_event *event = reader_next_event(from);
     work->has_skipped = event && event->call && event->number;
     for (; event; event = reader_next_event(from)) {
         if (event->call)
-            take_call(work, event);
+            take_call(work, event, is_plain);
         else
             work->has_ended = true;
         cpu_use_add(&work->own.use, event, work->window);
         if (event->polling)
             add_polling(work, event);
         for (size_t i = 0; i < event->completed_count; i++)
-            add_operation(work, event->completed[i]);
+            add_operation(work, event->completed[i], is_plain);
     }
 }
 
@@ -312,7 +318,10 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
-    take_events(&work, from);
+    if (!work.groups && !work.deltas.count && !work.selects_times && !work.choice->calls_text)
+        take_events(&work, from, true);
+    else
+        take_events(&work, from, false);
     part->timed = work.masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = work.masks & DUMPI_HAS_CPU_TIME;
     add_unrecorded(&work, from->trace);

@@ -177,14 +177,15 @@ static sort_item *radix_sort(sort_item *items, sort_item *spare, size_t count) {
 }
 
 /* Waits of one moment keep their order, in which a cause comes before its effect. */
-void attribution_flush(attribution *all, int64_t horizon_ns) {
+static void attribute_batch(void *context) {
     enum { PREFETCHED = 4 };
-    wait_state *queue = all->queue.items;
-    sort_item *items = memory_resize(NULL, 2 * all->queue.count + 1, sizeof *items);
+    attribution *all = context;
+    const wait_state *batch = all->batch.items;
+    sort_item *items = memory_resize(NULL, 2 * all->batch.count + 1, sizeof *items);
     size_t count = 0;
-    for (size_t i = 0; i < all->queue.count; i++)
-        if (is_due(&queue[i], horizon_ns))
-            items[count++] = (sort_item){heap_key_of_signed(queue[i].order_ns), &queue[i]};
+    for (size_t i = 0; i < all->batch.count; i++)
+        if (is_due(&batch[i], all->horizon_ns))
+            items[count++] = (sort_item){heap_key_of_signed(batch[i].order_ns), &batch[i]};
     const sort_item *sorted = radix_sort(items, items + count, count);
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * PREFETCHED < count) {
@@ -194,12 +195,21 @@ void attribution_flush(attribution *all, int64_t horizon_ns) {
         attribute(all, sorted[i].wait);
     }
     free(items);
-    all->kept = 0;
+}
+
+void attribution_flush(attribution *all, int64_t horizon_ns) {
+    threads_finish(&all->job);
+    __typeof__(all->queue) later = all->batch;
+    later.count = 0;
     for (size_t i = 0; i < all->queue.count; i++)
-        if (!is_due(&queue[i], horizon_ns))
-            queue[all->kept++] = queue[i];
-    all->queue.count = all->kept;
+        if (!is_due(&all->queue.items[i], horizon_ns))
+            *ARRAY_ADD(later) = all->queue.items[i];
+    all->batch = all->queue;
+    all->queue = later;
+    all->kept = later.count;
     all->horizon_ns = horizon_ns;
+    if (!threads_start(&all->job, horizon_ns < INT64_MAX && threads_count() > 1, attribute_batch, all))
+        threads_finish(&all->job);
 }
 
 void attribution_add(attribution *all, wait_state wait) {
@@ -273,6 +283,7 @@ void attribution_conclude(attribution *all, const dumpi_stream *stream, waits *r
     ARRAY_SORT(result->causes, by_cost);
     symbols_finish(&known);
     free(all->queue.items);
+    free(all->batch.items);
     free(all->histories.items);
     free(all->costs.items);
     table_free(&all->positions);

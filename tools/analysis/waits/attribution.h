@@ -9,6 +9,7 @@
 
 #include "analysis/waits/waits.h"
 #include "lib/table.h"
+#include "lib/threads.h"
 
 enum { HISTORY_LENGTH = 16 };
 
@@ -55,14 +56,15 @@ typedef struct attribution {
     table positions;
 
     /* An eager stream gives waits out of order, so they are queued until its horizon has passed them. */
-    const dumpi_stream *eager; /* NULL if they come in order */
-    ARRAY_OF(wait_state) queue;
-    size_t kept;        /* in the queue by the last flush */
-    int64_t horizon_ns; /* of that flush */
+    const dumpi_stream *eager;         /* NULL if they come in order */
+    ARRAY_OF(wait_state) queue, batch; /* a second thread attributes the batch while the queue fills */
+    size_t kept;                       /* in the queue by the last flush */
+    int64_t horizon_ns;                /* of that flush */
+    thread_job job;
 } attribution;
 
 void attribution_add(attribution *all, wait_state wait);
-/* Attributes the queued waits before `horizon_ns`, or all for INT64_MAX. */
+/* Attributes the queued waits before `horizon_ns`, or all for INT64_MAX, and only then waits for that. */
 void attribution_flush(attribution *all, int64_t horizon_ns);
 
 /* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */
