@@ -1,6 +1,8 @@
 #include "fuzz_analyses.h"
 
-#include "analysis/print.h"
+#include "analysis/matrix/traffic.h"
+#include "analysis/stats/profile.h"
+#include "analysis/waits/waits.h"
 #include "pass/survey.h"
 
 void fuzz_analyses(output *out, run_input *in) {

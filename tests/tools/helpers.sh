@@ -35,14 +35,14 @@ has_no_leftovers() {
 # varied_run DIRECTORY: six ranks, each with its own order of calls, regions, programs and threads. The numbers that
 # an export gives those must not depend on who reads which rank.
 varied_run() {
-    local rank next last calls
+    local rank next last own_calls
     mkdir -p "$1"
     for rank in 0 1 2 3 4 5; do
         next=$(((rank + 1) % 6)) last=$(((rank + 5) % 6))
-        calls=(Wtime Wtick "Barrier comm=3" "Initialized flag=1" "Finalized flag=0" "Comm_rank comm=2 rank=$rank")
+        own_calls=(Wtime Wtick "Barrier comm=3" "Initialized flag=1" "Finalized flag=0" "Comm_rank comm=2 rank=$rank")
         printf '%s\n' "rank $rank host=h$((rank % 2)) counter=C$((rank % 3))" "property placement.cpus 0-3" \
             "property placement.bound 1" "name 7 phase$((5 - rank))" "address 99 16 /absent/app$((rank / 2)) 00" \
-            "define datatype 9 - 4" Init "Function_enter fn=7" "${calls[rank]} @repeat=$((rank ? 3 : 3000))" \
+            "define datatype 9 - 4" Init "Function_enter fn=7" "${own_calls[rank]} @repeat=$((rank ? 3 : 3000))" \
             "Function_enter fn=99" "Function_exit fn=99" "Function_exit fn=7" \
             "Send count=1 datatype=9 dest=$next tag=1 comm=2 @thread=$((rank % 3)) @repeat=20 @site=99" \
             "Recv count=1 datatype=9 source=$last tag=1 comm=2 status=$last/1/4 @gap=9000000 @repeat=20" Finalize "end finalize"

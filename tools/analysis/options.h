@@ -3,6 +3,7 @@
 #define DUMPI_ANALYSIS_OPTIONS_H
 
 #include "analysis/print.h"
+#include "pass/run_input.h"
 
 typedef struct analysis_options {
     const char *format, *all, *by;

@@ -1,10 +1,8 @@
-/* The analyses as text, JSON or CSV. */
+/* How an analysis is printed: as text, JSON or CSV. */
 #ifndef DUMPI_ANALYSIS_PRINT_H
 #define DUMPI_ANALYSIS_PRINT_H
 
-#include "analysis/matrix/traffic.h"
-#include "analysis/stats/profile.h"
-#include "analysis/waits/waits.h"
+#include "lib/sheet.h"
 
 typedef struct print_style {
     sheet_format format;
@@ -21,15 +19,5 @@ static inline void print_blank_line(output *out, sheet_format format) {
     if (format == SHEET_TEXT)
         output_char(out, '\n');
 }
-
-void profile_print(output *out, const profile *result, print_style style);
-
-void traffic_print(output *out, const traffic *result, print_style style);
-
-typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_THREADS, WAITS_TABLES } waits_table;
-
-#define WAITS_TABLE_NAMES "cause|rank|path|thread"
-
-void waits_print(output *out, const waits *result, print_style style);
 
 #endif

@@ -1,5 +1,5 @@
-/* A call's event that outlives the stream's next step. Its operations keep what partner_of() gives, but have
- * no shares. */
+/* A call's event that outlives the stream's next step. Its operations keep what partner_of() and
+ * partners_id() give, but are plain structs, which no dumpi_operation_*() function may be given. */
 #ifndef DUMPI_CONVERT_EVENT_COPY_H
 #define DUMPI_CONVERT_EVENT_COPY_H
 

@@ -10,7 +10,7 @@ static int64_t peer_index(const timeline *line, const dumpi_operation *op, dumpi
     return op->kind == kind && dumpi_operation_route(op) ? run_input_index_of(line->in, op->peer) : -1;
 }
 
-uint64_t partners_id(const timeline *line, const dumpi_operation *op) {
+static uint64_t id_of(const timeline *line, const dumpi_operation *op) {
     if (peer_index(line, op, DUMPI_OPERATION_SEND) < 0 || op->doubts)
         return 0;
     return (op->id - 1) * line->in->rank_count + (uint64_t)run_input_index_of(line->in, op->rank) + 1;
@@ -18,7 +18,7 @@ uint64_t partners_id(const timeline *line, const dumpi_operation *op) {
 
 static partner describe(const timeline *line, const dumpi_operation *send, uint64_t key) {
     return (partner){.key = key,
-                     .id = partners_id(line, send),
+                     .id = id_of(line, send),
                      .start_ns = timeline_start_of(line, &send->posted),
                      .bytes = send->sent_bytes,
                      .posting = partners_place(&send->posted, send->request),
@@ -203,7 +203,9 @@ void partners_find(partner_finder *finder, const dumpi_event *event) {
     }
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
-        if (peer_index(all->line, op, DUMPI_OPERATION_RECEIVE) >= 0)
+        if (op->kind == DUMPI_OPERATION_SEND)
+            op->user_number = (int64_t)id_of(all->line, op);
+        else if (peer_index(all->line, op, DUMPI_OPERATION_RECEIVE) >= 0)
             op->user = meet(finder, all->is_matched ? op->id : dumpi_operation_route(op), false);
     }
     for (size_t i = 0; i < event->completed_count; i++) {

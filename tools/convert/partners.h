@@ -30,10 +30,6 @@ typedef struct partners {
 bool partners_collect(partners *all, const timeline *line);
 void partners_free(partners *all);
 
-/* A number above 0 that no other send has; 0 unless `op` is a send that may have a receive on the timeline.
- */
-uint64_t partners_id(const timeline *line, const dumpi_operation *op);
-
 static inline uint32_t partners_sender_index(const timeline *line, const partner *send) {
     return (uint32_t)((send->id - 1) % line->in->rank_count);
 }
@@ -59,12 +55,18 @@ typedef struct partner_finder {
 } partner_finder;
 
 partner_finder partners_begin_finding(const partners *all, const timeline_rank *of);
-/* For each call's event in turn. It uses `user` of the receives. */
+/* For each call's event in turn. It uses `user` of the receives and `user_number` of the sends. */
 void partners_find(partner_finder *finder, const dumpi_event *event);
 /* In place of the rest of the events: gives each send that no completed receive has had, and then NULL. Start
  * with `position` 0. */
 const partner *partners_next_left(partner_finder *finder, size_t *position);
 void partners_end_finding(partner_finder *finder);
+
+/* A number above 0 that no other send has; 0 unless `op` is a send that may have a receive on the timeline.
+ */
+static inline uint64_t partners_id(const dumpi_operation *op) {
+    return op->kind == DUMPI_OPERATION_SEND ? (uint64_t)op->user_number : 0;
+}
 
 /* The send of a receive that the current event completes, or NULL. */
 static inline const partner *partner_of(const dumpi_operation *op) {

@@ -158,10 +158,11 @@ bool team_serialise_input(serialiser *data, run_input **shared) {
     SERIALISE(data, threads);
     threads_choose(threads);
     serialise_choice(data, &in->choice);
-    if (data->is_read)
-        free(in->ranks);
     size_t capacity;
-    in->ranks = serialise_items(data, in->ranks, &in->rank_count, &capacity, sizeof *in->ranks);
+    uint32_t *ranks = serialise_items(data, in->ranks, &in->rank_count, &capacity, sizeof *in->ranks);
+    if (ranks != in->ranks)
+        free(in->ranks);
+    in->ranks = ranks;
     SERIALISE(data, in->origin_ns);
     SERIALISE(data, in->has_origin);
     SERIALISE(data, in->is_quiet);

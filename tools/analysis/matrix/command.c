@@ -1,4 +1,5 @@
 #include "lib/command.h"
+#include "analysis/matrix/traffic.h"
 #include "analysis/options.h"
 #include "lib/message.h"
 

@@ -4,6 +4,7 @@
 
 #include "analysis/caveats.h"
 #include "analysis/matrix/location.h"
+#include "analysis/print.h"
 #include "lib/measure.h"
 
 typedef enum traffic_kind {
@@ -59,6 +60,7 @@ typedef struct traffic {
 
 /* As profile_compute(). `kinds` has a bit for each traffic_kind that is to be counted. */
 void traffic_compute(traffic *result, run_input *in, unsigned kinds);
+void traffic_print(output *out, const traffic *result, print_style style);
 void traffic_free(traffic *result);
 
 /* Copies up to `most` edges to `best`, the heaviest first, and returns how many. Ties keep their order.

@@ -1,4 +1,4 @@
-#include "analysis/print.h"
+#include "analysis/matrix/traffic.h"
 
 #include "lib/units.h"
 #include <stdlib.h>

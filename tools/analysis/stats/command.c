@@ -1,5 +1,6 @@
 #include "lib/command.h"
 #include "analysis/options.h"
+#include "analysis/stats/profile.h"
 #include "lib/message.h"
 
 static int stats_main(const command *self, int argc, char **argv) {

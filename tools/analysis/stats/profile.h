@@ -4,6 +4,7 @@
 #define DUMPI_ANALYSIS_STATS_PROFILE_H
 
 #include "analysis/cpu_use.h"
+#include "analysis/print.h"
 #include "lib/table.h"
 
 typedef struct profile_sums {
@@ -129,6 +130,7 @@ enum { PROFILE_CALLS = PROFILE_AXES, PROFILE_RANKS, PROFILE_SIZES, PROFILE_THREA
 /* Reads the selected ranks and calls, after survey_files(). Groups and threads are computed only if `tables`
  * has their bits. Failures are reported to `in`, and the result has what could be read. */
 void profile_compute(profile *result, run_input *in, unsigned tables);
+void profile_print(output *out, const profile *result, print_style style);
 void profile_free(profile *result);
 
 /* The calls that were made and are not in the trace. */

@@ -1,4 +1,4 @@
-#include "analysis/print.h"
+#include "analysis/stats/profile.h"
 
 #include "analysis/stats/profile_sums.h"
 #include <stdlib.h>

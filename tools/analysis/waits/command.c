@@ -1,5 +1,6 @@
 #include "lib/command.h"
 #include "analysis/options.h"
+#include "analysis/waits/waits.h"
 #include "lib/message.h"
 
 static int waits_main(const command *self, int argc, char **argv) {

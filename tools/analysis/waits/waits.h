@@ -5,6 +5,7 @@
 #define DUMPI_ANALYSIS_WAITS_WAITS_H
 
 #include "analysis/cpu_use.h"
+#include "analysis/print.h"
 
 typedef enum waits_kind {
     WAITS_LATE_SENDER,
@@ -109,5 +110,11 @@ void waits_free(waits *result);
 
 /* "late sender", "late receiver", "late arrival" or "late unlock". */
 const char *waits_kind_text(waits_kind kind);
+
+typedef enum waits_table { WAITS_CAUSES, WAITS_RANKS, WAITS_PATH, WAITS_THREADS, WAITS_TABLES } waits_table;
+
+#define WAITS_TABLE_NAMES "cause|rank|path|thread"
+
+void waits_print(output *out, const waits *result, print_style style);
 
 #endif

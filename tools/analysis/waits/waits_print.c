@@ -1,4 +1,4 @@
-#include "analysis/print.h"
+#include "analysis/waits/waits.h"
 
 #include "lib/units.h"
 #include <stdlib.h>

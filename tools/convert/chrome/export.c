@@ -71,7 +71,7 @@ static void enter(tracks *to, const span_edge *edge) {
 /* An arrow belongs to the span that is open at its time, so it arrives a nanosecond before the end. */
 static void put_arrows(tracks *to, const span_edge *edge) {
     for (size_t i = 0; i < edge->event->posted_count; i++) {
-        uint64_t id = partners_id(to->line, edge->event->posted[i]);
+        uint64_t id = partners_id(edge->event->posted[i]);
         if (!id)
             continue;
         begin_event(to, "\"ph\":\"s\",\"name\":\"message\",\"cat\":\"mpi\"", edge->on, edge->start_ns);

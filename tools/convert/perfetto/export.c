@@ -215,7 +215,7 @@ static void enter(tracks *to, const span_edge *edge) {
         put_arguments(own, &to->ids, edge);
         put_outcome(packet, edge->event);
         for (size_t i = 0; i < edge->event->posted_count; i++)
-            put_arrow(packet, EVENT_ARROW_START, partners_id(to->line, edge->event->posted[i]));
+            put_arrow(packet, EVENT_ARROW_START, partners_id(edge->event->posted[i]));
     }
     end_packet(to, packet, event);
 }
