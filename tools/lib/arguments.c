@@ -14,10 +14,12 @@ static void print_separator(const arguments_printer *to, bool needed) {
         output_text(to->out, ", ");
 }
 
+/* Names are short, so one loop is quicker than a call of the library. */
 static inline char *put_word(const arguments_printer *to, char *at, const char *word) {
     *at = '"';
     at += to->json;
-    at = stpcpy(at, word);
+    while (*word)
+        *at++ = *word++;
     *at = '"';
     return at + to->json;
 }

@@ -11,8 +11,8 @@ typedef struct pool_block {
     struct pool_block *next, **link;
 } pool_block;
 
-void pool_fail(memory_pool *memory) {
-    longjmp(memory->escape, 1);
+NOT_INLINED void pool_fail(memory_pool *memory) {
+    POOL_ESCAPE(memory);
 }
 
 static size_t product(memory_pool *memory, size_t count, size_t size) {

@@ -9,16 +9,25 @@
 #include <setjmp.h>
 #include <stddef.h>
 
+/* POOL_HAS_FAILED() sets `escape`. It is false at first, and true when memory has run out. A stream does that
+ * for each event, and GCC's own way costs a fraction of the library's. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && !defined(DUMPI_SANITIZED)
+typedef void *pool_escape[5];
+#define POOL_HAS_FAILED(memory) __builtin_setjmp((memory)->escape)
+#define POOL_ESCAPE(memory) __builtin_longjmp((memory)->escape, 1)
+#else
+typedef jmp_buf pool_escape;
+#define POOL_HAS_FAILED(memory) setjmp((memory)->escape)
+#define POOL_ESCAPE(memory) longjmp((memory)->escape, 1)
+#endif
+
 /* Start from {0}, and set `escape` in each public function. */
 typedef struct memory_pool {
     struct pool_block *blocks;
     char *lasting; /* what is left of the block for pool_take_lasting() */
     size_t lasting_left, lasting_total;
-    jmp_buf escape;
+    pool_escape escape;
 } memory_pool;
-
-/* Sets `escape`. It is false at first, and true when memory has run out. */
-#define POOL_HAS_FAILED(memory) setjmp((memory)->escape)
 
 /* Zeroed. */
 void *pool_take(memory_pool *memory, size_t count, size_t size) __attribute__((returns_nonnull));

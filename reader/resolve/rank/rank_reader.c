@@ -265,8 +265,12 @@ void rank_interpret(rank_reader *rank) {
         return;
     }
     rank->meaning = &rank->common->atlas->meanings[call->signature->label];
-    rank->mark = (dumpi_call_mark){call->signature, call->start_ns,     call->end_ns,
-                                   call->site,      rank->calls_read++, call->thread};
+    /* Loading both at once would stall, since they were just stored one by one. */
+    int64_t start_ns = call->start_ns, end_ns = call->end_ns;
+    FORGET(start_ns);
+    FORGET(end_ns);
+    rank->mark =
+        (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, rank->calls_read++, call->thread};
     thread_clock *clock = measure_gap(rank, call);
     rank->subject = subject_of(rank, call);
     rank->scope = (const dumpi_scope *)rank->subject->place.scope;
