@@ -344,12 +344,6 @@ static bool place_rank(target *to, const target *part, uint32_t rank) {
     return is_placed;
 }
 
-static bool write_meta(const target *to, const buffer *text) {
-    output bytes = {.start = (char *)text->bytes, .at = (char *)text->bytes + text->length};
-    return text->failed ? message_keep(&to->piece->error, "out of memory")
-                        : destination_append(to->out, META_SUFFIX, &bytes, &to->piece->error);
-}
-
 static void add_part(void *context, loop_piece *piece) {
     target *to = ((part_reading *)context)->whole;
     const target *part = piece->result;
@@ -358,7 +352,8 @@ static void add_part(void *context, loop_piece *piece) {
          next++)
         if (!admit_rank(to, *next) || (next->is_written && !place_rank(to, part, next->rank)))
             return;
-    if (part->ranks_written && !to->ranks_written && !write_meta(to, &part->meta))
+    if (part->ranks_written && !to->ranks_written &&
+        !destination_write_meta_text(to->out, &part->meta, &piece->error))
         return;
     to->ranks_written += part->ranks_written;
     to->calls += part->calls;

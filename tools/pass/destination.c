@@ -190,12 +190,17 @@ bool destination_append(const destination *dest, const char *rest, output *bytes
     return opened && destination_close(&out, err);
 }
 
+bool destination_write_meta_text(const destination *dest, const buffer *text, dumpi_error *err) {
+    if (text->failed)
+        return message_keep(err, "out of memory");
+    output bytes = {.start = (char *)text->bytes, .at = (char *)text->bytes + text->length};
+    return destination_append(dest, META_SUFFIX, &bytes, err);
+}
+
 bool destination_write_meta(const destination *dest, const prologue *head, dumpi_error *err) {
     buffer text = {0};
     meta_encode(head, dest->stem, NULL, &text);
-    output bytes = {.start = (char *)text.bytes, .at = (char *)text.bytes + text.length};
-    bool written =
-        text.failed ? message_keep(err, "out of memory") : destination_append(dest, META_SUFFIX, &bytes, err);
+    bool written = destination_write_meta_text(dest, &text, err);
     buffer_free(&text);
     return written;
 }

@@ -71,6 +71,9 @@ bool destination_append(const destination *dest, const char *rest, output *bytes
 /* Writes the .meta file of a run with this head. */
 struct prologue;
 bool destination_write_meta(const destination *dest, const struct prologue *head, dumpi_error *err);
+/* The same from what meta_encode() has made. */
+struct buffer;
+bool destination_write_meta_text(const destination *dest, const struct buffer *text, dumpi_error *err);
 /* For the errno, or 0, of a scratch file in `hidden`. */
 bool destination_check_scratch(const destination *dest, int error, dumpi_error *err);
 
