@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "lib/memory.h"
+#include "lib/radix_sort.h"
 #include "lib/scratch.h"
 #include "lib/threads.h"
 
@@ -9,14 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { RECORDS_PER_FENCE = 128, FENCES_PER_SOURCE = 4, FEWEST_READ = 16, RECORDS_PER_WRITE = 2048 };
 enum { ALL_READERS_BYTES = 256 << 20, MOST_READER_BYTES = 12 << 20, MOST_READ = 256 };
-
-typedef struct sort_key {
-    uint64_t key;
-    size_t index; /* of a record in a batch */
-} sort_key;
 
 /* A sorted batch in the file. */
 typedef struct sorted_run {
@@ -75,7 +70,7 @@ struct sorter_writer {
     uint32_t source;
     size_t count, capacity;
     char *records;
-    sort_key *keys, *spare;
+    sort_item *items;
 };
 
 sorter_writer *sorter_begin_writing(sorter *all, uint32_t source) {
@@ -84,35 +79,21 @@ sorter_writer *sorter_begin_writing(sorter *all, uint32_t source) {
     return to;
 }
 
-/* By digits, from the lowest. Only those that differ within the batch cost a pass. */
-static void sort_keys(sorter_writer *to) {
-    uint64_t least = UINT64_MAX, most = 0;
+static const sort_item *sort_batch(const sorter_writer *to) {
     for (size_t i = 0; i < to->count; i++) {
-        to->keys[i] = (sort_key){key_of(to->records + i * to->all->size), i};
-        least = to->keys[i].key < least ? to->keys[i].key : least;
-        most = to->keys[i].key > most ? to->keys[i].key : most;
+        const char *record = to->records + i * to->all->size;
+        to->items[i] = (sort_item){key_of(record), record};
     }
-    for (unsigned shift = 0; shift < 64 && (most - least) >> shift; shift += DIGIT_BITS) {
-        size_t places[DIGITS + 1] = {0};
-        sort_key *from = to->keys;
-        for (size_t i = 0; i < to->count; i++)
-            places[((from[i].key - least) >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            places[digit] += places[digit - 1];
-        for (size_t i = 0; i < to->count; i++)
-            to->spare[places[((from[i].key - least) >> shift) % DIGITS]++] = from[i];
-        to->keys = to->spare;
-        to->spare = from;
-    }
+    return radix_sort(to->items, to->count);
 }
 
-static void write_records(const sorter_writer *to, uint64_t offset) {
+static void write_records(const sorter_writer *to, const sort_item *sorted, uint64_t offset) {
     size_t size = to->all->size;
     char *bytes = memory_resize(NULL, at_most(to->count, RECORDS_PER_WRITE), size);
     for (size_t done = 0, count; done < to->count; done += count) {
         count = at_most(to->count - done, RECORDS_PER_WRITE);
         for (size_t i = 0; i < count; i++)
-            memcpy(bytes + i * size, to->records + to->keys[done + i].index * size, size);
+            memcpy(bytes + i * size, sorted[done + i].record, size);
         scratch_write(&to->all->file, offset + done * size, bytes, count * size);
     }
     free(bytes);
@@ -120,15 +101,15 @@ static void write_records(const sorter_writer *to, uint64_t offset) {
 
 static void write_run(sorter_writer *to) {
     sorter *all = to->all;
-    sort_keys(to);
+    const sort_item *sorted = sort_batch(to);
     sorted_run run = {.source = to->source,
                       .offset = scratch_reserve(&all->file, to->count * all->size),
                       .count = to->count,
-                      .last_key = to->keys[to->count - 1].key};
-    write_records(to, run.offset);
+                      .last_key = sorted[to->count - 1].key};
+    write_records(to, sorted, run.offset);
     run.fences = memory_resize(NULL, fence_count(&run), sizeof *run.fences);
     for (size_t i = 0; i < fence_count(&run); i++)
-        run.fences[i] = to->keys[i * RECORDS_PER_FENCE].key;
+        run.fences[i] = sorted[i * RECORDS_PER_FENCE].key;
     pthread_mutex_lock(&all->lock);
     *ARRAY_ADD(all->runs) = run;
     pthread_mutex_unlock(&all->lock);
@@ -142,8 +123,7 @@ static void make_room(sorter_writer *to) {
     }
     to->capacity = at_most(to->capacity ? 4 * to->capacity : RECORDS_PER_WRITE, to->all->batch);
     to->records = memory_resize(to->records, to->capacity, to->all->size);
-    to->keys = memory_resize(to->keys, to->capacity, sizeof *to->keys);
-    to->spare = memory_resize(to->spare, to->capacity, sizeof *to->spare);
+    to->items = memory_resize(to->items, 2 * to->capacity, sizeof *to->items);
 }
 
 void sorter_add(sorter_writer *to, const void *record) {
@@ -159,8 +139,7 @@ void sorter_end_writing(sorter_writer *to) {
     to->all->sources++;
     pthread_mutex_unlock(&to->all->lock);
     free(to->records);
-    free(to->keys);
-    free(to->spare);
+    free(to->items);
     free(to);
 }
 

@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "base/prefetch.h"
 #include "lib/measure.h"
+#include "lib/radix_sort.h"
 #include "lib/symbols.h"
 #include <stdlib.h>
 
@@ -150,32 +151,6 @@ static bool is_due(const wait_state *wait, int64_t horizon_ns) {
     return wait->order_ns < horizon_ns || horizon_ns == INT64_MAX;
 }
 
-typedef struct sort_item {
-    uint64_t key;
-    const wait_state *wait;
-} sort_item;
-
-/* Stable. Returns the one of the two arrays that has the result. */
-static sort_item *radix_sort(sort_item *items, sort_item *spare, size_t count) {
-    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
-    uint64_t differing = 0;
-    for (size_t i = 0; i < count; i++)
-        differing |= items[i].key ^ items[0].key;
-    for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
-        size_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(items[i].key >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            spare[starts[(items[i].key >> shift) % DIGITS]++] = items[i];
-        sort_item *sorted = spare;
-        spare = items;
-        items = sorted;
-    }
-    return items;
-}
-
 /* Waits of one moment keep their order, in which a cause comes before its effect. */
 static void attribute_batch(void *context) {
     enum { PREFETCHED = 4 };
@@ -186,13 +161,14 @@ static void attribute_batch(void *context) {
     for (size_t i = 0; i < all->batch.count; i++)
         if (is_due(&batch[i], all->horizon_ns))
             items[count++] = (sort_item){heap_key_of_signed(batch[i].order_ns), &batch[i]};
-    const sort_item *sorted = radix_sort(items, items + count, count);
+    const sort_item *sorted = radix_sort(items, count);
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * PREFETCHED < count) {
-            prefetch(sorted[i + 2 * PREFETCHED].wait, sizeof(wait_state) + 1);
-            prefetch(&all->histories.items[sorted[i + PREFETCHED].wait->waiter], sizeof(history));
+            const wait_state *soon = sorted[i + PREFETCHED].record;
+            prefetch(sorted[i + 2 * PREFETCHED].record, sizeof(wait_state) + 1);
+            prefetch(&all->histories.items[soon->waiter], sizeof(history));
         }
-        attribute(all, sorted[i].wait);
+        attribute(all, sorted[i].record);
     }
     free(items);
 }
