@@ -38,7 +38,12 @@ static void must(dumpi_result result) {
 
 static int64_t number(const char *text) {
     const dumpi_signature *call = text && *text >= 'A' ? dumpi_signature_named(text) : NULL;
-    return call ? call->label : text ? strtoll(text, NULL, 0) : 0;
+    if (call || !text)
+        return call ? call->label : 0;
+    char *end;
+    int64_t value = strtoll(text, &end, 0);
+    require(!*end, text);
+    return value;
 }
 
 static void decode(char *word) {
@@ -58,6 +63,13 @@ static const char *value_of(const char *word, const char *key) {
     return strncmp(word, key, length) == 0 && word[length] == '=' ? word + length + 1 : NULL;
 }
 
+/* A misspelt word would leave its test checking something else. `keys` ends in NULL. */
+static void require_known(const char *word, const char *const *keys) {
+    while (*keys && !value_of(word, *keys) && strcmp(word, *keys) != 0)
+        keys++;
+    require(*keys, word);
+}
+
 static void begin_rank(char **words) {
     prologue head = {.run_id = 0xabcd,
                      .rank = (uint32_t)number(words[1]),
@@ -68,6 +80,7 @@ static void begin_rank(char **words) {
                      .user = "user"};
     writer_options options = {0};
     for (words += 2; *words; words++) {
+        require_known(*words, (const char *[]){"host", "counter", "classic", "keep", NULL});
         if (value_of(*words, "host"))
             head.host = value_of(*words, "host");
         if (value_of(*words, "counter"))
@@ -113,11 +126,14 @@ static dumpi_value parse_value(const dumpi_param *param, char *text, argument_ro
     if (param->kind == DUMPI_KIND_STATUS)
         list.statuses = room->statuses;
     for (char *item; list.number < MOST_ITEMS && (item = strsep(&text, ",")); list.number++) {
-        room->numbers[list.number] = number(item);
-        room->texts[list.number] = (dumpi_value){.number = (int64_t)strlen(item), .text = item};
         if (param->kind == DUMPI_KIND_STATUS)
             room->statuses[list.number] = parse_status(item);
+        else if (param->shape == DUMPI_SHAPE_TEXTS)
+            room->texts[list.number] = (dumpi_value){.number = (int64_t)strlen(item), .text = item};
+        else
+            room->numbers[list.number] = number(item);
     }
+    require(!text, "a list is too long");
     return list;
 }
 
@@ -130,6 +146,8 @@ static int64_t detail(char **words, const char *key, int64_t otherwise) {
 
 static void write_call(char **words) {
     static const int64_t counters[] = {10, 25, 7, 7};
+    static const char *const details[] = {"@thread", "@unfinished", "@depth", "@error", "@site",
+                                          "@repeat", "@gap",        "@ns",    "@cpu",   NULL};
     static argument_room rooms[DUMPI_MAX_ARGS];
     dumpi_value args[DUMPI_MAX_ARGS] = {0};
     dumpi_call call = {.signature = dumpi_signature_named(words[0]),
@@ -145,12 +163,14 @@ static void write_call(char **words) {
                        .site = (uint64_t)detail(words, "@site", 0)};
     require(call.signature, words[0]);
     for (char **word = words + 1; *word; word++) {
+        if (**word == '@') {
+            require_known(*word, details);
+            continue;
+        }
         unsigned i = 0;
         while (i < call.signature->param_count && !value_of(*word, call.signature->params[i].name))
             i++;
-        require(**word == '@' || i < call.signature->param_count, *word);
-        if (**word == '@')
-            continue;
+        require(i < call.signature->param_count, *word);
         /* A list follows the constant of the same name that may stand for it. */
         i += call.signature->params[i].kind == DUMPI_KIND_POINTER && strchr(*word, ',');
         args[i] = parse_value(&call.signature->params[i], strchr(*word, '=') + 1, &rooms[i]);
@@ -176,7 +196,6 @@ static void write_definition(char **words) {
 }
 
 static void run_line(char **words) {
-    uint64_t key = (uint64_t)number(words[1]);
     if (strcmp(words[0], "rank") == 0) {
         begin_rank(words);
     } else if (strcmp(words[0], "define") == 0) {
@@ -185,12 +204,14 @@ static void run_line(char **words) {
         must(writer_fact(
             out, &(fact){*words[0] == 'p' ? FACT_PROPERTY : FACT_KEYVAL, 0, 0, words[1], words[2]}, &err));
     } else if (strcmp(words[0], "name") == 0) {
-        must(writer_fact(out, &(fact){FACT_NAME, key, 0, words[2], NULL}, &err));
+        must(writer_fact(out, &(fact){FACT_NAME, (uint64_t)number(words[1]), 0, words[2], NULL}, &err));
     } else if (strcmp(words[0], "address") == 0) {
-        must(writer_fact(out, &(fact){FACT_ADDRESS, key, (uint64_t)number(words[2]), words[3], words[4]},
-                         &err));
+        must(writer_fact(
+            out,
+            &(fact){FACT_ADDRESS, (uint64_t)number(words[1]), (uint64_t)number(words[2]), words[3], words[4]},
+            &err));
     } else if (strcmp(words[0], "skipped") == 0) {
-        writer_count_skipped(out, (unsigned)key, (uint64_t)number(words[2]));
+        writer_count_skipped(out, (unsigned)number(words[1]), (uint64_t)number(words[2]));
     } else if (strcmp(words[0], "end") == 0) {
         must(writer_close(out, words[1], &err));
         out = NULL;
@@ -207,6 +228,7 @@ int main(int argc, char **argv) {
         char *words[MOST_WORDS + 1] = {0}, *rest = NULL;
         for (size_t i = 0; i < MOST_WORDS && (words[i] = strtok_r(i ? NULL : line, " \n", &rest)); i++)
             decode(words[i]);
+        require(!words[MOST_WORDS - 1], "a line has too many words");
         if (words[0])
             run_line(words);
     }
