@@ -1,5 +1,7 @@
 dumpi_add_shell_test(spread_jobs jobs.sh LABELS threads)
 dumpi_add_shell_test(spread_digests digests.sh)
+add_library(failing_scratch MODULE failing_scratch.c)
+dumpi_add_shell_test(spread_scratch scratch.sh)
 
 if(MPI_C_FOUND)
     add_library(watch_opens MODULE watch_opens.c)

@@ -124,6 +124,8 @@ static bool run_all(dry_run *all) {
         }
         while (take_step(all, who))
             step_log_next(&who->in, &who->current);
+        if (who->in.store->file.error)
+            return false;
         last = who;
         if (turns % (TURNS_PER_PROGRESS + all->flat->size) == 0)
             show_progress(all);

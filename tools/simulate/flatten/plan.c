@@ -78,10 +78,13 @@ void plan_free(plan *flat) {
     free(flat);
 }
 
-static bool check_store(const plan *flat, dumpi_error *err) {
-    int error = scratch_publish(&flat->stores[team_own_process()].file);
+bool plan_check_scratch(const plan *flat, int error, dumpi_error *err) {
     return !error || message_keep(err, "cannot keep a temporary file in %s: %s", flat->options.scratch,
                                   strerror(error));
+}
+
+static bool publish_store(const plan *flat, dumpi_error *err) {
+    return plan_check_scratch(flat, scratch_publish(&flat->stores[team_own_process()].file), err);
 }
 
 /* ---- The context of a loop over a plan ---- */
@@ -139,7 +142,7 @@ static void translate_one(void *context, loop_piece *piece) {
     if (is_read)
         reader_close(&from);
     step_log_trim(&made->own.steps);
-    check_store(flat, &piece->error);
+    publish_store(flat, &piece->error);
 }
 
 static void serialise_translated(serialiser *data, void *result) {
@@ -204,9 +207,14 @@ static bool translate_all(plan *flat, run_input *in) {
 static bool run_steps(plan *flat) {
     progress_begin("pairing", false);
     bool finished = dry_run_perform(flat);
-    print_doubts(flat->doubts, print_losses(&flat->losses) || !finished);
     dumpi_error err = {0};
-    return (check_store(flat, &err) || !message_fail("%s", err.message)) && finished;
+    bool is_stored = publish_store(flat, &err);
+    for (unsigned process = 0; process < team_size(); process++)
+        is_stored &= plan_check_scratch(flat, flat->stores[process].file.error, &err);
+    if (!is_stored)
+        return !message_fail("%s", err.message);
+    print_doubts(flat->doubts, print_losses(&flat->losses) || !finished);
+    return finished;
 }
 
 plan *plan_make(run_input *in, plan_options options) {
@@ -236,6 +244,7 @@ plan *plan_make(run_input *in, plan_options options) {
 static void write_one(void *context, loop_piece *piece) {
     const plan_pass *pass = context;
     pass->writer->write(pass->flat, pass->flat->options.out, piece);
+    plan_check_scratch(pass->flat, pass->flat->stores->file.error, &piece->error);
 }
 
 static void serialise_one(serialiser *data, void *context, size_t rank) {

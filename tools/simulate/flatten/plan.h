@@ -78,6 +78,8 @@ typedef struct plan {
  * returns NULL. */
 plan *plan_make(run_input *in, plan_options options);
 void plan_free(plan *flat);
+/* For the errno, or 0, of one of its stores. */
+bool plan_check_scratch(const plan *flat, int error, dumpi_error *err);
 
 /* Writes the file of the rank `piece->index`. It must be a constant of the program. */
 typedef struct plan_writer {

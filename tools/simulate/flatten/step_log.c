@@ -1,7 +1,6 @@
 #include "simulate/flatten/step_log.h"
 
 #include "base/bytes.h"
-#include "lib/message.h"
 #include <stdlib.h>
 
 /* A step begins with its kind and flags in two bytes, which are 0 after the last step of a block. */
@@ -94,10 +93,10 @@ COLD static void load(step_log *steps) {
         steps->head = memory_resize(NULL, store->block_size, 1);
     if (steps->blocks_read < steps->blocks.count) {
         uint64_t offset = steps->blocks.items[steps->blocks_read++];
-        /* The steps' readers cannot stop halfway, so this is like running out of memory. */
-        if (!scratch_read(&store->file, offset, steps->head, store->block_size))
-            exit(message_fail("cannot keep the temporary file %s: %s", store->file.path,
-                              strerror(store->file.error)));
+        if (!scratch_read(&store->file, offset, steps->head, store->block_size)) {
+            memset(steps->head, 0, store->block_size);
+            put_head(steps->head, STEP_END, 0);
+        }
         scratch_give_back(&store->file, offset, store->block_size);
         return;
     }

@@ -32,7 +32,8 @@ uint64_t step_log_append_untimed(step_log *steps, const untimed_step *item);
 void step_log_amend(step_log *steps, uint64_t place, const untimed_step *end);
 /* After the last step: gives back the memory that the last block does not fill. */
 void step_log_trim(step_log *steps);
-/* There must be one: every log ends in STEP_END. */
+/* There must be one: every log ends in STEP_END. That comes early if the store has failed, so check the
+ * store afterwards. */
 void step_log_next(step_log *steps, step *item);
 /* Of a log that has been written and not yet read. The copy can only be read, and needs a `store` for the
  * same file. */

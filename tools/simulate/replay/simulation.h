@@ -29,6 +29,7 @@ typedef struct simulation_result {
     int64_t predicted_ns;
     int64_t computation_ns; /* the most that any rank has */
     deliveries sent, delivered[DELIVERY_KINDS];
+    int scratch_error; /* the errno that stopped it, if the plan could not be read */
     bool finished;
 } simulation_result;
 

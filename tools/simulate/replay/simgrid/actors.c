@@ -237,8 +237,11 @@ static void run_rank(int argc, char **argv) {
         else if ((next.kind == STEP_SEND || next.kind == STEP_RECEIVE) && !(next.flags & STEP_DROPPED))
             post(self, &next.untimed);
     }
-    double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
     simulation_result *result = simulation.result;
+    result->scratch_error = self->own->steps.store->file.error;
+    if (result->scratch_error)
+        _exit(STATUS_FAILURE);
+    double ns = simgrid.simgrid_get_clock() * NS_PER_SECOND + 0.5;
     result->predicted_ns = greater(result->predicted_ns, ns < (double)INT64_MAX ? (int64_t)ns : INT64_MAX);
     result->computation_ns = greater(result->computation_ns, span_of(self->own->paused_ns, computed_ns));
     finish_one();

@@ -171,7 +171,10 @@ static bool run_child(plan *flat, const simulation_setup *setup, simulation_resu
         continue;
     print_log(&log);
     output_free(&log);
-    if (child > 0 && !shared->finished)
+    dumpi_error err = {0};
+    if (!plan_check_scratch(flat, shared->scratch_error, &err))
+        message_say("%s", err.message);
+    else if (child > 0 && !shared->finished)
         message_say("the simulation%s%s failed%s", setup->platform ? " on " : "",
                     setup->platform ? setup->platform : "",
                     WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL
