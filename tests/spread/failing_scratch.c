@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 static int is_scratch(int fd) {
-    char link[64], path[4096] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/.scratch-");
+    char path[64], target[4096] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    return readlink(path, target, sizeof target - 1) > 0 && strstr(target, "/.scratch-");
 }
 
 /* With 64-bit offsets, this defines pread64(). */
