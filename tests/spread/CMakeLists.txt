@@ -1,5 +1,6 @@
 dumpi_add_shell_test(spread_jobs jobs.sh LABELS threads)
 dumpi_add_shell_test(spread_digests digests.sh)
+dumpi_add_shell_test(spread_page_faults page_faults.sh)
 add_library(failing_scratch MODULE failing_scratch.c)
 dumpi_add_shell_test(spread_scratch scratch.sh)
 

@@ -1,6 +1,6 @@
 /* measure_process COMMAND...: runs the command, then prints a line of JSON with the time at which it was
- * gone, its CPU time and its peak resident memory. Seen from outside, all include what a tracer does at exit.
- */
+ * gone, its CPU time, its peak resident memory and its page faults. Seen from outside, all include what a
+ * tracer does at exit. */
 
 #include "monotonic.h"
 
@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     }
     long long cpu_us = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL + usage.ru_utime.tv_usec +
                        usage.ru_stime.tv_usec;
-    printf("{\"end_us\":%lld,\"peak_kib\":%ld,\"cpu_us\":%lld}\n", monotonic_ns() / 1000, usage.ru_maxrss,
-           cpu_us);
+    printf("{\"end_us\":%lld,\"peak_kib\":%ld,\"cpu_us\":%lld,\"faults\":%ld}\n", monotonic_ns() / 1000,
+           usage.ru_maxrss, cpu_us, usage.ru_minflt);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

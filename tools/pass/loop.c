@@ -6,6 +6,7 @@
 #include "lib/progress.h"
 #include "lib/threads.h"
 #include "pass/team.h"
+#include <malloc.h>
 #include <stdatomic.h>
 
 enum { PIECES_PER_THREAD = 8, MOST_DAMAGE_KEPT = 32 };
@@ -209,7 +210,16 @@ static size_t at_most(size_t count, size_t limit) {
     return count < limit ? count : limit;
 }
 
+/* Otherwise glibc returns each piece's buffers to the kernel, and the next piece faults them in again, which
+ * takes half the time on thousands of short ranks. The largest such buffers are OTF2's 4 MiB chunks. */
+static void keep_freed_buffers(void) {
+    enum { LARGEST_KEPT_BYTES = 8 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_KEPT_BYTES);
+}
+
 static bool do_own_pieces(loop_plan plan, unsigned processes) {
+    keep_freed_buffers();
     loop_state all = {.plan = plan,
                       .processes = processes,
                       .own_process = team_own_process(),
