@@ -211,7 +211,7 @@ static size_t at_most(size_t count, size_t limit) {
 }
 
 /* Otherwise glibc returns each piece's buffers to the kernel, and the next piece faults them in again, which
- * takes half the time on thousands of short ranks. The largest such buffers are OTF2's 4 MiB chunks. */
+ * can take half the time on thousands of short ranks. The OTF2 library has the largest, of 4 MiB. */
 static void keep_freed_buffers(void) {
     enum { LARGEST_KEPT_BYTES = 8 << 20 };
     mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BYTES);
