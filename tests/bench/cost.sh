@@ -11,6 +11,12 @@ patterns=(iprobe exchange send allreduce general)
 calls_per_round=(1 3 2 1 1)
 # With GCC 12 they are about 370, 500, 360, 350 and 920. Without the quick path the first four are 990 or more.
 bounds=(450 600 440 420 1100)
+# The tracer reads the size from a status of these two families itself. Any other MPI has to be asked.
+sizes_per_round=(1 1 1 0 0)
+case $TEST_MPI_FAMILY in
+openmpi | mpich) size_query=0 ;;
+*) size_query=400 ;;
+esac
 
 # count NAME [LIBRARY]: writes NAME.1 and so on, a file for each pattern.
 # Under Valgrind the tracer would read the kernel's clocks at irregular calls, where natively it does so every 100 us.
@@ -34,5 +40,6 @@ for i in "${!patterns[@]}"; do
     added=$(($(instructions_in traced.$((i + 1))) - $(instructions_in untraced.$((i + 1)))))
     added=$((added / (ROUNDS * calls_per_round[i])))
     echo "${patterns[i]}: $added instructions added to a call"
-    expect_between $added 20 "${bounds[i]}" "instructions added to a call of ${patterns[i]}"
+    bound=$((bounds[i] + size_query * sizes_per_round[i] / calls_per_round[i]))
+    expect_between $added 20 $bound "instructions added to a call of ${patterns[i]}"
 done
