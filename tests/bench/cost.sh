@@ -12,7 +12,7 @@ calls_per_round=(1 3 2 1 1)
 # With GCC 12 they are about 370, 500, 360, 350 and 920. Without the quick path the first four are 990 or more.
 bounds=(450 600 440 420 1100)
 # The tracer reads the size from a status of these two families itself. Any other MPI has to be asked.
-sizes_per_round=(1 1 1 0 0)
+sizes_per_round=(1 1 0 0 0)
 case $TEST_MPI_FAMILY in
 openmpi | mpich) size_query=0 ;;
 *) size_query=400 ;;
