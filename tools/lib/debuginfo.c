@@ -108,6 +108,33 @@ static void find_line(Dwarf_Die *unit, Dwarf_Addr address, debuginfo_line *found
     found->file = relative ? memory_printf("%s/%s", directory, file) : memory_copy_text(file);
 }
 
+static void find_inlined_calls(Dwarf_Die *unit, Dwarf_Addr address, debuginfo_line *found) {
+    Dwarf_Die *lexical = NULL, *scopes = NULL;
+    int count = dwarf_getscopes(unit, address, &lexical) > 0 ? dwarf_getscopes_die(lexical, &scopes) : 0;
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(unit, &files, NULL);
+    for (int i = 0; i < count; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_subprogram)
+            continue;
+        if (!found->function && dwarf_diename(&scopes[i]))
+            found->function = memory_copy_text(dwarf_diename(&scopes[i]));
+        if (tag == DW_TAG_subprogram)
+            break;
+        found = found->outer = memory_zeroed(1, sizeof *found);
+        Dwarf_Attribute attribute;
+        Dwarf_Word file, line;
+        if (dwarf_formudata(dwarf_attr(&scopes[i], DW_AT_call_file, &attribute), &file) == 0 &&
+            dwarf_formudata(dwarf_attr(&scopes[i], DW_AT_call_line, &attribute), &line) == 0 &&
+            dwarf_filesrc(files, file, NULL, NULL)) {
+            found->file = memory_copy_text(dwarf_filesrc(files, file, NULL, NULL));
+            found->number = (int)line;
+        }
+    }
+    free(lexical);
+    free(scopes);
+}
+
 debuginfo_line debuginfo_find(debuginfo *info, uint64_t address, bool innermost) {
     debuginfo_line found = {0};
     Dwarf_Addr bias = 0;
@@ -128,5 +155,7 @@ debuginfo_line debuginfo_find(debuginfo *info, uint64_t address, bool innermost)
         found.function = demangled(symbol);
     if (!found.function && (name || symbol))
         found.function = memory_copy_text(name ? name : symbol);
+    if (inlined && innermost)
+        find_inlined_calls(unit, address - bias, &found);
     return found;
 }

@@ -12,6 +12,7 @@ typedef struct debuginfo debuginfo;
 typedef struct debuginfo_line {
     char *function, *file;
     int number;
+    struct debuginfo_line *outer; /* the call of this function, if that was inlined */
 } debuginfo_line;
 
 /* NULL if the file is unreadable or is not the build with this id ("" matches any). `*complaint` then gets a

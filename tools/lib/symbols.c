@@ -9,7 +9,7 @@ typedef struct module {
     char *path, *build_id;
     debuginfo *info; /* NULL if the file is of no use */
     char *complaint; /* why */
-    table lines;     /* debuginfo_line by offset */
+    table lines;     /* code_place by offset */
 } module;
 
 static ARRAY_OF(module) modules;
@@ -24,9 +24,29 @@ static module *module_of(const dumpi_code_address *code) {
     module *item = ARRAY_ADD(modules);
     *item = (module){.path = memory_copy_text(code->file),
                      .build_id = memory_copy_text(code->build_id),
-                     .lines = TABLE_OF(debuginfo_line)};
+                     .lines = TABLE_OF(code_place)};
     item->info = debuginfo_open(code->file, code->build_id, &item->complaint);
     return item;
+}
+
+static void fill(code_place *place, const debuginfo_line *line, const char *path, uint64_t offset) {
+    *place = (code_place){.function = line->function,
+                          .file = line->file,
+                          .line = line->number,
+                          .module = path,
+                          .offset = offset};
+    if (line->function)
+        place->label = line->function;
+    else
+        place->label = memory_printf("%s%s0x%" PRIx64, path ? path_base(path) : "", path ? "+" : "", offset);
+    place->name = line->function
+                      ? memory_printf("%.*s", (int)strcspn(line->function + 1, "(") + 1, line->function)
+                      : place->label;
+    if (line->outer) {
+        code_place *outer = memory_zeroed(1, sizeof *outer);
+        fill(outer, line->outer, path, offset);
+        place->outer = outer;
+    }
 }
 
 static code_place find_place(symbols *known, const dumpi_code_address *code, bool is_return) {
@@ -35,14 +55,16 @@ static code_place find_place(symbols *known, const dumpi_code_address *code, boo
     if (item->complaint)
         words_add_unique(&known->complaints, item->complaint);
     table_key key = TABLE_KEY((int64_t)code->offset, is_return);
-    debuginfo_line *line = table_find(&item->lines, key);
-    if (!line) {
-        line = table_at(&item->lines, key);
+    code_place *place = table_find(&item->lines, key);
+    if (!place) {
+        debuginfo_line line = {0};
         /* A return address lies just past its call, which may be the last instruction of a line. */
         if (item->info)
-            *line = debuginfo_find(item->info, code->offset - is_return, is_return);
+            line = debuginfo_find(item->info, code->offset - is_return, is_return);
+        place = table_at(&item->lines, key);
+        fill(place, &line, item->path, code->offset);
     }
-    code_place found = {line->function, line->file, line->number, item->path, code->offset};
+    code_place found = *place;
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -59,7 +81,10 @@ static code_place look_up(symbols *known, const dumpi_trace *trace, uint64_t add
     if (!place) {
         const dumpi_code_address *code = dumpi_trace_code_address(trace, address);
         place = table_at(&known->places, key);
-        *place = code && *code->file ? find_place(known, code, is_return) : (code_place){.offset = address};
+        if (code && *code->file)
+            *place = find_place(known, code, is_return);
+        else
+            fill(place, &(debuginfo_line){0}, NULL, address);
     }
     return *place;
 }
@@ -75,7 +100,7 @@ const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t k
 
 void symbols_print(output *out, const code_place *place) {
     if (place->function) {
-        escape_plain(out, place->function);
+        escape_plain(out, place->name);
         output_text(out, " (");
     }
     if (place->file) {

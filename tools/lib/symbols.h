@@ -16,9 +16,17 @@ typedef struct symbols {
     words complaints; /* about the programs that it has needed */
 } symbols;
 
-/* What is unknown is NULL or 0. The texts live as long as the process. */
+/* What is unknown is NULL or 0. The texts and `outer` live as long as the process. */
 typedef struct code_place {
-    const char *function, *file;
+    const char *function; /* in full, with C++'s parameter list */
+    /* Never NULL. Frames are grouped by this: `function`, or else like "libfoo.so+0x1a30", which for a frame
+     * is the start of its unwind entry. */
+    const char *label;
+    /* Never NULL. The label for text: without C++'s parameters, return type and long template arguments. */
+    const char *name;
+    /* The function into which this one was inlined, with the file and line of that call. */
+    const struct code_place *outer;
+    const char *file;
     int line;
     const char *module; /* the program or library */
     uint64_t offset;    /* the link-time address in it; without a module, the address in the process */
