@@ -22,7 +22,7 @@ measure() {
     disabled) pattern=iprobe && echo "MPI_Iprobe disable" >dumpi.conf ;;
     callsites) pattern=iprobe && echo "callsites enable" >dumpi.conf ;;
     counter) pattern=iprobe && echo "PAPI sde:::bench::ticks" >dumpi.conf ;;
-    fortran) program=fortran_loop ;;
+    fortran) program=fortran_loop pattern=iprobe ;;
     esac
     choose_prefix "$2"
     if [[ $1:$2 == counter:dumpi ]]; then
