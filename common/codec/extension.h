@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include <dumpi/call.h>
 
-enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3 };
+enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3, ENTRY_PATHS = 4 };
 enum { ENTRY_HEAD_SIZE = 9, ENTRY_ANCHOR_AT = 1, ENTRY_LENGTH_AT = 5 };
 
 /* Which details follow, in this order. */
@@ -42,6 +42,14 @@ static inline uint8_t *entry_close(uint8_t *start, uint8_t *end, uint8_t type, u
     put_u32(put_u32(put_u8(start, type), anchor), (uint32_t)(end - start - ENTRY_HEAD_SIZE));
     return end;
 }
+
+/* One entry has the paths of so many calls. A reader then needs little memory for each of many ranks. */
+enum { PATHS_PER_ENTRY = 256, PATHS_ENTRY_BOUND = ENTRY_HEAD_SIZE + 1 + 2 * PATHS_PER_ENTRY };
+
+/* Writes a whole entry, from `count` of the PATHS_PER_ENTRY numbers. The others are 0. */
+uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t anchor);
+/* Fills all PATHS_PER_ENTRY numbers, with 0 for those above `highest`. False if the payload is malformed. */
+bool paths_decode(cursor payload, uint16_t highest, uint16_t *paths);
 
 /* The most bytes that definition_encode() writes. */
 size_t definition_bound(const dumpi_definition *definition);

@@ -8,4 +8,6 @@ enum {
     LIMIT_CLASSIC_TYPES = 32767 /* entries of the classic size table */
 };
 
+enum { LIMIT_PATHS = 65535, LIMIT_PATH_DEPTH = 256 };
+
 #endif

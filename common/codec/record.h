@@ -42,6 +42,7 @@ typedef struct record {
     uint64_t site;
     const int64_t *counters;
     dumpi_value args[DUMPI_MAX_ARGS];
+    uint16_t path; /* version 1 of the .live file has all before it */
 } record;
 
 /* Without counters, and with the two bytes that put_stamp() spills. */

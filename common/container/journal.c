@@ -184,8 +184,8 @@ static void describe_chunk(journal *log, const batch *ready, const lane *lanes, 
     buffer *out = &log->scratch;
     block_begin(out);
     buffer_u64(out, log->at.chunks);
-    uint8_t entry[CHUNK_ENTRY_SIZE];
-    buffer_append(out, entry, (size_t)(chunk_encode(entry, &ready->piece) - entry));
+    uint8_t bytes[CHUNK_ENTRY_SIZE];
+    buffer_append(out, bytes, (size_t)(chunk_encode(bytes, &ready->piece) - bytes));
     size_t length_at = out->length;
     buffer_u32(out, 0);
     for (size_t i = 0; i < count; i++) {

@@ -6,7 +6,7 @@
 
 #define LIVE_MAGIC UINT64_C(0x64756d70692b2b4c) /* "dumpi++L" */
 
-enum { LIVE_VERSION = 1, MACHINE_AT = 12, RUN_AT = 16, RANK_AT = 24, SUM_AT = 16, HEAD_SUM_AT = 24 };
+enum { LIVE_VERSION = 2, MACHINE_AT = 12, RUN_AT = 16, RANK_AT = 24, SUM_AT = 16, HEAD_SUM_AT = 24 };
 enum { LONGEST_DESCRIPTION = 64 << 20, USUAL_DESCRIPTION = 224 };
 
 static uint32_t machine_tag(void) {
@@ -20,17 +20,16 @@ void live_header_encode(uint8_t header[LIVE_HEADER_SIZE], const prologue *head) 
 }
 
 dumpi_result live_header_read(const source *in, const prologue *head, char trouble[LIVE_TROUBLE_SIZE],
-                              bool *native, dumpi_error *err) {
+                              uint32_t *version, bool *native, dumpi_error *err) {
     uint8_t header[LIVE_HEADER_SIZE];
     dumpi_result result = source_read(in, 0, header, sizeof header, err);
     if (result != DUMPI_OK)
         return result;
     if (load_u64(header) != LIVE_MAGIC)
         return error_set(err, DUMPI_EFORMAT, "byte 0: not a .live file of dumpi");
-    if (load_u32(header + 8) > LIVE_VERSION)
+    if ((*version = load_u32(header + 8)) > LIVE_VERSION)
         return error_set(err, DUMPI_EFORMAT,
-                         "byte 8: version %u is newer than this release reads; update dumpi",
-                         load_u32(header + 8));
+                         "byte 8: version %u is newer than this release reads; update dumpi", *version);
     if (load_u64(header + RUN_AT) != head->run_id || load_u32(header + RANK_AT) != head->rank)
         return error_set(err, DUMPI_EFORMAT, "byte %d: it belongs to another run or rank than the .bin file",
                          RUN_AT);

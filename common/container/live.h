@@ -22,7 +22,7 @@ void live_header_encode(uint8_t header[LIVE_HEADER_SIZE], const prologue *head);
 /* `trouble` gets the reason why recording stopped, or "". `native` says whether the mapped memory has this
  * machine's byte order and pointer size. */
 dumpi_result live_header_read(const source *in, const prologue *head, char trouble[LIVE_TROUBLE_SIZE],
-                              bool *native, dumpi_error *err);
+                              uint32_t *version, bool *native, dumpi_error *err);
 
 /* A block is a head, a description that the head's checksum covers, and data that it does not. */
 typedef struct block {

@@ -5,12 +5,22 @@
 #include "codec/extension.h"
 #include "codec/layout.h"
 
+#define WITHIN_ERA ((UINT64_C(1) << BOUNDARY_PATH_SHIFT) - 1)
+
 static boundary boundary_at(const lane *source, uint64_t number) {
     return ((const boundary *)(const void *)source->extension)[-1 - (ptrdiff_t)(number - source->first)];
 }
 
 static boundary boundary_before(const lane *source, uint64_t number) {
     return number > source->first ? boundary_at(source, number - 1) : (boundary){0};
+}
+
+static uint64_t era_bits(const lane *source) {
+    return (uint64_t)(uint16_t)source->wall_era << BOUNDARY_PATH_SHIFT;
+}
+
+static stamp time_at(const lane *source, uint64_t number) {
+    return (stamp)((boundary_at(source, number).time_and_path & WITHIN_ERA) | era_bits(source));
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): merging sets flags in the records
@@ -25,8 +35,7 @@ lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff) {
                    .wall_era = status->wall_era,
                    .status = status};
     source.next = source.next > source.first ? source.next : source.first;
-    while (cutoff < INT64_MAX && source.end > source.next &&
-           boundary_at(&source, source.end - 1).time > cutoff)
+    while (cutoff < INT64_MAX && source.end > source.next && time_at(&source, source.end - 1) > cutoff)
         source.end--;
     return source;
 }
@@ -48,7 +57,7 @@ bool lane_is_sound(const lane *source) {
 }
 
 static stamp next_time(const lane *source) {
-    return boundary_at(source, source->next).time;
+    return time_at(source, source->next);
 }
 
 static void append_entries(merger *state, const lane *source, boundary from, boundary to,
@@ -64,65 +73,90 @@ static void append_entries(merger *state, const lane *source, boundary from, bou
         put_u32(head + ENTRY_ANCHOR_AT, (uint32_t)(next.anchor - from.body_end + body_length));
 }
 
-/* Takes the lane's next boundary and those after it up to `until`. Returns where their records start. */
+/* Puts the paths of the last calls in front of the entries that have come since the first of them. Once a
+ * chunk has had paths, all its later calls have them. */
+static void close_paths(merger *state, uint64_t body_length) {
+    path_column *column = &state->paths;
+    memset(column->numbers + column->count, 0, (PATHS_PER_ENTRY - column->count) * sizeof *column->numbers);
+    column->is_in_use |= column->numbers[0] || memcmp(column->numbers, column->numbers + 1,
+                                                      sizeof column->numbers - sizeof *column->numbers) != 0;
+    buffer *entries = &state->extension;
+    if (column->count && column->is_in_use && buffer_reserve(entries, PATHS_ENTRY_BOUND)) {
+        uint8_t bytes[PATHS_ENTRY_BOUND], *start = entries->bytes + column->entries_length;
+        size_t size = (size_t)(paths_encode(bytes, column->numbers, column->count, column->anchor) - bytes);
+        memmove(start + size, start, entries->length - column->entries_length);
+        memcpy(start, bytes, size);
+        entries->length += size;
+    }
+    column->count = 0;
+    column->anchor = (uint32_t)body_length;
+    column->entries_length = entries->length;
+}
+
+/* The label of the call that an entry holds, or -1. Notes whether the next record depends on the entry. */
+SPECIALIZED int review_entry(const uint8_t *head, uint32_t size, uint8_t *qualifies) {
+    if (size < ENTRY_HEAD_SIZE + 2 || *head == ENTRY_DEFINITION)
+        return -1;
+    if (*head == ENTRY_CALL || head[ENTRY_HEAD_SIZE] != DETAIL_SITE)
+        *qualifies = MASK_QUALIFIED;
+    return *head == ENTRY_CALL ? load_u16(head + ENTRY_HEAD_SIZE) % DUMPI_LABEL_LIMIT : -1;
+}
+
+/* Takes the lane's next boundary and those after it up to `until`, as far as the column of paths has room.
+ * Returns where their records start. */
 static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece) {
-    const boundary *boundaries = (const boundary *)(const void *)source->extension;
-    const boundary *first = boundaries - (source->next - source->first),
-                   *last = boundaries - (source->end - source->first);
-    const boundary *own = first;
-    const uint8_t *body = source->body;
-    boundary from = boundary_before(source, source->next);
+    uint64_t count = source->end - source->next, room = PATHS_PER_ENTRY - state->paths.count;
+    const boundary *first =
+        (const boundary *)(const void *)source->extension - (source->next - source->first);
+    const boundary *own = first, *last = first - (count < room ? count : room);
+    const uint64_t era = era_bits(source);
+    uint8_t *body = source->body, qualifies = state->qualifies_next ? MASK_QUALIFIED : 0;
+    uint16_t *const first_path = state->paths.numbers + state->paths.count, *path = first_path;
+    const boundary from = boundary_before(source, source->next);
+    boundary to = from;
     stamp earliest = piece->first_end_ns, latest = piece->last_end_ns;
-    uint32_t body_end = from.body_end, calls = 0, labels = 0;
+    unsigned labels = 0;
     do {
-        own--;
-        uint32_t own_end = own->body_end;
-        if (LIKELY(own_end > body_end)) {
-            unsigned label = load_u16(body + body_end) % DUMPI_LABEL_LIMIT;
-            body_end = own_end;
-            state->tally[2 * label]++;
-            labels |= label;
-            calls++;
+        boundary next = own[-1]; /* once, since a truncated .live file turns it to zeros */
+        stamp time = (stamp)((next.time_and_path & WITHIN_ERA) | era);
+        if (UNLIKELY(time > until) && own != first)
+            break;
+        earliest = time < earliest ? time : earliest;
+        latest = time > latest ? time : latest;
+        *path = (uint16_t)((next.time_and_path - era) >> BOUNDARY_PATH_SHIFT);
+        int label = -1;
+        if (next.extension_end > to.extension_end) {
+            label = review_entry(source->extension + to.extension_end, next.extension_end - to.extension_end,
+                                 &qualifies);
+            to.extension_end = next.extension_end;
         }
-        earliest = own->time < earliest ? own->time : earliest;
-        latest = own->time > latest ? own->time : latest;
-    } while (own > last && own[-1].time <= until);
+        if (LIKELY(next.body_end > to.body_end)) {
+            label = load_u16(body + to.body_end) % DUMPI_LABEL_LIMIT;
+            if (UNLIKELY(qualifies))
+                body[to.body_end + 2] |= qualifies, qualifies = 0;
+            to.body_end = next.body_end;
+            state->tally[2 * label]++;
+        } else if (label >= 0) {
+            state->tally[2 * label + 1]++;
+        } else {
+            continue;
+        }
+        labels |= (unsigned)label;
+        path++;
+    } while (--own > last);
     source->next += (uint64_t)(first - own);
     state->tallied_labels |= labels;
-    boundary to = *own; /* once, since a truncated .live file turns it to zeros */
+    state->qualifies_next = qualifies;
+    state->paths.count += (unsigned)(path - first_path);
     if (to.extension_end > from.extension_end)
         append_entries(state, source, from, to, piece->body_length);
     piece->first_end_ns = earliest;
     piece->last_end_ns = latest;
-    piece->calls += calls;
-    piece->body_length += body_end - from.body_end;
-    return source->body + from.body_end;
-}
-
-static void qualify(merger *state, uint8_t *body, const chunk *piece, uint64_t anchor) {
-    state->qualifies_next = anchor + 3 > piece->body_length;
-    if (!state->qualifies_next)
-        body[anchor + 2] |= MASK_QUALIFIED;
-}
-
-/* Counts the extension's calls, and flags the records that do not tell the whole truth by themselves. */
-static void review_entries(merger *state, uint8_t *body, chunk *piece) {
-    if (state->qualifies_next || piece->cpu_era != state->cpu_era || piece->wall_era != state->wall_era)
-        qualify(state, body, piece, 0);
-    state->cpu_era = piece->cpu_era;
-    state->wall_era = piece->wall_era;
-    cursor in = cursor_over(state->extension.bytes, state->extension.length);
-    for (entry next; entry_next(&in, &next);) {
-        if (next.type == ENTRY_CALL) {
-            unsigned label = cursor_u16(&next.payload) % DUMPI_LABEL_LIMIT;
-            state->tally[2 * label + 1]++;
-            state->tallied_labels |= label;
-            piece->calls++;
-        }
-        if (next.type == ENTRY_CALL ||
-            (next.type == ENTRY_AMENDMENT && cursor_varint(&next.payload) != DETAIL_SITE))
-            qualify(state, body, piece, next.anchor);
-    }
+    piece->calls += (uint64_t)(path - first_path);
+    piece->body_length += to.body_end - from.body_end;
+    if (state->paths.count == PATHS_PER_ENTRY)
+        close_paths(state, piece->body_length);
+    return body + from.body_end;
 }
 
 /* When the earliest lane has to give way. */
@@ -179,16 +213,22 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
                    .last_end_ns = INT64_MIN,
                    .cpu_era = earliest->cpu_era,
                    .wall_era = earliest->wall_era};
+    state->qualifies_next |= piece.cpu_era != state->cpu_era || piece.wall_era != state->wall_era;
+    state->cpu_era = piece.cpu_era;
+    state->wall_era = piece.wall_era;
+    state->paths = (path_column){0};
     uint8_t *body = NULL;
     if (waiting.count == 1) {
         body = take_run(state, earliest, INT64_MAX, &piece); /* the usual case: no copy */
+        while (earliest->next < earliest->end)
+            take_run(state, earliest, INT64_MAX, &piece);
     } else {
         interleave(state, lanes, &waiting, &piece);
         body = state->body.bytes;
     }
+    close_paths(state, piece.body_length);
     if (state->body.failed || state->extension.failed)
         return MERGE_NO_MEMORY;
-    review_entries(state, body, &piece);
     piece.first_end_ns = stamp_in_ns(piece.first_end_ns, state->wall_bias);
     piece.last_end_ns = stamp_in_ns(piece.last_end_ns, state->wall_bias);
     piece.extension_length = state->extension.length;

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "codec/chunk.h"
+#include "codec/extension.h"
 #include "container/stage.h"
 
 /* What one stage has to flush. */
@@ -32,12 +33,22 @@ typedef struct batch {
     unsigned tally_length; /* the rest of it is zeros */
 } batch;
 
+/* The paths of the calls since the last entry of paths, and where the next belongs. */
+typedef struct path_column {
+    uint16_t numbers[PATHS_PER_ENTRY];
+    unsigned count;
+    bool is_in_use;
+    uint32_t anchor;
+    size_t entries_length;
+} path_column;
+
 /* Start from zeros and set `wall_bias`. */
 typedef struct merger {
     int32_t wall_bias;
     bool qualifies_next; /* the next record is to get MASK_QUALIFIED */
     int16_t cpu_era, wall_era;
     buffer body, extension, heap_items;
+    path_column paths;
     uint32_t tally[TALLY_SIZE];
     unsigned tallied_labels; /* their bits together, so none is higher */
 } merger;

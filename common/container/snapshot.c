@@ -92,7 +92,7 @@ static dumpi_result take(snapshot *shot, const prologue *head, bool with_unretur
     bool native = false;
     live_owner owner;
     shot->is_behind = owner_read(&shot->live, &owner) && owner.flags & OWNER_UNMAPPED;
-    dumpi_result result = live_header_read(&shot->live, head, shot->trouble, &native, err);
+    dumpi_result result = live_header_read(&shot->live, head, shot->trouble, &shot->version, &native, err);
     if (result == DUMPI_OK && !native)
         result = error_set(err, DUMPI_EFORMAT,
                            "it was written on a machine of another byte order or word size; "
@@ -171,11 +171,11 @@ static dumpi_result visit_block(snapshot *shot, const block *found, void *contex
             asked->context,
             &(snapshot_chunk){.piece = logged.piece, .body_home = HOME_TRACE, .extension_home = HOME_LIVE},
             err);
-    fact item;
     cursor in = found->description;
-    if (asked->visit_fact && found->type == BLOCK_FACT && fact_next(&in, &item))
-        return asked->visit_fact(asked->context, &item, err);
-    return DUMPI_OK;
+    dumpi_result result = DUMPI_OK;
+    for (fact item; !result && asked->visit_fact && found->type == BLOCK_FACT && fact_next(&in, &item);)
+        result = asked->visit_fact(asked->context, &item, err);
+    return result;
 }
 
 dumpi_result snapshot_each_chunk(snapshot *shot, chunk_visitor visit, void *context, dumpi_error *err) {

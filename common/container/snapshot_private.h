@@ -24,6 +24,7 @@ typedef struct stage_copy {
 
 struct snapshot {
     source live;
+    uint32_t version; /* of the .live file */
     int32_t wall_bias;
     uint64_t log_end;
     dumpi_error damage; /* why the log ends early, if it does */

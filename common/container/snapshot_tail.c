@@ -75,10 +75,12 @@ static bool fetch_value(copier *from, dumpi_value *value, dumpi_shape shape) { /
 
 static void encode_unreturned(const snapshot *shot, const record *call, buffer *out) {
     size_t start = out->length;
-    uint8_t *head = buffer_reserve(out, sizeof(chunk) + record_bound(call).extension);
+    uint8_t *head = buffer_reserve(out, sizeof(chunk) + PATHS_ENTRY_BOUND + record_bound(call).extension);
     if (!head)
         return;
     uint8_t *first = head + sizeof(chunk), *end = first;
+    if (call->path)
+        end = paths_encode(end, (const uint16_t[PATHS_PER_ENTRY]){call->path}, 1, 0);
     record_encode(call, NULL, &end, 0);
     int64_t time = stamp_in_ns(call->wall_end, shot->wall_bias);
     chunk piece = {.extension_length = (uint64_t)(end - first),
@@ -115,6 +117,12 @@ static void copy_unreturned(const snapshot *shot, record *call, buffer *out) {
     buffer_free(&from.blocks);
 }
 
+/* The offset of a frame in a stage's header. The counts follow the last. */
+static uint64_t frame_offset(const snapshot *shot, uint64_t depth) {
+    return offsetof(stage_header, frames) +
+           depth * (shot->version < 2 ? offsetof(record, path) : sizeof(record));
+}
+
 static bool read_status(const snapshot *shot, const region *range, stage_status *out) {
     return source_read(&shot->live, range->offset, out, sizeof *out, NULL) == DUMPI_OK;
 }
@@ -126,9 +134,10 @@ static void copy_stage(const snapshot *shot, const region *range, bool with_unre
     for (int tries = 0; tries < COPY_TRIES && read_status(shot, range, status); tries++) {
         buffer_clear(&copy->unreturned);
         uint64_t depth = with_unreturned ? status->state % STAGE_ONE_COMMIT : 0;
-        for (record call; depth-- > 0 && depth < STAGE_MAX_DEPTH;) {
-            uint64_t offset = range->offset + offsetof(stage_header, frames) + depth * sizeof call;
-            if (source_read(&shot->live, offset, &call, sizeof call, NULL) == DUMPI_OK)
+        while (depth-- > 0 && depth < STAGE_MAX_DEPTH) {
+            record call = {0};
+            uint64_t offset = frame_offset(shot, depth), size = frame_offset(shot, depth + 1) - offset;
+            if (source_read(&shot->live, range->offset + offset, &call, (size_t)size, NULL) == DUMPI_OK)
                 copy_unreturned(shot, &call, &copy->unreturned);
         }
         if (!read_status(shot, range, &again) || again.state != status->state)
@@ -147,7 +156,7 @@ static void copy_stage(const snapshot *shot, const region *range, bool with_unre
 }
 
 static dumpi_result add_counts(snapshot *shot, const region *range, dumpi_error *err) {
-    dumpi_result result = source_load(&shot->live, range->offset + offsetof(stage_header, called),
+    dumpi_result result = source_load(&shot->live, range->offset + frame_offset(shot, STAGE_MAX_DEPTH),
                                       DUMPI_LABEL_LIMIT * sizeof(uint64_t), &shot->block_storage, err);
     for (unsigned label = 0; result == DUMPI_OK && label < DUMPI_LABEL_LIMIT; label++)
         shot->counts[label].called += ITEMS_OF(uint64_t, shot->block_storage)[label];
@@ -158,7 +167,8 @@ dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_er
     uint64_t copied = 0;
     for (size_t i = 0; i < COUNT_IN(region, shot->regions); i++) {
         const region *range = &ITEMS_OF(region, shot->regions)[i];
-        if (range->type != BLOCK_STAGE || range->size < sizeof(stage_header))
+        if (range->type != BLOCK_STAGE ||
+            range->size < frame_offset(shot, STAGE_MAX_DEPTH) + DUMPI_LABEL_LIMIT * sizeof(uint64_t))
             continue;
         stage_copy *copy = (stage_copy *)(void *)buffer_extend(&shot->stages, sizeof *copy);
         if (!copy)
@@ -240,7 +250,11 @@ static void list_unreturned(snapshot *shot, const buffer *unreturned) {
     for (size_t at = 0; at < unreturned->length; at += sizeof piece + (size_t)piece.extension_length) {
         memcpy(&piece, unreturned->bytes + at, sizeof piece);
         const uint8_t *encoded = unreturned->bytes + at + sizeof piece;
-        call_count *count = &shot->counts[load_u16(encoded + ENTRY_HEAD_SIZE)];
+        cursor entries = cursor_over(encoded, (size_t)piece.extension_length);
+        entry call = {0};
+        while (entry_next(&entries, &call) && call.type != ENTRY_CALL)
+            continue;
+        call_count *count = &shot->counts[cursor_u16(&call.payload)];
         count->called++;
         count->in_extension++;
         list_chunk(shot, piece, NULL, encoded);

@@ -79,19 +79,19 @@ void stage_append(stage *buf, const record *call, unsigned popped) {
     uint8_t *body = buf->body_at, *extension = buf->extension + buf->extension_length;
     record_encode(call, &body, &extension, (uint32_t)(body - buf->body));
     buf->extension_length = (uint32_t)(extension - buf->extension);
-    stage_commit(buf, body, call->wall_end, popped);
+    stage_commit(buf, body, call->wall_end, call->path, popped);
 }
 
 void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args) {
     uint8_t *end = record_amend(buf->extension + buf->extension_length, call, with_args,
                                 (uint32_t)(buf->body_at - buf->body));
     buf->extension_length = (uint32_t)(end - buf->extension);
-    stage_commit(buf, body_end, call->wall_end, 1);
+    stage_commit(buf, body_end, call->wall_end, call->path, 1);
 }
 
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time) {
     uint8_t *end = definition_encode(buf->extension + buf->extension_length, definition,
                                      (uint32_t)(buf->body_at - buf->body));
     buf->extension_length = (uint32_t)(end - buf->extension);
-    stage_commit(buf, buf->body_at, time, 0);
+    stage_commit(buf, buf->body_at, time, 0, 0);
 }

@@ -12,9 +12,11 @@ enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_
 
 /* Where one committed call or definition ends. Boundaries grow down from the end of the body's space. */
 typedef struct boundary {
-    stamp time;
+    uint64_t time_and_path; /* a stamp of the stage's era, with the call's path added to that era */
     uint32_t body_end, extension_end;
 } boundary;
+
+enum { BOUNDARY_PATH_SHIFT = 48 };
 
 /* The part of a stage_header that says what the buffer holds. */
 typedef struct stage_status {
@@ -94,8 +96,9 @@ static inline void stage_publish(stage *buf, uint64_t state) {
 }
 
 /* Commits what was written up to `body_end`, and takes `popped` calls off the stack. */
-static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, unsigned popped) {
-    *--buf->boundaries_at = (boundary){time, (uint32_t)(body_end - buf->body), buf->extension_length};
+static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, uint16_t path, unsigned popped) {
+    *--buf->boundaries_at = (boundary){(uint64_t)time + ((uint64_t)path << BOUNDARY_PATH_SHIFT),
+                                       (uint32_t)(body_end - buf->body), buf->extension_length};
     buf->body_at = body_end;
     stage_publish(buf, buf->state + STAGE_ONE_COMMIT - popped);
 }

@@ -15,7 +15,7 @@ struct writer {
     char *path, *live_path;
     int trace_fd, live_fd;
     int32_t cpu_bias, wall_bias;
-    uint32_t counter_count;
+    uint32_t counter_count, frame_count, path_count;
     stamp latest;
     size_t buffer_size;
     stage_header *header;
@@ -140,7 +140,8 @@ dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) 
     made->counter_count = counted ? (uint16_t)call->counter_count : 0;
     made->error_class = call->error_class;
     made->error_code = call->error_code;
-    made->site = call->site;
+    made->path = call->path <= LIMIT_PATHS ? (uint16_t)call->path : 0;
+    made->site = made->path ? 0 : call->site;
     made->counters = call->counters;
     for (unsigned i = 0; i < signature->param_count; i++)
         if (made->present >> i & 1)
@@ -171,6 +172,24 @@ dumpi_result writer_define(writer *out, const dumpi_definition *definition, dump
 
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err) {
     return journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
+}
+
+dumpi_result writer_frame(writer *out, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,
+                          unsigned flags, dumpi_error *err) {
+    dumpi_frame outer = {.number = caller},
+                frame = {&outer, site, function, number, .flags = (uint16_t)flags};
+    if (number != out->frame_count + 1 || caller >= number)
+        return error_set(err, DUMPI_EINVAL, "%s: frame %u or its caller is out of order", out->path, number);
+    out->frame_count++;
+    fact item = fact_of_frame(&frame, 0, 0);
+    return writer_fact(out, &item, err);
+}
+
+dumpi_result writer_path(writer *out, uint32_t path, uint32_t frame, dumpi_error *err) {
+    if (path != out->path_count + 1 || path > LIMIT_PATHS || !frame || frame > out->frame_count)
+        return error_set(err, DUMPI_EINVAL, "%s: path %u or its frame is out of order", out->path, path);
+    out->path_count++;
+    return writer_fact(out, &(fact){.type = FACT_PATH, .key = path, .offset = frame}, err);
 }
 
 void writer_count_skipped(writer *out, unsigned label, uint64_t calls) {

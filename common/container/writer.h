@@ -20,10 +20,15 @@ dumpi_result writer_open(const char *path, const prologue *head, const writer_op
                          dumpi_error *err);
 
 /* Appends a call as the true view gives it, with uncorrected times. With DUMPI_HAS_COUNTERS it has as many
- * counters as the prologue names. */
+ * counters as the prologue names. A path stands for the site as well. */
 dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err);
 dumpi_result writer_define(writer *out, const dumpi_definition *definition, dumpi_error *err);
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err);
+/* Frames and paths are each numbered from 1, and written in that order. FACT_ADDRESS locates a frame's site.
+ */
+dumpi_result writer_frame(writer *out, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,
+                          unsigned flags, dumpi_error *err);
+dumpi_result writer_path(writer *out, uint32_t path, uint32_t frame, dumpi_error *err);
 /* Counts calls that were made but are not in the trace. */
 void writer_count_skipped(writer *out, unsigned label, uint64_t calls);
 

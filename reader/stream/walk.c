@@ -84,7 +84,7 @@ SPECIALIZED dumpi_result hold_entries(walk *place, size_t start, size_t end, dum
 /* Whether this entry can be passed over unread. The stored view does not apply amendments. */
 SPECIALIZED bool is_unwanted(const walk *place, const uint8_t *head) {
     if (*head != ENTRY_DEFINITION)
-        return *head == ENTRY_AMENDMENT && place->dec->stored;
+        return *head == ENTRY_AMENDMENT ? place->dec->stored : *head == ENTRY_PATHS && !place->sites;
     unsigned kind = head[ENTRY_HEAD_SIZE];
     return !(place->wanted_kinds >> (kind < DUMPI_KIND_LIMIT ? kind : DUMPI_KIND_LIMIT) & 1);
 }
@@ -183,6 +183,8 @@ NOT_INLINED static dumpi_result enter_chunk(walk *place, dumpi_error *err) {
     decoder_set_time(place->dec, place->cpu_bias, place->wall_bias, piece->cpu_era, piece->wall_era);
     place->piece = piece;
     place->ahead->calls = 0;
+    if (place->sites)
+        memset(place->paths, 0, sizeof place->paths);
     place->ahead->at = place->bytes.body.bytes;
     place->entries_start = place->entry_end = 0;
     result = hold_entries(place, 0, ENTRY_HEAD_SIZE, err);
@@ -263,6 +265,10 @@ static dumpi_result take_entry(walk *place, bool *gave, dumpi_error *err) {
         result = take_record(place, err);
         if (!result && !place->dec->stored)
             decoded = extension_decode_details(place->dec, start, start + length);
+    } else if (*head == ENTRY_PATHS) {
+        if (place->ahead->calls % PATHS_PER_ENTRY ||
+            !paths_decode(cursor_over(start, length), place->path_count, place->paths))
+            result = fail_in_entries(place, position, "an entry of paths is malformed or out of place", err);
     } else if (*head == ENTRY_DEFINITION &&
                !pass_definition(cursor_over(start, length), place->on_definition, place->context)) {
         result = fail_in_entries(place, position, "a definition claims more bytes than there are", err);
@@ -278,7 +284,7 @@ static dumpi_result end(walk *place, dumpi_error *err) {
     return input_relay(loss->in, loss->result, 0, loss->cause, err);
 }
 
-dumpi_result walk_step(walk *place, dumpi_error *err) {
+SPECIALIZED dumpi_result take_call(walk *place, dumpi_error *err) {
     dumpi_result result = DUMPI_OK;
     for (bool gave = false; !gave && !result;) {
         if (body_position(place) != place->anchor)
@@ -294,6 +300,15 @@ dumpi_result walk_step(walk *place, dumpi_error *err) {
             result = place->next_chunk < place->chunks->count ? enter_chunk(place, err) : end(place, err);
         }
     }
+    return result;
+}
+
+dumpi_result walk_step(walk *place, dumpi_error *err) {
+    dumpi_result result = take_call(place, err);
+    dumpi_call *call = &place->dec->call;
+    call->path = 0;
+    if (!result && place->sites && !call->site)
+        walk_add_path(place, place->ahead->calls - 1, call);
     return result;
 }
 

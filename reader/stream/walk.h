@@ -7,7 +7,7 @@
 #include "stream/span.h"
 #include "stream/supply.h"
 
-/* Start from {0} and set the members up to `end_chunk`. */
+/* Start from {0} and set the members up to `path_count`. */
 typedef struct walk {
     const supply *chunks;
     decoder *dec;
@@ -19,6 +19,8 @@ typedef struct walk {
     size_t first_chunk; /* where a rewind leads */
     bool is_limited;    /* it ends before `end_chunk`, and leaves a lost end to those that go on from there */
     size_t end_chunk;
+    const uint64_t *sites; /* by path, with 0 for none; NULL if the calls are to get no paths */
+    uint16_t path_count;
 
     dumpi_definition_handler on_definition;
     void *context;
@@ -32,7 +34,14 @@ typedef struct walk {
     size_t anchor;                    /* of the next entry, or the end of the records */
     size_t entry_offset, entry_end;   /* of the next entry */
     size_t skipped_offset;            /* of the entries just before it that nobody wants */
+    uint16_t paths[PATHS_PER_ENTRY];  /* by the call's place in the chunk */
 } walk;
+
+/* Gives its path to the call that was just taken. */
+SPECIALIZED void walk_add_path(const walk *place, uint64_t calls_before, dumpi_call *call) {
+    call->path = place->paths[calls_before % PATHS_PER_ENTRY];
+    call->site = place->sites[call->path];
+}
 
 /* The offset of the next record, in the file that holds its chunk. */
 uint64_t walk_position(const walk *place);

@@ -1,11 +1,15 @@
-/* A trace's properties, keyvals, function names and code addresses. */
+/* A trace's properties, keyvals, function names, code addresses and call paths. */
 #include "trace/trace.h"
 
 #include "base/error.h"
 #include <stdlib.h>
 
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
-    if (item->type < FACT_PROPERTY || item->type > FACT_ADDRESS)
+    if (item->type == FACT_FRAME)
+        path_table_add_frame(&trace->paths, item, &trace->addresses);
+    if (item->type == FACT_PATH)
+        path_table_add_path(&trace->paths, item);
+    if (item->type < FACT_PROPERTY || item->type > FACT_MODULE)
         return DUMPI_OK;
     const char *name = arena_text(&trace->storage, item->name, strlen(item->name));
     const char *value = *item->value ? arena_text(&trace->storage, item->value, strlen(item->value)) : "";
@@ -14,6 +18,8 @@ dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
     if (item->type == FACT_NAME) {
         dumpi_named_key named = {item->key, name};
         buffer_append(&trace->names, &named, sizeof named);
+    } else if (item->type == FACT_MODULE) {
+        path_table_add_module(&trace->paths, item->key, &(dumpi_code_address){item->offset, 0, name, value});
     } else if (item->type == FACT_ADDRESS) {
         dumpi_code_address address = {item->key, item->offset, name, value};
         buffer_append(&trace->addresses, &address, sizeof address);
@@ -83,19 +89,49 @@ static bool keep_latest(arena *pool, buffer *array) {
     return true;
 }
 
+/* Many frames have the same site. */
+static size_t sort_addresses(buffer *array) {
+    dumpi_code_address *items = (void *)array->bytes;
+    size_t count = array->length / sizeof *items, kept = 0;
+    if (count)
+        qsort(items, count, sizeof *items, by_address);
+    for (size_t i = 0; i < count; i++)
+        if (!kept || items[i].address != items[kept - 1].address)
+            items[kept++] = items[i];
+    array->length = kept * sizeof *items;
+    return kept;
+}
+
+static const input *facts_input(const dumpi_trace *trace) {
+    return directory_find(&trace->directory, SECTION_FACTS) ? &trace->bin : &trace->live;
+}
+
+static uint64_t facts_offset(const dumpi_trace *trace) {
+    const section *facts = directory_find(&trace->directory, SECTION_FACTS);
+    return facts ? facts->offset : 0;
+}
+
 static dumpi_result read_clock(dumpi_trace *trace, dumpi_error *err) {
     static const char *const names[] = {PROPERTY_CLOCK_INIT, PROPERTY_CLOCK_FINALIZE};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *text = dumpi_trace_property(trace, names[i]);
-        if (text && !clock_add_sample(&trace->clock, text)) {
-            const section *facts = directory_find(&trace->directory, SECTION_FACTS);
-            return input_damaged(facts ? &trace->bin : &trace->live, facts ? facts->offset : 0, err,
+        if (text && !clock_add_sample(&trace->clock, text))
+            return input_damaged(facts_input(trace), facts_offset(trace), err,
                                  "the property %s is not three times", names[i]);
-        }
     }
     trace->info.clock_samples = trace->clock.samples;
     trace->info.clock_sample_count = trace->clock.sample_count;
     return DUMPI_OK;
+}
+
+static dumpi_result publish_paths(dumpi_trace *trace, dumpi_error *err) {
+    path_table *paths = &trace->paths;
+    if (!path_table_link(paths, &trace->storage))
+        return error_no_memory(err);
+    trace->info.path_count = paths->path_count;
+    trace->info.frame_count = paths->frame_count;
+    return paths->fault ? input_damaged(facts_input(trace), facts_offset(trace), err, "%s", paths->fault)
+                        : DUMPI_OK;
 }
 
 dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
@@ -112,10 +148,9 @@ dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     info->names = (const void *)trace->names.bytes;
     info->name_count = trace->names.length / sizeof *info->names;
     info->addresses = (const void *)trace->addresses.bytes;
-    info->address_count = trace->addresses.length / sizeof *info->addresses;
-    if (info->address_count)
-        qsort(trace->addresses.bytes, info->address_count, sizeof *info->addresses, by_address);
-    return input_forgive(&trace->bin, read_clock(trace, err));
+    info->address_count = sort_addresses(&trace->addresses);
+    dumpi_result result = input_forgive(&trace->bin, publish_paths(trace, err));
+    return result ? result : input_forgive(&trace->bin, read_clock(trace, err));
 }
 
 static dumpi_result add_property(dumpi_trace *trace, const char *name, const char *value, dumpi_error *err) {
@@ -184,4 +219,12 @@ const dumpi_code_address *dumpi_trace_code_address(const dumpi_trace *trace, uin
     return info->address_count
                ? bsearch(&wanted, info->addresses, info->address_count, sizeof wanted, by_address)
                : NULL;
+}
+
+const dumpi_frame *dumpi_trace_frame(const dumpi_trace *trace, uint32_t number) {
+    return number - 1 < trace->paths.frame_count ? &trace->paths.frames[number - 1] : NULL;
+}
+
+const dumpi_frame *dumpi_trace_path(const dumpi_trace *trace, uint32_t path) {
+    return path - 1 < trace->paths.path_count ? dumpi_trace_frame(trace, trace->paths.ends[path - 1]) : NULL;
 }

@@ -54,6 +54,8 @@ READS_USUAL_PREFIX SPECIALIZED dumpi_result read_quickly(dumpi_trace *trace, con
     if (UNLIKELY(!after))
         return give_up(trace, out, err);
     trace->ahead.at = after;
+    if (LIKELY(trace->walk.sites))
+        walk_add_path(&trace->walk, trace->ahead.calls, &dec->call);
     trace->ahead.calls++;
     dec->call.signature = signature_table[label];
     *out = &dec->call;

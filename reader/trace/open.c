@@ -135,6 +135,10 @@ void trace_start_decoding(dumpi_trace *trace, int counter_count, bool stored) {
 static void prepare_reading(dumpi_trace *trace) {
     const dumpi_trace_info *info = &trace->info;
     trace->walk = (walk){.chunks = &trace->chunks, .cpu_bias = info->cpu_bias, .wall_bias = info->wall_bias};
+    if (trace->chunked && trace->view != DUMPI_VIEW_STORED) {
+        trace->walk.sites = trace->paths.sites;
+        trace->walk.path_count = (uint16_t)info->path_count;
+    }
     trace->window.in = &trace->bin;
     bool labels_lost = info->flags & DUMPI_TRACE_CLASSIC_FILE && !trace->index.slots[INDEX_COUNTERS];
     trace_start_decoding(trace, labels_lost ? ANY_COUNTER_COUNT : (int)info->counter_count,
@@ -217,6 +221,7 @@ void dumpi_trace_close(dumpi_trace *trace) {
                          &trace->addresses,    &trace->counts,     &trace->type_sizes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
+    path_table_free(&trace->paths);
     input_close(&trace->bin);
     input_close(&trace->live);
     arena_free(&trace->storage);

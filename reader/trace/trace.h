@@ -10,6 +10,7 @@
 #include "stream/mender.h"
 #include "stream/walk.h"
 #include "stream/window.h"
+#include "trace/path_table.h"
 
 typedef struct label_count {
     unsigned label;
@@ -51,7 +52,8 @@ struct dumpi_trace {
 
     buffer properties, keyvals, names, addresses; /* arrays of the types in `info` */
     void **names_by_key;                          /* pointers into `names` */
-    buffer counts;                                /* of label_count, by rising label */
+    path_table paths;
+    buffer counts; /* of label_count, by rising label */
     uint32_t footer[2][DUMPI_FOOTER_SLOTS];
     buffer type_sizes; /* of int32_t */
 };

@@ -43,7 +43,9 @@ static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
     sample_fact(&made, (fact){.type = FACT_PROPERTY, .name = "clock.finalize", .value = "900000000000 7 1"});
     sample_fact(&made, (fact){.type = FACT_KEYVAL, .name = "key", .value = "value"});
     sample_fact(&made, (fact){.type = FACT_NAME, .key = 1, .name = "region"});
-    sample_fact(&made, (fact){FACT_ADDRESS, 4096, 16, "/bin/app", "c0ffee"});
+    sample_fact(
+        &made,
+        (fact){.type = FACT_ADDRESS, .key = 4096, .offset = 16, .name = "/bin/app", .value = "c0ffee"});
     sample_variety(&made);
     sample_sends(&made, sends);
     made.now_ns += SECONDS(65536);

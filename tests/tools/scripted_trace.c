@@ -204,12 +204,16 @@ static void run_line(char **words) {
         must(writer_fact(
             out, &(fact){*words[0] == 'p' ? FACT_PROPERTY : FACT_KEYVAL, 0, 0, words[1], words[2]}, &err));
     } else if (strcmp(words[0], "name") == 0) {
-        must(writer_fact(out, &(fact){FACT_NAME, (uint64_t)number(words[1]), 0, words[2], NULL}, &err));
+        must(writer_fact(out, &(fact){.type = FACT_NAME, .key = (uint64_t)number(words[1]), .name = words[2]},
+                         &err));
     } else if (strcmp(words[0], "address") == 0) {
-        must(writer_fact(
-            out,
-            &(fact){FACT_ADDRESS, (uint64_t)number(words[1]), (uint64_t)number(words[2]), words[3], words[4]},
-            &err));
+        must(writer_fact(out,
+                         &(fact){.type = FACT_ADDRESS,
+                                 .key = (uint64_t)number(words[1]),
+                                 .offset = (uint64_t)number(words[2]),
+                                 .name = words[3],
+                                 .value = words[4]},
+                         &err));
     } else if (strcmp(words[0], "skipped") == 0) {
         writer_count_skipped(out, (unsigned)number(words[1]), (uint64_t)number(words[2]));
     } else if (strcmp(words[0], "end") == 0) {

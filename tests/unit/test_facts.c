@@ -27,7 +27,11 @@ static void facts_are_listed_and_found(void **state) {
     sample_fact(&made, (fact){.type = FACT_KEYVAL, .name = "grid", .value = "64"});
     for (uint64_t key = 50; key > 0; key--) {
         sample_fact(&made, (fact){.type = FACT_NAME, .key = 2 * key, .name = key == 21 ? "solve" : "other"});
-        sample_fact(&made, (fact){FACT_ADDRESS, key << 40, key, "/bin/app", "c0ffee"});
+        sample_fact(&made, (fact){.type = FACT_ADDRESS,
+                                  .key = key << 40,
+                                  .offset = key,
+                                  .name = "/bin/app",
+                                  .value = "c0ffee"});
     }
     dumpi_trace *trace = close_and_open(&made);
 

@@ -3,7 +3,7 @@
 #include "support/sample.h"
 #include <unistd.h>
 
-enum { ROUNDS = 6, COUNTERS = 3, CPU_BIAS = 7 };
+enum { PATHS = 700, ROUNDS = 6, COUNTERS = 3, CPU_BIAS = 7 };
 
 typedef struct dice {
     uint64_t state;
@@ -105,6 +105,10 @@ static void random_call(dice *random, sample *made, const dumpi_signature *signa
     call->flags = unfinished ? DUMPI_IS_UNFINISHED : 0;
     call->depth = rarely(random, 15) ? (uint16_t)(1 + below(random, 32)) : 0;
     call->site = rarely(random, 10) ? roll(random) : 0;
+    /* By turns none, those that take a byte, and any. */
+    int64_t highest_path = (int64_t[]){0, UINT8_MAX, PATHS}[made->calls / 300 % 3];
+    if (!call->site)
+        sample_set_path(made, (uint32_t)below(random, highest_path + 1));
     if (call->mask & DUMPI_HAS_THREAD)
         call->thread = (uint32_t)below(random, rarely(random, 10) ? 1000000 : 4);
     if (!unfinished && rarely(random, 10)) {
@@ -131,6 +135,7 @@ static void write_every_call(sample *made, uint64_t seed, size_t buffer_size) {
     for (size_t i = 0; i < COUNTERS; i++)
         head.counter_names[i] = "PAPI_TOT_INS";
     sample_open(made, "t.bin", &head, &(writer_options){.buffer_size = buffer_size});
+    sample_define_paths(made, PATHS);
     dice random = {.state = seed, .cpu_ns = SECONDS(CPU_BIAS)};
     for (unsigned i = 0; i < ROUNDS * DUMPI_LABEL_LIMIT; i++) {
         const dumpi_signature *signature = dumpi_signature_of(i % DUMPI_LABEL_LIMIT);

@@ -230,12 +230,15 @@ static void put_fact(restorer *from, unsigned label, const dumpi_value *args) {
     if (label == ENTRY_PROPERTY)
         put_property(from, text_of(&args[0]), text_of(&args[1]));
     else if (label == ENTRY_KEYVAL)
-        target_fact(to, (fact){FACT_KEYVAL, 0, 0, text_of(&args[0]), text_of(&args[1])});
+        target_fact(to, (fact){.type = FACT_KEYVAL, .name = text_of(&args[0]), .value = text_of(&args[1])});
     else if (label == ENTRY_NAME)
-        target_fact(to, (fact){FACT_NAME, key, 0, text_of(&args[1]), NULL});
+        target_fact(to, (fact){.type = FACT_NAME, .key = key, .name = text_of(&args[1])});
     else if (label == ENTRY_ADDRESS)
-        target_fact(
-            to, (fact){FACT_ADDRESS, key, (uint64_t)args[1].number, text_of(&args[2]), text_of(&args[3])});
+        target_fact(to, (fact){.type = FACT_ADDRESS,
+                               .key = key,
+                               .offset = (uint64_t)args[1].number,
+                               .name = text_of(&args[2]),
+                               .value = text_of(&args[3])});
     else if (label == ENTRY_UNRECORDED && key < DUMPI_LABEL_LIMIT && dumpi_signature_of((unsigned)key))
         target_count_skipped(to, (unsigned)key, (uint64_t)args[1].number);
     else if (label == ENTRY_TYPE_SIZES)

@@ -110,7 +110,7 @@ SPECIALIZED void read_frame(const record *frame, uint32_t present, record *call)
     const volatile record *from = frame;
 #define COPY(field) call->field = from->field
     COPY(label), COPY(mask), COPY(flags), COPY(cpu_start), COPY(wall_start), COPY(cpu_end), COPY(wall_end);
-    COPY(thread), COPY(depth), COPY(counter_count), COPY(site), COPY(counters);
+    COPY(thread), COPY(depth), COPY(counter_count), COPY(site), COPY(counters), COPY(path);
 #undef COPY
     call->error_class = call->error_code = 0;
     uint32_t sequences = sequence_table[call->label];

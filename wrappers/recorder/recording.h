@@ -130,7 +130,7 @@ SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const
         self->call.is_exact = exact;
         return false;
     }
-    stage_commit(staged, at, end.wall, 1);
+    stage_commit(staged, at, end.wall, frame->path, 1);
     stage_count(staged, label, 1);
     return true;
 }

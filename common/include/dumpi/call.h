@@ -227,7 +227,24 @@ typedef struct dumpi_call {
     int32_t error_class; /**< of kind DUMPI_KIND_ERROR; 0 on success */
     int32_t error_code;  /**< as the MPI library returned it */
     uint64_t site;       /**< the caller's address, or 0 */
+    uint32_t path;       /**< the number of its call path, or 0: see dumpi_trace_path() */
 } dumpi_call;
+
+enum {
+    DUMPI_FRAME_CUT = 1 << 0,        /**< it has callers, but they are unknown or beyond a limit */
+    DUMPI_FRAME_INTERRUPTED = 1 << 1 /**< by a signal, so its site is an instruction and no return address */
+};
+
+/** A function that was under way when a call was made. Paths with the same outer part share its frames. */
+typedef struct dumpi_frame {
+    const struct dumpi_frame *caller; /**< NULL for `main`, a thread's function, or a cut */
+    /** Where it goes on. If another library has had the same address, the top 16 bits tell them apart. */
+    uint64_t site;
+    uint64_t function; /**< the address at which its entry in the unwind tables starts, or 0 */
+    uint32_t number;   /**< from 1, and above its caller's */
+    uint16_t depth;    /**< 1 for a frame with no caller */
+    uint16_t flags;    /**< DUMPI_FRAME_* */
+} dumpi_frame;
 
 /** What the tracer knew about an object. It holds until the same kind and id are defined again. */
 typedef struct dumpi_definition {

@@ -31,7 +31,7 @@ typedef enum dumpi_view {
      *  that can be mended are mended, and arguments that it records wrongly are absent. */
     DUMPI_VIEW_TRUE,
     /** Classic records as sst-dumpi's reader gives them: the numbers on disk, a vector's length parameter
-     *  overwritten by its real length, no error, site or clock correction. Parameters without
+     *  overwritten by its real length, no error, site, path or clock correction. Parameters without
      * DUMPI_PARAM_CLASSIC are absent; so are root-only fields and statuses without an entry, whose `number`
      * is 0. Calls with DUMPI_IS_EXTENDED, which sst-dumpi does not see, stand in their place with true
      * values. */
@@ -192,6 +192,7 @@ typedef struct dumpi_trace_info {
     const uint32_t *footer_called, *footer_ignored;
 
     uint64_t plain_bytes; /**< what `bytes` would be if the file were not packed */
+    uint32_t path_count, frame_count;
 } dumpi_trace_info;
 
 DUMPI_API const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace);
@@ -202,8 +203,15 @@ DUMPI_API const char *dumpi_trace_property(const dumpi_trace *trace, const char 
 /** The name of the function, region or annotation with this key, or NULL. */
 DUMPI_API const char *dumpi_trace_function_name(const dumpi_trace *trace, uint64_t key);
 
-/** What is known of the code at a call's `site` or at a function's key, or NULL. */
+/** What is known of the code at a call's or a frame's `site` or at a function's key, or NULL. */
 DUMPI_API const dumpi_code_address *dumpi_trace_code_address(const dumpi_trace *trace, uint64_t address);
+
+/** The innermost frame of a call's `path`, whose site is the call's. Paths are numbered in each trace from 1
+ * to `path_count`; any other number gives NULL. A call may have a site and no path. */
+DUMPI_API const dumpi_frame *dumpi_trace_path(const dumpi_trace *trace, uint32_t path);
+
+/** The frame with this number, from 1 to `frame_count`; else NULL. */
+DUMPI_API const dumpi_frame *dumpi_trace_frame(const dumpi_trace *trace, uint32_t number);
 
 /** How often the program called the function with this label, recorded or not. sst-dumpi's traces count in 32
  *  bits and only labels below 290. 0 if the file is cut. */

@@ -176,6 +176,7 @@ typedef struct dumpi_call_mark {
     uint64_t site;
     uint64_t number; /**< among the calls read of its rank, from 0 */
     uint32_t thread;
+    uint32_t path; /**< for dumpi_trace_path() on its rank's trace, or 0 */
 } dumpi_call_mark;
 
 /** One rank's part in one message, collective or transfer. MPI_Sendrecv has two, and a persistent request one

@@ -269,8 +269,8 @@ void rank_interpret(rank_reader *rank) {
     int64_t start_ns = call->start_ns, end_ns = call->end_ns;
     FORGET(start_ns);
     FORGET(end_ns);
-    rank->mark =
-        (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, rank->calls_read++, call->thread};
+    rank->mark = (dumpi_call_mark){call->signature,    start_ns,     end_ns,    call->site,
+                                   rank->calls_read++, call->thread, call->path};
     thread_clock *clock = measure_gap(rank, call);
     rank->subject = subject_of(rank, call);
     rank->scope = (const dumpi_scope *)rank->subject->place.scope;

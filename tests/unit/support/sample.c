@@ -77,6 +77,13 @@ void sample_fact(sample *made, fact item) {
     assert_ok(writer_fact(made->out, &item, &failure));
 }
 
+void sample_define_paths(sample *made, uint32_t count) {
+    for (uint32_t path = 1; path <= count; path++) {
+        assert_ok(writer_frame(made->out, path, path / 2, SAMPLE_SITES + path, 0, 0, &failure));
+        assert_ok(writer_path(made->out, path, path, &failure));
+    }
+}
+
 void sample_variety(sample *made) {
     static const int64_t requests[] = {2, 3};
     static const dumpi_call_status statuses[] = {{16, 1, 7, 0, 0}, {0, DUMPI_RANK_ANY, DUMPI_TAG_ANY, 0, 1}};

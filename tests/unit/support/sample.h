@@ -7,7 +7,7 @@
 
 #define SECONDS(count) ((count)*INT64_C(1000000000))
 
-enum { SAMPLE_WALL_BIAS = 100, SAMPLE_RUN_ID = 0xabcdef };
+enum { SAMPLE_WALL_BIAS = 100, SAMPLE_RUN_ID = 0xabcdef, SAMPLE_SITES = 0x400000 };
 
 typedef struct sample {
     writer *out;
@@ -31,6 +31,13 @@ void sample_commit(sample *made);
 void sample_sends(sample *made, size_t count);
 void sample_define_type(sample *made, int64_t id, int64_t size);
 void sample_fact(sample *made, fact item);
+/* Defines the paths from 1 to `count`. Each has a frame of its own, whose caller is that of half its number.
+ */
+void sample_define_paths(sample *made, uint32_t count);
+static inline void sample_set_path(sample *made, uint32_t path) {
+    made->call.path = path;
+    made->call.site = path ? SAMPLE_SITES + path : 0;
+}
 /* Nine calls and two definitions, which use every kind of extension entry. The first three need none. */
 void sample_variety(sample *made);
 

@@ -51,6 +51,8 @@ static void transcribe_unusual(const dumpi_call *call, buffer *out) {
         buffer_printf(out, " error %d/%d", call->error_class, call->error_code);
     if (call->site)
         buffer_printf(out, " site %" PRIx64, call->site);
+    if (call->path)
+        buffer_printf(out, " path %" PRIu32, call->path);
     for (size_t i = 0; i < call->counter_count; i++)
         buffer_printf(out, " counter %" PRId64 "..%" PRId64, call->counters[2 * i],
                       call->counters[2 * i + 1]);

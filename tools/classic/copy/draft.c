@@ -164,14 +164,22 @@ static void put_fact(draft *out, fact item) {
 
 static void put_facts(draft *out, const dumpi_trace_info *facts) {
     for (size_t i = 0; i < facts->property_count; i++)
-        put_fact(out, (fact){FACT_PROPERTY, 0, 0, facts->properties[i].name, facts->properties[i].value});
+        put_fact(out, (fact){.type = FACT_PROPERTY,
+                             .name = facts->properties[i].name,
+                             .value = facts->properties[i].value});
     for (size_t i = 0; i < facts->keyval_count; i++)
-        put_fact(out, (fact){FACT_KEYVAL, 0, 0, facts->keyvals[i].name, facts->keyvals[i].value});
+        put_fact(
+            out,
+            (fact){.type = FACT_KEYVAL, .name = facts->keyvals[i].name, .value = facts->keyvals[i].value});
     for (size_t i = 0; i < facts->name_count; i++)
-        put_fact(out, (fact){FACT_NAME, facts->names[i].key, 0, facts->names[i].name, NULL});
+        put_fact(out, (fact){.type = FACT_NAME, .key = facts->names[i].key, .name = facts->names[i].name});
     for (size_t i = 0; i < facts->address_count; i++) {
         const dumpi_code_address *code = &facts->addresses[i];
-        put_fact(out, (fact){FACT_ADDRESS, code->address, code->offset, code->file, code->build_id});
+        put_fact(out, (fact){.type = FACT_ADDRESS,
+                             .key = code->address,
+                             .offset = code->offset,
+                             .name = code->file,
+                             .value = code->build_id});
     }
 }
 

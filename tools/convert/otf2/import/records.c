@@ -49,8 +49,9 @@ static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
     }
     if (region && !table_find(&rank->named, TABLE_KEY(id))) {
         (void)table_at(&rank->named, TABLE_KEY(id));
-        target_fact(rank->to, (fact){FACT_NAME, id + UINT64_C(1), 0,
-                                     otf2_catalog_string(rank->all, region->name), NULL});
+        target_fact(rank->to, (fact){.type = FACT_NAME,
+                                     .key = id + UINT64_C(1),
+                                     .name = otf2_catalog_string(rank->all, region->name)});
     }
     target_region(rank->to, true, id + UINT64_C(1), thread->number, thread->entered_ns);
     return outcome(now);
