@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# applications.sh REPEATS [SST_PREFIX]: whole runs of HPCC and LAMMPS on two ranks.
+# applications.sh REPEATS [PEER=PREFIX...]: whole runs of HPCC and LAMMPS on two ranks.
 source "$(dirname "$0")/tracers.sh"
 
-choose_tracers "${2:-}"
+choose_tracers no_paths "${@:2}"
 
-# Debian builds both for Open MPI.
+# Debian builds both for Open MPI. Unwinding at each of HPCC's polls would take minutes.
 applies() {
-    [[ $TEST_MPI_FAMILY == openmpi ]] && command -v "$1" >/dev/null && [[ $1 != lmp || -e $LAMMPS_MELT ]]
+    [[ $TEST_MPI_FAMILY == openmpi ]] && command -v "$1" >/dev/null && [[ $1 != lmp || -e $LAMMPS_MELT ]] &&
+        ! unwinds "$2"
 }
 
 measure() {

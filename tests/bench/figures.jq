@@ -1,6 +1,10 @@
 # What the summaries of the benchmarks share.
 
-def names: {floor: "Two counter reads", dumpi: "dumpi", eztrace: "EZTrace", sst: "sst-dumpi"};
+def names: {
+  floor: "Two counter reads", dumpi: "dumpi", no_paths: "dumpi, no paths", baseline: "Earlier dumpi",
+  eztrace: "EZTrace", scorep_trace: "Score-P trace", scorep_profile: "Score-P profile",
+  mpip_0: "mpiP, no frames", mpip_1: "mpiP, 1 frame", mpip_8: "mpiP, 8 frames", sst: "sst-dumpi"
+};
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 def whole: round + 0 | tostring;

@@ -1,31 +1,40 @@
 #!/usr/bin/env bash
-# overhead.sh CALLS REPEATS [SST_PREFIX]: runs each pattern under each tracer and prints a line of JSON a run.
+# overhead.sh CALLS REPEATS [PEER=PREFIX...]: runs each pattern under each tracer and prints a line of JSON a run.
 source "$(dirname "$0")/tracers.sh"
 
 calls=$1 repeats=$2
-choose_tracers "${3:-}" floor
+choose_tracers floor no_paths "${@:3}"
 
-# A tracer is not measured on what it cannot do: only the two DUMPIs turn single calls off, sst-dumpi does not
-# see MPI-3, and the rest are features that the peers lack or are built without.
+# peers_in ROW: prints a pattern for those that are measured beside dumpi's own versions. Most rows compare dumpi
+# with itself, or need a feature that the others lack.
+peers_in() {
+    case $1 in
+    iprobe | exchange | allreduce | iallreduce_in_place | paths | empty) echo '*' ;;
+    pingpong | threads) echo 'floor|eztrace|sst' ;;
+    fortran_*) echo eztrace ;;
+    disabled) echo sst ;;
+    esac
+}
+
 applies() {
-    [[ ! $1:$2 =~ ^(disabled:(floor|eztrace)|iallreduce:sst|fortran:(floor|sst)|(counter|callsites):(floor|eztrace|sst))$ ]] &&
-        { [[ $1 != fortran ]] || command -v fortran_loop >/dev/null; } &&
+    [[ $2 == @(none|dumpi|no_paths|baseline|$(peers_in "$1")) ]] &&
+        { [[ $1 != fortran_* ]] || command -v fortran_loop >/dev/null; } &&
         [[ $1 != counter || -e $TEST_BUILD_DIR/tests/lib/libsoftware_counter.so ]]
 }
 
 # measure ROW TRACER REPEAT
 measure() {
-    local pattern=$1 ranks=1 count=$calls program=call_loop output bytes
+    local pattern=$1 ranks=1 count program=call_loop output bytes
+    count=$(affordable_calls "$2" "$calls")
     case $1 in
     pingpong) ranks=2 ;;
     empty) pattern=iprobe count=0 ;;
     disabled) pattern=iprobe && echo "MPI_Iprobe disable" >dumpi.conf ;;
-    callsites) pattern=iprobe && echo "callsites enable" >dumpi.conf ;;
     counter) pattern=iprobe && echo "PAPI sde:::bench::ticks" >dumpi.conf ;;
-    fortran) program=fortran_loop pattern=iprobe ;;
+    fortran_*) program=fortran_loop pattern=${1#fortran_} ;;
     esac
     choose_prefix "$2"
-    if [[ $1:$2 == counter:dumpi ]]; then
+    if [[ $1 == counter && $2 != none ]]; then
         prefix[1]+=:$TEST_BUILD_DIR/tests/lib/libsoftware_counter.so
     fi
     if output=$(allowing "$ANY_STATUS" run_untraced $ranks measure_process "${prefix[@]}" $program "$pattern" "$count" 2>../errors); then
@@ -41,4 +50,6 @@ measure() {
     fi
 }
 
-take_turns "$repeats" iprobe exchange allreduce pingpong threads disabled iallreduce fortran callsites counter empty
+take_turns "$repeats" iprobe exchange allreduce iallreduce_in_place paths allreduce_in_place iallreduce \
+    fortran_iprobe fortran_allreduce accumulate get_accumulate put_get flush_all datatype datatype_bcast \
+    pingpong threads disabled counter empty

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# pauses.sh CALLS REPEATS [SST_PREFIX]: how long single calls take, back to back and a millisecond apart.
+# pauses.sh CALLS REPEATS [PEER=PREFIX...]: how long single calls take, back to back and a millisecond apart.
 source "$(dirname "$0")/tracers.sh"
 
 calls=$1
-choose_tracers "${3:-}"
+choose_tracers floor no_paths "${@:3}"
 
 measure() {
-    local arguments=("$calls" 0) output
+    local arguments output
+    arguments=("$(affordable_calls "$2" "$calls")" 0)
     [[ $1 == dense ]] || arguments=(500 1000000)
     choose_prefix "$2"
     if output=$(allowing "$ANY_STATUS" run_untraced 1 "${prefix[@]}" call_pauses "${arguments[@]}" 2>../errors); then

@@ -1,66 +1,97 @@
 # Turns the array of overhead.sh's samples into Markdown.
 include "figures";
 
-def rows: {
-  iprobe: "Iprobe", exchange: "Irecv, Isend, Waitall", allreduce: "Allreduce", pingpong: "Ping-pong, two ranks",
-  threads: "Iprobe, two threads", disabled: "Iprobe, disabled", iallreduce: "Iallreduce, Wait",
-  fortran: "Iprobe from Fortran", callsites: "Iprobe with call sites", counter: "Iprobe with a PAPI counter"
+def titles: {
+  iprobe: "Iprobe", exchange: "Irecv, Isend, Waitall", allreduce: "Allreduce",
+  iallreduce_in_place: "Iallreduce in place, Wait", mean: "**Geometric mean of these four**",
+  paths: "Iprobe from 512 paths", allreduce_in_place: "Allreduce in place", iallreduce: "Iallreduce, Wait",
+  fortran_iprobe: "Iprobe from Fortran", fortran_allreduce: "Allreduce from Fortran",
+  accumulate: "Type_get_true_extent, Accumulate, Win_flush_local",
+  get_accumulate: "Type_get_true_extent, Get_accumulate, Win_flush_local",
+  put_get: "Put, Win_flush, Get, Win_flush_local", flush_all: "Win_flush_local_all, Win_flush_all",
+  datatype: "Type_vector, Type_commit, Type_free",
+  datatype_bcast: "Type_match_size, Type_vector, Type_commit, Bcast, Type_free",
+  pingpong: "Ping-pong, two ranks", threads: "Iprobe, two threads", disabled: "Iprobe, disabled",
+  counter: "Iprobe with a PAPI counter"
 };
-def target_rows: ["iprobe", "exchange", "allreduce"];
-def targets: {sst: {aim: 35, least: 25}, eztrace: {aim: 4, least: 3}};
+def main_rows: "iprobe", "exchange", "allreduce", "iallreduce_in_place";
 
-# For each run, how far `value` lies above that of the untraced run of the same round.
-def added($row; $tracer; value):
+# Each row with the loop of classic C calls that is most like it.
+def kin:
+  ["iallreduce_in_place", "allreduce"], ["iallreduce_in_place", "exchange"], ["iallreduce", "allreduce"],
+  ["allreduce_in_place", "allreduce"], ["fortran_iprobe", "iprobe"], ["fortran_allreduce", "allreduce"],
+  (("accumulate", "get_accumulate", "put_get", "datatype", "datatype_bcast") | [., "exchange"]),
+  (("flush_all", "paths", "threads") | [., "iprobe"]);
+
+def has_row($row): $row == "mean" or measured($row; "none");
+def rows: (titles | keys_unsorted[]) as $row | select(has_row($row)) | $row;
+
+# Measures of cost. They take a traced run and the untraced one of its round, which may have made more calls.
+def difference(value): map(value) | .[0] - .[1];
+def in_loop: difference(.loop_ns / .calls);
+# Only mpiP makes fewer, and its report takes no longer for more, so the end is shared among the full number.
+def until_exit: in_loop + difference(.ns - .loop_ns) / .[1].calls;
+def bytes: .[0] | .bytes / .calls;
+
+def costs($row; $tracer; cost):
   runs($row; "none") as $untraced
-  | runs($row; $tracer)
-  | map(.repeat as $repeat | value - ($untraced[] | select(.repeat == $repeat) | value));
-def added_ns($row; $tracer): added($row; $tracer; .ns / .calls);
+  | runs($row; $tracer) | map(. as $run | [$run, ($untraced[] | select(.repeat == $run.repeat))] | cost);
 
-# null where a run failed, or where noise hides the cost.
-def geometric_mean($tracer):
-  [target_rows[] as $row | if measured($row; $tracer) then added_ns($row; $tracer) | median else 0 end]
-  | if min > 0 then map(log) | add / length | exp else null end;
+def median_cost($row; $tracer; cost): if measured($row; $tracer) then costs($row; $tracer; cost) | median else null end;
 
-def peak_mib($tracer):
-  [(rows | keys[]) as $row | select(measured($row; $tracer)) | added($row; $tracer; .peak_kib) | median / 1024]
-  | max;
+# Means and ratios are null where a run failed, or where noise hides a cost.
+def positive: . != null and . > 0;
+def geometric_mean: if all(positive) then map(log) | add / length | exp else null end;
+def ratio: if all(positive) then .[0] / .[1] else null end;
 
-def fixed_ms($tracer): if measured("empty"; $tracer) then added("empty"; $tracer; .ns) | median / 1e6 else null end;
+def figure($row; $tracer; cost):
+  if $row == "mean" then [median_cost(main_rows; $tracer; cost)] | geometric_mean
+  else median_cost($row; $tracer; cost) end;
 
-def cell($row; $tracer):
-  if measured($row; $tracer) then added_ns($row; $tracer) | spread(whole)
+def shown(format): if . then format else "-" end;
+def ratio_shown: ratio | shown(if . < 0.1 then (. * 10000 | round) / 10000 | tostring else hundredths end);
+
+def time_cell($row; $tracer; cost):
+  if $row == "mean" then figure($row; $tracer; cost) | shown("**\(tenths)**")
+  elif measured($row; $tracer) then costs($row; $tracer; cost) | spread(whole)
   elif runs($row; $tracer) == [] then "-"
   else "failed" end;
 
-def judged(holds): if holds then "met" else "missed" end;
+def untraced_cell($row): if $row == "mean" then "" else runs($row; "none") | map(.loop_ns / .calls) | median | whole end;
 
-def against($peer):
-  geometric_mean("dumpi") as $ours | geometric_mean($peer) as $theirs | targets[$peer] as {$aim, $least}
-  | "- Against \(names[$peer]): " +
-    if $ours and $theirs then
-      ($theirs / $ours) as $ratio
-      | "1/\($ratio | tenths) of its added time; the aim of 1/\($aim) is \(judged($ratio >= $aim)), "
-      + "and the limit of 1/\($least) is \(judged($ratio >= $least))."
-    else "not measured." end;
+def dumpi_over($row; $tracer; cost): [figure($row; "dumpi", $tracer; cost)] | ratio_shown;
 
-def dumpi_ns($row): select(measured($row; "dumpi")) | added_ns($row; "dumpi") | median;
+def loop_table:
+  (["ns added to a call, inside the loop", "Untraced call", names[tracers[]]] | heading),
+  (rows as $row | [titles[$row], untraced_cell($row), time_cell($row; tracers[]; in_loop)] | line);
 
-def other_verdicts:
-  (geometric_mean("dumpi") as $ours | geometric_mean("floor") | select($ours and .) | $ours / .
-   | "- \(tenths) times the two counter reads; the aim of 2 is \(judged(. <= 2))."),
-  (dumpi_ns("threads") / (dumpi_ns("iprobe") | select(. > 0))
-   | "- Two threads pay \(tenths) times as much a call as one; the limit of 2 is \(judged(. <= 2))."),
-  (dumpi_ns("disabled") | "- A disabled call adds \(tenths) ns; the limit of 5 is \(judged(. < 5)).");
+def ratio_table:
+  (tracers - ["dumpi"]) as $others
+  | (["dumpi's added time, divided by that of", names[$others[]]] | heading),
+    (rows as $row | [titles[$row], dumpi_over($row; $others[]; in_loop)] | line);
 
-tracers as $tracers
-| (["ns added per call", "Untraced call", names[$tracers[]]] | line),
-  (["---", "---:", ($tracers[] | "---:")] | line),
-  ((rows | keys_unsorted[]) as $row | select(measured($row; "none"))
-   | [rows[$row], (runs($row; "none") | map(.loop_ns / .calls) | median | whole), cell($row; $tracers[])] | line),
-  (["**Geometric mean of the first three**", "",
-    (geometric_mean($tracers[]) | if . then "**\(tenths)**" else "-" end)] | line),
-  (["Added to a run without calls, ms", "", (fixed_ms($tracers[]) | if . then whole else "-" end)] | line),
-  (["Peak memory added, MiB a rank", "", (peak_mib($tracers[]) | if . then tenths else "-" end)] | line),
-  "",
-  against(targets | keys_unsorted[]),
-  other_verdicts
+def kin_table:
+  (tracers | map(select(IN("dumpi", "no_paths", "baseline")))) as $ours
+  | (["Added time, divided by that of a classic call", names[$ours[]]] | heading),
+    (kin as [$row, $classic] | select(has_row($row))
+     | ["\(titles[$row]) / \(titles[$classic])",
+        ($ours[] as $tracer | [figure($row, $classic; $tracer; in_loop)] | ratio_shown)] | line);
+
+def peak_mib($tracer): [median_cost(rows; $tracer; difference(.peak_kib / 1024))] | max;
+
+def exit_table:
+  (["ns added to a call, until the process has ended", names[tracers[]]] | heading),
+  ((main_rows, "mean") as $row | [titles[$row], time_cell($row; tracers[]; until_exit)] | line),
+  (["dumpi's mean, divided by this", dumpi_over("mean"; tracers[]; until_exit)] | line),
+  (["Added to a run without calls, ms", (median_cost("empty"; tracers[]; difference(.ns / 1e6)) | shown(whole))] | line),
+  (["Peak memory added, MiB a rank", (peak_mib(tracers[]) | shown(tenths))] | line);
+
+def bytes_table:
+  (tracers - ["floor"]) as $writers
+  | (["Bytes written a call", names[$writers[]]] | heading),
+    ((main_rows, "mean", "paths") as $row | select(has_row($row))
+     | [titles[$row], (figure($row; $writers[]; bytes) | shown(tenths))] | line);
+
+loop_table,
+(select(measured("iallreduce_in_place"; "sst")) | "", "sst-dumpi records the Wait, but not the Iallreduce."),
+"", ratio_table, "", kin_table, "", exit_table, "", bytes_table

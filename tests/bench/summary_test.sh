@@ -2,51 +2,82 @@
 # The benchmark's arithmetic, on made-up samples.
 source "$(dirname "$0")/../support/test.sh"
 
-# samples ROW TRACER PEAK_KIB NS_PER_CALL...
+# samples ROW TRACER CALLS NS_AFTER_LOOP BYTES PEAK_KIB NS_PER_CALL...
 samples() {
     local repeat=0 ns
-    for ns in "${@:4}"; do
-        printf '{"row":"%s","tracer":"%s","repeat":%d,"calls":10,"ns":%d,"loop_ns":%d,"peak_kib":%d}\n' \
-            "$1" "$2" $((repeat++)) $((ns * 10)) $((ns * 10 - 100)) "$3"
+    for ns in "${@:7}"; do
+        printf '{"row":"%s","tracer":"%s","repeat":%d,"calls":%d,"loop_ns":%d,"ns":%d,"bytes":%d,"peak_kib":%d}\n' \
+            "$1" "$2" $((repeat++)) "$3" $((ns * $3)) $((ns * $3 + $4)) "$5" "$6"
     done
 }
 
 {
-    for row in iprobe exchange allreduce; do
-        samples $row none 1024 50 60 70
-        samples $row floor 1024 66 76 86
-        samples $row sst 103424 1250 1260 1270
-        samples $row eztrace 2048 150 160 170
+    for row in iprobe exchange allreduce iallreduce_in_place; do
+        samples $row none 100 1000 0 1024 50 60 70
+        samples $row floor 100 1000 0 1024 66 76 86
+        # A twentieth of the calls, and 500 ns more after the loop: 5 for each call of a full run.
+        samples $row mpip_8 5 1500 1 2048 8050 8060 8070
+        samples $row sst 100 31000 7000 103424 1250 1260 1270
     done
-    samples iprobe dumpi 2560 75 80 89
-    samples exchange dumpi 2048 90 100 110
-    samples allreduce dumpi 2048 130 140 150
-    samples disabled none 1024 50
-    samples disabled dumpi 1024 53
-    samples empty none 1024 4000000
-    samples empty dumpi 1024 4300000
-    samples threads none 1024 100
-    samples threads dumpi 2048 130
-    echo '{"row":"threads","tracer":"eztrace","repeat":0,"failed":true}'
+    samples iprobe dumpi 100 1000 1000 2560 75 80 89
+    samples exchange dumpi 100 1000 9000 2048 90 100 110
+    samples allreduce dumpi 100 1000 3000 2048 90 100 110
+    samples iallreduce_in_place dumpi 100 129000 3000 2048 130 140 150
+    samples iprobe baseline 100 1000 5000 1024 75 85 95
+    samples allreduce baseline 100 1000 5000 1024 49 59 69
+    echo '{"row":"exchange","tracer":"baseline","repeat":0,"failed":true}'
+    samples fortran_iprobe none 100 1000 0 1024 100
+    samples fortran_iprobe dumpi 100 1000 1000 2048 130
+    samples fortran_iprobe baseline 100 1000 1000 1024 200
+    samples empty none 0 40000000 0 1024 0
+    samples empty dumpi 0 43000000 100 1024 0
 } | jq -L "$TEST_DIR" --raw-output --slurp --from-file "$TEST_DIR/summary.jq" >summary.md
 
-# The cube root of 20 * 40 * 80 is 40.
+# The fourth root of 20 * 40 * 40 * 80 is 40, that of 20 * 40 * 40 * 1360 is 81.2, and that of 10 * 90 * 30 * 30 is 30.
 cat >expected.md <<'END'
-| ns added per call | Untraced call | Two counter reads | dumpi | EZTrace | sst-dumpi |
-| --- | ---: | ---: | ---: | ---: | ---: |
-| Iprobe | 50 | 16 (16 to 16) | 20 (19 to 25) | 100 (100 to 100) | 1200 (1200 to 1200) |
-| Irecv, Isend, Waitall | 50 | 16 (16 to 16) | 40 (40 to 40) | 100 (100 to 100) | 1200 (1200 to 1200) |
-| Allreduce | 50 | 16 (16 to 16) | 80 (80 to 80) | 100 (100 to 100) | 1200 (1200 to 1200) |
-| Iprobe, two threads | 90 | - | 30 (30 to 30) | failed | - |
-| Iprobe, disabled | 40 | - | 3 (3 to 3) | - | - |
-| **Geometric mean of the first three** |  | **16** | **40** | **100** | **1200** |
-| Added to a run without calls, ms |  | - | 3 | - | - |
-| Peak memory added, MiB a rank |  | 0 | 1.5 | 1 | 100 |
+| ns added to a call, inside the loop | Untraced call | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: | ---: | ---: |
+| Iprobe | 60 | 16 (16 to 16) | 20 (19 to 25) | 25 (25 to 25) | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
+| Irecv, Isend, Waitall | 60 | 16 (16 to 16) | 40 (40 to 40) | failed | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
+| Allreduce | 60 | 16 (16 to 16) | 40 (40 to 40) | -1 (-1 to -1) | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
+| Iallreduce in place, Wait | 60 | 16 (16 to 16) | 80 (80 to 80) | - | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
+| **Geometric mean of these four** |  | **16** | **40** | - | **8000** | **1200** |
+| Iprobe from Fortran | 100 | - | 30 (30 to 30) | 100 (100 to 100) | - | - |
 
-- Against sst-dumpi: 1/30 of its added time; the aim of 1/35 is missed, and the limit of 1/25 is met.
-- Against EZTrace: 1/2.5 of its added time; the aim of 1/4 is missed, and the limit of 1/3 is missed.
-- 2.5 times the two counter reads; the aim of 2 is missed.
-- Two threads pay 1.5 times as much a call as one; the limit of 2 is met.
-- A disabled call adds 3 ns; the limit of 5 is met.
+sst-dumpi records the Wait, but not the Iallreduce.
+
+| dumpi's added time, divided by that of | Two counter reads | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: |
+| Iprobe | 1.25 | 0.8 | 0.0025 | 0.0167 |
+| Irecv, Isend, Waitall | 2.5 | - | 0.005 | 0.0333 |
+| Allreduce | 2.5 | - | 0.005 | 0.0333 |
+| Iallreduce in place, Wait | 5 | - | 0.01 | 0.0667 |
+| **Geometric mean of these four** | 2.5 | - | 0.005 | 0.0333 |
+| Iprobe from Fortran | - | 0.3 | - | - |
+
+| Added time, divided by that of a classic call | dumpi | Earlier dumpi |
+| --- | ---: | ---: |
+| Iallreduce in place, Wait / Allreduce | 2 | - |
+| Iallreduce in place, Wait / Irecv, Isend, Waitall | 2 | - |
+| Iprobe from Fortran / Iprobe | 1.5 | 4 |
+
+| ns added to a call, until the process has ended | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: | ---: |
+| Iprobe | 16 (16 to 16) | 20 (19 to 25) | 25 (25 to 25) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Irecv, Isend, Waitall | 16 (16 to 16) | 40 (40 to 40) | failed | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Allreduce | 16 (16 to 16) | 40 (40 to 40) | -1 (-1 to -1) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Iallreduce in place, Wait | 16 (16 to 16) | 1360 (1360 to 1360) | - | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| **Geometric mean of these four** | **16** | **81.2** | - | **8005** | **1500** |
+| dumpi's mean, divided by this | 5.08 | 1 | - | 0.0101 | 0.0541 |
+| Added to a run without calls, ms | - | 3 | - | - | - |
+| Peak memory added, MiB a rank | 0 | 1.5 | 0 | 1 | 100 |
+
+| Bytes written a call | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: |
+| Iprobe | 10 | 50 | 0.2 | 70 |
+| Irecv, Isend, Waitall | 90 | - | 0.2 | 70 |
+| Allreduce | 30 | 50 | 0.2 | 70 |
+| Iallreduce in place, Wait | 30 | - | 0.2 | 70 |
+| **Geometric mean of these four** | 30 | - | 0.2 | 70 |
 END
 expect_same_files summary.md expected.md

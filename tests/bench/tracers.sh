@@ -6,16 +6,29 @@ source "$(dirname "${BASH_SOURCE[0]}")/../support/test.sh"
 export OMPI_MCA_mpi_yield_when_idle=0 OMPI_MCA_btl=self,vader
 JOB_TIMEOUT=300
 
-# choose_tracers SST_PREFIX [floor]: SST_PREFIX may be empty.
+declare -A installed
+
+# choose_tracers [floor] [no_paths] [PEER=PREFIX...]: these join the untraced run, dumpi and any EZTrace.
+# A PEER is baseline, scorep, mpip or sst.
 choose_tracers() {
-    sst_prefix=$1
-    tracers=(none "${@:2}" dumpi)
+    local choice
+    tracers=(none dumpi)
     if command -v eztrace >/dev/null; then
         tracers+=(eztrace)
     fi
-    if [[ $sst_prefix ]]; then
-        tracers+=(sst)
-    fi
+    for choice; do
+        [[ $choice != *=* ]] || installed[${choice%%=*}]=${choice#*=}
+        case $choice in
+        scorep=*)
+            tracers+=(scorep_trace scorep_profile)
+            # This links a small library that starts Score-P, and prints it with the others to preload.
+            scorep_libraries=$("${installed[scorep]}/bin/scorep-preload-init" --value-only --mpp=mpi \
+                "$TEST_BUILD_DIR/tests/bin/call_loop" "$TEST_SCRATCH")
+            ;;
+        mpip=*) tracers+=(mpip_0 mpip_1 mpip_8) ;;
+        *) tracers+=("${choice%%=*}") ;;
+        esac
+    done
 }
 
 # choose_prefix TRACER: sets `prefix` to the words that go before a rank's command.
@@ -25,9 +38,30 @@ choose_prefix() {
     none) prefix=() ;;
     floor) prefix=(env "LD_PRELOAD=$TEST_BUILD_DIR/tests/lib/libcounter_floor.so") ;;
     dumpi) prefix=(env "LD_PRELOAD=$TEST_TRACER") ;;
-    sst) prefix=(env "LD_PRELOAD=$sst_prefix/lib/libdumpi.so") ;;
+    no_paths) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_CALLSITES=disable) ;;
+    baseline | sst) prefix=(env "LD_PRELOAD=${installed[$1]}/lib/libdumpi.so") ;;
     eztrace) prefix=(eztrace -t "$TEST_MPI_FAMILY") ;;
+    scorep_trace)
+        prefix=(env "LD_PRELOAD=$scorep_libraries" SCOREP_ENABLE_TRACING=true SCOREP_ENABLE_PROFILING=false
+            SCOREP_MPI_ENABLE_GROUPS=all)
+        ;;
+    scorep_profile) prefix=(env "LD_PRELOAD=$scorep_libraries") ;;
+    mpip_*) prefix=(env "LD_PRELOAD=${installed[mpip]}/lib/libmpiP.so" "MPIP=-k ${1#mpip_}") ;;
     esac
+}
+
+# unwinds TRACER: whether it walks the stack at every call, which takes microseconds.
+unwinds() {
+    [[ $1 == mpip_[18] ]]
+}
+
+# affordable_calls TRACER WANTED
+affordable_calls() {
+    if unwinds "$1"; then
+        echo $((($2 + 19) / 20))
+    else
+        echo "$2"
+    fi
 }
 
 applies() {
@@ -36,7 +70,7 @@ applies() {
 
 # report_failure ROW TRACER REPEAT: a peer's failure is a result, and any other ends the benchmark.
 report_failure() {
-    [[ $2 == eztrace || $2 == sst ]] || fail "$1 under $2: $(<../errors)"
+    [[ $2 != @(none|floor|dumpi|no_paths) ]] || fail "$1 under $2: $(<../errors)"
     echo "{\"row\":\"$1\",\"tracer\":\"$2\",\"repeat\":$3,\"failed\":true}"
 }
 
