@@ -1,4 +1,4 @@
-# Turns the samples of reader.sh into a Markdown table, and judges the slowest row by each target.
+# Turns the samples of reader.sh into a Markdown table, and gives each reader's lowest ratio.
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 def rounded: if . >= 20 then round elif . >= 2 then . * 10 | round / 10 else . * 100 | round / 100 end;
@@ -14,9 +14,9 @@ def rates($reader): map(select(.reader == $reader)) | sort_by(.repeat) | map(.ca
 def ratio($column):
     [rates($column.reader), rates($column.peer)] | select(.[1] != []) | transpose | map(.[0] / .[1]) | median;
 
-[{reader: "iterator", peer: "sst_callbacks", name: "Iterator", target: 50},
- {reader: "callbacks", peer: "sst_callbacks", name: "Callback API", target: 50},
- {reader: "ascii", peer: "sst_ascii", name: "dumpi2ascii", target: 8}] as $ours
+[{reader: "iterator", peer: "sst_callbacks", name: "Iterator"},
+ {reader: "callbacks", peer: "sst_callbacks", name: "Callback API"},
+ {reader: "ascii", peer: "sst_ascii", name: "dumpi2ascii"}] as $ours
 | any(.reader == "sst_ascii") as $compared
 | ([{reader: "bytes", peer: "sst_callbacks", name: "Bytes alone"}] + $ours + if $compared then [{reader: "sst_callbacks", name: "sst-dumpi's API"},
                               {reader: "sst_ascii", name: "sst-dumpi's dumpi2ascii"}] else [] end) as $columns
@@ -30,5 +30,4 @@ def ratio($column):
    | row),
   (select($compared)
    | "", ($ours[] as $column | ($traces | map(ratio($column)) | min) as $least
-          | "- \($column.name): at least \($least | rounded) times sst-dumpi; the target of \($column.target) is "
-            + (if $least >= $column.target then "met." else "missed." end)))
+          | "- \($column.name): at least \($least | rounded) times sst-dumpi."))

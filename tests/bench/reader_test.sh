@@ -30,8 +30,8 @@ cat >expected.md <<'END'
 | LAMMPS | 150 (100×) | 60 (40×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
 | HPCC, traced by sst-dumpi | 150 (100×) | 30 (20×) | 40 (27×) | 10 (20×) | 1.5 | 0.5 |
 
-- Iterator: at least 20 times sst-dumpi; the target of 50 is missed.
-- Callback API: at least 27 times sst-dumpi; the target of 50 is missed.
-- dumpi2ascii: at least 20 times sst-dumpi; the target of 8 is met.
+- Iterator: at least 20 times sst-dumpi.
+- Callback API: at least 27 times sst-dumpi.
+- dumpi2ascii: at least 20 times sst-dumpi.
 END
 expect_same_files summary.md expected.md

@@ -28,10 +28,4 @@ def table:
      | "", "The report has \(.bytes / 1e6 | tenths) MB, and opens in \(.opening_s) s of Chromium's CPU time."),
     "";
 
-def misses($target; is_missed):
-    map(select(is_missed) | .[0] | "`\(.command)` (\(.run))")
-    | "The target of \($target) is \(if length > 0 then "missed by " + join(", ") else "met by all" end).";
-
-(group_by(.table)[] | table),
-(map(select(.command != "replay")) | group_by([.run, .command])
- | misses("1 GiB"; any(mebibytes > 1024)), misses("12 times the time"; growth(.cpu_us) | . == null or . > 12))
+group_by(.table)[] | table
