@@ -28,12 +28,13 @@ dumpi_optional_part(convert/ctf/import BABELTRACE babeltrace2/babeltrace.h babel
 dumpi_optional_part(convert/ovni/import JANSSON jansson.h jansson libjansson-dev "dumpi convert cannot read ovni")
 
 # This one is linked, and only into the programs that show call sites.
-dumpi_optional_library(lib/debuginfo.c LIBDW elfutils/libdwfl.h dw libdw-dev "call sites are shown as a file and an offset")
+file(GLOB debuginfo CONFIGURE_DEPENDS lib/debuginfo.c lib/debuginfo/*.c)
+dumpi_optional_library("${debuginfo}" LIBDW elfutils/libdwfl.h dw libdw-dev "call sites are shown as a file and an offset")
 if(DUMPI_HAS_LIBDW)
     list(FILTER sources EXCLUDE REGEX "/debuginfo_none\\.c$")
     set(libdw ${LIBDW_LIBRARY})
 else()
-    list(FILTER sources EXCLUDE REGEX "/debuginfo\\.c$")
+    list(REMOVE_ITEM sources ${debuginfo})
     set(libdw "")
 endif()
 

@@ -6,6 +6,7 @@
 #include "lib/progress.h"
 #include "pass/destination.h"
 #include "pass/loop.h"
+#include "storage/names_store.h"
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -171,6 +172,7 @@ static int copy_ranks(const request *wanted, const dumpi_run *run) {
                      .user = about->user};
     bool whole =
         destination_write_meta(&job.dest, &head, &job.dest.error) && copy_files(&job, about->file_count);
+    names_store_carry(run, &job.dest);
     return destination_end(&job.dest, whole ? STATUS_SUCCESS : STATUS_FAILURE);
 }
 
@@ -200,7 +202,10 @@ static int copy_rank(const request *wanted) {
     if (!destination_begin(&job.dest, (destination_shape){.patterns = DESTINATION_ONE_FILE}, inputs))
         return STATUS_FAILURE;
     int failure = access(wanted->original, F_OK) == 0 ? STATUS_FAILURE : CLASSIC_NO_TRACES;
-    return destination_end(&job.dest, copy_files(&job, 1) ? STATUS_SUCCESS : failure);
+    int status = destination_end(&job.dest, copy_files(&job, 1) ? STATUS_SUCCESS : failure);
+    if (status == STATUS_SUCCESS)
+        names_store_carry_to_file(wanted->original, wanted->path);
+    return status;
 }
 
 int main(int argc, char **argv) {

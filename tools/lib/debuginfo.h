@@ -1,27 +1,19 @@
-/* The symbols and line tables of one program or library. debuginfo.c reads them with libdw; a build without
- * it has debuginfo_none.c. */
+/* The symbols and debug information of one program or library. debuginfo.c reads them with libdw; a build
+ * without it has debuginfo_none.c. Not for several threads. */
 #ifndef DUMPI_LIB_DEBUGINFO_H
 #define DUMPI_LIB_DEBUGINFO_H
 
-#include <stdbool.h>
+#include "lib/code_line.h"
 #include <stdint.h>
 
 typedef struct debuginfo debuginfo;
 
-/* The caller frees the texts. What is unknown is NULL. */
-typedef struct debuginfo_line {
-    char *function, *file;
-    int number;
-    struct debuginfo_line *outer; /* the call of this function, if that was inlined */
-} debuginfo_line;
-
 /* NULL if the file is unreadable or is not the build with this id ("" matches any). `*complaint` then gets a
- * message for the user, which the caller frees. */
+ * message for the user. Both live as long as the process. */
 debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint);
-/* Accepts NULL. */
-void debuginfo_close(debuginfo *info);
 
-/* `innermost` asks for the function whose text was inlined at `address`, rather than the one around it. */
-debuginfo_line debuginfo_find(debuginfo *info, uint64_t address, bool innermost);
+/* The innermost function at a link-time address. `start` is that of its unwind entry, or 0. Never NULL; it
+ * lives as long as the process. */
+const code_line *debuginfo_find(debuginfo *info, uint64_t address, uint64_t start);
 
 #endif

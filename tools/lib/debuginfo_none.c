@@ -3,17 +3,14 @@
 #include <stddef.h>
 
 debuginfo *debuginfo_open(const char *path, const char *build_id, char **complaint) {
-    (void)build_id;
-    *complaint =
-        memory_printf("this dumpi was built without libdw, so code in %s is shown by its offset", path);
+    (void)path, (void)build_id;
+    *complaint = memory_copy_text("this dumpi was built without libdw, so code whose name is not kept with "
+                                  "the trace is shown by its offset");
     return NULL;
 }
 
-void debuginfo_close(debuginfo *info) {
-    (void)info;
-}
-
-debuginfo_line debuginfo_find(debuginfo *info, uint64_t address, bool innermost) {
-    (void)info, (void)address, (void)innermost;
-    return (debuginfo_line){0};
+const code_line *debuginfo_find(debuginfo *info, uint64_t address, uint64_t start) {
+    static const code_line unknown;
+    (void)info, (void)address, (void)start;
+    return &unknown;
 }

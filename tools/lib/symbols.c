@@ -1,100 +1,180 @@
 #include "lib/symbols.h"
 
-#include "lib/debuginfo.h"
+#include "lib/names_file.h"
 #include "lib/path.h"
+#include "lib/programs.h"
+#include "lib/short_name.h"
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <pthread.h>
 
-typedef struct module {
-    char *path, *build_id;
-    debuginfo *info; /* NULL if the file is of no use */
-    char *complaint; /* why */
-    table lines;     /* code_place by offset */
-} module;
+/* Cap on a view's places, since it may pass through thousands of ranks. */
+enum { MOST_PLACES = 1 << 16 };
 
-static ARRAY_OF(module) modules;
+typedef enum address_kind { IS_SITE, IS_KEY, IS_FRAME } address_kind;
+
+typedef struct names_source {
+    kept_names names;
+    char *complaint;
+} names_source;
+
+/* What all threads and ranks share. */
+typedef struct shared_place {
+    code_place place;
+    const char *complaint;
+    bool deserves_hint;
+} shared_place;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static module *module_of(const dumpi_code_address *code) {
-    for (size_t i = 0; i < modules.count; i++) {
-        module *item = &modules.items[i];
-        if (strcmp(item->build_id, code->build_id) == 0 && strcmp(item->path, code->file) == 0)
-            return item;
+static const names_source *source_at(const char *path, uint64_t run_id) {
+    static table sources = {.value_size = sizeof(names_source *)};
+    table_key key = table_key_of_text(path);
+    key.parts[2] ^= (int64_t)run_id;
+    names_source **source = (names_source **)table_at(&sources, key);
+    if (!*source) {
+        *source = memory_zeroed(1, sizeof **source);
+        dumpi_error err = {0};
+        if (!names_file_read(path, run_id, &(*source)->names, &err))
+            (*source)->complaint = memory_printf("%s; its names are not used", err.message);
     }
-    module *item = ARRAY_ADD(modules);
-    *item = (module){.path = memory_copy_text(code->file),
-                     .build_id = memory_copy_text(code->build_id),
-                     .lines = TABLE_OF(code_place)};
-    item->info = debuginfo_open(code->file, code->build_id, &item->complaint);
-    return item;
+    return *source;
 }
 
-static void fill(code_place *place, const debuginfo_line *line, const char *path, uint64_t offset) {
-    *place = (code_place){.function = line->function,
-                          .file = line->file,
-                          .line = line->number,
-                          .module = path,
-                          .offset = offset};
-    if (line->function)
-        place->label = line->function;
-    else
-        place->label = memory_printf("%s%s0x%" PRIx64, path ? path_base(path) : "", path ? "+" : "", offset);
-    place->name = line->function
-                      ? memory_printf("%.*s", (int)strcspn(line->function + 1, "(") + 1, line->function)
-                      : place->label;
+/* Ranks that started in different seconds may have another prefix than their run. */
+static const names_source *source_of(const dumpi_trace_info *about) {
+    char *path = names_file_beside(about->path);
+    const names_source *own = source_at(path, about->run_id);
+    free(path);
+    return own->names.modules.count || own->complaint || !symbols_names_of_run()
+               ? own
+               : source_at(symbols_names_of_run(), about->run_id);
+}
+
+/* Nobody rebuilds these to understand a program. */
+static bool is_system_library(const char *path) {
+    static const char *const patterns[] = {
+        "ld-*.so*",
+        "linux-vdso*",
+        "lib@(c|m|dl|rt|pthread|stdc++|c++|gcc_s|gfortran|gomp|omp|iomp5|ffi)[.-]*",
+        "lib@(mpi|mpich|open-pal|open-rte|dumpi)[._-]*",
+        "mca_*.so",
+        "?(lib)python[0-9]*"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], path_base(path), FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+/* `base` has the module, the offset and the label for a function with no name. */
+static code_place place_of_line(const code_line *line, code_place base) {
+    code_place place = base;
+    if (line->function) {
+        place.function = place.label = line->function;
+        place.name = short_name_of(line->function);
+    }
+    place.file = line->file;
+    place.line = line->number;
     if (line->outer) {
         code_place *outer = memory_zeroed(1, sizeof *outer);
-        fill(outer, line->outer, path, offset);
-        place->outer = outer;
+        *outer = place_of_line(line->outer, base);
+        place.outer = outer;
     }
+    return place;
 }
 
-static code_place find_place(symbols *known, const dumpi_code_address *code, bool is_return) {
+static bool lacks_name(const code_line *line) {
+    while (line && line->function)
+        line = line->outer;
+    return line;
+}
+
+static shared_place describe(program *file, const names_source *source, uint64_t offset, instruction at,
+                             address_kind kind) {
+    const code_line *line =
+        programs_look_up(file, kept_names_find(&source->names, file->path, file->build_id), at);
+    while (kind == IS_KEY && line && line->outer)
+        line = line->outer;
+    code_place base = {.module = file->path, .offset = offset};
+    if (!line || lacks_name(line))
+        base.label = base.name =
+            memory_printf("%s+0x%" PRIx64, path_base(file->path), at.start ? at.start : offset);
+    return line ? (shared_place){place_of_line(line, base),
+                                 .deserves_hint = !line->function && !is_system_library(file->path)}
+                : (shared_place){base, .complaint = file->complaint};
+}
+
+static shared_place place_in_module(symbols *known, const dumpi_trace *trace, const dumpi_code_address *code,
+                                    instruction at, address_kind kind) {
+    static table owners = {.value_size = sizeof(table)};
+    const names_source *source = source_of(dumpi_trace_describe(trace));
+    if (source->complaint)
+        words_add_unique(&known->complaints, source->complaint);
+    program *file = programs_get(code->file, code->build_id);
+    table *places = table_at(&owners, TABLE_KEY((intptr_t)source, (intptr_t)file, kind));
+    places->value_size = sizeof(shared_place);
+    shared_place *found =
+        table_at(places, TABLE_KEY((int64_t)code->offset, (int64_t)at.address, (int64_t)at.start));
+    if (!found->place.label)
+        *found = describe(file, source, code->offset, at, kind);
+    return *found;
+}
+
+static shared_place place_in_no_module(uint64_t address, uint64_t start) {
+    static table labels = {.value_size = sizeof(char *)};
+    char **label = (char **)table_at(&labels, TABLE_KEY((int64_t)start));
+    if (!*label)
+        *label = memory_printf("0x%" PRIx64, start);
+    return (shared_place){.place = {.label = *label, .name = *label, .offset = address}};
+}
+
+static code_place find_place(symbols *known, const dumpi_trace *trace, uint64_t address, address_kind kind,
+                             const dumpi_frame *frame) {
+    const dumpi_code_address *code = dumpi_trace_code_address(trace, address);
+    shared_place found;
     pthread_mutex_lock(&lock);
-    module *item = module_of(code);
-    if (item->complaint)
-        words_add_unique(&known->complaints, item->complaint);
-    table_key key = TABLE_KEY((int64_t)code->offset, is_return);
-    code_place *place = table_find(&item->lines, key);
-    if (!place) {
-        debuginfo_line line = {0};
-        /* A return address lies just past its call, which may be the last instruction of a line. */
-        if (item->info)
-            line = debuginfo_find(item->info, code->offset - is_return, is_return);
-        place = table_at(&item->lines, key);
-        fill(place, &line, item->path, code->offset);
-    }
-    code_place found = *place;
+    if (code && *code->file)
+        found = place_in_module(known, trace, code,
+                                frame             ? instruction_of_frame(frame, code)
+                                : kind == IS_SITE ? instruction_before(code)
+                                                  : (instruction){code->offset, code->offset},
+                                kind);
+    else
+        found = place_in_no_module(address, frame && frame->function ? frame->function : address);
     pthread_mutex_unlock(&lock);
-    return found;
+    if (found.complaint)
+        words_add_unique(&known->complaints, found.complaint);
+    if (found.deserves_hint && !known->unnamed &&
+        !(kind == IS_KEY && dumpi_trace_function_name(trace, address)))
+        known->unnamed = path_base(found.place.module);
+    return found.place;
 }
 
-static code_place look_up(symbols *known, const dumpi_trace *trace, uint64_t address, bool is_return) {
-    int32_t rank = dumpi_trace_describe(trace)->rank;
-    if (!known->places.count || known->rank != rank) {
+static code_place look_up(symbols *known, const dumpi_trace *trace, uint64_t address, address_kind kind,
+                          const dumpi_frame *frame) {
+    if (!known->places.count || known->places.count == MOST_PLACES) {
         table_free(&known->places);
         known->places = TABLE_OF(code_place);
-        known->rank = rank;
     }
-    table_key key = TABLE_KEY((int64_t)address, is_return);
-    code_place *place = table_find(&known->places, key);
-    if (!place) {
-        const dumpi_code_address *code = dumpi_trace_code_address(trace, address);
-        place = table_at(&known->places, key);
-        if (code && *code->file)
-            *place = find_place(known, code, is_return);
-        else
-            fill(place, &(debuginfo_line){0}, NULL, address);
-    }
+    int64_t way = kind + (frame && frame->flags & DUMPI_FRAME_INTERRUPTED);
+    code_place *place =
+        table_at(&known->places, TABLE_KEY((int64_t)address, way, dumpi_trace_describe(trace)->rank));
+    if (!place->label)
+        *place = find_place(known, trace, address, kind, frame);
     return *place;
 }
 
 code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t site) {
-    return look_up(known, trace, site, true);
+    return look_up(known, trace, site, IS_SITE, NULL);
+}
+
+code_place symbols_of_frame(symbols *known, const dumpi_trace *trace, const dumpi_frame *frame) {
+    return look_up(known, trace, frame->site, IS_FRAME, frame);
 }
 
 const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t key) {
-    const char *resolved = look_up(known, trace, key, false).function;
+    const char *resolved =
+        dumpi_trace_code_address(trace, key) ? look_up(known, trace, key, IS_KEY, NULL).function : NULL;
     return resolved ? resolved : dumpi_trace_function_name(trace, key);
 }
 

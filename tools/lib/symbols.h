@@ -1,4 +1,5 @@
-/* Turns the code addresses of a trace into functions, files and lines, from the programs on this machine. */
+/* Turns the code addresses of a trace into functions, files and lines, from the names kept with it and the
+ * programs on this machine. */
 #ifndef DUMPI_LIB_SYMBOLS_H
 #define DUMPI_LIB_SYMBOLS_H
 
@@ -11,9 +12,9 @@
 
 /* One thread's view of the programs, which the process reads once. Start from {0}. */
 typedef struct symbols {
-    table places; /* of one rank, by address */
-    int32_t rank;
-    words complaints; /* about the programs that it has needed */
+    table places;        /* by address and rank */
+    words complaints;    /* about the files that it has needed */
+    const char *unnamed; /* the first of the program's own files that had no name for a function */
 } symbols;
 
 /* What is unknown is NULL or 0. The texts and `outer` live as long as the process. */
@@ -33,24 +34,21 @@ typedef struct code_place {
 } code_place;
 
 /* Before any thread is started. With no server named, libdw looks for debug files on this machine alone. */
-static inline void symbols_prepare(void) {
-    unsetenv("DEBUGINFOD_URLS");
-}
+void symbols_prepare(void);
+/* Outside any loop. A trace with no names under its own prefix then has those of this run. */
+void symbols_set_run(const dumpi_run *run);
+/* The path of those, or NULL. */
+const char *symbols_names_of_run(void);
 
-static inline void symbols_free(symbols *known) {
-    table_free(&known->places);
-    words_free(&known->complaints);
-}
-
-/* On the command's thread: prints the complaints that are new, and frees the view. */
-static inline void symbols_finish(symbols *known) {
-    for (size_t i = 0; i < known->complaints.count; i++)
-        message_say_once(known->complaints.items[i]);
-    symbols_free(known);
-}
+void symbols_free(symbols *known);
+/* On the command's thread: prints the complaints that are new, up to a few, and one hint on missing names.
+ * Frees the view. A command should therefore look up only what it shows. */
+void symbols_finish(symbols *known);
 
 /* The call that returns to `site`. */
 code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t site);
+/* Where a frame of a path stands. */
+code_place symbols_of_frame(symbols *known, const dumpi_trace *trace, const dumpi_frame *frame);
 /* The name of a function, region or annotation, or NULL. It may live only as long as the trace. */
 const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t key);
 

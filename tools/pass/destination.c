@@ -4,6 +4,7 @@
 #include "container/meta.h"
 #include "lib/cleanup.h"
 #include "lib/message.h"
+#include "lib/names_file.h"
 #include "lib/path.h"
 #include "pass/survey.h"
 #include "pass/team.h"
@@ -19,8 +20,8 @@
 #define RANK_PATTERN "-[0-9][0-9][0-9]+([0-9])"
 
 const char *const DESTINATION_ONE_FILE[] = {"", NULL};
-const char *const DESTINATION_RUN_FILES[] = {META_SUFFIX, RANK_PATTERN TRACE_SUFFIX, RANK_PATTERN LIVE_SUFFIX,
-                                             NULL};
+const char *const DESTINATION_RUN_FILES[] = {META_SUFFIX, NAMES_SUFFIX, RANK_PATTERN TRACE_SUFFIX,
+                                             RANK_PATTERN LIVE_SUFFIX, NULL};
 
 static char *joined(const char *directory, const char *name) {
     if (strcmp(directory, ".") == 0)

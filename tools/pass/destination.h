@@ -17,7 +17,7 @@ typedef struct destination_shape {
 } destination_shape;
 
 extern const char *const DESTINATION_ONE_FILE[];  /* the path itself */
-extern const char *const DESTINATION_RUN_FILES[]; /* PATH.meta and PATH-RANK.bin */
+extern const char *const DESTINATION_RUN_FILES[]; /* PATH.meta, PATH.names and PATH-RANK.bin */
 
 /* Start from {0}, with the options. */
 typedef struct destination {

@@ -74,6 +74,7 @@ bool run_input_open(run_input *in, const char *path) {
         return false;
     }
     in->about = dumpi_run_describe(in->run);
+    symbols_set_run(in->run);
     take_stock(in);
     if (in->missing.count) {
         char *ranks = ranges_named("rank", &in->missing);

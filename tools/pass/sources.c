@@ -2,6 +2,7 @@
 
 #include "container/format.h"
 #include "lib/memory.h"
+#include "lib/names_file.h"
 #include "lib/path.h"
 #include <errno.h>
 #include <fts.h>
@@ -44,6 +45,9 @@ static void add_files_of(sources *all, const dumpi_run *run) {
     const dumpi_run_info *about = dumpi_run_describe(run);
     if (about->meta_path)
         sources_add_file(all, about->meta_path);
+    char *names = memory_printf("%s" NAMES_SUFFIX, about->prefix);
+    sources_add_file(all, names);
+    free(names);
     for (size_t i = 0; i < about->file_count; i++) {
         const char *path = dumpi_run_file_at(run, i)->path;
         size_t stem = strlen(path) - (path_has_suffix(path, TRACE_SUFFIX) ? strlen(TRACE_SUFFIX) : 0);
@@ -91,7 +95,7 @@ static bool is_our_own(const char *path) {
     dumpi_trace *trace;
     if (!path_has_suffix(path, TRACE_SUFFIX) ||
         dumpi_trace_open(path, DUMPI_VIEW_STORED, &trace, NULL) != DUMPI_OK)
-        return path_has_suffix(path, META_SUFFIX);
+        return path_has_suffix(path, META_SUFFIX) || path_has_suffix(path, NAMES_SUFFIX);
     dumpi_trace_close(trace);
     return true;
 }

@@ -124,6 +124,7 @@ static void open_run(const run_identity *wanted) {
         team_refuse("%s", err.message);
     } else {
         const dumpi_run_info *found = own_input.about = dumpi_run_describe(own_input.run);
+        symbols_set_run(own_input.run);
         if (found->run_id != wanted->run_id || found->size != wanted->size)
             team_refuse("%s is another run", wanted->path);
         if (found->file_count != wanted->file_count)

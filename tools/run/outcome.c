@@ -10,6 +10,7 @@
 #include "run/gather.h"
 #include "run/no_trace.h"
 #include "run/top_lines.h"
+#include "storage/naming.h"
 #include <dirent.h>
 #include <dumpi/reader.h>
 #include <poll.h>
@@ -105,6 +106,7 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
     progress_end();
     if (dumpi_run_restore_meta(run, NULL, &err) != DUMPI_OK)
         message_say("%s", err.message);
+    naming_keep_run(run, NULL);
     bool is_complete = dumpi_run_complete(run, &err) == DUMPI_OK;
     if (!is_complete)
         message_say("%s", err.message);
@@ -205,5 +207,6 @@ void outcome_of_rank(const notes *heard, char *const *job_words, bool explains) 
         rank_outcome own;
         recover_when_dead(heard->traces.items[i], deadline_ms, &own);
         say_failure(&own);
+        naming_keep_rank(heard->traces.items[i]);
     }
 }

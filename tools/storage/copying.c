@@ -8,6 +8,8 @@
 #include "lib/progress.h"
 #include "lib/units.h"
 #include "pass/loop.h"
+#include "storage/names_store.h"
+#include "storage/naming.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -108,6 +110,19 @@ static bool copy_meta(copying *job) {
     return copied_all;
 }
 
+/* A damaged file of names counts as damage to the run, which --remove must then leave. */
+static bool copy_names(copying *job) {
+    kept_names all = {0};
+    dumpi_error err = {0};
+    if (!names_store_read(job->in.run, &all, &err))
+        run_input_fail(&job->in, &err);
+    if (job->packs)
+        naming_add_run(&all, &job->in);
+    bool is_written = names_store_in(&job->out, &all, job->packs, &job->out.error);
+    kept_names_free(&all);
+    return is_written;
+}
+
 static bool has_meta(const dumpi_run_info *about) {
     return about->meta_path && !about->single;
 }
@@ -124,6 +139,16 @@ static void list_files(const copying *job, words *originals, words *copies) {
         free(path);
         free(suffix);
     }
+    char *names = destination_path(&job->out, NAMES_SUFFIX);
+    if (access(names, F_OK) == 0) {
+        words_take(copies, destination_final_path(&job->out, NAMES_SUFFIX));
+        char *original = names_store_path(job->in.run);
+        /* Other ranks still need the names of one that is copied alone. */
+        if (!about->single && access(original, F_OK) == 0)
+            words_add(originals, original);
+        free(original);
+    }
+    free(names);
     words_add(copies, job->out.directory);
 }
 
@@ -165,17 +190,19 @@ static int copy_run(copying *job) {
     progress_begin(job->packs ? "packing" : "unpacking", false);
     file_copying all = {&job->out, job->packs, job->remove, .resolution_ns = job->resolution_ns};
     loop_run((loop_plan){&copying_files, &job->in, files, .context = &all});
+    bool is_written =
+        all.sums.files == files && (!has_meta(job->in.about) || copy_meta(job)) && copy_names(job);
+    size_t shown = files - !has_meta(job->in.about);
     words originals = {0}, copies = {0};
     list_files(job, &originals, &copies);
     if (all.sums.files < files)
         job->out.salvage = ""; /* which would not help here, so it is not to be suggested */
-    int status = destination_end_from(
-        &job->out, &job->in, all.sums.files == files && (!has_meta(job->in.about) || copy_meta(job)));
+    int status = destination_end_from(&job->out, &job->in, is_written);
     if (job->out.is_published && job->remove)
         status = status == STATUS_SUCCESS ? remove_originals(&originals, &copies, files)
                                           : message_fail("the original is not whole, and so it stays");
     if (job->out.is_published)
-        status = print_summary(&all, copies.items[originals.count - 1], files, status);
+        status = print_summary(&all, copies.items[shown], files, status);
     words_free(&originals);
     words_free(&copies);
     return status;

@@ -25,7 +25,8 @@ const command pack_command = {
     .operands = "TRACE -o FILEROOT",
     .description =
         "Writes a packed copy of a run, and checks that it gives back every byte. All commands and\n"
-        "libundumpi read packed traces like plain ones; sst-dumpi's own reader does not.\n",
+        "libundumpi read packed traces like plain ones; sst-dumpi's own reader does not. The\n"
+        "names of the program's functions go with the copy, so that it reads without the program.\n",
     .examples = "  dumpi pack traces -o archive/\n"
                 "  dumpi pack --time-resolution 1us --remove traces -o archive/app\n",
     .main = pack_main,

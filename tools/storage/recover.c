@@ -3,6 +3,7 @@
 #include "lib/message.h"
 #include "lib/progress.h"
 #include "pass/loop.h"
+#include "storage/naming.h"
 #include <stdlib.h>
 
 static void print_outcome(output *out, ranges *ranks, const char *outcome) {
@@ -119,6 +120,7 @@ static int recover_main(const command *self, int argc, char **argv) {
     recover_ranks(&in, force != NULL, &out);
     if (!in.about->single)
         restore_meta(&in, &out);
+    naming_keep_run(in.run, &in);
     return output_finish(&out, run_input_close(&in));
 }
 
@@ -126,10 +128,10 @@ const command recover_command = {
     .name = "recover",
     .summary = "finish the files of a job that was killed",
     .operands = "TRACE",
-    .description =
-        "Turns the files of a job that died into finished ones, which sst-dumpi reads too. Of a\n"
-        "file that has lost its end it keeps the whole records. It writes the .meta file if that\n"
-        "is missing, leaves alone a job that may be running, and is safe to interrupt and repeat.\n",
+    .description = "Turns the files of a job that died into finished ones, which sst-dumpi reads too. Of a\n"
+                   "file that has lost its end it keeps the whole records. It writes the .meta file if that\n"
+                   "is missing, and keeps the names of the code. It leaves alone a job that may be running,\n"
+                   "and is safe to interrupt and repeat.\n",
     .examples = "  dumpi recover traces\n",
     .main = recover_main,
 };
