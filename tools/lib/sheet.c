@@ -2,9 +2,17 @@
 
 #include "lib/memory.h"
 #include "lib/units.h"
+#include "lib/width.h"
+#include <ctype.h>
 #include <stdlib.h>
 
-enum { COLUMN_GAP = 2 };
+enum { COLUMN_GAP = 2, NARROW_TEXT = 32 };
+
+typedef struct column_layout {
+    size_t width;
+    bool is_text;
+    bool is_attached; /* its title goes on from the one before, as in "Max  rank" */
+} column_layout;
 
 struct sheet {
     const sheet_plan *plan;
@@ -12,31 +20,40 @@ struct sheet {
     bool is_heading, is_measuring;
     size_t column;
     size_t spaces; /* owed before the next cell that is not empty, so that no line ends in any */
-    ARRAY_OF(size_t) widths;
-    output cell;
+    ARRAY_OF(column_layout) columns;
+    /* Text that is too wide comes in blocks. Each has the columns that name a row, and a span of the others.
+     */
+    size_t key_count, block_start, block_end;
+    output cell, fitted;
 };
 
-static size_t width_of(const output *text) {
-    size_t width = 0;
-    for (const char *at = text->start; at < text->at; at++)
-        width += (*at & 0xc0) != 0x80;
-    return width;
+static void measure_cell(sheet *to, size_t index, bool is_left) {
+    const char *text = output_string(&to->cell);
+    if (index == to->columns.count)
+        *ARRAY_ADD(to->columns) =
+            (column_layout){.is_text = is_left, .is_attached = islower((unsigned char)*text)};
+    size_t width = width_of(text), *room = &to->columns.items[index].width;
+    *room = width > *room ? width : *room;
 }
 
 static void place_cell(sheet *to, bool is_left) {
-    size_t width = width_of(&to->cell);
-    size_t *room = to->column < to->widths.count ? &to->widths.items[to->column] : ARRAY_ADD(to->widths);
-    to->column++;
-    *room = width > *room ? width : *room;
-    if (to->is_measuring)
+    size_t index = to->column++;
+    if (to->is_measuring) {
+        measure_cell(to, index, is_left);
         return;
-    to->spaces += is_left ? 0 : *room - width;
+    }
+    if (index >= to->key_count && (index < to->block_start || index >= to->block_end))
+        return;
+    size_t room = to->columns.items[index].width;
+    output_clear(&to->fitted);
+    width_fit(&to->fitted, output_string(&to->cell), room);
+    size_t width = width_of(output_string(&to->fitted));
+    to->spaces += is_left ? 0 : room - width;
     if (width) {
-        output_printf(to->out, "%*s", (int)to->spaces, "");
-        output_bytes(to->out, to->cell.start, output_length(&to->cell));
+        output_printf(to->out, "%*s%s", (int)to->spaces, "", to->fitted.start);
         to->spaces = 0;
     }
-    to->spaces += COLUMN_GAP + (is_left ? *room - width : 0);
+    to->spaces += COLUMN_GAP + (is_left ? room - width : 0);
 }
 
 static void write_csv_text(sheet *to, const char *text) {
@@ -119,6 +136,15 @@ void sheet_share(sheet *to, const char *title, int64_t part, int64_t whole) {
     place_cell(to, false);
 }
 
+void sheet_value(sheet *to, const char *key, const char *value) {
+    if (!begin_cell(to, COLUMN(NULL, key), true))
+        return;
+    if (to->plan->format == SHEET_CSV && strpbrk(value, "\","))
+        escape_csv(to->out, value, strlen(value));
+    else
+        output_text(to->out, value);
+}
+
 json *sheet_json(sheet *to) {
     return to->plan->format == SHEET_JSON ? to->plan->to : NULL;
 }
@@ -148,24 +174,83 @@ static void print_rows(sheet *to, size_t count) {
         print_row(to, (const char *)plan->items + i * plan->item_size);
 }
 
-void sheet_print(const sheet_plan *plan) {
-    sheet to = {.plan = plan, .out = plan->to->out, .cell = output_in_memory()};
-    size_t count = plan->count;
-    if (plan->format == SHEET_TEXT) {
-        count = plan->most_shown && count > plan->most_shown ? plan->most_shown : count;
-        to.is_measuring = true;
-        print_rows(&to, count);
-        to.is_measuring = false;
+/* With a gap after each column, and texts no wider than `cap`. */
+static size_t width_of_columns(const sheet *to, size_t start, size_t end, size_t cap) {
+    size_t sum = 0;
+    for (size_t i = start; i < end; i++) {
+        const column_layout *column = &to->columns.items[i];
+        sum += COLUMN_GAP + (column->is_text && column->width > cap ? cap : column->width);
     }
+    return sum;
+}
+
+/* Narrows the widest texts among these columns until they fit `room`, or are down to `least`. */
+static void narrow_texts(sheet *to, size_t start, size_t end, size_t room, size_t least) {
+    size_t cap = least, longest = width_of_columns(to, start, end, SIZE_MAX);
+    while (cap < longest && width_of_columns(to, start, end, cap + 1) <= room)
+        cap++;
+    for (size_t i = start; i < end; i++)
+        if (to->columns.items[i].is_text && to->columns.items[i].width > cap)
+            to->columns.items[i].width = cap;
+}
+
+/* The end of the next block, which has at least one column. */
+static size_t end_of_block(const sheet *to, size_t room) {
+    size_t start = to->block_start, end = start + 1;
+    while (end < to->columns.count && width_of_columns(to, start, end + 1, NARROW_TEXT) <= room)
+        end++;
+    size_t apart = end;
+    while (apart > start && apart < to->columns.count && to->columns.items[apart].is_attached)
+        apart--;
+    return apart > start ? apart : end;
+}
+
+static void print_blocks(sheet *to, size_t count) {
+    enum { LEAST_TEXT = 8 };
+    size_t room = width_of_terminal() + COLUMN_GAP, all = to->columns.count;
+    to->key_count = all > 0;
+    while (to->key_count < all && to->columns.items[to->key_count].is_text)
+        to->key_count++;
+    if (width_of_columns(to, 0, all, NARROW_TEXT) <= room)
+        narrow_texts(to, 0, all, room, NARROW_TEXT);
+    else
+        narrow_texts(to, 0, to->key_count, room * 3 / 5, LEAST_TEXT);
+    size_t keys = width_of_columns(to, 0, to->key_count, SIZE_MAX);
+    room = room > keys ? room - keys : 0;
+    to->block_start = to->key_count;
+    do {
+        to->block_end = to->block_start < all ? end_of_block(to, room) : all;
+        narrow_texts(to, to->block_start, to->block_end, room, LEAST_TEXT);
+        output_text(to->out, to->block_start > to->key_count ? "\n" : "");
+        print_rows(to, count);
+        to->block_start = to->block_end;
+    } while (to->block_start < all);
+}
+
+static void print_text(sheet *to) {
+    const sheet_plan *plan = to->plan;
+    size_t count = plan->most_shown && plan->count > plan->most_shown ? plan->most_shown : plan->count;
+    to->is_measuring = true;
+    print_rows(to, count);
+    to->is_measuring = false;
+    print_blocks(to, count);
+    if (count < plan->count)
+        output_printf(to->out, "... and %s more; --all shows them\n", units_count(plan->count - count).text);
+}
+
+void sheet_print(const sheet_plan *plan) {
+    sheet to = {.plan = plan, .out = plan->to->out, .cell = output_in_memory(), .fitted = output_in_memory()};
     if (plan->format == SHEET_JSON)
         json_open(plan->to, plan->key, plan->is_keyed ? '{' : '[');
-    print_rows(&to, count);
+    if (plan->format == SHEET_TEXT)
+        print_text(&to);
+    else
+        print_rows(&to, plan->count);
     if (plan->format == SHEET_JSON)
         json_close(plan->to, plan->is_keyed ? '}' : ']');
-    if (count < plan->count)
-        output_printf(to.out, "... and %s more; --all shows them\n", units_count(plan->count - count).text);
-    free(to.widths.items);
+    free(to.columns.items);
     output_free(&to.cell);
+    output_free(&to.fitted);
 }
 
 void sheet_print_member(json *to, void (*row)(sheet *to, const void *item, const void *context),

@@ -24,6 +24,8 @@ typedef struct sheet_plan {
 
 #define SHEET_OF(array) .items = (array).items, .count = (array).count, .item_size = sizeof *(array).items
 
+/* Text fits the terminal: long texts are shortened, and columns that still have no room follow in a block of
+ * their own. */
 void sheet_print(const sheet_plan *plan);
 
 /* One row, which gets no item, as a member of an open JSON object, with its first cell as the key. */
@@ -56,6 +58,8 @@ void sheet_number(sheet *to, sheet_column column, sheet_unit unit, int64_t value
 void sheet_text(sheet *to, sheet_column column, const char *text);
 /* A percentage, in text only. */
 void sheet_share(sheet *to, const char *title, int64_t part, int64_t whole);
+/* A value that is JSON already, in JSON and CSV only. */
+void sheet_value(sheet *to, const char *key, const char *value);
 
 /* The open object of this row, for members that are no cells; NULL unless the format is JSON. */
 json *sheet_json(sheet *to);
