@@ -31,12 +31,12 @@ refused() {
     [[ ! -e back ]] || fail "the import of $1 left output behind"
 }
 
-# round_trip TRACE FORMAT: every call comes back with every argument.
+# round_trip TRACE FORMAT: every call comes back with every argument and its path.
 round_trip() {
     dumpi convert --force --to "$2" "$1" -o "$2"
     import "$2"
-    dumpi dump --format jsonl "$1" >before.jsonl
-    dumpi dump --format jsonl back >after.jsonl
+    dumpi dump --paths --format jsonl "$1" >before.jsonl
+    dumpi dump --paths --format jsonl back >after.jsonl
     expect_same_files after.jsonl before.jsonl
 }
 

@@ -10,13 +10,16 @@ mkdir odd
 printf '%s\n' "rank 0" "Init argc=0 argv=" "Comm_set_name comm=2 comm_name=$long" "Info_set info=4 key= value=%5c" \
     "Group_range_incl group=3 n=1 ranges=0,4,2 newgroup=4" "Send count=9000000000 datatype=9 dest=0 tag=1 comm=2 @site=77" \
     "Dist_graph_create_adjacent comm_old=2 indegree=2 sources=0,0 sourceweights=3,4 outdegree=0 destweights=2" \
-    "Waitall count=0 array_of_requests=" "Finalize" "end finalize" | scripted_trace odd/t 1
+    "address 81 17 /absent/app 00" "frame 1 0 81 80" "frame 2 1 91" "frame 3 0 95 90 1" "path 1 2" "path 2 3" "path 3 1" \
+    "Wtime @path="{3,1,2,1} "Waitall count=0 array_of_requests=" "Finalize" "end finalize" | scripted_trace odd/t 1
 mkdir ring
 printf '%s\n' "rank 0 keep=8192" Init "Barrier comm=2 @repeat=2000" Finalize "end finalize" | scripted_trace ring/t 1
 
 for format in heph ctf; do
     round_trip odd $format
     expect_contains "$(<after.jsonl)" '"sourceweights":[3,4],"outdegree":0,"destweights":"MPI_UNWEIGHTED"'
+    expect_equal "$(jq -c 'select(.path) | [(.path[] | .offset // .address), .path_cut]' after.jsonl | xargs)" \
+        "[77,true] [17,null] [91,17,null] [95,true] [91,17,null]"
     round_trip ring $format
     expect_match "$errors" '^dumpi: imported .* which does not tell: the start of the run$'
     expect_contains "$(caveats stats)" flight-recorder

@@ -5,6 +5,7 @@
  *   CALL [ARGUMENT=VALUE]... [@DETAIL[=N]]...          a call; by default 100 ns long, 1000 ns after the last
  *   define KIND ID NAME NUMBER...                      NAME is - for none; a NUMBER may be a call's name
  *   property|keyval NAME VALUE,  name KEY NAME,  address KEY OFFSET FILE BUILD_ID
+ *   frame NUMBER CALLER SITE [FUNCTION [FLAGS]],  path NUMBER FRAME      for @path=NUMBER
  *   skipped CALL N
  *   end ENDING                                         otherwise the files are left as by a kill
  *
@@ -146,8 +147,8 @@ static int64_t detail(char **words, const char *key, int64_t otherwise) {
 
 static void write_call(char **words) {
     static const int64_t counters[] = {10, 25, 7, 7};
-    static const char *const details[] = {"@thread", "@unfinished", "@depth", "@error", "@site",
-                                          "@repeat", "@gap",        "@ns",    "@cpu",   NULL};
+    static const char *const details[] = {"@thread", "@unfinished", "@depth", "@error", "@site", "@repeat",
+                                          "@gap",    "@ns",         "@cpu",   "@path",  NULL};
     static argument_room rooms[DUMPI_MAX_ARGS];
     dumpi_value args[DUMPI_MAX_ARGS] = {0};
     dumpi_call call = {.signature = dumpi_signature_named(words[0]),
@@ -160,7 +161,8 @@ static void write_call(char **words) {
                        .counters = counters,
                        .error_class = (int32_t)detail(words, "@error", 0),
                        .error_code = (int32_t)detail(words, "@error", 0),
-                       .site = (uint64_t)detail(words, "@site", 0)};
+                       .site = (uint64_t)detail(words, "@site", 0),
+                       .path = (uint32_t)detail(words, "@path", 0)};
     require(call.signature, words[0]);
     for (char **word = words + 1; *word; word++) {
         if (**word == '@') {
@@ -202,7 +204,8 @@ static void run_line(char **words) {
         write_definition(words);
     } else if (strcmp(words[0], "property") == 0 || strcmp(words[0], "keyval") == 0) {
         must(writer_fact(
-            out, &(fact){*words[0] == 'p' ? FACT_PROPERTY : FACT_KEYVAL, 0, 0, words[1], words[2]}, &err));
+            out, &(fact){*words[0] == 'p' ? FACT_PROPERTY : FACT_KEYVAL, .name = words[1], .value = words[2]},
+            &err));
     } else if (strcmp(words[0], "name") == 0) {
         must(writer_fact(out, &(fact){.type = FACT_NAME, .key = (uint64_t)number(words[1]), .name = words[2]},
                          &err));
@@ -214,6 +217,12 @@ static void run_line(char **words) {
                                  .name = words[3],
                                  .value = words[4]},
                          &err));
+    } else if (strcmp(words[0], "frame") == 0) {
+        must(writer_frame(out, (uint32_t)number(words[1]), (uint32_t)number(words[2]),
+                          (uint64_t)number(words[3]), (uint64_t)number(words[4]), (unsigned)number(words[5]),
+                          &err));
+    } else if (strcmp(words[0], "path") == 0) {
+        must(writer_path(out, (uint32_t)number(words[1]), (uint32_t)number(words[2]), &err));
     } else if (strcmp(words[0], "skipped") == 0) {
         writer_count_skipped(out, (unsigned)number(words[1]), (uint64_t)number(words[2]));
     } else if (strcmp(words[0], "end") == 0) {

@@ -31,6 +31,7 @@ const dumpi_param entry_details[DETAIL_COUNT] = {
     [DETAIL_START] = NUMBER("start_ns"),
     [DETAIL_END] = NUMBER("end_ns"),
     [DETAIL_REGION] = TEXT("region"),
+    [DETAIL_PATH] = NUMBER("path"),
 };
 
 static const dumpi_param rank_fields[] = {NUMBER("rank"),
@@ -52,7 +53,10 @@ static const dumpi_param rank_fields[] = {NUMBER("rank"),
                          unrecorded_fields[] = {NUMBER("label"), NUMBER("calls")},
                          size_fields[] = {NUMBERS("sizes")},
                          object_fields[] = {NUMBER("kind"), NUMBER("id"), TEXT("name"), NUMBERS("fields"),
-                                            NUMBER("checkpoint")};
+                                            NUMBER("checkpoint")},
+                         frame_fields[] = {NUMBER("frame"), NUMBER("caller"), BITS("site"), BITS("function"),
+                                           BITS("flags")},
+                         path_fields[] = {NUMBER("path"), NUMBER("frame")};
 
 #define SIGNATURE(entry_label, entry_name, fields)                                                           \
     [(entry_label)-ENTRY_RANK] = {.name = (entry_name),                                                      \
@@ -70,6 +74,8 @@ const dumpi_signature entry_signatures[] = {
     SIGNATURE(ENTRY_UNRECORDED, "dumpi_unrecorded", unrecorded_fields),
     SIGNATURE(ENTRY_TYPE_SIZES, "dumpi_type_sizes", size_fields),
     SIGNATURE(ENTRY_OBJECT, "dumpi_definition", object_fields),
+    SIGNATURE(ENTRY_FRAME, "dumpi_frame", frame_fields),
+    SIGNATURE(ENTRY_PATH, "dumpi_path", path_fields),
 };
 
 typedef struct held_definition {
@@ -206,6 +212,20 @@ static void put_type_sizes(entry_walk *walk) {
     free((void *)all.numbers);
 }
 
+static void put_paths(entry_walk *walk, const dumpi_trace_info *about) {
+    for (uint32_t number = 1; number <= about->frame_count; number++) {
+        const dumpi_frame *frame = dumpi_trace_frame(walk->from.trace, number);
+        put_fact(
+            walk, ENTRY_FRAME,
+            (dumpi_value[]){number_value(number), number_value(frame->caller ? frame->caller->number : 0),
+                            bits_value(frame->site), bits_value(frame->function), bits_value(frame->flags)});
+    }
+    for (uint32_t path = 1; path <= about->path_count; path++)
+        put_fact(walk, ENTRY_PATH,
+                 (dumpi_value[]){number_value(path),
+                                 number_value(dumpi_trace_path(walk->from.trace, path)->number)});
+}
+
 static void put_facts(entry_walk *walk) {
     const dumpi_trace_info *about = dumpi_trace_describe(walk->from.trace);
     put_rank(walk, about);
@@ -220,6 +240,7 @@ static void put_facts(entry_walk *walk) {
                  (dumpi_value[]){bits_value(code->address), bits_value(code->offset), text_value(code->file),
                                  text_value(code->build_id)});
     }
+    put_paths(walk, about);
     put_unrecorded(walk);
     if (about->flags & DUMPI_TRACE_CLASSIC_VALUES)
         put_type_sizes(walk);
@@ -264,7 +285,9 @@ static void add_rare_details(entry_walk *walk, const dumpi_call *call) {
         add_detail(item, DETAIL_ERROR, number_value(call->error_class));
         add_detail(item, DETAIL_ERROR_CODE, number_value(call->error_code));
     }
-    if (call->site)
+    if (call->path)
+        add_detail(item, DETAIL_PATH, number_value(call->path));
+    else if (call->site)
         add_detail(item, DETAIL_SITE, bits_value(call->site));
     if (call->flags & DUMPI_IS_UNFINISHED)
         add_detail(item, DETAIL_UNFINISHED, number_value(1));

@@ -16,6 +16,8 @@ enum {
     ENTRY_UNRECORDED,
     ENTRY_TYPE_SIZES,
     ENTRY_OBJECT,
+    ENTRY_FRAME,
+    ENTRY_PATH,
     ENTRY_LABEL_LIMIT
 };
 
@@ -27,12 +29,13 @@ typedef enum entry_detail {
     DETAIL_DEPTH,
     DETAIL_ERROR,
     DETAIL_ERROR_CODE,
-    DETAIL_SITE,
+    DETAIL_SITE, /* of a call with no path */
     DETAIL_UNFINISHED,
     DETAIL_MASK,  /* where it is not ENTRY_USUAL_MASK plus the bits for the CPU times and counters present */
     DETAIL_START, /* the true times, where the format cannot hold them */
     DETAIL_END,
     DETAIL_REGION,
+    DETAIL_PATH,
     DETAIL_COUNT
 } entry_detail;
 

@@ -168,7 +168,8 @@ static const char *begin_rank(restorer *from) {
     target_begin_rank(from->to, &head, from->item.start_ns);
     from->is_in_rank = true;
     from->first_call = (uint64_t)from->args[FIRST_CALL].number;
-    from->lost = 0;
+    from->lost = from->depths.count = from->path_count = 0;
+    from->lacks_paths = false;
     from->to->lacks |= is_restricted ? LACKS_ARGUMENTS : 0;
     if (from->epoch_ns)
         target_property(from->to, "clock.epoch", "%" PRId64, from->epoch_ns);
@@ -224,6 +225,34 @@ static void put_definition(restorer *from, const dumpi_value *args) {
     target_define(from->to, &object);
 }
 
+/* The calls are worth having without their paths. */
+static void lose_paths(restorer *from) {
+    if (!from->lacks_paths)
+        target_damage(from->to, "rank %u: a frame or path is missing or wrong, so some calls have no path",
+                      from->to->head.rank);
+    from->lacks_paths = true;
+}
+
+static void put_frame(restorer *from, const dumpi_value *args) {
+    uint64_t number = (uint64_t)args[0].number, caller = (uint64_t)args[1].number;
+    bool is_next = number == from->depths.count + 1 && caller < number;
+    unsigned depth = is_next && caller ? from->depths.items[caller - 1] + 1U : 1;
+    if (!is_next || depth > LIMIT_PATH_DEPTH) {
+        lose_paths(from);
+        return;
+    }
+    *ARRAY_ADD(from->depths) = (uint16_t)depth;
+    target_frame(from->to, (uint32_t)number, (uint32_t)caller, (uint64_t)args[2].number,
+                 (uint64_t)args[3].number, (uint16_t)args[4].number);
+}
+
+static void put_path(restorer *from, uint64_t path, uint64_t frame) {
+    if (path == from->path_count + 1 && path <= LIMIT_PATHS && frame && frame <= from->depths.count)
+        target_path(from->to, ++from->path_count, (uint32_t)frame);
+    else
+        lose_paths(from);
+}
+
 static void put_fact(restorer *from, unsigned label, const dumpi_value *args) {
     target *to = from->to;
     uint64_t key = (uint64_t)args[0].number;
@@ -245,6 +274,10 @@ static void put_fact(restorer *from, unsigned label, const dumpi_value *args) {
         put_type_sizes(from, &args[0]);
     else if (label == ENTRY_OBJECT)
         put_definition(from, args);
+    else if (label == ENTRY_FRAME)
+        put_frame(from, args);
+    else if (label == ENTRY_PATH)
+        put_path(from, key, (uint64_t)args[1].number);
 }
 
 /* ---- Calls ---- */
@@ -261,6 +294,11 @@ static void put_call(restorer *from, const export_entry *item) {
     int64_t usual_mask = ENTRY_USUAL_MASK | (has_detail(item, DETAIL_CPU_START) ? DUMPI_HAS_CPU_TIME : 0) |
                          (has_detail(item, DETAIL_COUNTERS) ? DUMPI_HAS_COUNTERS : 0);
     uint64_t depth = (uint64_t)detail_or(item, DETAIL_DEPTH, 0);
+    uint64_t path = (uint64_t)detail_or(item, DETAIL_PATH, 0);
+    if (path > from->path_count) {
+        lose_paths(from);
+        path = 0;
+    }
     const int64_t known_bits = ENTRY_USUAL_MASK | DUMPI_HAS_CPU_TIME | DUMPI_HAS_COUNTERS;
     target_call(from->to,
                 &(dumpi_call){.signature = item->signature,
@@ -278,7 +316,8 @@ static void put_call(restorer *from, const export_entry *item) {
                               .cpu_end_ns = detail_or(item, DETAIL_CPU_END, 0),
                               .error_class = (int32_t)detail_or(item, DETAIL_ERROR, 0),
                               .error_code = (int32_t)detail_or(item, DETAIL_ERROR_CODE, 0),
-                              .site = (uint64_t)detail_or(item, DETAIL_SITE, 0)});
+                              .site = (uint64_t)detail_or(item, DETAIL_SITE, 0),
+                              .path = (uint32_t)path});
 }
 
 const char *restorer_put(restorer *from) {
@@ -303,6 +342,7 @@ void restorer_finish(restorer *from) {
     if (from->unknown_entries)
         target_note(from->to, "left out %s event%s that only a later release knows",
                     units_count(from->unknown_entries).text, units_plural(from->unknown_entries));
+    free(from->depths.items);
     table_free(&from->signatures);
     arena_free(&from->values);
 }

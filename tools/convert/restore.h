@@ -19,6 +19,9 @@ typedef struct restorer {
     bool is_in_rank;
     uint64_t first_call, lost; /* the format's reader adds the rank's gaps to `lost` */
     char *ending;
+    ARRAY_OF(uint16_t) depths; /* of the rank's frames */
+    uint32_t path_count;
+    bool lacks_paths; /* and has said so */
 } restorer;
 
 restorer restorer_for(target *to);

@@ -223,6 +223,19 @@ void target_fact(target *to, fact item) {
         check(to, writer_fact(to->file, &item, &err), &err);
 }
 
+void target_frame(target *to, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,
+                  unsigned flags) {
+    dumpi_error err;
+    if (is_writing(to))
+        check(to, writer_frame(to->file, number, caller, site, function, flags, &err), &err);
+}
+
+void target_path(target *to, uint32_t path, uint32_t frame) {
+    dumpi_error err;
+    if (is_writing(to))
+        check(to, writer_path(to->file, path, frame, &err), &err);
+}
+
 void target_count_skipped(target *to, unsigned label, uint64_t calls) {
     if (is_writing(to))
         writer_count_skipped(to->file, label, calls);

@@ -82,6 +82,10 @@ void target_begin_rank(target *to, const prologue *head, int64_t first_ns);
 void target_call(target *to, const dumpi_call *call);
 void target_define(target *to, const dumpi_definition *definition);
 void target_fact(target *to, fact item);
+/* As writer_frame() and writer_path(). */
+void target_frame(target *to, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,
+                  unsigned flags);
+void target_path(target *to, uint32_t path, uint32_t frame);
 void target_count_skipped(target *to, unsigned label, uint64_t calls);
 /* `ending` may be NULL; the calls then tell it, if they can. */
 void target_end_rank(target *to, const char *ending);

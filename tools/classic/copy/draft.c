@@ -110,6 +110,20 @@ void draft_define(void *out, const dumpi_definition *definition) {
         check(to, writer_define(to->own, definition, &err), &err);
 }
 
+void draft_copy_paths(draft *out, const dumpi_trace *trace) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    dumpi_error err;
+    for (uint32_t number = 1; number <= about->frame_count && out->own && !out->error->result; number++) {
+        const dumpi_frame *frame = dumpi_trace_frame(trace, number);
+        check(out,
+              writer_frame(out->own, number, frame->caller ? frame->caller->number : 0, frame->site,
+                           frame->function, frame->flags, &err),
+              &err);
+    }
+    for (uint32_t path = 1; path <= about->path_count && out->own && !out->error->result; path++)
+        check(out, writer_path(out->own, path, dumpi_trace_path(trace, path)->number, &err), &err);
+}
+
 void draft_define_sizes(draft *out, const int32_t *sizes, size_t count) {
     for (size_t id = 0; id < count; id++)
         if (sizes[id] || id == count - 1) /* the last gives the table its length */

@@ -41,6 +41,8 @@ void draft_begin(draft *out, const draft_plan *plan, const char *path, const cha
 void draft_call(draft *out, const dumpi_call *call);
 /* A dumpi_definition_handler. */
 void draft_define(void *out, const dumpi_definition *definition);
+/* Before the calls that have them. */
+void draft_copy_paths(draft *out, const dumpi_trace *trace);
 void draft_define_sizes(draft *out, const int32_t *sizes, size_t count);
 /* Gives up if `tail` is NULL. Returns whether the file is whole. */
 bool draft_end(draft *out, const draft_tail *tail);
