@@ -6,7 +6,7 @@ add_executable(count_signals count_signals.c)
 
 dumpi_add_shell_test(tools_corpus corpus.sh PEERS shared)
 dumpi_add_shell_test(tools_usage usage.sh LABELS slow)
-foreach(name dump symbols info ids check hang outputs run)
+foreach(name dump paths symbols info ids check hang outputs run)
     dumpi_add_shell_test(tools_${name} ${name}.sh)
 endforeach()
 

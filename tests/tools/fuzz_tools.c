@@ -32,7 +32,7 @@ static void describe(output *out, run_input *in) {
     survey_files(in, true);
     summary_read(all, in, &(json){.out = out});
     for (line_format format = LINE_TEXT; format <= LINE_CSV; format++)
-        listing_print(out, in, format, format == LINE_JSON);
+        listing_print(out, in, (line_style){format, format == LINE_JSON, .paths = true});
     for (size_t i = 0; i < in->rank_count; i++)
         print_sections(out, dumpi_run_file_at(in->run, i)->path);
     summary_print(out, all, in, false);

@@ -49,3 +49,21 @@ varied_run() {
     done | scripted_trace "$1/t" 6
     printf '%s\n' numprocs=6 fileprefix=t >"$1/t.meta"
 }
+
+# trace_with_paths NAME RANKS LINE...: as make_trace, where calls may have @in=PATH; see paths.awk. The functions are
+# those of a new library, NAME.so, which has symbols and no debug information.
+trace_with_paths() {
+    local program=$TEST_SCRATCH/$1.so
+    need_command nm
+    need_feature libdw
+    printf '%s\n' "${@:3}" | grep -o '@in=[^ ]*' | sed -E 's/@in=\??//; s/\+[0-9]+//g' | tr / '\n' | sort -u |
+        awk '{ printf "void f%d(void) __asm__(\"%s\");\nvoid f%d(void) { __asm__(\"nop; nop; nop\"); }\n", NR, $1, NR }' |
+        "$TEST_CC" -x c -shared -fPIC -Wl,--build-id=0xabcd0123 - -o "$program"
+    make_trace "$1" "$2" "$(printf '%s\n' "${@:3}" |
+        awk -v program="$program" -f "$TEST_SOURCE_DIR/tests/tools/paths.awk" <(nm --defined-only "$program") -)"
+}
+
+# expect_width COLUMNS TEXT
+expect_width() {
+    expect_between "$(jq --raw-input --slurp 'split("\n") | map(length) | max' <<<"$2")" 1 "$1" "the width of"$'\n'"$2"$'\n'
+}

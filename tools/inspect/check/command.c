@@ -10,9 +10,10 @@
 #include <stdlib.h>
 
 typedef struct checkup {
-    const char *strict, *all_lines, *exact; /* the options */
+    const char *strict, *all_lines, *exact, *format; /* the options */
     run_input in;
     output out;
+    output findings; /* of damage, as the elements of a JSON array */
     damage harm;
     semantics meaning;
     bool has_matched;
@@ -24,7 +25,6 @@ static int check_run(checkup *all, const char *path) {
     progress_begin("checking", false);
     damage_check_run(&all->harm, &all->out, &all->in);
     all->has_matched = survey_atlas(&all->in);
-    all->meaning.list.keeps_all = all->all_lines;
     if (all->has_matched)
         semantics_check(&all->meaning, &all->in, all->exact);
     return run_input_close(&all->in);
@@ -41,15 +41,33 @@ static bool is_unopenable_file(const char *path) {
     return false;
 }
 
+static void print_json(checkup *all) {
+    json to = {.out = &all->out};
+    json_open(&to, NULL, '{');
+    json_unsigned(&to, "ranks_read", all->harm.files);
+    json_unsigned(&to, "calls", all->harm.calls);
+    json_open(&to, "damage", '[');
+    output_text(to.out, output_string(&all->findings));
+    json_close(&to, ']');
+    semantics_json(&to, &all->meaning);
+    output_text(to.out, "}\n");
+}
+
 static int conclude(checkup *all, const char *path, int status) {
     const damage *harm = &all->harm;
     if (harm->findings)
         message_say("damage in %zu of %zu file%s, first in %s", harm->damaged_files, harm->files,
                     units_plural(harm->files), harm->first_finding);
-    semantics_print(&all->out, &all->meaning, all->strict && all->has_matched);
+    bool is_json = all->meaning.list.style.is_json;
+    if (!is_json)
+        semantics_print(&all->out, &all->meaning, all->strict && all->has_matched);
+    else if (harm->files)
+        print_json(all);
+    output_flush(&all->out);
+    semantics_tell_unknown(&all->meaning);
     if (status == STATUS_SUCCESS && all->strict && semantics_faults(&all->meaning))
         status = message_fail("%s has no damage, but the program has faults", path);
-    if (status == STATUS_SUCCESS)
+    if (status == STATUS_SUCCESS && !is_json)
         output_printf(&all->out, "ok: %zu rank%s, %s call%s, no damage%s\n", harm->files,
                       units_plural(harm->files), units_count(harm->calls).text, units_plural(harm->calls),
                       harm->classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
@@ -59,6 +77,7 @@ static int conclude(checkup *all, const char *path, int status) {
 static int check_main(const command *self, int argc, char **argv) {
     static checkup all;
     const command_option options[] = {
+        {"format", 0, "FORMAT", "text (the default) or json", &all.format},
         SELECTION_RANK_OPTION(all.in.choice),
         {"strict", 0, NULL, "exit 1 on the program's own faults too", &all.strict},
         {"all", 'a', NULL, "list every fault, not just the first of each kind", &all.all_lines},
@@ -66,12 +85,18 @@ static int check_main(const command *self, int argc, char **argv) {
         RUN_INPUT_JOBS_OPTION(all.in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
+    bool is_json = command_choice(self, "format", "text|json", all.format);
     run_input_parse(&all.in, self);
     all.out = output_standard();
+    all.findings = output_in_memory();
+    json findings = {.out = &all.findings};
+    all.harm.list = is_json ? &findings : NULL;
+    all.meaning.list.style = (fault_style){all.all_lines != NULL, is_json};
     int status =
         is_unopenable_file(path) ? !damage_check_file(&all.harm, &all.out, path) : check_run(&all, path);
     status = conclude(&all, path, status);
     free(all.harm.first_finding);
+    output_free(&all.findings);
     faults_free(&all.meaning.list);
     return output_finish(&all.out, status);
 }
@@ -83,8 +108,8 @@ const command check_command = {
     .description =
         "Reads all of a trace and verifies its checksums, its structure and its footer's counts.\n"
         "Names the file and offset of any damage. Then lists the program's own faults: unmatched\n"
-        "messages, mismatched collectives and leaked requests. Exits 1 on damage or missing ranks\n"
-        "and, with --strict, on such a fault.\n",
+        "messages, mismatched collectives and leaked requests, each with its call path. Exits 1 on\n"
+        "damage or missing ranks and, with --strict, on such a fault.\n",
     .examples = "  dumpi check traces\n  dumpi check --strict traces\n",
     .main = check_main,
 };

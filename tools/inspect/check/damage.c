@@ -42,8 +42,12 @@ static void tell(damage *found, output *out, const verdict *of) {
     if (of->findings.count)
         progress_erase();
     for (size_t i = 0; i < of->findings.count; i++) {
-        escape_plain(out, of->findings.items[i]);
-        output_char(out, '\n');
+        if (found->list) {
+            json_text(found->list, NULL, of->findings.items[i]);
+        } else {
+            escape_plain(out, of->findings.items[i]);
+            output_char(out, '\n');
+        }
     }
     output_flush(out);
     if (of->findings.count && !found->findings)

@@ -2,7 +2,7 @@
 #ifndef DUMPI_INSPECT_CHECK_DAMAGE_H
 #define DUMPI_INSPECT_CHECK_DAMAGE_H
 
-#include "lib/output.h"
+#include "lib/json.h"
 #include "pass/run_input.h"
 
 /* Start from {0}, and free `first_finding`. */
@@ -10,6 +10,7 @@ typedef struct damage {
     uint64_t calls, findings;
     size_t files, damaged_files, classic_files;
     char *first_finding;
+    json *list; /* if set, an open array that takes the findings in place of the lines */
 } damage;
 
 /* Both print a line for each finding. This one tells the tour how it went. */

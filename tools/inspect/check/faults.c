@@ -1,5 +1,6 @@
 #include "inspect/check/faults.h"
 
+#include "lib/call_path.h"
 #include "lib/ranges.h"
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -16,19 +17,25 @@ static int by_place(const void *left_item, const void *right_item) {
                                      : COMPARE(left->operation, right->operation);
 }
 
+static void free_fault(fault *found) {
+    free(found->line);
+    words_free(&found->callers);
+    words_free(&found->other_path);
+}
+
 /* A short list is always in order. */
 static bool is_wanted(const faults *list, fault_kind kind, fault found) {
-    return list->keeps_all || list->kept[kind].count < MOST_LINES ||
+    return list->style.keeps_all || list->kept[kind].count < MOST_LINES ||
            by_place(&found, &list->kept[kind].items[MOST_LINES - 1]) < 0;
 }
 
 static void keep(faults *list, fault_kind kind, fault found) {
     *ARRAY_ADD(list->kept[kind]) = found;
-    if (list->keeps_all)
+    if (list->style.keeps_all)
         return;
     ARRAY_SORT(list->kept[kind], by_place);
     if (list->kept[kind].count > MOST_LINES)
-        free(list->kept[kind].items[--list->kept[kind].count].line);
+        free_fault(&list->kept[kind].items[--list->kept[kind].count]);
 }
 
 void faults_merge(faults *list, faults *more) {
@@ -43,9 +50,20 @@ void faults_merge(faults *list, faults *more) {
 void faults_serialise(serialiser *data, faults *list) {
     for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
         SERIALISE_ARRAY(data, list->kept[kind]);
-        for (size_t i = 0; i < list->kept[kind].count; i++)
+        for (size_t i = 0; i < list->kept[kind].count; i++) {
             serialise_text(data, &list->kept[kind].items[i].line);
+            serialise_words(data, &list->kept[kind].items[i].callers);
+            serialise_words(data, &list->kept[kind].items[i].other_path);
+        }
     }
+}
+
+static void print_fault(output *out, const fault *found) {
+    output_printf(out, "%s\n", found->line);
+    call_path_print_steps(out, "from", &found->callers);
+    char *lead = memory_printf("rank %d at", found->other_rank);
+    call_path_print_steps(out, lead, &found->other_path);
+    free(lead);
 }
 
 bool faults_print(output *out, faults *list) {
@@ -53,16 +71,28 @@ bool faults_print(output *out, faults *list) {
     for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
         ARRAY_SORT(list->kept[kind], by_place);
         for (size_t i = 0; i < list->kept[kind].count; i++)
-            output_printf(out, "%s\n", list->kept[kind].items[i].line);
+            print_fault(out, &list->kept[kind].items[i]);
         is_shortened |= list->kept[kind].count < list->counts[kind];
     }
     return is_shortened;
 }
 
+void faults_json(json *to, const char *key, faults *list) {
+    json_open(to, key, '[');
+    for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
+        ARRAY_SORT(list->kept[kind], by_place);
+        for (size_t i = 0; i < list->kept[kind].count; i++) {
+            json_value(to, NULL);
+            output_text(to->out, list->kept[kind].items[i].line);
+        }
+    }
+    json_close(to, ']');
+}
+
 void faults_free(faults *list) {
     for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
         for (size_t i = 0; i < list->kept[kind].count; i++)
-            free(list->kept[kind].items[i].line);
+            free_fault(&list->kept[kind].items[i]);
         free(list->kept[kind].items);
     }
 }
@@ -83,7 +113,7 @@ static void print_envelope(output *out, const dumpi_operation *op) {
         output_text(out, ", any tag,");
 }
 
-static void print_operation(output *out, fault_source from, const dumpi_operation *op) {
+static void print_operation(output *out, const dumpi_operation *op, const call_path *path) {
     output_printf(out, "rank %d", op->rank);
     if (op->posted.signature)
         output_printf(out, ", call %" PRIu64, op->posted.number + 1);
@@ -94,12 +124,9 @@ static void print_operation(output *out, fault_source from, const dumpi_operatio
         output_text(out, " on ");
         scope_print(out, op);
     }
-    if (op->posted.site) {
-        char *site = symbols_site_text(from.known, dumpi_stream_trace(from.stream, (uint32_t)op->rank),
-                                       op->posted.site);
+    if (path->places.count) {
         output_text(out, " at ");
-        output_text(out, site);
-        free(site);
+        symbols_print(out, path->places.items);
     }
 }
 
@@ -136,22 +163,64 @@ static void print_difference(output *out, const dumpi_collective *all) {
         print_missing(out, all);
 }
 
-static void add(faults *list, fault_kind kind, const char *heading, fault_source from,
-                const dumpi_operation *op) {
-    fault found = {op->rank, op->id, NULL};
-    list->counts[kind]++;
-    if (!is_wanted(list, kind, found))
-        return;
+static char *line_of(fault_kind kind, const char *heading, const dumpi_operation *op, const call_path *path) {
     output text = output_in_memory();
     output_printf(&text, "%s: ", heading);
-    print_operation(&text, from, op);
+    print_operation(&text, op, path);
     if (kind == FAULT_COLLECTIVE)
         print_difference(&text, op->collective);
     if (kind == FAULT_REQUEST && op->flags & DUMPI_OPERATION_MAY_BE_OTHER)
         output_text(&text,
                     "; uncertain: MPI gave the same handle to other requests, so it may be one of those");
-    found.line = memory_copy_text(output_string(&text));
-    output_free(&text);
+    return output_release(&text);
+}
+
+static call_path path_of(fault_source from, const dumpi_operation *op) {
+    if (!op)
+        return (call_path){0};
+    return call_path_of(from.known, dumpi_stream_trace(from.stream, (uint32_t)op->rank), op->posted.path,
+                        op->posted.site);
+}
+
+static void write_call(json *to, const dumpi_operation *op, const call_path *path) {
+    json_signed(to, "rank", op->rank);
+    if (op->posted.signature)
+        json_unsigned(to, "number", op->posted.number + 1);
+    json_text(to, "call", op->origin ? op->origin->name : NULL);
+    call_path_json(to, path);
+}
+
+static void add(faults *list, fault_kind kind, const char *heading, fault_source from,
+                const dumpi_operation *op) {
+    fault found = {op->rank, .operation = op->id};
+    list->counts[kind]++;
+    if (!is_wanted(list, kind, found))
+        return;
+    const dumpi_operation *other = kind == FAULT_COLLECTIVE ? op->collective->dissenter : NULL;
+    call_path path = path_of(from, op), other_path = path_of(from, other);
+    found.line = line_of(kind, heading, op, &path);
+    if (list->style.is_json) {
+        output object = output_in_memory();
+        json to = {.out = &object};
+        json_open(&to, NULL, '{');
+        json_text(&to, "kind", heading);
+        json_text(&to, "text", found.line);
+        write_call(&to, op, &path);
+        if (other) {
+            json_open(&to, "other", '{');
+            write_call(&to, other, &other_path);
+            json_close(&to, '}');
+        }
+        json_close(&to, '}');
+        free(found.line);
+        found.line = output_release(&object);
+    } else {
+        found.callers = call_path_steps(&path, 1, list->style.keeps_all);
+        found.other_path = call_path_steps(&other_path, 0, list->style.keeps_all);
+        found.other_rank = other ? other->rank : 0;
+    }
+    call_path_free(&path);
+    call_path_free(&other_path);
     keep(list, kind, found);
 }
 

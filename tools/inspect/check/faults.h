@@ -13,12 +13,20 @@ typedef enum fault_kind { FAULT_MESSAGE, FAULT_COLLECTIVE, FAULT_REQUEST, FAULT_
 typedef struct fault {
     int32_t rank;
     uint64_t operation;
-    char *line;
+    char *line; /* or a JSON object */
+    /* For text, as call_path_steps() gives them: the call's callers, and the path of a rank that differs. */
+    words callers, other_path;
+    int32_t other_rank;
 } fault;
 
-/* Start from {.keeps_all = ...}. */
+typedef struct fault_style {
+    bool keeps_all; /* else only the first few of each kind */
+    bool is_json;
+} fault_style;
+
+/* Start from {.style = ...}. */
 typedef struct faults {
-    bool keeps_all; /* else only the first few lines of each kind */
+    fault_style style;
     uint64_t counts[FAULT_KINDS];
     ARRAY_OF(fault) kept[FAULT_KINDS];
 } faults;
@@ -42,6 +50,8 @@ void faults_serialise(serialiser *data, faults *list);
 
 /* Returns whether some were left out. */
 bool faults_print(output *out, faults *list);
+/* As an array, from a list in that style. */
+void faults_json(json *to, const char *key, faults *list);
 void faults_free(faults *list);
 
 #endif

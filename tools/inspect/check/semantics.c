@@ -67,7 +67,20 @@ void semantics_print(output *out, semantics *found, bool verbose) {
         print_count(out, ", ", sums->collectives, "collective");
         output_char(out, '\n');
     }
-    output_flush(out);
+}
+
+void semantics_json(json *to, semantics *found) {
+    faults_json(to, "faults", &found->list);
+    json_unsigned(to, "unmatched_messages", found->list.counts[FAULT_MESSAGE]);
+    json_unsigned(to, "mismatched_collectives", found->list.counts[FAULT_COLLECTIVE]);
+    json_unsigned(to, "leaked_requests", found->list.counts[FAULT_REQUEST]);
+    json_unsigned(to, "matched_messages", found->sums.messages);
+    json_unsigned(to, "matched_collectives", found->sums.collectives);
+    json_unsigned(to, "unchecked", found->sums.unknown_ends + found->sums.unknown_collectives);
+}
+
+void semantics_tell_unknown(const semantics *found) {
+    const match_sums *sums = &found->sums;
     if (!sums->unknown_ends && !sums->unknown_collectives)
         return;
     output text = output_in_memory();

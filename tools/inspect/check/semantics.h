@@ -11,7 +11,7 @@ typedef struct match_sums {
     uint32_t doubts;                            /* why */
 } match_sums;
 
-/* Start from {.list.keeps_all = ...}, and free the list. */
+/* Start from {.list.style = ...}, and free the list. */
 typedef struct semantics {
     match_sums sums;
     faults list;
@@ -23,7 +23,11 @@ void semantics_check(semantics *found, run_input *in, bool is_exact);
 
 uint64_t semantics_faults(const semantics *found);
 
-/* Prints the faults, their totals and what is unknown, and with `verbose` the totals of what matches. */
+/* Prints the faults and their totals, and with `verbose` the totals of what matches. */
 void semantics_print(output *out, semantics *found, bool verbose);
+/* All that as members of an open object. */
+void semantics_json(json *to, semantics *found);
+/* Says on stderr what could not be checked. */
+void semantics_tell_unknown(const semantics *found);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct rank_sums {
 static void sum_rank(void *whole, loop_piece *piece) {
     rank_sums *sums = piece->result;
     reader from;
-    sums->leaks.keeps_all = ((const rank_sums *)whole)->leaks.keeps_all;
+    sums->leaks.style = ((const rank_sums *)whole)->leaks.style;
     sums->tally.needs_matching = !reader_open_events(&from, piece, piece->in->ranks[piece->index], 0, 0);
     if (sums->tally.needs_matching)
         return;
@@ -44,7 +44,7 @@ static void free_sums(void *result) {
 bool sums_agree(semantics *found, run_input *in) {
     static const loop summing = {sizeof(rank_sums), sum_rank,          add_rank,
                                  free_sums,         sizeof(rank_sums), .serialise_result = serialise_sums};
-    rank_sums all = {.leaks.keeps_all = found->list.keeps_all};
+    rank_sums all = {.leaks.style = found->list.style};
     loop_run((loop_plan){&summing, in, in->rank_count, .context = &all});
     if (all.tally.needs_matching || all.tally.balance) {
         faults_free(&all.leaks);

@@ -1,17 +1,26 @@
 #include "inspect/dump/line.h"
 
 #include "lib/arguments.h"
+#include "lib/call_path.h"
 #include "pass/selection.h"
 #include <stdlib.h>
 #include <time.h>
 
+/* A part of the printer's `locations`. */
+typedef struct text_span {
+    size_t start, length;
+} text_span;
+
 struct line_printer {
     output *out;
-    line_format format;
-    bool calendar;
+    line_style style;
     int64_t origin_ns;
     symbols *code;
     output cell; /* a CSV cell before it is quoted */
+
+    /* What a line says of a site and path is put into words once. */
+    output locations;
+    table location_spans;
 
     /* The last calendar second printed, and its text before and after the fraction. */
     int64_t second;
@@ -23,28 +32,31 @@ struct line_printer {
     uint32_t rank;
 };
 
-void line_print_heading(output *out, line_format format, bool calendar) {
-    if (format == LINE_CSV)
+void line_print_heading(output *out, line_style style) {
+    if (style.format == LINE_CSV)
         output_printf(out,
                       "rank,thread,call,start_ns,end_ns,cpu_start_ns,cpu_end_ns,depth,error,unfinished,args,"
-                      "name,counters,site%s\n",
-                      calendar ? ",start_time" : "");
+                      "name,counters,site%s%s\n",
+                      style.calendar ? ",start_time" : "", style.paths ? ",path,path_cut" : "");
 }
 
-line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code) {
+line_printer *line_begin(output *out, line_style style, int64_t origin_ns, symbols *code) {
     line_printer *printer = memory_zeroed(1, sizeof *printer);
     *printer = (line_printer){.out = out,
-                              .format = format,
-                              .calendar = calendar,
+                              .style = style,
                               .origin_ns = origin_ns,
                               .code = code,
                               .cell = output_in_memory(),
+                              .locations = output_in_memory(),
+                              .location_spans = TABLE_OF(text_span),
                               .second = INT64_MIN};
     return printer;
 }
 
 void line_end(line_printer *printer) {
     output_free(&printer->cell);
+    output_free(&printer->locations);
+    table_free(&printer->location_spans);
     free(printer);
 }
 
@@ -90,10 +102,67 @@ static void print_error(const line_printer *printer, bool as_json) {
                            DUMPI_KIND_ERROR, printer->call->error_class);
 }
 
+/* ---- Sites and paths ---- */
+
+/* CSV has other cells between the two. The other formats have the path with the site. */
+typedef enum location_part { LOCATION_SITE, LOCATION_PATH } location_part;
+
+static void end_cell(line_printer *printer, output *out) {
+    output_char(out, ',');
+    if (output_length(&printer->cell))
+        escape_csv(out, printer->cell.start, output_length(&printer->cell));
+    output_clear(&printer->cell);
+}
+
+static void write_location(line_printer *printer, output *out, location_part part) {
+    const dumpi_call *call = printer->call;
+    code_place site = symbols_of_site(printer->code, printer->trace, call->site);
+    call_path path = printer->style.paths
+                         ? call_path_of(printer->code, printer->trace, call->path, call->site)
+                         : (call_path){0};
+    if (printer->style.format == LINE_TEXT) {
+        output_text(out, " at ");
+        if (printer->style.paths)
+            call_path_print(out, &path);
+        else
+            symbols_print(out, &site);
+    } else if (printer->style.format == LINE_JSON) {
+        json to = {out, .needs_comma = true};
+        symbols_json(&to, "site", &site);
+        call_path_json(&to, &path);
+    } else if (part == LOCATION_SITE) {
+        symbols_json(&(json){.out = &printer->cell}, NULL, &site);
+        end_cell(printer, out);
+    } else {
+        call_path_json_list(&(json){.out = &printer->cell}, NULL, &path);
+        end_cell(printer, out);
+        output_text(out, path.is_cut ? ",1" : ",0");
+    }
+    call_path_free(&path);
+}
+
+/* Returns false if the call has no site. */
+static inline bool print_location(line_printer *printer, location_part part) {
+    const dumpi_call *call = printer->call;
+    if (!call->site)
+        return false;
+    text_span *span = table_at(&printer->location_spans,
+                               TABLE_KEY((int64_t)call->site, printer->style.paths ? call->path : 0, part));
+    if (UNLIKELY(!span->length)) {
+        span->start = output_length(&printer->locations);
+        write_location(printer, &printer->locations, part);
+        span->length = output_length(&printer->locations) - span->start;
+    }
+    output_bytes(printer->out, printer->locations.start + span->start, span->length);
+    return true;
+}
+
+/* ---- Lines ---- */
+
 static void print_text_time(line_printer *printer) {
     output *out = printer->out;
     const dumpi_call *call = printer->call;
-    if (printer->calendar)
+    if (printer->style.calendar)
         print_calendar_time(printer);
     else
         output_seconds(out, selection_since(call->start_ns, printer->origin_ns));
@@ -128,11 +197,6 @@ static void print_text_notes(const line_printer *printer) {
         output_text(out, "..");
         output_signed(out, call->counters[2 * i + 1]);
     }
-    if (call->site) {
-        code_place place = symbols_of_site(printer->code, printer->trace, call->site);
-        output_text(out, " at ");
-        symbols_print(out, &place);
-    }
 }
 
 static void print_text(line_printer *printer) {
@@ -151,6 +215,7 @@ static void print_text(line_printer *printer) {
     arguments_print(&(arguments_printer){out, printer->trace, false, printer->ids}, printer->call);
     output_char(out, ')');
     print_text_notes(printer);
+    print_location(printer, LOCATION_SITE);
 }
 
 /* Each of these writes one member of the JSON object, or nothing. CSV has them as cells. */
@@ -180,18 +245,10 @@ static void print_counters(const line_printer *printer, json *to, const char *ke
     json_close(to, '}');
 }
 
-static void print_site(const line_printer *printer, json *to, const char *key) {
-    if (!printer->call->site)
-        return;
-    code_place place = symbols_of_site(printer->code, printer->trace, printer->call->site);
-    symbols_json(to, key, &place);
-}
-
 static const struct {
     const char *key;
     member_printer print;
-} members[] = {
-    {"args", print_args}, {"name", print_name}, {"counters", print_counters}, {"site", print_site}};
+} members[] = {{"args", print_args}, {"name", print_name}, {"counters", print_counters}};
 
 static void print_json(line_printer *printer) {
     const dumpi_call *call = printer->call;
@@ -204,7 +261,7 @@ static void print_json(line_printer *printer) {
     output_char(to.out, '"');
     json_signed(&to, "start_ns", call->start_ns);
     json_signed(&to, "end_ns", call->end_ns);
-    if (printer->calendar && has_wall_time(printer)) {
+    if (printer->style.calendar && has_wall_time(printer)) {
         output_text(to.out, ",\"start_time\":\"");
         print_calendar_time(printer);
         output_char(to.out, '"');
@@ -215,6 +272,7 @@ static void print_json(line_printer *printer) {
     }
     for (size_t i = 0; i < COUNT_OF(members); i++)
         members[i].print(printer, &to, members[i].key);
+    print_location(printer, LOCATION_SITE);
     if (call->error_class) {
         json_value(&to, "error");
         print_error(printer, true);
@@ -250,16 +308,17 @@ static void print_csv(line_printer *printer) {
         print_error(printer, false);
     output_text(out, call->flags & DUMPI_IS_UNFINISHED ? ",1" : ",0");
     for (size_t i = 0; i < COUNT_OF(members); i++) {
-        output_clear(&printer->cell);
         members[i].print(printer, &(json){.out = &printer->cell}, NULL);
-        output_char(out, ',');
-        if (output_length(&printer->cell))
-            escape_csv(out, printer->cell.start, output_length(&printer->cell));
+        end_cell(printer, out);
     }
-    if (printer->calendar)
+    if (!print_location(printer, LOCATION_SITE))
         output_char(out, ',');
-    if (printer->calendar && has_wall_time(printer))
+    if (printer->style.calendar)
+        output_char(out, ',');
+    if (printer->style.calendar && has_wall_time(printer))
         print_calendar_time(printer);
+    if (printer->style.paths && !print_location(printer, LOCATION_PATH))
+        output_text(out, ",,");
 }
 
 void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call) {
@@ -267,9 +326,9 @@ void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call) {
     printer->trace = of->trace;
     printer->rank = of->rank;
     printer->call = call;
-    if (printer->format == LINE_TEXT)
+    if (printer->style.format == LINE_TEXT)
         print_text(printer);
-    else if (printer->format == LINE_JSON)
+    else if (printer->style.format == LINE_JSON)
         print_json(printer);
     else
         print_csv(printer);

@@ -8,13 +8,19 @@
 
 typedef enum line_format { LINE_TEXT, LINE_JSON, LINE_CSV } line_format;
 
+typedef struct line_style {
+    line_format format;
+    bool calendar; /* else text gives times from the origin */
+    bool paths;
+} line_style;
+
 typedef struct line_printer line_printer;
 
 /* If the format has one. */
-void line_print_heading(output *out, line_format format, bool calendar);
+void line_print_heading(output *out, line_style style);
 
-/* Text gives times from `origin_ns`, unless `calendar` is set. */
-line_printer *line_begin(output *out, line_format format, bool calendar, int64_t origin_ns, symbols *code);
+/* For the calls of one trace. */
+line_printer *line_begin(output *out, line_style style, int64_t origin_ns, symbols *code);
 /* `of` follows the call's trace. */
 void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call);
 void line_end(line_printer *printer);

@@ -19,8 +19,7 @@ typedef struct call_span {
 
 typedef struct call_listing {
     const run_input *in;
-    line_format format;
-    bool calendar;
+    line_style style;
     ARRAY_OF(call_span) spans;
     scope_history *histories; /* by file */
 } call_listing;
@@ -102,8 +101,7 @@ static void print_span(void *context, loop_piece *piece) {
     bool follows_calls = makes_scopes_by_calls(from.trace);
     if (!span->first && !follows_calls)
         reader_skip_ahead(&from);
-    line_printer *printer =
-        line_begin(&piece->out, all->format, all->calendar, all->in->origin_ns, &piece->code);
+    line_printer *printer = line_begin(&piece->out, all->style, all->in->origin_ns, &piece->code);
     for (const dumpi_call *call; !piece->out.error && (call = reader_next_call(&from));) {
         if (follows_calls)
             scope_ids_take_classic_call(&ids, call, from.count - 1);
@@ -115,15 +113,14 @@ static void print_span(void *context, loop_piece *piece) {
     reader_close(&from);
 }
 
-void listing_print(output *out, run_input *in, line_format format, bool calendar) {
+void listing_print(output *out, run_input *in, line_style style) {
     static const loop printing = {.work = print_span};
     if (!survey_atlas(in))
         return;
-    call_listing all = {in, format, calendar,
-                        .histories = memory_zeroed(in->about->file_count, sizeof *all.histories)};
+    call_listing all = {in, style, .histories = memory_zeroed(in->about->file_count, sizeof *all.histories)};
     for (size_t i = 0; i < in->about->file_count; i++)
         divide(&all, i);
-    line_print_heading(out, format, calendar);
+    line_print_heading(out, style);
     loop_run((loop_plan){&printing, in, all.spans.count, &all, .out = out});
     for (size_t i = 0; i < in->about->file_count; i++)
         free(all.histories[i].items);

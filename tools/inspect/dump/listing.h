@@ -6,6 +6,6 @@
 #include "pass/run_input.h"
 
 /* After survey_files(). It stops when a write fails. */
-void listing_print(output *out, run_input *in, line_format format, bool calendar);
+void listing_print(output *out, run_input *in, line_style style);
 
 #endif

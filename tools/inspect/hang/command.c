@@ -48,8 +48,8 @@ const command hang_command = {
     .summary = "say who is stuck on whom in a running or killed job",
     .operands = "TRACE",
     .description = "Says which ranks are in which call and whom they wait for, and names the cycle or the\n"
-                   "ranks that hold up the rest. The job may be running, killed or recovered. Exits 1 if it\n"
-                   "finds a deadlock.\n",
+                   "ranks that hold up the rest. Then shows where in the program they stand. The job may be\n"
+                   "running, killed or recovered. Exits 1 if it finds a deadlock.\n",
     .examples = "  dumpi hang traces\n",
     .main = hang_main,
 };

@@ -17,9 +17,15 @@ enum {
 
 typedef ARRAY_OF(int64_t) request_list;
 
+typedef struct call_origin {
+    uint64_t site;
+    uint32_t path;
+} call_origin;
+
 typedef struct poll_run {
     const dumpi_signature *signature;
-    uint64_t count, site, first_call;
+    call_origin origin;
+    uint64_t count, first_call;
     int64_t first_ns, last_ns;
     bool mixed;
     table subjects; /* the id of each request polled, and 0 for each probe */
@@ -40,7 +46,7 @@ typedef struct follower {
     symbols *code;
     table threads;        /* thread_state by id */
     thread_state *recent; /* the last that was looked up there */
-    uint64_t last_site;
+    call_origin last_origin;
     int64_t now_ns;      /* since 1970 */
     bool is_running;     /* the rank is known to be running at that time */
     int64_t *longest_ns; /* by label, 1 more than the longest call or polling of any rank so far */
@@ -70,13 +76,12 @@ static size_t requests_of(const dumpi_call *call, const int64_t **ids) {
     return is_one ? 1 : (size_t)value->number;
 }
 
-static char *site_text(const follower *on, uint64_t site) {
-    if (!site)
-        return NULL;
-    output text = output_in_memory();
-    code_place place = symbols_of_site(on->code, on->trace, site);
-    symbols_print(&text, &place);
-    return output_release(&text);
+static call_origin origin_of(const dumpi_call *call) {
+    return (call_origin){call->site, call->path};
+}
+
+static call_path path_from(const follower *on, call_origin origin) {
+    return call_path_of(on->code, on->trace, origin.path, origin.site);
 }
 
 static int64_t age_of(const follower *on, int64_t wall_ns) {
@@ -124,7 +129,8 @@ static bool takes_any(const dumpi_signature *signature) {
     return param_of_kind(signature, DUMPI_KIND_INDEX) && param_of_kind(signature, DUMPI_KIND_REQUEST);
 }
 
-static thread_wait *begin_wait(follower *on, thread_state *thread, const thread_wait *start, uint64_t site) {
+static thread_wait *begin_wait(follower *on, thread_state *thread, const thread_wait *start,
+                               call_origin origin) {
     rank_status *rank = on->rank;
     if (!thread->has_wait) {
         thread->has_wait = true;
@@ -133,11 +139,11 @@ static thread_wait *begin_wait(follower *on, thread_state *thread, const thread_
     }
     thread_wait *waiting = &rank->waits.items[thread->wait_index];
     free(waiting->operations.items);
-    free(waiting->site);
+    call_path_free(&waiting->path);
     *waiting = *start;
     thread->awaited.count = 0;
     waiting->thread = thread->id;
-    waiting->site = site_text(on, site);
+    waiting->path = path_from(on, origin);
     waiting->age_ns = age_of(on, start->start_ns);
     return waiting;
 }
@@ -163,7 +169,7 @@ static void note_unfinished(follower *on, thread_state *thread, const dumpi_even
     thread_wait *waiting = begin_wait(
         on, thread,
         &(thread_wait){.signature = signature, .start_ns = call->start_ns, .any = takes_any(signature)},
-        call->site);
+        origin_of(call));
     if (signature->flags & (DUMPI_SIGNATURE_NONBLOCKING | DUMPI_SIGNATURE_POLL))
         return;
     const int64_t *ids;
@@ -212,7 +218,7 @@ static void note_poll(poll_run *run, const dumpi_event *event) {
         run->first_call = event->number;
     }
     run->signature = call->signature;
-    run->site = call->site;
+    run->origin = origin_of(call);
     run->last_ns = call->end_ns;
 }
 
@@ -248,7 +254,7 @@ static void note_polling(follower *on, thread_state *thread, const dumpi_event *
                          .any = run->mixed || takes_any(run->signature)};
     if (has_stopped_polling(&start, age_of(on, run->last_ns)))
         return;
-    thread_wait *waiting = begin_wait(on, thread, &start, run->site);
+    thread_wait *waiting = begin_wait(on, thread, &start, run->origin);
     on->rank->works_between_polls = end->polling && is_mostly_work(end->polling);
     size_t position = 0;
     for (const int64_t *id; (id = table_next(&run->subjects, &position));)
@@ -283,9 +289,12 @@ static void follow_call(follower *on, const dumpi_event *event) {
         return;
     rank->has_started |=
         !is_local(call->signature) && !(role == DUMPI_ROLE_INIT && call->flags & DUMPI_IS_UNFINISHED);
+    if (role == DUMPI_ROLE_ABORT)
+        rank->abort = call->signature;
+    if (rank->abort ? role == DUMPI_ROLE_ABORT : !(call->flags & DUMPI_IS_UNFINISHED))
+        on->last_origin = origin_of(call);
     if (!(call->flags & DUMPI_IS_UNFINISHED)) {
         rank->last_call = call->signature;
-        on->last_site = call->site;
         end_wait_if_left(on, thread, call);
     }
     if (is_failed_poll(call, thread)) {
@@ -391,7 +400,7 @@ static void end_rank(follower *on, const dumpi_event *end) {
     for (size_t i = 0; i < end->completed_count; i++)
         if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
             *ARRAY_ADD(rank->collectives) = end->completed[i];
-    rank->last_site = site_text(on, on->last_site);
+    rank->last_path = path_from(on, on->last_origin);
     rank->calls_filtered =
         end->doubts & DUMPI_DOUBT_FILTERED || dumpi_trace_property(on->trace, PROPERTY_DROPPED);
     rank->advances = rank->running ? count_advances(on->trace) : 0;

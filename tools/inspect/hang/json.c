@@ -55,6 +55,15 @@ static void write_operation(json *to, const operation *part) {
     json_close(to, '}');
 }
 
+static void write_site(json *to, const call_path *path) {
+    if (!path->places.count)
+        return;
+    output text = output_in_memory();
+    symbols_print(&text, path->places.items);
+    json_text(to, "site", output_string(&text));
+    output_free(&text);
+}
+
 static void write_wait(json *to, const thread_wait *waiting) {
     json_open(to, NULL, '{');
     json_unsigned(to, "thread", waiting->thread);
@@ -64,7 +73,8 @@ static void write_wait(json *to, const thread_wait *waiting) {
         json_signed(to, "waited_ns", waiting->age_ns);
     if (waiting->polls)
         json_unsigned(to, "polls", waiting->polls);
-    json_text(to, "site", waiting->site);
+    write_site(to, &waiting->path);
+    call_path_json(to, &waiting->path);
     json_open(to, "pending", '[');
     for (size_t i = 0; i < waiting->operations.count; i++)
         if (waiting->operations.items[i].needs->kind != NEED_NOBODY)
@@ -81,6 +91,8 @@ static void write_rank(json *to, const job *whole, uint32_t world) {
     json_unsigned(to, "rank", world);
     json_text(to, "state", states[job_state_of(whole, world)]);
     json_text(to, "last_call", rank && rank->last_call ? rank->last_call->name : NULL);
+    if (rank && rank_place_of(rank))
+        call_path_json(to, rank_place_of(rank));
     json_open(to, "calls", '[');
     for (size_t i = 0; rank && i < rank->waits.count; i++)
         write_wait(to, &rank->waits.items[i]);

@@ -9,7 +9,7 @@ void job_begin(job *whole, uint32_t size) {
 void rank_drop_wait(rank_status *rank, size_t index) {
     thread_wait *dropped = &rank->waits.items[index];
     free(dropped->operations.items);
-    free(dropped->site);
+    call_path_free(&dropped->path);
     memmove(dropped, dropped + 1, (--rank->waits.count - index) * sizeof *dropped);
 }
 
@@ -18,7 +18,7 @@ static void free_rank(rank_status *rank) {
         rank_drop_wait(rank, rank->waits.count - 1);
     free(rank->collectives.items);
     free(rank->waits.items);
-    free(rank->last_site);
+    call_path_free(&rank->last_path);
     free(rank);
 }
 

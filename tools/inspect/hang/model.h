@@ -5,6 +5,7 @@
 #ifndef DUMPI_INSPECT_HANG_MODEL_H
 #define DUMPI_INSPECT_HANG_MODEL_H
 
+#include "lib/call_path.h"
 #include "lib/ranges.h"
 #include <dumpi/resolve.h>
 
@@ -52,7 +53,7 @@ typedef struct thread_wait {
     bool is_repeat; /* any have returned */
     uint64_t polls; /* 0 unless it is polling */
     bool any;       /* one operation suffices */
-    char *site;     /* as text, or NULL */
+    call_path path;
     ARRAY_OF(operation) operations;
     int64_t last_poll_ns;
 } thread_wait;
@@ -82,7 +83,8 @@ typedef struct rank_status {
     int64_t slack_ns;  /* how far that may be off */
     uint64_t advances; /* calls made that involve others, apart from polls */
     const dumpi_signature *last_call;
-    char *last_site;
+    const dumpi_signature *abort; /* if the trace has that call */
+    call_path last_path;          /* of that, or else of `last_call` */
     ARRAY_OF(thread_wait) waits;
     ARRAY_OF(const dumpi_operation *) collectives; /* all that are under way, waited for or not */
 } rank_status;
@@ -119,6 +121,16 @@ void job_free(job *whole);
 need *job_new_need(job *whole);
 
 void rank_drop_wait(rank_status *rank, size_t index);
+
+/* Where a rank stands: in its first wait, or else after its last call. NULL if it has moved on, or may have.
+ */
+static inline const call_path *rank_place_of(const rank_status *rank) {
+    if (rank->state == RANK_WAITING && rank->waits.count)
+        return &rank->waits.items->path;
+    bool has_stopped =
+        rank->state == RANK_OUTSIDE || rank->state == RANK_EXITED || rank->state == RANK_ABORTED;
+    return has_stopped ? &rank->last_path : NULL;
+}
 
 static inline rank_state job_state_of(const job *whole, uint32_t rank) {
     return whole->ranks[rank] ? whole->ranks[rank]->state : RANK_UNKNOWN;

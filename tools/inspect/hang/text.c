@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_GROUPS = 12, MOST_REQUESTS = 6, MOST_CYCLES = 3, MOST_IN_CYCLE = 8, FEWEST_RELATIVE = 3 };
+enum { MOST_REQUESTS = 6, MOST_CYCLES = 3, MOST_IN_CYCLE = 8, FEWEST_RELATIVE = 3 };
 
 /* Describes one rank, in words that are the same for others in the same state. */
 typedef struct rank_text {
@@ -91,6 +91,13 @@ static void describe_listed(const rank_text *of, const thread_wait *waiting, siz
         output_printf(of->out, "\n      ... and %s more", units_count(open - shown).text);
 }
 
+static void describe_site(output *out, const call_path *path) {
+    if (!path->places.count)
+        return;
+    output_text(out, " at ");
+    symbols_print(out, path->places.items);
+}
+
 static void describe_wait(const rank_text *of, const thread_wait *waiting) {
     size_t count = waiting->operations.count, open = 0;
     const operation *shown = count ? &waiting->operations.items[0] : NULL;
@@ -98,8 +105,7 @@ static void describe_wait(const rank_text *of, const thread_wait *waiting) {
         if (waiting->operations.items[i].needs->kind != NEED_NOBODY && !open++)
             shown = &waiting->operations.items[i];
     output_printf(of->out, "%s %s", waiting->polls ? "polling with" : "in", waiting->signature->name);
-    if (waiting->site)
-        output_printf(of->out, " at %s", waiting->site);
+    describe_site(of->out, &waiting->path);
     bool is_own = shown && !shown->request && shown->origin == waiting->signature;
     if (is_own && open <= 1)
         describe_operation(of, shown);
@@ -114,8 +120,7 @@ static void describe_outside(output *out, const rank_status *rank) {
     output_text(out, rank->calls_filtered ? "outside MPI or in a call that is not recorded" : "outside MPI");
     if (rank->last_call)
         output_printf(out, ", after %s", rank->last_call->name);
-    if (rank->last_site)
-        output_printf(out, " at %s", rank->last_site);
+    describe_site(out, &rank->last_path);
 }
 
 static void describe_rank(const rank_text *of) {
@@ -295,7 +300,7 @@ static int64_t age_of(const job *whole, const ranges *ranks) {
     return shortest;
 }
 
-static bool holds_a_key_rank(const verdict *found, const ranges *ranks) {
+bool report_holds_key_rank(const verdict *found, const ranges *ranks) {
     if (found->culprits.count && ranges_contain(ranks, found->culprits.items[0].first))
         return true;
     for (size_t i = 0; found->cycles.count && i < found->cycles.items[0].count && i < MOST_IN_CYCLE; i++)
@@ -310,7 +315,7 @@ void report_text(output *out, const job *whole, bool all_lines) {
     size_t left_out = 0;
     for (size_t i = 0; i < states.list.count; i++) {
         const group *alike = &states.list.items[i];
-        if (!all_lines && i >= MOST_GROUPS && !holds_a_key_rank(&whole->found, &alike->ranks)) {
+        if (!all_lines && i >= REPORT_MOST_GROUPS && !report_holds_key_rank(&whole->found, &alike->ranks)) {
             left_out += ranges_size(&alike->ranks);
             continue;
         }
@@ -325,6 +330,7 @@ void report_text(output *out, const job *whole, bool all_lines) {
         output_printf(out, "  ... and %s more rank%s (--all shows them)\n", units_count(left_out).text,
                       units_plural(left_out));
     groups_free(&states);
+    report_places(out, whole, all_lines);
 }
 
 /* ---- For the analyses ---- */
@@ -367,7 +373,7 @@ static void add_states(words *into, const job *whole) {
     groups states = group_ranks(whole, false);
     for (size_t i = 0, shown = 0; i < states.list.count && shown < MOST_CYCLES; i++) {
         const group *alike = &states.list.items[i];
-        if (states.list.count > MOST_CYCLES && !holds_a_key_rank(&whole->found, &alike->ranks))
+        if (states.list.count > MOST_CYCLES && !report_holds_key_rank(&whole->found, &alike->ranks))
             continue;
         char *ranks = ranges_named("rank", &alike->ranks), *state = joined(alike->text);
         int64_t age = age_of(whole, &alike->ranks);
