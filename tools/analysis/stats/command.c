@@ -7,7 +7,7 @@ static int stats_main(const command *self, int argc, char **argv) {
     analysis_options given = {0};
     run_input in = {0};
     const command_option options[] = {
-        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, region", &given.by},
+        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, path, region", &given.by},
         ANALYSIS_OPTIONS(given, in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
@@ -31,8 +31,10 @@ const command stats_command = {
     .operands = "TRACE",
     .description =
         "Gives the time in MPI against the whole run; calls, time and bytes by function, with the\n"
-        "spread over the ranks; message sizes; and PAPI counters inside and outside MPI.\n",
+        "spread over the ranks; message sizes; and PAPI counters inside and outside MPI.\n"
+        "--by path gives the call tree, from main to each MPI function.\n",
     .examples = "  dumpi stats traces\n"
+                "  dumpi stats --by path --calls MPI_Allreduce traces\n"
                 "  dumpi stats --by rank,site --from 10 traces\n"
                 "  dumpi stats --format json traces | jq .calls.MPI_Send.bytes_sent\n",
     .main = stats_main,

@@ -40,6 +40,17 @@ static void merge_groups(profile *whole, const profile *part, uint32_t rank, pro
     }
 }
 
+static void merge_paths(profile *whole, const profile *part, uint32_t rank) {
+    uint32_t *nodes = call_tree_merge(&whole->tree, &part->tree);
+    for (size_t i = 0; i < part->paths.count; i++) {
+        const profile_group *more = &part->paths.items[i];
+        profile_group *group = path_entry(whole, nodes[more->node], more->signature);
+        group_add(group, more);
+        spread_add(&group->time, rank, more->sums.time_ns);
+    }
+    free(nodes);
+}
+
 /* Adds the profile of the next higher rank, and takes over its entry in `ranks`. */
 static void merge_rank(profile *whole, profile *part) {
     const profile_rank *own = part->ranks.items;
@@ -57,6 +68,8 @@ static void merge_rank(profile *whole, profile *part) {
         *ARRAY_ADD(whole->threads) = part->threads.items[i];
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         merge_groups(whole, part, own->rank, axis);
+    if (part->paths.count)
+        merge_paths(whole, part, own->rank);
     spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
     sums_add(&whole->all, &own->sums);
     whole->run_ns = greater(whole->run_ns, own->run_ns);
@@ -91,6 +104,15 @@ static void serialise_counters(serialiser *data, profile_counters *list) {
         serialise_text(data, &list->items[i].name);
 }
 
+static void serialise_groups(serialiser *data, profile_groups *list) {
+    SERIALISE_ARRAY(data, *list);
+    for (size_t i = 0; i < list->count; i++) {
+        serialise_text(data, &list->items[i].name);
+        serialise_signature(data, &list->items[i].signature);
+        serialise_counters(data, &list->items[i].counters);
+    }
+}
+
 /* The profile of one rank has no findings, caveats, totals or `group_positions`. */
 static void serialise_part(serialiser *data, void *result) {
     profile *part = result;
@@ -104,15 +126,10 @@ static void serialise_part(serialiser *data, void *result) {
     SERIALISE_ARRAY(data, part->ranks);
     for (size_t i = 0; i < part->ranks.count; i++)
         serialise_counters(data, &part->ranks.items[i].counters);
-    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
-        SERIALISE_ARRAY(data, part->groups[axis]);
-        for (size_t i = 0; i < part->groups[axis].count; i++) {
-            profile_group *group = &part->groups[axis].items[i];
-            serialise_text(data, &group->name);
-            serialise_signature(data, &group->signature);
-            serialise_counters(data, &group->counters);
-        }
-    }
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
+        serialise_groups(data, &part->groups[axis]);
+    serialise_groups(data, &part->paths);
+    call_tree_serialise(data, &part->tree);
 }
 
 static void free_profiling(void *context) {
@@ -167,8 +184,14 @@ static int by_group_weight(const void *left_item, const void *right_item) {
     const profile_group *left = left_item, *right = right_item;
     int order = COMPARE(right->total_ns, left->total_ns);
     order = order ? order : by_weight(&left->sums, &right->sums);
-    order = order ? order : strcmp(left->name, right->name);
+    order = order ? order : left->name ? strcmp(left->name, right->name) : COMPARE(left->node, right->node);
     return order || !left->signature ? order : strcmp(left->signature->name, right->signature->name);
+}
+
+static void conclude_groups(profile_groups *list) {
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].time.mean = list->items[i].sums.time_ns / list->items[i].time.ranks;
+    ARRAY_SORT(*list, by_group_weight);
 }
 
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
@@ -180,13 +203,9 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     for (size_t i = 0; i < result->calls.count; i++)
         result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
     ARRAY_SORT(result->calls, by_call_weight);
-    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
-        for (size_t i = 0; i < result->groups[axis].count; i++) {
-            profile_group *group = &result->groups[axis].items[i];
-            group->time.mean = group->sums.time_ns / group->time.ranks;
-        }
-        ARRAY_SORT(result->groups[axis], by_group_weight);
-    }
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
+        conclude_groups(&result->groups[axis]);
+    conclude_groups(&result->paths);
     profile_add_findings(result, &in->choice);
     profile_add_caveats(result, in, tables);
 }
@@ -207,6 +226,12 @@ void profile_compute(profile *result, run_input *in, unsigned tables) {
     profile_conclude(result, in, tables);
 }
 
+static void free_groups(profile_groups *list) {
+    for (size_t i = 0; i < list->count; i++)
+        group_free(&list->items[i]);
+    free(list->items);
+}
+
 void profile_free(profile *result) {
     for (size_t i = 0; i < result->calls.count; i++)
         counters_free(&result->calls.items[i].counters);
@@ -215,11 +240,10 @@ void profile_free(profile *result) {
         counters_free(&result->ranks.items[i].counters);
     free(result->ranks.items);
     free(result->threads.items);
-    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
-        for (size_t i = 0; i < result->groups[axis].count; i++)
-            group_free(&result->groups[axis].items[i]);
-        free(result->groups[axis].items);
-    }
+    for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
+        free_groups(&result->groups[axis]);
+    free_groups(&result->paths);
+    call_tree_free(&result->tree);
     counters_free(&result->counters);
     words_free(&result->findings);
     caveats_free(&result->caveats);

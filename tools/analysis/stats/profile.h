@@ -1,8 +1,9 @@
-/* Where the time goes: calls, time and bytes by function, rank, communicator, call site and region.
+/* Where the time goes: calls, time and bytes by function, rank, communicator, call site, region and path.
  * Texts may quote the trace, so escape them. Times are sums over ranks unless a member says otherwise. */
 #ifndef DUMPI_ANALYSIS_STATS_PROFILE_H
 #define DUMPI_ANALYSIS_STATS_PROFILE_H
 
+#include "analysis/call_tree.h"
 #include "analysis/cpu_use.h"
 #include "analysis/print.h"
 #include "lib/table.h"
@@ -82,17 +83,20 @@ typedef enum profile_traffic {
 
 typedef enum profile_axis { PROFILE_BY_COMM, PROFILE_BY_SITE, PROFILE_BY_REGION, PROFILE_AXES } profile_axis;
 
-/* The MPI calls on one communicator, window or file, from one call site, or within one region and those that
- * it holds. */
+/* The MPI calls on one communicator, window or file, from one call site or path, or within one region and
+ * those that it holds. */
 typedef struct profile_group {
-    char *name;
-    const dumpi_signature *signature; /* of a site */
+    char *name;                       /* NULL for a path */
+    uint32_t node;                    /* of a path, in the profile's tree */
+    const dumpi_signature *signature; /* of a site or path */
     profile_sums sums;
     profile_spread time; /* over the ranks that have it */
     uint64_t visits;     /* of a region */
     int64_t total_ns;    /* of a region, from entry to exit */
     profile_counters counters;
 } profile_group;
+
+typedef ARRAY_OF(profile_group) profile_groups;
 
 typedef struct profile {
     uint32_t size;    /* of the job */
@@ -111,7 +115,9 @@ typedef struct profile {
     ARRAY_OF(profile_rank) ranks;     /* those that were read, rising */
     ARRAY_OF(profile_thread) threads; /* by rank and thread; empty unless asked for */
     profile_size sizes[SIZES_KINDS][PROFILE_SIZE_CLASSES];
-    ARRAY_OF(profile_group) groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
+    profile_groups groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
+    profile_groups paths;                /* by falling time; empty unless asked for. They sum to `all`. */
+    call_tree tree;
     profile_counters counters;
 
     words findings; /* sentences, the most important first; never empty */
@@ -123,15 +129,27 @@ typedef struct profile {
 } profile;
 
 /* The tables that --by names. The first are those of the groups, by profile_axis. */
-enum { PROFILE_CALLS = PROFILE_AXES, PROFILE_RANKS, PROFILE_SIZES, PROFILE_THREADS, PROFILE_TABLES };
-#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread"
+enum {
+    PROFILE_CALLS = PROFILE_AXES,
+    PROFILE_RANKS,
+    PROFILE_SIZES,
+    PROFILE_THREADS,
+    PROFILE_PATHS,
+    PROFILE_TABLES
+};
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path"
 #define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 
-/* Reads the selected ranks and calls, after survey_files(). Groups and threads are computed only if `tables`
- * has their bits. Failures are reported to `in`, and the result has what could be read. */
+/* Reads the selected ranks and calls, after survey_files(). Groups, paths and threads are computed only if
+ * `tables` has their bits. Failures are reported to `in`, and the result has what could be read. */
 void profile_compute(profile *result, run_input *in, unsigned tables);
 void profile_print(output *out, const profile *result, print_style style);
 void profile_free(profile *result);
+
+/* Whether any of the rows by path has a frame. */
+static inline bool profile_has_paths(const profile *result) {
+    return result->tree.nodes.count > CALL_TREE_FIRST_NAMED;
+}
 
 /* The calls that were made and are not in the trace. */
 uint64_t profile_unrecorded(const profile *result);

@@ -1,6 +1,7 @@
 #include "analysis/stats/profile.h"
 
 #include "analysis/findings.h"
+#include "analysis/stats/branches.h"
 #include "lib/units.h"
 
 enum { MOST_NAMED = 3 };
@@ -142,12 +143,62 @@ static void find_polling(profile *result) {
                                  units_share((int64_t)polls, (int64_t)result->all.count).text));
 }
 
+/* The innermost branch that has most of the calls, or 0. One that has nearly all of its caller's is passed
+ * over, since it tends to be a wrapper. */
+static size_t main_source(const branches *all) {
+    const branch *root = all->items;
+    size_t found = 0;
+    for (size_t i = root->first_callee; i;) {
+        if (root[i].count <= root->count / 2) {
+            i = root[i].next;
+            continue;
+        }
+        uint64_t callers = root[root[i].caller].count;
+        found = callers - root[i].count > callers / 10 ? i : found;
+        i = root[i].first_callee;
+    }
+    return found;
+}
+
+static void find_source(profile *result, const profile_call *call) {
+    branches all = branches_of(result, call->signature);
+    size_t found = main_source(&all), node = all.items[found].signature ? all.items[found].caller : found;
+    if (node >= CALL_TREE_FIRST_NAMED) {
+        const branch *source = &all.items[found];
+        output text = output_in_memory();
+        output_printf(&text, "%s of the %s calls of %s come from %s",
+                      units_share((int64_t)source->count, (int64_t)all.items->count).text,
+                      units_count(all.items->count).text, call->signature->name, all.items[node].name);
+        if (all.items->time_ns > 0)
+            output_printf(&text, ", with %s of their time",
+                          units_share(source->time_ns, all.items->time_ns).text);
+        words_take(&result->findings, output_release(&text));
+    }
+    free(all.items);
+}
+
+/* For the functions that have a twentieth of the time or of the calls. */
+static void find_sources(profile *result) {
+    enum { MOST_SOURCES = 5, FEWEST_CALLS = 10 };
+    int64_t least_ns = span_of(result->setup_ns, result->all.time_ns) / 20;
+    size_t end = result->findings.count + MOST_SOURCES;
+    for (size_t i = 0; i < result->calls.count && result->findings.count < end; i++) {
+        const profile_call *call = &result->calls.items[i];
+        if (!is_setup(call->signature) && !is_region_edge(call->signature) &&
+            call->sums.count >= FEWEST_CALLS &&
+            (call->sums.time_ns > least_ns || call->sums.count > result->all.count / 20))
+            find_source(result, call);
+    }
+}
+
 void profile_add_findings(profile *result, const selection *choice) {
     if (lacks_cores(&result->cores))
         words_take(&result->findings, contention_finding(&result->cores));
     find_share(result, choice);
     find_listeners(result);
     find_costliest(result);
+    if (profile_has_paths(result))
+        find_sources(result);
     find_waste(result);
     if (!lacks_cores(&result->cores))
         find_imbalance(result);
@@ -199,9 +250,12 @@ void profile_add_caveats(profile *result, const run_input *in, unsigned tables) 
     caveats_add_unsized(&result->caveats, result->all.unsized);
     caveats_add_count(&result->caveats, "no-statuses", "no status gives the size of ", result->all.at_most,
                       "receive", ", so the room in the buffer stands for it");
-    if (tables & 1U << PROFILE_BY_SITE && !result->groups[PROFILE_BY_SITE].count && result->all.count)
+    bool lacks_sites = (tables & 1U << PROFILE_BY_SITE && !result->groups[PROFILE_BY_SITE].count) ||
+                       (tables & 1U << PROFILE_PATHS && !profile_has_paths(result));
+    if (lacks_sites && result->all.count)
         caveats_add(&result->caveats, "no-sites",
-                    "the trace has no call sites; DUMPI_CALLSITES=enable records them");
+                    "the trace has no call sites or paths; dumpi's tracer records them unless 'callsites "
+                    "disable' is set");
     if (tables & 1U << PROFILE_BY_REGION && !result->groups[PROFILE_BY_REGION].count && result->all.count)
         caveats_add(&result->caveats, "no-regions",
                     "the trace has no regions; libdumpi_region_begin() or -finstrument-functions marks them");

@@ -36,7 +36,7 @@ struct grouping {
 };
 
 grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
-    if (!(tables & PROFILE_ALL_GROUPS))
+    if (!(tables & (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION)))
         return NULL;
     grouping *groups = memory_zeroed(1, sizeof *groups);
     *groups =
@@ -47,13 +47,10 @@ grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
     return groups;
 }
 
-/* `number` is a site or a region's key; for no scope, it is whether there were several. */
-static profile_group *group_of(grouping *groups, profile_axis axis, const dumpi_scope *scope, uint64_t number,
-                               const dumpi_signature *signature) {
-    profile_group *found = table_at(&groups->by_axis[axis], TABLE_KEY((intptr_t)scope, (int64_t)number,
-                                                                      signature ? signature->label : 0));
-    found->signature = signature;
-    return found;
+/* `number` is a region's key; for no scope, it is whether there were several. */
+static profile_group *group_of(grouping *groups, profile_axis axis, const dumpi_scope *scope,
+                               uint64_t number) {
+    return table_at(&groups->by_axis[axis], TABLE_KEY((intptr_t)scope, (int64_t)number));
 }
 
 /* A call such as MPI_Waitall belongs to the communicator of its requests. */
@@ -64,10 +61,10 @@ static profile_group *comm_of_call(grouping *groups, const dumpi_event *event) {
         const dumpi_operation *op =
             i < event->posted_count ? event->posted[i] : event->completed[i - event->posted_count];
         if (scope && op->scope && op->scope != scope)
-            return group_of(groups, PROFILE_BY_COMM, NULL, true, NULL);
+            return group_of(groups, PROFILE_BY_COMM, NULL, true);
         scope = op->scope ? op->scope : scope;
     }
-    return group_of(groups, PROFILE_BY_COMM, scope, false, NULL);
+    return group_of(groups, PROFILE_BY_COMM, scope, false);
 }
 
 static size_t node_of_thread(const grouping *groups, uint32_t thread) {
@@ -79,8 +76,6 @@ void grouping_add_call(grouping *groups, const dumpi_event *event, const profile
                        const profile_counters *counters) {
     const dumpi_call *call = event->call;
     profile_group more = {.sums = *sums, .counters = *counters};
-    if (groups->tables & 1U << PROFILE_BY_SITE && call->site)
-        group_add(group_of(groups, PROFILE_BY_SITE, NULL, call->site, call->signature), &more);
     if (call->depth)
         more.sums.time_ns = more.sums.cpu_ns = 0;
     if (groups->tables & 1U << PROFILE_BY_COMM)
@@ -93,13 +88,9 @@ void grouping_note_posted(grouping *groups, dumpi_operation *op) {
     op->user_number = 1 + (int64_t)node_of_thread(groups, op->posted.thread);
 }
 
-void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *counted_call,
-                        const profile_sums *sums) {
-    if (groups->tables & 1U << PROFILE_BY_SITE && counted_call->site)
-        sums_add(&group_of(groups, PROFILE_BY_SITE, NULL, counted_call->site, counted_call->signature)->sums,
-                 sums);
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const profile_sums *sums) {
     if (groups->tables & 1U << PROFILE_BY_COMM)
-        sums_add(&group_of(groups, PROFILE_BY_COMM, op->scope, false, NULL)->sums, sums);
+        sums_add(&group_of(groups, PROFILE_BY_COMM, op->scope, false)->sums, sums);
     if (groups->tables & 1U << PROFILE_BY_REGION)
         sums_add(&groups->tree.items[op->user_number - 1].inside.sums, sums);
 }
@@ -119,7 +110,7 @@ static void enter(grouping *groups, stack *own, uint64_t key, int64_t ns, bool i
         return;
     bool is_recursive = find_visit(own, key);
     *ARRAY_ADD(own->open) = (visit){key, own->node, ns};
-    group_of(groups, PROFILE_BY_REGION, NULL, key, NULL)->visits += is_selected;
+    group_of(groups, PROFILE_BY_REGION, NULL, key)->visits += is_selected;
     if (is_recursive)
         return;
     size_t *child = table_at(&groups->children, TABLE_KEY((int64_t)own->node, (int64_t)key));
@@ -135,7 +126,7 @@ static void leave_to(grouping *groups, stack *own, size_t depth, int64_t ns) {
     while (own->open.count > depth) {
         visit ended = own->open.items[--own->open.count];
         if (ended.outer != own->node)
-            add_to(&group_of(groups, PROFILE_BY_REGION, NULL, ended.key, NULL)->total_ns,
+            add_to(&group_of(groups, PROFILE_BY_REGION, NULL, ended.key)->total_ns,
                    span_of(ended.start_ns, ns));
         own->node = ended.outer;
     }
@@ -165,7 +156,7 @@ static void close_regions(grouping *groups, int64_t end_ns) {
     for (size_t i = groups->tree.count; i-- > 1;) {
         tree_node *inner = &groups->tree.items[i];
         group_add(&groups->tree.items[inner->parent].inside, &inner->inside);
-        group_add(group_of(groups, PROFILE_BY_REGION, NULL, inner->key, NULL), &inner->inside);
+        group_add(group_of(groups, PROFILE_BY_REGION, NULL, inner->key), &inner->inside);
         group_free(&inner->inside);
     }
     group_free(&groups->tree.items[0].inside);
@@ -176,8 +167,6 @@ static void close_regions(grouping *groups, int64_t end_ns) {
 static char *name_of(const grouping *groups, symbols *known, profile_axis axis, table_key key) {
     const dumpi_scope *scope = (const dumpi_scope *)(intptr_t)key.parts[0];
     uint64_t number = (uint64_t)key.parts[1];
-    if (axis == PROFILE_BY_SITE)
-        return symbols_site_text(known, groups->trace, number);
     if (axis == PROFILE_BY_REGION)
         return symbols_region_text(known, groups->trace, number);
     return scope ? scope_text(scope) : memory_copy_text(number ? "(several)" : "(none)");

@@ -1,4 +1,4 @@
-/* One rank's calls by communicator, call site and region. */
+/* One rank's calls by communicator and region. */
 #ifndef DUMPI_ANALYSIS_STATS_PROFILE_GROUPS_H
 #define DUMPI_ANALYSIS_STATS_PROFILE_GROUPS_H
 
@@ -7,7 +7,7 @@
 
 typedef struct grouping grouping;
 
-/* NULL if `tables` asks for no groups. */
+/* NULL if `tables` asks for neither. */
 grouping *grouping_begin(unsigned tables, const dumpi_trace *trace);
 /* Names the groups, adds them to the profile of this one rank, and frees the grouping. Regions that are still
  * open end at `end_ns`. */
@@ -16,9 +16,8 @@ void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_n
 /* Adds an MPI call. */
 void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
                        const profile_counters *counters);
-/* Adds the bytes of an operation to the call that they count for. */
-void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const dumpi_call_mark *counted_call,
-                        const profile_sums *sums);
+/* Adds the bytes of an operation. */
+void grouping_add_bytes(grouping *groups, const dumpi_operation *op, const profile_sums *sums);
 /* Notes which regions an operation was posted in, in its `user_number`, which stays positive. */
 void grouping_note_posted(grouping *groups, dumpi_operation *op);
 

@@ -1,9 +1,10 @@
 #include "analysis/stats/profile.h"
 
 #include "analysis/stats/profile_sums.h"
+#include "analysis/stats/tree_print.h"
 #include <stdlib.h>
 
-enum { USUAL_ROWS = 20, USUAL_RANKS = 64 };
+enum { USUAL_ROWS = 20, USUAL_RANKS = 64, USUAL_BRANCHES = 36 };
 
 typedef struct table_context {
     const profile *of;
@@ -167,6 +168,22 @@ static void group_row(sheet *to, const void *item, const void *context) {
     counter_cells(to, on, &group->counters);
 }
 
+static void path_row(sheet *to, const void *item, const void *context) {
+    const profile_group *group = item;
+    const table_context *on = context;
+    output frames = output_in_memory();
+    call_tree_json(&(json){.out = &frames}, NULL, &on->of->tree, group->node);
+    sheet_value(to, "frames", output_string(&frames));
+    output_free(&frames);
+    sheet_value(to, "cut", call_tree_is_cut(&on->of->tree, group->node) ? "true" : "false");
+    sheet_text(to, COLUMN(NULL, "call"), group->signature ? group->signature->name : NULL);
+    sheet_number(to, COLUMN(NULL, "ranks"), SHEET_COUNT, group->time.ranks, SHEET_EXACT);
+    time_cells(to, on, NULL, &group->sums);
+    spread_cells(to, on, &group->time);
+    bytes_cells(to, on, &group->sums, group->signature);
+    counter_cells(to, on, &group->counters);
+}
+
 typedef struct size_class {
     int64_t min_bytes, max_bytes;
     profile_size of[SIZES_KINDS];
@@ -259,6 +276,15 @@ static void print_calls(table_context *on) {
     free(lacking.items);
 }
 
+static void print_paths(table_context *on) {
+    if (on->style.format != SHEET_TEXT) {
+        print_table(on, (sheet_plan){.key = "by_path", SHEET_OF(on->of->paths), .row = path_row});
+    } else if (profile_has_paths(on->of)) {
+        output_char(on->to.out, '\n');
+        tree_print(on->to.out, on->of, print_limit(on->style, USUAL_BRANCHES));
+    }
+}
+
 static void print_tables(table_context *on, unsigned chosen) {
     static const char *const keys[] = {"by_comm", "by_site", "by_region"};
     const profile *of = on->of;
@@ -273,6 +299,8 @@ static void print_tables(table_context *on, unsigned chosen) {
         if (chosen & 1U << on->axis)
             print_table(on,
                         (sheet_plan){.key = keys[on->axis], SHEET_OF(of->groups[on->axis]), rows, group_row});
+    if (chosen & 1U << PROFILE_PATHS)
+        print_paths(on);
     if (chosen & 1U << PROFILE_SIZES)
         print_sizes(on);
 }

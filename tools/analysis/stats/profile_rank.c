@@ -1,5 +1,6 @@
 #include "analysis/stats/profile_rank.h"
 
+#include "analysis/stats/path_sums.h"
 #include "analysis/stats/profile_groups.h"
 #include "analysis/stats/profile_sums.h"
 #include "analysis/thread_roles.h"
@@ -22,8 +23,12 @@ typedef struct reading {
     bool has_skipped, has_ended; /* the reader skipped the rank's first calls; it reached the last */
     time_window window;
     grouping *groups;
-    dumpi_call_mark
-        matched_receive; /* stands for any MPI_Imrecv, since an operation does not record that call */
+    bool sums_paths;
+    path_sums paths;
+    /* An operation does not record its MPI_Imrecv. The table has the marks by request, if paths are summed.
+     */
+    dumpi_call_mark any_matched_receive;
+    table matched_receives;
     profile_rank own;
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
@@ -31,7 +36,8 @@ typedef struct reading {
     profile_counters deltas; /* in and before the call at hand; the names are the trace's */
 } reading;
 
-/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups and no counters. */
+/* `is_plain`, here and below, is a constant. It says that all calls count, with no groups, paths or counters.
+ */
 SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signature, bool is_plain) {
     return !is_plain && work->choice->skipped[signature->label];
 }
@@ -56,7 +62,10 @@ static inline void add_size(profile_size *classes, int64_t bytes) {
 static inline const dumpi_call_mark *counted_call_of(const reading *work, const dumpi_operation *op) {
     if (op->posted.signature->role != DUMPI_ROLE_PROBE)
         return &op->posted;
-    return op->request ? &work->matched_receive : op->completed.signature ? &op->completed : &op->posted;
+    if (!op->request)
+        return op->completed.signature ? &op->completed : &op->posted;
+    const dumpi_call_mark *known = table_find(&work->matched_receives, TABLE_KEY(op->request));
+    return known ? known : &work->any_matched_receive;
 }
 
 static inline void add_bytes(profile_sums *sums, const dumpi_operation *op) {
@@ -107,7 +116,14 @@ SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is
     if (!is_plain && work->groups) {
         profile_sums sums = {0};
         add_bytes(&sums, op);
-        grouping_add_bytes(work->groups, op, counted_call, &sums);
+        grouping_add_bytes(work->groups, op, &sums);
+    }
+    if (!is_plain && work->sums_paths) {
+        add_bytes(&path_sums_at(&work->paths, counted_call->signature, counted_call->path, counted_call->site)
+                       ->sums,
+                  op);
+        if (counted_call->signature->label == DUMPI_CALL_Imrecv)
+            table_remove(&work->matched_receives, TABLE_KEY(op->request));
     }
 }
 
@@ -146,6 +162,26 @@ static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
+static inline void add_to_path(reading *work, const dumpi_call *call, int64_t time_ns, int64_t cpu_ns,
+                               const profile_counters *deltas) {
+    path_sum *sum = path_sums_at(&work->paths, call->signature, call->path, call->site);
+    sum->sums.count++;
+    add_to(&sum->sums.time_ns, time_ns);
+    add_to(&sum->sums.cpu_ns, cpu_ns);
+    if (call->depth) {
+        add_to(&sum->nested_ns, time_ns);
+        add_to(&sum->nested_cpu_ns, cpu_ns);
+    }
+    if (deltas->count)
+        counters_add(&sum->counters, deltas);
+    const dumpi_value *request = call->signature->label == DUMPI_CALL_Imrecv
+                                     ? dumpi_call_arg_of_kind(call, DUMPI_KIND_REQUEST, 0)
+                                     : NULL;
+    if (request)
+        *(dumpi_call_mark *)table_at(&work->matched_receives, TABLE_KEY(request->number)) =
+            (dumpi_call_mark){call->signature, .site = call->site, .path = call->path};
+}
+
 SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *deltas,
                           bool is_plain) {
     const dumpi_call *call = event->call;
@@ -177,6 +213,8 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     }
     if (deltas->count)
         counters_add(&row->counters, deltas);
+    if (!is_plain && work->sums_paths)
+        add_to_path(work, call, time_ns, cpu_ns, deltas);
     if (!is_plain && work->groups && !is_region_edge(call->signature))
         grouping_add_call(work->groups, event,
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, deltas);
@@ -188,8 +226,12 @@ SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_pl
         op->user_number = 1;
         if (!is_plain && work->groups)
             grouping_note_posted(work->groups, op);
-        if (is_opaque(op, event->call) && !is_skipped(work, event->call->signature, is_plain))
-            call_entry(work->part, event->call->signature)->sums.unsized++;
+        const dumpi_call *call = event->call;
+        if (!is_opaque(op, call) || is_skipped(work, call->signature, is_plain))
+            continue;
+        call_entry(work->part, call->signature)->sums.unsized++;
+        if (!is_plain && work->sums_paths)
+            path_sums_at(&work->paths, call->signature, call->path, call->site)->sums.unsized++;
     }
 }
 
@@ -310,7 +352,9 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
                     .origin_ns = in->origin_ns,
                     .selects_times = selection_by_time(&in->choice),
                     .groups = grouping_begin(tables, from->trace),
-                    .matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
+                    .sums_paths = tables & (1U << PROFILE_BY_SITE | 1U << PROFILE_PATHS),
+                    .any_matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
+                    .matched_receives = TABLE_OF(dumpi_call_mark),
                     .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
     selection_window(&in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
@@ -318,7 +362,8 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
-    if (!work.groups && !work.deltas.count && !work.selects_times && !work.choice->calls_text)
+    if (!work.groups && !work.sums_paths && !work.deltas.count && !work.selects_times &&
+        !work.choice->calls_text)
         take_events(&work, from, true);
     else
         take_events(&work, from, false);
@@ -330,5 +375,8 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
         grouping_end(work.groups, part, &from->piece->code, lesser(end_ns, work.window.to_ns));
+    path_sums_end(&work.paths, part, tables, work.choice->calls_text != NULL, &from->piece->code,
+                  from->trace);
+    table_free(&work.matched_receives);
     counters_free(&work.deltas);
 }

@@ -52,15 +52,29 @@ void group_free(profile_group *group) {
     counters_free(&group->counters);
 }
 
-profile_group *group_like(profile *part, profile_axis axis, const profile_group *like) {
-    table_key key = table_key_of_text(like->name);
-    key.parts[2] = (int64_t)axis * DUMPI_LABEL_LIMIT + (like->signature ? like->signature->label : 0);
+/* A new one is zeroed. */
+static profile_group *group_at(profile *part, profile_groups *list, table_key key) {
     part->group_positions.value_size = sizeof(size_t);
     size_t *position = table_at(&part->group_positions, key);
     if (!*position) {
-        *ARRAY_ADD(part->groups[axis]) =
-            (profile_group){.name = memory_copy_text(like->name), .signature = like->signature};
-        *position = part->groups[axis].count;
+        (void)ARRAY_ADD(*list);
+        *position = list->count;
     }
-    return &part->groups[axis].items[*position - 1];
+    return &list->items[*position - 1];
+}
+
+profile_group *group_like(profile *part, profile_axis axis, const profile_group *like) {
+    table_key key = table_key_of_text(like->name);
+    key.parts[2] = (int64_t)axis * DUMPI_LABEL_LIMIT + (like->signature ? like->signature->label : 0);
+    profile_group *group = group_at(part, &part->groups[axis], key);
+    if (!group->name)
+        *group = (profile_group){.name = memory_copy_text(like->name), .signature = like->signature};
+    return group;
+}
+
+profile_group *path_entry(profile *part, uint32_t node, const dumpi_signature *signature) {
+    profile_group *group = group_at(part, &part->paths, TABLE_KEY(node, signature->label, -1));
+    group->node = node;
+    group->signature = signature;
+    return group;
 }

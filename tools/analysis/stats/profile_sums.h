@@ -41,5 +41,7 @@ void group_free(profile_group *group);
 
 /* The group of `part` with the name and signature of `like`, which is added if it is new. */
 profile_group *group_like(profile *part, profile_axis axis, const profile_group *like);
+/* The same for a row by path. */
+profile_group *path_entry(profile *part, uint32_t node, const dumpi_signature *signature);
 
 #endif

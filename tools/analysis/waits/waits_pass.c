@@ -335,8 +335,8 @@ static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *even
     int64_t start_ns = common_time(own, call->start_ns), end_ns = common_time(own, call->end_ns);
     if (dumpi_is_world_finalize(call->signature)) {
         own->is_finalized = true;
-        own->finalize =
-            (dumpi_call_mark){call->signature, start_ns, end_ns, call->site, event->number, call->thread};
+        own->finalize = (dumpi_call_mark){call->signature, start_ns,     end_ns,    call->site,
+                                          event->number,   call->thread, call->path};
         own->now_ns = greater(own->now_ns, start_ns);
         return;
     }
