@@ -47,6 +47,13 @@ add_fuzzer(packed 3000)
 add_fuzzer(live 1500)
 add_fuzzer(meta 10000)
 
+set(names_sources escape kept_names memory message names_encode names_file output path progress short_name)
+list(TRANSFORM names_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/tools/lib/\\0.c")
+add_fuzzer(names 10000 ${names_sources})
+target_include_directories(fuzz_names PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/names/function
+    "decltype (a) (*(anonymous namespace)::b<(c>1)>[abi:d](int) const::{lambda(e)#1}::operator<< <f>(g))(h)")
+
 # These two get their first inputs from a script.
 file(GLOB text_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/classic/text/parse_*.c)
 foreach(name classic/copy/draft classic/text/to_trace classic/text/scanner lib/escape lib/memory lib/message lib/output

@@ -97,6 +97,15 @@ static void write_columns_seed(const char *path) {
     buffer_free(&seed);
 }
 
+/* A module with a build id and an inlined call, and one with a path. */
+static void write_names_seed(const char *path) {
+    buffer seed = {0};
+    append_hex(&seed, "'DUMPINAM' 01 0000000000000000 0a0a 'c' 00 'f' 00 's' 00 'g' 00 'p' 00"
+                      "1818 010000021004 02010107010309 010000 0001050120 010300 0000000000000000");
+    file_write(path, seed.bytes, seed.length);
+    buffer_free(&seed);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2 || chdir(argv[1]) != 0)
         return 2;
@@ -104,6 +113,7 @@ int main(int argc, char **argv) {
     mkdir("live", 0777);
     mkdir("packed", 0777);
     mkdir("meta", 0777);
+    mkdir("names", 0777);
     for (int i = 2; i < argc; i++)
         write_real_seeds(argv[i]);
     write_own_seeds(16384, 150);
@@ -114,6 +124,7 @@ int main(int argc, char **argv) {
     write_classic_seed("trace/classic");
     write_classic_seed("trace/classic-cut");
     write_columns_seed("packed/columns");
+    write_names_seed("names/seed");
     write_packed_seed("trace/own", "packed/own");
     write_packed_seed("trace/classic", "packed/classic");
     file_write_text("meta/seed",

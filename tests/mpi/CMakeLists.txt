@@ -56,7 +56,7 @@ dumpi_add_shell_test(mpi_exports exports.sh ARGS ${MPI_C_LIBRARIES} LABELS mpi)
 add_program(paused_setup)
 add_program(ring)
 add_program(control dumpi)
-foreach(name clocks conf control hosts placement sites)
+foreach(name clocks conf control hosts names placement sites)
     dumpi_add_shell_test(mpi_${name} ${name}.sh LABELS mpi)
 endforeach()
 

@@ -1,4 +1,5 @@
 dumpi_add_cmocka_test(tools_frame SOURCES frame_test.c LIBRARIES dumpi_tools)
+dumpi_add_cmocka_test(tools_spelling SOURCES names_test.c LIBRARIES dumpi_tools)
 
 add_executable(scripted_trace scripted_trace.c)
 target_link_libraries(scripted_trace PRIVATE dumpi_common)
@@ -6,7 +7,7 @@ add_executable(count_signals count_signals.c)
 
 dumpi_add_shell_test(tools_corpus corpus.sh PEERS shared)
 dumpi_add_shell_test(tools_usage usage.sh LABELS slow)
-foreach(name dump paths symbols info ids check hang outputs run)
+foreach(name dump paths symbols names kept_names info ids check hang outputs run)
     dumpi_add_shell_test(tools_${name} ${name}.sh)
 endforeach()
 

@@ -64,7 +64,7 @@ static int by_identity(const void *one, const void *other) {
 }
 
 static void put_run(compressor *tool, const buffer *bytes, buffer *out) {
-    out->failed |= bytes->failed;
+    out->failed |= bytes->failed || bytes->length > NAMES_MOST_BYTES;
     if (tool) {
         compressor_put(tool, bytes->bytes, bytes->length, COMPRESS_WELL, out);
     } else {

@@ -4,7 +4,7 @@
 
 #define NAMES_MAGIC "DUMPINAM"
 
-enum { NAMES_MAGIC_SIZE = sizeof NAMES_MAGIC - 1, NAMES_VERSION = 1, NAMES_MOST_BYTES = 1 << 27 };
+enum { NAMES_MAGIC_SIZE = sizeof NAMES_MAGIC - 1, NAMES_VERSION = 1, NAMES_MOST_BYTES = 1 << 26 };
 
 /* A reference to a text. Any higher number counts back from the next text that is still unused. */
 enum { NAMES_NO_TEXT, NAMES_NEXT_TEXT };
