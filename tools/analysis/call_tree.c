@@ -40,7 +40,7 @@ static uint32_t add_frame(call_tree_source *from, const dumpi_frame *frame) {
         uint32_t caller = frame->caller                    ? add_frame(from, frame->caller)
                           : frame->flags & DUMPI_FRAME_CUT ? CALL_TREE_CUT
                                                            : CALL_TREE_ROOT;
-        code_place place = symbols_of_site(from->known, from->trace, frame->site);
+        code_place place = symbols_of_frame(from->known, from->trace, frame);
         from->nodes.items[frame->number] = add_place(from->tree, caller, &place);
     }
     return from->nodes.items[frame->number];

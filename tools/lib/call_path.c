@@ -18,7 +18,7 @@ call_path call_path_of(symbols *known, const dumpi_trace *trace, uint32_t path, 
     if (found.is_cut)
         add_places(&found, symbols_of_site(known, trace, site));
     for (; frame; frame = frame->caller) {
-        add_places(&found, symbols_of_site(known, trace, frame->site));
+        add_places(&found, symbols_of_frame(known, trace, frame));
         found.is_cut = frame->flags & DUMPI_FRAME_CUT;
     }
     return found;
@@ -82,7 +82,7 @@ static void drop_middle(words *steps) {
 
 words call_path_steps(const call_path *path, size_t first, bool is_full) {
     words steps = {0};
-    if (path->places.count < 2)
+    if (path->is_cut && path->places.count < 2)
         return steps;
     for (size_t i = first, end; i < path->places.count; i = end) {
         const code_place *place = &path->places.items[i];

@@ -23,7 +23,7 @@ void call_path_json(json *to, const call_path *path);
 void call_path_print(output *out, const call_path *path);
 
 /* The places from `first` on as escaped texts, to be wrapped. Repeats are counted, and a long path loses its
- * middle unless `is_full`. Empty if the path says no more than the call's site does. */
+ * middle unless `is_full`. Empty if nothing but the call's site is known. */
 words call_path_steps(const call_path *path, size_t first, bool is_full);
 /* Prints such texts after `lead`, on indented lines that fit the terminal. Nothing if there are none. */
 void call_path_print_steps(output *out, const char *lead, const words *steps);

@@ -66,6 +66,8 @@ static void free_messages(loop_piece *piece) {
     piece->damage.items = NULL;
     words_free(&piece->notes);
     symbols_free(&piece->code);
+    free(piece->unnamed);
+    piece->unnamed = NULL;
 }
 
 void loop_tell(loop_piece *piece, run_input *in) {
@@ -101,6 +103,10 @@ static void serialise_outcome(serialiser *data, const loop *kind, loop_piece *pi
     SERIALISE(data, piece->further_damage);
     serialise_words(data, &piece->notes);
     serialise_words(data, &piece->code.complaints);
+    char *unnamed = (char *)piece->code.unnamed;
+    serialise_text(data, &unnamed);
+    if (data->is_read)
+        piece->code.unnamed = piece->unnamed = unnamed;
     if (kind->serialise_result)
         kind->serialise_result(data, piece->result);
     else

@@ -21,6 +21,7 @@ typedef struct loop_piece {
     /* The loop's own: */
     ARRAY_OF(dumpi_error) damage;
     uint64_t further_damage;
+    char *unnamed; /* what `code` points to, once it has come from a worker */
     struct loop_state *of;
     double done;
     bool is_over;

@@ -400,11 +400,12 @@ static void end_rank(follower *on, const dumpi_event *end) {
     for (size_t i = 0; i < end->completed_count; i++)
         if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
             *ARRAY_ADD(rank->collectives) = end->completed[i];
-    rank->last_path = path_from(on, on->last_origin);
     rank->calls_filtered =
         end->doubts & DUMPI_DOUBT_FILTERED || dumpi_trace_property(on->trace, PROPERTY_DROPPED);
     rank->advances = rank->running ? count_advances(on->trace) : 0;
     set_state(rank, final_state(rank, end));
+    if (rank->state != RANK_FINALIZED)
+        rank->last_path = path_from(on, on->last_origin);
     rank->in_finalize |= rank->state == RANK_FINALIZED;
 }
 
