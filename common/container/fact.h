@@ -33,12 +33,12 @@ typedef struct fact {
 } fact;
 
 /* `bias` is that of the module, or 0 without one. */
-static inline fact fact_of_frame(const dumpi_frame *frame, uint32_t module, uint64_t bias) {
+static inline fact fact_of_frame(const dumpi_frame *frame, uint32_t in_module, uint64_t bias) {
     return (fact){.type = FACT_FRAME,
                   .key = frame->number,
                   .offset = frame->site - bias,
                   .numbers = {[FRAME_TO_CALLER] = frame->number - (frame->caller ? frame->caller->number : 0),
-                              [FRAME_MODULE] = module,
+                              [FRAME_MODULE] = in_module,
                               [FRAME_TO_FUNCTION] = frame->function ? frame->site - frame->function + 1 : 0,
                               [FRAME_FLAGS] = frame->flags}};
 }

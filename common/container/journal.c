@@ -8,7 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { FIXED_TAIL = 24 << 10, RESERVE_STEP = 4 << 20, CHECKPOINT_INTERVAL = 16 << 20 };
+enum {
+    FIRST_SCRATCH = 16 << 10,
+    FIXED_TAIL = 24 << 10,
+    RESERVE_STEP = 4 << 20,
+    CHECKPOINT_INTERVAL = 16 << 20
+};
 
 static uint64_t larger(uint64_t one, uint64_t other) {
     return one > other ? one : other;
@@ -86,6 +91,8 @@ bool journal_begin(journal *log, int trace_fd, int live_fd, const prologue *head
                    packer *packed) {
     *log = (journal){.trace_fd = trace_fd, .live_fd = live_fd, .packed = packed, .keep_bytes = keep_bytes};
     log->merging.wall_bias = head->wall_bias;
+    /* Enough for a module or a path, which a signal handler's call may add and cannot allocate for. */
+    buffer_reserve(&log->scratch, FIRST_SCRATCH);
     uint8_t header[LIVE_HEADER_SIZE];
     live_header_encode(header, head);
     if (!file_write_at(live_fd, 0, header, sizeof header) || !journal_take_over(log))
@@ -174,9 +181,10 @@ bool journal_catch_up(journal *log) {
     return write_owner(log);
 }
 
-bool journal_fact(journal *log, const fact *item) {
+bool journal_facts(journal *log, const fact *items, size_t count) {
     block_begin(&log->scratch);
-    fact_encode(item, &log->scratch);
+    for (size_t i = 0; i < count; i++)
+        fact_encode(&items[i], &log->scratch);
     return make_room(log, 0, 2 * log->scratch.length) && append_block(log, BLOCK_FACT, NULL, 0);
 }
 

@@ -171,7 +171,7 @@ dumpi_result writer_define(writer *out, const dumpi_definition *definition, dump
 }
 
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err) {
-    return journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
+    return journal_facts(&out->log, item, 1) ? DUMPI_OK : write_failure(out, err);
 }
 
 dumpi_result writer_frame(writer *out, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,

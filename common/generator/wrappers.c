@@ -179,7 +179,9 @@ static void emit_quick_entry(const call *described) {
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
     /* Member by member, so that the struct is built only on this branch. */
     emit("        return trace_%s(%s);\n", name,
-         call_arguments(described, "real, &(call_origin){origin.site, origin.stack, origin.by_pmpi}"));
+         call_arguments(
+             described,
+             "real, &(call_origin){origin.site, origin.stack, origin.frame_pointer, origin.by_pmpi}"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
     if (has_effects(described))
         return;
@@ -202,8 +204,8 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
     emit_substitutions(described);
     if (quick)
         emit_copy_to_frame(described, false);
-    emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace,
-         quick ? "frame, origin.site, " : "", described->name);
+    emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace, quick ? "frame, origin, " : "",
+         described->name);
     emit_hook(described, "true", described->before);
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");

@@ -328,6 +328,7 @@ static void resolve_calls(const loader *state) {
 void settings_parse(settings *out, char *const *environment, const char *path, char *text) {
     *out = (settings){.timestamps = DUMPI_TIME_FULL,
                       .statuses = DUMPI_ENABLE,
+                      .callsites = true,
                       .sync = SYNC_AUTO,
                       .pmpi = true,
                       .placement = true,

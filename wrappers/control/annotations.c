@@ -84,7 +84,7 @@ void annotations_add_function(unsigned label, void *function, const void *site, 
     if (self && !self->call.muted)
         site_name_function(self, function);
     if (self) {
-        self->call.site = site;
+        self->call.innermost = site;
         record_and_leave(self, label, (uintptr_t)function);
     }
     errno = program_errno;

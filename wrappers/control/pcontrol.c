@@ -143,7 +143,8 @@ int pcontrol_trace(int level, va_list rest, function_Pcontrol *real, const call_
     if (level == LIBDUMPI_PCONTROL_DISABLE)
         filter_pause(PAUSED_BY_PROGRAM, true);
     else if (has_arguments)
-        act_on_arguments(level, rest, &(call_origin){origin->site, origin->stack, false});
+        act_on_arguments(level, rest,
+                         &(call_origin){origin->site, origin->stack, origin->frame_pointer, false});
     errno = program_errno;
     return outcome;
 }

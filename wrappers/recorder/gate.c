@@ -93,7 +93,7 @@ static bool catch_up(recording *self, const suspended_call *outer) {
     if (self->level)
         return true;
     self->generation = generation;
-    self->call.wants_site = self->call.may_need_amendment = configured.callsites;
+    self->call.wants_path = configured.callsites;
     /* The quick path fills in only what differs from call to call. */
     *self->call.frame = (record){.mask = self->call.mask, .thread = self->number};
     self->call.idle_gate = filter_is_plain() && self->number <= UINT16_MAX ? generation : GATE_IDLE;

@@ -6,13 +6,20 @@
 
 typedef struct call_origin {
     const void *site;
-    uintptr_t stack; /* the caller's stack pointer */
+    uintptr_t stack, frame_pointer; /* the caller's */
     bool by_pmpi;
 } call_origin;
 
+#ifdef __x86_64__
+#define CALLERS_FRAME_POINTER (*(const uintptr_t *)__builtin_frame_address(0))
+#else
+#define CALLERS_FRAME_POINTER 0
+#endif
+
 /* For the function that the program calls. */
 #define ORIGIN(by_pmpi)                                                                                      \
-    ((call_origin){__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), by_pmpi})
+    ((call_origin){__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), CALLERS_FRAME_POINTER,     \
+                   by_pmpi})
 
 #ifdef __x86_64__
 enum { LARGEST_PAGE = 4096 };

@@ -13,7 +13,8 @@ recording *recording_enter(unsigned label, const call_origin *origin, const hand
     recording *self = gate_enter(label, origin, handles);
     if (!self)
         return NULL;
-    self->call.site = origin->site;
+    self->call.innermost = NULL;
+    self->paths.frame_pointer = origin->frame_pointer;
     self->call.muted = !filter_admits(label) ||
                        (origin->by_pmpi && !PEEK(filter.pmpi) && !site_is_in_binding(self, origin->site));
     if (UNLIKELY(configured.debug & DEBUG_MPICALLS))
@@ -66,7 +67,8 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
     call->counter_count = 0;
     self->call.code = 0;
     if (!self->call.muted) {
-        call->site = configured.callsites ? site_of_call(self) : 0;
+        path_start from = {this_thread.site, this_thread.gate, self->call.innermost};
+        call->path = configured.callsites ? path_cache_find(&self->paths, from) : 0;
         if (counters_are_running())
             counters_read_at_entry(self, call);
         moment now = recording_now(self);
@@ -177,15 +179,10 @@ void recording_commit(recording *self, uint32_t present) {
     append(self, record_of_call(self, present, &copy));
 }
 
-void recording_note_site(recording *self, const void *site) {
-    self->call.site = site;
-    self->call.frame->site = site_of_call(self);
-}
-
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {
     uint8_t *encoded_end = self->call.encoded_end;
     self->call.encoded_end = NULL;
-    self->call.may_need_amendment = self->call.wants_site;
+    self->call.may_need_amendment = false;
     if (UNLIKELY(self->call.adopted))
         tracker->settle_adopted(self, self->call.code == 0);
     record copy, *call = record_of_call(self, present, &copy);

@@ -75,18 +75,18 @@ SPECIALIZED bool recording_is_disabled(unsigned label) {
 
 SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
     gate_occupy(origin.stack, origin.site);
-    return this_thread.self;
+    recording *self = this_thread.self;
+    self->paths.frame_pointer = origin.frame_pointer;
+    return self;
 }
 
-void recording_note_site(recording *self, const void *site);
-
-SPECIALIZED void recording_start_quickly(recording *self, record *frame, const void *site, uint16_t label,
+SPECIALIZED void recording_start_quickly(recording *self, record *frame, call_origin origin, uint16_t label,
                                          uint32_t present) {
     frame->label = label;
     frame->present = present;
     self->call.code = 0;
-    if (UNLIKELY(self->call.wants_site))
-        recording_note_site(self, site);
+    if (LIKELY(self->call.wants_path))
+        frame->path = path_cache_find(&self->paths, (path_start){origin.site, origin.stack, NULL});
     moment now = recording_now(self);
     frame->cpu_start = now.cpu;
     frame->wall_start = now.wall;

@@ -2,19 +2,16 @@
 
 #include "codec/tables.h"
 #include "recorder/store.h"
-#include "support/linkage.h"
+#include "support/module.h"
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <stdlib.h>
 
 enum {
     SITE_SEEN = 1 << 0,
     SITE_IN_BINDING = 1 << 1,
-    SITE_IN_TRACER = 1 << 2,
-    SITE_EXPLAINED = 1 << 3,
-    SITE_NAMED = 1 << 4,
-    SITE_JUDGED = 1 << 5,
-    SITE_QUERY = 1 << 6
+    SITE_NAMED = 1 << 2,
+    SITE_JUDGED = 1 << 3,
+    SITE_QUERY = 1 << 4
 };
 
 static uintptr_t remember(recording *self, const void *site, uintptr_t traits) {
@@ -27,10 +24,8 @@ static uintptr_t traits_of(recording *self, const void *site) {
     if (LIKELY(traits))
         return traits;
     module holder;
-    if (module_holding((uintptr_t)site, &holder))
-        traits = module_is_binding(holder.path) ? SITE_IN_BINDING
-                 : linkage_is_own(&holder)      ? SITE_IN_TRACER
-                                                : 0;
+    if (module_holding((uintptr_t)site, &holder) && module_is_binding(holder.path))
+        traits = SITE_IN_BINDING;
     return remember(self, site, traits | SITE_SEEN);
 }
 
@@ -66,28 +61,6 @@ static void explain(const void *site) {
                             .name = path ? path : holder.path,
                             .value = build_id});
     free(path);
-}
-
-static const void *caller_of_binding(recording *self, const void *site) {
-    void *frames[24];
-    int count = backtrace(frames, COUNT_OF(frames)), at = 0;
-    while (at < count && frames[at] != site)
-        at++;
-    while (at < count && (traits_of(self, frames[at]) & (SITE_IN_BINDING | SITE_IN_TRACER)))
-        at++;
-    return at < count ? frames[at] : site;
-}
-
-uint64_t site_of_call(recording *self) {
-    const void *site = self->call.site;
-    uintptr_t traits = traits_of(self, site);
-    if (traits & (SITE_IN_BINDING | SITE_IN_TRACER))
-        traits = traits_of(self, site = caller_of_binding(self, site));
-    if (!(traits & SITE_EXPLAINED)) {
-        explain(site);
-        remember(self, site, traits | SITE_EXPLAINED);
-    }
-    return (uintptr_t)site;
 }
 
 void site_name_function(recording *self, const void *function) {

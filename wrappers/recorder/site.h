@@ -4,9 +4,6 @@
 
 #include "recorder/thread.h"
 
-/* The open call's place in the program, outside MPI's Fortran bindings. The trace explains it. */
-uint64_t site_of_call(recording *self);
-
 /* Makes the trace explain and name a function's address. */
 void site_name_function(recording *self, const void *function);
 

@@ -11,21 +11,31 @@
 
 enum { MOST_WAITING = 4 << 20 };
 
-static void log_fact(const fact *item) {
-    if (store_is_writable() && !journal_fact(&store.log, item))
+static void log_facts(const fact *items, size_t count) {
+    if (store_is_writable() && !journal_facts(&store.log, items, count))
         store_give_up(strerror(errno));
 }
 
+/* The others have bounds of their own. */
+static bool may_be_many(const fact *item) {
+    return item->type == FACT_KEYVAL || item->type == FACT_NAME || item->type == FACT_ADDRESS;
+}
+
+void store_write_facts(const fact *items, size_t count) {
+    for (size_t i = 0; i < count && store_is_early(); i++)
+        if (store.waiting_facts.length < MOST_WAITING || !may_be_many(&items[i]))
+            fact_encode(&items[i], &store.waiting_facts);
+    log_facts(items, count);
+}
+
 static void write_fact(const fact *item) {
-    if (store_is_early() && (store.waiting_facts.length < MOST_WAITING || item->type == FACT_PROPERTY))
-        fact_encode(item, &store.waiting_facts);
-    log_fact(item);
+    store_write_facts(item, 1);
 }
 
 void store_write_waiting_facts(void) {
     cursor in = cursor_over(store.waiting_facts.bytes, store.waiting_facts.length);
     for (fact item; fact_next(&in, &item);)
-        log_fact(&item);
+        log_facts(&item, 1);
 }
 
 void store_fact(const fact *item) {

@@ -4,6 +4,7 @@
 
 #include "container/stage.h"
 #include "recorder/clock.h"
+#include "recorder/path_cache.h"
 #include "recorder/request_table.h"
 #include "recorder/status_memo.h"
 #include "support/map.h"
@@ -16,13 +17,13 @@ typedef struct open_call {
     int code;                 /* what MPI returned, or else gave to an error handler */
     bool in_mpi;              /* and not in the tracer, whose state may be half changed */
     uint8_t mask;
-    bool muted, wants_site;
-    bool may_need_amendment; /* whatever its arguments: it has a site, or the era has changed */
+    bool muted, wants_path;
+    bool may_need_amendment; /* whatever its arguments, since the era has changed */
     uint16_t depth;          /* the recorded calls that it is nested in */
     request_claims claims;
     struct object *freed; /* what the call gives up a reference to */
     bool frees_last;
-    const void *site;
+    const void *innermost; /* as in path_start */
     size_t scratch_floor;
     uint8_t *encoded_end; /* of a classic record that a quick wrapper wrote, and that needs an amendment */
     bool is_exact;        /* that record has the arguments right */
@@ -62,6 +63,7 @@ typedef struct recording {
     request_table requests;
     status_memo statuses;
     const void *own_sites[1 << OWN_SITE_BITS]; /* known not to be a Fortran binding's own queries */
+    path_cache paths;
 
     uintptr_t generation; /* of the gate, when the thread last caught up */
     uint32_t number;

@@ -1,7 +1,9 @@
 #include "support/module.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct visitor {
     bool (*visit)(const module *, void *);
@@ -95,6 +97,36 @@ void module_build_id(const module *of, char text[BUILD_ID_TEXT]) {
     *text = '\0';
     for (size_t i = 0; id && length <= BUILD_ID_TEXT / 2 && i < length; i++)
         sprintf(text + 2 * i, "%02x", id[i]);
+}
+
+static int take_unloads(struct dl_phdr_info *info, size_t size, void *out) {
+    (void)size;
+    *(uint64_t *)out = info->dlpi_subs;
+    return 1;
+}
+
+uint64_t module_unloads(void) {
+    uint64_t unloads = 0;
+    dl_iterate_phdr(take_unloads, &unloads);
+    return unloads;
+}
+
+void module_file(const module *of, char path[PATH_MAX]) {
+    static const char deleted[] = " (deleted)";
+    const ElfW(Phdr) *first = module_segment(of, PT_LOAD, of->start);
+    size_t page = (size_t)getpagesize();
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%zx", of->start / page * page,
+             padded(of->start + (first ? first->p_filesz : 0), page));
+    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    if (length > 0) {
+        path[length] = '\0';
+        char *suffix = strstr(path, deleted);
+        if (suffix && !suffix[strlen(deleted)])
+            *suffix = '\0';
+    } else if (!realpath(*of->path ? of->path : "/proc/self/exe", path)) {
+        snprintf(path, PATH_MAX, "%s", of->path);
+    }
 }
 
 char *module_absolute_path(const char *path) {

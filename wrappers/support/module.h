@@ -3,6 +3,7 @@
 #define DUMPI_SUPPORT_MODULE_H
 
 #include "support/basics.h"
+#include <limits.h>
 #include <link.h>
 
 enum { BUILD_ID_TEXT = 2 * 64 + 1 };
@@ -33,6 +34,12 @@ const ElfW(Phdr) * module_segment(const module *of, ElfW(Word) type, uintptr_t a
 const uint8_t *module_note(const module *of, const char *owner, ElfW(Word) type, size_t *length);
 /* In hexadecimal, or "". */
 void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
+
+/* How often a module has been unloaded. */
+uint64_t module_unloads(void);
+
+/* The absolute path of its file, whatever the directory has become since. It does not use the heap. */
+void module_file(const module *of, char path[PATH_MAX]);
 
 /* The caller frees it. NULL if it is unknown. */
 char *module_absolute_path(const char *path);

@@ -110,3 +110,36 @@ bool symbols_need(const symbols *in, const char *soname) {
             return true;
     return false;
 }
+
+typedef struct dependency {
+    module needed;
+    bool is_needed;
+} dependency;
+
+/* Goes from a library to the first module that needs it, if that was loaded earlier. */
+static bool find_dependent(const module *each, void *context) {
+    dependency *asked = context;
+    const char *name = module_file_name(asked->needed.path);
+    symbols in = symbols_of(each);
+    if (each->start == asked->needed.start)
+        return true;
+    if ((asked->is_needed = symbols_need(&in, name)))
+        asked->needed = *each;
+    return asked->is_needed;
+}
+
+static bool find_namesake(const module *each, void *context) {
+    const module *asked = context;
+    return each->start != asked->start &&
+           strcmp(module_file_name(each->path), module_file_name(asked->path)) == 0;
+}
+
+bool symbols_is_needed_by_program(const module *asked) {
+    dependency link = {*asked, true};
+    while (link.is_needed && *link.needed.path) {
+        link.is_needed = false;
+        if (!module_each(find_namesake, &link.needed))
+            module_each(find_dependent, &link);
+    }
+    return link.is_needed;
+}

@@ -34,6 +34,9 @@ const char *symbols_soname(const symbols *in);
 /* Whether it names that library as a dependency. */
 bool symbols_need(const symbols *in, const char *soname);
 
+/* Whether it is the program or a library that the program depends on, and so is never unloaded. */
+bool symbols_is_needed_by_program(const module *asked);
+
 /* The dynamic linker also passes over a symbol with no value. */
 static inline bool symbol_is_defined(const symbol *each) {
     return each->st_shndx != SHN_UNDEF && each->st_value;

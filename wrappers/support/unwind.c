@@ -1,6 +1,8 @@
 #include "support/unwind.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <ucontext.h>
 #include <unwind.h>
 
 typedef struct walk {
@@ -26,6 +28,28 @@ bool unwind_stack(bool (*visit)(const stack_frame *, void *), void *context) {
     _Unwind_Backtrace(take_frame, &on);
     return on.is_complete;
 }
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+static uintptr_t fiber_start;
+
+/* The fiber never runs. */
+static void find_fiber_start(void) {
+    static uintptr_t stack[16];
+    static ucontext_t fiber = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+    makecontext(&fiber, find_fiber_start, 0);
+    fiber_start = *(const uintptr_t *)fiber.uc_mcontext.gregs[REG_RSP];
+}
+
+uintptr_t unwind_fiber_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_fiber_start);
+    return fiber_start;
+}
+#else
+uintptr_t unwind_fiber_start(void) {
+    return 0;
+}
+#endif
 
 static bool is_uninterrupted(const stack_frame *frame, void *found) {
     return !(*(bool *)found = frame->is_interrupted);

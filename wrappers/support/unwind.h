@@ -13,6 +13,9 @@ typedef struct stack_frame {
  * the thread, which it does not on a fiber or beyond code without tables. */
 bool unwind_stack(bool (*visit)(const stack_frame *frame, void *context), void *context);
 
+/* The address to which the function of a makecontext() returns, or 0 if it is unknown. */
+uintptr_t unwind_fiber_start(void);
+
 bool unwind_may_be_in_signal_handler(void);
 
 #endif

@@ -1,0 +1,78 @@
+/* Finds a call's path without unwinding. Unwinding depends on nothing but where it starts and the words of
+ * the stack that it reads. So a thread keeps those words, and a later call from the same place has the same
+ * path if they are all the same. They are compared in the unwinder's order, and none beyond the first that
+ * differs, so no address is read that an unwinder would not read.
+ *
+ * The kept words form a trie of runs. The first run is found by the call's site and stack pointer, and a
+ * further one by the word that differed and its value. */
+#ifndef DUMPI_RECORDER_PATH_CACHE_H
+#define DUMPI_RECORDER_PATH_CACHE_H
+
+#include "support/basics.h"
+
+typedef struct stack_word {
+    const uintptr_t *address;
+    uintptr_t value;
+} stack_word;
+
+/* A run, or what is known of a code address. */
+typedef struct cache_item {
+    uintptr_t key, subkey;
+    struct cache_item *next;
+    stack_word words[];
+} cache_item;
+
+enum { PATH_SLOT_BITS = 11 };
+
+/* Start from {0}. It is never freed. */
+typedef struct path_cache {
+    uintptr_t frame_pointer; /* the caller's, here so that it can be compared like a word of the stack */
+    struct path_memory *memory;
+    cache_item *slots[1 << PATH_SLOT_BITS];
+} path_cache;
+
+/* A run ends in a word whose address is one of these and whose value is the path, so it always differs. The
+ * second is for a path through a library that may be unloaded. */
+extern INTERNAL const uintptr_t path_end, path_end_if_loaded;
+
+/* Where a call was made. Frames inside the one that goes on at `innermost` are left out, unless that is NULL.
+ */
+typedef struct path_start {
+    const void *site;
+    uintptr_t stack;
+    const void *innermost;
+} path_start;
+
+/* Goes on from the word that has differed, or else from the start. It keeps errno, and does not use the heap.
+ */
+uint16_t path_cache_search(path_cache *cache, const stack_word *differed, const void *site, uintptr_t stack,
+                           const void *innermost);
+
+static inline cache_item **path_cache_slot(path_cache *cache, uintptr_t key, uintptr_t subkey) {
+    return &cache->slots[hash_slot(key + subkey, PATH_SLOT_BITS)];
+}
+
+/* The stack has what the sanitizers have not seen being written. */
+__attribute__((no_sanitize("address", "thread"))) SPECIALIZED uintptr_t
+stack_word_now(const uintptr_t *address) {
+    return *address;
+}
+
+SPECIALIZED const stack_word *path_cache_first_difference(const stack_word *word) {
+#pragma GCC unroll 4
+    while (stack_word_now(word->address) == word->value)
+        word++;
+    return word;
+}
+
+/* 0 if the path cannot be kept. */
+SPECIALIZED uint16_t path_cache_find(path_cache *cache, path_start from) {
+    const cache_item *run = *path_cache_slot(cache, from.stack, (uintptr_t)from.site);
+    const stack_word *word = NULL;
+    if (LIKELY(run && run->key == from.stack && run->subkey == (uintptr_t)from.site) &&
+        LIKELY((word = path_cache_first_difference(run->words))->address == &path_end))
+        return (uint16_t)word->value;
+    return path_cache_search(cache, word, from.site, from.stack, from.innermost);
+}
+
+#endif

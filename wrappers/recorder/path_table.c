@@ -1,0 +1,218 @@
+#include "recorder/path_table.h"
+
+#include "recorder/store_private.h"
+#include "support/linkage.h"
+#include "support/symbols.h"
+#include "support/unwind.h"
+#include <limits.h>
+#include <sys/mman.h>
+
+enum {
+    MOST_MODULES = 4096,
+    MOST_FRAMES = 1 << 17,
+    KEPT_FOR_SITES = 1 << 14,
+    BUCKET_BITS = 13,
+    TAG_SHIFT = 48
+};
+
+typedef struct known_frame {
+    uint64_t site;
+    uint32_t caller, next; /* in its bucket */
+    uint16_t flags;
+    _Atomic uint16_t path; /* that ends in it */
+} known_frame;
+
+/* The store's lock guards all changes. Only what is used of it takes memory. */
+typedef struct path_table {
+    uint32_t module_count, modules_written, frame_count, path_count;
+    _Atomic uint32_t buckets[1 << BUCKET_BITS];
+    char file[PATH_MAX], build_id[BUILD_ID_TEXT];
+    fact facts[LIMIT_PATH_DEPTH + 1];
+    known_module modules[MOST_MODULES];
+    known_frame frames[MOST_FRAMES + 1];
+} path_table;
+
+static path_table *_Atomic table;
+
+/* NULL, without the lock, if nothing can be added. */
+static path_table *lock_table(void) {
+    if (!store_lock())
+        return NULL;
+    void *memory =
+        table ? table : mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        store_unlock();
+        return NULL;
+    }
+    if (!table)
+        madvise(memory, sizeof *table, MADV_NOHUGEPAGE);
+    return table = memory;
+}
+
+/* ---- Modules ---- */
+
+static uint64_t identity_of(const module *of) {
+    size_t length = 0;
+    const uint8_t *id = module_note(of, "GNU", NT_GNU_BUILD_ID, &length);
+    uint64_t identity = hash_text(of->start, of->path);
+    for (size_t i = 0; id && i < length; i++)
+        identity = hash_pair(identity, id[i]);
+    return identity;
+}
+
+static const known_module *find_module(uint64_t identity) {
+    path_table *all = lock_table();
+    if (!all)
+        return NULL;
+    const known_module *found = NULL;
+    for (uint32_t i = 0; i < all->module_count && !found; i++)
+        found = all->modules[i].identity == identity ? &all->modules[i] : NULL;
+    store_unlock();
+    return found;
+}
+
+static const known_module *add_module(path_table *all, const module *holder, known_module made) {
+    for (const known_module *each = all->modules; each < all->modules + all->module_count; each++) {
+        if (each->identity == made.identity)
+            return each;
+        if (each->start < made.end && made.start < each->end && each->tag >= made.tag)
+            made.tag = each->tag + (UINT64_C(1) << TAG_SHIFT);
+    }
+    if (all->module_count == MOST_MODULES)
+        return NULL;
+    made.bias = holder->bias + made.tag;
+    if (!made.is_left_out) {
+        module_file(holder, all->file);
+        module_build_id(holder, all->build_id);
+        made.number = ++all->modules_written;
+        store_write_facts(&(fact){.type = FACT_MODULE,
+                                  .key = made.number,
+                                  .offset = made.bias,
+                                  .name = all->file,
+                                  .value = all->build_id},
+                          1);
+    }
+    all->modules[all->module_count] = made;
+    return &all->modules[all->module_count++];
+}
+
+static bool is_libc(const module *asked) {
+    static const char *const names[] = {"libc.so", "libc-", "libpthread", "ld-", "ld64.so", "ld.so"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (starts_with(module_file_name(asked->path), names[i]))
+            return true;
+    return false;
+}
+
+/* The dynamic linker is asked outside the store's lock, so that the two locks have no order. */
+static const known_module *module_of_code(uintptr_t address) {
+    module holder;
+    if (!module_holding(address, &holder) || !(module_segment(&holder, PT_LOAD, address)->p_flags & PF_X))
+        return NULL;
+    uint64_t identity = identity_of(&holder);
+    const known_module *known = find_module(identity);
+    if (known)
+        return known;
+    bool is_own = linkage_is_own(&holder);
+    known_module made = {.start = holder.start,
+                         .end = holder.end,
+                         .identity = identity,
+                         .is_left_out = is_own || module_is_binding(holder.path),
+                         .is_libc = is_libc(&holder),
+                         .is_dynamic = *holder.path || module_segment(&holder, PT_INTERP, 0)};
+    made.may_be_unloaded = !is_own && !made.is_libc && !symbols_is_needed_by_program(&holder);
+    path_table *all = lock_table();
+    if (!all)
+        return NULL;
+    known = add_module(all, &holder, made);
+    store_unlock();
+    return known;
+}
+
+/* A return address may lie just past the end of its function. */
+code_address code_address_of(uintptr_t address, bool is_interrupted) {
+    uintptr_t inside = address - !is_interrupted;
+    code_address code = {address, module_of_code(inside), .is_interrupted = is_interrupted,
+                         .starts_fiber = !is_interrupted && address == unwind_fiber_start()};
+    if (code.module)
+        code.rule = cfi_rule_at(inside);
+    return code;
+}
+
+/* ---- Frames and paths ---- */
+
+static known_frame frame_of(const code_address *code, uint32_t caller, bool is_cut) {
+    return (known_frame){.site = code->address + code->module->tag,
+                         .caller = caller,
+                         .flags = (uint16_t)((is_cut && !caller ? DUMPI_FRAME_CUT : 0) |
+                                             (code->is_interrupted ? DUMPI_FRAME_INTERRUPTED : 0))};
+}
+
+static _Atomic uint32_t *bucket_of(path_table *all, const known_frame *frame) {
+    return &all->buckets[hash_slot(frame->site ^ (uint64_t)frame->caller << 24, BUCKET_BITS)];
+}
+
+/* Follows the frames from the outermost as far as they are known, and lowers `*depth` to those left. */
+static uint32_t last_known(path_table *all, const code_address *const *frames, unsigned *depth, bool is_cut) {
+    uint32_t caller = 0;
+    for (; *depth; --*depth) {
+        known_frame wanted = frame_of(frames[*depth - 1], caller, is_cut);
+        uint32_t number = atomic_load_explicit(bucket_of(all, &wanted), memory_order_acquire);
+        while (number && (all->frames[number].site != wanted.site || all->frames[number].caller != caller ||
+                          all->frames[number].flags != wanted.flags))
+            number = all->frames[number].next;
+        if (!number)
+            break;
+        caller = number;
+    }
+    return caller;
+}
+
+static uint16_t known_path(path_table *all, const code_address *const *frames, unsigned depth, bool is_cut) {
+    uint32_t number = last_known(all, frames, &depth, is_cut);
+    return depth ? 0 : atomic_load(&all->frames[number].path);
+}
+
+static uint32_t add_frame(path_table *all, const code_address *code, uint32_t caller, bool is_cut,
+                          fact *item) {
+    uint32_t number = ++all->frame_count;
+    known_frame *made = &all->frames[number];
+    *made = frame_of(code, caller, is_cut);
+    _Atomic uint32_t *bucket = bucket_of(all, made);
+    made->next = PEEK(*bucket);
+    atomic_store_explicit(bucket, number, memory_order_release);
+    uint64_t function = code->rule.function ? code->rule.function + code->module->tag : 0;
+    dumpi_frame frame = {&(dumpi_frame){.number = caller}, made->site, function, number,
+                         .flags = made->flags};
+    *item = fact_of_frame(&frame, code->module->number, code->module->bias);
+    return number;
+}
+
+/* The trace has the path before any call can have its number. */
+static uint16_t add_path(path_table *all, const code_address *const *frames, unsigned depth, bool is_cut,
+                         uint32_t spared) {
+    uint32_t number = last_known(all, frames, &depth, is_cut);
+    uint16_t path = depth ? 0 : PEEK(all->frames[number].path);
+    if (path || all->path_count + spared >= LIMIT_PATHS || all->frame_count + depth + spared > MOST_FRAMES)
+        return path;
+    size_t count = 0;
+    while (depth)
+        number = add_frame(all, frames[--depth], number, is_cut, &all->facts[count++]);
+    path = (uint16_t)++all->path_count;
+    all->facts[count++] = (fact){.type = FACT_PATH, .key = path, .offset = number};
+    store_write_facts(all->facts, count);
+    atomic_store(&all->frames[number].path, path);
+    return path;
+}
+
+uint16_t path_table_number(const code_address *const *frames, unsigned depth, bool is_cut) {
+    uint16_t path = depth ? known_path(table, frames, depth, is_cut) : 0;
+    path_table *all = depth && !path ? lock_table() : NULL;
+    if (!all)
+        return path;
+    path = add_path(all, frames, depth, is_cut, KEPT_FOR_SITES);
+    if (!path)
+        path = add_path(all, frames, 1, is_cut || depth > 1, 0);
+    store_unlock();
+    return path;
+}
