@@ -133,7 +133,7 @@ static bool take_run(decoder *from, cursor *in, const uint8_t *file, cursor *run
 }
 
 static bool decode(decoder *from, const uint8_t *bytes, size_t length) {
-    if (memcmp(bytes, NAMES_MAGIC, length < NAMES_MAGIC_SIZE ? length : NAMES_MAGIC_SIZE) != 0)
+    if (length && memcmp(bytes, NAMES_MAGIC, length < NAMES_MAGIC_SIZE ? length : NAMES_MAGIC_SIZE) != 0)
         return message_keep(from->err, "%s: byte 0: this is no file of names", from->path);
     if (length < HEAD_SIZE + SUM_SIZE)
         return message_keep(from->err, "%s: byte %zu: the file is cut short", from->path, length);

@@ -106,6 +106,11 @@ static bool drop_parameters(shortener *name) {
     return name->at && length_if(name->at, "::");
 }
 
+/* A parenthesis with no name before it belongs to a returned pointer to a function. */
+static bool ends_return_type(const shortener *name) {
+    return *name->at == '(' ? !output_length(&name->out) : strchr(" *&", *name->at) && !name->is_conversion;
+}
+
 /* Returns whether the name goes on. */
 static bool step(shortener *name) {
     const char *at = name->at;
@@ -124,9 +129,7 @@ static bool step(shortener *name) {
         copy_braces(name);
     else if (name->is_conversion && length_if(at, " ("))
         copy(name, strcspn(at, ")") + (strchr(at, ')') != NULL));
-    else if (strchr(" *&", *at) && !name->is_conversion)
-        drop_prefix(name, at + 1);
-    else if (*at == '(' && !output_length(&name->out)) /* the function returns a pointer to another */
+    else if (ends_return_type(name))
         drop_prefix(name, at + 1);
     else if (*at == '(')
         return drop_parameters(name);

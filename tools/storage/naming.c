@@ -34,15 +34,17 @@ typedef struct naming {
     bool has_changed, is_packed;
 } naming;
 
+static bool lies_in(const dumpi_code_address *code, const wanted_module *module) {
+    return strcmp(module->path, code->file) == 0 && strcmp(module->build_id, code->build_id) == 0;
+}
+
 static void want(wanted *list, const dumpi_code_address *code, instruction at) {
     if (!*code->file)
         return;
-    wanted_module *last = list->modules.count ? &list->modules.items[list->modules.count - 1] : NULL;
-    if (!last || strcmp(last->path, code->file) != 0 || strcmp(last->build_id, code->build_id) != 0) {
-        last = ARRAY_ADD(list->modules);
-        *last = (wanted_module){memory_copy_text(code->file), memory_copy_text(code->build_id), 0};
-    }
-    last->count++;
+    if (!list->modules.count || !lies_in(code, &list->modules.items[list->modules.count - 1]))
+        *ARRAY_ADD(list->modules) =
+            (wanted_module){memory_copy_text(code->file), memory_copy_text(code->build_id), 0};
+    list->modules.items[list->modules.count - 1].count++;
     *ARRAY_ADD(list->instructions) = at;
 }
 
