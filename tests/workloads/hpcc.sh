@@ -15,6 +15,7 @@ expect_usual_results
 expect_contains "$(<results.txt)" $'Success=1\n'
 expect_contains "$(<results.txt)" $'HPL_N=400\n'
 expect_every_call
+expect_true_paths
 expect_all_matched
 expect_simulation
 expect_sst_reads_all_but

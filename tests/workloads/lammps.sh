@@ -12,6 +12,7 @@ results() {
 expect_usual_results
 expect_match "$(tail -n 1 results.txt)" '^ *250 +1\.66' "the last step's temperature"
 expect_every_call
+expect_true_paths
 expect_all_matched
 # Other releases of LAMMPS make other calls.
 if [[ $(run_untraced 1 lmp -h) == *"Simulator - 29 Sep 2021 - Update 2"* ]]; then

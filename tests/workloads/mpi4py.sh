@@ -12,6 +12,7 @@ expect_usual_results
 # The list that ends at rank 0 began at rank 3 and went round six times more. The buffers sum to 100 * (0+1+2+3).
 expect_equal "$(<results.txt)" "25 39 600"
 expect_every_call
+expect_true_paths
 expect_all_matched
 expect_simulation
 expect_equal "$(count_calls . --calls MPI_Isend,MPI_Mprobe,MPI_Mrecv)" $((RANKS * 25 * 3)) "calls in the ring"

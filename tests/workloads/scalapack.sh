@@ -13,6 +13,7 @@ results() {
 expect_usual_results
 expect_equal "$(grep -c PASSED results.txt)" 240 "cases passed"
 expect_every_call
+expect_true_paths
 expect_all_matched
 expect_simulation
 expect_sst_reads_all_but

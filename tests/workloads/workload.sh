@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Shared by the tests of real applications. Each runs on 4 ranks, untraced and then traced.
 source "$(dirname "${BASH_SOURCE[0]}")/../support/test.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/../paths/unwinding.sh"
 
 RANKS=4
 
@@ -21,6 +22,14 @@ expect_usual_results() {
     enter_directory traced
     results run_counted >results.txt
     expect_same_files results.txt ../untraced/results.txt
+}
+
+# expect_true_paths: calls `results` once more, and compares each call's path with a full unwind.
+expect_true_paths() {
+    enter_directory unwound
+    JOB_TIMEOUT=240 results run_unwound >/dev/null
+    expect_paths "$(dumpi info --format json . | jq '[.calls[].recorded] | add')"
+    cd ../traced || return
 }
 
 tally() {

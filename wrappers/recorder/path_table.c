@@ -9,9 +9,9 @@
 
 enum {
     MOST_MODULES = 4096,
-    MOST_FRAMES = 1 << 17,
+    MOST_FRAMES = 1 << 18,
     KEPT_FOR_SITES = 1 << 14,
-    BUCKET_BITS = 13,
+    BUCKET_BITS = 14,
     TAG_SHIFT = 48
 };
 

@@ -9,7 +9,7 @@ MPICH_PACKAGES=(libmpich-dev mpich)
 TEST_PACKAGES=(libcmocka-dev jq)
 # Without one of these, the tests that need it report a skip.
 EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-examples hpcc scalapack-mpi-test python3-mpi4py
-    otf2-tools babeltrace2 eztrace protobuf-compiler slurmctld slurmd slurm-client munge iproute2 valgrind)
+    openfoam openfoam-examples otf2-tools babeltrace2 eztrace protobuf-compiler slurmctld slurmd slurm-client munge iproute2 valgrind)
 
 # What a package provides may also come from a module system or another distribution.
 package_is_present() {
