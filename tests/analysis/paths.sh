@@ -95,6 +95,12 @@ T
 )"
 expect_equal "$(tree --all | grep -c '+ f[0-9]* > MPI_Barrier$')" 50
 
+# Side branches with under a fiftieth do not break a line, and are summed below it.
+trace_with_paths stairs 1 "rank 0" "${calls[@]//main/main/a/b}" "Wtime @in=main @ns=1" "Wtime @in=main/a @ns=2" \
+    "Barrier comm=2 @in=main/a/b/f50 @repeat=150 @ns=0" "end finalize"
+expect_equal "$(tree | sed -n '2p; /lighter/p' | tr -s ' ')" " 1.28 ms 100.0% 202 100.0% main > a > b
+ 153 us 12.0% 19 9.4% + ... 19 lighter branches: MPI_Barrier, MPI_Wtime"
+
 # A recursion that calls MPI at each of 200 levels, a long chain, and C++ names that no terminal holds.
 long=$(printf 'VeryLongClassName%.0s' {1..12})
 member=_ZN5outer5inner${#long}${long}IdE5solveEid

@@ -6,7 +6,7 @@ source "$(dirname "$0")/helpers.sh"
 for plant in "send MPI_Ssend late_sender" "receive MPI_Recv late_receiver" "arrive MPI_Allreduce late_arrival"; do
     read -r how call kind <<<"$plant"
     enter_directory "$how"
-    DUMPI_CALLSITES=enable capture dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 planted_delays "$how"
+    capture dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 planted_delays "$how"
     expect_match "$errors" $'traced 2 ranks.*\ndumpi: 2 ranks made [0-9]+ calls in .*\ndumpi: the time in MPI goes to '
     expect_answer waits '.causes[0] | "\(.rank) \(.call) \(.kind)"' "1 $call $kind"
     # A busy machine makes either rank late.

@@ -7,8 +7,9 @@ source "$(dirname "$0")/../tools/helpers.sh"
 # Each is a command's arguments, for the run in t/.
 # shellcheck disable=SC2034 # the tests use it
 declare -A COMMANDS=(
-    [stats]="stats --format json --by call,size,rank,comm t"
+    [stats]="stats --format json --by call,size,rank,comm,path t"
     [window]="stats --ranks 1-3 --calls send,recv,isend,allreduce --from 20us --to 300us t"
+    [tree]="stats --by path,site t"
     [matrix]="matrix --traffic all --ranks 0,2-3 --format json t"
     [check]="check --strict --all t"
     [recover]="recover t"
@@ -24,7 +25,14 @@ classic_rank() {
         "Allreduce count=2 datatype=9 op=3 comm=4 @repeat=30" Finalize "end finalize"
 }
 
-# make_runs: writes the runs whole, damaged, killed, packed and classic, each to $TEST_SCRATCH/runs/NAME/t.
+# Each rank has paths that it shares and one of its own, on which it leaks a request.
+rank_with_paths() {
+    printf '%s\n' "rank $1" "address 11 16 /absent/app 00" "frame 1 0 11" "frame 2 1 $((20 + $1))" "frame 3 1 30" \
+        "path 1 $((2 + $1 % 2))" "path 2 $((3 - $1 % 2))" Init "Barrier comm=2 @path=$((2 - $1 % 2)) @repeat=12 @ns=$((100 + $1))" \
+        "Ibarrier comm=3 request=3 @path=$((1 + $1 % 2))" Finalize "end finalize"
+}
+
+# make_runs: writes the runs whole, damaged, killed, packed, paths and classic, each to $TEST_SCRATCH/runs/NAME/t.
 make_runs() {
     enter_directory runs
     mkdir -p {whole,killed,classic}/t packed damaged
@@ -37,6 +45,8 @@ make_runs() {
     truncate -s 20000 damaged/t/t-0002.bin
     cp damaged/t/t-0003.bin damaged/t/t-0004.bin
     rm damaged/t/t-0007.bin
+    mkdir -p paths/t
+    for rank in 0 1 2 3; do rank_with_paths $rank; done | scripted_trace paths/t/t 4
     for rank in 0 1 2 3; do classic_rank $rank; done | scripted_trace classic/t/t 4
 }
 

@@ -1,6 +1,7 @@
 #include "lib/ranges.h"
 #include "lib/table.h"
 #include "lib/units.h"
+#include "lib/width.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -130,10 +131,33 @@ static void invalid_utf8_is_replaced(void **state) {
     output_free(&out);
 }
 
+static void expect_fit(const char *name, size_t room, const char *expected) {
+    output out = output_in_memory();
+    width_fit(&out, name, room);
+    assert_string_equal(output_string(&out), expected);
+    output_free(&out);
+}
+
+static void names_shrink_by_stages(void **state) {
+    (void)state;
+    const char *site = "app::mesh::Grid<pair<int, int> >::solve (libapp.so.1+0x1a)";
+    expect_fit(site, 58, site);
+    expect_fit(site, 57, "app::mesh::Grid<>::solve (libapp+0x1a)");
+    expect_fit(site, 37, "mesh::Grid<>::solve (libapp+0x1a)");
+    expect_fit(site, 27, "Grid<>::solve (libapp+0x1a)");
+    expect_fit(site, 26, "Grid<>::solve (+0x1a)");
+    expect_fit(site, 20, "solve (+0x1a)");
+    expect_fit(site, 10, "sol...x1a)");
+    expect_fit("Log<char>::operator<< <vector<int> >", 30, "Log<>::operator<< <vector<> >");
+    /* Each of these characters takes two columns, and none is split. */
+    expect_fit("\u4e00\u4e8c\u4e09\u56db\u4e94\u516d", 10, "\u4e00...\u4e94\u516d");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(digits_agree_with_printf),    cmocka_unit_test(table_and_ranges_agree_with_arrays),
         cmocka_unit_test(ranges_read_and_print),       cmocka_unit_test(durations_are_exact),
-        cmocka_unit_test(durations_have_three_digits), cmocka_unit_test(invalid_utf8_is_replaced)};
+        cmocka_unit_test(durations_have_three_digits), cmocka_unit_test(invalid_utf8_is_replaced),
+        cmocka_unit_test(names_shrink_by_stages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

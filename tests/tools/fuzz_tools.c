@@ -50,7 +50,7 @@ static void diagnose(output *out, run_input *in) {
     report_text(out, &whole, false);
     report_json(out, &whole);
     job_free(&whole);
-    semantics found = {.list.keeps_all = true};
+    semantics found = {.list.style.keeps_all = true};
     semantics_check(&found, in, false);
     semantics_print(out, &found, true);
     faults_free(&found.list);

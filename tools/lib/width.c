@@ -60,16 +60,33 @@ static void drop_template_arguments(char *name) {
     }
 }
 
-/* What follows the outermost scope, or NULL if only a class and its member are left. */
-static const char *after_outer_scope(const char *name) {
+/* Drops the suffixes of the file in "libfoo.so.1+0x1a30", or all of it. */
+static void drop_file(char *name, bool is_whole) {
+    char *offset = strstr(name, "+0x"), *start = NULL;
+    for (char *at = offset; at && at > name && at[-1] != '('; at--)
+        start = is_whole || at[-1] == '.' ? at - 1 : start;
+    if (start)
+        memmove(start, offset, strlen(offset) + 1);
+}
+
+/* Returns false if there is none, or if only a class is left and that is to stay. */
+static bool drop_outer_scope(char *name, bool keeps_class) {
     const char *first = strstr(name, "::");
-    return first && strstr(first + 2, "::") ? first + 2 : NULL;
+    if (!first || (keeps_class && !strstr(first + 2, "::")))
+        return false;
+    memmove(name, first + 2, strlen(first + 2) + 1);
+    return true;
+}
+
+static void simplify(char *name, size_t room) {
+    drop_template_arguments(name);
+    drop_file(name, false);
+    while (width_of(name) > room && drop_outer_scope(name, true))
+        continue;
 }
 
 void width_simplify(char *name) {
-    drop_template_arguments(name);
-    for (const char *rest; (rest = after_outer_scope(name));)
-        memmove(name, rest, strlen(rest) + 1);
+    simplify(name, 0);
 }
 
 static void write_ends(output *out, const char *name, size_t room) {
@@ -94,13 +111,14 @@ void width_fit(output *out, const char *name, size_t room) {
         return;
     }
     char *copy = memory_copy_text(name);
-    drop_template_arguments(copy);
-    const char *rest = copy;
-    while (width_of(rest) > room && after_outer_scope(rest))
-        rest = after_outer_scope(rest);
-    if (width_of(rest) <= room)
-        output_text(out, rest);
+    simplify(copy, room);
+    if (width_of(copy) > room)
+        drop_file(copy, true);
+    if (width_of(copy) > room)
+        drop_outer_scope(copy, false);
+    if (width_of(copy) <= room)
+        output_text(out, copy);
     else
-        write_ends(out, rest, room);
+        write_ends(out, copy, room);
     free(copy);
 }

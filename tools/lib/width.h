@@ -11,11 +11,12 @@ size_t width_of_terminal(void);
 /* The columns that a text takes. */
 size_t width_of(const char *text);
 
-/* Leaves of a C++ name no template arguments, and no scope but its class. */
+/* Leaves of a C++ name no template arguments, and no scope but its class. A file's name before an offset
+ * loses its suffixes. */
 void width_simplify(char *name);
 
-/* Writes a name in at most `room` columns, which are at least 4. A C++ name first loses its template
- * arguments and then its outer scopes; after that the middle goes. */
+/* Writes a name in at most `room` columns, which are at least 4. As far as need be it is simplified, then
+ * loses its file and its class, and then its middle. */
 void width_fit(output *out, const char *name, size_t room);
 
 #endif

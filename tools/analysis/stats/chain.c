@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #define CALLS " > "
-#define GAP " > ... > "
+#define ELLIPSIS "..."
+#define GAP CALLS ELLIPSIS CALLS
 
-enum { LEAST_NAME = 6 };
+enum { LEAST_NAME = 8 };
 
 /* A function that calls itself is named once. */
 static words count_repeats(const words *names) {
@@ -44,23 +45,26 @@ static bool join(output *line, const words *links, size_t kept, size_t room) {
     return width_of(output_string(line)) <= room;
 }
 
-/* The first name tells the line from its siblings, and the last is the MPI function or where the chain
- * splits. */
-static void join_ends(output *line, const words *links, size_t room) {
+/* The first name tells the line from its siblings, and an MPI function is what it is about. */
+static void join_ends(output *line, const words *links, size_t room, bool ends_in_call) {
     const char *last = links->items[links->count - 1], *between = links->count > 2 ? GAP : CALLS;
     output_clear(line);
-    if (links->count > 1 && room >= strlen(between) + LEAST_NAME + LEAST_NAME) {
-        size_t both = room - strlen(between);
-        width_fit(line, links->items[0], width_of(last) < both / 2 ? both - width_of(last) : both - both / 2);
-        output_text(line, between);
-    } else if (links->count > 1) {
-        output_text(line, "... > ");
+    if (links->count == 1) {
+        width_fit(line, last, room);
+    } else if (!ends_in_call) {
+        width_fit(line, links->items[0], room - strlen(CALLS ELLIPSIS));
+        output_text(line, CALLS ELLIPSIS);
+    } else if (room >= LEAST_NAME + strlen(between) + width_of(last)) {
+        width_fit(line, links->items[0], room - strlen(between) - width_of(last));
+        output_printf(line, "%s%s", between, last);
+    } else {
+        output_text(line, ELLIPSIS CALLS);
+        width_fit(line, last, room - strlen(ELLIPSIS CALLS));
     }
-    width_fit(line, last, room - width_of(output_string(line)));
 }
 
 /* Inner functions go first, since they tend to be wrappers. */
-static char *shorten(words *links, size_t room) {
+static char *shorten(words *links, size_t room, bool ends_in_call) {
     output line = output_in_memory();
     size_t kept = links->count - 1;
     if (join(&line, links, kept, room))
@@ -72,16 +76,16 @@ static char *shorten(words *links, size_t room) {
     while (kept && !join(&line, links, kept, room))
         kept--;
     if (!kept)
-        join_ends(&line, links, room);
+        join_ends(&line, links, room, ends_in_call);
     return output_release(&line);
 }
 
-words chain_lines(const words *names, size_t room, bool is_full) {
+words chain_lines(const words *names, bool ends_in_call, size_t room, bool is_full) {
     words links = count_repeats(names), lines = {0};
     if (is_full)
         lines = wrap(&links, room);
     else
-        words_take(&lines, shorten(&links, room));
+        words_take(&lines, shorten(&links, room, ends_in_call));
     words_free(&links);
     return lines;
 }

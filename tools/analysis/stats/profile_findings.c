@@ -160,18 +160,34 @@ static size_t main_source(const branches *all) {
     return found;
 }
 
+/* The sums of all leaves below a function, on whatever path it is called. A tree has each name once. */
+static branch sums_through(const branches *all, const char *name) {
+    branch sums = {0};
+    bool *is_below = memory_zeroed(all->count, sizeof *is_below);
+    for (size_t i = 1; i < all->count; i++) {
+        const branch *one = &all->items[i];
+        is_below[i] = is_below[one->caller] || one->name == name;
+        if (is_below[i] && one->signature) {
+            sums.count += one->count;
+            add_to(&sums.time_ns, one->time_ns);
+        }
+    }
+    free(is_below);
+    return sums;
+}
+
 static void find_source(profile *result, const profile_call *call) {
     branches all = branches_of(result, call->signature);
     size_t found = main_source(&all), node = all.items[found].signature ? all.items[found].caller : found;
     if (node >= CALL_TREE_FIRST_NAMED) {
-        const branch *source = &all.items[found];
+        branch source = sums_through(&all, all.items[node].name);
         output text = output_in_memory();
         output_printf(&text, "%s of the %s calls of %s come from %s",
-                      units_share((int64_t)source->count, (int64_t)all.items->count).text,
+                      units_share((int64_t)source.count, (int64_t)all.items->count).text,
                       units_count(all.items->count).text, call->signature->name, all.items[node].name);
         if (all.items->time_ns > 0)
             output_printf(&text, ", with %s of their time",
-                          units_share(source->time_ns, all.items->time_ns).text);
+                          units_share(source.time_ns, all.items->time_ns).text);
         words_take(&result->findings, output_release(&text));
     }
     free(all.items);
