@@ -22,7 +22,6 @@ int main(int argc, char **argv) {
 C
 "$TEST_MPICC" -g -Wl,--build-id app.c -o app
 
-export DUMPI_CALLSITES=enable
 dumpi_run -o around/ -- "$TEST_MPIEXEC" -n 2 ./app
 exits "$NONZERO" dumpi_run -o killed/ -- "$TEST_MPIEXEC" -n 2 ./app die
 launch -n 2 env "LD_PRELOAD=$TEST_SANITIZER_RUNTIME" dumpi run -o under/ -- ./app

@@ -10,7 +10,7 @@ expect_run() {
     local status=1
     [[ $2 != "[0,1,2]" ]] || status=0
     expect_equal "$(exits $status query_info . '[.ranks, (.traces | map(.rank))]' 2>/dev/null)" "[3,$2]"
-    expect_equal "$(find . -type f | matching -cvE "^\./$1(\.meta|-000[0-2]\.bin)\$")" 0 "other files in $(ls -A)"
+    expect_equal "$(find . -type f | matching -cvE "^\./$1(\.meta|\.names|-000[0-2]\.bin)\$")" 0 "other files in $(ls -A)"
 }
 
 # The program's first call is one that a message of the tracer's would be taken for.

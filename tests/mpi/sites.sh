@@ -5,7 +5,7 @@ source "$(dirname "$0")/helpers.sh"
 
 need_feature libdw
 
-DUMPI_CALLSITES=enable run_traced 1 mpi_sites
+run_traced 1 mpi_sites
 expect_sound .
 expect_lines "$(query_calls . '[.call, (.site | .function, (.file, .module | split("/")[-1]), .line | tostring)] | join(" ")' \
     --calls Init,Barrier,Ibarrier,Wait,Finalize)" \
@@ -24,6 +24,6 @@ expect_equal "$(outline)" \
     "main{ MPI_Init outer{ inner{ MPI_Barrier }inner in_library{ MPI_Ibarrier MPI_Wait }in_library }outer MPI_Finalize }main"
 
 enter_directory without
-DUMPI_TRACING=disable run_traced 1 mpi_sites
+DUMPI_CALLSITES=disable DUMPI_TRACING=disable run_traced 1 mpi_sites
 expect_equal "$(outline)" "MPI_Init MPI_Barrier MPI_Ibarrier MPI_Wait MPI_Finalize"
 expect_equal "$(query_trace . 'map(.site) | unique')" "[null]"

@@ -63,7 +63,7 @@ for how in abort kill; do
     errors=$(allowing "$NONZERO" dumpi_run -- "$TEST_MPIEXEC" -n 2 safety_ending $how 2>&1) || status=$?
     expect_match "$how $status" '^(abort 7|kill (137|9|255))$' "status, with '$errors'"
     expect_contains "$errors" "recovered the unfinished trace"
-    expect_equal "$(suffixes)" "bin bin meta"
+    expect_equal "$(suffixes)" "bin bin meta$NAMES"
     expect_equal "$(calls_of 1)" "$start MPI_Recv?"
     expect_equal "$(query_calls . .args --ranks 1 --calls MPI_Recv)" \
         '{"count":5,"datatype":"MPI_INT","source":0,"tag":42,"comm":"MPI_COMM_WORLD"}'

@@ -25,7 +25,7 @@ for ((run = 0; run < ${1:-12}; run++)); do
     expect_match "$as_it_lies" ' all$' "calls of run $run"
     dumpi recover . >/dev/null
     expect_equal "$(verify_tally ./*.bin ../tally)" "$as_it_lies" "calls recovered from run $run"
-    expect_equal "$(suffixes)" "bin meta"
+    expect_equal "$(suffixes)" "bin meta$NAMES"
     dumpi check . >/dev/null
     calls=$((calls + ${as_it_lies% *}))
     rm -r "$PWD"

@@ -40,6 +40,10 @@ suffixes() {
     find "${1:-.}" -type f | sed 's/.*\.//' | sort | xargs
 }
 
+# What recovery adds to those, in a build that can look up names.
+# shellcheck disable=SC2034 # for the tests
+NAMES=$([[ $TEST_FEATURES != *libdw* ]] || echo " names")
+
 # info_of TRACE FILTER
 info_of() {
     dumpi info --format json "$1" 2>/dev/null | jq --raw-output --compact-output "$2"

@@ -59,6 +59,7 @@ static bool is_system_library(const char *path) {
         "lib@(c|m|dl|rt|pthread|stdc++|c++|gcc_s|gfortran|gomp|omp|iomp5|ffi)[.-]*",
         "lib@(mpi|mpich|open-pal|open-rte|dumpi)[._-]*",
         "mca_*.so",
+        "MPI.*.so",
         "?(lib)python[0-9]*"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], path_base(path), FNM_EXTMATCH) == 0)

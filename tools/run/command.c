@@ -130,7 +130,7 @@ const command run_command = {
                    "the trace if the job died, and says where the trace is or why there is none.\n"
                    "Any key of dumpi.conf can be given as DUMPI_<KEY> in the environment.\n",
     .examples = "  dumpi run -- mpirun -n 4 ./app\n"
-                "  DUMPI_CALLSITES=enable dumpi run -o traces/app -- mpirun -n 4 ./app\n"
+                "  DUMPI_FORMAT=packed dumpi run -o traces/app -- mpirun -n 4 ./app\n"
                 "  srun dumpi run -o traces/app -- ./app\n",
     .wraps_command = true,
     .main = run_main,
