@@ -44,7 +44,8 @@ endif()
 # Generates the wrappers for one MPI, and makes the target NAME_inside that all of its tracer is compiled with.
 function(dumpi_generate_wrappers name generated)
     set(probed ${PROJECT_BINARY_DIR}/mpi/${name})
-    set(outputs traced.c traced_more.c prototypes.c traced.h natives.h quick.inc entries.inc fortran.inc wrap.flags)
+    set(outputs traced.c traced_more.c prototypes.c traced.h natives.h quick.inc quick.c entries.inc fortran.inc
+        wrap.flags)
     list(TRANSFORM outputs PREPEND ${generated}/)
     file(MAKE_DIRECTORY ${generated})
     add_custom_command(OUTPUT ${outputs}
@@ -96,7 +97,7 @@ foreach(name IN LISTS DUMPI_TRACERS)
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/${name})
     dumpi_generate_wrappers(${name} ${generated})
     dumpi_add_tracer_objects(${name} core ${sources} ${generated}/traced.c ${generated}/traced_more.c
-        ${generated}/prototypes.c)
+        ${generated}/quick.c ${generated}/prototypes.c)
     dumpi_add_tracer_objects(${name} shared_entries entry/shared.c entry/loaded.c support/linkage_shared.c)
     dumpi_add_tracer_objects(${name} static_entries entry/static.c entry/linked.c support/linkage_static.c)
     dumpi_add_tracer_objects(${name} wrap_entries entry/wrap.c entry/linked.c support/linkage_static.c)

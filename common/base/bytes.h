@@ -39,7 +39,7 @@ static inline uint8_t *put_u64(uint8_t *at, uint64_t value) {
 }
 
 static inline uint8_t *put_varint(uint8_t *at, uint64_t value) {
-    for (; value >= 0x80; value >>= 7)
+    for (; __builtin_expect(value >= 0x80, 0); value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
     return put_u8(at, (uint8_t)value);
 }

@@ -17,14 +17,21 @@ size_t definition_bound(const dumpi_definition *definition) {
     return ENTRY_HEAD_SIZE + (field_count(definition) + 5) * VARINT_MAX + name_length(definition);
 }
 
-uint8_t *definition_encode(uint8_t *at, const dumpi_definition *definition, uint32_t anchor) {
-    size_t count = field_count(definition);
-    uint8_t *end = put_varint(at + ENTRY_HEAD_SIZE, definition->kind);
-    end = put_varint(put_signed(end, definition->id), count);
+SPECIALIZED uint8_t *put_definition(uint8_t *at, dumpi_kind kind, int64_t id, const int64_t *fields,
+                                    size_t count, const char *name, size_t length, uint32_t anchor) {
+    uint8_t *end = put_varint(put_signed(put_varint(at + ENTRY_HEAD_SIZE, kind), id), count);
     for (size_t i = 0; i < count; i++)
-        end = put_signed(end, definition->fields[i]);
-    return entry_close(at, put_text(end, definition->name, name_length(definition)), ENTRY_DEFINITION,
-                       anchor);
+        end = put_signed(end, fields[i]);
+    return entry_close(at, put_text(end, name, length), ENTRY_DEFINITION, anchor);
+}
+
+uint8_t *definition_encode(uint8_t *at, const dumpi_definition *definition, uint32_t anchor) {
+    return put_definition(at, definition->kind, definition->id, definition->fields, field_count(definition),
+                          definition->name, name_length(definition), anchor);
+}
+
+uint8_t *definition_encode_datatype(uint8_t *at, int64_t id, int64_t size, uint32_t anchor) {
+    return put_definition(at, DUMPI_KIND_DATATYPE, id, &size, size != 0, "", 0, anchor);
 }
 
 bool definition_decode(cursor payload, dumpi_definition *out) {

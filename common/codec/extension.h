@@ -46,7 +46,11 @@ static inline uint8_t *entry_close(uint8_t *start, uint8_t *end, uint8_t type, u
 /* One entry has the paths of so many calls. A reader then needs little memory for each of many ranks. */
 enum { PATHS_PER_ENTRY = 256, PATHS_ENTRY_BOUND = ENTRY_HEAD_SIZE + 1 + 2 * PATHS_PER_ENTRY };
 
-/* Writes a whole entry, from `count` of the PATHS_PER_ENTRY numbers. The others are 0. */
+/* `paths` has room for PATHS_PER_ENTRY numbers, and at least one of them counts. */
+static inline bool paths_are_same(const uint16_t *paths, size_t count) {
+    return memcmp(paths, paths + 1, (count - 1) * sizeof *paths) == 0;
+}
+/* Writes a whole entry. */
 uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t anchor);
 /* Fills all PATHS_PER_ENTRY numbers, with 0 for those above `highest`. False if the payload is malformed. */
 bool paths_decode(cursor payload, uint16_t highest, uint16_t *paths);
@@ -55,6 +59,9 @@ bool paths_decode(cursor payload, uint16_t highest, uint16_t *paths);
 size_t definition_bound(const dumpi_definition *definition);
 /* Writes a whole entry. */
 uint8_t *definition_encode(uint8_t *at, const dumpi_definition *definition, uint32_t anchor);
+/* The same for a datatype with no name, which some programs make for each message. */
+enum { DATATYPE_DEFINITION_BOUND = ENTRY_HEAD_SIZE + 4 * VARINT_MAX };
+uint8_t *definition_encode_datatype(uint8_t *at, int64_t id, int64_t size, uint32_t anchor);
 /* The name points into the payload. The kind may be one that this release does not know. */
 bool definition_decode(cursor payload, dumpi_definition *out);
 

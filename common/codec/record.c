@@ -2,40 +2,41 @@
 #include "codec/record.h"
 
 #include "codec/classic_encode.h"
-#include "codec/extension.h"
+#include "codec/extension_encode.h"
 #include "codec/tables.h"
 
-enum { DETAILS_BOUND = 9 * VARINT_MAX, SCALARS_BOUND = DUMPI_MAX_ARGS * VARINT_MAX };
+enum { DETAILS_BOUND = 8 * VARINT_MAX };
 
 /* NULL if the call belongs in the extension stream. */
 static const layout *body_layout(const record *call) {
     return call->depth > 0 || (call->flags & RECORD_UNFINISHED) ? NULL : layout_of(call->label);
 }
 
-static size_t sequence_bound(const dumpi_value *value, dumpi_shape shape) {
+static arg_shapes shapes_of(const record *call) {
+    return (arg_shapes){call->label, signature_table[call->label]->param_count, sequence_table[call->label]};
+}
+
+size_t extension_sequence_bound(unsigned label, unsigned param, dumpi_value value) {
+    dumpi_shape shape = signature_table[label]->params[param].shape;
     switch (shape) {
     case DUMPI_SHAPE_VECTOR:
     case DUMPI_SHAPE_TRIPLES:
-        return VARINT_MAX * (1 + (size_t)value->number);
+        return VARINT_MAX * (1 + (size_t)value.number);
     case DUMPI_SHAPE_STATUS:
     case DUMPI_SHAPE_STATUSES:
-        return VARINT_MAX + 30 * (size_t)value->number;
+        return VARINT_MAX + 30 * (size_t)value.number;
     default:
-        return 2 * classic_texts_size(value, shape);
+        return 2 * classic_texts_size(&value, shape);
     }
 }
 
-size_t record_entry_bound(const record *call) {
-    size_t size = ENTRY_HEAD_SIZE + record_prefix_bound(call) + DETAILS_BOUND + SCALARS_BOUND;
-    for (uint32_t left = call->present & sequence_table[call->label]; left; left &= left - 1) {
-        int i = __builtin_ctz(left);
-        size += sequence_bound(&call->args[i], signature_table[call->label]->params[i].shape);
-    }
-    return size;
+static size_t entry_bound(const record *call) {
+    return ENTRY_HEAD_SIZE + record_prefix_bound(call) + DETAILS_BOUND +
+           extension_args_bound(shapes_of(call), call->args, call->present);
 }
 
 record_room record_bound(const record *call) {
-    record_room room = {0, record_entry_bound(call)};
+    record_room room = {0, entry_bound(call)};
     const layout *fields = body_layout(call);
     if (fields)
         room.body = record_prefix_bound(call) + (sequence_table[call->label]
@@ -76,16 +77,8 @@ static uint8_t *put_sequence(uint8_t *at, const dumpi_value *value, dumpi_shape 
     return at;
 }
 
-static uint8_t *put_args(uint8_t *at, const record *call) {
-    uint32_t sequences = sequence_table[call->label];
-    at = put_varint(at, call->present);
-    for (uint32_t left = call->present; left; left &= left - 1) {
-        int i = __builtin_ctz(left);
-        at = sequences >> i & 1
-                 ? put_sequence(at, &call->args[i], signature_table[call->label]->params[i].shape)
-                 : put_signed(at, call->args[i].number);
-    }
-    return at;
+uint8_t *extension_put_sequence(uint8_t *at, unsigned label, unsigned param, dumpi_value value) {
+    return put_sequence(at, &value, signature_table[label]->params[param].shape);
 }
 
 /* NULL if there is nothing to say. */
@@ -107,7 +100,7 @@ static uint8_t *put_details(uint8_t *at, const record *call, bool with_args) {
     if (details & DETAIL_ERROR)
         at = put_signed(put_signed(at, call->error_class), call->error_code);
     if (details & DETAIL_ARGS)
-        at = put_args(at, call);
+        at = extension_put_args(at, shapes_of(call), call->args, call->present);
     if (details & DETAIL_SITE)
         at = put_varint(at, call->site);
     if (details & DETAIL_THREAD)
@@ -117,7 +110,8 @@ static uint8_t *put_details(uint8_t *at, const record *call, bool with_args) {
     return at;
 }
 
-uint8_t *record_amend(uint8_t *at, const record *call, bool with_args, uint32_t anchor) {
+/* Writes what a classic record at `anchor` could not say about the call, if anything. */
+static uint8_t *amend(uint8_t *at, const record *call, bool with_args, uint32_t anchor) {
     uint8_t *end = put_details(at + ENTRY_HEAD_SIZE, call, with_args);
     return end ? entry_close(at, end, ENTRY_AMENDMENT, anchor) : at;
 }
@@ -128,7 +122,7 @@ void record_encode(const record *call, uint8_t **body, uint8_t **extension, uint
         bool exact;
         *body = classic_encode(record_put_start(*body, call), fields, call->mask, call->args, call->present,
                                &exact);
-        *extension = record_amend(*extension, call, !exact, anchor);
+        *extension = amend(*extension, call, !exact, anchor);
     } else {
         uint8_t *end = put_details(record_put_start(*extension + ENTRY_HEAD_SIZE, call), call, true);
         *extension = entry_close(*extension, end, ENTRY_CALL, anchor);

@@ -79,11 +79,6 @@ typedef struct record_room {
 
 /* The most bytes that record_encode() writes. */
 record_room record_bound(const record *call);
-/* The same for the extension stream alone. */
-size_t record_entry_bound(const record *call);
-
-/* Writes what a classic record at `anchor` could not say about the call, if anything. */
-uint8_t *record_amend(uint8_t *at, const record *call, bool with_args, uint32_t anchor);
 
 /* Appends the call at `*body` and `*extension` and advances them. `anchor` is the offset of `*body`. */
 void record_encode(const record *call, uint8_t **body, uint8_t **extension, uint32_t anchor);

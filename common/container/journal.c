@@ -259,9 +259,21 @@ static bool write_records(journal *log, const batch *ready) {
            make_room(log, 0, CHUNK_ENTRY_SIZE + PACKET_HEAD_MOST);
 }
 
+/* Writing to blocks that are reserved takes a third less time. */
+static void reserve_log(journal *log, uint64_t length) {
+    enum { WORTH_IT = 16 << 10, WRITES_AHEAD = 16 };
+    if (length >= WORTH_IT && log->at.log_end + length > log->log_reserved && length < RESERVE_STEP &&
+        log->at.log_end > RESERVE_STEP && file_may_reach(log->at.log_end + WRITES_AHEAD * length)) {
+        (void)fallocate(log->live_fd, FALLOC_FL_KEEP_SIZE, (off_t)log->at.log_end,
+                        (off_t)(WRITES_AHEAD * length));
+        log->log_reserved = log->at.log_end + WRITES_AHEAD * length;
+    }
+}
+
 static bool write_in_place(journal *log, const batch *ready, const lane *lanes, size_t count) {
     const chunk *piece = &ready->piece;
     describe_chunk(log, ready, lanes, count);
+    reserve_log(log, piece->extension_length);
     if (!write_records(log, ready) ||
         !append_block(log, BLOCK_CHUNK, ready->extension, piece->extension_length))
         return false;

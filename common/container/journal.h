@@ -43,8 +43,9 @@ typedef struct journal {
     packer *packed;        /* NULL for a plain file */
     journal_position at;
     savepoint saved;
-    uint64_t tail_size; /* at least what finishing will add to the .bin file */
-    uint64_t reserved;  /* the .bin file has blocks up to here */
+    uint64_t tail_size;    /* at least what finishing will add to the .bin file */
+    uint64_t reserved;     /* the .bin file has blocks up to here */
+    uint64_t log_reserved; /* and the .live file may have up to here */
     uint64_t checkpoint_size;
     uint64_t keep_bytes; /* 0, or the size of the ring */
     live_owner owner;

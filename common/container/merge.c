@@ -3,9 +3,7 @@
 #include "base/checksum.h"
 #include "base/heap.h"
 #include "codec/extension.h"
-#include "codec/layout.h"
-
-#define WITHIN_ERA ((UINT64_C(1) << BOUNDARY_PATH_SHIFT) - 1)
+#include "codec/prefix_decode.h"
 
 static boundary boundary_at(const lane *source, uint64_t number) {
     return ((const boundary *)(const void *)source->extension)[-1 - (ptrdiff_t)(number - source->first)];
@@ -15,12 +13,13 @@ static boundary boundary_before(const lane *source, uint64_t number) {
     return number > source->first ? boundary_at(source, number - 1) : (boundary){0};
 }
 
-static uint64_t era_bits(const lane *source) {
-    return (uint64_t)(uint16_t)source->wall_era << BOUNDARY_PATH_SHIFT;
+static stamp in_era(const lane *source, uint64_t time) {
+    uint64_t within_era = (UINT64_C(1) << BOUNDARY_PATH_SHIFT) - 1;
+    return (stamp)((time & within_era) | (uint64_t)(uint16_t)source->wall_era << BOUNDARY_PATH_SHIFT);
 }
 
 static stamp time_at(const lane *source, uint64_t number) {
-    return (stamp)((boundary_at(source, number).time_and_path & WITHIN_ERA) | era_bits(source));
+    return in_era(source, boundary_at(source, number).time_and_path);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): merging sets flags in the records
@@ -77,13 +76,15 @@ static void append_entries(merger *state, const lane *source, boundary from, bou
  * chunk has had paths, all its later calls have them. */
 static void close_paths(merger *state, uint64_t body_length) {
     path_column *column = &state->paths;
-    memset(column->numbers + column->count, 0, (PATHS_PER_ENTRY - column->count) * sizeof *column->numbers);
-    column->is_in_use |= column->numbers[0] || memcmp(column->numbers, column->numbers + 1,
-                                                      sizeof column->numbers - sizeof *column->numbers) != 0;
+    uint8_t bytes[PATHS_ENTRY_BOUND];
+    size_t size = 0;
+    if (column->count &&
+        (column->is_in_use || column->numbers[0] || !paths_are_same(column->numbers, column->count)))
+        size = (size_t)(paths_encode(bytes, column->numbers, column->count, column->anchor) - bytes);
+    column->is_in_use |= size > 0;
     buffer *entries = &state->extension;
-    if (column->count && column->is_in_use && buffer_reserve(entries, PATHS_ENTRY_BOUND)) {
-        uint8_t bytes[PATHS_ENTRY_BOUND], *start = entries->bytes + column->entries_length;
-        size_t size = (size_t)(paths_encode(bytes, column->numbers, column->count, column->anchor) - bytes);
+    if (size && buffer_reserve(entries, size)) {
+        uint8_t *start = entries->bytes + column->entries_length;
         memmove(start + size, start, entries->length - column->entries_length);
         memcpy(start, bytes, size);
         entries->length += size;
@@ -93,70 +94,94 @@ static void close_paths(merger *state, uint64_t body_length) {
     column->entries_length = entries->length;
 }
 
-/* The label of the call that an entry holds, or -1. Notes whether the next record depends on the entry. */
-SPECIALIZED int review_entry(const uint8_t *head, uint32_t size, uint8_t *qualifies) {
-    if (size < ENTRY_HEAD_SIZE + 2 || *head == ENTRY_DEFINITION)
-        return -1;
-    if (*head == ENTRY_CALL || head[ENTRY_HEAD_SIZE] != DETAIL_SITE)
-        *qualifies = MASK_QUALIFIED;
-    return *head == ENTRY_CALL ? load_u16(head + ENTRY_HEAD_SIZE) % DUMPI_LABEL_LIMIT : -1;
+/* Consecutive boundaries of one lane. */
+typedef struct run {
+    const boundary *first, *last; /* just above the first, and the last */
+    boundary from, to;
+    uint64_t earliest, latest; /* times without their era, shifted up */
+} run;
+
+/* Flags the record at `anchor` as one that does not tell the whole truth by itself, or else the next to come.
+ */
+SPECIALIZED void qualify(merger *state, uint8_t *body, uint32_t anchor, uint32_t body_end) {
+    state->qualifies_next = anchor + PREFIX_LEAST > body_end;
+    if (!state->qualifies_next)
+        body[anchor + PREFIX_MASK_AT] |= MASK_QUALIFIED;
+}
+
+/* Counts the calls, and appends their paths to the column. Returns how many they are. A truncated .live file
+ * turns to zeros at any moment, so nothing is read twice. */
+static unsigned review_calls(merger *state, const lane *source, run *taken) {
+    uint8_t *body = source->body;
+    uint16_t *const first_path = state->paths.numbers + state->paths.count, *path = first_path;
+    uint32_t body_end = taken->from.body_end, extension_end = taken->from.extension_end;
+    uint64_t latest = taken->latest;
+    unsigned labels = 0;
+    for (const boundary *own = taken->first, *last = taken->last; own-- > last;) {
+        uint64_t time = own->time_and_path << (64 - BOUNDARY_PATH_SHIFT);
+        *path = (uint16_t)(own->time_and_path >> BOUNDARY_PATH_SHIFT);
+        if (LIKELY(time >= latest))
+            latest = time;
+        else if (time < taken->earliest)
+            taken->earliest = time;
+        uint32_t own_body_end = own->body_end, own_extension_end = own->extension_end;
+        if (UNLIKELY(own_extension_end > extension_end)) {
+            const uint8_t *head = source->extension + extension_end;
+            unsigned type = own_extension_end - extension_end < ENTRY_HEAD_SIZE + 2 ? 0 : *head;
+            extension_end = own_extension_end;
+            if (type == ENTRY_CALL || (type == ENTRY_AMENDMENT && head[ENTRY_HEAD_SIZE] != DETAIL_SITE))
+                qualify(state, body, body_end, taken->to.body_end);
+            if (type == ENTRY_CALL && own_body_end <= body_end) {
+                unsigned label = load_u16(head + ENTRY_HEAD_SIZE) % DUMPI_LABEL_LIMIT;
+                state->tally[2 * label + 1]++;
+                labels |= label;
+                path++;
+            }
+        }
+        if (LIKELY(own_body_end > body_end)) {
+            size_t label = load_u16(body + body_end) % DUMPI_LABEL_LIMIT;
+            body_end = own_body_end;
+            state->tally[2 * label]++;
+            labels |= (unsigned)label;
+            path++;
+        }
+    }
+    taken->latest = latest;
+    state->tallied_labels |= labels;
+    for (uint16_t *each = first_path; source->wall_era && each < path; each++)
+        *each = (uint16_t)(*each - (uint16_t)source->wall_era);
+    return (unsigned)(path - first_path);
 }
 
 /* Takes the lane's next boundary and those after it up to `until`, as far as the column of paths has room.
  * Returns where their records start. */
 static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece) {
-    uint64_t count = source->end - source->next, room = PATHS_PER_ENTRY - state->paths.count;
-    const boundary *first =
-        (const boundary *)(const void *)source->extension - (source->next - source->first);
-    const boundary *own = first, *last = first - (count < room ? count : room);
-    const uint64_t era = era_bits(source);
-    uint8_t *body = source->body, qualifies = state->qualifies_next ? MASK_QUALIFIED : 0;
-    uint16_t *const first_path = state->paths.numbers + state->paths.count, *path = first_path;
-    const boundary from = boundary_before(source, source->next);
-    boundary to = from;
-    stamp earliest = piece->first_end_ns, latest = piece->last_end_ns;
-    unsigned labels = 0;
-    do {
-        boundary next = own[-1]; /* once, since a truncated .live file turns it to zeros */
-        stamp time = (stamp)((next.time_and_path & WITHIN_ERA) | era);
-        if (UNLIKELY(time > until) && own != first)
-            break;
-        earliest = time < earliest ? time : earliest;
-        latest = time > latest ? time : latest;
-        *path = (uint16_t)((next.time_and_path - era) >> BOUNDARY_PATH_SHIFT);
-        int label = -1;
-        if (next.extension_end > to.extension_end) {
-            label = review_entry(source->extension + to.extension_end, next.extension_end - to.extension_end,
-                                 &qualifies);
-            to.extension_end = next.extension_end;
-        }
-        if (LIKELY(next.body_end > to.body_end)) {
-            label = load_u16(body + to.body_end) % DUMPI_LABEL_LIMIT;
-            if (UNLIKELY(qualifies))
-                body[to.body_end + 2] |= qualifies, qualifies = 0;
-            to.body_end = next.body_end;
-            state->tally[2 * label]++;
-        } else if (label >= 0) {
-            state->tally[2 * label + 1]++;
-        } else {
-            continue;
-        }
-        labels |= (unsigned)label;
-        path++;
-    } while (--own > last);
-    source->next += (uint64_t)(first - own);
-    state->tallied_labels |= labels;
-    state->qualifies_next = qualifies;
-    state->paths.count += (unsigned)(path - first_path);
-    if (to.extension_end > from.extension_end)
-        append_entries(state, source, from, to, piece->body_length);
-    piece->first_end_ns = earliest;
-    piece->last_end_ns = latest;
-    piece->calls += (uint64_t)(path - first_path);
-    piece->body_length += to.body_end - from.body_end;
-    if (state->paths.count == PATHS_PER_ENTRY)
+    uint64_t left = source->end - source->next, room = PATHS_PER_ENTRY - state->paths.count;
+    uint64_t most = left < room ? left : room, count = until == INT64_MAX ? most : 1;
+    while (count < most && time_at(source, source->next + count) <= until)
+        count++;
+    run taken = {.first = (const boundary *)(const void *)source->extension - (source->next - source->first),
+                 .from = boundary_before(source, source->next),
+                 .to = boundary_at(source, source->next + count - 1)};
+    taken.last = taken.first - count;
+    taken.earliest = taken.latest = (uint64_t)next_time(source) << (64 - BOUNDARY_PATH_SHIFT);
+    source->next += count;
+    if (taken.to.body_end < taken.from.body_end || taken.to.extension_end < taken.from.extension_end)
+        taken.to = taken.from;
+    if (state->qualifies_next)
+        qualify(state, source->body, taken.from.body_end, taken.to.body_end);
+    unsigned calls = review_calls(state, source, &taken);
+    if (taken.to.extension_end > taken.from.extension_end)
+        append_entries(state, source, taken.from, taken.to, piece->body_length);
+    stamp earliest = in_era(source, taken.earliest >> (64 - BOUNDARY_PATH_SHIFT)),
+          latest = in_era(source, taken.latest >> (64 - BOUNDARY_PATH_SHIFT));
+    piece->first_end_ns = earliest < piece->first_end_ns ? earliest : piece->first_end_ns;
+    piece->last_end_ns = latest > piece->last_end_ns ? latest : piece->last_end_ns;
+    piece->calls += calls;
+    piece->body_length += taken.to.body_end - taken.from.body_end;
+    if ((state->paths.count += calls) == PATHS_PER_ENTRY)
         close_paths(state, piece->body_length);
-    return body + from.body_end;
+    return source->body + taken.from.body_end;
 }
 
 /* When the earliest lane has to give way. */
@@ -177,8 +202,8 @@ static void interleave(merger *state, lane *lanes, heap *waiting, chunk *piece) 
         lane *source = &lanes[waiting->items[0].index];
         if (!continues(source, piece))
             return;
-        const uint8_t *run = take_run(state, source, second_time(lanes, waiting), piece);
-        buffer_append(&state->body, run, (size_t)piece->body_length - state->body.length);
+        const uint8_t *records = take_run(state, source, second_time(lanes, waiting), piece);
+        buffer_append(&state->body, records, (size_t)piece->body_length - state->body.length);
         if (source->next < source->end)
             heap_set_key(waiting, 0, heap_key_of_signed(next_time(source)));
         else

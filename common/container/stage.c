@@ -1,7 +1,5 @@
 #include "container/stage.h"
 
-#include "codec/extension.h"
-
 static size_t at_least(size_t size, size_t needed) {
     size_t page = STAGE_SMALLEST;
     return ((size > needed ? size : needed) + page - 1) / page * page;
@@ -82,16 +80,18 @@ void stage_append(stage *buf, const record *call, unsigned popped) {
     stage_commit(buf, body, call->wall_end, call->path, popped);
 }
 
-void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args) {
-    uint8_t *end = record_amend(buf->extension + buf->extension_length, call, with_args,
-                                (uint32_t)(buf->body_at - buf->body));
+static void commit_definition(stage *buf, const uint8_t *end, stamp time) {
     buf->extension_length = (uint32_t)(end - buf->extension);
-    stage_commit(buf, body_end, call->wall_end, call->path, 1);
+    stage_commit(buf, buf->body_at, time, 0, 0);
 }
 
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time) {
-    uint8_t *end = definition_encode(buf->extension + buf->extension_length, definition,
-                                     (uint32_t)(buf->body_at - buf->body));
-    buf->extension_length = (uint32_t)(end - buf->extension);
-    stage_commit(buf, buf->body_at, time, 0, 0);
+    uint8_t *at = buf->extension + buf->extension_length;
+    commit_definition(buf, definition_encode(at, definition, (uint32_t)(buf->body_at - buf->body)), time);
+}
+
+void stage_define_datatype(stage *buf, int64_t id, int64_t size, stamp time) {
+    uint8_t *at = buf->extension + buf->extension_length;
+    commit_definition(buf, definition_encode_datatype(at, id, size, (uint32_t)(buf->body_at - buf->body)),
+                      time);
 }

@@ -3,6 +3,7 @@
 #ifndef DUMPI_CONTAINER_STAGE_H
 #define DUMPI_CONTAINER_STAGE_H
 
+#include "codec/extension.h"
 #include "codec/record.h"
 #include <stdatomic.h>
 
@@ -79,9 +80,25 @@ static inline bool stage_has_body_room(const stage *buf, size_t length) {
     return length + sizeof(boundary) <= (size_t)((uint8_t *)buf->boundaries_at - buf->body_at);
 }
 
+static inline bool stage_has_entry_room(const stage *buf, size_t length) {
+    return length <= buf->extension_capacity - buf->extension_length;
+}
+
 static inline bool stage_has_room(const stage *buf, record_room room) {
-    return stage_has_body_room(buf, room.body) &&
-           room.extension <= buf->extension_capacity - buf->extension_length;
+    return stage_has_body_room(buf, room.body) && stage_has_entry_room(buf, room.extension);
+}
+
+/* Where the content of the next entry goes. */
+static inline uint8_t *stage_entry_content(const stage *buf) {
+    return buf->extension + buf->extension_length + ENTRY_HEAD_SIZE;
+}
+
+/* That entry precedes the next record, and is committed with the next boundary. */
+static inline void stage_close_entry(stage *buf, uint8_t *end, uint8_t type) {
+    uint8_t *start = buf->extension + buf->extension_length;
+    uint32_t anchor = (uint32_t)(buf->body_at - buf->body);
+    buf->extension_length += (uint32_t)(end - start);
+    entry_close(start, end, type, anchor);
 }
 
 static inline bool stage_is_in_era(const stage *buf, const record *call) {
@@ -111,8 +128,7 @@ static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
 
 /* These need room: see record_bound() and definition_bound(). */
 void stage_append(stage *buf, const record *call, unsigned popped);
-/* For the call on top of the stack, whose classic record has been written up to `body_end`. */
-void stage_append_amended(stage *buf, const record *call, uint8_t *body_end, bool with_args);
 void stage_define(stage *buf, const dumpi_definition *definition, stamp time);
+void stage_define_datatype(stage *buf, int64_t id, int64_t size, stamp time);
 
 #endif

@@ -27,6 +27,8 @@ bool mpi_declares(const mpi_names *mpi, const char *name);
 bool mpi_has_call(const mpi_names *mpi, const call *described);
 /* Whether the generator writes its wrapper. */
 bool call_is_wrapped(const mpi_names *mpi, const call *described);
+/* A bit for each recorded value that is no scalar. */
+unsigned call_sequences(const call *described);
 bool call_is_quick(const call *described);
 const char *call_return_type(const call *described);
 const char *param_element_type(const call *described, const param *argument);

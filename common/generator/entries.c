@@ -52,8 +52,10 @@ void emit_entries(const schema *all, const mpi_names *mpi, const char *directory
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
             emit("ENTRY(%s, %s, %s, (%s), (%s))\n", call_return_type(described), described->name,
-                 call_is_quick(described) ? "QUICKLY" : "GENERALLY", call_parameters(described, NULL),
-                 call_arguments(described, "real"));
+                 call_has(described, "hot") ? "INLINE"
+                 : call_is_quick(described) ? "QUICKLY"
+                                            : "GENERALLY",
+                 call_parameters(described, NULL), call_arguments(described, "real"));
     }
     output_close();
 

@@ -36,7 +36,7 @@ static void parse_constants(kind *type, const line *words) {
 static void parse_call(schema *all, const line *words) {
     line_allow(
         words, 2,
-        "id= role= pattern= like= base= poll= returns= big hot helper fortran fortran_text early "
+        "id= role= pattern= like= base= poll= returns= big hot warm helper fortran fortran_text early "
         "handwritten unwrapped nonblocking persistent nostatus collective buffered synchronous partitioned");
     if (!line_option(words, "id", NULL))
         fail(words, "a call needs id=");

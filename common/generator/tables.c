@@ -84,7 +84,7 @@ static void emit_kind(const kind *type) {
          quoted(line_option(words, "other", NULL)), line_option(words, "first", "0"));
 }
 
-static unsigned sequences_of(const call *described) {
+unsigned call_sequences(const call *described) {
     unsigned sequences = 0;
     for (int i = 0; i < described->slot_count; i++)
         if (described->slots[i].use != SLOT_SPECIAL && !same(described->slots[i].param->shape, "SCALAR"))
@@ -103,7 +103,7 @@ void emit_tables(const schema *all, const char *directory) {
         emit("    [%d] = &signature_%s,\n", all->by_label[i]->label, all->by_label[i]->name);
     emit("};\n\nconst uint32_t sequence_table[DUMPI_LABEL_LIMIT] = {\n");
     for (int i = 0; i < all->call_count; i++)
-        emit("    [%d] = %u,\n", all->by_label[i]->label, sequences_of(all->by_label[i]));
+        emit("    [%d] = %u,\n", all->by_label[i]->label, call_sequences(all->by_label[i]));
     emit("};\n\nconst layout *const layout_table[CLASSIC_END_OF_STREAM] = {\n");
     for (int i = 0; i < all->call_count; i++)
         if (call_is_classic(all->by_label[i]))

@@ -90,9 +90,18 @@ static void emit_collective_count(const call *described) {
     }
 }
 
-/* Some calls have a second, quick wrapper for the usual case, which is inlined into their entry points. */
+/* Calls that a program may make in its inner loops have a second, quick wrapper for the usual case. */
 bool call_is_quick(const call *described) {
-    return call_has(described, "hot");
+    static const char *const roles[] = {"send",  "receive",    "sendrecv", "probe",    "completion",
+                                        "start", "collective", "neighbor", "transfer", "epoch"};
+    bool communicates = false;
+    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
+        communicates |= same(described->role, roles[i]) && !call_has(described, "persistent");
+    return communicates || line_has(described->source, "hot") || call_has(described, "warm");
+}
+
+static bool has_special(const param *source) {
+    return line_option(source->source, "or", NULL) != NULL;
 }
 
 /* A quick wrapper works on local values, whose ranges the compiler knows. */
@@ -113,14 +122,14 @@ static void emit_commit(const call *described, bool quick) {
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
     if (quick) {
-        if (call_is_classic(described)) {
-            emit("    if (!recording_commit_quickly(self, DUMPI_CALL_%s, &layout_%s, args, present, end, ",
-                 described->name, described->name);
-            if (poll >= 0)
-                emit("RECORDED(%d) == 0))\n", poll);
-            else
-                emit("false))\n");
-        }
+        bool is_classic = call_is_classic(described);
+        emit("    if (!recording_commit_%squickly(self, (arg_shapes){DUMPI_CALL_%s, %d, %u}, args, present, "
+             "end, %s",
+             is_classic ? "" : "entry_", described->name, described->slot_count, call_sequences(described),
+             poll >= 0 ? text_of("RECORDED(%d) == 0", poll) : "false");
+        if (is_classic)
+            emit(", &layout_%s, %s", described->name, has_param(described, has_special) ? "true" : "false");
+        emit("))\n");
         emit("    {\n");
         emit_copy_to_frame(described, true);
         emit("    recording_commit_after_all(self, present, end);\n    }\n");
@@ -144,11 +153,12 @@ static void emit_real_call(const call *described, bool quick) {
     emit("    if (!gate_take_back(self, origin%sstack))\n        return outcome;\n", quick ? "." : "->");
 }
 
-/* The general wrapper takes the origin by address: copying it just after it was built would stall. */
-static const char *wrapper_head(const call *described, bool quick) {
+/* A wrapper that is not inlined takes the origin by address: copying it just after it was built would stall.
+ */
+static const char *wrapper_head(const call *described, const char *prefix) {
     const char *last = text_of("function_%s *real, %s", described->name,
-                               quick ? "call_origin origin" : "const call_origin *origin");
-    return text_of("%s %s_%s(%s)", call_return_type(described), quick ? "quick" : "trace", described->name,
+                               same(prefix, "inline") ? "call_origin origin" : "const call_origin *origin");
+    return text_of("%s %s_%s(%s)", call_return_type(described), prefix, described->name,
                    call_parameters(described, last));
 }
 
@@ -161,7 +171,7 @@ static const char *entering_of(const call *described) {
 
 static void emit_general_entry(const call *described) {
     const char *name = described->name;
-    emit("%s {\n", wrapper_head(described, false));
+    emit("%s {\n", wrapper_head(described, "trace"));
     emit("    recording *self = %s(DUMPI_CALL_%s, origin);\n", entering_of(described), name);
     emit("    if (!self)\n        return real(%s);\n", call_arguments(described, NULL));
     if (has_effects(described))
@@ -173,15 +183,11 @@ static void emit_general_entry(const call *described) {
 
 static void emit_quick_entry(const call *described) {
     const char *name = described->name;
-    emit("SPECIALIZED %s {\n", wrapper_head(described, true));
+    emit("SPECIALIZED %s {\n", wrapper_head(described, "inline"));
     emit("    if (UNLIKELY(!recording_may_hurry(origin)%s%s))\n",
          call_has(described, "helper") ? " || !site_is_known_as_own(this_thread.self, origin.site)" : "",
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
-    /* Member by member, so that the struct is built only on this branch. */
-    emit("        return trace_%s(%s);\n", name,
-         call_arguments(
-             described,
-             "real, &(call_origin){origin.site, origin.stack, origin.frame_pointer, origin.by_pmpi}"));
+    emit("        return trace_%s(%s);\n", name, call_arguments(described, "real, &COPY_OF_ORIGIN(origin)"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
     if (has_effects(described))
         return;
@@ -233,7 +239,9 @@ static void emit_declarations(const schema *all, const mpi_names *mpi, const cha
         const call *described = all->by_label[i];
         if (call_is_wrapped(mpi, described))
             emit("\ntypedef %s function_%s(%s);\n%s;\n", call_return_type(described), described->name,
-                 call_parameters(described, NULL), wrapper_head(described, false));
+                 call_parameters(described, NULL), wrapper_head(described, "trace"));
+        if (call_is_wrapped(mpi, described) && call_is_quick(described))
+            emit("%s;\n", wrapper_head(described, "quick"));
     }
     emit("\n#endif\n");
     output_close();
@@ -254,5 +262,15 @@ void emit_wrappers(const schema *all, const mpi_names *mpi, const char *director
     for (int i = 0; i < all->call_count; i++)
         if (call_is_wrapped(mpi, all->by_label[i]) && call_is_quick(all->by_label[i]))
             emit_wrapper(mpi, all->by_label[i], true);
+    output_close();
+    output_open(directory, "quick.c");
+    emit("#include \"traced.h\"\n#include \"calls/wrapper.h\"\n#include \"layouts.h\"\n#include "
+         "\"quick.inc\"\n\n");
+    for (int i = 0; i < all->call_count; i++) {
+        const call *described = all->by_label[i];
+        if (call_is_wrapped(mpi, described) && call_is_quick(described))
+            emit("%s {\n    return inline_%s(%s);\n}\n", wrapper_head(described, "quick"), described->name,
+                 call_arguments(described, "real, COPY_OF_ORIGIN(*origin)"));
+    }
     output_close();
 }

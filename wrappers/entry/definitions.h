@@ -3,6 +3,7 @@
  *   ENTRY_PREFIX            a string that starts their symbols
  *   ENTRY_REAL(type, id, symbol, base)   statements that set `real` to the function to hand on to
  *   ENTRY_WITH_FORTRAN      1 for PMPI_X and the Fortran stubs as well as MPI_X
+ *   ENTRY_INLINES           optional: hot calls have their quick wrappers inside, which takes long to compile
  * They get their symbols from asm labels, because mpi.h's declarations differ in `const`, or are macros. */
 #include "calls/fortran.h"
 #include "calls/wrapper.h"
@@ -15,7 +16,12 @@
 #define SPREAD(...) __VA_ARGS__
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TRACE_QUICKLY(name, arguments, origin) quick_##name(SPREAD arguments, origin)
+#define TRACE_QUICKLY(name, arguments, origin) quick_##name(SPREAD arguments, &origin)
+#ifdef ENTRY_INLINES
+#define TRACE_INLINE(name, arguments, origin) inline_##name(SPREAD arguments, origin)
+#else
+#define TRACE_INLINE TRACE_QUICKLY
+#endif
 #define TRACE_GENERALLY(name, arguments, origin) trace_##name(SPREAD arguments, &origin)
 
 #define DEFINE_ENTRY(prefix, by_pmpi, type, name, pace, parameters, arguments)                               \

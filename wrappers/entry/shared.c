@@ -16,5 +16,6 @@
     __builtin_trap()
 // NOLINTEND(bugprone-macro-parentheses)
 #define ENTRY_WITH_FORTRAN 1
+#define ENTRY_INLINES
 
 #include "entry/definitions.h"

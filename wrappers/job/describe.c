@@ -22,10 +22,10 @@ enum { LONGEST_COMMAND = 32 << 10 };
 /* The environment comes first, to spare a directory server one question from every rank. */
 static void find_user(char *name, size_t size) {
     const char *found = getenv("LOGNAME") ? getenv("LOGNAME") : getenv("USER");
-    struct passwd entry, *result = NULL;
+    struct passwd account, *result = NULL;
     char storage[4096];
-    if (!found && getpwuid_r(getuid(), &entry, storage, sizeof storage, &result) == 0 && result)
-        found = entry.pw_name;
+    if (!found && getpwuid_r(getuid(), &account, storage, sizeof storage, &result) == 0 && result)
+        found = account.pw_name;
     snprintf(name, size, "%s", found ? found : "unknown");
 }
 

@@ -17,9 +17,10 @@ typedef struct free_id {
 
 static int64_t given[DUMPI_KIND_LIMIT];
 static map queues;
+static free_id *spare;
 
 static uint64_t queue_key(dumpi_kind kind, int64_t size) {
-    return hash_pair(kind, (uint64_t)size);
+    return (uint64_t)size * DUMPI_KIND_LIMIT + kind;
 }
 
 int64_t ids_take(dumpi_kind kind, int64_t size, stamp since) {
@@ -34,7 +35,8 @@ int64_t ids_take(dumpi_kind kind, int64_t size, stamp since) {
     if (oldest == newest)
         map_remove(&queues, queue_key(kind, size));
     newest->next = oldest->next;
-    free(oldest);
+    oldest->next = spare;
+    spare = oldest;
     return id;
 }
 
@@ -42,11 +44,13 @@ void ids_give_back(dumpi_kind kind, int64_t size, int64_t id, stamp now) {
     /* There is no end to the sizes of datatypes, so the queues hold only ids that are worth keeping. */
     if (size < 0 || (kind == DUMPI_KIND_DATATYPE && id >= LIMIT_CLASSIC_TYPES))
         return;
-    free_id *newest = map_get(&queues, queue_key(kind, size)), *added = malloc(sizeof *added);
+    free_id *newest = map_get(&queues, queue_key(kind, size)),
+            *added = spare ? spare : calloc(1, sizeof *added);
     if (!added || !map_put(&queues, queue_key(kind, size), added)) {
-        free(added);
+        spare = added;
         return;
     }
+    spare = added->next;
     *added = (free_id){id, now, newest ? newest->next : added};
     if (newest)
         newest->next = added;

@@ -43,7 +43,7 @@ static void define_if_classic(recording *self, dumpi_kind kind, int64_t id, uint
     /* A second name of one handle has an id too. */
     const object *known = object_known(kind, handle);
     if (known && known->has_facts && known->id != id)
-        store_define(self, &(dumpi_definition){.kind = kind, .id = id, .datatype.size = facts.type_size});
+        store_define_datatype(self, id, facts.type_size);
 }
 
 void inquiry_define_classic_types(recording *self) {

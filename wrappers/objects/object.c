@@ -31,7 +31,7 @@ void object_after_fork(void) {
 }
 
 static object *_Atomic *cache_slot(uint64_t key) {
-    return &object_cache[hash_slot(key, OBJECT_CACHE_BITS)];
+    return &object_cache[object_cache_slot(key)];
 }
 
 static object *find(dumpi_kind kind, uint64_t handle) {
@@ -59,7 +59,8 @@ static int64_t id_class(dumpi_kind kind, const object_facts *facts) {
 static void retire(object *gone, stamp now) {
     detach(gone);
     ids_give_back(gone->kind, id_class(gone->kind, gone->has_facts ? &gone->facts : NULL), gone->id, now);
-    free(gone->name);
+    if (gone->name)
+        free(gone->name);
     gone->next_spare = spare;
     spare = gone;
 }
@@ -166,15 +167,25 @@ static stamp call_time(recording *self) {
     return self->call.muted ? recording_now(self).wall : self->call.frame->wall_start;
 }
 
-/* Releases the lock. Other threads take the object as settled only once the trace has its definition. */
-static void define_and_unlock(recording *self, object *known) {
+NOT_INLINED static void define_in_full_and_unlock(recording *self, const object *known) {
     char name[LONGEST_NAME + 1];
     dumpi_definition definition = definition_of(known);
     if (known->name)
         definition.name = memcpy(name, known->name, strlen(known->name) + 1);
     lock_release(&lock);
     store_define(self, &definition);
-    atomic_store(&known->is_settled, true);
+}
+
+/* Releases the lock. Other threads take the object as settled only once the trace has its definition. */
+static void define_and_unlock(recording *self, object *known) {
+    if (known->kind == DUMPI_KIND_DATATYPE && !known->name) {
+        int64_t id = known->id, size = known->facts.type_size;
+        lock_release(&lock);
+        store_define_datatype(self, id, size);
+    } else {
+        define_in_full_and_unlock(self, known);
+    }
+    atomic_store_explicit(&known->is_settled, true, memory_order_release);
 }
 
 void object_settle(recording *self, dumpi_kind kind, uint64_t handle, const object_facts *facts) {
@@ -220,13 +231,19 @@ int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const o
         made->facts = *facts;
         made->has_facts = true;
         define_and_unlock(self, made);
+        /* No other thread has the handle yet, and its next use would take the lock. */
+        atomic_store_explicit(cache_slot(object_key(kind, handle)), made, memory_order_release);
     } else {
         lock_release(&lock);
     }
     return made ? id : lost();
 }
 
-int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool shared) {
+/* 0 if the handle is neither predefined nor a further reference to a known object. */
+static int64_t refer_again(dumpi_kind kind, uint64_t handle, bool shared) {
+    const object *cached = object_cached(object_key(kind, handle));
+    if (cached && cached->is_predefined)
+        return cached->id;
     lock_take(&lock);
     object *found = find(kind, handle);
     bool is_known = found && (found->is_predefined || (shared && found->references > 0));
@@ -234,10 +251,14 @@ int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool 
     if (is_known && !found->is_predefined && found->references < INT32_MAX)
         found->references++;
     lock_release(&lock);
-    if (is_known)
-        return id;
+    return id;
+}
+
+/* A new datatype is seldom a predefined one, and creating it finds that out too. */
+int64_t object_returned(recording *self, dumpi_kind kind, uint64_t handle, bool shared) {
+    int64_t id = shared || kind != DUMPI_KIND_DATATYPE ? refer_again(kind, handle, shared) : 0;
     object_facts facts;
-    return object_create(self, kind, handle, inquiry_ask(kind, handle, &facts) ? &facts : NULL);
+    return id ? id : object_create(self, kind, handle, inquiry_ask(kind, handle, &facts) ? &facts : NULL);
 }
 
 int64_t object_dying(recording *self, dumpi_kind kind, uint64_t handle) {

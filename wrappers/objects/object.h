@@ -50,9 +50,13 @@ SPECIALIZED uint64_t object_key(dumpi_kind kind, uint64_t handle) {
     return handle ^ (uint64_t)kind << 56;
 }
 
+/* The low half tells handles apart, and a multiplier of 32 bits fits into the instruction. */
+SPECIALIZED size_t object_cache_slot(uint64_t key) {
+    return (uint32_t)key * UINT32_C(0x9e3779b1) >> (32 - OBJECT_CACHE_BITS);
+}
+
 SPECIALIZED object *object_cached(uint64_t key) {
-    object *found =
-        atomic_load_explicit(&object_cache[hash_slot(key, OBJECT_CACHE_BITS)], memory_order_acquire);
+    object *found = atomic_load_explicit(&object_cache[object_cache_slot(key)], memory_order_acquire);
     return LIKELY(found && PEEK(found->key) == key) ? found : NULL;
 }
 

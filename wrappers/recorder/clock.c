@@ -1,10 +1,13 @@
 #include "recorder/clock.h"
 
 #include "config/settings.h"
+#include "support/context_switch.h"
 #include "support/text_file.h"
 #include <time.h>
 
 enum { WINDOW_NS = 100000, MEASURING_NS = 1000000, UNINTERRUPTED_TICKS = 1000, ANCHOR_TRIES = 3 };
+
+enum { STEADY_WINDOW_NS = 20000000, WARY_OF_THEFT_NS = 50000000, WARY_OF_THREADS_SECONDS = 10 };
 
 clock_basis clocks;
 
@@ -43,6 +46,8 @@ void clock_start(void) {
     clocks.cpu_bias = (int32_t)(read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND);
     clocks.uses_counter =
         !configured.system_clock && !configured.exact_cputime && kernel_trusts_counter() && clock_ticks();
+    clocks.sees_switches =
+        !configured.exact_cputime && (configured.timestamps & DUMPI_TIME_CPU) && context_switch_is_visible();
 }
 
 /* The wall time and the counter at one moment. False if the thread was interrupted at every try. */
@@ -78,7 +83,7 @@ static int64_t later(int64_t one, int64_t other) {
 /* The ticks until the CPU time is due to be read, or a stamp reaches a new second. */
 static uint64_t span_of(const thread_clock *clock, int64_t wall_ns, moment now) {
     int64_t used = later(now.wall & UINT32_MAX, now.cpu & UINT32_MAX) - NS_PER_SECOND + WINDOW_NS;
-    int64_t span_ns = WINDOW_NS - later(wall_ns - clock->cpu_read_at_ns, used);
+    int64_t span_ns = WINDOW_NS - later(wall_ns - clock->cpu_checked_at_ns, used);
     return span_ns > 0 ? ((uint64_t)span_ns << 32) / clock->rate : 0;
 }
 
@@ -102,6 +107,9 @@ int64_t clock_review_cpu(thread_clock *clock) {
 
 void clock_watch_threads(thread_clock *clock) {
     POKE(clocks.watches_threads, true);
+    clock->cpu_steady_from_ns = 0;
+    clock->cpu_read_at_ns = clock->cpu_checked_at_ns = 0;
+    clock->span = 0;
     clock_review_cpu(clock);
 }
 
@@ -118,25 +126,56 @@ static void read_cpu(thread_clock *clock) {
     }
 }
 
+static bool has_kept_up(const thread_clock *clock, int64_t wall_ns) {
+    return clocks.sees_switches && wall_ns - clock->cpu_read_at_ns < STEADY_WINDOW_NS &&
+           wall_ns >= clock->cpu_steady_from_ns && PEEK(clocks.watches_threads) && context_switch_is_absent();
+}
+
+/* More than the wall time is the work of other threads. Less, with no switch, has gone to interrupts or to
+ * another virtual machine. */
+static void renew_cpu(thread_clock *clock, int64_t wall_ns) {
+    bool has_run = clocks.sees_switches && context_switch_is_absent();
+    int64_t expected_ns = clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns;
+    if (clocks.sees_switches)
+        context_switch_watch();
+    read_cpu(clock);
+    int64_t excess_ns = clock->cpu_read_ns - expected_ns;
+    if (excess_ns > WINDOW_NS)
+        clock->cpu_steady_from_ns = wall_ns + WARY_OF_THREADS_SECONDS * NS_PER_SECOND;
+    else if (excess_ns < -WINDOW_NS && has_run)
+        clock->cpu_steady_from_ns = later(clock->cpu_steady_from_ns, wall_ns + WARY_OF_THEFT_NS);
+}
+
+/* Returns whether the counter was read with it. */
+static bool read_wall(thread_clock *clock, int64_t *wall_ns) {
+    if (clocks.uses_counter)
+        return read_together(wall_ns, &clock->origin_ticks);
+    *wall_ns = clock_wall_ns();
+    return false;
+}
+
 moment clock_ask_kernel(thread_clock *clock) {
-    int64_t wall_ns = clock_wall_ns();
-    bool is_due = configured.exact_cputime || wall_ns - clock->cpu_read_at_ns >= WINDOW_NS;
-    if (is_due && (configured.timestamps & DUMPI_TIME_CPU))
-        read_cpu(clock);
-    bool anchored = clocks.uses_counter && read_together(&wall_ns, &clock->origin_ticks);
+    int64_t wall_ns;
+    bool anchored = read_wall(clock, &wall_ns);
+    if (configured.exact_cputime || wall_ns - clock->cpu_checked_at_ns >= WINDOW_NS) {
+        if (!(configured.timestamps & DUMPI_TIME_CPU)) {
+            clock->cpu_read_at_ns = wall_ns;
+        } else if (!has_kept_up(clock, wall_ns)) {
+            renew_cpu(clock, wall_ns);
+            anchored = read_wall(clock, &wall_ns);
+            clock->cpu_read_at_ns = wall_ns;
+        }
+        clock->cpu_checked_at_ns = wall_ns;
+    }
     if (anchored)
         measure_rate(clock, wall_ns, clock->origin_ticks);
-    else if (is_due)
-        wall_ns = clock_wall_ns();
-    if (is_due)
-        clock->cpu_read_at_ns = wall_ns;
 
     clock->cpu_floor = later(clock->cpu_floor, clock->latest + clock->cpu_shift);
     moment now = {stamp_of(clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns, clocks.cpu_bias),
                   later(stamp_of(wall_ns, clocks.wall_bias), clock->latest)};
     clock->origin = clock->latest = now.wall;
     clock->cpu_shift = now.cpu - now.wall;
-    clock->span = anchored && clock->rate ? span_of(clock, wall_ns, now) : 0;
+    clock->span = anchored && clock->rate && now.cpu >= clock->cpu_floor ? span_of(clock, wall_ns, now) : 0;
     now.cpu = later(now.cpu, clock->cpu_floor);
     return now;
 }

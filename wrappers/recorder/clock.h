@@ -1,5 +1,7 @@
 /* One thread's cheap wall and CPU times. Every 100 microseconds it asks the kernel for both, and in between
- * it advances them by the processor's counter. Neither ever steps back. */
+ * it advances them by the processor's counter. The CPU time takes a system call, so that is left out for up
+ * to 20 ms while the thread keeps its processor and no other thread is seen to work. Neither ever steps back.
+ */
 #ifndef DUMPI_RECORDER_CLOCK_H
 #define DUMPI_RECORDER_CLOCK_H
 
@@ -12,13 +14,16 @@ typedef struct moment {
 
 /* Start from {0}. */
 typedef struct thread_clock {
-    /* For `span` ticks neither time reaches a new second, so their stamps can be added to. */
+    /* For `span` ticks neither time reaches a new second, so their stamps can be added to. It is 0 while the
+     * CPU time stands at its floor. */
     uint64_t origin_ticks, span;
     uint64_t rate; /* ns per tick, times 2^32; 0 until it has been measured twice */
     stamp origin, cpu_shift, cpu_floor;
     stamp latest; /* the last wall time given */
 
     int64_t cpu_read_ns, cpu_read_at_ns;
+    int64_t cpu_checked_at_ns;  /* when it was last read, or known to have kept up with the wall time */
+    int64_t cpu_steady_from_ns; /* when readings may be left out again */
     uint64_t measured_from_ticks, measured_rate;
     int64_t measured_from_ns;
 
@@ -28,7 +33,7 @@ typedef struct thread_clock {
 
 typedef struct clock_basis {
     int32_t cpu_bias, wall_bias;
-    bool uses_counter;
+    bool uses_counter, sees_switches;
     _Atomic bool watches_threads;
 } clock_basis;
 
@@ -54,9 +59,8 @@ SPECIALIZED bool clock_read_counter(thread_clock *clock, moment *now) {
     uint64_t ticks = clock_ticks() - clock->origin_ticks;
     if (UNLIKELY(ticks >= clock->span))
         return false;
-    stamp wall = clock->origin + (stamp)(ticks * clock->rate >> 32), cpu = wall + clock->cpu_shift;
-    clock->latest = wall;
-    *now = (moment){cpu > clock->cpu_floor ? cpu : clock->cpu_floor, wall};
+    stamp wall = clock->latest = clock->origin + (stamp)(ticks * clock->rate >> 32);
+    *now = (moment){wall + clock->cpu_shift, wall};
     return true;
 }
 

@@ -21,6 +21,10 @@ typedef struct call_origin {
     ((call_origin){__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), CALLERS_FRAME_POINTER,     \
                    by_pmpi})
 
+/* Member by member, so that the struct is built only where it is needed, and no load is wider than its store.
+ */
+#define COPY_OF_ORIGIN(of) ((call_origin){(of).site, (of).stack, (of).frame_pointer, (of).by_pmpi})
+
 #ifdef __x86_64__
 enum { LARGEST_PAGE = 4096 };
 #else

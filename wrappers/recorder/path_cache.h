@@ -22,7 +22,7 @@ typedef struct cache_item {
     stack_word words[];
 } cache_item;
 
-enum { PATH_SLOT_BITS = 11 };
+enum { PATH_SLOT_BITS = 11, WORDS_AT_ONCE = 8 };
 
 /* Start from {0}. It is never freed. */
 typedef struct path_cache {
@@ -59,10 +59,12 @@ stack_word_now(const uintptr_t *address) {
 }
 
 SPECIALIZED const stack_word *path_cache_first_difference(const stack_word *word) {
-#pragma GCC unroll 4
-    while (stack_word_now(word->address) == word->value)
-        word++;
-    return word;
+    for (;; word += WORDS_AT_ONCE) {
+        UNROLLED
+        for (int i = 0; i < WORDS_AT_ONCE; i++)
+            if (UNLIKELY(stack_word_now(word[i].address) != word[i].value))
+                return &word[i];
+    }
 }
 
 /* 0 if the path cannot be kept. */

@@ -35,8 +35,10 @@ static bool add_frame(path_walk *walk, uintptr_t address, bool is_interrupted) {
     walk->outermost = code;
     walk->may_be_unloaded |= code->module->may_be_unloaded;
     walk->has_started |= address == (uintptr_t)walk->from.innermost;
-    if (walk->has_started && !code->module->is_left_out)
+    if (walk->has_started && !code->module->is_left_out) {
+        walk->words_up_to[walk->depth] = (uint16_t)walk->word_count;
         walk->frames[walk->depth++] = code;
+    }
     return ++walk->steps < WALK_STEPS && code->rule.function && !code->starts_fiber;
 }
 
@@ -163,8 +165,12 @@ bool path_walk_from(path_walk *walk, path_start from, const uintptr_t *frame_poi
     step_result result = walk_by_rules(walk, frame_pointer);
     bool is_complete = result == STEP_TOO_HARD ? walk_by_unwinder(walk) : result == STEP_AT_START;
     is_complete |= is_start_without_table(walk->outermost);
+    unsigned whole_depth = walk->depth;
     if (is_complete)
         trim_start(walk);
+    /* What calls `main` or a thread's function has no other callers, so those need not be compared. */
+    if (result == STEP_AT_START && walk->depth < whole_depth && whole_depth - walk->depth <= MOST_BELOW_MAIN)
+        walk->word_count = walk->words_up_to[walk->depth];
     walk->is_cut = !is_complete || walk->depth > LIMIT_PATH_DEPTH;
     walk->depth = walk->depth > LIMIT_PATH_DEPTH ? LIMIT_PATH_DEPTH : walk->depth;
     return result != STEP_TOO_HARD;

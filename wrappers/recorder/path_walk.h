@@ -26,6 +26,7 @@ typedef struct path_walk {
     uintptr_t readable[WALK_PAGES];
 
     const code_address *frames[WALK_STEPS]; /* the innermost first */
+    uint16_t words_up_to[WALK_STEPS];       /* how many words have led to each */
     stack_word words[WALK_WORDS + 1];
 } path_walk;
 

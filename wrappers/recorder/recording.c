@@ -180,20 +180,13 @@ void recording_commit(recording *self, uint32_t present) {
 }
 
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {
-    uint8_t *encoded_end = self->call.encoded_end;
-    self->call.encoded_end = NULL;
     self->call.may_need_amendment = false;
     if (UNLIKELY(self->call.adopted))
         tracker->settle_adopted(self, self->call.code == 0);
     record copy, *call = record_of_call(self, present, &copy);
     call->cpu_end = end.cpu;
     call->wall_end = end.wall;
-    if (encoded_end && stage_has_room(&self->staged, (record_room){0, record_entry_bound(call)})) {
-        stage_append_amended(&self->staged, call, encoded_end, !self->call.is_exact);
-        stage_count(&self->staged, call->label, 1);
-    } else {
-        append(self, call);
-    }
+    append(self, call);
 }
 
 void recording_skip(recording *self, unsigned label) {

@@ -5,6 +5,7 @@
 #define DUMPI_RECORDER_RECORDING_H
 
 #include "codec/classic_encode.h"
+#include "codec/extension_encode.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
 
@@ -100,15 +101,14 @@ SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
     return now;
 }
 
-/* For a call with a classic record. False if it takes recording_commit_after_all(), with the outputs in the
- * frame. */
-SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const layout *fields,
-                                          const dumpi_value *args, uint32_t present, moment end,
-                                          bool found_nothing) {
-    stage *staged = &self->staged;
-    if (UNLIKELY(self->call.code != 0 || self->call.adopted ||
-                 !stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, args, present))))
-        return false;
+/* Whether the call has ended as nearly all do, so that its arguments are all that there is to say. */
+SPECIALIZED bool recording_is_usual(const recording *self) {
+    return !((uintptr_t)self->call.adopted | (unsigned)self->call.code | self->call.may_need_amendment);
+}
+
+/* `*mask` gets the record's. */
+SPECIALIZED uint8_t *recording_put_prefix(const recording *self, uint8_t *at, uint16_t label, moment end,
+                                          bool found_nothing, uint8_t *mask) {
     const record *frame = self->call.frame;
     record timed;
     timed.thread = frame->thread;
@@ -116,22 +116,61 @@ SPECIALIZED bool recording_commit_quickly(recording *self, uint16_t label, const
     timed.wall_start = frame->wall_start;
     timed.cpu_end = end.cpu;
     timed.wall_end = end.wall;
-    uint8_t mask = self->call.mask, *at;
-    if (LIKELY(mask == USUAL_MASK)) {
-        at = record_put_prefix(staged->body_at, &timed, label, USUAL_MASK);
-    } else {
-        mask = filter_mask_of(mask, found_nothing);
-        at = record_put_prefix(staged->body_at, &timed, label, mask);
-    }
+    if (LIKELY(self->call.mask == USUAL_MASK))
+        return record_put_prefix(at, &timed, label, *mask = USUAL_MASK);
+    return record_put_prefix(at, &timed, label, *mask = filter_mask_of(self->call.mask, found_nothing));
+}
+
+SPECIALIZED bool recording_has_entry_room(const recording *self, arg_shapes shapes, const dumpi_value *args,
+                                          uint32_t present) {
+    return stage_has_entry_room(&self->staged, ENTRY_HEAD_SIZE + PREFIX_BOUND + 1 +
+                                                   extension_args_bound(shapes, args, present));
+}
+
+/* Ends the stage's next entry with the arguments, from `at` on. */
+SPECIALIZED void recording_put_args(recording *self, uint8_t *at, uint8_t type, arg_shapes shapes,
+                                    const dumpi_value *args, uint32_t present) {
+    stage_close_entry(&self->staged, extension_put_args(put_u8(at, DETAIL_ARGS), shapes, args, present),
+                      type);
+}
+
+SPECIALIZED void recording_close_quickly(recording *self, uint8_t *body_end, uint16_t label, moment end) {
+    stage_commit(&self->staged, body_end, end.wall, self->call.frame->path, 1);
+    stage_count(&self->staged, label, 1);
+}
+
+/* For a call with a classic record, which it amends if `may_be_inexact`. False if it takes
+ * recording_commit_after_all(), with the outputs in the frame. */
+SPECIALIZED bool recording_commit_quickly(recording *self, arg_shapes shapes, const dumpi_value *args,
+                                          uint32_t present, moment end, bool found_nothing,
+                                          const layout *fields, bool may_be_inexact) {
+    stage *staged = &self->staged;
+    if (UNLIKELY(!recording_is_usual(self) ||
+                 !stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, args, present))))
+        return false;
+    uint8_t mask, *at = recording_put_prefix(self, staged->body_at, shapes.label, end, found_nothing, &mask);
     bool exact;
     at = classic_encode(at, fields, mask, args, present, &exact);
-    if (UNLIKELY(!exact || self->call.may_need_amendment)) {
-        self->call.encoded_end = at;
-        self->call.is_exact = exact;
-        return false;
+    if (!exact) {
+        if (UNLIKELY(!may_be_inexact || !recording_has_entry_room(self, shapes, args, present)))
+            return false;
+        recording_put_args(self, stage_entry_content(staged), ENTRY_AMENDMENT, shapes, args, present);
     }
-    stage_commit(staged, at, end.wall, frame->path, 1);
-    stage_count(staged, label, 1);
+    recording_close_quickly(self, at, shapes.label, end);
+    return true;
+}
+
+/* The same for a call without one. */
+SPECIALIZED bool recording_commit_entry_quickly(recording *self, arg_shapes shapes, const dumpi_value *args,
+                                                uint32_t present, moment end, bool found_nothing) {
+    stage *staged = &self->staged;
+    if (UNLIKELY(!recording_is_usual(self) || !stage_has_body_room(staged, 0) ||
+                 !recording_has_entry_room(self, shapes, args, present)))
+        return false;
+    uint8_t mask, *at = stage_entry_content(staged);
+    at = recording_put_prefix(self, at, shapes.label, end, found_nothing, &mask);
+    recording_put_args(self, at, ENTRY_CALL, shapes, args, present);
+    recording_close_quickly(self, staged->body_at, shapes.label, end);
     return true;
 }
 

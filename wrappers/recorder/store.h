@@ -47,6 +47,7 @@ void store_enter_era(recording *self, int16_t cpu_era, int16_t wall_era);
 bool store_grow_scratch(recording *self, size_t size);
 
 void store_define(recording *self, const dumpi_definition *definition);
+void store_define_datatype(recording *self, int64_t id, int64_t size);
 void store_fact(const fact *item);
 /* Only if none of that type and key has come through here before. */
 void store_fact_once(const fact *item);

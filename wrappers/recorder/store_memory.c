@@ -193,10 +193,19 @@ bool store_grow_scratch(recording *self, size_t size) {
     return larger.start != NULL;
 }
 
+static bool has_room_to_define(recording *self, size_t size) {
+    record_room room = {0, size};
+    return stage_has_room(&self->staged, room) || store_make_room(self, room, true);
+}
+
 void store_define(recording *self, const dumpi_definition *definition) {
-    record_room room = {0, definition_bound(definition)};
-    if (stage_has_room(&self->staged, room) || store_make_room(self, room, true))
+    if (has_room_to_define(self, definition_bound(definition)))
         stage_define(&self->staged, definition, self->clock.latest);
+}
+
+void store_define_datatype(recording *self, int64_t id, int64_t size) {
+    if (has_room_to_define(self, DATATYPE_DEFINITION_BOUND))
+        stage_define_datatype(&self->staged, id, size, self->clock.latest);
 }
 
 void store_detach_memory(const recording *self) {

@@ -25,8 +25,6 @@ typedef struct open_call {
     bool frees_last;
     const void *innermost; /* as in path_start */
     size_t scratch_floor;
-    uint8_t *encoded_end; /* of a classic record that a quick wrapper wrote, and that needs an amendment */
-    bool is_exact;        /* that record has the arguments right */
 } open_call;
 
 /* Where the program made a call: the caller's stack pointer, and the address that it returns to. */
