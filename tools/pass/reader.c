@@ -71,6 +71,12 @@ void reader_close(reader *from) {
     dumpi_stream_close(from->stream);
 }
 
+void reader_hand_over(reader *from, loop_piece *piece, unsigned how) {
+    dumpi_trace *calls = from->calls;
+    begin(from, piece->in, piece, from->rank, how);
+    from->trace = from->calls = calls;
+}
+
 /* ---- Calls ---- */
 
 bool reader_has_counts(const reader *from) {

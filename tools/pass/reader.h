@@ -37,6 +37,8 @@ bool reader_open_events(reader *from, loop_piece *piece, uint32_t rank, unsigned
 bool reader_open_merged(reader *from, run_input *in, loop_piece *piece, unsigned how, uint32_t flags,
                         unsigned threads);
 void reader_close(reader *from);
+/* Hands an open reader of calls to another piece, which goes on with dumpi_trace_limit(). */
+void reader_hand_over(reader *from, loop_piece *piece, unsigned how);
 
 /* Goes to the first call that is under way at the selected times. */
 void reader_skip_ahead(reader *from);

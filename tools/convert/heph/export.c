@@ -34,7 +34,7 @@ static size_t begin_array(heph_rank *to, heph_name key, const char *suffix, uint
     return count;
 }
 
-static void put_number(heph_rank *to, heph_name key, const char *suffix, uint8_t type, int64_t number) {
+SPECIALIZED void put_number(heph_rank *to, heph_name key, const char *suffix, uint8_t type, int64_t number) {
     heph_attribute(&to->packet, key.prefix, key.name, suffix, type);
     heph_number(&to->packet, (uint64_t)number);
 }
@@ -122,7 +122,9 @@ static void put_strings(heph_rank *to, heph_name key, const dumpi_value *list) {
     }
 }
 
-static void put_field(heph_rank *to, const char *prefix, const dumpi_param *param, const dumpi_value *value) {
+/* Inlined, so that the length of the prefix is a constant. */
+SPECIALIZED void put_field(heph_rank *to, const char *prefix, const dumpi_param *param,
+                           const dumpi_value *value) {
     heph_name key = {prefix, param->name};
     switch (param->shape) {
     case DUMPI_SHAPE_SCALAR:

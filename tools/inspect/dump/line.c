@@ -40,17 +40,20 @@ void line_print_heading(output *out, line_style style) {
                       style.calendar ? ",start_time" : "", style.paths ? ",path,path_cut" : "");
 }
 
-line_printer *line_begin(output *out, line_style style, int64_t origin_ns, symbols *code) {
+line_printer *line_begin(line_style style, int64_t origin_ns) {
     line_printer *printer = memory_zeroed(1, sizeof *printer);
-    *printer = (line_printer){.out = out,
-                              .style = style,
+    *printer = (line_printer){.style = style,
                               .origin_ns = origin_ns,
-                              .code = code,
                               .cell = output_in_memory(),
                               .locations = output_in_memory(),
                               .location_spans = TABLE_OF(text_span),
                               .second = INT64_MIN};
     return printer;
+}
+
+void line_direct(line_printer *printer, output *out, symbols *code) {
+    printer->out = out;
+    printer->code = code;
 }
 
 void line_end(line_printer *printer) {

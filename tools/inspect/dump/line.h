@@ -20,7 +20,9 @@ typedef struct line_printer line_printer;
 void line_print_heading(output *out, line_style style);
 
 /* For the calls of one trace. */
-line_printer *line_begin(output *out, line_style style, int64_t origin_ns, symbols *code);
+line_printer *line_begin(line_style style, int64_t origin_ns);
+/* Says where the next lines go, and who names their code. */
+void line_direct(line_printer *printer, output *out, symbols *code);
 /* `of` follows the call's trace. */
 void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call);
 void line_end(line_printer *printer);

@@ -4,6 +4,7 @@
 #include "pass/reader.h"
 #include "pass/survey.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -17,11 +18,19 @@ typedef struct call_span {
     size_t file; /* in the run */
 } call_span;
 
+/* Opening a file and naming its paths can cost as much as printing a span, so later spans take these over. */
+typedef struct open_rank {
+    reader from;
+    line_printer *printer;
+} open_rank;
+
 typedef struct call_listing {
     const run_input *in;
     line_style style;
     ARRAY_OF(call_span) spans;
     scope_history *histories; /* by file */
+    pthread_mutex_t lock;     /* of `idle` */
+    ARRAY_OF(open_rank) idle;
 } call_listing;
 
 /* The numbers of the calls that return at the selected times. False if the file cannot be divided. */
@@ -87,43 +96,87 @@ static bool makes_scopes_by_calls(const dumpi_trace *trace) {
     return false;
 }
 
-static void print_span(void *context, loop_piece *piece) {
-    const call_listing *all = context;
-    const call_span *span = &all->spans.items[piece->index];
-    reader from;
-    if (!reader_open_calls(&from, piece, span->rank, 0))
+static void close_rank(open_rank *open) {
+    line_end(open->printer);
+    reader_close(&open->from);
+}
+
+/* Closes on the way those of other ranks, whose spans have all begun. */
+static bool take_idle(call_listing *all, const call_span *span, open_rank *open) {
+    for (;;) {
+        pthread_mutex_lock(&all->lock);
+        bool has_any = all->idle.count;
+        if (has_any)
+            *open = all->idle.items[--all->idle.count];
+        pthread_mutex_unlock(&all->lock);
+        if (!has_any || (open->from.rank == span->rank && span->first))
+            return has_any;
+        close_rank(open);
+    }
+}
+
+static bool begin_span(call_listing *all, const call_span *span, loop_piece *piece, open_rank *open) {
+    if (take_idle(all, span, open))
+        reader_hand_over(&open->from, piece, 0);
+    else if (reader_open_calls(&open->from, piece, span->rank, 0))
+        open->printer = line_begin(all->style, all->in->origin_ns);
+    else
+        return false;
+    line_direct(open->printer, &piece->out, &piece->code);
+    dumpi_trace_limit(open->from.calls, span->first, span->end);
+    return true;
+}
+
+static void end_span(call_listing *all, const call_span *span, open_rank *open) {
+    if (span->end == UINT64_MAX || open->from.has_lost || open->from.has_skipped) {
+        close_rank(open);
         return;
-    dumpi_trace_limit(from.calls, span->first, span->end);
+    }
+    pthread_mutex_lock(&all->lock);
+    *ARRAY_ADD(all->idle) = *open;
+    pthread_mutex_unlock(&all->lock);
+}
+
+static void print_span(void *context, loop_piece *piece) {
+    call_listing *all = context;
+    const call_span *span = &all->spans.items[piece->index];
+    open_rank open;
+    if (!begin_span(all, span, piece, &open))
+        return;
+    reader *from = &open.from;
     scope_ids ids;
-    scope_ids_follow(&ids, all->in->atlas, from.calls, span->rank);
+    scope_ids_follow(&ids, all->in->atlas, from->calls, span->rank);
     ids.earlier = &all->histories[span->file];
     ids.first_call = span->first;
-    bool follows_calls = makes_scopes_by_calls(from.trace);
+    bool follows_calls = makes_scopes_by_calls(from->trace);
     if (!span->first && !follows_calls)
-        reader_skip_ahead(&from);
-    line_printer *printer = line_begin(&piece->out, all->style, all->in->origin_ns, &piece->code);
-    for (const dumpi_call *call; !piece->out.error && (call = reader_next_call(&from));) {
+        reader_skip_ahead(from);
+    for (const dumpi_call *call; !piece->out.error && (call = reader_next_call(from));) {
         if (follows_calls)
-            scope_ids_take_classic_call(&ids, call, from.count - 1);
+            scope_ids_take_classic_call(&ids, call, from->count - 1);
         if (selection_has_call(&all->in->choice, call, all->in->origin_ns))
-            line_print(printer, &ids, call);
+            line_print(open.printer, &ids, call);
     }
+    dumpi_trace_on_definition(from->calls, NULL, NULL);
     scope_ids_free(&ids);
-    line_end(printer);
-    reader_close(&from);
+    end_span(all, span, &open);
 }
 
 void listing_print(output *out, run_input *in, line_style style) {
     static const loop printing = {.work = print_span};
     if (!survey_atlas(in))
         return;
-    call_listing all = {in, style, .histories = memory_zeroed(in->about->file_count, sizeof *all.histories)};
+    call_listing all = {in, style, .histories = memory_zeroed(in->about->file_count, sizeof *all.histories),
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0; i < in->about->file_count; i++)
         divide(&all, i);
     line_print_heading(out, style);
     loop_run((loop_plan){&printing, in, all.spans.count, &all, .out = out});
     for (size_t i = 0; i < in->about->file_count; i++)
         free(all.histories[i].items);
+    while (all.idle.count)
+        close_rank(&all.idle.items[--all.idle.count]);
+    free(all.idle.items);
     free(all.histories);
     free(all.spans.items);
 }
