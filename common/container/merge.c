@@ -111,13 +111,14 @@ SPECIALIZED void qualify(merger *state, uint8_t *body, uint32_t anchor, uint32_t
 
 /* Counts the calls, and appends their paths to the column. Returns how many they are. A truncated .live file
  * turns to zeros at any moment, so nothing is read twice. */
-static unsigned review_calls(merger *state, const lane *source, run *taken) {
+SPECIALIZED unsigned review_calls(merger *state, const lane *source, run *taken, bool has_entries) {
     uint8_t *body = source->body;
     uint16_t *const first_path = state->paths.numbers + state->paths.count, *path = first_path;
     uint32_t body_end = taken->from.body_end, extension_end = taken->from.extension_end;
     uint64_t latest = taken->latest;
     unsigned labels = 0;
-    for (const boundary *own = taken->first, *last = taken->last; own-- > last;) {
+#pragma GCC unroll 4
+    for (const boundary *own = taken->first - 1, *last = taken->last; own >= last; own--) {
         uint64_t time = own->time_and_path << (64 - BOUNDARY_PATH_SHIFT);
         *path = (uint16_t)(own->time_and_path >> BOUNDARY_PATH_SHIFT);
         if (LIKELY(time >= latest))
@@ -125,7 +126,7 @@ static unsigned review_calls(merger *state, const lane *source, run *taken) {
         else if (time < taken->earliest)
             taken->earliest = time;
         uint32_t own_body_end = own->body_end, own_extension_end = own->extension_end;
-        if (UNLIKELY(own_extension_end > extension_end)) {
+        if (has_entries && own_extension_end > extension_end) {
             const uint8_t *head = source->extension + extension_end;
             unsigned type = own_extension_end - extension_end < ENTRY_HEAD_SIZE + 2 ? 0 : *head;
             extension_end = own_extension_end;
@@ -138,7 +139,7 @@ static unsigned review_calls(merger *state, const lane *source, run *taken) {
                 path++;
             }
         }
-        if (LIKELY(own_body_end > body_end)) {
+        if (!has_entries || own_body_end > body_end) {
             size_t label = load_u16(body + body_end) % DUMPI_LABEL_LIMIT;
             body_end = own_body_end;
             state->tally[2 * label]++;
@@ -170,8 +171,10 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
         taken.to = taken.from;
     if (state->qualifies_next)
         qualify(state, source->body, taken.from.body_end, taken.to.body_end);
-    unsigned calls = review_calls(state, source, &taken);
-    if (taken.to.extension_end > taken.from.extension_end)
+    bool has_entries = taken.to.extension_end > taken.from.extension_end;
+    unsigned calls =
+        has_entries ? review_calls(state, source, &taken, true) : review_calls(state, source, &taken, false);
+    if (has_entries)
         append_entries(state, source, taken.from, taken.to, piece->body_length);
     stamp earliest = in_era(source, taken.earliest >> (64 - BOUNDARY_PATH_SHIFT)),
           latest = in_era(source, taken.latest >> (64 - BOUNDARY_PATH_SHIFT));

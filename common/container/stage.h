@@ -7,7 +7,7 @@
 #include "codec/record.h"
 #include <stdatomic.h>
 
-enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_DEFAULT = 256 << 10 };
+enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_DEFAULT = 512 << 10 };
 #define STAGE_ONE_COMMIT (UINT64_C(1) << STAGE_DEPTH_BITS)
 #define STAGE_LARGEST ((size_t)1 << 30)
 

@@ -40,6 +40,19 @@ static const dumpi_call_status *recalled(recording *self, const MPI_Status *stat
     return is_same ? &slot->recorded : NULL;
 }
 
+void status_of_any_requests(recording *self, dumpi_call_status *recorded, const MPI_Status *statuses,
+                            int64_t count, const int *indices) {
+    const request_claims *claims = &self->call.claims;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t index = indices ? indices[i] : i;
+        live_request *known = (uint64_t)index < (uint64_t)claims->count ? claims->found[index] : NULL;
+        dumpi_call_status status =
+            status_from_any_request(self, status_is_ignored(statuses) ? NULL : &statuses[i], known);
+        if (recorded)
+            recorded[i] = status;
+    }
+}
+
 bool status_of_transfer(recording *self, dumpi_value *value, const MPI_Status *status) {
     dumpi_call_status *recorded = status_values(self, value, status, 1), sized = EMPTY_STATUS;
     if (!recorded)

@@ -68,7 +68,7 @@ SPECIALIZED dumpi_call_status *status_values(recording *self, dumpi_value *value
 }
 
 SPECIALIZED remembered_status *status_memo_slot(recording *self, const MPI_Status *status) {
-    return &self->statuses.slots[hash_slot((uintptr_t)status, STATUS_MEMO_BITS)];
+    return &self->statuses.slots[hash_low_half((uintptr_t)status, STATUS_MEMO_BITS)];
 }
 
 /* For a status whose fields are not to be believed. */
@@ -100,26 +100,36 @@ HELPER bool status_of_message(recording *self, dumpi_value *value, const MPI_Sta
 /* `known` is NULL for a null request. It marks a persistent request as idle again; `status` may be NULL. */
 dumpi_call_status status_from_any_request(recording *self, const MPI_Status *status, live_request *known);
 
+/* For a call that has failed, or whose statuses are not recorded. `recorded` may be NULL. */
+void status_of_any_requests(recording *self, dumpi_call_status *recorded, const MPI_Status *statuses,
+                            int64_t count, const int *indices);
+
 /* `indices` say which of the call's requests the statuses belong to; NULL if they are in order. */
 HELPER bool status_of_requests(recording *self, dumpi_value *value, const MPI_Status *statuses, int64_t count,
                                const int *indices) {
-    const request_claims *claims = &self->call.claims;
+    live_request *const *found = self->call.claims.found;
+    const int64_t claimed = self->call.claims.count;
     dumpi_call_status *recorded = status_values(self, value, statuses, count);
-    for (int64_t i = 0; i < count; i++) {
-        int64_t index = indices ? indices[i] : i;
-        live_request *known = (uint64_t)index < (uint64_t)claims->count ? claims->found[index] : NULL;
-        if (UNLIKELY(!recorded)) {
-            status_from_any_request(self, status_is_ignored(statuses) ? NULL : &statuses[i], known);
-        } else if (UNLIKELY(!known || known->facts.persistent || PEEK(known->cancel_asked) ||
-                            self->call.code || known->facts.status_kind > STATUS_OF_MESSAGE)) {
-            recorded[i] = status_from_any_request(self, &statuses[i], known);
-        } else {
-            recorded[i] = known->facts.status_kind == STATUS_OF_MESSAGE
-                              ? status_from_message(self, &statuses[i], known->facts.peer)
-                              : status_remember(self, &statuses[i], EMPTY_STATUS);
-        }
+    if (count <= 0)
+        return false;
+    if (UNLIKELY(!recorded || self->call.code || (!indices && count > claimed))) {
+        status_of_any_requests(self, recorded, statuses, count, indices);
+        return recorded != NULL;
     }
-    return recorded != NULL;
+    for (int64_t i = 0; i < count; i++) {
+        live_request *known = !indices                                   ? found[i]
+                              : (uint64_t)indices[i] < (uint64_t)claimed ? found[indices[i]]
+                                                                         : NULL;
+        if (UNLIKELY(!known || known->facts.persistent || PEEK(known->cancel_asked)))
+            recorded[i] = status_from_any_request(self, &statuses[i], known);
+        else if (known->facts.status_kind == STATUS_OF_MESSAGE)
+            recorded[i] = status_from_message(self, &statuses[i], known->facts.peer);
+        else if (LIKELY(known->facts.status_kind == STATUS_OF_NOTHING))
+            recorded[i] = status_remember(self, &statuses[i], EMPTY_STATUS);
+        else
+            recorded[i] = status_from_any_request(self, &statuses[i], known);
+    }
+    return true;
 }
 
 /* Only the size is defined. */

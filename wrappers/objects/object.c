@@ -20,36 +20,36 @@ typedef struct adoption {
     struct adoption *next;
 } adoption;
 
-object *_Atomic object_cache[1 << OBJECT_CACHE_BITS];
+object *_Atomic object_cache[(1 << OBJECT_CACHE_BITS) + DUMPI_KIND_LIMIT];
 
 static owned_lock lock;
 static map objects;
 static object *spare;
+static object no_object = {.handle = NO_HANDLE};
 
 void object_after_fork(void) {
     lock = (owned_lock){0};
 }
 
-static object *_Atomic *cache_slot(uint64_t key) {
-    return &object_cache[object_cache_slot(key)];
+static uint64_t object_key(dumpi_kind kind, uint64_t handle) {
+    return handle ^ (uint64_t)kind << 56;
 }
 
 static object *find(dumpi_kind kind, uint64_t handle) {
-    uint64_t key = object_key(kind, handle);
-    object *found = map_get(&objects, key);
+    object *found = map_get(&objects, object_key(kind, handle));
     if (found && PEEK(found->is_settled))
-        atomic_store_explicit(cache_slot(key), found, memory_order_release);
+        atomic_store_explicit(object_cache_slot(kind, handle), found, memory_order_release);
     return found;
 }
 
 static void detach(object *gone) {
-    uint64_t key = PEEK(gone->key);
-    if (!key)
+    uint64_t handle = PEEK(gone->handle);
+    if (handle == NO_HANDLE)
         return;
-    if (PEEK(*cache_slot(key)) == gone)
-        POKE(*cache_slot(key), NULL);
-    map_remove(&objects, key);
-    POKE(gone->key, 0);
+    if (PEEK(*object_cache_slot(gone->kind, handle)) == gone)
+        POKE(*object_cache_slot(gone->kind, handle), &no_object);
+    map_remove(&objects, object_key(gone->kind, handle));
+    POKE(gone->handle, NO_HANDLE);
 }
 
 static int64_t id_class(dumpi_kind kind, const object_facts *facts) {
@@ -83,7 +83,7 @@ static object *add(dumpi_kind kind, uint64_t handle, int64_t id) {
     added->name = NULL;
     POKE(added->collectives, 0);
     POKE(added->is_settled, !inquiry_applies(kind, handle));
-    POKE(added->key, object_key(kind, handle));
+    POKE(added->handle, handle);
     return added;
 }
 
@@ -95,6 +95,8 @@ static void add_predefined(dumpi_kind kind, int64_t id, uint64_t handle) {
 
 /* Types that a library lacks share the null handle, which is listed first and so keeps its name. */
 void object_register_predefined(void) {
+    for (size_t i = 0; i < COUNT_OF(object_cache); i++)
+        POKE(object_cache[i], &no_object);
 #define REGISTER(kind, id, handle) add_predefined(kind, id, HANDLE(handle));
     PREDEFINED_OBJECTS(REGISTER)
 #undef REGISTER
@@ -106,8 +108,8 @@ static int64_t lost(void) {
 }
 
 object *object_known(dumpi_kind kind, uint64_t handle) {
-    object *found = object_cached(object_key(kind, handle));
-    if (found)
+    object *found;
+    if (object_is_cached(kind, handle, &found))
         return found;
     lock_take(&lock);
     found = find(kind, handle);
@@ -232,7 +234,7 @@ int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const o
         made->has_facts = true;
         define_and_unlock(self, made);
         /* No other thread has the handle yet, and its next use would take the lock. */
-        atomic_store_explicit(cache_slot(object_key(kind, handle)), made, memory_order_release);
+        atomic_store_explicit(object_cache_slot(kind, handle), made, memory_order_release);
     } else {
         lock_release(&lock);
     }
@@ -241,8 +243,8 @@ int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const o
 
 /* 0 if the handle is neither predefined nor a further reference to a known object. */
 static int64_t refer_again(dumpi_kind kind, uint64_t handle, bool shared) {
-    const object *cached = object_cached(object_key(kind, handle));
-    if (cached && cached->is_predefined)
+    object *cached;
+    if (object_is_cached(kind, handle, &cached) && cached->is_predefined)
         return cached->id;
     lock_take(&lock);
     object *found = find(kind, handle);

@@ -25,7 +25,7 @@ typedef union object_facts {
 
 /* Its memory only ever holds objects, so a stale pointer in the cache does no harm. */
 typedef struct object {
-    _Atomic uint64_t key; /* 0 once no handle leads here */
+    _Atomic uint64_t handle; /* NO_HANDLE once none leads here */
     int64_t id;
     _Atomic int64_t collectives;
     int32_t references; /* 0 while its last is being freed */
@@ -43,23 +43,22 @@ typedef struct object {
 
 enum { OBJECT_CACHE_BITS = 12 };
 
-/* Holds settled objects only. */
-extern INTERNAL object *_Atomic object_cache[1 << OBJECT_CACHE_BITS];
+#define NO_HANDLE UINT64_C(0x8000000000000001)
 
-SPECIALIZED uint64_t object_key(dumpi_kind kind, uint64_t handle) {
-    return handle ^ (uint64_t)kind << 56;
+/* Holds settled objects only, and in its empty slots one with no handle. */
+extern INTERNAL object *_Atomic object_cache[(1 << OBJECT_CACHE_BITS) + DUMPI_KIND_LIMIT];
+
+/* Equal handles of different kinds never share a slot. */
+SPECIALIZED object *_Atomic *object_cache_slot(dumpi_kind kind, uint64_t handle) {
+    return object_cache + kind + hash_low_half(handle, OBJECT_CACHE_BITS);
 }
 
-/* The low half tells handles apart, and a multiplier of 32 bits fits into the instruction. */
-SPECIALIZED size_t object_cache_slot(uint64_t key) {
-    return (uint32_t)key * UINT32_C(0x9e3779b1) >> (32 - OBJECT_CACHE_BITS);
+SPECIALIZED bool object_is_cached(dumpi_kind kind, uint64_t handle, object **found) {
+    *found = atomic_load_explicit(object_cache_slot(kind, handle), memory_order_acquire);
+    return LIKELY(PEEK((*found)->handle) == handle);
 }
 
-SPECIALIZED object *object_cached(uint64_t key) {
-    object *found = atomic_load_explicit(&object_cache[object_cache_slot(key)], memory_order_acquire);
-    return LIKELY(found && PEEK(found->key) == key) ? found : NULL;
-}
-
+/* Before any of the others. */
 void object_register_predefined(void);
 void object_after_fork(void);
 
@@ -71,14 +70,14 @@ object *object_known(dumpi_kind kind, uint64_t handle);
 int64_t object_look_up(recording *self, dumpi_kind kind, uint64_t handle, bool adopts);
 
 HELPER int64_t object_id(recording *self, dumpi_kind kind, uint64_t handle) {
-    const object *found = object_cached(object_key(kind, handle));
-    return LIKELY(found) ? found->id : object_look_up(self, kind, handle, true);
+    object *found;
+    return object_is_cached(kind, handle, &found) ? found->id : object_look_up(self, kind, handle, true);
 }
 
 /* For an element of a vector, which MPI may not have looked at. */
 HELPER int64_t object_listed(recording *self, dumpi_kind kind, uint64_t handle) {
-    const object *found = object_cached(object_key(kind, handle));
-    return LIKELY(found) ? found->id : object_look_up(self, kind, handle, false);
+    object *found;
+    return object_is_cached(kind, handle, &found) ? found->id : object_look_up(self, kind, handle, false);
 }
 
 /* Defines an object that is known to be real, unless it is settled. */
@@ -100,8 +99,8 @@ void object_rename(recording *self, dumpi_kind kind, uint64_t handle, const char
 HELPER void object_count_collective(const recording *self, dumpi_kind kind, uint64_t handle) {
     if (UNLIKELY(self->call.code != 0 || self->call.muted))
         return;
-    object *found = object_cached(object_key(kind, handle));
-    if (LIKELY(found) || (found = object_known(kind, handle)))
+    object *found;
+    if (object_is_cached(kind, handle, &found) || (found = object_known(kind, handle)))
         POKE(found->collectives, PEEK(found->collectives) + 1);
 }
 

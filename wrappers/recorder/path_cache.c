@@ -23,7 +23,7 @@ typedef struct path_memory {
 } path_memory;
 
 /* Moves it to the front, where the wrappers look. */
-static cache_item *find(path_cache *cache, uintptr_t key, uintptr_t subkey) {
+SPECIALIZED cache_item *find(path_cache *cache, uintptr_t key, uintptr_t subkey) {
     cache_item **slot = path_cache_slot(cache, key, subkey), **link = slot, *item;
     while ((item = *link) && (item->key != key || item->subkey != subkey))
         link = &item->next;
@@ -81,7 +81,7 @@ static void add_run(path_cache *cache, const stack_word *differed, path_start fr
         (walk->word_count + 1 - first) * sizeof(stack_word));
 }
 
-static uint16_t learn(path_cache *cache, const stack_word *differed, path_start from) {
+static uint16_t learn(path_cache *cache, path_start from, const stack_word *differed) {
     path_memory *memory = cache->memory ? cache->memory : (cache->memory = map_memory());
     if (!memory)
         return 0;
@@ -101,21 +101,29 @@ static uint16_t learn(path_cache *cache, const stack_word *differed, path_start 
     return path;
 }
 
-uint16_t path_cache_search(path_cache *cache, const stack_word *differed, const void *site, uintptr_t stack,
-                           const void *innermost) {
-    while (!differed || differed->address != &path_end_if_loaded) {
-        const cache_item *run = differed ? find(cache, (uintptr_t)differed, stack_word_now(differed->address))
-                                         : find(cache, stack, (uintptr_t)site);
-        if (!run)
-            break;
-        differed = path_cache_first_difference(run->words);
-        if (differed->address == &path_end)
-            return (uint16_t)differed->value;
-    }
-    if (differed && differed->address == &path_end_if_loaded && module_unloads() == cache->memory->unloads)
-        return (uint16_t)differed->value;
+uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *differed) {
     int program_errno = errno;
-    uint16_t path = learn(cache, differed, (path_start){site, stack, innermost});
+    uint16_t path = learn(cache, from, differed);
     errno = program_errno;
     return path;
+}
+
+static bool is_end(const stack_word *word) {
+    return word && (word->address == &path_end || word->address == &path_end_if_loaded);
+}
+
+bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed) {
+    const stack_word *word = *differed;
+    while (!is_end(word)) {
+        const cache_item *run = word ? find(cache, (uintptr_t)word, stack_word_now(word->address))
+                                     : find(cache, from.stack, (uintptr_t)from.site);
+        if (!run)
+            break;
+        word = path_cache_first_difference(run->words);
+    }
+    *differed = word;
+    if (!is_end(word))
+        return false;
+    *path = (uint16_t)word->value;
+    return word->address == &path_end || module_unloads() == cache->memory->unloads;
 }

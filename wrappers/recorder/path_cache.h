@@ -22,7 +22,7 @@ typedef struct cache_item {
     stack_word words[];
 } cache_item;
 
-enum { PATH_SLOT_BITS = 11, WORDS_AT_ONCE = 8 };
+enum { PATH_SLOT_BITS = 11, WORDS_AT_ONCE = 16 };
 
 /* Start from {0}. It is never freed. */
 typedef struct path_cache {
@@ -43,13 +43,14 @@ typedef struct path_start {
     const void *innermost;
 } path_start;
 
-/* Goes on from the word that has differed, or else from the start. It keeps errno, and does not use the heap.
- */
-uint16_t path_cache_search(path_cache *cache, const stack_word *differed, const void *site, uintptr_t stack,
-                           const void *innermost);
+/* Goes on from the word that has `*differed`, or from the start if that is NULL. After false, it is the one
+ * to give to path_cache_learn(). */
+bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed);
+/* Unwinds. It keeps errno, and does not use the heap. 0 if the path cannot be kept. */
+uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *differed);
 
 static inline cache_item **path_cache_slot(path_cache *cache, uintptr_t key, uintptr_t subkey) {
-    return &cache->slots[hash_slot(key + subkey, PATH_SLOT_BITS)];
+    return &cache->slots[hash_low_half(key + subkey, PATH_SLOT_BITS)];
 }
 
 /* The stack has what the sanitizers have not seen being written. */
@@ -67,14 +68,16 @@ SPECIALIZED const stack_word *path_cache_first_difference(const stack_word *word
     }
 }
 
-/* 0 if the path cannot be kept. */
-SPECIALIZED uint16_t path_cache_find(path_cache *cache, path_start from) {
-    const cache_item *run = *path_cache_slot(cache, from.stack, (uintptr_t)from.site);
-    const stack_word *word = NULL;
-    if (LIKELY(run && run->key == from.stack && run->subkey == (uintptr_t)from.site) &&
-        LIKELY((word = path_cache_first_difference(run->words))->address == &path_end))
-        return (uint16_t)word->value;
-    return path_cache_search(cache, word, from.site, from.stack, from.innermost);
+/* The first step of path_cache_recall(), which is usually the last. */
+SPECIALIZED bool path_cache_find_at_once(path_cache *cache, const void *site, uintptr_t stack, uint16_t *path,
+                                         const stack_word **differed) {
+    const cache_item *run = *path_cache_slot(cache, stack, (uintptr_t)site);
+    *differed = NULL;
+    if (UNLIKELY(!run || run->key != stack || run->subkey != (uintptr_t)site))
+        return false;
+    *differed = path_cache_first_difference(run->words);
+    *path = (uint16_t)(*differed)->value;
+    return (*differed)->address == &path_end;
 }
 
 #endif

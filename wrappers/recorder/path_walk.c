@@ -168,9 +168,13 @@ bool path_walk_from(path_walk *walk, path_start from, const uintptr_t *frame_poi
     unsigned whole_depth = walk->depth;
     if (is_complete)
         trim_start(walk);
-    /* What calls `main` or a thread's function has no other callers, so those need not be compared. */
-    if (result == STEP_AT_START && walk->depth < whole_depth && whole_depth - walk->depth <= MOST_BELOW_MAIN)
+    /* What calls `main` or a thread's function has no other callers. And whatever has its frame where `main`
+     * has had it is as far out. */
+    unsigned trimmed = whole_depth - walk->depth;
+    if (result == STEP_AT_START && trimmed && trimmed <= MOST_BELOW_MAIN) {
         walk->word_count = walk->words_up_to[walk->depth];
+        walk->word_count -= trimmed == MOST_BELOW_MAIN && !walk->outermost->module->is_libc;
+    }
     walk->is_cut = !is_complete || walk->depth > LIMIT_PATH_DEPTH;
     walk->depth = walk->depth > LIMIT_PATH_DEPTH ? LIMIT_PATH_DEPTH : walk->depth;
     return result != STEP_TOO_HARD;

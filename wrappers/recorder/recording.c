@@ -68,7 +68,10 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
     self->call.code = 0;
     if (!self->call.muted) {
         path_start from = {this_thread.site, this_thread.gate, self->call.innermost};
-        call->path = configured.callsites ? path_cache_find(&self->paths, from) : 0;
+        const stack_word *differed = NULL;
+        call->path = 0;
+        if (configured.callsites && !path_cache_recall(&self->paths, from, &call->path, &differed))
+            call->path = path_cache_learn(&self->paths, from, differed);
         if (counters_are_running())
             counters_read_at_entry(self, call);
         moment now = recording_now(self);
@@ -177,6 +180,14 @@ void recording_commit(recording *self, uint32_t present) {
         tracker->settle_adopted(self, self->call.code == 0);
     record copy;
     append(self, record_of_call(self, present, &copy));
+}
+
+moment recording_search_path(recording *self, const stack_word *differed, moment now) {
+    path_start from = {this_thread.site, this_thread.gate, NULL};
+    if (path_cache_recall(&self->paths, from, &self->call.frame->path, &differed))
+        return now;
+    self->call.frame->path = path_cache_learn(&self->paths, from, differed);
+    return recording_now(self);
 }
 
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {

@@ -81,14 +81,21 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
     return self;
 }
 
+/* Returns the time at which the call starts: `now`, unless it had to unwind. */
+moment recording_search_path(recording *self, const stack_word *differed, moment now);
+
+/* The processor compares the stack while MPI already runs, but would finish that before it reads the clock.
+ */
 SPECIALIZED void recording_start_quickly(recording *self, record *frame, call_origin origin, uint16_t label,
                                          uint32_t present) {
     frame->label = label;
     frame->present = present;
     self->call.code = 0;
-    if (LIKELY(self->call.wants_path))
-        frame->path = path_cache_find(&self->paths, (path_start){origin.site, origin.stack, NULL});
     moment now = recording_now(self);
+    const stack_word *differed;
+    if (LIKELY(self->call.wants_path) &&
+        UNLIKELY(!path_cache_find_at_once(&self->paths, origin.site, origin.stack, &frame->path, &differed)))
+        now = recording_search_path(self, differed, now);
     frame->cpu_start = now.cpu;
     frame->wall_start = now.wall;
     stage_publish(&self->staged, self->staged.state + 1);

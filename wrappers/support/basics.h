@@ -53,6 +53,11 @@ static inline size_t hash_slot(uint64_t key, unsigned bits) {
     return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
 }
 
+/* The same where the low half tells keys apart. A multiplier of 32 bits fits into the instruction. */
+static inline size_t hash_low_half(uint64_t key, unsigned bits) {
+    return (uint32_t)key * UINT32_C(0x9e3779b1) >> (32 - bits);
+}
+
 static inline bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
