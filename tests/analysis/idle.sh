@@ -22,7 +22,7 @@ done
 
 # Both MPIs have one handle for all requests with MPI_PROC_NULL.
 trace leak
-expect_match "$(dumpi check .)" "^leaked request: rank 0, call [34]: MPI_Isend on MPI_COMM_WORLD; uncertain"
+expect_match "$(dumpi check .)" "^leaked request: rank 0, call [34]: MPI_Isend on MPI_COMM_WORLD at [^;]*idle_ranks[^;]*; uncertain"
 
 # Each thread computes for 200 ms, most of it while the other wants the core.
 if [[ ! -e /proc/self/schedstat ]]; then

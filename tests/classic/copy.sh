@@ -10,9 +10,9 @@ expect_failure 1 "cannot write the trace: No space left" classic_copy callbacks 
 expect_failure 2 "libundumpi: missing.bin: No such file" classic_copy callbacks missing.bin copy.bin
 head -c 5000 t-0000.bin >cut.bin
 expect_failure 2 "cut.bin: the file has lost its end" classic_copy callbacks cut.bin copy.bin
-flip_bit t-0000.bin 300000
+flip_bit t-0000.bin 500000
 expect_failure 1 "checksum of its records is wrong" classic_copy callbacks t-0000.bin copy.bin
-expect_between "$(brief_calls copy.bin | wc -l)" 1000 10000 "calls before the damage"
+expect_between "$(brief_calls copy.bin | wc -l)" 1000 16000 "calls before the damage"
 
 make_trace killed 1 "rank 0" "Barrier comm=2" "Barrier comm=3 @unfinished"
 expect_failure 0 "its process was killed" classic_copy single t-0000.bin copy.bin

@@ -82,7 +82,7 @@ static char *shorten(words *links, size_t room, bool ends_in_call) {
 
 words chain_lines(const words *names, bool ends_in_call, size_t room, bool is_full) {
     words links = count_repeats(names), lines = {0};
-    if (is_full)
+    if (is_full || !links.count)
         lines = wrap(&links, room);
     else
         words_take(&lines, shorten(&links, room, ends_in_call));

@@ -4,7 +4,7 @@
 
 #include "lib/words.h"
 
-/* `names` are escaped, and there is at least one. A long chain loses its inner middle, or with `is_full`
+/* `names` are escaped. A long chain loses its inner middle, or with `is_full`
  * takes further lines. `room` is at least 12. The caller frees the lines. */
 words chain_lines(const words *names, bool ends_in_call, size_t room, bool is_full);
 

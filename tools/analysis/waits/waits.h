@@ -76,14 +76,13 @@ typedef struct waits {
     waits_efficiency least, most; /* as the doubtful time between polls is idle or work */
 
     ARRAY_OF(waits_thread) threads; /* by rank and thread */
-    bool has_threads;               /* some rank has several */
     polling_sums polling;           /* over the selected ranks */
-    bool has_cpu;
     contention cores;
-    bool has_pauses;
     const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
     const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
     bool is_stuck;       /* in waits that never ended */
+    bool has_threads;    /* some rank has several */
+    bool has_cpu, has_pauses;
 
     words findings; /* sentences, the most important first; never empty */
     caveats caveats;
