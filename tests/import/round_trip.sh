@@ -37,6 +37,12 @@ for format in heph ctf; do
         "$(dumpi info --format json t | jq "$made")" "calls made, with those that the export left out"
 done
 
+dumpi convert --to heph odd -o odd.heph
+sed 's/dumpi_frame/dumpi_other/g' odd.heph >frameless
+try_import frameless
+expect_equal "$status" 1 "status without frames"
+expect_contains "$errors" "rank 0: a frame or path is missing or wrong"
+
 sed 's/0 500 7/0 500 x/' heph >unclocked
 refused unclocked "rank 1: the property clock.init is not three times"
 

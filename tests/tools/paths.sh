@@ -40,6 +40,14 @@ mkdir ../copy
 dumpi2dumpi -i t-0000.bin -o ../copy/t-0000.bin
 expect_same_files <(dumpi dump --paths --format jsonl ../copy) ../dump.jsonl
 
+# More text of paths than dump keeps, which is 16 MiB: 900 paths of 251 frames, each met twice.
+trunk=$(printf 'trunk/%.0s' {1..250})
+mapfile -t calls < <(for leaf in {1..900} {1..900}; do echo "Wtime @in=${trunk}leaf$leaf"; done)
+trace_with_paths long 1 "rank 0" "${calls[@]}" "end finalize"
+expect_equal "$(dumpi dump --paths --format jsonl . | tee ../long.jsonl | grep -o '"path":\[{"function":"leaf[0-9]*' | sed 's/.*leaf//' | xargs)" \
+    "$(echo {1..900} {1..900})"
+expect_between "$(stat -c %s ../long.jsonl)" $((33 << 20)) $((200 << 20)) "bytes of JSON"
+
 # ---- hang ----
 
 ring=$(for rank in {0..5}; do

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+enum { MOST_LOCATION_BYTES = 16 << 20 };
+
 /* A part of the printer's `locations`. */
 typedef struct text_span {
     size_t start, length;
@@ -144,6 +146,14 @@ static void write_location(line_printer *printer, output *out, location_part par
     call_path_free(&path);
 }
 
+/* Returns where the span that is kept now lies. */
+static text_span *forget_others(line_printer *printer, const text_span *kept) {
+    table_key key = table_key_of_value(kept);
+    table_free(&printer->location_spans);
+    output_clear(&printer->locations);
+    return table_at(&printer->location_spans, key);
+}
+
 /* Returns false if the call has no site. */
 static inline bool print_location(line_printer *printer, location_part part) {
     const dumpi_call *call = printer->call;
@@ -152,6 +162,8 @@ static inline bool print_location(line_printer *printer, location_part part) {
     text_span *span = table_at(&printer->location_spans,
                                TABLE_KEY((int64_t)call->site, printer->style.paths ? call->path : 0, part));
     if (UNLIKELY(!span->length)) {
+        if (output_length(&printer->locations) > MOST_LOCATION_BYTES)
+            span = forget_others(printer, span);
         span->start = output_length(&printer->locations);
         write_location(printer, &printer->locations, part);
         span->length = output_length(&printer->locations) - span->start;
