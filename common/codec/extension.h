@@ -44,7 +44,7 @@ static inline uint8_t *entry_close(uint8_t *start, uint8_t *end, uint8_t type, u
 }
 
 /* One entry has the paths of so many calls. A reader then needs little memory for each of many ranks. */
-enum { PATHS_PER_ENTRY = 256, PATHS_ENTRY_BOUND = ENTRY_HEAD_SIZE + 1 + 2 * PATHS_PER_ENTRY };
+enum { PATHS_PER_ENTRY = 256, PATHS_ENTRY_BOUND = ENTRY_HEAD_SIZE + 3 * PATHS_PER_ENTRY };
 
 /* `paths` has room for PATHS_PER_ENTRY numbers, and at least one of them counts. */
 static inline bool paths_are_same(const uint16_t *paths, size_t count) {

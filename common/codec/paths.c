@@ -1,38 +1,47 @@
-/* The entry that has the numbers of calls' paths. The loops have a fixed length, so that they are vectorised.
- */
+/* The entry that has the numbers of calls' paths. Paths are numbered as they first occur, so the next call's
+ * is nearly always close. */
 #include "codec/extension.h"
 
-/* The first byte of the entry. */
-enum { ONE_FOR_ALL, LOW_BYTES, LOW_AND_HIGH_BYTES };
+enum { FAR_AWAY = 0x80 };
 
 uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t anchor) {
-    uint8_t *start = at + ENTRY_HEAD_SIZE, low[PATHS_PER_ENTRY], high[PATHS_PER_ENTRY];
+    uint8_t *end = put_u16(at + ENTRY_HEAD_SIZE, *paths);
     if (paths_are_same(paths, count))
-        return entry_close(at, put_u16(put_u8(start, ONE_FOR_ALL), *paths), ENTRY_PATHS, anchor);
-    for (size_t i = 0; i < PATHS_PER_ENTRY; i++) {
-        low[i] = (uint8_t)paths[i];
-        high[i] = (uint8_t)(paths[i] >> 8);
+        return entry_close(at, end, ENTRY_PATHS, anchor);
+    /* With a fixed length this is vectorised. */
+    uint8_t steps[PATHS_PER_ENTRY - 1], is_any_far = 0;
+    for (size_t i = 0; i < sizeof steps; i++) {
+        uint16_t step = (uint16_t)(paths[i + 1] - paths[i]);
+        steps[i] = (uint16_t)(step + INT8_MAX) <= 2 * INT8_MAX ? (uint8_t)step : FAR_AWAY;
+        is_any_far |= steps[i] == FAR_AWAY;
     }
-    bool is_wide = *high || memcmp(high, high + 1, count - 1) != 0;
-    uint8_t *end = put_bytes(put_u8(start, is_wide ? LOW_AND_HIGH_BYTES : LOW_BYTES), low, count);
-    return entry_close(at, put_bytes(end, high, is_wide ? count : 0), ENTRY_PATHS, anchor);
+    if (!is_any_far)
+        return entry_close(at, put_bytes(end, steps, count - 1), ENTRY_PATHS, anchor);
+    for (size_t i = 0; i + 1 < count; i++)
+        end = steps[i] == FAR_AWAY ? put_u16(put_u8(end, FAR_AWAY), paths[i + 1]) : put_u8(end, steps[i]);
+    return entry_close(at, end, ENTRY_PATHS, anchor);
 }
 
 bool paths_decode(cursor payload, uint16_t highest, uint16_t *restrict paths) {
-    size_t form = cursor_u8(&payload), count = form == ONE_FOR_ALL ? 1 : cursor_left(&payload) / form;
-    if (form > LOW_AND_HIGH_BYTES || count > PATHS_PER_ENTRY ||
-        cursor_left(&payload) != (form ? form * count : 2))
-        return false;
-    uint8_t low[PATHS_PER_ENTRY], high[PATHS_PER_ENTRY];
-    memset(high, form == ONE_FOR_ALL ? payload.at[0] : 0, sizeof high);
-    memset(low, form == ONE_FOR_ALL ? payload.at[1] : 0, sizeof low);
-    if (form != ONE_FOR_ALL)
-        memcpy(low, payload.at, count);
-    if (form == LOW_AND_HIGH_BYTES)
-        memcpy(high, payload.at + count, count);
-    for (size_t i = 0; i < PATHS_PER_ENTRY; i++) {
-        uint16_t path = (uint16_t)(low[i] | high[i] << 8);
-        paths[i] = path <= highest ? path : 0;
+    uint16_t path = cursor_u16(&payload), *out = paths, *const end = paths + PATHS_PER_ENTRY;
+    while (!payload.overrun && cursor_left(&payload) && out + 1 < end) {
+        size_t room = (size_t)(end - out - 1),
+               most = cursor_left(&payload) < room ? cursor_left(&payload) : room;
+        const uint8_t *far = memchr(payload.at, FAR_AWAY, most), *stop = far ? far : payload.at + most;
+#pragma GCC unroll 4
+        for (; payload.at < stop; payload.at++) {
+            *out++ = path;
+            path = (uint16_t)(path + (int8_t)*payload.at);
+        }
+        if (far) {
+            *out++ = path;
+            payload.at++;
+            path = cursor_u16(&payload);
+        }
     }
-    return true;
+    while (out < end)
+        *out++ = path;
+    for (size_t i = 0; i < PATHS_PER_ENTRY; i++)
+        paths[i] = paths[i] <= highest ? paths[i] : 0;
+    return !payload.overrun && !cursor_left(&payload);
 }

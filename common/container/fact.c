@@ -8,11 +8,7 @@ void fact_encode(const fact *item, buffer *out) {
     buffer_varint(out, item->offset);
     buffer_text(out, item->name);
     buffer_text(out, item->value);
-    size_t count = FACT_NUMBERS;
-    while (count && !item->numbers[count - 1])
-        count--;
-    for (size_t i = 0; i < count; i++)
-        buffer_varint(out, item->numbers[i]);
+    buffer_append(out, item->data, item->data_length);
     if (!out->failed)
         put_u32(out->bytes + start, (uint32_t)(out->length - start - 4));
 }
@@ -28,8 +24,8 @@ bool fact_next(cursor *in, fact *out) {
     out->offset = cursor_varint(&fields);
     out->name = cursor_text(&fields, NULL);
     out->value = cursor_text(&fields, NULL);
-    for (size_t i = 0; i < FACT_NUMBERS; i++)
-        out->numbers[i] = out->type == FACT_FRAME && cursor_left(&fields) ? cursor_varint(&fields) : 0;
+    out->data = fields.at;
+    out->data_length = cursor_left(&fields);
     in->overrun |= fields.overrun;
     return !in->overrun;
 }

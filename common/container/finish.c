@@ -16,7 +16,7 @@ enum { CLASSIC_PREDEFINED_TYPES = 28 };
 typedef struct finisher {
     source homes[3]; /* by chunk_home */
     prologue head;
-    buffer head_storage, piece, entries;
+    buffer head_storage, piece, entries, paths;
     image *packed; /* NULL for a plain file */
     packer *packing;
     uint64_t flushed_entries; /* bytes of them that a packed file has already */
@@ -154,7 +154,9 @@ static dumpi_result write_classic_fact(void *context, const fact *found, dumpi_e
 static dumpi_result write_fact(void *context, const fact *found, dumpi_error *err) {
     (void)err;
     finisher *job = context;
-    if (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0)
+    if (found->type == FACT_PATHS)
+        buffer_append(&job->paths, found->data, found->data_length);
+    else if (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0)
         fact_encode(found, &job->out.pending);
     return sink_drain(&job->out);
 }
@@ -231,6 +233,10 @@ static void write_own_sections(finisher *job, const finish_options *options) {
 
     sink_begin_section(&job->out);
     each_fact(job, write_fact);
+    out->failed |= job->paths.failed;
+    if (job->paths.length)
+        fact_encode(&(fact){.type = FACT_PATHS, .data = job->paths.bytes, .data_length = job->paths.length},
+                    out);
     if (options->ending)
         fact_encode(&(fact){.type = FACT_PROPERTY, .name = "ending", .value = options->ending}, out);
     if (options->died)
@@ -334,6 +340,7 @@ dumpi_result finish_trace(int trace_fd, int live_fd, const finish_options *optio
     buffer_free(&job->head_storage);
     buffer_free(&job->piece);
     buffer_free(&job->entries);
+    buffer_free(&job->paths);
     packer_free(job->packing);
     image_close(job->packed);
     free(job);

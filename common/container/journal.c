@@ -181,10 +181,9 @@ bool journal_catch_up(journal *log) {
     return write_owner(log);
 }
 
-bool journal_facts(journal *log, const fact *items, size_t count) {
+bool journal_fact(journal *log, const fact *item) {
     block_begin(&log->scratch);
-    for (size_t i = 0; i < count; i++)
-        fact_encode(&items[i], &log->scratch);
+    fact_encode(item, &log->scratch);
     return make_room(log, 0, 2 * log->scratch.length) && append_block(log, BLOCK_FACT, NULL, 0);
 }
 

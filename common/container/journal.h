@@ -79,8 +79,7 @@ bool journal_map(journal *log, block_type type, void *memory, size_t size, bool 
 /* Takes that flag back, when all has been flushed for finishing. */
 bool journal_catch_up(journal *log);
 
-/* All or none of them get into the file. */
-bool journal_facts(journal *log, const fact *items, size_t count);
+bool journal_fact(journal *log, const fact *item);
 
 /* Writes the lanes' boundaries as chunks, and tells their stages. */
 bool journal_flush(journal *log, lane *lanes, size_t count);

@@ -171,11 +171,11 @@ static dumpi_result visit_block(snapshot *shot, const block *found, void *contex
             asked->context,
             &(snapshot_chunk){.piece = logged.piece, .body_home = HOME_TRACE, .extension_home = HOME_LIVE},
             err);
+    fact item;
     cursor in = found->description;
-    dumpi_result result = DUMPI_OK;
-    for (fact item; !result && asked->visit_fact && found->type == BLOCK_FACT && fact_next(&in, &item);)
-        result = asked->visit_fact(asked->context, &item, err);
-    return result;
+    if (asked->visit_fact && found->type == BLOCK_FACT && fact_next(&in, &item))
+        return asked->visit_fact(asked->context, &item, err);
+    return DUMPI_OK;
 }
 
 dumpi_result snapshot_each_chunk(snapshot *shot, chunk_visitor visit, void *context, dumpi_error *err) {

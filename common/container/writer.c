@@ -5,6 +5,7 @@
 #include "codec/layout.h"
 #include "container/finish.h"
 #include "container/journal.h"
+#include "container/path_log.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,9 @@ struct writer {
     char *path, *live_path;
     int trace_fd, live_fd;
     int32_t cpu_bias, wall_bias;
-    uint32_t counter_count, frame_count, path_count;
+    uint32_t counter_count;
+    path_log logged;
+    buffer paths; /* the part of the log that is still to be written */
     stamp latest;
     size_t buffer_size;
     stage_header *header;
@@ -104,9 +107,15 @@ dumpi_result writer_open(const char *path, const prologue *head, const writer_op
     return result;
 }
 
+static bool write_paths(writer *out) {
+    fact item = {.type = FACT_PATHS, .data = out->paths.bytes, .data_length = out->paths.length};
+    buffer_clear(&out->paths);
+    return !item.data_length || journal_fact(&out->log, &item);
+}
+
 static bool flush(writer *out) {
     lane pending = lane_of(&out->header->status, out->staged.body, INT64_MAX);
-    return journal_flush(&out->log, &pending, 1);
+    return write_paths(out) && journal_flush(&out->log, &pending, 1);
 }
 
 static dumpi_result start_chunk(writer *out, record_room room, int16_t cpu_era, int16_t wall_era,
@@ -171,25 +180,28 @@ dumpi_result writer_define(writer *out, const dumpi_definition *definition, dump
 }
 
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err) {
-    return journal_facts(&out->log, item, 1) ? DUMPI_OK : write_failure(out, err);
+    return journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
+}
+
+static dumpi_result add_to_paths(writer *out, const uint8_t *bytes, const uint8_t *end, dumpi_error *err) {
+    buffer_append(&out->paths, bytes, (size_t)(end - bytes));
+    return out->paths.failed ? error_no_memory(err) : DUMPI_OK;
 }
 
 dumpi_result writer_frame(writer *out, uint32_t number, uint32_t caller, uint64_t site, uint64_t function,
                           unsigned flags, dumpi_error *err) {
-    dumpi_frame outer = {.number = caller},
-                frame = {&outer, site, function, number, .flags = (uint16_t)flags};
-    if (number != out->frame_count + 1 || caller >= number)
+    if (number != out->logged.frames + 1 || caller >= number)
         return error_set(err, DUMPI_EINVAL, "%s: frame %u or its caller is out of order", out->path, number);
-    out->frame_count++;
-    fact item = fact_of_frame(&frame, 0, 0);
-    return writer_fact(out, &item, err);
+    uint8_t bytes[LOGGED_FRAME_BOUND];
+    logged_site spelled = {.offset = site, .function = function, .has_function = function != 0};
+    return add_to_paths(out, bytes, path_log_frame(&out->logged, bytes, caller, flags, spelled), err);
 }
 
 dumpi_result writer_path(writer *out, uint32_t path, uint32_t frame, dumpi_error *err) {
-    if (path != out->path_count + 1 || path > LIMIT_PATHS || !frame || frame > out->frame_count)
+    if (path != out->logged.paths + 1 || path > LIMIT_PATHS || !frame || frame > out->logged.frames)
         return error_set(err, DUMPI_EINVAL, "%s: path %u or its frame is out of order", out->path, path);
-    out->path_count++;
-    return writer_fact(out, &(fact){.type = FACT_PATH, .key = path, .offset = frame}, err);
+    uint8_t bytes[LOGGED_PATH_BOUND];
+    return add_to_paths(out, bytes, path_log_path(&out->logged, bytes, frame), err);
 }
 
 void writer_count_skipped(writer *out, unsigned label, uint64_t calls) {
@@ -207,6 +219,7 @@ static void release(writer *out) {
     if (out->live_fd >= 0)
         close(out->live_fd);
     journal_free(&out->log);
+    buffer_free(&out->paths);
     free(out->path);
     free(out->live_path);
     free(out);
@@ -227,6 +240,7 @@ dumpi_result writer_close(writer *out, const char *ending, dumpi_error *err) {
 }
 
 void writer_abandon(writer *out) {
+    write_paths(out);
     journal_disown(&out->log);
     release(out);
 }

@@ -91,6 +91,9 @@ SPECIALIZED bool add_item(column_encoder *coder, unsigned kind, const uint8_t *s
         counters = UNLIKELY(mask & DUMPI_HAS_COUNTERS) ? start[prefix_size(mask)] : 0;
         prefix = counters << 24 | mask << 16 | load_u16(start);
     }
+    /* The paths of many calls repeat along the entry, and not from one entry to the next. */
+    if (kind == 1 + ENTRY_PATHS && length > sizeof(uint16_t))
+        prefix = coder->item_count + UINT8_MAX + 1;
     uint64_t key = prefix << 32 | (uint64_t)kind << 23 | length;
     size_t slot = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS));
     while (coder->slots[slot] && UNLIKELY(coder->families[coder->slots[slot] - 1].key != key))
@@ -137,7 +140,7 @@ static bool add_entry(column_encoder *coder, const entry *found, columns_summary
     taken->entries_length += ENTRY_HEAD_SIZE + length;
     if (found->type == ENTRY_DEFINITION)
         taken->defines |= !length || *start != DUMPI_KIND_DATATYPE;
-    else if (details < length)
+    else if (found->type != ENTRY_PATHS && details < length)
         taken->starts_earlier |= start[details] & DETAIL_ERAS;
     return true;
 }

@@ -5,10 +5,8 @@
 #include <stdlib.h>
 
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
-    if (item->type == FACT_FRAME)
-        path_table_add_frame(&trace->paths, item, &trace->addresses);
-    if (item->type == FACT_PATH)
-        path_table_add_path(&trace->paths, item);
+    if (item->type == FACT_PATHS)
+        buffer_append(&trace->paths.log, item->data, item->data_length);
     if (item->type < FACT_PROPERTY || item->type > FACT_MODULE)
         return DUMPI_OK;
     const char *name = arena_text(&trace->storage, item->name, strlen(item->name));
@@ -139,8 +137,10 @@ static dumpi_result read_clock(dumpi_trace *trace, dumpi_error *err) {
 
 static dumpi_result publish_paths(dumpi_trace *trace, dumpi_error *err) {
     path_table *paths = &trace->paths;
-    if (!path_table_link(paths, &trace->storage))
+    if (!path_table_survey(paths, &trace->addresses) || trace->addresses.failed)
         return error_no_memory(err);
+    trace->info.addresses = (const void *)trace->addresses.bytes;
+    trace->info.address_count = sort_addresses(&trace->addresses);
     trace->info.path_count = paths->path_count;
     trace->info.frame_count = paths->frame_count;
     return paths->fault ? input_damaged(facts_input(trace), facts_offset(trace), err, "%s", paths->fault)
@@ -150,8 +150,8 @@ static dumpi_result publish_paths(dumpi_trace *trace, dumpi_error *err) {
 dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     dumpi_trace_info *info = &trace->info;
     trace->names_by_key = sorted_pointers(&trace->storage, &trace->names, sizeof *info->names, by_key);
-    if (trace->properties.failed || trace->keyvals.failed || trace->names.failed || trace->addresses.failed ||
-        trace->counts.failed || !trace->names_by_key || !keep_latest(&trace->storage, &trace->properties) ||
+    if (trace->properties.failed || trace->keyvals.failed || trace->names.failed || trace->counts.failed ||
+        !trace->names_by_key || !keep_latest(&trace->storage, &trace->properties) ||
         (!(info->flags & DUMPI_TRACE_CLASSIC_FILE) && !keep_latest(&trace->storage, &trace->keyvals)))
         return error_no_memory(err);
     info->properties = (const void *)trace->properties.bytes;
@@ -160,8 +160,6 @@ dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     info->keyval_count = trace->keyvals.length / sizeof *info->keyvals;
     info->names = (const void *)trace->names.bytes;
     info->name_count = trace->names.length / sizeof *info->names;
-    info->addresses = (const void *)trace->addresses.bytes;
-    info->address_count = sort_addresses(&trace->addresses);
     dumpi_result result = input_forgive(&trace->bin, publish_paths(trace, err));
     return result ? result : input_forgive(&trace->bin, read_clock(trace, err));
 }
@@ -235,9 +233,9 @@ const dumpi_code_address *dumpi_trace_code_address(const dumpi_trace *trace, uin
 }
 
 const dumpi_frame *dumpi_trace_frame(const dumpi_trace *trace, uint32_t number) {
-    return number - 1 < trace->paths.frame_count ? &trace->paths.frames[number - 1] : NULL;
+    return path_table_frame((path_table *)&trace->paths, number);
 }
 
 const dumpi_frame *dumpi_trace_path(const dumpi_trace *trace, uint32_t path) {
-    return path - 1 < trace->paths.path_count ? dumpi_trace_frame(trace, trace->paths.ends[path - 1]) : NULL;
+    return path_table_path((path_table *)&trace->paths, path);
 }

@@ -136,7 +136,7 @@ static void prepare_reading(dumpi_trace *trace) {
     const dumpi_trace_info *info = &trace->info;
     trace->walk = (walk){.chunks = &trace->chunks, .cpu_bias = info->cpu_bias, .wall_bias = info->wall_bias};
     if (trace->chunked && trace->view != DUMPI_VIEW_STORED) {
-        trace->walk.sites = trace->paths.sites;
+        trace->walk.sites = (const void *)trace->paths.sites.bytes;
         trace->walk.path_count = (uint16_t)info->path_count;
     }
     trace->window.in = &trace->bin;

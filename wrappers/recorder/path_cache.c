@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 /* Further threads get less, so that many of them still take little memory. */
-enum { FULL_SIZED_CACHES = 8, FULL_SIZE = 2 << 20, SMALL_SIZE = 256 << 10 };
+enum { FULL_SIZED_CACHES = 8, FULL_SIZE = 4 << 20, SMALL_SIZE = 256 << 10 };
 
 enum {
     CODE_ITEM_SIZE = sizeof(cache_item) + sizeof(code_address),

@@ -1,5 +1,6 @@
 #include "recorder/path_table.h"
 
+#include "container/path_log.h"
 #include "recorder/store_private.h"
 #include "support/linkage.h"
 #include "support/symbols.h"
@@ -12,6 +13,7 @@ enum {
     MOST_FRAMES = 1 << 18,
     KEPT_FOR_SITES = 1 << 14,
     BUCKET_BITS = 14,
+    SITE_BUCKET_BITS = 11,
     TAG_SHIFT = 48
 };
 
@@ -22,14 +24,22 @@ typedef struct known_frame {
     _Atomic uint16_t path; /* that ends in it */
 } known_frame;
 
+typedef struct known_site {
+    uint64_t address;
+    uint32_t next;
+} known_site;
+
 /* The store's lock guards all changes. Only what is used of it takes memory. */
 typedef struct path_table {
-    uint32_t module_count, modules_written, frame_count, path_count;
+    uint32_t module_count, modules_written;
+    path_log logged;
     _Atomic uint32_t buckets[1 << BUCKET_BITS];
+    uint32_t site_buckets[1 << SITE_BUCKET_BITS];
     char file[PATH_MAX], build_id[BUILD_ID_TEXT];
-    fact facts[LIMIT_PATH_DEPTH + 1];
+    uint8_t news[LIMIT_PATH_DEPTH * LOGGED_FRAME_BOUND + LOGGED_PATH_BOUND];
     known_module modules[MOST_MODULES];
     known_frame frames[MOST_FRAMES + 1];
+    known_site sites[MOST_FRAMES + 1];
 } path_table;
 
 static path_table *_Atomic table;
@@ -85,12 +95,11 @@ static const known_module *add_module(path_table *all, const module *holder, kno
         module_file(holder, all->file);
         module_build_id(holder, all->build_id);
         made.number = ++all->modules_written;
-        store_write_facts(&(fact){.type = FACT_MODULE,
-                                  .key = made.number,
-                                  .offset = made.bias,
-                                  .name = all->file,
-                                  .value = all->build_id},
-                          1);
+        store_write_fact(&(fact){.type = FACT_MODULE,
+                                 .key = made.number,
+                                 .offset = made.bias,
+                                 .name = all->file,
+                                 .value = all->build_id});
     }
     all->modules[all->module_count] = made;
     return &all->modules[all->module_count++];
@@ -173,19 +182,30 @@ static uint16_t known_path(path_table *all, const code_address *const *frames, u
     return depth ? 0 : atomic_load(&all->frames[number].path);
 }
 
-static uint32_t add_frame(path_table *all, const code_address *code, uint32_t caller, bool is_cut,
-                          fact *item) {
-    uint32_t number = ++all->frame_count;
+/* 0 if it is new, and then the next frame must be its first. */
+static uint32_t site_number(path_table *all, uint64_t address) {
+    uint32_t *bucket = &all->site_buckets[hash_slot(address, SITE_BUCKET_BITS)], number = *bucket;
+    while (number && all->sites[number].address != address)
+        number = all->sites[number].next;
+    if (!number) {
+        all->sites[all->logged.sites + 1] = (known_site){address, *bucket};
+        *bucket = all->logged.sites + 1;
+    }
+    return number;
+}
+
+static uint8_t *add_frame(path_table *all, uint8_t *at, const code_address *code, uint32_t caller,
+                          bool is_cut) {
+    uint32_t number = all->logged.frames + 1;
     known_frame *made = &all->frames[number];
     *made = frame_of(code, caller, is_cut);
     _Atomic uint32_t *bucket = bucket_of(all, made);
     made->next = PEEK(*bucket);
     atomic_store_explicit(bucket, number, memory_order_release);
-    uint64_t function = code->rule.function ? code->rule.function + code->module->tag : 0;
-    dumpi_frame frame = {&(dumpi_frame){.number = caller}, made->site, function, number,
-                         .flags = made->flags};
-    *item = fact_of_frame(&frame, code->module->number, code->module->bias);
-    return number;
+    const known_module *in = code->module;
+    logged_site site = {site_number(all, made->site), in->number, made->site - in->bias,
+                        code->rule.function + in->tag - in->bias, code->rule.function != 0};
+    return path_log_frame(&all->logged, at, caller, made->flags, site);
 }
 
 /* The trace has the path before any call can have its number. */
@@ -193,14 +213,15 @@ static uint16_t add_path(path_table *all, const code_address *const *frames, uns
                          uint32_t spared) {
     uint32_t number = last_known(all, frames, &depth, is_cut);
     uint16_t path = depth ? 0 : PEEK(all->frames[number].path);
-    if (path || all->path_count + spared >= LIMIT_PATHS || all->frame_count + depth + spared > MOST_FRAMES)
+    if (path || all->logged.paths + spared >= LIMIT_PATHS ||
+        all->logged.frames + depth + spared > MOST_FRAMES)
         return path;
-    size_t count = 0;
-    while (depth)
-        number = add_frame(all, frames[--depth], number, is_cut, &all->facts[count++]);
-    path = (uint16_t)++all->path_count;
-    all->facts[count++] = (fact){.type = FACT_PATH, .key = path, .offset = number};
-    store_write_facts(all->facts, count);
+    uint8_t *at = all->news;
+    for (; depth; number = all->logged.frames)
+        at = add_frame(all, at, frames[--depth], number, is_cut);
+    at = path_log_path(&all->logged, at, number);
+    store_write_fact(&(fact){.type = FACT_PATHS, .data = all->news, .data_length = (size_t)(at - all->news)});
+    path = (uint16_t)all->logged.paths;
     atomic_store(&all->frames[number].path, path);
     return path;
 }

@@ -11,8 +11,8 @@
 
 enum { MOST_WAITING = 4 << 20 };
 
-static void log_facts(const fact *items, size_t count) {
-    if (store_is_writable() && !journal_facts(&store.log, items, count))
+static void log_fact(const fact *item) {
+    if (store_is_writable() && !journal_fact(&store.log, item))
         store_give_up(strerror(errno));
 }
 
@@ -21,27 +21,22 @@ static bool may_be_many(const fact *item) {
     return item->type == FACT_KEYVAL || item->type == FACT_NAME || item->type == FACT_ADDRESS;
 }
 
-void store_write_facts(const fact *items, size_t count) {
-    for (size_t i = 0; i < count && store_is_early(); i++)
-        if (store.waiting_facts.length < MOST_WAITING || !may_be_many(&items[i]))
-            fact_encode(&items[i], &store.waiting_facts);
-    log_facts(items, count);
-}
-
-static void write_fact(const fact *item) {
-    store_write_facts(item, 1);
+void store_write_fact(const fact *item) {
+    if (store_is_early() && (store.waiting_facts.length < MOST_WAITING || !may_be_many(item)))
+        fact_encode(item, &store.waiting_facts);
+    log_fact(item);
 }
 
 void store_write_waiting_facts(void) {
     cursor in = cursor_over(store.waiting_facts.bytes, store.waiting_facts.length);
     for (fact item; fact_next(&in, &item);)
-        log_facts(&item, 1);
+        log_fact(&item);
 }
 
 void store_fact(const fact *item) {
     if (!store_lock())
         return;
-    write_fact(item);
+    store_write_fact(item);
     store_unlock();
 }
 
@@ -51,7 +46,7 @@ void store_fact_once(const fact *item) {
     uint64_t key = hash_pair(item->type, item->key);
     if (!map_get(&store.facts_seen, key)) {
         map_put(&store.facts_seen, key, &store);
-        write_fact(item);
+        store_write_fact(item);
     }
     store_unlock();
 }
@@ -75,7 +70,7 @@ void store_add_loss(const char *reason) {
     /* A process that never starts MPI has no trace to warn about. */
     if (!store_is_early())
         notice_say("%s: %s", store.files.trace_name, reason);
-    write_fact(&(fact){
+    store_write_fact(&(fact){
         .type = FACT_PROPERTY, .name = PROPERTY_DROPPED, .value = all->failed ? reason : (char *)all->bytes});
 }
 
@@ -102,5 +97,5 @@ void store_note_guesses(void) {
     int64_t highest = PEEK(request_highest_guessed);
     snprintf(value, sizeof value, "%" PRId64, highest);
     if (highest)
-        write_fact(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_GUESSED_REQUESTS, .value = value});
+        store_write_fact(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_GUESSED_REQUESTS, .value = value});
 }

@@ -54,7 +54,7 @@ bool store_is_writable(void);
 bool store_flush(const recording *self);
 void store_give_up(const char *cause);
 
-void store_write_facts(const fact *items, size_t count);
+void store_write_fact(const fact *item);
 void store_write_waiting_facts(void);
 void store_add_loss(const char *reason);
 void store_add_later_loss(void);

@@ -55,6 +55,6 @@ void store_post_sentinel(void) {
     snprintf(value, sizeof value, "%" PRIu64 " %" PRId64 " %" PRId64,
              offset + (uint64_t)((char *)&mutex->__data.__lock - pages), file_ns - before_ns, error_ns);
     if (file_ns)
-        (void)journal_facts(&store.log,
-                            &(fact){.type = FACT_PROPERTY, .name = PROPERTY_SENTINEL, .value = value}, 1);
+        (void)journal_fact(&store.log,
+                           &(fact){.type = FACT_PROPERTY, .name = PROPERTY_SENTINEL, .value = value});
 }

@@ -207,7 +207,8 @@ DUMPI_API const char *dumpi_trace_function_name(const dumpi_trace *trace, uint64
 DUMPI_API const dumpi_code_address *dumpi_trace_code_address(const dumpi_trace *trace, uint64_t address);
 
 /** The innermost frame of a call's `path`, whose site is the call's. Paths are numbered in each trace from 1
- * to `path_count`; any other number gives NULL. A call may have a site and no path. */
+ * to `path_count`; any other number gives NULL, and so does a lack of memory. A call may have a site and no
+ * path. */
 DUMPI_API const dumpi_frame *dumpi_trace_path(const dumpi_trace *trace, uint32_t path);
 
 /** The frame with this number, from 1 to `frame_count`; else NULL. */
