@@ -53,6 +53,7 @@ dumpi_optional_library(pack/compressor.c ZSTD zstd.h zstd libzstd-dev "traces ca
 target_compile_definitions(dumpi_common PRIVATE $<$<CONFIG:Debug>:XXH_NO_INLINE_HINTS=1>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(base/checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+    set_source_files_properties(base/checksum_avx512.c PROPERTIES COMPILE_OPTIONS -mavx512f)
 endif()
 
 install(DIRECTORY include/dumpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

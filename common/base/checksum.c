@@ -9,6 +9,9 @@ struct checksum_stream {
 
 uint64_t checksum_of(const void *bytes, size_t length) {
 #if defined(__x86_64__)
+    /* Processors from before VBMI2 lower their frequency for wide registers, which would slow the job. */
+    if (length > 1024 && __builtin_cpu_supports("avx512vbmi2"))
+        return checksum_with_avx512(bytes, length);
     if (length > 1024 && __builtin_cpu_supports("avx2"))
         return checksum_with_avx2(bytes, length);
 #endif

@@ -9,6 +9,7 @@
 uint64_t checksum_of(const void *bytes, size_t length);
 /* For checksum_of() alone, which asks the processor first. */
 uint64_t checksum_with_avx2(const void *bytes, size_t length);
+uint64_t checksum_with_avx512(const void *bytes, size_t length);
 
 static inline bool checksum_matches(const void *bytes, size_t length, uint64_t expected) {
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

@@ -122,7 +122,9 @@ SPECIALIZED uint8_t *classic_put_field(uint8_t *at, const field *place, uint8_t 
     uint32_t bit = 1u << place->param;
     if (place->shape == DUMPI_SHAPE_SCALAR) {
         int64_t stored = classic_scalar(place, args, present, exact);
-        *seen |= place->wire != WIRE_DATATYPE || stored != 0 ? bit : 0;
+        *seen |= bit;
+        if (UNLIKELY(place->wire == WIRE_DATATYPE && stored == 0))
+            *seen &= ~bit;
         return classic_put_number(at, place, stored);
     }
     if (place->shape == DUMPI_SHAPE_STATUS || place->shape == DUMPI_SHAPE_STATUSES) {

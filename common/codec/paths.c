@@ -8,12 +8,15 @@ uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t
     uint8_t *end = put_u16(at + ENTRY_HEAD_SIZE, *paths);
     if (paths_are_same(paths, count))
         return entry_close(at, end, ENTRY_PATHS, anchor);
-    /* With a fixed length this is vectorised. */
-    uint8_t steps[PATHS_PER_ENTRY - 1], is_any_far = 0;
-    for (size_t i = 0; i < sizeof steps; i++) {
-        uint16_t step = (uint16_t)(paths[i + 1] - paths[i]);
+    /* With a fixed length and an array of its own, this is vectorised. */
+    uint16_t next[PATHS_PER_ENTRY];
+    memcpy(next, paths + 1, sizeof next - sizeof *next);
+    next[PATHS_PER_ENTRY - 1] = paths[PATHS_PER_ENTRY - 1];
+    uint8_t steps[PATHS_PER_ENTRY], is_any_far = 0;
+    for (size_t i = 0; i < PATHS_PER_ENTRY; i++) {
+        uint16_t step = (uint16_t)(next[i] - paths[i]);
         steps[i] = (uint16_t)(step + INT8_MAX) <= 2 * INT8_MAX ? (uint8_t)step : FAR_AWAY;
-        is_any_far |= steps[i] == FAR_AWAY;
+        is_any_far |= steps[i] == FAR_AWAY ? 1 : 0;
     }
     if (!is_any_far)
         return entry_close(at, put_bytes(end, steps, count - 1), ENTRY_PATHS, anchor);

@@ -55,7 +55,7 @@ static inline uint8_t *put_stamp(uint8_t *at, stamp time) {
 
 /* The start of a record, up to the counters. */
 SPECIALIZED uint8_t *record_put_prefix(uint8_t *at, const record *call, uint16_t label, uint8_t mask) {
-    at = put_u8(put_u16(at, label), mask);
+    at = put_u32(at, (uint32_t)label << 16 | (uint32_t)mask << 8) - 1;
     if (LIKELY(mask & DUMPI_HAS_THREAD))
         at = put_u16(at, (uint16_t)call->thread);
     if (LIKELY(mask & DUMPI_HAS_CPU_TIME))

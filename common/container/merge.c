@@ -13,13 +13,9 @@ static boundary boundary_before(const lane *source, uint64_t number) {
     return number > source->first ? boundary_at(source, number - 1) : (boundary){0};
 }
 
-static stamp in_era(const lane *source, uint64_t time) {
-    uint64_t within_era = (UINT64_C(1) << BOUNDARY_PATH_SHIFT) - 1;
-    return (stamp)((time & within_era) | (uint64_t)(uint16_t)source->wall_era << BOUNDARY_PATH_SHIFT);
-}
-
 static stamp time_at(const lane *source, uint64_t number) {
-    return in_era(source, boundary_at(source, number).time_and_path);
+    uint64_t within_era = boundary_at(source, number).time_and_path % (UINT64_C(1) << BOUNDARY_PATH_SHIFT);
+    return (stamp)(within_era | (uint64_t)(uint16_t)source->wall_era << BOUNDARY_PATH_SHIFT);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): merging sets flags in the records
@@ -98,7 +94,6 @@ static void close_paths(merger *state, uint64_t body_length) {
 typedef struct run {
     const boundary *first, *last; /* just above the first, and the last */
     boundary from, to;
-    uint64_t earliest, latest; /* times without their era, shifted up */
 } run;
 
 /* Flags the record at `anchor` as one that does not tell the whole truth by itself, or else the next to come.
@@ -111,20 +106,14 @@ SPECIALIZED void qualify(merger *state, uint8_t *body, uint32_t anchor, uint32_t
 
 /* Counts the calls, and appends their paths to the column. Returns how many they are. A truncated .live file
  * turns to zeros at any moment, so nothing is read twice. */
-SPECIALIZED unsigned review_calls(merger *state, const lane *source, run *taken, bool has_entries) {
+SPECIALIZED unsigned review_calls(merger *state, const lane *source, const run *taken, bool has_entries) {
     uint8_t *body = source->body;
     uint16_t *const first_path = state->paths.numbers + state->paths.count, *path = first_path;
     uint32_t body_end = taken->from.body_end, extension_end = taken->from.extension_end;
-    uint64_t latest = taken->latest;
     unsigned labels = 0;
 #pragma GCC unroll 4
     for (const boundary *own = taken->first - 1, *last = taken->last; own >= last; own--) {
-        uint64_t time = own->time_and_path << (64 - BOUNDARY_PATH_SHIFT);
         *path = (uint16_t)(own->time_and_path >> BOUNDARY_PATH_SHIFT);
-        if (LIKELY(time >= latest))
-            latest = time;
-        else if (time < taken->earliest)
-            taken->earliest = time;
         uint32_t own_body_end = own->body_end, own_extension_end = own->extension_end;
         if (has_entries && own_extension_end > extension_end) {
             const uint8_t *head = source->extension + extension_end;
@@ -147,7 +136,6 @@ SPECIALIZED unsigned review_calls(merger *state, const lane *source, run *taken,
             path++;
         }
     }
-    taken->latest = latest;
     state->tallied_labels |= labels;
     for (uint16_t *each = first_path; source->wall_era && each < path; each++)
         *each = (uint16_t)(*each - (uint16_t)source->wall_era);
@@ -165,7 +153,13 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
                  .from = boundary_before(source, source->next),
                  .to = boundary_at(source, source->next + count - 1)};
     taken.last = taken.first - count;
-    taken.earliest = taken.latest = (uint64_t)next_time(source) << (64 - BOUNDARY_PATH_SHIFT);
+    /* Where they are in order, the first and the last are enough. */
+    uint64_t stride = state->is_in_order && count > 1 ? count - 1 : 1;
+    for (uint64_t i = 0; i < count; i += stride) {
+        stamp time = time_at(source, source->next + i);
+        piece->first_end_ns = time < piece->first_end_ns ? time : piece->first_end_ns;
+        piece->last_end_ns = time > piece->last_end_ns ? time : piece->last_end_ns;
+    }
     source->next += count;
     if (taken.to.body_end < taken.from.body_end || taken.to.extension_end < taken.from.extension_end)
         taken.to = taken.from;
@@ -176,10 +170,6 @@ static uint8_t *take_run(merger *state, lane *source, stamp until, chunk *piece)
         has_entries ? review_calls(state, source, &taken, true) : review_calls(state, source, &taken, false);
     if (has_entries)
         append_entries(state, source, taken.from, taken.to, piece->body_length);
-    stamp earliest = in_era(source, taken.earliest >> (64 - BOUNDARY_PATH_SHIFT)),
-          latest = in_era(source, taken.latest >> (64 - BOUNDARY_PATH_SHIFT));
-    piece->first_end_ns = earliest < piece->first_end_ns ? earliest : piece->first_end_ns;
-    piece->last_end_ns = latest > piece->last_end_ns ? latest : piece->last_end_ns;
     piece->calls += calls;
     piece->body_length += taken.to.body_end - taken.from.body_end;
     if ((state->paths.count += calls) == PATHS_PER_ENTRY)

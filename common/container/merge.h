@@ -45,6 +45,7 @@ typedef struct path_column {
 /* Start from zeros and set `wall_bias`. */
 typedef struct merger {
     int32_t wall_bias;
+    bool is_in_order;    /* may be set if no lane's times step back */
     bool qualifies_next; /* the next record is to get MASK_QUALIFIED */
     int16_t cpu_era, wall_era;
     buffer body, extension, heap_items;

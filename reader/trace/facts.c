@@ -87,23 +87,10 @@ static bool keep_latest(arena *pool, buffer *array) {
     return true;
 }
 
-/* Many frames have the same site. This drops most repeats for far less than sorting them costs. */
-static size_t thin_out(dumpi_code_address *items, size_t count) {
-    uint32_t latest[2048] = {0}; /* positions from 1, by the low bits of the address */
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t *position = &latest[(items[i].address ^ items[i].address >> 11) % COUNT_OF(latest)];
-        if (*position && items[*position - 1].address == items[i].address)
-            continue;
-        items[kept++] = items[i];
-        *position = (uint32_t)kept;
-    }
-    return kept;
-}
-
+/* A site may have a fact of its own as well. */
 static size_t sort_addresses(buffer *array) {
     dumpi_code_address *items = (void *)array->bytes;
-    size_t count = thin_out(items, array->length / sizeof *items), kept = 0;
+    size_t count = array->length / sizeof *items, kept = 0;
     if (count)
         qsort(items, count, sizeof *items, by_address);
     for (size_t i = 0; i < count; i++)

@@ -287,7 +287,7 @@ static void add_rare_details(entry_walk *walk, const dumpi_call *call) {
     }
     if (call->path)
         add_detail(item, DETAIL_PATH, number_value(call->path));
-    else if (call->site)
+    if (call->site)
         add_detail(item, DETAIL_SITE, bits_value(call->site));
     if (call->flags & DUMPI_IS_UNFINISHED)
         add_detail(item, DETAIL_UNFINISHED, number_value(1));

@@ -8,6 +8,7 @@
 #include "calls/status.h"
 #include "job/job.h"
 #include "objects/comm.h"
+#include "objects/datatype.h"
 #include "objects/object_tracker.h"
 #include "recorder/site.h"
 

@@ -230,7 +230,10 @@ int64_t object_create(recording *self, dumpi_kind kind, uint64_t handle, const o
     int64_t id = ids_take(kind, id_class(kind, facts), since);
     object *made = add(kind, handle, id);
     if (made && facts) {
-        made->facts = *facts;
+        if (kind == DUMPI_KIND_DATATYPE)
+            made->facts.type_size = facts->type_size;
+        else
+            made->facts = *facts;
         made->has_facts = true;
         define_and_unlock(self, made);
         /* No other thread has the handle yet, and its next use would take the lock. */

@@ -50,7 +50,7 @@ extern INTERNAL object *_Atomic object_cache[(1 << OBJECT_CACHE_BITS) + DUMPI_KI
 
 /* Equal handles of different kinds never share a slot. */
 SPECIALIZED object *_Atomic *object_cache_slot(dumpi_kind kind, uint64_t handle) {
-    return object_cache + kind + hash_low_half(handle, OBJECT_CACHE_BITS);
+    return &object_cache[(size_t)kind + hash_low_half(handle, OBJECT_CACHE_BITS)];
 }
 
 SPECIALIZED bool object_is_cached(dumpi_kind kind, uint64_t handle, object **found) {

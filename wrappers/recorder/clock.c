@@ -46,12 +46,13 @@ void clock_start(void) {
     clocks.cpu_bias = (int32_t)(read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND);
     clocks.uses_counter =
         !configured.system_clock && !configured.exact_cputime && kernel_trusts_counter() && clock_ticks();
-    clocks.sees_switches =
-        !configured.exact_cputime && (configured.timestamps & DUMPI_TIME_CPU) && context_switch_is_visible();
+    clocks.is_exact = configured.exact_cputime;
+    clocks.has_cpu_time = configured.timestamps & DUMPI_TIME_CPU;
+    clocks.sees_switches = !clocks.is_exact && clocks.has_cpu_time && context_switch_is_visible();
 }
 
 /* The wall time and the counter at one moment. False if the thread was interrupted at every try. */
-static bool read_together(int64_t *wall_ns, uint64_t *ticks) {
+SPECIALIZED bool read_together(int64_t *wall_ns, uint64_t *ticks) {
     for (int tries = 0; tries < ANCHOR_TRIES; tries++) {
         uint64_t before = clock_ticks();
         *wall_ns = clock_wall_ns();
@@ -91,7 +92,7 @@ int64_t clock_review_cpu(thread_clock *clock) {
     enum { LEAST_NS = 1000000, LEAST_SHARE = 100 };
     int64_t wall_ns = clock_wall_ns(), elapsed_ns = wall_ns - clock->reviewed_at_ns + 1;
     clock->reviewed_at_ns = wall_ns;
-    if (!(configured.timestamps & DUMPI_TIME_CPU))
+    if (!clocks.has_cpu_time)
         return 0;
     int64_t own_ns = read_ns(CLOCK_THREAD_CPUTIME_ID), all_ns = read_ns(CLOCK_PROCESS_CPUTIME_ID);
     clock->updates_own_time |= read_ns(CLOCK_PROCESS_CPUTIME_ID) == all_ns;
@@ -133,7 +134,7 @@ static bool has_kept_up(const thread_clock *clock, int64_t wall_ns) {
 
 /* More than the wall time is the work of other threads. Less, with no switch, has gone to interrupts or to
  * another virtual machine. */
-static void renew_cpu(thread_clock *clock, int64_t wall_ns) {
+NOT_INLINED static void renew_cpu(thread_clock *clock, int64_t wall_ns) {
     bool has_run = clocks.sees_switches && context_switch_is_absent();
     int64_t expected_ns = clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns;
     if (clocks.sees_switches)
@@ -147,18 +148,18 @@ static void renew_cpu(thread_clock *clock, int64_t wall_ns) {
 }
 
 /* Returns whether the counter was read with it. */
-static bool read_wall(thread_clock *clock, int64_t *wall_ns) {
+SPECIALIZED bool read_wall(thread_clock *clock, int64_t *wall_ns) {
     if (clocks.uses_counter)
         return read_together(wall_ns, &clock->origin_ticks);
     *wall_ns = clock_wall_ns();
     return false;
 }
 
-moment clock_ask_kernel(thread_clock *clock) {
+AFTER_PAUSE moment clock_ask_kernel(thread_clock *clock) {
     int64_t wall_ns;
     bool anchored = read_wall(clock, &wall_ns);
-    if (configured.exact_cputime || wall_ns - clock->cpu_checked_at_ns >= WINDOW_NS) {
-        if (!(configured.timestamps & DUMPI_TIME_CPU)) {
+    if (clocks.is_exact || wall_ns - clock->cpu_checked_at_ns >= WINDOW_NS) {
+        if (!clocks.has_cpu_time) {
             clock->cpu_read_at_ns = wall_ns;
         } else if (!has_kept_up(clock, wall_ns)) {
             renew_cpu(clock, wall_ns);

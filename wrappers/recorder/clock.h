@@ -33,7 +33,7 @@ typedef struct thread_clock {
 
 typedef struct clock_basis {
     int32_t cpu_bias, wall_bias;
-    bool uses_counter, sees_switches;
+    bool is_exact, has_cpu_time, uses_counter, sees_switches;
     _Atomic bool watches_threads;
 } clock_basis;
 

@@ -12,8 +12,6 @@ enum {
     ROOM_FOR_A_WALK = WALK_STEPS * CODE_ITEM_SIZE + sizeof(cache_item) + (WALK_WORDS + 1) * sizeof(stack_word)
 };
 
-const uintptr_t path_end = UINTPTR_MAX, path_end_if_loaded = UINTPTR_MAX - 1;
-
 /* Items are added until it is full, and then all are forgotten. */
 typedef struct path_memory {
     path_walk walk;
@@ -75,7 +73,7 @@ static void add_run(path_cache *cache, const stack_word *differed, path_start fr
     while (differed && first < walk->word_count && walk->words[first++].address != differed->address)
         continue;
     walk->words[walk->word_count] =
-        (stack_word){walk->may_be_unloaded ? &path_end_if_loaded : &path_end, path};
+        (stack_word){walk->may_be_unloaded ? &cache->end_if_loaded : &cache->end, ~(uintptr_t)path};
     add(cache, differed ? (uintptr_t)differed : from.stack,
         differed ? stack_word_now(differed->address) : (uintptr_t)from.site, walk->words + first,
         (walk->word_count + 1 - first) * sizeof(stack_word));
@@ -108,13 +106,13 @@ uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *
     return path;
 }
 
-static bool is_end(const stack_word *word) {
-    return word && (word->address == &path_end || word->address == &path_end_if_loaded);
+static bool is_end(const path_cache *cache, const stack_word *word) {
+    return word && (word->address == &cache->end || word->address == &cache->end_if_loaded);
 }
 
 bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed) {
     const stack_word *word = *differed;
-    while (!is_end(word)) {
+    while (!is_end(cache, word)) {
         const cache_item *run = word ? find(cache, (uintptr_t)word, stack_word_now(word->address))
                                      : find(cache, from.stack, (uintptr_t)from.site);
         if (!run)
@@ -122,8 +120,8 @@ bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const
         word = path_cache_first_difference(run->words);
     }
     *differed = word;
-    if (!is_end(word))
+    if (!is_end(cache, word))
         return false;
-    *path = (uint16_t)word->value;
-    return word->address == &path_end || module_unloads() == cache->memory->unloads;
+    *path = (uint16_t)~word->value;
+    return word->address == &cache->end || module_unloads() == cache->memory->unloads;
 }

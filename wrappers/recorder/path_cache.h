@@ -27,13 +27,12 @@ enum { PATH_SLOT_BITS = 11, WORDS_AT_ONCE = 16 };
 /* Start from {0}. It is never freed. */
 typedef struct path_cache {
     uintptr_t frame_pointer; /* the caller's, here so that it can be compared like a word of the stack */
+    /* A run ends in a word whose address is one of these zeros and whose value is the path with all bits
+     * flipped, so it always differs. The second is for a path through a library that may be unloaded. */
+    uintptr_t end, end_if_loaded;
     struct path_memory *memory;
     cache_item *slots[1 << PATH_SLOT_BITS];
 } path_cache;
-
-/* A run ends in a word whose address is one of these and whose value is the path, so it always differs. The
- * second is for a path through a library that may be unloaded. */
-extern INTERNAL const uintptr_t path_end, path_end_if_loaded;
 
 /* Where a call was made. Frames inside the one that goes on at `innermost` are left out, unless that is NULL.
  */
@@ -76,8 +75,8 @@ SPECIALIZED bool path_cache_find_at_once(path_cache *cache, const void *site, ui
     if (UNLIKELY(!run || run->key != stack || run->subkey != (uintptr_t)site))
         return false;
     *differed = path_cache_first_difference(run->words);
-    *path = (uint16_t)(*differed)->value;
-    return (*differed)->address == &path_end;
+    *path = (uint16_t) ~(*differed)->value;
+    return (*differed)->address == &cache->end;
 }
 
 #endif

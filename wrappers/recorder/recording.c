@@ -32,7 +32,7 @@ void recording_review_cpu_time(recording *self) {
 }
 
 /* A stage holds times of one era only. */
-moment recording_ask_clock(recording *self) {
+AFTER_PAUSE moment recording_ask_clock(recording *self) {
     if (UNLIKELY(clock_wants_review(&self->clock)))
         recording_review_cpu_time(self);
     moment now = clock_ask_kernel(&self->clock);

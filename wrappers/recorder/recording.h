@@ -158,8 +158,10 @@ SPECIALIZED bool recording_commit_quickly(recording *self, arg_shapes shapes, co
     uint8_t mask, *at = recording_put_prefix(self, staged->body_at, shapes.label, end, found_nothing, &mask);
     bool exact;
     at = classic_encode(at, fields, mask, args, present, &exact);
+    if (UNLIKELY(!exact && !may_be_inexact))
+        return false;
     if (!exact) {
-        if (UNLIKELY(!may_be_inexact || !recording_has_entry_room(self, shapes, args, present)))
+        if (UNLIKELY(!recording_has_entry_room(self, shapes, args, present)))
             return false;
         recording_put_args(self, stage_entry_content(staged), ENTRY_AMENDMENT, shapes, args, present);
     }

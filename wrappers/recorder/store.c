@@ -226,6 +226,7 @@ bool store_open(recording *self, trace_files *files, const prologue *head) {
     int cause = errno;
     store.packed = NULL;
     if (begun) {
+        store.log.merging.is_in_order = true;
         store.files = *files;
         store.home++;
         store.names_checked_ns = clock_wall_ns();

@@ -14,6 +14,9 @@
 /* Reached with no function call. Keep these few: a library that is loaded late has little such room. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* For what a call runs after a long pause. Such functions lie together, so it misses fewer pages. */
+#define AFTER_PAUSE __attribute__((hot))
+
 /* Inlined into the quick wrappers. The hundreds of others share one copy, which compiles much faster. */
 #ifdef DUMPI_SHARED_HELPERS
 #define HELPER static __attribute__((noinline, unused))

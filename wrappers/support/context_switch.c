@@ -23,7 +23,7 @@ void context_switch_watch(void) {
     own_area()->rseq_cs = (uintptr_t)&sequence;
 }
 
-bool context_switch_is_absent(void) {
+AFTER_PAUSE bool context_switch_is_absent(void) {
     return own_area()->rseq_cs == (uintptr_t)&sequence && (int32_t)own_area()->cpu_id >= 0;
 }
 

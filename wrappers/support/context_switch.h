@@ -3,7 +3,7 @@
 #ifndef DUMPI_SUPPORT_CONTEXT_SWITCH_H
 #define DUMPI_SUPPORT_CONTEXT_SWITCH_H
 
-#include <stdbool.h>
+#include "support/basics.h"
 
 /* Whether the kernel and the C library allow it. That takes two of the shortest sleeps. */
 bool context_switch_is_visible(void);
