@@ -11,7 +11,7 @@ typedef enum fact_type {
     FACT_NAME = 3,     /* the function, region or annotation `key` is called `name` */
     FACT_ADDRESS = 4,  /* the code at `key` is at `offset` in the file `name`, whose build id is `value` */
     FACT_MODULE = 5,   /* the module `key` is that file, loaded `offset` above its link-time addresses */
-    FACT_PATHS = 6     /* `data` goes on with the path_log */
+    FACT_PATHS = 6     /* `data` is the path_log from `offset` on */
 } fact_type;
 
 typedef struct fact {

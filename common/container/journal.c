@@ -318,12 +318,8 @@ static void release_lanes(journal *log) {
     set_progress(log, CHUNK_NONE);
 }
 
-bool journal_mend(journal *log) {
+static void take_back_chunk(journal *log) {
     const savepoint *saved = &log->saved;
-    if (saved->progress == CHUNK_BEING_RELEASED)
-        release_lanes(log);
-    if (saved->progress == CHUNK_NONE)
-        return true;
     log->at = saved->at;
     if (log->packed)
         log->packed->next = saved->next_packet;
@@ -333,7 +329,15 @@ bool journal_mend(journal *log) {
     merging->wall_era = saved->wall_era;
     memset(merging->tally, 0, sizeof merging->tally);
     set_progress(log, CHUNK_NONE);
-    return ftruncate(log->live_fd, (off_t)log->at.log_end) == 0;
+}
+
+/* A fact may have been on its way as well. */
+bool journal_mend(journal *log) {
+    if (log->saved.progress == CHUNK_BEING_RELEASED)
+        release_lanes(log);
+    if (log->saved.progress != CHUNK_NONE)
+        take_back_chunk(log);
+    return !log->at.log_end || ftruncate(log->live_fd, (off_t)log->at.log_end) == 0;
 }
 
 bool journal_flush(journal *log, lane *lanes, size_t count) {

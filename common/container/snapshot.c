@@ -145,6 +145,7 @@ void snapshot_keep_only_memory(snapshot *shot) {
     buffer_free(&shot->regions);
     buffer_free(&shot->stages);
     buffer_free(&shot->listed);
+    buffer_free(&shot->paths);
     buffer_free(&shot->block_storage);
 }
 
@@ -189,22 +190,45 @@ dumpi_result snapshot_each_chunk(snapshot *shot, chunk_visitor visit, void *cont
     return result;
 }
 
-typedef struct loss_watch {
+typedef struct fact_watch {
     fact_visitor visit;
     void *context;
     char dropped[LIVE_TROUBLE_SIZE];
-} loss_watch;
+    uint64_t paths_end;
+} fact_watch;
 
-static dumpi_result watch_losses(void *context, const fact *found, dumpi_error *err) {
-    loss_watch *watch = context;
+/* A part of the log may be both staged and in a fact, or in two facts. Each byte is passed on once. */
+static dumpi_result pass_paths(fact_watch *watch, fact part, dumpi_error *err) {
+    uint64_t known = watch->paths_end - part.offset;
+    if (part.offset > watch->paths_end || known >= part.data_length)
+        return DUMPI_OK;
+    part.offset += known;
+    part.data += known;
+    part.data_length -= (size_t)known;
+    watch->paths_end += part.data_length;
+    return watch->visit(watch->context, &part, err);
+}
+
+static dumpi_result watch_facts(void *context, const fact *found, dumpi_error *err) {
+    fact_watch *watch = context;
+    if (found->type == FACT_PATHS)
+        return pass_paths(watch, *found, err);
     if (found->type == FACT_PROPERTY && strcmp(found->name, PROPERTY_DROPPED) == 0)
         snprintf(watch->dropped, sizeof watch->dropped, "%s; ", found->value);
     return watch->visit(watch->context, found, err);
 }
 
 dumpi_result snapshot_each_fact(snapshot *shot, fact_visitor visit, void *context, dumpi_error *err) {
-    loss_watch watch = {visit, context, ""};
-    dumpi_result result = each_block(shot, visit_block, &(walk){NULL, watch_losses, &watch}, err);
+    fact_watch watch = {visit, context, "", 0};
+    dumpi_result result = each_block(shot, visit_block, &(walk){NULL, watch_facts, &watch}, err);
+    fact staged = {.type = FACT_PATHS,
+                   .offset = shot->paths_extent.start,
+                   .name = "",
+                   .value = "",
+                   .data = shot->paths.bytes,
+                   .data_length = shot->paths.length};
+    if (result == DUMPI_OK)
+        result = pass_paths(&watch, staged, err);
     char lag[2 * LIVE_TROUBLE_SIZE];
     snprintf(lag, sizeof lag, "%sthe last 0.2 s of calls may be missing, since the file could not be mapped",
              watch.dropped);

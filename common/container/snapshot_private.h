@@ -34,6 +34,8 @@ struct snapshot {
     buffer stages;  /* of stage_copy */
     buffer listed;  /* of snapshot_chunk: those that follow the log's own */
     buffer memory;  /* their HOME_MEMORY parts */
+    buffer paths;   /* the last that were staged */
+    path_extent paths_extent;
     buffer block_storage;
     uint64_t next_call;
     int16_t cpu_era, wall_era;

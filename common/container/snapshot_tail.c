@@ -163,6 +163,27 @@ static dumpi_result add_counts(snapshot *shot, const region *range, dumpi_error 
     return result;
 }
 
+/* A thread's calls may have paths that another thread has staged, so this comes after all their buffers. */
+static dumpi_result copy_paths(snapshot *shot, dumpi_error *err) {
+    for (size_t i = 0; shot->version >= 2 && i < COUNT_IN(region, shot->regions); i++) {
+        const region *range = &ITEMS_OF(region, shot->regions)[i];
+        if (range->type != BLOCK_STAGE || range->size < sizeof(stage_header))
+            continue;
+        staged_paths copy;
+        dumpi_result result =
+            source_read(&shot->live, range->offset + offsetof(stage_header, paths), &copy, sizeof copy, err);
+        if (result != DUMPI_OK)
+            return result;
+        path_extent extent = copy.extent;
+        if (extent.length && extent.length <= sizeof copy.bytes && extent.start >= shot->paths_extent.start) {
+            shot->paths_extent = extent;
+            buffer_clear(&shot->paths);
+            buffer_append(&shot->paths, copy.bytes, extent.length);
+        }
+    }
+    return shot->paths.failed ? error_no_memory(err) : DUMPI_OK;
+}
+
 dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_error *err) {
     uint64_t copied = 0;
     for (size_t i = 0; i < COUNT_IN(region, shot->regions); i++) {
@@ -185,7 +206,7 @@ dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_er
             return error_set(err, DUMPI_EDAMAGED, "byte %" PRIu64 ": the threads' buffers overlap",
                              range->offset);
     }
-    return DUMPI_OK;
+    return copy_paths(shot, err);
 }
 
 /* Merging leaves the records of a lone thread where they are, and its entries as they are. */

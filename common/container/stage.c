@@ -95,3 +95,10 @@ void stage_define_datatype(stage *buf, int64_t id, int64_t size, stamp time) {
     commit_definition(buf, definition_encode_datatype(at, id, size, (uint32_t)(buf->body_at - buf->body)),
                       time);
 }
+
+void stage_add_paths(const stage *buf, path_extent before, const uint8_t *bytes, size_t length) {
+    staged_paths *staged = &buf->header->paths;
+    memcpy(staged->bytes + before.length, bytes, length);
+    before.length += (uint32_t)length;
+    atomic_store_explicit(&staged->extent, before, memory_order_release);
+}

@@ -32,10 +32,25 @@ typedef struct stage_status {
     int16_t cpu_era, wall_era; /* of every return time in the buffer */
 } stage_status;
 
+/* A part of the path_log. */
+typedef struct path_extent {
+    _Alignas(uint64_t) uint32_t start;
+    uint32_t length;
+} path_extent;
+
+enum { STAGED_PATHS_SIZE = 3072 };
+
+/* Those that may be in no fact yet. They are overwritten only when they are in one. */
+typedef struct staged_paths {
+    _Atomic path_extent extent;
+    uint8_t bytes[STAGED_PATHS_SIZE];
+} staged_paths;
+
 typedef struct stage_header {
     stage_status status;
     record frames[STAGE_MAX_DEPTH]; /* the unreturned calls, outermost first */
     _Atomic uint64_t called[DUMPI_LABEL_LIMIT];
+    staged_paths paths; /* not in version 1 */
 } stage_header;
 
 /* It repeats the header's status, which turns to zeros if the .live file is truncated. */
@@ -125,6 +140,9 @@ static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
     atomic_store_explicit(called, atomic_load_explicit(called, memory_order_relaxed) + calls,
                           memory_order_relaxed);
 }
+
+/* Appends to those that it has `before`. */
+void stage_add_paths(const stage *buf, path_extent before, const uint8_t *bytes, size_t length);
 
 /* These need room: see record_bound() and definition_bound(). */
 void stage_append(stage *buf, const record *call, unsigned popped);

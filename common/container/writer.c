@@ -18,6 +18,7 @@ struct writer {
     int32_t cpu_bias, wall_bias;
     uint32_t counter_count;
     path_log logged;
+    uint64_t paths_written;
     buffer paths; /* the part of the log that is still to be written */
     stamp latest;
     size_t buffer_size;
@@ -108,7 +109,11 @@ dumpi_result writer_open(const char *path, const prologue *head, const writer_op
 }
 
 static bool write_paths(writer *out) {
-    fact item = {.type = FACT_PATHS, .data = out->paths.bytes, .data_length = out->paths.length};
+    fact item = {.type = FACT_PATHS,
+                 .offset = out->paths_written,
+                 .data = out->paths.bytes,
+                 .data_length = out->paths.length};
+    out->paths_written += out->paths.length;
     buffer_clear(&out->paths);
     return !item.data_length || journal_fact(&out->log, &item);
 }

@@ -111,7 +111,7 @@ static void every_key_is_also_a_variable(void **state) {
     (void)state;
     LOAD("fileroot file\nstatuses enable\nPAPI FROM_FILE\nMPI_Recv success\n", "DUMPI_FILEROOT=a b",
          "DUMPI_TIMESTAMP=cpu", "DUMPI_STATUSES=off", "DUMPI_CPUTIME=exact", "DUMPI_WALLTIME=exact",
-         "DUMPI_CALLSITES=1", "DUMPI_SYNC=no", "DUMPI_PMPI=false", "DUMPI_PLACEMENT=disable",
+         "DUMPI_CALLSITES=0", "DUMPI_SYNC=no", "DUMPI_PMPI=false", "DUMPI_PLACEMENT=disable",
          "DUMPI_TRACING=off", "DUMPI_DEBUG=traceio", "DUMPI_MEMBUF_SIZE=1.5 MiB", "DUMPI_FLIGHT_RECORDER=64",
          "DUMPI_MESH_SIZE=4x2", "DUMPI_MESH_COORDINATES=3, 1", "DUMPI_MESH_FILE=/m", "DUMPI_PAPI=A B,C",
          "DUMPI_MPI_DEFAULT=disable", "DUMPI_MPI_SEND=enable", "DUMPI_CONF=x", "DUMPI_LAUNCH=1",
@@ -120,7 +120,7 @@ static void every_key_is_also_a_variable(void **state) {
     assert_string_equal(loaded.fileroot, "a b");
     assert_string_equal(loaded.mesh_file, "/m");
     assert_int_equal(loaded.timestamps, DUMPI_TIME_CPU);
-    assert_true(loaded.exact_cputime && loaded.system_clock && loaded.callsites);
+    assert_true(loaded.exact_cputime && loaded.system_clock && !loaded.callsites);
     assert_false(loaded.statuses || loaded.sync || loaded.pmpi || loaded.placement);
     assert_int_equal(loaded.tracing, 0);
     assert_int_equal(loaded.debug, DEBUG_TRACEIO);
@@ -176,7 +176,7 @@ static void each_mistake_gets_its_line_and_fix(void **state) {
         "dumpi: c:10: sync is set twice; the first holds, so remove one\n"
         "dumpi: c:11: a quote is not closed; add the closing one\n"
         "dumpi: c:12: unknown key '?[2J' is ignored; share/dumpi/dumpi.conf lists the keys\n");
-    assert_true(loaded.statuses && loaded.pmpi && !loaded.callsites && !loaded.sync);
+    assert_true(loaded.statuses && loaded.pmpi && loaded.callsites && !loaded.sync);
     assert_int_equal(loaded.timestamps, DUMPI_TIME_FULL);
     assert_null(loaded.fileroot);
     assert_string_equal(loaded.mesh_file, "open");

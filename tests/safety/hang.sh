@@ -45,7 +45,7 @@ expect_hang() {
 deadlock="[\"deadlock\",[[$(seq --separator , 0 $((ranks - 1)))]],[]]"
 expect_hang cycle "$deadlock" MPI_Waitall "tag 9" reversed
 expect_hang straggler '["held_up",[],[1]]' MPI_Allreduce reversed "rank 1"
-expect_hang absent '["held_up",[],[1]]' "in MPI_Init, waiting for rank 1" "rank 1: has not called MPI_Init"
+expect_hang absent '["held_up",[],[1]]' "in MPI_Init at main" ", waiting for rank 1" "rank 1: has not called MPI_Init"
 
 # Where the buffers cannot be mapped, a thread copies them to the file.
 need_no_sanitizer "a stand-in for the system's calls"

@@ -12,38 +12,85 @@ enum {
     ROOM_FOR_A_WALK = WALK_STEPS * CODE_ITEM_SIZE + sizeof(cache_item) + (WALK_WORDS + 1) * sizeof(stack_word)
 };
 
-/* Items are added until it is full, and then all are forgotten. */
+enum { FIRST_BUCKET_BITS = 9 };
+
+/* Items and ever larger arrays of buckets are added until it is full, and then all are forgotten. */
 typedef struct path_memory {
-    path_walk walk;
+    cache_item **buckets;
+    unsigned bucket_bits;
+    size_t count, used, capacity;
     uint64_t unloads; /* of modules, when it was last emptied */
-    size_t used, capacity;
-    _Alignas(cache_item) uint8_t items[];
+    uint32_t hints[LIMIT_PATH_DEPTH];
+    path_walk walk;
+    _Alignas(cache_item) uint8_t bytes[];
 } path_memory;
 
-/* Moves it to the front, where the wrappers look. */
-SPECIALIZED cache_item *find(path_cache *cache, uintptr_t key, uintptr_t subkey) {
-    cache_item **slot = path_cache_slot(cache, key, subkey), **link = slot, *item;
-    while ((item = *link) && (item->key != key || item->subkey != subkey))
-        link = &item->next;
-    if (item && link != slot) {
-        *link = item->next;
-        atomic_signal_fence(memory_order_seq_cst);
-        item->next = *slot;
-        *slot = item;
-    }
+static size_t bucket_of(uintptr_t key, uintptr_t subkey, unsigned bits) {
+    return hash_slot(key + (subkey << 7), bits);
+}
+
+SPECIALIZED const cache_item *find(const path_memory *memory, uintptr_t key, uintptr_t subkey) {
+    const cache_item *item = memory->buckets[bucket_of(key, subkey, memory->bucket_bits)];
+    while (item && (item->key != key || item->subkey != subkey))
+        item = item->next;
     return item;
 }
 
-/* A signal handler may never return here, so the item is whole before it can be found. */
-static void *add(path_cache *cache, uintptr_t key, uintptr_t subkey, const void *content, size_t size) {
-    cache_item **slot = path_cache_slot(cache, key, subkey);
-    cache_item *item = (void *)(cache->memory->items + cache->memory->used);
-    cache->memory->used += sizeof *item + size;
-    *item = (cache_item){key, subkey, *slot};
-    memcpy(item->words, content, size);
+static void *take(path_memory *memory, size_t size) {
+    memory->used += size;
+    return memory->bytes + memory->used - size;
+}
+
+static void link_into(cache_item **buckets, unsigned bits, cache_item *item) {
+    cache_item **bucket = &buckets[bucket_of(item->key, item->subkey, bits)];
+    item->next = *bucket;
     atomic_signal_fence(memory_order_seq_cst);
-    *slot = item;
+    *bucket = item;
+}
+
+/* A signal handler may never return here, so the item is whole before it can be found. */
+static void *add(path_memory *memory, uintptr_t key, uintptr_t subkey, const void *content, size_t size) {
+    cache_item *item = take(memory, sizeof *item + size);
+    *item = (cache_item){key, subkey, NULL};
+    memcpy(item->words, content, size);
+    link_into(memory->buckets, memory->bucket_bits, item);
+    memory->count++;
     return item->words;
+}
+
+/* Meanwhile there are no buckets, so that after a jump out of this everything is forgotten. */
+static void use_buckets(path_memory *memory, cache_item **old, unsigned bits) {
+    memory->buckets = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    cache_item **buckets = memset(take(memory, sizeof *buckets << bits), 0, sizeof *buckets << bits);
+    for (size_t i = 0; old && i < (size_t)1 << memory->bucket_bits; i++) {
+        for (cache_item *item = old[i], *next; item; item = next) {
+            next = item->next;
+            link_into(buckets, bits, item);
+        }
+    }
+    memory->bucket_bits = bits;
+    atomic_signal_fence(memory_order_seq_cst);
+    memory->buckets = buckets;
+}
+
+/* For one more walk. False if that has taken forgetting everything. */
+static bool make_room(path_cache *cache, path_memory *memory) {
+    uint64_t unloads = module_unloads();
+    unsigned bits = memory->bucket_bits + (memory->count >> memory->bucket_bits ? 2 : 0);
+    size_t needed = ROOM_FOR_A_WALK + (bits > memory->bucket_bits ? sizeof *memory->buckets << bits : 0);
+    if (memory->buckets && unloads == memory->unloads && needed <= memory->capacity - memory->used) {
+        if (bits > memory->bucket_bits)
+            use_buckets(memory, memory->buckets, bits);
+        return true;
+    }
+    memory->buckets = NULL;
+    memset(cache->recent, 0, sizeof cache->recent);
+    atomic_signal_fence(memory_order_seq_cst);
+    memory->used = memory->count = 0;
+    memory->unloads = unloads;
+    use_buckets(memory, NULL, FIRST_BUCKET_BITS);
+    return false;
 }
 
 /* No stack pointer and no word of a run lies at these two keys. */
@@ -74,7 +121,7 @@ static void add_run(path_cache *cache, const stack_word *differed, path_start fr
         continue;
     walk->words[walk->word_count] =
         (stack_word){walk->may_be_unloaded ? &cache->end_if_loaded : &cache->end, ~(uintptr_t)path};
-    add(cache, differed ? (uintptr_t)differed : from.stack,
+    add(cache->memory, differed ? (uintptr_t)differed : from.stack,
         differed ? stack_word_now(differed->address) : (uintptr_t)from.site, walk->words + first,
         (walk->word_count + 1 - first) * sizeof(stack_word));
 }
@@ -83,17 +130,11 @@ static uint16_t learn(path_cache *cache, path_start from, const stack_word *diff
     path_memory *memory = cache->memory ? cache->memory : (cache->memory = map_memory());
     if (!memory)
         return 0;
-    uint64_t unloads = module_unloads();
-    if (unloads != memory->unloads || memory->capacity - memory->used < ROOM_FOR_A_WALK) {
-        memset(cache->slots, 0, sizeof cache->slots);
-        atomic_signal_fence(memory_order_seq_cst);
-        memory->used = 0;
-        memory->unloads = unloads;
+    if (!make_room(cache, memory))
         differed = NULL;
-    }
     path_walk *walk = &memory->walk;
-    bool has_words = path_walk_from(walk, from, &cache->frame_pointer, look_up_code, cache);
-    uint16_t path = path_table_number(walk->frames, walk->depth, walk->is_cut);
+    bool has_words = path_walk_from(walk, from, &cache->frame_pointer, look_up_code, memory);
+    uint16_t path = path_table_number((walked_path){walk->frames, walk->depth, walk->is_cut, memory->hints});
     if (has_words)
         add_run(cache, differed, from, path);
     return path;
@@ -107,21 +148,28 @@ uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *
 }
 
 static bool is_end(const path_cache *cache, const stack_word *word) {
-    return word && (word->address == &cache->end || word->address == &cache->end_if_loaded);
+    return word->address == &cache->end || word->address == &cache->end_if_loaded;
 }
 
 bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed) {
+    const path_memory *memory = cache->memory;
     const stack_word *word = *differed;
-    while (!is_end(cache, word)) {
-        const cache_item *run = word ? find(cache, (uintptr_t)word, stack_word_now(word->address))
-                                     : find(cache, from.stack, (uintptr_t)from.site);
-        if (!run)
-            break;
-        word = path_cache_first_difference(run->words);
-    }
-    *differed = word;
-    if (!is_end(cache, word))
+    if (!memory || !memory->buckets)
         return false;
+    if (!word) {
+        const cache_item *first = find(memory, from.stack, (uintptr_t)from.site);
+        if (!first)
+            return false;
+        *path_cache_recent(cache, from.site, from.stack) = first;
+        word = path_cache_first_difference(first->words);
+    }
+    for (const cache_item *run; !is_end(cache, word); word = path_cache_first_difference(run->words)) {
+        if (!(run = find(memory, (uintptr_t)word, stack_word_now(word->address)))) {
+            *differed = word;
+            return false;
+        }
+    }
     *path = (uint16_t)~word->value;
-    return word->address == &cache->end || module_unloads() == cache->memory->unloads;
+    *differed = NULL;
+    return word->address == &cache->end || module_unloads() == memory->unloads;
 }

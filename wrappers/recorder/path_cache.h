@@ -22,7 +22,7 @@ typedef struct cache_item {
     stack_word words[];
 } cache_item;
 
-enum { PATH_SLOT_BITS = 11, WORDS_AT_ONCE = 16 };
+enum { RECENT_RUN_BITS = 11, WORDS_AT_ONCE = 16 };
 
 /* Start from {0}. It is never freed. */
 typedef struct path_cache {
@@ -31,7 +31,7 @@ typedef struct path_cache {
      * flipped, so it always differs. The second is for a path through a library that may be unloaded. */
     uintptr_t end, end_if_loaded;
     struct path_memory *memory;
-    cache_item *slots[1 << PATH_SLOT_BITS];
+    const cache_item *recent[1 << RECENT_RUN_BITS]; /* first runs */
 } path_cache;
 
 /* Where a call was made. Frames inside the one that goes on at `innermost` are left out, unless that is NULL.
@@ -48,8 +48,8 @@ bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const
 /* Unwinds. It keeps errno, and does not use the heap. 0 if the path cannot be kept. */
 uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *differed);
 
-static inline cache_item **path_cache_slot(path_cache *cache, uintptr_t key, uintptr_t subkey) {
-    return &cache->slots[hash_low_half(key + subkey, PATH_SLOT_BITS)];
+static inline const cache_item **path_cache_recent(path_cache *cache, const void *site, uintptr_t stack) {
+    return &cache->recent[hash_low_half(stack + (uintptr_t)site, RECENT_RUN_BITS)];
 }
 
 /* The stack has what the sanitizers have not seen being written. */
@@ -70,7 +70,7 @@ SPECIALIZED const stack_word *path_cache_first_difference(const stack_word *word
 /* The first step of path_cache_recall(), which is usually the last. */
 SPECIALIZED bool path_cache_find_at_once(path_cache *cache, const void *site, uintptr_t stack, uint16_t *path,
                                          const stack_word **differed) {
-    const cache_item *run = *path_cache_slot(cache, stack, (uintptr_t)site);
+    const cache_item *run = *path_cache_recent(cache, site, stack);
     *differed = NULL;
     if (UNLIKELY(!run || run->key != stack || run->subkey != (uintptr_t)site))
         return false;

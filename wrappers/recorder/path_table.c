@@ -12,7 +12,7 @@ enum {
     MOST_MODULES = 4096,
     MOST_FRAMES = 1 << 18,
     KEPT_FOR_SITES = 1 << 14,
-    BUCKET_BITS = 14,
+    BUCKET_BITS = 15,
     SITE_BUCKET_BITS = 11,
     TAG_SHIFT = 48
 };
@@ -161,25 +161,31 @@ static _Atomic uint32_t *bucket_of(path_table *all, const known_frame *frame) {
     return &all->buckets[hash_slot(frame->site ^ (uint64_t)frame->caller << 24, BUCKET_BITS)];
 }
 
-/* Follows the frames from the outermost as far as they are known, and lowers `*depth` to those left. */
-static uint32_t last_known(path_table *all, const code_address *const *frames, unsigned *depth, bool is_cut) {
+static bool is_same(const known_frame *one, const known_frame *other) {
+    return one->site == other->site && one->caller == other->caller && one->flags == other->flags;
+}
+
+/* Follows the frames from the outermost as far as they are known, and lowers `path->depth` to those left. */
+static uint32_t last_known(path_table *all, walked_path *path) {
     uint32_t caller = 0;
-    for (; *depth; --*depth) {
-        known_frame wanted = frame_of(frames[*depth - 1], caller, is_cut);
-        uint32_t number = atomic_load_explicit(bucket_of(all, &wanted), memory_order_acquire);
-        while (number && (all->frames[number].site != wanted.site || all->frames[number].caller != caller ||
-                          all->frames[number].flags != wanted.flags))
-            number = all->frames[number].next;
+    for (uint32_t *hint = path->hints; path->depth; path->depth--, hint++) {
+        known_frame wanted = frame_of(path->frames[path->depth - 1], caller, path->is_cut);
+        uint32_t number = *hint;
+        if (!number || !is_same(&all->frames[number], &wanted)) {
+            number = atomic_load_explicit(bucket_of(all, &wanted), memory_order_acquire);
+            while (number && !is_same(&all->frames[number], &wanted))
+                number = all->frames[number].next;
+        }
         if (!number)
             break;
-        caller = number;
+        caller = *hint = number;
     }
     return caller;
 }
 
-static uint16_t known_path(path_table *all, const code_address *const *frames, unsigned depth, bool is_cut) {
-    uint32_t number = last_known(all, frames, &depth, is_cut);
-    return depth ? 0 : atomic_load(&all->frames[number].path);
+static uint16_t known_path(path_table *all, walked_path path) {
+    uint32_t number = last_known(all, &path);
+    return path.depth ? 0 : atomic_load(&all->frames[number].path);
 }
 
 /* 0 if it is new, and then the next frame must be its first. */
@@ -209,31 +215,30 @@ static uint8_t *add_frame(path_table *all, uint8_t *at, const code_address *code
 }
 
 /* The trace has the path before any call can have its number. */
-static uint16_t add_path(path_table *all, const code_address *const *frames, unsigned depth, bool is_cut,
-                         uint32_t spared) {
-    uint32_t number = last_known(all, frames, &depth, is_cut);
-    uint16_t path = depth ? 0 : PEEK(all->frames[number].path);
-    if (path || all->logged.paths + spared >= LIMIT_PATHS ||
-        all->logged.frames + depth + spared > MOST_FRAMES)
-        return path;
+static uint16_t add_path(path_table *all, walked_path path, uint32_t spared) {
+    uint32_t frame = last_known(all, &path);
+    uint16_t number = path.depth ? 0 : PEEK(all->frames[frame].path);
+    if (number || all->logged.paths + spared >= LIMIT_PATHS ||
+        all->logged.frames + path.depth + spared > MOST_FRAMES)
+        return number;
     uint8_t *at = all->news;
-    for (; depth; number = all->logged.frames)
-        at = add_frame(all, at, frames[--depth], number, is_cut);
-    at = path_log_path(&all->logged, at, number);
-    store_write_fact(&(fact){.type = FACT_PATHS, .data = all->news, .data_length = (size_t)(at - all->news)});
-    path = (uint16_t)all->logged.paths;
-    atomic_store(&all->frames[number].path, path);
-    return path;
+    for (; path.depth; frame = all->logged.frames)
+        at = add_frame(all, at, path.frames[--path.depth], frame, path.is_cut);
+    at = path_log_path(&all->logged, at, frame);
+    store_add_paths(all->news, (size_t)(at - all->news));
+    number = (uint16_t)all->logged.paths;
+    atomic_store(&all->frames[frame].path, number);
+    return number;
 }
 
-uint16_t path_table_number(const code_address *const *frames, unsigned depth, bool is_cut) {
-    uint16_t path = depth ? known_path(table, frames, depth, is_cut) : 0;
-    path_table *all = depth && !path ? lock_table() : NULL;
+uint16_t path_table_number(walked_path path) {
+    uint16_t number = path.depth ? known_path(table, path) : 0;
+    path_table *all = path.depth && !number ? lock_table() : NULL;
     if (!all)
-        return path;
-    path = add_path(all, frames, depth, is_cut, KEPT_FOR_SITES);
-    if (!path)
-        path = add_path(all, frames, 1, is_cut || depth > 1, 0);
+        return number;
+    number = add_path(all, path, KEPT_FOR_SITES);
+    if (!number)
+        number = add_path(all, (walked_path){path.frames, 1, path.is_cut || path.depth > 1, path.hints}, 0);
     store_unlock();
-    return path;
+    return number;
 }

@@ -26,8 +26,14 @@ typedef struct code_address {
 
 code_address code_address_of(uintptr_t address, bool is_interrupted);
 
-/* The number of the path with these frames, the innermost first. When the table is nearly full, a new path is
- * cut after its innermost frame. 0 if not even that has room. */
-uint16_t path_table_number(const code_address *const *frames, unsigned depth, bool is_cut);
+typedef struct walked_path {
+    const code_address *const *frames; /* the innermost first */
+    unsigned depth;
+    bool is_cut;
+    uint32_t *hints; /* the thread's own, one for each level: the next path often has the same outer frames */
+} walked_path;
+
+/* When the table is nearly full, a new path is cut after its innermost frame. 0 if not even that has room. */
+uint16_t path_table_number(walked_path path);
 
 #endif

@@ -184,6 +184,7 @@ static bool write_checkpoint(void) {
 /* The cutoff is a time before any lane is looked at. So if a call is flushed, then so is every call of
  * another thread that it could have depended on. */
 bool store_flush(const recording *self) {
+    store_write_waiting_paths();
     if (!store_is_writable() || store_is_early())
         return false;
     bus_error_renew();

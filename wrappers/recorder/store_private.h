@@ -10,6 +10,14 @@
 /* While it is starting there are files, but nothing is flushed to them. */
 typedef enum store_phase { STORE_WAITING, STORE_STARTING, STORE_OPEN, STORE_FINISHED, STORE_OFF } store_phase;
 
+/* The end of the log of paths, which is also in the header of `holder` and in no fact. */
+typedef struct waiting_paths {
+    path_extent extent;
+    const recording *holder;
+    uint32_t home;
+    uint8_t bytes[STAGED_PATHS_SIZE];
+} waiting_paths;
+
 typedef struct store_state {
     owned_lock lock;
     _Atomic store_phase phase;
@@ -27,6 +35,7 @@ typedef struct store_state {
     buffer lanes, checkpoint;
 
     buffer waiting_facts;
+    waiting_paths paths;
     map facts_seen;
     buffer losses;
     const char *_Atomic later_loss;
@@ -56,6 +65,8 @@ void store_give_up(const char *cause);
 
 void store_write_fact(const fact *item);
 void store_write_waiting_facts(void);
+void store_add_paths(const uint8_t *bytes, size_t length);
+void store_write_waiting_paths(void);
 void store_add_loss(const char *reason);
 void store_add_later_loss(void);
 void store_note_guesses(void);
