@@ -7,9 +7,16 @@
 /* Further threads get less, so that many of them still take little memory. */
 enum { FULL_SIZED_CACHES = 8, FULL_SIZE = 4 << 20, SMALL_SIZE = 256 << 10 };
 
+/* A known_stack or a code_address follows it. */
+typedef struct cache_item {
+    uintptr_t key, subkey;
+    struct cache_item *next;
+} cache_item;
+
 enum {
     CODE_ITEM_SIZE = sizeof(cache_item) + sizeof(code_address),
-    ROOM_FOR_A_WALK = WALK_STEPS * CODE_ITEM_SIZE + sizeof(cache_item) + (WALK_WORDS + 1) * sizeof(stack_word)
+    ROOM_FOR_A_WALK = WALK_STEPS * CODE_ITEM_SIZE + sizeof(cache_item) + sizeof(known_stack) +
+                      (WALK_WORDS + 1) * sizeof(stack_word)
 };
 
 enum { FIRST_BUCKET_BITS = 9 };
@@ -25,15 +32,22 @@ typedef struct path_memory {
     _Alignas(cache_item) uint8_t bytes[];
 } path_memory;
 
+/* No call has its site. It is shared, and so never changed. */
+static known_stack no_stack = {.successor = &no_stack};
+
+void path_cache_start(path_cache *cache) {
+    cache->last = &no_stack;
+}
+
 static size_t bucket_of(uintptr_t key, uintptr_t subkey, unsigned bits) {
     return hash_slot(key + (subkey << 7), bits);
 }
 
-SPECIALIZED const cache_item *find(const path_memory *memory, uintptr_t key, uintptr_t subkey) {
-    const cache_item *item = memory->buckets[bucket_of(key, subkey, memory->bucket_bits)];
+SPECIALIZED void *find(const path_memory *memory, uintptr_t key, uintptr_t subkey) {
+    cache_item *item = memory->buckets[bucket_of(key, subkey, memory->bucket_bits)];
     while (item && (item->key != key || item->subkey != subkey))
         item = item->next;
-    return item;
+    return item ? item + 1 : NULL;
 }
 
 static void *take(path_memory *memory, size_t size) {
@@ -48,14 +62,16 @@ static void link_into(cache_item **buckets, unsigned bits, cache_item *item) {
     *bucket = item;
 }
 
+static void *new_item(path_memory *memory, size_t size) {
+    return (cache_item *)take(memory, sizeof(cache_item) + size) + 1;
+}
+
 /* A signal handler may never return here, so the item is whole before it can be found. */
-static void *add(path_memory *memory, uintptr_t key, uintptr_t subkey, const void *content, size_t size) {
-    cache_item *item = take(memory, sizeof *item + size);
+static void add(path_memory *memory, uintptr_t key, uintptr_t subkey, void *content) {
+    cache_item *item = (cache_item *)content - 1;
     *item = (cache_item){key, subkey, NULL};
-    memcpy(item->words, content, size);
     link_into(memory->buckets, memory->bucket_bits, item);
     memory->count++;
-    return item->words;
 }
 
 /* Meanwhile there are no buckets, so that after a jump out of this everything is forgotten. */
@@ -85,7 +101,7 @@ static bool make_room(path_cache *cache, path_memory *memory) {
         return true;
     }
     memory->buckets = NULL;
-    memset(cache->recent, 0, sizeof cache->recent);
+    path_cache_start(cache);
     atomic_signal_fence(memory_order_seq_cst);
     memory->used = memory->count = 0;
     memory->unloads = unloads;
@@ -93,13 +109,14 @@ static bool make_room(path_cache *cache, path_memory *memory) {
     return false;
 }
 
-/* No stack pointer and no word of a run lies at these two keys. */
+/* No stack pointer and no word's place is one of these two keys. */
 static const code_address *look_up_code(void *context, uintptr_t address, bool is_interrupted) {
-    const cache_item *known = find(context, is_interrupted, address);
-    if (known)
-        return (const void *)known->words;
-    code_address found = code_address_of(address, is_interrupted);
-    return add(context, is_interrupted, address, &found, sizeof found);
+    code_address *code = find(context, is_interrupted, address);
+    if (!code) {
+        *(code = new_item(context, sizeof *code)) = code_address_of(address, is_interrupted);
+        add(context, is_interrupted, address, code);
+    }
+    return code;
 }
 
 static path_memory *map_memory(void) {
@@ -113,63 +130,61 @@ static path_memory *map_memory(void) {
     return memory;
 }
 
-/* Keeps the words that follow the one that has differed, or all. */
-static void add_run(path_cache *cache, const stack_word *differed, path_start from, uint16_t path) {
-    path_walk *walk = &cache->memory->walk;
-    size_t first = 0;
-    while (differed && first < walk->word_count && walk->words[first++].address != differed->address)
-        continue;
-    walk->words[walk->word_count] =
-        (stack_word){walk->may_be_unloaded ? &cache->end_if_loaded : &cache->end, ~(uintptr_t)path};
-    add(cache->memory, differed ? (uintptr_t)differed : from.stack,
-        differed ? stack_word_now(differed->address) : (uintptr_t)from.site, walk->words + first,
-        (walk->word_count + 1 - first) * sizeof(stack_word));
+static void note_succession(path_cache *cache, known_stack *found) {
+    if (cache->last != &no_stack)
+        cache->last->successor = found;
+    cache->last = found;
 }
 
-static uint16_t learn(path_cache *cache, path_start from, const stack_word *differed) {
+static void add_stack(path_cache *cache, path_start from, const stack_word *branch, uint16_t path) {
+    const path_walk *walk = &cache->memory->walk;
+    size_t count = walk->word_count, shared = 0;
+    while (branch && shared < count && walk->words[shared++].address != branch->address)
+        continue;
+    known_stack *made = new_item(cache->memory, sizeof *made + (count + 1) * sizeof *made->words);
+    *made = (known_stack){from.site, from.stack, made, made->words + shared};
+    memcpy(made->words, walk->words, count * sizeof *made->words);
+    made->words[count] =
+        (stack_word){walk->may_be_unloaded ? &cache->end_if_loaded : &cache->end, ~(uintptr_t)path};
+    add(cache->memory, branch ? (uintptr_t)branch : from.stack,
+        branch ? stack_word_now(branch->address) : (uintptr_t)from.site, made);
+    note_succession(cache, made);
+}
+
+static uint16_t learn(path_cache *cache, path_start from, const stack_word *branch) {
     path_memory *memory = cache->memory ? cache->memory : (cache->memory = map_memory());
     if (!memory)
         return 0;
     if (!make_room(cache, memory))
-        differed = NULL;
+        branch = NULL;
     path_walk *walk = &memory->walk;
     bool has_words = path_walk_from(walk, from, &cache->frame_pointer, look_up_code, memory);
     uint16_t path = path_table_number((walked_path){walk->frames, walk->depth, walk->is_cut, memory->hints});
     if (has_words)
-        add_run(cache, differed, from, path);
+        add_stack(cache, from, branch, path);
     return path;
 }
 
-uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *differed) {
+uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *branch) {
     int program_errno = errno;
-    uint16_t path = learn(cache, from, differed);
+    uint16_t path = learn(cache, from, branch);
     errno = program_errno;
     return path;
 }
 
-static bool is_end(const path_cache *cache, const stack_word *word) {
-    return word->address == &cache->end || word->address == &cache->end_if_loaded;
-}
-
-bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed) {
+bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **branch) {
     const path_memory *memory = cache->memory;
-    const stack_word *word = *differed;
-    if (!memory || !memory->buckets)
-        return false;
-    if (!word) {
-        const cache_item *first = find(memory, from.stack, (uintptr_t)from.site);
-        if (!first)
-            return false;
-        *path_cache_recent(cache, from.site, from.stack) = first;
-        word = path_cache_first_difference(first->words);
-    }
-    for (const cache_item *run; !is_end(cache, word); word = path_cache_first_difference(run->words)) {
-        if (!(run = find(memory, (uintptr_t)word, stack_word_now(word->address)))) {
-            *differed = word;
-            return false;
+    *branch = NULL;
+    known_stack *found = memory && memory->buckets ? find(memory, from.stack, (uintptr_t)from.site) : NULL;
+    for (const stack_word *word; found;
+         found = find(memory, (uintptr_t)word, stack_word_now(word->address))) {
+        word = path_cache_first_difference(found->own_words);
+        if (word->address == &cache->end || word->address == &cache->end_if_loaded) {
+            *path = (uint16_t)~word->value;
+            note_succession(cache, found);
+            return word->address == &cache->end || module_unloads() == memory->unloads;
         }
+        *branch = word;
     }
-    *path = (uint16_t)~word->value;
-    *differed = NULL;
-    return word->address == &cache->end || module_unloads() == memory->unloads;
+    return false;
 }

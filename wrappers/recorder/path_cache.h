@@ -3,8 +3,9 @@
  * path if they are all the same. They are compared in the unwinder's order, and none beyond the first that
  * differs, so no address is read that an unwinder would not read.
  *
- * The kept words form a trie of runs. The first run is found by the call's site and stack pointer, and a
- * further one by the word that differed and its value. */
+ * Programs repeat themselves, so a call is first compared with the stack that came after the last call's the
+ * time before. Failing that, the stacks form a trie. Its root is found by the call's site and stack pointer,
+ * and a branch by the word that differed and its value. */
 #ifndef DUMPI_RECORDER_PATH_CACHE_H
 #define DUMPI_RECORDER_PATH_CACHE_H
 
@@ -15,23 +16,24 @@ typedef struct stack_word {
     uintptr_t value;
 } stack_word;
 
-/* A run, or what is known of a code address. */
-typedef struct cache_item {
-    uintptr_t key, subkey;
-    struct cache_item *next;
+typedef struct known_stack {
+    const void *site;
+    uintptr_t pointer;
+    struct known_stack *successor; /* never NULL */
+    const stack_word *own_words;   /* those before them are the same as in the stack that it branches from */
     stack_word words[];
-} cache_item;
+} known_stack;
 
-enum { RECENT_RUN_BITS = 11, WORDS_AT_ONCE = 16 };
+enum { WORDS_AT_ONCE = 16 };
 
-/* Start from {0}. It is never freed. */
+/* It is never freed. */
 typedef struct path_cache {
+    known_stack *last;
     uintptr_t frame_pointer; /* the caller's, here so that it can be compared like a word of the stack */
-    /* A run ends in a word whose address is one of these zeros and whose value is the path with all bits
+    /* The words end in one whose address is one of these zeros and whose value is the path with all bits
      * flipped, so it always differs. The second is for a path through a library that may be unloaded. */
     uintptr_t end, end_if_loaded;
     struct path_memory *memory;
-    const cache_item *recent[1 << RECENT_RUN_BITS]; /* first runs */
 } path_cache;
 
 /* Where a call was made. Frames inside the one that goes on at `innermost` are left out, unless that is NULL.
@@ -42,15 +44,13 @@ typedef struct path_start {
     const void *innermost;
 } path_start;
 
-/* Goes on from the word that has `*differed`, or from the start if that is NULL. After false, it is the one
- * to give to path_cache_learn(). */
-bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **differed);
-/* Unwinds. It keeps errno, and does not use the heap. 0 if the path cannot be kept. */
-uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *differed);
+/* For zeroed memory. */
+void path_cache_start(path_cache *cache);
 
-static inline const cache_item **path_cache_recent(path_cache *cache, const void *site, uintptr_t stack) {
-    return &cache->recent[hash_low_half(stack + (uintptr_t)site, RECENT_RUN_BITS)];
-}
+/* False if the stack is new. `*branch` is then for path_cache_learn(). */
+bool path_cache_recall(path_cache *cache, path_start from, uint16_t *path, const stack_word **branch);
+/* Unwinds. It keeps errno, and does not use the heap. 0 if the path cannot be kept. */
+uint16_t path_cache_learn(path_cache *cache, path_start from, const stack_word *branch);
 
 /* The stack has what the sanitizers have not seen being written. */
 __attribute__((no_sanitize("address", "thread"))) SPECIALIZED uintptr_t
@@ -67,16 +67,17 @@ SPECIALIZED const stack_word *path_cache_first_difference(const stack_word *word
     }
 }
 
-/* The first step of path_cache_recall(), which is usually the last. */
-SPECIALIZED bool path_cache_find_at_once(path_cache *cache, const void *site, uintptr_t stack, uint16_t *path,
-                                         const stack_word **differed) {
-    const cache_item *run = *path_cache_recent(cache, site, stack);
-    *differed = NULL;
-    if (UNLIKELY(!run || run->key != stack || run->subkey != (uintptr_t)site))
+/* True if the stack is the expected one. Otherwise path_cache_recall() follows. */
+SPECIALIZED bool path_cache_expects(path_cache *cache, const void *site, uintptr_t stack, uint16_t *path) {
+    known_stack *expected = cache->last->successor;
+    if (UNLIKELY(expected->pointer != stack || expected->site != site))
         return false;
-    *differed = path_cache_first_difference(run->words);
-    *path = (uint16_t) ~(*differed)->value;
-    return (*differed)->address == &cache->end;
+    const stack_word *word = path_cache_first_difference(expected->words);
+    if (UNLIKELY(word->address != &cache->end))
+        return false;
+    *path = (uint16_t)~word->value;
+    cache->last = expected;
+    return true;
 }
 
 #endif

@@ -56,6 +56,17 @@ void *recording_more_scratch(recording *self, size_t size) {
     return piece;
 }
 
+/* Gives the open call its path. Returns whether it had to unwind. */
+static bool search_path(recording *self, const void *innermost) {
+    path_start from = {this_thread.site, this_thread.gate, innermost};
+    const stack_word *branch;
+    uint16_t *path = &self->call.frame->path;
+    if (path_cache_recall(&self->paths, from, path, &branch))
+        return false;
+    *path = path_cache_learn(&self->paths, from, branch);
+    return true;
+}
+
 void recording_start(recording *self, unsigned label, uint32_t present) {
     record *call = self->call.frame;
     call->label = (uint16_t)label;
@@ -67,11 +78,10 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
     call->counter_count = 0;
     self->call.code = 0;
     if (!self->call.muted) {
-        path_start from = {this_thread.site, this_thread.gate, self->call.innermost};
-        const stack_word *differed = NULL;
         call->path = 0;
-        if (configured.callsites && !path_cache_recall(&self->paths, from, &call->path, &differed))
-            call->path = path_cache_learn(&self->paths, from, differed);
+        if (configured.callsites &&
+            !path_cache_expects(&self->paths, this_thread.site, this_thread.gate, &call->path))
+            search_path(self, self->call.innermost);
         if (counters_are_running())
             counters_read_at_entry(self, call);
         moment now = recording_now(self);
@@ -182,12 +192,8 @@ void recording_commit(recording *self, uint32_t present) {
     append(self, record_of_call(self, present, &copy));
 }
 
-moment recording_search_path(recording *self, const stack_word *differed, moment now) {
-    path_start from = {this_thread.site, this_thread.gate, NULL};
-    if (path_cache_recall(&self->paths, from, &self->call.frame->path, &differed))
-        return now;
-    self->call.frame->path = path_cache_learn(&self->paths, from, differed);
-    return recording_now(self);
+moment recording_search_path(recording *self, moment now) {
+    return search_path(self, NULL) ? recording_now(self) : now;
 }
 
 void recording_commit_after_all(recording *self, uint32_t present, moment end) {

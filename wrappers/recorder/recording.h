@@ -82,7 +82,7 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
 }
 
 /* Returns the time at which the call starts: `now`, unless it had to unwind. */
-moment recording_search_path(recording *self, const stack_word *differed, moment now);
+moment recording_search_path(recording *self, moment now);
 
 /* The processor compares the stack while MPI already runs, but would finish that before it reads the clock.
  */
@@ -92,10 +92,9 @@ SPECIALIZED void recording_start_quickly(recording *self, record *frame, call_or
     frame->present = present;
     self->call.code = 0;
     moment now = recording_now(self);
-    const stack_word *differed;
     if (LIKELY(self->call.wants_path) &&
-        UNLIKELY(!path_cache_find_at_once(&self->paths, origin.site, origin.stack, &frame->path, &differed)))
-        now = recording_search_path(self, differed, now);
+        UNLIKELY(!path_cache_expects(&self->paths, origin.site, origin.stack, &frame->path)))
+        now = recording_search_path(self, now);
     frame->cpu_start = now.cpu;
     frame->wall_start = now.wall;
     stage_publish(&self->staged, self->staged.state + 1);

@@ -35,6 +35,7 @@ static recording *new_recording(void) {
     recording *self = thread_first() ? calloc(1, sizeof *self) : &first;
     if (!self)
         return NULL;
+    path_cache_start(&self->paths);
     self->next = atomic_load(&threads.all);
     self->ordinal = self->next ? self->next->ordinal + 1 : 0;
     if (self->ordinal == 1)

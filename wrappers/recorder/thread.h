@@ -55,13 +55,13 @@ typedef struct recording {
     thread_clock clock;
     stage staged;
     open_call call;
+    path_cache paths;
     /* For the arguments of unreturned calls. It lies in the .live file, like the stage. */
     uint8_t *scratch;
     size_t scratch_used, scratch_capacity;
     request_table requests;
     status_memo statuses;
     const void *own_sites[1 << OWN_SITE_BITS]; /* known not to be a Fortran binding's own queries */
-    path_cache paths;
 
     uintptr_t generation; /* of the gate, when the thread last caught up */
     uint32_t number;
