@@ -76,7 +76,8 @@ static void refuse(run_input *in, ranges *ranks, const char *state, const char *
     ranges_free(ranks);
 }
 
-static void recover_ranks(run_input *in, bool has_ended, output *out) {
+/* Returns whether the job is over. */
+static bool recover_ranks(run_input *in, bool has_ended, output *out) {
     static const loop recovery = {sizeof(verdict), recover_file, note_verdict,
                                   .context_size = sizeof(recovering)};
     recovering all = {.has_ended = has_ended};
@@ -88,8 +89,10 @@ static void recover_ranks(run_input *in, bool has_ended, output *out) {
     print_outcome(out, &all.by_verdict[IS_SALVAGED],
                   "cut short; salvaged the whole records, and kept the original as *" DUMPI_CUT_SUFFIX);
     print_outcome(out, &all.by_verdict[IS_NEEDLESS], "already finished");
+    bool is_over = !all.by_verdict[IS_RUNNING].count && !all.by_verdict[MAY_BE_RUNNING].count;
     refuse(in, &all.by_verdict[IS_RUNNING], "is still", "");
     refuse(in, &all.by_verdict[MAY_BE_RUNNING], "may still be", "; if you know that it is over, add --force");
+    return is_over;
 }
 
 static void restore_meta(run_input *in, output *out) {
@@ -117,10 +120,11 @@ static int recover_main(const command *self, int argc, char **argv) {
     if (!run_input_open(&in, path))
         return STATUS_FAILURE;
     output out = output_standard();
-    recover_ranks(&in, force != NULL, &out);
+    bool is_over = recover_ranks(&in, force != NULL, &out);
     if (!in.about->single)
         restore_meta(&in, &out);
-    naming_keep_run(in.run, &in);
+    if (is_over)
+        naming_keep_run(in.run, &in);
     return output_finish(&out, run_input_close(&in));
 }
 
