@@ -2,6 +2,8 @@
  * is nearly always close. */
 #include "codec/extension.h"
 
+#include "base/compiler.h"
+
 enum { FAR_AWAY = 0x80 };
 
 uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t anchor) {
@@ -21,30 +23,40 @@ uint8_t *paths_encode(uint8_t *at, const uint16_t *paths, size_t count, uint32_t
     if (!is_any_far)
         return entry_close(at, put_bytes(end, steps, count - 1), ENTRY_PATHS, anchor);
     for (size_t i = 0; i + 1 < count; i++)
-        end = steps[i] == FAR_AWAY ? put_u16(put_u8(end, FAR_AWAY), paths[i + 1]) : put_u8(end, steps[i]);
+        end = steps[i] == FAR_AWAY ? put_u16(put_u8(end, FAR_AWAY), next[i]) : put_u8(end, steps[i]);
     return entry_close(at, end, ENTRY_PATHS, anchor);
 }
 
+/* Whether one of the next eight bytes is FAR_AWAY. */
+static bool has_far_step(const uint8_t *steps) {
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t word;
+    memcpy(&word, steps, sizeof word);
+    return (((word ^ ones * FAR_AWAY) - ones) & word & ones * FAR_AWAY) != 0;
+}
+
 bool paths_decode(cursor payload, uint16_t highest, uint16_t *restrict paths) {
-    uint16_t path = cursor_u16(&payload), *out = paths, *const end = paths + PATHS_PER_ENTRY;
-    while (!payload.overrun && cursor_left(&payload) && out + 1 < end) {
-        size_t room = (size_t)(end - out - 1),
-               most = cursor_left(&payload) < room ? cursor_left(&payload) : room;
-        const uint8_t *far = memchr(payload.at, FAR_AWAY, most), *stop = far ? far : payload.at + most;
-#pragma GCC unroll 4
-        for (; payload.at < stop; payload.at++) {
-            *out++ = path;
-            path = (uint16_t)(path + (int8_t)*payload.at);
+    enum { AT_ONCE = sizeof(uint64_t) };
+    uint16_t path = cursor_u16(&payload), *out = paths, *const last = paths + PATHS_PER_ENTRY - 1;
+    const uint8_t *at = payload.at, *end = at + cursor_left(&payload);
+    *out = path;
+    while (at < end && out < last) {
+        if (end - at >= AT_ONCE && last - out >= AT_ONCE && !has_far_step(at)) {
+            UNROLLED
+            for (int i = 0; i < AT_ONCE; i++)
+                *++out = path = (uint16_t)(path + (int8_t)*at++);
+            continue;
         }
-        if (far) {
-            *out++ = path;
-            payload.at++;
-            path = cursor_u16(&payload);
-        }
+        for (; at < end && out < last && *at != FAR_AWAY; at++)
+            *++out = path = (uint16_t)(path + (int8_t)*at);
+        if (end - at < 3 || out == last)
+            break;
+        *++out = path = load_u16(at + 1);
+        at += 3;
     }
-    while (out < end)
-        *out++ = path;
+    while (out < last)
+        *++out = path;
     for (size_t i = 0; i < PATHS_PER_ENTRY; i++)
         paths[i] = paths[i] <= highest ? paths[i] : 0;
-    return !payload.overrun && !cursor_left(&payload);
+    return !payload.overrun && at == end;
 }

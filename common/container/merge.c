@@ -68,16 +68,16 @@ static void append_entries(merger *state, const lane *source, boundary from, bou
         put_u32(head + ENTRY_ANCHOR_AT, (uint32_t)(next.anchor - from.body_end + body_length));
 }
 
-/* Puts the paths of the last calls in front of the entries that have come since the first of them. Once a
- * chunk has had paths, all its later calls have them. */
+/* Puts the paths of the last calls in front of the entries that have come since the first of them. That needs
+ * no entry if they all have the one path that all of the last 256 had. */
 static void close_paths(merger *state, uint64_t body_length) {
     path_column *column = &state->paths;
     uint8_t bytes[PATHS_ENTRY_BOUND];
     size_t size = 0;
-    if (column->count &&
-        (column->is_in_use || column->numbers[0] || !paths_are_same(column->numbers, column->count)))
+    int32_t only = column->count && paths_are_same(column->numbers, column->count) ? *column->numbers : -1;
+    if (column->count && (only < 0 || only != column->only_before))
         size = (size_t)(paths_encode(bytes, column->numbers, column->count, column->anchor) - bytes);
-    column->is_in_use |= size > 0;
+    column->only_before = only;
     buffer *entries = &state->extension;
     if (size && buffer_reserve(entries, size)) {
         uint8_t *start = entries->bytes + column->entries_length;

@@ -37,7 +37,7 @@ typedef struct batch {
 typedef struct path_column {
     uint16_t numbers[PATHS_PER_ENTRY];
     unsigned count;
-    bool is_in_use;
+    int32_t only_before; /* the path of all calls of the last entry, or -1 */
     uint32_t anchor;
     size_t entries_length;
 } path_column;
