@@ -7,12 +7,12 @@ need_command valgrind
 [[ $(uname -m) == x86_64 ]] || skip "the bounds are for x86-64"
 
 ROUNDS=20000
-patterns=(iprobe exchange send allreduce general)
-calls_per_round=(1 3 2 1 1)
-# With GCC 12 they are about 370, 500, 360, 350 and 920. Without the quick path the first four are 990 or more.
-bounds=(450 600 440 420 1100)
+patterns=(iprobe exchange send allreduce general in_place datatype)
+calls_per_round=(1 3 2 1 1 2 3)
+# With GCC 12 they are about 380, 520, 380, 360, 900, 510 and 620. Without the quick path the others are 900 or more.
+bounds=(450 620 450 430 1100 610 740)
 # The tracer reads the size from a status of these two families itself. Any other MPI has to be asked.
-sizes_per_round=(1 1 0 0 0)
+sizes_per_round=(1 1 0 0 0 0 0)
 case $TEST_MPI_FAMILY in
 openmpi | mpich) size_query=0 ;;
 *) size_query=400 ;;
@@ -34,7 +34,7 @@ instructions_in() {
 
 count untraced
 count traced "$TEST_TRACER"
-expect_equal "$(dumpi info --format json . | jq .calls_recorded)" $((8 * (ROUNDS + 1) + 5)) "calls recorded"
+expect_equal "$(dumpi info --format json . | jq .calls_recorded)" $((13 * (ROUNDS + 1) + 5)) "calls recorded"
 
 for i in "${!patterns[@]}"; do
     added=$(($(instructions_in traced.$((i + 1))) - $(instructions_in untraced.$((i + 1)))))

@@ -34,7 +34,19 @@ static void allreduce(void) {
 
 /* It has no quick wrapper. */
 static void general(void) {
-    MPI_Pack_size(1, MPI_INT, WORLD, &in);
+    MPI_Topo_test(WORLD, &in);
+}
+
+static void in_place(void) {
+    MPI_Iallreduce(MPI_IN_PLACE, &in, 1, MPI_INT, MPI_SUM, WORLD, requests);
+    MPI_Wait(requests, statuses);
+}
+
+static void datatype(void) {
+    MPI_Datatype block;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &block);
+    MPI_Type_commit(&block);
+    MPI_Type_free(&block);
 }
 
 /* Not static, so that it keeps its name. */
@@ -48,11 +60,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*round)(void);
-    } patterns[] = {{"iprobe", iprobe},
-                    {"exchange", exchange},
-                    {"send", send_and_receive},
-                    {"allreduce", allreduce},
-                    {"general", general}};
+    } patterns[] = {{"iprobe", iprobe},       {"exchange", exchange}, {"send", send_and_receive},
+                    {"allreduce", allreduce}, {"general", general},   {"in_place", in_place},
+                    {"datatype", datatype}};
     MPI_Request waiting;
     MPI_Init(&argc, &argv);
     MPI_Isend(&out, 1, MPI_INT, 0, WAITING_TAG, WORLD, &waiting);

@@ -82,6 +82,15 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/keys "PAPI=A,B\r\nfileroot = 'a 
 string(ASCII 255 254 102 216 mark)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings/wide "${mark}keys")
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_fuzzer(cfi 50000 ../../wrappers/support/cfi.c)
+    target_include_directories(fuzz_cfi PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+    # A usual CIE, and a function that pushes rbp and then counts from it. A string cannot hold their zeros.
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cfi)
+    execute_process(OUTPUT_FILE ${CMAKE_CURRENT_BINARY_DIR}/cfi/frame
+        COMMAND printf [[\16\1zR\0\1\170\20\1\33\14\7\10\220\1________\0\101\16\20\206\2\103\15\6]])
+endif()
+
 add_fuzzer(secret 50000 ../../wrappers/support/secret.c)
 target_include_directories(fuzz_secret PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/secret/words "a --token 'b c' dbPass=d {\"secret\": \"e\\\"\"} s3://f:g@h/i")

@@ -94,6 +94,13 @@ static void touch_call(const dumpi_trace *trace, const dumpi_call *call) {
         touch_text(dumpi_trace_describe(trace)->counter_names[i]);
     touched += (uint64_t)dumpi_trace_calendar_time(trace, call->end_ns) +
                !dumpi_trace_code_address(trace, call->site);
+    const dumpi_frame *frame = dumpi_trace_path(trace, call->path);
+    require(frame ? frame->site == call->site && frame->depth <= 256 : !call->path,
+            "a path ends in its call's site");
+    for (; frame; frame = frame->caller)
+        require(frame == dumpi_trace_frame(trace, frame->number) &&
+                    frame->depth == 1 + (frame->caller ? frame->caller->depth : 0),
+                "frames lead outwards");
 }
 
 static void touch_definition(void *context, const dumpi_definition *definition) {

@@ -47,6 +47,12 @@ static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
         &made,
         (fact){.type = FACT_ADDRESS, .key = 4096, .offset = 16, .name = "/bin/app", .value = "c0ffee"});
     sample_variety(&made);
+    sample_define_paths(&made, 140);
+    for (uint32_t path = 1; path <= 140; path += path < 4 ? 1 : 135) {
+        sample_begin(&made, "Barrier", "comm=2");
+        sample_set_path(&made, path);
+        sample_commit(&made);
+    }
     sample_sends(&made, sends);
     made.now_ns += SECONDS(65536);
     sample_variety(&made);

@@ -11,6 +11,11 @@ dumpi_add_cmocka_test(mpi_hydra_and_flux LIBRARIES dumpi_common
     SOURCES launcher_test.c ../../wrappers/job/launcher.c ../../wrappers/support/text_file.c)
 target_include_directories(mpi_hydra_and_flux PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
 
+dumpi_add_cmocka_test(mpi_clock LIBRARIES dumpi_common
+    SOURCES clock_test.c ../../wrappers/recorder/clock.c ../../wrappers/support/text_file.c)
+target_include_directories(mpi_clock PRIVATE ${PROJECT_SOURCE_DIR}/wrappers)
+target_link_options(mpi_clock PRIVATE LINKER:--wrap=clock_gettime)
+
 if(NOT TARGET dumpi)
     return()
 endif()

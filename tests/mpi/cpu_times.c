@@ -1,8 +1,10 @@
-/* mpi_cpu_times [busy]: prints the CPU time that its thread has used just after each of many calls, which are
- * 300 us of work apart. With an argument a second thread works too. */
+/* mpi_cpu_times [busy|naps]: prints the CPU time that its thread has used just after each of many calls,
+ * which are 300 us of work apart. With `busy` a second thread works too, and with `naps` it sleeps before
+ * every third call. */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -31,7 +33,8 @@ static void work(long turns) {
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     pthread_t thread;
-    if (argc > 1)
+    bool is_busy = argc > 1 && *argv[1] == 'b', naps = argc > 1 && !is_busy;
+    if (is_busy)
         pthread_create(&thread, NULL, spin, NULL);
     long long start = used_ns();
     work(1000000);
@@ -39,13 +42,15 @@ int main(int argc, char **argv) {
     static long long after[CALLS];
     for (int i = 0; i < CALLS; i++) {
         work(turns);
+        if (naps && i % 3 == 0)
+            nanosleep(&(struct timespec){.tv_nsec = 2 * WORK_NS}, NULL);
         MPI_Wtick();
         after[i] = used_ns();
     }
     for (int i = 0; i < CALLS; i++)
         printf("%lld\n", after[i]);
     is_over = 1;
-    if (argc > 1)
+    if (is_busy)
         pthread_join(thread, NULL);
     return MPI_Finalize();
 }

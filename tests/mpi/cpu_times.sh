@@ -18,6 +18,10 @@ for limit in unlimited 1000; do
     expect_lacks "$(dumpi info .)" coarse
 done
 
+enter_directory naps
+run_traced 1 mpi_cpu_times naps >own
+expect_between "$(count_wrong)" 0 30 "wrong CPU times of 300, a third of them after a sleep"
+
 enter_directory busy
 run_traced 1 mpi_cpu_times busy >own
 expect_between "$(query_info . '.traces[0].properties["cputime.coarse"]')" 1000000 20000000 "the stated lag in ns"

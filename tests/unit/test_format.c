@@ -167,6 +167,38 @@ static void every_kind_of_entry(void **state) {
         "MPI_Barrier 65637000000002..131173000000003 depth 2 extended unfinished comm=2\n" SEND_TEXT);
 }
 
+/* A library at 0x1000. Its frames: 1 at 0x20 in a function from 0x10, and cut; 2 at 0x18, called by 1; 3 at
+ * the first site again, called by 1, and interrupted. The paths end in 2, 3 and 1. */
+#define MODULE "0000000e 05 01 8020 04 '/l.s' 00 02 'ab' 00"
+#define PATHS                                                                                                \
+    "0000000b 06 00 00 00 00 00 00  02 00 01 40"                                                             \
+    "00000012 06 00 04 00 00 00 00  11  00 00 01 0f 00  01  0c 01  01  05"
+
+static void paths_and_their_frames(void **state) {
+    (void)state;
+    assemble(&(recipe){.records = SEND SEND SEND SEND SEND,
+                       .calls = 5,
+                       .entries = "04 00000000 00000007 0002 01 800001 ff",
+                       .facts = MODULE PATHS});
+    dumpi_trace *trace = open_trace("t.bin", DUMPI_VIEW_TRUE);
+    static const uint64_t paths[] = {2, 3, 1, 0, 0}, sites[] = {0x1020, 0x1020, 0x1018, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const dumpi_call *call;
+        assert_ok(dumpi_trace_next(trace, &call, &failure));
+        assert_int_equal(call->path, paths[i]);
+        assert_int_equal(call->site, sites[i]);
+    }
+    const dumpi_frame *outer = dumpi_trace_path(trace, 3), *again = dumpi_trace_path(trace, 2);
+    assert_true(!outer->caller && outer->function == 0x1010 && outer->flags == DUMPI_FRAME_CUT);
+    assert_true(again->caller == outer && again->number == 3 && again->depth == 2 &&
+                again->function == 0x1010 && again->flags == DUMPI_FRAME_INTERRUPTED);
+    assert_true(dumpi_trace_path(trace, 1)->caller == outer && !dumpi_trace_path(trace, 1)->function);
+    assert_true(!dumpi_trace_path(trace, 0) && !dumpi_trace_path(trace, 4) && !dumpi_trace_frame(trace, 4));
+    const dumpi_code_address *code = dumpi_trace_code_address(trace, 0x1018);
+    assert_true(code->offset == 0x18 && strcmp(code->file, "/l.s") == 0 && strcmp(code->build_id, "ab") == 0);
+    dumpi_trace_close(trace);
+}
+
 static void definitions_come_in_their_place(void **state) {
     (void)state;
     char entries[128];
@@ -232,6 +264,16 @@ static void wrong_structures_under_right_checksums(void **state) {
         {{.records = SEND, .calls = 1, .facts = "000000ff 01"}, "a fact claims more bytes"},
         {{.records = SEND, .calls = 1, .facts = "00000012 01 00 00 0a 'clock.init' 00 01 '5' 00"},
          "the property clock.init is not three times"},
+        {{.records = SEND, .calls = 1, .facts = PATHS}, "a site has an unknown module"},
+        {{.records = SEND, .calls = 1, .facts = MODULE MODULE}, "a module's number is out of order"},
+        {{.records = SEND, .calls = 1, .facts = "00000008 06 00 00 00 00 00 00  01"},
+         "a path has an unknown frame"},
+        {{.records = SEND, .calls = 1, .facts = "0000000c 06 00 00 00 00 00 00  08 00 00 02 00"},
+         "a frame has an unknown caller"},
+        {{.records = SEND, .entries = "04 00000000 00000004 0001 80 00", .calls = 1, .facts = MODULE PATHS},
+         "an entry of paths is malformed"},
+        {{.records = SEND SEND, .entries = "04 00000021 00000002 0001", .calls = 2, .facts = MODULE PATHS},
+         "an entry of paths is malformed or out of place"},
         {{.records = SEND, .calls = 1, .counts = "0000 01"}, "the call counts are not whole entries"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -269,6 +311,7 @@ int main(void) {
         SCRATCH_TEST(definitions_come_in_their_place),
         SCRATCH_TEST(a_call_of_a_later_release_costs_only_itself),
         SCRATCH_TEST(a_later_format_is_refused),
+        SCRATCH_TEST(paths_and_their_frames),
         SCRATCH_TEST(wrong_structures_under_right_checksums),
         SCRATCH_TEST(verify_finds_what_reading_does_not),
     };

@@ -1,7 +1,6 @@
 /* The numbers are those of DWARF's call frame information, and of .eh_frame in the Linux Standard Base. */
 #include "support/cfi.h"
 
-#include "base/bytes.h"
 #include <unwind.h>
 
 #if defined(__x86_64__) && !defined(__ILP32__)
@@ -227,15 +226,9 @@ static bool read_common_entry(cursor *in, machine *on, uint8_t *encoding, bool *
     return !data.overrun;
 }
 
-cfi_rule cfi_rule_at(uintptr_t address) {
-    eh_bases bases = {0};
-    const uint8_t *fde = find_fde((void *)address, &bases);
-    cfi_rule rule = {.function = fde ? (uintptr_t)bases.function : 0, .of[CFI_CFA].way = CFI_OTHER};
-    if (!fde)
-        return rule;
-    uint32_t distance, id;
-    cursor own = content_of(fde, &distance), common = content_of(fde + sizeof distance - distance, &id);
-    machine on = {.location = rule.function, .now.of[CFI_CFA].way = CFI_OTHER};
+cfi_rule cfi_rule_in(cursor common, cursor own, uintptr_t function, uintptr_t address) {
+    cfi_rule rule = {.function = function, .of[CFI_CFA].way = CFI_OTHER};
+    machine on = {.location = function, .now.of[CFI_CFA].way = CFI_OTHER};
     uint8_t encoding = 0;
     if (!read_common_entry(&common, &on, &encoding, &rule.returns_from_signal) ||
         !run_to(&on, &common, address))
@@ -248,6 +241,16 @@ cfi_rule cfi_rule_at(uintptr_t address) {
     if (run_to(&on, &own, address) && (on.now.of[CFI_SP].way == CFI_SAME || rule.returns_from_signal))
         memcpy(rule.of, on.now.of, sizeof rule.of);
     return rule;
+}
+
+cfi_rule cfi_rule_at(uintptr_t address) {
+    eh_bases bases = {0};
+    const uint8_t *fde = find_fde((void *)address, &bases);
+    if (!fde)
+        return (cfi_rule){.of[CFI_CFA].way = CFI_OTHER};
+    uint32_t distance, id;
+    cursor own = content_of(fde, &distance), common = content_of(fde + sizeof distance - distance, &id);
+    return cfi_rule_in(common, own, (uintptr_t)bases.function, address);
 }
 
 #else

@@ -3,6 +3,7 @@
 #ifndef DUMPI_SUPPORT_CFI_H
 #define DUMPI_SUPPORT_CFI_H
 
+#include "base/bytes.h"
 #include "support/basics.h"
 
 /* Compilers address frames from the first three registers only. */
@@ -30,5 +31,7 @@ typedef struct cfi_rule {
 
 /* For an address inside an instruction. Except on x86-64, the frame address is always CFI_OTHER. */
 cfi_rule cfi_rule_at(uintptr_t address);
+/* The same from what follows the length and the id of a CIE and of its FDE. Only on x86-64. */
+cfi_rule cfi_rule_in(cursor common, cursor own, uintptr_t function, uintptr_t address);
 
 #endif
