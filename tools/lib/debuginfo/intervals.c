@@ -1,17 +1,28 @@
 #include "lib/debuginfo/intervals.h"
 
+#include "lib/radix_sort.h"
+#include <stdlib.h>
+
 void intervals_add(intervals *all, uint64_t start, uint64_t end, size_t owner) {
     *ARRAY_ADD(*all) = (interval){.start = start, .end = end, .owner = owner};
 }
 
-static int by_start(const void *one, const void *other) {
-    const interval *left = one, *right = other;
-    return left->start != right->start ? COMPARE(left->start, right->start)
-                                       : COMPARE(right->owner, left->owner);
+/* Of those that start together, the one that was added first comes last. */
+static void sort_by_start(intervals *all) {
+    sort_item *order = memory_zeroed(2 * all->count, sizeof *order);
+    for (size_t i = 0; i < all->count; i++)
+        order[all->count - 1 - i] = (sort_item){all->items[i].start, &all->items[i]};
+    const sort_item *sorted = radix_sort(order, all->count);
+    intervals result = {0};
+    for (size_t i = 0; i < all->count; i++)
+        *ARRAY_ADD(result) = *(const interval *)sorted[i].record;
+    free(order);
+    free(all->items);
+    *all = result;
 }
 
 void intervals_sort(intervals *all) {
-    ARRAY_SORT(*all, by_start);
+    sort_by_start(all);
     uint64_t reach = 0;
     for (size_t i = 0; i < all->count; i++) {
         reach = all->items[i].end > reach ? all->items[i].end : reach;
