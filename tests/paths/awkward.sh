@@ -27,7 +27,7 @@ expect_equal "$(query_trace . '.[1:-1] | map(.path[1].module | split("_")[-1]) |
     "$(printf 'one.so one.so other.so other.so %.0s' 1 2 3 | xargs)"
 
 # Of 65,535 paths, 16,384 are kept for single frames. MPI_Finalize's has only one.
-try many
+try many 70000
 expect_paths $((49151 + 1)) 0 0 $((70002 - 49151 - 1))
 
 [[ $(uname -m) == x86_64 ]] || skip "the other cases are in x86-64's assembly language"

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <search.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -109,8 +110,7 @@ static int compare(const void *one, const void *other) {
 
 FRAME through_libc(continuation *next, unsigned size) {
     (void)size;
-    continuation *both[] = {next, next};
-    qsort(both, 2, sizeof *both, compare);
+    lfind(&next, &next, &(size_t){1}, sizeof next, compare);
     STAY();
 }
 
@@ -243,7 +243,7 @@ int main(int argc, char **argv) {
         random_stacks(&(unsigned){7});
     for (unsigned depth = 1; depth <= 400 && strcmp(name, "recursion") == 0; depth++)
         recurse(depth);
-    for (bits = 0; bits < 4 * 70000 && strcmp(name, "many") == 0; bits += 4)
+    for (bits = 0; bits < 4 * stack_count && strcmp(name, "many") == 0; bits += 4)
         recurse(20);
     if (strcmp(name, "threads") == 0)
         on_threads();

@@ -20,6 +20,12 @@ enter_directory linked
 DUMPI_WALLTIME=exact run_preloaded "$UNWINDING_CLOCK" 1 "$here/static" signals >/dev/null
 expect_paths 4002
 
+# Its functions have more paths than a rank can keep.
+enter_directory instrumented
+"$TEST_MPICC" -O1 -finstrument-functions -D_GNU_SOURCE "${flags[@]}" "$TEST_DIR"/{awkward_stacks,odd_frames}.c -ldl -o program
+run_traced 1 ./program many 14000 >/dev/null
+expect_equal "$(query_trace . 'map(.path_cut) | unique' --paths --calls Type_size 2>/dev/null)" "[null]" "cut paths of MPI calls"
+
 [[ $TEST_MPIFORT && $("$TEST_MPIFORT" --version) == GNU* ]] || skip "there is no gfortran for this MPI"
 for binding in mpi_module mpi_f08_module; do
     enter_directory $binding

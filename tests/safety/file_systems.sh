@@ -88,4 +88,4 @@ expect_equal "$(state)" unfinished
 "${elsewhere[@]}" true 2>/dev/null || skip "unshare may not make a process namespace here"
 expect_failure 1 "--force" "${elsewhere[@]}" dumpi recover .
 "${elsewhere[@]}" dumpi recover --force . >/dev/null
-expect_equal "$(suffixes) $(count_calls .)" "bin meta 6"
+expect_equal "$(suffixes) $(count_calls .)" "bin meta$NAMES 6"

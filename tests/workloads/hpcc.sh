@@ -15,7 +15,8 @@ expect_usual_results
 expect_contains "$(<results.txt)" $'Success=1\n'
 expect_contains "$(<results.txt)" $'HPL_N=400\n'
 expect_every_call
-expect_true_paths
+# Its millions of polls come from two places, and would take a minute.
+DUMPI_MPI_TESTANY=disable expect_true_paths
 expect_all_matched
 expect_simulation
 expect_sst_reads_all_but

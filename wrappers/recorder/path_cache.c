@@ -78,7 +78,7 @@ static void add(path_memory *memory, uintptr_t key, uintptr_t subkey, void *cont
 static void use_buckets(path_memory *memory, cache_item **old, unsigned bits) {
     memory->buckets = NULL;
     atomic_signal_fence(memory_order_seq_cst);
-    cache_item **buckets = memset(take(memory, sizeof *buckets << bits), 0, sizeof *buckets << bits);
+    cache_item **buckets = memset(take(memory, sizeof(void *) << bits), 0, sizeof(void *) << bits);
     for (size_t i = 0; old && i < (size_t)1 << memory->bucket_bits; i++) {
         for (cache_item *item = old[i], *next; item; item = next) {
             next = item->next;
@@ -94,7 +94,7 @@ static void use_buckets(path_memory *memory, cache_item **old, unsigned bits) {
 static bool make_room(path_cache *cache, path_memory *memory) {
     uint64_t unloads = module_unloads();
     unsigned bits = memory->bucket_bits + (memory->count >> memory->bucket_bits ? 2 : 0);
-    size_t needed = ROOM_FOR_A_WALK + (bits > memory->bucket_bits ? sizeof *memory->buckets << bits : 0);
+    size_t needed = ROOM_FOR_A_WALK + (bits > memory->bucket_bits ? sizeof(void *) << bits : 0);
     if (memory->buckets && unloads == memory->unloads && needed <= memory->capacity - memory->used) {
         if (bits > memory->bucket_bits)
             use_buckets(memory, memory->buckets, bits);
@@ -159,7 +159,8 @@ static uint16_t learn(path_cache *cache, path_start from, const stack_word *bran
         branch = NULL;
     path_walk *walk = &memory->walk;
     bool has_words = path_walk_from(walk, from, &cache->frame_pointer, look_up_code, memory);
-    uint16_t path = path_table_number((walked_path){walk->frames, walk->depth, walk->is_cut, memory->hints});
+    uint16_t path = path_table_number(
+        (walked_path){walk->frames, walk->depth, walk->is_cut, from.innermost != NULL, memory->hints});
     if (has_words)
         add_stack(cache, from, branch, path);
     return path;

@@ -12,6 +12,7 @@ enum {
     MOST_MODULES = 4096,
     MOST_FRAMES = 1 << 18,
     KEPT_FOR_SITES = 1 << 14,
+    KEPT_FROM_FUNCTIONS = 3 << 14,
     BUCKET_BITS = 15,
     SITE_BUCKET_BITS = 11,
     TAG_SHIFT = 48
@@ -56,7 +57,8 @@ static path_table *lock_table(void) {
     }
     if (!table)
         madvise(memory, sizeof *table, MADV_NOHUGEPAGE);
-    return table = memory;
+    table = memory;
+    return memory;
 }
 
 /* ---- Modules ---- */
@@ -236,9 +238,10 @@ uint16_t path_table_number(walked_path path) {
     path_table *all = path.depth && !number ? lock_table() : NULL;
     if (!all)
         return number;
-    number = add_path(all, path, KEPT_FOR_SITES);
+    number = add_path(all, path, path.is_of_function ? KEPT_FROM_FUNCTIONS : KEPT_FOR_SITES);
     if (!number)
-        number = add_path(all, (walked_path){path.frames, 1, path.is_cut || path.depth > 1, path.hints}, 0);
+        number = add_path(
+            all, (walked_path){path.frames, 1, path.is_cut || path.depth > 1, .hints = path.hints}, 0);
     store_unlock();
     return number;
 }

@@ -30,6 +30,7 @@ typedef struct walked_path {
     const code_address *const *frames; /* the innermost first */
     unsigned depth;
     bool is_cut;
+    bool is_of_function; /* an instrumented one, whose many paths must not crowd out those of MPI calls */
     uint32_t *hints; /* the thread's own, one for each level: the next path often has the same outer frames */
 } walked_path;
 

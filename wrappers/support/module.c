@@ -111,21 +111,21 @@ uint64_t module_unloads(void) {
     return unloads;
 }
 
-void module_file(const module *of, char path[PATH_MAX]) {
+void module_file(const module *of, char out[PATH_MAX]) {
     static const char deleted[] = " (deleted)";
     const ElfW(Phdr) *first = module_segment(of, PT_LOAD, of->start);
     size_t page = (size_t)getpagesize();
-    char link[64];
-    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%zx", of->start / page * page,
+    char mapped[64];
+    snprintf(mapped, sizeof mapped, "/proc/self/map_files/%" PRIxPTR "-%zx", of->start / page * page,
              padded(of->start + (first ? first->p_filesz : 0), page));
-    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    ssize_t length = readlink(mapped, out, PATH_MAX - 1);
     if (length > 0) {
-        path[length] = '\0';
-        char *suffix = strstr(path, deleted);
+        out[length] = '\0';
+        char *suffix = strstr(out, deleted);
         if (suffix && !suffix[strlen(deleted)])
             *suffix = '\0';
-    } else if (!realpath(*of->path ? of->path : "/proc/self/exe", path)) {
-        snprintf(path, PATH_MAX, "%s", of->path);
+    } else if (!realpath(*of->path ? of->path : "/proc/self/exe", out)) {
+        snprintf(out, PATH_MAX, "%s", of->path);
     }
 }
 

@@ -39,7 +39,7 @@ void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
 uint64_t module_unloads(void);
 
 /* The absolute path of its file, whatever the directory has become since. It does not use the heap. */
-void module_file(const module *of, char path[PATH_MAX]);
+void module_file(const module *of, char out[PATH_MAX]);
 
 /* The caller frees it. NULL if it is unknown. */
 char *module_absolute_path(const char *path);
