@@ -39,6 +39,11 @@ def costs($row; $tracer; cost):
 
 def median_cost($row; $tracer; cost): if measured($row; $tracer) then costs($row; $tracer; cost) | median else null end;
 
+# Other work on the machine can double a loop's time, and never shortens it.
+def fastest($row; $tracer): runs($row; $tracer) | min_by(.loop_ns / .calls);
+def least_cost($row; $tracer):
+  if measured($row; $tracer) then [fastest($row; $tracer, "none")] | in_loop else null end;
+
 # Means and ratios are null where a run failed, or where noise hides a cost.
 def positive: . != null and . > 0;
 def geometric_mean: if all(positive) then map(log) | add / length | exp else null end;
@@ -48,34 +53,43 @@ def figure($row; $tracer; cost):
   if $row == "mean" then [median_cost(main_rows; $tracer; cost)] | geometric_mean
   else median_cost($row; $tracer; cost) end;
 
+def least($row; $tracer):
+  if $row == "mean" then [least_cost(main_rows; $tracer)] | geometric_mean else least_cost($row; $tracer) end;
+
 def shown(format): if . then format else "-" end;
 def ratio_shown: ratio | shown(if . < 0.1 then (. * 10000 | round) / 10000 | tostring else hundredths end);
+
+def unmeasured($row; $tracer): if runs($row; $tracer) == [] then "-" else "failed" end;
 
 def time_cell($row; $tracer; cost):
   if $row == "mean" then figure($row; $tracer; cost) | shown("**\(tenths)**")
   elif measured($row; $tracer) then costs($row; $tracer; cost) | spread(whole)
-  elif runs($row; $tracer) == [] then "-"
-  else "failed" end;
+  else unmeasured($row; $tracer) end;
 
-def untraced_cell($row): if $row == "mean" then "" else runs($row; "none") | map(.loop_ns / .calls) | median | whole end;
+def loop_cell($row; $tracer):
+  if $row == "mean" then least($row; $tracer) | shown("**\(tenths)**")
+  elif measured($row; $tracer) then "\(least($row; $tracer) | whole) (\(figure($row; $tracer; in_loop) | whole))"
+  else unmeasured($row; $tracer) end;
+
+def untraced_cell($row): if $row == "mean" then "" else fastest($row; "none") | .loop_ns / .calls | whole end;
 
 def dumpi_over($row; $tracer; cost): [figure($row; "dumpi", $tracer; cost)] | ratio_shown;
 
 def loop_table:
-  (["ns added to a call, inside the loop", "Untraced call", names[tracers[]]] | heading),
-  (rows as $row | [titles[$row], untraced_cell($row), time_cell($row; tracers[]; in_loop)] | line);
+  (["ns added to a call, inside the loop: fastest round (median)", "Untraced call", names[tracers[]]] | heading),
+  (rows as $row | [titles[$row], untraced_cell($row), loop_cell($row; tracers[])] | line);
 
 def ratio_table:
   (tracers - ["dumpi"]) as $others
   | (["dumpi's added time, divided by that of", names[$others[]]] | heading),
-    (rows as $row | [titles[$row], dumpi_over($row; $others[]; in_loop)] | line);
+    (rows as $row | [titles[$row], ($others[] as $other | [least($row; "dumpi", $other)] | ratio_shown)] | line);
 
 def kin_table:
   (tracers | map(select(IN("dumpi", "no_paths", "baseline")))) as $ours
   | (["Added time, divided by that of a classic call", names[$ours[]]] | heading),
     (kin as [$row, $classic] | select(has_row($row))
      | ["\(titles[$row]) / \(titles[$classic])",
-        ($ours[] as $tracer | [figure($row, $classic; $tracer; in_loop)] | ratio_shown)] | line);
+        ($ours[] as $tracer | [least($row, $classic; $tracer)] | ratio_shown)] | line);
 
 def peak_mib($tracer): [median_cost(rows; $tracer; difference(.peak_kib / 1024))] | max;
 

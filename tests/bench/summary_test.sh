@@ -19,7 +19,7 @@ samples() {
         samples $row mpip_8 5 1500 1 2048 8050 8060 8070
         samples $row sst 100 31000 7000 103424 1250 1260 1270
     done
-    samples iprobe dumpi 100 1000 1000 2560 75 80 89
+    samples iprobe dumpi 100 1000 1000 2560 89 70 95
     samples exchange dumpi 100 1000 9000 2048 90 100 110
     samples allreduce dumpi 100 1000 3000 2048 90 100 110
     samples iallreduce_in_place dumpi 100 129000 3000 2048 130 140 150
@@ -33,16 +33,16 @@ samples() {
     samples empty dumpi 0 43000000 100 1024 0
 } | jq -L "$TEST_DIR" --raw-output --slurp --from-file "$TEST_DIR/summary.jq" >summary.md
 
-# The fourth root of 20 * 40 * 40 * 80 is 40, that of 20 * 40 * 40 * 1360 is 81.2, and that of 10 * 90 * 30 * 30 is 30.
+# The fourth root of 20 * 40 * 40 * 80 is 40, that of 25 * 40 * 40 * 1360 is 85.9, and that of 10 * 90 * 30 * 30 is 30.
 cat >expected.md <<'END'
-| ns added to a call, inside the loop | Untraced call | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| ns added to a call, inside the loop: fastest round (median) | Untraced call | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
 | --- | ---: | ---: | ---: | ---: | ---: | ---: |
-| Iprobe | 60 | 16 (16 to 16) | 20 (19 to 25) | 25 (25 to 25) | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
-| Irecv, Isend, Waitall | 60 | 16 (16 to 16) | 40 (40 to 40) | failed | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
-| Allreduce | 60 | 16 (16 to 16) | 40 (40 to 40) | -1 (-1 to -1) | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
-| Iallreduce in place, Wait | 60 | 16 (16 to 16) | 80 (80 to 80) | - | 8000 (8000 to 8000) | 1200 (1200 to 1200) |
+| Iprobe | 50 | 16 (16) | 20 (25) | 25 (25) | 8000 (8000) | 1200 (1200) |
+| Irecv, Isend, Waitall | 50 | 16 (16) | 40 (40) | failed | 8000 (8000) | 1200 (1200) |
+| Allreduce | 50 | 16 (16) | 40 (40) | -1 (-1) | 8000 (8000) | 1200 (1200) |
+| Iallreduce in place, Wait | 50 | 16 (16) | 80 (80) | - | 8000 (8000) | 1200 (1200) |
 | **Geometric mean of these four** |  | **16** | **40** | - | **8000** | **1200** |
-| Iprobe from Fortran | 100 | - | 30 (30 to 30) | 100 (100 to 100) | - | - |
+| Iprobe from Fortran | 100 | - | 30 (30) | 100 (100) | - | - |
 
 sst-dumpi records the Wait, but not the Iallreduce.
 
@@ -63,12 +63,12 @@ sst-dumpi records the Wait, but not the Iallreduce.
 
 | ns added to a call, until the process has ended | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
 | --- | ---: | ---: | ---: | ---: | ---: |
-| Iprobe | 16 (16 to 16) | 20 (19 to 25) | 25 (25 to 25) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Iprobe | 16 (16 to 16) | 25 (10 to 39) | 25 (25 to 25) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
 | Irecv, Isend, Waitall | 16 (16 to 16) | 40 (40 to 40) | failed | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
 | Allreduce | 16 (16 to 16) | 40 (40 to 40) | -1 (-1 to -1) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
 | Iallreduce in place, Wait | 16 (16 to 16) | 1360 (1360 to 1360) | - | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
-| **Geometric mean of these four** | **16** | **81.2** | - | **8005** | **1500** |
-| dumpi's mean, divided by this | 5.08 | 1 | - | 0.0101 | 0.0541 |
+| **Geometric mean of these four** | **16** | **85.9** | - | **8005** | **1500** |
+| dumpi's mean, divided by this | 5.37 | 1 | - | 0.0107 | 0.0573 |
 | Added to a run without calls, ms | - | 3 | - | - | - |
 | Peak memory added, MiB a rank | 0 | 1.5 | 0 | 1 | 100 |
 

@@ -5,7 +5,13 @@
 #include "support/text_file.h"
 #include <time.h>
 
-enum { WINDOW_NS = 100000, MEASURING_NS = 1000000, UNINTERRUPTED_TICKS = 1000, ANCHOR_TRIES = 3 };
+enum {
+    WINDOW_NS = 100000,
+    MEASURING_NS = 1000000,
+    REMEASURING_NS = 10000000,
+    UNINTERRUPTED_TICKS = 1000,
+    ANCHOR_TRIES = 3
+};
 
 enum { STEADY_WINDOW_NS = 20000000, WARY_OF_THEFT_NS = 50000000, WARY_OF_THREADS_SECONDS = 10 };
 
@@ -67,7 +73,7 @@ SPECIALIZED bool read_together(int64_t *wall_ns, uint64_t *ticks) {
 /* A rate is used only if it repeats the one before, so a suspension or a migration cannot distort it. */
 static void measure_rate(thread_clock *clock, int64_t wall_ns, uint64_t ticks) {
     int64_t elapsed = wall_ns - clock->measured_from_ns;
-    if (elapsed < MEASURING_NS)
+    if (elapsed < (clock->rate ? REMEASURING_NS : MEASURING_NS))
         return;
     double ratio = (double)elapsed / (double)(ticks - clock->measured_from_ticks + 1);
     uint64_t rate = ratio < 64 ? (uint64_t)(ratio * 0x1p32) : 0, before = clock->measured_rate;
