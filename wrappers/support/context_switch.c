@@ -18,13 +18,18 @@ static volatile struct rseq *own_area(void) {
     return (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
 }
 
+/* Older kernels' headers declare it as a union. */
+static volatile uint64_t *own_pointer(void) {
+    return (volatile void *)&own_area()->rseq_cs;
+}
+
 /* Other users of the pointer set it before each of their own sequences. */
 void context_switch_watch(void) {
-    own_area()->rseq_cs = (uintptr_t)&sequence;
+    *own_pointer() = (uintptr_t)&sequence;
 }
 
 AFTER_PAUSE bool context_switch_is_absent(void) {
-    return own_area()->rseq_cs == (uintptr_t)&sequence && (int32_t)own_area()->cpu_id >= 0;
+    return *own_pointer() == (uintptr_t)&sequence && (int32_t)own_area()->cpu_id >= 0;
 }
 
 /* Not every kernel clears the pointer of a thread that sleeps in a system call. */
