@@ -18,7 +18,8 @@ endforeach()
 set_property(TARGET awkward_stacks unwinding_clock path_plugin_one path_plugin_other APPEND
     PROPERTY COMPILE_OPTIONS -O2 -fPIC -fomit-frame-pointer -fno-sanitize=all -Wno-vla -Wno-alloca)
 
-foreach(name awkward kept languages)
-    dumpi_add_shell_test(paths_${name} ${name}.sh LABELS mpi)
+dumpi_add_shell_test(paths_awkward awkward.sh LABELS mpi)
+foreach(name kept languages)
+    dumpi_add_shell_test(paths_${name} ${name}.sh LABELS mpi slow)
 endforeach()
 dumpi_add_shell_test(paths_threads threads.sh LABELS mpi threads)

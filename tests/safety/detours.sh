@@ -41,9 +41,11 @@ for round in 1 2 3 4; do
     take_detour finalize_polling$round safety_detour finalize_polling
     expect_equal "$(count_calls . --calls Finalize)" 1
 done
-take_detour interrupted safety_detour interrupted
-read -r calls interruptions <<<"$output"
-expect_equal "$(info_of . '.calls | [.MPI_Wtime.made, .MPI_Wtime.recorded, .MPI_Wtick.made]')" "[$calls,$calls,$interruptions]"
+for round in 1 2 3; do
+    take_detour interrupted$round safety_detour interrupted
+    read -r calls interruptions <<<"$output"
+    expect_equal "$(info_of . '.calls | [.MPI_Wtime.made, .MPI_Wtime.recorded, .MPI_Wtick.made]')" "[$calls,$calls,$interruptions]"
+done
 expect_equal "$(info_of . '.calls.MPI_Wtick | .recorded < .made')" \
     "$(info_of . '.traces[0].properties.dropped // "" | contains("signal handler")')" "a loss, and the note of it"
 

@@ -13,7 +13,8 @@ results() {
 expect_usual_results
 expect_equal "$(grep -c PASSED results.txt)" 240 "cases passed"
 expect_every_call
-expect_true_paths
+# These two are a third of its calls, and come from the functions that call MPI_Type_vector or send.
+DUMPI_MPI_TYPE_COMMIT=disable DUMPI_MPI_TYPE_FREE=disable expect_true_paths
 expect_all_matched
 expect_simulation
 expect_sst_reads_all_but

@@ -53,8 +53,12 @@ static inline bool gate_is_from_mpi(const void *site) {
     return (uintptr_t)site - PEEK(gate_mpi_start) < PEEK(gate_mpi_size);
 }
 
+/* A signal handler's call needs the site as soon as the gate is busy, and overwrites it until then. */
 SPECIALIZED void gate_occupy(uintptr_t stack, const void *site) {
+    this_thread.site = site;
+    atomic_signal_fence(memory_order_seq_cst);
     this_thread.gate = stack;
+    atomic_signal_fence(memory_order_seq_cst);
     this_thread.site = site;
     atomic_signal_fence(memory_order_seq_cst);
 }
