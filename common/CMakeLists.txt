@@ -42,7 +42,7 @@ add_custom_command(OUTPUT ${classic_headers}
     DEPENDS dumpi_generate ${DUMPI_SCHEMA}
     COMMENT "Generating sst-dumpi's API" VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c pack/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c codec/*.c container/*.c pack/*.c rules/*.c)
 add_library(dumpi_common STATIC ${sources} ${generated}/tables.c ${classic_headers})
 target_include_directories(dumpi_common PUBLIC . include ${generated})
 target_include_directories(dumpi_common SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -20,6 +20,7 @@ typedef struct chunk {
 /* How often one function was called, and how many of those calls the file holds. */
 typedef struct call_count {
     uint64_t called, in_body, in_extension;
+    uint64_t folded;
 } call_count;
 
 uint8_t *chunk_encode(uint8_t *at, const chunk *piece);

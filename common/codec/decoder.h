@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "codec/fold.h"
 #include "codec/layout.h"
 #include "codec/record.h"
 
@@ -37,6 +38,7 @@ typedef struct decoder {
     uint64_t missing;
     const char *fault;
     int64_t counters[2 * DUMPI_MAX_COUNTERS];
+    decoded_fold fold;
 } decoder;
 
 void decoder_init(decoder *dec, uint32_t version, int counter_count, bool stored);

@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include <dumpi/call.h>
 
-enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3, ENTRY_PATHS = 4 };
+enum { ENTRY_CALL = 1, ENTRY_AMENDMENT = 2, ENTRY_DEFINITION = 3, ENTRY_PATHS = 4, ENTRY_FOLD = 5 };
 enum { ENTRY_HEAD_SIZE = 9, ENTRY_ANCHOR_AT = 1, ENTRY_LENGTH_AT = 5 };
 
 /* Which details follow, in this order. */

@@ -51,6 +51,7 @@ SPECIALIZED void prefix_begin_call(dumpi_call *call, uint8_t mask, uint32_t thre
            offsetof(dumpi_call, counters) - offsetof(dumpi_call, mask));
     memset((char *)call + offsetof(dumpi_call, error_class), 0,
            offsetof(dumpi_call, site) + sizeof call->site - offsetof(dumpi_call, error_class));
+    call->fold = NULL;
     call->mask = mask;
     call->thread = thread;
 }

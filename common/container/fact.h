@@ -11,7 +11,9 @@ typedef enum fact_type {
     FACT_NAME = 3,     /* the function, region or annotation `key` is called `name` */
     FACT_ADDRESS = 4,  /* the code at `key` is at `offset` in the file `name`, whose build id is `value` */
     FACT_MODULE = 5,   /* the module `key` is that file, loaded `offset` above its link-time addresses */
-    FACT_PATHS = 6     /* `data` is the path_log from `offset` on */
+    FACT_PATHS = 6,    /* `data` is the path_log from `offset` on */
+    FACT_FOLDED = 7,   /* the file's folds hold `offset` calls with the label `key` */
+    FACT_TOTALS = 8    /* `data` holds totals */
 } fact_type;
 
 typedef struct fact {

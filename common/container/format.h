@@ -38,6 +38,12 @@ enum {
 #define PROPERTY_RESOLUTION "time.resolution"
 #define PROPERTY_LACKS "import.lacks"
 #define PROPERTY_DROPPED "dropped"
+#define PROPERTY_PROFILE "profile"
+/* Its values. The first two say that the totals cover the whole run; the others, what follows the records. */
+#define PROFILE_ONLY "only"
+#define PROFILE_BESIDE_RING "flight_recorder"
+#define PROFILE_AFTER_MAX_SIZE "max_size"
+#define PROFILE_AFTER_FULL_DISK "disk_full"
 #define PROPERTY_TRACER_MPI "tracer.mpi"
 #define PROPERTY_TRACER_LACKS "tracer.lacks"
 #define PROPERTY_DEFINES_REQUESTS "requests.defined"

@@ -207,6 +207,12 @@ static void describe_chunk(journal *log, const batch *ready, const lane *lanes, 
             buffer_varint(out, ready->tally[place]);
         }
     }
+    for (unsigned label = 0; ready->folded && label < FOLDED_LABELS; label++) {
+        if (ready->folded[label]) {
+            buffer_varint(out, TALLY_SIZE + label);
+            buffer_varint(out, ready->folded[label]);
+        }
+    }
 }
 
 /* Moves on to the oldest slot. Its first block is wiped before anything in it is overwritten. */

@@ -6,7 +6,7 @@
 
 #define LIVE_MAGIC UINT64_C(0x64756d70692b2b4c) /* "dumpi++L" */
 
-enum { LIVE_VERSION = 2, MACHINE_AT = 12, RUN_AT = 16, RANK_AT = 24, SUM_AT = 16, HEAD_SUM_AT = 24 };
+enum { LIVE_VERSION = 3, MACHINE_AT = 12, RUN_AT = 16, RANK_AT = 24, SUM_AT = 16, HEAD_SUM_AT = 24 };
 enum { LONGEST_DESCRIPTION = 64 << 20, USUAL_DESCRIPTION = 224 };
 
 static uint32_t machine_tag(void) {

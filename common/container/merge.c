@@ -2,7 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/heap.h"
-#include "codec/extension.h"
+#include "codec/fold.h"
 #include "codec/prefix_decode.h"
 
 static boundary boundary_at(const lane *source, uint64_t number) {
@@ -104,6 +104,25 @@ SPECIALIZED void qualify(merger *state, uint8_t *body, uint32_t anchor, uint32_t
         body[anchor + PREFIX_MASK_AT] |= MASK_QUALIFIED;
 }
 
+/* Counts the calls of the fold at `head`, and returns where the next entry would begin. */
+NOT_INLINED static const uint8_t *review_fold(merger *state, const uint8_t *head, const uint8_t *end) {
+    cursor in = {head, end, false};
+    entry found;
+    decoded_fold fold;
+    if (!entry_next(&in, &found) || !fold_decode(found.payload, &fold))
+        return end;
+    if (!state->has_folds)
+        memset(state->folded, 0, sizeof state->folded);
+    state->has_folds = true;
+    for (size_t i = 0; i < fold.shown.part_count; i++)
+        state->folded[fold.parts[i].signature->label] += fold.parts[i].count;
+    return in.at;
+}
+
+static unsigned entry_type_at(const uint8_t *head, const uint8_t *end) {
+    return end - head < ENTRY_HEAD_SIZE + 2 ? 0 : *head;
+}
+
 /* Counts the calls, and appends their paths to the column. Returns how many they are. A truncated .live file
  * turns to zeros at any moment, so nothing is read twice. */
 SPECIALIZED unsigned review_calls(merger *state, const lane *source, const run *taken, bool has_entries) {
@@ -116,9 +135,15 @@ SPECIALIZED unsigned review_calls(merger *state, const lane *source, const run *
         *path = (uint16_t)(own->time_and_path >> BOUNDARY_PATH_SHIFT);
         uint32_t own_body_end = own->body_end, own_extension_end = own->extension_end;
         if (has_entries && own_extension_end > extension_end) {
-            const uint8_t *head = source->extension + extension_end;
-            unsigned type = own_extension_end - extension_end < ENTRY_HEAD_SIZE + 2 ? 0 : *head;
+            const uint8_t *head = source->extension + extension_end,
+                          *end = source->extension + own_extension_end;
+            unsigned type = entry_type_at(head, end);
             extension_end = own_extension_end;
+            if (UNLIKELY(type == ENTRY_FOLD)) {
+                qualify(state, body, body_end, taken->to.body_end);
+                head = review_fold(state, head, end);
+                type = entry_type_at(head, end);
+            }
             if (type == ENTRY_CALL || (type == ENTRY_AMENDMENT && head[ENTRY_HEAD_SIZE] != DETAIL_SITE))
                 qualify(state, body, body_end, taken->to.body_end);
             if (type == ENTRY_CALL && own_body_end <= body_end) {
@@ -225,6 +250,7 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
     buffer_clear(&state->extension);
     memset(state->tally, 0, tally_length(state) * sizeof *state->tally);
     state->tallied_labels = 0;
+    state->has_folds = false;
     lane *earliest = &lanes[waiting.items[0].index];
     /* The times are stamps until the end. */
     chunk piece = {.first_end_ns = INT64_MAX,
@@ -252,7 +278,12 @@ merge_result merge_next(merger *state, lane *lanes, size_t count, batch *out) {
     piece.extension_length = state->extension.length;
     piece.body_checksum = checksum_of(body, (size_t)piece.body_length);
     piece.extension_checksum = checksum_of(state->extension.bytes, state->extension.length);
-    *out = (batch){piece, body, state->extension.bytes, state->tally, tally_length(state)};
+    *out = (batch){piece,
+                   body,
+                   state->extension.bytes,
+                   state->tally,
+                   tally_length(state),
+                   state->has_folds ? state->folded : NULL};
     return MERGE_BATCH;
 }
 

@@ -23,14 +23,16 @@ lane lane_of(stage_status *status, uint8_t *memory, stamp cutoff);
 /* Whether the boundaries of a copy lie inside its buffer. */
 bool lane_is_sound(const lane *source);
 
-enum { TALLY_SIZE = 2 * DUMPI_LABEL_LIMIT };
+/* In the log, the calls in folds have the places from TALLY_SIZE on, by label. */
+enum { TALLY_SIZE = 2 * DUMPI_LABEL_LIMIT, FOLDED_LABELS = DUMPI_LABEL_LARGE };
 
 /* A chunk in memory. Its offsets and the number of its first call are still to be set. */
 typedef struct batch {
     chunk piece;
     const uint8_t *body, *extension;
-    const uint32_t *tally; /* calls at [2 * label] in the body and [2 * label + 1] in the extension */
-    unsigned tally_length; /* the rest of it is zeros */
+    const uint32_t *tally;  /* calls at [2 * label] in the body and [2 * label + 1] in the extension */
+    unsigned tally_length;  /* the rest of it is zeros */
+    const uint64_t *folded; /* FOLDED_LABELS counts of the calls in its folds, or NULL if it has none */
 } batch;
 
 /* The paths of the calls since the last entry of paths, and where the next belongs. */
@@ -52,6 +54,8 @@ typedef struct merger {
     path_column paths;
     uint32_t tally[TALLY_SIZE];
     unsigned tallied_labels; /* their bits together, so none is higher */
+    bool has_folds;
+    uint64_t folded[FOLDED_LABELS];
 } merger;
 
 typedef enum merge_result { MERGE_BATCH, MERGE_DONE, MERGE_NO_MEMORY } merge_result;

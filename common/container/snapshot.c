@@ -8,9 +8,10 @@
 
 void snapshot_account(snapshot *shot, const logged_chunk *logged) {
     for (cursor in = logged->tally; cursor_left(&in) > 0;) {
-        uint64_t place = cursor_varint(&in) % TALLY_SIZE, calls = cursor_varint(&in);
-        call_count *count = &shot->counts[place / 2];
-        *(place % 2 ? &count->in_extension : &count->in_body) += calls;
+        uint64_t place = cursor_varint(&in), calls = cursor_varint(&in);
+        call_count *count =
+            &shot->counts[place < TALLY_SIZE ? place / 2 : (place - TALLY_SIZE) % FOLDED_LABELS];
+        *(place >= TALLY_SIZE ? &count->folded : place % 2 ? &count->in_extension : &count->in_body) += calls;
     }
     stage_copy *stages = ITEMS_OF(stage_copy, shot->stages);
     for (cursor in = logged->flushed; cursor_left(&in) > 0;) {
@@ -111,8 +112,8 @@ static dumpi_result take(snapshot *shot, const prologue *head, bool with_unretur
         result = snapshot_list_tail(shot, err);
     /* A call is counted just after it is committed, and the process may have died in between. */
     for (call_count *count = shot->counts; count < shot->counts + DUMPI_LABEL_LIMIT; count++)
-        if (count->called < count->in_body + count->in_extension)
-            count->called = count->in_body + count->in_extension;
+        if (count->called < count->in_body + count->in_extension + count->folded)
+            count->called = count->in_body + count->in_extension + count->folded;
     return result;
 }
 
@@ -229,6 +230,11 @@ dumpi_result snapshot_each_fact(snapshot *shot, fact_visitor visit, void *contex
                    .data_length = shot->paths.length};
     if (result == DUMPI_OK)
         result = pass_paths(&watch, staged, err);
+    for (unsigned label = 0; result == DUMPI_OK && label < FOLDED_LABELS; label++)
+        if (shot->counts[label].folded)
+            result =
+                visit(context,
+                      &(fact){FACT_FOLDED, label, shot->counts[label].folded, .name = "", .value = ""}, err);
     char lag[2 * LIVE_TROUBLE_SIZE];
     snprintf(lag, sizeof lag, "%sthe last 0.2 s of calls may be missing, since the file could not be mapped",
              watch.dropped);

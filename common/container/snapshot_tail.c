@@ -261,6 +261,7 @@ static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes
         for (size_t label = 0; label < DUMPI_LABEL_LIMIT; label++) {
             shot->counts[label].in_body += ready.tally[2 * label];
             shot->counts[label].in_extension += ready.tally[2 * label + 1];
+            shot->counts[label].folded += ready.folded && label < FOLDED_LABELS ? ready.folded[label] : 0;
         }
     }
     return result == MERGE_DONE && !lanes->failed ? DUMPI_OK : error_no_memory(err);

@@ -2,16 +2,8 @@
 #ifndef DUMPI_STREAM_CLOCK_H
 #define DUMPI_STREAM_CLOCK_H
 
+#include "rules/spell.h"
 #include <dumpi/reader.h>
-
-/* Times from a file can be anything, so their sums wrap rather than overflow. */
-static inline int64_t time_plus(int64_t time_ns, int64_t span_ns) {
-    return (int64_t)((uint64_t)time_ns + (uint64_t)span_ns);
-}
-
-static inline int64_t time_since(int64_t later_ns, int64_t earlier_ns) {
-    return (int64_t)((uint64_t)later_ns - (uint64_t)earlier_ns);
-}
 
 /* What to add to a local time. Between two knots that changes evenly; before and after all, it is constant.
  */

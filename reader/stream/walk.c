@@ -246,6 +246,18 @@ static bool pass_definition(cursor payload, dumpi_definition_handler handler, vo
     return true;
 }
 
+/* It is kept until the call that follows has been taken. */
+static bool take_fold(walk *place, cursor payload) {
+    decoded_fold *fold = &place->dec->fold;
+    place->has_fold = fold_decode(payload, fold);
+    for (dumpi_fold_part *part = fold->parts; place->has_fold && part < fold->parts + fold->shown.part_count;
+         part++) {
+        part->path = place->sites && part->path <= place->path_count ? part->path : 0;
+        part->site = part->path ? place->sites[part->path] : 0;
+    }
+    return place->has_fold;
+}
+
 /* Sets `*gave` if the entry led to a call. */
 static dumpi_result take_entry(walk *place, bool *gave, dumpi_error *err) {
     size_t position = place->entry_offset, length = place->entry_end - position - ENTRY_HEAD_SIZE;
@@ -269,6 +281,9 @@ static dumpi_result take_entry(walk *place, bool *gave, dumpi_error *err) {
         if (place->ahead->calls % PATHS_PER_ENTRY ||
             !paths_decode(cursor_over(start, length), place->path_count, place->paths))
             result = fail_in_entries(place, position, "an entry of paths is malformed or out of place", err);
+    } else if (*head == ENTRY_FOLD) {
+        if (!take_fold(place, cursor_over(start, length)))
+            result = fail_in_entries(place, position, "a fold is malformed", err);
     } else if (*head == ENTRY_DEFINITION &&
                !pass_definition(cursor_over(start, length), place->on_definition, place->context)) {
         result = fail_in_entries(place, position, "a definition claims more bytes than there are", err);
@@ -307,6 +322,9 @@ dumpi_result walk_step(walk *place, dumpi_error *err) {
     dumpi_result result = take_call(place, err);
     dumpi_call *call = &place->dec->call;
     call->path = 0;
+    call->fold =
+        !result && place->has_fold && dumpi_call_is_failed_poll(call) ? &place->dec->fold.shown : NULL;
+    place->has_fold = false;
     if (!result && place->sites && !call->site)
         walk_add_path(place, place->ahead->calls - 1, call);
     return result;

@@ -28,7 +28,7 @@ typedef struct walk {
 
     size_t next_chunk;
     const chunk *piece; /* that it is in, or NULL */
-    bool has_entry, ended;
+    bool has_entry, has_fold, ended;
     chunk_bytes bytes;
     size_t body_start, entries_start; /* of those bytes, in the chunk's parts */
     size_t anchor;                    /* of the next entry, or the end of the records */

@@ -176,7 +176,8 @@ static void count_from_footer(dumpi_trace *trace) {
     for (unsigned label = 0; label < CLASSIC_LABELS && trace->info.footer_called; label++) {
         uint32_t called = trace->footer[0][label], ignored = trace->footer[1][label];
         if (called)
-            counts_add(trace, label, (call_count){called, called > ignored ? called - ignored : 0, 0});
+            counts_add(trace, label,
+                       (call_count){called, called > ignored ? called - ignored : 0, .folded = 0});
     }
 }
 

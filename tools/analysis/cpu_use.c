@@ -3,9 +3,10 @@
 #include "base/checksum.h"
 #include "container/format.h"
 #include "lib/units.h"
+#include "rules/spell.h"
 #include <stdlib.h>
 
-enum { WAKING_NS = 200000, LEAST_NOTICED_NS = 20000000 };
+enum { LEAST_NOTICED_NS = 20000000 };
 
 cpu_use cpu_use_begin(const dumpi_trace *trace) {
     cpu_use use = {.host = table_key_of_text(dumpi_trace_describe(trace)->host)};
@@ -40,9 +41,8 @@ static void subtract_polling(cpu_use *use, const dumpi_polling *polling, time_wi
 static void add_call(cpu_use *use, const dumpi_event *event, time_window window) {
     const dumpi_call *call = event->call;
     int64_t gap_ns = event->gap_ns, cpu_ns = event->cpu_gap_ns, from_ns = difference(call->start_ns, gap_ns);
-    bool is_asleep = (cpu_ns < WAKING_NS && cpu_ns < gap_ns / 4) || cpu_ns < gap_ns / 200;
     add_to(&use->gap_ns, span_within(window, from_ns, call->start_ns));
-    add_to(is_asleep ? &use->asleep_ns : &use->gap_off_ns,
+    add_to(gap_is_sleep(gap_ns, cpu_ns) ? &use->asleep_ns : &use->gap_off_ns,
            part_within_window(window, span_of(cpu_ns, gap_ns), from_ns, call->start_ns));
     if (is_setup(call->signature) || call->signature->role == DUMPI_ROLE_IO || call->depth ||
         (event->scope && event->scope->kind == DUMPI_KIND_FILE) || event->made)

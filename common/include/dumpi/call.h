@@ -211,6 +211,33 @@ enum {
     DUMPI_IS_EXTENDED = 1 << 1    /**< lies in the extension stream, where sst-dumpi does not see it */
 };
 
+/** The calls of one function from one path in a fold. This struct never grows. */
+typedef struct dumpi_fold_part {
+    const dumpi_signature *signature; /**< of a poll, all of whose calls found nothing, or of MPI_Wtime */
+    uint64_t site;
+    uint32_t path;
+    uint64_t count;
+    int64_t time_ns, cpu_ns; /**< inside them */
+    int64_t longest_ns;
+} dumpi_fold_part;
+
+enum { DUMPI_MAX_FOLD_PARTS = 16 };
+
+/** Calls that one thread made between two failed polls, and that are kept only as sums. They repeat polls
+ *  that are in the trace with their arguments, among the failed polls just before. A fold lasts at most 10
+ *  ms, and none of its gaps 20 microseconds. Times that were not recorded are 0. */
+typedef struct dumpi_fold {
+    int64_t span_ns,
+        cpu_span_ns;         /**< from the end of the first of those two polls to the start of the second */
+    uint64_t calls, polls;   /**< in all parts; in those that are not of MPI_Wtime */
+    int64_t time_ns, cpu_ns; /**< inside them; the rest of the span lies in the `polls` + 1 gaps */
+    /** The gaps of over 2 microseconds, which may be work. Calls of MPI_Wtime do not divide a gap. */
+    uint64_t long_gaps;
+    int64_t long_gap_ns, long_gap_cpu_ns;
+    size_t part_count;
+    const dumpi_fold_part *parts;
+} dumpi_fold;
+
 /** One recorded call. */
 typedef struct dumpi_call {
     const dumpi_signature *signature;
@@ -228,6 +255,9 @@ typedef struct dumpi_call {
     int32_t error_code;  /**< as the MPI library returned it */
     uint64_t site;       /**< the caller's address, or 0 */
     uint32_t path;       /**< the number of its call path, or 0: see dumpi_trace_path() */
+    /** NULL, or what this thread did since its last recorded call. Both that and this one are failed polls.
+     */
+    const dumpi_fold *fold;
 } dumpi_call;
 
 enum {
@@ -331,6 +361,22 @@ static inline dumpi_poll dumpi_poll_of(const dumpi_signature *signature, const d
 static inline bool dumpi_call_is_failed_poll(const dumpi_call *call) {
     return dumpi_poll_of(call->signature, call->args, call->present) == DUMPI_POLL_FAILED;
 }
+
+/** Polls of one thread that found nothing, one after the other, with only local calls between them. The rest
+ * of the time from `start_ns` to `end_ns` is computing. */
+typedef struct dumpi_polling {
+    int64_t start_ns,
+        end_ns;          /**< from the first to the start of the poll that succeeded, or the last's end */
+    uint64_t polls;      /**< that are in the trace, folded or not; 0 if a filter has left them out */
+    int64_t inside_ns;   /**< in them and in those local calls */
+    int64_t idle_ns;     /**< between them, spinning or asleep */
+    int64_t doubtful_ns; /**< between them, in gaps that may be either idle or work */
+    int64_t cpu_ns;      /**< the CPU time of those two */
+    int64_t flush_ns;    /**< the part of `idle_ns` in which the tracer wrote its buffer */
+    bool is_answered;    /**< it polled until it found something, so it was waiting for that */
+} dumpi_polling;
+
+typedef enum dumpi_direction { DUMPI_OUTWARD, DUMPI_INWARD } dumpi_direction;
 
 #ifdef __cplusplus
 }

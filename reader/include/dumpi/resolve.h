@@ -231,8 +231,6 @@ typedef struct dumpi_operation {
     uint64_t instance; /**< 0 unless the scope has `repeats`; then which of them, and equal on all members */
 } dumpi_operation;
 
-typedef enum dumpi_direction { DUMPI_OUTWARD, DUMPI_INWARD } dumpi_direction;
-
 /** What goes to, or comes from, one peer. This struct never grows. */
 typedef struct dumpi_share {
     int32_t peer, scope_peer; /**< as in dumpi_operation */
@@ -321,20 +319,6 @@ typedef enum dumpi_event_kind {
     /** Likewise, after all members have completed. Each collective operation is in exactly one. */
     DUMPI_EVENT_COLLECTIVE
 } dumpi_event_kind;
-
-/** Polls of one thread that found nothing, one after the other, with only local calls between them. The rest
- * of the time from `start_ns` to `end_ns` is computing. */
-typedef struct dumpi_polling {
-    int64_t start_ns,
-        end_ns;          /**< from the first to the start of the poll that succeeded, or the last's end */
-    uint64_t polls;      /**< that are in the trace; 0 if a filter has left them out */
-    int64_t inside_ns;   /**< in them and in those local calls */
-    int64_t idle_ns;     /**< between them, spinning or asleep */
-    int64_t doubtful_ns; /**< between them, in gaps that may be either idle or work */
-    int64_t cpu_ns;      /**< the CPU time of those two */
-    int64_t flush_ns;    /**< the part of `idle_ns` in which the tracer wrote its buffer */
-    bool is_answered;    /**< it polled until it found something, so it was waiting for that */
-} dumpi_polling;
 
 /** Members that an event's kind does not use are 0 or NULL. */
 typedef struct dumpi_event {

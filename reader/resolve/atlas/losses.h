@@ -2,7 +2,7 @@
 #ifndef DUMPI_RESOLVE_LOSSES_H
 #define DUMPI_RESOLVE_LOSSES_H
 
-#include "resolve/base/call_meaning.h"
+#include "rules/call_meaning.h"
 #include <dumpi/resolve.h>
 
 typedef struct losses {

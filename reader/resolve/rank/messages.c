@@ -197,7 +197,7 @@ void messages_probe(rank_reader *rank) {
 void messages_receive_matched(rank_reader *rank) {
     enum { MESSAGE_NO_PROC = 1 };
     int64_t id = call_number(rank->call, rank->meaning->message, 0);
-    operation *op = rank_call_was_refused(rank) ? NULL : table_take(&rank->messages, TABLE_KEY(id));
+    operation *op = call_was_refused(rank->call) ? NULL : table_take(&rank->messages, TABLE_KEY(id));
     if (op) {
         requests_carry_on(rank, op);
         return;

@@ -22,17 +22,14 @@ static void aim(operation *op, int64_t target) {
     }
 }
 
+SPECIALIZED int64_t bytes_of(rank_reader *rank, operation *op, dumpi_direction direction) {
+    int64_t copies = transfer_copies(rank->call, rank->meaning, direction);
+    return copies ? operation_size(op, size_times(rank_bytes(rank, direction), copies)) : 0;
+}
+
 static void measure(rank_reader *rank, operation *op) {
-    enum { NO_OP = 15 };
-    uint8_t pattern = op->shown.origin->pattern;
-    bool only_reads =
-        pattern == DUMPI_PATTERN_GET ||
-        (pattern == DUMPI_PATTERN_FETCH && call_number(rank->call, rank->meaning->op, 0) == NO_OP);
-    if (!only_reads)
-        op->shown.sent_bytes = operation_size(
-            op, size_times(rank_bytes(rank, DUMPI_OUTWARD), pattern == DUMPI_PATTERN_SWAP ? 2 : 1));
-    if (pattern != DUMPI_PATTERN_PUT && pattern != DUMPI_PATTERN_ACCUMULATE)
-        op->shown.received_bytes = operation_size(op, rank_bytes(rank, DUMPI_INWARD));
+    op->shown.sent_bytes = bytes_of(rank, op, DUMPI_OUTWARD);
+    op->shown.received_bytes = bytes_of(rank, op, DUMPI_INWARD);
 }
 
 void one_sided_transfer(rank_reader *rank) {

@@ -48,9 +48,7 @@ static bool has_one_share(const dumpi_operation *shown, dumpi_direction directio
         return false;
     if (shown->kind != DUMPI_OPERATION_TRANSFER)
         return shown->kind == (direction == DUMPI_OUTWARD ? DUMPI_OPERATION_SEND : DUMPI_OPERATION_RECEIVE);
-    uint8_t pattern = shown->origin->pattern;
-    return direction == DUMPI_OUTWARD ? pattern != DUMPI_PATTERN_GET
-                                      : pattern != DUMPI_PATTERN_PUT && pattern != DUMPI_PATTERN_ACCUMULATE;
+    return transfer_goes(shown->origin->pattern, direction);
 }
 
 dumpi_need dumpi_operation_need(const dumpi_operation *op) {

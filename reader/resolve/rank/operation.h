@@ -4,19 +4,8 @@
 
 #include "resolve/atlas/scope.h"
 #include "resolve/base/id_queues.h"
+#include "rules/shares.h"
 #include <string.h>
-
-/* The shares of a collective or an epoch in one direction. */
-typedef struct share_list {
-    uint32_t first, count; /* the peers, if they are not listed */
-    uint32_t skipped;      /* 1 + a peer that is left out of them, or 0 */
-    int64_t unit;          /* bytes, for each peer or for each of its `counts` */
-    const int64_t *counts;
-    const int32_t *peers;
-    bool owns_counts, owns_peers; /* else they lie in the call, or in the rank's topology */
-    bool lists_worlds;            /* `peers` are world ranks */
-    bool hides_peers;
-} share_list;
 
 /* A series is a sequence of collectives that match by their order. The starts of a persistent collective form
  * their own, which has the sequence number of the call that made it. */
@@ -139,16 +128,5 @@ typedef ARRAY_OF(dumpi_operation *) operation_list;
 
 /* By rank, then in the order of posting. */
 void operations_sort(operation_list *list);
-
-static inline int64_t share_bytes(const share_list *shares, size_t index) {
-    return shares->counts ? shares->unit * shares->counts[index] : shares->unit;
-}
-
-static inline int32_t share_peer(const share_list *shares, size_t index) {
-    if (shares->peers)
-        return shares->peers[index];
-    size_t peer = shares->first + index;
-    return (int32_t)(peer + (shares->skipped && peer + 1 >= shares->skipped));
-}
 
 #endif

@@ -205,24 +205,17 @@ static inline int64_t operation_size(operation *op, int64_t size) {
     return size == SIZE_UNKNOWN ? 0 : size;
 }
 
-/* A count and a datatype of the current call, in bytes. With no count, it is one element. */
+/* A count and a datatype of the current call, in bytes. */
 static inline int64_t rank_bytes(rank_reader *rank, dumpi_direction direction) {
-    unsigned count = rank->meaning->counts[direction];
     return size_times(
         type_sizes_recall(&rank->types, call_number(rank->call, rank->meaning->types[direction], 0)),
-        count == NO_PARAM ? 1 : call_number(rank->call, count, -1));
+        call_elements(rank->call, rank->meaning, direction));
 }
 
 enum {
-    ERROR_TRUNCATED = 15,
     WILDCARDS = DUMPI_OPERATION_ANY_SOURCE | DUMPI_OPERATION_ANY_TAG,
     LOSES_REQUESTS = DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED /* so an id may come back uncompleted */
 };
-
-/* Whether the call failed and so did nothing. A truncated receive has still consumed its message. */
-static inline bool rank_call_was_refused(const rank_reader *rank) {
-    return rank->call->error_class && rank->call->error_class != ERROR_TRUNCATED;
-}
 
 /* Turns an operation into one that involves nobody and moves nothing. */
 void operation_void(operation *op, dumpi_outcome outcome);

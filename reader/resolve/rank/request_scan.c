@@ -129,7 +129,7 @@ static inline void observe(request_scan *scan, scan_pass *pass, const dumpi_call
     }
     if (meaning->action == ACTION_COMPLETE || meaning->action == ACTION_FREE_REQUEST) {
         endings all = endings_of(call, meaning);
-        for (ending one; pass->pending.count && endings_next(&all, &one);)
+        for (request_end one; pass->pending.count && endings_next(&all, &one);)
             end_request(scan, pass, one.id, one.status);
     } else if (UNLIKELY(call->error_class || call->signature->flags & DUMPI_SIGNATURE_PERSISTENT)) {
         return;

@@ -6,8 +6,8 @@
 #ifndef DUMPI_RESOLVE_REQUEST_SCAN_H
 #define DUMPI_RESOLVE_REQUEST_SCAN_H
 
-#include "resolve/base/call_meaning.h"
 #include "resolve/base/id_queues.h"
+#include "rules/call_meaning.h"
 #include <dumpi/reader.h>
 
 /* How one request ends. Only a receive with a wildcard, any receive if `wants_sizes`, and a cancelled request

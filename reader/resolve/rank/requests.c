@@ -112,7 +112,7 @@ void requests_carry_on(rank_reader *rank, operation *op) {
 }
 
 static void post(rank_reader *rank, operation *op) {
-    if (UNLIKELY(rank_call_was_refused(rank)))
+    if (UNLIKELY(call_was_refused(rank->call)))
         operation_void(op, DUMPI_OUTCOME_FAILED);
     rank_post(rank, op);
 }
@@ -193,7 +193,7 @@ static dumpi_outcome outcome_of(const dumpi_call *call, const dumpi_call_status 
 void requests_complete(rank_reader *rank) {
     bool frees = rank->meaning->action == ACTION_FREE_REQUEST;
     endings all = endings_of(rank->call, rank->meaning);
-    for (ending one; endings_next(&all, &one);) {
+    for (request_end one; endings_next(&all, &one);) {
         operation *op = take_request(rank, one.id);
         if (UNLIKELY(!op))
             op = explain_unknown_id(rank, one.id);

@@ -2,11 +2,9 @@
 #ifndef DUMPI_RESOLVE_TYPE_SIZES_H
 #define DUMPI_RESOLVE_TYPE_SIZES_H
 
-#include "resolve/base/call_meaning.h"
 #include "resolve/base/pool.h"
+#include "rules/sizes.h"
 #include <dumpi/reader.h>
-
-enum { SIZE_UNKNOWN = -1 };
 
 typedef struct type_sizes {
     int64_t recent_id, recent_size;
@@ -34,22 +32,6 @@ static inline int64_t type_sizes_recall(type_sizes *known, int64_t id) {
         known->recent_size = type_sizes_of(known, id);
     }
     return known->recent_size;
-}
-
-/* The most that one operation is believed to move, so that sums of sizes cannot overflow soon. */
-#define LARGEST_SIZE (INT64_C(1) << 56)
-
-static inline int64_t size_times(int64_t size, int64_t count) {
-    int64_t product;
-    if (count == 0)
-        return 0;
-    return size < 0 || count < 0 || __builtin_mul_overflow(size, count, &product) || product > LARGEST_SIZE
-               ? SIZE_UNKNOWN
-               : product;
-}
-
-static inline int64_t size_plus(int64_t size, int64_t more) {
-    return size < 0 || more < 0 || size + more > LARGEST_SIZE ? SIZE_UNKNOWN : size + more;
 }
 
 #endif

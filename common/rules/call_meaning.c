@@ -1,4 +1,4 @@
-#include "resolve/base/call_meaning.h"
+#include "rules/call_meaning.h"
 
 #include <string.h>
 

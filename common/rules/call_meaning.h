@@ -1,6 +1,6 @@
-/* What each MPI call means to this layer and where its arguments are, worked out once from the schema. */
-#ifndef DUMPI_RESOLVE_CALL_MEANING_H
-#define DUMPI_RESOLVE_CALL_MEANING_H
+/* What each MPI call does and where its arguments are, worked out once from the schema. */
+#ifndef DUMPI_RULES_CALL_MEANING_H
+#define DUMPI_RULES_CALL_MEANING_H
 
 #include <dumpi/call.h>
 
@@ -87,6 +87,12 @@ static inline bool call_is_unfinished(const dumpi_call *call) {
     return call->flags & DUMPI_IS_UNFINISHED;
 }
 
+/* Whether the call failed and so did nothing. A truncated receive has still consumed its message. */
+static inline bool call_was_refused(const dumpi_call *call) {
+    enum { ERROR_TRUNCATED = 15 };
+    return call->error_class && call->error_class != ERROR_TRUNCATED;
+}
+
 /* A poll that is not known to have found anything ends nothing. */
 static inline bool call_found_nothing(const dumpi_call *call) {
     dumpi_poll result = dumpi_poll_of(call->signature, call->args, call->present);
@@ -98,10 +104,11 @@ const dumpi_signature *signature_of_label(int64_t label);
 
 /* ---- The requests that a call ends ---- */
 
-typedef struct ending {
+typedef struct request_end {
     int64_t id;
     const dumpi_call_status *status; /* or NULL */
-} ending;
+    size_t index;                    /* among the call's requests */
+} request_end;
 
 typedef struct endings {
     const dumpi_call *call;
@@ -122,13 +129,13 @@ static inline endings endings_of(const dumpi_call *call, const call_meaning *mea
     return all;
 }
 
-static inline bool endings_next(endings *all, ending *out) {
+static inline bool endings_next(endings *all, request_end *out) {
     while (all->next < all->count) {
         size_t at = all->next++;
         uint64_t index = all->indices.count ? (uint64_t)all->indices.items[at] : at;
         if (index >= all->ids.count || all->ids.items[index] == DUMPI_ID_REQUEST_NULL)
             continue;
-        *out = (ending){all->ids.items[index], call_status(all->call, all->meaning, at)};
+        *out = (request_end){all->ids.items[index], call_status(all->call, all->meaning, at), (size_t)index};
         if (!out->status || out->status->error != DUMPI_ERROR_PENDING)
             return true;
     }
