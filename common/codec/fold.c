@@ -8,7 +8,7 @@
 
 /* CPU time nearly always equals the wall time. */
 static uint8_t *put_times(uint8_t *at, int64_t wall_ns, int64_t cpu_ns) {
-    return put_signed(put_varint(at, (uint64_t)wall_ns), cpu_ns - wall_ns);
+    return put_signed(put_varint(at, (uint64_t)wall_ns), (int64_t)((uint64_t)cpu_ns - (uint64_t)wall_ns));
 }
 
 uint8_t *fold_encode(uint8_t *at, const dumpi_fold *fold, uint32_t anchor) {

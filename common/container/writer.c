@@ -1,7 +1,7 @@
 #include "container/writer.h"
 
 #include "base/error.h"
-#include "codec/extension.h"
+#include "codec/fold.h"
 #include "codec/layout.h"
 #include "container/finish.h"
 #include "container/journal.h"
@@ -133,6 +133,21 @@ static dumpi_result start_chunk(writer *out, record_room room, int16_t cpu_era, 
     return stage_has_room(&out->staged, room) || map_buffer(out, room) ? DUMPI_OK : write_failure(out, err);
 }
 
+/* The entry is committed with the call that follows. It is read back, since an import may bring any numbers.
+ */
+static bool stage_fold(writer *out, const dumpi_fold *fold) {
+    stage *staged = &out->staged;
+    uint8_t *start = staged->extension + staged->extension_length;
+    uint8_t *end = fold_encode(start, fold, (uint32_t)(staged->body_at - staged->body));
+    decoded_fold written;
+    if (!fold_decode((cursor){start + ENTRY_HEAD_SIZE, end, false}, &written))
+        return false;
+    staged->extension_length += (uint32_t)(end - start);
+    for (size_t i = 0; i < fold->part_count; i++)
+        stage_count(staged, fold->parts[i].signature->label, fold->parts[i].count);
+    return true;
+}
+
 dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) {
     const dumpi_signature *signature = call->signature;
     bool counted = call->mask & DUMPI_HAS_COUNTERS, cpu = call->mask & DUMPI_HAS_CPU_TIME,
@@ -162,12 +177,16 @@ dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) 
             made->args[i] = call->args[i];
 
     record_room room = record_bound(made);
+    room.extension += call->fold ? FOLD_BOUND : 0;
     if (!stage_has_room(&out->staged, room) || !stage_is_in_era(&out->staged, made)) {
         dumpi_result result =
             start_chunk(out, room, stamp_era(made->cpu_end), stamp_era(made->wall_end), err);
         if (result != DUMPI_OK)
             return result;
     }
+    if (call->fold && !(dumpi_call_is_failed_poll(call) && call->fold->part_count <= DUMPI_MAX_FOLD_PARTS &&
+                        stage_fold(out, call->fold)))
+        return error_set(err, DUMPI_EINVAL, "%s: a fold is malformed, or ends in no failed poll", out->path);
     stage_append(&out->staged, made, 0);
     stage_count(&out->staged, made->label, 1);
     return DUMPI_OK;
@@ -185,7 +204,7 @@ dumpi_result writer_define(writer *out, const dumpi_definition *definition, dump
 }
 
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err) {
-    return journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
+    return item->type == FACT_FOLDED || journal_fact(&out->log, item) ? DUMPI_OK : write_failure(out, err);
 }
 
 static dumpi_result add_to_paths(writer *out, const uint8_t *bytes, const uint8_t *end, dumpi_error *err) {

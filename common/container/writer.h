@@ -20,9 +20,10 @@ dumpi_result writer_open(const char *path, const prologue *head, const writer_op
                          dumpi_error *err);
 
 /* Appends a call as the true view gives it, with uncorrected times. With DUMPI_HAS_COUNTERS it has as many
- * counters as the prologue names. A path stands for the site as well. */
+ * counters as the prologue names. A path stands for the site as well. The calls in its fold count as made. */
 dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err);
 dumpi_result writer_define(writer *out, const dumpi_definition *definition, dumpi_error *err);
+/* FACT_FOLDED is left out, since the writer counts the folds itself. */
 dumpi_result writer_fact(writer *out, const fact *item, dumpi_error *err);
 /* Frames and paths are each numbered from 1, and written in that order. FACT_ADDRESS locates a frame's site.
  */

@@ -81,10 +81,11 @@ SPECIALIZED dumpi_result hold_entries(walk *place, size_t start, size_t end, dum
                : slide_entries(place, start, end, err);
 }
 
-/* Whether this entry can be passed over unread. The stored view does not apply amendments. */
+/* Whether this entry can be passed over unread. The stored view has no amendments and no folds. */
 SPECIALIZED bool is_unwanted(const walk *place, const uint8_t *head) {
     if (*head != ENTRY_DEFINITION)
-        return *head == ENTRY_AMENDMENT ? place->dec->stored : *head == ENTRY_PATHS && !place->sites;
+        return *head == ENTRY_AMENDMENT || *head == ENTRY_FOLD ? place->dec->stored
+                                                               : *head == ENTRY_PATHS && !place->sites;
     unsigned kind = head[ENTRY_HEAD_SIZE];
     return !(place->wanted_kinds >> (kind < DUMPI_KIND_LIMIT ? kind : DUMPI_KIND_LIMIT) & 1);
 }
@@ -281,7 +282,7 @@ static dumpi_result take_entry(walk *place, bool *gave, dumpi_error *err) {
         if (place->ahead->calls % PATHS_PER_ENTRY ||
             !paths_decode(cursor_over(start, length), place->path_count, place->paths))
             result = fail_in_entries(place, position, "an entry of paths is malformed or out of place", err);
-    } else if (*head == ENTRY_FOLD) {
+    } else if (*head == ENTRY_FOLD && !place->dec->stored) {
         if (!take_fold(place, cursor_over(start, length)))
             result = fail_in_entries(place, position, "a fold is malformed", err);
     } else if (*head == ENTRY_DEFINITION &&

@@ -13,11 +13,23 @@ static int by_label(const void *label, const void *item) {
     return (left > right) - (left < right);
 }
 
-call_count counts_of(const dumpi_trace *trace, unsigned label) {
+static label_count *find(const dumpi_trace *trace, unsigned label) {
     size_t count = trace->counts.length / sizeof(label_count);
-    const label_count *found =
-        count ? bsearch(&label, trace->counts.bytes, count, sizeof *found, by_label) : NULL;
+    return count ? bsearch(&label, trace->counts.bytes, count, sizeof(label_count), by_label) : NULL;
+}
+
+call_count counts_of(const dumpi_trace *trace, unsigned label) {
+    const label_count *found = find(trace, label);
     return found ? found->count : (call_count){0};
+}
+
+void counts_take_folded(dumpi_trace *trace) {
+    const label_count *told = (const void *)trace->folded.bytes;
+    for (size_t i = 0; i < trace->folded.length / sizeof *told; i++) {
+        label_count *found = find(trace, told[i].label);
+        if (found)
+            found->count.folded = told[i].count.folded;
+    }
 }
 
 static uint32_t at_most_32_bits(uint64_t number) {
@@ -45,4 +57,14 @@ uint64_t dumpi_trace_calls_made(const dumpi_trace *trace, unsigned label) {
 uint64_t dumpi_trace_calls_held(const dumpi_trace *trace, unsigned label) {
     call_count count = counts_of(trace, label);
     return count.in_body + count.in_extension;
+}
+
+uint64_t dumpi_trace_calls_folded(const dumpi_trace *trace, unsigned label) {
+    return counts_of(trace, label).folded;
+}
+
+uint64_t dumpi_trace_calls_lacking(const dumpi_trace *trace, unsigned label) {
+    call_count count = counts_of(trace, label);
+    uint64_t kept = count.in_body + count.in_extension + count.folded;
+    return count.called > kept ? count.called - kept : 0;
 }

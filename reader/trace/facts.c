@@ -7,6 +7,9 @@
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
     if (item->type == FACT_PATHS)
         buffer_append(&trace->paths.log, item->data, item->data_length);
+    if (item->type == FACT_FOLDED && item->key < DUMPI_LABEL_LIMIT)
+        buffer_append(&trace->folded, &(label_count){(unsigned)item->key, {.folded = item->offset}},
+                      sizeof(label_count));
     if (item->type < FACT_PROPERTY || item->type > FACT_MODULE)
         return DUMPI_OK;
     const char *name = arena_text(&trace->storage, item->name, strlen(item->name));
@@ -138,9 +141,10 @@ dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     dumpi_trace_info *info = &trace->info;
     trace->names_by_key = sorted_pointers(&trace->storage, &trace->names, sizeof *info->names, by_key);
     if (trace->properties.failed || trace->keyvals.failed || trace->names.failed || trace->counts.failed ||
-        !trace->names_by_key || !keep_latest(&trace->storage, &trace->properties) ||
+        trace->folded.failed || !trace->names_by_key || !keep_latest(&trace->storage, &trace->properties) ||
         (!(info->flags & DUMPI_TRACE_CLASSIC_FILE) && !keep_latest(&trace->storage, &trace->keyvals)))
         return error_no_memory(err);
+    counts_take_folded(trace);
     info->properties = (const void *)trace->properties.bytes;
     info->property_count = trace->properties.length / sizeof *info->properties;
     info->keyvals = (const void *)trace->keyvals.bytes;

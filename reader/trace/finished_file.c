@@ -40,7 +40,7 @@ static dumpi_result parse_facts(dumpi_trace *trace, cursor bytes, uint64_t offse
 static dumpi_result parse_counts(dumpi_trace *trace, cursor bytes, uint64_t offset, dumpi_error *err) {
     for (int previous = -1; cursor_left(&bytes);) {
         uint16_t label = cursor_u16(&bytes);
-        call_count count;
+        call_count count = {0};
         count.called = cursor_u64(&bytes);
         count.in_body = cursor_u64(&bytes);
         count.in_extension = cursor_u64(&bytes);

@@ -217,8 +217,8 @@ void dumpi_trace_close(dumpi_trace *trace) {
     supply_free(&trace->chunks);
     if (trace->shot)
         snapshot_free(trace->shot);
-    buffer *buffers[] = {&trace->head_storage, &trace->properties, &trace->keyvals,   &trace->names,
-                         &trace->addresses,    &trace->counts,     &trace->type_sizes};
+    buffer *buffers[] = {&trace->head_storage, &trace->properties, &trace->keyvals, &trace->names,
+                         &trace->addresses,    &trace->counts,     &trace->folded,  &trace->type_sizes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     path_table_free(&trace->paths);

@@ -54,6 +54,7 @@ struct dumpi_trace {
     void **names_by_key;                          /* pointers into `names` */
     path_table paths;
     buffer counts; /* of label_count, by rising label */
+    buffer folded; /* the same from the facts, in their order */
     uint32_t footer[2][DUMPI_FOOTER_SLOTS];
     buffer type_sizes; /* of int32_t */
 };
@@ -133,6 +134,8 @@ dumpi_result facts_set_clock(dumpi_trace *trace, const clock_model *model, dumpi
 /* Labels must rise. */
 void counts_add(dumpi_trace *trace, unsigned label, call_count count);
 call_count counts_of(const dumpi_trace *trace, unsigned label);
+/* Once all facts and counts are in. */
+void counts_take_folded(dumpi_trace *trace);
 /* The classic footer that the counts imply. */
 void counts_to_footer(const dumpi_trace *trace, uint32_t footer[2][DUMPI_FOOTER_SLOTS]);
 

@@ -132,6 +132,8 @@ static dumpi_result verify_records(verifier *check, dumpi_error *err) {
         if (result == DUMPI_OK) {
             call_count *seen = &check->seen[call->signature->label];
             ++*(call->flags & DUMPI_IS_EXTENDED ? &seen->in_extension : &seen->in_body);
+            for (size_t i = 0; call->fold && i < call->fold->part_count; i++)
+                check->seen[call->fold->parts[i].signature->label].folded += call->fold->parts[i].count;
             check->calls++;
         } else if (!is_finding(result)) {
             return result == DUMPI_END ? DUMPI_OK : result;
@@ -149,15 +151,22 @@ static void verify_counts(const verifier *check, dumpi_error *err) {
     bool classic = trace->info.flags & DUMPI_TRACE_CLASSIC_FILE;
     for (unsigned label = 0; label < (classic ? CLASSIC_LABELS : DUMPI_LABEL_LIMIT); label++) {
         call_count said = counts_of(trace, label), seen = check->seen[label];
-        if (said.in_body == (classic ? (uint32_t)seen.in_body : seen.in_body) &&
-            said.in_extension == seen.in_extension && said.called >= said.in_body + said.in_extension)
-            continue;
         const dumpi_signature *signature = dumpi_signature_of(label);
+        const char *name = signature ? signature->name : "an unknown function";
+        const input *in = trace->shot ? &trace->live : &trace->bin;
+        if (said.folded != seen.folded)
+            input_damaged(in, section_offset(trace, SECTION_FACTS), err,
+                          "the facts say that %" PRIu64 " calls of %s are folded, but there are %" PRIu64,
+                          said.folded, name, seen.folded);
+        if (said.in_body == (classic ? (uint32_t)seen.in_body : seen.in_body) &&
+            said.in_extension == seen.in_extension &&
+            said.called >= said.in_body + said.in_extension + seen.folded)
+            continue;
         input_damaged(
-            trace->shot ? &trace->live : &trace->bin, section_offset(trace, SECTION_COUNTS), err,
+            in, section_offset(trace, SECTION_COUNTS), err,
             "the %s say that %" PRIu64 " of %" PRIu64 " calls of %s are recorded, but there are %" PRIu64,
-            classic ? "footer's counts" : "call counts", said.in_body + said.in_extension, said.called,
-            signature ? signature->name : "an unknown function", seen.in_body + seen.in_extension);
+            classic ? "footer's counts" : "call counts", said.in_body + said.in_extension + said.folded,
+            said.called, name, seen.in_body + seen.in_extension + seen.folded);
     }
     uint32_t implied[2][DUMPI_FOOTER_SLOTS];
     counts_to_footer(trace, implied);

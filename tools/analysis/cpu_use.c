@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "container/format.h"
+#include "lib/fold_slice.h"
 #include "lib/units.h"
 #include "rules/spell.h"
 #include <stdlib.h>
@@ -38,12 +39,32 @@ static void subtract_polling(cpu_use *use, const dumpi_polling *polling, time_wi
     use->asleep_ns = span_of(off_ns, use->asleep_ns);
 }
 
-static void add_call(cpu_use *use, const dumpi_event *event, time_window window) {
+/* Its gaps are all short, and so are nearly all of its calls. */
+static void add_fold(cpu_use *use, const dumpi_call *call, time_window window) {
+    fold_slice slice;
+    if (!fold_slice_of(call, window, &slice))
+        return;
+    add_to(&use->gap_ns, span_of(slice.fold.time_ns, slice.fold.span_ns));
+    add_to(&use->call_ns, slice.fold.time_ns);
+    for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++)
+        if (part->longest_ns > CPU_USE_SHORT_NS)
+            add_to(&use->call_off_ns, span_of(part->cpu_ns, part->time_ns));
+}
+
+static void add_gap(cpu_use *use, const dumpi_event *event, time_window window) {
     const dumpi_call *call = event->call;
     int64_t gap_ns = event->gap_ns, cpu_ns = event->cpu_gap_ns, from_ns = difference(call->start_ns, gap_ns);
     add_to(&use->gap_ns, span_within(window, from_ns, call->start_ns));
     add_to(gap_is_sleep(gap_ns, cpu_ns) ? &use->asleep_ns : &use->gap_off_ns,
            part_within_window(window, span_of(cpu_ns, gap_ns), from_ns, call->start_ns));
+}
+
+static void add_call(cpu_use *use, const dumpi_event *event, time_window window) {
+    const dumpi_call *call = event->call;
+    if (call->fold)
+        add_fold(use, call, window);
+    else
+        add_gap(use, event, window);
     if (is_setup(call->signature) || call->signature->role == DUMPI_ROLE_IO || call->depth ||
         (event->scope && event->scope->kind == DUMPI_KIND_FILE) || event->made)
         return;

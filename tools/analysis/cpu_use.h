@@ -7,7 +7,7 @@
 #include "lib/measure.h"
 #include "lib/table.h"
 
-enum { CPU_USE_WORDS = 16 };
+enum { CPU_USE_WORDS = 16, CPU_USE_SHORT_NS = 20000 };
 
 /* Of one rank, without its start-up and shutdown, its file I/O and its polling. */
 typedef struct cpu_use {
@@ -30,11 +30,10 @@ void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window win
 
 /* For each event of a call or an end. A gap and call this short count as on the CPU throughout. */
 static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_window window) {
-    enum { SHORT_NS = 20000 };
     const dumpi_call *call = event->call;
     int64_t call_ns = call ? difference(call->end_ns, call->start_ns) : 0;
-    if (!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > SHORT_NS || event->polling ||
-        call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
+    if (!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > CPU_USE_SHORT_NS || event->polling ||
+        call->fold || call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
         cpu_use_add_checked(use, event, window);
         return;
     }

@@ -37,7 +37,8 @@ void timeline_serialise(serialiser *data, timeline *line, conversion *job);
 
 /* Whether neither this call nor any later one is under way at the selected times. */
 static inline bool timeline_is_past(reader *from, const dumpi_call *call) {
-    return call->start_ns > from->to_ns && dumpi_stream_is_past(from->stream, from->rank, from->to_ns);
+    return call->start_ns > from->to_ns && dumpi_call_earliest_ns(call) > from->to_ns &&
+           dumpi_stream_is_past(from->stream, from->rank, from->to_ns);
 }
 
 /* When the last call of any rank returned. Any thread may ask. */

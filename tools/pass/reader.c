@@ -105,7 +105,8 @@ const dumpi_call *reader_next_call(reader *from) {
     for (dumpi_result result; UNLIKELY((result = dumpi_trace_next(from->calls, &call, &err)) != DUMPI_OK);)
         if (!goes_on(from, result, &err))
             return NULL;
-    if (UNLIKELY(call->start_ns > from->to_ns) && dumpi_trace_is_past(from->calls, from->to_ns)) {
+    if (UNLIKELY(call->start_ns > from->to_ns) && dumpi_call_earliest_ns(call) > from->to_ns &&
+        dumpi_trace_is_past(from->calls, from->to_ns)) {
         from->has_skipped = true;
         return NULL;
     }
@@ -119,7 +120,7 @@ const dumpi_call *reader_next_call(reader *from) {
 static bool is_needed(reader *from, const dumpi_event *event) {
     if (!event->call)
         return true;
-    bool is_late = event->call->start_ns > from->to_ns;
+    bool is_late = dumpi_call_earliest_ns(event->call) > from->to_ns;
     /* What lay between failed polls is told only when they end. */
     bool ends_polling = event->polling && event->polling->start_ns <= from->to_ns;
     bool may_be_polling = event->is_polling && !event->posted_count && !event->completed_count;

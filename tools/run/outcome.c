@@ -24,7 +24,7 @@ typedef struct tally {
     const dumpi_run *run;
     int64_t deadline_ms;
     ranges recovered, running, unknown;
-    uint64_t calls, bytes;
+    uint64_t calls, folded, bytes;
     char *dropped;
 } tally;
 
@@ -33,7 +33,7 @@ typedef struct rank_outcome {
     dumpi_error err;
     dumpi_recovery done;
     dumpi_trace_state state;
-    uint64_t calls, bytes;
+    uint64_t calls, folded, bytes;
     char *dropped;
 } rank_outcome;
 
@@ -58,6 +58,8 @@ static void finish_rank(void *context, loop_piece *piece) {
         return;
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
+    for (unsigned label = 0; label < DUMPI_LABEL_LARGE; label++)
+        own->folded += dumpi_trace_calls_folded(trace, label);
     own->bytes = about->bytes;
     own->state = about->state;
     const char *dropped = own->done == DUMPI_RECOVERY_SALVAGED
@@ -77,6 +79,7 @@ static void count_rank(void *context, loop_piece *piece) {
     if (own->result == DUMPI_OK && own->done != DUMPI_RECOVERY_NEEDLESS)
         ranges_add(&sum->recovered, rank);
     sum->calls += own->calls;
+    sum->folded += own->folded;
     sum->bytes += own->bytes;
     if (own->dropped && !sum->dropped)
         sum->dropped = memory_printf("rank %u: %s", rank, own->dropped);
@@ -118,8 +121,13 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
                  "; once it is over, 'dumpi recover --force' finishes the trace");
     if (sum.dropped)
         message_say("the trace is incomplete: %s", sum.dropped);
+    if (sum.folded)
+        message_say("repeated polls were folded: %s call%s kept only as counts and times; the setting 'polls "
+                    "all' records every one",
+                    units_count(sum.folded).text, sum.folded == 1 ? " is" : "s are");
+    uint64_t calls = sum.calls + sum.folded;
     message_say("traced %zu rank%s, %s call%s, %s: %s", about->file_count, units_plural(about->file_count),
-                units_count(sum.calls).text, units_plural(sum.calls), units_bytes(sum.bytes).text,
+                units_count(calls).text, units_plural(calls), units_bytes(sum.bytes).text,
                 path_shortened(about->meta_path ? about->meta_path : about->prefix));
     /* After a failure the advice above matters more. */
     if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && !sum.unknown.count &&

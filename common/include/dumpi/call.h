@@ -221,7 +221,7 @@ typedef struct dumpi_fold_part {
     int64_t longest_ns;
 } dumpi_fold_part;
 
-enum { DUMPI_MAX_FOLD_PARTS = 16 };
+enum { DUMPI_MAX_FOLD_PARTS = 16, DUMPI_LONGEST_FOLD_NS = 10000000 };
 
 /** Calls that one thread made between two failed polls, and that are kept only as sums. They repeat polls
  *  that are in the trace with their arguments, among the failed polls just before. A fold lasts at most 10
@@ -360,6 +360,11 @@ static inline dumpi_poll dumpi_poll_of(const dumpi_signature *signature, const d
 
 static inline bool dumpi_call_is_failed_poll(const dumpi_call *call) {
     return dumpi_poll_of(call->signature, call->args, call->present) == DUMPI_POLL_FAILED;
+}
+
+/** Where the wall time that a call accounts for begins: at the start of its fold, or else at its own. */
+static inline int64_t dumpi_call_earliest_ns(const dumpi_call *call) {
+    return call->fold ? (int64_t)((uint64_t)call->start_ns - (uint64_t)call->fold->span_ns) : call->start_ns;
 }
 
 /** Polls of one thread that found nothing, one after the other, with only local calls between them. The rest

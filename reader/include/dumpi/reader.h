@@ -31,7 +31,7 @@ typedef enum dumpi_view {
      *  that can be mended are mended, and arguments that it records wrongly are absent. */
     DUMPI_VIEW_TRUE,
     /** Classic records as sst-dumpi's reader gives them: the numbers on disk, a vector's length parameter
-     *  overwritten by its real length, no error, site, path or clock correction. Parameters without
+     *  overwritten by its real length, no error, site, path, fold or clock correction. Parameters without
      * DUMPI_PARAM_CLASSIC are absent; so are root-only fields and statuses without an entry, whose `number`
      * is 0. Calls with DUMPI_IS_EXTENDED, which sst-dumpi does not see, stand in their place with true
      * values. */
@@ -84,9 +84,9 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_seek_time(dumpi_trace *trace, 
  * sst-dumpi recorded. */
 DUMPI_API bool dumpi_trace_limit(dumpi_trace *trace, uint64_t first, uint64_t end);
 
-/** Whether reading can stop, because no call after the one just given began at or before `time_ns`. False if
- *  that is not known yet. A packed file knows from its packets. A plain one goes by the thread that started
- *  MPI, and knows only if the thread level forbids calls from others. */
+/** Whether reading can stop, because no call after the one just given, nor its fold, began at or before
+ * `time_ns`. False if that is not known yet. A packed file knows from its packets. A plain one goes by the
+ * thread that started MPI, and knows only if the thread level forbids calls from others. */
 DUMPI_API bool dumpi_trace_is_past(dumpi_trace *trace, int64_t time_ns);
 
 /** How much of the trace has been read, from 0 to 1. */
@@ -169,7 +169,7 @@ typedef struct dumpi_trace_info {
     int64_t start_time;          /**< seconds since 1970 */
     int32_t cpu_bias, wall_bias; /**< the seconds from which stored times count */
     uint64_t first_call;         /**< the number of the first call that the file holds */
-    int64_t calls;               /**< how many it holds, or -1 if only reading them tells */
+    int64_t calls;               /**< how many it holds outside folds, or -1 if only reading them tells */
 
     size_t mesh_dimensions;
     const int32_t *mesh_coordinates;
@@ -218,8 +218,14 @@ DUMPI_API const dumpi_frame *dumpi_trace_frame(const dumpi_trace *trace, uint32_
  *  bits and only labels below 290. 0 if the file is cut. */
 DUMPI_API uint64_t dumpi_trace_calls_made(const dumpi_trace *trace, unsigned label);
 
-/** How many of those calls the file holds. */
+/** How many of those calls the file holds one by one. */
 DUMPI_API uint64_t dumpi_trace_calls_held(const dumpi_trace *trace, unsigned label);
+
+/** How many more it holds in folds: see dumpi_fold. */
+DUMPI_API uint64_t dumpi_trace_calls_folded(const dumpi_trace *trace, unsigned label);
+
+/** How many are in neither count, as when a filter has left them out. */
+DUMPI_API uint64_t dumpi_trace_calls_lacking(const dumpi_trace *trace, unsigned label);
 
 /** A call's role for its rank as a whole. That is the signature's, except that the start and the end of a
  * session are DUMPI_ROLE_LOCAL in a rank that calls MPI_Init. A rank with only sessions starts with its first

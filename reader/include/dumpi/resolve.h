@@ -333,7 +333,8 @@ typedef struct dumpi_event {
     const dumpi_scope *scope; /**< that the call is made on, or NULL */
     const dumpi_scope *made;  /**< by the call, or NULL */
     /** The compute gap: the time since this thread's last MPI call returned. It is 0 for its first call, a
-     *  nested one, and a record that begins or ends a region. */
+     *  nested one, and a record that begins or ends a region. For a call with a fold it is the sum of the
+     * fold's gaps, so the gaps, the calls and the folds' `time_ns` add up to the thread's life. */
     int64_t gap_ns, cpu_gap_ns;
     /** What the call began and what it ended. A blocking call's operations are in both lists. Each operation
      *  is in `completed` exactly once, so sum bytes there. */
@@ -443,7 +444,7 @@ DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_stream_open_threaded(const dumpi_atl
  * time can be kept until then. INT64_MIN in other streams. */
 DUMPI_API int64_t dumpi_stream_horizon(const dumpi_stream *stream);
 
-/** Whether no call of this rank that is still to come began at or before `time_ns`; see
+/** Whether no call of this rank that is still to come, nor its fold, began at or before `time_ns`; see
  * dumpi_trace_is_past().
  */
 DUMPI_API bool dumpi_stream_is_past(dumpi_stream *stream, uint32_t rank, int64_t time_ns);

@@ -14,7 +14,7 @@ static const label_count *label_at(const dumpi_trace *trace, size_t index) {
 }
 
 static uint64_t held_of(const label_count *counted) {
-    return counted->count.in_body + counted->count.in_extension;
+    return counted->count.in_body + counted->count.in_extension + counted->count.folded;
 }
 
 void losses_note_held(const dumpi_trace *trace, label_set *held) {

@@ -152,6 +152,11 @@ static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
                                                                   TABLE_KEY(call->thread), sizeof *clock);
     int64_t gap_ns = time_since(call->start_ns, clock->end_ns),
             cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
+    if (UNLIKELY(call->fold)) {
+        gap_ns = call->fold->span_ns - call->fold->time_ns;
+        cpu_gap_ns = call->fold->cpu_span_ns - call->fold->cpu_ns;
+        clock->mask = call->mask;
+    }
     rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;
     rank->cpu_gap_ns = clock->mask & call->mask & DUMPI_HAS_CPU_TIME && cpu_gap_ns > 0 ? cpu_gap_ns : 0;
     *clock = (thread_clock){call->end_ns, call->cpu_end_ns, call->mask, clock->is_paused, clock->spell};

@@ -258,7 +258,7 @@ double dumpi_stream_progress(const dumpi_stream *stream) {
 bool dumpi_stream_is_past(dumpi_stream *stream, uint32_t rank, int64_t time_ns) {
     const rank_reader *found = rank <= INT32_MAX ? matcher_rank(&stream->with, (int32_t)rank) : NULL;
     return !found || !found->trace || !found->call ||
-           ((found == stream->given || found->call->start_ns > time_ns) &&
+           ((found == stream->given || dumpi_call_earliest_ns(found->call) > time_ns) &&
             dumpi_trace_is_past(found->trace, time_ns));
 }
 

@@ -26,21 +26,34 @@ typedef struct stack {
     ARRAY_OF(visit) open;
 } stack;
 
+/* What one function has polled from one path, in its thread's latest run of failed polls. */
+typedef struct polled_scope {
+    uint64_t run;
+    const dumpi_scope *scope; /* NULL if there were several */
+    bool is_several;
+} polled_scope;
+
 struct grouping {
     unsigned tables;
     const dumpi_trace *trace;
     table by_axis[PROFILE_AXES]; /* profile_group, by the arguments of group_of() */
     ARRAY_OF(tree_node) tree;
-    table children; /* the position of a node, by its parent and key */
-    table stacks;   /* by thread */
+    table children;  /* the position of a node, by its parent and key */
+    table stacks;    /* by thread */
+    table poll_runs; /* by thread, how many of its runs of failed polls have ended */
+    table polled;    /* polled_scope, by thread, label and path */
 };
 
 grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
     if (!(tables & (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION)))
         return NULL;
     grouping *groups = memory_zeroed(1, sizeof *groups);
-    *groups =
-        (grouping){.tables = tables, .trace = trace, .children = TABLE_OF(size_t), .stacks = TABLE_OF(stack)};
+    *groups = (grouping){.tables = tables,
+                         .trace = trace,
+                         .children = TABLE_OF(size_t),
+                         .stacks = TABLE_OF(stack),
+                         .poll_runs = TABLE_OF(uint64_t),
+                         .polled = TABLE_OF(polled_scope)};
     for (size_t axis = 0; axis < PROFILE_AXES; axis++)
         groups->by_axis[axis] = TABLE_OF(profile_group);
     (void)ARRAY_ADD(groups->tree);
@@ -82,6 +95,38 @@ void grouping_add_call(grouping *groups, const dumpi_event *event, const profile
         group_add(comm_of_call(groups, event), &more);
     if (groups->tables & 1U << PROFILE_BY_REGION)
         group_add(&groups->tree.items[node_of_thread(groups, call->thread)].inside, &more);
+}
+
+void grouping_follow_polls(grouping *groups, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    if (!(groups->tables & 1U << PROFILE_BY_COMM) || call->signature->label == DUMPI_CALL_Wtime ||
+        call->depth)
+        return;
+    if (!dumpi_call_is_failed_poll(call)) {
+        uint64_t *run = table_find(&groups->poll_runs, TABLE_KEY(call->thread));
+        if (run)
+            ++*run;
+    } else if (event->scope) {
+        uint64_t run = *(uint64_t *)table_at(&groups->poll_runs, TABLE_KEY(call->thread));
+        polled_scope *known =
+            table_at(&groups->polled, TABLE_KEY(call->thread, call->signature->label, call->path));
+        bool is_several =
+            known->run == run && (known->is_several || (known->scope && known->scope != event->scope));
+        *known = (polled_scope){run, is_several ? NULL : event->scope, is_several};
+    }
+}
+
+void grouping_add_folded(grouping *groups, uint32_t thread, const dumpi_fold_part *part,
+                         const profile_sums *sums) {
+    if (groups->tables & 1U << PROFILE_BY_COMM) {
+        const polled_scope *known =
+            table_find(&groups->polled, TABLE_KEY(thread, part->signature->label, part->path));
+        sums_add(
+            &group_of(groups, PROFILE_BY_COMM, known ? known->scope : NULL, known && known->is_several)->sums,
+            sums);
+    }
+    if (groups->tables & 1U << PROFILE_BY_REGION)
+        sums_add(&groups->tree.items[node_of_thread(groups, thread)].inside.sums, sums);
 }
 
 void grouping_note_posted(grouping *groups, dumpi_operation *op) {
@@ -188,5 +233,7 @@ void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_n
     free(groups->tree.items);
     table_free(&groups->children);
     table_free(&groups->stacks);
+    table_free(&groups->poll_runs);
+    table_free(&groups->polled);
     free(groups);
 }

@@ -14,6 +14,11 @@ grouping *grouping_begin(unsigned tables, const dumpi_trace *trace);
 void grouping_end(grouping *groups, profile *part, symbols *known, int64_t end_ns);
 
 /* Adds an MPI call. */
+/* For every call, selected or not. A folded poll has no arguments, so its communicator is that of the polls
+ * which it repeats. */
+void grouping_follow_polls(grouping *groups, const dumpi_event *event);
+void grouping_add_folded(grouping *groups, uint32_t thread, const dumpi_fold_part *part,
+                         const profile_sums *sums);
 void grouping_add_call(grouping *groups, const dumpi_event *event, const profile_sums *sums,
                        const profile_counters *counters);
 /* Adds the bytes of an operation. */

@@ -4,6 +4,7 @@
 #include "analysis/stats/profile_groups.h"
 #include "analysis/stats/profile_sums.h"
 #include "analysis/thread_roles.h"
+#include "lib/fold_slice.h"
 #include <stdlib.h>
 
 typedef struct thread_state {
@@ -154,7 +155,7 @@ static profile_counters counter_deltas(reading *work, const dumpi_call *call) {
 static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread_state *thread = thread_of(work, call);
     if (!thread->has_begun) {
-        thread->first_ns = thread->last_ns = call->start_ns;
+        thread->first_ns = thread->last_ns = dumpi_call_earliest_ns(call);
         thread->first_ns = work->has_skipped && !call->thread ? work->window.from_ns : thread->first_ns;
         thread->has_begun = true;
     }
@@ -220,6 +221,31 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
                           &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, deltas);
 }
 
+static void add_folded(reading *work, const dumpi_call *end, const dumpi_fold_part *part) {
+    profile_sums sums = {.count = part->count, .time_ns = part->time_ns, .cpu_ns = part->cpu_ns};
+    profile_thread *thread = &thread_of(work, end)->sums;
+    thread->count += part->count;
+    add_to(&thread->time_ns, part->time_ns);
+    profile_call *row = call_entry(work->part, part->signature);
+    sums_add(&row->sums, &sums);
+    row->longest_ns = greater(row->longest_ns, part->longest_ns);
+    row->empty_polls += part->signature->poll_param >= 0 ? part->count : 0;
+    row->untimed += end->mask & DUMPI_HAS_WALL_TIME ? 0 : part->count;
+    if (work->sums_paths)
+        sums_add(&path_sums_at(&work->paths, part->signature, part->path, part->site)->sums, &sums);
+    if (work->groups)
+        grouping_add_folded(work->groups, end->thread, part, &sums);
+}
+
+NOT_INLINED static void add_fold(reading *work, const dumpi_call *end) {
+    fold_slice slice;
+    if (!fold_slice_of(end, work->window, &slice))
+        return;
+    for (size_t i = 0; i < slice.fold.part_count; i++)
+        if (!is_skipped(work, slice.parts[i].signature, false))
+            add_folded(work, end, &slice.parts[i]);
+}
+
 SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {
     for (size_t i = 0; i < event->posted_count; i++) {
         dumpi_operation *op = event->posted[i];
@@ -248,6 +274,10 @@ SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plai
                                  is_in_time, &deltas);
     if (call->mask & DUMPI_HAS_WALL_TIME)
         extend_thread(work, call);
+    if (!is_plain && work->groups)
+        grouping_follow_polls(work->groups, event);
+    if (UNLIKELY(call->fold))
+        add_fold(work, call);
     if (!is_in_time)
         return;
     if (!is_skipped(work, call->signature, is_plain))
@@ -282,10 +312,11 @@ SPECIALIZED void take_events(reading *work, reader *from, bool is_plain) {
 static void add_unrecorded(reading *work, const dumpi_trace *trace) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        uint64_t made = signature && !work->choice->skipped[label] ? dumpi_trace_calls_made(trace, label) : 0;
+        uint64_t lacking =
+            signature && !work->choice->skipped[label] ? dumpi_trace_calls_lacking(trace, label) : 0;
         /* sst-dumpi counts MPI_Pcontrol, but has no record for it. */
-        if (made && label != DUMPI_CALL_Pcontrol && made > dumpi_trace_calls_held(trace, label))
-            call_entry(work->part, signature)->unrecorded = made - dumpi_trace_calls_held(trace, label);
+        if (lacking && label != DUMPI_CALL_Pcontrol)
+            call_entry(work->part, signature)->unrecorded = lacking;
     }
 }
 

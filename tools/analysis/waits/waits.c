@@ -9,8 +9,7 @@
 static bool lacks_polls(const dumpi_trace *trace) {
     for (unsigned label = 0; !dumpi_trace_describe(trace)->first_call && label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        if (signature && signature->poll_param >= 0 &&
-            dumpi_trace_calls_made(trace, label) > dumpi_trace_calls_held(trace, label))
+        if (signature && signature->poll_param >= 0 && dumpi_trace_calls_lacking(trace, label))
             return true;
     }
     return false;

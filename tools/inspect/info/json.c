@@ -63,6 +63,7 @@ void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_t
     json_bool(to, "classic", about->flags & DUMPI_TRACE_CLASSIC_FILE);
     json_unsigned(to, "calls_made", calls.made);
     json_unsigned(to, "calls_recorded", calls.held);
+    json_unsigned(to, "calls_folded", calls.folded);
     json_unsigned(to, "first_call", about->first_call);
     write_pairs(to, about);
     write_lists(to, about);
@@ -108,11 +109,14 @@ void summary_json_run(json *to, const summary *all, const run_input *in) {
         scopes_json(to, scope_keys[i], &all->scopes[i]);
     json_unsigned(to, "calls_made", all->total.made);
     json_unsigned(to, "calls_recorded", all->total.held);
+    json_unsigned(to, "calls_folded", all->total.folded);
     json_open(to, "calls", '{');
     for (size_t i = 0; i < COUNT_OF(all->calls) && all->calls[i].made; i++) {
         json_open(to, all->calls[i].signature->name, '{');
         json_unsigned(to, "made", all->calls[i].made);
         json_unsigned(to, "recorded", all->calls[i].held);
+        if (all->calls[i].folded)
+            json_unsigned(to, "folded", all->calls[i].folded);
         json_close(to, '}');
     }
     json_close(to, '}');

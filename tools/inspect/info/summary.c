@@ -152,22 +152,27 @@ static void add_calls(call_total *sum, call_total more) {
     sum->signature = more.signature;
     sum->made += more.made;
     sum->held += more.held;
+    sum->folded += more.folded;
 }
 
 /* Returns their sum. */
 static call_total count_calls(rank_summary *own, reader *from) {
     /* A cut file has lost its counts. */
     bool is_cut = own->state == DUMPI_TRACE_CUT;
-    uint64_t seen[DUMPI_LABEL_LIMIT] = {0};
-    for (const dumpi_call *call; is_cut && (call = reader_next_call(from));)
+    uint64_t seen[DUMPI_LABEL_LIMIT] = {0}, folded[DUMPI_LABEL_LIMIT] = {0};
+    for (const dumpi_call *call; is_cut && (call = reader_next_call(from));) {
         seen[call->signature->label]++;
+        for (size_t i = 0; call->fold && i < call->fold->part_count; i++)
+            folded[call->fold->parts[i].signature->label] += call->fold->parts[i].count;
+    }
     call_total sum = {0};
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-        call_total found = {dumpi_signature_of(label), 0, 0};
+        call_total found = {.signature = dumpi_signature_of(label)};
         if (!found.signature || from->in->choice.skipped[label])
             continue;
-        found.made = is_cut ? seen[label] : dumpi_trace_calls_made(from->trace, label);
+        found.made = is_cut ? seen[label] + folded[label] : dumpi_trace_calls_made(from->trace, label);
         found.held = is_cut ? seen[label] : dumpi_trace_calls_held(from->trace, label);
+        found.folded = is_cut ? folded[label] : dumpi_trace_calls_folded(from->trace, label);
         add_calls(&sum, found);
         if (found.made || found.held)
             *ARRAY_ADD(own->calls) = found;

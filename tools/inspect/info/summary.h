@@ -28,7 +28,7 @@ typedef enum topic {
 
 typedef struct call_total {
     const dumpi_signature *signature;
-    uint64_t made, held;
+    uint64_t made, held, folded;
 } call_total;
 
 enum { SUMMARY_SCOPE_KINDS = 3 };

@@ -160,7 +160,10 @@ static void print_scopes(page *on) {
 }
 
 static void end_with_recorded(output *out, const call_total *calls) {
-    if (calls->held != calls->made)
+    if (calls->folded)
+        output_printf(out, " (%s recorded, %s folded)", units_count(calls->held).text,
+                      units_count(calls->folded).text);
+    else if (calls->held != calls->made)
         output_printf(out, " (%s recorded)", units_count(calls->held).text);
     output_char(out, '\n');
 }
