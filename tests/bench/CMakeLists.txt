@@ -1,4 +1,5 @@
 dumpi_add_shell_test(bench_summary summary_test.sh)
+dumpi_add_shell_test(bench_applications applications_test.sh)
 
 foreach(program read_calls read_callbacks read_events read_window)
     add_executable(${program} ${program}.c)

@@ -23,6 +23,13 @@ static inline void read_counter(void) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 TIMED(Iprobe, (int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status),
       (source, tag, comm, flag, status))
+TIMED(Test, (MPI_Request * request, int *flag, MPI_Status *status), (request, flag, status))
+TIMED(Testany, (int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status),
+      (count, requests, index, flag, status))
+TIMED(Sendrecv,
+      (const void *out, int out_count, MPI_Datatype out_type, int dest, int out_tag, void *in, int in_count,
+       MPI_Datatype in_type, int source, int in_tag, MPI_Comm comm, MPI_Status *status),
+      (out, out_count, out_type, dest, out_tag, in, in_count, in_type, source, in_tag, comm, status))
 TIMED(Send, (const void *buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm),
       (buf, count, type, dest, tag, comm))
 TIMED(Recv, (void *buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status *status),

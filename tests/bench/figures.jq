@@ -1,7 +1,8 @@
 # What the summaries of the benchmarks share.
 
 def names: {
-  floor: "Two counter reads", dumpi: "dumpi", no_paths: "dumpi, no paths", baseline: "Earlier dumpi",
+  again: "Untraced again", floor: "Two counter reads", dumpi: "dumpi", profile: "dumpi, profile",
+  polls_all: "dumpi, polls all", no_paths: "dumpi, no paths", baseline: "Earlier dumpi",
   eztrace: "EZTrace", scorep_trace: "Score-P trace", scorep_profile: "Score-P profile",
   mpip_0: "mpiP, no frames", mpip_1: "mpiP, 1 frame", mpip_8: "mpiP, 8 frames", sst: "sst-dumpi"
 };
@@ -11,6 +12,13 @@ def whole: round + 0 | tostring;
 def tenths: (. * 10 | round) / 10 + 0 | tostring;
 def hundredths: (. * 100 | round) / 100 + 0 | tostring;
 def spread(format): "\(median | format) (\(min | format) to \(max | format))";
+# The two of the numbers that enclose the true median with a chance of at least 95%, however they are distributed.
+# Fewer than six give null.
+def median_interval:
+  sort | length as $count
+  | [foreach range($count) as $k ({term: pow(0.5; $count), sum: 0};
+       {sum: (.sum + .term), term: (.term * ($count - $k) / ($k + 1))}; select(.sum <= 0.025) | $k)] as $tail
+  | if $tail == [] then null else [.[$tail[-1]], .[$count - 1 - $tail[-1]]] end;
 def in_order(key): reduce (.[] | key) as $name ([]; if index([$name]) then . else . + [$name] end);
 def line: "| " + join(" | ") + " |";
 def heading: line, (["---", (.[1:][] | "---:")] | line);

@@ -3,21 +3,24 @@
 source "$(dirname "$0")/tracers.sh"
 
 calls=$1 repeats=$2
-choose_tracers floor no_paths "${@:3}"
+choose_tracers floor profile polls_all no_paths "${@:3}"
 
 # peers_in ROW: prints a pattern for those that are measured beside dumpi's own versions. Most rows compare dumpi
 # with itself, or need a feature that the others lack.
 peers_in() {
     case $1 in
     iprobe | exchange | allreduce | iallreduce_in_place | paths | empty) echo '*' ;;
-    pingpong | threads) echo 'floor|eztrace|sst' ;;
+    pingpong) echo 'floor|eztrace|sst' ;;
+    threads) echo 'polls_all|floor|eztrace|sst' ;;
+    allreduce_in_place | iallreduce) echo floor ;;
+    fortran_iprobe) echo 'polls_all|eztrace' ;;
     fortran_*) echo eztrace ;;
     disabled) echo sst ;;
     esac
 }
 
 applies() {
-    [[ $2 == @(none|dumpi|no_paths|baseline|$(peers_in "$1")) ]] &&
+    [[ $2 == @(none|dumpi|profile|no_paths|baseline|$(peers_in "$1")) ]] &&
         { [[ $1 != fortran_* ]] || command -v fortran_loop >/dev/null; } &&
         [[ $1 != counter || -e $TEST_BUILD_DIR/tests/lib/libsoftware_counter.so ]]
 }

@@ -6,6 +6,8 @@ source "$(dirname "$0")/../support/test.sh"
 
 calls=$1 repeats=$2 sst_prefix=${3:-} sections=${4:-workloads seeking recording}
 JOB_TIMEOUT=300
+# It is single calls that are packed.
+export DUMPI_POLLS=all
 LONG_TRACE_BYTES=2000000000
 # Small traces are gone over until this many bytes are done.
 ENOUGH_BYTES=30000000

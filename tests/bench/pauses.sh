@@ -3,7 +3,7 @@
 source "$(dirname "$0")/tracers.sh"
 
 calls=$1
-choose_tracers floor no_paths "${@:3}"
+choose_tracers floor profile polls_all no_paths "${@:3}"
 
 measure() {
     local arguments output

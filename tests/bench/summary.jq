@@ -79,13 +79,18 @@ def loop_table:
   (["ns added to a call, inside the loop: fastest round (median)", "Untraced call", names[tracers[]]] | heading),
   (rows as $row | [titles[$row], untraced_cell($row), loop_cell($row; tracers[])] | line);
 
-def ratio_table:
-  (tracers - ["dumpi"]) as $others
-  | (["dumpi's added time, divided by that of", names[$others[]]] | heading),
-    (rows as $row | [titles[$row], ($others[] as $other | [least($row; "dumpi", $other)] | ratio_shown)] | line);
+def ratio_table($ours; $whose; $others):
+  (["\($whose) added time, divided by that of", names[$others[]]] | heading),
+  (rows as $row | [titles[$row], ($others[] as $other | [least($row; $ours, $other)] | ratio_shown)] | line);
+
+def trace_ratios: ratio_table("dumpi"; "dumpi's"; tracers - ["dumpi", "profile"]);
+
+def profile_ratios:
+  select(any(.tracer == "profile"))
+  | "", ratio_table("profile"; "The profile's"; tracers | map(select(test("^(floor|dumpi|scorep_profile|mpip_.)$"))));
 
 def kin_table:
-  (tracers | map(select(IN("dumpi", "no_paths", "baseline")))) as $ours
+  (tracers | map(select(IN("dumpi", "profile", "no_paths", "baseline")))) as $ours
   | (["Added time, divided by that of a classic call", names[$ours[]]] | heading),
     (kin as [$row, $classic] | select(has_row($row))
      | ["\(titles[$row]) / \(titles[$classic])",
@@ -108,4 +113,4 @@ def bytes_table:
 
 loop_table,
 (select(measured("iallreduce_in_place"; "sst")) | "", "sst-dumpi records the Wait, but not the Iallreduce."),
-"", ratio_table, "", kin_table, "", exit_table, "", bytes_table
+"", trace_ratios, profile_ratios, "", kin_table, "", exit_table, "", bytes_table

@@ -17,6 +17,7 @@ samples() {
         samples $row floor 100 1000 0 1024 66 76 86
         # A twentieth of the calls, and 500 ns more after the loop: 5 for each call of a full run.
         samples $row mpip_8 5 1500 1 2048 8050 8060 8070
+        samples $row profile 100 1000 0 1024 74 84 94
         samples $row sst 100 31000 7000 103424 1250 1260 1270
     done
     samples iprobe dumpi 100 1000 1000 2560 89 70 95
@@ -35,14 +36,14 @@ samples() {
 
 # The fourth root of 20 * 40 * 40 * 80 is 40, that of 25 * 40 * 40 * 1360 is 85.9, and that of 10 * 90 * 30 * 30 is 30.
 cat >expected.md <<'END'
-| ns added to a call, inside the loop: fastest round (median) | Untraced call | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
-| --- | ---: | ---: | ---: | ---: | ---: | ---: |
-| Iprobe | 50 | 16 (16) | 20 (25) | 25 (25) | 8000 (8000) | 1200 (1200) |
-| Irecv, Isend, Waitall | 50 | 16 (16) | 40 (40) | failed | 8000 (8000) | 1200 (1200) |
-| Allreduce | 50 | 16 (16) | 40 (40) | -1 (-1) | 8000 (8000) | 1200 (1200) |
-| Iallreduce in place, Wait | 50 | 16 (16) | 80 (80) | - | 8000 (8000) | 1200 (1200) |
-| **Geometric mean of these four** |  | **16** | **40** | - | **8000** | **1200** |
-| Iprobe from Fortran | 100 | - | 30 (30) | 100 (100) | - | - |
+| ns added to a call, inside the loop: fastest round (median) | Untraced call | Two counter reads | dumpi | dumpi, profile | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |
+| Iprobe | 50 | 16 (16) | 20 (25) | 24 (24) | 25 (25) | 8000 (8000) | 1200 (1200) |
+| Irecv, Isend, Waitall | 50 | 16 (16) | 40 (40) | 24 (24) | failed | 8000 (8000) | 1200 (1200) |
+| Allreduce | 50 | 16 (16) | 40 (40) | 24 (24) | -1 (-1) | 8000 (8000) | 1200 (1200) |
+| Iallreduce in place, Wait | 50 | 16 (16) | 80 (80) | 24 (24) | - | 8000 (8000) | 1200 (1200) |
+| **Geometric mean of these four** |  | **16** | **40** | **24** | - | **8000** | **1200** |
+| Iprobe from Fortran | 100 | - | 30 (30) | - | 100 (100) | - | - |
 
 sst-dumpi records the Wait, but not the Iallreduce.
 
@@ -55,29 +56,38 @@ sst-dumpi records the Wait, but not the Iallreduce.
 | **Geometric mean of these four** | 2.5 | - | 0.005 | 0.0333 |
 | Iprobe from Fortran | - | 0.3 | - | - |
 
-| Added time, divided by that of a classic call | dumpi | Earlier dumpi |
-| --- | ---: | ---: |
-| Iallreduce in place, Wait / Allreduce | 2 | - |
-| Iallreduce in place, Wait / Irecv, Isend, Waitall | 2 | - |
-| Iprobe from Fortran / Iprobe | 1.5 | 4 |
+| The profile's added time, divided by that of | Two counter reads | dumpi | mpiP, 8 frames |
+| --- | ---: | ---: | ---: |
+| Iprobe | 1.5 | 1.2 | 0.003 |
+| Irecv, Isend, Waitall | 1.5 | 0.6 | 0.003 |
+| Allreduce | 1.5 | 0.6 | 0.003 |
+| Iallreduce in place, Wait | 1.5 | 0.3 | 0.003 |
+| **Geometric mean of these four** | 1.5 | 0.6 | 0.003 |
+| Iprobe from Fortran | - | - | - |
 
-| ns added to a call, until the process has ended | Two counter reads | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| Added time, divided by that of a classic call | dumpi | dumpi, profile | Earlier dumpi |
+| --- | ---: | ---: | ---: |
+| Iallreduce in place, Wait / Allreduce | 2 | 1 | - |
+| Iallreduce in place, Wait / Irecv, Isend, Waitall | 2 | 1 | - |
+| Iprobe from Fortran / Iprobe | 1.5 | - | 4 |
+
+| ns added to a call, until the process has ended | Two counter reads | dumpi | dumpi, profile | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
+| --- | ---: | ---: | ---: | ---: | ---: | ---: |
+| Iprobe | 16 (16 to 16) | 25 (10 to 39) | 24 (24 to 24) | 25 (25 to 25) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Irecv, Isend, Waitall | 16 (16 to 16) | 40 (40 to 40) | 24 (24 to 24) | failed | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Allreduce | 16 (16 to 16) | 40 (40 to 40) | 24 (24 to 24) | -1 (-1 to -1) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| Iallreduce in place, Wait | 16 (16 to 16) | 1360 (1360 to 1360) | 24 (24 to 24) | - | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
+| **Geometric mean of these four** | **16** | **85.9** | **24** | - | **8005** | **1500** |
+| dumpi's mean, divided by this | 5.37 | 1 | 3.58 | - | 0.0107 | 0.0573 |
+| Added to a run without calls, ms | - | 3 | - | - | - | - |
+| Peak memory added, MiB a rank | 0 | 1.5 | 0 | 0 | 1 | 100 |
+
+| Bytes written a call | dumpi | dumpi, profile | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
 | --- | ---: | ---: | ---: | ---: | ---: |
-| Iprobe | 16 (16 to 16) | 25 (10 to 39) | 25 (25 to 25) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
-| Irecv, Isend, Waitall | 16 (16 to 16) | 40 (40 to 40) | failed | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
-| Allreduce | 16 (16 to 16) | 40 (40 to 40) | -1 (-1 to -1) | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
-| Iallreduce in place, Wait | 16 (16 to 16) | 1360 (1360 to 1360) | - | 8005 (8005 to 8005) | 1500 (1500 to 1500) |
-| **Geometric mean of these four** | **16** | **85.9** | - | **8005** | **1500** |
-| dumpi's mean, divided by this | 5.37 | 1 | - | 0.0107 | 0.0573 |
-| Added to a run without calls, ms | - | 3 | - | - | - |
-| Peak memory added, MiB a rank | 0 | 1.5 | 0 | 1 | 100 |
-
-| Bytes written a call | dumpi | Earlier dumpi | mpiP, 8 frames | sst-dumpi |
-| --- | ---: | ---: | ---: | ---: |
-| Iprobe | 10 | 50 | 0.2 | 70 |
-| Irecv, Isend, Waitall | 90 | - | 0.2 | 70 |
-| Allreduce | 30 | 50 | 0.2 | 70 |
-| Iallreduce in place, Wait | 30 | - | 0.2 | 70 |
-| **Geometric mean of these four** | 30 | - | 0.2 | 70 |
+| Iprobe | 10 | 0 | 50 | 0.2 | 70 |
+| Irecv, Isend, Waitall | 90 | 0 | - | 0.2 | 70 |
+| Allreduce | 30 | 0 | 50 | 0.2 | 70 |
+| Iallreduce in place, Wait | 30 | 0 | - | 0.2 | 70 |
+| **Geometric mean of these four** | 30 | - | - | 0.2 | 70 |
 END
 expect_same_files summary.md expected.md

@@ -8,8 +8,9 @@ JOB_TIMEOUT=300
 
 declare -A installed
 
-# choose_tracers [floor] [no_paths] [PEER=PREFIX...]: these join the untraced run, dumpi and any EZTrace.
-# A PEER is baseline, scorep, mpip or sst.
+# choose_tracers [TRACER...] [PEER=PREFIX...]: these join the untraced run, dumpi and any EZTrace. A TRACER is floor,
+# again (untraced), or dumpi as profile, polls_all or no_paths. A PEER is baseline, scorep, mpip or sst.
+# BENCH_TRACERS, if it is set, lists the only ones to keep beside the untraced run.
 choose_tracers() {
     local choice
     tracers=(none dumpi)
@@ -29,15 +30,19 @@ choose_tracers() {
         *) tracers+=("${choice%%=*}") ;;
         esac
     done
+    [[ -z ${BENCH_TRACERS:-} ]] ||
+        mapfile -t tracers < <(printf '%s\n' "${tracers[@]}" | grep -xFf <(xargs -n 1 <<<"none $BENCH_TRACERS"))
 }
 
 # choose_prefix TRACER: sets `prefix` to the words that go before a rank's command.
 # shellcheck disable=SC2034
 choose_prefix() {
     case $1 in
-    none) prefix=() ;;
+    none | again) prefix=() ;;
     floor) prefix=(env "LD_PRELOAD=$TEST_BUILD_DIR/tests/lib/libcounter_floor.so") ;;
     dumpi) prefix=(env "LD_PRELOAD=$TEST_TRACER") ;;
+    profile) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_MODE=profile) ;;
+    polls_all) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_POLLS=all) ;;
     no_paths) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_CALLSITES=disable) ;;
     baseline | sst) prefix=(env "LD_PRELOAD=${installed[$1]}/lib/libdumpi.so") ;;
     eztrace) prefix=(eztrace -t "$TEST_MPI_FAMILY") ;;
@@ -70,19 +75,18 @@ applies() {
 
 # report_failure ROW TRACER REPEAT: a peer's failure is a result, and any other ends the benchmark.
 report_failure() {
-    [[ $2 != @(none|floor|dumpi|no_paths) ]] || fail "$1 under $2: $(<../errors)"
+    [[ $2 != @(none|again|floor|dumpi|profile|polls_all|no_paths) ]] || fail "$1 under $2: $(<../errors)"
     echo "{\"row\":\"$1\",\"tracer\":\"$2\",\"repeat\":$3,\"failed\":true}"
 }
 
 # take_turns REPEATS ROW...: calls `measure ROW TRACER REPEAT` in an empty directory, where `applies ROW TRACER`.
 take_turns() {
-    local repeat row i tracer
+    local repeat row tracer
     for ((repeat = 0; repeat < $1; repeat++)); do
         echo "Round $((repeat + 1)) of $1" >&2
         for row in "${@:2}"; do
-            # The order turns with each round, so that no tracer always follows the same one.
-            for ((i = 0; i < ${#tracers[@]}; i++)); do
-                tracer=${tracers[(i + repeat) % ${#tracers[@]}]}
+            # In a random order, so that no tracer always follows the same one.
+            for tracer in $(shuf --echo "${tracers[@]}"); do
                 applies "$row" "$tracer" || continue
                 enter_directory run
                 measure "$row" "$tracer" "$repeat"

@@ -5,6 +5,8 @@
 source "$(dirname "$0")/../support/test.sh"
 
 JOB_TIMEOUT=300
+# A rate is of calls that are read one by one.
+export DUMPI_POLLS=all
 
 # run_workload NAME TRACER_LIBRARY: fails if the program is not installed for this MPI.
 run_workload() {

@@ -1,23 +1,15 @@
 #!/usr/bin/env bash
 # OpenFOAM makes all its calls from one layer of wrappers, so only their paths tell them apart.
 source "$(dirname "$0")/workload.sh"
+# shellcheck source=openfoam_case.sh
+source "$TEST_DIR/openfoam_case.sh"
 
-example=/usr/share/doc/openfoam-examples/examples/incompressible/simpleFoam/pitzDaily
 need_command simpleFoam
 need_feature libdw
-[[ -e $example ]] || skip "OpenFOAM's examples are not installed"
-export WM_PROJECT_DIR=/usr/share/openfoam
+[[ -e $OPENFOAM_EXAMPLE ]] || skip "OpenFOAM's examples are not installed"
 
 enter_directory case
-cp -r "$example"/* .
-gunzip -rq .
-sed -i '/#includeFunc/d; s/^endTime .*/endTime 30;/' system/controlDict
-cat >system/decomposeParDict <<'END'
-FoamFile { version 2.0; format ascii; class dictionary; object decomposeParDict; }
-method simple; numberOfSubdomains 2; simpleCoeffs { n (2 1 1); delta 0.001; }
-END
-blockMesh >/dev/null
-decomposePar >/dev/null
+make_openfoam_case 30
 
 results() {
     "$1" 2 simpleFoam -parallel -case "$TEST_SCRATCH/case" | grep 'Solving for'
