@@ -10,6 +10,17 @@ void *pages_map_blank(void *at, size_t size) {
     return start == -1 ? NULL : (void *)start;
 }
 
+void *pages_map_sparse(size_t size) {
+    void *start = pages_map_blank(NULL, size);
+    if (start)
+        syscall(SYS_madvise, start, size, (long)MADV_NOHUGEPAGE);
+    return start;
+}
+
+void pages_unmap(void *start, size_t size) {
+    syscall(SYS_munmap, start, size);
+}
+
 bool pages_move(void *from, size_t size, void *to) {
     return syscall(SYS_mremap, from, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), to) == (long)to;
 }

@@ -22,6 +22,11 @@ static inline int64_t stamp_in_ns(stamp time, int32_t bias) {
     return ((time >> 32) + bias) * NS_PER_SECOND + (time & UINT32_MAX);
 }
 
+/* In ns. It wraps, since a file's stamps can be anything. */
+static inline int64_t stamp_since(stamp later, stamp earlier) {
+    return (int64_t)((uint64_t)stamp_in_ns(later, 0) - (uint64_t)stamp_in_ns(earlier, 0));
+}
+
 static inline int16_t stamp_era(stamp time) {
     return (int16_t)(time >> 48);
 }

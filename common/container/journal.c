@@ -12,6 +12,7 @@ enum {
     FIRST_SCRATCH = 16 << 10,
     FIXED_TAIL = 24 << 10,
     RESERVE_STEP = 4 << 20,
+    WORTH_RESERVING = 16 << 10,
     CHECKPOINT_INTERVAL = 16 << 20
 };
 
@@ -43,32 +44,44 @@ bool journal_disown(journal *log) {
     return write_owner(log);
 }
 
-static bool reserve_up_to(journal *log, uint64_t end) {
-    if (fallocate(log->trace_fd, FALLOC_FL_KEEP_SIZE, (off_t)log->reserved, (off_t)(end - log->reserved)) !=
-            0 &&
-        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+/* Gives a file blocks up to `end`, and `ahead` of that if it can. */
+static bool reserve(int fd, uint64_t *reserved, uint64_t end, uint64_t ahead) {
+    if (!file_may_reach(end))
         return false;
-    log->reserved = end;
-    return true;
+    const uint64_t ends[] = {end + (ahead < RESERVE_STEP ? ahead : RESERVE_STEP), end};
+    for (size_t i = 0; i < COUNT_OF(ends) && *reserved < end; i++)
+        if (file_may_reach(ends[i]) &&
+            (fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)*reserved, (off_t)(ends[i] - *reserved)) == 0 ||
+             !file_lacks_room(errno)))
+            *reserved = ends[i];
+    return *reserved >= end;
+}
+
+static bool reserve_log(journal *log, uint64_t length) {
+    log->log_reserved = larger(log->log_reserved, log->at.log_end);
+    return reserve(log->live_fd, &log->log_reserved, log->at.log_end + length, log->at.log_end / 4);
 }
 
 uint64_t journal_stored_end(const journal *log) {
     return log->packed ? log->packed->next.position : log->at.body_end;
 }
 
+uint64_t journal_finished_size(const journal *log) {
+    return journal_stored_end(log) + log->tail_size;
+}
+
 /* Accepts data only while the file could still be finished with them, so a full disk costs the end of the run
  * and not the whole trace. */
 static bool make_room(journal *log, uint64_t body, uint64_t tail) {
-    uint64_t end = journal_stored_end(log) + body + log->tail_size + tail;
-    if (!file_may_reach(end))
+    if (!reserve(log->trace_fd, &log->reserved, journal_finished_size(log) + body + tail,
+                 journal_finished_size(log)))
         return false;
-    if (end > log->reserved) {
-        uint64_t ahead = end + (end < RESERVE_STEP ? end : RESERVE_STEP);
-        if (!(file_may_reach(ahead) && reserve_up_to(log, ahead)) && !reserve_up_to(log, end))
-            return false;
-    }
     log->tail_size += tail;
     return true;
+}
+
+bool journal_keep_room(journal *log, uint64_t in_trace, uint64_t in_log) {
+    return make_room(log, in_trace, 0) && reserve_log(log, in_log);
 }
 
 dumpi_result journal_open_packer(packer **out, dumpi_error *err) {
@@ -162,6 +175,8 @@ bool journal_map(journal *log, block_type type, void *memory, size_t size, bool 
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = log->at.log_end,
              data_offset = start + BLOCK_HEAD_SIZE + 16;
     uint64_t place = (data_offset + page - 1) / page * page;
+    if (type == BLOCK_TOTALS && !make_room(log, 0, size))
+        return false;
     block_begin(&log->scratch);
     buffer_u64(&log->scratch, (uintptr_t)memory);
     buffer_u64(&log->scratch, size);
@@ -264,21 +279,12 @@ static bool write_records(journal *log, const batch *ready) {
            make_room(log, 0, CHUNK_ENTRY_SIZE + PACKET_HEAD_MOST);
 }
 
-/* Writing to blocks that are reserved takes a third less time. */
-static void reserve_log(journal *log, uint64_t length) {
-    enum { WORTH_IT = 16 << 10, WRITES_AHEAD = 16 };
-    if (length >= WORTH_IT && log->at.log_end + length > log->log_reserved && length < RESERVE_STEP &&
-        log->at.log_end > RESERVE_STEP && file_may_reach(log->at.log_end + WRITES_AHEAD * length)) {
-        (void)fallocate(log->live_fd, FALLOC_FL_KEEP_SIZE, (off_t)log->at.log_end,
-                        (off_t)(WRITES_AHEAD * length));
-        log->log_reserved = log->at.log_end + WRITES_AHEAD * length;
-    }
-}
-
 static bool write_in_place(journal *log, const batch *ready, const lane *lanes, size_t count) {
     const chunk *piece = &ready->piece;
     describe_chunk(log, ready, lanes, count);
-    reserve_log(log, piece->extension_length);
+    /* Writing to blocks that are reserved takes a third less time. */
+    if (piece->extension_length >= WORTH_RESERVING)
+        (void)reserve_log(log, piece->extension_length);
     if (!write_records(log, ready) ||
         !append_block(log, BLOCK_CHUNK, ready->extension, piece->extension_length))
         return false;
@@ -395,6 +401,7 @@ bool journal_resume(journal *log, int live_fd) {
     log->live_fd = live_fd;
     if (file_copy(old, live_fd, log->at.log_end) && journal_take_over(log)) {
         log->reserved = journal_stored_end(log);
+        log->log_reserved = 0;
         return true;
     }
     log->live_fd = old;

@@ -67,13 +67,17 @@ bool journal_take_over(journal *log);
 bool journal_disown(journal *log);
 /* The length of the .bin file. */
 uint64_t journal_stored_end(const journal *log);
+/* At least the length that it would have if it were finished now. */
+uint64_t journal_finished_size(const journal *log);
+/* Makes sure, if the file system can, that so many more bytes will fit into the two files. */
+bool journal_keep_room(journal *log, uint64_t in_trace, uint64_t in_log);
 
 /* The size for a stage, so that the ring and the file size limit lose little to a whole chunk. */
 size_t journal_stage_size(uint64_t keep_bytes, size_t wanted);
 
 /* Gives anonymous memory a block of the .live file, at `*offset`, and maps that in its place. `type` is
- * BLOCK_STAGE or BLOCK_MEMORY. No other thread may write to the memory meanwhile. Where the file cannot be
- * mapped, the memory stays as it is, and the owner gets OWNER_UNMAPPED. */
+ * BLOCK_STAGE, BLOCK_MEMORY or BLOCK_TOTALS. No other thread may write to the memory meanwhile. Where the
+ * file cannot be mapped, the memory stays as it is, and the owner gets OWNER_UNMAPPED. */
 bool journal_map(journal *log, block_type type, void *memory, size_t size, bool is_blank, uint64_t *offset);
 
 /* Takes that flag back, when all has been flushed for finishing. */

@@ -15,7 +15,8 @@ typedef enum block_type {
     BLOCK_STAGE = 3,  /* mapped memory that starts with a stage_header */
     BLOCK_MEMORY = 4, /* other mapped memory */
     BLOCK_SLOT = 5,   /* a part of the flight recorder's ring, holding chunk blocks */
-    BLOCK_OWNER = 6   /* the process that writes the file */
+    BLOCK_OWNER = 6,  /* the process that writes the file */
+    BLOCK_TOTALS = 7  /* mapped memory that holds totals */
 } block_type;
 
 void live_header_encode(uint8_t header[LIVE_HEADER_SIZE], const prologue *head);

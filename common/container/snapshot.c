@@ -39,6 +39,10 @@ static dumpi_result each_block(snapshot *shot, block_visitor visit, void *contex
     return result;
 }
 
+static bool is_region(uint32_t type) {
+    return type == BLOCK_STAGE || type == BLOCK_MEMORY || type == BLOCK_SLOT || type == BLOCK_TOTALS;
+}
+
 static bool note_region(snapshot *shot, const block *found) {
     region range = {found->type, 0, found->data_offset, found->end - found->data_offset};
     if (found->type != BLOCK_SLOT) {
@@ -65,9 +69,8 @@ static dumpi_result survey_log(snapshot *shot, dumpi_error *err) {
             block_read(&shot->live, shot->log_end, shot->live.size, &shot->block_storage, &found, &cause);
         if (result == DUMPI_ECUT)
             break;
-        if (result == DUMPI_OK &&
-            ((found.type == BLOCK_CHUNK && !logged_chunk_decode(&found, &logged)) ||
-             (found.type >= BLOCK_STAGE && found.type <= BLOCK_SLOT && !note_region(shot, &found))))
+        if (result == DUMPI_OK && ((found.type == BLOCK_CHUNK && !logged_chunk_decode(&found, &logged)) ||
+                                   (is_region(found.type) && !note_region(shot, &found))))
             result =
                 error_set(&cause, DUMPI_EDAMAGED, "byte %" PRIu64 ": a block is malformed", shot->log_end);
         if (result == DUMPI_OK)
@@ -110,10 +113,7 @@ static dumpi_result take(snapshot *shot, const prologue *head, bool with_unretur
         result = snapshot_list_ring(shot, err);
     if (result == DUMPI_OK && shot->damage.result == DUMPI_OK)
         result = snapshot_list_tail(shot, err);
-    /* A call is counted just after it is committed, and the process may have died in between. */
-    for (call_count *count = shot->counts; count < shot->counts + DUMPI_LABEL_LIMIT; count++)
-        if (count->called < count->in_body + count->in_extension + count->folded)
-            count->called = count->in_body + count->in_extension + count->folded;
+    snapshot_raise_counts(shot);
     return result;
 }
 
@@ -147,6 +147,7 @@ void snapshot_keep_only_memory(snapshot *shot) {
     buffer_free(&shot->stages);
     buffer_free(&shot->listed);
     buffer_free(&shot->paths);
+    buffer_free(&shot->totals);
     buffer_free(&shot->block_storage);
 }
 
@@ -235,6 +236,11 @@ dumpi_result snapshot_each_fact(snapshot *shot, fact_visitor visit, void *contex
             result =
                 visit(context,
                       &(fact){FACT_FOLDED, label, shot->counts[label].folded, .name = "", .value = ""}, err);
+    if (result == DUMPI_OK && shot->totals.length)
+        result = visit(context,
+                       &(fact){FACT_TOTALS, .name = "", .value = "", .data = shot->totals.bytes,
+                               .data_length = shot->totals.length},
+                       err);
     char lag[2 * LIVE_TROUBLE_SIZE];
     snprintf(lag, sizeof lag, "%sthe last 0.2 s of calls may be missing, since the file could not be mapped",
              watch.dropped);

@@ -1,5 +1,5 @@
 /* What the parts of a snapshot share: snapshot.c reads the log, snapshot_ring.c the flight recorder's ring,
- * and snapshot_tail.c the threads' memory. */
+ * snapshot_tail.c the threads' buffers, and snapshot_sums.c their sums. */
 #ifndef DUMPI_CONTAINER_SNAPSHOT_PRIVATE_H
 #define DUMPI_CONTAINER_SNAPSHOT_PRIVATE_H
 
@@ -19,6 +19,7 @@ typedef struct stage_copy {
     uint8_t *memory;   /* NULL if there is nothing to flush */
     uint64_t offset;   /* of that memory in the file */
     uint64_t logged;   /* boundaries that the log says are flushed */
+    uint64_t in_file;  /* boundaries that the memory has in the file too; the rest end a fold */
     buffer unreturned; /* a chunk entry and an extension entry for each */
 } stage_copy;
 
@@ -36,6 +37,7 @@ struct snapshot {
     buffer memory;  /* their HOME_MEMORY parts */
     buffer paths;   /* the last that were staged */
     path_extent paths_extent;
+    buffer totals; /* as in a fact */
     buffer block_storage;
     uint64_t next_call;
     int16_t cpu_era, wall_era;
@@ -47,6 +49,15 @@ struct snapshot {
 
 /* Takes in a flushed chunk's counts, and what it says of the stages. */
 void snapshot_account(snapshot *shot, const logged_chunk *logged);
+
+/* The offset in the file of memory that the job had mapped, or 0. */
+uint64_t snapshot_locate(const snapshot *shot, const void *address, uint64_t length);
+
+/* Copies a stage's open fold as it was at `state`. False if it has none. */
+bool snapshot_copy_fold(const snapshot *shot, const region *range, uint64_t state, open_fold *out);
+dumpi_result snapshot_copy_totals(snapshot *shot, dumpi_error *err);
+/* A call is counted just after it is committed, and the process may have died in between. */
+void snapshot_raise_counts(snapshot *shot);
 
 dumpi_result snapshot_list_ring(snapshot *shot, dumpi_error *err);
 dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_error *err);

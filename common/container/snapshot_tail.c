@@ -17,8 +17,7 @@ typedef struct copier {
     uint64_t budget; /* bytes; values that share memory must not multiply it */
 } copier;
 
-/* The offset in the file of memory that the job had mapped, or 0. */
-static uint64_t locate(const snapshot *shot, const void *address, uint64_t length) {
+uint64_t snapshot_locate(const snapshot *shot, const void *address, uint64_t length) {
     for (size_t i = COUNT_IN(region, shot->regions); i-- > 0;) {
         const region *range = &ITEMS_OF(region, shot->regions)[i];
         uint64_t into = (uintptr_t)address - range->address;
@@ -29,7 +28,7 @@ static uint64_t locate(const snapshot *shot, const void *address, uint64_t lengt
 }
 
 static void *fetch(const snapshot *shot, const void *address, uint64_t length) {
-    uint64_t offset = locate(shot, address, length);
+    uint64_t offset = snapshot_locate(shot, address, length);
     void *copy = offset ? malloc((size_t)length + 1) : NULL;
     if (copy && source_read(&shot->live, offset, copy, (size_t)length, NULL) == DUMPI_OK)
         return copy;
@@ -142,13 +141,22 @@ static void copy_stage(const snapshot *shot, const region *range, bool with_unre
         }
         if (!read_status(shot, range, &again) || again.state != status->state)
             buffer_clear(&copy->unreturned);
-        if (status->state >> STAGE_DEPTH_BITS <= status->flushed)
+        open_fold fold;
+        bool has_fold = snapshot_copy_fold(shot, range, status->state, &fold);
+        copy->in_file = status->state >> STAGE_DEPTH_BITS;
+        if (copy->in_file <= status->flushed && !has_fold)
             return;
+        /* Otherwise the copy may be of two folds. */
+        has_fold =
+            has_fold && read_status(shot, range, &again) && again.state >> STAGE_DEPTH_BITS == copy->in_file;
         uint64_t capacity = (uint64_t)status->body_capacity + status->extension_capacity;
-        copy->offset = locate(shot, status->memory, capacity);
+        copy->offset = snapshot_locate(shot, status->memory, capacity);
         copy->memory = fetch(shot, status->memory, capacity);
-        if (read_status(shot, range, &again) && again.first == status->first)
+        if (read_status(shot, range, &again) && again.first == status->first) {
+            if (has_fold && copy->memory)
+                open_fold_end(&fold, status, copy->memory);
             return;
+        }
         free(copy->memory);
         copy->memory = NULL;
     }
@@ -167,7 +175,7 @@ static dumpi_result add_counts(snapshot *shot, const region *range, dumpi_error 
 static dumpi_result copy_paths(snapshot *shot, dumpi_error *err) {
     for (size_t i = 0; shot->version >= 2 && i < COUNT_IN(region, shot->regions); i++) {
         const region *range = &ITEMS_OF(region, shot->regions)[i];
-        if (range->type != BLOCK_STAGE || range->size < sizeof(stage_header))
+        if (range->type != BLOCK_STAGE || range->size < offsetof(stage_header, paths) + sizeof(staged_paths))
             continue;
         staged_paths copy;
         dumpi_result result =
@@ -206,7 +214,8 @@ dumpi_result snapshot_copy_stages(snapshot *shot, bool with_unreturned, dumpi_er
             return error_set(err, DUMPI_EDAMAGED, "byte %" PRIu64 ": the threads' buffers overlap",
                              range->offset);
     }
-    return copy_paths(shot, err);
+    dumpi_result result = snapshot_copy_totals(shot, err);
+    return result == DUMPI_OK ? copy_paths(shot, err) : result;
 }
 
 /* Merging leaves the records of a lone thread where they are, and its entries as they are. */
@@ -225,7 +234,8 @@ static void find_originals(const snapshot *shot, const uint8_t *body, const uint
     }
 }
 
-static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const uint8_t *extension) {
+static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const uint8_t *extension,
+                       bool may_be_in_file) {
     piece.first_call = shot->next_call;
     piece.body_offset = shot->memory.length;
     piece.extension_offset = piece.body_offset + piece.body_length;
@@ -233,11 +243,28 @@ static void list_chunk(snapshot *shot, chunk piece, const uint8_t *body, const u
     buffer_append(&shot->memory, body, (size_t)piece.body_length);
     buffer_append(&shot->memory, extension, (size_t)piece.extension_length);
     snapshot_chunk found = {.piece = piece, .body_home = HOME_MEMORY, .extension_home = HOME_MEMORY};
-    find_originals(shot, body, extension, &found);
+    if (may_be_in_file)
+        find_originals(shot, body, extension, &found);
     buffer_append(&shot->listed, &found, sizeof found);
 }
 
+static bool list_merged(snapshot *shot, merger *merging, lane *lanes, size_t count, bool may_be_in_file) {
+    batch ready;
+    merge_result result;
+    while ((result = merge_next(merging, lanes, count, &ready)) == MERGE_BATCH) {
+        list_chunk(shot, ready.piece, ready.body, ready.extension, may_be_in_file);
+        for (size_t label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+            shot->counts[label].in_body += ready.tally[2 * label];
+            shot->counts[label].in_extension += ready.tally[2 * label + 1];
+            shot->counts[label].folded += ready.folded && label < FOLDED_LABELS ? ready.folded[label] : 0;
+        }
+    }
+    return result == MERGE_DONE;
+}
+
 static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes, dumpi_error *err) {
+    uint64_t in_file = 0;
+    bool ends_fold = false;
     for (size_t i = 0; i < COUNT_IN(stage_copy, shot->stages); i++) {
         stage_copy *copy = &ITEMS_OF(stage_copy, shot->stages)[i];
         if (copy->logged > copy->status.state >> STAGE_DEPTH_BITS)
@@ -252,19 +279,20 @@ static dumpi_result list_buffered(snapshot *shot, merger *merging, buffer *lanes
         }
         pending.next = copy->logged > pending.next ? copy->logged : pending.next;
         buffer_append(lanes, &pending, sizeof pending);
+        in_file = copy->in_file;
+        ends_fold |= pending.end > in_file;
     }
-    batch ready;
-    merge_result result;
-    while ((result = merge_next(merging, ITEMS_OF(lane, *lanes), COUNT_IN(lane, *lanes), &ready)) ==
-           MERGE_BATCH) {
-        list_chunk(shot, ready.piece, ready.body, ready.extension);
-        for (size_t label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-            shot->counts[label].in_body += ready.tally[2 * label];
-            shot->counts[label].in_extension += ready.tally[2 * label + 1];
-            shot->counts[label].folded += ready.folded && label < FOLDED_LABELS ? ready.folded[label] : 0;
-        }
+    lane *all = ITEMS_OF(lane, *lanes);
+    size_t count = COUNT_IN(lane, *lanes);
+    /* The end of a lone thread's fold is a chunk of its own, so that the rest can stay in the file. */
+    bool is_listed = !lanes->failed;
+    if (count == 1 && all->next < in_file && ends_fold) {
+        uint64_t end = all->end;
+        all->end = in_file;
+        is_listed = list_merged(shot, merging, all, count, true);
+        all->end = end;
     }
-    return result == MERGE_DONE && !lanes->failed ? DUMPI_OK : error_no_memory(err);
+    return is_listed && list_merged(shot, merging, all, count, !ends_fold) ? DUMPI_OK : error_no_memory(err);
 }
 
 static void list_unreturned(snapshot *shot, const buffer *unreturned) {
@@ -279,7 +307,7 @@ static void list_unreturned(snapshot *shot, const buffer *unreturned) {
         call_count *count = &shot->counts[cursor_u16(&call.payload)];
         count->called++;
         count->in_extension++;
-        list_chunk(shot, piece, NULL, encoded);
+        list_chunk(shot, piece, NULL, encoded, false);
     }
 }
 

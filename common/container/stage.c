@@ -45,17 +45,36 @@ void stage_reset(stage *buf, int16_t cpu_era, int16_t wall_era) {
     buf->extension_length = 0;
 }
 
-void stage_repair(stage *buf) {
+static void follow_header(stage *buf) {
     uint64_t state = atomic_load(&buf->header->status.state),
              boundaries = (state >> STAGE_DEPTH_BITS) - buf->first;
     if (boundaries > stage_body_capacity(buf) / sizeof(boundary))
         return;
-    atomic_store(&buf->header->status.first, buf->first);
+    atomic_store_explicit(&buf->header->status.first, buf->first, memory_order_relaxed);
     buf->state = state;
     buf->boundaries_at = (boundary *)(void *)buf->extension - boundaries;
     boundary last = boundaries ? *buf->boundaries_at : (boundary){0};
     buf->body_at = buf->body + last.body_end;
     buf->extension_length = last.extension_end;
+}
+
+void stage_repair(stage *buf) {
+    follow_header(buf);
+    undo_log *undo = &buf->header->undo;
+    for (unsigned i = undo_pending(undo, stage_depth(buf)); i-- > 0;)
+        if (undo->entries[i].address)
+            memcpy(undo->entries[i].address, undo->entries[i].bytes, UNDO_SIZE);
+    undo_forget(undo);
+}
+
+void stage_end_fold(stage *buf) {
+    stage_status status = {.state = buf->state,
+                           .first = buf->first,
+                           .body_capacity = (uint32_t)stage_body_capacity(buf),
+                           .extension_capacity = buf->extension_capacity};
+    open_fold_end(&buf->header->fold, &status, buf->body);
+    atomic_store_explicit(&buf->header->status.state, status.state, memory_order_release);
+    follow_header(buf);
 }
 
 bool stage_read_status(const stage *buf, stage_status *out) {

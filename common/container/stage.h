@@ -4,7 +4,7 @@
 #define DUMPI_CONTAINER_STAGE_H
 
 #include "codec/extension.h"
-#include "codec/record.h"
+#include "container/open_fold.h"
 #include <stdatomic.h>
 
 enum { STAGE_MAX_DEPTH = 32, STAGE_DEPTH_BITS = 8, STAGE_SMALLEST = 4096, STAGE_DEFAULT = 512 << 10 };
@@ -51,6 +51,8 @@ typedef struct stage_header {
     record frames[STAGE_MAX_DEPTH]; /* the unreturned calls, outermost first */
     _Atomic uint64_t called[DUMPI_LABEL_LIMIT];
     staged_paths paths; /* not in version 1 */
+    open_fold fold;     /* these two not before version 3 */
+    undo_log undo;
 } stage_header;
 
 /* It repeats the header's status, which turns to zeros if the .live file is truncated. */
@@ -143,6 +145,9 @@ static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
 
 /* Appends to those that it has `before`. */
 void stage_add_paths(const stage *buf, path_extent before, const uint8_t *bytes, size_t length);
+
+/* Commits the calls that the open fold holds back, if there is one. Nobody may be reading those. */
+void stage_end_fold(stage *buf);
 
 /* These need room: see record_bound() and definition_bound(). */
 void stage_append(stage *buf, const record *call, unsigned popped);

@@ -1,5 +1,6 @@
 #include "container/totals.h"
 
+#include "base/buffer.h"
 #include "codec/record.h"
 
 enum { NUMBERS = 9, TOTAL_BOUND = 2 + (2 + NUMBERS) * VARINT_MAX };

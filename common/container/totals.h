@@ -4,8 +4,9 @@
 #ifndef DUMPI_CONTAINER_TOTALS_H
 #define DUMPI_CONTAINER_TOTALS_H
 
-#include "base/buffer.h"
 #include "base/bytes.h"
+
+struct buffer;
 
 /* Each kind names the members of the key that it uses. The others are 0. */
 typedef enum total_kind {
@@ -93,7 +94,7 @@ typedef struct total {
 } total;
 
 /* Appends those that are in use. */
-void totals_encode(const total *items, size_t count, int32_t wall_bias, buffer *out);
+void totals_encode(const total *items, size_t count, int32_t wall_bias, struct buffer *out);
 /* False at the end of `in`; a malformed one also sets its `overrun`. The kind may be an unknown one. */
 bool totals_next(cursor *in, total *out);
 

@@ -68,7 +68,7 @@ static const char *new_request(const call *described, const param *source) {
     peer = input_of_kind(described, "root", false, peer);
     peer = input_of_kind(described, receives ? "source" : "dest", false, peer);
     return text_of("request_new(self, %s, (request_facts){DUMPI_CALL_%s, STATUS_OF_%s, %s,\n"
-                   "            (int32_t)%s, (int32_t)%s, (int32_t)%s, (int32_t)%s, %s})",
+                   "            (int32_t)%s, (int32_t)%s, (int32_t)%s, (int32_t)%s, .count = %s})",
                    source->name, described->name, status_kind_of(described),
                    call_has(described, "persistent") ? "true" : "false", peer,
                    input_of_kind(described, "tag", receives, "0"),

@@ -114,6 +114,102 @@ static void emit_copy_to_frame(const call *described, bool outputs) {
     }
 }
 
+static const char *shapes_of(const call *described) {
+    return text_of("(arg_shapes){DUMPI_CALL_%s, %d, %u}", described->name, described->slot_count,
+                   call_sequences(described));
+}
+
+static bool has_role(const call *described, const char *roles) {
+    return described->role && strstr(roles, text_of(" %s ", described->role));
+}
+
+/* A bit for each input; with `for_traffic`, only for those that can bear on its bytes and peers. */
+static unsigned inputs_of(const call *described, bool for_traffic) {
+    unsigned bits = 0;
+    for (int i = 0; i < described->slot_count; i++) {
+        const slot *value = &described->slots[i];
+        bool is_beside_traffic = kind_is(value->param->kind, "tag") || kind_is(value->param->kind, "address");
+        bits |= (slot_is_output(value) || (for_traffic && is_beside_traffic) ? 0u : 1u) << i;
+    }
+    return bits;
+}
+
+static bool sends(const call *described) {
+    return has_role(described, " send sendrecv collective neighbor transfer ");
+}
+
+static void emit_push(const call *described) {
+    if (!sends(described) && !has_role(described, " start ")) {
+        emit("    recording_push(self);\n");
+        return;
+    }
+    emit("    if (recording_keeps_totals(self)) {\n");
+    if (call_sequences(described) & inputs_of(described, false) || !sends(described))
+        emit("        recording_begin_traffic(self);\n");
+    else
+        emit("        traffic_begin_quickly(self, %s, args, present & %u, %s);\n", shapes_of(described),
+             inputs_of(described, true), has_role(described, " transfer ") ? "true" : "false");
+    emit("        recording_push(self);\n        recording_settle_totals(self);\n    } else {\n        "
+         "recording_push(self);\n    }\n");
+}
+
+static int slot_of_kind(const call *described, const char *kind_name) {
+    for (int i = 0; i < described->slot_count; i++)
+        if (described->slots[i].use == SLOT_VALUE && kind_is(described->slots[i].param->kind, kind_name))
+            return i;
+    return -1;
+}
+
+/* The bytes that the call has received, as C; -1 stands for those that take the general way. */
+static const char *received_by(const call *described, const char *found_nothing) {
+    int status = slot_of_kind(described, "status"), index = slot_of_kind(described, "index");
+    if (has_role(described, " completion "))
+        return text_of("%s || (present >> %d & 1 && traffic_complete_quickly(self, &args[%d], %s)) ? 0 : -1",
+                       found_nothing, status, status,
+                       index < 0 ? "NULL" : described->slots[index].param->name);
+    if (call_has(described, "nonblocking"))
+        return "0";
+    if (has_role(described, " receive sendrecv "))
+        return text_of("traffic_of_status(&args[%d], present >> %d & 1)", status, status);
+    if (has_role(described, " collective neighbor transfer "))
+        return "self->call.due";
+    return has_role(described, " io ") || has_param(described, frees_request) ? "-1" : "0";
+}
+
+static void emit_sum(const call *described, const char *found_nothing) {
+    emit("    const bool is_summed = recording_keeps_totals(self);\n    bool is_kept = false;\n    if "
+         "(is_summed) {\n"
+         "        total *row = recording_is_usual(self) ? summing_quick_row(self, DUMPI_CALL_%s, end, %s) : "
+         "NULL;\n"
+         "        int64_t received = !row ? -1 : %s;\n"
+         "        if (LIKELY(received >= 0)) {\n"
+         "            summing_add_quickly(self, row, end, %s, received, %s);\n        } else {\n",
+         described->name, found_nothing, received_by(described, found_nothing), found_nothing,
+         has_role(described, " completion ") ? found_nothing : "true");
+    emit_copy_to_frame(described, true);
+    emit("            recording_sum_after_all(self, present, end);\n        }\n"
+         "        is_kept = recording_ends_as_total(self, DUMPI_CALL_%s);\n    }\n",
+         described->name);
+}
+
+static void emit_quick_commit(const call *described, int poll) {
+    const char *found_nothing = poll >= 0 ? text_of("(RECORDED(%d) == 0)", poll) : "false";
+    bool is_classic = call_is_classic(described), reads_clock = same(described->name, "Wtime");
+    emit_sum(described, found_nothing);
+    emit("    if (!is_kept &&\n");
+    if (poll >= 0 || reads_clock)
+        emit("        !(%s && recording_folds_quickly(self, %s, args, present & %u, end)) &&\n",
+             reads_clock ? "true" : found_nothing, shapes_of(described), inputs_of(described, false));
+    emit("        !recording_commit_%squickly(self, %s, args, present, end, %s", is_classic ? "" : "entry_",
+         shapes_of(described), found_nothing);
+    if (is_classic)
+        emit(", &layout_%s, %s", described->name, has_param(described, has_special) ? "true" : "false");
+    emit(")) {\n");
+    emit_copy_to_frame(described, true);
+    emit("    recording_commit_after_all(self, present, end);\n    }\n");
+    emit("    if (is_summed)\n        recording_settle_totals(self);\n");
+}
+
 static void emit_commit(const call *described, bool quick) {
     int poll = call_slot_named(described, line_option(described->source, "poll", NULL));
     if (poll >= 0)
@@ -121,21 +217,10 @@ static void emit_commit(const call *described, bool quick) {
              "        recording_discard(self);\n    } else {\n",
              described->name, poll,
              has_param(described, frees_request) ? " && first_request_freed(self) < 0" : "");
-    if (quick) {
-        bool is_classic = call_is_classic(described);
-        emit("    if (!recording_commit_%squickly(self, (arg_shapes){DUMPI_CALL_%s, %d, %u}, args, present, "
-             "end, %s",
-             is_classic ? "" : "entry_", described->name, described->slot_count, call_sequences(described),
-             poll >= 0 ? text_of("RECORDED(%d) == 0", poll) : "false");
-        if (is_classic)
-            emit(", &layout_%s, %s", described->name, has_param(described, has_special) ? "true" : "false");
-        emit("))\n");
-        emit("    {\n");
-        emit_copy_to_frame(described, true);
-        emit("    recording_commit_after_all(self, present, end);\n    }\n");
-    } else {
+    if (quick)
+        emit_quick_commit(described, poll);
+    else
         emit("    recording_commit(self, present);\n");
-    }
     if (poll >= 0)
         emit("    }\n");
     if (has_param(described, frees_request))
@@ -212,6 +297,8 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
         emit_copy_to_frame(described, false);
     emit("    recording_start%s(self, %sDUMPI_CALL_%s, present);\n", pace, quick ? "frame, origin, " : "",
          described->name);
+    if (quick)
+        emit_push(described);
     emit_hook(described, "true", described->before);
     if (call_has(described, "early")) {
         emit("    recording_stop(self, MPI_SUCCESS);\n");

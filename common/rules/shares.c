@@ -1,7 +1,5 @@
 #include "rules/shares.h"
 
-enum { DATATYPE_NULL = 1 };
-
 /* One side's counts and datatypes. */
 typedef struct amounts {
     number_list counts, types;

@@ -4,7 +4,7 @@
 
 #include "rules/call_meaning.h"
 
-enum { SIZE_UNKNOWN = -1 };
+enum { SIZE_UNKNOWN = -1, DATATYPE_NULL = 1 };
 
 /* The most that one operation is believed to move, so that sums of sizes cannot overflow soon. */
 #define LARGEST_SIZE (INT64_C(1) << 56)

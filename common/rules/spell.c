@@ -86,6 +86,10 @@ void spell_judge(poll_spell *spell, bool is_answered) {
     spell->shown.is_answered = is_answered && (!is_working || gaps[GAP_SLEEP].count > gaps[GAP_SPIN].count);
 }
 
+void spell_note_subjects(poll_spell *spell, const dumpi_call *call, const call_meaning *meaning) {
+    spell->subjects |= spell->shown.polls > MOST_NOTED ? 0 : subjects_of(call, meaning);
+}
+
 static void note_failed(poll_spell *spell, const dumpi_call *call, const call_meaning *meaning) {
     if (!spell->shown.polls)
         spell->shown.start_ns = time_since(call->start_ns, call->fold ? call->fold->span_ns : 0);
@@ -96,7 +100,7 @@ static void note_failed(poll_spell *spell, const dumpi_call *call, const call_me
     spell->shown.polls++;
     spell->shown.end_ns = call->end_ns;
     spell->shown.inside_ns = time_plus(spell->shown.inside_ns, time_since(call->end_ns, call->start_ns));
-    spell->subjects |= spell->shown.polls > MOST_NOTED ? UINT64_MAX : subjects_of(call, meaning);
+    spell_note_subjects(spell, call, meaning);
 }
 
 bool spell_take(poll_spell *spell, const dumpi_call *call, const call_meaning *meaning, bool has_acted) {
@@ -105,7 +109,8 @@ bool spell_take(poll_spell *spell, const dumpi_call *call, const call_meaning *m
         note_failed(spell, call, meaning);
         return false;
     }
-    if (is_poll && spell->shown.polls && subjects_of(call, meaning) & spell->subjects) {
+    if (is_poll && spell->shown.polls &&
+        (spell->shown.polls > MOST_NOTED || subjects_of(call, meaning) & spell->subjects)) {
         reach_poll(spell, call);
         spell->has_found = true;
     }

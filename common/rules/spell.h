@@ -59,9 +59,10 @@ static inline bool gap_is_sleep(int64_t wall_ns, int64_t cpu_ns) {
     return (cpu_ns < MOST_TO_WAKE_NS && cpu_ns < wall_ns / 4) || cpu_ns < wall_ns / 200;
 }
 
-/* Whether spell_spin() will do for a further failed poll that follows at once. */
+/* Whether spell_spin() will do for a further failed poll that follows at once. Up to MOST_NOTED polls,
+ * spell_note_subjects() follows. */
 static inline bool spell_is_spinning(const poll_spell *spell) {
-    return spell->shown.polls > MOST_NOTED && !spell->local_ns && !spell->since.wall_ns;
+    return spell->shown.polls && !spell->local_ns && !spell->since.wall_ns;
 }
 
 /* Adds failed polls, each of which has one of `gaps` before it. */
@@ -70,6 +71,8 @@ static inline void spell_spin(poll_spell *spell, gap_sum gaps, int64_t inside_ns
     spell->shown.polls += gaps.count;
     spell->shown.inside_ns = time_plus(spell->shown.inside_ns, inside_ns);
 }
+
+void spell_note_subjects(poll_spell *spell, const dumpi_call *call, const call_meaning *meaning);
 
 /* Takes in an outermost call with wall times, after the gap before it has been added to `since`. `has_acted`
  * says that it has begun or ended an operation. True if it ends the polling, if there is any. */

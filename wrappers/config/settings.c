@@ -21,7 +21,7 @@
         "disabled", off, true                                                                                \
     }
 
-enum { LARGEST_FILE = 1 << 20, MEBIBYTE = 1 << 20, SMALLEST_RING = 512 << 10 };
+enum { LARGEST_FILE = 1 << 20, MEBIBYTE = 1 << 20, SMALLEST_LIMIT = 512 << 10 };
 
 settings configured;
 
@@ -47,6 +47,8 @@ static const choice timestamps[] = {{"full", DUMPI_TIME_FULL, false},
                                     {0}};
 static const choice precisions[] = {{"fast", false, false}, {"exact", true, false}, {0}};
 static const choice formats[] = {{"classic", false, false}, {"packed", true, false}, {0}};
+static const choice modes[] = {{"trace", false, false}, {"profile", true, false}, {0}};
+static const choice pollings[] = {{"fold", true, false}, {"all", false, false}, {0}};
 static const choice tracings[] = {{"enable", TRACING_ENTER | TRACING_EXIT, false},
                                   {"disable", 0, false},
                                   {"enter", TRACING_ENTER, false},
@@ -66,7 +68,7 @@ typedef enum key_form {
     KEY_BITS, /* lines add up, and a choice of 0 clears */
     KEY_PATH,
     KEY_BYTES,
-    KEY_RING,
+    KEY_LIMIT,
     KEY_MESH,
     KEY_COUNTERS,
     KEY_CALLS
@@ -81,6 +83,9 @@ typedef struct key {
 
 static const key keys[] = {
     {"fileroot", KEY_PATH, offsetof(settings, fileroot), NULL},
+    {"mode", KEY_CHOICE, offsetof(settings, profiles), modes},
+    {"polls", KEY_CHOICE, offsetof(settings, folds), pollings},
+    {"max_size", KEY_LIMIT, offsetof(settings, max_size), NULL},
     {"format", KEY_CHOICE, offsetof(settings, packs), formats},
     {"timestamp", KEY_CHOICE, offsetof(settings, timestamps), timestamps},
     {"statuses", KEY_CHOICE, offsetof(settings, statuses), call_modes},
@@ -94,7 +99,7 @@ static const key keys[] = {
     {"tracing", KEY_BITS, offsetof(settings, tracing), tracings},
     {"debug", KEY_BITS, offsetof(settings, debug), debugs},
     {"membuf_size", KEY_BYTES, offsetof(settings, buffer_size), NULL},
-    {"flight_recorder", KEY_RING, offsetof(settings, keep_bytes), NULL},
+    {"flight_recorder", KEY_LIMIT, offsetof(settings, keep_bytes), NULL},
     {"mesh_size", KEY_MESH, offsetof(settings, mesh_size), NULL},
     {"mesh_coordinates", KEY_MESH, offsetof(settings, mesh_coordinates), NULL},
     {"mesh_file", KEY_PATH, offsetof(settings, mesh_file), NULL},
@@ -157,11 +162,12 @@ static void reject_key(const loader *state, const char *name) {
 }
 
 static void reject_value(const loader *state, const key *set, const char *value) {
-    static const char *const wanted[] = {[KEY_PATH] = "give a path",
-                                         [KEY_BYTES] = "give a number of bytes, such as 262144",
-                                         [KEY_RING] = "give a number of MiB, such as 64, or 'disable'",
-                                         [KEY_MESH] = "give up to 16 whole numbers, such as 4,4,2",
-                                         [KEY_COUNTERS] = "name up to 128 events, of up to 79 bytes each"};
+    static const char *const wanted[] = {
+        [KEY_PATH] = "give a path",
+        [KEY_BYTES] = "give a number of bytes, such as 262144",
+        [KEY_LIMIT] = "give a number of MiB, such as 64, a size such as 2GiB, or 'disable'",
+        [KEY_MESH] = "give up to 16 whole numbers, such as 4,4,2",
+        [KEY_COUNTERS] = "name up to 128 events, of up to 79 bytes each"};
     buffer complaint = {0};
     if (*value)
         buffer_printf(&complaint, "'%.60s' is no value for %s, and is ignored; ", value, set->name);
@@ -199,14 +205,14 @@ static bool add_counters(const loader *state, const char *list) {
     return added;
 }
 
-static bool set_ring(const char *value, uint64_t *keep_bytes) {
+static bool set_limit(const char *value, uint64_t *bytes) {
     const choice *word = value_choice(value, switches);
     if (word && !word->value)
-        *keep_bytes = 0;
-    else if (!value_size(value, MEBIBYTE, keep_bytes))
+        *bytes = 0;
+    else if (!value_size(value, MEBIBYTE, bytes))
         return false;
-    if (*keep_bytes && *keep_bytes < SMALLEST_RING)
-        *keep_bytes = SMALLEST_RING;
+    if (*bytes && *bytes < SMALLEST_LIMIT)
+        *bytes = SMALLEST_LIMIT;
     return true;
 }
 
@@ -223,8 +229,8 @@ static bool store(loader *state, int slot, const key *set, const char *value, in
         return *value && (*(char **)member = strdup(value));
     case KEY_BYTES:
         return value_size(value, 1, member);
-    case KEY_RING:
-        return set_ring(value, member);
+    case KEY_LIMIT:
+        return set_limit(value, member);
     case KEY_MESH:
         return value_mesh(value, member);
     case KEY_COUNTERS:
@@ -329,6 +335,7 @@ void settings_parse(settings *out, char *const *environment, const char *path, c
     *out = (settings){.timestamps = DUMPI_TIME_FULL,
                       .statuses = DUMPI_ENABLE,
                       .callsites = true,
+                      .folds = true,
                       .sync = SYNC_AUTO,
                       .pmpi = true,
                       .placement = true,
@@ -339,6 +346,9 @@ void settings_parse(settings *out, char *const *environment, const char *path, c
     if (text)
         apply_file(&state, path, text);
     resolve_calls(&state);
+    /* A profile has no records to bound, and the flight recorder bounds them itself. */
+    out->keep_bytes = out->profiles ? 0 : out->keep_bytes;
+    out->max_size = out->profiles || out->keep_bytes ? 0 : out->max_size;
 }
 
 static bool read_conf(const char *path, buffer *text) {

@@ -57,7 +57,9 @@ void annotations_add_text(const uint64_t *key, const char *text, const call_orig
     if (asprintf(&name, "ANNOTATION: %s", text) < 0)
         return;
     named.name = name;
-    (key ? store_fact_once : store_fact)(&named);
+    /* A profile must not grow with each text. */
+    if (store_keeps_records())
+        (key ? store_fact_once : store_fact)(&named);
     free(name);
     for (unsigned label = DUMPI_CALL_Function_enter; label <= DUMPI_CALL_Function_exit; label++) {
         recording *self = recording_enter(label, origin, &object_tracker);

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { SEED_WORLD = 1, SEED_SELF, SEED_CHILD, SEED_MEMBERS, SEED_SHARED, RANKS_AT_ONCE = 512 };
+enum { SEED_WORLD = 1, SEED_SELF, SEED_CHILD, SEED_MEMBERS, SEED_SHARED };
 
 /* One group of a communicator, seen from the world. */
 typedef struct side {
@@ -18,13 +18,9 @@ static side survey(MPI_Group group, int size, MPI_Group from, bool whole) {
     side seen = {DUMPI_VALUE_UNDEFINED, (uint64_t)size};
     int wanted = from == MPI_GROUP_NULL ? 0 : whole ? size : 1;
     for (int first = 0; first < wanted; first += RANKS_AT_ONCE) {
-        int ranks[RANKS_AT_ONCE], translated[RANKS_AT_ONCE];
+        int translated[RANKS_AT_ONCE];
         int count = wanted - first < RANKS_AT_ONCE ? wanted - first : RANKS_AT_ONCE;
-        for (int i = 0; i < count; i++) {
-            ranks[i] = first + i;
-            translated[i] = MPI_UNDEFINED;
-        }
-        PMPI_Group_translate_ranks(group, count, ranks, from, translated);
+        world_translate(group, first, count, from, translated);
         if (first == 0 && translated[0] != MPI_UNDEFINED)
             seen.leader = translated[0];
         for (int i = 0; i < count; i++)

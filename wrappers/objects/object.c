@@ -6,6 +6,7 @@
 #include "objects/inquiry.h"
 #include "recorder/recording.h"
 #include "recorder/store.h"
+#include "rules/sizes.h"
 #include "support/lock.h"
 #include <stdlib.h>
 
@@ -21,6 +22,13 @@ typedef struct adoption {
 } adoption;
 
 object *_Atomic object_cache[(1 << OBJECT_CACHE_BITS) + DUMPI_KIND_LIMIT];
+
+_Atomic uint64_t object_scopes_made;
+
+/* Ids are used again, so these seldom lack one. A size has the upper bits of its id above it, plus 1. */
+enum { ID_BITS = 16, SIZE_BITS = 40 };
+static _Atomic uint64_t sizes_by_id[1 << ID_BITS];
+static object *_Atomic scopes_by_id[2][1 << ID_BITS];
 
 static owned_lock lock;
 static map objects;
@@ -61,6 +69,8 @@ static void retire(object *gone, stamp now) {
     ids_give_back(gone->kind, id_class(gone->kind, gone->has_facts ? &gone->facts : NULL), gone->id, now);
     if (gone->name)
         free(gone->name);
+    if (PEEK(gone->neighbours))
+        free(atomic_exchange(&gone->neighbours, NULL));
     gone->next_spare = spare;
     spare = gone;
 }
@@ -82,6 +92,7 @@ static object *add(dumpi_kind kind, uint64_t handle, int64_t id) {
     added->comms_made = added->shared_made = 0;
     added->name = NULL;
     POKE(added->collectives, 0);
+    POKE(added->peers, NULL);
     POKE(added->is_settled, !inquiry_applies(kind, handle));
     POKE(added->handle, handle);
     return added;
@@ -178,8 +189,72 @@ NOT_INLINED static void define_in_full_and_unlock(recording *self, const object 
     store_define(self, &definition);
 }
 
+static uint64_t tag_of_id(int64_t id) {
+    return ((uint64_t)id >> ID_BITS) + 1;
+}
+
+static object *_Atomic *scope_slot(dumpi_kind kind, int64_t id) {
+    return &scopes_by_id[kind == DUMPI_KIND_WIN][(uint16_t)id];
+}
+
+static void list_by_id(object *known) {
+    if (known->kind == DUMPI_KIND_DATATYPE && !((uint64_t)known->facts.type_size >> SIZE_BITS)) {
+        POKE(sizes_by_id[(uint16_t)known->id],
+             tag_of_id(known->id) << SIZE_BITS | (uint64_t)known->facts.type_size);
+    } else if (known->kind == DUMPI_KIND_COMM || known->kind == DUMPI_KIND_WIN) {
+        atomic_store_explicit(scope_slot(known->kind, known->id), known, memory_order_release);
+        POKE(object_scopes_made, PEEK(object_scopes_made) + 1);
+    }
+}
+
+static bool is_with_id(const object *known, dumpi_kind kind, int64_t id) {
+    return known && known->id == id && known->kind == kind && known->has_facts &&
+           PEEK(known->handle) != NO_HANDLE;
+}
+
+NOT_INLINED static object *search_by_id(dumpi_kind kind, int64_t id) {
+    lock_take(&lock);
+    size_t position = 0;
+    object *found;
+    while ((found = map_next(&objects, &position)) && !is_with_id(found, kind, id))
+        continue;
+    if (found)
+        list_by_id(found);
+    lock_release(&lock);
+    return found;
+}
+
+object *object_with_id(dumpi_kind kind, int64_t id) {
+    object *found = atomic_load_explicit(scope_slot(kind, id), memory_order_acquire);
+    return is_with_id(found, kind, id) ? found : found ? search_by_id(kind, id) : NULL;
+}
+
+/* MPI may be asked about a predefined datatype before it has accepted the call. */
+NOT_INLINED static int64_t search_type_size(recording *self, int64_t id) {
+    for (const adoption *noted = self->call.adopted; noted; noted = noted->next) {
+        lock_take(&lock);
+        const object *found = find(noted->kind, noted->handle);
+        bool is_wanted =
+            found && found->is_predefined && found->kind == DUMPI_KIND_DATATYPE && found->id == id;
+        lock_release(&lock);
+        object_facts facts;
+        if (is_wanted && inquiry_ask(noted->kind, noted->handle, &facts))
+            object_settle(self, noted->kind, noted->handle, &facts);
+    }
+    const object *known = search_by_id(DUMPI_KIND_DATATYPE, id);
+    return known ? known->facts.type_size : SIZE_UNKNOWN;
+}
+
+int64_t object_type_size(recording *self, int64_t id) {
+    uint64_t listed = PEEK(sizes_by_id[(uint16_t)id]);
+    if (LIKELY(listed >> SIZE_BITS == tag_of_id(id)))
+        return (int64_t)(listed % (UINT64_C(1) << SIZE_BITS));
+    return id > DATATYPE_NULL ? search_type_size(self, id) : SIZE_UNKNOWN;
+}
+
 /* Releases the lock. Other threads take the object as settled only once the trace has its definition. */
 static void define_and_unlock(recording *self, object *known) {
+    list_by_id(known);
     if (known->kind == DUMPI_KIND_DATATYPE && !known->name) {
         int64_t id = known->id, size = known->facts.type_size;
         lock_release(&lock);

@@ -35,6 +35,8 @@ typedef struct object {
     _Atomic bool is_settled; /* there is nothing more to ask MPI */
     uint32_t comms_made, shared_made;
     object_facts facts;
+    struct member_list *_Atomic peers;         /* of a communicator or window, once totals have needed them */
+    struct neighbour_list *_Atomic neighbours; /* likewise; it is the object's */
     union {
         char *name;
         struct object *next_spare;
@@ -64,6 +66,15 @@ void object_after_fork(void);
 
 /* NULL unless it is settled. */
 object *object_known(dumpi_kind kind, uint64_t handle);
+
+/* The communicator or window with that id; NULL unless it is alive and has facts. */
+object *object_with_id(dumpi_kind kind, int64_t id);
+/* The size of a datatype of the open call, or of one that has been freed since it was used. Else
+ * SIZE_UNKNOWN. */
+int64_t object_type_size(recording *self, int64_t id);
+
+/* Rises whenever an id may have come to stand for another communicator or window. */
+extern INTERNAL _Atomic uint64_t object_scopes_made;
 
 /* An unknown handle came from a function that the tracer does not wrap, or is no handle at all. It gets an id
  * if `adopts`, and 0 otherwise. */

@@ -4,6 +4,7 @@
 #include "codec/extension.h"
 #include "objects/object.h"
 #include "objects/request.h"
+#include "objects/traffic.h"
 
 static void append_definition(const dumpi_definition *definition, void *context) {
     buffer *out = context;
@@ -32,4 +33,6 @@ const handle_tracker object_tracker = {.start = object_register_predefined,
                                        .after_fork = object_after_fork,
                                        .settle_adopted = object_settle_adopted,
                                        .release = object_release,
+                                       .begin_traffic = traffic_begin,
+                                       .end_traffic = traffic_end,
                                        .write_checkpoint = write_checkpoint};

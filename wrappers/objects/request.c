@@ -1,5 +1,6 @@
 #include "objects/request.h"
 
+#include "config/settings.h"
 #include "objects/object.h"
 #include "recorder/store.h"
 
@@ -15,7 +16,7 @@ dumpi_definition request_definition(int64_t id, const request_facts *facts, bool
                                           facts->count, facts->datatype}};
 }
 
-void request_define(recording *self, int64_t id, request_facts facts) {
+static void define(recording *self, int64_t id, request_facts facts) {
     static atomic_flag is_announced = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&is_announced))
         store_property(PROPERTY_DEFINES_REQUESTS, "1");
@@ -23,6 +24,13 @@ void request_define(recording *self, int64_t id, request_facts facts) {
     recording_now(self);
     dumpi_definition definition = request_definition(id, &facts, false);
     store_define(self, &definition);
+}
+
+void request_prepare_starts(recording *self, live_request *made) {
+    if (self->call.muted)
+        define(self, made->id, made->facts);
+    if (recording_keeps_totals(self) || configured.max_size)
+        traffic_keep_plan(self, made);
 }
 
 typedef enum search_kind { BY_ADDRESS, BY_HANDLE, AS_NEW } search_kind;

@@ -4,7 +4,7 @@
 
 #include "container/format.h"
 #include "natives.h"
-#include "recorder/recording.h"
+#include "objects/traffic.h"
 #include <mpi.h>
 
 /* Where the program keeps a request. Fortran bindings hand C a copy, so their stubs say where. */
@@ -22,19 +22,24 @@ SPECIALIZED request_places request_places_of(const MPI_Request *handles) {
 int64_t request_lost(void);
 
 dumpi_definition request_definition(int64_t id, const request_facts *facts, bool is_active);
-/* For a persistent request whose making is left out: its starts would mean nothing. */
-void request_define(recording *self, int64_t id, request_facts facts);
+/* Keeps what its starts will need: a definition if its making is left out, and a plan if there may be totals.
+ */
+void request_prepare_starts(recording *self, live_request *made);
 
 HELPER int64_t request_new(recording *self, const MPI_Request *made, request_facts facts) {
     if (UNLIKELY(*made == MPI_REQUEST_NULL))
         return DUMPI_ID_REQUEST_NULL;
+    facts.poster = facts.persistent || self->call.muted ? 0 : facts.origin;
+    facts.path = self->call.frame->path;
     request_lock *held = request_table_enter(&self->requests);
     live_request *added =
         request_table_add(&self->requests, HANDLE(*made), request_places_of(made).first, facts);
     int64_t id = added ? added->id : 0;
+    if (recording_keeps_totals(self) && added)
+        added->due = self->call.due;
     request_table_leave(held);
-    if (facts.persistent && self->call.muted && id)
-        request_define(self, id, facts);
+    if (facts.persistent && added)
+        request_prepare_starts(self, added);
     return LIKELY(id) ? id : request_lost();
 }
 
@@ -112,6 +117,8 @@ HELPER void requests_start(const recording *self) {
     for (int64_t i = 0; i < self->call.claims.count; i++) {
         live_request *started = self->call.claims.found[i];
         if (started) {
+            started->facts.poster = self->call.muted ? 0 : self->call.frame->label;
+            started->facts.path = self->call.frame->path;
             POKE(started->idle, false);
             POKE(started->cancel_asked, false);
         }

@@ -49,3 +49,15 @@ MPI_Group world_group(void) {
 #endif
     return group;
 }
+
+void world_translate(MPI_Group group, int first, int count, MPI_Group other, int *out) {
+    int ranks[RANKS_AT_ONCE];
+    for (int done = 0, more; done < count; done += more) {
+        more = count - done < RANKS_AT_ONCE ? count - done : RANKS_AT_ONCE;
+        for (int i = 0; i < more; i++) {
+            ranks[i] = first + done + i;
+            out[done + i] = MPI_UNDEFINED;
+        }
+        PMPI_Group_translate_ranks(group, more, ranks, other, out + done);
+    }
+}

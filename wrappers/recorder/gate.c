@@ -169,7 +169,9 @@ void gate_close_after_callback(uintptr_t stack) {
 
 void gate_close_for_good(void) {
     process_notice_fork();
-    if (!store_is_off())
+    if (!store_is_off()) {
         set_aside(this_thread.self, UINT64_MAX, (call_place){UINTPTR_MAX - 1, NULL});
+        folding_end(this_thread.self);
+    }
     this_thread.gate = UINTPTR_MAX - 1;
 }

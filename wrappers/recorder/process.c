@@ -5,6 +5,7 @@
 #include "recorder/filter.h"
 #include "recorder/gate.h"
 #include "recorder/store.h"
+#include "support/fence.h"
 #include "support/linkage.h"
 #include "support/notice.h"
 #include "support/symbols.h"
@@ -58,8 +59,9 @@ static void start(void) {
     settings_load(&configured);
     clock_start();
     filter_start();
+    store_choose_mode();
     tracker->start();
-    request_table_expect_threads();
+    fence_prepare();
     /* _Fork() and the system call run no handlers, but a child finds the gate's page cleared. */
     pthread_atfork(NULL, NULL, after_fork);
     gate_renew();

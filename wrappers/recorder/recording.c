@@ -17,6 +17,7 @@ recording *recording_enter(unsigned label, const call_origin *origin, const hand
     self->paths.frame_pointer = origin->frame_pointer;
     self->call.muted = !filter_admits(label) ||
                        (origin->by_pmpi && !PEEK(filter.pmpi) && !site_is_in_binding(self, origin->site));
+    self->sums.has_paused |= PEEK(filter.pauses) != 0;
     if (UNLIKELY(configured.debug & DEBUG_MPICALLS))
         notice_say("thread %u calls %s", self->number, signature_table[label]->name);
     return self;
@@ -36,6 +37,7 @@ AFTER_PAUSE moment recording_ask_clock(recording *self) {
     if (UNLIKELY(clock_wants_review(&self->clock)))
         recording_review_cpu_time(self);
     moment now = clock_ask_kernel(&self->clock);
+    self->folding.quick_until = self->sums.quick_until = self->sums.spin_until = 0;
     const stage_status *status = &self->staged.header->status;
     if (UNLIKELY(stamp_era(now.cpu) != status->cpu_era || stamp_era(now.wall) != status->wall_era)) {
         store_enter_era(self, stamp_era(now.cpu), stamp_era(now.wall));
@@ -67,6 +69,11 @@ static bool search_path(recording *self, const void *innermost) {
     return true;
 }
 
+void recording_begin_traffic(recording *self) {
+    dumpi_call view = summing_view(self);
+    tracker->begin_traffic(self, &view);
+}
+
 void recording_start(recording *self, unsigned label, uint32_t present) {
     record *call = self->call.frame;
     call->label = (uint16_t)label;
@@ -88,7 +95,12 @@ void recording_start(recording *self, unsigned label, uint32_t present) {
         call->cpu_start = now.cpu;
         call->wall_start = now.wall;
     }
-    stage_publish(&self->staged, self->staged.state + 1);
+    bool is_summed = recording_keeps_totals(self) && !self->call.muted;
+    if (is_summed)
+        recording_begin_traffic(self);
+    recording_push(self);
+    if (is_summed)
+        recording_settle_totals(self);
 }
 
 void recording_stop(recording *self, int code) {
@@ -154,23 +166,58 @@ static bool has_found_nothing(const record *call) {
     return dumpi_poll_of(signature_table[call->label], call->args, call->present) == DUMPI_POLL_FAILED;
 }
 
-/* Takes the call off the stack, into the stage if there is room. */
-static void append(recording *self, record *call) {
-    if (UNLIKELY((call->mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS))
-        call->mask = filter_mask_of(call->mask, has_found_nothing(call));
+static void note_error(const recording *self, record *call) {
     call->error_code = self->call.code;
     call->error_class = self->call.code ? error_class_of(self->call.code) : 0;
+}
+
+/* Takes the call off the stack, into the stage if there is room. */
+static void append(recording *self, record *call) {
+    folding_end(self);
+    if (UNLIKELY((call->mask & DUMPI_HAS_STATUSES) == DUMPI_SUCCESS))
+        call->mask = filter_mask_of(call->mask, has_found_nothing(call));
     record_room room = record_bound(call);
     if (UNLIKELY(room.body > STAGE_LARGEST / 2 || room.extension > STAGE_LARGEST / 2)) {
         keep_only_scalars(call);
         room = record_bound(call);
     }
     if (LIKELY(stage_has_room(&self->staged, room)) ||
-        store_make_room(self, room, signature_table[call->label]->role == DUMPI_ROLE_INIT))
+        store_make_room(self, room, signature_table[call->label]->role == DUMPI_ROLE_INIT)) {
         stage_append(&self->staged, call, 1);
-    else
+    } else {
         stage_publish(&self->staged, self->staged.state - 1);
+        folding_break_run(self);
+    }
     count_call(self, call->label);
+}
+
+/* A fold could not tell how counters have risen. */
+static bool folds(recording *self, const record *call) {
+    bool is_poll = has_found_nothing(call);
+    if (!(is_poll || call->label == DUMPI_CALL_Wtime) || call->flags || call->error_code ||
+        call->counter_count || !folding_has_begun(self, is_poll))
+        return false;
+    const dumpi_signature *signature = signature_table[call->label];
+    uint32_t inputs = call->present;
+    for (unsigned i = 0; i < signature->param_count; i++)
+        inputs &= ~((signature->params[i].flags & DUMPI_PARAM_OUTPUT ? 1u : 0u) << i);
+    arg_shapes shapes = {call->label, signature->param_count, sequence_table[call->label]};
+    return folding_take(self, call_digest(shapes, call->path, call->args, inputs),
+                        (moment){call->cpu_end, call->wall_end});
+}
+
+/* Takes the call off the stack, in whatever form the thread keeps calls. */
+static void keep(recording *self, record *call) {
+    note_error(self, call);
+    unsigned label = call->label;
+    if (recording_keeps_totals(self))
+        summing_add(self, call);
+    if (!recording_ends_as_total(self, label) && !folds(self, call))
+        append(self, call);
+    else if (UNLIKELY(PEEK(filter.counts_watched)))
+        filter_count(label);
+    if (recording_keeps_totals(self))
+        recording_settle_totals(self);
 }
 
 void recording_discard(recording *self) {
@@ -189,21 +236,33 @@ void recording_commit(recording *self, uint32_t present) {
     if (UNLIKELY(self->call.adopted))
         tracker->settle_adopted(self, self->call.code == 0);
     record copy;
-    append(self, record_of_call(self, present, &copy));
+    keep(self, record_of_call(self, present, &copy));
 }
 
 moment recording_search_path(recording *self, moment now) {
     return search_path(self, NULL) ? recording_now(self) : now;
 }
 
-void recording_commit_after_all(recording *self, uint32_t present, moment end) {
-    self->call.may_need_amendment = false;
+SPECIALIZED record *record_after_all(recording *self, uint32_t present, moment end, record *copy) {
     if (UNLIKELY(self->call.adopted))
         tracker->settle_adopted(self, self->call.code == 0);
-    record copy, *call = record_of_call(self, present, &copy);
+    record *call = record_of_call(self, present, copy);
     call->cpu_end = end.cpu;
     call->wall_end = end.wall;
-    append(self, call);
+    note_error(self, call);
+    return call;
+}
+
+void recording_commit_after_all(recording *self, uint32_t present, moment end) {
+    self->call.may_need_amendment = false;
+    record copy;
+    append(self, record_after_all(self, present, end, &copy));
+}
+
+void recording_sum_after_all(recording *self, uint32_t present, moment end) {
+    self->call.may_need_amendment &= !(self->mode & MODE_NO_RECORDS);
+    record copy;
+    summing_add(self, record_after_all(self, present, end, &copy));
 }
 
 void recording_skip(recording *self, unsigned label) {
@@ -217,6 +276,8 @@ void recording_abandon(recording *self, moment end) {
     if (!frame)
         return;
     stage_repair(&self->staged);
+    folding_break_run(self);
+    self->sums.quick_until = self->sums.spin_until = 0;
     for (recording *each = thread_first(); each; each = each->next)
         request_table_let_go(&each->requests, each == self);
     this_thread.binding = (binding_state){0};
@@ -230,7 +291,7 @@ void recording_abandon(recording *self, moment end) {
         call.cpu_end = end.cpu;
         call.wall_end = end.wall;
         call.flags = RECORD_UNFINISHED;
-        append(self, &call);
+        keep(self, &call);
     }
     self->call.code = -1;
     request_claims_drop(&self->call.claims);

@@ -7,7 +7,9 @@
 #include "codec/classic_encode.h"
 #include "codec/extension_encode.h"
 #include "recorder/filter.h"
+#include "recorder/folding.h"
 #include "recorder/gate.h"
+#include "recorder/summing.h"
 
 /* NULL if the call is only to be handed on. The first call starts the tracer, with `handles`. */
 recording *recording_enter(unsigned label, const call_origin *origin, const handle_tracker *handles);
@@ -85,7 +87,7 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
 moment recording_search_path(recording *self, moment now);
 
 /* The processor compares the stack while MPI already runs, but would finish that before it reads the clock.
- */
+ * recording_push() follows. */
 SPECIALIZED void recording_start_quickly(recording *self, record *frame, call_origin origin, uint16_t label,
                                          uint32_t present) {
     frame->label = label;
@@ -97,7 +99,22 @@ SPECIALIZED void recording_start_quickly(recording *self, record *frame, call_or
         now = recording_search_path(self, now);
     frame->cpu_start = now.cpu;
     frame->wall_start = now.wall;
+}
+
+SPECIALIZED void recording_push(recording *self) {
     stage_publish(&self->staged, self->staged.state + 1);
+}
+
+SPECIALIZED bool recording_keeps_totals(const recording *self) {
+    return UNLIKELY(self->mode & MODE_TOTALS);
+}
+
+/* Before the push: adds what the open call sends to the totals. */
+void recording_begin_traffic(recording *self);
+
+/* After the push or the pop that makes a change of the totals count. */
+SPECIALIZED void recording_settle_totals(recording *self) {
+    undo_forget(&self->staged.header->undo);
 }
 
 SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
@@ -110,6 +127,32 @@ SPECIALIZED moment recording_stop_quickly(recording *self, int code) {
 /* Whether the call has ended as nearly all do, so that its arguments are all that there is to say. */
 SPECIALIZED bool recording_is_usual(const recording *self) {
     return !((uintptr_t)self->call.adopted | (unsigned)self->call.code | self->call.may_need_amendment);
+}
+
+/* The same, and nothing is in the way of its record. */
+SPECIALIZED bool recording_is_usual_record(const recording *self) {
+    return !((uintptr_t)self->call.adopted | (unsigned)self->call.code | self->call.may_need_amendment |
+             (self->mode & MODE_FOLD_OPEN));
+}
+
+/* Adds the call to the totals, with the outputs in the frame. */
+void recording_sum_after_all(recording *self, uint32_t present, moment end);
+
+/* In place of the commit, for a call that is in the totals. False if it is to be recorded as well. */
+SPECIALIZED bool recording_ends_as_total(recording *self, unsigned label) {
+    if (!(self->mode & MODE_NO_RECORDS))
+        return false;
+    stage_publish(&self->staged, self->staged.state - 1);
+    stage_count(&self->staged, label, 1);
+    return true;
+}
+
+/* In place of the commit, for a failed poll or a call of MPI_Wtime. False if it is to be recorded. */
+SPECIALIZED bool recording_folds_quickly(recording *self, arg_shapes shapes, const dumpi_value *args,
+                                         uint32_t inputs, moment end) {
+    return folding_has_begun(self, shapes.label != DUMPI_CALL_Wtime) && LIKELY(recording_is_usual(self)) &&
+           folding_take_quickly(self, shapes.label, call_digest(shapes, self->call.frame->path, args, inputs),
+                                end);
 }
 
 /* `*mask` gets the record's. */
@@ -151,7 +194,7 @@ SPECIALIZED bool recording_commit_quickly(recording *self, arg_shapes shapes, co
                                           uint32_t present, moment end, bool found_nothing,
                                           const layout *fields, bool may_be_inexact) {
     stage *staged = &self->staged;
-    if (UNLIKELY(!recording_is_usual(self) ||
+    if (UNLIKELY(!recording_is_usual_record(self) ||
                  !stage_has_body_room(staged, PREFIX_BOUND + classic_bound(fields, args, present))))
         return false;
     uint8_t mask, *at = recording_put_prefix(self, staged->body_at, shapes.label, end, found_nothing, &mask);
@@ -172,7 +215,7 @@ SPECIALIZED bool recording_commit_quickly(recording *self, arg_shapes shapes, co
 SPECIALIZED bool recording_commit_entry_quickly(recording *self, arg_shapes shapes, const dumpi_value *args,
                                                 uint32_t present, moment end, bool found_nothing) {
     stage *staged = &self->staged;
-    if (UNLIKELY(!recording_is_usual(self) || !stage_has_body_room(staged, 0) ||
+    if (UNLIKELY(!recording_is_usual_record(self) || !stage_has_body_room(staged, 0) ||
                  !recording_has_entry_room(self, shapes, args, present)))
         return false;
     uint8_t mask, *at = stage_entry_content(staged);

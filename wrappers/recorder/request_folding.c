@@ -24,7 +24,7 @@ static bool continues(const live_request *run, const live_request *next) {
     int64_t stride = run->folded ? run->stride : next->id - run->id;
     return stride == (int32_t)stride && next->id == run->id + stride * (run->folded + INT64_C(1)) &&
            (!next->folded || next->stride == stride) && next->folded < UINT32_MAX - run->folded &&
-           next->facts.status_kind == run->facts.status_kind &&
+           next->facts.status_kind == run->facts.status_kind && next->due == run->due &&
            (run->facts.status_kind == STATUS_OF_NOTHING || next->facts.peer == run->facts.peer);
 }
 
@@ -78,6 +78,7 @@ void request_table_unfold(live_request *run, live_request *rest) {
     *rest = (live_request){.handle = run->handle,
                            .id = run->id + run->stride,
                            .facts = run->facts,
+                           .due = run->due,
                            .folded = run->folded - 1,
                            .stride = run->stride,
                            .table = run->table,

@@ -1,29 +1,18 @@
 #include "recorder/request_table.h"
 
-#include <linux/membarrier.h>
+#include "support/fence.h"
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 enum { FIRST_ID = 2, IDS_AT_ONCE = 1024, REQUESTS_AT_ONCE = 64, SPINS_BEFORE_YIELD = 200 };
 
 _Atomic bool request_tables_shared;
 _Atomic int64_t request_highest_guessed;
 
-/* This takes milliseconds once MPI has started its own threads. */
-void request_table_expect_threads(void) {
-    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
-}
-
-/* The owner sets its flag and then reads ours with no fence between. The kernel supplies that fence here; or,
- * where it will not, time does, since no store stays hidden for a millisecond. */
 void request_table_share(request_table *only) {
     atomic_store(&request_tables_shared, true);
-    if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    fence_all_threads();
     while (atomic_load(&only->owner_inside))
         sched_yield();
 }
@@ -157,6 +146,12 @@ void request_table_unindex(request_table *table, live_request *ended) {
         map_put(&table->by_handle, ended->handle, ended->newer);
     ended->older->newer = ended->newer;
     ended->newer->older = ended->older;
+}
+
+void request_drop_plan(live_request *ended) {
+    struct traffic_plan *plan = ended->plan;
+    ended->plan = NULL;
+    free(plan);
 }
 
 void request_table_each(request_table *table, void (*visit)(const live_request *, void *context),

@@ -19,6 +19,8 @@ typedef struct request_facts {
     uint8_t status_kind;
     bool persistent;
     int32_t peer, tag, comm, datatype;
+    /* The call that its bytes count for. `poster` is 0 while a persistent request is idle. */
+    uint16_t poster, path;
     int64_t count;
 } request_facts;
 
@@ -35,6 +37,9 @@ typedef struct live_request {
     _Atomic bool idle, cancel_asked;
     uint32_t folded; /* further requests that it stands for, whose ids follow its own by `stride` */
     int32_t stride;
+    /* Set only by a thread that keeps totals: */
+    int64_t due;               /* the bytes that count once it completes, unless its status tells them */
+    struct traffic_plan *plan; /* of a persistent request; NULL in all others */
     struct request_table *table;
     struct live_request *older, *newer; /* a ring of those with one handle; `newer` also links spare ones */
     /* In the oldest of a ring: the last that a search took, so that a search never walks the ring twice. */
@@ -71,7 +76,6 @@ typedef struct request_claims {
 extern INTERNAL _Atomic bool request_tables_shared;
 /* The highest id among those that a search by handle has had to choose from, or 0. */
 extern INTERNAL _Atomic int64_t request_highest_guessed;
-void request_table_expect_threads(void);
 /* Before a second thread uses any table. */
 void request_table_share(request_table *only);
 void request_table_after_fork(request_table *table);
@@ -139,12 +143,15 @@ void request_table_begin_search(request_table *table);
 live_request *request_table_with(request_table *table, uint64_t handle, bool claiming);
 
 void request_table_unindex(request_table *table, live_request *ended);
+void request_drop_plan(live_request *ended);
 
 SPECIALIZED void request_table_remove(request_table *table, live_request *ended) {
     if (LIKELY(ended->slot))
         *ended->slot = NULL;
     else
         request_table_unindex(table, ended);
+    if (UNLIKELY(ended->plan))
+        request_drop_plan(ended);
     ended->newer = table->spare;
     table->spare = ended;
 }

@@ -2,10 +2,12 @@
 #include "recorder/store_private.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "config/settings.h"
 #include "container/finish.h"
 #include "recorder/bus_error.h"
 #include "recorder/filter.h"
+#include "recorder/folding.h"
 #include "recorder/gate.h"
 #include "recorder/tracker.h"
 #include "support/notice.h"
@@ -28,6 +30,10 @@ static PER_THREAD struct {
 
 bool store_is_off(void) {
     return PEEK(store.phase) == STORE_OFF;
+}
+
+bool store_keeps_records(void) {
+    return !(store.mode & MODE_NO_RECORDS);
 }
 
 bool store_lock_for(bool may_be_left) {
@@ -80,17 +86,33 @@ static void note_trouble(const char *what, const char *cause) {
              store.losses.length ? "; " : "", what, cause);
     if (verify_files())
         journal_give_up(&store.log, reason);
-    stop_recording();
+}
+
+static void note_end_of_records(const char *cause) {
+    char what[64];
+    snprintf(what, sizeof what, "recording stopped after %" PRIu64 " calls", store.log.at.calls);
+    note_trouble(what, cause);
 }
 
 void store_give_up(const char *cause) {
     if (store.has_given_up)
         return;
-    notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64 " calls.",
-               store.files.directory, store.files.trace_name, cause, store.log.at.calls);
-    char what[64];
-    snprintf(what, sizeof what, "recording stopped after %" PRIu64 " calls", store.log.at.calls);
-    note_trouble(what, cause);
+    if (!store.mode)
+        notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64
+                   " calls.",
+                   store.files.directory, store.files.trace_name, cause, store.log.at.calls);
+    else if (!store.drops_records)
+        notice_say("cannot write %s/%s: %s. The job goes on, and later calls are only counted.",
+                   store.files.directory, store.files.trace_name, cause);
+    note_end_of_records(cause);
+    stop_recording();
+}
+
+/* The disk has filled although room was asked for, so what the threads hold is lost. */
+static void drop_records(const char *cause) {
+    store.drops_records = true;
+    note_end_of_records(cause);
+    store_go_on_as_profile(cause);
 }
 
 void store_let_go(void) {
@@ -160,12 +182,13 @@ bool store_is_writable(void) {
 /* False if a stage is not as its thread has left it. */
 static bool gather_lanes(stamp cutoff) {
     buffer_clear(&store.lanes);
-    for (const recording *each = thread_first(); each; each = each->next) {
+    for (recording *each = thread_first(); each && !store.drops_records; each = each->next) {
         stage_status seen;
         if (!each->staged.header)
             continue;
         if (!stage_read_status(&each->staged, &seen))
             return false;
+        folding_claim(each, &seen);
         lane pending = lane_of(&seen, seen.memory, cutoff);
         pending.status = &each->staged.header->status;
         if (pending.next < pending.end)
@@ -195,9 +218,11 @@ bool store_flush(const recording *self) {
     bool written =
         is_intact && !store.lanes.failed &&
         journal_flush(&store.log, (lane *)(void *)store.lanes.bytes, store.lanes.length / sizeof(lane)) &&
-        (!journal_wants_checkpoint(&store.log) || write_checkpoint());
+        (store.drops_records || !journal_wants_checkpoint(&store.log) || write_checkpoint());
     if (!is_intact || bus_error_seen() == BUS_ERROR_LOST)
         abandon_live_file(sound_length);
+    else if (!written && file_lacks_room(errno) && !bus_error_seen())
+        drop_records(strerror(errno));
     else if (!written)
         store_give_up(strerror(errno));
     else if (bus_error_seen())
@@ -208,6 +233,24 @@ bool store_flush(const recording *self) {
         notice_say("%s has %" PRIu64 " calls in %" PRIu64 " chunks", store.files.trace_name,
                    store.log.at.calls, store.log.at.chunks);
     return !store.has_given_up;
+}
+
+void store_look_after_files(recording *self, int64_t now_ns) {
+    static _Atomic int64_t last_ns;
+    if (now_ns - PEEK(last_ns) > SECONDS_BETWEEN_NAME_CHECKS * NS_PER_SECOND &&
+        self->mode & MODE_NO_RECORDS && store_lock_for(true)) {
+        POKE(last_ns, now_ns);
+        store_flush(self);
+        store_unlock();
+    }
+}
+
+void store_choose_mode(void) {
+    store.mode = configured.profiles     ? MODE_TOTALS | MODE_NO_RECORDS
+                 : configured.keep_bytes ? MODE_TOTALS
+                                         : 0;
+    if (store.mode)
+        store_property(PROPERTY_PROFILE, configured.profiles ? PROFILE_ONLY : PROFILE_BESIDE_RING);
 }
 
 void store_choose_format(void) {
@@ -266,7 +309,9 @@ static void confirm(void) {
     buffer_free(&store.waiting_facts);
     if (store.losses.length)
         notice_say("%s: %s", store.files.trace_name, (char *)store.losses.bytes);
-    store_flush(NULL);
+    /* A trace that stays small does not need the room. */
+    if (store_flush(NULL))
+        (void)store_keep_room();
 }
 
 void store_confirm(void) {
@@ -335,6 +380,7 @@ static void write_end(bool with_unreturned) {
         notice_say("cannot write %s/%s: %s. Any part of it may be lost; 'dumpi check' tells which.",
                    store.files.directory, store.files.trace_name, cause);
         note_trouble("the file system failed to write some of the file", cause);
+        stop_recording();
     } else {
         trace_files_remove_live(&store.files);
     }

@@ -8,6 +8,8 @@
 #include "recorder/thread.h"
 #include "recorder/trace_files.h"
 
+/* Once, after the settings are loaded. */
+void store_choose_mode(void);
 /* At start-up, while warnings are still held. */
 void store_choose_format(void);
 
@@ -28,6 +30,8 @@ void store_let_go(void);
 /* From now on calls are only handed on. */
 void store_turn_off(void);
 bool store_is_off(void);
+/* False in a profile. */
+bool store_keeps_records(void);
 
 /* Writes a finished file. A later call opens it again. */
 void store_finish(const char *ending);
@@ -45,6 +49,10 @@ bool store_make_room(recording *self, record_room room, bool essential);
 void store_enter_era(recording *self, int16_t cpu_era, int16_t wall_era);
 /* For `size` more bytes. Earlier pieces stay where they are. */
 bool store_grow_scratch(recording *self, size_t size);
+/* Zeroed memory for the thread's totals. NULL if there is none. */
+total *store_add_totals(recording *self, size_t size);
+/* Now and then, for a thread that may never flush. */
+void store_look_after_files(recording *self, int64_t now_ns);
 
 void store_define(recording *self, const dumpi_definition *definition);
 void store_define_datatype(recording *self, int64_t id, int64_t size);

@@ -5,6 +5,8 @@
 #include "codec/extension.h"
 #include "config/settings.h"
 #include "recorder/bus_error.h"
+#include "recorder/folding.h"
+#include "recorder/summing.h"
 #include <errno.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -12,6 +14,7 @@
 enum {
     FIRST_SCRATCH = 16 << 10,
     MOST_WHILE_WAITING = 2 << 20,
+    STAGES_IN_MAX_SIZE = 64,
     FULL_SIZED_STAGES = 8, /* further threads get an eighth, so that many of them still take little memory */
 };
 
@@ -26,7 +29,8 @@ static void put_in_file(mapping *range, block_type type, bool is_blank) {
     if (!range->size || bus_error_seen() || !store_is_writable())
         return;
     bus_error_expect();
-    if (!journal_map(&store.log, type, range->start, range->size, is_blank, &range->offset))
+    if (!journal_map(&store.log, range->has_totals ? BLOCK_TOTALS : type, range->start, range->size, is_blank,
+                     &range->offset))
         store_give_up(strerror(errno));
     else if (store.log.owner.flags & OWNER_UNMAPPED)
         store_start_mirror();
@@ -53,7 +57,11 @@ static void unmap(mapping *range) {
 }
 
 static size_t usual_stage_size(const recording *self) {
+    if (store.mode & MODE_NO_RECORDS)
+        return STAGE_SMALLEST;
     uint64_t wanted = configured.buffer_size / (self->ordinal < FULL_SIZED_STAGES ? 1 : 8);
+    if (configured.max_size && wanted > configured.max_size / STAGES_IN_MAX_SIZE)
+        wanted = configured.max_size / STAGES_IN_MAX_SIZE;
     return journal_stage_size(configured.keep_bytes, wanted < STAGE_LARGEST ? (size_t)wanted : STAGE_LARGEST);
 }
 
@@ -80,6 +88,8 @@ static void move_in(recording *self) {
     self->scratch = fresh[MAPPING_SCRATCH].start;
     self->scratch_capacity = FIRST_SCRATCH;
     self->clock.span = 0; /* the next reading sets the stage's era */
+    self->mode = 0;
+    folding_forget_models(self);
 }
 
 /* The first thread always gets in: with `sync enable`, other ranks wait for this one in MPI_Init. */
@@ -100,11 +110,22 @@ static void await_the_end(void) {
         store.ender = NULL;
 }
 
+/* A thread changes its mode only between its outermost calls. */
+static void follow_mode(recording *self) {
+    if (store.mode && !self->level) {
+        if (!(self->mode & MODE_TOTALS))
+            summing_prepare(self);
+        self->mode = store.mode;
+    }
+    self->has_called = true;
+}
+
 bool store_admit(recording *self) {
     if (!store_lock_for(true))
         return false;
     if (store.ender && store.ender != &this_thread && PEEK(store.phase) == STORE_FINISHED)
         await_the_end();
+    folding_end(self);
     store_add_later_loss();
     if (bus_error_seen())
         store_flush(self);
@@ -118,6 +139,8 @@ bool store_admit(recording *self) {
         move_into_reserve(self);
     if (!self->staged.header)
         store_add_loss("a thread's calls were left out for lack of memory");
+    else
+        follow_mode(self);
     store_unlock();
     return self->staged.header != NULL;
 }
@@ -155,6 +178,7 @@ static bool make_room(recording *self, record_room room) {
     if (!store_flush(self))
         return false;
     stage_reset(&self->staged, status->cpu_era, status->wall_era);
+    store_check_limits();
     /* Twice the need, so that ever larger calls cost few mappings. */
     return stage_has_room(&self->staged, room) || enlarge(self, stage_body_capacity(&self->staged),
                                                           (record_room){2 * room.body, 2 * room.extension});
@@ -171,31 +195,44 @@ bool store_make_room(recording *self, record_room room, bool essential) {
 void store_enter_era(recording *self, int16_t cpu_era, int16_t wall_era) {
     if (!store_lock())
         return;
+    folding_end(self);
     if (!store_flush(self) && store_is_early() && stage_committed(&self->staged) > self->staged.first)
         store_add_loss("calls more than 18 hours before MPI_Init were left out");
     stage_reset(&self->staged, cpu_era, wall_era);
     store_unlock();
 }
 
+static mapping add_mapping(recording *self, size_t size, bool has_totals) {
+    mapping *added = &self->mappings[MAPPING_SCRATCH];
+    while (added < self->mappings + MAPPING_LIMIT && added->start)
+        added++;
+    if (added == self->mappings + MAPPING_LIMIT || !store_lock())
+        return (mapping){0};
+    *added = map_privately(size);
+    added->has_totals = has_totals;
+    put_in_file(added, BLOCK_MEMORY, true);
+    store_unlock();
+    return *added;
+}
+
 bool store_grow_scratch(recording *self, size_t size) {
-    size_t slot = MAPPING_SCRATCH;
-    while (slot < MAPPING_LIMIT && self->mappings[slot].start)
-        slot++;
-    if (slot == MAPPING_LIMIT || !store_lock())
-        return false;
-    mapping larger = self->mappings[slot] = map_privately(2 * self->scratch_capacity + size);
-    put_in_file(&self->mappings[slot], BLOCK_MEMORY, true);
+    mapping larger = add_mapping(self, 2 * self->scratch_capacity + size, false);
     if (larger.start) {
         self->scratch = larger.start;
         self->scratch_capacity = larger.size;
     }
-    store_unlock();
     return larger.start != NULL;
+}
+
+total *store_add_totals(recording *self, size_t size) {
+    return add_mapping(self, size, true).start;
 }
 
 static bool has_room_to_define(recording *self, size_t size) {
     record_room room = {0, size};
-    return stage_has_room(&self->staged, room) || store_make_room(self, room, true);
+    folding_end(self);
+    return !(self->mode & MODE_NO_RECORDS) &&
+           (stage_has_room(&self->staged, room) || store_make_room(self, room, true));
 }
 
 void store_define(recording *self, const dumpi_definition *definition) {

@@ -29,16 +29,17 @@ static bool mirror_stage(recording *each) {
     stage_status status;
     if (digest == each->mirrored || !stage_read_status(&each->staged, &status))
         return true;
-    bool is_flushed = status.state >> STAGE_DEPTH_BITS == status.flushed, written = true;
-    for (size_t i = MAPPING_SCRATCH; i < MAPPING_LIMIT && is_flushed && status.state % STAGE_ONE_COMMIT; i++)
-        written =
-            written && write_part(&each->mappings[i], 0, each->mappings[i].start, each->mappings[i].size);
+    bool is_flushed = status.state >> STAGE_DEPTH_BITS <= status.flushed, written = true;
+    uint64_t depth = status.state % STAGE_ONE_COMMIT;
+    for (const mapping *range = each->mappings + MAPPING_SCRATCH; range < each->mappings + MAPPING_LIMIT;
+         range++)
+        if (range->has_totals || (is_flushed && depth))
+            written = written && write_part(range, 0, range->start, range->size);
     const mapping *place = &each->mappings[MAPPING_HEADER];
     written = written && write_part(place, sizeof status, header->frames, sizeof *header - sizeof status);
-    if (is_flushed && digest_of(header) == digest)
-        each->mirrored = digest;
-    else
-        status.state = status.flushed << STAGE_DEPTH_BITS;
+    bool is_still = is_flushed && digest_of(header) == digest;
+    each->mirrored = is_still ? digest : each->mirrored;
+    status.state = (status.flushed << STAGE_DEPTH_BITS) + (is_still ? depth : 0);
     return written && write_part(place, 0, &status, sizeof status);
 }
 

@@ -21,7 +21,9 @@ typedef struct waiting_paths {
 typedef struct store_state {
     owned_lock lock;
     _Atomic store_phase phase;
-    bool has_given_up; /* calls are only counted */
+    bool has_given_up;    /* calls are only counted */
+    _Atomic uint8_t mode; /* MODE_TOTALS and MODE_NO_RECORDS, for the threads to follow */
+    bool drops_records;   /* those that the threads still have could not be written */
     bool has_mirror;
     int64_t names_checked_ns;
     const char *ending;
@@ -62,6 +64,13 @@ bool store_is_writable(void);
 /* Writes what all threads committed up to this thread's last reading of the clock. */
 bool store_flush(const recording *self);
 void store_give_up(const char *cause);
+
+/* Reserves room for what the threads may still hold, and for totals. False with errno set. */
+bool store_keep_room(void);
+/* After a stage was full: makes the threads keep only totals, if the trace may not grow as much again. */
+void store_check_limits(void);
+/* The same for a full disk. */
+void store_go_on_as_profile(const char *cause);
 
 void store_write_fact(const fact *item);
 void store_write_waiting_facts(void);

@@ -1,8 +1,10 @@
 #include "recorder/thread.h"
 
 #include "recorder/counters.h"
+#include "recorder/folding.h"
 #include "recorder/gate.h"
 #include "recorder/store.h"
+#include "recorder/summing.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -54,6 +56,8 @@ recording *thread_adopt(void) {
         self->number = threads.started++;
         self->generation = GATE_IDLE;
         self->clock.others_cpu_ns = 0;
+        folding_begin_thread(self);
+        summing_begin_thread(self);
         if (threads.has_key)
             pthread_setspecific(threads.key, self);
     }

@@ -7,6 +7,7 @@
 #include "recorder/path_cache.h"
 #include "recorder/request_table.h"
 #include "recorder/status_memo.h"
+#include "recorder/thread_sums.h"
 #include "support/map.h"
 
 /* The call that the thread is in. Between calls it is ready for the next. */
@@ -25,6 +26,7 @@ typedef struct open_call {
     bool frees_last;
     const void *innermost; /* as in path_start */
     size_t scratch_floor;
+    int64_t due; /* with totals: the bytes that count once the call or its request completes */
 } open_call;
 
 /* Where the program made a call: the caller's stack pointer, and the address that it returns to. */
@@ -45,26 +47,33 @@ typedef struct mapping {
     void *start;
     size_t size;
     uint64_t offset; /* of its block in the .live file, or 0 */
+    bool has_totals;
 } mapping;
 
-enum { MAPPING_HEADER, MAPPING_STAGE, MAPPING_SCRATCH, MAPPING_LIMIT = 24 };
+enum { MAPPING_HEADER, MAPPING_STAGE, MAPPING_SCRATCH, MAPPING_LIMIT = 48 };
+/* How a thread treats its calls, beside simply recording them. */
+enum { MODE_FOLD_OPEN = 1 << 0, MODE_TOTALS = 1 << 1, MODE_NO_RECORDS = 1 << 2 };
 enum { OWN_SITE_BITS = 5, ENCLOSURE_BITS = 9 };
 
 /* It is never freed: it serves a later thread once its own has ended. */
 typedef struct recording {
     thread_clock clock;
     stage staged;
+    uint8_t mode;
     open_call call;
     path_cache paths;
     /* For the arguments of unreturned calls. It lies in the .live file, like the stage. */
     uint8_t *scratch;
     size_t scratch_used, scratch_capacity;
+    thread_folding folding;
     request_table requests;
     status_memo statuses;
     const void *own_sites[1 << OWN_SITE_BITS]; /* known not to be a Fortran binding's own queries */
+    thread_sums sums;
 
     uintptr_t generation; /* of the gate, when the thread last caught up */
     uint32_t number;
+    bool has_called;                           /* it has been admitted before */
     unsigned level;                            /* how many calls are suspended */
     suspended_call suspended[STAGE_MAX_DEPTH]; /* the oldest first */
     uint64_t enclosures[1 << ENCLOSURE_BITS];  /* what earlier walks of the stack have found */

@@ -89,6 +89,8 @@ void polling_take(rank_reader *rank, poll_spell *spell) {
     }
     spell_spin(spell, (gap_sum){1, rank->gap_ns, rank->cpu_gap_ns}, time_since(call->end_ns, call->start_ns));
     spell->shown.end_ns = call->end_ns;
+    if (spell->shown.polls <= MOST_NOTED)
+        spell_note_subjects(spell, call, rank->meaning);
 }
 
 /* A job that was killed may have been about to get its answer. */

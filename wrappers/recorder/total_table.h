@@ -1,0 +1,51 @@
+/* Finds a thread's totals, and makes new ones in the .live file. None of this uses the heap. */
+#ifndef DUMPI_RECORDER_TOTAL_TABLE_H
+#define DUMPI_RECORDER_TOTAL_TABLE_H
+
+#include "recorder/thread.h"
+
+/* The two halves of a key. */
+typedef struct key_words {
+    uint64_t first, second;
+} key_words;
+
+SPECIALIZED key_words total_key_words(const total_key *key) {
+    key_words words;
+    memcpy(&words, key, sizeof words);
+    return words;
+}
+
+SPECIALIZED size_t total_table_slot(key_words key) {
+    return (size_t)((key.first + key.second * UINT64_C(0xd1342543de82ef95)) * UINT64_C(0x9e3779b97f4a7c15) >>
+                    40);
+}
+
+/* NULL if the thread has none with that key. The table must not be empty. */
+SPECIALIZED total *total_table_find(const total_table *table, total_key key) {
+    key_words wanted = total_key_words(&key);
+    for (size_t slot = total_table_slot(wanted);; slot++) {
+        total *found = table->slots[slot & table->mask];
+        if (UNLIKELY(!found))
+            return NULL;
+        key_words words = total_key_words(&found->key);
+        if (LIKELY(words.first == wanted.first && words.second == wanted.second))
+            return found;
+    }
+}
+
+/* Adds a blank one if need be. Without memory it is one that counts for nothing, and the trace says so. */
+total *total_table_at(recording *self, total_key key);
+
+/* Before the open call changes a total. */
+SPECIALIZED total_value *total_change(recording *self, total *item) {
+    undo_keep(&self->staged.header->undo, stage_depth(&self->staged), &item->value);
+    return &item->value;
+}
+
+/* The sums of that key, for the open call to change. */
+int64_t *total_table_change(recording *self, total_key key);
+
+/* When the thread has got new memory. */
+void total_table_clear(total_table *table);
+
+#endif
