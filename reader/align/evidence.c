@@ -69,6 +69,10 @@ bool evidence_of_trace(const dumpi_trace *trace, host_clock *out) {
         if (piece->body_length)
             break;
     }
+    if (trace->summed.has_span) {
+        widen(out, trace->summed.start_ns);
+        widen(out, trace->summed.end_ns);
+    }
     if (!out->meetings[MEETING_INIT].is_known)
         widen(out, trace->info.wall_bias * NS_PER_SECOND);
     return out->first_ns <= out->last_ns;

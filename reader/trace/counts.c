@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 void counts_add(dumpi_trace *trace, unsigned label, call_count count) {
-    label_count item = {label, count};
+    label_count item = {label, count, 0};
     buffer_append(&trace->counts, &item, sizeof item);
 }
 
@@ -30,6 +30,23 @@ void counts_take_folded(dumpi_trace *trace) {
         if (found)
             found->count.folded = told[i].count.folded;
     }
+}
+
+void counts_add_summed(dumpi_trace *trace, unsigned label, uint64_t calls) {
+    label_count *found = find(trace, label);
+    if (found)
+        found->summed += calls;
+}
+
+uint64_t counts_lacking_with_totals(const dumpi_trace *trace, unsigned label, const buffer *unreturned) {
+    bool is_beside_ring = trace->info.totals == DUMPI_TOTALS_BESIDE_RING;
+    uint64_t left = is_beside_ring ? dumpi_trace_calls_made(trace, label)
+                                   : dumpi_trace_calls_lacking(trace, label),
+             known = dumpi_trace_calls_summed(trace, label);
+    const dumpi_call_mark *marks = (const void *)unreturned->bytes;
+    for (size_t i = 0; is_beside_ring && left > known && i < unreturned->length / sizeof *marks; i++)
+        known += marks[i].signature->label == label;
+    return left > known ? left - known : 0;
 }
 
 static uint32_t at_most_32_bits(uint64_t number) {
@@ -67,4 +84,9 @@ uint64_t dumpi_trace_calls_lacking(const dumpi_trace *trace, unsigned label) {
     call_count count = counts_of(trace, label);
     uint64_t kept = count.in_body + count.in_extension + count.folded;
     return count.called > kept ? count.called - kept : 0;
+}
+
+uint64_t dumpi_trace_calls_summed(const dumpi_trace *trace, unsigned label) {
+    const label_count *found = find(trace, label);
+    return found && found->summed <= INT64_MAX ? found->summed : 0;
 }

@@ -1,4 +1,4 @@
-/* A trace's properties, keyvals, function names, code addresses and call paths. */
+/* A trace's properties, keyvals, function names, code addresses, call paths and totals. */
 #include "trace/trace.h"
 
 #include "base/error.h"
@@ -7,8 +7,10 @@
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
     if (item->type == FACT_PATHS)
         buffer_append(&trace->paths.log, item->data, item->data_length);
+    if (item->type == FACT_TOTALS)
+        buffer_append(&trace->summed.bytes, item->data, item->data_length);
     if (item->type == FACT_FOLDED && item->key < DUMPI_LABEL_LIMIT)
-        buffer_append(&trace->folded, &(label_count){(unsigned)item->key, {.folded = item->offset}},
+        buffer_append(&trace->folded, &(label_count){(unsigned)item->key, {.folded = item->offset}, 0},
                       sizeof(label_count));
     if (item->type < FACT_PROPERTY || item->type > FACT_MODULE)
         return DUMPI_OK;
@@ -103,11 +105,11 @@ static size_t sort_addresses(buffer *array) {
     return kept;
 }
 
-static const input *facts_input(const dumpi_trace *trace) {
+const input *facts_input(const dumpi_trace *trace) {
     return directory_find(&trace->directory, SECTION_FACTS) ? &trace->bin : &trace->live;
 }
 
-static uint64_t facts_offset(const dumpi_trace *trace) {
+uint64_t facts_offset(const dumpi_trace *trace) {
     const section *facts = directory_find(&trace->directory, SECTION_FACTS);
     return facts ? facts->offset : 0;
 }
@@ -117,8 +119,7 @@ static dumpi_result read_clock(dumpi_trace *trace, dumpi_error *err) {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *text = dumpi_trace_property(trace, names[i]);
         if (text && !clock_add_sample(&trace->clock, text))
-            return input_damaged(facts_input(trace), facts_offset(trace), err,
-                                 "the property %s is not three times", names[i]);
+            return facts_damaged(trace, err, "the property %s is not three times", names[i]);
     }
     trace->info.clock_samples = trace->clock.samples;
     trace->info.clock_sample_count = trace->clock.sample_count;
@@ -133,8 +134,7 @@ static dumpi_result publish_paths(dumpi_trace *trace, dumpi_error *err) {
     trace->info.address_count = sort_addresses(&trace->addresses);
     trace->info.path_count = paths->path_count;
     trace->info.frame_count = paths->frame_count;
-    return paths->fault ? input_damaged(facts_input(trace), facts_offset(trace), err, "%s", paths->fault)
-                        : DUMPI_OK;
+    return paths->fault ? facts_damaged(trace, err, "%s", paths->fault) : DUMPI_OK;
 }
 
 dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
@@ -152,6 +152,8 @@ dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err) {
     info->names = (const void *)trace->names.bytes;
     info->name_count = trace->names.length / sizeof *info->names;
     dumpi_result result = input_forgive(&trace->bin, publish_paths(trace, err));
+    if (!result)
+        result = input_forgive(&trace->bin, summed_survey(trace, err));
     return result ? result : input_forgive(&trace->bin, read_clock(trace, err));
 }
 

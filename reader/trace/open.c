@@ -221,6 +221,7 @@ void dumpi_trace_close(dumpi_trace *trace) {
                          &trace->addresses,    &trace->counts,     &trace->folded,  &trace->type_sizes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
+    buffer_free(&trace->summed.bytes);
     path_table_free(&trace->paths);
     input_close(&trace->bin);
     input_close(&trace->live);

@@ -11,10 +11,12 @@
 #include "stream/walk.h"
 #include "stream/window.h"
 #include "trace/path_table.h"
+#include "trace/summed.h"
 
 typedef struct label_count {
     unsigned label;
     call_count count;
+    uint64_t summed; /* in the totals */
 } label_count;
 
 struct dumpi_trace {
@@ -53,6 +55,7 @@ struct dumpi_trace {
     buffer properties, keyvals, names, addresses; /* arrays of the types in `info` */
     void **names_by_key;                          /* pointers into `names` */
     path_table paths;
+    summed summed;
     buffer counts; /* of label_count, by rising label */
     buffer folded; /* the same from the facts, in their order */
     uint32_t footer[2][DUMPI_FOOTER_SLOTS];
@@ -128,6 +131,10 @@ dumpi_result classic_parse_sizes(dumpi_trace *trace, cursor bytes, uint64_t offs
 dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err);
 /* Drops the facts that others replace, sorts, and puts the rest in `info`. */
 dumpi_result facts_publish(dumpi_trace *trace, dumpi_error *err);
+/* Reports damage to them, and returns DUMPI_EDAMAGED. */
+#define facts_damaged(trace, ...) input_damaged(facts_input(trace), facts_offset(trace), __VA_ARGS__)
+const input *facts_input(const dumpi_trace *trace);
+uint64_t facts_offset(const dumpi_trace *trace);
 /* Before the first call: gives a trace the clock that was worked out for it. */
 dumpi_result facts_set_clock(dumpi_trace *trace, const clock_model *model, dumpi_error *err);
 
@@ -136,6 +143,10 @@ void counts_add(dumpi_trace *trace, unsigned label, call_count count);
 call_count counts_of(const dumpi_trace *trace, unsigned label);
 /* Once all facts and counts are in. */
 void counts_take_folded(dumpi_trace *trace);
+/* After all counts_add(). It wraps, since a thread may take back what another has counted. */
+void counts_add_summed(dumpi_trace *trace, unsigned label, uint64_t calls);
+/* As dumpi_totals_calls_lacking(). `unreturned` is from summed_find_unreturned(). */
+uint64_t counts_lacking_with_totals(const dumpi_trace *trace, unsigned label, const buffer *unreturned);
 /* The classic footer that the counts imply. */
 void counts_to_footer(const dumpi_trace *trace, uint32_t footer[2][DUMPI_FOOTER_SLOTS]);
 

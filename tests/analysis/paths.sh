@@ -61,7 +61,7 @@ for selection in "" "--ranks 1" "--calls send,recv" "--from 2500ns --to 9100ns";
     read -ra options <<<"$selection"
     expect_totals "${options[@]}"
 done
-expect_equal "$(dumpi stats --by path --format csv . | sed -n '1p; 2p; 9p; 10p' | sed -E 's/(,[^,]*){12}$//')" \
+expect_equal "$(dumpi stats --by path --format csv . | sed -n '1p; 2p; 9p; 10p' | sed -E 's/(,[^,]*){15}$//')" \
     'frames,cut,call,ranks,count,time_ns
 "[""main"",""solve"",""coarse"",""dot""]",false,MPI_Allreduce,2,12,15000
 "[""lost"",""halo""]",true,MPI_Wtick,1,1,50

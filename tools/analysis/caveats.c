@@ -2,6 +2,7 @@
 
 #include "lib/message.h"
 #include "lib/units.h"
+#include "pass/single_calls.h"
 #include <stdlib.h>
 
 void caveats_add(caveats *list, const char *id, const char *format, ...) {
@@ -49,19 +50,49 @@ static const char *id_of(dumpi_doubt doubt) {
     }
 }
 
-static ranges ranks_under(const run_input *in, dumpi_doubt doubt) {
+/* Single calls that end where totals begin have a caveat of their own. */
+static uint32_t doubts_of(const run_input *in, uint32_t rank, bool adds_totals) {
+    uint32_t doubts = dumpi_atlas_doubts(in->atlas, (int32_t)rank);
+    if (adds_totals && ranges_contain(&in->totals.ranks[DUMPI_TOTALS_BESIDE_RING], rank))
+        doubts &= ~(uint32_t)DUMPI_DOUBT_DROPPED;
+    for (dumpi_totals_kind kind = 0; kind < TOTALS_KINDS; kind++)
+        if (dumpi_totals_follow_calls(kind) && ranges_contain(&in->totals.ranks[kind], rank) &&
+            (!adds_totals || ranges_contain(&in->totals.finalized, rank)))
+            doubts &= ~(uint32_t)DUMPI_DOUBT_ENDED;
+    return doubts;
+}
+
+uint32_t caveats_doubts_with_totals(const run_input *in) {
+    uint32_t doubts =
+        dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & ~(uint32_t)(DUMPI_DOUBT_DROPPED | DUMPI_DOUBT_ENDED);
+    for (size_t i = 0; i < in->rank_count; i++)
+        doubts |= doubts_of(in, in->ranks[i], !selection_by_time(&in->choice));
+    return doubts;
+}
+
+static ranges ranks_under(const run_input *in, dumpi_doubt doubt, bool adds_totals) {
     ranges found = {0};
     for (size_t i = 0; i < in->rank_count; i++)
-        if (dumpi_atlas_doubts(in->atlas, (int32_t)in->ranks[i]) & doubt)
+        if (doubts_of(in, in->ranks[i], adds_totals) & doubt)
             ranges_add(&found, in->ranks[i]);
     if (doubt == DUMPI_DOUBT_ABSENT)
         ranges_add_all(&found, &in->missing);
     return found;
 }
 
-void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences) {
+void caveats_add_single_calls(caveats *list, const run_input *in, const char *effect) {
+    words limits = single_calls_limits(in);
+    for (size_t i = 0; i < limits.count; i++)
+        caveats_add(list, "profile", "%s, so %s", limits.items[i], effect);
+    words_free(&limits);
+}
+
+static void add_doubts(caveats *list, const run_input *in, const consequence *consequences,
+                       bool adds_totals) {
     for (const consequence *next = consequences; next->doubt; next++) {
-        ranges ranks = ranks_under(in, next->doubt);
+        if (next->doubt == DUMPI_DOUBT_ENDED && !adds_totals)
+            caveats_add_single_calls(list, in, "the figures lack all that only the totals have");
+        ranges ranks = ranks_under(in, next->doubt, adds_totals);
         const char *id = id_of(next->doubt), *cause = dumpi_doubt_text(next->doubt);
         bool is_general = next->doubt != DUMPI_DOUBT_ABSENT && ranges_size(&ranks) == in->rank_count;
         if (is_general || (next->doubt == DUMPI_DOUBT_DAMAGED && in->failures)) {
@@ -73,6 +104,14 @@ void caveats_add_doubts(caveats *list, const run_input *in, const consequence *c
         }
         ranges_free(&ranks);
     }
+}
+
+void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences) {
+    add_doubts(list, in, consequences, false);
+}
+
+void caveats_add_doubts_with_totals(caveats *list, const run_input *in, const consequence *consequences) {
+    add_doubts(list, in, consequences, !selection_by_time(&in->choice));
 }
 
 void findings_print(json *to, sheet_format format, const words *findings) {

@@ -37,6 +37,13 @@ typedef struct consequence {
 /* Adds a caveat for each of these doubts that applies to a selected rank. Call it after the reading. */
 void caveats_add_doubts(caveats *list, const run_input *in, const consequence *consequences);
 
+/* The same for an analysis that adds the totals, unless times are selected. */
+void caveats_add_doubts_with_totals(caveats *list, const run_input *in, const consequence *consequences);
+/* The doubts over any rank that remain for such an analysis. */
+uint32_t caveats_doubts_with_totals(const run_input *in);
+/* For what has to come from single calls: says where those are lacking, if they are, and then `effect`. */
+void caveats_add_single_calls(caveats *list, const run_input *in, const char *effect);
+
 /* Text has the findings first and the caveats last. JSON has both as members of its open object. CSV has no
  * place for either, so the caveats go to stderr. */
 void findings_print(json *to, sheet_format format, const words *findings);

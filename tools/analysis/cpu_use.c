@@ -84,6 +84,39 @@ void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window win
         subtract_polling(use, event->polling, window);
 }
 
+static bool works_on_file(const dumpi_signature *signature) {
+    return signature->role == DUMPI_ROLE_IO || param_of_kind(signature, DUMPI_KIND_FILE, 0) != NO_PARAM;
+}
+
+static void add_row(cpu_use *use, const dumpi_total_row *row) {
+    add_to(&use->gap_ns, row->before_ns);
+    add_to(&use->asleep_ns, row->asleep_ns);
+    add_to(&use->gap_off_ns, row->off_cpu_ns);
+    if (is_setup(row->signature) || row->signature->role == DUMPI_ROLE_CONSTRUCTOR ||
+        works_on_file(row->signature))
+        return;
+    int64_t call_ns = span_of(row->nested_ns, row->time_ns);
+    add_to(&use->call_ns, call_ns);
+    add_to(&use->call_off_ns, span_of(span_of(row->nested_cpu_ns, row->cpu_ns), call_ns));
+}
+
+void cpu_use_add_totals(cpu_use *use, const dumpi_totals *totals) {
+    if (dumpi_totals_mask(totals) != (DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME))
+        return;
+    use->has_cpu = true;
+    const dumpi_total_row *row;
+    for (size_t i = 0; (row = dumpi_totals_row_at(totals, i)); i++)
+        if (row->signature->role != DUMPI_ROLE_INIT)
+            add_row(use, row);
+    const dumpi_total_thread *thread;
+    for (size_t i = 0; (thread = dumpi_totals_thread_at(totals, i)); i++)
+        subtract_polling(use,
+                         &(dumpi_polling){.idle_ns = thread->idle_ns,
+                                          .doubtful_ns = thread->doubtful_ns,
+                                          .cpu_ns = thread->polling_cpu_ns},
+                         (time_window){INT64_MIN, INT64_MAX});
+}
+
 /* ---- The verdict ---- */
 
 /* Ranks that may run on the same CPUs, or all those of a host. */

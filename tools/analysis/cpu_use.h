@@ -6,6 +6,7 @@
 #include "analysis/caveats.h"
 #include "lib/measure.h"
 #include "lib/table.h"
+#include <dumpi/totals.h>
 
 enum { CPU_USE_WORDS = 16, CPU_USE_SHORT_NS = 20000 };
 
@@ -40,6 +41,9 @@ static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_wind
     use->gap_ns += event->gap_ns;
     use->call_ns += call_ns;
 }
+
+/* For all calls that the totals stand for. */
+void cpu_use_add_totals(cpu_use *use, const dumpi_totals *totals);
 
 /* The CPU time in `compute_ns`, which is of the same rank and times. */
 static inline int64_t cpu_use_of_computing(const cpu_use *use, int64_t compute_ns) {

@@ -2,6 +2,7 @@
 
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 
 print_style analysis_parse(const analysis_options *given, run_input *in, const command *self,
@@ -14,14 +15,17 @@ print_style analysis_parse(const analysis_options *given, run_input *in, const c
     return style;
 }
 
-bool analysis_open(run_input *in, const char *path) {
+bool analysis_open(run_input *in, const char *path, const char *needs_calls) {
     if (!run_input_open(in, path))
         return false;
     if (in->about->single && in->about->size > 1)
         message_say("%s is one rank of %u; name the .meta file to see them all", path, in->about->size);
     survey_files(in, false);
     progress_begin("reading", false);
-    if ((in->has_origin || !selection_by_time(&in->choice)) && survey_atlas(in))
+    if (!needs_calls)
+        needs_calls = selection_time_option(&in->choice);
+    if ((!needs_calls || single_calls_demand(in, *needs_calls ? needs_calls : NULL)) &&
+        (in->has_origin || !selection_by_time(&in->choice)) && survey_atlas(in))
         return true;
     run_input_close(in);
     return false;

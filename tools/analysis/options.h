@@ -19,8 +19,9 @@ typedef struct analysis_options {
 print_style analysis_parse(const analysis_options *given, run_input *in, const command *self,
                            const char *table_names);
 
-/* Opens and surveys the run. Prints the error and returns false if that fails; there is then nothing to
+/* Opens and surveys the run. `needs_calls` names an option that a profile will not do for; it is "" if one
+ * never will, and else NULL. Prints the error and returns false if that fails; there is then nothing to
  * close. */
-bool analysis_open(run_input *in, const char *path);
+bool analysis_open(run_input *in, const char *path, const char *needs_calls);
 
 #endif

@@ -3,7 +3,7 @@
 #include "container/format.h"
 #include "lib/message.h"
 #include "lib/path.h"
-#include "pass/run_input.h"
+#include "pass/single_calls.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,6 +87,10 @@ int main(int argc, char **argv) {
     dumpi_trace *trace = open_trace(&wanted);
     if (!trace)
         return CLASSIC_BAD_FILE;
+    if (strchr(wanted.sections, 'S') && !single_calls_demand_of(trace)) {
+        dumpi_trace_close(trace);
+        return CLASSIC_BAD_FILE;
+    }
     output out = output_standard();
     classic_text to = {&out, trace, isatty(STDOUT_FILENO)};
     bool whole =

@@ -3,6 +3,7 @@
 #include "classic/usage.h"
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 #include <getopt.h>
 #include <stdlib.h>
@@ -126,7 +127,7 @@ static int analyse(request *wanted) {
         return CLASSIC_BAD_META;
     survey_files(&in, true);
     progress_begin("reading", false);
-    if (survey_atlas(&in)) {
+    if (single_calls_demand(&in, NULL) && survey_atlas(&in)) {
         warn_of_gaps(&in);
         tables_write(&wanted->plan, &in, wanted->root, wanted->is_verbose);
     }

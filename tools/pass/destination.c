@@ -6,6 +6,7 @@
 #include "lib/message.h"
 #include "lib/names_file.h"
 #include "lib/path.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 #include "pass/team.h"
 #include <dirent.h>
@@ -315,6 +316,10 @@ bool destination_begin_from(destination *dest, destination_shape shape, run_inpu
     if (!run_input_open(in, path))
         return false;
     survey_files(in, true);
+    if (!single_calls_demand_and_tell(in)) {
+        run_input_close(in);
+        return false;
+    }
     if (!is_too_damaged(dest, in) && destination_begin(dest, shape, sources_of_run(in->run)))
         return true;
     close_input(dest, in);

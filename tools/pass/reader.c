@@ -77,6 +77,21 @@ void reader_hand_over(reader *from, loop_piece *piece, unsigned how) {
     from->trace = from->calls = calls;
 }
 
+/* ---- Totals ---- */
+
+dumpi_totals *reader_open_totals(reader *from) {
+    dumpi_totals *totals = NULL;
+    dumpi_error err;
+    if (dumpi_trace_describe(from->trace)->totals && !selection_by_time(&from->in->choice))
+        check(from, dumpi_totals_open(from->trace, &totals, &err), &err);
+    return totals;
+}
+
+bool reader_has_all_in(const reader *from, const dumpi_totals *totals) {
+    dumpi_totals_kind kind = dumpi_trace_describe(from->trace)->totals;
+    return totals && (kind == DUMPI_TOTALS_ONLY || kind == DUMPI_TOTALS_BESIDE_RING);
+}
+
 /* ---- Calls ---- */
 
 bool reader_has_counts(const reader *from) {

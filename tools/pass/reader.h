@@ -4,6 +4,7 @@
 #define DUMPI_PASS_READER_H
 
 #include "pass/loop.h"
+#include <dumpi/totals.h>
 
 typedef struct reader {
     const run_input *in;
@@ -47,6 +48,12 @@ const dumpi_call *reader_next_call(reader *from);
 /* NULL after the last. Events before the selected times may be left out, and so may those after all that was
  * posted in them has completed. */
 const dumpi_event *reader_next_event(reader *from);
+
+/* The totals of an open rank, for the caller to close. NULL if it has none or times are selected, which only
+ * single calls can tell apart, or after reporting why they cannot be read. */
+dumpi_totals *reader_open_totals(reader *from);
+/* Whether those stand for all of its calls, so that none is to be read. */
+bool reader_has_all_in(const reader *from, const dumpi_totals *totals);
 
 /* Whether the trace's counts of calls can be trusted. */
 bool reader_has_counts(const reader *from);

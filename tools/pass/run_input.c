@@ -91,6 +91,13 @@ bool run_input_open(run_input *in, const char *path) {
     return in->rank_count > 0;
 }
 
+const char *run_input_name(const run_input *in) {
+    const dumpi_run_info *about = in->about;
+    return about->single      ? dumpi_run_file_at(in->run, 0)->path
+           : about->meta_path ? about->meta_path
+                              : about->prefix;
+}
+
 static int by_rank(const void *wanted, const void *rank) {
     int64_t known = *(const uint32_t *)rank;
     return COMPARE(*(const int64_t *)wanted, known);
@@ -148,9 +155,11 @@ int run_input_close(run_input *in) {
     dumpi_atlas_close(in->atlas);
     dumpi_run_close(in->run);
     free(in->ranks);
-    ranges *const sets[] = {&in->missing, &in->unfinished, &in->running,
-                            &in->unknown, &in->cut,        &in->choice.ranks};
+    ranges *const sets[] = {&in->missing, &in->unfinished,   &in->running,         &in->unknown,
+                            &in->cut,     &in->choice.ranks, &in->totals.finalized};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         ranges_free(sets[i]);
+    for (size_t i = 0; i < TOTALS_KINDS; i++)
+        ranges_free(&in->totals.ranks[i]);
     return in->status;
 }

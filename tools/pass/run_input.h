@@ -7,6 +7,15 @@
 #include "pass/selection.h"
 #include <dumpi/resolve.h>
 
+#define TOTALS_KINDS (DUMPI_TOTALS_AFTER_FULL_DISK + 1)
+
+/* The selected ranks that have totals. */
+typedef struct run_totals {
+    ranges ranks[TOTALS_KINDS];
+    int64_t least_ns[TOTALS_KINDS], most_ns[TOTALS_KINDS]; /* that their single calls last, or 0 */
+    ranges finalized;                                      /* their totals go up to MPI_Finalize */
+} run_totals;
+
 /* Start from {0}. Pieces of a loop may read the members up to `is_quiet`. */
 typedef struct run_input {
     selection choice;
@@ -23,6 +32,7 @@ typedef struct run_input {
 
     int status;
     ranges missing, unfinished, running, unknown, cut; /* among the selected ranks */
+    run_totals totals;                                 /* set by survey_files() */
     size_t traces_opened;
     uint64_t failures;
     bool states_told;
@@ -41,6 +51,9 @@ int run_input_close(run_input *in);
 
 /* Makes run_input_open() call `advise` after it has failed to open a path, to say what to do instead. */
 void run_input_on_foreign(void (*advise)(const char *path));
+
+/* The path that stands for the run in messages. */
+const char *run_input_name(const run_input *in);
 
 /* The place of a rank in `ranks`, or -1. */
 int64_t run_input_index_of(const run_input *in, int64_t rank);

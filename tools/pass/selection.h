@@ -34,6 +34,11 @@ static inline bool selection_by_time(const selection *choice) {
     return choice->from_text || choice->to_text;
 }
 
+/* The first of those options that was given, or NULL. */
+static inline const char *selection_time_option(const selection *choice) {
+    return choice->from_text ? "--from" : choice->to_text ? "--to" : NULL;
+}
+
 /* The time from `origin_ns`. Times in a foreign file can be anything, so this wraps rather than overflows. */
 static inline int64_t selection_since(int64_t ns, int64_t origin_ns) {
     return (int64_t)((uint64_t)ns - (uint64_t)origin_ns);

@@ -1,5 +1,6 @@
 #include "pass/survey.h"
 
+#include "lib/measure.h"
 #include "pass/loop.h"
 #include "pass/team.h"
 
@@ -14,7 +15,33 @@ typedef struct file_start {
     dumpi_trace_state state;
     bool has_time;
     int64_t start_ns;
+    dumpi_totals_kind totals;
+    bool has_finalized;
+    int64_t traced_ns; /* before the totals begin, or 0 */
 } file_start;
+
+/* The only single calls of a profile are its last. */
+static void find_times(file_start *found, dumpi_trace *trace) {
+    const dumpi_call *first;
+    found->has_time = dumpi_trace_next(trace, &first, NULL) == DUMPI_OK && first->mask & DUMPI_HAS_WALL_TIME;
+    found->start_ns = found->has_time ? first->start_ns : 0;
+    int64_t start_ns, end_ns;
+    if (!dumpi_totals_follow_calls(found->totals) || !dumpi_trace_totals_span(trace, &start_ns, &end_ns))
+        return;
+    found->start_ns = found->has_time ? lesser(found->start_ns, start_ns) : start_ns;
+    found->has_time = true;
+    found->traced_ns = span_of(found->start_ns, start_ns);
+}
+
+static void note_totals(run_totals *all, uint32_t rank, const file_start *found) {
+    dumpi_totals_kind kind = found->totals;
+    all->least_ns[kind] =
+        all->ranks[kind].count ? lesser(all->least_ns[kind], found->traced_ns) : found->traced_ns;
+    all->most_ns[kind] = greater(all->most_ns[kind], found->traced_ns);
+    ranges_add(&all->ranks[kind], rank);
+    if (found->has_finalized)
+        ranges_add(&all->finalized, rank);
+}
 
 /* Failures are left for the real reading to report. */
 static void read_start(void *context, loop_piece *piece) {
@@ -24,12 +51,14 @@ static void read_start(void *context, loop_piece *piece) {
     if (!(wants_origin || selection_has_rank(&piece->in->choice, rank)) ||
         dumpi_run_open_rank(piece->in->run, rank, DUMPI_VIEW_TRUE, &trace, NULL) != DUMPI_OK)
         return;
-    const dumpi_call *first;
     file_start *found = piece->result;
     found->state = dumpi_trace_describe(trace)->state;
-    found->has_time = wants_origin && dumpi_trace_next(trace, &first, NULL) == DUMPI_OK &&
-                      first->mask & DUMPI_HAS_WALL_TIME;
-    found->start_ns = found->has_time ? first->start_ns : 0;
+    found->totals = dumpi_trace_describe(trace)->totals;
+    const char *ending = dumpi_trace_property(trace, "ending");
+    found->has_finalized = ending && strcmp(ending, "finalize") == 0;
+    if (wants_origin || dumpi_totals_follow_calls(found->totals))
+        find_times(found, trace);
+    found->has_time &= wants_origin;
     dumpi_trace_close(trace);
 }
 
@@ -37,8 +66,11 @@ static void note_start(void *context, loop_piece *piece) {
     file_survey *all = context;
     const file_start *found = piece->result;
     uint32_t rank = dumpi_run_file_at(all->in->run, piece->index)->rank;
-    if (selection_has_rank(&all->in->choice, rank))
+    if (selection_has_rank(&all->in->choice, rank)) {
         run_input_note_state(all->in, rank, found->state);
+        if (found->totals)
+            note_totals(&all->in->totals, rank, found);
+    }
     if (found->has_time && (!all->in->has_origin || found->start_ns < all->in->origin_ns)) {
         all->in->origin_ns = found->start_ns;
         all->in->has_origin = true;

@@ -124,6 +124,24 @@ enum {
     DUMPI_TRACE_PACKED = 1 << 3
 };
 
+/** Which calls a trace's totals cover. <dumpi/totals.h> reads them. The ranks of a run may differ in this. */
+typedef enum dumpi_totals_kind {
+    DUMPI_TOTALS_NONE,
+    /** All of them: the file is a profile. Its only single calls are those that never returned. */
+    DUMPI_TOTALS_ONLY,
+    /** All of them, also those that the flight recorder has kept. */
+    DUMPI_TOTALS_BESIDE_RING,
+    /** Those after the last single call that returned, at which the file had reached `max_size`. */
+    DUMPI_TOTALS_AFTER_MAX_SIZE,
+    /** The same where the disk was full. A few calls between the two may be lost. */
+    DUMPI_TOTALS_AFTER_FULL_DISK
+} dumpi_totals_kind;
+
+/** Whether the single calls end before the rank did, or never began, and totals have the rest. */
+static inline bool dumpi_totals_follow_calls(dumpi_totals_kind kind) {
+    return kind != DUMPI_TOTALS_NONE && kind != DUMPI_TOTALS_BESIDE_RING;
+}
+
 /** The classic footer has a slot for each label below 290, then one for the total. */
 enum { DUMPI_FOOTER_SLOTS = 291 };
 
@@ -193,6 +211,7 @@ typedef struct dumpi_trace_info {
 
     uint64_t plain_bytes; /**< what `bytes` would be if the file were not packed */
     uint32_t path_count, frame_count;
+    dumpi_totals_kind totals;
 } dumpi_trace_info;
 
 DUMPI_API const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace);
@@ -226,6 +245,14 @@ DUMPI_API uint64_t dumpi_trace_calls_folded(const dumpi_trace *trace, unsigned l
 
 /** How many are in neither count, as when a filter has left them out. */
 DUMPI_API uint64_t dumpi_trace_calls_lacking(const dumpi_trace *trace, unsigned label);
+
+/** How many calls of that function the totals count. Beside the flight recorder those include the ones in the
+ *  file; else they are among the lacking ones. */
+DUMPI_API uint64_t dumpi_trace_calls_summed(const dumpi_trace *trace, unsigned label);
+
+/** When the first call in the totals began and the last returned, as wall times of the trace's view. False if
+ *  they have no call or no wall times. */
+DUMPI_API bool dumpi_trace_totals_span(const dumpi_trace *trace, int64_t *start_ns, int64_t *end_ns);
 
 /** A call's role for its rank as a whole. That is the signature's, except that the start and the end of a
  * session are DUMPI_ROLE_LOCAL in a rank that calls MPI_Init. A rank with only sessions starts with its first
@@ -278,11 +305,11 @@ typedef void (*dumpi_finding_handler)(void *context, const dumpi_finding *findin
 
 /** Reads all of the trace at `path`, also one that dumpi_trace_open() refuses as damaged, and passes each
  *  finding to `handler`, which may be NULL. It verifies every checksum, that the parts cover the file with no
- *  gap, every record's structure, and the footer and call counts against the records. sst-dumpi's files have
- * no checksums, so damage to a value in them goes unnoticed. Being unfinished is not a finding; being cut is.
- *  Returns DUMPI_OK if there was no finding; the first finding's result, with its text in `err`; or another
- *  failure, with no finding, if the file is unreadable or no trace. `*calls`, if not NULL, gets the number of
- *  calls that could be read. */
+ *  gap, every record's structure, the totals, and the footer and call counts against both. sst-dumpi's files
+ * have no checksums, so damage to a value in them goes unnoticed. Being unfinished is not a finding; being
+ * cut is. Returns DUMPI_OK if there was no finding; the first finding's result, with its text in `err`; or
+ * another failure, with no finding, if the file is unreadable or no trace. `*calls`, if not NULL, gets the
+ * number of calls that could be read. */
 DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_verify(const char *path, dumpi_finding_handler handler,
                                                          void *context, uint64_t *calls, dumpi_error *err);
 

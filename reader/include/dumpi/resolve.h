@@ -29,7 +29,7 @@ typedef enum dumpi_doubt {
     DUMPI_DOUBT_FILTERED = 1 << 2,  /**< calls that communicate were made and not recorded */
     DUMPI_DOUBT_DROPPED = 1 << 3,   /**< the flight recorder dropped the start */
     DUMPI_DOUBT_DAMAGED = 1 << 4,   /**< calls were lost to damage */
-    DUMPI_DOUBT_ENDED = 1 << 5,     /**< a trace ends before its rank did MPI_Finalize */
+    DUMPI_DOUBT_ENDED = 1 << 5,     /**< a rank's single calls end before it did MPI_Finalize */
     DUMPI_DOUBT_THREADS = 1 << 6,   /**< threads used one peer and tag at once, which MPI does not order */
     DUMPI_DOUBT_STATUS = 1 << 7,    /**< no status tells how a wildcard or cancelled request ended */
     DUMPI_DOUBT_SCOPE = 1 << 8,     /**< the communicator or its members are unknown */

@@ -13,14 +13,17 @@ static const label_count *label_at(const dumpi_trace *trace, size_t index) {
     return (const label_count *)(const void *)trace->counts.bytes + index;
 }
 
-static uint64_t held_of(const label_count *counted) {
-    return counted->count.in_body + counted->count.in_extension + counted->count.folded;
+/* Calls that only the totals after the last single call have leave no gap among those. */
+static uint64_t held_of(const dumpi_trace *trace, const label_count *counted) {
+    return counted->count.in_body + counted->count.in_extension + counted->count.folded +
+           (dumpi_totals_follow_calls(trace->info.totals) ? dumpi_trace_calls_summed(trace, counted->label)
+                                                          : 0);
 }
 
 void losses_note_held(const dumpi_trace *trace, label_set *held) {
     for (size_t i = 0; i < label_total(trace); i++) {
         unsigned label = label_at(trace, i)->label;
-        if (label < DUMPI_LABEL_LIMIT && held_of(label_at(trace, i)))
+        if (label < DUMPI_LABEL_LIMIT && held_of(trace, label_at(trace, i)))
             held->bits[label / 64] |= UINT64_C(1) << label % 64;
     }
 }
@@ -64,10 +67,38 @@ static void note_filtered(losses *lost, const dumpi_signature *signature, const 
     lost->all |= doubt;
 }
 
-/* After the flight recorder, only the sum of the counts tells a filter from the dropped start. */
+static bool totals_lack_calls(const dumpi_trace *trace) {
+    buffer unreturned = {0};
+    bool lacks = false, has_searched = false;
+    for (size_t i = 0; i < label_total(trace) && !lacks; i++) {
+        unsigned label = label_at(trace, i)->label;
+        if (!has_searched && counts_lacking_with_totals(trace, label, &unreturned)) {
+            has_searched = true;
+            lacks = !summed_find_unreturned(trace, &unreturned);
+        }
+        lacks |= counts_lacking_with_totals(trace, label, &unreturned) > 0;
+    }
+    buffer_free(&unreturned);
+    return lacks;
+}
+
+static bool has_asked_for_filter(const dumpi_trace *trace) {
+    static const char prefix[] = "setting.MPI_";
+    for (size_t i = 0; i < trace->info.property_count; i++)
+        if (strncasecmp(trace->info.properties[i].name, prefix, strlen(prefix)) == 0)
+            return true;
+    return dumpi_trace_calls_made(trace, DUMPI_CALL_Pcontrol) > 0;
+}
+
+/* The calls that a full disk has cost come after all single ones. After the flight recorder, only its totals
+ * or the sum of the counts tell a filter from the dropped start. */
 static bool may_be_filtered(const dumpi_trace *trace) {
+    if (trace->info.totals == DUMPI_TOTALS_AFTER_FULL_DISK)
+        return has_asked_for_filter(trace);
     if (!(trace->info.flags & DUMPI_TRACE_START_DROPPED))
         return true;
+    if (trace->info.totals == DUMPI_TOTALS_BESIDE_RING)
+        return totals_lack_calls(trace);
     uint64_t made = 0;
     for (size_t i = 0; i < label_total(trace); i++)
         made += label_at(trace, i)->count.called;
@@ -76,6 +107,8 @@ static bool may_be_filtered(const dumpi_trace *trace) {
 
 static bool has_ended_well(const dumpi_trace *trace) {
     const char *how = dumpi_trace_property(trace, "ending");
+    if (dumpi_totals_follow_calls(trace->info.totals))
+        return false;
     if (how)
         return strcmp(how, "finalize") == 0;
     return trace->info.state == DUMPI_TRACE_FINISHED && dumpi_trace_calls_made(trace, DUMPI_CALL_Finalize);
@@ -116,15 +149,16 @@ losses losses_of(const dumpi_trace *trace, const call_meaning *meanings, const l
         if (!signature)
             continue;
         const call_meaning *meaning = &meanings[counted->label];
+        uint64_t kept = held_of(trace, counted);
         lost.may_cancel |= meaning->action == ACTION_CANCEL;
         lost.may_use_groups |= meaning->action == ACTION_EPOCH && meaning->group != NO_PARAM;
         lost.may_use_neighbours |= signature->role == DUMPI_ROLE_NEIGHBOR;
-        if (meaning->poll != NO_PARAM && filters && counted->count.called > held_of(counted)) {
-            lost.unseen_polls += counted->count.called - held_of(counted);
-            lost.hides_probes |= meaning->action == ACTION_PROBE && !held_of(counted);
+        if (meaning->poll != NO_PARAM && filters && counted->count.called > kept) {
+            lost.unseen_polls += counted->count.called - kept;
+            lost.hides_probes |= meaning->action == ACTION_PROBE && !kept;
         }
         /* A filter may keep only the polls that succeed. */
-        bool lacks = meaning->poll == NO_PARAM ? counted->count.called > held_of(counted) : !held_of(counted);
+        bool lacks = meaning->poll == NO_PARAM ? counted->count.called > kept : !kept;
         if (lacks && filters && !(meaning->action == ACTION_MESSAGE && signature->flags & defined))
             note_filtered(&lost, signature, meaning, held);
     }

@@ -2,7 +2,18 @@
 
 #include "trace/trace.h"
 
+/* An unreturned call after totals has no place in any order, and ids that nothing defines. */
+static uint64_t end_of_calls(const dumpi_trace *trace) {
+    buffer marks = {0};
+    bool has_any = dumpi_totals_follow_calls(trace->info.totals) && summed_find_unreturned(trace, &marks) &&
+                   marks.length;
+    uint64_t end = has_any ? ((const dumpi_call_mark *)(const void *)marks.bytes)->number : UINT64_MAX;
+    buffer_free(&marks);
+    return end;
+}
+
 void rank_begin(rank_reader *rank) {
+    rank->end_of_calls = end_of_calls(rank->trace);
     const dumpi_atlas *atlas = rank->common->atlas;
     rank->known = atlas_rank_of(atlas, rank->world);
     rank->is_classic = dumpi_trace_describe(rank->trace)->flags & DUMPI_TRACE_CLASSIC_VALUES;

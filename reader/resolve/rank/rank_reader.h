@@ -75,6 +75,7 @@ typedef struct rank_reader {
     series_end freed;
 
     uint64_t calls_read, operations;
+    uint64_t end_of_calls; /* those from this number on come after calls that only totals have */
     uint64_t turn_began_call;
     int64_t turn_began_ns;
     thread_clock first_thread;
@@ -129,6 +130,10 @@ void rank_note_failure(rank_reader *rank, dumpi_result result);
 static inline dumpi_result rank_read(rank_reader *rank, dumpi_error *err) {
     rank->posted.count = rank->completed.count = 0;
     rank->mark.signature = NULL;
+    if (UNLIKELY(rank->calls_read == rank->end_of_calls)) {
+        rank->call = NULL;
+        return DUMPI_END;
+    }
     dumpi_result result = dumpi_trace_next(rank->trace, &rank->call, err);
     if (UNLIKELY(result != DUMPI_OK && result != DUMPI_END))
         rank_note_failure(rank, result);

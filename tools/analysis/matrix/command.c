@@ -16,7 +16,7 @@ static int matrix_main(const command *self, int argc, char **argv) {
     if (chosen >> TRAFFIC_KINDS)
         chosen = (1U << TRAFFIC_KINDS) - 1;
     print_style style = analysis_parse(&given, &in, self, "");
-    if (!analysis_open(&in, path))
+    if (!analysis_open(&in, path, NULL))
         return STATUS_FAILURE;
     traffic result;
     traffic_compute(&result, &in, chosen ? chosen : 1U << TRAFFIC_POINT_TO_POINT);

@@ -38,7 +38,7 @@ static void find_total(traffic *result, const run_input *in) {
         output_printf(&text, " went between %s pair%s of ranks", units_count(result->edges.count).text,
                       units_plural(result->edges.count));
     } else if (result->opaque || result->unsized || result->unknown_peer.messages ||
-               dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & losses) {
+               caveats_doubts_with_totals(in) & losses) {
         output_printf(&text, "the trace does not tell of any %s message between ranks",
                       output_string(&kinds));
     } else {
@@ -103,7 +103,7 @@ void traffic_add_caveats(traffic *result, const run_input *in) {
         {DUMPI_DOUBT_NO_ARGUMENTS, "its messages are unknown"},
         CONSEQUENCE_IN_PLACE,
         {0}};
-    caveats_add_doubts(&result->caveats, in, consequences);
+    caveats_add_doubts_with_totals(&result->caveats, in, consequences);
     caveats_add_count(&result->caveats, "no-arguments", "the trace does not say what ", result->opaque,
                       "call", " sent, or to whom");
     caveats_add_unsized(&result->caveats, result->unsized);

@@ -17,6 +17,7 @@ typedef struct fan_out {
 
 typedef struct reading {
     traffic *part;
+    const selection *choice;
     uint32_t rank;
     table edges; /* by both ends */
     fan_out fan_outs[MOST_FAN_OUTS];
@@ -125,14 +126,65 @@ static void select_posted(reading *work, const dumpi_event *event) {
     }
 }
 
+/* ---- Totals ---- */
+
+typedef struct peer_source {
+    reading *work;
+    traffic_kind kind;
+    dumpi_direction direction;
+} peer_source;
+
+static void add_peer_total(void *context, const dumpi_peer_total *total) {
+    const peer_source *from = context;
+    if (!from->work->choice->skipped[total->signature->label])
+        add_edge(from->work, from->kind, from->direction, total->peer,
+                 (traffic_sums){total->messages, total->bytes});
+}
+
+static void add_size_class(traffic *part, const dumpi_size_class *class) {
+    static const traffic_kind kinds[] = {[DUMPI_SIZES_OF_MESSAGES] = TRAFFIC_POINT_TO_POINT,
+                                         [DUMPI_SIZES_OF_COLLECTIVES] = TRAFFIC_COLLECTIVE,
+                                         [DUMPI_SIZES_OF_TRANSFERS] = TRAFFIC_ONE_SIDED};
+    traffic_sums sums = {class->count, class->bytes};
+    if (class->kind >= COUNT_OF(kinds))
+        traffic_add(&part->files, sums);
+    else if (!(part->kinds >> kinds[class->kind] & 1))
+        traffic_add(&part->left_out[kinds[class->kind]], sums);
+    else if (class->bits == DUMPI_SIZE_UNKNOWN)
+        part->unsized += class->count;
+}
+
+static void add_totals(reading *work, reader *from, const dumpi_totals *totals) {
+    peer_source sources[] = {[DUMPI_PEER_SENT] = {work, TRAFFIC_POINT_TO_POINT, DUMPI_OUTWARD},
+                             [DUMPI_PEER_SHARED] = {work, TRAFFIC_COLLECTIVE, DUMPI_OUTWARD},
+                             [DUMPI_PEER_PUT] = {work, TRAFFIC_ONE_SIDED, DUMPI_OUTWARD},
+                             [DUMPI_PEER_GOT] = {work, TRAFFIC_ONE_SIDED, DUMPI_INWARD}};
+    dumpi_error err;
+    for (dumpi_peer_kind kind = 0; kind < COUNT_OF(sources); kind++)
+        if (work->part->kinds >> sources[kind].kind & 1 &&
+            dumpi_totals_each_peer(totals, kind, add_peer_total, &sources[kind], &err) != DUMPI_OK)
+            reader_fail(from, &err);
+    const dumpi_total_row *row;
+    for (size_t i = 0; (row = dumpi_totals_row_at(totals, i)); i++)
+        for (size_t k = 0; !work->choice->skipped[row->signature->label] && k < row->size_count; k++)
+            add_size_class(work->part, &row->sizes[k]);
+}
+
+/* ---- The rank ---- */
+
 int traffic_compare_edges(const void *left_item, const void *right_item) {
     const traffic_edge *left = left_item, *right = right_item;
     return left->from != right->from ? COMPARE(left->from, right->from) : COMPARE(left->to, right->to);
 }
 
 void traffic_read_rank(traffic *part, reader *from) {
-    reading work = {part, from->rank, .edges = TABLE_OF(traffic_edge)};
-    for (const dumpi_event *event; (event = reader_next_event(from));) {
+    reading work = {part, &from->in->choice, from->rank, .edges = TABLE_OF(traffic_edge)};
+    dumpi_totals *totals = reader_open_totals(from);
+    bool needs_calls = !reader_has_all_in(from, totals);
+    if (totals)
+        add_totals(&work, from, totals);
+    dumpi_totals_close(totals);
+    for (const dumpi_event *event; needs_calls && (event = reader_next_event(from));) {
         if (event->posted_count && selection_has_call(&from->in->choice, event->call, from->in->origin_ns))
             select_posted(&work, event);
         for (size_t i = 0; i < event->completed_count; i++)

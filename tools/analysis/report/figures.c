@@ -191,12 +191,19 @@ static void write_fraction(json *to, const char *key, double value) {
     output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
 }
 
-static void write_efficiency(json *to, const char *key, const waits_efficiency *found) {
+static void write_factors(json *to, const char *key, const efficiency_factors *found) {
     json_open(to, key, '{');
     write_fraction(to, "load_balance", found->load_balance);
     write_fraction(to, "communication", found->communication);
     write_fraction(to, "parallel", found->parallel);
     json_close(to, '}');
+}
+
+static void write_efficiency(json *to, const efficiency *rated) {
+    if (rated->is_known)
+        write_factors(to, "efficiency", &rated->least);
+    if (rated->has_range)
+        write_factors(to, "most_efficiency", &rated->most);
 }
 
 static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu) {
@@ -232,10 +239,7 @@ void figures_waits(json *to, const char *key, const waits *found, const selectio
     write_causes(to, found);
     if (found->has_path)
         write_path(to, found);
-    if (found->has_efficiency)
-        write_efficiency(to, "efficiency", found->has_range ? &found->least : &found->efficiency);
-    if (found->has_range)
-        write_efficiency(to, "most_efficiency", &found->most);
+    write_efficiency(to, &found->efficiency);
     json_text(to, "period", found->period);
     json_text(to, "verdict", found->verdict);
     json_bool(to, "descheduled", found->cores.is_descheduled);

@@ -45,13 +45,10 @@ static void write_run(json *to, const summary *all, const run_input *in) {
         [TOPIC_DROPPED] = "Dropped", [TOPIC_SETTINGS] = "Settings",   [TOPIC_COUNTERS] = "Counters",
         [TOPIC_KEYVALS] = "Keyvals"};
     const dumpi_run_info *run = in->about;
-    const char *path = run->single      ? dumpi_run_file_at(in->run, 0)->path
-                       : run->meta_path ? run->meta_path
-                                        : run->prefix;
     const groups *commands = &all->topics[TOPIC_COMMAND];
     json_open(to, "run", '{');
     excerpt_json(to, "title", commands->list.count ? commands->list.items[0].text : path_base(run->prefix));
-    excerpt_json(to, "trace", path_shortened(path));
+    excerpt_json(to, "trace", path_shortened(run_input_name(in)));
     excerpt_json(to, "user", run->user);
     json_text(to, "started", units_date(run->start_time).text);
     json_text(to, "version", DUMPI_RELEASE);

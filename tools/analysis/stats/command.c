@@ -12,10 +12,13 @@ static int stats_main(const command *self, int argc, char **argv) {
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     print_style style = analysis_parse(&given, &in, self, PROFILE_TABLE_NAMES);
-    if (!analysis_open(&in, path))
+    const char *needs_calls = style.tables & 1U << PROFILE_BY_COMM     ? "--by comm"
+                              : style.tables & 1U << PROFILE_BY_REGION ? "--by region"
+                                                                       : NULL;
+    if (!analysis_open(&in, path, needs_calls))
         return STATUS_FAILURE;
     profile result;
-    profile_compute(&result, &in, style.tables);
+    profile_compute(&result, &in, style.tables | PROFILE_WITH_EFFICIENCY);
     int status = run_input_close(&in);
 
     output out = output_standard();
@@ -31,8 +34,9 @@ const command stats_command = {
     .operands = "TRACE",
     .description =
         "Gives the time in MPI against the whole run; calls, time and bytes by function, with the\n"
-        "spread over the ranks; message sizes; and PAPI counters inside and outside MPI.\n"
-        "--by path gives the call tree, from main to each MPI function.\n",
+        "spread over the ranks; load balance and efficiency; message sizes; and PAPI counters inside\n"
+        "and outside MPI. --by path gives the call tree, from main to each MPI function. A profile\n"
+        "serves for all but --by comm, --by region, --from and --to.\n",
     .examples = "  dumpi stats traces\n"
                 "  dumpi stats --by path --calls MPI_Allreduce traces\n"
                 "  dumpi stats --by rank,site --from 10 traces\n"

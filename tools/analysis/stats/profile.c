@@ -9,7 +9,6 @@
 
 static void add_call(profile_call *call, const profile_call *more) {
     sums_add(&call->sums, &more->sums);
-    call->longest_ns = greater(call->longest_ns, more->longest_ns);
     call->unrecorded += more->unrecorded;
     call->untimed += more->untimed;
     call->failed += more->failed;
@@ -194,6 +193,32 @@ static void conclude_groups(profile_groups *list) {
     ARRAY_SORT(*list, by_group_weight);
 }
 
+/* Hosts whose clocks were never compared are taken to leave MPI_Init together. */
+static void rate_efficiency(profile *result, const run_input *in) {
+    uint32_t doubts = caveats_doubts_with_totals(in);
+    if (in->choice.calls_text || doubts & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED))
+        return;
+    workload load = {0};
+    int64_t begin_ns = INT64_MAX, end_ns = INT64_MIN, longest_ns = 0;
+    bool is_by_cpu = result->cores.is_descheduled;
+    for (size_t i = 0; i < result->ranks.count; i++) {
+        const profile_rank *rank = &result->ranks.items[i];
+        if (rank->may_overlap)
+            return;
+        workload_add(&load, rank->rank,
+                     is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
+                     rank->polling.doubtful_ns);
+        if (rank->begin_ns >= rank->end_ns)
+            continue;
+        begin_ns = lesser(begin_ns, rank->begin_ns);
+        end_ns = greater(end_ns, rank->end_ns);
+        longest_ns = greater(longest_ns, span_of(rank->begin_ns, rank->end_ns));
+    }
+    bool has_one_clock = longest_ns && !(doubts & DUMPI_DOUBT_CLOCKS);
+    result->efficiency =
+        efficiency_rate(&load, has_one_clock ? span_of(begin_ns, end_ns) : longest_ns, is_by_cpu);
+}
+
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
@@ -206,7 +231,9 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         conclude_groups(&result->groups[axis]);
     conclude_groups(&result->paths);
-    profile_add_findings(result, &in->choice);
+    if (tables & PROFILE_WITH_EFFICIENCY)
+        rate_efficiency(result, in);
+    profile_add_findings(result, in);
     profile_add_caveats(result, in, tables);
 }
 

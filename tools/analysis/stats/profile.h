@@ -5,12 +5,16 @@
 
 #include "analysis/call_tree.h"
 #include "analysis/cpu_use.h"
+#include "analysis/efficiency.h"
 #include "analysis/print.h"
 #include "lib/table.h"
 
 typedef struct profile_sums {
     uint64_t count;
     int64_t time_ns, cpu_ns;
+    int64_t before_ns;          /* between each call and its thread's last */
+    int64_t longest_ns;         /* of one call */
+    uint64_t shortest_inverted; /* so that 0 says that no call has a duration */
     int64_t bytes_sent, bytes_received, bytes_read, bytes_written;
     uint64_t unsized; /* operations whose bytes are unknown, and count as 0 */
     uint64_t at_most; /* receives that count with the room in their buffer */
@@ -36,7 +40,6 @@ typedef struct profile_call {
     const dumpi_signature *signature;
     profile_sums sums;
     profile_spread time; /* over all ranks that were read */
-    int64_t longest_ns;
     uint64_t unrecorded; /* made, but not in the trace and not in `sums`, whose count may be 0 */
     uint64_t untimed;    /* in `sums.count`, but with no duration */
     uint64_t failed, empty_polls;
@@ -52,6 +55,9 @@ typedef struct profile_rank {
     polling_sums polling;
     uint64_t threads, listeners;
     int64_t listener_ns, listener_mpi_ns; /* their parts of `thread_ns` and `time_ns` */
+    /* Without start-up and shutdown. `compute_ns` is what MPI and polling leave of that, listeners aside. */
+    int64_t begin_ns, end_ns, compute_ns;
+    bool may_overlap; /* several of its threads work in MPI, so that what they leave is unknown */
     cpu_use use;
     profile_counters counters;
 } profile_rank;
@@ -59,6 +65,8 @@ typedef struct profile_rank {
 typedef struct profile_thread {
     uint32_t rank, thread;
     bool is_listener;
+    bool lacks_role;  /* only single calls tell a listener */
+    bool is_unsummed; /* or whose the selected calls are, so `count` and `time_ns` are unknown */
     uint64_t count;
     int64_t time_ns, run_ns, polling_ns;
 } profile_thread;
@@ -108,8 +116,9 @@ typedef struct profile {
     polling_sums polling;
     uint64_t thread_count;
     contention cores;
-    uint64_t unreturned; /* calls */
-    profile_spread time; /* in MPI, without `setup_ns` */
+    efficiency efficiency; /* unknown unless asked for */
+    uint64_t unreturned;   /* calls */
+    profile_spread time;   /* in MPI, without `setup_ns` */
 
     ARRAY_OF(profile_call) calls;     /* by falling time, then count */
     ARRAY_OF(profile_rank) ranks;     /* those that were read, rising */
@@ -138,10 +147,13 @@ enum {
     PROFILE_TABLES
 };
 #define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path"
+#define PROFILE_WITH_EFFICIENCY (1U << PROFILE_TABLES)
+#define PROFILE_GROUPS_OF_CALLS (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION) /* totals have neither */
 #define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 
-/* Reads the selected ranks and calls, after survey_files(). Groups, paths and threads are computed only if
- * `tables` has their bits. Failures are reported to `in`, and the result has what could be read. */
+/* Reads the selected ranks and calls, after survey_files(). Groups, paths, threads and the efficiency are
+ * computed only if `tables` has their bits. Failures are reported to `in`, and the result has what could be
+ * read. */
 void profile_compute(profile *result, run_input *in, unsigned tables);
 void profile_print(output *out, const profile *result, print_style style);
 void profile_free(profile *result);
@@ -155,7 +167,7 @@ static inline bool profile_has_paths(const profile *result) {
 uint64_t profile_unrecorded(const profile *result);
 
 /* The last steps of profile_compute(). */
-void profile_add_findings(profile *result, const selection *choice);
+void profile_add_findings(profile *result, const run_input *in);
 void profile_add_caveats(profile *result, const run_input *in, unsigned tables);
 
 #endif

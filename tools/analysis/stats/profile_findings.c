@@ -3,6 +3,7 @@
 #include "analysis/findings.h"
 #include "analysis/stats/branches.h"
 #include "lib/units.h"
+#include "pass/single_calls.h"
 
 enum { MOST_NAMED = 3 };
 
@@ -121,16 +122,16 @@ static void find_waste(profile *result) {
 }
 
 /* The rank that spends least in MPI is often the one that the others wait for. */
-static void find_imbalance(profile *result) {
+static void find_imbalance(profile *result, bool has_calls) {
     const profile_spread *time = &result->time;
     int64_t rest_ns = span_of(result->setup_ns, result->thread_ns) / greater(1, (int64_t)result->ranks.count);
     if (time->min > time->max / 2 || span_of(time->min, time->max) <= rest_ns / 10)
         return;
     words_take(
         &result->findings,
-        memory_printf("rank %u spends %s in MPI and rank %u only %s; 'dumpi waits' says who waits for whom",
+        memory_printf("rank %u spends %s in MPI and rank %u only %s; 'dumpi waits' says who waits for whom%s",
                       time->max_rank, units_duration(time->max).text, time->min_rank,
-                      units_duration(time->min).text));
+                      units_duration(time->min).text, has_calls ? "" : ", from a trace"));
 }
 
 static void find_polling(profile *result) {
@@ -207,17 +208,20 @@ static void find_sources(profile *result) {
     }
 }
 
-void profile_add_findings(profile *result, const selection *choice) {
+void profile_add_findings(profile *result, const run_input *in) {
     if (lacks_cores(&result->cores))
         words_take(&result->findings, contention_finding(&result->cores));
-    find_share(result, choice);
+    find_share(result, &in->choice);
     find_listeners(result);
     find_costliest(result);
     if (profile_has_paths(result))
         find_sources(result);
     find_waste(result);
+    char *uneven = efficiency_finding(&result->efficiency);
+    if (uneven)
+        words_take(&result->findings, uneven);
     if (!lacks_cores(&result->cores))
-        find_imbalance(result);
+        find_imbalance(result, single_calls_exist(in));
     find_polling(result);
 }
 
@@ -239,6 +243,20 @@ static void add_call_caveats(profile *result) {
                       " never returned, with a time that is unknown");
 }
 
+static void add_group_caveats(profile *result, const run_input *in) {
+    const ranges *rings = &in->totals.ranks[DUMPI_TOTALS_BESIDE_RING];
+    bool has_dropped = false;
+    for (size_t i = 0; i < in->rank_count; i++)
+        has_dropped |= ranges_contain(rings, in->ranks[i]) &&
+                       dumpi_atlas_doubts(in->atlas, (int32_t)in->ranks[i]) & DUMPI_DOUBT_DROPPED;
+    if (has_dropped)
+        caveats_add(&result->caveats, "flight-recorder",
+                    "%s, so the figures by communicator and region are of each rank's own last stretch",
+                    dumpi_doubt_text(DUMPI_DOUBT_DROPPED));
+    caveats_add_single_calls(&result->caveats, in,
+                             "the figures by communicator and region lack all that only the totals have");
+}
+
 void profile_add_caveats(profile *result, const run_input *in, unsigned tables) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
@@ -251,7 +269,9 @@ void profile_add_caveats(profile *result, const run_input *in, unsigned tables) 
         CONSEQUENCE_IN_PLACE,
         {DUMPI_DOUBT_REGIONS, "the times of regions may be wrong"},
         {0}};
-    caveats_add_doubts(&result->caveats, in, consequences);
+    caveats_add_doubts_with_totals(&result->caveats, in, consequences);
+    if (tables & PROFILE_GROUPS_OF_CALLS && !selection_by_time(&in->choice))
+        add_group_caveats(result, in);
     if (lacks_cores(&result->cores))
         contention_add_caveat(&result->caveats, &result->cores, "wall times include waiting for a core");
     if (result->thread_count > result->ranks.count)

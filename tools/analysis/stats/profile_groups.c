@@ -45,7 +45,7 @@ struct grouping {
 };
 
 grouping *grouping_begin(unsigned tables, const dumpi_trace *trace) {
-    if (!(tables & (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION)))
+    if (!(tables & PROFILE_GROUPS_OF_CALLS))
         return NULL;
     grouping *groups = memory_zeroed(1, sizeof *groups);
     *groups = (grouping){.tables = tables,

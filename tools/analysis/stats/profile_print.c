@@ -72,6 +72,20 @@ static void bytes_cells(sheet *to, const table_context *on, const profile_sums *
     sheet_number(to, COLUMN(NULL, "at_most"), SHEET_COUNT, (int64_t)sums->at_most, SHEET_EXACT);
 }
 
+static void before_cell(sheet *to, const table_context *on, const profile_sums *sums) {
+    time_cell(to, on, NULL, "before_ns", sums->before_ns);
+}
+
+static void shortest_cell(sheet *to, const profile_sums *sums) {
+    int64_t ns = sums_shortest_ns(sums);
+    sheet_number(to, COLUMN(NULL, "shortest_ns"), SHEET_NS, ns, sheet_exact_if(ns >= 0));
+}
+
+static void length_cells(sheet *to, const table_context *on, const profile_sums *sums) {
+    shortest_cell(to, sums);
+    time_cell(to, on, NULL, "longest_ns", sums->longest_ns);
+}
+
 static void counter_row(sheet *to, const void *item, const void *context) {
     (void)context;
     const profile_counter *counter = item;
@@ -112,11 +126,13 @@ static void call_row(sheet *to, const void *item, const void *context) {
     sheet_share(to, title_if(on->of->timed, "of run"), call->sums.time_ns, on->of->thread_ns);
     spread_cells(to, on, &call->time);
     bytes_cells(to, on, &call->sums, call->signature);
-    time_cell(to, on, NULL, "longest_ns", call->longest_ns);
+    time_cell(to, on, NULL, "longest_ns", call->sums.longest_ns);
     sheet_number(to, COLUMN(NULL, "untimed"), SHEET_COUNT, (int64_t)call->untimed, SHEET_EXACT);
     sheet_number(to, COLUMN(NULL, "failed"), SHEET_COUNT, (int64_t)call->failed, SHEET_EXACT);
     sheet_number(to, COLUMN(NULL, "empty_polls"), SHEET_COUNT, (int64_t)call->empty_polls, SHEET_EXACT);
     counter_cells(to, on, &call->counters);
+    before_cell(to, on, &call->sums);
+    shortest_cell(to, &call->sums);
 }
 
 static void rank_row(sheet *to, const void *item, const void *context) {
@@ -135,6 +151,7 @@ static void rank_row(sheet *to, const void *item, const void *context) {
     time_cell(to, on, NULL, "polling_ns", rank->polling.all_ns);
     sheet_number(to, COLUMN(title_if(on->of->thread_count > on->of->ranks.count, "Threads"), "threads"),
                  SHEET_COUNT, (int64_t)rank->threads, SHEET_EXACT);
+    before_cell(to, on, &rank->sums);
 }
 
 static void thread_row(sheet *to, const void *item, const void *context) {
@@ -143,11 +160,17 @@ static void thread_row(sheet *to, const void *item, const void *context) {
     sheet_number(to, COLUMN("Rank", "rank"), SHEET_PLAIN, thread->rank, SHEET_EXACT);
     sheet_number(to, COLUMN("Thread", "thread"), SHEET_PLAIN, thread->thread, SHEET_EXACT);
     time_cell(to, on, "Run", "run_ns", thread->run_ns);
-    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)thread->count, SHEET_EXACT);
-    time_cell(to, on, "In MPI", "time_ns", thread->time_ns);
-    sheet_share(to, title_if(on->of->timed, "of run"), thread->time_ns, thread->run_ns);
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, (int64_t)thread->count,
+                 sheet_exact_if(!thread->is_unsummed));
+    sheet_number(to, COLUMN(title_if(on->of->timed, "In MPI"), "time_ns"), SHEET_NS, thread->time_ns,
+                 sheet_exact_if(on->of->timed && !thread->is_unsummed));
+    sheet_share(to, title_if(on->of->timed, "of run"), thread->time_ns,
+                thread->is_unsummed ? 0 : thread->run_ns);
     time_cell(to, on, title_if(on->of->polling.all_ns, "Polling"), "polling_ns", thread->polling_ns);
-    sheet_text(to, COLUMN("Role", "role"), thread->is_listener ? "listener" : "worker");
+    sheet_text(to, COLUMN("Role", "role"),
+               thread->lacks_role    ? NULL
+               : thread->is_listener ? "listener"
+                                     : "worker");
 }
 
 static void group_row(sheet *to, const void *item, const void *context) {
@@ -166,6 +189,9 @@ static void group_row(sheet *to, const void *item, const void *context) {
     spread_cells(to, on, &group->time);
     bytes_cells(to, on, &group->sums, group->signature);
     counter_cells(to, on, &group->counters);
+    before_cell(to, on, &group->sums);
+    if (on->axis == PROFILE_BY_SITE)
+        length_cells(to, on, &group->sums);
 }
 
 static void path_row(sheet *to, const void *item, const void *context) {
@@ -182,6 +208,8 @@ static void path_row(sheet *to, const void *item, const void *context) {
     spread_cells(to, on, &group->time);
     bytes_cells(to, on, &group->sums, group->signature);
     counter_cells(to, on, &group->counters);
+    before_cell(to, on, &group->sums);
+    length_cells(to, on, &group->sums);
 }
 
 typedef struct size_class {
@@ -318,6 +346,7 @@ static void total_row(sheet *to, const void *item, const void *context) {
     spread_cells(to, on, &of->time);
     bytes_cells(to, on, &of->all, NULL);
     counter_cells(to, on, &of->counters);
+    before_cell(to, on, &of->all);
 }
 
 void profile_print(output *out, const profile *result, print_style style) {
@@ -331,6 +360,10 @@ void profile_print(output *out, const profile *result, print_style style) {
         sheet_print_member(&on.to, total_row, &on);
     }
     findings_print(&on.to, style.format, &result->findings);
+    if (style.format == SHEET_JSON)
+        efficiency_json(&on.to, &result->efficiency);
+    else if (style.format == SHEET_TEXT)
+        efficiency_print(out, &result->efficiency);
     print_tables(&on, !chosen || style.format == SHEET_JSON ? chosen | usual : chosen);
     if (style.format == SHEET_TEXT && result->counters.count) {
         output_char(out, '\n');

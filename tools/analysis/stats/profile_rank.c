@@ -1,41 +1,10 @@
 #include "analysis/stats/profile_rank.h"
 
-#include "analysis/stats/path_sums.h"
-#include "analysis/stats/profile_groups.h"
+#include "analysis/stats/profile_reading.h"
 #include "analysis/stats/profile_sums.h"
 #include "analysis/thread_roles.h"
 #include "lib/fold_slice.h"
 #include <stdlib.h>
-
-typedef struct thread_state {
-    bool has_begun, has_counted;
-    int64_t first_ns, last_ns; /* whatever times are selected */
-    profile_thread sums;
-    int64_t *counts; /* of the counters, when it last left MPI */
-} thread_state;
-
-typedef struct reading {
-    profile *part;
-    const selection *choice;
-    const isendrecv_sizes *matched;
-    int64_t origin_ns;
-    bool selects_times;
-    unsigned masks;              /* of all calls together */
-    bool has_skipped, has_ended; /* the reader skipped the rank's first calls; it reached the last */
-    time_window window;
-    grouping *groups;
-    bool sums_paths;
-    path_sums paths;
-    /* An operation does not record its MPI_Imrecv. The table has the marks by request, if paths are summed.
-     */
-    dumpi_call_mark any_matched_receive;
-    table matched_receives;
-    profile_rank own;
-    int64_t nested_ns, nested_cpu_ns;
-    thread_state first_thread;
-    table threads;
-    profile_counters deltas; /* in and before the call at hand; the names are the trace's */
-} reading;
 
 /* `is_plain`, here and below, is a constant. It says that all calls count, with no groups, paths or counters.
  */
@@ -44,11 +13,7 @@ SPECIALIZED bool is_skipped(const reading *work, const dumpi_signature *signatur
 }
 
 static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
-    if (LIKELY(!call->thread))
-        return &work->first_thread;
-    thread_state *other = table_at(&work->threads, TABLE_KEY(call->thread));
-    other->sums.thread = call->thread;
-    return other;
+    return reading_thread(work, call->thread);
 }
 
 /* ---- Bytes ---- */
@@ -109,6 +74,13 @@ SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is
     dumpi_operation copy;
     if (op->flags & DUMPI_OPERATION_AT_MOST && work->matched->count)
         op = with_matched_size(work, op, &copy);
+    /* Of what completes after the last single call, the totals have only what receives bring. */
+    if (UNLIKELY(op->outcome == DUMPI_OUTCOME_PENDING) && work->has_totals_after &&
+        op->kind != DUMPI_OPERATION_RECEIVE) {
+        copy = *op;
+        copy.outcome = DUMPI_OUTCOME_DONE;
+        op = &copy;
+    }
     const dumpi_call_mark *counted_call = counted_call_of(work, op);
     if (is_skipped(work, counted_call->signature, is_plain))
         return;
@@ -163,15 +135,13 @@ static inline void extend_thread(reading *work, const dumpi_call *call) {
     thread->last_ns = greater(thread->last_ns, call->end_ns);
 }
 
-static inline void add_to_path(reading *work, const dumpi_call *call, int64_t time_ns, int64_t cpu_ns,
+static inline void add_to_path(reading *work, const dumpi_call *call, const profile_sums *sums,
                                const profile_counters *deltas) {
     path_sum *sum = path_sums_at(&work->paths, call->signature, call->path, call->site);
-    sum->sums.count++;
-    add_to(&sum->sums.time_ns, time_ns);
-    add_to(&sum->sums.cpu_ns, cpu_ns);
+    sums_add_times(&sum->sums, sums);
     if (call->depth) {
-        add_to(&sum->nested_ns, time_ns);
-        add_to(&sum->nested_cpu_ns, cpu_ns);
+        add_to(&sum->nested_ns, sums->time_ns);
+        add_to(&sum->nested_cpu_ns, sums->cpu_ns);
     }
     if (deltas->count)
         counters_add(&sum->counters, deltas);
@@ -183,13 +153,34 @@ static inline void add_to_path(reading *work, const dumpi_call *call, int64_t ti
             (dumpi_call_mark){call->signature, .site = call->site, .path = call->path};
 }
 
+/* A fold does not say which of its gaps lies before which call, so each gets the same. */
+static int64_t gap_in_fold(const dumpi_fold *fold) {
+    return (int64_t)((uint64_t)span_of(fold->time_ns, fold->span_ns) /
+                     (fold->calls + 1 ? fold->calls + 1 : 1));
+}
+
+static inline int64_t gap_before(const dumpi_event *event) {
+    const dumpi_fold *fold = event->call->fold;
+    return span_of(UNLIKELY(fold) ? (int64_t)((uint64_t)gap_in_fold(fold) * fold->calls) : event->paused_ns,
+                   event->gap_ns);
+}
+
+COLD static void note_setup(reading *work, const dumpi_call *call) {
+    int64_t time_ns = span_within(work->window, call->start_ns, call->end_ns);
+    if (call->signature->role == DUMPI_ROLE_INIT && !work->period.has_begin)
+        period_begin(&work->period, call->end_ns, time_ns);
+    else if (dumpi_is_world_finalize(call->signature) && !work->period.has_end)
+        period_end(&work->period, call->start_ns, time_ns);
+}
+
 SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile_counters *deltas,
                           bool is_plain) {
     const dumpi_call *call = event->call;
     profile_call *row = call_entry(work->part, call->signature);
     int64_t time_ns = span_of(call->start_ns, call->end_ns),
-            cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns);
+            cpu_ns = span_of(call->cpu_start_ns, call->cpu_end_ns), before_ns = gap_before(event);
     if (!is_plain && work->selects_times) {
+        before_ns = span_within(work->window, difference(call->start_ns, before_ns), call->start_ns);
         cpu_ns = part_within_window(work->window, cpu_ns, call->start_ns, call->end_ns);
         time_ns = span_within(work->window, call->start_ns, call->end_ns);
     }
@@ -197,15 +188,15 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     thread->count++;
     add_to(&thread->time_ns,
            (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns);
-    row->sums.count++;
-    add_to(&row->sums.time_ns, time_ns);
-    add_to(&row->sums.cpu_ns, cpu_ns);
-    row->longest_ns = greater(row->longest_ns, time_ns);
+    profile_sums sums = {.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns, .before_ns = before_ns};
     row->empty_polls += dumpi_call_is_failed_poll(call);
     if (call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME)) {
         row->untimed++;
         work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
+    } else {
+        sums_add_lengths(&sums, time_ns, time_ns);
     }
+    sums_add_times(&row->sums, &sums);
     if (call->error_class)
         row->failed++;
     if (call->depth && !is_region_edge(call->signature)) {
@@ -215,20 +206,25 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     if (deltas->count)
         counters_add(&row->counters, deltas);
     if (!is_plain && work->sums_paths)
-        add_to_path(work, call, time_ns, cpu_ns, deltas);
+        add_to_path(work, call, &sums, deltas);
     if (!is_plain && work->groups && !is_region_edge(call->signature))
-        grouping_add_call(work->groups, event,
-                          &(profile_sums){.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns}, deltas);
+        grouping_add_call(work->groups, event, &sums, deltas);
 }
 
 static void add_folded(reading *work, const dumpi_call *end, const dumpi_fold_part *part) {
-    profile_sums sums = {.count = part->count, .time_ns = part->time_ns, .cpu_ns = part->cpu_ns};
+    profile_sums sums = {.count = part->count,
+                         .time_ns = part->time_ns,
+                         .cpu_ns = part->cpu_ns,
+                         .before_ns = (int64_t)((uint64_t)gap_in_fold(end->fold) * part->count)};
+    /* Its shortest call is unknown, but no longer than the mean. */
+    if (end->mask & DUMPI_HAS_WALL_TIME && part->count)
+        sums_add_lengths(&sums, (int64_t)((uint64_t)greater(part->time_ns, 0) / part->count),
+                         part->longest_ns);
     profile_thread *thread = &thread_of(work, end)->sums;
     thread->count += part->count;
     add_to(&thread->time_ns, part->time_ns);
     profile_call *row = call_entry(work->part, part->signature);
     sums_add(&row->sums, &sums);
-    row->longest_ns = greater(row->longest_ns, part->longest_ns);
     row->empty_polls += part->signature->poll_param >= 0 ? part->count : 0;
     row->untimed += end->mask & DUMPI_HAS_WALL_TIME ? 0 : part->count;
     if (work->sums_paths)
@@ -274,6 +270,8 @@ SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plai
                                  is_in_time, &deltas);
     if (call->mask & DUMPI_HAS_WALL_TIME)
         extend_thread(work, call);
+    if (UNLIKELY(is_setup(call->signature)) && call->mask & DUMPI_HAS_WALL_TIME)
+        note_setup(work, call);
     if (!is_plain && work->groups)
         grouping_follow_polls(work->groups, event);
     if (UNLIKELY(call->fold))
@@ -309,11 +307,13 @@ SPECIALIZED void take_events(reading *work, reader *from, bool is_plain) {
 
 /* ---- The end ---- */
 
-static void add_unrecorded(reading *work, const dumpi_trace *trace) {
+static void add_unrecorded(reading *work, const dumpi_trace *trace, const dumpi_totals *totals) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
+        if (!signature || work->choice->skipped[label])
+            continue;
         uint64_t lacking =
-            signature && !work->choice->skipped[label] ? dumpi_trace_calls_lacking(trace, label) : 0;
+            totals ? dumpi_totals_calls_lacking(totals, label) : dumpi_trace_calls_lacking(trace, label);
         /* sst-dumpi counts MPI_Pcontrol, but has no record for it. */
         if (lacking && label != DUMPI_CALL_Pcontrol)
             call_entry(work->part, signature)->unrecorded = lacking;
@@ -324,10 +324,29 @@ static int by_thread(const void *left, const void *right) {
     return COMPARE(((const profile_thread *)left)->thread, ((const profile_thread *)right)->thread);
 }
 
-/* Returns when the last call ended. */
-static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each) {
+/* The time of the threads that are no listeners, in MPI and between polls. */
+typedef struct worker_times {
+    int64_t sum_ns, longest_ns;
+} worker_times;
+
+/* The sum of several threads' times says nothing of how long any of them was in MPI. */
+static void sum_period(reading *work, worker_times busy, int64_t first_ns, int64_t last_ns) {
     profile_rank *own = &work->own;
-    ranges listeners = work->threads.count ? thread_roles_find_listeners(run, own->rank) : (ranges){0};
+    const rank_period *period = &work->period;
+    own->begin_ns = greater(period->has_begin ? period->begin_ns : first_ns, work->window.from_ns);
+    own->end_ns = lesser(period->has_end ? period->end_ns : last_ns, work->window.to_ns);
+    int64_t length_ns = span_within(work->window, own->begin_ns, own->end_ns);
+    own->compute_ns = span_of(span_of(period->outside_ns, busy.sum_ns), length_ns);
+    own->may_overlap = span_of(busy.longest_ns, busy.sum_ns) > length_ns / 100;
+}
+
+/* Returns when the last call ended. */
+static int64_t sum_threads(reading *work, const reader *from, bool keeps_each) {
+    profile_rank *own = &work->own;
+    bool lacks_roles = work->threads.count && dumpi_trace_describe(from->trace)->totals == DUMPI_TOTALS_ONLY;
+    ranges listeners =
+        work->threads.count ? thread_roles_find_listeners(from->in->run, own->rank) : (ranges){0};
+    worker_times busy = {0};
     /* If --to has ended the reading, thread 0 was still running at the last selected time. */
     if (!work->has_ended && work->first_thread.has_begun && work->window.to_ns < INT64_MAX)
         work->first_thread.last_ns = work->window.to_ns;
@@ -342,6 +361,11 @@ static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each)
         sums->is_listener = ranges_contain(&listeners, sums->thread);
         if (!sums->count && !sums->run_ns)
             continue;
+        sums->lacks_role = lacks_roles;
+        int64_t busy_ns = sums->is_listener ? 0 : sums->time_ns;
+        add_to(&busy_ns, sums->is_listener ? 0 : sums->polling_ns);
+        add_to(&busy.sum_ns, busy_ns);
+        busy.longest_ns = greater(busy.longest_ns, busy_ns);
         own->threads++;
         own->listeners += sums->is_listener;
         add_to(&own->listener_ns, sums->is_listener ? sums->run_ns : 0);
@@ -356,7 +380,16 @@ static int64_t sum_threads(reading *work, const dumpi_run *run, bool keeps_each)
     table_free(&work->threads);
     ranges_free(&listeners);
     own->run_ns = span_within(work->window, first_ns, last_ns);
+    sum_period(work, busy, first_ns, last_ns);
     return first_ns <= last_ns ? greater(last_ns, work->window.from_ns) : work->window.from_ns;
+}
+
+static int64_t last_return(const reading *work) {
+    int64_t last_ns = work->first_thread.last_ns;
+    size_t position = 0;
+    for (const thread_state *thread; (thread = table_next(&work->threads, &position));)
+        last_ns = greater(last_ns, thread->last_ns);
+    return last_ns;
 }
 
 static void sum_calls(reading *work) {
@@ -375,7 +408,9 @@ static void sum_calls(reading *work) {
     }
 }
 
-void profile_read_rank(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched) {
+/* `totals` is NULL to go by the single calls alone. */
+static void read_part(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched,
+                      const dumpi_totals *totals) {
     const run_input *in = from->in;
     reading work = {.part = part,
                     .choice = &in->choice,
@@ -386,6 +421,7 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
                     .sums_paths = tables & (1U << PROFILE_BY_SITE | 1U << PROFILE_PATHS),
                     .any_matched_receive.signature = dumpi_signature_of(DUMPI_CALL_Imrecv),
                     .matched_receives = TABLE_OF(dumpi_call_mark),
+                    .has_totals_after = totals != NULL,
                     .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
     selection_window(&in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
@@ -393,21 +429,48 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
-    if (!work.groups && !work.sums_paths && !work.deltas.count && !work.selects_times &&
-        !work.choice->calls_text)
+    if (reader_has_all_in(from, totals))
+        work.has_ended = true;
+    else if (!work.groups && !work.sums_paths && !work.deltas.count && !work.selects_times &&
+             !work.choice->calls_text)
         take_events(&work, from, true);
     else
         take_events(&work, from, false);
+    /* Regions that are still open end with the single calls. */
+    int64_t calls_end_ns = totals ? last_return(&work) : INT64_MAX;
+    if (totals)
+        reading_add_totals(&work, from->trace, totals);
     part->timed = work.masks & DUMPI_HAS_WALL_TIME;
     part->has_cpu = work.masks & DUMPI_HAS_CPU_TIME;
-    add_unrecorded(&work, from->trace);
+    add_unrecorded(&work, from->trace, totals);
     sum_calls(&work);
-    int64_t end_ns = sum_threads(&work, in->run, tables & 1U << PROFILE_THREADS);
+    int64_t end_ns = sum_threads(&work, from, tables & 1U << PROFILE_THREADS);
     *ARRAY_ADD(part->ranks) = work.own;
     if (work.groups)
-        grouping_end(work.groups, part, &from->piece->code, lesser(end_ns, work.window.to_ns));
+        grouping_end(work.groups, part, &from->piece->code,
+                     lesser(lesser(end_ns, calls_end_ns), work.window.to_ns));
     path_sums_end(&work.paths, part, tables, work.choice->calls_text != NULL, &from->piece->code,
                   from->trace);
     table_free(&work.matched_receives);
     counters_free(&work.deltas);
+}
+
+/* Beside the flight recorder's totals, only the groups that those lack come from its calls. */
+static void read_groups(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched) {
+    profile *recorded = memory_zeroed(1, sizeof *recorded);
+    read_part(recorded, from, tables & PROFILE_GROUPS_OF_CALLS, matched, NULL);
+    memcpy(part->groups, recorded->groups, sizeof part->groups);
+    memset(recorded->groups, 0, sizeof recorded->groups);
+    profile_free(recorded);
+    free(recorded);
+}
+
+void profile_read_rank(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched) {
+    dumpi_totals *totals = reader_open_totals(from);
+    if (reader_has_all_in(from, totals) && tables & PROFILE_GROUPS_OF_CALLS) {
+        read_groups(part, from, tables, matched);
+        tables &= ~PROFILE_GROUPS_OF_CALLS;
+    }
+    read_part(part, from, tables, matched, totals);
+    dumpi_totals_close(totals);
 }

@@ -5,10 +5,28 @@
 #include "analysis/stats/profile.h"
 #include "lib/measure.h"
 
-static inline void sums_add(profile_sums *sums, const profile_sums *more) {
+static inline void sums_add_lengths(profile_sums *sums, int64_t shortest_ns, int64_t longest_ns) {
+    sums->longest_ns = greater(sums->longest_ns, longest_ns);
+    if (~(uint64_t)shortest_ns > sums->shortest_inverted)
+        sums->shortest_inverted = ~(uint64_t)shortest_ns;
+}
+
+/* -1 if no call has a duration. */
+static inline int64_t sums_shortest_ns(const profile_sums *sums) {
+    return (int64_t)~sums->shortest_inverted;
+}
+
+/* As sums_add(), for calls without their bytes. */
+static inline void sums_add_times(profile_sums *sums, const profile_sums *more) {
     sums->count += more->count;
     add_to(&sums->time_ns, more->time_ns);
     add_to(&sums->cpu_ns, more->cpu_ns);
+    add_to(&sums->before_ns, more->before_ns);
+    sums_add_lengths(sums, sums_shortest_ns(more), more->longest_ns);
+}
+
+static inline void sums_add(profile_sums *sums, const profile_sums *more) {
+    sums_add_times(sums, more);
     add_to(&sums->bytes_sent, more->bytes_sent);
     add_to(&sums->bytes_received, more->bytes_received);
     add_to(&sums->bytes_read, more->bytes_read);

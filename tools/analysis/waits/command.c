@@ -11,7 +11,7 @@ static int waits_main(const command *self, int argc, char **argv) {
                                       {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
     print_style style = analysis_parse(&given, &in, self, WAITS_TABLE_NAMES);
-    if (!analysis_open(&in, path))
+    if (!analysis_open(&in, path, ""))
         return STATUS_FAILURE;
     waits result;
     waits_compute(&result, &in);

@@ -95,35 +95,13 @@ static void sum_ranks(waits *result, waits_pass *pass, const pass_rank *last) {
     result->run_ns = last ? pass_span(pass, begin_ns, last->now_ns) : 0;
 }
 
-/* With no computing at all, nothing is out of balance. */
-static bool rate(const waits *result, bool doubt_is_work, waits_efficiency *out) {
-    double sum = 0, longest = 0;
+static void rate_efficiency(waits *result) {
+    workload load = {0};
     for (size_t i = 0; i < result->ranks.count; i++) {
         const waits_rank *rank = &result->ranks.items[i];
-        double own =
-            (double)waits_work_of(result, rank) + (double)(doubt_is_work ? rank->polling.doubtful_ns : 0);
-        sum += own;
-        longest = own > longest ? own : longest;
+        workload_add(&load, rank->rank, waits_work_of(result, rank), rank->polling.doubtful_ns);
     }
-    if (longest <= 0 || longest > (double)result->run_ns)
-        return false;
-    *out = (waits_efficiency){sum / (double)result->ranks.count / longest, longest / (double)result->run_ns,
-                              sum / (double)result->ranks.count / (double)result->run_ns};
-    return true;
-}
-
-static void rate_efficiency(waits *result) {
-    waits_efficiency if_work, *if_idle = &result->efficiency;
-    result->has_efficiency = rate(result, false, if_idle);
-    result->has_range =
-        result->has_efficiency && rate(result, true, &if_work) && if_work.parallel > if_idle->parallel + 0.01;
-    if (!result->has_range)
-        return;
-    bool gains_balance = if_work.load_balance > if_idle->load_balance;
-    result->least = (waits_efficiency){(gains_balance ? if_idle : &if_work)->load_balance,
-                                       if_idle->communication, if_idle->parallel};
-    result->most = (waits_efficiency){(gains_balance ? &if_work : if_idle)->load_balance,
-                                      if_work.communication, if_work.parallel};
+    result->efficiency = efficiency_rate(&load, result->run_ns, result->cores.is_descheduled);
 }
 
 /* Why the trace cannot separate computing from communicating, or NULL. */

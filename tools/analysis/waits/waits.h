@@ -5,6 +5,7 @@
 #define DUMPI_ANALYSIS_WAITS_WAITS_H
 
 #include "analysis/cpu_use.h"
+#include "analysis/efficiency.h"
 #include "analysis/print.h"
 
 typedef enum waits_kind {
@@ -47,11 +48,6 @@ typedef struct waits_thread {
     int64_t mpi_ns, polling_ns, waited_ns;
 } waits_thread;
 
-/* From 0 to 1: mean over longest computing time, longest over the run's time, and their product. */
-typedef struct waits_efficiency {
-    double load_balance, communication, parallel;
-} waits_efficiency;
-
 /* What the critical path spends on one rank up to and in one function. Polling counts as time in MPI. */
 typedef struct waits_step {
     uint32_t rank;
@@ -71,9 +67,7 @@ typedef struct waits {
     int64_t path_compute_ns, path_mpi_ns;
     ARRAY_OF(waits_step) path; /* the longest first */
 
-    bool has_efficiency, has_range;
-    waits_efficiency efficiency;
-    waits_efficiency least, most; /* as the doubtful time between polls is idle or work */
+    efficiency efficiency;
 
     ARRAY_OF(waits_thread) threads; /* by rank and thread */
     polling_sums polling;           /* over the selected ranks */

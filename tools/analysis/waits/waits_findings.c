@@ -92,21 +92,16 @@ static void find_causes(const waits *result, const totals *sums, ranking *into) 
     free(total);
 }
 
-static void find_imbalance(waits *result, const totals *sums) {
-    if (!result->has_efficiency ||
-        (result->has_range ? result->most : result->efficiency).load_balance >= 0.9)
-        return;
-    words_take(&result->findings,
-               memory_printf("the load is uneven: rank %u computes for %s%s, and the mean is %s",
-                             sums->busiest->rank, units_duration(waits_work_of(result, sums->busiest)).text,
-                             result->cores.is_descheduled ? " of CPU time" : "",
-                             units_duration(sums->mean_work_ns).text));
+static void find_imbalance(waits *result) {
+    char *finding = efficiency_finding(&result->efficiency);
+    if (finding)
+        words_take(&result->findings, finding);
 }
 
 /* A rank is then late because of the time that its own calls took. */
 static void find_slow_transfers(waits *result) {
     if (!result->has_path || result->path_mpi_ns / 2 <= result->path_compute_ns ||
-        lacks_cores(&result->cores) || result->has_range)
+        lacks_cores(&result->cores) || result->efficiency.has_range)
         return;
     int64_t length_ns = result->path_compute_ns;
     add_to(&length_ns, result->path_mpi_ns);
@@ -159,7 +154,7 @@ void waits_add_findings(waits *result, const waits_pass *pass) {
                     finding_of_polling(result->polling));
     ranking_move(&found, &result->findings);
     find_slow_transfers(result);
-    find_imbalance(result, &sums);
+    find_imbalance(result);
 }
 
 /* ---- Caveats ---- */
@@ -179,7 +174,7 @@ static void add_unmatched_caveat(waits *result, const unknowns *unknown) {
 }
 
 static void add_polling_caveat(waits *result, const unknowns *unknown) {
-    if (result->has_range ||
+    if (result->efficiency.has_range ||
         (result->polling.doubtful_ns && result->polling.doubtful_ns > result->run_ns / 50))
         caveats_add(&result->caveats, "polling",
                     "%s between failed polls may be idle or work; it counts as idle, so the efficiencies are "

@@ -91,26 +91,9 @@ static void print_table(json *to, const waits *of, print_style style, waits_tabl
     sheet_print(&plans[which]);
 }
 
-static void print_percent(output *out, const char *before, double least, double most) {
-    output_printf(out, most - least < 0.0005 ? "%s %.1f%%" : "%s %.1f%% to %.1f%%", before, 100 * least,
-                  100 * most);
-}
-
-static void print_efficiency(output *out, const waits *of) {
-    waits_efficiency least = of->has_range ? of->least : of->efficiency,
-                     most = of->has_range ? of->most : least;
-    output_printf(out, "\nOver %s%s:", units_duration(of->run_ns).text,
-                  of->cores.is_descheduled ? ", by CPU time" : "");
-    print_percent(out, " parallel efficiency", least.parallel, most.parallel);
-    print_percent(out, " = load balance", least.load_balance, most.load_balance);
-    print_percent(out, " x communication efficiency", least.communication, most.communication);
-    output_char(out, '\n');
-}
-
 static void print_text(json *to, const waits *of, print_style style, unsigned chosen) {
     output *out = to->out;
-    if (of->has_efficiency)
-        print_efficiency(out, of);
+    efficiency_print(out, &of->efficiency);
     if (chosen & 1U << WAITS_CAUSES && of->causes.count) {
         output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives",
                       units_duration(of->kind_ns[WAITS_LATE_SENDER]).text,
@@ -150,17 +133,6 @@ static void total_row(sheet *to, const void *item, const void *context) {
     time_cell(to, NULL, "doubtful_ns", of->polling.doubtful_ns, of->timed);
 }
 
-static void write_range(json *to, const waits *of) {
-    json_value(to, "efficiency_range");
-    if (of->has_range)
-        output_printf(to->out,
-                      "{\"parallel\":[%.6f,%.6f],\"load_balance\":[%.6f,%.6f],\"communication\":[%.6f,%.6f]}",
-                      of->least.parallel, of->most.parallel, of->least.load_balance, of->most.load_balance,
-                      of->least.communication, of->most.communication);
-    else
-        output_text(to->out, "null");
-}
-
 static void print_json(json *to, const waits *of, print_style style, unsigned chosen) {
     json_text(to, "verdict", of->verdict);
     sheet_print_member(to, total_row, of);
@@ -168,13 +140,7 @@ static void print_json(json *to, const waits *of, print_style style, unsigned ch
     print_table(to, of, style, WAITS_RANKS);
     if (chosen & 1U << WAITS_THREADS)
         print_table(to, of, style, WAITS_THREADS);
-    json_value(to, "efficiency");
-    if (of->has_efficiency)
-        output_printf(to->out, "{\"parallel\":%.6f,\"load_balance\":%.6f,\"communication\":%.6f}",
-                      of->efficiency.parallel, of->efficiency.load_balance, of->efficiency.communication);
-    else
-        output_text(to->out, "null");
-    write_range(to, of);
+    efficiency_json(to, &of->efficiency);
     if (!of->has_path) {
         json_value(to, "critical_path");
         output_text(to->out, "null");

@@ -2,6 +2,7 @@
 #include "inspect/dump/listing.h"
 #include "lib/message.h"
 #include "lib/progress.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 
 static int dump_main(const command *self, int argc, char **argv) {
@@ -22,6 +23,8 @@ static int dump_main(const command *self, int argc, char **argv) {
     if (!run_input_open(&in, path))
         return STATUS_FAILURE;
     survey_files(&in, format == LINE_TEXT && !calendar);
+    if (!single_calls_demand_and_tell(&in))
+        return run_input_close(&in);
 
     output out = output_standard();
     progress_begin("printing", true);

@@ -47,9 +47,7 @@ static void print_run(page *on, const run_input *in) {
     const dumpi_run_info *run = in->about;
     on->heading = "Trace";
     output *out = start_line(on);
-    escape_plain(out, run->single      ? dumpi_run_file_at(in->run, 0)->path
-                      : run->meta_path ? run->meta_path
-                                       : run->prefix);
+    escape_plain(out, run_input_name(in));
     output_printf(out, " (%s)\n", units_bytes(on->all->bytes).text);
     on->heading = "Started";
     output_printf(start_line(on), "%s%s",

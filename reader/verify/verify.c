@@ -1,6 +1,7 @@
 #include "trace/trace.h"
 
 #include "base/error.h"
+#include <dumpi/totals.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -175,6 +176,32 @@ static void verify_counts(const verifier *check, dumpi_error *err) {
                       "the footer disagrees with the call counts");
 }
 
+/* A job that was killed or still runs may have counted a call in one place and not yet in the other. */
+static void verify_summed(const dumpi_trace *trace, dumpi_error *err) {
+    const char *ending = dumpi_trace_property(trace, "ending");
+    if (trace->info.state != DUMPI_TRACE_FINISHED || !ending || strcmp(ending, "finalize") != 0)
+        return;
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
+        uint64_t room = trace->info.totals == DUMPI_TOTALS_BESIDE_RING
+                            ? dumpi_trace_calls_made(trace, label)
+                            : dumpi_trace_calls_lacking(trace, label);
+        if (dumpi_trace_calls_summed(trace, label) > room && dumpi_signature_of(label))
+            facts_damaged(trace, err,
+                          "the totals have %" PRIu64
+                          " calls of %s, but the call counts leave room for %" PRIu64,
+                          dumpi_trace_calls_summed(trace, label), dumpi_signature_of(label)->name, room);
+    }
+}
+
+static dumpi_result verify_totals(const dumpi_trace *trace, dumpi_error *err) {
+    dumpi_totals *totals;
+    dumpi_result result = dumpi_totals_open(trace, &totals, err);
+    dumpi_totals_close(totals);
+    if (!result)
+        verify_summed(trace, err);
+    return input_forgive(&trace->bin, result);
+}
+
 static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
     dumpi_trace *trace = check->trace;
     trace->window.rules.stop_at_qualified = false;
@@ -184,6 +211,8 @@ static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
         result = verify_records(check, err);
     if (!result && !check->findings && trace->info.footer_called)
         verify_counts(check, err);
+    if (!result && !check->findings && trace->info.totals)
+        result = verify_totals(trace, err);
     if (!result && trace->bin.packed)
         packed_file_verify(trace, err);
     return result;
