@@ -8,7 +8,7 @@
 
 /* CPU time nearly always equals the wall time. */
 static uint8_t *put_times(uint8_t *at, int64_t wall_ns, int64_t cpu_ns) {
-    return put_signed(put_varint(at, (uint64_t)wall_ns), (int64_t)((uint64_t)cpu_ns - (uint64_t)wall_ns));
+    return put_signed(put_varint(at, (uint64_t)wall_ns), cpu_ns - wall_ns);
 }
 
 uint8_t *fold_encode(uint8_t *at, const dumpi_fold *fold, uint32_t anchor) {
@@ -20,6 +20,25 @@ uint8_t *fold_encode(uint8_t *at, const dumpi_fold *fold, uint32_t anchor) {
         end = put_varint(put_times(end, part->time_ns, part->cpu_ns), (uint64_t)part->longest_ns);
     }
     return entry_close(at, end, ENTRY_FOLD, anchor);
+}
+
+static bool are_times(int64_t wall_ns, int64_t cpu_ns) {
+    return wall_ns >= 0 && wall_ns <= LONGEST_NS && cpu_ns >= 0 && cpu_ns - wall_ns <= LONGEST_NS;
+}
+
+bool fold_is_sound(const dumpi_fold *fold) {
+    if (!fold->part_count || fold->part_count > DUMPI_MAX_FOLD_PARTS)
+        return false;
+    uint64_t polls = 0;
+    for (const dumpi_fold_part *part = fold->parts; part < fold->parts + fold->part_count; part++) {
+        if (!fold_admits(part->signature) || part->path > LIMIT_PATHS || !part->count ||
+            part->count > MOST_CALLS || !are_times(part->time_ns, part->cpu_ns) ||
+            !are_times(part->longest_ns, 0))
+            return false;
+        polls += part->signature->poll_param >= 0 ? part->count : 0;
+    }
+    return are_times(fold->span_ns, fold->cpu_span_ns) &&
+           are_times(fold->long_gap_ns, fold->long_gap_cpu_ns) && fold->long_gaps <= polls + 1;
 }
 
 static uint64_t take_up_to(cursor *in, uint64_t most) {
@@ -39,22 +58,18 @@ bool fold_decode(cursor payload, decoded_fold *out) {
     dumpi_fold *fold = &out->shown;
     *fold = (dumpi_fold){.parts = out->parts};
     take_times(&payload, &fold->span_ns, &fold->cpu_span_ns);
-    fold->long_gaps = take_up_to(&payload, MOST_CALLS);
+    fold->long_gaps = cursor_varint(&payload);
     take_times(&payload, &fold->long_gap_ns, &fold->long_gap_cpu_ns);
-    fold->part_count = (size_t)take_up_to(&payload, DUMPI_MAX_FOLD_PARTS);
-    for (dumpi_fold_part *part = out->parts; part < out->parts + fold->part_count; part++) {
-        *part = (dumpi_fold_part){
+    for (uint64_t left = take_up_to(&payload, DUMPI_MAX_FOLD_PARTS); left; left--) {
+        dumpi_fold_part part = {
             .signature = dumpi_signature_of((unsigned)take_up_to(&payload, DUMPI_LABEL_LARGE - 1))};
-        part->path = (uint32_t)take_up_to(&payload, LIMIT_PATHS);
-        part->count = take_up_to(&payload, MOST_CALLS);
-        take_times(&payload, &part->time_ns, &part->cpu_ns);
-        part->longest_ns = (int64_t)take_up_to(&payload, LONGEST_NS);
-        if (!fold_admits(part->signature) || !part->count)
+        part.path = (uint32_t)take_up_to(&payload, LIMIT_PATHS);
+        part.count = cursor_varint(&payload);
+        take_times(&payload, &part.time_ns, &part.cpu_ns);
+        part.longest_ns = (int64_t)take_up_to(&payload, LONGEST_NS);
+        if (!part.signature)
             return false;
-        fold->calls += part->count;
-        fold->polls += part->signature->poll_param >= 0 ? part->count : 0;
-        fold->time_ns += part->time_ns;
-        fold->cpu_ns += part->cpu_ns;
+        fold_add_part(fold, out->parts, part);
     }
-    return !payload.overrun && fold->calls && fold->long_gaps <= fold->polls + 1;
+    return !payload.overrun && fold_is_sound(fold);
 }

@@ -3,6 +3,7 @@
 #define DUMPI_CODEC_FOLD_H
 
 #include "codec/extension.h"
+#include "codec/fold_part.h"
 
 enum { FOLD_BOUND = ENTRY_HEAD_SIZE + (6 + 6 * DUMPI_MAX_FOLD_PARTS) * VARINT_MAX };
 
@@ -10,10 +11,6 @@ typedef struct decoded_fold {
     dumpi_fold shown;
     dumpi_fold_part parts[DUMPI_MAX_FOLD_PARTS];
 } decoded_fold;
-
-static inline bool fold_admits(const dumpi_signature *signature) {
-    return signature && (signature->poll_param >= 0 || signature->label == DUMPI_CALL_Wtime);
-}
 
 /* Writes a whole entry. The sums over the parts, and their sites, are not stored. */
 uint8_t *fold_encode(uint8_t *at, const dumpi_fold *fold, uint32_t anchor);

@@ -133,19 +133,13 @@ static dumpi_result start_chunk(writer *out, record_room room, int16_t cpu_era, 
     return stage_has_room(&out->staged, room) || map_buffer(out, room) ? DUMPI_OK : write_failure(out, err);
 }
 
-/* The entry is committed with the call that follows. It is read back, since an import may bring any numbers.
- */
-static bool stage_fold(writer *out, const dumpi_fold *fold) {
-    stage *staged = &out->staged;
+/* The entry is committed with the call that follows. */
+static void stage_fold(stage *staged, const dumpi_fold *fold) {
     uint8_t *start = staged->extension + staged->extension_length;
     uint8_t *end = fold_encode(start, fold, (uint32_t)(staged->body_at - staged->body));
-    decoded_fold written;
-    if (!fold_decode((cursor){start + ENTRY_HEAD_SIZE, end, false}, &written))
-        return false;
     staged->extension_length += (uint32_t)(end - start);
     for (size_t i = 0; i < fold->part_count; i++)
         stage_count(staged, fold->parts[i].signature->label, fold->parts[i].count);
-    return true;
 }
 
 dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) {
@@ -155,6 +149,8 @@ dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) 
     if (counted && call->counter_count != out->counter_count)
         return error_set(err, DUMPI_EINVAL, "%s: a call has %u counters, but the trace names %u", out->path,
                          call->counter_count, out->counter_count);
+    if (call->fold && !(dumpi_call_is_failed_poll(call) && fold_is_sound(call->fold)))
+        return error_set(err, DUMPI_EINVAL, "%s: a fold is malformed, or ends in no failed poll", out->path);
     record *made = &out->header->frames[0];
     made->label = signature->label;
     made->mask = call->mask & (uint8_t)~MASK_QUALIFIED;
@@ -184,9 +180,8 @@ dumpi_result writer_call(writer *out, const dumpi_call *call, dumpi_error *err) 
         if (result != DUMPI_OK)
             return result;
     }
-    if (call->fold && !(dumpi_call_is_failed_poll(call) && call->fold->part_count <= DUMPI_MAX_FOLD_PARTS &&
-                        stage_fold(out, call->fold)))
-        return error_set(err, DUMPI_EINVAL, "%s: a fold is malformed, or ends in no failed poll", out->path);
+    if (call->fold)
+        stage_fold(&out->staged, call->fold);
     stage_append(&out->staged, made, 0);
     stage_count(&out->staged, made->label, 1);
     return DUMPI_OK;

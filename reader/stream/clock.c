@@ -48,3 +48,25 @@ clock_piece clock_piece_at(const clock_model *model, int64_t local_ns) {
     return (clock_piece){knots[low].local_ns, knots[low].offset_ns, (uint64_t)length_ns,
                          (double)(knots[high].offset_ns - knots[low].offset_ns) / (double)length_ns};
 }
+
+static int64_t stretched(int64_t ns, double factor) {
+    return (int64_t)((double)ns * factor + 0.5);
+}
+
+void clock_correct_fold(const clock_model *model, int64_t local_ns, decoded_fold *fold) {
+    dumpi_fold *sums = &fold->shown;
+    int64_t span_ns =
+        time_since(clock_correct(model, local_ns), clock_correct(model, time_since(local_ns, sums->span_ns)));
+    /* A file may claim any drift. */
+    if (span_ns == sums->span_ns || span_ns < 0 || span_ns > 2 * sums->span_ns)
+        return;
+    double factor = (double)span_ns / (double)sums->span_ns;
+    sums->span_ns = span_ns;
+    sums->long_gap_ns = stretched(sums->long_gap_ns, factor);
+    sums->time_ns = 0;
+    for (dumpi_fold_part *part = fold->parts; part < fold->parts + sums->part_count; part++) {
+        part->time_ns = stretched(part->time_ns, factor);
+        part->longest_ns = stretched(part->longest_ns, factor);
+        sums->time_ns += part->time_ns;
+    }
+}

@@ -2,6 +2,7 @@
 #ifndef DUMPI_STREAM_CLOCK_H
 #define DUMPI_STREAM_CLOCK_H
 
+#include "codec/fold.h"
 #include "rules/spell.h"
 #include <dumpi/reader.h>
 
@@ -54,7 +55,10 @@ static inline int64_t clock_correct(const clock_model *model, int64_t local_ns) 
     return clock_correct_in(&piece, local_ns);
 }
 
-/* The same, but quick for a time near the last. */
+/* Stretches a fold that ends at `local_ns` as the correction stretches that time. */
+void clock_correct_fold(const clock_model *model, int64_t local_ns, decoded_fold *fold);
+
+/* The same as clock_correct(), but quick for a time near the last. */
 static inline int64_t clock_correct_next(clock_model *model, int64_t local_ns) {
     if ((uint64_t)time_since(local_ns, model->recent.from_ns) >= model->recent.length_ns)
         model->recent = clock_piece_at(model, local_ns);

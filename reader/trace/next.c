@@ -32,7 +32,11 @@ static dumpi_result read_generally(dumpi_trace *trace, const dumpi_call **out, d
         usual_prefix_expect_none(&trace->expected);
     else
         usual_prefix_expect(&trace->expected, &dec->call, trace->info.cpu_bias, trace->info.wall_bias);
-    return trace->corrects && dec->call.mask & DUMPI_HAS_WALL_TIME ? correct_times(trace) : DUMPI_OK;
+    if (!trace->corrects || !(dec->call.mask & DUMPI_HAS_WALL_TIME))
+        return DUMPI_OK;
+    if (dec->call.fold)
+        clock_correct_fold(&trace->clock, dec->call.start_ns, &dec->fold);
+    return correct_times(trace);
 }
 
 /* Being cold, it moves the quick readers' exits out of their way. */

@@ -268,11 +268,15 @@ static int64_t find_sole_thread(const dumpi_trace *trace) {
 /* The offset in the main stream, and in the extension stream, of the end of what may begin by `time_ns`. */
 static void find_horizon(dumpi_trace *trace, int64_t time_ns) {
     const catalog *all = &trace->bin.packed->packets;
+    /* A packet knows when its first call began, but not when that call's fold did. */
+    bool may_have_folds = trace->chunked && (trace->folded.length || !trace->counts.length);
+    int64_t lead_ns = may_have_folds ? DUMPI_LONGEST_FOLD_NS : 0;
     size_t end = all->count;
     for (; end; end--) {
         const packet *item = catalog_at(all, end - 1);
-        if (item->flags & PACKET_LOST || (item->calls && (item->first_start_ns == INT64_MIN ||
-                                                          in_view(trace, item->first_start_ns) <= time_ns)))
+        if (item->flags & PACKET_LOST ||
+            (item->calls && (item->first_start_ns == INT64_MIN ||
+                             in_view(trace, time_since(item->first_start_ns, lead_ns)) <= time_ns)))
             break;
     }
     const packet *last = catalog_at(all, end ? end - 1 : 0);

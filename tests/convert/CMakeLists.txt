@@ -3,7 +3,7 @@ add_executable(list_export list_export.c)
 add_executable(long_arguments long_arguments.c)
 target_link_libraries(long_arguments PRIVATE dumpi_common)
 
-foreach(name otf2 ctf paraver arrows)
+foreach(name otf2 ctf paraver arrows folds)
     dumpi_add_shell_test(export_${name} ${name}.sh)
 endforeach()
 dumpi_add_shell_test(export_heph heph.sh PEERS heph)

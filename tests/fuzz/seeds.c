@@ -53,6 +53,7 @@ static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
         sample_set_path(&made, path);
         sample_commit(&made);
     }
+    sample_folds(&made);
     sample_sends(&made, sends);
     made.now_ns += SECONDS(65536);
     sample_variety(&made);

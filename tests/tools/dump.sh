@@ -43,9 +43,9 @@ expect_equal "$(query_trace . 'map(.unfinished // .depth // .name // .counters /
 expect_equal "$(TZ=UTC-1 query_calls . .start_time --ranks 1 --calendar)" 2023-11-14T23:15:00.000000500+01:00
 
 capture dumpi dump --format csv --calls 'barrier,MPI_ssend' .
-expect_output 0 "rank,thread,call,start_ns,end_ns,cpu_start_ns,cpu_end_ns,depth,error,unfinished,args,name,counters,site" \
-    '0,0,MPI_Ssend,100000009000,100000009000,90,90,0,,1,"{""count"":1,""datatype"":""MPI_INT"",""dest"":1,""tag"":9,""comm"":""MPI_COMM_WORLD""}",,,' \
-    '1,0,MPI_Barrier,100000000500,100000000600,10,10,0,,0,"{""comm"":""MPI_COMM_WORLD""}",,"{""CYCLES"":[10,25],""MISSES"":[7,7]}",'
+expect_output 0 "rank,thread,call,start_ns,end_ns,cpu_start_ns,cpu_end_ns,depth,error,unfinished,args,name,counters,site,folded,span_ns,longest_ns" \
+    '0,0,MPI_Ssend,100000009000,100000009000,90,90,0,,1,"{""count"":1,""datatype"":""MPI_INT"",""dest"":1,""tag"":9,""comm"":""MPI_COMM_WORLD""}",,,,,,' \
+    '1,0,MPI_Barrier,100000000500,100000000600,10,10,0,,0,"{""comm"":""MPI_COMM_WORLD""}",,"{""CYCLES"":[10,25],""MISSES"":[7,7]}",,,,'
 
 selected() {
     query_trace . 'map(.call[4:]) | join(" ")' "$@"

@@ -11,6 +11,15 @@ make_trace() {
     printf '%s\n' "${@:3}" | scripted_trace t "$2"
 }
 
+# folded_run NAME OPTION LINE...: as make_trace. A call starts every microsecond, and a fold from 2.1 to 1003 us has
+# 600 tests of 100 ns, one of 700 ns and 399 calls of MPI_Wtime of 20 ns.
+folded_run() {
+    local test="Test request=2 flag=0"
+    make_trace "$1" 1 "rank 0 $2" "define datatype 9 - 4" Init "Irecv count=1 datatype=9 source=0 tag=0 comm=2 request=2" \
+        "$test" "folded $test @repeat=600" "folded Wtime @ns=20 @repeat=399" "folded $test @ns=700" "$test" "${@:3}"
+    printf '%s\n' numprocs=1 fileprefix=t >t.meta
+}
+
 # flip_bit FILE OFFSET
 flip_bit() {
     local byte

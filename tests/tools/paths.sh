@@ -28,10 +28,10 @@ expect_equal "$(without_offsets dumpi dump --paths . | grep -o ' at .*')" " at m
  at app+0x10 < (cut)"
 expect_equal "$(without_offsets dumpi dump . | grep -o ' at .*' | xargs)" "at main at halo at halo at halo at app+0x10"
 dumpi dump --paths --calendar --format csv . >paths.csv
-expect_match "$(head -n 1 paths.csv)" ',site,start_time,path,path_cut$'
-expect_equal "$(sed -E 's/,("\[.*\]"|path|),[^,]*$//' paths.csv)" "$(dumpi dump --calendar --format csv .)"
-expect_equal "$(sed -En 's/.*,"(\[.*\])",([01])$/\1/p' paths.csv | sed 's/""/"/g')" "$(query_calls . '.path // empty' --paths)"
-expect_equal "$(sed 's/.*,//' paths.csv | paste -sd ,)" "path_cut,0,0,0,1,1,"
+expect_match "$(head -n 1 paths.csv)" ',site,start_time,path,path_cut,folded,span_ns,longest_ns$'
+expect_equal "$(sed -E 's/,("\[.*\]"|path|),[^,]*((,[^,]*){3})$/\2/' paths.csv)" "$(dumpi dump --calendar --format csv .)"
+expect_equal "$(sed -En 's/.*,"(\[.*\])",([01]),,,$/\1/p' paths.csv | sed 's/""/"/g')" "$(query_calls . '.path // empty' --paths)"
+expect_equal "$(sed -E 's/(,[^,]*){3}$//; s/.*,//' paths.csv | paste -sd ,)" "path_cut,0,0,0,1,1,"
 
 # ---- Copies ----
 

@@ -1,18 +1,21 @@
 /* scripted_trace PREFIX RANKS < SCRIPT writes PREFIX-RANK.bin files through the real writer. A line is one
  * of:
  *
- *   rank N [host=H] [counter=LABEL]... [keep=BYTES] [classic]    begins a rank's file
+ *   rank N [host=H] [counter=LABEL]... [keep=BYTES] [chunk=BYTES] [classic]    begins a rank's file
  *   CALL [ARGUMENT=VALUE]... [@DETAIL[=N]]...          a call; by default 100 ns long, 1000 ns after the last
  *   define KIND ID NAME NUMBER...                      NAME is - for none; a NUMBER may be a call's name
  *   property|keyval NAME VALUE,  name KEY NAME,  address KEY OFFSET FILE BUILD_ID
  *   frame NUMBER CALLER SITE [FUNCTION [FLAGS]],  path NUMBER FRAME      for @path=NUMBER
+ *   folded CALL [@DETAIL[=N]]...                       as a call, but in the fold that the next call ends
  *   skipped CALL N
  *   end ENDING                                         otherwise the files are left as by a kill
  *
  * Lists have commas, a status is SOURCE/TAG/BYTES[/ERROR/CANCELLED], and %XX in a word is that byte. */
 #include "base/compiler.h"
 #include "codec/constants.h"
+#include "codec/fold_part.h"
 #include "container/writer.h"
+#include "rules/spell.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +28,11 @@ static writer *out;
 static uint32_t counter_count;
 static int64_t now_ns, cpu_ns;
 static dumpi_error err;
+
+/* The fold that is being put together, and the gap since its last poll. */
+static dumpi_fold fold;
+static dumpi_fold_part fold_parts[DUMPI_MAX_FOLD_PARTS];
+static int64_t last_end_ns, last_cpu_ns, fold_gap_ns, fold_gap_cpu_ns;
 
 static void require(bool condition, const char *what) {
     if (condition)
@@ -81,13 +89,15 @@ static void begin_rank(char **words) {
                      .user = "user"};
     writer_options options = {0};
     for (words += 2; *words; words++) {
-        require_known(*words, (const char *[]){"host", "counter", "classic", "keep", NULL});
+        require_known(*words, (const char *[]){"host", "counter", "classic", "keep", "chunk", NULL});
         if (value_of(*words, "host"))
             head.host = value_of(*words, "host");
         if (value_of(*words, "counter"))
             head.counter_names[head.counter_count++] = value_of(*words, "counter");
         if (strcmp(*words, "classic") == 0)
             head.flags = PROLOGUE_CLASSIC_VALUES;
+        if (value_of(*words, "chunk"))
+            options.buffer_size = (size_t)number(value_of(*words, "chunk"));
         if (value_of(*words, "keep"))
             options = (writer_options){.buffer_size = 4096,
                                        .keep_bytes = (uint64_t)number(value_of(*words, "keep"))};
@@ -145,10 +155,55 @@ static int64_t detail(char **words, const char *key, int64_t otherwise) {
     return otherwise;
 }
 
-static void write_call(char **words) {
+/* For each call after the fold's start, up to and with the one that ends it. */
+static void extend_fold(const dumpi_call *call, bool is_folded) {
+    fold_gap_ns += call->start_ns - last_end_ns;
+    fold_gap_cpu_ns += call->cpu_start_ns - last_cpu_ns;
+    fold.span_ns += (is_folded ? call->end_ns : call->start_ns) - last_end_ns;
+    fold.cpu_span_ns += (is_folded ? call->cpu_end_ns : call->cpu_start_ns) - last_cpu_ns;
+    if (call->signature->poll_param < 0)
+        return;
+    if (fold_gap_ns > SPIN_NS) {
+        fold.long_gaps++;
+        fold.long_gap_ns += fold_gap_ns;
+        fold.long_gap_cpu_ns += fold_gap_cpu_ns;
+    }
+    fold_gap_ns = fold_gap_cpu_ns = 0;
+}
+
+static void fold_call(const dumpi_call *call) {
+    dumpi_fold_part *part = fold_parts;
+    while (part < fold_parts + fold.part_count &&
+           (part->signature != call->signature || part->path != call->path))
+        part++;
+    require(part < fold_parts + DUMPI_MAX_FOLD_PARTS, "a fold has too many parts");
+    if (part == fold_parts + fold.part_count)
+        fold_add_part(&fold, fold_parts, (dumpi_fold_part){call->signature, .path = call->path});
+    int64_t ns = call->end_ns - call->start_ns;
+    part->count++;
+    part->time_ns += ns;
+    part->cpu_ns += call->cpu_end_ns - call->cpu_start_ns;
+    part->longest_ns = ns > part->longest_ns ? ns : part->longest_ns;
+}
+
+static void put_call(dumpi_call call, bool is_folded) {
+    if (is_folded || fold.part_count)
+        extend_fold(&call, is_folded);
+    last_end_ns = call.end_ns;
+    last_cpu_ns = call.cpu_end_ns;
+    if (is_folded) {
+        fold_call(&call);
+        return;
+    }
+    call.fold = fold.part_count ? &fold : NULL;
+    must(writer_call(out, &call, &err));
+    fold = (dumpi_fold){0};
+}
+
+static void write_call(char **words, bool is_folded) {
     static const int64_t counters[] = {10, 25, 7, 7};
-    static const char *const details[] = {"@thread", "@unfinished", "@depth", "@error", "@site", "@repeat",
-                                          "@gap",    "@ns",         "@cpu",   "@path",  NULL};
+    static const char *const details[] = {"@thread", "@unfinished", "@depth", "@error", "@site",   "@repeat",
+                                          "@gap",    "@ns",         "@cpu",   "@path",  "@cpu_ns", NULL};
     static argument_room rooms[DUMPI_MAX_ARGS];
     dumpi_value args[DUMPI_MAX_ARGS] = {0};
     dumpi_call call = {.signature = dumpi_signature_named(words[0]),
@@ -181,8 +236,9 @@ static void write_call(char **words) {
     for (int64_t left = detail(words, "@repeat", 1); left > 0; left--) {
         call.start_ns = now_ns += detail(words, "@gap", 1000);
         call.end_ns = call.start_ns + (call.flags ? 0 : detail(words, "@ns", 100));
-        call.cpu_start_ns = call.cpu_end_ns = cpu_ns += detail(words, "@cpu", 10);
-        must(writer_call(out, &call, &err));
+        call.cpu_start_ns = cpu_ns += detail(words, "@cpu", 10);
+        call.cpu_end_ns = call.cpu_start_ns + detail(words, "@cpu_ns", 0);
+        put_call(call, is_folded);
     }
 }
 
@@ -228,8 +284,11 @@ static void run_line(char **words) {
     } else if (strcmp(words[0], "end") == 0) {
         must(writer_close(out, words[1], &err));
         out = NULL;
+    } else if (strcmp(words[0], "folded") == 0) {
+        require(words[1], "folded needs a call");
+        write_call(words + 1, true);
     } else {
-        write_call(words);
+        write_call(words, false);
     }
 }
 

@@ -42,8 +42,7 @@ static void subtract_polling(cpu_use *use, const dumpi_polling *polling, time_wi
 /* Its gaps are all short, and so are nearly all of its calls. */
 static void add_fold(cpu_use *use, const dumpi_call *call, time_window window) {
     fold_slice slice;
-    if (!fold_slice_of(call, window, &slice))
-        return;
+    fold_slice_of(call, window, NULL, &slice);
     add_to(&use->gap_ns, span_of(slice.fold.time_ns, slice.fold.span_ns));
     add_to(&use->call_ns, slice.fold.time_ns);
     for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++)

@@ -25,6 +25,9 @@ static void add_call(thread_life *life, const dumpi_call *call, int64_t main_com
     bool is_local = signature->role == DUMPI_ROLE_LOCAL && signature->poll_param < 0;
     if (life->has_just_polled)
         add_to(&life->receiving_ns, span_of(life->last_ns, call->start_ns));
+    for (size_t i = 0; life->has_just_polled && call->fold && i < call->fold->part_count; i++)
+        if (!awaits_messages(call->fold->parts[i].signature))
+            add_to(&life->receiving_ns, -call->fold->parts[i].time_ns);
     if (awaits_messages(signature))
         add_to(&life->receiving_ns, span_of(call->start_ns, call->end_ns));
     life->has_just_polled = is_local ? life->has_just_polled : dumpi_call_is_failed_poll(call);

@@ -1,5 +1,6 @@
 #include "convert/entries.h"
 
+#include "lib/fold_slice.h"
 #include "lib/symbols.h"
 #include "pass/loop.h"
 #include "pass/reader.h"
@@ -32,6 +33,7 @@ const dumpi_param entry_details[DETAIL_COUNT] = {
     [DETAIL_END] = NUMBER("end_ns"),
     [DETAIL_REGION] = TEXT("region"),
     [DETAIL_PATH] = NUMBER("path"),
+    [DETAIL_FOLDED] = NUMBER("folded"),
 };
 
 static const dumpi_param rank_fields[] = {NUMBER("rank"),
@@ -56,7 +58,12 @@ static const dumpi_param rank_fields[] = {NUMBER("rank"),
                                             NUMBER("checkpoint")},
                          frame_fields[] = {NUMBER("frame"), NUMBER("caller"), BITS("site"), BITS("function"),
                                            BITS("flags")},
-                         path_fields[] = {NUMBER("path"), NUMBER("frame")};
+                         path_fields[] = {NUMBER("path"), NUMBER("frame")},
+                         fold_fields[] = {
+                             NUMBER("span_ns"),     NUMBER("cpu_span_ns"),        NUMBER("long_gaps"),
+                             NUMBER("long_gap_ns"), NUMBER("long_gap_cpu_ns"),    NUMBERS("paths"),
+                             NUMBERS("counts"),     NUMBERS("time_ns"),           NUMBERS("cpu_ns"),
+                             NUMBERS("longest_ns"), FIELD("calls", STRING, TEXTS)};
 
 #define SIGNATURE(entry_label, entry_name, fields)                                                           \
     [(entry_label)-ENTRY_RANK] = {.name = (entry_name),                                                      \
@@ -76,6 +83,7 @@ const dumpi_signature entry_signatures[] = {
     SIGNATURE(ENTRY_OBJECT, "dumpi_definition", object_fields),
     SIGNATURE(ENTRY_FRAME, "dumpi_frame", frame_fields),
     SIGNATURE(ENTRY_PATH, "dumpi_path", path_fields),
+    SIGNATURE(ENTRY_FOLDED, "dumpi_fold", fold_fields),
 };
 
 typedef struct held_definition {
@@ -191,10 +199,9 @@ static void put_pairs(entry_walk *walk, unsigned label, const dumpi_property *pa
 
 static void put_unrecorded(entry_walk *walk) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
-        uint64_t made = dumpi_signature_of(label) ? dumpi_trace_calls_made(walk->from.trace, label) : 0,
-                 held = made ? dumpi_trace_calls_held(walk->from.trace, label) : 0;
-        if (made > held)
-            put_fact(walk, ENTRY_UNRECORDED, (dumpi_value[]){number_value(label), bits_value(made - held)});
+        uint64_t lacking = dumpi_signature_of(label) ? dumpi_trace_calls_lacking(walk->from.trace, label) : 0;
+        if (lacking)
+            put_fact(walk, ENTRY_UNRECORDED, (dumpi_value[]){number_value(label), bits_value(lacking)});
     }
 }
 
@@ -301,7 +308,8 @@ static void add_rare_details(entry_walk *walk, const dumpi_call *call) {
     }
 }
 
-static void put_call(entry_walk *walk, const dumpi_call *call) {
+/* `folded` is 0, or the number of calls that it stands for. */
+static void put_call(entry_walk *walk, const dumpi_call *call, uint64_t folded) {
     export_entry *item = &walk->item;
     item->signature = call->signature;
     item->args = call->args;
@@ -318,7 +326,54 @@ static void put_call(entry_walk *walk, const dumpi_call *call) {
         add_detail(item, DETAIL_COUNTERS,
                    (dumpi_value){.number = 2 * (int64_t)call->counter_count, .numbers = call->counters});
     add_rare_details(walk, call);
+    if (folded)
+        add_detail(item, DETAIL_FOLDED, bits_value(folded));
     walk->sink->put(walk->self, item);
+}
+
+static void put_fold(entry_walk *walk, const dumpi_fold *fold) {
+    int64_t lists[FOLD_CALLS][DUMPI_MAX_FOLD_PARTS];
+    dumpi_value names[DUMPI_MAX_FOLD_PARTS];
+    dumpi_value fields[] = {[FOLD_SPAN] = number_value(fold->span_ns),
+                            [FOLD_CPU_SPAN] = number_value(fold->cpu_span_ns),
+                            [FOLD_LONG_GAPS] = bits_value(fold->long_gaps),
+                            [FOLD_LONG_GAP] = number_value(fold->long_gap_ns),
+                            [FOLD_LONG_GAP_CPU] = number_value(fold->long_gap_cpu_ns),
+                            [FOLD_CALLS] = {.number = (int64_t)fold->part_count, .items = names}};
+    for (size_t i = 0; i < fold->part_count; i++) {
+        const dumpi_fold_part *part = &fold->parts[i];
+        names[i] = text_value(part->signature->name);
+        lists[FOLD_PATHS][i] = part->path;
+        lists[FOLD_COUNTS][i] = (int64_t)part->count;
+        lists[FOLD_TIMES][i] = part->time_ns;
+        lists[FOLD_CPU_TIMES][i] = part->cpu_ns;
+        lists[FOLD_LONGEST][i] = part->longest_ns;
+    }
+    for (fold_field field = FOLD_PATHS; field < FOLD_CALLS; field++)
+        fields[field] = (dumpi_value){.number = (int64_t)fold->part_count, .numbers = lists[field]};
+    put_fact(walk, ENTRY_FOLDED, fields);
+}
+
+/* As an entry, a fold needs the call that ends it. */
+static void take_fold(entry_walk *walk, const dumpi_call *end, bool has_end) {
+    for (size_t i = 0; i < end->fold->part_count; i++)
+        walk->counts[end->fold->parts[i].signature->label].read += end->fold->parts[i].count;
+    if (!has_end && !walk->sink->lays_out_folds)
+        return;
+    const run_input *in = walk->from.in;
+    time_window window;
+    selection_window(&in->choice, in->origin_ns, &window.from_ns, &window.to_ns);
+    fold_slice slice;
+    fold_slice_of(end, window, in->choice.skipped, &slice);
+    for (size_t i = 0; i < slice.fold.part_count; i++) {
+        walk->counts[slice.parts[i].signature->label].given += slice.parts[i].count;
+        if (walk->sink->lays_out_folds) {
+            dumpi_call span = fold_part_as_span(end, &slice, i);
+            put_call(walk, &span, slice.parts[i].count);
+        }
+    }
+    if (slice.fold.part_count && !walk->sink->lays_out_folds)
+        put_fold(walk, &slice.fold);
 }
 
 static void take_call(entry_walk *walk, const dumpi_call *call) {
@@ -332,16 +387,19 @@ static void take_call(entry_walk *walk, const dumpi_call *call) {
     bool is_selected = selection_has_call(&walk->from.in->choice, call, walk->from.in->origin_ns);
     walk->counts[call->signature->label].read++;
     walk->counts[call->signature->label].given += is_selected;
+    if (call->fold)
+        take_fold(walk, call, is_selected);
     if (is_selected)
-        put_call(walk, call);
+        put_call(walk, call, 0);
 }
 
 /* So that a part of a run is not taken for the whole when it is imported. */
 static void put_left_out(entry_walk *walk) {
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const struct label_count *count = &walk->counts[label];
-        uint64_t held =
-            walk->from.has_skipped ? dumpi_trace_calls_held(walk->from.trace, label) : count->read;
+        uint64_t held = walk->from.has_skipped ? dumpi_trace_calls_held(walk->from.trace, label) +
+                                                     dumpi_trace_calls_folded(walk->from.trace, label)
+                                               : count->read;
         if (held > count->given)
             put_fact(walk, ENTRY_UNRECORDED,
                      (dumpi_value[]){number_value(label), bits_value(held - count->given)});

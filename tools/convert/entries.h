@@ -18,6 +18,7 @@ enum {
     ENTRY_OBJECT,
     ENTRY_FRAME,
     ENTRY_PATH,
+    ENTRY_FOLDED,
     ENTRY_LABEL_LIMIT
 };
 
@@ -36,8 +37,24 @@ typedef enum entry_detail {
     DETAIL_END,
     DETAIL_REGION,
     DETAIL_PATH,
+    DETAIL_FOLDED, /* see `lays_out_folds` */
     DETAIL_COUNT
 } entry_detail;
+
+/* The fields of ENTRY_FOLDED. Those from FOLD_PATHS on are lists with an element for each part. */
+typedef enum fold_field {
+    FOLD_SPAN,
+    FOLD_CPU_SPAN,
+    FOLD_LONG_GAPS,
+    FOLD_LONG_GAP,
+    FOLD_LONG_GAP_CPU,
+    FOLD_PATHS,
+    FOLD_COUNTS,
+    FOLD_TIMES,
+    FOLD_CPU_TIMES,
+    FOLD_LONGEST,
+    FOLD_CALLS
+} fold_field;
 
 enum { ENTRY_USUAL_MASK = DUMPI_HAS_STATUSES | DUMPI_HAS_WALL_TIME | DUMPI_HAS_THREAD };
 
@@ -81,10 +98,11 @@ typedef struct entry_sink {
     void (*release)(void *own);
     bool is_quiet;               /* another walk follows, which reports damage */
     const sink_sharing *sharing; /* or NULL */
+    bool lays_out_folds; /* it gets a call for each part, as on a timeline, in place of ENTRY_FOLDED */
 } entry_sink;
 
 /* Gives the entries of each selected rank: the ENTRY_RANK, the facts, then the calls as they returned, each
- * after its definitions. `out` may be NULL; a failed write to it is the caller's to report. */
+ * after its definitions and its fold. `out` may be NULL; a failed write to it is the caller's to report. */
 bool entries_walk(conversion *job, const entry_sink *sink, void *whole, output *out);
 
 #endif

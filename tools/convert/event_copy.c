@@ -35,6 +35,11 @@ static const dumpi_call *copy_call(event_store *store, const dumpi_call *origina
             detach(store, call.signature->params[i].shape, &args[i]);
     call.args = args;
     call.counters = duplicate(store, call.counters, 2 * (size_t)call.counter_count, sizeof *call.counters);
+    if (call.fold) {
+        dumpi_fold fold = *call.fold;
+        fold.parts = duplicate(store, fold.parts, fold.part_count, sizeof *fold.parts);
+        call.fold = duplicate(store, &fold, 1, sizeof fold);
+    }
     return duplicate(store, &call, 1, sizeof call);
 }
 

@@ -67,6 +67,8 @@ static void read_regions(region_survey *found, reader *from) {
     table keys = TABLE_OF(bool);
     for (const dumpi_call *call; (call = reader_next_call(from));) {
         found->has_call[call->signature->label] = true;
+        for (size_t i = 0; call->fold && i < call->fold->part_count; i++)
+            found->has_call[call->fold->parts[i].signature->label] = true;
         if (!is_region_edge(call->signature) || table_find(&keys, TABLE_KEY(key_of(call))))
             continue;
         (void)table_at(&keys, TABLE_KEY(key_of(call)));
@@ -79,7 +81,8 @@ void regions_survey(region_survey *found, reader *from) {
     bool has_edges = false;
     for (unsigned label = 0; reader_has_counts(from) && label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *call = dumpi_signature_of(label);
-        found->has_call[label] = call && dumpi_trace_calls_held(from->trace, label);
+        found->has_call[label] = call && (dumpi_trace_calls_held(from->trace, label) ||
+                                          dumpi_trace_calls_folded(from->trace, label));
         has_edges |= found->has_call[label] && is_region_edge(call);
     }
     if (has_edges || !reader_has_counts(from))

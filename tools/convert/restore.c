@@ -1,5 +1,6 @@
 #include "convert/restore.h"
 
+#include "codec/fold_part.h"
 #include "lib/message.h"
 #include "lib/units.h"
 #include <inttypes.h>
@@ -109,9 +110,17 @@ static bool is_within_limits(const dumpi_value *value, dumpi_shape shape) {
 
 /* ---- Ranks ---- */
 
+/* The call that ends it is lost. */
+static void drop_fold(restorer *from) {
+    for (size_t i = 0; i < from->fold.part_count; i++)
+        target_count_skipped(from->to, from->fold_parts[i].signature->label, from->fold_parts[i].count);
+    from->fold.part_count = 0;
+}
+
 void restorer_end_rank(restorer *from) {
     if (!from->is_in_rank)
         return;
+    drop_fold(from);
     target *to = from->to;
     to->lacks |= from->first_call ? LACKS_START : 0;
     /* The formats count the dropped start among their losses, Heph in 32 bits. */
@@ -290,15 +299,47 @@ static int64_t detail_or(const export_entry *item, entry_detail which, int64_t o
     return has_detail(item, which) ? item->details[which].number : otherwise;
 }
 
+static uint32_t known_path(restorer *from, int64_t path) {
+    if ((uint64_t)path <= from->path_count)
+        return (uint32_t)path;
+    lose_paths(from);
+    return 0;
+}
+
+static const char *put_fold(restorer *from, const dumpi_value *args) {
+    drop_fold(from);
+    int64_t count = args[FOLD_CALLS].number;
+    for (fold_field field = FOLD_PATHS; field < FOLD_CALLS; field++)
+        if (args[field].number != count || count > DUMPI_MAX_FOLD_PARTS)
+            return "a fold's lists have impossible lengths";
+    for (int64_t i = 0; i < count; i++) {
+        const dumpi_signature *called = restorer_signature(from, text_of(&args[FOLD_CALLS].items[i]));
+        if (!fold_admits(called))
+            return "a fold has a call that cannot be folded";
+        from->fold_parts[i] = (dumpi_fold_part){.signature = called,
+                                                .path = known_path(from, args[FOLD_PATHS].numbers[i]),
+                                                .count = (uint64_t)args[FOLD_COUNTS].numbers[i],
+                                                .time_ns = args[FOLD_TIMES].numbers[i],
+                                                .cpu_ns = args[FOLD_CPU_TIMES].numbers[i],
+                                                .longest_ns = args[FOLD_LONGEST].numbers[i]};
+    }
+    from->fold = (dumpi_fold){.span_ns = args[FOLD_SPAN].number,
+                              .cpu_span_ns = args[FOLD_CPU_SPAN].number,
+                              .long_gaps = (uint64_t)args[FOLD_LONG_GAPS].number,
+                              .long_gap_ns = args[FOLD_LONG_GAP].number,
+                              .long_gap_cpu_ns = args[FOLD_LONG_GAP_CPU].number,
+                              .part_count = (size_t)count,
+                              .parts = from->fold_parts};
+    return NULL;
+}
+
 static void put_call(restorer *from, const export_entry *item) {
     int64_t usual_mask = ENTRY_USUAL_MASK | (has_detail(item, DETAIL_CPU_START) ? DUMPI_HAS_CPU_TIME : 0) |
                          (has_detail(item, DETAIL_COUNTERS) ? DUMPI_HAS_COUNTERS : 0);
     uint64_t depth = (uint64_t)detail_or(item, DETAIL_DEPTH, 0);
-    uint64_t path = (uint64_t)detail_or(item, DETAIL_PATH, 0);
-    if (path > from->path_count) {
-        lose_paths(from);
-        path = 0;
-    }
+    uint32_t path = known_path(from, detail_or(item, DETAIL_PATH, 0));
+    if (dumpi_poll_of(item->signature, item->args, item->present) != DUMPI_POLL_FAILED)
+        drop_fold(from);
     const int64_t known_bits = ENTRY_USUAL_MASK | DUMPI_HAS_CPU_TIME | DUMPI_HAS_COUNTERS;
     target_call(from->to,
                 &(dumpi_call){.signature = item->signature,
@@ -317,7 +358,9 @@ static void put_call(restorer *from, const export_entry *item) {
                               .error_class = (int32_t)detail_or(item, DETAIL_ERROR, 0),
                               .error_code = (int32_t)detail_or(item, DETAIL_ERROR_CODE, 0),
                               .site = (uint64_t)detail_or(item, DETAIL_SITE, 0),
-                              .path = (uint32_t)path});
+                              .path = path,
+                              .fold = from->fold.part_count ? &from->fold : NULL});
+    from->fold.part_count = 0;
 }
 
 const char *restorer_put(restorer *from) {
@@ -330,6 +373,8 @@ const char *restorer_put(restorer *from) {
         return begin_rank(from);
     if (!from->is_in_rank || item->rank != from->to->head.rank)
         return "it does not follow its rank's dumpi_rank";
+    if (item->signature->label == ENTRY_FOLDED)
+        return put_fold(from, item->args);
     if (entry_is_call(item))
         put_call(from, item);
     else

@@ -22,6 +22,8 @@ typedef struct restorer {
     ARRAY_OF(uint16_t) depths; /* of the rank's frames */
     uint32_t path_count;
     bool lacks_paths; /* and has said so */
+    dumpi_fold fold;  /* that the next call ends, if it has parts */
+    dumpi_fold_part fold_parts[DUMPI_MAX_FOLD_PARTS];
 } restorer;
 
 restorer restorer_for(target *to);

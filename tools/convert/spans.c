@@ -1,5 +1,6 @@
 #include "convert/spans.h"
 
+#include "lib/fold_slice.h"
 #include "pass/loop.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct open_span {
     const timeline_region *region;
     bool is_call, is_shown;
     int64_t start_ns;
+    const dumpi_fold_part *folded;
 } open_span;
 
 typedef struct held_call {
@@ -75,6 +77,7 @@ static span_edge edge_of(rank_walk *walk, span_thread *on, const open_span *span
                        .start_ns = span->start_ns,
                        .region = span->region,
                        .event = span->is_call ? cause : NULL,
+                       .folded = span->folded,
                        .has_shares = !on->held.count,
                        .counter_count = is_counted ? cause->call->counter_count : 0,
                        .counters = is_counted ? cause->call->counters : NULL};
@@ -122,8 +125,30 @@ static void end_region(rank_walk *walk, span_thread *on, const timeline_region *
         close_span(walk, on, ns, on->open.count == count ? cause : NULL);
 }
 
+/* In a trace without times its spans take none. */
+NOT_INLINED static void show_fold(rank_walk *walk, span_thread *on, const dumpi_event *end) {
+    const run_input *in = walk->line->in;
+    time_window window;
+    selection_window(&in->choice, in->origin_ns, &window.from_ns, &window.to_ns);
+    fold_slice slice;
+    fold_slice_of(end->call, window, NULL, &slice);
+    for (size_t i = 0; i < slice.fold.part_count; i++) {
+        dumpi_call call = fold_part_as_span(end->call, &slice, i);
+        dumpi_event event = {DUMPI_EVENT_CALL, end->rank, end->trace, &call, .number = end->number};
+        *ARRAY_ADD(on->open) =
+            (open_span){.region = regions_find(&walk->regions, &call),
+                        .is_call = true,
+                        .start_ns = timeline_start_at(walk->line, call.start_ns, end->number),
+                        .folded = &slice.parts[i]};
+        show_open_spans(walk, on, &event);
+        close_span(walk, on, timeline_start_at(walk->line, call.end_ns, end->number), &event);
+    }
+}
+
 static void begin_call(rank_walk *walk, span_thread *on, const dumpi_event *event) {
     const dumpi_call *call = event->call;
+    if (UNLIKELY(call->fold))
+        show_fold(walk, on, event);
     int64_t start_ns = timeline_start_at(walk->line, call->start_ns, event->number);
     on->seen_ns = start_ns;
     bool is_call = !is_region_edge(call->signature);

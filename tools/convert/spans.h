@@ -1,5 +1,6 @@
 /* A timeline as viewers want it: on each thread, spans that nest properly and whose times never go back. A
- * span is a selected call, or a function or region of the program. Each rank is walked alone, on any thread.
+ * span is a selected call, a part of a fold, or a function or region of the program. Each rank is walked
+ * alone, on any thread.
  */
 #ifndef DUMPI_CONVERT_SPANS_H
 #define DUMPI_CONVERT_SPANS_H
@@ -25,10 +26,11 @@ typedef struct span_edge {
     span_thread *on;
     int64_t ns, start_ns; /* of this edge, and of the span */
     const timeline_region *region;
-    const dumpi_event *event; /* NULL unless the span is an MPI call */
-    bool has_shares;          /* dumpi_operation_share() may be used on the event's operations */
-    uint32_t counter_count;   /* at most as many as the rank has names for */
-    const int64_t *counters;  /* see span_counter() */
+    const dumpi_event *event;      /* NULL unless the span is an MPI call */
+    const dumpi_fold_part *folded; /* NULL, or what that call stands for: see fold_part_as_span() */
+    bool has_shares;               /* dumpi_operation_share() may be used on the event's operations */
+    uint32_t counter_count;        /* at most as many as the rank has names for */
+    const int64_t *counters;       /* see span_counter() */
 } span_edge;
 
 static inline int64_t span_counter(const span_edge *edge, size_t index) {

@@ -1,6 +1,8 @@
 #include "convert/target.h"
 
+#include "codec/fold_part.h"
 #include "container/meta.h"
+#include "lib/fold_slice.h"
 #include "lib/message.h"
 #include "lib/units.h"
 #include "pass/loop.h"
@@ -181,7 +183,23 @@ static const char *fault_of(const target *to, const dumpi_call *call) {
         return "a CPU time out of range";
     if (call->mask & DUMPI_HAS_COUNTERS && call->counter_count != to->head.counter_count)
         return "the wrong number of counters";
+    if (call->fold && !fold_is_sound(call->fold))
+        return "an impossible fold";
     return call->depth > MOST_DEPTH ? "too many calls around it" : NULL;
+}
+
+/* Counts the folded calls that are not selected, and returns the call with the others. */
+static dumpi_call select_fold(target *to, const dumpi_call *end, bool is_selected, fold_slice *slice) {
+    time_window window;
+    selection_window(to->choice, to->origin_ns, &window.from_ns, &window.to_ns);
+    window = (time_window){is_selected ? window.from_ns : INT64_MAX, INT64_MAX};
+    fold_slice_of(end, (time_window){INT64_MIN, window.from_ns}, NULL, slice);
+    for (size_t i = 0; i < slice->fold.part_count; i++)
+        writer_count_skipped(to->file, slice->parts[i].signature->label, slice->parts[i].count);
+    fold_slice_of(end, window, NULL, slice);
+    dumpi_call kept = *end;
+    kept.fold = slice->fold.part_count ? &slice->fold : NULL;
+    return kept;
 }
 
 void target_call(target *to, const dumpi_call *call) {
@@ -202,13 +220,20 @@ void target_call(target *to, const dumpi_call *call) {
         to->ending = NULL;
     if (!is_writing(to))
         return;
-    if (!selection_has_time(to->choice, call, to->origin_ns)) {
+    bool is_selected = selection_has_time(to->choice, call, to->origin_ns);
+    fold_slice slice;
+    dumpi_call kept;
+    if (call->fold) {
+        kept = select_fold(to, call, is_selected, &slice);
+        call = &kept;
+    }
+    if (!is_selected) {
         writer_count_skipped(to->file, call->signature->label, 1);
         return;
     }
     dumpi_error err;
     check(to, writer_call(to->file, call, &err), &err);
-    to->calls++;
+    to->calls += 1 + (call->fold ? call->fold->calls : 0);
 }
 
 void target_define(target *to, const dumpi_definition *definition) {

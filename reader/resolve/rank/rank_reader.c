@@ -163,10 +163,12 @@ static thread_clock *measure_gap(rank_reader *rank, const dumpi_call *call) {
                                                                   TABLE_KEY(call->thread), sizeof *clock);
     int64_t gap_ns = time_since(call->start_ns, clock->end_ns),
             cpu_gap_ns = time_since(call->cpu_start_ns, clock->cpu_end_ns);
-    if (UNLIKELY(call->fold)) {
-        gap_ns = call->fold->span_ns - call->fold->time_ns;
-        cpu_gap_ns = call->fold->cpu_span_ns - call->fold->cpu_ns;
-        clock->mask = call->mask;
+    const dumpi_fold *fold = call->fold;
+    if (UNLIKELY(fold)) {
+        /* A trace that has lost its start may begin with one. */
+        gap_ns = time_since(clock->mask ? gap_ns : fold->span_ns, fold->time_ns);
+        cpu_gap_ns = time_since(clock->mask ? cpu_gap_ns : fold->cpu_span_ns, fold->cpu_ns);
+        clock->mask = clock->mask ? clock->mask : call->mask;
     }
     rank->gap_ns = clock->mask & call->mask & DUMPI_HAS_WALL_TIME && gap_ns > 0 ? gap_ns : 0;
     rank->cpu_gap_ns = clock->mask & call->mask & DUMPI_HAS_CPU_TIME && cpu_gap_ns > 0 ? cpu_gap_ns : 0;

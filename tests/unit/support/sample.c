@@ -110,6 +110,22 @@ void sample_variety(sample *made) {
     sample_sends(made, 2);
 }
 
+void sample_folds(sample *made) {
+    const dumpi_fold_part parts[] = {
+        {dumpi_signature_named("Test"), SAMPLE_SITES + 2, 2, 5, 400, 0, 90},
+        {dumpi_signature_named("Wtime"), .count = 4, .time_ns = 80, .longest_ns = 20}};
+    const dumpi_fold fold = {.span_ns = 990, .part_count = COUNT_OF(parts), .parts = parts};
+    static const char *const polls[][2] = {{"Test", "request=2 flag=0"},
+                                           {"Test", "request=2 flag=0"},
+                                           {"Request_get_status", "request=5000000000 flag=0"},
+                                           {"Improbe", "source=0 tag=0 comm=2 flag=0"}};
+    for (size_t i = 0; i < COUNT_OF(polls); i++) {
+        sample_begin(made, polls[i][0], polls[i][1])->fold = i ? &fold : NULL;
+        sample_set_path(made, 2);
+        sample_commit(made);
+    }
+}
+
 void sample_close(sample *made) {
     assert_ok(writer_close(made->out, "finalize", &failure));
     made->out = NULL;

@@ -41,6 +41,10 @@ static inline void sample_set_path(sample *made, uint32_t path) {
 /* Nine calls and two definitions, which use every kind of extension entry. The first three need none. */
 void sample_variety(sample *made);
 
+/* Four failed polls, of which the last three end a fold: a record, one with an amendment, and a call in the
+ * extension stream. Each fold has 5 calls of MPI_Test from path 2, and 4 of MPI_Wtime. */
+void sample_folds(sample *made);
+
 void sample_close(sample *made);
 void sample_free(sample *made);
 

@@ -38,6 +38,14 @@ static void transcribe_value(const dumpi_value *value, dumpi_shape shape, buffer
     buffer_printf(out, "]");
 }
 
+static void transcribe_fold(const dumpi_fold *fold, buffer *out) {
+    buffer_printf(out, " fold %" PRId64, fold->span_ns);
+    for (const dumpi_fold_part *part = fold->parts; part < fold->parts + fold->part_count; part++)
+        buffer_printf(out, " {%s %" PRIx64 " %" PRIu32 " %" PRIu64 " %" PRId64 " %" PRId64 "}",
+                      part->signature->name, part->site, part->path, part->count, part->time_ns,
+                      part->longest_ns);
+}
+
 static void transcribe_unusual(const dumpi_call *call, buffer *out) {
     if (call->cpu_start_ns || call->cpu_end_ns)
         buffer_printf(out, " cpu %" PRId64 "..%" PRId64, call->cpu_start_ns, call->cpu_end_ns);
@@ -53,6 +61,8 @@ static void transcribe_unusual(const dumpi_call *call, buffer *out) {
         buffer_printf(out, " site %" PRIx64, call->site);
     if (call->path)
         buffer_printf(out, " path %" PRIu32, call->path);
+    if (call->fold)
+        transcribe_fold(call->fold, out);
     for (size_t i = 0; i < call->counter_count; i++)
         buffer_printf(out, " counter %" PRId64 "..%" PRId64, call->counters[2 * i],
                       call->counters[2 * i + 1]);

@@ -29,7 +29,7 @@ void captioner_skip(captioner *writer, const dumpi_event *event) {
         scope_ids_take_event(table_at(&writer->ids, TABLE_KEY(event->rank)), event);
 }
 
-const char *captioner_describe(captioner *writer, const dumpi_event *event) {
+const char *captioner_describe(captioner *writer, const dumpi_event *event, uint64_t folded) {
     const dumpi_call *call = event->call;
     scope_ids *ids = table_at(&writer->ids, TABLE_KEY(event->rank));
     scope_ids_take_event(ids, event);
@@ -54,6 +54,8 @@ const char *captioner_describe(captioner *writer, const dumpi_event *event) {
     }
     if (call->flags & DUMPI_IS_UNFINISHED)
         json_bool(&to, "unfinished", true);
+    if (folded)
+        json_unsigned(&to, "folded", folded);
     json_close(&to, '}');
     return output_string(&writer->object);
 }

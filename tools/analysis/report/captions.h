@@ -22,8 +22,9 @@ typedef struct captioner {
 
 captioner captioner_new(symbols *code);
 void captioner_free(captioner *writer);
-/* The caption of the event's call; good until the next one. */
-const char *captioner_describe(captioner *writer, const dumpi_event *event);
+/* The caption of the event's call; good until the next one. `folded` is 0, or the number of calls that it
+ * stands for. */
+const char *captioner_describe(captioner *writer, const dumpi_event *event, uint64_t folded);
 
 /* For a call that gets no caption, but may make a communicator that later ones name. */
 void captioner_skip(captioner *writer, const dumpi_event *event);

@@ -29,7 +29,7 @@ static bool is_too_fine(const slices *all) {
     return last >= MOST_IN_STRIP || (last && (last + 1) * all->strips.count > MOST_SLICES);
 }
 
-void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t end_ns) {
+void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t end_ns, double share) {
     if (end_ns > all->end_ns)
         all->end_ns = end_ns;
     for (; is_too_fine(all); all->shift++)
@@ -41,7 +41,8 @@ void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t en
     while (start_ns < end_ns) {
         int64_t index = start_ns >> all->shift, edge = (index + 1) << all->shift;
         int64_t until = edge < end_ns ? edge : end_ns;
-        sums->items[index] = saturated_sum(sums->items[index], until - start_ns);
+        sums->items[index] =
+            saturated_sum(sums->items[index], (int64_t)((double)(until - start_ns) * share + 0.5));
         start_ns = until;
     }
 }

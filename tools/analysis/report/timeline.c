@@ -5,7 +5,7 @@
 #include "analysis/report/clocks.h"
 #include "analysis/report/slices.h"
 #include "analysis/report/visits.h"
-#include "lib/measure.h"
+#include "lib/fold_slice.h"
 #include <stdlib.h>
 
 /* Bytes of the page for single calls and messages. Once they are over the first, the shortest are dropped
@@ -28,6 +28,8 @@ typedef struct bar {
     int64_t weight_ns; /* the lowest are dropped first when the page is full */
     uint32_t row, caption;
     activity kind;
+    /* Of a part of a fold: its calls, and how much earlier the fold begins and how much later it ends. */
+    uint32_t folded, before_ns, after_ns;
 } bar;
 
 typedef struct arrow {
@@ -111,14 +113,22 @@ static size_t arrow_size(const arrow *message) {
            number_size(message->tag);
 }
 
+static uint64_t calls_of(const bar *call) {
+    return call->folded ? call->folded : 1;
+}
+
+/* Folded calls are spread over their whole fold there. */
 static void add_to_slices(timeline *line, const bar *call) {
-    int64_t start_ns = windowed(line, call->start_ns), end_ns = windowed(line, call->end_ns);
-    if (start_ns == end_ns)
+    int64_t length_ns = windowed(line, call->end_ns) - windowed(line, call->start_ns);
+    if (!length_ns)
         return;
+    int64_t start_ns = windowed(line, call->start_ns - call->before_ns),
+            end_ns = windowed(line, call->end_ns + call->after_ns);
     uint32_t *number = &line->rows.items[call->row].strips[call->kind];
     if (!*number)
         *number = slices_new_strip(&line->summed);
-    slices_add(&line->summed, *number, start_ns - line->window_start_ns, end_ns - line->window_start_ns);
+    slices_add(&line->summed, *number, start_ns - line->window_start_ns, end_ns - line->window_start_ns,
+               (double)length_ns / (double)(end_ns - start_ns));
 }
 
 static void thin_bars(timeline *line) {
@@ -184,13 +194,14 @@ static bool is_drawable(const dumpi_call *call) {
     return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_region_edge(call->signature);
 }
 
-static void add_call(timeline *line, const dumpi_event *event) {
+/* `added` is {0}, or has the members for a fold. */
+static void add_call(timeline *line, const dumpi_event *event, bar added) {
     const dumpi_call *call = event->call;
     int64_t origin_ns = origin_of(line, event->rank);
     bool unfinished = call->flags & DUMPI_IS_UNFINISHED;
-    bar added = {.start_ns = run_time(call->start_ns, origin_ns),
-                 .row = row_of(line, event->rank, call->thread),
-                 .kind = activity_of(call->signature)};
+    added.start_ns = run_time(call->start_ns, origin_ns);
+    added.row = row_of(line, event->rank, call->thread);
+    added.kind = activity_of(call->signature);
     added.end_ns = greater(added.start_ns, run_time(call->end_ns, origin_ns));
     added.weight_ns = unfinished ? LATEST_NS : added.end_ns - added.start_ns;
     row *own = &line->rows.items[added.row];
@@ -200,15 +211,42 @@ static void add_call(timeline *line, const dumpi_event *event) {
         return;
     line->start_ns = lesser(line->start_ns, added.start_ns);
     line->end_ns = greater(line->end_ns, added.end_ns);
-    line->calls++;
+    line->calls += calls_of(&added);
     if (added.weight_ns < line->threshold_ns) {
         captioner_skip(&line->writer, event);
         add_to_slices(line, &added);
         return;
     }
-    added.caption = captions_add(&line->shared_captions, captioner_describe(&line->writer, event));
+    added.caption =
+        captions_add(&line->shared_captions, captioner_describe(&line->writer, event, added.folded));
     *ARRAY_ADD(line->bars) = added;
     count_against_budget(line, bar_size(&added));
+}
+
+static uint32_t margin_of(int64_t from_ns, int64_t to_ns) {
+    return (uint32_t)lesser(span_of(from_ns, to_ns), UINT32_MAX);
+}
+
+static void add_fold(timeline *line, const dumpi_event *end) {
+    time_window window;
+    selection_window(&line->in->choice, origin_of(line, end->rank), &window.from_ns, &window.to_ns);
+    fold_slice slice;
+    fold_slice_of(end->call, window, NULL, &slice);
+    int64_t end_ns = slice.start_ns;
+    add_to(&end_ns, slice.fold.span_ns);
+    for (size_t i = 0; i < slice.fold.part_count; i++) {
+        dumpi_call call = fold_part_as_span(end->call, &slice, i);
+        add_call(line, &(dumpi_event){DUMPI_EVENT_CALL, end->rank, end->trace, &call, .number = end->number},
+                 (bar){.folded = (uint32_t)slice.parts[i].count,
+                       .before_ns = margin_of(slice.start_ns, call.start_ns),
+                       .after_ns = margin_of(call.end_ns, end_ns)});
+    }
+}
+
+static void add_calls(timeline *line, const dumpi_event *event) {
+    if (event->call->fold)
+        add_fold(line, event);
+    add_call(line, event, (bar){0});
 }
 
 /* A row that threads or ranks share has no regions. */
@@ -315,7 +353,10 @@ static void write_timeline(json *to, timeline *line) {
     json_signed(to, "start_ns", line->calls ? windowed(line, line->start_ns) : 0);
     json_signed(to, "end_ns", line->calls ? windowed(line, line->end_ns) : 0);
     json_unsigned(to, "calls", line->calls);
-    json_unsigned(to, "calls_kept", line->bars.count);
+    uint64_t kept = 0;
+    for (size_t i = 0; i < line->bars.count; i++)
+        kept += calls_of(&line->bars.items[i]);
+    json_unsigned(to, "calls_kept", kept);
     json_unsigned(to, "messages", line->messages);
     json_signed(to, "threshold_ns", line->threshold_ns);
     json_signed(to, "slices_start_ns", line->window_start_ns);
@@ -350,7 +391,7 @@ void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) 
     line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
     for (const dumpi_event *event; (event = reader_next_event(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
-            add_call(&line, event);
+            add_calls(&line, event);
         else if (event->kind == DUMPI_EVENT_CALL && is_region_edge(event->call->signature))
             add_region_edge(&line, event);
         else if (event->kind == DUMPI_EVENT_MESSAGE && event->match == DUMPI_MATCH_FOUND)

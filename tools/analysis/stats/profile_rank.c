@@ -235,11 +235,9 @@ static void add_folded(reading *work, const dumpi_call *end, const dumpi_fold_pa
 
 NOT_INLINED static void add_fold(reading *work, const dumpi_call *end) {
     fold_slice slice;
-    if (!fold_slice_of(end, work->window, &slice))
-        return;
+    fold_slice_of(end, work->window, work->choice->skipped, &slice);
     for (size_t i = 0; i < slice.fold.part_count; i++)
-        if (!is_skipped(work, slice.parts[i].signature, false))
-            add_folded(work, end, &slice.parts[i]);
+        add_folded(work, end, &slice.parts[i]);
 }
 
 SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_plain) {

@@ -23,7 +23,7 @@ static cost_kind kind_of(const dumpi_event *event) {
 
 void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
     cost_kind kind = is_point_to_point(event->call->signature) ? COST_MESSAGES : kind_of(event);
-    call_costs_add_as(all, kind, event->call, ns);
+    call_costs_add_as(all, kind, event->call->signature, 1, ns);
     if (kind == COST_FILES && event->posted_count)
         add_to(&all->of[kind][event->call->signature->label].file_bytes, event->posted[0]->file_bytes);
 }

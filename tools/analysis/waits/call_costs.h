@@ -29,9 +29,10 @@ typedef struct call_costs {
 /* For a call that is no failed poll. */
 void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns);
 
-static inline void call_costs_add_as(call_costs *all, cost_kind kind, const dumpi_call *call, int64_t ns) {
-    all->of[kind][call->signature->label].count++;
-    add_to(&all->of[kind][call->signature->label].ns, ns);
+static inline void call_costs_add_as(call_costs *all, cost_kind kind, const dumpi_signature *called,
+                                     uint64_t count, int64_t ns) {
+    all->of[kind][called->label].count += count;
+    add_to(&all->of[kind][called->label].ns, ns);
 }
 
 /* Adds a finding for each kind that takes at least `least_ns`. `waited_in_polls_ns` is already attributed to

@@ -2,6 +2,7 @@
 
 #include "analysis/thread_roles.h"
 #include "analysis/waits/late_peer.h"
+#include "lib/fold_slice.h"
 #include <stdlib.h>
 
 static int by_rank(const void *rank, const void *item) {
@@ -34,7 +35,7 @@ static void see_first(waits_pass *pass, pass_rank *own, const dumpi_call *call) 
     own->is_seen = true;
     own->thread = call ? call->thread : 0;
     if (pass->unseen_ranks && !--pass->unseen_ranks)
-        pass->window.from_ns = greater(pass->wanted_from_ns, call ? call->start_ns : INT64_MIN);
+        pass->window.from_ns = greater(pass->wanted_from_ns, call ? dumpi_call_earliest_ns(call) : INT64_MIN);
 }
 
 /* Ranks leave MPI_Init at about the same moment, which stands in for a comparison of their hosts' clocks. */
@@ -152,7 +153,7 @@ static void account_gap_before(waits_pass *pass, pass_rank *own, const dumpi_eve
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns);
     if (!own->is_timed)
-        begin(pass, own, start_ns);
+        begin(pass, own, common_time(own, dumpi_call_earliest_ns(call)));
     if (event->paused_ns)
         add_to(&own->paused_ns, pass_span(pass, difference(start_ns, event->paused_ns), start_ns));
     if (!is_local_or_poll(event) && !is_listening(own, call))
@@ -327,7 +328,20 @@ static void leave_local_or_poll(waits_pass *pass, pass_rank *own, const dumpi_ev
     own->last_local = call->signature;
     own->has_polled |= dumpi_call_is_failed_poll(call);
     if (mpi_ns && is_selected(pass, own, call->signature))
-        call_costs_add_as(pass->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call, mpi_ns);
+        call_costs_add_as(pass->costs, own->has_polled ? COST_POLLS : COST_LOCAL, call->signature, 1, mpi_ns);
+}
+
+NOT_INLINED static void leave_fold(waits_pass *pass, pass_rank *own, const dumpi_call *end) {
+    fold_slice slice;
+    fold_slice_of(end, own_window(pass, own, INT64_MIN, INT64_MAX), NULL, &slice);
+    if (own->threads)
+        add_to(&thread_sums(own, end->thread)->mpi_ns, slice.fold.time_ns);
+    if (is_listening(own, end) || end->thread != own->thread)
+        return;
+    add_to(&own->local_ns, slice.fold.time_ns);
+    for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++)
+        if (part->time_ns && is_selected(pass, own, part->signature))
+            call_costs_add_as(pass->costs, COST_POLLS, part->signature, part->count, part->time_ns);
 }
 
 static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
@@ -340,6 +354,8 @@ static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *even
         own->now_ns = greater(own->now_ns, start_ns);
         return;
     }
+    if (UNLIKELY(call->fold))
+        leave_fold(pass, own, call);
     int64_t mpi_ns = pass_span(pass, start_ns, end_ns);
     if (own->threads)
         add_to_thread(pass, own, event, mpi_ns);

@@ -88,6 +88,8 @@ void draft_call(draft *out, const dumpi_call *call) {
         return;
     const draft_plan *plan = out->plan;
     out->held[call->signature->label]++;
+    for (size_t i = 0; !plan->plain && call->fold && i < call->fold->part_count; i++)
+        out->held[call->fold->parts[i].signature->label] += call->fold->parts[i].count;
     if (plan->plain) {
         put_plain(&out->plain, call, plan->version, plan->head.cpu_bias, plan->head.wall_bias);
         check_system(out, plain_drain(&out->plain, out->file, WRITE_SIZE));

@@ -1,6 +1,7 @@
 #include "classic/copy/filter.h"
 
 #include "classic/copy/draft.h"
+#include "lib/fold_slice.h"
 #include "lib/memory.h"
 #include "lib/message.h"
 #include <stdlib.h>
@@ -60,6 +61,23 @@ static void strip(dumpi_call *call, unsigned parts) {
             call->present &= ~(1U << i);
 }
 
+/* Returns what is left of the call's fold, or NULL. */
+static const dumpi_fold *strip_fold(const dumpi_call *call, const bool *dropped, fold_slice *left) {
+    fold_slice_of(call, ALL_TIMES, dropped, left);
+    dumpi_fold *fold = &left->fold;
+    if (!(call->mask & DUMPI_HAS_WALL_TIME))
+        fold->span_ns = fold->time_ns = fold->long_gap_ns = 0;
+    if (!(call->mask & DUMPI_HAS_CPU_TIME))
+        fold->cpu_span_ns = fold->cpu_ns = fold->long_gap_cpu_ns = 0;
+    for (dumpi_fold_part *part = left->parts; part < left->parts + fold->part_count; part++) {
+        if (!(call->mask & DUMPI_HAS_WALL_TIME))
+            part->time_ns = part->longest_ns = 0;
+        if (!(call->mask & DUMPI_HAS_CPU_TIME))
+            part->cpu_ns = 0;
+    }
+    return fold->part_count ? fold : NULL;
+}
+
 /* Counts in `seen` the calls that it reads. */
 static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint64_t *seen,
                        loop_piece *piece) {
@@ -71,12 +89,16 @@ static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint
     for (uint64_t count = 1; !out->error->result && !(result = dumpi_trace_next(trace, &call, &err));
          count++) {
         seen[call->signature->label]++;
+        for (size_t i = 0; call->fold && i < call->fold->part_count; i++)
+            seen[call->fold->parts[i].signature->label] += call->fold->parts[i].count;
         if (count % CALLS_PER_PROGRESS == 0)
             loop_progress(piece, dumpi_trace_progress(trace));
         if (rules->dropped[call->signature->label])
             continue;
         dumpi_call kept = *call;
         strip(&kept, parts);
+        fold_slice left;
+        kept.fold = kept.fold ? strip_fold(&kept, rules->dropped, &left) : NULL;
         draft_call(out, &kept);
     }
     if (result && result != DUMPI_END)

@@ -149,12 +149,15 @@ static void count_size(int64_t bytes, int64_t *cells) {
         cells[2 * (bytes > 1 ? lesser(64 - __builtin_clzll((uint64_t)bytes - 1), SIZE_CLASSES - 1) : 0)]++;
 }
 
-static void sum_call(const columns *all, char letter, volume bytes, int64_t *cells) {
+static void sum_call(const columns *all, char letter, const sample *more, int64_t *cells) {
+    volume bytes = more->bytes;
     if (letter == 'l') {
         count_size(bytes.sent, cells);
         count_size(bytes.received, cells + 1);
     } else if (letter != 'x') {
-        add_to(cells, letter == 's' ? bytes.sent : letter == 'r' ? bytes.received : 1);
+        add_to(cells, letter == 's'   ? bytes.sent
+                      : letter == 'r' ? bytes.received
+                                      : greater((int64_t)more->folded, 1));
     } else if ((uint32_t)bytes.dest < all->rank_count) {
         add_to(&cells[bytes.dest], bytes.sent);
     }
@@ -167,7 +170,7 @@ void columns_sum(const columns *all, const sample *more, int64_t *cells) {
         if (one->letter == 't' || one->letter == 'p')
             sum_meters(more, is_in_set, one->letter == 't' ? 0 : METER_FIRST_COUNTER, width / 2, cells);
         else if (is_in_set)
-            sum_call(all, one->letter, more->bytes, cells);
+            sum_call(all, one->letter, more, cells);
         cells += width;
     }
 }

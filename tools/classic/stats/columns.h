@@ -22,12 +22,13 @@ typedef struct columns {
 /* The clocks and counters are meters, which are read at a call's entry and exit. */
 enum { METER_CPU, METER_WALL, METER_FIRST_COUNTER };
 
-/* What one call adds. */
+/* What one call adds, or the calls of one function in a fold. */
 typedef struct sample {
     unsigned label; /* DUMPI_LABEL_LIMIT for a stretch that is no call */
     volume bytes;
     /* How far each meter rose in it; and since the exit before it, which is NULL for an interval's first. */
     const int64_t *within, *since;
+    uint64_t folded; /* how many calls those are; 0 for one that is not folded */
 } sample;
 
 /* Prints the error if it returns false. */

@@ -1,6 +1,6 @@
 #include "classic/stats/rows.h"
 
-#include "lib/measure.h"
+#include "lib/fold_slice.h"
 #include "lib/table.h"
 #include <stdlib.h>
 
@@ -30,7 +30,8 @@ static void find_landmarks(dumpi_trace *trace, int64_t *landmarks) {
          (result = dumpi_trace_next(trace, &call, NULL)) != DUMPI_END && result != DUMPI_ENOMEM;) {
         if (result != DUMPI_OK)
             continue;
-        landmarks[AT_BEGIN] = seen[AT_BEGIN] ? lesser(landmarks[AT_BEGIN], call->start_ns) : call->start_ns;
+        int64_t earliest_ns = dumpi_call_earliest_ns(call);
+        landmarks[AT_BEGIN] = seen[AT_BEGIN] ? lesser(landmarks[AT_BEGIN], earliest_ns) : earliest_ns;
         landmarks[AT_END] = seen[AT_BEGIN] ? greater(landmarks[AT_END], call->end_ns) : call->end_ns;
         dumpi_role role = dumpi_trace_role_of(trace, call->signature);
         if (role == DUMPI_ROLE_INIT && !seen[AT_INIT])
@@ -146,14 +147,73 @@ static void sort_by_marks(reading *work, size_t index, const dumpi_call *call, s
     }
 }
 
+/* ---- Folds ---- */
+
+/* The meters are read at the start of the slice, and then for each part at its end. */
+static void add_fold(reading *work, size_t index, int64_t number, const dumpi_call *end, time_window window,
+                     int64_t intervals) {
+    fold_slice slice;
+    fold_slice_of(end, window, NULL, &slice);
+    if (!slice.fold.part_count)
+        return;
+    row *to = row_at(work, index, number);
+    dumpi_call whole = fold_part_as_call(end, &slice, 0);
+    whole.end_ns = whole.start_ns;
+    whole.cpu_end_ns = whole.cpu_start_ns;
+    read_meters(work, &whole);
+    add_to(&whole.end_ns, slice.fold.span_ns);
+    add_to(&whole.cpu_end_ns, slice.fold.cpu_span_ns);
+    add_call(work, to, &whole, (sample){DUMPI_LABEL_LIMIT, .within = work->within}, intervals);
+    for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++) {
+        read_meter(work, METER_CPU, difference(whole.cpu_end_ns, part->cpu_ns), whole.cpu_end_ns);
+        read_meter(work, METER_WALL, difference(whole.end_ns, part->time_ns), whole.end_ns);
+        add_sample(work, to,
+                   (sample){part->signature->label, .bytes.dest = -1, .within = work->within,
+                            .folded = part->count});
+    }
+}
+
+static void sort_fold_by_time(reading *work, size_t index, const dumpi_call *end) {
+    const bin *own = &work->plan->bins.items[index];
+    time_window all = {bound_time(own->first, work->rows->landmarks),
+                       bound_time(own->last, work->rows->landmarks)};
+    if (!own->slice_ns || !end->fold->span_ns) {
+        add_fold(work, index, own->slice_ns ? span_of(all.from_ns, end->start_ns) / own->slice_ns : 0, end,
+                 end->mask & DUMPI_HAS_WALL_TIME ? all : ALL_TIMES, 1);
+        return;
+    }
+    int64_t last_ns = lesser(end->start_ns, all.to_ns);
+    for (int64_t ns = greater(dumpi_call_earliest_ns(end), all.from_ns), length_ns; ns < last_ns;
+         ns += length_ns) {
+        int64_t since_ns = span_of(all.from_ns, ns);
+        length_ns = lesser(own->slice_ns - since_ns % own->slice_ns, last_ns - ns);
+        add_fold(work, index, since_ns / own->slice_ns, end, (time_window){ns, ns + length_ns}, 1);
+    }
+}
+
+static void sort_fold(reading *work, const dumpi_call *end) {
+    for (size_t i = 0; i < work->plan->bins.count; i++) {
+        bin_kind kind = work->plan->bins.items[i].kind;
+        const progress *state = &work->bins[i];
+        if (kind == BIN_TIMES)
+            sort_fold_by_time(work, i, end);
+        else if (state->is_inside)
+            add_fold(work, i, kind == BIN_MARKED ? state->intervals : 0, end, ALL_TIMES, state->intervals);
+    }
+}
+
+/* ---- A rank ---- */
+
 static void read_calls(reading *work, reader *from, type_table types) {
     const layout *plan = work->plan;
     bool needs_bytes = columns_have(&plan->sums, "srxl");
     for (const dumpi_event *event; (event = reader_next_event(from)) && event->call;) {
         const dumpi_call *call = event->call;
+        if (call->fold)
+            sort_fold(work, call);
         read_meters(work, call);
         sample more = {call->signature->label, needs_bytes ? volume_of(event, types) : (volume){0},
-                       work->within, NULL};
+                       .within = work->within};
         const char *annotation = call->signature->role == DUMPI_ROLE_ENTER && call->present & 1
                                      ? annotation_of(from->trace, (uint64_t)call->args[0].number)
                                      : NULL;

@@ -42,7 +42,8 @@ static void begin_thread(tracks *to, const span_thread *on, const char *process_
     put_name(to, "\"ph\":\"M\",\"name\":\"thread_name\"", on, thread_name);
 }
 
-static void put_arguments(output *out, scope_ids *ids, const dumpi_event *event) {
+static void put_arguments(output *out, scope_ids *ids, const span_edge *edge) {
+    const dumpi_event *event = edge->event;
     const dumpi_call *call = event->call;
     const arguments_printer printer = {out, event->trace, true, ids};
     output_text(out, ",\"args\":{");
@@ -54,6 +55,8 @@ static void put_arguments(output *out, scope_ids *ids, const dumpi_event *event)
     }
     if (call->flags & DUMPI_IS_UNFINISHED)
         json_bool(&rest, "call.unfinished", true);
+    if (edge->folded)
+        json_unsigned(&rest, "call.folded", edge->folded->count);
     output_char(out, '}');
 }
 
@@ -102,7 +105,7 @@ static void leave(tracks *to, const span_edge *edge) {
     output_text(out, ",\"cat\":\"mpi\",\"name\":\"");
     output_text(out, name);
     output_char(out, '"');
-    put_arguments(out, &to->ids, edge->event);
+    put_arguments(out, &to->ids, edge);
     output_char(out, '}');
     put_arrows(to, edge);
 }

@@ -176,6 +176,8 @@ static void put_if_short(heph_rank *to, const dumpi_param *param, const dumpi_va
 static void put_short_fields(heph_rank *to, const export_entry *item) {
     if (item->details_present >> DETAIL_REGION & 1)
         put_if_short(to, &entry_details[DETAIL_REGION], &item->details[DETAIL_REGION]);
+    if (item->details_present >> DETAIL_FOLDED & 1)
+        put_if_short(to, &entry_details[DETAIL_FOLDED], &item->details[DETAIL_FOLDED]);
     for (uint32_t left = item->present; left; left &= left - 1)
         put_if_short(to, &item->signature->params[__builtin_ctz(left)], &item->args[__builtin_ctz(left)]);
 }
@@ -223,11 +225,12 @@ static void put_epoch(const conversion *job, output *out) {
 }
 
 static bool write_heph(conversion *job) {
-    static const entry_sink sink = {.rank_size = sizeof(heph_rank),
-                                    .begin_rank = begin_rank,
-                                    .put = put_entry,
-                                    .lose = lose,
-                                    .end_rank = end_rank};
+    const entry_sink sink = {.rank_size = sizeof(heph_rank),
+                             .begin_rank = begin_rank,
+                             .put = put_entry,
+                             .lose = lose,
+                             .end_rank = end_rank,
+                             .lays_out_folds = restricted != NULL};
     output out;
     if (!destination_create(job->out, "", &out, &job->out->error))
         return false;

@@ -15,7 +15,7 @@
 
 #define OFFSETS_FILE "clock-offsets.txt"
 
-enum { MARK_CALL, MARK_REGION, MARK_BYTES, MARK_COUNT };
+enum { MARK_CALL, MARK_REGION, MARK_BYTES, MARK_FOLDED, MARK_COUNT };
 enum { STREAM_HEAD = 8, EVENT_HEAD = 12, FLUSH_BYTES = 128 * 1024 };
 enum { MOST_DEPTH = 500 }; /* the emulator's stacks hold 512 */
 
@@ -72,6 +72,8 @@ static void put_marks(const ovni_process *to, const span_edge *edge, const char 
     put_mark(to, edge, letters, edge->event ? MARK_CALL : MARK_REGION, region_value(edge->region));
     if (edge->event)
         put_mark(to, edge, letters, MARK_BYTES, span_bytes(edge, DUMPI_OUTWARD));
+    if (edge->folded)
+        put_mark(to, edge, letters, MARK_FOLDED, (int64_t)edge->folded->count);
 }
 
 static const ovni_code *innermost(const ovni_stream *stream) {
@@ -222,13 +224,14 @@ static void describe_labels(const ovni_process *to, json *text, bool of_calls) {
 }
 
 static void describe_marks(const ovni_process *to, json *text) {
-    static const char *const titles[MARK_COUNT] = {"MPI call", "Function or region", "Bytes sent"};
+    static const char *const titles[MARK_COUNT] = {"MPI call", "Function or region", "Bytes sent",
+                                                   "Folded calls"};
     json_open(text, "mark", '{');
     for (int type = 0; type < MARK_COUNT; type++) {
         json_open(text, (char[]){(char)('0' + type), '\0'}, '{');
         json_text(text, "title", titles[type]);
         json_text(text, "chan_type", "stack");
-        if (type != MARK_BYTES)
+        if (type == MARK_CALL || type == MARK_REGION)
             describe_labels(to, text, type == MARK_CALL);
         json_close(text, '}');
     }

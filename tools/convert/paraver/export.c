@@ -140,6 +140,8 @@ static void enter(void *own, const span_edge *edge) {
     *ARRAY_ADD(thread->open) = edge->region;
     thread->open_calls += edge->event != NULL;
     add_edge(to, thread, edge);
+    if (edge->folded)
+        add_event(to, edge, TYPE_FOLDED, (int64_t)edge->folded->count);
     for (size_t i = 0; edge->event && i < edge->event->posted_count; i++) {
         const dumpi_operation *op = edge->event->posted[i];
         if (op->kind == DUMPI_OPERATION_COLLECTIVE && thread->pending.type == TYPE_COLLECTIVE)

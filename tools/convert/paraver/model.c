@@ -85,6 +85,7 @@ void paraver_print_pcf(output *out, const region_list *regions, const groups *co
     output_printf(out, "0 %d Bytes received by a collective or one-sided call\n", TYPE_BYTES_RECEIVED);
     output_printf(out, "0 %d The root of a collective\n0 %d The communicator of a collective\n", TYPE_ROOT,
                   TYPE_COMM);
+    output_printf(out, "0 %d The number of folded calls that a span stands for\n", TYPE_FOLDED);
     for (size_t i = 0; i < counters->list.count; i++) {
         output_printf(out, "\nEVENT_TYPE\n0 %zu ", TYPE_FIRST_COUNTER + i);
         escape_plain(out, counters->list.items[i].text);

@@ -202,6 +202,13 @@ static void put_outcome(output *packet, const dumpi_event *event) {
     close_message(packet, argument);
 }
 
+static void put_folded(output *packet, const dumpi_fold_part *folded) {
+    size_t argument = open_message(packet, EVENT_ARGUMENT);
+    put_string(packet, ARGUMENT_NAME, "call.folded");
+    put_number(packet, ARGUMENT_NUMBER, folded->count);
+    close_message(packet, argument);
+}
+
 static void enter(tracks *to, const span_edge *edge) {
     perfetto_sequence *own = to->user;
     output *packet = begin_packet(to);
@@ -214,6 +221,8 @@ static void enter(tracks *to, const span_edge *edge) {
     if (edge->event) {
         put_arguments(own, &to->ids, edge);
         put_outcome(packet, edge->event);
+        if (edge->folded)
+            put_folded(packet, edge->folded);
         for (size_t i = 0; i < edge->event->posted_count; i++)
             put_arrow(packet, EVENT_ARROW_START, partners_id(edge->event->posted[i]));
     }

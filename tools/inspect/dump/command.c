@@ -38,7 +38,8 @@ const command dump_command = {
     .operands = "TRACE",
     .description = "Prints the calls with their arguments, rank after rank, in the order in which they\n"
                    "returned. The text gives each one's start, from the run's first call, and its duration,\n"
-                   "both in seconds, and ends with the place in the program that made the call.\n",
+                   "both in seconds, and ends with the place in the program that made the call.\n"
+                   "Polls that the tracer has folded share a line, which gives their number.\n",
     .examples = "  dumpi dump --ranks 0 --calls 'MPI_*send' --from 1.5 --to 2 traces\n"
                 "  dumpi dump --paths --calls MPI_Abort traces\n"
                 "  dumpi dump --format jsonl traces | jq 'select(.error)'\n",

@@ -3,6 +3,7 @@
 #include "lib/arguments.h"
 #include "lib/call_path.h"
 #include "pass/selection.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -30,6 +31,8 @@ struct line_printer {
 
     const dumpi_trace *trace;
     const dumpi_call *call;
+    const dumpi_fold_part *folded; /* what that stands for, or NULL */
+    int64_t fold_span_ns;
     scope_ids *ids;
     uint32_t rank;
 };
@@ -38,7 +41,7 @@ void line_print_heading(output *out, line_style style) {
     if (style.format == LINE_CSV)
         output_printf(out,
                       "rank,thread,call,start_ns,end_ns,cpu_start_ns,cpu_end_ns,depth,error,unfinished,args,"
-                      "name,counters,site%s%s\n",
+                      "name,counters,site%s%s,folded,span_ns,longest_ns\n",
                       style.calendar ? ",start_time" : "", style.paths ? ",path,path_cut" : "");
 }
 
@@ -214,6 +217,18 @@ static void print_text_notes(const line_printer *printer) {
     }
 }
 
+static void print_text_folded(const line_printer *printer) {
+    output *out = printer->out;
+    output_text(out, " folded=");
+    output_unsigned(out, printer->folded->count);
+    if (!has_wall_time(printer))
+        return;
+    output_text(out, " span=");
+    output_seconds(out, printer->fold_span_ns);
+    output_text(out, " longest=");
+    output_seconds(out, printer->folded->longest_ns);
+}
+
 static void print_text(line_printer *printer) {
     output *out = printer->out;
     output_text(out, "rank ");
@@ -226,10 +241,14 @@ static void print_text(line_printer *printer) {
     if (has_wall_time(printer))
         print_text_time(printer);
     output_text(out, printer->call->signature->name);
-    output_char(out, '(');
-    arguments_print(&(arguments_printer){out, printer->trace, false, printer->ids}, printer->call);
-    output_char(out, ')');
-    print_text_notes(printer);
+    if (printer->folded) {
+        print_text_folded(printer);
+    } else {
+        output_char(out, '(');
+        arguments_print(&(arguments_printer){out, printer->trace, false, printer->ids}, printer->call);
+        output_char(out, ')');
+        print_text_notes(printer);
+    }
     print_location(printer, LOCATION_SITE);
 }
 
@@ -297,6 +316,11 @@ static void print_json(line_printer *printer) {
         json_bool(&to, "unfinished", true);
     if (call->depth)
         json_unsigned(&to, "depth", call->depth);
+    if (printer->folded) {
+        json_unsigned(&to, "folded", printer->folded->count);
+        json_signed(&to, "span_ns", printer->fold_span_ns);
+        json_signed(&to, "longest_ns", printer->folded->longest_ns);
+    }
     json_close(&to, '}');
 }
 
@@ -334,6 +358,11 @@ static void print_csv(line_printer *printer) {
         print_calendar_time(printer);
     if (printer->style.paths && !print_location(printer, LOCATION_PATH))
         output_text(out, ",,");
+    if (printer->folded)
+        output_printf(out, ",%" PRIu64 ",%" PRId64 ",%" PRId64, printer->folded->count, printer->fold_span_ns,
+                      printer->folded->longest_ns);
+    else
+        output_text(out, ",,,");
 }
 
 void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call) {
@@ -348,4 +377,15 @@ void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call) {
     else
         print_csv(printer);
     output_char(printer->out, '\n');
+}
+
+void line_print_fold(line_printer *printer, scope_ids *of, const dumpi_call *end, const fold_slice *slice) {
+    printer->fold_span_ns = slice->fold.span_ns;
+    for (size_t i = 0; i < slice->fold.part_count; i++) {
+        dumpi_call call = fold_part_as_call(end, slice, i);
+        printer->folded = &slice->parts[i];
+        line_print(printer, of, &call);
+    }
+    printer->folded = NULL;
+    printer->call = end;
 }

@@ -2,6 +2,7 @@
 #ifndef DUMPI_INSPECT_DUMP_LINE_H
 #define DUMPI_INSPECT_DUMP_LINE_H
 
+#include "lib/fold_slice.h"
 #include "lib/scope_ids.h"
 #include "lib/symbols.h"
 #include <dumpi/reader.h>
@@ -25,6 +26,8 @@ line_printer *line_begin(line_style style, int64_t origin_ns);
 void line_direct(line_printer *printer, output *out, symbols *code);
 /* `of` follows the call's trace. */
 void line_print(line_printer *printer, scope_ids *of, const dumpi_call *call);
+/* A line for each part of the fold that the call `end` has. */
+void line_print_fold(line_printer *printer, scope_ids *of, const dumpi_call *end, const fold_slice *slice);
 void line_end(line_printer *printer);
 
 #endif

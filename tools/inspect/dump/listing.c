@@ -137,6 +137,16 @@ static void end_span(call_listing *all, const call_span *span, open_rank *open) 
     pthread_mutex_unlock(&all->lock);
 }
 
+/* Like a call, a fold that is under way at the selected times is shown whole. */
+static void print_fold(const run_input *in, line_printer *printer, scope_ids *ids, const dumpi_call *end) {
+    dumpi_call whole = {.mask = end->mask, .start_ns = dumpi_call_earliest_ns(end), .end_ns = end->start_ns};
+    if (!selection_has_time(&in->choice, &whole, in->origin_ns))
+        return;
+    fold_slice slice;
+    fold_slice_of(end, ALL_TIMES, in->choice.skipped, &slice);
+    line_print_fold(printer, ids, end, &slice);
+}
+
 static void print_span(void *context, loop_piece *piece) {
     call_listing *all = context;
     const call_span *span = &all->spans.items[piece->index];
@@ -154,6 +164,8 @@ static void print_span(void *context, loop_piece *piece) {
     for (const dumpi_call *call; !piece->out.error && (call = reader_next_call(from));) {
         if (follows_calls)
             scope_ids_take_classic_call(&ids, call, from->count - 1);
+        if (call->fold)
+            print_fold(all->in, open.printer, &ids, call);
         if (selection_has_call(&all->in->choice, call, all->in->origin_ns))
             line_print(open.printer, &ids, call);
     }

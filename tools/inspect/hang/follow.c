@@ -214,9 +214,10 @@ static void note_poll(poll_run *run, const dumpi_event *event) {
     if (run->count++) {
         run->mixed |= run->subjects.count != known;
     } else {
-        run->first_ns = call->start_ns;
+        run->first_ns = dumpi_call_earliest_ns(call);
         run->first_call = event->number;
     }
+    run->count += call->fold ? call->fold->polls : 0;
     run->signature = call->signature;
     run->origin = origin_of(call);
     run->last_ns = call->end_ns;

@@ -1,5 +1,6 @@
 #include "simulate/flatten/translate.h"
 
+#include "lib/fold_slice.h"
 #include "lib/scope.h"
 #include "lib/table.h"
 #include "simulate/flatten/algorithm.h"
@@ -334,8 +335,37 @@ static void take_polling(translation *self, const dumpi_polling *polling) {
                        prorated(polling->cpu_ns, idle_ns, between_polls(polling)) + local_ns);
 }
 
+/* Its polls count as one that takes no time at its end, and their time is taken off the computation before
+ * that. */
+static void take_fold(translation *self, const dumpi_call *end) {
+    fold_slice slice;
+    fold_slice_of(end, self->to.window, NULL, &slice);
+    dumpi_call poll = {.mask = end->mask,
+                       .start_ns = end->start_ns,
+                       .end_ns = end->start_ns,
+                       .cpu_start_ns = end->cpu_start_ns,
+                       .cpu_end_ns = end->cpu_start_ns};
+    int64_t polled_ns = 0, cpu_ns = 0;
+    for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++) {
+        if (is_computation(part->signature))
+            continue;
+        poll.signature = part->signature;
+        polled_ns += part->time_ns;
+        cpu_ns += part->cpu_ns;
+    }
+    if (!poll.signature)
+        return;
+    step_writer_enter(&self->to, &poll);
+    /* The writer has taken all of the fold's CPU time, or none if its end is not selected. */
+    cpu_ns += (self->to.is_outside ? 0 : end->fold->cpu_span_ns) - slice.fold.cpu_span_ns;
+    step_writer_deduct(&self->to, polled_ns, cpu_ns);
+    add_to(&self->polled_ns, polled_ns);
+}
+
 static void take_call(translation *self, const dumpi_event *event) {
     const dumpi_call *call = event->call;
+    if (call->fold)
+        take_fold(self, call);
     if (!is_computation(call->signature)) {
         step_writer_enter(&self->to, call);
         self->to.rank->threaded |= self->has_thread && call->thread != self->thread;

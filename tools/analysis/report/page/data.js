@@ -137,6 +137,7 @@
  * @property {string} [site]
  * @property {string} [error]
  * @property {boolean} [unfinished]
+ * @property {number} [folded] how many folded calls the bar stands for; it is as long as they are together
  *
  * @typedef {object} RowCalls
  * @property {number} start_ns of its first call

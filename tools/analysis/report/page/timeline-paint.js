@@ -4,7 +4,7 @@
 import { ACTIVITIES, COMPUTING } from "./activities.js";
 import { channelsOf, colourOf, labelStep, roundStep } from "./canvas.js";
 import { Coverage } from "./coverage.js";
-import { clamp, formatMoment, formatOwner } from "./format.js";
+import { clamp, formatCount, formatMoment, formatOwner } from "./format.js";
 import { paintRegions } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
@@ -110,8 +110,9 @@ function paintCallNames(pen, view, row, top, colours) {
     pen.fillStyle = colours.edge;
     pen.fillRect(left, top + rowGap(view) / 2, 0.5, view.rowHeight - rowGap(view));
     if (room < 16 || view.rowHeight < LABEL_HEIGHT) continue;
-    const { call: name, unfinished } = row.captions[call];
-    const text = [unfinished ? `${name}, never returned` : name, name, name.replace(/^MPI_/, "")]
+    const { call: name, unfinished, folded } = row.captions[call];
+    const full = folded ? `${name} × ${formatCount(folded)}` : name;
+    const text = [unfinished ? `${name}, never returned` : full, name, name.replace(/^MPI_/, "")]
       .find((candidate) => pen.measureText(candidate).width <= room);
     pen.fillStyle = colours.text;
     if (text) pen.fillText(text, left + 6, top + view.rowHeight / 2);

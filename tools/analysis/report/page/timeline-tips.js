@@ -3,7 +3,7 @@
 import { ACTIVITIES } from "./activities.js";
 import { element } from "./dom.js";
 import {
-  capitalized, clamp, formatBytes, formatDuration, formatMoment, formatOwner, formatPercent,
+  capitalized, clamp, formatBytes, formatCount, formatDuration, formatMoment, formatOwner, formatPercent,
 } from "./format.js";
 import { regionAt } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
@@ -14,6 +14,9 @@ import { AXIS_HEIGHT } from "./timeline-view.js";
 
 /** How many pixels the pointer may be off. */
 const POINTER_SLACK = 3;
+
+const FOLD_NOTE = "These calls are drawn as one. They were spread over the time between the two single polls " +
+  "around them.";
 
 /**
  * @param {number} start
@@ -30,13 +33,16 @@ function timePairs(start, end) {
  * @returns {Tip}
  */
 function callTip(row, index) {
-  const { call, args, on, site, error, unfinished } = row.captions[index];
+  const { call, args, on, site, error, unfinished, folded } = row.captions[index];
   const pairs = timePairs(row.starts[index], row.ends[index]);
+  const length = row.ends[index] - row.starts[index];
   if (unfinished) pairs[1] = ["Duration", "never returned"];
+  if (folded) pairs.push(["Folded calls", formatCount(folded)], ["Mean", formatDuration(length / folded)]);
   if (on) pairs.push(["On", on]);
   if (site) pairs.push(["Called from", site]);
   if (error) pairs.push(["Failed with", error]);
-  return { title: `${call} on ${formatOwner(row.owner)}`, pairs, notes: [args && element("code", "", args)] };
+  const note = folded ? element("span", "", FOLD_NOTE) : args && element("code", "", args);
+  return { title: `${call} on ${formatOwner(row.owner)}`, pairs, notes: [note] };
 }
 
 /**

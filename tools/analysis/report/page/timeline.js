@@ -42,14 +42,15 @@ function detailCommand({ timeline: { rows }, from, to, firstRow, rowCount }, run
 }
 
 /** @param {TimelineData} data */
-function aggregationText({ calls, calls_kept, messages, arrows, threshold_ns, slice_ns, rows }) {
+function aggregationText({ calls, calls_kept, captions, messages, arrows, threshold_ns, slice_ns, rows }) {
   const slices = `slices of ${formatDuration(slice_ns)}`;
   if (rows.some((row) => row.last_rank)) {
     return `Each row is the mean of several ranks, with their ${counted(calls, "call")} summed in ${slices}.`;
   }
   if (!calls_kept) return `The ${counted(calls, "call")} are summed in ${slices}.`;
+  const drawn = captions.some(({ folded }) => folded) ? ", alone or in a fold, are drawn" : " are drawn one by one";
   return `Of ${counted(calls, "call")}, the ${formatCount(calls_kept)} that took at least ` +
-    `${formatDuration(threshold_ns)} are drawn one by one, with the ${formatCount(arrows.length / 6)} of ` +
+    `${formatDuration(threshold_ns)}${drawn}, with the ${formatCount(arrows.length / 6)} of ` +
     `${counted(messages, "message")} that they received. The others are summed in ${slices}.`;
 }
 

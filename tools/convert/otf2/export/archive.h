@@ -70,7 +70,7 @@ typedef struct archive_rank {
 
 #define ARCHIVE_NONE OTF2_UNDEFINED_UINT32
 
-enum { ARCHIVE_UNFINISHED }; /* the id of the attribute */
+enum { ARCHIVE_UNFINISHED, ARCHIVE_FOLDED, ARCHIVE_LONGEST }; /* the ids of the attributes */
 
 static inline OTF2_LocationRef archive_location_id(uint32_t rank, uint32_t thread) {
     return (uint64_t)thread << 32 | rank;

@@ -162,13 +162,22 @@ static void declare_system(declaring *all) {
     }
 }
 
+static void declare_attribute(declaring *all, OTF2_AttributeRef id, const char *name, const char *description,
+                              OTF2_Type type) {
+    OTF2_StringRef name_id = string(all, "%s", name);
+    otf2.GlobalDefWriter_WriteAttribute(all->writer, id, name_id, string(all, "%s", description), type);
+}
+
 static void declare_gaps(declaring *all) {
-    OTF2_StringRef name = string(all, OTF2_ATTRIBUTE_UNFINISHED);
-    otf2.GlobalDefWriter_WriteAttribute(all->writer, ARCHIVE_UNFINISHED, name,
-                                        string(all, "the call never returned"), OTF2_TYPE_UINT8);
+    declare_attribute(all, ARCHIVE_UNFINISHED, OTF2_ATTRIBUTE_UNFINISHED, "the call never returned",
+                      OTF2_TYPE_UINT8);
+    declare_attribute(all, ARCHIVE_FOLDED, OTF2_ATTRIBUTE_FOLDED,
+                      "the number of folded calls that this visit stands for", OTF2_TYPE_UINT64);
+    declare_attribute(all, ARCHIVE_LONGEST, OTF2_ATTRIBUTE_LONGEST, "the nanoseconds in the longest of them",
+                      OTF2_TYPE_UINT64);
     for (size_t i = 0; i < all->to->gaps.count; i++) {
         const archive_gap *gap = &all->to->gaps.items[i];
-        name = string(all, "%s", gap->property);
+        OTF2_StringRef name = string(all, "%s", gap->property);
         OTF2_AttributeValue value = {.uint64 = gap->calls};
         if (gap->text)
             value.stringRef = string(all, "%s", gap->text);

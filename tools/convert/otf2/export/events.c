@@ -303,7 +303,7 @@ void archive_enter(void *own, const span_edge *edge) {
     write_counters(to, edge);
     otf2.EvtWriter_Enter(AT(edge), edge->region->id);
     if (edge->event)
-        to->calls[edge->event->call->signature->label]++;
+        to->calls[edge->event->call->signature->label] += edge->folded ? edge->folded->count : 1;
     for (size_t i = 0; edge->event && i < edge->event->posted_count; i++) {
         const dumpi_operation *op = edge->event->posted[i];
         if (op->kind == DUMPI_OPERATION_SEND)
@@ -320,10 +320,14 @@ void archive_enter(void *own, const span_edge *edge) {
 }
 
 static void write_leave(const span_edge *edge) {
-    OTF2_AttributeList *attributes =
-        edge->event && edge->event->call->flags & DUMPI_IS_UNFINISHED ? otf2.AttributeList_New() : NULL;
-    if (attributes)
+    bool is_unfinished = edge->event && edge->event->call->flags & DUMPI_IS_UNFINISHED;
+    OTF2_AttributeList *attributes = is_unfinished || edge->folded ? otf2.AttributeList_New() : NULL;
+    if (attributes && is_unfinished)
         otf2.AttributeList_AddUint8(attributes, ARCHIVE_UNFINISHED, 1);
+    if (attributes && edge->folded) {
+        otf2.AttributeList_AddUint64(attributes, ARCHIVE_FOLDED, edge->folded->count);
+        otf2.AttributeList_AddUint64(attributes, ARCHIVE_LONGEST, (uint64_t)edge->folded->longest_ns);
+    }
     otf2.EvtWriter_Leave(edge->on->user, attributes, (OTF2_TimeStamp)edge->ns, edge->region->id);
     if (attributes)
         otf2.AttributeList_Delete(attributes);

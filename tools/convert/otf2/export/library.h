@@ -15,7 +15,7 @@
     each(Archive_OpenDefFiles) each(Archive_CloseDefFiles) each(Archive_GetDefWriter) each(Archive_CloseDefWriter) \
     each(Archive_GetGlobalDefWriter) each(Archive_SetLockingCallbacks) \
     each(IdMap_CreateFromUint32Array) each(IdMap_Free) each(DefWriter_WriteMappingTable) \
-    each(AttributeList_New) each(AttributeList_AddUint8) each(AttributeList_Delete) \
+    each(AttributeList_New) each(AttributeList_AddUint8) each(AttributeList_AddUint64) each(AttributeList_Delete) \
     each(GlobalDefWriter_WriteAttribute) each(GlobalDefWriter_WriteLocationGroupProperty) \
     each(EvtWriter_GetNumberOfEvents) each(EvtWriter_Enter) each(EvtWriter_Leave) each(EvtWriter_Metric) \
     each(EvtWriter_MpiSend) each(EvtWriter_MpiIsend) each(EvtWriter_MpiIsendComplete) each(EvtWriter_MpiRecv) \

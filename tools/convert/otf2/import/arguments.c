@@ -313,6 +313,8 @@ static void put_described(otf2_rank *rank, dumpi_call call, otf2_action *actions
     call_draft work = {.rank = rank, .call = call, .actions = actions, .action_count = count};
     work.call.args = work.args;
     describe(&work);
+    if (call.fold)
+        set_number(&work, work.call.signature->poll_param, 0);
     target_call(rank->to, &work.call);
     free(work.numbers);
     free(work.statuses);
@@ -323,6 +325,7 @@ void otf2_put_call(otf2_rank *rank, dumpi_call call, otf2_action *actions, size_
         put_described(rank, call, actions, count);
     call.start_ns = call.end_ns;
     call.flags = 0;
+    call.fold = NULL;
     for (size_t i = 0; i < count; i++)
         if ((call.signature = plain_form_of(&actions[i])))
             put_described(rank, call, &actions[i], 1);

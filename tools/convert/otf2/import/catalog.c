@@ -133,8 +133,13 @@ static OTF2_CallbackCode on_Attribute(void *self, OTF2_AttributeRef id, OTF2_Str
                                       OTF2_StringRef description, OTF2_Type type) {
     (void)description, (void)type;
     otf2_catalog *all = self;
-    if (strcmp(otf2_catalog_string(all, name), OTF2_ATTRIBUTE_UNFINISHED) == 0)
+    const char *text = otf2_catalog_string(all, name);
+    if (strcmp(text, OTF2_ATTRIBUTE_UNFINISHED) == 0)
         all->unfinished = id;
+    else if (strcmp(text, OTF2_ATTRIBUTE_FOLDED) == 0)
+        all->folded = id;
+    else if (strcmp(text, OTF2_ATTRIBUTE_LONGEST) == 0)
+        all->longest = id;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -261,7 +266,9 @@ bool otf2_catalog_read(otf2_catalog *all, OTF2_Reader *archive) {
                           .windows = TABLE_OF(uint32_t),
                           .creators = TABLE_OF(uint32_t),
                           .gaps = TABLE_OF(otf2_gaps),
-                          .unfinished = OTF2_UNDEFINED_ATTRIBUTE};
+                          .unfinished = OTF2_UNDEFINED_ATTRIBUTE,
+                          .folded = OTF2_UNDEFINED_ATTRIBUTE,
+                          .longest = OTF2_UNDEFINED_ATTRIBUTE};
     otf2_in.Reader_GetCreator(archive, &all->creator);
     all->producer = producer_named(all->creator ? all->creator : "");
     OTF2_GlobalDefReader *reader = otf2_in.Reader_GetGlobalDefReader(archive);

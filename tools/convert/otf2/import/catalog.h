@@ -66,6 +66,7 @@ typedef struct otf2_catalog {
     otf2_group leaders;                    /* the location of each rank */
     table gaps;                            /* by process */
     OTF2_AttributeRef unfinished;          /* of a call that never returned */
+    OTF2_AttributeRef folded, longest;     /* of a part of a fold */
     table creators;                        /* by an accelerator's group of locations, its process */
     bool has_strays;                       /* locations with events and no rank */
     uint32_t size;

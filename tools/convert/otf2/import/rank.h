@@ -17,9 +17,12 @@ typedef struct otf2_thread {
     uint32_t number, depth; /* of MPI calls */
     ARRAY_OF(otf2_frame) frames;
     ARRAY_OF(otf2_action) actions;
-    int64_t entered_ns; /* in the first reading */
-    int64_t unleft;     /* its Enters less its Leaves, by the first reading */
-    bool is_stuck;      /* in a call that never returned */
+    int64_t entered_ns;               /* in the first reading */
+    int64_t unleft;                   /* its Enters less its Leaves, by the first reading */
+    bool is_stuck;                    /* in a call that never returned */
+    ARRAY_OF(dumpi_fold_part) folded; /* the parts of the fold that its next call ends */
+    int64_t fold_start_ns;            /* when its last call returned, or else the first part began */
+    bool has_returned;
 } otf2_thread;
 
 /* A collective on all ranks, which none can leave before all have entered. */

@@ -142,6 +142,7 @@ static void end_reading(rank_reading *in) {
     for (otf2_thread *thread; (thread = table_next(&rank->threads, &position));) {
         free(thread->frames.items);
         free(thread->actions.items);
+        free(thread->folded.items);
     }
     table *const tables[] = {&rank->threads, &rank->pending,     &rank->named,
                              &rank->blocks,  &rank->memberships, &rank->windows};

@@ -15,7 +15,7 @@
     each(RmaGet) each(RmaAtomic) each(RmaRequestLock) each(RmaReleaseLock) each(RmaGroupSync) \
     each(MeasurementOnOff)
 #define OTF2_READER_FUNCTIONS(each) \
-    each(AttributeList_TestAttributeByID) \
+    each(AttributeList_TestAttributeByID) each(AttributeList_GetUint64) \
     each(Reader_Open) each(Reader_Close) each(Reader_SetSerialCollectiveCallbacks) each(Reader_GetCreator) \
     each(Reader_GetGlobalDefReader) each(Reader_RegisterGlobalDefCallbacks) each(Reader_ReadAllGlobalDefinitions) \
     each(GlobalDefReaderCallbacks_New) each(GlobalDefReaderCallbacks_Delete) each(Reader_SelectLocation) \

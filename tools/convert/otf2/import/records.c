@@ -1,5 +1,7 @@
 /* The callbacks for events. They gather the records between an Enter and its Leave as that call's actions. */
+#include "codec/fold_part.h"
 #include "convert/otf2/import/blocks.h"
+#include "lib/measure.h"
 
 enum { FIRST_REQUEST = DUMPI_ID_REQUEST_NULL + 1, MOST_BARRIERS = 256 };
 
@@ -57,11 +59,52 @@ static OTF2_CallbackCode on_Enter(EVENT, OTF2_RegionRef id) {
     return outcome(now);
 }
 
+/* An export of selected times may lack the poll that ends a fold. */
+static void drop_fold(otf2_rank *rank, otf2_thread *thread) {
+    for (size_t i = 0; i < thread->folded.count; i++)
+        target_count_skipped(rank->to, thread->folded.items[i].signature->label,
+                             thread->folded.items[i].count);
+    thread->folded.count = 0;
+}
+
+/* Whether the innermost frame, which is being left, is a part of a fold; if so it is taken off. */
+static bool take_folded(moment now, otf2_thread *thread, const OTF2_AttributeList *attributes) {
+    const otf2_catalog *all = now.rank->all;
+    const otf2_frame *frame = thread->frames.count ? &thread->frames.items[thread->frames.count - 1] : NULL;
+    uint64_t count, longest_ns;
+    if (!frame || !fold_admits(frame->signature) || thread->folded.count == DUMPI_MAX_FOLD_PARTS ||
+        !otf2_in.AttributeList_TestAttributeByID(attributes, all->folded) ||
+        otf2_in.AttributeList_GetUint64(attributes, all->folded, &count) ||
+        otf2_in.AttributeList_GetUint64(attributes, all->longest, &longest_ns))
+        return false;
+    if (!thread->has_returned && !thread->folded.count)
+        thread->fold_start_ns = frame->start_ns;
+    /* As a single call does, a matching probe becomes a plain one. */
+    bool is_probe = frame->signature->role == DUMPI_ROLE_PROBE;
+    *ARRAY_ADD(thread->folded) =
+        (dumpi_fold_part){is_probe ? dumpi_signature_of(DUMPI_CALL_Iprobe) : frame->signature, .count = count,
+                          .time_ns = span_of(frame->start_ns, ns_at(now)), .longest_ns = (int64_t)longest_ns};
+    thread->frames.count--;
+    thread->depth--;
+    return true;
+}
+
 static void put_frame(otf2_rank *rank, otf2_thread *thread, const otf2_frame *frame, int64_t end_ns,
                       uint8_t flags) {
     dumpi_call call = target_bare_call(frame->signature, thread->number, frame->start_ns, end_ns);
     call.depth = (uint16_t)(--thread->depth > UINT16_MAX ? UINT16_MAX : thread->depth);
     call.flags = flags;
+    dumpi_fold fold = {.span_ns = span_of(thread->fold_start_ns, call.start_ns),
+                       .part_count = thread->folded.count,
+                       .parts = thread->folded.items};
+    if (!call.depth) {
+        if (flags || frame->signature->poll_param < 0)
+            drop_fold(rank, thread);
+        call.fold = thread->folded.count ? &fold : NULL;
+        thread->folded.count = 0;
+        thread->fold_start_ns = end_ns;
+        thread->has_returned = true;
+    }
     size_t count = thread->actions.count - frame->first_action;
     otf2_put_call(rank, call, count ? thread->actions.items + frame->first_action : NULL, count);
     thread->actions.count = frame->first_action;
@@ -87,7 +130,8 @@ static OTF2_CallbackCode on_Leave(EVENT, OTF2_RegionRef id) {
         return OTF2_CALLBACK_SUCCESS;
     thread->is_stuck |= now.rank->all->producer == PRODUCER_DUMPI && attributes &&
                         otf2_in.AttributeList_TestAttributeByID(attributes, now.rank->all->unfinished);
-    if (thread->is_stuck)
+    if (thread->is_stuck ||
+        (now.rank->all->producer == PRODUCER_DUMPI && attributes && take_folded(now, thread, attributes)))
         return OTF2_CALLBACK_SUCCESS;
     size_t level = level_left(now.rank, thread, id);
     while (level && thread->frames.count >= level) {
@@ -106,6 +150,7 @@ void otf2_abandon_thread(otf2_rank *rank, otf2_thread *thread) {
         if (frame->signature)
             put_frame(rank, thread, frame, frame->start_ns, DUMPI_IS_UNFINISHED);
     }
+    drop_fold(rank, thread);
 }
 
 /* It becomes what a program would have called to the same effect. */
