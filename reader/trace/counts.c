@@ -27,8 +27,10 @@ void counts_take_folded(dumpi_trace *trace) {
     const label_count *told = (const void *)trace->folded.bytes;
     for (size_t i = 0; i < trace->folded.length / sizeof *told; i++) {
         label_count *found = find(trace, told[i].label);
-        if (found)
-            found->count.folded = told[i].count.folded;
+        if (!found)
+            continue;
+        found->count.folded = told[i].count.folded;
+        trace->info.folded_calls += told[i].count.folded;
     }
 }
 

@@ -16,11 +16,13 @@ sums() {
 }
 
 analyses() {
-    dumpi stats --format json --by call,rank,thread,comm,site,path,region . | jq -S .
-    dumpi stats --format json --calls 'Wtime,Test*' . | jq -S .
+    # A fold has neither its shortest call nor the gap before each.
+    local exact='del(.. | objects | .shortest_ns, .before_ns)'
+    dumpi stats --format json --by call,rank,thread,comm,site,path,region . | jq -S ".total.before_ns, $exact"
+    dumpi stats --format json --calls 'Wtime,Test*' . | jq -S "$exact"
     dumpi waits --format json --by cause,path,rank,thread . | jq -S .
     dumpi matrix --format json . | jq -S .
-    dumpi check --format json . | jq -S 'del(.. | .calls?)'
+    dumpi check --format json . | jq -S .
     dumpi info --format json . | jq -S '.calls | map_values(.made)'
     dumpi2ascii -F t-0001.bin | awk '{ print $1, $2, $3 }'
     dumpistats --bin=all --count=all --count='MPI_Test.*' --time=mpi --time=MPI_Iprobe -i t.meta -o table >/dev/null

@@ -79,6 +79,7 @@ static void assert_counts(uint64_t rounds) {
     assert_int_equal(dumpi_trace_calls_held(trace, DUMPI_CALL_Test), rounds * 2);
     assert_int_equal(dumpi_trace_calls_folded(trace, DUMPI_CALL_Test), rounds * 15);
     assert_int_equal(dumpi_trace_calls_folded(trace, DUMPI_CALL_Wtime), rounds * 12);
+    assert_int_equal(dumpi_trace_describe(trace)->folded_calls, rounds * 27);
     assert_int_equal(dumpi_trace_calls_lacking(trace, DUMPI_CALL_Test), 0);
     assert_int_equal(dumpi_trace_describe(trace)->footer_called[DUMPI_CALL_Test], rounds * 17);
     assert_int_equal(dumpi_trace_describe(trace)->footer_ignored[DUMPI_CALL_Test], rounds * 15);
@@ -136,6 +137,21 @@ static void salvage_counts_the_folds_that_are_left(void **state) {
     sample_free(&made);
 }
 
+static void the_flight_recorder_counts_only_the_folds_that_it_keeps(void **state) {
+    (void)state;
+    sample made;
+    write_folds(&made, &(writer_options){.buffer_size = 4096, .keep_bytes = 16384});
+    sample_sends(&made, 20000);
+    sample_folds(&made);
+    sample_close(&made);
+    dumpi_trace *trace = open_trace("t.bin", DUMPI_VIEW_TRUE);
+    assert_int_equal(dumpi_trace_calls_made(trace, DUMPI_CALL_Wtime), 1212);
+    assert_int_equal(dumpi_trace_calls_folded(trace, DUMPI_CALL_Wtime), 12);
+    assert_sound("t.bin", (uint64_t)dumpi_trace_describe(trace)->calls);
+    dumpi_trace_close(trace);
+    sample_free(&made);
+}
+
 static void mend_checksums_of_facts(buffer *file) {
     uint8_t *trailer = file->bytes + file->length - INDEX_SIZE - TRAILER_SIZE,
             *directory = file->bytes + load_u64(trailer);
@@ -188,6 +204,7 @@ int main(void) {
         SCRATCH_TEST(folds_are_read_back_and_counted),
         SCRATCH_TEST(seeking_finds_a_call_with_its_fold),
         SCRATCH_TEST(salvage_counts_the_folds_that_are_left),
+        SCRATCH_TEST(the_flight_recorder_counts_only_the_folds_that_it_keeps),
         SCRATCH_TEST(a_wrong_count_of_folded_calls_is_a_finding),
         SCRATCH_TEST(only_a_failed_poll_ends_a_fold),
     };

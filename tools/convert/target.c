@@ -233,7 +233,7 @@ void target_call(target *to, const dumpi_call *call) {
     }
     dumpi_error err;
     check(to, writer_call(to->file, call, &err), &err);
-    to->calls += 1 + (call->fold ? call->fold->calls : 0);
+    to->calls++;
 }
 
 void target_define(target *to, const dumpi_definition *definition) {

@@ -58,8 +58,7 @@ static void finish_rank(void *context, loop_piece *piece) {
         return;
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
-    for (unsigned label = 0; label < DUMPI_LABEL_LARGE; label++)
-        own->folded += dumpi_trace_calls_folded(trace, label);
+    own->folded = about->folded_calls;
     own->bytes = about->bytes;
     own->state = about->state;
     const char *dropped = own->done == DUMPI_RECOVERY_SALVAGED

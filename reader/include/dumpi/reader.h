@@ -212,6 +212,7 @@ typedef struct dumpi_trace_info {
     uint64_t plain_bytes; /**< what `bytes` would be if the file were not packed */
     uint32_t path_count, frame_count;
     dumpi_totals_kind totals;
+    uint64_t folded_calls; /**< beside `calls`: the sum of dumpi_trace_calls_folded() */
 } dumpi_trace_info;
 
 DUMPI_API const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace);

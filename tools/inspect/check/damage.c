@@ -91,6 +91,7 @@ static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, loop_p
         return;
     }
     of->state = dumpi_trace_describe(trace)->state;
+    of->calls += dumpi_trace_describe(trace)->folded_calls;
     of->is_classic = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_FILE;
     dumpi_trace_close(trace);
 }
