@@ -23,6 +23,7 @@ expect_equal "$(dumpi2ascii t-0000.bin | grep -c 'entering')" 5 "classic records
 
 # ---- dump ----
 
+expect_sums_of_dump .
 capture dumpi dump --calls Wtime,Test .
 expect_output 0 "rank 0  0.000002000 +0.000000100  MPI_Test(request=2, flag=0)" \
     "rank 0  0.000002100 +0.000060700  MPI_Test folded=601 span=0.001000900 longest=0.000000700" \

@@ -32,6 +32,6 @@ expect_caveats() {
 # expect_sums_of_dump TRACE [OPTION...]
 expect_sums_of_dump() {
     expect_equal "$(dumpi stats --format json "${@:2}" "$1" | jq -cS '.calls | map_values([.count, .time_ns // 0])')" \
-        "$(query_trace "$1" 'group_by(.call) | map({key: .[0].call, value: [length,
+        "$(query_trace "$1" 'group_by(.call) | map({key: .[0].call, value: [(map(.folded // 1) | add),
             (map((.end_ns // .start_ns // 0) - (.start_ns // 0)) | add)]}) | from_entries' "${@:2}")" "sums of $*"
 }
