@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "container/sink.h"
+#include "container/totals.h"
 #include "pack/columns.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -165,6 +166,41 @@ static void add_properties(const rounder *job, buffer *facts) {
     fact_encode(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_RESOLUTION, .value = value}, facts);
 }
 
+static int64_t move_wall(const rounder *job, int64_t local_ns) {
+    return time_since(clock_correct(&job->trace->clock, local_ns), job->offset_ns);
+}
+
+/* Their sums stay exact, so their moments are not rounded either: they only move to the new clock. */
+static void move_totals(const rounder *job, cursor in, buffer *out) {
+    int32_t bias = job->trace->info.wall_bias;
+    for (total item; totals_next(&in, &item);) {
+        if (item.key.kind == TOTAL_SAMPLE)
+            item.value.least = move_wall(job, item.value.least);
+        if (item.key.kind == TOTAL_THREAD) {
+            item.value.least = stamp_of(move_wall(job, item.value.least), bias);
+            item.value.most = stamp_of(move_wall(job, item.value.most), bias);
+        }
+        totals_encode(&item, 1, bias, out);
+    }
+}
+
+static void write_facts(const rounder *job, const buffer *old, buffer *facts) {
+    cursor in = cursor_over(old->bytes, old->length);
+    buffer moved = {0};
+    for (fact item; fact_next(&in, &item);) {
+        if (item.type == FACT_TOTALS && is_moved(&job->trace->clock)) {
+            moved.length = 0;
+            move_totals(job, cursor_over(item.data, item.data_length), &moved);
+            item.data = moved.bytes;
+            item.data_length = moved.length;
+        }
+        fact_encode(&item, facts);
+    }
+    facts->failed |= moved.failed;
+    buffer_free(&moved);
+    add_properties(job, facts);
+}
+
 /* The sections before the chunk table stay where they are, and with them all that the index points to. */
 static dumpi_result write_sections(rounder *job, const section *table, sink *out, dumpi_error *err) {
     const dumpi_trace *trace = job->trace;
@@ -180,9 +216,10 @@ static dumpi_result write_sections(rounder *job, const section *table, sink *out
         } else if (!result) {
             const buffer *fresh = part == table ? &job->table : content;
             sink_begin_section(out);
-            buffer_append(&out->pending, fresh->bytes, fresh->length);
             if (strcmp(part->name, SECTION_FACTS) == 0)
-                add_properties(job, &out->pending);
+                write_facts(job, content, &out->pending);
+            else
+                buffer_append(&out->pending, fresh->bytes, fresh->length);
             sink_end_section(out, part->name);
         }
         if (result)

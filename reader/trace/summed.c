@@ -52,6 +52,9 @@ dumpi_result summed_survey(dumpi_trace *trace, dumpi_error *err) {
         if (summed_has_span(&item))
             widen(sums, &item.value);
     }
+    const label_count *counts = (const void *)trace->counts.bytes;
+    for (size_t i = 0; i < trace->counts.length / sizeof *counts; i++)
+        trace->info.summed_calls += dumpi_trace_calls_summed(trace, counts[i].label);
     return in.overrun ? facts_damaged(trace, err, "the totals are malformed") : DUMPI_OK;
 }
 
@@ -65,6 +68,11 @@ bool dumpi_trace_totals_span(const dumpi_trace *trace, int64_t *start_ns, int64_
     *start_ns = is_known ? summed_time(trace, sums->start_ns) : 0;
     *end_ns = is_known ? summed_time(trace, sums->end_ns) : 0;
     return is_known;
+}
+
+const void *dumpi_trace_stored_totals(const dumpi_trace *trace, size_t *length) {
+    *length = trace->summed.bytes.length;
+    return trace->summed.bytes.bytes;
 }
 
 /* Such a call has no classic record, so none lies before the last chunk that has one. A call that was left

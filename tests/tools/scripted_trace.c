@@ -8,12 +8,16 @@
  *   frame NUMBER CALLER SITE [FUNCTION [FLAGS]],  path NUMBER FRAME      for @path=NUMBER
  *   folded CALL [@DETAIL[=N]]...                       as a call, but in the fold that the next call ends
  *   skipped CALL N
- *   end ENDING                                         otherwise the files are left as by a kill
+ *   total KIND [call=CALL] [@KEY=N]... [@least=NS] [@most=NS] [SUM]...     see container/totals.h; moments
+ * count from the start, and calls count as made, less @recorded=N totals BYTES the data of such a fact end
+ * ENDING                                         otherwise the files are left as by a kill
  *
  * Lists have commas, a status is SOURCE/TAG/BYTES[/ERROR/CANCELLED], and %XX in a word is that byte. */
 #include "base/compiler.h"
 #include "codec/constants.h"
 #include "codec/fold_part.h"
+#include "codec/record.h"
+#include "container/totals.h"
 #include "container/writer.h"
 #include "rules/spell.h"
 #include <stdio.h>
@@ -253,6 +257,44 @@ static void write_definition(char **words) {
     must(writer_define(out, &definition, &err));
 }
 
+static void write_totals(const void *bytes, size_t length) {
+    must(writer_fact(out, &(fact){.type = FACT_TOTALS, .data = bytes, .data_length = length}, &err));
+}
+
+static void write_total(char **words) {
+    static const char *const kinds[] = {"",     "calls",   "cpu",     "counter", "doubts",  "sizes",
+                                        "peer", "fan_out", "members", "thread",  "between", "sample"};
+    static const char *const keys[] = {"call",   "@path", "@variant",  "@index", "@extra",
+                                       "@least", "@most", "@recorded", NULL};
+    total item = {{1, (uint8_t)detail(words, "@variant", 0), (uint16_t)detail(words, "call", 0),
+                   (uint32_t)detail(words, "@path", 0), (int32_t)detail(words, "@index", 0),
+                   (int32_t)detail(words, "@extra", 0)},
+                  {.least = detail(words, "@least", 0), .most = detail(words, "@most", 0)}};
+    while (words[1] && strcmp(words[1], kinds[item.key.kind]) != 0)
+        require(++item.key.kind < COUNT_OF(kinds), words[1]);
+    size_t count = 0;
+    for (char **word = words + 2; *word; word++) {
+        require(count < COUNT_OF(item.value.sums) || **word >= '@', "a total has too many sums");
+        if (**word >= '@')
+            require_known(*word, keys);
+        else
+            item.value.sums[count++] = number(*word);
+    }
+    if (item.key.kind == TOTAL_THREAD) {
+        item.value.least = stamp_of(item.value.least, 0);
+        item.value.most = stamp_of(item.value.most, 0);
+    }
+    if (item.key.kind == TOTAL_SAMPLE)
+        item.value.least += BIAS_SECONDS * NS_PER_SECOND;
+    if (item.key.kind == TOTAL_CALLS)
+        writer_count_skipped(out, item.key.label,
+                             (uint64_t)(item.value.sums[CALLS_COUNT] - detail(words, "@recorded", 0)));
+    buffer bytes = {0};
+    totals_encode(&item, 1, BIAS_SECONDS, &bytes);
+    write_totals(bytes.bytes, bytes.length);
+    buffer_free(&bytes);
+}
+
 static void run_line(char **words) {
     if (strcmp(words[0], "rank") == 0) {
         begin_rank(words);
@@ -281,6 +323,10 @@ static void run_line(char **words) {
         must(writer_path(out, (uint32_t)number(words[1]), (uint32_t)number(words[2]), &err));
     } else if (strcmp(words[0], "skipped") == 0) {
         writer_count_skipped(out, (unsigned)number(words[1]), (uint64_t)number(words[2]));
+    } else if (strcmp(words[0], "total") == 0) {
+        write_total(words);
+    } else if (strcmp(words[0], "totals") == 0) {
+        write_totals(words[1], strlen(words[1]));
     } else if (strcmp(words[0], "end") == 0) {
         must(writer_close(out, words[1], &err));
         out = NULL;

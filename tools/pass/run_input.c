@@ -91,6 +91,13 @@ bool run_input_open(run_input *in, const char *path) {
     return in->rank_count > 0;
 }
 
+bool run_input_has_totals(const run_input *in) {
+    for (size_t i = 0; i < TOTALS_KINDS; i++)
+        if (in->totals.ranks[i].count)
+            return true;
+    return false;
+}
+
 const char *run_input_name(const run_input *in) {
     const dumpi_run_info *about = in->about;
     return about->single      ? dumpi_run_file_at(in->run, 0)->path

@@ -14,6 +14,8 @@ typedef struct run_totals {
     ranges ranks[TOTALS_KINDS];
     int64_t least_ns[TOTALS_KINDS], most_ns[TOTALS_KINDS]; /* that their single calls last, or 0 */
     ranges finalized;                                      /* their totals go up to MPI_Finalize */
+    bool has_span;
+    int64_t start_ns, end_ns; /* of all their calls */
 } run_totals;
 
 /* Start from {0}. Pieces of a loop may read the members up to `is_quiet`. */
@@ -51,6 +53,9 @@ int run_input_close(run_input *in);
 
 /* Makes run_input_open() call `advise` after it has failed to open a path, to say what to do instead. */
 void run_input_on_foreign(void (*advise)(const char *path));
+
+/* Whether a selected rank has any, after survey_files(). */
+bool run_input_has_totals(const run_input *in);
 
 /* The path that stands for the run in messages. */
 const char *run_input_name(const run_input *in);

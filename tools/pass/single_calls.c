@@ -5,16 +5,21 @@
 #include "lib/units.h"
 #include <stdlib.h>
 
-#define READERS_OF_TOTALS "'dumpi stats', 'matrix' and 'report'"
-
 bool single_calls_exist(const run_input *in) {
     return ranges_size(&in->totals.ranks[DUMPI_TOTALS_ONLY]) < in->rank_count;
 }
 
+char *single_calls_refusal(const char *path, const char *asker) {
+    return memory_printf("%s is a profile, and %s needs single calls; %s, or run the job without --profile to get a trace",
+                         path_shortened(path), asker ? asker : "this command",
+                         asker ? "leave that out" : "use 'dumpi stats', 'matrix', 'report', 'info' or 'check'");
+}
+
 static int refuse(const char *path, const char *asker) {
-    return message_fail("%s is a profile, and %s needs single calls; " READERS_OF_TOTALS
-                        "%s read a profile, and a run without --profile or 'mode profile' has the calls",
-                        path_shortened(path), asker ? asker : "this command", asker ? " otherwise" : "");
+    char *text = single_calls_refusal(path, asker);
+    int status = message_fail("%s", text);
+    free(text);
+    return status;
 }
 
 bool single_calls_demand(run_input *in, const char *asker) {
@@ -57,7 +62,7 @@ words single_calls_limits(const run_input *in) {
 }
 
 static void tell(const char *limit) {
-    message_say("%s; only " READERS_OF_TOTALS " cover the whole run", limit);
+    message_say("%s; only 'dumpi stats', 'matrix' and 'report' cover the whole run", limit);
 }
 
 bool single_calls_demand_and_tell(run_input *in) {

@@ -11,6 +11,9 @@ bool single_calls_exist(const run_input *in);
 /* Prints the error and fails the command unless they do. `asker` is an option, or NULL for the command. */
 bool single_calls_demand(run_input *in, const char *asker);
 
+/* That error, for a piece to keep. The caller frees it. */
+char *single_calls_refusal(const char *path, const char *asker);
+
 /* A clause for each group of ranks whose single calls end early or never begin. */
 words single_calls_limits(const run_input *in);
 /* single_calls_demand() for a command that has no caveats, so it also prints those limits. */

@@ -16,31 +16,35 @@ typedef struct file_start {
     bool has_time;
     int64_t start_ns;
     dumpi_totals_kind totals;
-    bool has_finalized;
-    int64_t traced_ns; /* before the totals begin, or 0 */
+    bool has_finalized, has_span;
+    int64_t totals_start_ns, totals_end_ns;
 } file_start;
 
 /* The only single calls of a profile are its last. */
-static void find_times(file_start *found, dumpi_trace *trace) {
+static void find_start(file_start *found, dumpi_trace *trace) {
     const dumpi_call *first;
     found->has_time = dumpi_trace_next(trace, &first, NULL) == DUMPI_OK && first->mask & DUMPI_HAS_WALL_TIME;
     found->start_ns = found->has_time ? first->start_ns : 0;
-    int64_t start_ns, end_ns;
-    if (!dumpi_totals_follow_calls(found->totals) || !dumpi_trace_totals_span(trace, &start_ns, &end_ns))
+    if (!dumpi_totals_follow_calls(found->totals) || !found->has_span)
         return;
-    found->start_ns = found->has_time ? lesser(found->start_ns, start_ns) : start_ns;
+    found->start_ns =
+        found->has_time ? lesser(found->start_ns, found->totals_start_ns) : found->totals_start_ns;
     found->has_time = true;
-    found->traced_ns = span_of(found->start_ns, start_ns);
 }
 
 static void note_totals(run_totals *all, uint32_t rank, const file_start *found) {
     dumpi_totals_kind kind = found->totals;
-    all->least_ns[kind] =
-        all->ranks[kind].count ? lesser(all->least_ns[kind], found->traced_ns) : found->traced_ns;
-    all->most_ns[kind] = greater(all->most_ns[kind], found->traced_ns);
     ranges_add(&all->ranks[kind], rank);
     if (found->has_finalized)
         ranges_add(&all->finalized, rank);
+    if (!found->has_span)
+        return;
+    int64_t traced_ns = span_of(found->start_ns, found->totals_start_ns);
+    all->least_ns[kind] = all->most_ns[kind] ? lesser(all->least_ns[kind], traced_ns) : traced_ns;
+    all->most_ns[kind] = greater(all->most_ns[kind], traced_ns);
+    all->start_ns = all->has_span ? lesser(all->start_ns, found->totals_start_ns) : found->totals_start_ns;
+    all->end_ns = all->has_span ? greater(all->end_ns, found->totals_end_ns) : found->totals_end_ns;
+    all->has_span = true;
 }
 
 /* Failures are left for the real reading to report. */
@@ -56,8 +60,9 @@ static void read_start(void *context, loop_piece *piece) {
     found->totals = dumpi_trace_describe(trace)->totals;
     const char *ending = dumpi_trace_property(trace, "ending");
     found->has_finalized = ending && strcmp(ending, "finalize") == 0;
+    found->has_span = dumpi_trace_totals_span(trace, &found->totals_start_ns, &found->totals_end_ns);
     if (wants_origin || dumpi_totals_follow_calls(found->totals))
-        find_times(found, trace);
+        find_start(found, trace);
     found->has_time &= wants_origin;
     dumpi_trace_close(trace);
 }

@@ -7,6 +7,7 @@
 #include "lib/ranges.h"
 #include "lib/units.h"
 #include "pass/loop.h"
+#include "pass/single_calls.h"
 #include "run/gather.h"
 #include "run/no_trace.h"
 #include "run/top_lines.h"
@@ -24,7 +25,10 @@ typedef struct tally {
     const dumpi_run *run;
     int64_t deadline_ms;
     ranges recovered, running, unknown;
+    ranges by_totals[TOTALS_KINDS];
     uint64_t calls, folded, bytes;
+    uint64_t summed;  /* calls that only totals have */
+    uint64_t to_read; /* single calls, for the top lines */
     char *dropped;
 } tally;
 
@@ -33,7 +37,8 @@ typedef struct rank_outcome {
     dumpi_error err;
     dumpi_recovery done;
     dumpi_trace_state state;
-    uint64_t calls, folded, bytes;
+    dumpi_totals_kind totals;
+    uint64_t calls, folded, summed, bytes;
     char *dropped;
 } rank_outcome;
 
@@ -59,6 +64,8 @@ static void finish_rank(void *context, loop_piece *piece) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     own->calls = about->calls > 0 ? (uint64_t)about->calls : 0;
     own->folded = about->folded_calls;
+    own->summed = about->summed_calls;
+    own->totals = about->totals;
     own->bytes = about->bytes;
     own->state = about->state;
     const char *dropped = own->done == DUMPI_RECOVERY_SALVAGED
@@ -79,6 +86,10 @@ static void count_rank(void *context, loop_piece *piece) {
         ranges_add(&sum->recovered, rank);
     sum->calls += own->calls;
     sum->folded += own->folded;
+    bool is_ring = own->totals == DUMPI_TOTALS_BESIDE_RING;
+    sum->summed += is_ring ? 0 : own->summed;
+    sum->to_read += is_ring ? 0 : own->calls;
+    ranges_add(&sum->by_totals[own->totals], rank);
     sum->bytes += own->bytes;
     if (own->dropped && !sum->dropped)
         sum->dropped = memory_printf("rank %u: %s", rank, own->dropped);
@@ -91,6 +102,18 @@ static void say_of_ranks(const ranges *ranks, const char *before, const char *af
     char *named = ranges_named("rank", ranks);
     message_say("%s%s%s", before, named, after);
     free(named);
+}
+
+static void say_where_calls_end(const tally *sum) {
+    for (dumpi_totals_kind kind = 0; kind < TOTALS_KINDS; kind++) {
+        if (!single_calls_end_text(kind))
+            continue;
+        char *after =
+            memory_printf(" end %s; the rest is a profile, which 'dumpi stats', 'matrix' and 'report' add",
+                          single_calls_end_text(kind));
+        say_of_ranks(&sum->by_totals[kind], "the single calls of ", after);
+        free(after);
+    }
 }
 
 static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) {
@@ -124,14 +147,21 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
         message_say("repeated polls were folded: %s call%s kept only as counts and times; the setting 'polls "
                     "all' records every one",
                     units_count(sum.folded).text, sum.folded == 1 ? " is" : "s are");
-    uint64_t calls = sum.calls + sum.folded;
-    message_say("traced %zu rank%s, %s call%s, %s: %s", about->file_count, units_plural(about->file_count),
-                units_count(calls).text, units_plural(calls), units_bytes(sum.bytes).text,
+    say_where_calls_end(&sum);
+    bool is_profile = ranges_size(&sum.by_totals[DUMPI_TOTALS_ONLY]) == about->file_count;
+    uint64_t calls = sum.calls + sum.folded + sum.summed;
+    message_say("%s %zu rank%s, %s call%s, %s: %s", is_profile ? "profiled" : "traced", about->file_count,
+                units_plural(about->file_count), units_count(calls).text, units_plural(calls),
+                units_bytes(sum.bytes).text,
                 path_shortened(about->meta_path ? about->meta_path : about->prefix));
     /* After a failure the advice above matters more. */
     if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && !sum.unknown.count &&
-        sum.calls)
-        top_lines_say(path, sum.calls);
+        calls)
+        top_lines_say(path, sum.to_read);
+    if (wants_stats && is_profile)
+        message_say("'dumpi stats --by path', 'dumpi matrix' and 'dumpi report' tell more");
+    for (size_t i = 0; i < TOTALS_KINDS; i++)
+        ranges_free(&sum.by_totals[i]);
     ranges_free(&sum.recovered);
     ranges_free(&sum.running);
     ranges_free(&sum.unknown);

@@ -213,6 +213,7 @@ typedef struct dumpi_trace_info {
     uint32_t path_count, frame_count;
     dumpi_totals_kind totals;
     uint64_t folded_calls; /**< beside `calls`: the sum of dumpi_trace_calls_folded() */
+    uint64_t summed_calls; /**< the sum of dumpi_trace_calls_summed() */
 } dumpi_trace_info;
 
 DUMPI_API const dumpi_trace_info *dumpi_trace_describe(const dumpi_trace *trace);
@@ -254,6 +255,9 @@ DUMPI_API uint64_t dumpi_trace_calls_summed(const dumpi_trace *trace, unsigned l
 /** When the first call in the totals began and the last returned, as wall times of the trace's view. False if
  *  they have no call or no wall times. */
 DUMPI_API bool dumpi_trace_totals_span(const dumpi_trace *trace, int64_t *start_ns, int64_t *end_ns);
+
+/** The totals as the file stores them, for a copy of it; docs/format.md describes the bytes. */
+DUMPI_API const void *dumpi_trace_stored_totals(const dumpi_trace *trace, size_t *length);
 
 /** A call's role for its rank as a whole. That is the signature's, except that the start and the end of a
  * session are DUMPI_ROLE_LOCAL in a rank that calls MPI_Init. A rank with only sessions starts with its first

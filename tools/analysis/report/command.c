@@ -2,6 +2,7 @@
 #include "analysis/report/compose.h"
 #include "lib/message.h"
 #include "pass/destination.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 
 #define DEFAULT_PATH "dumpi-report.html"
@@ -39,7 +40,8 @@ static int report_main(const command *self, int argc, char **argv) {
     if (!run_input_open(&in, source))
         return STATUS_FAILURE;
     survey_files(&in, true);
-    if (!destination_begin(&dest, (destination_shape){.patterns = DESTINATION_ONE_FILE},
+    if ((selection_by_time(&in.choice) && !single_calls_demand(&in, selection_time_option(&in.choice))) ||
+        !destination_begin(&dest, (destination_shape){.patterns = DESTINATION_ONE_FILE},
                            sources_of_run(in.run))) {
         run_input_close(&in);
         return STATUS_FAILURE;
@@ -58,7 +60,8 @@ const command report_command = {
     .description =
         "Writes one HTML file that needs no network: the findings, the profile, who talks to whom, message\n"
         "sizes, placement, and a timeline with messages and arguments. It stays under 10 MB. The timeline\n"
-        "of a big run shows its longest calls and sums the rest; select a part of the run to see them all.\n",
+        "of a big run shows its longest calls and sums the rest; select a part of the run to see them all.\n"
+        "A profile has its course over time in place of the timeline and the waits.\n",
     .examples = "  dumpi report traces -o report.html\n"
                 "  dumpi report --ranks 0-15 --from 12 --to 12.5 traces -o detail.html\n",
     .main = report_main,

@@ -4,10 +4,13 @@
 #include "analysis/report/heat_map.h"
 #include "analysis/report/overview.h"
 #include "analysis/report/page.h"
+#include "analysis/report/series.h"
 #include "analysis/report/timeline.h"
+#include "inspect/hang/diagnosis.h"
 #include "lib/measure.h"
 #include "lib/progress.h"
 #include "lib/threads.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 
 enum { MOST_ROWS = 4096 };
@@ -82,29 +85,55 @@ static void add_timeline(json *to, drawing *timeline) {
     loop_tell(&timeline->messages, timeline->in);
     json_value(to, "timeline");
     output_text(to->out, output_length(&timeline->text) ? output_string(&timeline->text) : "null");
-    output_free(&timeline->text);
 }
 
-static void add_analyses(json *to, run_input *in) {
-    size_t ranks_per_row = (in->rank_count + MOST_ROWS - 1) / MOST_ROWS;
-    drawing timeline = {in, ranks_per_row, threads_count() > 1 && has_room_for_two_streams(in),
-                        .text = output_in_memory()};
-    threads_start(&timeline.job, timeline.on_thread, draw, &timeline);
-    profile calls;
-    progress_begin("profiling", false);
-    profile_compute(&calls, in, PROFILE_ALL_GROUPS);
-    figures_profile(to, "profile", &calls);
-    /* The other passes meet the same damage. */
-    in->is_quiet = in->failures > 0;
-    add_heat_maps(to, in, &calls);
-    profile_free(&calls);
+/* With single calls, the waits tell how the job stopped. */
+static void add_totals(json *to, run_input *in, const profile *calls, const char *ending,
+                       size_t ranks_per_row) {
+    words outcome = {0};
+    bool is_stuck;
+    if (!single_calls_exist(in))
+        ending = diagnosis_add_findings(&outcome, in, &is_stuck);
+    figures_balance(to, "balance", calls, &outcome, ending, ranks_per_row);
+    words_free(&outcome);
+    series_json(to, "series", in);
+}
 
+/* Returns the name of the verdict. */
+static const char *add_waits(json *to, run_input *in, size_t ranks_per_row) {
     waits delays;
     progress_begin("finding waits", false);
     waits_compute(&delays, in);
     figures_waits(to, "waits", &delays, &in->choice, ranks_per_row);
+    const char *ending = delays.verdict;
     waits_free(&delays);
-    add_timeline(to, &timeline);
+    return ending;
+}
+
+static void add_analyses(json *to, run_input *in) {
+    size_t ranks_per_row = (in->rank_count + MOST_ROWS - 1) / MOST_ROWS;
+    bool has_calls = single_calls_exist(in),
+         has_totals = run_input_has_totals(in) && !selection_by_time(&in->choice);
+    drawing timeline = {in, ranks_per_row, threads_count() > 1 && has_room_for_two_streams(in),
+                        .text = output_in_memory()};
+    if (has_calls)
+        threads_start(&timeline.job, timeline.on_thread, draw, &timeline);
+    profile calls;
+    progress_begin("profiling", false);
+    profile_compute(&calls, in,
+                    (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) |
+                        (has_totals ? PROFILE_WITH_EFFICIENCY : 0));
+    figures_profile(to, "profile", &calls);
+    /* The other passes meet the same damage. */
+    in->is_quiet = in->failures > 0;
+    add_heat_maps(to, in, &calls);
+    const char *ending = has_calls ? add_waits(to, in, ranks_per_row) : NULL;
+    if (has_totals)
+        add_totals(to, in, &calls, ending, ranks_per_row);
+    profile_free(&calls);
+    if (has_calls)
+        add_timeline(to, &timeline);
+    output_free(&timeline.text);
 }
 
 bool compose_report(output *out, run_input *in) {

@@ -206,7 +206,7 @@ static void write_efficiency(json *to, const efficiency *rated) {
         write_factors(to, "most_efficiency", &rated->most);
 }
 
-static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu) {
+static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu, bool has_waits) {
     waits_rank mean = {0};
     for (size_t i = 0; i < count; i++) {
         mean.compute_ns += ranks[i].compute_ns / (int64_t)count;
@@ -225,9 +225,25 @@ static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, boo
         json_signed(to, "compute_cpu_ns", mean.compute_cpu_ns);
     json_signed(to, "mpi_ns", mean.mpi_ns);
     json_signed(to, "polling_ns", mean.polling.all_ns);
-    json_signed(to, "waited_ns", mean.waited_ns);
-    json_signed(to, "caused_ns", mean.caused_ns);
+    if (has_waits) {
+        json_signed(to, "waited_ns", mean.waited_ns);
+        json_signed(to, "caused_ns", mean.caused_ns);
+    }
     json_close(to, '}');
+}
+
+static void write_ranks(json *to, const waits_rank *ranks, size_t count, size_t ranks_per_row, bool has_cpu,
+                        bool has_waits) {
+    json_open(to, "ranks", '[');
+    for (size_t first = 0; first < count; first += ranks_per_row)
+        write_mean_rank(to, ranks + first, count - first < ranks_per_row ? count - first : ranks_per_row,
+                        has_cpu, has_waits);
+    json_close(to, ']');
+}
+
+static void write_cores(json *to, const contention *cores) {
+    json_bool(to, "descheduled", cores->is_descheduled);
+    json_bool(to, "lacks_cores", lacks_cores(cores));
 }
 
 void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
@@ -242,19 +258,37 @@ void figures_waits(json *to, const char *key, const waits *found, const selectio
     write_efficiency(to, &found->efficiency);
     json_text(to, "period", found->period);
     json_text(to, "verdict", found->verdict);
-    json_bool(to, "descheduled", found->cores.is_descheduled);
-    json_bool(to, "lacks_cores", lacks_cores(&found->cores));
-    json_open(to, "ranks", '[');
+    write_cores(to, &found->cores);
     ARRAY_OF(waits_rank) selected = {0};
     for (size_t i = 0; i < found->ranks.count; i++)
         if (selection_has_rank(choice, found->ranks.items[i].rank))
             *ARRAY_ADD(selected) = found->ranks.items[i];
-    for (size_t first = 0; first < selected.count; first += ranks_per_row) {
-        size_t left = selected.count - first;
-        write_mean_rank(to, selected.items + first, left < ranks_per_row ? left : ranks_per_row,
-                        found->has_cpu);
-    }
+    write_ranks(to, selected.items, selected.count, ranks_per_row, found->has_cpu, true);
     free(selected.items);
-    json_close(to, ']');
+    json_close(to, '}');
+}
+
+void figures_balance(json *to, const char *key, const profile *found, const words *outcome,
+                     const char *verdict, size_t ranks_per_row) {
+    json_open(to, key, '{');
+    figures_findings(to, outcome, &(caveats){0});
+    json_signed(to, "run_ns", found->period_ns);
+    write_efficiency(to, &found->efficiency);
+    json_text(to, "period", verdict ? "from Init to the last call" : "from Init to Finalize");
+    json_text(to, "verdict", verdict);
+    write_cores(to, &found->cores);
+    waits_rank *ranks = memory_zeroed(found->ranks.count, sizeof *ranks);
+    for (size_t i = 0; i < found->ranks.count; i++) {
+        const profile_rank *own = &found->ranks.items[i];
+        int64_t rest_ns = span_of(own->compute_ns, span_of(own->begin_ns, own->end_ns));
+        ranks[i] = (waits_rank){own->rank,
+                                own->compute_ns,
+                                span_of(own->polling.all_ns, rest_ns),
+                                {.all_ns = lesser(own->polling.all_ns, rest_ns)},
+                                .compute_cpu_ns = cpu_use_of_computing(&own->use, own->compute_ns)};
+    }
+    write_ranks(to, ranks, found->knows_computing ? found->ranks.count : 0, ranks_per_row, found->has_cpu,
+                false);
+    free(ranks);
     json_close(to, '}');
 }

@@ -11,6 +11,11 @@ void figures_profile(json *to, const char *key, const profile *found);
 void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
                    size_t ranks_per_row);
 
+/* For a run with totals, what the waits tell of a trace and the totals tell of the whole run. `outcome` has
+ * the findings of diagnosis_add_findings(), and `verdict` its result. */
+void figures_balance(json *to, const char *key, const profile *found, const words *outcome,
+                     const char *verdict, size_t ranks_per_row);
+
 /* The members "findings" and "caveats", which every analysis has. */
 void figures_findings(json *to, const words *findings, const caveats *list);
 

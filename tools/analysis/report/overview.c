@@ -43,7 +43,7 @@ static void write_run(json *to, const summary *all, const run_input *in) {
         [TOPIC_COMMAND] = "Command", [TOPIC_DIRECTORY] = "Directory", [TOPIC_MPI] = "MPI",
         [TOPIC_TRACER] = "Tracer",   [TOPIC_UNWRAPPED] = "Unwrapped", [TOPIC_ENDING] = "Ended",
         [TOPIC_DROPPED] = "Dropped", [TOPIC_SETTINGS] = "Settings",   [TOPIC_COUNTERS] = "Counters",
-        [TOPIC_KEYVALS] = "Keyvals"};
+        [TOPIC_KEYVALS] = "Keyvals", [TOPIC_PROFILE] = "Profile",     [TOPIC_UNRETURNED] = "In call"};
     const dumpi_run_info *run = in->about;
     const groups *commands = &all->topics[TOPIC_COMMAND];
     json_open(to, "run", '{');

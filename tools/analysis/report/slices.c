@@ -47,17 +47,20 @@ void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t en
     }
 }
 
-void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks) {
+char slices_digit(double share) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     enum { FULL = 63 };
+    double steps = share * FULL + 0.5;
+    return digits[steps < 0 ? 0 : steps < FULL ? (int)steps : FULL];
+}
+
+void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks) {
     const strip *sums = strip_number ? &all->strips.items[strip_number - 1] : &(strip){0};
-    double step_ns = (double)(INT64_C(1) << all->shift) * (double)row_ranks / FULL;
+    double whole_ns = (double)(INT64_C(1) << all->shift) * (double)row_ranks;
     json_value(to, NULL);
     output_char(to->out, '"');
-    for (size_t i = 0; i < sums->count; i++) {
-        double steps = (double)sums->items[i] / step_ns + 0.5;
-        output_char(to->out, digits[steps < FULL ? (int)steps : FULL]);
-    }
+    for (size_t i = 0; i < sums->count; i++)
+        output_char(to->out, slices_digit((double)sums->items[i] / whole_ns));
     output_char(to->out, '"');
 }
 

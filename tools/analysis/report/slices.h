@@ -18,6 +18,8 @@ typedef struct slices {
 uint32_t slices_new_strip(slices *all);
 /* Times are from 0, and `start_ns` is before `end_ns`. It adds that `share` of the time between them. */
 void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t end_ns, double share);
+/* The base-64 digit for a share from 0 to 1, in 63rds. */
+char slices_digit(double share);
 /* A string with a base-64 digit for each slice: the sum in 63rds of its width times `row_ranks`. */
 void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks);
 void slices_free(slices *all);

@@ -196,15 +196,19 @@ static void conclude_groups(profile_groups *list) {
 /* Hosts whose clocks were never compared are taken to leave MPI_Init together. */
 static void rate_efficiency(profile *result, const run_input *in) {
     uint32_t doubts = caveats_doubts_with_totals(in);
-    if (in->choice.calls_text || doubts & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED))
-        return;
+    /* Of selected times, a rank's totals tell nothing. */
+    for (dumpi_totals_kind kind = 0; selection_by_time(&in->choice) && kind < TOTALS_KINDS; kind++)
+        if (dumpi_totals_follow_calls(kind) && in->totals.ranks[kind].count &&
+            in->choice.to_ns >= in->totals.least_ns[kind])
+            doubts |= DUMPI_DOUBT_FILTERED;
+    bool is_by_cpu = result->cores.is_descheduled;
+    result->knows_computing =
+        !in->choice.calls_text && !(doubts & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED));
     workload load = {0};
     int64_t begin_ns = INT64_MAX, end_ns = INT64_MIN, longest_ns = 0;
-    bool is_by_cpu = result->cores.is_descheduled;
     for (size_t i = 0; i < result->ranks.count; i++) {
         const profile_rank *rank = &result->ranks.items[i];
-        if (rank->may_overlap)
-            return;
+        result->knows_computing &= !rank->may_overlap;
         workload_add(&load, rank->rank,
                      is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
                      rank->polling.doubtful_ns);
@@ -214,9 +218,9 @@ static void rate_efficiency(profile *result, const run_input *in) {
         end_ns = greater(end_ns, rank->end_ns);
         longest_ns = greater(longest_ns, span_of(rank->begin_ns, rank->end_ns));
     }
-    bool has_one_clock = longest_ns && !(doubts & DUMPI_DOUBT_CLOCKS);
-    result->efficiency =
-        efficiency_rate(&load, has_one_clock ? span_of(begin_ns, end_ns) : longest_ns, is_by_cpu);
+    result->period_ns = longest_ns && !(doubts & DUMPI_DOUBT_CLOCKS) ? span_of(begin_ns, end_ns) : longest_ns;
+    if (result->knows_computing)
+        result->efficiency = efficiency_rate(&load, result->period_ns, is_by_cpu);
 }
 
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {

@@ -116,9 +116,12 @@ typedef struct profile {
     polling_sums polling;
     uint64_t thread_count;
     contention cores;
-    efficiency efficiency; /* unknown unless asked for */
-    uint64_t unreturned;   /* calls */
-    profile_spread time;   /* in MPI, without `setup_ns` */
+    /* Only if the efficiency is asked for: */
+    int64_t period_ns;    /* from the first `begin_ns` of a rank to the last `end_ns` */
+    bool knows_computing; /* the ranks' `compute_ns` can be trusted */
+    efficiency efficiency;
+    uint64_t unreturned; /* calls */
+    profile_spread time; /* in MPI, without `setup_ns` */
 
     ARRAY_OF(profile_call) calls;     /* by falling time, then count */
     ARRAY_OF(profile_rank) ranks;     /* those that were read, rising */

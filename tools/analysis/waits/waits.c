@@ -2,17 +2,36 @@
 
 #include "analysis/waits/waits_pass.h"
 #include "inspect/hang/diagnosis.h"
-#include "lib/progress.h"
 #include "lib/threads.h"
 #include <stdlib.h>
 
 static bool lacks_polls(const dumpi_trace *trace) {
-    for (unsigned label = 0; !dumpi_trace_describe(trace)->first_call && label < DUMPI_LABEL_LIMIT; label++) {
+    const dumpi_trace_info *about = dumpi_trace_describe(trace);
+    for (unsigned label = 0; !about->first_call && label < DUMPI_LABEL_LIMIT; label++) {
         const dumpi_signature *signature = dumpi_signature_of(label);
-        if (signature && signature->poll_param >= 0 && dumpi_trace_calls_lacking(trace, label))
+        if (signature && signature->poll_param >= 0 &&
+            dumpi_trace_calls_lacking(trace, label) >
+                (dumpi_totals_follow_calls(about->totals) ? dumpi_trace_calls_summed(trace, label) : 0))
             return true;
     }
     return false;
+}
+
+/* Beyond the end of one rank's single calls, it would seem to do nothing, and the others to wait for nobody.
+ */
+static void stop_at_totals(waits_pass *pass, const dumpi_trace *trace) {
+    dumpi_totals_kind kind = dumpi_trace_describe(trace)->totals;
+    int64_t start_ns, end_ns;
+    if (!dumpi_totals_follow_calls(kind))
+        return;
+    if (kind == DUMPI_TOTALS_ONLY || !dumpi_trace_totals_span(trace, &start_ns, &end_ns)) {
+        pass->unknown.lacks_single_calls |= kind == DUMPI_TOTALS_ONLY;
+    } else if (!pass->choice->to_text) {
+        pass->window.to_ns = lesser(pass->window.to_ns, start_ns);
+        pass->stops_at_totals = true;
+    } else {
+        pass->unknown.lacks_single_calls |= start_ns < pass->window.to_ns;
+    }
 }
 
 static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
@@ -31,6 +50,7 @@ static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
         const dumpi_trace *trace = dumpi_stream_trace(stream, rank);
         if (!trace)
             continue;
+        stop_at_totals(&pass, trace);
         pass.unknown.lacks_polls = pass.unknown.lacks_polls || lacks_polls(trace);
         pass.ranks[pass.rank_count++] = (pass_rank){.sums.rank = rank,
                                                     .is_aligned = !pass.has_own_clocks,
@@ -108,6 +128,8 @@ static void rate_efficiency(waits *result) {
 static const char *why_computing_is_unknown(const waits_pass *pass, uint32_t doubts, int64_t busy_ns) {
     if (doubts & DUMPI_DOUBT_FILTERED)
         return "calls that were not recorded look like computing";
+    if (pass->unknown.lacks_single_calls)
+        return "some ranks have only totals for this time";
     if (pass->unknown.lacks_alignment)
         return "the ranks' times are not on one clock";
     return pass->unknown.overlap_ns > busy_ns / 100 ? "threads of a rank were in MPI at once" : NULL;
@@ -116,7 +138,7 @@ static const char *why_computing_is_unknown(const waits_pass *pass, uint32_t dou
 static const char *period_of(const waits_pass *pass, uint32_t doubts) {
     if (selection_by_time(pass->choice))
         return "of it between start-up and shutdown";
-    if (doubts & DUMPI_DOUBT_DROPPED)
+    if (doubts & DUMPI_DOUBT_DROPPED || pass->stops_at_totals)
         return "that all ranks' traces cover";
     return doubts & DUMPI_DOUBT_ENDED ? "from Init to the last call" : "from Init to Finalize";
 }
@@ -150,27 +172,11 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
         caveats_add(&result->caveats, "no-path", "too much is unmatched to follow the critical path");
 }
 
-/* For a job that did not finish, the diagnosis of `dumpi hang` comes before all other findings. */
-static void add_hang_findings(waits *result, run_input *in) {
-    if (!(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_ENDED) || !diagnosis_is_possible(in))
-        return;
-    reader from;
-    job whole;
-    progress_phase(0, 0.5);
-    diagnosis_make(&whole, in, &from, READ_QUIETLY);
-    progress_phase(0.5, 1);
-    if (whole.ranks_read)
-        report_findings(&result->findings, &whole);
-    result->verdict = result->findings.count ? report_verdict_name(whole.found.kind) : NULL;
-    result->is_stuck = result->verdict && whole.found.kind >= VERDICT_HELD_UP && !whole.found.is_undated &&
-                       !in->choice.to_text;
-    job_free(&whole);
-    reader_close(&from);
-}
-
 void waits_compute(waits *result, run_input *in) {
     *result = (waits){.size = in->about->size};
-    add_hang_findings(result, in);
+    /* For a job that did not finish, the diagnosis of `dumpi hang` comes before all other findings. */
+    result->verdict = diagnosis_add_findings(&result->findings, in, &result->is_stuck);
+    result->is_stuck &= !in->choice.to_text;
     /* After a flight recorder, the order of the ranks' first calls matters too. */
     bool is_eager = !(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);
     uint32_t flags = DUMPI_STREAM_MATCH | DUMPI_STREAM_POLLING | DUMPI_STREAM_ENTRIES |

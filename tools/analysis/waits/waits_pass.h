@@ -46,8 +46,9 @@ typedef struct unknowns {
     uint64_t reversed;              /* messages that arrive before they are sent */
     size_t shifted_hosts;
     bool lacks_alignment;
-    bool has_calls;   /* of MPI, timed or not */
-    bool lacks_polls; /* a filter has left out failed ones */
+    bool lacks_single_calls; /* of some rank, in the window */
+    bool has_calls;          /* of MPI, timed or not */
+    bool lacks_polls;        /* a filter has left out failed ones */
 } unknowns;
 
 typedef struct waits_pass {
@@ -57,6 +58,7 @@ typedef struct waits_pass {
     size_t rank_count;
     const pass_rank *current; /* of the last event */
     time_window window;       /* what lies outside takes no time */
+    bool stops_at_totals;     /* the window ends where the first rank's single calls do */
     bool has_own_clocks;      /* the hosts' clocks were never compared */
     table host_shifts;
     int64_t first_init_ns;

@@ -201,6 +201,8 @@ static void put_facts(draft *out, const dumpi_trace_info *facts) {
 
 static void end_own(draft *out, const draft_tail *tail) {
     put_facts(out, tail->facts);
+    if (tail->totals)
+        put_fact(out, (fact){.type = FACT_TOTALS, .data = tail->totals, .data_length = tail->totals_length});
     if (out->error->result)
         return;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)

@@ -21,7 +21,9 @@ typedef struct draft_tail {
     size_t size_count;
     const uint32_t *footer_called, *footer_ignored; /* for a plain file, if not those that `made` implies */
     const uint64_t *made;                           /* by label: calls of the program, held or not */
-    const char *ending;                             /* or NULL */
+    const void *totals;                             /* as a file stores them, or NULL */
+    size_t totals_length;
+    const char *ending; /* or NULL */
 } draft_tail;
 
 typedef struct draft {

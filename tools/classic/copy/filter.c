@@ -4,6 +4,7 @@
 #include "lib/fold_slice.h"
 #include "lib/memory.h"
 #include "lib/message.h"
+#include "pass/single_calls.h"
 #include <stdlib.h>
 
 enum { CALLS_PER_PROGRESS = 1 << 17 };
@@ -106,11 +107,27 @@ static bool copy_calls(const filter *rules, dumpi_trace *trace, draft *out, uint
     return result == DUMPI_END;
 }
 
+/* Nothing can be taken out of totals and leave their sums by thread and over time right. */
+static bool spoils_totals(const filter *rules, const dumpi_trace *trace) {
+    unsigned parts = DUMPI_HAS_WALL_TIME | DUMPI_HAS_CPU_TIME | DUMPI_HAS_STATUSES |
+                     (dumpi_trace_describe(trace)->counter_count ? DUMPI_HAS_COUNTERS : 0);
+    bool spoils = rules->dropped_parts & parts;
+    for (unsigned label = 0; label < DUMPI_LABEL_LIMIT && !spoils; label++)
+        spoils = rules->dropped[label] && dumpi_trace_calls_made(trace, label);
+    return spoils && dumpi_trace_describe(trace)->totals;
+}
+
 static void copy_trace(const filter *rules, dumpi_trace *trace, draft *out, loop_piece *piece) {
     dumpi_trace_info facts = *dumpi_trace_describe(trace);
     uint64_t made[DUMPI_LABEL_LIMIT] = {0};
     draft_tail tail = {
         .facts = &facts, .made = made, .ending = facts.state == DUMPI_TRACE_FINISHED ? NULL : "killed"};
+    if (spoils_totals(rules, trace))
+        words_take(
+            &piece->notes,
+            memory_printf("the copy of %s lacks its totals, since those cannot be filtered", facts.path));
+    else
+        tail.totals = dumpi_trace_stored_totals(trace, &tail.totals_length);
     dumpi_error err;
     bool whole = !dumpi_trace_type_sizes(trace, &tail.sizes, &tail.size_count, &err) ||
                  message_keep(out->error, "%s", err.message);
@@ -131,6 +148,13 @@ void filter_copy(const filter *rules, const char *original, const char *path, co
     dumpi_trace *trace = open_source(original, &piece->error);
     if (!trace)
         return;
+    if (dumpi_trace_describe(trace)->totals == DUMPI_TOTALS_ONLY && spoils_totals(rules, trace)) {
+        char *refusal = single_calls_refusal(original, "a filter");
+        message_keep(&piece->error, "%s%s", refusal, dumpi_trace_describe(trace)->counter_count ? "; -p keeps its counters" : "");
+        free(refusal);
+        dumpi_trace_close(trace);
+        return;
+    }
     draft_plan plan;
     plan_copy(&plan, rules, dumpi_trace_describe(trace));
     draft *out = memory_zeroed(1, sizeof *out);

@@ -1,5 +1,6 @@
 #include "lib/command.h"
 #include "container/format.h"
+#include "inspect/check/balance.h"
 #include "inspect/check/damage.h"
 #include "inspect/check/semantics.h"
 #include "lib/message.h"
@@ -27,6 +28,10 @@ static int check_run(checkup *all, const char *path) {
     all->has_matched = survey_atlas(&all->in);
     if (all->has_matched)
         semantics_check(&all->meaning, &all->in, all->exact);
+    if (all->has_matched && all->harm.has_totals) {
+        survey_files(&all->in, false);
+        balance_check(&all->meaning, &all->in);
+    }
     return run_input_close(&all->in);
 }
 
@@ -46,11 +51,24 @@ static void print_json(checkup *all) {
     json_open(&to, NULL, '{');
     json_unsigned(&to, "ranks_read", all->harm.files);
     json_unsigned(&to, "calls", all->harm.calls);
+    if (all->harm.has_totals)
+        json_unsigned(&to, "calls_summed", all->harm.summed);
     json_open(&to, "damage", '[');
     output_text(to.out, output_string(&all->findings));
     json_close(&to, ']');
     semantics_json(&to, &all->meaning);
     output_text(to.out, "}\n");
+}
+
+static void print_ok(output *out, const damage *harm) {
+    output_printf(out, "ok: %zu rank%s, ", harm->files, units_plural(harm->files));
+    if (harm->calls || !harm->has_totals)
+        output_printf(out, "%s call%s, ", units_count(harm->calls).text, units_plural(harm->calls));
+    if (harm->has_totals)
+        output_printf(out, "totals of %s call%s, ", units_count(harm->summed).text,
+                      units_plural(harm->summed));
+    output_printf(out, "no damage%s\n",
+                  harm->classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
 }
 
 static int conclude(checkup *all, const char *path, int status) {
@@ -68,9 +86,7 @@ static int conclude(checkup *all, const char *path, int status) {
     if (status == STATUS_SUCCESS && all->strict && semantics_faults(&all->meaning))
         status = message_fail("%s has no damage, but the program has faults", path);
     if (status == STATUS_SUCCESS && !is_json)
-        output_printf(&all->out, "ok: %zu rank%s, %s call%s, no damage%s\n", harm->files,
-                      units_plural(harm->files), units_count(harm->calls).text, units_plural(harm->calls),
-                      harm->classic_files ? " to the structure (sst-dumpi's files have no checksums)" : "");
+        print_ok(&all->out, harm);
     return status;
 }
 
@@ -109,7 +125,8 @@ const command check_command = {
         "Reads all of a trace and verifies its checksums, its structure and its footer's counts.\n"
         "Names the file and offset of any damage. Then lists the program's own faults: unmatched\n"
         "messages, mismatched collectives and leaked requests, each with its call path. Exits 1 on\n"
-        "damage or missing ranks and, with --strict, on such a fault.\n",
+        "damage or missing ranks and, with --strict, on such a fault. Of a profile's faults it finds\n"
+        "only that a rank was sent more than it received.\n",
     .examples = "  dumpi check traces\n  dumpi check --strict traces\n",
     .main = check_main,
 };

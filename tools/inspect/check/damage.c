@@ -9,9 +9,9 @@
 
 /* Of one file. */
 typedef struct verdict {
-    bool is_sound, is_opened, is_classic;
+    bool is_sound, is_opened, is_classic, has_totals;
     dumpi_trace_state state;
-    uint64_t calls;
+    uint64_t calls, summed;
     words findings;
     char *failure; /* why it could not be verified */
 } verdict;
@@ -55,6 +55,8 @@ static void tell(damage *found, output *out, const verdict *of) {
     found->findings += of->findings.count;
     found->files++;
     found->calls += of->calls;
+    found->summed += of->summed;
+    found->has_totals |= of->has_totals;
     found->damaged_files += of->findings.count > 0;
     found->classic_files += of->is_classic;
 }
@@ -93,6 +95,8 @@ static void open_in_run(verdict *of, const dumpi_run *run, uint32_t rank, loop_p
     of->state = dumpi_trace_describe(trace)->state;
     of->calls += dumpi_trace_describe(trace)->folded_calls;
     of->is_classic = dumpi_trace_describe(trace)->flags & DUMPI_TRACE_CLASSIC_FILE;
+    of->has_totals = dumpi_trace_describe(trace)->totals;
+    of->summed = dumpi_trace_describe(trace)->summed_calls;
     dumpi_trace_close(trace);
 }
 

@@ -8,6 +8,8 @@
 /* Start from {0}, and free `first_finding`. */
 typedef struct damage {
     uint64_t calls, findings;
+    uint64_t summed; /* calls in totals */
+    bool has_totals;
     size_t files, damaged_files, classic_files;
     char *first_finding;
     json *list; /* if set, an open array that takes the findings in place of the lines */

@@ -233,6 +233,24 @@ void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective
     add(list, FAULT_COLLECTIVE, "mismatched collective", from, all->members[0]);
 }
 
+void faults_add_surplus(faults *list, uint32_t rank, const char *text) {
+    static const char heading[] = "unreceived messages";
+    fault found = {(int32_t)rank, .line = memory_printf("%s: %s", heading, text)};
+    list->counts[FAULT_MESSAGE]++;
+    if (list->style.is_json) {
+        output object = output_in_memory();
+        json to = {.out = &object};
+        json_open(&to, NULL, '{');
+        json_text(&to, "kind", heading);
+        json_text(&to, "text", found.line);
+        json_unsigned(&to, "rank", rank);
+        json_close(&to, '}');
+        free(found.line);
+        found.line = output_release(&object);
+    }
+    keep(list, FAULT_MESSAGE, found);
+}
+
 /* A trace that lacks calls may lack the completion. */
 void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event) {
     bool is_end = event->kind == DUMPI_EVENT_END;

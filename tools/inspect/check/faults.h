@@ -40,6 +40,8 @@ typedef struct fault_source {
 
 void faults_add_unmatched(faults *list, fault_source from, const dumpi_operation *op);
 void faults_add_mismatch(faults *list, fault_source from, const dumpi_collective *all);
+/* One or more messages to this rank that were never received. `text` says how totals show that. */
+void faults_add_surplus(faults *list, uint32_t rank, const char *text);
 /* What a DUMPI_EVENT_END shows to have been left under way. */
 void faults_add_leaks(faults *list, fault_source from, const dumpi_event *event);
 

@@ -12,4 +12,8 @@ bool diagnosis_is_possible(const run_input *in);
  * has no verdict unless `ranks_read`. The caller frees the one and then closes the other. */
 void diagnosis_make(job *whole, run_input *in, reader *from, unsigned how);
 
+/* Adds how the job stopped and where it stands, if it did not finish; see report_findings(). Returns the name
+ * of the verdict, or NULL if it has added nothing. `*is_stuck` says that some waits never ended. */
+const char *diagnosis_add_findings(words *into, run_input *in, bool *is_stuck);
+
 #endif

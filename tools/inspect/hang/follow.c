@@ -360,6 +360,37 @@ static void conclude_threads(follower *on, const dumpi_event *end) {
     ARRAY_SORT(rank->waits, by_thread);
 }
 
+/* What its single calls have left under way is long past. Of a thread's calls, the innermost comes first. */
+static void take_waits_from_totals(follower *on) {
+    rank_status *rank = on->rank;
+    while (rank->waits.count)
+        rank_drop_wait(rank, rank->waits.count - 1);
+    rank->ends_in_totals = true;
+    rank->has_idle_thread = rank->works_between_polls = false;
+    rank->last_call = NULL;
+    on->last_origin = (call_origin){0};
+    dumpi_totals *totals;
+    if (dumpi_totals_open(on->trace, &totals, NULL) != DUMPI_OK)
+        return;
+    const dumpi_total_row *row;
+    for (size_t i = 0; (row = dumpi_totals_row_at(totals, i)); i++)
+        rank->has_started |= row->count && !is_local(row->signature);
+    const dumpi_call_mark *call;
+    for (size_t i = 0; (call = dumpi_totals_unreturned_at(totals, i)); i++) {
+        call_origin origin = {call->site, call->path};
+        if (call->signature->role == DUMPI_ROLE_ABORT) {
+            rank->state = RANK_ABORTED;
+            rank->abort = call->signature;
+            on->last_origin = origin;
+        } else if (!rank->waits.count || rank->waits.items[rank->waits.count - 1].thread != call->thread) {
+            begin_wait(on, &(thread_state){.id = call->thread},
+                       &(thread_wait){.signature = call->signature, .start_ns = call->start_ns}, origin);
+        }
+    }
+    dumpi_totals_close(totals);
+    ARRAY_SORT(rank->waits, by_thread);
+}
+
 static uint64_t count_advances(const dumpi_trace *trace) {
     uint64_t advances = 0;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
@@ -398,6 +429,8 @@ static rank_state final_state(rank_status *rank, const dumpi_event *end) {
 static void end_rank(follower *on, const dumpi_event *end) {
     rank_status *rank = on->rank;
     conclude_threads(on, end);
+    if (dumpi_totals_follow_calls(dumpi_trace_describe(on->trace)->totals))
+        take_waits_from_totals(on);
     for (size_t i = 0; i < end->completed_count; i++)
         if (end->completed[i]->kind == DUMPI_OPERATION_COLLECTIVE)
             *ARRAY_ADD(rank->collectives) = end->completed[i];
@@ -449,6 +482,7 @@ static void follow_ranks(job *whole, reader *from, int64_t now_ns) {
             end_rank(on, event);
             whole->ranks[event->rank] = on->rank;
             whole->ranks_read++;
+            whole->has_profiles |= on->rank->ends_in_totals;
         }
     }
     compare_waits(whole, longest_ns);

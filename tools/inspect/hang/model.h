@@ -77,11 +77,12 @@ typedef struct rank_status {
     bool calls_filtered;  /* calls that could wait are not all recorded */
     bool has_idle_thread; /* a thread that has communicated is outside MPI */
     bool works_between_polls;
-    bool lacks_ending; /* an import whose source does not tell how the process ended */
-    int64_t last_ns;   /* of its trace */
-    int64_t died_ns;   /* or 0 if that is unknown */
-    int64_t slack_ns;  /* how far that may be off */
-    uint64_t advances; /* calls made that involve others, apart from polls */
+    bool ends_in_totals; /* which tell only the calls that its threads are in */
+    bool lacks_ending;   /* an import whose source does not tell how the process ended */
+    int64_t last_ns;     /* of its trace */
+    int64_t died_ns;     /* or 0 if that is unknown */
+    int64_t slack_ns;    /* how far that may be off */
+    uint64_t advances;   /* calls made that involve others, apart from polls */
     const dumpi_signature *last_call;
     const dumpi_signature *abort; /* if the trace has that call */
     call_path last_path;          /* of that, or else of `last_call` */
@@ -111,6 +112,7 @@ typedef struct verdict {
 
 typedef struct job {
     uint32_t size, ranks_read;
+    bool has_profiles;   /* of some rank, only totals tell what it did last */
     rank_status **ranks; /* NULL for a rank with no trace */
     ARRAY_OF(need *) needs;
     verdict found;

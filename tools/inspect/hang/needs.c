@@ -168,7 +168,7 @@ void needs_find(job *whole) {
         for (size_t i = 0; rank && i < rank->waits.count; i++)
             for (size_t j = 0; j < rank->waits.items[i].operations.count; j++) {
                 operation *part = &rank->waits.items[i].operations.items[j];
-                part->needs = need_of(&with, part);
+                part->needs = whole->has_profiles ? &needs_unknown : need_of(&with, part);
             }
     }
     table_free(&with.needs);

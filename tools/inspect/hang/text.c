@@ -117,7 +117,9 @@ static void describe_wait(const rank_text *of, const thread_wait *waiting) {
 }
 
 static void describe_outside(output *out, const rank_status *rank) {
-    output_text(out, rank->calls_filtered ? "outside MPI or in a call that is not recorded" : "outside MPI");
+    output_text(out, rank->ends_in_totals && !rank->calls_filtered ? "outside MPI, or between two polls"
+                     : rank->calls_filtered ? "outside MPI or in a call that is not recorded"
+                                            : "outside MPI");
     if (rank->last_call)
         output_printf(out, ", after %s", rank->last_call->name);
     describe_site(out, &rank->last_path);
@@ -273,6 +275,10 @@ static void print_verdict(output *out, const job *whole) {
         output_text(out, count_in(whole, RANK_FINALIZED) == whole->size
                              ? "No hang: the job ended normally\n"
                              : "No hang found: no rank is waiting for another\n");
+    } else if (whole->has_profiles) {
+        output_text(out,
+                    "Unknown: a profile tells which calls the ranks are in, but not for whom they wait\n"
+                    "Finding the cause needs their last single calls: a trace, or the flight recorder.\n");
     } else if (found->kind == VERDICT_UNKNOWN && found->culprits.count) {
         output_text(out, "Unknown: the trace does not tell what ");
         ranges_print_named(out, "rank", &found->culprits);

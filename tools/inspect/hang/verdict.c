@@ -233,7 +233,19 @@ static verdict_kind blame(job *whole, const demand *sum) {
     return unknown ? VERDICT_UNKNOWN : VERDICT_NONE;
 }
 
+/* Totals do not tell what a rank has posted, so nothing is known of whom any rank waits for. */
+static verdict_kind judge_profiles(const job *whole) {
+    for (uint32_t world = 0; world < whole->size; world++)
+        if (job_state_of(whole, world) != RANK_FINALIZED)
+            return VERDICT_UNKNOWN;
+    return VERDICT_NONE;
+}
+
 void verdict_reach(job *whole) {
+    if (whole->has_profiles) {
+        whole->found.kind = judge_profiles(whole);
+        return;
+    }
     demand sum = {.seen = TABLE_OF(bool)};
     for (uint32_t world = 0; world < whole->size; world++) {
         sum.found = false;

@@ -1,4 +1,6 @@
+#include "container/format.h"
 #include "inspect/info/summary.h"
+#include "lib/call_path.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -49,7 +51,25 @@ static void write_lists(json *to, const dumpi_trace_info *about) {
     write_numbers(to, "mesh_size", about->mesh_size, about->mesh_dimensions);
 }
 
-void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls) {
+static void write_unreturned(json *to, const dumpi_trace *trace, const dumpi_totals *totals, symbols *known) {
+    json_open(to, "unreturned", '[');
+    const dumpi_call_mark *call;
+    for (size_t i = 0; (call = dumpi_totals_unreturned_at(totals, i)); i++) {
+        json_open(to, NULL, '{');
+        json_unsigned(to, "thread", call->thread);
+        json_text(to, "call", call->signature->name);
+        if (dumpi_totals_mask(totals) & DUMPI_HAS_WALL_TIME)
+            json_signed(to, "start_ns", call->start_ns);
+        call_path path = call_path_of(known, trace, call->path, call->site);
+        call_path_json(to, &path);
+        call_path_free(&path);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls,
+                       const dumpi_totals *totals, symbols *known) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", rank);
@@ -64,6 +84,11 @@ void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_t
     json_unsigned(to, "calls_made", calls.made);
     json_unsigned(to, "calls_recorded", calls.held);
     json_unsigned(to, "calls_folded", calls.folded);
+    json_unsigned(to, "calls_summed", calls.summed);
+    if (totals) {
+        json_text(to, "profile", dumpi_trace_property(trace, PROPERTY_PROFILE));
+        write_unreturned(to, trace, totals, known);
+    }
     json_unsigned(to, "first_call", about->first_call);
     write_pairs(to, about);
     write_lists(to, about);
@@ -110,6 +135,7 @@ void summary_json_run(json *to, const summary *all, const run_input *in) {
     json_unsigned(to, "calls_made", all->total.made);
     json_unsigned(to, "calls_recorded", all->total.held);
     json_unsigned(to, "calls_folded", all->total.folded);
+    json_unsigned(to, "calls_summed", all->total.summed);
     json_open(to, "calls", '{');
     for (size_t i = 0; i < COUNT_OF(all->calls) && all->calls[i].made; i++) {
         json_open(to, all->calls[i].signature->name, '{');
@@ -117,6 +143,8 @@ void summary_json_run(json *to, const summary *all, const run_input *in) {
         json_unsigned(to, "recorded", all->calls[i].held);
         if (all->calls[i].folded)
             json_unsigned(to, "folded", all->calls[i].folded);
+        if (all->calls[i].summed)
+            json_unsigned(to, "summed", all->calls[i].summed);
         json_close(to, '}');
     }
     json_close(to, '}');

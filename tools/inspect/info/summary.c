@@ -5,6 +5,7 @@
 #include "lib/words.h"
 #include "pass/loop.h"
 #include "pass/reader.h"
+#include "pass/single_calls.h"
 #include "pass/survey.h"
 
 #include <stdlib.h>
@@ -148,11 +149,35 @@ static void note_description(rank_summary *own, const dumpi_trace_info *about) {
     own->bytes = about->bytes;
 }
 
+static void note_totals(rank_summary *own, const dumpi_trace *trace, const dumpi_totals *totals,
+                        symbols *known) {
+    dumpi_totals_kind kind = dumpi_trace_describe(trace)->totals;
+    if (single_calls_end_text(kind))
+        note(own, TOPIC_PROFILE, "totals of what follows the single calls, which end %s",
+             single_calls_end_text(kind));
+    else
+        note(own, TOPIC_PROFILE, "totals of the whole run, %s",
+             kind == DUMPI_TOTALS_ONLY ? "and no single calls" : "beside the flight recorder's calls");
+    const dumpi_call_mark *call;
+    for (size_t i = 0; (call = dumpi_totals_unreturned_at(totals, i)); i++) {
+        output text = output_in_memory();
+        if (call->thread)
+            output_printf(&text, "thread %u: ", call->thread);
+        output_text(&text, call->signature->name);
+        char *site = call->site ? symbols_site_text(known, trace, call->site) : NULL;
+        if (site)
+            output_printf(&text, " at %s", site);
+        free(site);
+        words_take(&own->topics[TOPIC_UNRETURNED], output_release(&text));
+    }
+}
+
 static void add_calls(call_total *sum, call_total more) {
     sum->signature = more.signature;
     sum->made += more.made;
     sum->held += more.held;
     sum->folded += more.folded;
+    sum->summed += more.summed;
 }
 
 /* Returns their sum. */
@@ -173,6 +198,7 @@ static call_total count_calls(rank_summary *own, reader *from) {
         found.made = is_cut ? seen[label] + folded[label] : dumpi_trace_calls_made(from->trace, label);
         found.held = is_cut ? seen[label] : dumpi_trace_calls_held(from->trace, label);
         found.folded = is_cut ? folded[label] : dumpi_trace_calls_folded(from->trace, label);
+        found.summed = dumpi_trace_calls_summed(from->trace, label);
         add_calls(&sum, found);
         if (found.made || found.held)
             *ARRAY_ADD(own->calls) = found;
@@ -193,10 +219,15 @@ static void read_rank(void *context, loop_piece *piece) {
     words_add(&own->topics[TOPIC_ENDING], ending_in_words(from.trace));
     own->place = placement_of(from.trace);
     call_total calls = count_calls(own, &from);
+    dumpi_totals *totals = reader_open_totals(&from);
+    if (totals)
+        note_totals(own, from.trace, totals, &piece->code);
     if (work->to) {
         own->json_text = output_in_memory();
-        summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls);
+        summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls, totals,
+                          &piece->code);
     }
+    dumpi_totals_close(totals);
     reader_close(&from);
 }
 

@@ -4,7 +4,9 @@
 
 #include "inspect/info/placement.h"
 #include "inspect/info/scopes.h"
+#include "lib/symbols.h"
 #include "pass/run_input.h"
+#include <dumpi/totals.h>
 
 /* In the order of the text. */
 typedef enum topic {
@@ -14,7 +16,9 @@ typedef enum topic {
     TOPIC_TRACER,
     TOPIC_UNWRAPPED,
     TOPIC_FORMAT,
+    TOPIC_PROFILE,
     TOPIC_ENDING,
+    TOPIC_UNRETURNED,
     TOPIC_DROPPED,
     TOPIC_SETTINGS,
     TOPIC_COUNTERS,
@@ -28,7 +32,7 @@ typedef enum topic {
 
 typedef struct call_total {
     const dumpi_signature *signature;
-    uint64_t made, held, folded;
+    uint64_t made, held, folded, summed;
 } call_total;
 
 enum { SUMMARY_SCOPE_KINDS = 3 };
@@ -63,7 +67,8 @@ const char *summary_setting_name(const dumpi_property *property);
 void summary_print(output *out, const summary *all, const run_input *in, bool all_lines);
 
 /* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
-void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls);
+void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls,
+                       const dumpi_totals *totals, symbols *known);
 void summary_json_run(json *to, const summary *all, const run_input *in);
 
 #endif

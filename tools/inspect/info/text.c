@@ -157,12 +157,16 @@ static void print_scopes(page *on) {
     }
 }
 
+/* What a profile has only in its totals needs no remark. */
 static void end_with_recorded(output *out, const call_total *calls) {
-    if (calls->folded)
-        output_printf(out, " (%s recorded, %s folded)", units_count(calls->held).text,
-                      units_count(calls->folded).text);
-    else if (calls->held != calls->made)
-        output_printf(out, " (%s recorded)", units_count(calls->held).text);
+    if (calls->folded || (calls->held != calls->made && (calls->held || calls->summed != calls->made))) {
+        output_printf(out, " (%s recorded", units_count(calls->held).text);
+        if (calls->folded)
+            output_printf(out, ", %s folded", units_count(calls->folded).text);
+        if (calls->summed)
+            output_printf(out, ", %s in the totals", units_count(calls->summed).text);
+        output_char(out, ')');
+    }
     output_char(out, '\n');
 }
 
@@ -183,9 +187,9 @@ static void print_calls(page *on) {
 }
 
 void summary_print(output *out, const summary *all, const run_input *in, bool all_lines) {
-    static const char *const headings[] = {"Command",   "Directory", "MPI",    "Tracer",
-                                           "Unwrapped", "Format",    "Ended",  "Dropped",
-                                           "Settings",  "Counters",  "Keyvals"};
+    static const char *const headings[] = {"Command",  "Directory", "MPI",    "Tracer",  "Unwrapped",
+                                           "Format",   "Profile",   "Ended",  "In call", "Dropped",
+                                           "Settings", "Counters",  "Keyvals"};
     page on = {out, all, all_lines, ""};
     print_run(&on, in);
     for (topic about = 0; about < COUNT_OF(headings); about++) {

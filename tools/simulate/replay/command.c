@@ -52,7 +52,11 @@ static plan *read_run(replay_options *asked) {
     if (!run_input_open(in, asked->source))
         return NULL;
     survey_files(in, true);
-    if (single_calls_demand_and_tell(in) && in->about->single && in->about->size > 1)
+    if (!single_calls_demand_and_tell(in)) {
+        run_input_close(in);
+        return NULL;
+    }
+    if (in->about->single && in->about->size > 1)
         in->status = message_fail("%s is one rank of %u; name the run's .meta file or directory",
                                   asked->source, in->about->size);
     const char *temporary = getenv("TMPDIR");

@@ -6,8 +6,10 @@
  * @property {Placement} placement
  * @property {Profile} profile
  * @property {Matrix[]} matrices point to point first
- * @property {Waits} waits
- * @property {TimelineData} timeline
+ * @property {Waits} [waits] a profile has neither this nor a timeline
+ * @property {TimelineData} [timeline]
+ * @property {Balance} [balance] of the whole run, if it has totals
+ * @property {Series} [series] likewise
  * @property {boolean} damaged
  */
 
@@ -108,15 +110,11 @@
  * @typedef {RankCall & {kind: string, wait_ns: number, count: number, victims?: string, site?: string}} Cause
  * @typedef {RankCall & {compute_ns: number, mpi_ns: number}} Step
  * @typedef {{compute_ns: number, compute_cpu_ns?: number, mpi_ns: number, polling_ns: number}} RankSpans
- * @typedef {Owner & RankSpans & {waited_ns: number, caused_ns: number}} RankTimes
+ * @typedef {Owner & RankSpans & {waited_ns?: number, caused_ns?: number}} RankTimes totals lack the waits
  * @typedef {{load_balance: number, communication: number, parallel: number}} Efficiency
  *
- * @typedef {object} WaitsFigures
+ * @typedef {object} BalanceFigures
  * @property {number} run_ns
- * @property {number} wait_ns
- * @property {number} cause_count
- * @property {Cause[]} causes
- * @property {{compute_ns: number, mpi_ns: number, step_count: number, steps: Step[]}} [path]
  * @property {Efficiency} [efficiency]
  * @property {Efficiency} [most_efficiency] if they are a range, whose other end `efficiency` is
  * @property {string} period what `run_ns` is of
@@ -125,7 +123,27 @@
  * @property {boolean} lacks_cores for the ranks, or for their threads
  * @property {RankTimes[]} ranks
  *
- * @typedef {Remarks & WaitsFigures} Waits
+ * @typedef {object} WaitsFigures
+ * @property {number} wait_ns
+ * @property {number} cause_count
+ * @property {Cause[]} causes
+ * @property {{compute_ns: number, mpi_ns: number, step_count: number, steps: Step[]}} [path]
+ *
+ * @typedef {Remarks & BalanceFigures} Balance
+ * @typedef {Balance & WaitsFigures} Waits
+ */
+
+/**
+ * The lists have a sum over all ranks for each slice.
+ * @typedef {object} Series
+ * @property {number} start_ns
+ * @property {number} slice_ns
+ * @property {(Owner & {shares: string})[]} rows of each slice, the 63rds in MPI or polling in base 64, or "." for none
+ * @property {number[]} thread_ns between the threads' first and last calls
+ * @property {number[]} mpi_ns
+ * @property {number[]} polling_ns
+ * @property {number[]} calls
+ * @property {number[]} bytes_sent
  */
 
 /**
@@ -164,4 +182,12 @@
 /** @returns {Report} */
 export function readReport() {
   return JSON.parse(document.getElementById("data")?.textContent ?? "");
+}
+
+/**
+ * Totals cover the whole run, and the waits only its single calls. Every report has one of the two.
+ * @param {Report} report
+ */
+export function balanceOf({ balance, waits }) {
+  return /** @type {Balance} */ (balance ?? waits);
 }

@@ -18,7 +18,7 @@ import { withTooltip } from "./tooltip.js";
 
 const MAP_MARGIN = 50;
 const FILE_USER_LINES = 8;
-const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
+export const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
 /** The scale is logarithmic where the largest cell is this many times the smallest. */
 const LOGARITHMIC_SPREAD = 50;
 
@@ -51,7 +51,7 @@ function heatScale(values) {
  * @param {number[][]} stops
  * @param {number} heat from 0 to 1
  */
-function heatColour(stops, heat) {
+export function heatColour(stops, heat) {
   const place = Math.max(0, heat) * (stops.length - 1);
   const first = Math.min(Math.floor(place), stops.length - 2);
   return `rgb(${stops[first].map((low, channel) => low + (stops[first + 1][channel] - low) * (place - first)).join()})`;

@@ -1,12 +1,13 @@
 // What the reader sees first: the run, the findings and the headline figures. Also the facts at the end.
 
+import { balanceOf } from "./data.js";
 import { byId, element, fill, heading, meter, note } from "./dom.js";
 import {
   capitalized, counted, formatBytes, formatCount, formatDuration, formatPercent, ratio,
 } from "./format.js";
 import { heaviestMatrix } from "./matrix.js";
 
-/** @import { Efficiency, Report, Run, Waits } from "./data.js" */
+/** @import { Balance, Efficiency, Report, Run } from "./data.js" */
 
 const MOST_OPEN_CAVEATS = 4;
 const UNKNOWN_USERS = ["", "<none>"];
@@ -45,16 +46,19 @@ function warnings({ run, placement, damaged }) {
 
 /** @param {Report} report */
 export function showFindings(report) {
-  const { waits, profile, matrices } = report;
-  const [lead, ...others] = new Set([waits, profile, heaviestMatrix(matrices)].flatMap(({ findings }) => findings));
+  const { waits, balance, profile, matrices } = report;
+  // What totals say of the whole run comes before the waits of a part, unless those tell how the job stopped.
+  const order = balance && !waits?.verdict ? [balance, profile, waits] : [waits, profile];
+  const parts = order.flatMap((part) => part ?? []);
+  const [lead, ...others] = new Set([...parts, heaviestMatrix(matrices)].flatMap(({ findings }) => findings));
   /** @type {(classes: string, texts: string[]) => HTMLElement | false} */
   const list = (classes, texts) =>
     texts.length > 0 && element("ul", classes, ...texts.map((text) => element("li", "", ...sentence(text))));
-  const caveats = [...new Set([waits, profile, ...matrices].flatMap((part) => part.caveats))];
+  const caveats = [...new Set([...parts, ...matrices].flatMap((part) => part.caveats))];
   const limits = element("details", "", element("summary", "", "What the trace cannot tell"), list("", caveats));
   limits.open = caveats.length <= MOST_OPEN_CAVEATS;
   fill(byId("findings"), heading("Findings"),
-    lead && element("p", waits.verdict ? "lead alarm" : "lead", ...sentence(lead)),
+    lead && element("p", balanceOf(report).verdict ? "lead alarm" : "lead", ...sentence(lead)),
     list("findings", others), list("warnings", warnings(report)), caveats.length > 0 && limits);
 }
 
@@ -70,7 +74,7 @@ function figure(label, value, meaning, bar) {
 
 /**
  * A job that did not finish or whose threads lacked cores gets no mark. A range gets that of its low end.
- * @param {Waits} waits
+ * @param {Balance} balance
  * @param {keyof Efficiency} key
  * @param {string} label
  * @param {string} meaning
@@ -86,23 +90,25 @@ function efficiencyFigure({ efficiency, most_efficiency, verdict, descheduled, l
 }
 
 /** @param {Report} report */
-export function showFigures({ profile, waits, run }) {
+export function showFigures(report) {
+  const { profile, run } = report;
+  const balance = balanceOf(report);
   const inMpi = ratio(profile.all.time_ns, profile.thread_ns);
   const setup = ratio(profile.setup_ns, profile.thread_ns);
   const isWindow = "from" in run.selection || "to" in run.selection;
-  const span = isWindow ? "Selected time" : waits.verdict ? "Time to the last call" : "Run time";
+  const span = isWindow ? "Selected time" : balance.verdict ? "Time to the last call" : "Run time";
   const summed = profile.threads > run.ranks ? `; summed over ${counted(profile.threads, "thread")}` : "";
-  const time = `${waits.descheduled ? "CPU" : "computing"} time`;
-  const whose = "ranks" in run.selection ? ", of all ranks" : "";
+  const time = `${balance.descheduled ? "CPU" : "computing"} time`;
+  const whose = "ranks" in run.selection && !report.balance ? ", of all ranks" : "";
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
     figure(span, formatDuration(profile.run_ns),
-      `${formatDuration(waits.run_ns)} ${waits.period}`, meter([ratio(waits.run_ns, profile.run_ns), "accent"])),
+      `${formatDuration(balance.run_ns)} ${balance.period}`, meter([ratio(balance.run_ns, profile.run_ns), "accent"])),
     figure("Time in MPI", formatPercent(inMpi), `${formatPercent(setup)} of all time is start-up and shutdown${summed}`,
       meter([inMpi - setup, "accent"], [setup, "other"])),
-    efficiencyFigure(waits, "load_balance", "Load balance", `mean over longest ${time}${whose}`),
-    efficiencyFigure(waits, "communication", "Communication efficiency", `longest ${time} over the run${whose}`),
-    efficiencyFigure(waits, "parallel", "Parallel efficiency", "the product of those two"));
+    efficiencyFigure(balance, "load_balance", "Load balance", `mean over longest ${time}${whose}`),
+    efficiencyFigure(balance, "communication", "Communication efficiency", `longest ${time} over the run${whose}`),
+    efficiencyFigure(balance, "parallel", "Parallel efficiency", "the product of those two"));
 }
 
 /** @param {Run} run */

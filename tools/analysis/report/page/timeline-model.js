@@ -22,6 +22,11 @@ const DIGIT_SHARES = new Float32Array(128);
   DIGIT_SHARES[digit.charCodeAt(0)] = value / 63;
 });
 
+/** @param {string} digit of a strip */
+export function stripShare(digit) {
+  return DIGIT_SHARES[digit.charCodeAt(0)];
+}
+
 /** A call that never returned goes on past the last that did, by this part of the run. */
 const UNFINISHED_OVERHANG = 0.05;
 

@@ -16,10 +16,18 @@ const RANK_CHART = { left: 58, top: 8, bottom: 20 };
 /** @type {{name: string, colour: string, time: (rank: RankTimes) => number}[]} */
 const RANK_PARTS = [
   { name: "Computing", colour: "work", time: (rank) => rank.compute_ns },
-  { name: "Waiting for others", colour: "waiting", time: (rank) => rank.waited_ns },
+  { name: "Waiting for others", colour: "waiting", time: (rank) => rank.waited_ns ?? 0 },
   { name: "Rest of MPI and polling", colour: "other",
-    time: (rank) => Math.max(0, rank.mpi_ns + rank.polling_ns - rank.waited_ns) },
+    time: (rank) => Math.max(0, rank.mpi_ns + rank.polling_ns - (rank.waited_ns ?? 0)) },
 ];
+
+/**
+ * Totals do not tell waiting from the rest of MPI.
+ * @param {RankTimes} rank
+ */
+function rankPartsOf({ waited_ns }) {
+  return waited_ns === undefined ? [RANK_PARTS[0], { ...RANK_PARTS[2], name: "In MPI or polling" }] : RANK_PARTS;
+}
 
 /** @param {Waits} waits */
 function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }) {
@@ -70,10 +78,10 @@ export function showWaits(waits) {
  */
 export function rankTip(rank) {
   /** @type {[string, string][]} */
-  const pairs = RANK_PARTS.map(({ name, time }) => [name, formatDuration(time(rank))]);
+  const pairs = rankPartsOf(rank).map(({ name, time }) => [name, formatDuration(time(rank))]);
   if (rank.compute_cpu_ns !== undefined) pairs.splice(1, 0, ["of that on a CPU", formatDuration(rank.compute_cpu_ns)]);
   if (rank.polling_ns) pairs.push(["Between failed polls", formatDuration(rank.polling_ns)]);
-  pairs.push(["Others wait for it", formatDuration(rank.caused_ns)]);
+  if (rank.caused_ns !== undefined) pairs.push(["Others wait for it", formatDuration(rank.caused_ns)]);
   return { title: capitalized(formatOwner(rank)) + (rank.last_rank ? ", on average" : ""), pairs };
 }
 
@@ -142,6 +150,6 @@ export function showRanks(ranks) {
     const rank = columns[Math.floor(along * columns.length)];
     return rank && rankTip(rank);
   });
-  fill(byId("ranks"), heading("Time by rank", legend(RANK_PARTS)), canvas,
+  fill(byId("ranks"), heading("Time by rank", legend(rankPartsOf(ranks[0]))), canvas,
     ranks.length > 128 && note("Where ranks share a column, it shows the one that computes longest."));
 }
