@@ -1,4 +1,4 @@
-foreach(name stats paths matrix waits polling folds folds_random cores findings endings dumpistats)
+foreach(name profiles stats paths matrix waits polling folds folds_random cores findings endings dumpistats)
     dumpi_add_shell_test(analysis_${name} ${name}.sh)
 endforeach()
 dumpi_add_shell_test(analysis_corpus corpus.sh PEERS shared LABELS slow)

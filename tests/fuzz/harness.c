@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include <dirent.h>
-#include <dumpi/reader.h>
+#include <dumpi/totals.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +108,51 @@ static void touch_definition(void *context, const dumpi_definition *definition) 
     touch_text(definition->name);
 }
 
+static void touch_peer(void *trace, const dumpi_peer_total *total) {
+    require(
+        total->signature && total->bytes >= 0 &&
+            (total->peer == DUMPI_RANK_UNKNOWN || (uint32_t)total->peer < dumpi_trace_describe(trace)->size),
+        "a peer is in the job");
+}
+
+static void touch_row(const dumpi_trace *trace, const dumpi_total_row *row) {
+    const dumpi_frame *frame = dumpi_trace_path(trace, row->path);
+    require(frame ? frame->site == row->site : !row->path, "a path ends in its row's site");
+    require(row->time_ns >= 0 && row->cpu_ns >= 0 && row->shortest_ns >= 0 && row->bytes_sent >= 0 &&
+                row->left <= row->count,
+            "sums are not negative");
+    for (size_t i = 0; i < row->size_count; i++)
+        require(row->sizes[i].kind <= DUMPI_SIZES_OF_WRITES && row->sizes[i].bits <= DUMPI_SIZE_UNKNOWN,
+                "a size class exists");
+    for (size_t i = 0; i < row->counter_count; i++)
+        require(row->counters[i].counter < dumpi_trace_describe(trace)->counter_count, "a counter exists");
+}
+
+static void touch_totals(dumpi_trace *trace) {
+    enum { MOST_RANKS = 4096 };
+    dumpi_totals *totals;
+    if (dumpi_totals_open(trace, &totals, NULL) != DUMPI_OK)
+        return;
+    const dumpi_total_row *row;
+    for (size_t i = 0; (row = dumpi_totals_row_at(totals, i)); i++) {
+        touch_row(trace, row);
+        touched += dumpi_totals_calls_lacking(totals, row->signature->label);
+    }
+    for (dumpi_peer_kind kind = 0; kind <= DUMPI_PEER_GOT; kind++)
+        if (kind != DUMPI_PEER_SHARED || dumpi_trace_describe(trace)->size <= MOST_RANKS)
+            touched += dumpi_totals_each_peer(totals, kind, touch_peer, trace, NULL);
+    const dumpi_total_series *series;
+    for (size_t i = 0; (series = dumpi_totals_series_at(totals, i)); i++) {
+        for (const dumpi_total_sample *at = series->samples + 1; at < series->samples + series->sample_count;
+             at++)
+            require(at->at_ns >= at[-1].at_ns && at->calls >= at[-1].calls && at->time_ns >= at[-1].time_ns &&
+                        at->polling_ns >= at[-1].polling_ns && at->bytes_sent >= at[-1].bytes_sent,
+                    "a series never falls");
+        require(dumpi_totals_until(totals, series->samples[1].at_ns / 2).time_ns >= 0, "nor does their sum");
+    }
+    dumpi_totals_close(totals);
+}
+
 static void read_all(const char *path, dumpi_view view) {
     dumpi_trace *trace;
     dumpi_error err;
@@ -119,6 +164,7 @@ static void read_all(const char *path, dumpi_view view) {
     touch_text(info->host);
     for (size_t i = 0; i < info->keyval_count; i++)
         touch_text(info->keyvals[i].value);
+    touch_totals(trace);
     const int32_t *sizes;
     size_t count;
     if (dumpi_trace_type_sizes(trace, &sizes, &count, NULL) == DUMPI_OK && count)

@@ -4,6 +4,8 @@
  */
 #include "../unit/support/classic.h"
 #include "../unit/support/sample.h"
+#include "container/format.h"
+#include "container/totals.h"
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,6 +63,38 @@ static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
     sample_free(&made);
     write_live_seed("t.bin");
     assert_ok(dumpi_trace_recover("t.bin", NULL, &failure));
+}
+
+/* One total of each kind, after a few calls. */
+static void write_totals_seed(const char *path) {
+    const total items[] = {
+        {{TOTAL_CALLS, CALLS_NESTED, DUMPI_CALL_Send, 1, 0, 0}, {{3, 90, 20, 5}, 10, 50}},
+        {{TOTAL_CPU, 0, DUMPI_CALL_Send, 1, 0, 0}, {{-7, -2, 1, 1}, 0, 0}},
+        {{TOTAL_COUNTER, 0, DUMPI_CALL_Send, 1, 0, 0}, {{40, 60}, 0, 0}},
+        {{TOTAL_DOUBTS, 0, DUMPI_CALL_Send, 1, 0, 0}, {{1, 1}, 0, 0}},
+        {{TOTAL_SIZES, TRAFFIC_OF_MESSAGES, DUMPI_CALL_Send, 1, 4, 0}, {{3, 24, 24}, 0, 0}},
+        {{TOTAL_PEER, PEER_SENT, DUMPI_CALL_Send, 0, 0, 0}, {{3, 24}, 0, 0}},
+        {{TOTAL_FAN_OUT, 0, DUMPI_CALL_Bcast, 0, 1, 0}, {{2, 16}, 0, 0}},
+        {{TOTAL_MEMBERS, 0, 0, 0, 1, 0}, {{1, 0, 1}, 0, 0}},
+        {{TOTAL_THREAD, 0, 0, 0, 0, 1}, {{3, 90, 24}, 100, 900}},
+        {{TOTAL_BETWEEN, 0, 0, 0, 0, 0}, {{5, 4, 3, 2}, 0, 0}},
+        {{TOTAL_SAMPLE, 0, 0, 0, 0, 1}, {{1, 30, 8, 2}, 500, 0}}};
+    buffer bytes = {0};
+    totals_encode(items, COUNT_OF(items), 0, &bytes);
+    unlink("t.bin");
+    sample made;
+    sample_open(&made, "t.bin", NULL, NULL);
+    sample_define_paths(&made, 2);
+    sample_sends(&made, 2);
+    sample_fact(&made,
+                (fact){.type = FACT_PROPERTY, .name = PROPERTY_PROFILE, .value = PROFILE_AFTER_MAX_SIZE});
+    sample_fact(&made, (fact){.type = FACT_TOTALS, .data = bytes.bytes, .data_length = bytes.length});
+    writer_count_skipped(made.out, DUMPI_CALL_Send, 3);
+    assert_ok(writer_close(made.out, "finalize", &failure));
+    assert_ok(dumpi_trace_verify("t.bin", NULL, NULL, NULL, &failure));
+    sample_free(&made);
+    buffer_free(&bytes);
+    file_duplicate("t.bin", path);
 }
 
 static void write_classic_seed(const char *path) {
@@ -128,6 +162,7 @@ int main(int argc, char **argv) {
     write_own_seeds(0, 0);
     file_duplicate("t.bin", "trace/own");
     file_duplicate("t.bin", "trace/own-cut");
+    write_totals_seed("trace/totals");
     write_classic_seed("trace/classic");
     write_classic_seed("trace/classic-cut");
     write_columns_seed("packed/columns");

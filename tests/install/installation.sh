@@ -31,7 +31,7 @@ dynamic_sections() {
 }
 
 expect_whole_installation() {
-    expect_file "$PREFIX"/{bin/dumpi,bin/{dumpi2ascii,ascii2dumpi,dumpi2dumpi,dumpistats,dumpi2otf2},include/dumpi/reader.h,include/dumpi/labels.h} \
+    expect_file "$PREFIX"/{bin/dumpi,bin/{dumpi2ascii,ascii2dumpi,dumpi2dumpi,dumpistats,dumpi2otf2},include/dumpi/{reader,totals,labels}.h} \
         "$PREFIX"/lib/{libundumpi.so,pkgconfig/undumpi.pc,cmake/dumpi/dumpi-config.cmake} \
         "$PREFIX"/share/man/man1/{dumpi,dumpi-run,dumpi2ascii}.1 "$PREFIX"/share/bash-completion/completions/dumpi{,2ascii} \
         "$PREFIX"/share/doc/dumpi/{README.md,docs/format.md}

@@ -14,6 +14,8 @@ regions_run
 report
 make_trace killed 1 "rank 0" "Recv count=1 datatype=5 source=0 tag=1 comm=2 @unfinished"
 dumpi report . -o page.html &>/dev/null
+make_trace profile 3 "$(sed 's/ @in=[^ ]*//' "$TEST_DIR/../analysis/profile.script")"
+dumpi report --ranks 0 . -o page.html >/dev/null
 
 cd "$TEST_SCRATCH"
 HOME=$TEST_SCRATCH node "$TEST_DIR/page.js" "$HOSTILE_NAME"

@@ -130,6 +130,17 @@ async function checkManyRanks() {
   assert.match(await tipAt(at(0.1, 4.2)), /^MPI_Init on rank 5 /);
 }
 
+/** ../analysis/profile.script has the expected values. */
+async function checkProfile() {
+  assert.equal(await textOf("nav"), "Findings Profile Matrix Sizes Placement Over time Run");
+  assert.match(await textOf("#figures"), /Communication efficiency 80\.0%/);
+  assert.equal(await textOf("#ranks .legend"), "Computing In MPI or polling");
+  for (const [selector, tip] of [[".series-chart", / In MPI 20\.0% /], [".series-rows", / Rank 0 79% computing$/]]) {
+    const { x, y, width, height } = await boxOf(String(selector));
+    assert.match(await tipAt({ x: x + 0.65 * width, y: y + height / 2 }), new RegExp(tip));
+  }
+}
+
 try {
   await browser.open("small/page.html");
   await checkSections();
@@ -143,6 +154,8 @@ try {
   const inRegions = await timelinePlaces();
   assert.equal(await tipAt(inRegions(0.5, 0.1)), "</script> on rank 0 Start 1.000 µs Duration 5.00 µs");
   assert.match(await tipAt(inRegions(0.5, 0.28)), /^inner on rank 0 /);
+  await browser.open("profile/page.html");
+  await checkProfile();
   await browser.open("killed/page.html", { width: 400 });
   assert.match(await tipAt((await timelinePlaces())(0.5, 0.5)), /^MPI_Recv on rank 0 .* never returned/);
   assert.equal(await browser.evaluate(() => document.documentElement.scrollWidth), 400);

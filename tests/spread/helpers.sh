@@ -47,6 +47,8 @@ make_runs() {
     rm damaged/t/t-0007.bin
     mkdir -p paths/t
     for rank in 0 1 2 3; do rank_with_paths $rank; done | scripted_trace paths/t/t 4
+    mkdir -p profile/t
+    sed 's/ @in=[^ ]*//; s/call=Send @index=1 3/call=Send @index=1 4/' "$TEST_DIR/../analysis/profile.script" | scripted_trace profile/t/t 3
     for rank in 0 1 2 3; do classic_rank $rank; done | scripted_trace classic/t/t 4
 }
 

@@ -4,9 +4,10 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-pairs=(whole-{flatten,pack} damaged-{check,stats} killed-{check,recover} packed-{unpack,window} classic-matrix paths-{tree,check})
+pairs=(whole-{flatten,pack} damaged-{check,stats} killed-{check,recover} packed-{unpack,window} classic-matrix paths-{tree,check}
+    profile-{tree,check})
 [[ ${1:-} != all ]] || pairs=({whole,damaged,killed,packed,classic}-{stats,window,matrix,check,recover,pack,unpack,flatten}
-    paths-{stats,tree,check})
+    paths-{stats,tree,check} profile-{tree,matrix,check,pack})
 processes=$(affordable_ranks 3)
 
 make_runs

@@ -316,7 +316,7 @@ bool destination_begin_from(destination *dest, destination_shape shape, run_inpu
     if (!run_input_open(in, path))
         return false;
     survey_files(in, true);
-    if (!single_calls_demand_and_tell(in)) {
+    if (!shape.takes_totals && !single_calls_demand_and_tell(in)) {
         run_input_close(in);
         return false;
     }

@@ -14,6 +14,7 @@ typedef struct destination_shape {
     /* Shell patterns, extended as in ksh, for the rest of each name; "" for one plain file. One that ends in
      * a slash stands for directories. The list ends in NULL. */
     const char *const *patterns;
+    bool takes_totals; /* the files keep them, so that a profile will do as their source */
 } destination_shape;
 
 extern const char *const DESTINATION_ONE_FILE[];  /* the path itself */

@@ -10,9 +10,10 @@ bool single_calls_exist(const run_input *in) {
 }
 
 char *single_calls_refusal(const char *path, const char *asker) {
-    return memory_printf("%s is a profile, and %s needs single calls; %s, or run the job without --profile to get a trace",
-                         path_shortened(path), asker ? asker : "this command",
-                         asker ? "leave that out" : "use 'dumpi stats', 'matrix', 'report', 'info' or 'check'");
+    return memory_printf(
+        "%s is a profile, and %s needs single calls; %s, or run the job without --profile to get a trace",
+        path_shortened(path), asker ? asker : "this command",
+        asker ? "leave that out" : "use 'dumpi stats', 'matrix', 'report', 'info' or 'check'");
 }
 
 static int refuse(const char *path, const char *asker) {

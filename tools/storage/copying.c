@@ -224,8 +224,8 @@ int copying_run(copying *copy, const command *self, const char *source) {
     run_input_parse(&copy->in, self);
     char *root = path_has_suffix(out->path, "/") ? named_after_run(out->path, source) : NULL;
     out->path = root ? root : out->path;
-    bool begun = destination_begin_from(out, (destination_shape){.patterns = DESTINATION_RUN_FILES},
-                                        &copy->in, source);
+    bool begun = destination_begin_from(
+        out, (destination_shape){.patterns = DESTINATION_RUN_FILES, .takes_totals = true}, &copy->in, source);
     free(root);
     return begun ? copy_run(copy) : STATUS_FAILURE;
 }

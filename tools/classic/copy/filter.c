@@ -150,7 +150,8 @@ void filter_copy(const filter *rules, const char *original, const char *path, co
         return;
     if (dumpi_trace_describe(trace)->totals == DUMPI_TOTALS_ONLY && spoils_totals(rules, trace)) {
         char *refusal = single_calls_refusal(original, "a filter");
-        message_keep(&piece->error, "%s%s", refusal, dumpi_trace_describe(trace)->counter_count ? "; -p keeps its counters" : "");
+        message_keep(&piece->error, "%s%s", refusal,
+                     dumpi_trace_describe(trace)->counter_count ? "; -p keeps its counters" : "");
         free(refusal);
         dumpi_trace_close(trace);
         return;
