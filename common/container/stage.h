@@ -124,7 +124,7 @@ static inline bool stage_is_in_era(const stage *buf, const record *call) {
            (!(call->mask & DUMPI_HAS_WALL_TIME) || status->wall_era == stamp_era(call->wall_end));
 }
 
-static inline void stage_publish(stage *buf, uint64_t state) {
+SPECIALIZED void stage_publish(stage *buf, uint64_t state) {
     buf->state = state;
     atomic_store_explicit(&buf->header->status.state, state, memory_order_release);
 }
@@ -137,7 +137,7 @@ static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, uint1
     stage_publish(buf, buf->state + STAGE_ONE_COMMIT - popped);
 }
 
-static inline void stage_count(stage *buf, unsigned label, uint64_t calls) {
+SPECIALIZED void stage_count(stage *buf, unsigned label, uint64_t calls) {
     _Atomic uint64_t *called = &buf->header->called[label];
     atomic_store_explicit(called, atomic_load_explicit(called, memory_order_relaxed) + calls,
                           memory_order_relaxed);

@@ -21,9 +21,12 @@ typedef struct undo_log {
     undo_entry entries[UNDO_ENTRIES];
 } undo_log;
 
-/* Before UNDO_SIZE bytes are changed, as entry number `index`. */
+/* Before UNDO_SIZE bytes are changed, as entry number `index`. memcpy() may become a slow loop. */
 SPECIALIZED void undo_keep_at(undo_log *log, unsigned index, void *address) {
-    memcpy(log->entries[index].bytes, address, UNDO_SIZE);
+    typedef uint64_t piece __attribute__((vector_size(16), aligned(8), may_alias));
+    UNROLLED
+    for (size_t i = 0; i < UNDO_SIZE / sizeof(piece); i++)
+        ((piece *)(void *)log->entries[index].bytes)[i] = ((const piece *)address)[i];
     log->entries[index].address = address;
 }
 

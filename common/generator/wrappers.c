@@ -177,9 +177,10 @@ static const char *received_by(const call *described, const char *found_nothing)
 }
 
 static void emit_sum(const call *described, const char *found_nothing) {
-    emit("    const bool is_summed = recording_keeps_totals(self);\n    bool is_kept = false;\n    if "
+    emit("    const bool is_summed = recording_keeps_totals(self);\n    bool is_kept = false;\n    total "
+         "*row = NULL;\n    if "
          "(is_summed) {\n"
-         "        total *row = recording_is_usual(self) ? summing_quick_row(self, DUMPI_CALL_%s, end, %s) : "
+         "        row = recording_is_usual(self) ? summing_quick_row(self, DUMPI_CALL_%s, end, %s) : "
          "NULL;\n"
          "        int64_t received = !row ? -1 : %s;\n"
          "        if (LIKELY(received >= 0)) {\n"
@@ -192,22 +193,45 @@ static void emit_sum(const call *described, const char *found_nothing) {
          described->name);
 }
 
+/* See recorder/repeat.h. */
+static bool may_repeat(const call *described) {
+    return line_option(described->source, "poll", NULL) && line_has(described->source, "hot");
+}
+
+static const param *statuses_of(const call *described) {
+    return described->slots[slot_of_kind(described, "status")].param;
+}
+
+static void emit_expectation(const call *described, const char *found_nothing) {
+    emit("    if (is_kept && %s && !(~present & %u) && recording_is_usual(self) && repeat_expect(self, row)) "
+         "{\n",
+         found_nothing, inputs_of(described, false));
+    for (int i = 0; i < described->param_count; i++) {
+        const param *source = &described->params[i];
+        if (param_is_argument(source))
+            emit("        self->repeat.arguments[%d] = HANDLE(%s);\n", i,
+                 source == statuses_of(described) ? "given_statuses" : source->name);
+    }
+    emit("        self->repeat.statuses = %s;\n    }\n", statuses_of(described)->name);
+}
+
 static void emit_quick_commit(const call *described, int poll) {
     const char *found_nothing = poll >= 0 ? text_of("(RECORDED(%d) == 0)", poll) : "false";
     bool is_classic = call_is_classic(described), reads_clock = same(described->name, "Wtime");
     emit_sum(described, found_nothing);
-    emit("    if (!is_kept &&\n");
     if (poll >= 0 || reads_clock)
-        emit("        !(%s && recording_folds_quickly(self, %s, args, present & %u, end)) &&\n",
+        emit("    is_kept = is_kept || (%s && recording_folds_quickly(self, %s, args, present & %u, end));\n",
              reads_clock ? "true" : found_nothing, shapes_of(described), inputs_of(described, false));
-    emit("        !recording_commit_%squickly(self, %s, args, present, end, %s", is_classic ? "" : "entry_",
-         shapes_of(described), found_nothing);
+    emit("    if (!is_kept && !recording_commit_%squickly(self, %s, args, present, end, %s",
+         is_classic ? "" : "entry_", shapes_of(described), found_nothing);
     if (is_classic)
         emit(", &layout_%s, %s", described->name, has_param(described, has_special) ? "true" : "false");
     emit(")) {\n");
     emit_copy_to_frame(described, true);
     emit("    recording_commit_after_all(self, present, end);\n    }\n");
     emit("    if (is_summed)\n        recording_settle_totals(self);\n");
+    if (may_repeat(described))
+        emit_expectation(described, found_nothing);
 }
 
 static void emit_commit(const call *described, bool quick) {
@@ -266,6 +290,51 @@ static void emit_general_entry(const call *described) {
     emit("    recording_skip(self, DUMPI_CALL_%s);\n    return outcome;\n    }\n", name);
 }
 
+static const char *conclusion_head(const call *described) {
+    return text_of("void conclude_%s(%s)", described->name,
+                   call_parameters(described, "recording *self, moment end"));
+}
+
+/* The general steps, for a repeated poll that has not simply failed again. */
+static void emit_conclusion(const mpi_names *mpi, const call *described) {
+    emit("%s {\n", conclusion_head(described));
+    for (int i = 0; i < described->param_count; i++)
+        if (param_is_argument(&described->params[i]))
+            emit("    (void)%s;\n", described->params[i].name);
+    emit("    repeat_give_up(self, end);\n    dumpi_value *args = self->call.frame->args;\n"
+         "    uint32_t present = self->call.frame->present & %u;\n",
+         inputs_of(described, false));
+    emit_outputs(mpi, described);
+    emit_commit(described, false);
+    emit("}\n\n");
+}
+
+static void emit_repetition(const call *described) {
+    const char *name = described->name, *statuses = statuses_of(described)->name;
+    const char *result = line_option(described->source, "poll", NULL);
+    emit("    MPI_Status *const given_statuses = %s;\n", statuses);
+    emit("    if (EVEN_ODDS(self->repeat.is_expected) && SURELY(self->call.frame->label == DUMPI_CALL_%s)",
+         name);
+    for (int i = 0; i < described->param_count; i++)
+        if (param_is_argument(&described->params[i]))
+            emit(" &&\n        SURELY(self->repeat.arguments[%d] == HANDLE(%s))", i,
+                 described->params[i].name);
+    int requests = slot_of_kind(described, "request");
+    const param *handles = requests < 0 ? NULL : described->slots[requests].param;
+    if (handles)
+        emit(" &&\n        SURELY(requests_are_same(self, %s, %s))", handles->name,
+             handles->length ? handles->length : "1");
+    emit(" && SURELY(repeat_start(self, origin))) {\n    %s = self->repeat.statuses;\n", statuses);
+    emit_real_call(described, true);
+    emit("    moment end = recording_stop_quickly(self, outcome);\n"
+         "    if (!(SURELY(!outcome) && SURELY(!*%s) && SURELY(repeat_commit(self, DUMPI_CALL_%s, end))))\n  "
+         "      "
+         "conclude_%s(%s);\n",
+         result, name, name, call_arguments(described, "self, end"));
+    emit("    recording_leave_quickly(self);\n    return outcome;\n    }\n    self->repeat.is_expected = "
+         "false;\n");
+}
+
 static void emit_quick_entry(const call *described) {
     const char *name = described->name;
     emit("SPECIALIZED %s {\n", wrapper_head(described, "inline"));
@@ -274,12 +343,15 @@ static void emit_quick_entry(const call *described) {
          has_effects(described) ? text_of(" || recording_is_disabled(DUMPI_CALL_%s)", name) : "");
     emit("        return trace_%s(%s);\n", name, call_arguments(described, "real, &COPY_OF_ORIGIN(origin)"));
     emit("    recording *self = recording_enter_quickly(origin);\n");
-    if (has_effects(described))
-        return;
-    emit("    if (UNLIKELY(recording_is_disabled(DUMPI_CALL_%s))) {\n    self->call.muted = true;\n", name);
-    emit_real_call(described, true);
-    emit("    stage_count(&self->staged, DUMPI_CALL_%s, 1);\n", name);
-    emit("    recording_leave(self);\n    return outcome;\n    }\n");
+    if (!has_effects(described)) {
+        emit("    if (UNLIKELY(recording_is_disabled(DUMPI_CALL_%s))) {\n    self->call.muted = true;\n",
+             name);
+        emit_real_call(described, true);
+        emit("    stage_count(&self->staged, DUMPI_CALL_%s, 1);\n", name);
+        emit("    recording_leave(self);\n    return outcome;\n    }\n");
+    }
+    if (may_repeat(described))
+        emit_repetition(described);
 }
 
 static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick) {
@@ -313,6 +385,8 @@ static void emit_wrapper(const mpi_names *mpi, const call *described, bool quick
         emit_commit(described, quick);
     }
     emit("    recording_leave%s(self);\n    return outcome;\n}\n\n", pace);
+    if (!quick && may_repeat(described))
+        emit_conclusion(mpi, described);
 }
 
 static void emit_declarations(const schema *all, const mpi_names *mpi, const char *directory) {
@@ -329,6 +403,8 @@ static void emit_declarations(const schema *all, const mpi_names *mpi, const cha
                  call_parameters(described, NULL), wrapper_head(described, "trace"));
         if (call_is_wrapped(mpi, described) && call_is_quick(described))
             emit("%s;\n", wrapper_head(described, "quick"));
+        if (call_is_wrapped(mpi, described) && may_repeat(described))
+            emit("%s;\n", conclusion_head(described));
     }
     emit("\n#endif\n");
     output_close();

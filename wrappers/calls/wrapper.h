@@ -10,6 +10,7 @@
 #include "objects/comm.h"
 #include "objects/datatype.h"
 #include "objects/object_tracker.h"
+#include "recorder/repeat.h"
 #include "recorder/site.h"
 
 /* The recorded value of an argument, or -1 if it is absent. */

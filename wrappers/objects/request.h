@@ -87,6 +87,15 @@ HELPER bool request_find(recording *self, dumpi_value *value, const MPI_Request 
     return true;
 }
 
+/* Whether the handles are still those of the thread's last call, which has completed none. */
+SPECIALIZED bool requests_are_same(const recording *self, const MPI_Request *handles, int64_t count) {
+    live_request *const *found = self->call.claims.found;
+    for (int64_t i = 0; i < count; i++)
+        if (UNLIKELY(HANDLE(handles[i]) != (found[i] ? found[i]->handle : HANDLE(MPI_REQUEST_NULL))))
+            return false;
+    return true;
+}
+
 /* For a request that is passed by value, and so has no address but in Fortran. */
 bool request_find_value(recording *self, dumpi_value *value, MPI_Request handle);
 

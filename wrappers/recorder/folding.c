@@ -210,7 +210,7 @@ static bool hold(recording *self, const held_call *next, bool is_poll) {
         fold->readings[fold->poll.readings++ % FOLD_MOST_READINGS] = *next;
     bool is_plain =
         is_poll && next->cpu_at_start == next->cpu_at_end && next->wall_start >> 32 == next->wall_end >> 32;
-    own->quick_until = is_plain && !(self->mode & MODE_TOTALS) ? next->wall_end + left_ns : 0;
+    own->quick_until = is_plain ? next->wall_end + left_ns : 0;
     return true;
 }
 

@@ -79,27 +79,36 @@ SPECIALIZED void folding_pop(recording *self, unsigned label) {
     stage_count(&self->staged, label, 1);
 }
 
-/* The same, with a short way for one more turn of a bare loop. */
-SPECIALIZED bool folding_take_quickly(recording *self, unsigned label, uint64_t digest, moment end) {
-    thread_folding *own = &self->folding;
+/* Inside the fold: holds back a poll that has followed the last at once. The call has `kept` entries to undo.
+ */
+SPECIALIZED void folding_hold_again(recording *self, unsigned label, uint64_t place, moment end,
+                                    unsigned kept) {
     stage_header *header = self->staged.header;
     held_call *last = &header->fold.poll;
-    stamp start = self->call.frame->wall_start;
+    fold_part_sums *part = &header->fold.parts[last->place % DUMPI_MAX_FOLD_PARTS];
+    undo_keep_at(&header->undo, kept, part);
+    undo_keep_at(&header->undo, kept + 1, last);
+    undo_set_count(&header->undo, 1, kept + 2);
+    folding_add_to_part(part, last->wall_end - last->wall_start);
+    last->wall_start = self->call.frame->wall_start;
+    last->wall_end = end.wall;
+    last->place = place;
+    folding_pop(self, label);
+}
+
+/* As folding_take(), with a short way for one more turn of a bare loop. */
+SPECIALIZED bool folding_take_quickly(recording *self, unsigned label, uint64_t digest, moment end) {
+    thread_folding *own = &self->folding;
+    const stage_header *header = self->staged.header;
+    unsigned kept = self->mode & MODE_TOTALS ? undo_count(&header->undo) : 0;
     if (label == DUMPI_CALL_Wtime ||
-        UNLIKELY(end.wall >= own->quick_until || start - last->wall_end > SPIN_NS))
+        UNLIKELY(end.wall >= own->quick_until || kept + 2 > UNDO_ENTRIES ||
+                 self->call.frame->wall_start - header->fold.poll.wall_end > SPIN_NS))
         return folding_take(self, digest, end);
     const fold_model *model = &own->models[digest >> (64 - FOLD_MODEL_BITS)];
     if (UNLIKELY(model->digest != digest || model->place < own->first_place || !folding_enter(own)))
         return folding_take(self, digest, end);
-    fold_part_sums *part = &header->fold.parts[last->place % DUMPI_MAX_FOLD_PARTS];
-    undo_keep_at(&header->undo, 0, part);
-    undo_keep_at(&header->undo, 1, last);
-    undo_set_count(&header->undo, 1, 2);
-    folding_add_to_part(part, last->wall_end - last->wall_start);
-    last->wall_start = start;
-    last->wall_end = end.wall;
-    last->place = model->place;
-    folding_pop(self, label);
+    folding_hold_again(self, label, model->place, end, kept);
     return true;
 }
 

@@ -92,7 +92,7 @@ SPECIALIZED bool gate_take_back(recording *self, uintptr_t stack) {
     return LIKELY(this_thread.gate == stack) || gate_regain(stack);
 }
 
-static inline void gate_leave(const recording *self) {
+SPECIALIZED void gate_leave(const recording *self) {
     atomic_signal_fence(memory_order_seq_cst);
     this_thread.gate = self->call.idle_gate;
 }

@@ -14,6 +14,7 @@ recording *recording_enter(unsigned label, const call_origin *origin, const hand
     if (!self)
         return NULL;
     self->call.innermost = NULL;
+    self->repeat.is_expected = false;
     self->paths.frame_pointer = origin->frame_pointer;
     self->call.muted = !filter_admits(label) ||
                        (origin->by_pmpi && !PEEK(filter.pmpi) && !site_is_in_binding(self, origin->site));

@@ -106,7 +106,7 @@ SPECIALIZED void recording_push(recording *self) {
 }
 
 SPECIALIZED bool recording_keeps_totals(const recording *self) {
-    return UNLIKELY(self->mode & MODE_TOTALS);
+    return EVEN_ODDS(self->mode & MODE_TOTALS);
 }
 
 /* Before the push: adds what the open call sends to the totals. */

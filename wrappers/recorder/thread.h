@@ -65,6 +65,7 @@ typedef struct recording {
     /* For the arguments of unreturned calls. It lies in the .live file, like the stage. */
     uint8_t *scratch;
     size_t scratch_used, scratch_capacity;
+    repeated_poll repeat;
     thread_folding folding;
     request_table requests;
     status_memo statuses;

@@ -28,6 +28,19 @@ typedef struct thread_folding {
     moment last_end;
 } thread_folding;
 
+enum { POLL_ARGUMENTS = 6 };
+
+/* What the last quick wrapper of a poll has left for the next. Any general wrapper voids it, and any other
+ * call changes the label in the frame. */
+typedef struct repeated_poll {
+    bool is_expected;
+    uint64_t arguments[POLL_ARGUMENTS]; /* as the program gave them */
+    void *statuses;                     /* as MPI got them */
+    total *row;
+    size_t scratch_used;
+    int64_t request_count;
+} repeated_poll;
+
 /* Finds the totals by their keys. */
 typedef struct total_table {
     total **slots;
