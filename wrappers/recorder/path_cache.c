@@ -1,8 +1,8 @@
 #include "recorder/path_cache.h"
 
+#include "base/pages.h"
 #include "recorder/path_walk.h"
 #include <errno.h>
-#include <sys/mman.h>
 
 /* Further threads get less, so that many of them still take little memory. */
 enum { FULL_SIZED_CACHES = 8, FULL_SIZE = 4 << 20, SMALL_SIZE = 256 << 10 };
@@ -122,11 +122,9 @@ static const code_address *look_up_code(void *context, uintptr_t address, bool i
 static path_memory *map_memory(void) {
     static atomic_uint made;
     size_t size = atomic_fetch_add(&made, 1) < FULL_SIZED_CACHES ? FULL_SIZE : SMALL_SIZE;
-    path_memory *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    madvise(memory, size, MADV_NOHUGEPAGE);
-    memory->capacity = size - sizeof *memory;
+    path_memory *memory = pages_map_sparse(size);
+    if (memory)
+        memory->capacity = size - sizeof *memory;
     return memory;
 }
 

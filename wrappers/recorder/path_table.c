@@ -1,12 +1,12 @@
 #include "recorder/path_table.h"
 
+#include "base/pages.h"
 #include "container/path_log.h"
 #include "recorder/store_private.h"
 #include "support/linkage.h"
 #include "support/symbols.h"
 #include "support/unwind.h"
 #include <limits.h>
-#include <sys/mman.h>
 
 enum {
     MOST_MODULES = 4096,
@@ -49,16 +49,10 @@ static path_table *_Atomic table;
 static path_table *lock_table(void) {
     if (!store_lock())
         return NULL;
-    void *memory =
-        table ? table : mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
+    path_table *all = table ? table : (table = pages_map_sparse(sizeof *table));
+    if (!all)
         store_unlock();
-        return NULL;
-    }
-    if (!table)
-        madvise(memory, sizeof *table, MADV_NOHUGEPAGE);
-    table = memory;
-    return memory;
+    return all;
 }
 
 /* ---- Modules ---- */

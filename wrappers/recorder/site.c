@@ -4,7 +4,6 @@
 #include "recorder/store.h"
 #include "support/module.h"
 #include <dlfcn.h>
-#include <stdlib.h>
 
 enum {
     SITE_SEEN = 1 << 0,
@@ -53,14 +52,14 @@ static void explain(const void *site) {
     module holder;
     if (!module_holding((uintptr_t)site, &holder))
         return;
-    char *path = module_absolute_path(holder.path), build_id[BUILD_ID_TEXT];
+    char path[PATH_MAX], build_id[BUILD_ID_TEXT];
+    module_file(&holder, path);
     module_build_id(&holder, build_id);
     store_fact_once(&(fact){.type = FACT_ADDRESS,
                             .key = (uintptr_t)site,
                             .offset = (uintptr_t)site - holder.bias,
-                            .name = path ? path : holder.path,
+                            .name = path,
                             .value = build_id});
-    free(path);
 }
 
 void site_name_function(recording *self, const void *function) {
