@@ -14,11 +14,13 @@ static inline uint64_t fold_place(uint64_t model_number, size_t part) {
     return model_number << FOLD_PART_BITS | DUMPI_MAX_FOLD_PARTS | part;
 }
 
+/* The first UNDO_SIZE bytes of these three are undone together. */
+
 typedef struct held_call {
     stamp wall_start, wall_end;
     uint64_t place;                   /* of its model's boundary and its part; or 0 */
-    int64_t cpu_at_start, cpu_at_end; /* the stamps of the CPU time, less those of the wall time */
     uint64_t readings;                /* of the poll: how many calls of MPI_Wtime are held after it */
+    int64_t cpu_at_start, cpu_at_end; /* the stamps of the CPU time, less those of the wall time */
 } held_call;
 
 typedef struct fold_part_sums {
@@ -27,14 +29,10 @@ typedef struct fold_part_sums {
 } fold_part_sums;
 
 typedef struct fold_span {
-    stamp wall_from, cpu_from; /* the end of the poll before it */
     int64_t long_gaps, long_gap_ns, long_gap_cpu_ns;
     uint64_t part_count;
+    stamp wall_from, cpu_from; /* the end of the poll before it */
 } fold_span;
-
-_Static_assert(sizeof(held_call) == UNDO_SIZE && sizeof(fold_part_sums) == UNDO_SIZE &&
-                   sizeof(fold_span) == UNDO_SIZE,
-               "each is undone as a whole");
 
 /* A reader of a running job copies the members in this order, so the span covers the sums. */
 typedef struct open_fold {

@@ -137,10 +137,22 @@ static inline void stage_commit(stage *buf, uint8_t *body_end, stamp time, uint1
     stage_publish(buf, buf->state + STAGE_ONE_COMMIT - popped);
 }
 
-SPECIALIZED void stage_count(stage *buf, unsigned label, uint64_t calls) {
-    _Atomic uint64_t *called = &buf->header->called[label];
+SPECIALIZED void stage_header_count(stage_header *header, unsigned label, uint64_t calls) {
+    _Atomic uint64_t *called = &header->called[label];
     atomic_store_explicit(called, atomic_load_explicit(called, memory_order_relaxed) + calls,
                           memory_order_relaxed);
+}
+
+SPECIALIZED void stage_count(stage *buf, unsigned label, uint64_t calls) {
+    stage_header_count(buf->header, label, calls);
+}
+
+/* Takes a call off the stack that has only been added to sums, and counts it. */
+SPECIALIZED void stage_pop(stage *buf, unsigned label) {
+    stage_header *header = buf->header;
+    atomic_store_explicit(&header->status.state, --buf->state, memory_order_release);
+    undo_forget(&header->undo);
+    stage_header_count(header, label, 1);
 }
 
 /* Appends to those that it has `before`. */

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { UNDO_SIZE = 48, UNDO_ENTRIES = 64, UNDO_DEPTH_SHIFT = 8 };
+enum { UNDO_SIZE = 32, UNDO_ENTRIES = 64, UNDO_DEPTH_SHIFT = 8 };
 
 typedef struct undo_entry {
     _Alignas(16) uint8_t bytes[UNDO_SIZE];

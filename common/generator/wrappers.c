@@ -229,7 +229,7 @@ static void emit_quick_commit(const call *described, int poll) {
     emit(")) {\n");
     emit_copy_to_frame(described, true);
     emit("    recording_commit_after_all(self, present, end);\n    }\n");
-    emit("    if (is_summed)\n        recording_settle_totals(self);\n");
+    emit("    if (is_summed && !is_kept)\n        recording_settle_totals(self);\n");
     if (may_repeat(described))
         emit_expectation(described, found_nothing);
 }

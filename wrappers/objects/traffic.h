@@ -34,19 +34,21 @@ SPECIALIZED void traffic_begin_quickly(recording *self, arg_shapes shapes, const
         return;
     }
     self->call.due = known->due;
-    if (!known->sizes)
+    total *sizes = known->sizes, *peer = known->peer;
+    if (!sizes)
         return;
     undo_log *undo = &self->staged.header->undo;
     bool goes_both_ways = may_go_both_ways && known->other_peer;
-    undo_keep_at(undo, 0, &known->sizes->value);
-    undo_keep_at(undo, 1, &known->peer->value);
+    undo_keep_at(undo, 0, &sizes->value);
+    undo_keep_at(undo, 1, &peer->value);
     if (goes_both_ways)
         undo_keep_at(undo, 2, &known->other_peer->value);
     undo_set_count(undo, 0, goes_both_ways ? 3 : 2);
-    traffic_add(known->sizes, known->bytes);
-    known->sizes->value.sums[TRAFFIC_SENT] += known->sent;
-    self->sums.sent += known->sent;
-    traffic_add(known->peer, known->peer_bytes);
+    int64_t sent = known->sent;
+    traffic_add(sizes, may_go_both_ways ? known->bytes : sent);
+    sizes->value.sums[TRAFFIC_SENT] += sent;
+    self->sums.sent += sent;
+    traffic_add(peer, known->peer_bytes);
     if (goes_both_ways)
         traffic_add(known->other_peer, known->due);
 }

@@ -8,7 +8,6 @@
 
 enum {
     SINGLE_POLLS = 100000,
-    LONGEST_FOLD_NS = 10000000,
     MODEL_SLOTS = 1 << FOLD_MODEL_BITS,
     MOST_MODELS = MODEL_SLOTS / 2,
     MOST_YIELDS = 1000
@@ -131,8 +130,8 @@ static void add_model(recording *self, uint64_t digest) {
 /* ---- Holding calls back ---- */
 
 static held_call held_of(const record *frame, moment end, uint64_t place) {
-    return (held_call){frame->wall_start,  end.wall, place, frame->cpu_start - frame->wall_start,
-                       end.cpu - end.wall, 0};
+    return (held_call){frame->wall_start, end.wall, place, 0, frame->cpu_start - frame->wall_start,
+                       end.cpu - end.wall};
 }
 
 static int64_t wall_time_of(const held_call *held) {
@@ -170,7 +169,8 @@ static bool open_if_room(recording *self) {
         return false;
     fold->poll = (held_call){own->last_end.wall, own->last_end.wall,
                              .cpu_at_end = own->last_end.cpu - own->last_end.wall};
-    fold->span = (fold_span){own->last_end.wall, own->last_end.cpu, .part_count = own->part_count};
+    fold->span = (fold_span){
+        .part_count = own->part_count, .wall_from = own->last_end.wall, .cpu_from = own->last_end.cpu};
     for (size_t i = 0; i < own->part_count; i++)
         fold->parts[i] = (fold_part_sums){.label = own->parts[i] >> 16, .path = own->parts[i] & UINT16_MAX};
     atomic_signal_fence(memory_order_seq_cst);
@@ -190,6 +190,7 @@ static void hold_poll(open_fold *fold, undo_log *undo, const held_call *next, ga
         fold->span.long_gap_ns += gap.wall_ns;
         fold->span.long_gap_cpu_ns += gap.cpu_ns;
     }
+    undo_keep(undo, 1, &fold->poll.place);
     fold->poll = *next;
 }
 
@@ -200,7 +201,7 @@ static bool hold(recording *self, const held_call *next, bool is_poll) {
     if (!folding_enter(own) || !(self->mode & MODE_FOLD_OPEN || open_if_room(self)))
         return false;
     gap_sum gap = gap_before(fold, next);
-    int64_t left_ns = LONGEST_FOLD_NS - stamp_since(next->wall_end, fold->span.wall_from);
+    int64_t left_ns = DUMPI_LONGEST_FOLD_NS - stamp_since(next->wall_end, fold->span.wall_from);
     if (gap.wall_ns >= WORK_NS || left_ns <= 0 || (!is_poll && fold->poll.readings >= FOLD_MOST_READINGS))
         return false;
     undo_keep(&header->undo, 1, &fold->poll);

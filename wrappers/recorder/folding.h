@@ -73,10 +73,8 @@ SPECIALIZED void folding_add_to_part(fold_part_sums *part, int64_t time_ns) {
 }
 
 SPECIALIZED void folding_pop(recording *self, unsigned label) {
-    stage_publish(&self->staged, self->staged.state - 1);
-    undo_forget(&self->staged.header->undo);
+    stage_pop(&self->staged, label);
     folding_leave(&self->folding);
-    stage_count(&self->staged, label, 1);
 }
 
 /* Inside the fold: holds back a poll that has followed the last at once. The call has `kept` entries to undo.

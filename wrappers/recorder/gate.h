@@ -55,11 +55,10 @@ static inline bool gate_is_from_mpi(const void *site) {
 
 /* A signal handler's call needs the site as soon as the gate is busy, and overwrites it until then. */
 SPECIALIZED void gate_occupy(uintptr_t stack, const void *site) {
-    this_thread.site = site;
-    atomic_signal_fence(memory_order_seq_cst);
-    this_thread.gate = stack;
-    atomic_signal_fence(memory_order_seq_cst);
-    this_thread.site = site;
+    volatile thread_state *own = &this_thread;
+    own->site = site;
+    own->gate = stack;
+    own->site = site;
     atomic_signal_fence(memory_order_seq_cst);
 }
 

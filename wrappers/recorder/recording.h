@@ -77,8 +77,8 @@ SPECIALIZED bool recording_is_disabled(unsigned label) {
 }
 
 SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
-    gate_occupy(origin.stack, origin.site);
     recording *self = this_thread.self;
+    gate_occupy(origin.stack, origin.site);
     self->paths.frame_pointer = origin.frame_pointer;
     return self;
 }
@@ -142,8 +142,7 @@ void recording_sum_after_all(recording *self, uint32_t present, moment end);
 SPECIALIZED bool recording_ends_as_total(recording *self, unsigned label) {
     if (!(self->mode & MODE_NO_RECORDS))
         return false;
-    stage_publish(&self->staged, self->staged.state - 1);
-    stage_count(&self->staged, label, 1);
+    stage_pop(&self->staged, label);
     return true;
 }
 

@@ -59,9 +59,7 @@ SPECIALIZED bool repeat_commit(recording *self, unsigned label, moment end) {
                   (end.wall >= self->folding.quick_until || !folding_enter(&self->folding)))))
         return false;
     summing_add_quickly(self, last->row, end, true, 0, true);
-    if (recording_ends_as_total(self, label))
-        recording_settle_totals(self);
-    else
+    if (!recording_ends_as_total(self, label))
         folding_hold_again(self, label, self->staged.header->fold.poll.place, end, 2);
     return true;
 }

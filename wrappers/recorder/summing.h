@@ -1,5 +1,4 @@
-/* Adds a thread's calls to its totals. The caller then pops the call, or commits its record, and calls
- * undo_forget(). */
+/* Adds a thread's calls to its totals. The caller then pops the call, or commits its record. */
 #ifndef DUMPI_RECORDER_SUMMING_H
 #define DUMPI_RECORDER_SUMMING_H
 

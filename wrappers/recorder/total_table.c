@@ -6,7 +6,7 @@
 enum { FIRST_SLOTS = 2048, SLOTS_PER_TOTAL = 4, FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 64 << 20 };
 
 static void put(total **slots, size_t mask, total *item) {
-    size_t slot = total_table_slot(total_key_words(&item->key));
+    size_t slot = total_table_slot(item->key);
     while (slots[slot & mask])
         slot++;
     slots[slot & mask] = item;
