@@ -26,6 +26,11 @@ static void record_and_leave(recording *self, unsigned label, uint64_t key) {
     recording_leave(self);
 }
 
+/* Totals have no names, and must not grow with each new one. */
+static bool needs_name(const recording *self) {
+    return !self->call.muted && !(self->mode & MODE_NO_RECORDS);
+}
+
 static uint64_t key_of_region(const char *name) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static map keys;
@@ -44,7 +49,7 @@ static uint64_t key_of_region(const char *name) {
 void annotations_add_region(unsigned label, const char *name, const call_origin *origin) {
     recording *self = name ? recording_enter(label, origin, &object_tracker) : NULL;
     if (self)
-        record_and_leave(self, label, self->call.muted ? 0 : key_of_region(name));
+        record_and_leave(self, label, needs_name(self) ? key_of_region(name) : 0);
 }
 
 bool annotations_are_recorded(void) {
@@ -57,7 +62,6 @@ void annotations_add_text(const uint64_t *key, const char *text, const call_orig
     if (asprintf(&name, "ANNOTATION: %s", text) < 0)
         return;
     named.name = name;
-    /* A profile must not grow with each text. */
     if (store_keeps_records())
         (key ? store_fact_once : store_fact)(&named);
     free(name);
@@ -83,7 +87,7 @@ void annotations_add_keyval(const char *key, const char *value) {
 void annotations_add_function(unsigned label, void *function, const void *site, const call_origin *origin) {
     int program_errno = errno;
     recording *self = recording_enter(label, origin, &object_tracker);
-    if (self && !self->call.muted)
+    if (self && needs_name(self))
         site_name_function(self, function);
     if (self) {
         self->call.innermost = site;

@@ -108,7 +108,7 @@ static object *parent_of(recording *self, MPI_Comm parent) {
 
 static int64_t create(recording *self, MPI_Comm made, const object *parent, comm_facts facts) {
     facts.origin = self->call.frame->label;
-    facts.parent = parent ? parent->id : 0;
+    facts.parent = parent && !PEEK(parent->is_left_out) ? parent->id : 0;
     return object_create(self, DUMPI_KIND_COMM, HANDLE(made), &(object_facts){.comm = facts});
 }
 

@@ -92,6 +92,7 @@ static object *add(dumpi_kind kind, uint64_t handle, int64_t id) {
     added->comms_made = added->shared_made = 0;
     added->name = NULL;
     POKE(added->collectives, 0);
+    POKE(added->is_left_out, false);
     POKE(added->peers, NULL);
     POKE(added->is_settled, !inquiry_applies(kind, handle));
     POKE(added->handle, handle);
@@ -180,13 +181,13 @@ static stamp call_time(recording *self) {
     return self->call.muted ? recording_now(self).wall : self->call.frame->wall_start;
 }
 
-NOT_INLINED static void define_in_full_and_unlock(recording *self, const object *known) {
+NOT_INLINED static void define_in_full_and_unlock(recording *self, object *known) {
     char name[LONGEST_NAME + 1];
     dumpi_definition definition = definition_of(known);
     if (known->name)
         definition.name = memcpy(name, known->name, strlen(known->name) + 1);
     lock_release(&lock);
-    store_define(self, &definition);
+    POKE(known->is_left_out, !store_define(self, &definition));
 }
 
 static uint64_t tag_of_id(int64_t id) {

@@ -31,8 +31,9 @@ typedef struct object {
     int32_t references; /* 0 while its last is being freed */
     uint8_t kind;
     bool is_predefined, has_facts;
-    bool is_adopted;         /* no call was seen to make it, so it may be no handle at all */
-    _Atomic bool is_settled; /* there is nothing more to ask MPI */
+    bool is_adopted;          /* no call was seen to make it, so it may be no handle at all */
+    _Atomic bool is_settled;  /* there is nothing more to ask MPI */
+    _Atomic bool is_left_out; /* the trace lacks its definition, so its id may stand for a former one */
     uint32_t comms_made, shared_made;
     object_facts facts;
     struct member_list *_Atomic peers;         /* of a communicator or window, once totals have needed them */

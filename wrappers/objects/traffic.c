@@ -69,57 +69,7 @@ static const traffic_plan *plan_of_request(recording *self, const live_request *
     return is_plain(origin, DUMPI_ROLE_SEND) ? traffic_plan_of_send(self, &known->facts) : &unknown;
 }
 
-static void apply_starts(recording *self, const dumpi_call *call, int64_t sign) {
-    for (int64_t i = 0; i < self->call.claims.count; i++) {
-        live_request *started = self->call.claims.found[i];
-        if (!started || !started->facts.persistent)
-            continue;
-        const traffic_plan *plan = plan_of_request(self, started);
-        apply(self, poster_of_call(call), plan, sign);
-        started->due = plan ? plan->due : 0;
-    }
-}
-
-/* ---- Beginning ---- */
-
-static const traffic_plan *apply_call(recording *self, const dumpi_call *call, int64_t sign) {
-    if (call->signature->role == DUMPI_ROLE_START)
-        apply_starts(self, call, sign);
-    const traffic_plan *plan =
-        call->signature->flags & DUMPI_SIGNATURE_PERSISTENT ? NULL : traffic_plan_of_call(self, call);
-    apply(self, poster_of_call(call), plan, sign);
-    self->call.due = plan && sign > 0 ? plan->due : 0;
-    return plan;
-}
-
-void traffic_begin(recording *self, const dumpi_call *call) {
-    apply_call(self, call, 1);
-}
-
-void traffic_learn(recording *self, known_traffic *known, uint64_t digest) {
-    dumpi_call call = summing_view(self);
-    const traffic_plan *plan = apply_call(self, &call, 1);
-    size_t count = plan ? plan->count : 0;
-    if (!known || (plan && plan->is_unsized) || count == 1 ||
-        count > (call.signature->role == DUMPI_ROLE_TRANSFER ? 3 : 2))
-        return;
-    total *items[3] = {0};
-    for (size_t i = 0; i < count; i++)
-        items[i] = total_table_at(self, key_for(poster_of_call(&call), plan->items[i].key));
-    known->digest = 0;
-    atomic_signal_fence(memory_order_seq_cst);
-    *known =
-        (known_traffic){.sizes = items[0], .peer = items[1], .other_peer = items[2], .due = self->call.due};
-    if (count) {
-        known->bytes = plan->items[0].bytes;
-        known->sent = plan->items[0].sent;
-        known->peer_bytes = plan->items[1].bytes;
-    }
-    atomic_signal_fence(memory_order_seq_cst);
-    known->digest = digest;
-}
-
-/* ---- Ending ---- */
+/* ---- Ending a request ---- */
 
 /* With no status, all that is known is the room in the buffer. */
 static int64_t size_of_receive(recording *self, poster by, const dumpi_call_status *status, int64_t source,
@@ -160,6 +110,61 @@ static void end_request(recording *self, live_request *ended, const dumpi_call_s
     if (received)
         change(self, by, (total_key){.kind = TOTAL_CALLS})[CALLS_RECEIVED] += received;
 }
+
+/* ---- Beginning a call ---- */
+
+static void apply_starts(recording *self, const dumpi_call *call, int64_t sign) {
+    for (int64_t i = 0; i < self->call.claims.count; i++) {
+        live_request *started = self->call.claims.found[i];
+        if (!started || !started->facts.persistent)
+            continue;
+        /* The call that completed it was not recorded. */
+        if (started->facts.poster && sign > 0)
+            end_request(self, started, NULL);
+        const traffic_plan *plan = plan_of_request(self, started);
+        apply(self, poster_of_call(call), plan, sign);
+        started->due = plan ? plan->due : 0;
+    }
+}
+
+static const traffic_plan *apply_call(recording *self, const dumpi_call *call, int64_t sign) {
+    if (call->signature->role == DUMPI_ROLE_START)
+        apply_starts(self, call, sign);
+    const traffic_plan *plan =
+        call->signature->flags & DUMPI_SIGNATURE_PERSISTENT ? NULL : traffic_plan_of_call(self, call);
+    apply(self, poster_of_call(call), plan, sign);
+    self->call.due = plan && sign > 0 ? plan->due : 0;
+    return plan;
+}
+
+void traffic_begin(recording *self, const dumpi_call *call) {
+    apply_call(self, call, 1);
+}
+
+void traffic_learn(recording *self, known_traffic *known, uint64_t digest) {
+    dumpi_call call = summing_view(self);
+    const traffic_plan *plan = apply_call(self, &call, 1);
+    size_t count = plan ? plan->count : 0;
+    if (!known || (plan && plan->is_unsized) || count == 1 ||
+        count > (call.signature->role == DUMPI_ROLE_TRANSFER ? 3 : 2))
+        return;
+    total *items[3] = {0};
+    for (size_t i = 0; i < count; i++)
+        items[i] = total_table_at(self, key_for(poster_of_call(&call), plan->items[i].key));
+    known->digest = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    *known =
+        (known_traffic){.sizes = items[0], .peer = items[1], .other_peer = items[2], .due = self->call.due};
+    if (count) {
+        known->bytes = plan->items[0].bytes;
+        known->sent = plan->items[0].sent;
+        known->peer_bytes = plan->items[1].bytes;
+    }
+    atomic_signal_fence(memory_order_seq_cst);
+    known->digest = digest;
+}
+
+/* ---- Ending a call ---- */
 
 static bool end_requests(recording *self, const dumpi_call *call, const call_meaning *meaning) {
     const request_claims *claims = &self->call.claims;

@@ -54,7 +54,8 @@ total *store_add_totals(recording *self, size_t size);
 /* Now and then, for a thread that may never flush. */
 void store_look_after_files(recording *self, int64_t now_ns);
 
-void store_define(recording *self, const dumpi_definition *definition);
+/* False if the trace does not get it. */
+bool store_define(recording *self, const dumpi_definition *definition);
 void store_define_datatype(recording *self, int64_t id, int64_t size);
 void store_fact(const fact *item);
 /* Only if none of that type and key has come through here before. */

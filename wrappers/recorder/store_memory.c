@@ -3,6 +3,7 @@
 
 #include "base/pages.h"
 #include "codec/extension.h"
+#include "codec/tables.h"
 #include "config/settings.h"
 #include "recorder/bus_error.h"
 #include "recorder/folding.h"
@@ -235,9 +236,23 @@ static bool has_room_to_define(recording *self, size_t size) {
            (stage_has_room(&self->staged, room) || store_make_room(self, room, true));
 }
 
-void store_define(recording *self, const dumpi_definition *definition) {
-    if (has_room_to_define(self, definition_bound(definition)))
+/* Other ranks may still trace, and the reader learns who their peers are from each member's definition. A
+ * copy has its parent's members. The stage is not emptied any more, which bounds what these take. */
+static bool outlives_records(const recording *self, const dumpi_definition *definition) {
+    if (!(self->mode & MODE_NO_RECORDS) || configured.profiles || definition->kind != DUMPI_KIND_COMM)
+        return false;
+    const dumpi_signature *origin =
+        definition->comm.origin < 0 ? NULL : signature_table[definition->comm.origin];
+    return !(origin && origin->pattern == DUMPI_PATTERN_COPY) &&
+           stage_has_room(&self->staged, (record_room){0, definition_bound(definition)});
+}
+
+bool store_define(recording *self, const dumpi_definition *definition) {
+    bool is_kept =
+        has_room_to_define(self, definition_bound(definition)) || outlives_records(self, definition);
+    if (is_kept)
         stage_define(&self->staged, definition, self->clock.latest);
+    return is_kept;
 }
 
 void store_define_datatype(recording *self, int64_t id, int64_t size) {
