@@ -5,8 +5,13 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* GCC optimises for size what it reckons is seldom reached, such as the end of a long chain of likely tests.
  */
+#if __GNUC__ >= 9 || __clang_major__ >= 11
 #define SURELY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.999)
 #define EVEN_ODDS(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
+#else
+#define SURELY LIKELY
+#define EVEN_ODDS(condition) (!!(condition))
+#endif
 #define COLD __attribute__((cold, noinline))
 #define NOT_INLINED __attribute__((noinline))
 /* Declares data of another file as this library's own, which saves a load. */
