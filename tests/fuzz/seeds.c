@@ -83,7 +83,9 @@ static void write_totals_seed(const char *path) {
     totals_encode(items, COUNT_OF(items), 0, &bytes);
     unlink("t.bin");
     sample made;
-    sample_open(&made, "t.bin", NULL, NULL);
+    prologue head = sample_prologue();
+    head.counter_names[head.counter_count++] = "C";
+    sample_open(&made, "t.bin", &head, NULL);
     sample_define_paths(&made, 2);
     sample_sends(&made, 2);
     sample_fact(&made,

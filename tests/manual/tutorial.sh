@@ -19,6 +19,6 @@ expect_equal "$(grep -o 'halo\.c:[0-9]*' "$tutorial" | sort -u)" "halo.c:$(sed -
 blocks sh | sed "s|^mpicc |$TEST_MPICC |; s| mpiexec | $TEST_MPIEXEC |" >steps
 with_job_limits bash -e steps >output
 expect_equal "$(grep -c "^$(grep -m 1 -o '^hottest point .* ranks' "$tutorial")" output)" 2 "runs with the answer"
-expect_equal "$(grep -c '^Over .* = load balance' output)" 2 "analyses of waits"
+expect_equal "$(grep -c '^Over .* = load balance' output)" 4 "efficiencies, of stats and of waits"
 ! have_feature libdw || expect_match "$(<output)" ' 2,000 +[0-9.]+%  \+ exchange_halo' "the call tree"
 expect_contains "$(<before.html)" '"call":"MPI_Allreduce","activity":2,"count":400,'

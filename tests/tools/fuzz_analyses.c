@@ -6,12 +6,13 @@
 #include "pass/survey.h"
 
 void fuzz_analyses(output *out, run_input *in) {
+    survey_files(in, false);
     if (!survey_atlas(in))
         return;
     profile times;
     traffic talk;
     waits delays;
-    profile_compute(&times, in, (1U << PROFILE_TABLES) - 1);
+    profile_compute(&times, in, ((1U << PROFILE_TABLES) - 1) | PROFILE_WITH_EFFICIENCY);
     traffic_compute(&talk, in, (1U << TRAFFIC_KINDS) - 1);
     waits_compute(&delays, in);
     for (print_style style = {SHEET_TEXT, false, 0}; style.format <= SHEET_JSON; style.format++) {

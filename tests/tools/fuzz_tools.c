@@ -6,7 +6,7 @@
 #include "classic/text/sections.h"
 #include "convert/converter.h"
 #include "fuzz_analyses.h"
-#include "inspect/check/semantics.h"
+#include "inspect/check/balance.h"
 #include "inspect/dump/listing.h"
 #include "inspect/hang/diagnosis.h"
 #include "inspect/info/summary.h"
@@ -52,6 +52,8 @@ static void diagnose(output *out, run_input *in) {
     job_free(&whole);
     semantics found = {.list.style.keeps_all = true};
     semantics_check(&found, in, false);
+    survey_files(in, false);
+    balance_check(&found, in);
     semantics_print(out, &found, true);
     faults_free(&found.list);
     reader_close(&from);

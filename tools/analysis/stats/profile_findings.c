@@ -217,11 +217,11 @@ void profile_add_findings(profile *result, const run_input *in) {
     if (profile_has_paths(result))
         find_sources(result);
     find_waste(result);
+    if (!lacks_cores(&result->cores))
+        find_imbalance(result, single_calls_exist(in));
     char *uneven = efficiency_finding(&result->efficiency);
     if (uneven)
         words_take(&result->findings, uneven);
-    if (!lacks_cores(&result->cores))
-        find_imbalance(result, single_calls_exist(in));
     find_polling(result);
 }
 

@@ -7,7 +7,7 @@ import {
 } from "./format.js";
 import { heaviestMatrix } from "./matrix.js";
 
-/** @import { Balance, Efficiency, Report, Run } from "./data.js" */
+/** @import { Balance, Efficiency, Remarks, Report, Run } from "./data.js" */
 
 const MOST_OPEN_CAVEATS = 4;
 const UNKNOWN_USERS = ["", "<none>"];
@@ -44,12 +44,22 @@ function warnings({ run, placement, damaged }) {
   ];
 }
 
+/**
+ * What totals say of the whole run comes before the waits of a part, unless those tell how the job stopped.
+ * @param {Report} report
+ * @returns {Remarks[]}
+ */
+function remarksOf({ waits, balance, profile }) {
+  if (!balance || !waits) return [balance ?? waits, profile].flatMap((part) => part ?? []);
+  const caveats = waits.caveats.map((text) => `for the waits, ${text}`);
+  if (waits.verdict) return [{ findings: waits.findings, caveats }, profile];
+  return [profile, { findings: waits.findings.map((text) => `among the single calls, ${text}`), caveats }];
+}
+
 /** @param {Report} report */
 export function showFindings(report) {
-  const { waits, balance, profile, matrices } = report;
-  // What totals say of the whole run comes before the waits of a part, unless those tell how the job stopped.
-  const order = balance && !waits?.verdict ? [balance, profile, waits] : [waits, profile];
-  const parts = order.flatMap((part) => part ?? []);
+  const { matrices } = report;
+  const parts = remarksOf(report);
   const [lead, ...others] = new Set([...parts, heaviestMatrix(matrices)].flatMap(({ findings }) => findings));
   /** @type {(classes: string, texts: string[]) => HTMLElement | false} */
   const list = (classes, texts) =>
