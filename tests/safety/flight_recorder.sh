@@ -4,6 +4,11 @@ source "$(dirname "$0")/safety.sh"
 
 export DUMPI_FLIGHT_RECORDER=1
 
+# first_edge [OPTION...]
+first_edge() {
+    dumpi matrix --format json "$@" . 2>/dev/null | jq --compact-output '.edges[0] | [.to, .messages, .bytes]'
+}
+
 # expect_last_mebibyte LAST_CALL
 expect_last_mebibyte() {
     local rank file
@@ -21,8 +26,8 @@ expect_last_mebibyte() {
     # The datatype's size and the communicator's members are known, though their constructors are gone.
     local sends=$(($(count_calls . --calls MPI_Sendrecv --ranks 0 2>/dev/null)))
     expect_between $sends 100 200 "rounds kept"
-    expect_equal "$(dumpi matrix --format json . 2>/dev/null | jq --compact-output '.edges[0] | [.to, .messages, .bytes]')" \
-        "[1,$((sends + 1)),$((sends * 28 + 4))]"
+    expect_equal "$(first_edge --from 0)" "[1,$((sends + 1)),$((sends * 28 + 4))]" "traffic in the calls that were kept"
+    expect_equal "$(first_edge)" "[1,501,$((500 * 28 + 4))]" "traffic of the whole run"
     dumpi check --strict . >/dev/null
 }
 

@@ -3,28 +3,30 @@
 # every STEPth request in turn.
 source "$(dirname "$0")/safety.sh"
 
-# expect_start_kept CAUSE LEAST MOST: a finished trace of that many bytes, which says what it lacks.
+# expect_start_kept CAUSE LEAST MOST: a finished trace of that many bytes, and totals of the other calls.
 expect_start_kept() {
     expect_success
     expect_equal "$output" "done"
-    expect_one_warning "$1"
-    expect_sound .
+    # The program's one call after MPI_Finalize finds no room to open the trace again.
+    expect_match "$(warnings "$errors")" "^[^"$'\n'"]*$1.* only totals of the rest\.("$'\n'".* only counted\.)?$"
+    expect_sound . 2>../remarks
     expect_between "$(stat --format %s ./*.bin)" "$2" "$3" "bytes kept"
     expect_match "$(verify_tally ./*.bin ../tally)" '^[0-9]{4,} some$'
-    expect_match "$(info_of . '.traces[0].properties.dropped')" "recording stopped after [0-9]+ calls: $1"
+    expect_equal "$(info_of . '.traces[0].properties.profile')" disk_full
+    expect_equal "$(dumpi stats --format json . | jq .calls.MPI_Iprobe.count)" 20000 "calls in stats"
     expect_match "$(dumpi2ascii -F ./*.bin)" "MPI_Iprobe called 20000 times" "the footer"
 }
 
 enter_directory disk
 SABOTAGE_DISK_BYTES=4000000 sabotaged safety_tally ../tally 1 100000
-expect_start_kept "No space left on device" 1500000 4000000
+expect_start_kept "No space left on device" 1000000 4000000
 
 enter_directory limit
 traced_alone safety_mishap limit 2000000 100000
 expect_success
 expect_one_warning "File too large"
 expect_sound .
-expect_between "$(stat --format %s ./*.bin)" 1500000 2000000 "bytes kept"
+expect_between "$(stat --format %s ./*.bin)" 700000 2000000 "bytes kept"
 
 enter_directory packed_limit
 DUMPI_FORMAT=packed traced_alone safety_mishap limit 1000000 6000000

@@ -11,6 +11,8 @@ results() {
     grep -E '^(Success|HPL_(N|RnormI|Xnorm1)|PTRANS_residual|MPIRandomAccess(_LCG)?_Errors)=' hpccoutf.txt
 }
 
+# sst-dumpi's reader sees only single calls.
+! with_peer sst || export DUMPI_POLLS=all
 expect_usual_results
 expect_contains "$(<results.txt)" $'Success=1\n'
 expect_contains "$(<results.txt)" $'HPL_N=400\n'

@@ -32,8 +32,15 @@ expect_true_paths() {
     cd ../traced || return
 }
 
+# Of lines that start with a function's name, and then may have a number of calls.
 tally() {
-    awk '{ count[$1]++ } END { for (name in count) print name, count[name] }' | sort
+    awk '{ count[$1] += $2 ~ /^[0-9]+$/ ? $2 : 1 } END { for (name in count) print name, count[name] }' | sort
+}
+
+# Prints each line's function, and for folded calls their number. jq would take a minute over a million calls.
+calls_in_dump() {
+    awk '{ match($0, /"call":"[^"]*/); name = substr($0, RSTART + 8, RLENGTH - 8)
+        print name, match($0, /"folded":[0-9]+/) ? substr($0, RSTART + 9, RLENGTH - 9) : 1 }'
 }
 
 # expect_every_call: each rank's trace has each function as often as the counter saw it.
@@ -41,8 +48,7 @@ expect_every_call() {
     local rank
     for ((rank = 0; rank < RANKS; rank++)); do
         sort -o counted.$rank counted.$rank
-        # jq would take a minute over a million calls.
-        dumpi dump --format jsonl --ranks $rank . | grep -o '"call":"[^"]*' | cut -c 9- | tally >traced.$rank
+        dumpi dump --format jsonl --ranks $rank . | calls_in_dump | tally >traced.$rank
         expect_same_files traced.$rank counted.$rank
     done
 }
