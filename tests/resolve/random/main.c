@@ -1,12 +1,13 @@
 #include "program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The idle calls let a short run overflow the flight recorder. */
 enum { SLOTS = 7, PREDEFINED = 2, IDLE_CALLS = 300 };
 
 int world_rank;
-bool is_classic;
+bool is_classic, is_steady;
 FILE *truth;
 
 static uint64_t shared_state, own_state;
@@ -96,7 +97,8 @@ int main(int argc, char **argv) {
     if (argc < 3 || size > MOST_RANKS || !(truth = fopen(path, "w")))
         return MPI_Abort(MPI_COMM_WORLD, 2);
     uint64_t seed = strtoull(argv[1], NULL, 10), steps = strtoull(argv[2], NULL, 10);
-    is_classic = argc > 3;
+    is_classic = argc > 3 && strcmp(argv[3], "classic") == 0;
+    is_steady = argc > 3 && strcmp(argv[3], "steady") == 0;
     static char attached[1 << 20];
     MPI_Buffer_attach(attached, sizeof attached);
 

@@ -194,6 +194,8 @@ void step_messages(const team *on) {
     for (int left = 1 + draw(MOST_MESSAGES); left > 0; left--) {
         int from = draw(1 << 20), to = draw(1 << 20), tag = draw(TAGS);
         bool is_from_here = draw(2) == on->is_first;
+        if (is_steady && wildcards & 1)
+            from = to % (is_from_here ? on->peers : on->size) + 1;
         if ((!on->is_inter || is_from_here) && from % on->size == on->rank)
             outgoing[out_count++] = (envelope){to % on->peers, tag};
         if ((!on->is_inter || !is_from_here) && to % on->size == on->rank)

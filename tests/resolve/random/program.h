@@ -1,7 +1,7 @@
-/* random_program SEED STEPS [classic] is a correct MPI program that the seed chooses. Each rank writes the
- * truth to truth.RANK, in the words of `list_events truth`. That truth is MPI's own: every message carries
- * the number of its send, and members come from MPI_Group_translate_ranks. With `classic`, it keeps to what
- * sst-dumpi can record. */
+/* random_program SEED STEPS [classic|steady] is a correct MPI program that the seed chooses. Each rank writes
+ * the truth to truth.RANK, in the words of `list_events truth`. That truth is MPI's own: every message
+ * carries the number of its send, and members come from MPI_Group_translate_ranks. With `classic`, it keeps
+ * to what sst-dumpi can record. With `steady`, no two senders race for a wildcard. */
 #ifndef DUMPI_TESTS_RANDOM_PROGRAM_H
 #define DUMPI_TESTS_RANDOM_PROGRAM_H
 
@@ -21,7 +21,7 @@ typedef struct team {
 } team;
 
 extern int world_rank;
-extern bool is_classic;
+extern bool is_classic, is_steady;
 extern FILE *truth;
 
 /* Numbers below `limit`. All ranks draw the same from the first, as long as they draw equally often in a

@@ -1,0 +1,27 @@
+if(NOT TARGET dumpi)
+    return()
+endif()
+find_package(Threads REQUIRED)
+
+add_library(scripted_mpi SHARED scripted_mpi.c)
+target_link_libraries(scripted_mpi PRIVATE MPI::MPI_C)
+file(GLOB sources CONFIGURE_DEPENDS poller/*.c)
+add_executable(poller ${sources})
+# The tool must come before MPI.
+target_link_libraries(poller PRIVATE scripted_mpi MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(poller PROPERTIES ENABLE_EXPORTS ON)
+add_executable(print_ledger print_ledger.c)
+foreach(program check_folds list_unfinished)
+    add_executable(${program} ${program}.c)
+    target_link_libraries(${program} PRIVATE undumpi)
+endforeach()
+
+dumpi_add_mpi_program(rare_traffic rare_traffic.c)
+dumpi_add_mpi_program(churn churn.c)
+target_include_directories(churn PRIVATE $<TARGET_PROPERTY:dumpi,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(churn PRIVATE Threads::Threads)
+
+foreach(test cuts folds fold_exports fold_hang fold_settings kills profile random running size)
+    dumpi_add_shell_test(totals_${test} ${test}.sh LABELS mpi)
+endforeach()
+dumpi_add_shell_test(totals_fold_threads fold_threads.sh LABELS mpi threads)
