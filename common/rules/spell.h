@@ -59,6 +59,12 @@ static inline bool gap_is_sleep(int64_t wall_ns, int64_t cpu_ns) {
     return (cpu_ns < MOST_TO_WAKE_NS && cpu_ns < wall_ns / 4) || cpu_ns < wall_ns / 200;
 }
 
+/* CPU times are too coarse for a call and the gap before it that are this short together, so those count as
+ * on the CPU throughout. */
+static inline bool gap_and_call_are_short(int64_t gap_ns, int64_t call_ns) {
+    return (uint64_t)gap_ns + (uint64_t)call_ns <= WORK_NS;
+}
+
 /* Whether spell_spin() will do for a further failed poll that follows at once. Up to MOST_NOTED polls,
  * spell_note_subjects() follows. */
 static inline bool spell_is_spinning(const poll_spell *spell) {

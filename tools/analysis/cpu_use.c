@@ -4,7 +4,6 @@
 #include "container/format.h"
 #include "lib/fold_slice.h"
 #include "lib/units.h"
-#include "rules/spell.h"
 #include <stdlib.h>
 
 enum { LEAST_NOTICED_NS = 20000000 };
@@ -46,7 +45,7 @@ static void add_fold(cpu_use *use, const dumpi_call *call, time_window window) {
     add_to(&use->gap_ns, span_of(slice.fold.time_ns, slice.fold.span_ns));
     add_to(&use->call_ns, slice.fold.time_ns);
     for (const dumpi_fold_part *part = slice.parts; part < slice.parts + slice.fold.part_count; part++)
-        if (part->longest_ns > CPU_USE_SHORT_NS)
+        if (!gap_and_call_are_short(0, part->longest_ns))
             add_to(&use->call_off_ns, span_of(part->cpu_ns, part->time_ns));
 }
 

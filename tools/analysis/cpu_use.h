@@ -6,9 +6,10 @@
 #include "analysis/caveats.h"
 #include "lib/measure.h"
 #include "lib/table.h"
+#include "rules/spell.h"
 #include <dumpi/totals.h>
 
-enum { CPU_USE_WORDS = 16, CPU_USE_SHORT_NS = 20000 };
+enum { CPU_USE_WORDS = 16 };
 
 /* Of one rank, without its start-up and shutdown, its file I/O and its polling. */
 typedef struct cpu_use {
@@ -29,12 +30,12 @@ cpu_use cpu_use_begin(const dumpi_trace *trace);
 /* As cpu_use_add(), but it compares wall and CPU time however short they are. */
 void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window window);
 
-/* For each event of a call or an end. A gap and call this short count as on the CPU throughout. */
+/* For each event of a call or an end. */
 static inline void cpu_use_add(cpu_use *use, const dumpi_event *event, time_window window) {
     const dumpi_call *call = event->call;
     int64_t call_ns = call ? difference(call->end_ns, call->start_ns) : 0;
-    if (!call || (uint64_t)call_ns + (uint64_t)event->gap_ns > CPU_USE_SHORT_NS || event->polling ||
-        call->fold || call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
+    if (!call || !gap_and_call_are_short(event->gap_ns, call_ns) || event->polling || call->fold ||
+        call->start_ns < window.from_ns || call->end_ns > window.to_ns) {
         cpu_use_add_checked(use, event, window);
         return;
     }

@@ -185,11 +185,11 @@ static bool read_claim(int folder, const char *claim, run_name *name, prologue *
     cursor fields = cursor_over(bytes, length > 0 ? (size_t)length : 0);
     uint64_t start_time = cursor_u64(&fields), warnings = cursor_u64(&fields);
     const char *prefix = cursor_text(&fields, NULL);
-    if (fields.overrun || strchr(prefix, '/'))
+    if (fields.overrun || strchr(prefix, '/') ||
+        snprintf(name->prefix, sizeof name->prefix, "%s", prefix) >= (int)sizeof name->prefix)
         return false;
     head->start_time = (int64_t)start_time;
     name->founder_warnings = warnings;
-    snprintf(name->prefix, sizeof name->prefix, "%s", prefix);
     return true;
 }
 

@@ -119,8 +119,9 @@ static void add_cpu_time(recording *self, total_key key, const record *call, int
     int64_t *sums = total_table_change(self, key);
     sums[CPU_EXCESS_NS] += excess_ns;
     sums[CPU_BEFORE_EXCESS_NS] += gap.cpu_ns - gap.wall_ns;
-    sums[gap_is_sleep(gap.wall_ns, gap.cpu_ns) ? CPU_ASLEEP_NS : CPU_OFF_NS] +=
-        at_least_0(gap.wall_ns - gap.cpu_ns);
+    if (!gap_and_call_are_short(gap.wall_ns, time_ns))
+        sums[gap_is_sleep(gap.wall_ns, gap.cpu_ns) ? CPU_ASLEEP_NS : CPU_OFF_NS] +=
+            at_least_0(gap.wall_ns - gap.cpu_ns);
 }
 
 static void add_counters(recording *self, total_key key, const record *call, bool is_mpi) {
