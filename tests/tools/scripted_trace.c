@@ -326,8 +326,7 @@ static void run_line(char **words) {
     } else if (strcmp(words[0], "total") == 0) {
         write_total(words);
     } else if (strcmp(words[0], "totals") == 0) {
-        require(words[1], "totals needs bytes");
-        write_totals(words[1], strlen(words[1]));
+        write_totals(words[1], words[1] ? strlen(words[1]) : 0);
     } else if (strcmp(words[0], "end") == 0) {
         must(writer_close(out, words[1], &err));
         out = NULL;

@@ -15,8 +15,12 @@ dumpi_call_status status_from_any_request(recording *self, const MPI_Status *sta
     dumpi_call_status recorded = EMPTY_STATUS;
     int32_t error = status && known && self->call.code ? error_class_of(status->MPI_ERROR) : 0;
     bool has_ended = known && !PEEK(known->idle) && error != DUMPI_ERROR_PENDING;
-    if (has_ended && known->facts.persistent && self->call.claims.claiming)
+    if (has_ended && known->facts.persistent && self->call.claims.claiming) {
         POKE(known->idle, true);
+        /* Totals that begin later must not count what a record has ended. */
+        if (!(self->mode & MODE_TOTALS) && !self->call.muted)
+            known->facts.poster = 0;
+    }
     if (!status)
         return recorded;
     recorded.error = error;
