@@ -49,7 +49,9 @@ static path_table *_Atomic table;
 static path_table *lock_table(void) {
     if (!store_lock())
         return NULL;
-    path_table *all = table ? table : (table = pages_map_sparse(sizeof *table));
+    if (!table)
+        table = pages_map_sparse(sizeof *table);
+    path_table *all = table;
     if (!all)
         store_unlock();
     return all;

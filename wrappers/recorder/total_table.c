@@ -45,7 +45,8 @@ total *total_table_at(recording *self, total_key key) {
     total *found = table->slots ? total_table_find(table, key) : NULL;
     if (LIKELY(found))
         return found;
-    if ((table->count * SLOTS_PER_TOTAL >= table->mask && !grow_slots(table)) ||
+    bool is_crowded = !table->slots || table->count * SLOTS_PER_TOTAL >= table->mask;
+    if ((is_crowded && !grow_slots(table)) ||
         (table->next == table->end && !add_block(self, table))) {
         store_note_loss("calls were left out of the totals for lack of memory");
         return &table->nowhere;
