@@ -5,17 +5,23 @@
 
 #include <stdint.h>
 
-/* The polls come first. */
-#define LEDGER_FUNCTIONS(X)                                                                                  \
-    X(Test)                                                                                                  \
-    X(Testany)                                                                                               \
-    X(Testall)                                                                                               \
-    X(Testsome)                                                                                              \
-    X(Request_get_status)                                                                                    \
-    X(Iprobe) X(Improbe) X(Win_test) X(Wtime) X(Comm_size) X(Isend) X(Wait) X(Sendrecv_replace)
-
-#define LEDGER_CONSTANT(name) FN_##name,
-typedef enum function { LEDGER_FUNCTIONS(LEDGER_CONSTANT) FUNCTIONS } function;
+/* The polls come first. print_ledger.c has their names. */
+typedef enum function {
+    FN_Test,
+    FN_Testany,
+    FN_Testall,
+    FN_Testsome,
+    FN_Request_get_status,
+    FN_Iprobe,
+    FN_Improbe,
+    FN_Win_test,
+    FN_Wtime,
+    FN_Comm_size,
+    FN_Isend,
+    FN_Wait,
+    FN_Sendrecv_replace,
+    FUNCTIONS
+} function;
 
 enum { POLL_FUNCTIONS = FN_Wtime, MOST_THREADS = 4 };
 

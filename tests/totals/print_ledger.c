@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define NAME(name) "MPI_" #name,
+static const char *const names[FUNCTIONS] = {
+    "Test",  "Testany",   "Testall", "Testsome", "Request_get_status", "Iprobe", "Improbe", "Win_test",
+    "Wtime", "Comm_size", "Isend",   "Wait",     "Sendrecv_replace"};
 
 static void print_sums(const char *name, const ledger_sums *sums) {
     printf(",\"%s\":{\"count\":%" PRId64 ",\"empty_polls\":%" PRId64 ",\"time_ns\":%" PRId64
@@ -13,13 +15,12 @@ static void print_sums(const char *name, const ledger_sums *sums) {
 }
 
 static void print(const ledger *kept) {
-    static const char *const names[] = {LEDGER_FUNCTIONS(NAME)};
     printf("{\"pid\":%" PRId64 ",\"stalled_threads\":%" PRId64 ",\"rows\":[", kept->pid,
            (int64_t)kept->stalled_threads);
     for (int thread = 0; thread < MOST_THREADS; thread++) {
         for (int i = 0; i < FUNCTIONS; i++) {
             const ledger_row *row = &kept->rows[thread][i];
-            printf("%s{\"thread\":%d,\"call\":\"%s\",\"entered\":%" PRId64 ",\"left\":%" PRId64,
+            printf("%s{\"thread\":%d,\"call\":\"MPI_%s\",\"entered\":%" PRId64 ",\"left\":%" PRId64,
                    thread || i ? "," : "", thread, names[i], row->entered, row->left);
             print_sums("begun", &row->begun);
             print_sums("returned", &row->returned);

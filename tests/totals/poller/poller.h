@@ -15,6 +15,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* A thread's requests: the round's receive, two null ones, and receives that nothing matches. */
 enum { AWAITED, NOTHING, FIRST_IDLE = 3, IDLE_REQUESTS = 600, LONGEST_ARRAY = 3 };
