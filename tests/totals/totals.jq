@@ -17,9 +17,16 @@ def kept_by_folds: (.calls, .by_site, .by_path) |= map_values(del(.before_ns, .s
 # A gap in which the tracer writes its buffer counts as idle, and runs with and without folds write at different places.
 def figures_but_gaps: tables | kept_by_folds | each_row(del(.polling_ns)) | sorted_tables;
 
+# MPICH does not tell how much MPI_Isendrecv has received. A trace finds the matching send, and a profile has only a bound.
+def but_isendrecv:
+  if any(.calls | keys[]; startswith("MPI_Isendrecv")) then
+    (.total, .by_rank[], .calls.MPI_Isendrecv, .calls.MPI_Isendrecv_replace,
+     (.by_site[], .by_path[] | select(.call | startswith("MPI_Isendrecv"))) | values) |= del(.bytes_received, .at_most)
+  else . end;
+
 # Those that are the same in every run by the real clock.
 def counts:
-  tables
+  tables | but_isendrecv
   | ([.total, .calls[], .by_rank[0], .by_thread[0], .by_site[0], .by_path[0] | values | keys[]] | unique
      | map(select(test("_ns$|^(min|max)_rank$|^role$")) | [.])) as $varying
   | each_row(delpaths($varying)) | sorted_tables;
