@@ -81,6 +81,16 @@ static void put_times(uint8_t *prefix, const held_call *held) {
     memcpy(prefix + prefix_size(mask) - (size_t)(at - times), times, (size_t)(at - times));
 }
 
+/* A thread that flushes the model may be setting that bit. */
+__attribute__((no_sanitize("thread"))) static unsigned unqualified_mask(const volatile uint8_t *prefix) {
+    return prefix[PREFIX_MASK_AT] & ~(unsigned)MASK_QUALIFIED;
+}
+
+static void copy_around_mask(uint8_t *to, const uint8_t *record_bytes, size_t size) {
+    memcpy(to, record_bytes, PREFIX_MASK_AT);
+    memcpy(to + PREFIX_MASK_AT + 1, record_bytes + PREFIX_MASK_AT + 1, size - PREFIX_MASK_AT - 1);
+}
+
 /* Appends a copy of the call's model with its own times, behind the entry of `fold` unless that is NULL. A
  * model is a record, an entry or both. */
 static bool put_held(tail *end, const held_call *held, const open_fold *fold) {
@@ -102,13 +112,14 @@ static bool put_held(tail *end, const held_call *held, const open_fold *fold) {
     const uint8_t *prefix =
         record_size ? end->body + from.body_end : end->extension + from.extension_end + ENTRY_HEAD_SIZE;
     size_t room = record_size || !entry_size ? record_size : entry_size - ENTRY_HEAD_SIZE;
-    unsigned mask = room >= PREFIX_LEAST ? prefix[PREFIX_MASK_AT] & ~(unsigned)MASK_QUALIFIED : UINT8_MAX;
+    unsigned mask = room >= PREFIX_LEAST ? unqualified_mask(prefix) : UINT8_MAX;
     if (room < prefix_size(mask))
         return false;
 
     uint8_t *body = end->body + last.body_end, *entry_head = end->extension + last.extension_end;
     entry_head = fold ? put_fold(entry_head, fold, mask, last.body_end) : entry_head;
-    memcpy(body, end->body + from.body_end, record_size);
+    if (record_size)
+        copy_around_mask(body, prefix, record_size);
     memcpy(entry_head, end->extension + from.extension_end, entry_size);
     if (entry_size)
         put_u32(entry_head + ENTRY_ANCHOR_AT, last.body_end);
