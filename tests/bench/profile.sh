@@ -4,6 +4,7 @@
 source "$(dirname "$0")/../support/test.sh"
 
 JOB_TIMEOUT=600
+export OMPI_MCA_mpi_yield_when_idle=0
 
 for pattern in exchange paths datatype_bcast; do
     enter_directory $pattern
