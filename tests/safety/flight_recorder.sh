@@ -32,8 +32,10 @@ expect_last_mebibyte() {
 }
 
 enter_directory finished
-run_traced 2 safety_long_haul 500
+said=$(dumpi_run -- "$TEST_MPIEXEC" -n 2 safety_long_haul 500 2>&1)
 expect_last_mebibyte MPI_Finalize
+expect_contains "$said" "traced 2 ranks, 251,020 calls" # 2 * 10 + 500 * (201 + 301)
+expect_contains "${said//,/}" "the flight recorder has kept the last $(count_calls . 2>/dev/null) calls"
 
 enter_directory killed
 exits "$NONZERO" run_traced 2 safety_long_haul 500 kill &>/dev/null

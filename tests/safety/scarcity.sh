@@ -8,7 +8,7 @@ expect_start_kept() {
     expect_success
     expect_equal "$output" "done"
     # The program's one call after MPI_Finalize finds no room to open the trace again.
-    expect_match "$(warnings "$errors")" "^[^"$'\n'"]*$1.* only totals of the rest\.("$'\n'".* only counted\.)?$"
+    expect_match "$(warnings "$errors")" "^[^"$'\n'"]*$1.* only totals of the rest\.("$'\n'".* lacks the calls after MPI's end\.)?$"
     expect_sound . 2>../remarks
     expect_between "$(stat --format %s ./*.bin)" "$2" "$3" "bytes kept"
     expect_match "$(verify_tally ./*.bin ../tally)" '^[0-9]{4,} some$'

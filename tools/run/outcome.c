@@ -27,8 +27,8 @@ typedef struct tally {
     ranges recovered, running, unknown;
     ranges by_totals[TOTALS_KINDS];
     uint64_t calls, folded, bytes;
-    uint64_t summed;  /* calls that only totals have */
-    uint64_t to_read; /* single calls, for the top lines */
+    uint64_t in_rings; /* the calls that flight recorders have kept */
+    uint64_t to_read;  /* single calls, for the top lines */
     char *dropped;
 } tally;
 
@@ -84,10 +84,11 @@ static void count_rank(void *context, loop_piece *piece) {
         ranges_add(own->state == DUMPI_TRACE_UNKNOWN ? &sum->unknown : &sum->running, rank);
     if (own->result == DUMPI_OK && own->done != DUMPI_RECOVERY_NEEDLESS)
         ranges_add(&sum->recovered, rank);
-    sum->calls += own->calls;
-    sum->folded += own->folded;
     bool is_ring = own->totals == DUMPI_TOTALS_BESIDE_RING;
-    sum->summed += is_ring ? 0 : own->summed;
+    uint64_t kept = own->calls + own->folded;
+    sum->calls += own->summed + (is_ring ? 0 : kept);
+    sum->folded += own->folded;
+    sum->in_rings += is_ring ? kept : 0;
     sum->to_read += is_ring ? 0 : own->calls;
     ranges_add(&sum->by_totals[own->totals], rank);
     sum->bytes += own->bytes;
@@ -105,6 +106,9 @@ static void say_of_ranks(const ranges *ranks, const char *before, const char *af
 }
 
 static void say_where_calls_end(const tally *sum) {
+    if (sum->in_rings && sum->in_rings < sum->calls)
+        message_say("the flight recorder has kept the last %s call%s, and totals of the whole run",
+                    units_count(sum->in_rings).text, units_plural(sum->in_rings));
     for (dumpi_totals_kind kind = 0; kind < TOTALS_KINDS; kind++) {
         if (!single_calls_end_text(kind))
             continue;
@@ -149,14 +153,13 @@ static void finish_run(const char *path, int64_t deadline_ms, bool wants_stats) 
                     units_count(sum.folded).text, sum.folded == 1 ? " is" : "s are");
     say_where_calls_end(&sum);
     bool is_profile = ranges_size(&sum.by_totals[DUMPI_TOTALS_ONLY]) == about->file_count;
-    uint64_t calls = sum.calls + sum.folded + sum.summed;
     message_say("%s %zu rank%s, %s call%s, %s: %s", is_profile ? "profiled" : "traced", about->file_count,
-                units_plural(about->file_count), units_count(calls).text, units_plural(calls),
+                units_plural(about->file_count), units_count(sum.calls).text, units_plural(sum.calls),
                 units_bytes(sum.bytes).text,
                 path_shortened(about->meta_path ? about->meta_path : about->prefix));
     /* After a failure the advice above matters more. */
     if (wants_stats && is_complete && !sum.recovered.count && !sum.running.count && !sum.unknown.count &&
-        calls)
+        sum.calls)
         top_lines_say(path, sum.to_read);
     if (wants_stats && is_profile)
         message_say("'dumpi stats --by path', 'dumpi matrix' and 'dumpi report' tell more");

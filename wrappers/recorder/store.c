@@ -97,7 +97,10 @@ static void note_end_of_records(const char *cause) {
 void store_give_up(const char *cause) {
     if (store.has_given_up)
         return;
-    if (!store.mode)
+    if (PEEK(store.phase) == STORE_FINISHED)
+        notice_say("cannot write %s/%s: %s. The job goes on, and the trace lacks the calls after MPI's end.",
+                   store.files.directory, store.files.trace_name, cause);
+    else if (!store.mode)
         notice_say("cannot write %s/%s: %s. The job goes on, and the trace keeps its first %" PRIu64
                    " calls.",
                    store.files.directory, store.files.trace_name, cause, store.log.at.calls);

@@ -46,8 +46,7 @@ total *total_table_at(recording *self, total_key key) {
     if (LIKELY(found))
         return found;
     bool is_crowded = !table->slots || table->count * SLOTS_PER_TOTAL >= table->mask;
-    if ((is_crowded && !grow_slots(table)) ||
-        (table->next == table->end && !add_block(self, table))) {
+    if ((is_crowded && !grow_slots(table)) || (table->next == table->end && !add_block(self, table))) {
         store_note_loss("calls were left out of the totals for lack of memory");
         return &table->nowhere;
     }
