@@ -48,7 +48,7 @@ start() {
     local command ranks=2
     read -ra command <<<"${commands[$1]}"
     [[ $1 != scalapack ]] || ranks=4
-    OMPI_MCA_mpi_yield_when_idle=$((ranks > $(nproc))) allowing "$ANY_STATUS" \
+    OMPI_MCA_mpi_yield_when_idle=$((ranks > $(local_cores))) allowing "$ANY_STATUS" \
         run_untraced $ranks "${prefix[@]}" "${command[@]}" >../output 2>../errors
 }
 

@@ -7,7 +7,7 @@ export OMPI_MCA_mpi_yield_when_idle=1
 
 # MPICH's waiting ranks spin, so it needs a core for each.
 applies() {
-    [[ $TEST_MPI_FAMILY != mpich ]] || (($1 <= $(nproc)))
+    [[ $TEST_MPI_FAMILY != mpich ]] || (($1 <= $(local_cores)))
 }
 
 measure() {

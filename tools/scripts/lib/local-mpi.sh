@@ -15,3 +15,8 @@ configure_local_mpi() {
     export OMPI_MCA_btl_vader_single_copy_mechanism=none
     export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 }
+
+# nproc alone would answer with OMP_NUM_THREADS.
+local_cores() {
+    env -u OMP_NUM_THREADS nproc
+}
