@@ -20,3 +20,14 @@ expect_equal "$(query_info . '.traces | map(.properties.topology // "" | [scan("
     "[2,0,0]" "packages in each rank's topology"
 expect_contains "$(dumpi info .)" "ranks 1-2 share core 1 on $HOSTNAME"
 expect_contains "$(dumpi2ascii -H ./*-0002.bin)" $'meshdim=3\nmeshsize=[4, 4, 2]\nmeshcrd=[3, 2, 1]'
+
+# The tracer loads none of hwloc's plugins. Any library will do for one. Open MPI keeps them loaded in an unbound rank.
+export OMPI_MCA_hwloc_base_binding_policy=core
+enter_directory plugins
+cp "$TEST_BUILD_DIR/tests/lib/libmpi_sites_library.so" hwloc_planted.so
+plugin_loads() {
+    launch -n 1 env HWLOC_PLUGINS_PATH="$PWD" LD_DEBUG=files "$@" mpi_barriers 2>&1 |
+        awk '/hwloc_planted.* dynamically loaded/ { loads++ } END { print loads + 0 }'
+}
+expect_equal "$(plugin_loads "${TRACED[@]}")" "$(plugin_loads)" "loads of the plugin"
+expect_contains "$(query_info . '.traces[0].properties.topology')" 'type="PU"'

@@ -72,9 +72,27 @@ static void list_cpus(hwloc_topology_t topology, buffer *table) {
     }
 }
 
+/* hwloc's plugins find devices, and would load X11, OpenCL and libxml2 into the job. Only a variable keeps
+ * them out. Other threads may be reading the environment, so it is set in a copy that is never freed. */
+static int begin_without_plugins(hwloc_topology_t *topology) {
+    static char no_plugins[] = "HWLOC_PLUGINS_PATH=";
+    static buffer copy;
+    char **own = environ;
+    buffer_append(&copy, (const void *)&(char *){no_plugins}, sizeof *own);
+    for (size_t i = 0; own && own[i]; i++)
+        buffer_append(&copy, (const void *)&own[i], sizeof *own);
+    buffer_append(&copy, (const void *)&(char *){NULL}, sizeof *own);
+    char **lent = copy.failed ? own : (char **)(void *)copy.bytes;
+    environ = lent;
+    int result = api.hwloc_topology_init(topology);
+    if (environ == lent)
+        environ = own;
+    return result;
+}
+
 static void survey(buffer *table, bool with_topology) {
     hwloc_topology_t topology;
-    if (api.hwloc_topology_init(&topology) != 0)
+    if (begin_without_plugins(&topology) != 0)
         return;
     /* Every rank does this, and the caches take the most reading. */
     if (!with_topology) {
