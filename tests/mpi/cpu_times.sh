@@ -26,3 +26,13 @@ enter_directory busy
 run_traced 1 mpi_cpu_times busy >own
 expect_between "$(query_info . '.traces[0].properties["cputime.coarse"]')" 1000000 20000000 "the stated lag in ns"
 expect_contains "$(dumpi info .)" "coarse"
+
+# Ranks that take turns on a core overshoot between readings, and the CPU time then stands until it is right again.
+# MPICH would spin instead.
+if [[ $TEST_MPI_FAMILY == openmpi ]]; then
+    enter_directory shared_core
+    core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    run_traced 2 taskset -c "$core" call_loop pingpong 20000 >/dev/null
+    expect_equal "$(query_calls . '.cpu_start_ns, .cpu_end_ns' --ranks 0 |
+        awk '{ back += $1 < last; last = $1 } END { print back, (NR > 40000) }')" "0 1" "steps back, and enough readings"
+fi

@@ -35,6 +35,7 @@ int64_t ids_take(dumpi_kind kind, int64_t size, stamp since) {
     if (oldest == newest)
         map_remove(&queues, queue_key(kind, size));
     newest->next = oldest->next;
+    __builtin_prefetch(newest->next);
     oldest->next = spare;
     spare = oldest;
     return id;

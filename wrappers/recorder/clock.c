@@ -116,7 +116,7 @@ void clock_watch_threads(thread_clock *clock) {
     POKE(clocks.watches_threads, true);
     clock->cpu_steady_from_ns = 0;
     clock->cpu_read_at_ns = clock->cpu_checked_at_ns = 0;
-    clock->span = 0;
+    clock_expire(clock);
     clock_review_cpu(clock);
 }
 
@@ -161,7 +161,18 @@ SPECIALIZED bool read_wall(thread_clock *clock, int64_t *wall_ns) {
     return false;
 }
 
+SPECIALIZED moment raise_to_floor(thread_clock *clock, uint64_t span, moment now) {
+    bool is_below = now.cpu < clock->cpu_floor;
+    clock->floor_span = is_below ? span : 0;
+    clock->span = is_below ? 0 : span;
+    return (moment){later(now.cpu, clock->cpu_floor), now.wall};
+}
+
 AFTER_PAUSE moment clock_ask_kernel(thread_clock *clock) {
+    moment now;
+    if (clock->floor_span && clock_read_within(clock, &clock->floor_span, &now))
+        return raise_to_floor(clock, clock->floor_span, now);
+    clock_expire(clock);
     int64_t wall_ns;
     bool anchored = read_wall(clock, &wall_ns);
     if (clocks.is_exact || wall_ns - clock->cpu_checked_at_ns >= WINDOW_NS) {
@@ -178,11 +189,9 @@ AFTER_PAUSE moment clock_ask_kernel(thread_clock *clock) {
         measure_rate(clock, wall_ns, clock->origin_ticks);
 
     clock->cpu_floor = later(clock->cpu_floor, clock->latest + clock->cpu_shift);
-    moment now = {stamp_of(clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns, clocks.cpu_bias),
-                  later(stamp_of(wall_ns, clocks.wall_bias), clock->latest)};
+    now = (moment){stamp_of(clock->cpu_read_ns + wall_ns - clock->cpu_read_at_ns, clocks.cpu_bias),
+                   later(stamp_of(wall_ns, clocks.wall_bias), clock->latest)};
     clock->origin = clock->latest = now.wall;
     clock->cpu_shift = now.cpu - now.wall;
-    clock->span = anchored && clock->rate && now.cpu >= clock->cpu_floor ? span_of(clock, wall_ns, now) : 0;
-    now.cpu = later(now.cpu, clock->cpu_floor);
-    return now;
+    return raise_to_floor(clock, anchored && clock->rate ? span_of(clock, wall_ns, now) : 0, now);
 }

@@ -14,13 +14,14 @@ typedef struct moment {
 
 /* Start from {0}. */
 typedef struct thread_clock {
-    /* For `span` ticks neither time reaches a new second, so their stamps can be added to. It is 0 while the
-     * CPU time stands at its floor. */
+    /* For `span` ticks neither time reaches a new second, so their stamps can be added to. While the CPU time
+     * stands at its floor, as it often does on a shared core, it is 0 and `floor_span` has them. */
     uint64_t origin_ticks, span;
     uint64_t rate; /* ns per tick, times 2^32; 0 until it has been measured twice */
     stamp origin, cpu_shift, cpu_floor;
     stamp latest; /* the last wall time given */
 
+    uint64_t floor_span;
     int64_t cpu_read_ns, cpu_read_at_ns;
     int64_t cpu_checked_at_ns;  /* when it was last read, or known to have kept up with the wall time */
     int64_t cpu_steady_from_ns; /* when readings may be left out again */
@@ -54,14 +55,23 @@ static inline uint64_t clock_ticks(void) {
 #endif
 }
 
-/* False if it is time for clock_ask_kernel(). */
-SPECIALIZED bool clock_read_counter(thread_clock *clock, moment *now) {
+SPECIALIZED bool clock_read_within(thread_clock *clock, const uint64_t *span, moment *now) {
     uint64_t ticks = clock_ticks() - clock->origin_ticks;
-    if (UNLIKELY(ticks >= clock->span))
+    if (UNLIKELY(ticks >= *span))
         return false;
     stamp wall = clock->latest = clock->origin + (stamp)(ticks * clock->rate >> 32);
     *now = (moment){wall + clock->cpu_shift, wall};
     return true;
+}
+
+/* False if it is time for clock_ask_kernel(). */
+SPECIALIZED bool clock_read_counter(thread_clock *clock, moment *now) {
+    return clock_read_within(clock, &clock->span, now);
+}
+
+/* Sends the next reading to the kernel. */
+static inline void clock_expire(thread_clock *clock) {
+    clock->span = clock->floor_span = 0;
 }
 
 moment clock_ask_kernel(thread_clock *clock);

@@ -88,7 +88,7 @@ static void move_in(recording *self) {
     stage_init(&self->staged, header, store.stages++, fresh[MAPPING_STAGE].start, capacity);
     self->scratch = fresh[MAPPING_SCRATCH].start;
     self->scratch_capacity = FIRST_SCRATCH;
-    self->clock.span = 0; /* the next reading sets the stage's era */
+    clock_expire(&self->clock); /* the next reading sets the stage's era */
     self->mode = 0;
     folding_forget_models(self);
 }
