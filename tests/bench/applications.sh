@@ -9,6 +9,7 @@ need_open_mpi
 choose_tracers again floor profile polls_all "${@:2}"
 
 INPUTS=${BENCH_INPUTS:-$TEST_DIR/inputs}
+cores=$(local_cores)
 XDLU=(/usr/lib/*/scalapack/openmpi-tests/xdlu)
 export NWCHEM_BASIS_LIBRARY=/usr/share/nwchem/libraries/
 
@@ -45,10 +46,11 @@ prepare() {
 
 # start ROW: under `prefix`.
 start() {
-    local command ranks=2
+    local command ranks=2 yields=0 binding=core
     read -ra command <<<"${commands[$1]}"
     [[ $1 != scalapack ]] || ranks=4
-    OMPI_MCA_mpi_yield_when_idle=$((ranks > $(local_cores))) allowing "$ANY_STATUS" \
+    ((ranks <= cores)) || yields=1 binding=none
+    OMPI_MCA_mpi_yield_when_idle=$yields OMPI_MCA_hwloc_base_binding_policy=$binding allowing "$ANY_STATUS" \
         run_untraced $ranks "${prefix[@]}" "${command[@]}" >../output 2>../errors
 }
 
