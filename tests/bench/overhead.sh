@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # overhead.sh CALLS REPEATS [PEER=PREFIX...]: runs each pattern under each tracer and prints a line of JSON a run.
+# BENCH_LOOPS chooses among the patterns.
 source "$(dirname "$0")/tracers.sh"
 
 calls=$1 repeats=$2
@@ -53,6 +54,7 @@ measure() {
     fi
 }
 
-take_turns "$repeats" iprobe exchange allreduce iallreduce_in_place paths allreduce_in_place iallreduce \
-    fortran_iprobe fortran_allreduce accumulate get_accumulate put_get flush_all datatype datatype_bcast \
-    pingpong threads disabled counter empty
+loops=(iprobe exchange allreduce iallreduce_in_place paths allreduce_in_place iallreduce fortran_iprobe fortran_allreduce
+    accumulate get_accumulate put_get flush_all datatype datatype_bcast pingpong threads disabled counter empty)
+[[ -z ${BENCH_LOOPS:-} ]] || read -ra loops <<<"$BENCH_LOOPS"
+take_turns "$repeats" "${loops[@]}"

@@ -24,7 +24,7 @@ run_workload() {
     [[ $TEST_MPI_FAMILY == openmpi ]] || return 1
     case $1 in
     lammps) run_preloaded "$2" 4 lmp -in /usr/share/lammps/examples/melt/in.melt -log none ;;
-    hpcc) cp "$TEST_DIR/../workloads/hpccinf.txt" . && run_preloaded "$2" 4 hpcc ;;
+    hpcc) cp "$TEST_DIR/../workloads/hpccinf.txt" . && DUMPI_POLLS=all run_preloaded "$2" 4 hpcc ;;
     scalapack) cp "${xdlu[0]%/*}/LU.dat" . && run_preloaded "$2" 4 "${xdlu[0]}" ;;
     mpi4py) run_preloaded "$2" 4 /usr/bin/python3 "$TEST_DIR/../workloads/ring.py" ;;
     esac

@@ -15,7 +15,7 @@ run_workload() {
     case $1 in
     exchange) run_preloaded "$2" 1 call_loop exchange 1000000 ;;
     lammps) sed 's/0 10/0 4/g; s/^run.*/run 20000/' $melt >in.melt && run_preloaded "$2" 4 lmp -in in.melt -log none ;;
-    hpcc) cp "$TEST_DIR/../workloads/hpccinf.txt" . && run_preloaded "$2" 4 hpcc ;;
+    hpcc) cp "$TEST_DIR/../workloads/hpccinf.txt" . && DUMPI_POLLS=all run_preloaded "$2" 4 hpcc ;;
     scalapack) cp "${xdlu[0]%/*}/LU.dat" . && run_preloaded "$2" 4 "${xdlu[0]}" ;;
     esac
 }

@@ -118,9 +118,11 @@ static void add_model(recording *self, uint64_t digest) {
     thread_folding *own = &self->folding;
     const record *call = self->call.frame;
     uint32_t label_and_path = (uint32_t)call->label << 16 | call->path;
-    if (own->model_count == MOST_MODELS || part_of(own, label_and_path) == DUMPI_MAX_FOLD_PARTS)
-        begin_run(self);
     size_t part = part_of(own, label_and_path);
+    if (own->model_count == MOST_MODELS || part == DUMPI_MAX_FOLD_PARTS) {
+        begin_run(self);
+        part = 0;
+    }
     own->parts[part] = label_and_path;
     own->part_count += part == own->part_count;
     own->model_count++;
