@@ -190,6 +190,22 @@ static void write_call(json *to, const dumpi_operation *op, const call_path *pat
     call_path_json(to, path);
 }
 
+static json begin_object(output *object, const char *heading, const fault *found) {
+    *object = output_in_memory();
+    json to = {.out = object};
+    json_open(&to, NULL, '{');
+    json_text(&to, "kind", heading);
+    json_text(&to, "text", found->line);
+    return to;
+}
+
+/* The object takes the place of the fault's line. */
+static void end_object(json *to, fault *found) {
+    json_close(to, '}');
+    free(found->line);
+    found->line = output_release(to->out);
+}
+
 static void add(faults *list, fault_kind kind, const char *heading, fault_source from,
                 const dumpi_operation *op) {
     fault found = {op->rank, .operation = op->id};
@@ -200,20 +216,15 @@ static void add(faults *list, fault_kind kind, const char *heading, fault_source
     call_path path = path_of(from, op), other_path = path_of(from, other);
     found.line = line_of(kind, heading, op, &path);
     if (list->style.is_json) {
-        output object = output_in_memory();
-        json to = {.out = &object};
-        json_open(&to, NULL, '{');
-        json_text(&to, "kind", heading);
-        json_text(&to, "text", found.line);
+        output object;
+        json to = begin_object(&object, heading, &found);
         write_call(&to, op, &path);
         if (other) {
             json_open(&to, "other", '{');
             write_call(&to, other, &other_path);
             json_close(&to, '}');
         }
-        json_close(&to, '}');
-        free(found.line);
-        found.line = output_release(&object);
+        end_object(&to, &found);
     } else {
         found.callers = call_path_steps(&path, 1, list->style.keeps_all);
         found.other_path = call_path_steps(&other_path, 0, list->style.keeps_all);
@@ -238,15 +249,10 @@ void faults_add_surplus(faults *list, uint32_t rank, const char *text) {
     fault found = {(int32_t)rank, .line = memory_printf("%s: %s", heading, text)};
     list->counts[FAULT_MESSAGE]++;
     if (list->style.is_json) {
-        output object = output_in_memory();
-        json to = {.out = &object};
-        json_open(&to, NULL, '{');
-        json_text(&to, "kind", heading);
-        json_text(&to, "text", found.line);
+        output object;
+        json to = begin_object(&object, heading, &found);
         json_unsigned(&to, "rank", rank);
-        json_close(&to, '}');
-        free(found.line);
-        found.line = output_release(&object);
+        end_object(&to, &found);
     }
     keep(list, FAULT_MESSAGE, found);
 }
