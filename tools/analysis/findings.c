@@ -23,6 +23,13 @@ void ranking_move(ranking *all, words *into) {
     *all = (ranking){0};
 }
 
+const finding_spot *finding_spot_of(const finding_spots *spots, const char *text) {
+    for (size_t i = 0; i < spots->count; i++)
+        if (spots->items[i].text == text)
+            return &spots->items[i];
+    return NULL;
+}
+
 char *finding_of_small_accesses(const dumpi_signature *signature, uint64_t count, int64_t bytes,
                                 int64_t time_ns) {
     if (signature->role != DUMPI_ROLE_IO || !signature->pattern ||

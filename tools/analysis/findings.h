@@ -20,6 +20,38 @@ void ranking_add(ranking *all, int64_t cost_ns, char *text);
 /* Moves the texts to the end of `into`, and frees the rest. */
 void ranking_move(ranking *all, words *into);
 
+/* Some time of one rank, on the clock that the ranks have in common. It is unknown if it is all zeros. */
+typedef struct moment {
+    uint32_t rank;
+    int64_t from_ns, to_ns;
+} moment;
+
+static inline bool moment_is_known(moment when) {
+    return when.from_ns || when.to_ns;
+}
+
+static inline moment moment_longer(moment one, moment other) {
+    return span_of(other.from_ns, other.to_ns) > span_of(one.from_ns, one.to_ns) ? other : one;
+}
+
+/* The file is as the debug information names it, or NULL. It lives as long as the process. */
+typedef struct source_line {
+    const char *file;
+    int line;
+} source_line;
+
+/* When a finding is at its worst, and where it lies in the source. */
+typedef struct finding_spot {
+    const char *text; /* the finding itself, which its list owns */
+    moment worst;
+    source_line after, before; /* the ends of a stretch of the program; a single call has only `before` */
+} finding_spot;
+
+typedef ARRAY_OF(finding_spot) finding_spots;
+
+/* For a text of a list of findings, by its address. NULL if it has none. */
+const finding_spot *finding_spot_of(const finding_spots *spots, const char *text);
+
 /* For the calls of one function. NULL unless they are many small reads or writes that are not collective. */
 char *finding_of_small_accesses(const dumpi_signature *signature, uint64_t count, int64_t bytes,
                                 int64_t time_ns);

@@ -28,7 +28,9 @@ static void add_cost(attribution *all, size_t index, const wait_state *wait, int
     add_to(&to->kind_ns[to->kind], ns);
     add_to(&to->indirect_ns, is_indirect ? ns : 0);
     add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
-    ranges_add(&to->delayed_ranks, all->histories.items[wait->waiter].rank);
+    uint32_t waiter = all->histories.items[wait->waiter].rank;
+    ranges_add(&to->delayed_ranks, waiter);
+    to->worst = moment_longer(to->worst, (moment){waiter, difference(wait->end_ns, ns), wait->end_ns});
 }
 
 /* ---- Looking back ---- */
@@ -226,6 +228,7 @@ static waits_cause sum_sites(site_cost *first, const site_cost *end, waits *resu
         add_to(&cause.indirect_ns, site->indirect_ns);
         add_to(&cause.doubtful_ns, site->doubtful_ns);
         cause.count += site->count;
+        cause.worst = moment_longer(cause.worst, site->worst);
         ranges_add_all(&cause.delayed_ranks, &site->delayed_ranks);
         ranges_free(&site->delayed_ranks);
         for (waits_kind kind = 0; kind < WAITS_KINDS; kind++)

@@ -34,6 +34,7 @@ typedef struct site_cost {
     uint64_t site, count;
     int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns, doubtful_ns;
     ranges delayed_ranks;
+    moment worst;
 } site_cost;
 
 /* One rank waiting for a call of another. */

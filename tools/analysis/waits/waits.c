@@ -211,6 +211,7 @@ void waits_free(waits *result) {
     free(result->threads.items);
     free(result->path.items);
     words_free(&result->findings);
+    free(result->spots.items);
     caveats_free(&result->caveats);
     *result = (waits){0};
 }

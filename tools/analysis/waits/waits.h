@@ -6,6 +6,7 @@
 
 #include "analysis/cpu_use.h"
 #include "analysis/efficiency.h"
+#include "analysis/findings.h"
 #include "analysis/print.h"
 
 typedef enum waits_kind {
@@ -28,6 +29,7 @@ typedef struct waits_cause {
     ranges delayed_ranks;
     char *site;      /* the call site that cost most, or NULL */
     int64_t site_ns; /* what that one cost */
+    moment worst;    /* the longest wait for it, with the rank that waited */
 } waits_cause;
 
 typedef struct waits_rank {
@@ -79,6 +81,7 @@ typedef struct waits {
     bool has_cpu, has_pauses;
 
     words findings; /* sentences, the most important first; never empty */
+    finding_spots spots;
     caveats caveats;
 } waits;
 

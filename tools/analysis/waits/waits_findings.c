@@ -12,7 +12,7 @@ const char *waits_kind_text(waits_kind kind) {
 
 /* ---- Findings ---- */
 
-static char *sentence_of(const waits *result, const waits_cause *cause) {
+static char *sentence_of(waits *result, const waits_cause *cause) {
     static const char *const verbs[] = {"sends late with", "receives late with", "arrives late at",
                                         "unlocks late with"};
     bool is_doubtful = cause->doubtful_ns > cause->wait_ns / 4;
@@ -36,7 +36,9 @@ static char *sentence_of(const waits *result, const waits_cause *cause) {
                       : cause->site_ns > cause->wait_ns / 2 ? "mostly "
                                                             : "partly ",
                       cause->site);
-    return output_release(&text);
+    char *sentence = output_release(&text);
+    *ARRAY_ADD(result->spots) = (finding_spot){sentence, .worst = cause->worst};
+    return sentence;
 }
 
 /* The time of the selected ranks, and their loads. */
@@ -70,7 +72,7 @@ static bool is_real_cause(const waits *result, const totals *sums, uint32_t rank
     return true;
 }
 
-static void find_causes(const waits *result, const totals *sums, ranking *into) {
+static void find_causes(waits *result, const totals *sums, ranking *into) {
     const waits_cause *causes = result->causes.items;
     char *total = memory_printf("%s of waiting, or %s of %s time", units_duration(result->wait_ns).text,
                                 units_share(result->wait_ns, sums->all_ns).text, sums->whose);
