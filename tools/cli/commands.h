@@ -6,7 +6,7 @@
 
 extern const command run_command, info_command, dump_command, check_command, recover_command, hang_command;
 extern const command flatten_command, replay_command, convert_command;
-extern const command stats_command, matrix_command, waits_command, report_command;
+extern const command stats_command, matrix_command, waits_command, report_command, compare_command;
 extern const command pack_command, unpack_command;
 
 #endif

@@ -7,11 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+static int exit_status = STATUS_FAILURE;
+
+void memory_set_exit_status(int status) {
+    exit_status = status;
+}
+
 static void *checked(void *allocated) {
     if (!allocated) {
         /* message_say() would need memory. */
         (void)fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        exit(STATUS_FAILURE);
+        exit(exit_status);
     }
     return allocated;
 }

@@ -5,6 +5,9 @@
 #include "base/array.h"
 #include <stdarg.h>
 
+/* For a command to which STATUS_FAILURE means something else. Before any thread is started. */
+void memory_set_exit_status(int status);
+
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_copy_text(const char *text) __attribute__((returns_nonnull));

@@ -58,17 +58,21 @@ static void add_files_of(sources *all, const dumpi_run *run) {
     }
 }
 
-sources sources_of_run(const dumpi_run *run) {
-    sources all = {0};
+void sources_add_run(sources *all, const dumpi_run *run) {
     const dumpi_run_info *about = dumpi_run_describe(run);
-    add_files_of(&all, run);
+    add_files_of(all, run);
     char *meta_path = memory_printf("%s" META_SUFFIX, about->prefix);
     dumpi_run *whole;
     if (about->single && dumpi_run_open(meta_path, &whole, NULL) == DUMPI_OK) {
-        add_files_of(&all, whole);
+        add_files_of(all, whole);
         dumpi_run_close(whole);
     }
     free(meta_path);
+}
+
+sources sources_of_run(const dumpi_run *run) {
+    sources all = {0};
+    sources_add_run(&all, run);
     return all;
 }
 

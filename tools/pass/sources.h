@@ -19,6 +19,7 @@ typedef struct sources {
 void sources_add_file(sources *all, const char *path);
 void sources_add_descriptor(sources *all, int fd);
 /* Every file of the run, also if only one rank's was named. */
+void sources_add_run(sources *all, const dumpi_run *run);
 sources sources_of_run(const dumpi_run *run);
 /* A trace in another format: a directory, or a file and the others that go with it. */
 sources sources_of_foreign(const char *path);

@@ -88,6 +88,7 @@ typedef struct profiling {
     unsigned how;
     isendrecv_sizes matched;
     profile *whole;
+    const profile_observer *observer;
 } profiling;
 
 static void serialise_profiling(serialiser *data, void *context, run_input *in) {
@@ -143,14 +144,18 @@ static void read_rank(void *context, loop_piece *piece) {
     /* A region that is open at the last selected time ends later. */
     if (dumpi_trace_describe(from.trace)->name_count)
         from.to_ns = INT64_MAX;
+    ((profile *)piece->result)->observer = all->observer;
     profile_read_rank(piece->result, &from, all->tables, &all->matched);
     reader_close(&from);
 }
 
 static void gather_rank(void *context, loop_piece *piece) {
     profile *part = piece->result;
+    const profiling *all = context;
+    if (part->observed)
+        all->observer->gather(all->observer->context, part, !all->whole->ranks.count);
     if (part->ranks.count)
-        merge_rank(((profiling *)context)->whole, part);
+        merge_rank(all->whole, part);
 }
 
 static void free_part(void *part) {
@@ -162,7 +167,7 @@ static void profile_read(run_input *in, profiling all) {
         sizeof(profile),   read_rank,           gather_rank,    free_part,
         sizeof(profiling), serialise_profiling, serialise_part, .release_context = free_profiling};
     *all.whole = (profile){0};
-    loop_run((loop_plan){&reading, in, in->rank_count, .context = &all});
+    loop_run((loop_plan){&reading, in, in->rank_count, .context = &all, .is_local = all.observer});
     free_profiling(&all);
 }
 
@@ -249,10 +254,14 @@ static bool has_unsized_isendrecv(const profile *result) {
 }
 
 void profile_compute(profile *result, run_input *in, unsigned tables) {
-    profile_read(in, (profiling){tables, .whole = result});
+    profile_observe(result, in, tables, NULL);
+}
+
+void profile_observe(profile *result, run_input *in, unsigned tables, const profile_observer *observer) {
+    profile_read(in, (profiling){tables, .whole = result, .observer = observer});
     if (has_unsized_isendrecv(result)) {
         profile_free(result);
-        profile_read(in, (profiling){tables, READ_QUIETLY, isendrecv_match(in), result});
+        profile_read(in, (profiling){tables, READ_QUIETLY, isendrecv_match(in), result, observer});
     }
     profile_conclude(result, in, tables);
 }
@@ -279,5 +288,6 @@ void profile_free(profile *result) {
     words_free(&result->findings);
     caveats_free(&result->caveats);
     table_free(&result->group_positions);
+    free(result->observed);
     *result = (profile){0};
 }

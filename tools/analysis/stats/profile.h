@@ -106,6 +106,18 @@ typedef struct profile_group {
 
 typedef ARRAY_OF(profile_group) profile_groups;
 
+struct path_sums;
+struct profile;
+
+/* Sees each rank's sums by path, which the profile has only merged. */
+typedef struct profile_observer {
+    void *context;
+    /* On any thread, with the rank's trace open. Returns one block, which the profile frees. */
+    void *(*read)(const struct path_sums *sums, call_tree_source *from);
+    /* By rising rank, with that block in `observed`. If the run has to be read again, `is_first` recurs. */
+    void (*gather)(void *context, const struct profile *part, bool is_first);
+} profile_observer;
+
 typedef struct profile {
     uint32_t size;    /* of the job */
     bool timed;       /* there are wall times; without them all times are 0 and mean nothing */
@@ -135,6 +147,10 @@ typedef struct profile {
     words findings; /* sentences, the most important first; never empty */
     caveats caveats;
 
+    /* Of one rank, while it is read: */
+    const profile_observer *observer;
+    void *observed;
+
     /* Positions from 1, until the lists are sorted: */
     uint16_t call_positions[DUMPI_LABEL_LIMIT];
     table group_positions;
@@ -158,6 +174,8 @@ enum {
  * computed only if `tables` has their bits. Failures are reported to `in`, and the result has what could be
  * read. */
 void profile_compute(profile *result, run_input *in, unsigned tables);
+/* The same, with the paths among `tables`. No team shares the reading. */
+void profile_observe(profile *result, run_input *in, unsigned tables, const profile_observer *observer);
 void profile_print(output *out, const profile *result, print_style style);
 void profile_free(profile *result);
 

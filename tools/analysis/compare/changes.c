@@ -1,0 +1,177 @@
+#include "analysis/compare/changes.h"
+
+#include "analysis/compare/effects.h"
+#include "analysis/compare/matching.h"
+
+static const path_costs absent;
+
+static void add_change(comparison *of, const path_costs *base, const path_costs *other) {
+    const path_costs *named = other != &absent ? other : base;
+    *ARRAY_ADD(of->changes) = (change){base,
+                                       other,
+                                       named->signature,
+                                       other != &absent ? &of->other->tree : &of->base->tree,
+                                       named->node,
+                                       &named->sites.items->place,
+                                       .is_poll = is_poll(named->signature)};
+}
+
+static void pair_paths(comparison *of) {
+    const path_costs **partners = matching_pair(of->base, of->other);
+    bool *is_paired = memory_zeroed(of->other->paths.count, sizeof *is_paired);
+    for (size_t i = 0; i < of->base->paths.count; i++) {
+        add_change(of, &of->base->paths.items[i], partners[i] ? partners[i] : &absent);
+        if (partners[i])
+            is_paired[partners[i] - of->other->paths.items] = true;
+    }
+    for (size_t i = 0; i < of->other->paths.count; i++)
+        if (!is_paired[i])
+            add_change(of, &absent, &of->other->paths.items[i]);
+    free(is_paired);
+    free((void *)partners);
+}
+
+/* ---- Calls and bytes ---- */
+
+static int64_t further_calls(const change *one) {
+    return difference(one->other->sums.count, one->base->sums.count);
+}
+
+/* Of the function that holds a path's call, or of one of its callers. */
+static table_key key_of_holder(const change *one, unsigned levels_up) {
+    uint32_t node = one->node;
+    for (; levels_up && node >= CALL_TREE_FIRST_NAMED; levels_up--)
+        node = one->tree->nodes.items[node].caller;
+    return node >= CALL_TREE_FIRST_NAMED ? table_key_of_text(call_tree_name(one->tree, node)) : TABLE_KEY(0);
+}
+
+/* A loop that polls may also ask for its rank or the like, and then does so more often when it polls more. */
+static void find_calls_between_polls(comparison *of) {
+    enum { LEVELS = 2, MOST_FOR_EACH_POLL = 4 };
+    table polls = TABLE_OF(int64_t); /* by how many they differ */
+    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++)
+        for (unsigned level = 0; level < LEVELS && one->signature->poll_param >= 0; level++)
+            add_to(table_at(&polls, key_of_holder(one, level)), magnitude(further_calls(one)));
+    for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+        bool is_local = one->signature->role == DUMPI_ROLE_LOCAL && further_calls(one) &&
+                        !(one->signature->flags & DUMPI_SIGNATURE_COLLECTIVE);
+        for (unsigned level = 0; level < LEVELS && is_local; level++) {
+            const int64_t *near = table_find(&polls, key_of_holder(one, level));
+            one->is_poll |= near && magnitude(further_calls(one)) / MOST_FOR_EACH_POLL < *near;
+        }
+    }
+    table_free(&polls);
+}
+
+/* Calls that the settings have left out are known by function. */
+static int64_t unrecorded_calls(const run_costs *run) {
+    int64_t count = 0;
+    for (size_t i = 0; i < run->whole.calls.count; i++) {
+        const profile_call *call = &run->whole.calls.items[i];
+        if (!is_poll(call->signature) && !is_region_edge(call->signature))
+            add_to(&count, (int64_t)call->unrecorded);
+    }
+    return count;
+}
+
+static void count_changes(comparison *of) {
+    find_calls_between_polls(of);
+    of->base_count = unrecorded_calls(of->base);
+    of->other_count = unrecorded_calls(of->other);
+    for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+        one->by.bytes = difference(costs_bytes(&one->other->sums), costs_bytes(&one->base->sums));
+        if (one->is_poll)
+            continue;
+        one->by.count = further_calls(one);
+        add_to(&of->base_count, one->base->sums.count);
+        add_to(&of->other_count, one->other->sums.count);
+    }
+    of->all.count = difference(of->other_count, of->base_count);
+    of->all.bytes = difference(of->other->sums.bytes_moved, of->base->sums.bytes_moved);
+}
+
+/* ---- Order ---- */
+
+static int by_size(const delta *left, const delta *right) {
+    int order = COMPARE(magnitude(delta_ns(right)), magnitude(delta_ns(left)));
+    order = order ? order : COMPARE(delta_ns(right), delta_ns(left));
+    order = order ? order : COMPARE(magnitude(right->count), magnitude(left->count));
+    return order ? order : COMPARE(magnitude(right->bytes), magnitude(left->bytes));
+}
+
+static int by_change_size(const void *left_item, const void *right_item) {
+    const change *left = left_item, *right = right_item;
+    int order = by_size(&left->by, &right->by);
+    order = order ? order : COMPARE(left->other == &absent, right->other == &absent);
+    order = order ? order : COMPARE(left->node, right->node);
+    return order ? order : strcmp(left->signature->name, right->signature->name);
+}
+
+comparison comparison_of(const run_costs *base, const run_costs *other, double scale) {
+    comparison found = {base, other, .scale = scale};
+    if (comparison_is_timed(&found))
+        found.delta_ns = difference(other->run_ns, rounded((double)base->run_ns * scale));
+    pair_paths(&found);
+    if (!found.changes.count)
+        return found;
+    count_changes(&found);
+    effects_find(&found);
+    for (size_t i = 0; i < found.changes.count; i++) {
+        add_to(&found.all.computing_ns, found.changes.items[i].by.computing_ns);
+        add_to(&found.all.mpi_ns, found.changes.items[i].by.mpi_ns);
+    }
+    ARRAY_SORT(found.changes, by_change_size);
+    return found;
+}
+
+void comparison_free(comparison *of) {
+    free(of->changes.items);
+}
+
+/* ---- Groups ---- */
+
+static table_key key_of_group(const change *one, unsigned by) {
+    const char *name = by & BY_FUNCTION ? one->function->name : NULL;
+    return TABLE_KEY(name ? (int64_t)table_hash(table_key_of_text(name)) : 0,
+                     by & BY_CALL ? one->signature->label : 0);
+}
+
+bool change_is_in(const change *one, const change_group *group, unsigned by) {
+    table_key key = key_of_group(one, by);
+    return table_key_equals(&key, key_of_group(group->first, by));
+}
+
+static void add_costs(costs *sum, costs more, bool are_polls) {
+    more.count = are_polls ? 0 : more.count;
+    costs_add(sum, &more);
+}
+
+static int by_group_size(const void *left_item, const void *right_item) {
+    const change_group *left = left_item, *right = right_item;
+    int order = by_size(&left->by, &right->by);
+    return order ? order : COMPARE(left->first, right->first);
+}
+
+change_groups comparison_groups(const comparison *of, unsigned by) {
+    change_groups all = {0};
+    table positions = TABLE_OF(size_t); /* from 1 */
+    for (size_t i = 0; i < of->changes.count; i++) {
+        const change *one = &of->changes.items[i];
+        size_t *position = table_at(&positions, key_of_group(one, by));
+        if (!*position) {
+            ARRAY_ADD(all)->first = one;
+            *position = all.count;
+        }
+        change_group *group = &all.items[*position - 1];
+        group->count++;
+        add_to(&group->by.computing_ns, one->by.computing_ns);
+        add_to(&group->by.mpi_ns, one->by.mpi_ns);
+        add_to(&group->by.count, one->by.count);
+        add_costs(&group->base, one->base->sums, one->is_poll);
+        add_costs(&group->other, one->other->sums, one->is_poll);
+        group->by.bytes = difference(costs_bytes(&group->other), costs_bytes(&group->base));
+    }
+    table_free(&positions);
+    ARRAY_SORT(all, by_group_size);
+    return all;
+}

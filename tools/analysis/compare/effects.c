@@ -1,0 +1,246 @@
+#include "analysis/compare/effects.h"
+
+/* Where waiting may have changed, the likeliest first. */
+typedef enum waiting {
+    UNEVEN, /* what some ranks spend in a call beyond the quickest */
+    STEADY, /* what all spend in calls whose number and bytes are as they were */
+    ALTERED,
+    WAITING_KINDS
+} waiting;
+
+/* Changes of the mean rank's time, in nanoseconds. */
+typedef struct effect {
+    double computing, local; /* `local` is in calls that wait for no rank */
+    double waits[WAITING_KINDS];
+    double slowest; /* the change of the longest computing */
+    double claim;   /* see settle() */
+    double *claimant;
+} effect;
+
+typedef struct ledger {
+    effect *items;
+    size_t count;
+} ledger;
+
+static double absolute(double value) {
+    return value < 0 ? -value : value;
+}
+
+/* ---- What was measured ---- */
+
+static double change_of(const comparison *of, double base, double other) {
+    return other - base * of->scale;
+}
+
+static double change_of_mean(const comparison *of, double base_sum, double other_sum) {
+    return change_of(of, base_sum / (double)run_costs_ranks(of->base),
+                     other_sum / (double)run_costs_ranks(of->other));
+}
+
+static bool may_wait(const dumpi_signature *signature) {
+    return is_poll(signature) || signature->flags & DUMPI_SIGNATURE_COLLECTIVE ||
+           (signature->role != DUMPI_ROLE_LOCAL && signature->role != DUMPI_ROLE_IO);
+}
+
+static bool differs_much(int64_t change_by, int64_t whole) {
+    return magnitude(change_by) > magnitude(whole) / 100;
+}
+
+static bool is_altered(const change *one) {
+    return !one->base->mpi.ranks || !one->other->mpi.ranks ||
+           differs_much(one->by.count, one->base->sums.count) ||
+           differs_much(one->by.bytes, costs_bytes(&one->base->sums));
+}
+
+static effect measure(const comparison *of, const change *one) {
+    const path_costs *base = one->base, *other = one->other;
+    effect found = {.computing =
+                        change_of_mean(of, (double)base->sums.computing_ns, (double)other->sums.computing_ns),
+                    .slowest = change_of(of, (double)base->computing.max, (double)other->computing.max)};
+    double in_calls = change_of_mean(of, (double)base->sums.mpi_ns, (double)other->sums.mpi_ns),
+           even = change_of_mean(of, (double)base->mpi.min * base->mpi.ranks,
+                                 (double)other->mpi.min * other->mpi.ranks);
+    if (may_wait(one->signature)) {
+        found.waits[is_altered(one) ? ALTERED : STEADY] = even;
+        found.waits[UNEVEN] = in_calls - even;
+    } else {
+        found.local = in_calls;
+    }
+    return found;
+}
+
+/* ---- Waiting ---- */
+
+/* The sum of those with the sign of `direction`, as a positive number. */
+static double waiting_towards(const ledger *all, waiting kind, double direction) {
+    double sum = 0;
+    for (size_t i = 0; i < all->count; i++)
+        sum += all->items[i].waits[kind] * direction > 0 ? absolute(all->items[i].waits[kind]) : 0;
+    return sum;
+}
+
+static void scale_waiting(ledger *all, waiting kind, double direction, double factor) {
+    for (size_t i = 0; i < all->count; i++)
+        all->items[i].waits[kind] *= all->items[i].waits[kind] * direction > 0 ? factor : 1;
+}
+
+/* Takes up to `wanted`, which has a sign, from the kinds of waiting up to `last`. Returns what it got. */
+static double take_waiting(ledger *all, double wanted, waiting last) {
+    double rest = absolute(wanted);
+    for (waiting kind = 0; kind <= last && rest > 0; kind++) {
+        double there = waiting_towards(all, kind, wanted), taken = there < rest ? there : rest;
+        if (there > 0)
+            scale_waiting(all, kind, wanted, 1 - taken / there);
+        rest -= taken;
+    }
+    return wanted < 0 ? wanted + rest : wanted - rest;
+}
+
+/* Waiting that has only moved from one call to another costs nothing. */
+static void cancel_moved_waiting(ledger *all) {
+    double more = waiting_towards(all, UNEVEN, 1), less = waiting_towards(all, UNEVEN, -1),
+           moved = more < less ? more : less;
+    (void)take_waiting(all, moved, UNEVEN);
+    (void)take_waiting(all, -moved, UNEVEN);
+}
+
+/* Pays each claim to its claimant from the waiting. Opposite claims pay each other, and if the waiting does
+ * not cover the rest, those on its side get a share. */
+static void settle(ledger *all, waiting last) {
+    double net = 0, side = 0;
+    for (size_t i = 0; i < all->count; i++)
+        net += all->items[i].claim;
+    for (size_t i = 0; i < all->count; i++)
+        side += all->items[i].claim * net > 0 ? all->items[i].claim : 0;
+    double unpaid = net - take_waiting(all, net, last);
+    for (effect *one = all->items; one < all->items + all->count; one++) {
+        if (one->claim != 0)
+            *one->claimant += one->claim * (one->claim * net > 0 ? 1 - unpaid / side : 1);
+        one->claim = 0;
+    }
+}
+
+/* ---- Causes ---- */
+
+static void charge_slow_ranks(ledger *all) {
+    for (effect *one = all->items; one < all->items + all->count; one++) {
+        one->claim = one->slowest - one->computing;
+        one->claimant = &one->computing;
+    }
+    settle(all, ALTERED);
+}
+
+/* Calls that only some ranks make, such as further messages or writes, hold up the others too. */
+static void charge_slow_calls(ledger *all, const comparison *of) {
+    for (size_t i = 0; i < all->count; i++) {
+        const change *path = &of->changes.items[i];
+        const profile_spread *base = &path->base->mpi, *other = &path->other->mpi;
+        effect *one = &all->items[i];
+        bool is_local = !may_wait(path->signature);
+        one->claimant = is_local ? &one->local : &one->waits[ALTERED];
+        if (is_local)
+            one->claim = change_of(of, (double)base->max, (double)other->max) - one->local;
+        else if (is_altered(path))
+            one->claim = change_of(of, (double)base->min, (double)other->min) - one->waits[ALTERED];
+    }
+    settle(all, STEADY);
+}
+
+static double steady_waiting(const ledger *all) {
+    double sum = 0;
+    for (size_t i = 0; i < all->count; i++)
+        sum += all->items[i].waits[UNEVEN] + all->items[i].waits[STEADY];
+    return sum;
+}
+
+/* A rank that had time to spare computes longer and waits less, and the run takes as long as before. */
+static void excuse_spare_time(ledger *all, const comparison *of) {
+    double waited = steady_waiting(all);
+    for (effect *one = all->items; one < all->items + all->count; one++) {
+        one->claimant = &one->computing;
+        if (one->computing * waited < 0 && absolute(one->slowest) > 1.25 * absolute(one->computing))
+            one->claim = -one->computing;
+    }
+    settle(all, STEADY);
+    /* The same goes for further calls that only some ranks make. */
+    waited = steady_waiting(all);
+    for (size_t i = 0; i < all->count; i++) {
+        const change *path = &of->changes.items[i];
+        effect *one = &all->items[i];
+        one->claimant = &one->waits[ALTERED];
+        if (one->waits[ALTERED] * waited < 0 && path->base->mpi.ranks < run_costs_ranks(of->base) &&
+            path->other->mpi.ranks < run_costs_ranks(of->other))
+            one->claim = -one->waits[ALTERED];
+    }
+    settle(all, STEADY);
+}
+
+/* Ranks that take turns, as in a chain, all compute longer and all wait longer. No sum shows that, so it is
+ * assumed only where one path stands out, could have caused most of the waiting, and nothing else changed. */
+static void charge_turns(ledger *all, const comparison *of) {
+    size_t found = 0;
+    double all_computing = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        all_computing += absolute(all->items[i].computing);
+        found = absolute(all->items[i].computing) > absolute(all->items[found].computing) ? i : found;
+    }
+    const change *path = &of->changes.items[found];
+    effect *one = &all->items[found];
+    double summed = (double)path->other->sums.computing_ns - (double)path->base->sums.computing_ns,
+           waited = steady_waiting(all), claim = summed - one->computing;
+    if (absolute(one->computing) < 2 * all_computing / 3 ||
+        absolute(summed) < (double)path->base->sums.computing_ns / 8 || claim * waited <= 0 ||
+        absolute(claim) < absolute(waited) / 2 || differs_much(of->all.count, of->base_count) ||
+        differs_much(of->all.bytes, of->base->sums.bytes_moved))
+        return;
+    one->computing += take_waiting(all, absolute(claim) < absolute(waited) ? claim : waited, STEADY);
+}
+
+/* ---- Threads ---- */
+
+static double time_in_calls(const effect *one) {
+    return one->local + one->waits[UNEVEN] + one->waits[STEADY] + one->waits[ALTERED];
+}
+
+static double sum_of(const ledger *all) {
+    double sum = 0;
+    for (size_t i = 0; i < all->count; i++)
+        sum += all->items[i].computing + time_in_calls(&all->items[i]);
+    return sum;
+}
+
+static bool has_threads(const run_costs *run) {
+    return run->whole.thread_count > run_costs_ranks(run);
+}
+
+/* The times of threads overlap, so they add up to more than the run. Returns the factor for what remains
+ * once those that only wait for longer are left out. */
+static double discount_threads(ledger *all, const comparison *of) {
+    if (!has_threads(of->base) && !has_threads(of->other))
+        return 1;
+    double wanted = (double)of->delta_ns;
+    (void)take_waiting(all, sum_of(all) - wanted, STEADY);
+    double sum = sum_of(all);
+    return sum * wanted > 0 && absolute(sum) > absolute(wanted) ? wanted / sum : 1;
+}
+
+void effects_find(comparison *of) {
+    if (!of->changes.count || !comparison_is_timed(of))
+        return;
+    ledger all = {memory_zeroed(of->changes.count, sizeof *all.items), of->changes.count};
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i] = measure(of, &of->changes.items[i]);
+    cancel_moved_waiting(&all);
+    charge_slow_ranks(&all);
+    charge_slow_calls(&all, of);
+    if (run_costs_ranks(of->base) == run_costs_ranks(of->other)) {
+        excuse_spare_time(&all, of);
+        charge_turns(&all, of);
+    }
+    double factor = discount_threads(&all, of);
+    for (size_t i = 0; i < all.count; i++) {
+        of->changes.items[i].by.computing_ns = rounded(factor * all.items[i].computing);
+        of->changes.items[i].by.mpi_ns = rounded(factor * time_in_calls(&all.items[i]));
+    }
+    free(all.items);
+}

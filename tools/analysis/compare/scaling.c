@@ -1,0 +1,179 @@
+#include "analysis/compare/scaling.h"
+
+#include "analysis/compare/explanation.h"
+
+enum { MOST_GROWING = 3 };
+
+static double gain_in_ranks(const run_costs *base, const run_costs *run) {
+    return (double)run->whole.size / (double)base->whole.size;
+}
+
+double scaling_ideal(const run_costs *base, const run_costs *run, bool is_weak) {
+    return is_weak ? 1 : 1 / gain_in_ranks(base, run);
+}
+
+static double mean_work(const efficiency *rated) {
+    return rated->load.sum_ns[0] / (double)rated->load.ranks;
+}
+
+scaling_factors scaling_rate(const run_costs *base, const run_costs *run, bool is_weak) {
+    const efficiency *first = &base->whole.efficiency, *own = &run->whole.efficiency;
+    double ideal = scaling_ideal(base, run, is_weak);
+    scaling_factors found = {0};
+    if (run->run_ns > 0)
+        found.efficiency = (double)base->run_ns * ideal / (double)run->run_ns;
+    found.speedup = found.efficiency * gain_in_ranks(base, run);
+    if (!own->is_known)
+        return found;
+    found.parallel = own->value.parallel;
+    found.load_balance = own->value.load_balance;
+    found.communication = own->value.communication;
+    found.computation = first->is_known ? mean_work(first) * ideal / mean_work(own) : 0;
+    found.global = found.parallel * found.computation;
+    return found;
+}
+
+int64_t scaling_excess_calls(const comparison *of, int64_t base_count, int64_t other_count) {
+    return difference(other_count, rounded((double)base_count * gain_in_ranks(of->base, of->other)));
+}
+
+/* ---- Time ---- */
+
+static void print_speedup(output *out, const comparison *of, bool is_weak) {
+    const run_costs *base = of->base, *other = of->other;
+    double ratio = (double)base->run_ns / (double)other->run_ns;
+    output_printf(
+        out,
+        "on %s ranks the run %s %.2f times as %s as on %s (%s against %s), a %s scaling efficiency of %.1f%%",
+        units_count(other->whole.size).text, ratio < 1 ? "takes" : "is", ratio < 1 ? 1 / ratio : ratio,
+        ratio < 1 ? "long" : "fast", units_count(base->whole.size).text, units_duration(other->run_ns).text,
+        units_duration(base->run_ns).text, is_weak ? "weak" : "strong",
+        100 * scaling_rate(base, other, is_weak).efficiency);
+}
+
+static void print_mean_time(output *out, const comparison *of, const time_cause *cause) {
+    const costs *base = &cause->group->base, *other = &cause->group->other;
+    bool computes = cause->which == OF_COMPUTING;
+    phrase_from_to(out, OF_TIME,
+                   (computes ? base->computing_ns : base->mpi_ns) / (int64_t)run_costs_ranks(of->base),
+                   (computes ? other->computing_ns : other->mpi_ns) / (int64_t)run_costs_ranks(of->other));
+}
+
+static void print_loss(output *out, const comparison *of, const time_cause *cause, bool is_first) {
+    output_printf(out, "%s%s%s", is_first ? "what scales worst is " : "next comes ",
+                  cause->which == OF_COMPUTING ? "the computing before " : "",
+                  cause->which == OF_MPI && cause->group->first->signature->poll_param >= 0 ? "polling with "
+                                                                                            : "");
+    phrase_calls(out, of, cause->group, cause->which);
+    output_printf(out, ": it costs %s of the %s lost against ideal scaling", units_duration(cause->ns).text,
+                  units_duration(greater(of->delta_ns, cause->ns)).text);
+    const change *one = cause->group->first;
+    double mean_ns = (double)one->other->sums.computing_ns / (double)run_costs_ranks(of->other);
+    if (cause->which == OF_COMPUTING && (double)one->other->computing.max > 1.5 * mean_ns &&
+        cause->group->count == 1) {
+        output_text(out, ", and goes ");
+        phrase_from_to(out, OF_TIME, one->base->computing.max, one->other->computing.max);
+        output_printf(out, " on the slowest rank, now %u", one->other->computing.max_rank);
+        return;
+    }
+    output_text(out, ", and goes ");
+    print_mean_time(out, of, cause);
+    output_text(out, " a rank");
+}
+
+static void find_times(words *findings, const comparison *of, const change_groups *groups, bool is_weak) {
+    output text = output_in_memory();
+    print_speedup(&text, of, is_weak);
+    words_add(findings, output_string(&text));
+    time_causes causes = explanation_causes(of, groups);
+    for (size_t i = 0, named = 0; i < causes.count && named < MOST_GROWING; i++) {
+        if (causes.items[i].ns < 0)
+            continue;
+        output_clear(&text);
+        print_loss(&text, of, &causes.items[i], !named++);
+        words_add(findings, output_string(&text));
+    }
+    free(causes.items);
+    output_free(&text);
+}
+
+static void find_factor(words *findings, const comparison *of, bool is_weak) {
+    scaling_factors first = scaling_rate(of->base, of->base, is_weak),
+                    last = scaling_rate(of->base, of->other, is_weak);
+    const struct {
+        const char *name;
+        double from, to;
+    } factors[] = {{"load balance", first.load_balance, last.load_balance},
+                   {"communication efficiency", first.communication, last.communication},
+                   {"computation scalability", first.computation, last.computation}};
+    size_t worst = 0;
+    for (size_t i = 1; i < COUNT_OF(factors); i++)
+        worst = factors[i].to * factors[worst].from < factors[worst].to * factors[i].from ? i : worst;
+    if (last.global > 0 && factors[worst].to < 0.95 * factors[worst].from)
+        words_take(findings,
+                   memory_printf("the factor that falls most is %s, from %.1f%% to %.1f%%",
+                                 factors[worst].name, 100 * factors[worst].from, 100 * factors[worst].to));
+}
+
+/* ---- Calls ---- */
+
+/* The innermost function that is under way in most of the excess calls, and their number. One that has nearly
+ * all of its caller's is passed over. */
+static void print_common_caller(output *out, const comparison *of, int64_t excess) {
+    const call_tree *tree = &of->other->tree;
+    int64_t *below = memory_zeroed(tree->nodes.count + CALL_TREE_FIRST_NAMED, sizeof *below);
+    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++)
+        if (one->tree == tree && !one->is_poll)
+            add_to(&below[one->node],
+                   scaling_excess_calls(of, one->base->sums.count, one->other->sums.count));
+    for (size_t node = tree->nodes.count; node-- > CALL_TREE_FIRST_NAMED;)
+        add_to(&below[tree->nodes.items[node].caller], below[node]);
+    uint32_t found = 0;
+    for (uint32_t node = CALL_TREE_FIRST_NAMED; node < tree->nodes.count; node++)
+        found = below[node] > excess - excess / 4 ? node : found;
+    if (found && tree->nodes.items[found].caller >= CALL_TREE_FIRST_NAMED)
+        output_printf(out, "; %s of the calls beyond that are made within %s",
+                      units_share(lesser(below[found], excess), excess).text, call_tree_name(tree, found));
+    free(below);
+}
+
+static void find_calls(words *findings, const comparison *of, change_groups *groups) {
+    int64_t excess = scaling_excess_calls(of, of->base_count, of->other_count);
+    if (excess <= of->other_count / 20)
+        return;
+    output text = output_in_memory();
+    output_text(&text, "the run goes ");
+    phrase_from_to(&text, OF_CALLS, of->base_count, of->other_count);
+    output_printf(&text, ", where as many on each rank would make %s",
+                  phrase_amount(OF_CALLS, difference(of->other_count, excess)).text);
+    print_common_caller(&text, of, excess);
+    words_add(findings, output_string(&text));
+    for (size_t i = 0; i < groups->count; i++)
+        groups->items[i].by.count =
+            scaling_excess_calls(of, groups->items[i].base.count, groups->items[i].other.count);
+    for (size_t named = 0; named < MOST_GROWING; named++) {
+        const change_group *group = greatest_group(groups, OF_CALLS, 1);
+        if (!group || (named && group->by.count < excess / 10))
+            break;
+        output_clear(&text);
+        output_text(&text, named ? "next come those of " : "the calls that grow fastest are those of ");
+        phrase_calls(&text, of, group, OF_CALLS);
+        output_text(&text, ": ");
+        phrase_from_to(&text, OF_CALLS, group->base.count, group->other.count);
+        words_add(findings, output_string(&text));
+        groups->items[group - groups->items].by.count = 0;
+    }
+    output_free(&text);
+}
+
+void scaling_add_findings(words *findings, const comparison *of, bool is_weak) {
+    change_groups groups = comparison_groups(of, BY_FUNCTION | BY_CALL);
+    if (of->base->run_ns > 0 && of->other->run_ns > 0) {
+        find_times(findings, of, &groups, is_weak);
+        find_factor(findings, of, is_weak);
+    }
+    find_calls(findings, of, &groups);
+    free(groups.items);
+    if (!findings->count)
+        words_add(findings, "the calls grow no faster than the ranks");
+}
