@@ -14,7 +14,7 @@ for setting in enable success; do
     DUMPI_CONF=$TEST_SCRATCH/conf trace poll "poll-$setting"
     gaps=$output
     expect_between "$gaps" 1 1500 "gaps between polls"
-    expect_match "$(ask waits '.findings[0]')" "^rank 0 sends late with MPI_Send and keeps rank 1 waiting"
+    expect_match "$(ask waits '.findings[0]')" "^rank 0 computes .* asleep.*; it sends late with MPI_Send and keeps rank 1 waiting"
     # On a busy machine much of the 300 ms passes inside the polls. The rank prints how often it slept 2 ms between two.
     expect_between "$(ask waits '.by_rank[1].polling_ns')" $((gaps * 1500000)) 3000000000 "polling with MPI_Default $setting"
     expect_between "$(ask waits '.by_rank[1] | .polling_ns + .mpi_ns')" 150000000 3000000000 "in and between the polls"

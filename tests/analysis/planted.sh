@@ -7,7 +7,7 @@ for plant in "send MPI_Ssend late_sender" "receive MPI_Recv late_receiver" "arri
     read -r how call kind <<<"$plant"
     enter_directory "$how"
     capture dumpi_run --library "$TEST_TRACER" -- "$TEST_MPIEXEC" -n 2 planted_delays "$how"
-    expect_match "$errors" $'traced 2 ranks.*\ndumpi: 2 ranks made [0-9]+ calls in .*\ndumpi: the time in MPI goes to '
+    expect_match "$errors" $'traced 2 ranks.*\ndumpi: rank 1 computes .* in meet.*\ndumpi: 2 ranks made [0-9]+ calls in .*\ndumpi: the time in MPI goes to '
     expect_answer waits '.causes[0] | "\(.rank) \(.call) \(.kind)"' "1 $call $kind"
     # A busy machine makes either rank late.
     expect_between "$(ask waits '.causes[0].wait_ns')" 150000000 3000000000 "the cost of $call"

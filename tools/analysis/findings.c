@@ -4,21 +4,26 @@
 #include "lib/units.h"
 #include <stdlib.h>
 
-enum { MANY_ACCESSES = 100, SMALL_ACCESS = 64 << 10 };
-
-void ranking_add(ranking *all, int64_t cost_ns, char *text) {
+void ranking_add_at(ranking *all, int64_t cost_ns, char *text, finding_spot spot) {
     if (!text)
         return;
     costed_finding *place = ARRAY_ADD(*all);
     for (; place > all->items && place[-1].cost_ns < cost_ns; place--)
         *place = place[-1];
-    place->cost_ns = cost_ns;
-    place->text = text;
+    spot.text = text;
+    *place = (costed_finding){cost_ns, text, spot};
 }
 
-void ranking_move(ranking *all, words *into) {
-    for (size_t i = 0; i < all->count; i++)
-        words_take(into, all->items[i].text);
+void ranking_add(ranking *all, int64_t cost_ns, char *text) {
+    ranking_add_at(all, cost_ns, text, (finding_spot){0});
+}
+
+void ranking_move(ranking *all, words *into, finding_spots *spots) {
+    for (const costed_finding *one = all->items; one < all->items + all->count; one++) {
+        words_take(into, one->text);
+        if (moment_is_known(one->spot.worst) || one->spot.before.file)
+            *ARRAY_ADD(*spots) = one->spot;
+    }
     free(all->items);
     *all = (ranking){0};
 }
@@ -28,19 +33,6 @@ const finding_spot *finding_spot_of(const finding_spots *spots, const char *text
         if (spots->items[i].text == text)
             return &spots->items[i];
     return NULL;
-}
-
-char *finding_of_small_accesses(const dumpi_signature *signature, uint64_t count, int64_t bytes,
-                                int64_t time_ns) {
-    if (signature->role != DUMPI_ROLE_IO || !signature->pattern ||
-        signature->flags & DUMPI_SIGNATURE_COLLECTIVE || count < MANY_ACCESSES || bytes <= 0 ||
-        (uint64_t)bytes / count >= SMALL_ACCESS)
-        return NULL;
-    return memory_printf(
-        "%s small independent %s with %s, of %s on average, take %s; fewer and larger ones, or "
-        "collective ones, cost less",
-        units_count(count).text, signature->pattern == DUMPI_PATTERN_READ ? "reads" : "writes",
-        signature->name, units_bytes((uint64_t)bytes / count).text, units_duration(time_ns).text);
 }
 
 char *finding_of_polling(polling_sums sums) {

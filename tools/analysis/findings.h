@@ -6,20 +6,6 @@
 #include "lib/measure.h"
 #include "lib/words.h"
 
-typedef struct costed_finding {
-    int64_t cost_ns;
-    char *text;
-} costed_finding;
-
-/* The costliest first; those that cost the same keep their order. Start from {0}. */
-typedef ARRAY_OF(costed_finding) ranking;
-
-/* Takes over `text`, and ignores NULL. */
-void ranking_add(ranking *all, int64_t cost_ns, char *text);
-
-/* Moves the texts to the end of `into`, and frees the rest. */
-void ranking_move(ranking *all, words *into);
-
 /* Some time of one rank, on the clock that the ranks have in common. It is unknown if it is all zeros. */
 typedef struct moment {
     uint32_t rank;
@@ -52,9 +38,21 @@ typedef ARRAY_OF(finding_spot) finding_spots;
 /* For a text of a list of findings, by its address. NULL if it has none. */
 const finding_spot *finding_spot_of(const finding_spots *spots, const char *text);
 
-/* For the calls of one function. NULL unless they are many small reads or writes that are not collective. */
-char *finding_of_small_accesses(const dumpi_signature *signature, uint64_t count, int64_t bytes,
-                                int64_t time_ns);
+typedef struct costed_finding {
+    int64_t cost_ns;
+    char *text;
+    finding_spot spot; /* all zeros if it has none */
+} costed_finding;
+
+/* The costliest first; those that cost the same keep their order. Start from {0}. */
+typedef ARRAY_OF(costed_finding) ranking;
+
+/* These take over `text`, and ignore NULL. */
+void ranking_add(ranking *all, int64_t cost_ns, char *text);
+void ranking_add_at(ranking *all, int64_t cost_ns, char *text, finding_spot spot);
+
+/* Moves the texts to the end of `into` and their spots to `spots`, and frees the rest. */
+void ranking_move(ranking *all, words *into, finding_spots *spots);
 
 char *finding_of_polling(polling_sums sums);
 

@@ -28,10 +28,14 @@ static inline int64_t greater(int64_t left, int64_t right) {
     return left > right ? left : right;
 }
 
+/* For a share from 0 to 1. */
+static inline int64_t share_of(int64_t amount, double share) {
+    return share >= 1 ? amount : (int64_t)((double)amount / 2 * share) * 2;
+}
+
 /* The part of `amount` that falls to `part_ns` of `whole_ns`. */
 static inline int64_t prorated(int64_t amount, int64_t part_ns, int64_t whole_ns) {
-    return part_ns >= whole_ns ? amount
-                               : (int64_t)((double)amount / 2 * ((double)part_ns / (double)whole_ns)) * 2;
+    return part_ns >= whole_ns ? amount : share_of(amount, (double)part_ns / (double)whole_ns);
 }
 
 /* The selected times, with INT64_MIN or INT64_MAX for an open end. */

@@ -15,7 +15,7 @@ static void say_findings(run_input *in) {
         return;
     profile result;
     progress_begin("summing up", false);
-    profile_compute(&result, in, PROFILE_WITH_EFFICIENCY);
+    profile_compute(&result, in, PROFILE_WITH_EFFICIENCY | PROFILE_WITH_CODE);
     progress_end();
     for (size_t i = 0; i < result.findings.count && i < MOST_LINES; i++)
         message_say("%s", result.findings.items[i]);

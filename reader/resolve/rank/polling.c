@@ -3,7 +3,7 @@
 #include "trace/trace.h"
 
 /* The tracer flushes on returning from the first call that does not fit. */
-static bool follows_flush(const rank_reader *rank) {
+bool rank_follows_flush(const rank_reader *rank) {
     const dumpi_trace *trace = rank->trace;
     return trace->chunked && trace->walk.piece &&
            trace->walk.piece->first_call + 1 == trace->info.first_call + rank->mark.number;
@@ -58,7 +58,7 @@ NOT_INLINED static void take_any(rank_reader *rank, poll_spell *spell) {
     if (!(call->mask & DUMPI_HAS_WALL_TIME))
         return;
     gaps_add(&spell->since,
-             (gap_sum){rank->gap_ns > SPIN_NS && follows_flush(rank), rank->gap_ns, rank->cpu_gap_ns});
+             (gap_sum){rank->gap_ns > SPIN_NS && rank_follows_flush(rank), rank->gap_ns, rank->cpu_gap_ns});
     spell->has_paused |= rank->paused_ns > 0;
     if (!spell_take(spell, call, rank->meaning, rank->posted.count || rank->completed.count)) {
         rank->open_spells += spell->shown.polls && !spell->is_open;

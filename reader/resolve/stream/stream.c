@@ -82,6 +82,7 @@ static void give_call(dumpi_stream *stream, const rank_reader *rank, dumpi_event
     event->gap_ns = rank->gap_ns;
     event->cpu_gap_ns = rank->cpu_gap_ns;
     event->paused_ns = rank->paused_ns;
+    event->follows_flush = rank->gap_ns > SPIN_NS && rank_follows_flush(rank);
     event->posted_count = rank->posted.count;
     event->completed_count = rank->completed.count;
     event->posted = rank->posted.items;

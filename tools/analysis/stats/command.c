@@ -18,7 +18,7 @@ static int stats_main(const command *self, int argc, char **argv) {
     if (!analysis_open(&in, path, needs_calls))
         return STATUS_FAILURE;
     profile result;
-    profile_compute(&result, &in, style.tables | PROFILE_WITH_EFFICIENCY);
+    profile_compute(&result, &in, style.tables | PROFILE_WITH_EFFICIENCY | PROFILE_WITH_CODE);
     int status = run_input_close(&in);
 
     output out = output_standard();

@@ -69,6 +69,7 @@ static void merge_rank(profile *whole, profile *part) {
         merge_groups(whole, part, own->rank, axis);
     if (part->paths.count)
         merge_paths(whole, part, own->rank);
+    run_code_merge(&whole->code, &part->code);
     spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
     sums_add(&whole->all, &own->sums);
     whole->run_ns = greater(whole->run_ns, own->run_ns);
@@ -130,6 +131,7 @@ static void serialise_part(serialiser *data, void *result) {
         serialise_groups(data, &part->groups[axis]);
     serialise_groups(data, &part->paths);
     call_tree_serialise(data, &part->tree);
+    run_code_serialise(data, &part->code);
 }
 
 static void free_profiling(void *context) {
@@ -228,6 +230,16 @@ static void rate_efficiency(profile *result, const run_input *in) {
         result->efficiency = efficiency_rate(&load, result->period_ns, is_by_cpu);
 }
 
+static void prepare_code(profile *result, const run_input *in) {
+    run_code *code = &result->code;
+    code->run = in->run;
+    selection_window(&in->choice, in->origin_ns, &code->window.from_ns, &code->window.to_ns);
+    code->run_ns = result->knows_computing ? result->period_ns : 0;
+    for (size_t i = 0; i < result->ranks.count; i++)
+        add_to(&code->all_ns, span_of(result->ranks.items[i].begin_ns, result->ranks.items[i].end_ns));
+    code->is_descheduled = result->cores.is_descheduled;
+}
+
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
@@ -242,7 +254,9 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     conclude_groups(&result->paths);
     if (tables & PROFILE_WITH_EFFICIENCY)
         rate_efficiency(result, in);
+    prepare_code(result, in);
     profile_add_findings(result, in);
+    run_code_free(&result->code);
     profile_add_caveats(result, in, tables);
 }
 
@@ -286,7 +300,9 @@ void profile_free(profile *result) {
     call_tree_free(&result->tree);
     counters_free(&result->counters);
     words_free(&result->findings);
+    free(result->spots.items);
     caveats_free(&result->caveats);
+    run_code_free(&result->code);
     table_free(&result->group_positions);
     free(result->observed);
     *result = (profile){0};

@@ -4,6 +4,7 @@
 #define DUMPI_ANALYSIS_STATS_PROFILE_H
 
 #include "analysis/call_tree.h"
+#include "analysis/code/run_code.h"
 #include "analysis/cpu_use.h"
 #include "analysis/efficiency.h"
 #include "analysis/print.h"
@@ -145,7 +146,9 @@ typedef struct profile {
     profile_counters counters;
 
     words findings; /* sentences, the most important first; never empty */
+    finding_spots spots;
     caveats caveats;
+    run_code code; /* until the findings are made */
 
     /* Of one rank, while it is read: */
     const profile_observer *observer;
@@ -167,6 +170,7 @@ enum {
 };
 #define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path"
 #define PROFILE_WITH_EFFICIENCY (1U << PROFILE_TABLES)
+#define PROFILE_WITH_CODE (1U << 31) /* findings that name it; they need the efficiency too */
 #define PROFILE_GROUPS_OF_CALLS (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION) /* totals have neither */
 #define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 

@@ -1,6 +1,6 @@
 #include "analysis/stats/profile.h"
 
-#include "analysis/findings.h"
+#include "analysis/code/suspects.h"
 #include "analysis/stats/branches.h"
 #include "lib/units.h"
 #include "pass/single_calls.h"
@@ -113,12 +113,11 @@ static void find_waste(profile *result) {
         ranking_add(&found, result->polling.all_ns, finding_of_polling(result->polling));
     for (size_t i = 0; i < result->calls.count && result->calls.items[i].sums.time_ns > least_ns; i++) {
         const profile_call *call = &result->calls.items[i];
-        ranking_add(&found, call->sums.time_ns,
-                    finding_of_small_accesses(call->signature, call->sums.count,
-                                              greater(call->sums.bytes_read, call->sums.bytes_written),
-                                              call->sums.time_ns));
+        (void)rank_small_accesses(&found, &result->code, call->signature, call->sums.count,
+                                  greater(call->sums.bytes_read, call->sums.bytes_written),
+                                  call->sums.time_ns);
     }
-    ranking_move(&found, &result->findings);
+    ranking_move(&found, &result->findings, &result->spots);
 }
 
 /* The rank that spends least in MPI is often the one that the others wait for. */
@@ -208,7 +207,26 @@ static void find_sources(profile *result) {
     }
 }
 
+/* Code that is at fault comes first. So does the function that computes most, since a run is sampled to learn
+ * that. */
+static void find_code(profile *result) {
+    run_code *code = &result->code;
+    if (!suspects_can_be_found(code))
+        return;
+    suspects found = {0};
+    ranking ranked = {0};
+    suspects_find(&found, code, false);
+    if (!found.count && code->ranks.items->is_sampled)
+        suspects_find_computing(&found, code);
+    for (size_t i = 0; i < found.count && i < MOST_NAMED; i++)
+        ranking_add_at(&ranked, found.items[i].cost_ns, memory_copy_text(found.items[i].text),
+                       stretch_name_spot(&found.items[i].name, found.items[i].worst));
+    ranking_move(&ranked, &result->findings, &result->spots);
+    suspects_free(&found);
+}
+
 void profile_add_findings(profile *result, const run_input *in) {
+    find_code(result);
     if (lacks_cores(&result->cores))
         words_take(&result->findings, contention_finding(&result->cores));
     find_share(result, &in->choice);

@@ -255,6 +255,16 @@ SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_pl
     }
 }
 
+static inline void add_to_stretch(reading *work, const dumpi_event *event, bool is_plain) {
+    const dumpi_call *call = event->call;
+    stretch *one = stretches_enter(&work->code, event);
+    bool takes_time = !is_setup(call->signature) && !work->code.first_thread.is_polling;
+    stretches_leave(&work->code, one, event,
+                    !takes_time ? 0
+                    : is_plain  ? span_of(call->start_ns, call->end_ns)
+                                : span_within(work->window, call->start_ns, call->end_ns));
+}
+
 SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plain) {
     const dumpi_call *call = event->call;
     work->masks |= call->mask;
@@ -274,6 +284,8 @@ SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plai
         grouping_follow_polls(work->groups, event);
     if (UNLIKELY(call->fold))
         add_fold(work, call);
+    if (stretches_count(&work->code, call))
+        add_to_stretch(work, event, is_plain);
     if (!is_in_time)
         return;
     if (!is_skipped(work, call->signature, is_plain))
@@ -423,6 +435,9 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
                     .own = {.rank = from->rank, .use = cpu_use_begin(from->trace)},
                     .threads = TABLE_OF(thread_state)};
     selection_window(&in->choice, in->origin_ns, &work.window.from_ns, &work.window.to_ns);
+    if (tables & PROFILE_WITH_CODE && !in->choice.calls_text)
+        work.code = stretches_begin(from->trace, from->rank);
+    work.code.window = work.window;
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
@@ -449,6 +464,8 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
                      lesser(lesser(end_ns, calls_end_ns), work.window.to_ns));
     path_sums_end(&work.paths, part, tables, work.choice->calls_text != NULL, &from->piece->code,
                   from->trace);
+    run_code_add(&part->code, &work.code, from->trace, NULL);
+    stretches_free(&work.code);
     table_free(&work.matched_receives);
     counters_free(&work.deltas);
 }

@@ -34,6 +34,7 @@ typedef struct reading {
     bool has_totals_after; /* what is under way at the last call completes there */
     profile_rank own;
     rank_period period;
+    stretches code;
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
     table threads;

@@ -159,6 +159,7 @@ void reading_add_totals(reading *work, const dumpi_trace *trace, const dumpi_tot
     for (size_t i = 0; (call = dumpi_totals_unreturned_at(totals, i)); i++)
         add_unreturned(work, call, is_timed);
     cpu_use_add_totals(&work->own.use, totals);
+    stretches_add_totals(&work->code, totals);
     int64_t start_ns, end_ns;
     if (dumpi_trace_totals_span(trace, &start_ns, &end_ns))
         add_period(work, trace, totals, start_ns, end_ns);

@@ -44,6 +44,11 @@ static const past_wait *past(const history *own, size_t age) {
     return &own->ring[(own->count - 1 - age) % HISTORY_LENGTH];
 }
 
+static int64_t remembered_from(const history *own) {
+    const past_wait *oldest = past(own, HISTORY_LENGTH - 1);
+    return own->count >= HISTORY_LENGTH ? difference(oldest->end_ns, oldest->length_ns) : INT64_MIN;
+}
+
 /* When `own` last finished waiting for `other` before `end_ns`, or else how far back its history is complete.
  */
 static int64_t last_synchronised(const history *own, uint32_t other, int64_t end_ns) {
@@ -53,8 +58,7 @@ static int64_t last_synchronised(const history *own, uint32_t other, int64_t end
         if ((wait->partner == other || wait->origin == other) && wait->end_ns <= end_ns)
             return wait->end_ns;
     }
-    const past_wait *oldest = past(own, HISTORY_LENGTH - 1);
-    return count == HISTORY_LENGTH ? difference(oldest->end_ns, oldest->length_ns) : INT64_MIN;
+    return remembered_from(own);
 }
 
 /* The part of a wait after `from_ns`, if it was over by `to_ns`. */
@@ -107,17 +111,45 @@ static candidate propagate(attribution *all, const wait_state *wait, int64_t fro
     for (size_t i = 0; i < count; i++)
         total += (double)greater(0, candidates[i].excess_ns);
     for (size_t i = 0; i < count; i++) {
-        double excess = (double)candidates[i].excess_ns;
-        if (excess <= 0)
+        double more = (double)candidates[i].excess_ns;
+        if (more <= 0)
             continue;
-        int64_t share =
-            excess >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (excess / total) / 2) * 2);
-        total -= excess;
+        int64_t share = more >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (more / total) / 2) * 2);
+        total -= more;
         *ns -= share;
         add_cost(all, candidates[i].site_cost, wait, share, true);
         largest = share > largest.excess_ns ? (candidate){candidates[i].site_cost, share} : largest;
     }
     return largest;
+}
+
+/* From when the two ranks' times are compared. */
+static int64_t common_start(const history *waiter, const history *late_rank, const wait_state *wait) {
+    return greater(wait->synchronised_ns, greater(last_synchronised(late_rank, waiter->rank, wait->end_ns),
+                                                  last_synchronised(waiter, late_rank->rank, wait->end_ns)));
+}
+
+/* Looking for the code is slow, so a wait is chosen in proportion to its length, and stands for those since
+ * the last. They get rarer as a cause, or the run, goes on. */
+static void ask_for_code(attribution *all, size_t index, const wait_state *wait, int64_t ns) {
+    enum { OF_CAUSE = 32, OF_RUN = 4096 };
+    site_cost *cause = &all->costs.items[index];
+    add_to(&cause->unasked_ns, ns);
+    add_to(&all->direct_ns, ns);
+    if (cause->unasked_ns < greater(cause->asked_ns / OF_CAUSE, all->direct_ns / OF_RUN) &&
+        cause->unasked_ns / 3 < cause->asked_ns)
+        return;
+    const history *histories = all->histories.items;
+    *ARRAY_ADD(all->questions) =
+        (delay_question){wait->late_rank,
+                         wait->waiter,
+                         index,
+                         common_start(&histories[wait->waiter], &histories[wait->late_rank], wait),
+                         wait->end_ns,
+                         ns,
+                         cause->unasked_ns};
+    add_to(&cause->asked_ns, cause->unasked_ns);
+    cause->unasked_ns = 0;
 }
 
 /* Waits must come by rising `order_ns`. */
@@ -127,9 +159,7 @@ static void attribute(attribution *all, const wait_state *wait) {
     int64_t own_ns = wait->length_ns;
     candidate largest = {0};
     if (late_rank->count && past(late_rank, 0)->end_ns > wait->synchronised_ns) {
-        int64_t from_ns = greater(last_synchronised(late_rank, waiter->rank, wait->end_ns),
-                                  last_synchronised(waiter, late_rank->rank, wait->end_ns));
-        from_ns = greater(from_ns, wait->synchronised_ns);
+        int64_t from_ns = common_start(waiter, late_rank, wait);
         int64_t propagated_ns = lesser(own_ns, span_of(waited_within(waiter, from_ns, wait->end_ns),
                                                        waited_within(late_rank, from_ns, wait->end_ns)));
         own_ns -= propagated_ns;
@@ -140,11 +170,29 @@ static void attribute(attribution *all, const wait_state *wait) {
     if (own_ns) {
         size_t own = find_site_cost(all, wait);
         add_cost(all, own, wait, own_ns, false);
+        if (wait->site)
+            ask_for_code(all, own, wait, own_ns);
         largest.site_cost = own_ns >= largest.excess_ns ? own : largest.site_cost;
     }
     waiter->ring[waiter->count++ % HISTORY_LENGTH] =
         (past_wait){wait->end_ns, wait->length_ns, late_rank->rank, all->costs.items[largest.site_cost].rank,
                     largest.site_cost};
+}
+
+/* ---- The logs ---- */
+
+static void answer_questions(attribution *all) {
+    for (size_t i = 0; i < all->questions.count; i++)
+        delays_answer(&all->delays, &all->questions.items[i]);
+    all->questions.count = 0;
+}
+
+static void trim_logs(attribution *all, int64_t horizon_ns) {
+    delays *logs = &all->delays;
+    for (size_t i = 0; i < logs->full.count; i++)
+        delay_log_trim(&logs->logs.items[logs->full.items[i]],
+                       remembered_from(&all->histories.items[logs->full.items[i]]), horizon_ns);
+    logs->full.count = logs->fresh_count = 0;
 }
 
 /* ---- The order of time ---- */
@@ -177,6 +225,8 @@ static void attribute_batch(void *context) {
 
 void attribution_flush(attribution *all, int64_t horizon_ns) {
     threads_finish(&all->job);
+    answer_questions(all);
+    trim_logs(all, all->horizon_ns);
     __typeof__(all->queue) later = all->batch;
     later.count = 0;
     for (size_t i = 0; i < all->queue.count; i++)
@@ -188,12 +238,22 @@ void attribution_flush(attribution *all, int64_t horizon_ns) {
     all->horizon_ns = horizon_ns;
     if (!threads_start(&all->job, horizon_ns < INT64_MAX && threads_count() > 1, attribute_batch, all))
         threads_finish(&all->job);
+    if (horizon_ns == INT64_MAX)
+        answer_questions(all);
+}
+
+void attribution_trim(attribution *all) {
+    if (all->eager)
+        attribution_flush(all, dumpi_stream_horizon(all->eager));
+    else
+        trim_logs(all, INT64_MAX);
 }
 
 void attribution_add(attribution *all, wait_state wait) {
     enum { SMALLEST_BATCH = 4096 };
     if (!all->eager) {
         attribute(all, &wait);
+        answer_questions(all);
         return;
     }
     if (all->queue.count >= SMALLEST_BATCH + 2 * all->kept &&
@@ -227,6 +287,8 @@ static waits_cause sum_sites(site_cost *first, const site_cost *end, waits *resu
         add_to(&cause.wait_ns, site->wait_ns);
         add_to(&cause.indirect_ns, site->indirect_ns);
         add_to(&cause.doubtful_ns, site->doubtful_ns);
+        add_to(&cause.explained_ns, site->explained_ns);
+        cause.main = site->main.ns > cause.main.ns ? site->main : cause.main;
         cause.count += site->count;
         cause.worst = moment_longer(cause.worst, site->worst);
         ranges_add_all(&cause.delayed_ranks, &site->delayed_ranks);
@@ -261,6 +323,7 @@ void attribution_conclude(attribution *all, const dumpi_stream *stream, waits *r
     }
     ARRAY_SORT(result->causes, by_cost);
     symbols_finish(&known);
+    free(all->questions.items);
     free(all->queue.items);
     free(all->batch.items);
     free(all->histories.items);

@@ -7,6 +7,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_ATTRIBUTION_H
 #define DUMPI_ANALYSIS_WAITS_ATTRIBUTION_H
 
+#include "analysis/waits/delays.h"
 #include "analysis/waits/waits.h"
 #include "lib/table.h"
 #include "lib/threads.h"
@@ -35,6 +36,9 @@ typedef struct site_cost {
     int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns, doubtful_ns;
     ranges delayed_ranks;
     moment worst;
+    int64_t asked_ns, unasked_ns; /* of its direct waits: the weights of the questions so far, and the rest */
+    int64_t explained_ns;         /* these are as in waits_cause */
+    cause_stretch main;
 } site_cost;
 
 /* One rank waiting for a call of another. */
@@ -55,6 +59,9 @@ typedef struct attribution {
     ARRAY_OF(history) histories;
     ARRAY_OF(site_cost) costs;
     table positions;
+    delays delays; /* with a log for each history, which only the caller's thread touches */
+    ARRAY_OF(delay_question) questions;
+    int64_t direct_ns; /* of all waits so far */
 
     /* An eager stream gives waits out of order, so they are queued until its horizon has passed them. */
     const dumpi_stream *eager;         /* NULL if they come in order */
@@ -68,7 +75,10 @@ void attribution_add(attribution *all, wait_state wait);
 /* Attributes the queued waits before `horizon_ns`, or all for INT64_MAX, and only then waits for that. */
 void attribution_flush(attribution *all, int64_t horizon_ns);
 
-/* Sets the causes and their totals in `result`, and frees the rest. `stream` names the sites. */
+/* When delays_need_trimming(). */
+void attribution_trim(attribution *all);
+
+/* Sets the causes and their totals in `result`, and frees all but the delays. `stream` names the sites. */
 void attribution_conclude(attribution *all, const dumpi_stream *stream, waits *result);
 
 #endif

@@ -29,16 +29,13 @@ void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
 }
 
 /* Returns the time of the kind without that of the small accesses, which are findings of their own. */
-static int64_t sum_kind(const call_cost *costs, ranking *into, int64_t least_ns, unsigned *costliest) {
+static int64_t sum_kind(const call_cost *costs, ranking *into, run_code *code, int64_t least_ns,
+                        unsigned *costliest) {
     int64_t sum_ns = 0, most_ns = -1;
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++) {
         const call_cost *own = &costs[label];
-        char *small =
-            own->count && own->ns >= least_ns
-                ? finding_of_small_accesses(dumpi_signature_of(label), own->count, own->file_bytes, own->ns)
-                : NULL;
-        ranking_add(into, own->ns, small);
-        if (small || !own->count)
+        if (!own->count || (own->ns >= least_ns && rank_small_accesses(into, code, dumpi_signature_of(label),
+                                                                       own->count, own->file_bytes, own->ns)))
             continue;
         add_to(&sum_ns, own->ns);
         *costliest = own->ns > most_ns ? label : *costliest;
@@ -47,8 +44,8 @@ static int64_t sum_kind(const call_cost *costs, ranking *into, int64_t least_ns,
     return sum_ns;
 }
 
-void call_costs_rank(const call_costs *all, ranking *into, int64_t waited_in_polls_ns, int64_t least_ns,
-                     int64_t all_ns, const char *whose) {
+void call_costs_rank(const call_costs *all, ranking *into, run_code *code, int64_t waited_in_polls_ns,
+                     int64_t least_ns, int64_t all_ns, const char *whose) {
     static const char *const subjects[] = {"messages",
                                            "collectives",
                                            "one-sided calls",
@@ -58,19 +55,21 @@ void call_costs_rank(const call_costs *all, ranking *into, int64_t waited_in_pol
                                            "local calls"};
     for (cost_kind kind = 0; kind < COST_KINDS; kind++) {
         unsigned label = 0;
-        int64_t whole_ns = sum_kind(all->of[kind], into, least_ns, &label);
+        int64_t whole_ns = sum_kind(all->of[kind], into, code, least_ns, &label);
         int64_t ns = span_of(kind == COST_POLLS ? waited_in_polls_ns : 0, whole_ns);
         const call_cost *top = &all->of[kind][label];
-        if (ns >= greater(least_ns, 1))
-            ranking_add(into, ns,
-                        memory_printf("%s take %s%s, or %s of %s time, %s in %s call%s of %s", subjects[kind],
-                                      units_duration(ns).text,
-                                      kind == COST_LOCAL ? "" : " with no late rank to blame",
-                                      units_share(ns, all_ns).text, whose,
-                                      top->ns == whole_ns      ? "all"
-                                      : top->ns > whole_ns / 2 ? "mostly"
-                                                               : "partly",
-                                      units_count(top->count).text, units_plural(top->count),
-                                      dumpi_signature_of(label)->name));
+        if (ns < greater(least_ns, 1))
+            continue;
+        output text = output_in_memory();
+        output_printf(&text, "%s take %s%s, or %s of %s time, %s in %s call%s of %s", subjects[kind],
+                      units_duration(ns).text, kind == COST_LOCAL ? "" : " with no late rank to blame",
+                      units_share(ns, all_ns).text, whose,
+                      top->ns == whole_ns      ? "all"
+                      : top->ns > whole_ns / 2 ? "mostly"
+                                               : "partly",
+                      units_count(top->count).text, units_plural(top->count),
+                      dumpi_signature_of(label)->name);
+        finding_spot spot = suspects_print_place(&text, code, dumpi_signature_of(label), top->ns);
+        ranking_add_at(into, ns, output_release(&text), spot);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_CALL_COSTS_H
 #define DUMPI_ANALYSIS_WAITS_CALL_COSTS_H
 
-#include "analysis/findings.h"
+#include "analysis/code/suspects.h"
 #include "lib/measure.h"
 
 typedef enum cost_kind {
@@ -38,7 +38,7 @@ static inline void call_costs_add_as(call_costs *all, cost_kind kind, const dump
 /* Adds a finding for each kind that takes at least `least_ns`. `waited_in_polls_ns` is already attributed to
  * late ranks.
  */
-void call_costs_rank(const call_costs *all, ranking *into, int64_t waited_in_polls_ns, int64_t least_ns,
-                     int64_t all_ns, const char *whose);
+void call_costs_rank(const call_costs *all, ranking *into, run_code *code, int64_t waited_in_polls_ns,
+                     int64_t least_ns, int64_t all_ns, const char *whose);
 
 #endif

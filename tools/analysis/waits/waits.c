@@ -1,5 +1,6 @@
 #include "analysis/waits/waits.h"
 
+#include "analysis/waits/charges.h"
 #include "analysis/waits/waits_pass.h"
 #include "inspect/hang/diagnosis.h"
 #include "lib/threads.h"
@@ -43,6 +44,8 @@ static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
                        .has_own_clocks = doubts & DUMPI_DOUBT_CLOCKS,
                        .host_shifts = TABLE_OF(int64_t),
                        .attribution.positions = TABLE_OF(size_t),
+                       .attribution.delays.answers = TABLE_OF(delay_answer),
+                       .attribution.horizon_ns = INT64_MIN,
                        .neighbours = TABLE_OF(const dumpi_operation *)};
     selection_window(pass.choice, in->origin_ns, &pass.window.from_ns, &pass.window.to_ns);
     for (size_t i = 0; i < in->about->file_count; i++) {
@@ -59,12 +62,18 @@ static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
                                                     .synchronised_ns = INT64_MIN,
                                                     .order_ns = INT64_MIN};
         *ARRAY_ADD(pass.attribution.histories) = (history){.rank = rank};
+        delays_add_log(&pass.attribution.delays, trace, rank);
+    }
+    for (size_t i = 0; i < pass.rank_count; i++) {
+        delay_log *log = &pass.attribution.delays.logs.items[i];
+        pass.ranks[i].log = log->code.is_on ? log : NULL;
     }
     if (doubts & DUMPI_DOUBT_DROPPED) {
         pass.unseen_ranks = pass.rank_count;
         pass.wanted_from_ns = pass.window.from_ns;
         pass.window.from_ns = INT64_MAX;
     }
+    pass.has_window = pass.window.from_ns > INT64_MIN || pass.window.to_ns < INT64_MAX;
     return pass;
 }
 
@@ -148,6 +157,8 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
     uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
     result->timed = last != NULL;
     result->period = period_of(pass, doubts);
+    run_code code = {.run = in->run, .stream = stream, .window = pass->window};
+    charges_make(&pass->attribution, &code);
     attribution_conclude(&pass->attribution, stream, result);
     int64_t busy_ns = 0;
     for (size_t i = 0; i < pass->rank_count; i++)
@@ -163,7 +174,13 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
     if (last && !why_unknown)
         rate_efficiency(result);
 
-    waits_add_findings(result, pass);
+    code.run_ns = result->run_ns;
+    code.all_ns = busy_ns;
+    code.is_descheduled = result->cores.is_descheduled;
+    charges_name_causes(result, &pass->attribution.delays, &code);
+    waits_add_findings(result, pass, &code);
+    run_code_free(&code);
+    delays_free(&pass->attribution.delays);
     waits_add_caveats(result, in, &pass->unknown);
     if (last && why_unknown)
         caveats_add(&result->caveats, "no-efficiency",

@@ -4,6 +4,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_WAITS_H
 #define DUMPI_ANALYSIS_WAITS_WAITS_H
 
+#include "analysis/code/naming.h"
 #include "analysis/cpu_use.h"
 #include "analysis/efficiency.h"
 #include "analysis/findings.h"
@@ -17,6 +18,13 @@ typedef enum waits_kind {
     WAITS_KINDS
 } waits_kind;
 
+/* The stretch of the late rank that explains most of a cause. */
+typedef struct cause_stretch {
+    uint32_t position; /* from 1; 0 if none explains any */
+    bool is_call;      /* the time was in its call, and not before */
+    int64_t ns;
+} cause_stretch;
+
 /* A call that one rank made too late. */
 typedef struct waits_cause {
     uint32_t rank;
@@ -27,9 +35,13 @@ typedef struct waits_cause {
     int64_t doubtful_ns; /* the part of it between polls, in gaps that may be work */
     uint64_t count;      /* of calls that waited */
     ranges delayed_ranks;
-    char *site;      /* the call site that cost most, or NULL */
-    int64_t site_ns; /* what that one cost */
-    moment worst;    /* the longest wait for it, with the rank that waited */
+    char *site;           /* the call site that cost most, or NULL */
+    int64_t site_ns;      /* what that one cost */
+    moment worst;         /* the longest wait for it, with the rank that waited */
+    int64_t explained_ns; /* the part of `wait_ns` that is charged to stretches */
+    cause_stretch main;
+    stretch_name code;   /* of that stretch, or else of the one before the call */
+    const char *sampled; /* the function that has most of the extra time, or NULL */
 } waits_cause;
 
 typedef struct waits_rank {

@@ -10,36 +10,97 @@ const char *waits_kind_text(waits_kind kind) {
     return texts[kind];
 }
 
-/* ---- Findings ---- */
+/* ---- Findings that name a call ---- */
 
-static char *sentence_of(waits *result, const waits_cause *cause) {
-    static const char *const verbs[] = {"sends late with", "receives late with", "arrives late at",
-                                        "unlocks late with"};
+/* "arrives late at MPI_Barrier and costs the others 1.50 s", for the late rank or ranks. */
+static void print_effect(output *text, const waits *result, const waits_cause *cause, late_ranks who) {
+    static const char *const verbs[] = {"send", "receive", "arrive", "unlock"};
+    const char *ending = who == LATE_RANK ? "s" : "";
     bool is_doubtful = cause->doubtful_ns > cause->wait_ns / 4;
     uint64_t delayed_ranks = ranges_size(&cause->delayed_ranks);
-    output text = output_in_memory();
-    output_printf(&text, "rank %u %s %s and ", cause->rank, verbs[cause->kind], cause->signature->name);
-    if (delayed_ranks + 1 >= result->ranks.count && result->ranks.count > 2) {
-        output_text(&text, "costs the others ");
+    output_printf(text, "%s%s late %s %s and ", verbs[cause->kind], ending,
+                  cause->kind == WAITS_LATE_ARRIVAL ? "at" : "with", cause->signature->name);
+    if (who == LATE_IN_TURN) {
+        output_text(text, "keep each other waiting for a total of ");
+    } else if (delayed_ranks + 1 >= result->ranks.count && result->ranks.count > 2) {
+        output_printf(text, "cost%s the others ", ending);
     } else {
-        output_text(&text, is_doubtful ? "may keep " : "keeps ");
+        output_printf(text, "%skeep%s ", is_doubtful ? "may " : "", is_doubtful ? "" : ending);
         if (cause->delayed_ranks.count > MOST_NAMED)
-            output_printf(&text, "%s ranks", units_count(delayed_ranks).text);
+            output_printf(text, "%s ranks", units_count(delayed_ranks).text);
         else
-            ranges_print_named(&text, "rank", &cause->delayed_ranks);
-        output_text(&text, delayed_ranks > 1 ? " waiting for a total of " : " waiting for ");
+            ranges_print_named(text, "rank", &cause->delayed_ranks);
+        output_text(text, delayed_ranks > 1 ? " waiting for a total of " : " waiting for ");
     }
-    output_printf(&text, "%s%s", is_doubtful ? "up to " : "", units_duration(cause->wait_ns).text);
+    output_printf(text, "%s%s", is_doubtful ? "up to " : "", units_duration(cause->wait_ns).text);
+}
+
+static void rank_cause(ranking *into, const waits *result, const waits_cause *cause) {
+    output text = output_in_memory();
+    output_printf(&text, "rank %u ", cause->rank);
+    print_effect(&text, result, cause, LATE_RANK);
     if (cause->site)
         output_printf(&text, ", %sin %s",
                       cause->site_ns == cause->wait_ns      ? ""
                       : cause->site_ns > cause->wait_ns / 2 ? "mostly "
                                                             : "partly ",
                       cause->site);
-    char *sentence = output_release(&text);
-    *ARRAY_ADD(result->spots) = (finding_spot){sentence, .worst = cause->worst};
-    return sentence;
+    ranking_add_at(into, cause->wait_ns, output_release(&text),
+                   stretch_name_spot(&cause->code, cause->worst));
 }
+
+/* ---- Findings that name code ---- */
+
+static table index_causes(const waits *result) {
+    table causes = TABLE_OF(const waits_cause *);
+    for (const waits_cause *cause = result->causes.items; cause < result->causes.items + result->causes.count;
+         cause++)
+        *(const waits_cause **)table_at(&causes, TABLE_KEY(cause->rank, cause->signature->label)) = cause;
+    return causes;
+}
+
+static void print_waiting_for(output *text, const waits *result, const table *causes, const suspect *one) {
+    waits_cause all = {.wait_ns = one->cost_ns};
+    int64_t most_ns = -1;
+    for (size_t i = 0; i < one->charged.count; i++) {
+        const noticed *late = one->charged.items[i];
+        const waits_cause *const *found =
+            late->cost.late_call ? table_find(causes, TABLE_KEY(late->rank, late->cost.late_call->label))
+                                 : NULL;
+        if (!found)
+            continue;
+        ranges_add_all(&all.delayed_ranks, &(*found)->delayed_ranks);
+        if (late->cost.late_call_ns <= most_ns)
+            continue;
+        most_ns = late->cost.late_call_ns;
+        all.signature = (*found)->signature;
+        all.kind = (*found)->kind;
+        all.doubtful_ns = prorated(one->cost_ns, (*found)->doubtful_ns, (*found)->wait_ns);
+    }
+    if (all.signature) {
+        output_text(text, one->who == LATE_RANK ? "; it " : "; they ");
+        print_effect(text, result, &all, one->who);
+    }
+    ranges_free(&all.delayed_ranks);
+}
+
+/* Returns what the cheapest of them costs, or 0 if there is none. */
+static int64_t rank_suspects(ranking *into, const waits *result, const suspects *found) {
+    table causes = index_causes(result);
+    int64_t least_ns = 0;
+    for (const suspect *one = found->items;
+         one < found->items + found->count && one < found->items + MOST_NAMED; one++) {
+        output text = output_in_memory();
+        output_text(&text, one->text);
+        print_waiting_for(&text, result, &causes, one);
+        ranking_add_at(into, one->cost_ns, output_release(&text), stretch_name_spot(&one->name, one->worst));
+        least_ns = least_ns ? lesser(least_ns, one->cost_ns) : one->cost_ns;
+    }
+    table_free(&causes);
+    return least_ns;
+}
+
+/* ---- The order of findings ---- */
 
 /* The time of the selected ranks, and their loads. */
 typedef struct totals {
@@ -72,10 +133,15 @@ static bool is_real_cause(const waits *result, const totals *sums, uint32_t rank
     return true;
 }
 
-static void find_causes(waits *result, const totals *sums, ranking *into) {
+static char *total_waiting(const waits *result, const totals *sums) {
+    return memory_printf("%s of waiting, or %s of %s time", units_duration(result->wait_ns).text,
+                         units_share(result->wait_ns, sums->all_ns).text, sums->whose);
+}
+
+/* For a run whose calls have no sites, or that is too short for its code to be judged. */
+static void find_causes(const waits *result, const totals *sums, ranking *into) {
     const waits_cause *causes = result->causes.items;
-    char *total = memory_printf("%s of waiting, or %s of %s time", units_duration(result->wait_ns).text,
-                                units_share(result->wait_ns, sums->all_ns).text, sums->whose);
+    char *total = total_waiting(result, sums);
     bool is_spread = causes[0].wait_ns < result->wait_ns / 10;
     int64_t last_ns = 0;
     if (result->wait_ns < sums->all_ns / 100 && !result->verdict) {
@@ -85,13 +151,75 @@ static void find_causes(waits *result, const totals *sums, ranking *into) {
         if (is_spread && !lacks_cores(&result->cores))
             ranking_add(into, result->wait_ns,
                         memory_printf("no single call stands out: there is %s", total));
-        for (size_t i = 0; i < result->causes.count && i < (is_spread ? 1 : MOST_NAMED); i++)
-            if (causes[i].wait_ns >= causes[0].wait_ns / 5 && is_real_cause(result, sums, causes[i].rank))
-                ranking_add(into, last_ns = causes[i].wait_ns, sentence_of(result, &causes[i]));
+        for (size_t i = 0; i < result->causes.count && i < (is_spread ? 1 : MOST_NAMED); i++) {
+            if (causes[i].wait_ns < causes[0].wait_ns / 5 || !is_real_cause(result, sums, causes[i].rank))
+                continue;
+            rank_cause(into, result, &causes[i]);
+            last_ns = causes[i].wait_ns;
+        }
         if (!is_spread || lacks_cores(&result->cores))
             ranking_add(into, last_ns, memory_printf("in all there is %s", total));
     }
     free(total);
+}
+
+/* Calls that are late for a reason that no stretch shows, such as a late start. Returns as rank_suspects().
+ */
+static int64_t find_unexplained(const waits *result, const totals *sums, ranking *into) {
+    int64_t least_ns = 0;
+    for (size_t i = 0; i < result->causes.count && i < MOST_NAMED && !lacks_cores(&result->cores); i++) {
+        const waits_cause *cause = &result->causes.items[i];
+        if (cause->explained_ns < cause->wait_ns / 3 && cause->wait_ns >= sums->all_ns / 10) {
+            rank_cause(into, result, cause);
+            least_ns = cause->wait_ns;
+        }
+    }
+    return least_ns;
+}
+
+/* Where nothing is amiss, the code to change is that which computes most. */
+static void add_computing(ranking *into, run_code *code, int64_t cost_ns, char *lead) {
+    enum { WORTH = 10 }; /* against time that is lost, one part in this many */
+    suspects top = {0};
+    suspects_find_computing(&top, code);
+    if (top.count)
+        ranking_add_at(into, greater(cost_ns, top.items->cost_ns / WORTH),
+                       memory_printf("%s; %s", lead, top.items->text),
+                       stretch_name_spot(&top.items->name, top.items->worst));
+    else
+        ranking_add(into, cost_ns, memory_copy_text(lead));
+    free(lead);
+    suspects_free(&top);
+}
+
+/* Returns whether any code is accused. */
+static bool find_code(const waits *result, const totals *sums, run_code *code, ranking *into) {
+    suspects found = {0};
+    suspects_find(&found, code, true);
+    int64_t least_ns = rank_suspects(into, result, &found),
+            unexplained_ns = find_unexplained(result, sums, into);
+    bool is_rank_accused = unexplained_ns > 0;
+    for (size_t i = 0; i < found.count; i++)
+        is_rank_accused |= found.items[i].charged.count > 0;
+    least_ns =
+        least_ns && unexplained_ns ? lesser(least_ns, unexplained_ns) : greater(least_ns, unexplained_ns);
+    char *total = total_waiting(result, sums);
+    if (is_rank_accused || lacks_cores(&result->cores)) {
+        if (result->wait_ns)
+            ranking_add(into, least_ns, memory_printf("in all there is %s", total));
+    } else if (!result->verdict) {
+        char *lead = !result->wait_ns ? memory_copy_text("no recorded call waits for another rank")
+                     : result->wait_ns < sums->all_ns / 100
+                         ? memory_printf("no rank holds up the others much: there is %s", total)
+                         : memory_printf("no rank stands out: there is %s", total);
+        if (least_ns)
+            ranking_add(into, lesser(least_ns, result->wait_ns), lead);
+        else
+            add_computing(into, code, result->wait_ns, lead);
+    }
+    free(total);
+    suspects_free(&found);
+    return least_ns > 0;
 }
 
 static void find_imbalance(waits *result) {
@@ -123,7 +251,16 @@ static void find_contention(const waits *result, const totals *sums, ranking *in
                 contention_finding(&result->cores));
 }
 
-void waits_add_findings(waits *result, const waits_pass *pass) {
+/* Code is judged by its CPU time then, so what is found of it holds on any machine, and comes first. */
+static void find_contention_and_code(const waits *result, run_code *code, bool has_accused, ranking *into) {
+    char *text = contention_finding(&result->cores);
+    if (has_accused)
+        ranking_add(into, into->items[0].cost_ns, text);
+    else
+        add_computing(into, code, INT64_MAX, text);
+}
+
+void waits_add_findings(waits *result, const waits_pass *pass, run_code *code) {
     const unknowns *unknown = &pass->unknown;
     if (!result->timed) {
         words_add(&result->findings, unknown->has_calls
@@ -141,20 +278,26 @@ void waits_add_findings(waits *result, const waits_pass *pass) {
         ranking_add(&found, INT64_MAX,
                     memory_printf("the trace cannot tell who is waited for in calls that take %s",
                                   units_duration(unknown->unmatched_ns).text));
-    if (result->causes.count && is_too_unmatched)
-        ranking_add(&found, result->causes.items[0].wait_ns, sentence_of(result, &result->causes.items[0]));
+    bool judges_code = !is_too_unmatched && suspects_can_be_found(code), has_accused = false;
+    if (judges_code)
+        has_accused = find_code(result, &sums, code, &found);
+    else if (result->causes.count && is_too_unmatched)
+        rank_cause(&found, result, &result->causes.items[0]);
     else if (result->causes.count)
         find_causes(result, &sums, &found);
     else if (!is_too_unmatched && !result->verdict)
         ranking_add(&found, 0, memory_copy_text("no recorded call waits for another rank"));
-    if (lacks_cores(&result->cores))
+    if (lacks_cores(&result->cores) && judges_code)
+        find_contention_and_code(result, code, has_accused, &found);
+    else if (lacks_cores(&result->cores))
         find_contention(result, &sums, &found);
     else if (unknown->unmatched_ns < least_ns || !unknown->unmatched)
-        call_costs_rank(pass->costs, &found, pass->waited_in_polls_ns, least_ns, sums.all_ns, sums.whose);
+        call_costs_rank(pass->costs, &found, code, pass->waited_in_polls_ns, least_ns, sums.all_ns,
+                        sums.whose);
     if (result->polling.all_ns > least_ns)
         ranking_add(&found, span_of(pass->waited_between_polls_ns, result->polling.all_ns),
                     finding_of_polling(result->polling));
-    ranking_move(&found, &result->findings);
+    ranking_move(&found, &result->findings, &result->spots);
     find_slow_transfers(result);
     find_imbalance(result);
 }

@@ -149,6 +149,19 @@ SPECIALIZED void account_gap(waits_pass *pass, pass_rank *own, const dumpi_signa
     own->thread = thread;
 }
 
+static void enter_stretch(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t start_ns) {
+    delay_log *log = own->log;
+    if (UNLIKELY(own->shift_ns || pass->has_window)) {
+        log->code.window = own_window(pass, own, INT64_MIN, INT64_MAX);
+        log->code.shift_ns = own->shift_ns;
+    }
+    stretch *one = stretches_enter(&log->code, event);
+    int64_t from_ns = difference(start_ns, event->gap_ns);
+    delays_note(&pass->attribution.delays, log, one, STRETCH_WORK, from_ns, start_ns);
+    if (event->gap_ns >= WORK_NS)
+        delays_note(&pass->attribution.delays, log, one, STRETCH_OFF_CPU, from_ns, start_ns);
+}
+
 static void account_gap_before(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns);
@@ -156,7 +169,11 @@ static void account_gap_before(waits_pass *pass, pass_rank *own, const dumpi_eve
         begin(pass, own, common_time(own, dumpi_call_earliest_ns(call)));
     if (event->paused_ns)
         add_to(&own->paused_ns, pass_span(pass, difference(start_ns, event->paused_ns), start_ns));
-    if (!is_local_or_poll(event) && !is_listening(own, call))
+    if (is_listening(own, call))
+        return;
+    if (own->log)
+        enter_stretch(pass, own, event, start_ns);
+    if (!is_local_or_poll(event))
         account_gap(pass, own, call->signature, call->thread, event->polling, start_ns);
 }
 
@@ -344,6 +361,21 @@ NOT_INLINED static void leave_fold(waits_pass *pass, pass_rank *own, const dumpi
             call_costs_add_as(pass->costs, COST_POLLS, part->signature, part->count, part->time_ns);
 }
 
+/* `own_ns` is the part of `mpi_ns` that is no waiting, and lies at its end. */
+static void leave_stretch(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t mpi_ns,
+                          int64_t own_ns) {
+    delays *logs = &pass->attribution.delays;
+    stretch *one = stretches_last(&own->log->code, event->call->thread);
+    if (!one)
+        return;
+    stretches_leave(&own->log->code, one, event, own_ns);
+    add_to(&one->waited_ns, mpi_ns - own_ns);
+    int64_t end_ns = common_time(own, event->call->end_ns);
+    delays_note(logs, own->log, one, STRETCH_CALL, difference(end_ns, own_ns), end_ns);
+    if (UNLIKELY(delays_need_trimming(logs)))
+        attribution_trim(&pass->attribution);
+}
+
 static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     int64_t start_ns = common_time(own, call->start_ns), end_ns = common_time(own, call->end_ns);
@@ -363,6 +395,8 @@ static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *even
         return;
     if (is_local_or_poll(event)) {
         leave_local_or_poll(pass, own, event, mpi_ns);
+        if (own->log && !call->depth)
+            leave_stretch(pass, own, event, own->has_polled ? 0 : mpi_ns, own->has_polled ? 0 : mpi_ns);
         return;
     }
     if (own->now_ns > start_ns && !call->depth) {
@@ -378,6 +412,8 @@ static void leave_call(waits_pass *pass, pass_rank *own, const dumpi_event *even
     if (call->depth)
         return;
     add_to(&own->sums.mpi_ns, mpi_ns);
+    if (own->log)
+        leave_stretch(pass, own, event, mpi_ns, own_ns);
     if (mpi_ns && is_selected(pass, own, call->signature))
         call_costs_add(pass->costs, event, own_ns);
     extend_path(pass, own, call->signature, 0, pass_span(pass, path_from_ns, end_ns));

@@ -2,6 +2,7 @@
 #ifndef DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 #define DUMPI_ANALYSIS_WAITS_WAITS_PASS_H
 
+#include "analysis/code/run_code.h"
 #include "analysis/waits/attribution.h"
 #include "analysis/waits/call_costs.h"
 #include "analysis/waits/critical_path.h"
@@ -26,6 +27,7 @@ typedef struct pass_rank {
     const dumpi_signature *last_local;
     int64_t synchronised_ns, order_ns; /* as in its next wait_state */
     path_end path;
+    delay_log *log; /* NULL if its calls have no sites */
     cpu_use use;
     bool is_selected;
     struct rank_threads *threads; /* once a second has been seen */
@@ -58,6 +60,7 @@ typedef struct waits_pass {
     size_t rank_count;
     const pass_rank *current; /* of the last event */
     time_window window;       /* what lies outside takes no time */
+    bool has_window;          /* with an end that is not open */
     bool stops_at_totals;     /* the window ends where the first rank's single calls do */
     bool has_own_clocks;      /* the hosts' clocks were never compared */
     table host_shifts;
@@ -97,7 +100,7 @@ void pass_take(waits_pass *pass, const dumpi_event *event);
 const pass_rank *pass_finish(waits_pass *pass);
 
 /* The last steps of waits_compute(). */
-void waits_add_findings(waits *result, const waits_pass *pass);
+void waits_add_findings(waits *result, const waits_pass *pass, run_code *code);
 void waits_add_caveats(waits *result, const run_input *in, const unknowns *unknown);
 
 #endif

@@ -16,6 +16,21 @@ static void time_cell(sheet *to, const char *title, const char *key, int64_t ns,
     sheet_number(to, COLUMN(is_known ? title : NULL, key), SHEET_NS, ns, sheet_exact_if(is_known));
 }
 
+static void code_cell(sheet *to, const waits_cause *cause) {
+    json *object = sheet_json(to);
+    if (!object)
+        return;
+    char *after = call_place_text(&cause->code.after), *before = call_place_text(&cause->code.before);
+    json_open(object, "code", '{');
+    json_text(object, "function", cause->code.holder.name);
+    json_text(object, "after", after);
+    json_text(object, "before", before);
+    json_text(object, "sampled", cause->sampled);
+    json_close(object, '}');
+    free(after);
+    free(before);
+}
+
 static void cause_row(sheet *to, const void *item, const void *context) {
     const waits_cause *cause = item;
     const table_context *on = context;
@@ -34,9 +49,11 @@ static void cause_row(sheet *to, const void *item, const void *context) {
     ranges_print(&delayed_ranks, &cause->delayed_ranks);
     sheet_text(to, COLUMN("By ranks", NULL), output_string(&delayed_ranks));
     output_free(&delayed_ranks);
+    sheet_text(to, COLUMN(on->has_sites ? "Delayed in" : NULL, NULL), cause->code.holder.name);
     sheet_text(to, COLUMN(on->has_sites ? "Costliest site" : NULL, "site"), cause->site);
     time_cell(to, NULL, "site_ns", cause->site_ns, cause->site != NULL);
     time_cell(to, NULL, "doubtful_ns", cause->doubtful_ns, true);
+    code_cell(to, cause);
 }
 
 static void rank_row(sheet *to, const void *item, const void *context) {

@@ -1,0 +1,209 @@
+/* Finds the code that takes long whether or not anybody waits for it. */
+#include "analysis/code/suspects.h"
+
+#include "analysis/code/sampled.h"
+#include "lib/units.h"
+
+enum { NOTABLE = 20 }; /* one part in this many of all ranks' time */
+enum { SHORTEST_NS = 1000000 };
+
+static int64_t least_of(const run_code *all) {
+    return greater(all->all_ns / NOTABLE, SHORTEST_NS);
+}
+
+static ranges ranks_of(const code_group *group) {
+    ranges ranks = {0};
+    for (size_t i = 0; i < group->members.count; i++)
+        ranges_add(&ranks, group->members.items[i]->rank);
+    return ranks;
+}
+
+/* ---- Slow passes ---- */
+
+static int64_t weigh_slow(const run_code *all, const noticed *one, const void *context) {
+    enum { RARE = 8 };
+    (void)context;
+    int64_t ns = one->sums.slow.count <= one->sums.count / RARE ? stretch_slow_extra_ns(&one->sums) : 0;
+    return ns >= all->run_ns / NOTABLE ? ns : 0;
+}
+
+static void print_slow(output *text, run_code *all, const code_group *group) {
+    const stretch *one = &group->heaviest->sums;
+    if (one->slow.count == 1)
+        output_printf(text, "pass %s of %s ", units_count(one->slow.longest_number).text,
+                      units_count(one->count).text);
+    else
+        output_printf(text, "%s of %s passes ", units_count(one->slow.count).text,
+                      units_count(one->count).text);
+    stretch_name_print(text, &group->name);
+    output_printf(text, one->slow.count == 1 ? ", takes %s" : ", take up to %s",
+                  units_duration(span_of(one->longest_gap.from_ns, one->longest_gap.to_ns)).text);
+    output_printf(text, " where a usual one takes %s", units_duration(stretch_usual_ns(one)).text);
+    sampled_print(text, sampled_in_longest(all, group->heaviest->rank, one), stretch_longest_extra_ns(one));
+    ranges ranks = ranks_of(group);
+    output_text(text, ", on ");
+    ranges_print_named(text, "rank", &ranks);
+    ranges_free(&ranks);
+}
+
+/* If it is only some ranks, that is an imbalance. */
+void suspects_find_slow_passes(suspects *into, run_code *all) {
+    code_groups groups = code_groups_of(all, weigh_slow, NULL, ALIKE_STRETCHES, least_of(all));
+    for (size_t i = 0; i < groups.count && groups.items[i].weight >= least_of(all); i++) {
+        const code_group *group = &groups.items[i];
+        if (group->members.count <= all->ranks.count / 2 || suspects_have(into, group))
+            continue;
+        output text = output_in_memory();
+        print_slow(&text, all, group);
+        suspects_add(into, &text, group->weight, &group->name, group->heaviest->sums.longest_gap);
+    }
+    code_groups_free(&groups);
+}
+
+/* ---- Tiny messages ---- */
+
+static int64_t call_time_of(const stretch *one) {
+    return time_plus(one->ns[STRETCH_CALL], one->waited_ns);
+}
+
+static bool sends(const dumpi_signature *called) {
+    return called->role == DUMPI_ROLE_SEND || called->role == DUMPI_ROLE_SENDRECV ||
+           called->role == DUMPI_ROLE_TRANSFER || moves_data_among_all(called);
+}
+
+/* A call that is slow on average is waiting for something else. */
+static int64_t weigh_quick_calls(const run_code *all, const noticed *one, const void *context) {
+    enum { FREQUENT = 200, QUICK_NS = 25000 };
+    (void)all, (void)context;
+    const dumpi_signature *called = call_point_signature(one->sums.before);
+    int64_t ns = call_time_of(&one->sums);
+    bool communicates = sends(called) || called->role == DUMPI_ROLE_RECEIVE ||
+                        called->role == DUMPI_ROLE_EPOCH ||
+                        (called->role == DUMPI_ROLE_COMPLETION && called->poll_param < 0);
+    return communicates && one->sums.count >= FREQUENT && (uint64_t)ns / one->sums.count < QUICK_NS ? ns : 0;
+}
+
+typedef struct tiny_sums {
+    uint64_t count;
+    int64_t bytes, cost_ns;
+    const noticed *sender; /* with the most calls */
+} tiny_sums;
+
+/* Beyond what the quickest rank spends in them, the calls of the others may be waiting. */
+static tiny_sums sum_tiny(const code_group *group) {
+    tiny_sums sums = {0};
+    int64_t least_ns = INT64_MAX / 2;
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < group->members.count;) {
+            uint32_t rank = group->members.items[i]->rank;
+            int64_t ns = 0;
+            for (; i < group->members.count && group->members.items[i]->rank == rank; i++)
+                add_to(&ns, call_time_of(&group->members.items[i]->sums));
+            least_ns = lesser(least_ns, greater(ns, 0));
+            add_to(&sums.cost_ns, round ? lesser(ns, 2 * least_ns) : 0);
+        }
+    }
+    for (size_t i = 0; i < group->members.count; i++) {
+        const noticed *one = group->members.items[i];
+        if (!sends(call_point_signature(one->sums.before)))
+            continue;
+        sums.count += one->sums.count;
+        add_to(&sums.bytes, one->sums.bytes);
+        sums.sender = !sums.sender || one->sums.count > sums.sender->sums.count ? one : sums.sender;
+    }
+    return sums;
+}
+
+void suspects_find_tiny_messages(suspects *into, run_code *all) {
+    enum { MANY = 1000, TINY_BYTES = 1024 };
+    code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS, least_of(all));
+    for (size_t i = 0; i < groups.count; i++) {
+        const code_group *group = &groups.items[i];
+        tiny_sums sums = sum_tiny(group);
+        if (sums.cost_ns < least_of(all) || sums.count < MANY ||
+            (uint64_t)sums.bytes / sums.count >= TINY_BYTES)
+            continue;
+        stretch_name name = run_code_name(all, sums.sender->rank, &sums.sender->sums, true);
+        if (!stretch_name_is_known(&name))
+            continue;
+        output text = output_in_memory();
+        output_printf(&text, "%s %s of %s on average, ", units_count(sums.count).text,
+                      moves_data_among_all(name.before.signature) ? "collective calls" : "messages",
+                      units_bytes((uint64_t)sums.bytes / sums.count).text);
+        output_printf(&text, "chiefly from %s ", name.before.signature->name);
+        call_place_print(&text, &name.before);
+        output_printf(&text, ", take %s, or %s of the ranks' time; fewer and larger ones cost less",
+                      units_duration(group->weight).text, units_share(group->weight, all->all_ns).text);
+        suspects_add(into, &text, group->weight, &name, group->heaviest->sums.longest_call);
+    }
+    code_groups_free(&groups);
+}
+
+/* ---- Computing ---- */
+
+static int64_t weigh_computing(const run_code *all, const noticed *one, const void *context) {
+    (void)context;
+    return run_code_computing(all, one->sums.ns);
+}
+
+void suspects_find_computing(suspects *into, run_code *all) {
+    int64_t all_ns = 0;
+    FOR_EACH_RANK_CODE (own, all)
+        add_to(&all_ns, run_code_computing(all, own->ns));
+    code_groups groups = code_groups_of(all, weigh_computing, NULL, ALIKE_STRETCHES, least_of(all));
+    if (groups.count && groups.items[0].weight >= least_of(all)) {
+        const code_group *group = groups.items;
+        output text = output_in_memory();
+        sampled_share top = sampled_top(all);
+        if (top.ns) {
+            output_printf(&text, "%s of the computing is in ", units_share(top.ns, top.of_ns).text);
+            function_print(&text, &top.function);
+            suspects_add(into, &text, prorated(all_ns, top.ns, top.of_ns),
+                         &(stretch_name){top.function, .before.place = top.function},
+                         group->heaviest->sums.longest_gap);
+        } else {
+            output_printf(&text, "%s of the computing is ", units_share(group->weight, all_ns).text);
+            stretch_name_print(&text, &group->name);
+            suspects_add(into, &text, group->weight, &group->name, group->heaviest->sums.longest_gap);
+        }
+    }
+    code_groups_free(&groups);
+}
+
+/* ---- The place of a function's calls ---- */
+
+static int64_t weigh_calls_of(const run_code *all, const noticed *one, const void *called) {
+    (void)all;
+    return call_point_signature(one->sums.before) == called ? one->sums.ns[STRETCH_CALL] : 0;
+}
+
+finding_spot suspects_print_place(output *out, run_code *all, const dumpi_signature *called, int64_t ns) {
+    finding_spot spot = {0};
+    code_groups groups = code_groups_of(all, weigh_calls_of, called, ALIKE_CALLS, ns / 4);
+    if (groups.count && groups.items[0].weight >= ns / 4) {
+        const code_group *group = groups.items;
+        output_text(out, group->weight >= ns / 20 * 19 ? " "
+                         : group->weight > ns / 2      ? ", most of them "
+                                                       : ", many of them ");
+        call_place_print(out, &group->name.before);
+        spot = stretch_name_spot(&group->name, group->heaviest->sums.longest_call);
+    }
+    code_groups_free(&groups);
+    return spot;
+}
+
+bool rank_small_accesses(ranking *into, run_code *all, const dumpi_signature *called, uint64_t count,
+                         int64_t bytes, int64_t ns) {
+    enum { MANY = 100, SMALL_BYTES = 64 << 10 };
+    if (called->role != DUMPI_ROLE_IO || !called->pattern || called->flags & DUMPI_SIGNATURE_COLLECTIVE ||
+        count < MANY || bytes <= 0 || (uint64_t)bytes / count >= SMALL_BYTES)
+        return false;
+    output text = output_in_memory();
+    output_printf(&text, "%s small independent %s with %s", units_count(count).text,
+                  called->pattern == DUMPI_PATTERN_READ ? "reads" : "writes", called->name);
+    finding_spot spot = suspects_print_place(&text, all, called, ns);
+    output_printf(&text, ", of %s on average, take %s; fewer and larger ones, or collective ones, cost less",
+                  units_bytes((uint64_t)bytes / count).text, units_duration(ns).text);
+    ranking_add_at(into, ns, output_release(&text), spot);
+    return true;
+}

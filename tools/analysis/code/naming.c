@@ -1,0 +1,191 @@
+#include "analysis/code/naming.h"
+
+#include "analysis/code/wrappers.h"
+#include "lib/path.h"
+
+/* ---- Two paths ---- */
+
+/* The places of a path, the outermost first. */
+typedef struct levels {
+    ARRAY_OF(path_level) all;
+    size_t own_count; /* without the wrappers at its end */
+} levels;
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as functions are inlined
+static void add_place(levels *path, const code_place *place, const dumpi_frame *frame) {
+    if (place->outer)
+        add_place(path, place->outer, frame);
+    *ARRAY_ADD(path->all) = (path_level){*place, frame};
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the reader bounds a path's depth
+static void add_frame(levels *path, symbols *known, const dumpi_trace *trace, const dumpi_frame *frame) {
+    if (frame->caller)
+        add_frame(path, known, trace, frame->caller);
+    code_place place = symbols_of_frame(known, trace, frame);
+    add_place(path, &place, frame);
+}
+
+static levels levels_of(symbols *known, const dumpi_trace *trace, call_point point) {
+    levels path = {0};
+    const dumpi_frame *frame = point.path ? dumpi_trace_path(trace, point.path) : NULL;
+    if (frame) {
+        add_frame(&path, known, trace, frame);
+    } else if (point.site) {
+        code_place place = symbols_of_site(known, trace, point.site);
+        add_place(&path, &place, NULL);
+    }
+    path.own_count = path.all.count;
+    while (path.own_count > 1 && is_thin_wrapper(known, trace, &path.all.items[path.own_count - 1]))
+        path.own_count--;
+    return path;
+}
+
+static bool is_same_function(const code_place *one, const code_place *other) {
+    return strcmp(one->label, other->label) == 0;
+}
+
+/* For two places in one function. */
+static int compare_places(const code_place *one, const code_place *other) {
+    return one->file && other->file ? COMPARE(one->line, other->line) : COMPARE(one->offset, other->offset);
+}
+
+/* How many functions are under way at both calls. */
+static size_t shared_depth(const levels *after, const levels *before) {
+    size_t depth = 0;
+    for (; depth < after->all.count && depth < before->all.count; depth++) {
+        const code_place *one = &after->all.items[depth].place, *other = &before->all.items[depth].place;
+        if (!is_same_function(one, other))
+            break;
+        if (compare_places(one, other))
+            return depth + 1;
+    }
+    return depth;
+}
+
+static call_place place_of(const levels *path, size_t least_depth, call_point point) {
+    size_t depth = path->own_count > least_depth ? path->own_count : least_depth;
+    if (!depth)
+        return (call_place){0};
+    return (call_place){call_point_signature(point), path->all.items[depth - 1].place,
+                        depth < path->all.count && path->all.items[depth].place.function
+                            ? path->all.items[depth].place.name
+                            : NULL};
+}
+
+/* The paths of a loop do not tell which of their functions has it. One that only communicates is unlikely to.
+ */
+static size_t depth_of_loop(const levels *before, size_t depth) {
+    depth = depth < before->own_count ? depth : before->own_count;
+    while (depth > 1 && is_named_for_communicating(&before->all.items[depth - 1].place))
+        depth--;
+    return depth;
+}
+
+static stretch_name name_between(symbols *known, const dumpi_trace *trace, call_point from, call_point to) {
+    levels after = levels_of(known, trace, from), before = levels_of(known, trace, to);
+    size_t depth = shared_depth(&after, &before);
+    stretch_name name = {0};
+    if (depth)
+        name.is_loop =
+            compare_places(&after.all.items[depth - 1].place, &before.all.items[depth - 1].place) >= 0;
+    if (name.is_loop) {
+        depth = depth_of_loop(&before, depth);
+        name.caller = depth > 1 ? before.all.items[depth - 2].place.name : NULL;
+    }
+    if (before.all.count) {
+        name.after = place_of(&after, depth, from);
+        name.before = place_of(&before, depth, to);
+        name.holder = depth ? before.all.items[depth - 1].place : name.before.place;
+    }
+    free(after.all.items);
+    free(before.all.items);
+    return name;
+}
+
+stretch_name stretch_name_of(symbols *known, const dumpi_trace *trace, const stretch *one) {
+    return name_between(known, trace, one->after, one->before);
+}
+
+stretch_name stretch_name_of_call(symbols *known, const dumpi_trace *trace, call_point point) {
+    return name_between(known, trace, (call_point){0}, point);
+}
+
+static bool is_same_call(const call_place *one, const call_place *other) {
+    return one->signature && other->signature && is_same_function(&one->place, &other->place) &&
+           !compare_places(&one->place, &other->place);
+}
+
+bool stretch_names_overlap(const stretch_name *one, const stretch_name *other) {
+    return is_same_function(&one->holder, &other->holder) &&
+           (is_same_call(&one->after, &other->after) || is_same_call(&one->before, &other->before));
+}
+
+/* ---- Words ---- */
+
+void function_print(output *out, const code_place *place) {
+    output_printf(out, "%s%s", place->name, place->function ? "()" : "");
+}
+
+static void print_position(output *out, const call_place *call) {
+    if (call->place.file)
+        output_printf(out, "%s:%d", path_base(call->place.file), call->place.line);
+    else
+        output_text(out, call->signature->name);
+}
+
+static void print_end(output *out, const call_place *call, const code_place *holder) {
+    print_position(out, call);
+    if (is_same_function(&call->place, holder))
+        return;
+    output_text(out, " in ");
+    function_print(out, &call->place);
+}
+
+void stretch_name_print(output *out, const stretch_name *name) {
+    if (!name->after.signature) {
+        output_text(out, "on the way to ");
+        print_position(out, &name->before);
+        output_text(out, " in ");
+        function_print(out, &name->holder);
+        return;
+    }
+    output_text(out, "in ");
+    function_print(out, &name->holder);
+    if (name->caller)
+        output_printf(out, " or its caller %s()", name->caller);
+    bool is_one_call = name->is_loop && is_same_call(&name->after, &name->before);
+    output_text(out, is_one_call ? ", between one pass of " : ", between ");
+    print_end(out, &name->after, &name->holder);
+    output_text(out, name->is_loop ? " and the next" : " and");
+    if (is_one_call)
+        return;
+    output_char(out, ' ');
+    print_end(out, &name->before, &name->holder);
+}
+
+void call_place_print(output *out, const call_place *call) {
+    output_text(out, "in ");
+    function_print(out, &call->place);
+    if (call->place.file) {
+        output_text(out, ", at ");
+        print_position(out, call);
+    }
+    if (call->through)
+        output_printf(out, ", through %s()", call->through);
+}
+
+char *call_place_text(const call_place *call) {
+    if (!call->signature)
+        return NULL;
+    output text = output_in_memory();
+    symbols_print(&text, &call->place);
+    return output_release(&text);
+}
+
+finding_spot stretch_name_spot(const stretch_name *name, moment worst) {
+    return (finding_spot){NULL,
+                          worst,
+                          {name->after.place.file, name->after.place.line},
+                          {name->before.place.file, name->before.place.line}};
+}

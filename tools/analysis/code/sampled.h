@@ -1,0 +1,27 @@
+/* Names the function in which a stretch has spent its time, from the samples. */
+#ifndef DUMPI_ANALYSIS_CODE_SAMPLED_H
+#define DUMPI_ANALYSIS_CODE_SAMPLED_H
+
+#include "analysis/code/run_code.h"
+
+/* It is all zeros if the samples tell nothing. */
+typedef struct sampled_share {
+    code_place function; /* with the line that has most of its samples */
+    int64_t ns, of_ns;
+} sampled_share;
+
+bool trace_is_sampled(const dumpi_trace *trace);
+void sampled_free(run_code *all);
+
+/* In a stretch of a rank: the function with the most time; the one with the most beyond what other ranks
+ * have; and the one with the most in the longest pass, beyond what a usual pass has. */
+sampled_share sampled_most(run_code *all, uint32_t rank, const stretch *one);
+sampled_share sampled_extra(run_code *all, uint32_t rank, const stretch *one);
+sampled_share sampled_in_longest(run_code *all, uint32_t rank, const stretch *one);
+/* The function with the most time in the run. */
+sampled_share sampled_top(run_code *all);
+
+/* ", mostly in smooth()", if the function explains enough of `ns`. */
+void sampled_print(output *out, sampled_share found, int64_t ns);
+
+#endif

@@ -1,0 +1,146 @@
+/* One rank's time by stretch. A stretch is the part of the program that a thread runs through between two MPI
+ * calls, together with the second call. It is known by the paths of the two. */
+#ifndef DUMPI_ANALYSIS_CODE_STRETCHES_H
+#define DUMPI_ANALYSIS_CODE_STRETCHES_H
+
+#include "analysis/findings.h"
+#include "lib/table.h"
+#include "rules/spell.h"
+#include <dumpi/totals.h>
+
+/* A call in one rank's program. It is unknown if it is all zeros. */
+typedef struct call_point {
+    uint64_t site;
+    uint32_t path;
+    uint32_t label; /* from 1 */
+} call_point;
+
+static inline const dumpi_signature *call_point_signature(call_point point) {
+    return point.label ? dumpi_signature_of(point.label - 1) : NULL;
+}
+
+/* Equal on all ranks for the same code. 0 for an unknown point. */
+uint64_t call_point_key(const dumpi_trace *trace, call_point point);
+/* The same for a path alone. */
+uint64_t path_key(const dumpi_trace *trace, uint32_t path, uint64_t site);
+
+typedef struct stretch_key {
+    uint64_t after, before;
+} stretch_key;
+
+typedef enum stretch_part {
+    STRETCH_WORK,    /* between the calls: on a CPU, or asleep throughout */
+    STRETCH_OFF_CPU, /* the rest of that time */
+    STRETCH_CALL,    /* in the second call */
+    STRETCH_PARTS
+} stretch_part;
+
+/* The passes through a stretch that take several times as long as the others, up to its call. */
+typedef struct slow_passes {
+    uint64_t count;
+    int64_t ns, off_cpu_ns;
+    uint64_t longest_number; /* among all passes, from 1 */
+} slow_passes;
+
+typedef struct stretch {
+    call_point before;  /* the call that it lies before */
+    uint32_t successor; /* the position, from 1, of the stretch that came next the last time */
+    uint64_t count;
+    int64_t ns[STRETCH_PARTS];
+    int64_t waited_ns; /* for other ranks in the call, where that is known; it is then not in `ns` */
+    int64_t bytes;     /* that the call sent or wrote */
+    int64_t logged_ns[STRETCH_PARTS]; /* for a delay_log */
+
+    call_point after;  /* unknown in totals */
+    stretch_key key;   /* set by stretch_key_of() */
+    int64_t asleep_ns; /* the part of the work that took next to no CPU time */
+    slow_passes slow;
+    moment longest_gap, longest_call; /* unknown while they are short */
+} stretch;
+
+static inline int64_t stretch_gap_ns(const stretch *one) {
+    return time_plus(one->ns[STRETCH_WORK], one->ns[STRETCH_OFF_CPU]);
+}
+
+static inline int64_t stretch_whole_ns(const stretch *one) {
+    return time_plus(stretch_gap_ns(one), time_plus(one->ns[STRETCH_CALL], one->waited_ns));
+}
+
+/* The mean of the passes that are not slow, up to the call. */
+int64_t stretch_usual_ns(const stretch *one);
+/* What the slow passes take beyond that on a CPU, and what the longest does. */
+int64_t stretch_slow_extra_ns(const stretch *one);
+int64_t stretch_longest_extra_ns(const stretch *one);
+
+stretch_key stretch_key_of(stretch *one, const dumpi_trace *trace);
+
+/* Where a thread is. */
+typedef struct stretch_cursor {
+    uint32_t position; /* from 1, of its last stretch */
+    bool is_polling;   /* it has made only local calls since a failed poll */
+} stretch_cursor;
+
+typedef struct stretches {
+    ARRAY_OF(stretch) all;
+    stretch_cursor first_thread;
+    bool is_on; /* the trace has sites or paths */
+    uint32_t rank;
+    time_window window; /* on the rank's clock; what lies outside takes no time. The caller may narrow it. */
+    int64_t shift_ns;   /* from that clock to the one of moments */
+    table positions, cursors;
+} stretches;
+
+stretches stretches_begin(const dumpi_trace *trace, uint32_t rank);
+void stretches_free(stretches *own);
+
+static inline bool stretches_count(const stretches *own, const dumpi_call *call) {
+    return own->is_on && !call->depth && call->mask & DUMPI_HAS_WALL_TIME && !is_region_edge(call->signature);
+}
+
+stretch *stretches_enter_any(stretches *own, const dumpi_event *event);
+void stretches_note_call(const stretches *own, stretch *one, int64_t end_ns, int64_t ns);
+
+/* Adds the gap before a call that counts. The address holds until the next call. */
+static inline stretch *stretches_enter(stretches *own, const dumpi_event *event) {
+    const dumpi_call *call = event->call;
+    stretch_cursor *at = &own->first_thread;
+    uint32_t next = at->position ? own->all.items[at->position - 1].successor : 0;
+    if (UNLIKELY(!next || call->thread || event->gap_ns >= WORK_NS || call->fold || event->paused_ns ||
+                 call->start_ns < time_plus(own->window.from_ns, WORK_NS) ||
+                 call->start_ns > own->window.to_ns))
+        return stretches_enter_any(own, event);
+    stretch *one = &own->all.items[next - 1];
+    const dumpi_signature *signature = call->signature;
+    if (UNLIKELY(one->before.path != call->path || one->before.label != signature->label + 1U ||
+                 one->before.site != call->site))
+        return stretches_enter_any(own, event);
+    at->position = next;
+    one->count++;
+    bool is_local = signature->role == DUMPI_ROLE_LOCAL, was_polling = at->is_polling;
+    at->is_polling = signature->poll_param >= 0 ? dumpi_call_is_failed_poll(call) : was_polling && is_local;
+    if (!was_polling || !(is_local || signature->poll_param >= 0))
+        add_to(&one->ns[STRETCH_WORK], event->gap_ns);
+    return one;
+}
+
+/* The stretch that a thread's last call has ended, or NULL. */
+stretch *stretches_last_any(stretches *own, uint32_t thread);
+
+static inline stretch *stretches_last(stretches *own, uint32_t thread) {
+    return LIKELY(!thread && own->first_thread.position) ? &own->all.items[own->first_thread.position - 1]
+                                                         : stretches_last_any(own, thread);
+}
+
+/* Adds `ns` of that call, and its bytes. */
+static inline void stretches_leave(const stretches *own, stretch *one, const dumpi_event *event, int64_t ns) {
+    add_to(&one->ns[STRETCH_CALL], ns);
+    if (event->posted_count)
+        add_to(&one->bytes, time_plus(event->posted[0]->sent_bytes, event->posted[0]->file_bytes));
+    if (UNLIKELY(ns >= WORK_NS))
+        stretches_note_call(own, one, event->call->end_ns, ns);
+}
+
+/* Totals know only the call that ends a stretch. */
+void stretches_add_totals(stretches *own, const dumpi_totals *totals);
+
+#endif

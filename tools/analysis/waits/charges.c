@@ -1,0 +1,86 @@
+#include "analysis/waits/charges.h"
+
+#include "analysis/code/sampled.h"
+#include <stdlib.h>
+
+typedef struct placed_answer {
+    uint32_t rank;
+    const delay_answer *answer;
+} placed_answer;
+
+static int by_rank(const void *left_item, const void *right_item) {
+    const placed_answer *left = left_item, *right = right_item;
+    int order = COMPARE(left->rank, right->rank);
+    order = order ? order : COMPARE(left->answer->cause, right->answer->cause);
+    return order ? order : COMPARE(left->answer->position, right->answer->position);
+}
+
+/* The waits that a cause has brought about through other ranks are divided as its direct ones are. */
+static void add_answer(charge *to, site_cost *cause, const delay_answer *answer) {
+    double asked_ns = (double)cause->asked_ns, sum_ns = 0;
+    for (stretch_part part = 0; part < STRETCH_PARTS; part++) {
+        add_to(&to->ns[part], share_of(cause->wait_ns, answer->ns[part] / asked_ns));
+        sum_ns += answer->ns[part];
+    }
+    int64_t ns = share_of(cause->wait_ns, sum_ns / asked_ns);
+    add_to(&to->alone_ns, share_of(cause->wait_ns, answer->alone_ns / asked_ns));
+    add_to(&cause->explained_ns, ns);
+    if (ns > to->late_call_ns) {
+        to->late_call = cause->signature;
+        to->late_call_ns = ns;
+    }
+    if (ns > cause->main.ns)
+        cause->main = (cause_stretch){answer->position + 1, answer->ns[STRETCH_CALL] > sum_ns / 2, ns};
+}
+
+void charges_make(attribution *all, run_code *into) {
+    ARRAY_OF(placed_answer) answers = {0};
+    size_t position = 0, next = 0;
+    for (const delay_answer *answer; (answer = table_next(&all->delays.answers, &position));)
+        *ARRAY_ADD(answers) = (placed_answer){all->costs.items[answer->cause].rank, answer};
+    ARRAY_SORT(answers, by_rank);
+    for (delay_log *own = all->delays.logs.items; own < all->delays.logs.items + all->delays.logs.count;
+         own++) {
+        charge *charges = memory_zeroed(own->code.all.count + 1, sizeof *charges);
+        for (; next < answers.count && answers.items[next].rank == own->code.rank; next++) {
+            const delay_answer *answer = answers.items[next].answer;
+            add_answer(&charges[answer->position], &all->costs.items[answer->cause], answer);
+        }
+        run_code_add(into, &own->code, own->trace, charges);
+        free(charges);
+    }
+    free(answers.items);
+}
+
+/* ---- Names ---- */
+
+static int by_log_rank(const void *rank, const void *item) {
+    return COMPARE(*(const uint32_t *)rank, ((const delay_log *)item)->code.rank);
+}
+
+/* For a cause that no stretch explains: the longest that leads up to the late call. */
+static stretch *stretch_before(const stretches *own, const dumpi_signature *late) {
+    stretch *found = NULL;
+    for (stretch *one = own->all.items; one < own->all.items + own->all.count; one++)
+        if (call_point_signature(one->before) == late &&
+            (!found || stretch_gap_ns(one) > stretch_gap_ns(found)))
+            found = one;
+    return found;
+}
+
+void charges_name_causes(waits *result, const delays *logs, run_code *code) {
+    enum { WORTH_SAMPLES = 200 }; /* one part in this many */
+    for (size_t i = 0; i < result->causes.count; i++) {
+        waits_cause *cause = &result->causes.items[i];
+        const delay_log *own =
+            bsearch(&cause->rank, logs->logs.items, logs->logs.count, sizeof *own, by_log_rank);
+        stretch *one = cause->main.position ? &own->code.all.items[cause->main.position - 1]
+                                            : stretch_before(&own->code, cause->signature);
+        if (!one)
+            continue;
+        (void)stretch_key_of(one, own->trace);
+        cause->code = run_code_name(code, cause->rank, one, cause->main.is_call);
+        if (cause->main.position && !cause->main.is_call && cause->wait_ns > result->wait_ns / WORTH_SAMPLES)
+            cause->sampled = sampled_extra(code, cause->rank, one).function.name;
+    }
+}

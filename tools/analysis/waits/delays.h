@@ -1,0 +1,75 @@
+/* Finds the code that made a rank late: the stretches in which it spent more than the rank that waited for
+ * it, since the two last synchronised. Each rank keeps a log of its recent time, which grows coarser with
+ * age.
+ */
+#ifndef DUMPI_ANALYSIS_WAITS_DELAYS_H
+#define DUMPI_ANALYSIS_WAITS_DELAYS_H
+
+#include "analysis/code/excess.h"
+
+/* Some time in a stretch, taken to be spread evenly between two moments. */
+typedef struct delay_entry {
+    int64_t from_ns, to_ns, ns;
+    uint32_t position; /* of the stretch, from 0 */
+    stretch_part part;
+} delay_entry;
+
+typedef struct delay_log {
+    stretches code;
+    ARRAY_OF(delay_entry) entries; /* by rising `to_ns` */
+    size_t coarse_count;           /* the first ones may overlap */
+    size_t limit;                  /* at which it is due to be trimmed */
+    const dumpi_trace *trace;
+} delay_log;
+
+/* A wait that stands for several of one cause. */
+typedef struct delay_question {
+    uint32_t late_rank, waiter; /* as indices of logs */
+    size_t cause;               /* the caller's */
+    int64_t from_ns, to_ns;
+    int64_t late_ns;   /* by how much the late rank's own work made it late */
+    int64_t weight_ns; /* the same, for all those waits */
+} delay_question;
+
+/* How much of the weight of a cause's questions a stretch of the late rank explains. */
+typedef struct delay_answer {
+    size_t cause;
+    uint32_t position;
+    double ns[STRETCH_PARTS];
+    double alone_ns; /* the part of those in which the rank that waited did nothing like it */
+} delay_answer;
+
+/* Start from {.answers = TABLE_OF(delay_answer)}, and add a log for each rank. */
+typedef struct delays {
+    ARRAY_OF(delay_log) logs;
+    ARRAY_OF(uint32_t) full; /* the logs that have reached their limits */
+    size_t fresh_count;      /* of entries since the last trimming */
+    table answers;
+    excesses compared;
+} delays;
+
+void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank);
+void delays_free(delays *all);
+
+void delays_add_entry(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
+                      int64_t to_ns);
+
+/* After a part of a stretch has grown between these times. Short passes are gathered into one entry. */
+static inline void delays_note(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
+                               int64_t to_ns) {
+    enum { SHORTEST_ENTRY_NS = 4000 };
+    if (difference(one->ns[part], one->logged_ns[part]) >= SHORTEST_ENTRY_NS)
+        delays_add_entry(all, own, one, part, from_ns, to_ns);
+}
+
+static inline bool delays_need_trimming(const delays *all) {
+    enum { MOST_FRESH = 1 << 15 };
+    return all->fresh_count >= MOST_FRESH;
+}
+
+/* No later question will begin before `floor_ns`, or end before `horizon_ns`. */
+void delay_log_trim(delay_log *own, int64_t floor_ns, int64_t horizon_ns);
+
+void delays_answer(delays *all, const delay_question *question);
+
+#endif
