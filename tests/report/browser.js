@@ -1,147 +1,128 @@
-// Drives a headless Chromium over its debugging pipe, which needs no package and no port.
+// Starts a headless Chromium or Firefox that stays off the network, with one page. CHROMIUM and FIREFOX name the
+// programs, if they are not on the PATH under their usual names.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import puppeteer from "puppeteer-core";
 
-/** @import { Readable, Writable } from "node:stream" */
+/** @import { Browser, KeyInput, LaunchOptions, Page } from "puppeteer-core" */
 
-const FLAGS = [
-  "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-  "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars",
-  "--remote-debugging-pipe", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-];
+/** @typedef {{x: number, y: number}} Point */
 
-export class Browser {
-  /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
-  #pending = new Map();
-  #lastId = 0;
-  /** @type {string | undefined} */
-  #session;
-  #onLoad = () => {};
-  #profile = mkdtempSync(join(tmpdir(), "chromium-"));
-  #process = spawn(process.env.CHROMIUM ?? "chromium", [...FLAGS, `--user-data-dir=${this.#profile}`, "about:blank"],
-    { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"] });
-  // Chromium's helpers outlive it and write to the profile. They share its stderr, which closes with the last.
-  #ended = once(this.#process, "close");
+/** @param {...string} names */
+function programOf(...names) {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(existsSync);
+}
 
+/** @type {Record<string, (scheme: string) => LaunchOptions>} */
+const LAUNCHES = {
+  chromium: (scheme) => ({
+    executablePath: programOf(process.env.CHROMIUM ?? "chromium"),
+    pipe: true,
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update",
+      "--disable-sync", "--disable-smooth-scrolling", "--host-resolver-rules=MAP * ~NOTFOUND",
+      `--blink-settings=preferredColorScheme=${scheme === "dark" ? 0 : 1}`,
+      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])],
+  }),
+  firefox: (scheme) => ({
+    browser: "firefox",
+    executablePath: programOf(process.env.FIREFOX ?? "firefox-esr", "firefox"),
+    extraPrefsFirefox: {
+      "network.dns.disabled": true,
+      "network.trr.mode": 5,
+      "network.connectivity-service.enabled": false,
+      "network.captive-portal-service.enabled": false,
+      "general.smoothScroll": false,
+      "layout.css.prefers-color-scheme.content-override": scheme === "dark" ? 0 : 1,
+    },
+  }),
+};
+
+export class Visitor {
   /** @type {string[]} what the pages have thrown or logged */
   complaints = [];
   /** @type {string[]} all that they have asked for */
   requests = [];
 
-  static async start() {
-    const browser = new Browser();
-    browser.#listen();
-    const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
-    browser.#session = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
-    for (const domain of ["Page", "Runtime", "Log", "Network", "Performance"]) await browser.send(`${domain}.enable`);
-    return browser;
-  }
-
-  #listen() {
-    this.#process.stderr?.resume();
-    let unread = "";
-    /** @type {Readable} */ (this.#process.stdio[4]).setEncoding("utf8").on("data", (text) => {
-      const messages = (unread + text).split("\0");
-      unread = messages.pop() ?? "";
-      for (const message of messages) this.#receive(JSON.parse(message));
-    });
-    this.#process.on("exit", (code) => {
-      for (const { reject } of this.#pending.values()) reject(new Error(`Chromium has ended with status ${code}`));
-    });
-  }
-
-  /** @param {{id?: number, result?: any, error?: {message: string}, method?: string, params?: any}} message */
-  #receive({ id = 0, result, error, method, params }) {
-    if (error) this.#pending.get(id)?.reject(new Error(error.message));
-    else this.#pending.get(id)?.resolve(result);
-    this.#pending.delete(id);
-    if (method === "Page.loadEventFired") this.#onLoad();
-    if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
-    if (method === "Log.entryAdded" && params.entry.level === "error") this.complaints.push(params.entry.text);
-    if (method === "Runtime.exceptionThrown") this.complaints.push(params.exceptionDetails.exception?.description);
+  /**
+   * @param {Browser} browser
+   * @param {Page} page
+   */
+  constructor(browser, page) {
+    this.browser = browser;
+    this.page = page;
+    page.on("pageerror", (error) => this.complaints.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && this.complaints.push(message.text()));
+    page.on("request", (request) => this.requests.push(request.url()));
   }
 
   /**
-   * @param {string} method
-   * @param {object} [params]
-   * @returns {Promise<any>}
+   * @param {string} name "chromium" or "firefox"
+   * @param {string} scheme "light" or "dark"
    */
-  send(method, params = {}) {
-    const id = ++this.#lastId;
-    const pipe = /** @type {Writable} */ (this.#process.stdio[3]);
-    pipe.write(`${JSON.stringify({ id, method, params, sessionId: this.#session })}\0`);
-    return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
-  }
-
-  /**
-   * Runs a function in the page.
-   * @template Result
-   * @param {(...args: any[]) => Result} action
-   * @param {...unknown} args
-   * @returns {Promise<Awaited<Result>>}
-   */
-  async evaluate(action, ...args) {
-    const expression = `(${action})(...${JSON.stringify(args)})`;
-    const { result, exceptionDetails } =
-      await this.send("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true });
-    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description);
-    return result.value;
+  static async start(name, scheme) {
+    const browser = await puppeteer.launch({ timeout: 120000, ...LAUNCHES[name](scheme) });
+    const page = await browser.newPage();
+    page.setDefaultTimeout(120000);
+    return new Visitor(browser, page);
   }
 
   /** Waits until the page has drawn what it was asked to. */
   async settle() {
-    await this.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   }
 
   /**
    * @param {string} path
-   * @param {{width?: number, height?: number, scale?: number, scheme?: string}} [screen]
+   * @param {{width?: number, height?: number, fragment?: string}} [options]
    */
-  async open(path, { width = 1200, height = 700, scale = 1, scheme = "light" } = {}) {
-    await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: scale, mobile: false });
-    await this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: scheme }] });
-    const loaded = new Promise((done) => (this.#onLoad = () => done(undefined)));
-    await this.send("Page.navigate", { url: pathToFileURL(path).href });
-    await loaded;
+  async open(path, { width = 1200, height = 700, fragment = "" } = {}) {
+    await this.page.setViewport({ width, height });
+    await this.page.goto(pathToFileURL(path).href + fragment);
+    await this.settle();
+  }
+
+  /** @param {Point} point */
+  async point({ x, y }) {
+    await this.page.mouse.move(Math.round(x), Math.round(y));
+    await this.settle();
+  }
+
+  /** @param {Point} point */
+  async click({ x, y }) {
+    await this.page.mouse.click(Math.round(x), Math.round(y));
     await this.settle();
   }
 
   /**
-   * @param {"mouseMoved" | "mousePressed" | "mouseReleased" | "mouseWheel"} type
-   * @param {{x: number, y: number}} point
-   * @param {object} [details]
+   * @param {Point} from
+   * @param {Point} to
    */
-  async mouse(type, point, details = {}) {
-    await this.send("Input.dispatchMouseEvent", { type, ...point, ...details });
+  async drag(from, to) {
+    await this.point(from);
+    await this.page.mouse.down();
+    await this.point(to);
+    await this.page.mouse.up();
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} deltaY
+   * @param {KeyInput} [held]
+   */
+  async wheel(point, deltaY, held) {
+    await this.point(point);
+    if (held) await this.page.keyboard.down(held);
+    await this.page.mouse.wheel({ deltaY: Math.round(deltaY) });
+    if (held) await this.page.keyboard.up(held);
     await this.settle();
   }
 
-  /** @param {string} key */
+  /** @param {KeyInput} key */
   async press(key) {
-    await this.send("Input.dispatchKeyEvent", { type: "keyDown", key });
+    await this.page.keyboard.press(key);
     await this.settle();
-  }
-
-  /** @returns {Promise<Record<string, number>>} Chromium's measurements of the page, with times in seconds */
-  async metrics() {
-    /** @type {{metrics: {name: string, value: number}[]}} */
-    const { metrics } = await this.send("Performance.getMetrics");
-    return Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
-  }
-
-  /** @param {string} path */
-  async screenshot(path) {
-    writeFileSync(path, Buffer.from((await this.send("Page.captureScreenshot")).data, "base64"));
-  }
-
-  async close() {
-    this.#process.kill();
-    await this.#ended;
-    rmSync(this.#profile, { recursive: true, force: true });
   }
 }

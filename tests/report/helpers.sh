@@ -18,6 +18,14 @@ ring_run() {
     awk -v ranks="$2" -v steps="$3" "${settings[@]}" -f "$TEST_DIR/ring.awk" | scripted_trace t/t "$2"
 }
 
+# slow_run: moves to a new directory and writes a run of ring.awk to ./t, with paths and a slow 13th of 20 steps.
+slow_run() {
+    trace_with_paths slow 4 "$(awk -v ranks=4 -v steps=20 -v paths=1 -v slow_step=13 -f "$TEST_DIR/ring.awk")"
+    mkdir run
+    mv t-* run
+    mv run t
+}
+
 # regions_run: moves to a new directory and writes one rank to ./t, with a record each microsecond.
 regions_run() {
     enter_directory regions

@@ -1,20 +1,28 @@
-// node tests/report/screenshot.js PAGE.html IMAGE.png [ZOOM] [light|dark]
-// Says how long a report takes to open, and takes its picture down to the timeline, which it zooms ZOOM times.
+// node tests/report/screenshot.js PAGE.html[#VIEW] IMAGE.png [light|dark] [chromium|firefox]
+// Takes a report's picture down to the timeline. In Chromium it also says how long the report takes to open.
 
-import { Browser } from "./browser.js";
+import { Visitor } from "./browser.js";
 
-const [page, image, zoom = "1", scheme = "light"] = process.argv.slice(2);
-const browser = await Browser.start();
+const [address, image, scheme = "light", browser = "chromium"] = process.argv.slice(2);
+const [path, fragment] = address.split(/(?=#)/);
+const visitor = await Visitor.start(browser, scheme);
+const { page } = visitor;
 try {
-  await browser.open(page, { scheme });
-  const { Timestamp, NavigationStart, ThreadTime } = await browser.metrics();
-  console.log(`drawn after ${(Timestamp - NavigationStart).toFixed(2)} s, ${ThreadTime.toFixed(2)} s of it on the CPU`);
-  const bottom = await browser.evaluate(() => document.querySelector("#timeline")?.getBoundingClientRect().bottom);
-  await browser.open(page, { height: Math.ceil(bottom ?? 0) + 14, scheme });
-  const plot = await browser.evaluate(() => document.querySelector(".plot")?.getBoundingClientRect().toJSON());
-  const middle = { x: plot.x + plot.width * 0.6, y: plot.y + plot.height / 2 };
-  await browser.mouse("mouseWheel", middle, { deltaX: 0, deltaY: -200 * Math.log2(Number(zoom)) });
-  await browser.screenshot(image);
+  const session = browser === "chromium" ? await page.createCDPSession() : undefined;
+  await session?.send("Performance.enable");
+  await visitor.open(path, { fragment });
+  if (session) {
+    const { metrics } = await session.send("Performance.getMetrics");
+    const { Timestamp, NavigationStart, ThreadTime } = Object.fromEntries(metrics.map((one) => [one.name, one.value]));
+    const seconds = Timestamp - NavigationStart;
+    console.log(`drawn after ${seconds.toFixed(2)} s, ${ThreadTime.toFixed(2)} s of it on the CPU`);
+  }
+  const height = await page.$eval("#run", (last) => Math.floor(last.getBoundingClientRect().top + scrollY));
+  await page.setViewport({ width: 1200, height });
+  await page.evaluate(() => scrollTo(0, 0));
+  await visitor.settle();
+  await page.screenshot({ path: image });
+  for (const complaint of visitor.complaints) console.error(complaint);
 } finally {
-  await browser.close();
+  await visitor.browser.close();
 }

@@ -7,11 +7,11 @@
 
 #define DEFAULT_PATH "dumpi-report.html"
 
-static bool write_page(destination *dest, run_input *in) {
+static bool write_page(destination *dest, run_input *in, bool with_source) {
     output out;
     if (!destination_create(dest, "", &out, &dest->error))
         return false;
-    bool composed = compose_report(&out, in);
+    bool composed = compose_report(&out, in, with_source);
     return destination_close(&out, &dest->error) && composed;
 }
 
@@ -25,9 +25,11 @@ static int print_path(const char *path, int status) {
 static int report_main(const command *self, int argc, char **argv) {
     run_input in = {0};
     destination dest = {.path = DEFAULT_PATH};
+    const char *with_source = NULL;
     const command_option options[] = {
         {"output", 'o', "FILE", "write FILE, in place of " DEFAULT_PATH, &dest.path},
         {"force", 'f', NULL, "replace an earlier file of that name", &dest.force},
+        {"source", 0, NULL, "copy the source lines round each finding into the page", &with_source},
         SELECTION_RANK_OPTION(in.choice),
         SELECTION_CALL_OPTION(in.choice),
         SELECTION_TIME_OPTIONS(in.choice),
@@ -46,7 +48,7 @@ static int report_main(const command *self, int argc, char **argv) {
         run_input_close(&in);
         return STATUS_FAILURE;
     }
-    bool written = write_page(&dest, &in);
+    bool written = write_page(&dest, &in, with_source != NULL);
     int status = run_input_close(&in);
     if (destination_end(&dest, written ? STATUS_SUCCESS : STATUS_FAILURE) != STATUS_SUCCESS)
         return STATUS_FAILURE;
@@ -58,10 +60,11 @@ const command report_command = {
     .summary = "write findings, profile, matrix and timeline as one web page",
     .operands = "TRACE",
     .description =
-        "Writes one HTML file that needs no network: the findings, the profile, who talks to whom, message\n"
-        "sizes, placement, and a timeline with messages and arguments. It stays under 10 MB. The timeline\n"
-        "of a big run shows its longest calls and sums the rest; select a part of the run to see them all.\n"
-        "A profile has its course over time in place of the timeline and the waits.\n",
+        "Writes one HTML file that needs no network: the findings, the profile, the call tree, who talks to\n"
+        "whom, message sizes, placement, the iterations, and a timeline with messages, waits and arguments.\n"
+        "It stays under 10 MB. The timeline of a big run shows its longest calls and sums the rest; select "
+        "a\n"
+        "part of the run to see them all. A profile has its course over time in place of the timeline.\n",
     .examples = "  dumpi report traces -o report.html\n"
                 "  dumpi report --ranks 0-15 --from 12 --to 12.5 traces -o detail.html\n",
     .main = report_main,

@@ -1,11 +1,14 @@
 #include "analysis/report/compose.h"
 
+#include "analysis/report/clocks.h"
 #include "analysis/report/figures.h"
+#include "analysis/report/flame.h"
 #include "analysis/report/heat_map.h"
 #include "analysis/report/overview.h"
 #include "analysis/report/page.h"
 #include "analysis/report/series.h"
 #include "analysis/report/timeline.h"
+#include "analysis/report/wait_log.h"
 #include "inspect/hang/diagnosis.h"
 #include "lib/measure.h"
 #include "lib/progress.h"
@@ -52,6 +55,7 @@ typedef struct drawing {
     run_input *in;
     size_t ranks_per_row;
     bool on_thread;
+    const int64_t *origins_ns;
     output text;
     loop_piece messages;
     thread_job job;
@@ -63,7 +67,8 @@ static void draw(void *context) {
     if (!reader_open_merged(&from, own->in, own->on_thread ? &own->messages : NULL, READ_QUIETLY,
                             TIMELINE_STREAM_FLAGS, own->on_thread ? threads_count() / 2 : threads_count()))
         return;
-    timeline_json(&(json){.out = &own->text}, &from, &own->messages.code, own->ranks_per_row);
+    timeline_json(&(json){.out = &own->text}, &from, &own->messages.code, own->origins_ns,
+                  own->ranks_per_row);
     reader_close(&from);
 }
 
@@ -100,49 +105,57 @@ static void add_totals(json *to, run_input *in, const profile *calls, const char
 }
 
 /* Returns the name of the verdict. */
-static const char *add_waits(json *to, run_input *in, size_t ranks_per_row) {
+static const char *add_waits(json *to, run_input *in, locating where, size_t ranks_per_row) {
     waits delays;
     progress_begin("finding waits", false);
-    waits_compute(&delays, in);
-    figures_waits(to, "waits", &delays, &in->choice, ranks_per_row);
+    wait_log_compute(to, "wait_log", &delays, in, where.axis);
+    int64_t *origins_ns = moments_common_origins(where.axis, &delays);
+    where.axis.origins_ns = origins_ns;
+    figures_waits(to, "waits", &delays, where, ranks_per_row);
+    free(origins_ns);
     const char *ending = delays.verdict;
     waits_free(&delays);
     return ending;
 }
 
-static void add_analyses(json *to, run_input *in) {
+static void add_analyses(json *to, run_input *in, bool with_source) {
     size_t ranks_per_row = (in->rank_count + MOST_ROWS - 1) / MOST_ROWS;
     bool has_calls = single_calls_exist(in),
          has_totals = run_input_has_totals(in) && !selection_by_time(&in->choice);
-    drawing timeline = {in, ranks_per_row, threads_count() > 1 && has_room_for_two_streams(in),
+    int64_t *origins_ns = has_calls ? clocks_origins(in) : NULL;
+    locating where = {{in, origins_ns}, with_source};
+    drawing timeline = {in, ranks_per_row, threads_count() > 1 && has_room_for_two_streams(in), origins_ns,
                         .text = output_in_memory()};
     if (has_calls)
         threads_start(&timeline.job, timeline.on_thread, draw, &timeline);
     profile calls;
     progress_begin("profiling", false);
     profile_compute(&calls, in,
-                    (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) |
+                    (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) | 1U << PROFILE_PATHS |
                         (has_totals ? PROFILE_WITH_EFFICIENCY : 0));
-    figures_profile(to, "profile", &calls);
+    figures_profile(to, "profile", &calls, where);
+    flame_json(to, "tree", &calls, where.axis);
     /* The other passes meet the same damage. */
     in->is_quiet = in->failures > 0;
     add_heat_maps(to, in, &calls);
-    const char *ending = has_calls ? add_waits(to, in, ranks_per_row) : NULL;
+    const char *ending = has_calls ? add_waits(to, in, where, ranks_per_row) : NULL;
     if (has_totals)
         add_totals(to, in, &calls, ending, ranks_per_row);
     profile_free(&calls);
     if (has_calls)
         add_timeline(to, &timeline);
     output_free(&timeline.text);
+    free(origins_ns);
 }
 
-bool compose_report(output *out, run_input *in) {
+bool compose_report(output *out, run_input *in, bool with_source) {
     if (!survey_atlas(in))
         return false;
     output data = output_in_memory();
     json to = {.out = &data};
     json_open(&to, NULL, '{');
-    add_analyses(&to, in);
+    add_analyses(&to, in, with_source);
+    json_bool(&to, "with_source", with_source);
     overview_json(&to, in);
     json_bool(&to, "damaged", in->failures || in->cut.count);
     json_close(&to, '}');

@@ -6,6 +6,6 @@
 
 /* After survey_files(). Failures are reported to `in`, and the page has what could be read. Returns false if
  * that is nothing. */
-bool compose_report(output *out, run_input *in);
+bool compose_report(output *out, run_input *in, bool with_source);
 
 #endif

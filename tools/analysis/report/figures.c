@@ -2,6 +2,7 @@
 
 #include "analysis/report/activity.h"
 #include "analysis/report/excerpt.h"
+#include "analysis/report/listing.h"
 #include <stdlib.h>
 
 enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
@@ -9,16 +10,31 @@ enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 }
 /* The user asked for none of these breakdowns, so their absence needs no caveat. */
 static const char *const hidden_caveats[] = {"no-sites", "no-regions", "other-traffic", NULL};
 
-void figures_findings(json *to, const words *findings, const caveats *list) {
+static void write_finding(json *to, const char *text, const finding_spot *spot, locating where) {
+    json_open(to, NULL, '{');
+    excerpt_json(to, "text", text);
+    if (spot)
+        moment_json(to, "worst", where.axis, spot->worst);
+    if (spot && where.with_source)
+        listing_json(to, "source", spot, where.axis.in->about->start_time);
+    json_close(to, '}');
+}
+
+static void write_remarks(json *to, const words *findings, const finding_spots *spots, const caveats *list,
+                          locating where) {
     json_open(to, "findings", '[');
     for (size_t i = 0; i < findings->count && i < MOST_FINDINGS; i++)
-        excerpt_json(to, NULL, findings->items[i]);
+        write_finding(to, findings->items[i], finding_spot_of(spots, findings->items[i]), where);
     json_close(to, ']');
     json_open(to, "caveats", '[');
     for (size_t i = 0; i < list->count; i++)
         if (!words_contain(hidden_caveats, list->items[i].id))
             excerpt_json(to, NULL, list->items[i].text);
     json_close(to, ']');
+}
+
+void figures_findings(json *to, const words *findings, const caveats *list) {
+    write_remarks(to, findings, &(finding_spots){0}, list, (locating){0});
 }
 
 static void write_function(json *to, const dumpi_signature *signature) {
@@ -30,7 +46,7 @@ static void write_function(json *to, const dumpi_signature *signature) {
 
 /* ---- The profile ---- */
 
-static void write_sums(json *to, const profile_sums *sums, const profile_spread *time) {
+static void write_sums(json *to, const profile_sums *sums, const profile_spread *time, time_axis when) {
     json_unsigned(to, "count", sums->count);
     json_signed(to, "time_ns", sums->time_ns);
     json_signed(to, "bytes_sent", sums->bytes_sent);
@@ -42,9 +58,10 @@ static void write_sums(json *to, const profile_sums *sums, const profile_spread 
     json_signed(to, "max_ns", time->max);
     json_unsigned(to, "min_rank", time->min_rank);
     json_unsigned(to, "max_rank", time->max_rank);
+    moment_json(to, "worst", when, sums->worst);
 }
 
-static void write_groups(json *to, const profile *found) {
+static void write_groups(json *to, const profile *found, time_axis when) {
     json_open(to, "groups", '[');
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++) {
         json_open(to, NULL, '{');
@@ -55,7 +72,7 @@ static void write_groups(json *to, const profile *found) {
             json_open(to, NULL, '{');
             excerpt_json(to, "name", item->name);
             write_function(to, item->signature);
-            write_sums(to, &item->sums, &item->time);
+            write_sums(to, &item->sums, &item->time, when);
             json_close(to, '}');
         }
         json_close(to, ']');
@@ -117,7 +134,7 @@ static void write_file_users(json *to, const profile *found) {
     free(users.items);
 }
 
-void figures_profile(json *to, const char *key, const profile *found) {
+void figures_profile(json *to, const char *key, const profile *found, locating where) {
     json_open(to, key, '{');
     figures_findings(to, &found->findings, &found->caveats);
     json_bool(to, "timed", found->timed);
@@ -127,17 +144,17 @@ void figures_profile(json *to, const char *key, const profile *found) {
     json_unsigned(to, "threads", found->thread_count);
     json_unsigned(to, "unrecorded", profile_unrecorded(found));
     json_open(to, "all", '{');
-    write_sums(to, &found->all, &found->time);
+    write_sums(to, &found->all, &found->time, where.axis);
     json_close(to, '}');
     json_open(to, "calls", '[');
     for (size_t i = 0; i < found->calls.count; i++) {
         json_open(to, NULL, '{');
         write_function(to, found->calls.items[i].signature);
-        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time);
+        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time, where.axis);
         json_close(to, '}');
     }
     json_close(to, ']');
-    write_groups(to, found);
+    write_groups(to, found, where.axis);
     static const char *const keys[SIZES_KINDS] = {"message_sizes", "collective_sizes", "transfer_sizes",
                                                   "access_sizes"};
     for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++)
@@ -149,7 +166,7 @@ void figures_profile(json *to, const char *key, const profile *found) {
 
 /* ---- The waits ---- */
 
-static void write_causes(json *to, const waits *found) {
+static void write_causes(json *to, const waits *found, time_axis when) {
     json_unsigned(to, "cause_count", found->causes.count);
     json_open(to, "causes", '[');
     for (size_t i = 0; i < found->causes.count && i < MOST_CAUSES; i++) {
@@ -162,6 +179,7 @@ static void write_causes(json *to, const waits *found) {
         json_unsigned(to, "count", cause->count);
         excerpt_ranges(to, "victims", "rank", &cause->delayed_ranks);
         excerpt_json(to, "site", cause->site);
+        moment_json(to, "worst", when, cause->worst);
         json_close(to, '}');
     }
     json_close(to, ']');
@@ -246,13 +264,12 @@ static void write_cores(json *to, const contention *cores) {
     json_bool(to, "lacks_cores", lacks_cores(cores));
 }
 
-void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
-                   size_t ranks_per_row) {
+void figures_waits(json *to, const char *key, const waits *found, locating where, size_t ranks_per_row) {
     json_open(to, key, '{');
-    figures_findings(to, &found->findings, &found->caveats);
+    write_remarks(to, &found->findings, &found->spots, &found->caveats, where);
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "wait_ns", found->wait_ns);
-    write_causes(to, found);
+    write_causes(to, found, where.axis);
     if (found->has_path)
         write_path(to, found);
     write_efficiency(to, &found->efficiency);
@@ -261,7 +278,7 @@ void figures_waits(json *to, const char *key, const waits *found, const selectio
     write_cores(to, &found->cores);
     ARRAY_OF(waits_rank) selected = {0};
     for (size_t i = 0; i < found->ranks.count; i++)
-        if (selection_has_rank(choice, found->ranks.items[i].rank))
+        if (selection_has_rank(&where.axis.in->choice, found->ranks.items[i].rank))
             *ARRAY_ADD(selected) = found->ranks.items[i];
     write_ranks(to, selected.items, selected.count, ranks_per_row, found->has_cpu, true);
     free(selected.items);

@@ -3,13 +3,18 @@
 #ifndef DUMPI_ANALYSIS_REPORT_FIGURES_H
 #define DUMPI_ANALYSIS_REPORT_FIGURES_H
 
+#include "analysis/report/moments.h"
 #include "analysis/stats/profile.h"
-#include "analysis/waits/waits.h"
 
-void figures_profile(json *to, const char *key, const profile *found);
+/* What the page says of where an analysis has found something. */
+typedef struct locating {
+    time_axis axis;
+    bool with_source;
+} locating;
+
+void figures_profile(json *to, const char *key, const profile *found, locating where);
 /* The selected ranks are averaged in runs of `ranks_per_row`. */
-void figures_waits(json *to, const char *key, const waits *found, const selection *choice,
-                   size_t ranks_per_row);
+void figures_waits(json *to, const char *key, const waits *found, locating where, size_t ranks_per_row);
 
 /* For a run with totals, what the waits tell of a trace and the totals tell of the whole run. `outcome` has
  * the findings of diagnosis_add_findings(), and `verdict` its result. */

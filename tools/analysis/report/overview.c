@@ -49,6 +49,9 @@ static void write_run(json *to, const summary *all, const run_input *in) {
     json_open(to, "run", '{');
     excerpt_json(to, "title", commands->list.count ? commands->list.items[0].text : path_base(run->prefix));
     excerpt_json(to, "trace", path_shortened(run_input_name(in)));
+    char *whole_path = path_absolute(run_input_name(in));
+    json_text(to, "path", whole_path);
+    free(whole_path);
     excerpt_json(to, "user", run->user);
     json_text(to, "started", units_date(run->start_time).text);
     json_text(to, "version", DUMPI_RELEASE);

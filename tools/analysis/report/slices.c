@@ -64,6 +64,13 @@ void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_
     output_char(to->out, '"');
 }
 
+void slices_json_sums(json *to, const char *key, const slices *all, uint32_t strip_number) {
+    json_open(to, key, '[');
+    for (size_t i = 0; strip_number && i < all->strips.items[strip_number - 1].count; i++)
+        json_signed(to, NULL, all->strips.items[strip_number - 1].items[i]);
+    json_close(to, ']');
+}
+
 void slices_free(slices *all) {
     for (size_t i = 0; i < all->strips.count; i++)
         free(all->strips.items[i].items);

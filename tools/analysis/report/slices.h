@@ -22,6 +22,8 @@ void slices_add(slices *all, uint32_t strip_number, int64_t start_ns, int64_t en
 char slices_digit(double share);
 /* A string with a base-64 digit for each slice: the sum in 63rds of its width times `row_ranks`. */
 void slices_json(json *to, const slices *all, uint32_t strip_number, size_t row_ranks);
+/* The sums themselves, as a list. */
+void slices_json_sums(json *to, const char *key, const slices *all, uint32_t strip_number);
 void slices_free(slices *all);
 
 #endif

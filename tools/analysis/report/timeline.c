@@ -2,7 +2,6 @@
 
 #include "analysis/report/activity.h"
 #include "analysis/report/captions.h"
-#include "analysis/report/clocks.h"
 #include "analysis/report/slices.h"
 #include "analysis/report/visits.h"
 #include "lib/fold_slice.h"
@@ -11,10 +10,10 @@
 /* Bytes of the page for single calls and messages. Once they are over the first, the shortest are dropped
  * until the rest fit the second. */
 enum { DETAIL_BUDGET = 4000000, THINNED_BUDGET = DETAIL_BUDGET / 8 * 7 };
+/* Arrows that take no more than this all stay, however short their receives. */
+enum { ARROW_RESERVE = DETAIL_BUDGET / 5 };
 /* Further threads share the row of their rank's thread 0. */
 enum { MOST_THREAD_ROWS = 2048 };
-/* Times from a foreign file can be anything, and JavaScript's integers end here. */
-#define LATEST_NS (INT64_C(1) << 53)
 
 typedef struct row {
     size_t first; /* its first rank, as a position among the selected */
@@ -42,9 +41,11 @@ typedef struct timeline {
     const run_input *in;
     const dumpi_stream *stream;
     size_t ranks_per_row;
-    int64_t *origins_ns;                    /* by position among the selected ranks */
+    const int64_t *origins_ns;              /* by position among the selected ranks */
     int64_t window_start_ns, window_end_ns; /* what is selected; slices count from its start */
     int64_t start_ns, end_ns;               /* of the calls in it */
+    int64_t work_start_ns,
+        work_end_ns; /* the first return from MPI_Init, and the last entry into MPI_Finalize */
     ARRAY_OF(row) rows;
     table row_numbers;    /* by rank and thread, from 1 */
     uint32_t *first_rows; /* the same for thread 0, by position */
@@ -52,20 +53,17 @@ typedef struct timeline {
     ARRAY_OF(bar) bars;
     ARRAY_OF(arrow) arrows;
     captioner writer;
-    captions shared_captions;
-    size_t number_bytes; /* at least what the bars and arrows take in the page */
-    int64_t threshold_ns;
+    json_pool shared_captions;
+    size_t bar_bytes, arrow_bytes; /* at least what they take in the page */
+    int64_t threshold_ns, arrow_threshold_ns;
     slices summed;
+    uint32_t undrawn_messages; /* the strip that counts them, or 0 */
     visit_log visits;
     uint64_t calls, messages;
 } timeline;
 
 static int64_t clamp(int64_t value, int64_t low, int64_t high) {
     return greater(low, lesser(value, high));
-}
-
-static int64_t run_time(int64_t ns, int64_t origin_ns) {
-    return clamp(selection_since(ns, origin_ns), 0, LATEST_NS);
 }
 
 static int64_t windowed(const timeline *line, int64_t ns) {
@@ -132,10 +130,11 @@ static void add_to_slices(timeline *line, const bar *call) {
 }
 
 static void thin_bars(timeline *line) {
-    captions old = line->shared_captions;
-    line->shared_captions = captions_new();
+    json_pool old = line->shared_captions;
+    line->shared_captions = json_pool_new();
     uint32_t *renumbered = memory_zeroed(old.texts.count + 1, sizeof *renumbered); /* from 1 */
     size_t kept = 0;
+    line->bar_bytes = 0;
     for (size_t i = 0; i < line->bars.count; i++) {
         bar call = line->bars.items[i];
         if (call.weight_ns < line->threshold_ns) {
@@ -144,46 +143,64 @@ static void thin_bars(timeline *line) {
         }
         if (!renumbered[call.caption])
             renumbered[call.caption] =
-                captions_add(&line->shared_captions, old.texts.items[call.caption]) + 1;
+                json_pool_add(&line->shared_captions, old.texts.items[call.caption]) + 1;
         call.caption = renumbered[call.caption] - 1;
-        line->number_bytes += bar_size(&call);
+        line->bar_bytes += bar_size(&call);
         line->bars.items[kept++] = call;
     }
     line->bars.count = kept;
     free(renumbered);
-    captions_free(&old);
+    json_pool_free(&old);
+}
+
+static void count_undrawn(timeline *line, const arrow *message) {
+    int64_t ns = windowed(line, message->received_ns) - line->window_start_ns;
+    if (!line->undrawn_messages)
+        line->undrawn_messages = slices_new_strip(&line->summed);
+    slices_add(&line->summed, line->undrawn_messages, ns, ns + 1, 1);
 }
 
 static void thin_arrows(timeline *line) {
     size_t kept = 0;
     for (size_t i = 0; i < line->arrows.count; i++) {
-        if (line->arrows.items[i].weight_ns < line->threshold_ns)
+        const arrow *message = &line->arrows.items[i];
+        if (message->weight_ns >= line->arrow_threshold_ns) {
+            line->arrows.items[kept++] = *message;
             continue;
-        line->number_bytes += arrow_size(&line->arrows.items[i]);
-        line->arrows.items[kept++] = line->arrows.items[i];
+        }
+        line->arrow_bytes -= arrow_size(message);
+        count_undrawn(line, message);
     }
     line->arrows.count = kept;
 }
 
-static int64_t lightest_weight(const timeline *line) {
+static int64_t lightest_weight(const timeline *line, bool with_arrows) {
     int64_t lightest = LATEST_NS;
     for (size_t i = 0; i < line->bars.count; i++)
         lightest = lesser(lightest, line->bars.items[i].weight_ns);
-    for (size_t i = 0; i < line->arrows.count; i++)
+    for (size_t i = 0; with_arrows && i < line->arrows.count; i++)
         lightest = lesser(lightest, line->arrows.items[i].weight_ns);
     return lightest;
 }
 
-static void count_against_budget(timeline *line, size_t bytes) {
-    line->number_bytes += bytes;
-    if (line->number_bytes + line->shared_captions.bytes <= DETAIL_BUDGET)
+static size_t detail_size(const timeline *line) {
+    return line->bar_bytes + line->arrow_bytes + line->shared_captions.bytes;
+}
+
+static void keep_to_budget(timeline *line) {
+    if (detail_size(line) <= DETAIL_BUDGET)
         return;
-    while (line->number_bytes + line->shared_captions.bytes > THINNED_BUDGET) {
-        int64_t lightest = lightest_weight(line);
-        line->threshold_ns = lightest + lightest / 8 + 1;
-        line->number_bytes = 0;
-        thin_bars(line);
-        thin_arrows(line);
+    while (detail_size(line) > THINNED_BUDGET) {
+        bool with_arrows = line->arrow_bytes > ARROW_RESERVE;
+        int64_t lightest = lightest_weight(line, with_arrows), threshold_ns = lightest + lightest / 8 + 1;
+        if (threshold_ns > line->threshold_ns) {
+            line->threshold_ns = threshold_ns;
+            thin_bars(line);
+        }
+        if (with_arrows) {
+            line->arrow_threshold_ns = threshold_ns;
+            thin_arrows(line);
+        }
     }
 }
 
@@ -192,6 +209,13 @@ static void count_against_budget(timeline *line, size_t bytes) {
 /* A nested call's time is part of the call around it, and regions are not MPI's. */
 static bool is_drawable(const dumpi_call *call) {
     return (call->mask & DUMPI_HAS_WALL_TIME) && !call->depth && !is_region_edge(call->signature);
+}
+
+static void note_setup(timeline *line, const dumpi_signature *signature, const bar *call) {
+    if (signature->role == DUMPI_ROLE_INIT)
+        line->work_start_ns = lesser(line->work_start_ns, call->end_ns);
+    else if (dumpi_is_world_finalize(signature))
+        line->work_end_ns = greater(line->work_end_ns, call->start_ns);
 }
 
 /* `added` is {0}, or has the members for a fold. */
@@ -207,6 +231,8 @@ static void add_call(timeline *line, const dumpi_event *event, bar added) {
     row *own = &line->rows.items[added.row];
     own->start_ns = lesser(own->start_ns, added.start_ns);
     own->end_ns = unfinished ? LATEST_NS : greater(own->end_ns, added.end_ns);
+    if (UNLIKELY(is_setup(call->signature)))
+        note_setup(line, call->signature, &added);
     if (!selection_has_call(&line->in->choice, call, origin_ns))
         return;
     line->start_ns = lesser(line->start_ns, added.start_ns);
@@ -218,9 +244,10 @@ static void add_call(timeline *line, const dumpi_event *event, bar added) {
         return;
     }
     added.caption =
-        captions_add(&line->shared_captions, captioner_describe(&line->writer, event, added.folded));
+        json_pool_add(&line->shared_captions, captioner_describe(&line->writer, event, added.folded));
     *ARRAY_ADD(line->bars) = added;
-    count_against_budget(line, bar_size(&added));
+    line->bar_bytes += bar_size(&added);
+    keep_to_budget(line);
 }
 
 static uint32_t margin_of(int64_t from_ns, int64_t to_ns) {
@@ -270,8 +297,8 @@ static bool is_selected(const timeline *line, const dumpi_operation *end) {
                                      (end->completed.signature && !skipped[end->completed.signature->label]));
 }
 
-/* An arrow goes from the start of the send to the end of the call that completed the receive, and stays for
- * as long as that call does. */
+/* An arrow goes from the start of the send to the end of the call that completed the receive, and weighs as
+ * much as that call. */
 static void add_message(timeline *line, const dumpi_operation *send, const dumpi_operation *receive) {
     const dumpi_call_mark *first = &send->posted, *last = &receive->completed;
     if (receive->outcome == DUMPI_OUTCOME_PENDING || !first->signature || !last->signature ||
@@ -286,12 +313,15 @@ static void add_message(timeline *line, const dumpi_operation *send, const dumpi
         return;
     line->messages++;
     added.weight_ns = span_of(run_time(last->start_ns, receiver_origin_ns), added.received_ns);
-    if (added.weight_ns < line->threshold_ns)
+    if (added.weight_ns < line->arrow_threshold_ns) {
+        count_undrawn(line, &added);
         return;
+    }
     added.from_row = row_of(line, (uint32_t)send->rank, first->thread);
     added.to_row = row_of(line, (uint32_t)receive->rank, last->thread);
     *ARRAY_ADD(line->arrows) = added;
-    count_against_budget(line, arrow_size(&added));
+    line->arrow_bytes += arrow_size(&added);
+    keep_to_budget(line);
 }
 
 /* ---- Writing ---- */
@@ -352,6 +382,10 @@ static void write_timeline(json *to, timeline *line) {
     json_open(to, NULL, '{');
     json_signed(to, "start_ns", line->calls ? windowed(line, line->start_ns) : 0);
     json_signed(to, "end_ns", line->calls ? windowed(line, line->end_ns) : 0);
+    if (line->work_start_ns < LATEST_NS)
+        json_signed(to, "work_start_ns", line->work_start_ns);
+    if (line->work_end_ns)
+        json_signed(to, "work_end_ns", line->work_end_ns);
     json_unsigned(to, "calls", line->calls);
     uint64_t kept = 0;
     for (size_t i = 0; i < line->bars.count; i++)
@@ -361,33 +395,37 @@ static void write_timeline(json *to, timeline *line) {
     json_signed(to, "threshold_ns", line->threshold_ns);
     json_signed(to, "slices_start_ns", line->window_start_ns);
     json_signed(to, "slice_ns", INT64_C(1) << line->summed.shift);
-    captions_json(to, "captions", &line->shared_captions);
+    json_pool_write(to, "captions", &line->shared_captions);
+    path_pool_write(to, "paths", &line->writer.paths);
     ARRAY_SORT(line->bars, compare_bars);
     json_open(to, "rows", '[');
     for (size_t number = 0, position = 0; number < line->rows.count; number++)
         position = write_row(to, line, number, position);
     json_close(to, ']');
     write_arrows(to, line);
+    slices_json_sums(to, "undrawn_messages", &line->summed, line->undrawn_messages);
     visits_json(to, "regions", &line->visits, line->stream, line->writer.code);
     json_close(to, '}');
 }
 
-void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) {
+void timeline_json(json *to, reader *from, symbols *code, const int64_t *origins_ns, size_t ranks_per_row) {
     const run_input *in = from->in;
     const selection *choice = &in->choice;
     timeline line = {.in = in,
                      .stream = from->stream,
                      .ranks_per_row = ranks_per_row,
-                     .origins_ns = clocks_origins(in),
+                     .origins_ns = origins_ns,
                      .window_start_ns = choice->from_text ? clamp(choice->from_ns, 0, LATEST_NS) : 0,
                      .window_end_ns = choice->to_text ? clamp(choice->to_ns, 0, LATEST_NS) : LATEST_NS,
                      .start_ns = LATEST_NS,
+                     .work_start_ns = LATEST_NS,
                      .row_numbers = TABLE_OF(uint32_t),
                      .first_rows = memory_zeroed(in->rank_count, sizeof(uint32_t)),
                      .writer = captioner_new(code),
-                     .shared_captions = captions_new(),
+                     .shared_captions = json_pool_new(),
                      /* A row of several ranks has no room for single calls. */
                      .threshold_ns = ranks_per_row > 1 ? LATEST_NS + 1 : 0};
+    line.arrow_threshold_ns = line.threshold_ns;
     line.visits = (visit_log){.from_ns = line.window_start_ns, .to_ns = line.window_end_ns};
     for (const dumpi_event *event; (event = reader_next_event(from));) {
         if (event->kind == DUMPI_EVENT_CALL && is_drawable(event->call))
@@ -401,13 +439,12 @@ void timeline_json(json *to, reader *from, symbols *code, size_t ranks_per_row) 
         visits_end_row(&line.visits, number, lesser(line.rows.items[number].end_ns, line.end_ns));
     write_timeline(to, &line);
     visits_free(&line.visits);
-    free(line.origins_ns);
     free(line.first_rows);
     free(line.rows.items);
     table_free(&line.row_numbers);
     free(line.bars.items);
     free(line.arrows.items);
     captioner_free(&line.writer);
-    captions_free(&line.shared_captions);
+    json_pool_free(&line.shared_captions);
     slices_free(&line.summed);
 }

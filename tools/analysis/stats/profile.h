@@ -7,6 +7,7 @@
 #include "analysis/code/run_code.h"
 #include "analysis/cpu_use.h"
 #include "analysis/efficiency.h"
+#include "analysis/findings.h"
 #include "analysis/print.h"
 #include "lib/table.h"
 
@@ -19,6 +20,7 @@ typedef struct profile_sums {
     int64_t bytes_sent, bytes_received, bytes_read, bytes_written;
     uint64_t unsized; /* operations whose bytes are unknown, and count as 0 */
     uint64_t at_most; /* receives that count with the room in their buffer */
+    moment worst;     /* the longest single call, on its rank's clock; only with groups or paths */
 } profile_sums;
 
 /* Ties go to the lower rank. */

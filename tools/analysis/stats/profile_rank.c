@@ -195,6 +195,10 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
         work->part->unreturned += !!(call->flags & DUMPI_IS_UNFINISHED);
     } else {
         sums_add_lengths(&sums, time_ns, time_ns);
+        if (!is_plain) {
+            int64_t from_ns = greater(call->start_ns, work->window.from_ns);
+            sums.worst = (moment){work->own.rank, from_ns, lesser(call->end_ns, work->window.to_ns)};
+        }
     }
     sums_add_times(&row->sums, &sums);
     if (call->error_class)

@@ -23,6 +23,8 @@ static inline void sums_add_times(profile_sums *sums, const profile_sums *more) 
     add_to(&sums->cpu_ns, more->cpu_ns);
     add_to(&sums->before_ns, more->before_ns);
     sums_add_lengths(sums, sums_shortest_ns(more), more->longest_ns);
+    if (more->worst.to_ns > more->worst.from_ns)
+        sums->worst = moment_longer(sums->worst, more->worst);
 }
 
 static inline void sums_add(profile_sums *sums, const profile_sums *more) {

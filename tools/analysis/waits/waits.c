@@ -112,6 +112,7 @@ static void sum_ranks(waits *result, waits_pass *pass, const pass_rank *last) {
     int64_t begin_ns = INT64_MAX;
     for (pass_rank *own = pass->ranks; own < pass->ranks + pass->rank_count; own++) {
         own->sums.compute_cpu_ns = cpu_use_of_computing(&own->use, own->sums.compute_ns);
+        own->sums.shift_ns = own->shift_ns;
         result->has_pauses |= own->sums.paused_ns > 0;
         result->has_cpu |= own->use.has_cpu;
         *ARRAY_ADD(result->ranks) = own->sums;
@@ -190,6 +191,10 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
 }
 
 void waits_compute(waits *result, run_input *in) {
+    waits_compute_for(result, in, NULL);
+}
+
+void waits_compute_for(waits *result, run_input *in, const waits_observer *observer) {
     *result = (waits){.size = in->about->size};
     /* For a job that did not finish, the diagnosis of `dumpi hang` comes before all other findings. */
     result->verdict = diagnosis_add_findings(&result->findings, in, &result->is_stuck);
@@ -204,11 +209,14 @@ void waits_compute(waits *result, run_input *in) {
         return;
     }
     waits_pass pass = begin_pass(in, all.stream);
+    pass.observer = observer;
     /* Between clocks, an eager stream keeps its completions in order. */
     pass.attribution.eager = is_eager && !pass.has_own_clocks ? all.stream : NULL;
     for (const dumpi_event *event; (event = reader_next_event(&all));)
         pass_take(&pass, event);
     conclude(result, &pass, in, all.stream);
+    if (observer)
+        observer->on_end(observer->context, all.stream);
     path_tree_free(&pass.paths);
     table_free(&pass.host_shifts);
     table_free(&pass.neighbours);

@@ -53,6 +53,7 @@ typedef struct waits_rank {
     int64_t waited_ns;      /* the part of `mpi_ns` and `polling` in which it waited for others */
     int64_t caused_ns;      /* what others waited for it */
     int64_t path_ns;        /* its part of the critical path */
+    int64_t shift_ns;       /* from its clock to the common one */
 } waits_rank;
 
 /* These may overlap with those of the rank's other threads. */
@@ -115,6 +116,24 @@ static inline int64_t waits_work_of(const waits *result, const waits_rank *rank)
  */
 void waits_compute(waits *result, run_input *in);
 void waits_free(waits *result);
+
+/* One thread's wait for the call `late` of another rank, which may itself have been kept waiting. */
+typedef struct single_wait {
+    uint32_t rank, thread, late_rank;
+    waits_kind kind;
+    int64_t end_ns, length_ns; /* on the waiting rank's own clock */
+    dumpi_call_mark late;
+} single_wait;
+
+/* Is told of each selected wait, and then of the end, while the stream can still name paths. */
+typedef struct waits_observer {
+    void *context;
+    void (*on_wait)(void *context, const single_wait *wait);
+    void (*on_end)(void *context, const dumpi_stream *stream);
+} waits_observer;
+
+/* As waits_compute(). `observer` may be NULL. */
+void waits_compute_for(waits *result, run_input *in, const waits_observer *observer);
 
 /* "late sender", "late receiver", "late arrival" or "late unlock". */
 const char *waits_kind_text(waits_kind kind);

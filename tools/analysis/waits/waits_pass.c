@@ -244,6 +244,11 @@ static void record_wait(waits_pass *pass, pass_rank *own, const dumpi_signature 
     wait.order_ns = own->order_ns = greater(own->order_ns, wait.order_ns);
     wait.is_selected = is_selected(pass, own, waiting);
     add_to(&own->sums.waited_ns, wait.is_selected ? wait.length_ns : 0);
+    if (pass->observer && wait.is_selected)
+        pass->observer->on_wait(pass->observer->context,
+                                &(single_wait){own->sums.rank, own->thread, late_rank->sums.rank, wait.kind,
+                                               difference(wait.end_ns, own->shift_ns), wait.length_ns,
+                                               *late});
     attribution_add(&pass->attribution, wait);
 }
 

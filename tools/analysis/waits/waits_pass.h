@@ -75,6 +75,7 @@ typedef struct waits_pass {
     call_costs *costs;
     int64_t waited_in_polls_ns, waited_between_polls_ns; /* of the selected waits */
     unknowns unknown;
+    const waits_observer *observer; /* or NULL */
 } waits_pass;
 
 pass_rank *pass_search(const waits_pass *pass, uint32_t rank);

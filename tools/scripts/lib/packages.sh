@@ -15,6 +15,7 @@ EXTRA_TEST_PACKAGES=(groff-base g++ gfortran dpkg-dev file lammps lammps-example
 package_is_present() {
     case $1 in
     gcc | g++ | gfortran | cmake | pkg-config | jq | file | npm | chromium | valgrind) command -v "$1" ;;
+    firefox-esr) command -v firefox-esr || command -v firefox ;;
     nodejs) command -v node ;;
     ninja-build) command -v ninja || command -v make ;;
     libc6-dev) cc -E -include stdio.h -x c /dev/null ;;

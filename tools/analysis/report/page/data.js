@@ -5,20 +5,38 @@
  * @property {Run} run
  * @property {Placement} placement
  * @property {Profile} profile
+ * @property {CallTree} [tree] if there are call paths
  * @property {Matrix[]} matrices point to point first
  * @property {Waits} [waits] a profile has neither this nor a timeline
  * @property {TimelineData} [timeline]
+ * @property {WaitLog} [wait_log]
  * @property {Balance} [balance] of the whole run, if it has totals
  * @property {Series} [series] likewise
  * @property {boolean} damaged
+ * @property {boolean} with_source
  */
 
-/** @typedef {{findings: string[], caveats: string[]}} Remarks */
+/** @typedef {[number, number, number]} Moment a rank, and from when to when in the timeline */
+
+/**
+ * @typedef {object} Excerpt
+ * @property {string} file
+ * @property {number} after the line of the call after which the finding's stretch begins, or 0
+ * @property {number} before likewise, before which it ends
+ * @property {string} [fault] why there are no lines
+ * @property {boolean} [changed] since the run
+ * @property {number} [first] the number of the first line
+ * @property {string[]} [lines]
+ *
+ * @typedef {{text: string, worst?: Moment, source?: Excerpt[]}} Finding
+ * @typedef {{findings: Finding[], caveats: string[]}} Remarks
+ */
 
 /**
  * @typedef {object} Run
  * @property {string} title
  * @property {string} trace
+ * @property {string} path the same from any directory
  * @property {string} user
  * @property {string} started
  * @property {string} version
@@ -63,6 +81,7 @@
  * @property {number} max_ns
  * @property {number} min_rank
  * @property {number} max_rank
+ * @property {Moment} [worst] the longest call
  *
  * @typedef {{bits: number, count: number, bytes: number}} SizeClass the sizes that need this many bits
  *
@@ -88,6 +107,21 @@
  */
 
 /**
+ * A function on one path, with the sums of all that it calls.
+ * @typedef {object} Frame
+ * @property {number} name a position in `names`
+ * @property {number} caller a position in `frames`
+ * @property {number} [activity] of an MPI function
+ * @property {number} count
+ * @property {number} mpi_ns
+ * @property {number} [outside_ns]
+ * @property {number} [own_ns] the part of that in none of its callees
+ * @property {Moment} [worst] the longest call
+ *
+ * @typedef {{frame_count: number, frames: Frame[], names: string[]}} CallTree the root is first
+ */
+
+/**
  * @typedef {{messages: number, bytes: number}} Traffic
  *
  * @typedef {object} MatrixFigures
@@ -107,7 +141,8 @@
 /**
  * @typedef {{rank: number, last_rank?: number, thread?: number}} Owner a rank, a thread, or a run of ranks
  * @typedef {{rank: number, call?: string, activity?: number}} RankCall
- * @typedef {RankCall & {kind: string, wait_ns: number, count: number, victims?: string, site?: string}} Cause
+ * @typedef {{kind: string, wait_ns: number, count: number, victims?: string, site?: string, worst?: Moment}} Cost
+ * @typedef {RankCall & Cost} Cause
  * @typedef {RankCall & {compute_ns: number, mpi_ns: number}} Step
  * @typedef {{compute_ns: number, compute_cpu_ns?: number, mpi_ns: number, polling_ns: number}} RankSpans
  * @typedef {Owner & RankSpans & {waited_ns?: number, caused_ns?: number}} RankTimes totals lack the waits
@@ -147,12 +182,24 @@
  */
 
 /**
+ * @typedef {{places: string[], steps: [number, number][]}} Paths a step is a place, and the step that called it or -1
+ * @typedef {{call: string, kind: string, path?: number, site?: string}} LateCall
+ *
+ * @typedef {object} WaitLog
+ * @property {number} [shortest_ns] shorter waits are left out
+ * @property {number[]} [waits] sevens: rank, thread, end, length, the late rank and thread, a position in `late_calls`
+ * @property {LateCall[]} [late_calls]
+ * @property {Paths} [paths]
+ */
+
+/**
  * @typedef {object} Caption
  * @property {string} call
  * @property {number} activity
  * @property {string} [args]
  * @property {string} [on] the name of its communicator, window or file
- * @property {string} [site]
+ * @property {number} [path] its innermost step
+ * @property {string} [site] if there was no room for the path
  * @property {string} [error]
  * @property {boolean} [unfinished]
  * @property {number} [folded] how many folded calls the bar stands for; it is as long as they are together
@@ -166,6 +213,8 @@
  * @typedef {object} TimelineData
  * @property {number} start_ns
  * @property {number} end_ns
+ * @property {number} [work_start_ns] the first return from MPI_Init
+ * @property {number} [work_end_ns] the last entry into MPI_Finalize
  * @property {number} calls
  * @property {number} calls_kept
  * @property {number} messages
@@ -173,8 +222,10 @@
  * @property {number} slices_start_ns
  * @property {number} slice_ns
  * @property {Caption[]} captions
+ * @property {Paths} paths
  * @property {(Owner & RowCalls)[]} rows
  * @property {number[]} arrows sixes: the rows from and to, start, duration, bytes, tag
+ * @property {number[]} undrawn_messages how many others were received in each slice
  * @property {{shortest_ns: number, names: string[], visits: number[]}} [regions] visits are fives: row, depth, start,
  *   duration, and the name or -1
  */

@@ -1,5 +1,6 @@
 // Builds elements. A string always becomes a text node, so nothing from a trace can be markup.
 
+import { addressField, followAddress, steerAddress, visit } from "./address.js";
 import { clamp, formatCount } from "./format.js";
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -74,6 +75,52 @@ export function switcher(labels, choose, first = 0) {
 }
 
 /**
+ * As switcher(), and the address keeps the choice.
+ * @param {string} name of the field: a section's id, and perhaps more after a hyphen
+ * @param {string[]} labels
+ * @param {(index: number) => void} choose
+ * @param {number} [first]
+ */
+export function rememberedSwitcher(name, labels, choose, first = 0) {
+  const wanted = () => (labels.includes(addressField(name)) ? labels.indexOf(addressField(name)) : first);
+  let chosen = wanted();
+  const made = switcher(labels, (index) => {
+    if (index !== wanted()) steerAddress(name.split("-")[0], { [name]: index === first ? "" : labels[index] });
+    choose((chosen = index));
+  }, chosen);
+  followAddress(() => made && chosen !== wanted() && made.querySelectorAll("button")[wanted()].click());
+  return made;
+}
+
+/**
+ * @param {string} link to the timeline
+ * @param {string} [text]
+ */
+export function momentLink(link, text) {
+  const made = element("a", "moment", text ?? "Show");
+  made.href = link;
+  if (!text) made.title = made.ariaLabel = "Show the worst moment in the timeline";
+  return made;
+}
+
+/**
+ * Makes a click anywhere on `target` follow the link, unless it selects text or is for something else in it.
+ * @template {HTMLElement} Target
+ * @param {Target} target
+ * @param {(event: MouseEvent) => string | undefined} linkAt
+ */
+export function clickable(target, linkAt) {
+  target.classList.add("clickable");
+  target.addEventListener("click", (event) => {
+    const selection = getSelection();
+    const selects = selection?.isCollapsed === false && target.contains(selection.anchorNode);
+    const link = !selects && !(/** @type {Element} */ (event.target).closest("a, details")) && linkAt(event);
+    if (link) visit(link);
+  });
+  return target;
+}
+
+/**
  * Fills a section with a heading and one of several views.
  * @param {string} id
  * @param {string} title
@@ -82,7 +129,8 @@ export function switcher(labels, choose, first = 0) {
  */
 export function fillWithViews(id, title, views, first = 0) {
   const body = element("div", "");
-  const choice = switcher(views.map(([label]) => label), (index) => fill(body, ...views[index][1]()), first);
+  const labels = views.map(([label]) => label);
+  const choice = rememberedSwitcher(id, labels, (index) => fill(body, ...views[index][1]()), first);
   fill(byId(id), heading(title, choice), body);
 }
 
@@ -126,11 +174,20 @@ export function legend(entries) {
  * @param {Item[]} items
  * @param {number} shown how many at first
  * @param {number} [total] how many there were, before the report cut the list
+ * @param {(item: Item) => string | undefined} [linkOf] where a click on a line goes
  */
-export function table(columns, items, shown, total = items.length) {
+export function table(columns, items, shown, total = items.length, linkOf = () => undefined) {
+  const links = items.map(linkOf);
   const head = element("tr", "", ...columns.map(({ title, style }) => element("th", style ?? "", title)));
   const lines = items.map((item) =>
     element("tr", "", ...columns.map(({ cell, style }) => element("td", style ?? "", cell(item)))));
+  if (links.some(Boolean)) {
+    head.append(element("th", ""));
+    links.forEach((link, index) => {
+      lines[index].append(element("td", "go", link && momentLink(link)));
+      if (link) clickable(lines[index], () => link);
+    });
+  }
   const body = element("tbody", "", ...lines.slice(0, shown));
   const rest = total > items.length ? note(`These are the first ${items.length} of ${formatCount(total)}.`) : "";
   const more = button(`Show ${items.length - shown} more`, () => {

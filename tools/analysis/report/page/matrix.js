@@ -1,11 +1,13 @@
 // Who talks to whom, as a heat map.
 
+import { ACTIVITIES } from "./activities.js";
 import { channelsOf, colourOf, labelStep, paintedCanvas } from "./canvas.js";
-import { byId, element, fill, heading, meter, note, switcher, table } from "./dom.js";
+import { byId, clickable, element, fill, heading, meter, note, rememberedSwitcher, table } from "./dom.js";
 import { capitalized, counted, formatBytes, formatCount, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
 
 /** @import { Matrix, Profile, Traffic } from "./data.js" */
+/** @import { Moments } from "./moments.js" */
 /** @import { Tip } from "./tooltip.js" */
 
 /**
@@ -17,6 +19,8 @@ import { withTooltip } from "./tooltip.js";
  */
 
 const MAP_MARGIN = 50;
+/** A map with more cells in a row takes the page's whole width. */
+const MOST_CELLS_IN_HALF = 24;
 const FILE_USER_LINES = 8;
 export const HEAT_COLOURS = ["heat-low", "heat-middle", "heat-high"];
 /** The scale is logarithmic where the largest cell is this many times the smallest. */
@@ -109,12 +113,10 @@ function paintMap(pen, width, matrix, heatOf) {
 /**
  * @param {Matrix} matrix
  * @param {Map<number, Traffic>} cells
- * @param {number} from
- * @param {number} to
- * @returns {Tip | undefined}
+ * @param {number[]} cell its row and column
+ * @returns {Tip}
  */
-function cellTip({ side, block, size }, cells, from, to) {
-  if (Math.min(from, to) < 0 || Math.max(from, to) >= side) return undefined;
+function cellTip({ side, block, size }, cells, [from, to]) {
   const ranks = (/** @type {number} */ cell) =>
     formatOwner({ rank: cell * block, last_rank: Math.min(size, (cell + 1) * block) - 1 });
   const { messages, bytes } = cells.get(from * side + to) ?? { messages: 0, bytes: 0 };
@@ -125,10 +127,34 @@ function cellTip({ side, block, size }, cells, from, to) {
 }
 
 /**
+ * Bands along the row and the column of the cell under the pointer, and a frame round it.
+ * @param {HTMLElement} canvas
+ * @param {number} side
+ * @param {(event: MouseEvent) => number[] | undefined} cellAt
+ */
+function withHighlight(canvas, side, cellAt) {
+  const cross = element("div", "cross", ...["row", "column", "cell"].map((part) => element("span", part)));
+  cross.hidden = true;
+  cross.style.inset = `${MAP_MARGIN}px 0 0 ${MAP_MARGIN}px`;
+  cross.style.setProperty("--pitch", `${100 / side}%`);
+  /** @param {number[]} [cell] */
+  function highlight(cell) {
+    cross.hidden = !cell;
+    ["--row", "--column"].forEach((name, axis) => cross.style.setProperty(name, String(cell?.[axis] ?? 0)));
+  }
+  canvas.addEventListener("pointermove", (event) => highlight(cellAt(event)));
+  canvas.addEventListener("pointerdown", (event) => highlight(cellAt(event)));
+  canvas.addEventListener("pointerleave", () => highlight());
+  return element("div", "highlighted", canvas, cross);
+}
+
+/**
  * @param {Matrix} matrix
  * @param {Measure} measure
+ * @param {Moments} [moments] if the timeline has this kind of traffic
  */
-function heatMap(matrix, measure) {
+function heatMap(matrix, measure, moments) {
+  const { side, block } = matrix;
   const cells = cellsOf(matrix);
   const scale = heatScale([...cells.values()].map(measure.of));
   const { canvas } = paintedCanvas("heat-map", `${measure.name} from each rank to each other`, (pen, width) =>
@@ -136,20 +162,33 @@ function heatMap(matrix, measure) {
       const traffic = cells.get(cell);
       return traffic && scale.heat(measure.of(traffic));
     }));
-  withTooltip(canvas, ({ offsetX, offsetY }) => {
-    const cellAt = (/** @type {number} */ at) =>
-      Math.floor(((at - MAP_MARGIN) / (canvas.clientWidth - MAP_MARGIN)) * matrix.side);
-    return cellTip(matrix, cells, cellAt(offsetY), cellAt(offsetX));
+  /** @param {MouseEvent} event */
+  function cellAt({ offsetX, offsetY }) {
+    const pitch = (canvas.clientWidth - MAP_MARGIN) / side;
+    const cell = [offsetY, offsetX].map((at) => Math.floor((at - MAP_MARGIN) / pitch));
+    return cell.every((index) => index >= 0 && index < side) ? cell : undefined;
+  }
+  withTooltip(canvas, (event) => {
+    const cell = cellAt(event);
+    return cell && cellTip(matrix, cells, cell);
   });
-  return element("div", "", canvas, element("div", "ramp", measure.format(scale.low), element("span", ""),
-    measure.format(scale.high), scale.logarithmic && " (logarithmic)"));
+  if (moments?.timeline) {
+    clickable(canvas, (event) => {
+      const [row, column] = cellAt(event) ?? [];
+      return moments.ofMessages((from, to) => Math.floor(from / block) === row && Math.floor(to / block) === column);
+    });
+  }
+  return element("div", "", withHighlight(canvas, side, cellAt), element("div", "ramp", measure.format(scale.low),
+    element("span", ""), measure.format(scale.high), scale.logarithmic && " (logarithmic)"));
 }
 
 /**
  * @param {Matrix} matrix
  * @param {Measure} measure
+ * @param {Moments} [moments] likewise
  */
-function matrixFigures(matrix, measure) {
+function matrixFigures(matrix, measure, moments) {
+  const pairs = matrix[measure.pairs];
   return element("div", "dense",
     table([
       { title: "Reach", style: "name", cell: (reach) => reach.name },
@@ -158,7 +197,8 @@ function matrixFigures(matrix, measure) {
     table([
       { title: "Heaviest pairs", style: "name", cell: ({ from, to }) => `${from} → ${to}` },
       { title: measure.name, cell: (pair) => measure.format(measure.of(pair)) },
-    ], matrix[measure.pairs], matrix[measure.pairs].length));
+    ], pairs, pairs.length, pairs.length,
+    (pair) => moments?.ofMessages((from, to) => from === pair.from && to === pair.to)));
 }
 
 /** @param {Matrix} matrix */
@@ -172,8 +212,11 @@ export function heaviestMatrix(all) {
   return all.reduce((most, next) => (next.bytes > most.bytes ? next : most));
 }
 
-/** @param {Profile} profile */
-function filesView({ all, file_users, file_user_count }) {
+/**
+ * @param {Profile} profile
+ * @param {Moments} moments
+ */
+function filesView({ all, file_users, file_user_count }, moments) {
   const most = file_users[0].bytes_read + file_users[0].bytes_written;
   return [
     table([
@@ -182,7 +225,8 @@ function filesView({ all, file_users, file_user_count }) {
         cell: (user) => meter([ratio(user.bytes_read, most), "message"], [ratio(user.bytes_written, most), "io"]) },
       { title: "Read", cell: (user) => formatBytes(user.bytes_read) },
       { title: "Written", cell: (user) => formatBytes(user.bytes_written) },
-    ], file_users, FILE_USER_LINES, file_user_count),
+    ], file_users, FILE_USER_LINES, file_user_count,
+    ({ rank }) => moments.ofCalls(rank, ({ activity }) => ACTIVITIES[activity].colour === "io", false)),
     note(`${counted(file_user_count, "rank")} read ${formatBytes(all.bytes_read)} from files, ` +
       `and wrote ${formatBytes(all.bytes_written)}.`),
   ];
@@ -192,8 +236,9 @@ function filesView({ all, file_users, file_user_count }) {
  * It opens on the kind of traffic that has most bytes.
  * @param {Matrix[]} all
  * @param {Profile} profile
+ * @param {Moments} moments
  */
-export function showMatrices(all, profile) {
+export function showMatrices(all, profile, moments) {
   const matrices = all.filter(({ pairs }) => pairs);
   const kinds = matrices.map(({ name, bytes }) => ({ name, bytes }));
   if (profile.file_user_count) kinds.push({ name: "Files", bytes: profile.all.bytes_read + profile.all.bytes_written });
@@ -201,6 +246,7 @@ export function showMatrices(all, profile) {
     fill(byId("matrix"), heading("Who talks to whom"), note("No rank is seen to send to another."));
     return;
   }
+  byId("matrix").classList.toggle("wide", matrices.some(({ side }) => side > MOST_CELLS_IN_HALF));
   const body = element("div", "");
   const first = kinds.reduce((most, { bytes }, index) => (bytes > kinds[most].bytes ? index : most), 0);
   const chosen = { kind: first, measure: MEASURES[0] };
@@ -210,13 +256,15 @@ export function showMatrices(all, profile) {
     const { kind, measure } = Object.assign(chosen, change);
     const matrix = matrices[kind];
     if (!matrix) {
-      fill(body, ...filesView(profile));
+      fill(body, ...filesView(profile, moments));
       return;
     }
-    const beside = element("div", "", measures, matrixFigures(matrix, measure));
-    fill(body, element("div", "map-and-figures", heatMap(matrix, measure), beside), matrixNote(matrix));
+    const messages = matrix === all[0] ? moments : undefined;
+    const beside = element("div", "", measures, matrixFigures(matrix, measure, messages));
+    fill(body, element("div", "map-and-figures", heatMap(matrix, measure, messages), beside), matrixNote(matrix));
   }
-  fill(measures, switcher(MEASURES.map(({ name }) => name), (index) => choose({ measure: MEASURES[index] })));
-  const choice = switcher(kinds.map(({ name }) => name), (kind) => choose({ kind }), first);
+  fill(measures, rememberedSwitcher("matrix-measure", MEASURES.map(({ name }) => name),
+    (index) => choose({ measure: MEASURES[index] })));
+  const choice = rememberedSwitcher("matrix", kinds.map(({ name }) => name), (kind) => choose({ kind }), first);
   fill(byId("matrix"), heading("Who talks to whom", choice || note(kinds[0].name)), body);
 }

@@ -1,11 +1,12 @@
 // Which ranks ran on which host, each shaded by how long it computes.
 
-import { byId, element, fill, heading, note } from "./dom.js";
+import { byId, clickable, element, fill, heading, note } from "./dom.js";
 import { counted, formatCount, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
 import { rankTip } from "./waits.js";
 
 /** @import { Host, Placement, RankTimes } from "./data.js" */
+/** @import { Moments } from "./moments.js" */
 
 /** Tiles have room for a number up to this many ranks. */
 const MOST_NUMBERED_TILES = 64;
@@ -37,17 +38,22 @@ function tile({ rank, cores }, times, longestNs, numbered) {
 /**
  * @param {Placement} placement
  * @param {RankTimes[]} ranks
+ * @param {Moments} moments
  */
-export function showPlacement({ hosts, host_count, shared, shared_count }, ranks) {
+export function showPlacement({ hosts, host_count, shared, shared_count }, ranks, moments) {
   const times = new Map(ranks.map((one) => [one.rank, one]));
   const seats = hosts.reduce((sum, host) => sum + (host.seats?.length ?? 0), 0);
   const longestNs = Math.max(...ranks.map((one) => one.compute_ns));
   const numbered = seats <= MOST_NUMBERED_TILES;
+  /** @param {{rank: number, cores?: string}} seat */
+  function seatTile(seat) {
+    const made = tile(seat, times.get(seat.rank), longestNs, numbered);
+    return moments.timeline ? clickable(made, () => moments.ofRank(seat.rank)) : made;
+  }
   const cards = hosts.map((host) => element("div", "host",
     element("strong", "", host.name || "unknown host"), element("span", "note", ` ${host.ranks}`),
     note(bindingOf(host)),
-    element("div", numbered ? "tiles numbered" : "tiles",
-      ...(host.seats ?? []).map((seat) => tile(seat, times.get(seat.rank), longestNs, numbered)))));
+    element("div", numbered ? "tiles numbered" : "tiles", ...(host.seats ?? []).map(seatTile))));
   fill(byId("placement"), heading("Placement", seats > 0 && note("the stronger the colour, the more a rank computes")),
     element("div", "hosts", ...cards),
     host_count > hosts.length && note(`These are the first ${hosts.length} of ${counted(host_count, "host")}.`),

@@ -6,6 +6,7 @@ import { formatBytes, formatCount, formatDuration, formatPercent, ratio } from "
 
 /** @import { Profile, ProfileLine, SizeClass } from "./data.js" */
 /** @import { Child, Column } from "./dom.js" */
+/** @import { Moments } from "./moments.js" */
 
 const PROFILE_LINES = 6;
 const AXIS_NAMES = ["Communicator", "Call site", "Region"];
@@ -46,8 +47,9 @@ function timeColumns(wholeNs) {
  * @param {Profile} profile
  * @param {string} title
  * @param {{count: number, lines: ProfileLine[]}} list
+ * @param {Moments} moments
  */
-function profileView(profile, title, { count, lines }) {
+function profileView(profile, title, { count, lines }, moments) {
   /** @type {Column<ProfileLine>[]} */
   const columns = [
     { title, style: "name", cell: (line) => element("span", "", callName(line), line.name && ` ${line.name}`) },
@@ -57,7 +59,8 @@ function profileView(profile, title, { count, lines }) {
   for (const [name, bytes] of BYTE_COLUMNS) {
     if (lines.some(bytes)) columns.push({ title: name, cell: (line) => bytes(line) !== 0 && formatBytes(bytes(line)) });
   }
-  return [table(columns, lines, PROFILE_LINES, count)];
+  return [table(columns, lines, PROFILE_LINES, count,
+    (line) => (title === "Region" ? moments.ofRegion(line.name) : undefined) ?? moments.of(line))];
 }
 
 /** @param {Profile["counters"]} counters */
@@ -71,13 +74,16 @@ function countersView(counters) {
   ], counters, PROFILE_LINES)];
 }
 
-/** @param {Profile} profile */
-export function showProfile(profile) {
+/**
+ * @param {Profile} profile
+ * @param {Moments} moments
+ */
+export function showProfile(profile, moments) {
   const { calls, groups, counters } = profile;
   /** @type {[string, () => Child[]][]} */
-  const views = [["Function", () => profileView(profile, "Function", { count: calls.length, lines: calls })]];
+  const views = [["Function", () => profileView(profile, "Function", { count: calls.length, lines: calls }, moments)]];
   groups.forEach((list, axis) => {
-    if (list.count) views.push([AXIS_NAMES[axis], () => profileView(profile, AXIS_NAMES[axis], list)]);
+    if (list.count) views.push([AXIS_NAMES[axis], () => profileView(profile, AXIS_NAMES[axis], list, moments)]);
   });
   if (counters.length) views.push(["Counters", () => countersView(counters)]);
   fillWithViews("profile", "Where the time goes", views);
@@ -91,8 +97,9 @@ function sizeRange({ bits }) {
 /**
  * @param {SizeClass[]} classes
  * @param {string} title of the counts
+ * @param {Moments} [moments] if they are of messages
  */
-function sizesView(classes, title) {
+function sizesView(classes, title, moments) {
   if (!classes.length) return [note("There are none.")];
   const count = Math.max(...classes.map((one) => one.count));
   const bytes = Math.max(...classes.map((one) => one.bytes));
@@ -102,13 +109,17 @@ function sizesView(classes, title) {
     { title: "", style: "bar", cell: (one) => meter([ratio(one.count, count), "accent"]) },
     { title: "Bytes", cell: (one) => formatBytes(one.bytes) },
     { title: "", style: "bar", cell: (one) => meter([ratio(one.bytes, bytes), "message"]) },
-  ], classes, classes.length);
+  ], classes, classes.length, classes.length,
+  ({ bits }) => moments?.ofMessages((_from, _to, size) => size < 2 ** bits && 2 * size + 1 >= 2 ** bits));
   made.classList.add("dense");
   return [made];
 }
 
-/** @param {Profile} profile */
-export function showSizes({ message_sizes, collective_sizes, transfer_sizes, access_sizes }) {
+/**
+ * @param {Profile} profile
+ * @param {Moments} moments
+ */
+export function showSizes({ message_sizes, collective_sizes, transfer_sizes, access_sizes }, moments) {
   /** @type {[string, string, SizeClass[]][]} */
   const kinds = [
     ["Point to point", "Messages", message_sizes], ["Collective", "Collective calls", collective_sizes],
@@ -117,6 +128,7 @@ export function showSizes({ message_sizes, collective_sizes, transfer_sizes, acc
   const used = kinds.filter(([, , classes]) => classes.length);
   const shown = used.length ? used : kinds.slice(0, 1);
   const bytes = shown.map(([, , classes]) => classes.reduce((sum, one) => sum + one.bytes, 0));
-  fillWithViews("sizes", "Message sizes",
-    shown.map(([name, title, classes]) => [name, () => sizesView(classes, title)]), bytes.indexOf(Math.max(...bytes)));
+  fillWithViews("sizes", "Message sizes", shown.map(([name, title, classes]) =>
+    [name, () => sizesView(classes, title, classes === message_sizes ? moments : undefined)]),
+  bytes.indexOf(Math.max(...bytes)));
 }

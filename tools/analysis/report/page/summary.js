@@ -1,13 +1,15 @@
 // What the reader sees first: the run, the findings and the headline figures. Also the facts at the end.
 
 import { balanceOf } from "./data.js";
-import { byId, element, fill, heading, meter, note } from "./dom.js";
+import { byId, clickable, element, fill, heading, meter, momentLink, note } from "./dom.js";
 import {
   capitalized, counted, formatBytes, formatCount, formatDuration, formatPercent, ratio,
 } from "./format.js";
+import { listing } from "./listing.js";
 import { heaviestMatrix } from "./matrix.js";
 
-/** @import { Balance, Efficiency, Remarks, Report, Run } from "./data.js" */
+/** @import { Balance, Efficiency, Finding, Remarks, Report, Run } from "./data.js" */
+/** @import { Moments } from "./moments.js" */
 
 const MOST_OPEN_CAVEATS = 4;
 const UNKNOWN_USERS = ["", "<none>"];
@@ -53,14 +55,33 @@ function remarksOf({ waits, balance, profile }) {
   if (!balance || !waits) return [balance ?? waits, profile].flatMap((part) => part ?? []);
   const caveats = waits.caveats.map((text) => `for the waits, ${text}`);
   if (waits.verdict) return [{ findings: waits.findings, caveats }, profile];
-  return [profile, { findings: waits.findings.map((text) => `among the single calls, ${text}`), caveats }];
+  const findings = waits.findings.map((one) => ({ ...one, text: `among the single calls, ${one.text}` }));
+  return [profile, { findings, caveats }];
 }
 
-/** @param {Report} report */
-export function showFindings(report) {
+/**
+ * @param {HTMLElement} holder
+ * @param {Finding} finding
+ * @param {Moments} moments
+ */
+function withFinding(holder, finding, moments) {
+  const link = moments.ofFinding(finding);
+  fill(holder, ...sentence(finding.text), link && " ", link && momentLink(link));
+  return link ? clickable(holder, () => link) : holder;
+}
+
+/**
+ * @param {Report} report
+ * @param {Moments} moments
+ */
+export function showFindings(report, moments) {
   const { matrices } = report;
   const parts = remarksOf(report);
-  const [lead, ...others] = new Set([...parts, heaviestMatrix(matrices)].flatMap(({ findings }) => findings));
+  const all = [...parts, heaviestMatrix(matrices)].flatMap(({ findings }) => findings);
+  const [lead, ...others] = all.filter(({ text }, index) => all.findIndex((one) => one.text === text) === index);
+  const sourced = all.find(({ source }) => source);
+  const sourceOf = (/** @type {Finding} */ one) => (one.source ? [listing(one.source, one === sourced)] : []);
+  const items = others.map((one) => element("li", "", withFinding(element("div", ""), one, moments), ...sourceOf(one)));
   /** @type {(classes: string, texts: string[]) => HTMLElement | false} */
   const list = (classes, texts) =>
     texts.length > 0 && element("ul", classes, ...texts.map((text) => element("li", "", ...sentence(text))));
@@ -68,8 +89,11 @@ export function showFindings(report) {
   const limits = element("details", "", element("summary", "", "What the trace cannot tell"), list("", caveats));
   limits.open = caveats.length <= MOST_OPEN_CAVEATS;
   fill(byId("findings"), heading("Findings"),
-    lead && element("p", balanceOf(report).verdict ? "lead alarm" : "lead", ...sentence(lead)),
-    list("findings", others), list("warnings", warnings(report)), caveats.length > 0 && limits);
+    lead && withFinding(element("p", balanceOf(report).verdict ? "lead alarm" : "lead"), lead, moments),
+    ...(lead ? sourceOf(lead) : []), items.length > 0 && element("ul", "findings", ...items),
+    report.with_source && !sourced &&
+      note("There is no source to show: no finding names a line. Lines need a program that was compiled with -g."),
+    list("warnings", warnings(report)), caveats.length > 0 && limits);
 }
 
 /**

@@ -15,6 +15,7 @@ const KEY_MOVES = {
   "]": (view) => view.zoomRows(2),
   "[": (view) => view.zoomRows(1 / 2),
   "0": (view) => view.reset(),
+  "w": (view) => view.showWork(),
   ArrowLeft: (view) => view.pan(view.width / 5, 0),
   ArrowRight: (view) => view.pan(-view.width / 5, 0),
   ArrowUp: (view) => view.pan(0, view.height / 5),
@@ -22,16 +23,27 @@ const KEY_MOVES = {
 };
 
 /**
+ * The wheel alone is left to the page, which must scroll past the timeline both ways. A pinch comes with Ctrl.
  * @param {View} view
  * @param {WheelEvent} event
+ * @returns {boolean} whether the turn was for the timeline
  */
-function turnWheel(view, { deltaMode, deltaX, deltaY, offsetX, offsetY, shiftKey }) {
+function turnWheel(view, { deltaX, deltaY, deltaMode, offsetX, offsetY, shiftKey, ctrlKey, metaKey }) {
   const unit = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
   // Shift turns the wheel sideways in some browsers.
   const factor = 2 ** ((-(deltaY || deltaX) * unit) / WHEEL_PIXELS_PER_DOUBLING);
-  if (shiftKey || offsetX < view.left) view.zoomRows(factor, offsetY);
+  const zooms = ctrlKey || metaKey;
+  if (shiftKey || (zooms && offsetX < view.left)) view.zoomRows(factor, offsetY);
+  else if (zooms) view.zoomTimes(factor, offsetX);
   else if (Math.abs(deltaX) > Math.abs(deltaY)) view.pan(-deltaX * unit, 0);
-  else view.zoomTimes(factor, offsetX);
+  else return false;
+  return true;
+}
+
+/** @param {HTMLElement} canvas */
+function isInSight(canvas) {
+  const { top, bottom } = canvas.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
 }
 
 /**
@@ -76,10 +88,8 @@ export function steerTimeline(canvas, view, repaint) {
   const place = () => [view.from, view.span, view.firstRow, view.rowCount].join();
   canvas.tabIndex = 0;
   canvas.addEventListener("wheel", (event) => {
-    const before = place();
-    turnWheel(view, event);
-    // With nothing left to zoom out of, the page scrolls on.
-    if (place() !== before || event.deltaY < 0 || event.ctrlKey) event.preventDefault();
+    if (!turnWheel(view, event)) return;
+    event.preventDefault();
     moved();
   }, { passive: false });
   canvas.addEventListener("dblclick", ({ offsetX, offsetY }) => {
@@ -87,10 +97,15 @@ export function steerTimeline(canvas, view, repaint) {
     view.zoomRows(4, offsetY);
     moved();
   });
-  canvas.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(KEY_MOVES, event.key) || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
+  addEventListener("keydown", (event) => {
+    // Brackets need Alt or AltGr on many keyboards; with an arrow, Alt goes through the history.
+    const isBrowsers = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.length > 1);
+    if (!Object.hasOwn(KEY_MOVES, event.key) || isBrowsers || !isInSight(canvas)) return;
+    const before = place();
     KEY_MOVES[event.key](view);
+    // With no more ranks to pan to, the page scrolls on.
+    if (place() === before) return;
+    event.preventDefault();
     moved();
   });
   followPointers(canvas, view, moved);

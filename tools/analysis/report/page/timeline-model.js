@@ -2,18 +2,33 @@
 
 import { Coverage } from "./coverage.js";
 
-/** @import { Caption, Owner, RowCalls, TimelineData } from "./data.js" */
+/** @import { Caption, LateCall, Owner, Paths, Report, RowCalls, TimelineData, WaitLog } from "./data.js" */
 
 /** @typedef {{from: number, to: number, sent: number, received: number, bytes: number, tag: number}} Arrow */
 
 /** @typedef {{depth: number, start: number, end: number, name: string}} Region */
 
 /**
- * @typedef {object} Timeline
+ * @typedef {object} Wait
  * @property {number} start
  * @property {number} end
+ * @property {Owner} waiter
+ * @property {Owner} late
+ * @property {number} row
+ * @property {number} lateRow -1 if that rank is not selected
+ * @property {LateCall} cause
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {TimelineData} data
+ * @property {number} start
+ * @property {number} end
+ * @property {number[]} work its start and end, without MPI's start-up and shutdown
  * @property {Row[]} rows by rank and thread
  * @property {Arrow[]} arrows
+ * @property {Wait[]} waits
+ * @property {Paths} [latePaths] those of the waits' causes
  * @property {number} regionLevels
  */
 
@@ -55,6 +70,8 @@ export class Row {
     this.captions = [];
     /** @type {Region[]} */
     this.regions = [];
+    /** @type {Wait[]} */
+    this.waits = [];
     /** The part of each slice that single calls take. */
     this.taken = new Coverage(1, this.sliceCount);
     for (let call = 0, start = 0, reach = 0; call < count; call++) {
@@ -110,6 +127,15 @@ export class Row {
   }
 
   /**
+   * The last wait that overlaps these times.
+   * @param {number} from
+   * @param {number} to
+   */
+  waitIn(from, to) {
+    return this.waits.filter(({ start, end }) => start < to && end > from).at(-1);
+  }
+
+  /**
    * Adds the time that each activity takes.
    * @param {Coverage} columns with a layer for each activity
    * @param {number} from the time at which the first column starts
@@ -150,10 +176,58 @@ export class Row {
 }
 
 /**
- * @param {TimelineData} data
- * @returns {Timeline}
+ * The places of a rank's first row and of the one after its last; equal if it has none.
+ * @param {Row[]} rows
+ * @param {number} rank
  */
-export function readTimeline(data) {
+export function rowsOfRank(rows, rank) {
+  let first = 0;
+  for (let high = rows.length; first < high;) {
+    const middle = (first + high) >> 1;
+    if ((rows[middle].owner.last_rank ?? rows[middle].owner.rank) < rank) first = middle + 1;
+    else high = middle;
+  }
+  let end = first;
+  while (end < rows.length && rows[end].owner.rank <= rank) end++;
+  return [first, end];
+}
+
+/**
+ * A thread without a row of its own is in its rank's first.
+ * @param {Row[]} rows
+ * @param {Owner} owner
+ */
+function rowOfThread(rows, { rank, thread }) {
+  const [first, end] = rowsOfRank(rows, rank);
+  const own = rows.slice(first, end).findIndex(({ owner }) => (owner.thread ?? 0) === thread);
+  return first === end ? -1 : first + Math.max(0, own);
+}
+
+/**
+ * Also gives each row its own.
+ * @param {WaitLog} log
+ * @param {Row[]} rows
+ * @returns {Wait[]}
+ */
+function readWaits({ waits = [], late_calls = [] }, rows) {
+  const all = [];
+  for (let at = 0; at < waits.length; at += 7) {
+    const [rank, thread, end, length, lateRank, lateThread, cause] = waits.slice(at, at + 7);
+    const [waiter, late] = [{ rank, thread }, { rank: lateRank, thread: lateThread }];
+    const [row, lateRow] = [rowOfThread(rows, waiter), rowOfThread(rows, late)];
+    if (row < 0) continue;
+    all.push({ start: end - length, end, waiter, late, row, lateRow, cause: late_calls[cause] });
+    rows[row].waits.push(all[all.length - 1]);
+  }
+  return all;
+}
+
+/**
+ * @param {Report} report
+ * @returns {Timeline | undefined} if there is anything to draw
+ */
+export function readTimeline({ timeline: data, wait_log = {} }) {
+  if (!data?.calls) return undefined;
   const length = Math.max(1, data.end_ns - data.start_ns);
   const overhang = data.captions.some(({ unfinished }) => unfinished) ? UNFINISHED_OVERHANG : 0;
   const end = data.start_ns + length * (1 + overhang);
@@ -173,5 +247,9 @@ export function readTimeline(data) {
     unsorted[row].regions.push({ depth, start, end: start + duration, name: names[name] ?? "A region" });
     regionLevels = Math.max(regionLevels, depth + 1);
   }
-  return { start: data.start_ns, end, rows, arrows, regionLevels };
+  const start = data.start_ns;
+  // A job that hangs has ranks in MPI_Finalize while others still work.
+  const work = [Math.max(start, data.work_start_ns ?? 0), overhang ? end : Math.min(end, data.work_end_ns ?? end)];
+  return { data, start, end, work: work[0] < work[1] ? work : [start, end], rows, arrows,
+    waits: readWaits(wait_log, rows), latePaths: wait_log.paths, regionLevels };
 }

@@ -5,6 +5,7 @@ import { ACTIVITIES, COMPUTING } from "./activities.js";
 import { channelsOf, colourOf, labelStep, roundStep } from "./canvas.js";
 import { Coverage } from "./coverage.js";
 import { clamp, formatCount, formatMoment, formatOwner } from "./format.js";
+import { paintMarks, strokeCased } from "./timeline-marks.js";
 import { paintRegions } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
@@ -12,7 +13,7 @@ import { AXIS_HEIGHT } from "./timeline-view.js";
 /** @import { View } from "./timeline-view.js" */
 
 const LABEL_HEIGHT = 14;
-const ARROW_HEAD = 7;
+const ARROW_HEAD = 6;
 
 /** @param {View} view */
 function rowGap({ rowHeight }) {
@@ -135,13 +136,12 @@ function paintArrows(pen, view, arrows) {
     shafts.lineTo(x, y);
     heads.moveTo(x, y);
     for (const turn of [-0.4, 0.4]) heads.lineTo(x - size * Math.cos(angle + turn), y - size * Math.sin(angle + turn));
+    heads.closePath();
   }
-  pen.strokeStyle = pen.fillStyle = colourOf("ink");
-  pen.globalAlpha = 0.55;
-  pen.stroke(shafts);
-  pen.globalAlpha = 0.8;
+  shafts.addPath(heads);
+  strokeCased(pen, shafts, 1, 0.6);
+  pen.fillStyle = colourOf("ink");
   pen.fill(heads);
-  pen.globalAlpha = 1;
 }
 
 /**
@@ -196,6 +196,7 @@ export function paintTimeline(pen, view, arrows) {
     paintRegions(pen, view, row, view.yOf(first + index));
   });
   paintArrows(pen, view, arrows);
+  paintMarks(pen, view);
 }
 
 /**

@@ -8,7 +8,8 @@ import {
 import { regionAt } from "./timeline-regions.js";
 import { AXIS_HEIGHT } from "./timeline-view.js";
 
-/** @import { Arrow, Region, Row } from "./timeline-model.js" */
+/** @import { Paths } from "./data.js" */
+/** @import { Arrow, Region, Row, Timeline, Wait } from "./timeline-model.js" */
 /** @import { View } from "./timeline-view.js" */
 /** @import { Tip } from "./tooltip.js" */
 
@@ -28,18 +29,53 @@ function timePairs(start, end) {
 }
 
 /**
+ * A line for each function, the innermost first.
+ * @param {string} label
+ * @param {Paths | undefined} paths
+ * @param {{path?: number, site?: string}} call
+ * @returns {[string, string][]}
+ */
+function pathPairs(label, paths, { path = -1, site }) {
+  const lines = site ? [site] : [];
+  for (let step = path; paths && step >= 0; step = paths.steps[step][1]) lines.push(paths.places[paths.steps[step][0]]);
+  return lines.length ? [[label, lines.join("\n< ")]] : [];
+}
+
+/**
+ * As in "500 µs for rank 2 to enter MPI_Allreduce".
+ * @param {Wait} wait
+ */
+export function waitText({ start, end, late, cause }) {
+  return `${formatDuration(end - start)} for ${formatOwner(late)} to enter ${cause.call} (${cause.kind})`;
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Tip | undefined} tip of what lies there
+ * @param {Wait | undefined} wait
+ * @returns {(Tip & {wait?: Wait}) | undefined}
+ */
+function withWait({ latePaths }, tip, wait) {
+  if (!tip || !wait) return tip;
+  /** @type {Tip["pairs"]} */
+  const pairs = [["Waited", waitText(wait)], ...pathPairs(`Rank ${wait.late.rank} was in`, latePaths, wait.cause)];
+  return { ...tip, pairs: [...tip.pairs, ...pairs], wait };
+}
+
+/**
+ * @param {Timeline} timeline
  * @param {Row} row
  * @param {number} index
  * @returns {Tip}
  */
-function callTip(row, index) {
-  const { call, args, on, site, error, unfinished, folded } = row.captions[index];
+function callTip({ data }, row, index) {
+  const { call, args, on, error, unfinished, folded } = row.captions[index];
   const pairs = timePairs(row.starts[index], row.ends[index]);
   const length = row.ends[index] - row.starts[index];
   if (unfinished) pairs[1] = ["Duration", "never returned"];
   if (folded) pairs.push(["Folded calls", formatCount(folded)], ["Mean", formatDuration(length / folded)]);
   if (on) pairs.push(["On", on]);
-  if (site) pairs.push(["Called from", site]);
+  pairs.push(...pathPairs("Called from", data.paths, row.captions[index]));
   if (error) pairs.push(["Failed with", error]);
   const note = folded ? element("span", "", FOLD_NOTE) : args && element("code", "", args);
   return { title: `${call} on ${formatOwner(row.owner)}`, pairs, notes: [note] };
@@ -113,10 +149,11 @@ function distanceFrom([tailX, tailY, headX, headY], x, y) {
  * @param {Arrow[]} arrows those that are drawn
  * @param {boolean} summed whether some calls are only in slices
  * @param {MouseEvent} event
- * @returns {Tip | undefined}
+ * @returns {(Tip & {wait?: Wait}) | undefined}
  */
 export function timelineTip(view, arrows, summed, { offsetX: x, offsetY: y }) {
-  const row = view.timeline.rows[Math.floor(view.rowAt(y))];
+  const { timeline } = view;
+  const row = timeline.rows[Math.floor(view.rowAt(y))];
   if (!row || x < view.left || y < AXIS_HEIGHT) return undefined;
   const time = view.timeAt(x);
   const region = regionAt(view, row, time, (view.rowAt(y) % 1) * view.rowHeight);
@@ -125,6 +162,8 @@ export function timelineTip(view, arrows, summed, { offsetX: x, offsetY: y }) {
   const central = Math.abs((view.rowAt(y) % 1) - 0.5) < 0.2;
   const arrow = arrows.find((one) => distanceFrom(view.endsOf(one), x, y) <= POINTER_SLACK);
   if (arrow && !(central && call >= 0)) return arrowTip(view, arrow);
-  if (call >= 0) return callTip(row, call);
-  return summed ? sliceTip(row, time) : gapTip(row, time);
+  // A row of several ranks has the waits of them all.
+  const around = row.owner.last_rank ? undefined : row.waitIn(time, time);
+  if (call < 0) return withWait(timeline, summed ? sliceTip(row, time) : gapTip(row, time), around);
+  return withWait(timeline, callTip(timeline, row, call), row.waitIn(row.starts[call], row.ends[call]));
 }

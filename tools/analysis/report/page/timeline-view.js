@@ -1,13 +1,19 @@
 // Which part of the timeline is in sight, and where things then lie on the canvas.
 
-import { clamp } from "./format.js";
+import { clamp, ratio } from "./format.js";
+import { rowsOfRank } from "./timeline-model.js";
 
-/** @import { Arrow, Timeline } from "./timeline-model.js" */
+/** @import { Arrow, Timeline, Wait } from "./timeline-model.js" */
+
+/** @typedef {{from: number, to: number, rank?: number, rows: number[], wait?: Wait}} Mark */
 
 export const AXIS_HEIGHT = 24;
 const SHORTEST_SPAN_NS = 20;
 const FEWEST_ROWS = 8;
 const MOST_ARROWS = 1500;
+/** At least so many are in sight round a mark. */
+const MARK_ROWS = 32;
+const MARK_SLICES = 12;
 
 export class View {
   /** @param {Timeline} timeline */
@@ -18,6 +24,10 @@ export class View {
     this.firstRow = 0;
     this.rowCount = timeline.rows.length;
     this.showsArrows = true;
+    /** @type {Mark | undefined} */
+    this.mark = undefined;
+    /** @type {Wait | undefined} */
+    this.pointedWait = undefined;
     /** The width of the rows' labels, and the size of the plot beside them. */
     this.left = 0;
     this.width = 1;
@@ -77,6 +87,33 @@ export class View {
     this.showRows(0, Infinity);
   }
 
+  showWork() {
+    const [from, to] = this.timeline.work;
+    this.showTimes(from, to - from);
+    this.showRows(0, Infinity);
+  }
+
+  /**
+   * Marks a moment, and shows it with as much again before and after, and with the rank that it waits for.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} [rank] none for all ranks
+   */
+  showMark(from, to, rank) {
+    const { rows, data } = this.timeline;
+    const own = rank === undefined ? [0, rows.length] : rowsOfRank(rows, rank);
+    const wait = rank === undefined ? undefined : rows.slice(own[0], own[1]).map((row) => row.waitIn(from, to))
+      .find((one) => one && one.start >= from && one.end <= to && one.end - one.start > (to - from) / 2);
+    this.mark = { from, to, rank, rows: own, wait };
+    const isSummed = to - from < data.threshold_ns;
+    const span = Math.max(3 * (to - from), isSummed ? MARK_SLICES * data.slice_ns : 0);
+    this.showTimes((from + to - span) / 2, span);
+    const edges = wait && wait.lateRow >= 0 ? [...own, wait.lateRow, wait.lateRow + 1] : own;
+    const [first, end] = [Math.min(...edges), Math.max(...edges)];
+    const count = Math.max(MARK_ROWS, end - first + 4);
+    this.showRows(Math.floor((first + end - count) / 2), count);
+  }
+
   /**
    * @param {number} factor above 1 to come closer
    * @param {number} [x] what stays in place
@@ -119,6 +156,20 @@ export class View {
       (shown(arrow.from) || shown(arrow.to)));
     const room = this.rowHeight < 4 ? 0 : Math.min(MOST_ARROWS, (rowCount * this.width) / 14);
     return { count: inSight.length, drawn: this.showsArrows && inSight.length <= room ? inSight : [] };
+  }
+
+  /** About how many messages of all ranks, among those that have no arrow, are received in the times in sight. */
+  undrawnMessages() {
+    const { undrawn_messages: counts, slices_start_ns, slice_ns } = this.timeline.data;
+    const [from, to] = [this.from, this.to].map((time) => (time - slices_start_ns) / slice_ns);
+    const [start, end] = [this.timeline.start, this.timeline.end].map((time) => (time - slices_start_ns) / slice_ns);
+    let sum = 0;
+    for (let slice = Math.max(0, Math.floor(from)); slice < Math.min(to, counts.length); slice++) {
+      const part = (/** @type {number} */ low, /** @type {number} */ high) =>
+        Math.min(high, slice + 1) - Math.max(low, slice);
+      sum += counts[slice] * ratio(part(from, to), part(start, end));
+    }
+    return Math.ceil(sum - 1e-6);
   }
 
   /**

@@ -1,23 +1,29 @@
 // The timeline's section: the canvases, their controls, and what is said about them.
 
 import { ACTIVITIES, COMPUTING } from "./activities.js";
+import { addressNumbers, followAddress, steerAddress } from "./address.js";
 import { paintedCanvas } from "./canvas.js";
 import { Coverage } from "./coverage.js";
 import { button, byId, element, fill, heading, legend, note } from "./dom.js";
 import { clamp, counted, formatCount, formatDuration, formatMoment, formatOwner } from "./format.js";
 import { steerOverview, steerTimeline } from "./timeline-input.js";
-import { readTimeline } from "./timeline-model.js";
 import { paintOverview, paintTimeline } from "./timeline-paint.js";
-import { timelineTip } from "./timeline-tips.js";
+import { timelineTip, waitText } from "./timeline-tips.js";
 import { AXIS_HEIGHT, View } from "./timeline-view.js";
 import { withTooltip } from "./tooltip.js";
 
-/** @import { Run, TimelineData } from "./data.js" */
+/** @import { Report, Run, TimelineData } from "./data.js" */
 /** @import { Arrow, Timeline } from "./timeline-model.js" */
 
 const ROW_HEIGHT = 44;
 const TALLEST_PLOT = 512;
 const LABEL_LETTER_WIDTH = 6.5;
+
+/** @type {[string[], string][]} */
+const TIMELINE_KEYS = [
+  [["+", "−"], "or Ctrl and the wheel: zoom"], [["]", "["], "or Shift and the wheel: zoom the ranks"],
+  [["←", "→", "↑", "↓"], "or drag: pan"], [["w"], "the work"], [["0"], "all"],
+];
 
 /** @param {string} word */
 function shellQuoted(word) {
@@ -25,20 +31,33 @@ function shellQuoted(word) {
 }
 
 /**
- * The command for a report of only what is in sight.
- * @param {View} view
- * @param {Run} run
+ * Neighbours are joined, as in "0-3,8".
+ * @param {Timeline["rows"]} rows
  */
-function detailCommand({ timeline: { rows }, from, to, firstRow, rowCount }, run) {
+function rankList(rows) {
+  /** @type {number[][]} */
+  const runs = [];
+  for (const { owner: { rank, last_rank = rank } } of rows) {
+    const last = runs.at(-1);
+    if (last && rank <= last[1] + 1) last[1] = last_rank;
+    else runs.push([rank, last_rank]);
+  }
+  return runs.map(([first, last]) => (first < last ? `${first}-${last}` : first)).join();
+}
+
+/**
+ * The command for a report of only what is in sight. It works in any directory, and again for another part.
+ * @param {View} view
+ * @param {Report} report
+ */
+function detailCommand({ timeline: { rows }, from, to, firstRow, rowCount }, { run, with_source }) {
   /** @type {Record<string, string>} */
   const options = { ...run.selection, from: `${Math.floor(from)}ns`, to: `${Math.ceil(to)}ns` };
-  if (rowCount < rows.length) {
-    const last = rows[Math.min(rows.length, Math.ceil(firstRow + rowCount)) - 1].owner;
-    options.ranks = `${rows[Math.floor(firstRow)].owner.rank}-${last.last_rank ?? last.rank}`;
-  }
+  const inSight = rows.slice(Math.floor(firstRow), Math.ceil(firstRow + rowCount));
+  if (inSight.length < rows.length) options.ranks = rankList(inSight);
   const words = Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]);
-  const trace = run.trace.startsWith("-") ? `./${run.trace}` : run.trace;
-  return ["dumpi", "report", ...words, trace, "-o", "detail.html"].map(shellQuoted).join(" ");
+  if (with_source) words.push("--source");
+  return ["dumpi", "report", ...words, run.path, "--force", "-o", "dumpi-detail.html"].map(shellQuoted).join(" ");
 }
 
 /** @param {TimelineData} data */
@@ -47,22 +66,66 @@ function aggregationText({ calls, calls_kept, captions, messages, arrows, thresh
   if (rows.some((row) => row.last_rank)) {
     return `Each row is the mean of several ranks, with their ${counted(calls, "call")} summed in ${slices}.`;
   }
-  if (!calls_kept) return `The ${counted(calls, "call")} are summed in ${slices}.`;
+  const kept = arrows.length / 6;
+  const arrowsText = kept === messages ? "" :
+    ` Of ${counted(messages, "message")}, the ${formatCount(kept)} whose receives took longest have an arrow.`;
+  if (!calls_kept) return `The ${counted(calls, "call")} are summed in ${slices}.${arrowsText}`;
   const drawn = captions.some(({ folded }) => folded) ? ", alone or in a fold, are drawn" : " are drawn one by one";
   return `Of ${counted(calls, "call")}, the ${formatCount(calls_kept)} that took at least ` +
-    `${formatDuration(threshold_ns)}${drawn}, with the ${formatCount(arrows.length / 6)} of ` +
-    `${counted(messages, "message")} that they received. The others are summed in ${slices}.`;
+    `${formatDuration(threshold_ns)}${drawn}. The others are summed in ${slices}.${arrowsText}`;
 }
 
 /**
  * @param {View} view
  * @param {{count: number, drawn: Arrow[]}} arrows
  */
-function sightText({ from, to, span, showsArrows }, { count, drawn }) {
+function messagesText(view, { count, drawn }) {
+  const hint = view.showsArrows && count > drawn.length ? "; zoom in to see the arrows" : "";
+  const more = view.undrawnMessages();
+  if (!more) return counted(count, "message") + hint;
+  const kept = count ? `${formatCount(count)} with an arrow` : "summed without arrows";
+  if (view.rowCount === view.timeline.rows.length) return `about ${counted(count + more, "message")}, ${kept}${hint}`;
+  return `${count ? `${counted(count, "message")} with an arrow, and ` : ""}` +
+    `about ${counted(more, "message")} of all ranks without${count ? "" : " arrows"}${hint}`;
+}
+
+/**
+ * @param {View} view
+ * @param {{count: number, drawn: Arrow[]}} arrows
+ */
+function sightText(view, arrows) {
+  const { from, to, span } = view;
   const [first, last] = [from, to].map((time) => formatMoment(time, span / 1000, to));
-  const crowded = showsArrows && count > drawn.length;
-  return `${first} to ${last} (${formatDuration(span)}), ${counted(count, "arrow")}` +
-    (crowded ? ": zoom in to see them" : "");
+  return `${first} to ${last} (${formatDuration(span)}), ${messagesText(view, arrows)}`;
+}
+
+/** @param {View} view */
+function markText({ mark }) {
+  if (!mark) return "";
+  const { from, to, rank, wait } = mark;
+  if (wait) return `Framed: ${formatOwner(wait.waiter)} waits ${waitText(wait)}`;
+  return `Framed: ${formatDuration(to - from)}${rank === undefined ? "" : ` of rank ${rank}`}`;
+}
+
+/** @param {View} view */
+function readViewAddress(view) {
+  const [mark, time, rows] = ["mark", "time", "rows"].map(addressNumbers);
+  view.mark = view.pointedWait = undefined;
+  if (mark.length >= 2) view.showMark(mark[0], mark[1], mark[2]);
+  else view.showWork();
+  if (time.length === 2) view.showTimes(time[0], time[1] - time[0]);
+  if (rows.length === 2) view.showRows(rows[0], rows[1] - rows[0]);
+}
+
+/** @param {View} view */
+function writeViewAddress({ from, to, firstRow, rowCount }) {
+  const rounded = (/** @type {number[]} */ numbers) => numbers.map((one) => Number(one.toFixed(2))).join();
+  steerAddress("timeline", { time: [from, to].map(Math.round).join(), rows: rounded([firstRow, firstRow + rowCount]) });
+}
+
+function keysHelp() {
+  return element("div", "keys", ...TIMELINE_KEYS.map(([keys, meaning]) =>
+    element("span", "", ...keys.map((key) => element("kbd", "", key)), ` ${meaning}`)));
 }
 
 /** @param {View} view */
@@ -95,7 +158,9 @@ function timelineControls(view, repaint) {
   });
   arrows.setAttribute("aria-pressed", "true");
   return element("div", "switcher", arrows, control("−", "Zoom out", () => view.zoomTimes(1 / 2)),
-    control("+", "Zoom in", () => view.zoomTimes(2)), control("All", "Show the whole run", () => view.reset()));
+    control("+", "Zoom in", () => view.zoomTimes(2)),
+    control("Work", "Show the run without MPI's start-up and shutdown", () => view.showWork()),
+    control("All", "Show the whole run", () => view.reset()));
 }
 
 /**
@@ -111,18 +176,20 @@ function timelineLegend({ rows }, { captions }, { selection }) {
 }
 
 /**
- * @param {TimelineData} data
- * @param {Run} run
+ * @param {Report} report
+ * @param {Timeline | undefined} timeline
  */
-export function showTimeline(data, run) {
-  if (!data.calls) {
+export function showTimeline(report, timeline) {
+  if (!timeline) {
     fill(byId("timeline"), heading("Timeline"), note("There are no calls with wall times to draw."));
     return;
   }
-  const view = new View(readTimeline(data));
-  const { rows } = view.timeline;
+  const view = new View(timeline);
+  const { rows, data } = timeline;
   const summed = data.calls_kept < data.calls;
   const shortestRegion = data.regions?.shortest_ns ?? 0;
+  const shortestWait = report.wait_log?.shortest_ns ?? 0;
+  const marked = element("span", "marked");
   const sight = element("span", "sight");
   const command = element("code", "command");
   /** @type {Arrow[]} */
@@ -134,26 +201,45 @@ export function showTimeline(data, run) {
     drawn = arrows.drawn;
     paintTimeline(pen, view, drawn);
     sight.textContent = sightText(view, arrows);
-    command.textContent = detailCommand(view, run);
+    command.textContent = detailCommand(view, report);
+    marked.textContent = markText(view);
   });
   const overview = overviewCanvas(view);
   function repaint() {
     plot.repaint();
     overview.repaint();
   }
+  function steered() {
+    writeViewAddress(view);
+    repaint();
+  }
+  /** @param {View["pointedWait"]} wait */
+  function pointAt(wait) {
+    if (wait !== view.pointedWait) plot.repaint();
+    view.pointedWait = wait;
+  }
+  followAddress(() => {
+    readViewAddress(view);
+    repaint();
+  });
   view.left = Math.round(12 + LABEL_LETTER_WIDTH * Math.max(...rows.map(({ owner }) => formatOwner(owner).length)));
   plot.canvas.style.height = `${AXIS_HEIGHT + clamp(rows.length * ROW_HEIGHT, ROW_HEIGHT, TALLEST_PLOT)}px`;
-  withTooltip(plot.canvas, (event) => timelineTip(view, drawn, summed, event));
-  steerTimeline(plot.canvas, view, repaint);
-  steerOverview(overview.canvas, view, repaint);
+  withTooltip(plot.canvas, (event) => {
+    const tip = timelineTip(view, drawn, summed, event);
+    pointAt(tip?.wait);
+    return tip;
+  });
+  plot.canvas.addEventListener("pointerleave", () => pointAt(undefined));
+  steerTimeline(plot.canvas, view, steered);
+  steerOverview(overview.canvas, view, steered);
   const plots = element("div", "", overview.canvas, plot.canvas);
   plots.style.setProperty("--labels", `${view.left}px`);
   fill(byId("timeline"),
-    heading("Timeline", timelineLegend(view.timeline, data, run), timelineControls(view, repaint)),
+    heading("Timeline", timelineLegend(timeline, data, report.run), timelineControls(view, steered)),
     summed && element("p", "aggregated", element("strong", "", "Aggregated. "), aggregationText(data),
       " For more detail of what is in sight:", command),
     plots,
+    element("div", "footer", sight, marked), keysHelp(),
     shortestRegion > 0 && note(`Regions shorter than ${formatDuration(shortestRegion)} are not drawn.`),
-    element("div", "footer", sight, element("span", "", "Scroll to zoom, drag to pan, point for arguments." +
-      (rows.length > 8 ? " Shift and scroll zooms the ranks." : ""))));
+    shortestWait > 0 && note(`Waits shorter than ${formatDuration(shortestWait)} do not say whom they are for.`));
 }

@@ -2,12 +2,13 @@
 
 import { activityColour, callName } from "./activities.js";
 import { colourOf, labelStep, paintedCanvas, roundStep } from "./canvas.js";
-import { byId, element, fill, fillWithViews, heading, legend, meter, note, table } from "./dom.js";
+import { byId, clickable, element, fill, fillWithViews, heading, legend, meter, note, table } from "./dom.js";
 import { capitalized, counted, formatDuration, formatMoment, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
 
 /** @import { RankTimes, Waits } from "./data.js" */
 /** @import { Child } from "./dom.js" */
+/** @import { Moments } from "./moments.js" */
 /** @import { Tip } from "./tooltip.js" */
 
 const WAIT_LINES = 4;
@@ -29,8 +30,11 @@ function rankPartsOf({ waited_ns }) {
   return waited_ns === undefined ? [RANK_PARTS[0], { ...RANK_PARTS[2], name: "In MPI or polling" }] : RANK_PARTS;
 }
 
-/** @param {Waits} waits */
-function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }) {
+/**
+ * @param {Waits} waits
+ * @param {Moments} moments
+ */
+function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }, moments) {
   const limit = verdict ? note("Waits that never ended are not among these.")
     : lacks_cores && note("The ranks were often off their cores, so the scheduler decides much of this.");
   if (!causes.length) {
@@ -43,11 +47,14 @@ function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }) {
       note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`)) },
     { title: "", style: "bar", cell: (cause) => meter([ratio(cause.wait_ns, wait_ns), "waiting"]) },
     { title: "Cost", cell: (cause) => formatDuration(cause.wait_ns) },
-  ], causes, WAIT_LINES, cause_count), limit];
+  ], causes, WAIT_LINES, cause_count, (cause) => moments.of(cause) ?? moments.ofStep(cause)), limit];
 }
 
-/** @param {NonNullable<Waits["path"]>} path */
-function pathView(path) {
+/**
+ * @param {NonNullable<Waits["path"]>} path
+ * @param {Moments} moments
+ */
+function pathView(path, moments) {
   const length = path.compute_ns + path.mpi_ns;
   return [
     table([
@@ -57,18 +64,21 @@ function pathView(path) {
         meter([ratio(step.compute_ns, length), "work"], [ratio(step.mpi_ns, length), activityColour(step)]) },
       { title: "Computing", cell: (step) => formatDuration(step.compute_ns) },
       { title: "In MPI", cell: (step) => formatDuration(step.mpi_ns) },
-    ], path.steps, WAIT_LINES + 1, path.step_count),
+    ], path.steps, WAIT_LINES + 1, path.step_count, (step) => moments.ofStep(step)),
     note(`The chain of work that sets the run's length takes ${formatDuration(length)}, ` +
       `${formatPercent(ratio(path.compute_ns, length))} of it computing.`),
   ];
 }
 
-/** @param {Waits} waits */
-export function showWaits(waits) {
+/**
+ * @param {Waits} waits
+ * @param {Moments} moments
+ */
+export function showWaits(waits, moments) {
   const { path } = waits;
   /** @type {[string, () => Child[]][]} */
-  const views = [["Causes", () => causesView(waits)]];
-  if (path) views.push(["Critical path", () => pathView(path)]);
+  const views = [["Causes", () => causesView(waits, moments)]];
+  if (path) views.push(["Critical path", () => pathView(path, moments)]);
   fillWithViews("waits", "Who is late", views);
 }
 
@@ -136,20 +146,25 @@ function paintRanks(pen, width, height, ranks) {
   }
 }
 
-/** @param {RankTimes[]} ranks */
-export function showRanks(ranks) {
+/**
+ * @param {RankTimes[]} ranks
+ * @param {Moments} moments
+ */
+export function showRanks(ranks, moments) {
   if (!ranks.some((rank) => rank.compute_ns + rank.mpi_ns > 0)) {
     fill(byId("ranks"), heading("Time by rank"), note("There are no times to show."));
     return;
   }
   const { canvas } = paintedCanvas("rank-chart", "Each rank's time computing, waiting and otherwise in MPI",
     (pen, width, height) => paintRanks(pen, width, height, ranks));
-  withTooltip(canvas, ({ offsetX }) => {
+  /** @param {MouseEvent} event */
+  function rankAt({ offsetX }) {
     const columns = rankColumns(ranks, canvas.clientWidth);
     const along = (offsetX - RANK_CHART.left) / (canvas.clientWidth - RANK_CHART.left);
-    const rank = columns[Math.floor(along * columns.length)];
-    return rank && rankTip(rank);
-  });
+    return columns[Math.floor(along * columns.length)];
+  }
+  withTooltip(canvas, (event) => rankAt(event) && rankTip(rankAt(event)));
+  if (moments.timeline) clickable(canvas, (event) => rankAt(event) && moments.ofRank(rankAt(event).rank));
   fill(byId("ranks"), heading("Time by rank", legend(rankPartsOf(ranks[0]))), canvas,
     ranks.length > 128 && note("Where ranks share a column, it shows the one that computes longest."));
 }

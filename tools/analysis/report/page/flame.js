@@ -1,0 +1,149 @@
+// The call tree as a flame graph, with the callers on top. A click zooms to a function.
+
+import { ACTIVITIES, COMPUTING } from "./activities.js";
+import { addressNumbers, followAddress, linkTo, visit } from "./address.js";
+import { byId, element, fill, heading, legend, momentLink, note, rememberedSwitcher } from "./dom.js";
+import { formatCount, formatDuration, formatPercent, ratio } from "./format.js";
+import { hideTooltip, withTooltip } from "./tooltip.js";
+
+/** @import { CallTree, Frame, Report } from "./data.js" */
+/** @import { Moments } from "./moments.js" */
+/** @import { Tip } from "./tooltip.js" */
+
+/** @typedef {Omit<Frame, "name"> & {name: string, index: number, callees: Branch[], isOwn?: boolean}} Branch */
+/** @typedef {{name: string, of: (branch: Branch) => number, format: (value: number) => string}} FlameMeasure */
+
+const FRAME_HEIGHT = 21;
+/** Of the graph's width. */
+const NARROWEST_FRAME = 0.001;
+const MOST_CALLERS_SHOWN = 6;
+
+/** @type {FlameMeasure[]} */
+const FLAME_MEASURES = [
+  { name: "All time", of: ({ mpi_ns, outside_ns = 0 }) => mpi_ns + outside_ns, format: formatDuration },
+  { name: "Time in MPI", of: ({ mpi_ns }) => mpi_ns, format: formatDuration },
+  { name: "Calls", of: ({ count }) => count, format: formatCount },
+];
+
+/**
+ * A function's own time outside MPI becomes a callee.
+ * @param {CallTree} tree
+ */
+function branchesOf({ frames, names }) {
+  /** @type {Branch[]} */
+  const all = frames.map((frame, index) => ({ ...frame, name: names[frame.name], index, callees: [] }));
+  for (const { index, caller, own_ns } of all) {
+    if (index) all[caller].callees.push(all[index]);
+    if (!own_ns) continue;
+    const own = { name: "computing", index, caller: index, count: 0, mpi_ns: 0, outside_ns: own_ns };
+    all[index].callees.push({ ...own, callees: [], isOwn: true });
+  }
+  return all;
+}
+
+/**
+ * @param {Branch[]} all
+ * @param {Branch} branch
+ * @param {FlameMeasure} measure
+ * @returns {Tip}
+ */
+function frameTip(all, branch, measure) {
+  const { name, isOwn, activity, mpi_ns, outside_ns = 0, count, caller } = branch;
+  /** @type {Tip["pairs"]} */
+  const pairs = [[`Of ${measure.name.toLowerCase()}`, formatPercent(ratio(measure.of(branch), measure.of(all[0])))]];
+  if (activity === undefined && outside_ns) pairs.push(["Outside MPI", formatDuration(outside_ns)]);
+  if (mpi_ns) pairs.push(["In MPI", formatDuration(mpi_ns)]);
+  if (count) pairs.push(["MPI calls", formatCount(count)]);
+  return { title: isOwn ? `Computing in ${all[caller].name}` : name, pairs };
+}
+
+/**
+ * @param {Branch[]} all
+ * @param {Branch} top
+ * @param {FlameMeasure} measure
+ */
+function flameGraph(all, top, measure) {
+  const graph = element("div", "flame");
+  let levels = 0;
+  /** @type {(branch: Branch, level: number, left: number, width: number, classes?: string) => void} */
+  const place = (branch, level, left, width, classes = "") => {
+    const { name, index, activity, isOwn } = branch;
+    const made = element("button", classes, width > 0.015 && name);
+    const colour = isOwn ? COMPUTING.colour : activity === undefined ? "frame" : ACTIVITIES[activity].colour;
+    made.ariaLabel = `${name}, ${measure.format(measure.of(branch))}`;
+    made.classList.toggle("leaf", activity !== undefined);
+    made.classList.toggle("top", branch === top);
+    Object.assign(made.style, { top: `${level * FRAME_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%`,
+      backgroundColor: `var(--${colour})` });
+    made.addEventListener("click", () => zoomFlame(branch === top ? top.caller : index));
+    graph.append(withTooltip(made, () => frameTip(all, branch, measure)));
+    levels = Math.max(levels, level + 1);
+  };
+  const callers = [];
+  for (let branch = top; branch.index; branch = all[branch.caller]) callers.unshift(all[branch.caller]);
+  callers.splice(1, callers.length - MOST_CALLERS_SHOWN);
+  callers.forEach((branch, level) => place(branch, level, 0, 1, "caller"));
+  /** @type {(branch: Branch, level: number, left: number) => void} */
+  const descend = (branch, level, left) => {
+    const widthOf = (/** @type {Branch} */ one) => ratio(measure.of(one), measure.of(top));
+    place(branch, level, left, branch === top ? 1 : widthOf(branch));
+    for (const callee of [...branch.callees].sort((a, b) => measure.of(b) - measure.of(a))) {
+      if (widthOf(callee) < NARROWEST_FRAME) break;
+      descend(callee, level + 1, left);
+      left += widthOf(callee);
+    }
+  };
+  descend(top, callers.length, 0);
+  graph.style.height = `${levels * FRAME_HEIGHT}px`;
+  return graph;
+}
+
+/** @param {number} index */
+function zoomFlame(index) {
+  hideTooltip();
+  visit(linkTo("tree", { frame: index ? String(index) : "" }), false);
+  /** @type {HTMLElement | null} */ (document.querySelector(".flame .top"))?.focus({ preventScroll: true });
+}
+
+/** @param {Report} report */
+function flameNote({ tree, balance }) {
+  const { frames = [], frame_count = 0 } = tree ?? {};
+  return note("Times are summed over the ranks. Computing, with any time between polls, counts for ",
+    balance ? "the function that makes the next MPI call." : "the function that holds the MPI calls round it.",
+    frame_count > frames.length && ` These are the ${formatCount(frames.length)} widest of ` +
+      `${formatCount(frame_count)} frames.`);
+}
+
+/**
+ * @param {Report} report
+ * @param {Moments} moments
+ */
+export function showFlame(report, moments) {
+  const { tree, profile } = report;
+  byId("tree").hidden = !tree;
+  if (!tree) return;
+  const all = branchesOf(tree);
+  const measures = profile.timed ? FLAME_MEASURES : FLAME_MEASURES.slice(-1);
+  const body = element("div", "");
+  let measure = measures[0];
+  let shown = "";
+  function show() {
+    const top = all[addressNumbers("frame")[0]] ?? all[0];
+    if (shown === `${top.index} ${measure.name}`) return;
+    shown = `${top.index} ${measure.name}`;
+    const share = formatPercent(ratio(measure.of(top), measure.of(all[0])));
+    const link = top.index > 0 && moments.of(top);
+    fill(body, element("div", "flame-box", flameGraph(all, top, measure)), element("div", "footer",
+      element("span", "zoomed", `${top.name}: ${measure.format(measure.of(top))}, ${share} `,
+        link && momentLink(link, "Show its longest MPI call")),
+      element("span", "", "Click a function to zoom in, and a caller to zoom out.")));
+  }
+  const choice = rememberedSwitcher("tree", measures.map(({ name }) => name), (index) => {
+    measure = measures[index];
+    show();
+  });
+  followAddress(show);
+  const used = ACTIVITIES.filter((_, activity) => all.some((branch) => branch.activity === activity));
+  fill(byId("tree"), heading("Call tree", legend([{ ...COMPUTING, name: "Computing" }, ...used]), choice), body,
+    flameNote(report));
+}

@@ -1,0 +1,22 @@
+/* Pieces of JSON that the page has once each, and refers to by position. */
+#ifndef DUMPI_ANALYSIS_REPORT_POOL_H
+#define DUMPI_ANALYSIS_REPORT_POOL_H
+
+#include "lib/json.h"
+#include "lib/table.h"
+#include "lib/words.h"
+
+typedef struct json_pool {
+    words texts;
+    table positions;
+    size_t bytes; /* that they take in the page */
+} json_pool;
+
+json_pool json_pool_new(void);
+/* These return the position. The second takes plain text, and adds it as excerpt_json() writes it. */
+uint32_t json_pool_add(json_pool *all, const char *value);
+uint32_t json_pool_add_text(json_pool *all, const char *text);
+void json_pool_write(json *to, const char *key, const json_pool *all);
+void json_pool_free(json_pool *all);
+
+#endif
