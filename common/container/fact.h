@@ -13,7 +13,9 @@ typedef enum fact_type {
     FACT_MODULE = 5,   /* the module `key` is that file, loaded `offset` above its link-time addresses */
     FACT_PATHS = 6,    /* `data` is the path_log from `offset` on */
     FACT_FOLDED = 7,   /* the file's folds hold `offset` calls with the label `key` */
-    FACT_TOTALS = 8    /* `data` holds totals */
+    FACT_TOTALS = 8,   /* `data` holds totals */
+    FACT_SAMPLE_ADDRESSES = 9, /* `data` continues the log of sampled addresses */
+    FACT_SAMPLES = 10          /* `data` continues the log of samples */
 } fact_type;
 
 typedef struct fact {

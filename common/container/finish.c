@@ -26,6 +26,7 @@ typedef struct finisher {
     uint64_t next_body, next_extension;
     fact_type wanted_type;
     uint32_t keyval_count, name_count;
+    bool has_samples;
     uint32_t type_count;
     int32_t type_sizes[LIMIT_CLASSIC_TYPES];
     uint64_t index[INDEX_KEYVALS + 1];
@@ -135,6 +136,7 @@ static dumpi_result count_fact(void *context, const fact *found, dumpi_error *er
     finisher *job = context;
     job->keyval_count += found->type == FACT_KEYVAL;
     job->name_count += found->type == FACT_NAME;
+    job->has_samples |= found->type == FACT_SAMPLES;
     return DUMPI_OK;
 }
 
@@ -156,8 +158,17 @@ static dumpi_result write_fact(void *context, const fact *found, dumpi_error *er
     finisher *job = context;
     if (found->type == FACT_PATHS)
         buffer_append(&job->paths, found->data, found->data_length);
-    else if (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0)
+    else if (found->type != FACT_SAMPLES &&
+             (found->type != FACT_PROPERTY || strcmp(found->name, PROPERTY_SENTINEL) != 0))
         fact_encode(found, &job->out.pending);
+    return sink_drain(&job->out);
+}
+
+static dumpi_result write_samples(void *context, const fact *found, dumpi_error *err) {
+    (void)err;
+    finisher *job = context;
+    if (found->type == FACT_SAMPLES)
+        buffer_append(&job->out.pending, found->data, found->data_length);
     return sink_drain(&job->out);
 }
 
@@ -242,6 +253,13 @@ static void write_own_sections(finisher *job, const finish_options *options) {
     if (options->died)
         fact_encode(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_DIED, .value = options->died}, out);
     sink_end_section(&job->out, SECTION_FACTS);
+
+    /* Apart from the facts, which every reader loads. */
+    if (job->has_samples) {
+        sink_begin_section(&job->out);
+        each_fact(job, write_samples);
+        sink_end_section(&job->out, SECTION_SAMPLES);
+    }
 
     sink_begin_section(&job->out);
     const call_count *counts = snapshot_counts(job->shot);

@@ -32,6 +32,7 @@ enum {
 #define SECTION_NAMES "names"
 #define SECTION_CHUNKS "chunks"
 #define SECTION_FACTS "facts"
+#define SECTION_SAMPLES "samples"
 #define SECTION_COUNTS "counts"
 #define SECTION_INDEX "index"
 
@@ -52,6 +53,7 @@ enum {
 #define PROPERTY_DIED "clock.died"
 #define PROPERTY_COARSE_CPU "cputime.coarse"
 #define PROPERTY_RUN_QUEUE "cputime.queued"
+#define PROPERTY_SAMPLING_LACKS "sampling.lacks"
 #define PROPERTY_CLOCK_ID "clock.id"
 #define PROPERTY_CLOCK_EPOCH "clock.epoch"
 #define PROPERTY_CLOCK_INIT "clock.init"

@@ -29,6 +29,8 @@ typedef enum total_kind {
     /* `index`, in no order, and `extra` (the series): the sums of that series' threads up to the wall time
      * `least`. */
     TOTAL_SAMPLE,
+    /* Of `sampling`: path, `variant` (SAMPLED_*), `index` (an address's number), `extra` (the thread) */
+    TOTAL_SAMPLED,
     TOTAL_KINDS
 } total_kind;
 
@@ -38,6 +40,9 @@ enum {
     CALLS_NESTED = 1 << 2, /* their time lies within other calls, and they have no time before them */
     CALLS_LEFT = 1 << 3    /* by longjmp() or an exception */
 };
+
+/* Samples stay open until their thread's next call gives them a path. */
+enum { SAMPLED_WORKER = 1 << 0, SAMPLED_OPEN = 1 << 1 };
 
 typedef enum traffic_class {
     TRAFFIC_OF_MESSAGES,
@@ -74,6 +79,7 @@ enum { THREAD_CALLS, THREAD_NS, THREAD_SENT, SAMPLE_POLLING_NS };
 /* Parts of the time between a thread's calls: as in dumpi_polling, and while recording was off. Only the
  * latter is not in CALLS_BEFORE_NS. */
 enum { BETWEEN_IDLE_NS, BETWEEN_DOUBTFUL_NS, BETWEEN_CPU_NS, BETWEEN_PAUSED_NS };
+enum { SAMPLED_COUNT, SAMPLED_NS };
 
 typedef struct total_key {
     uint8_t kind, variant;

@@ -5,6 +5,7 @@
 #include "base/checksum.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "container/sample_log.h"
 #include "container/sink.h"
 #include "container/totals.h"
 #include "pack/columns.h"
@@ -201,6 +202,16 @@ static void write_facts(const rounder *job, const buffer *old, buffer *facts) {
     add_properties(job, facts);
 }
 
+static void round_samples(const rounder *job, const buffer *old, buffer *out) {
+    cursor in = cursor_over(old->bytes, old->length);
+    int64_t last_read_ns = 0, last_written_ns = 0;
+    for (sample_item item; sample_log_next(&in, &last_read_ns, &item);) {
+        if (item.kind == SAMPLE_TAKEN)
+            item.value = round_wall(job, item.value);
+        sample_log_put(out, &last_written_ns, item);
+    }
+}
+
 /* The sections before the chunk table stay where they are, and with them all that the index points to. */
 static dumpi_result write_sections(rounder *job, const section *table, sink *out, dumpi_error *err) {
     const dumpi_trace *trace = job->trace;
@@ -218,6 +229,8 @@ static dumpi_result write_sections(rounder *job, const section *table, sink *out
             sink_begin_section(out);
             if (strcmp(part->name, SECTION_FACTS) == 0)
                 write_facts(job, content, &out->pending);
+            else if (strcmp(part->name, SECTION_SAMPLES) == 0)
+                round_samples(job, content, &out->pending);
             else
                 buffer_append(&out->pending, fresh->bytes, fresh->length);
             sink_end_section(out, part->name);

@@ -20,9 +20,9 @@ static int by_key(const void *left, const void *right) {
     return 0;
 }
 
-/* A later release may add kinds, classes and functions. */
+/* A later release may add kinds, classes and functions. The samples of code have a reader of their own. */
 static bool is_known(const total_key *key) {
-    if (key->kind == TOTAL_UNUSED || key->kind >= TOTAL_KINDS)
+    if (key->kind == TOTAL_UNUSED || key->kind >= TOTAL_KINDS || key->kind == TOTAL_SAMPLED)
         return false;
     if ((key->kind == TOTAL_SIZES && key->variant >= TRAFFIC_CLASSES) ||
         (key->kind == TOTAL_PEER && key->variant >= PEER_CLASSES))

@@ -1,4 +1,4 @@
-/* A trace's properties, keyvals, function names, code addresses, call paths and totals. */
+/* A trace's properties, keyvals, function names, code addresses, call paths, totals and samples. */
 #include "trace/trace.h"
 
 #include "base/error.h"
@@ -9,6 +9,12 @@ dumpi_result facts_add(dumpi_trace *trace, const fact *item, dumpi_error *err) {
         buffer_append(&trace->paths.log, item->data, item->data_length);
     if (item->type == FACT_TOTALS)
         buffer_append(&trace->summed.bytes, item->data, item->data_length);
+    if (item->type == FACT_SAMPLES)
+        buffer_append(&trace->samples.log, item->data, item->data_length);
+    if (item->type == FACT_SAMPLE_ADDRESSES) {
+        buffer_append(&trace->samples.addresses, item->data, item->data_length);
+        trace->samples.is_sampled = true;
+    }
     if (item->type == FACT_FOLDED && item->key < DUMPI_LABEL_LIMIT)
         buffer_append(&trace->folded, &(label_count){(unsigned)item->key, {.folded = item->offset}, 0},
                       sizeof(label_count));

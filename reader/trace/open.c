@@ -222,6 +222,7 @@ void dumpi_trace_close(dumpi_trace *trace) {
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     buffer_free(&trace->summed.bytes);
+    trace_samples_free(&trace->samples);
     path_table_free(&trace->paths);
     input_close(&trace->bin);
     input_close(&trace->live);

@@ -11,6 +11,7 @@
 #include "stream/walk.h"
 #include "stream/window.h"
 #include "trace/path_table.h"
+#include "trace/samples.h"
 #include "trace/summed.h"
 
 typedef struct label_count {
@@ -56,6 +57,7 @@ struct dumpi_trace {
     void **names_by_key;                          /* pointers into `names` */
     path_table paths;
     summed summed;
+    trace_samples samples;
     buffer counts; /* of label_count, by rising label */
     buffer folded; /* the same from the facts, in their order */
     uint32_t footer[2][DUMPI_FOOTER_SLOTS];

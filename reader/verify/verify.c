@@ -1,6 +1,7 @@
 #include "trace/trace.h"
 
 #include "base/error.h"
+#include <dumpi/samples.h>
 #include <dumpi/totals.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -202,6 +203,10 @@ static dumpi_result verify_totals(const dumpi_trace *trace, dumpi_error *err) {
     return input_forgive(&trace->bin, result);
 }
 
+static void ignore_sample(void *context, const dumpi_sample *sample) {
+    (void)context, (void)sample;
+}
+
 static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
     dumpi_trace *trace = check->trace;
     trace->window.rules.stop_at_qualified = false;
@@ -213,6 +218,8 @@ static dumpi_result verify_trace(verifier *check, dumpi_error *err) {
         verify_counts(check, err);
     if (!result && !check->findings && trace->info.totals)
         result = verify_totals(trace, err);
+    if (!result && !check->findings)
+        result = input_forgive(&trace->bin, dumpi_trace_each_sample(trace, ignore_sample, NULL, err));
     if (!result && trace->bin.packed)
         packed_file_verify(trace, err);
     return result;

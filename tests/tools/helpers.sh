@@ -60,12 +60,13 @@ varied_run() {
 }
 
 # trace_with_paths NAME RANKS LINE...: as make_trace, where calls may have @in=PATH; see paths.awk. The functions are
-# those of a new library, NAME.so, which has symbols and no debug information.
+# those of a new library, NAME.so, which has symbols and no debug information. A line such as "sample relax @repeat=30"
+# is 30 samples of 1 ms in that function, in the gap before the next call; in a profile, add "@summed @in=PATH".
 trace_with_paths() {
     local program=$TEST_SCRATCH/$1.so
     need_command nm
     need_feature libdw
-    printf '%s\n' "${@:3}" | grep -o '@in=[^ ]*' | sed -E 's/@in=\??//; s/\+[0-9]+//g' | tr / '\n' | sort -u |
+    printf '%s\n' "${@:3}" | grep -oE '@in=[^ ]*|^sample [^ 0][^ ]*' | sed -E 's/@in=\??|^sample //; s/\+[0-9]+//g' | tr / '\n' | sort -u |
         awk '{ printf "void f%d(void) __asm__(\"%s\");\nvoid f%d(void) { __asm__(\"nop; nop; nop\"); }\n", NR, $1, NR }' |
         "$TEST_CC" -x c -shared -fPIC -Wl,--build-id=0xabcd0123 - -o "$program"
     make_trace "$1" "$2" "$(printf '%s\n' "${@:3}" |

@@ -8,15 +8,20 @@
  *   frame NUMBER CALLER SITE [FUNCTION [FLAGS]],  path NUMBER FRAME      for @path=NUMBER
  *   folded CALL [@DETAIL[=N]]...                       as a call, but in the fold that the next call ends
  *   skipped CALL N
- *   total KIND [call=CALL] [@KEY=N]... [@least=NS] [@most=NS] [SUM]...     see container/totals.h; moments
- * count from the start, and calls count as made, less @recorded=N totals BYTES the data of such a fact end
- * ENDING                                         otherwise the files are left as by a kill
+ *   module BIAS FILE BUILD_ID,  code MODULE OFFSET [FUNCTION]    what samples refer to; each numbered from 1
+ *   sample CODE [@thread=N | @worker] [@repeat=N] [@ns=N] [@summed [@path=N]]
+ *       N samples of @ns each, by default 1 ms, in the gap before that thread's next call, whose path they
+ * get. Their times are spread over the gap before the next call. @summed makes a total of them. CODE 0 is
+ * unknown. total KIND [call=CALL] [@KEY=N]... [@least=NS] [@most=NS] [SUM]...     see container/totals.h;
+ * moments count from the start, and calls count as made, less @recorded=N totals BYTES the data of such a
+ * fact end ENDING                                         otherwise the files are left as by a kill
  *
  * Lists have commas, a status is SOURCE/TAG/BYTES[/ERROR/CANCELLED], and %XX in a word is that byte. */
 #include "base/compiler.h"
 #include "codec/constants.h"
 #include "codec/fold_part.h"
 #include "codec/record.h"
+#include "container/sample_log.h"
 #include "container/totals.h"
 #include "container/writer.h"
 #include "rules/spell.h"
@@ -37,6 +42,16 @@ static dumpi_error err;
 static dumpi_fold fold;
 static dumpi_fold_part fold_parts[DUMPI_MAX_FOLD_PARTS];
 static int64_t last_end_ns, last_cpu_ns, fold_gap_ns, fold_gap_cpu_ns;
+
+/* Samples wait for the next call. A thread's lane is its number plus 1, and that of workers 0. */
+typedef struct scripted_samples {
+    uint32_t code, lane;
+    int64_t count, ns;
+} scripted_samples;
+static scripted_samples waiting[256];
+static size_t waiting_count;
+static int64_t last_sample_ns;
+static bool has_open_samples[LIMIT_SAMPLE_LANES];
 
 static void require(bool condition, const char *what) {
     if (condition)
@@ -83,6 +98,53 @@ static void require_known(const char *word, const char *const *keys) {
     require(*keys, word);
 }
 
+/* Frees the bytes. */
+static void write_log(fact_type type, buffer *bytes) {
+    if (bytes->length)
+        must(writer_fact(out, &(fact){type, .data = bytes->bytes, .data_length = bytes->length}, &err));
+    buffer_free(bytes);
+}
+
+static void put_lane(buffer *log, uint32_t lane) {
+    sample_log_put(log, &last_sample_ns, (sample_item){SAMPLE_LANE, lane, lane});
+}
+
+static void write_waiting_samples(int64_t until_ns) {
+    int64_t count = 0, done = 0, from_ns = last_end_ns < until_ns ? last_end_ns : until_ns;
+    for (size_t i = 0; i < waiting_count; i++)
+        count += waiting[i].count;
+    buffer log = {0};
+    for (const scripted_samples *each = waiting; each < waiting + waiting_count; each++) {
+        put_lane(&log, each->lane);
+        has_open_samples[each->lane] = true;
+        sample_log_put(&log, &last_sample_ns, (sample_item){SAMPLE_WEIGHT, 1, each->ns});
+        for (int64_t i = 0; i < each->count; i++)
+            sample_log_put(&log, &last_sample_ns,
+                           (sample_item){SAMPLE_TAKEN, each->code,
+                                         from_ns + (until_ns - from_ns) * ++done / (count + 1)});
+    }
+    waiting_count = 0;
+    write_log(FACT_SAMPLES, &log);
+}
+
+static void end_samples_before(const dumpi_call *call) {
+    write_waiting_samples(call->start_ns);
+    if (call->thread + 1 >= LIMIT_SAMPLE_LANES || !has_open_samples[call->thread + 1])
+        return;
+    has_open_samples[call->thread + 1] = false;
+    buffer log = {0};
+    put_lane(&log, call->thread + 1);
+    sample_log_put(&log, &last_sample_ns, (sample_item){SAMPLE_PATH, call->path, 0});
+    write_log(FACT_SAMPLES, &log);
+}
+
+static void abandon_rank(void) {
+    if (!out)
+        return;
+    write_waiting_samples(last_end_ns);
+    writer_abandon(out);
+}
+
 static void begin_rank(char **words) {
     prologue head = {.run_id = 0xabcd,
                      .rank = (uint32_t)number(words[1]),
@@ -106,14 +168,14 @@ static void begin_rank(char **words) {
             options = (writer_options){.buffer_size = 4096,
                                        .keep_bytes = (uint64_t)number(value_of(*words, "keep"))};
     }
-    if (out)
-        writer_abandon(out);
+    abandon_rank();
     char path[4096];
     snprintf(path, sizeof path, "%s-%04u.bin", prefix, head.rank);
     must(writer_open(path, &head, &options, &out, &err));
     counter_count = head.counter_count;
-    now_ns = BIAS_SECONDS * INT64_C(1000000000);
-    cpu_ns = 0;
+    now_ns = last_end_ns = BIAS_SECONDS * INT64_C(1000000000);
+    cpu_ns = last_sample_ns = 0;
+    memset(has_open_samples, 0, sizeof has_open_samples);
 }
 
 typedef struct argument_room {
@@ -191,6 +253,7 @@ static void fold_call(const dumpi_call *call) {
 }
 
 static void put_call(dumpi_call call, bool is_folded) {
+    end_samples_before(&call);
     if (is_folded || fold.part_count)
         extend_fold(&call, is_folded);
     last_end_ns = call.end_ns;
@@ -295,6 +358,34 @@ static void write_total(char **words) {
     buffer_free(&bytes);
 }
 
+static void write_address_item(address_item item) {
+    buffer bytes = {0};
+    address_log_put(&bytes, &item);
+    write_log(FACT_SAMPLE_ADDRESSES, &bytes);
+}
+
+static void add_samples(char **words) {
+    require(words[1] && waiting_count < COUNT_OF(waiting),
+            "a sample has no code, or is one too many in its gap");
+    for (char **word = words + 2; *word; word++)
+        require_known(*word,
+                      (const char *[]){"@thread", "@worker", "@repeat", "@ns", "@summed", "@path", NULL});
+    scripted_samples added = {(uint32_t)number(words[1]),
+                              detail(words, "@worker", 0) ? 0 : (uint32_t)detail(words, "@thread", 0) + 1,
+                              detail(words, "@repeat", 1), detail(words, "@ns", 1000000)};
+    require(added.lane < LIMIT_SAMPLE_LANES, "a sample's thread is too high");
+    if (!detail(words, "@summed", 0)) {
+        waiting[waiting_count++] = added;
+        return;
+    }
+    total sum = {{TOTAL_SAMPLED, added.lane ? 0 : SAMPLED_WORKER, 0, (uint32_t)detail(words, "@path", 0),
+                  (int32_t)added.code, (int32_t)detail(words, "@thread", 0)},
+                 {.sums = {added.count, added.count * added.ns}}};
+    buffer bytes = {0};
+    totals_encode(&sum, 1, BIAS_SECONDS, &bytes);
+    write_log(FACT_TOTALS, &bytes);
+}
+
 static void run_line(char **words) {
     if (strcmp(words[0], "rank") == 0) {
         begin_rank(words);
@@ -321,6 +412,17 @@ static void run_line(char **words) {
                           &err));
     } else if (strcmp(words[0], "path") == 0) {
         must(writer_path(out, (uint32_t)number(words[1]), (uint32_t)number(words[2]), &err));
+    } else if (strcmp(words[0], "module") == 0) {
+        require(words[1] && words[2], "module needs a bias and a file");
+        write_address_item((address_item){words[2], words[3], .offset = (uint64_t)number(words[1])});
+    } else if (strcmp(words[0], "code") == 0) {
+        uint64_t offset = (uint64_t)number(words[2]);
+        write_address_item(
+            (address_item){.offset = offset,
+                           .module = (uint64_t)number(words[1]),
+                           .to_function = words[3] ? offset - (uint64_t)number(words[3]) + 1 : 0});
+    } else if (strcmp(words[0], "sample") == 0) {
+        add_samples(words);
     } else if (strcmp(words[0], "skipped") == 0) {
         writer_count_skipped(out, (unsigned)number(words[1]), (uint64_t)number(words[2]));
     } else if (strcmp(words[0], "total") == 0) {
@@ -328,6 +430,7 @@ static void run_line(char **words) {
     } else if (strcmp(words[0], "totals") == 0) {
         write_totals(words[1], words[1] ? strlen(words[1]) : 0);
     } else if (strcmp(words[0], "end") == 0) {
+        write_waiting_samples(last_end_ns);
         must(writer_close(out, words[1], &err));
         out = NULL;
     } else if (strcmp(words[0], "folded") == 0) {
@@ -350,7 +453,6 @@ int main(int argc, char **argv) {
         if (words[0])
             run_line(words);
     }
-    if (out)
-        writer_abandon(out);
+    abandon_rank();
     return 0;
 }

@@ -13,6 +13,12 @@ instruction instruction_of_frame(const dumpi_frame *frame, const dumpi_code_addr
                          frame->function && distance <= site->offset ? site->offset - distance : 0};
 }
 
+instruction instruction_of_sample(const dumpi_sampled_code *sampled) {
+    dumpi_frame stopped = {
+        .site = sampled->code.address, .function = sampled->function, .flags = DUMPI_FRAME_INTERRUPTED};
+    return instruction_of_frame(&stopped, &sampled->code);
+}
+
 program *programs_get(const char *path, const char *build_id) {
     static table known = {.value_size = sizeof(program *)};
     table_key key = table_key_of_text(path), build = table_key_of_text(build_id);

@@ -4,7 +4,7 @@
 #define DUMPI_LIB_PROGRAMS_H
 
 #include "lib/kept_names.h"
-#include <dumpi/reader.h>
+#include <dumpi/samples.h>
 
 /* An instruction of a module. */
 typedef struct instruction {
@@ -19,6 +19,7 @@ static inline instruction instruction_before(const dumpi_code_address *site) {
 
 /* Where a frame stands. `site` locates the frame's. */
 instruction instruction_of_frame(const dumpi_frame *frame, const dumpi_code_address *site);
+instruction instruction_of_sample(const dumpi_sampled_code *sampled);
 
 /* The members live as long as the process. */
 typedef struct program {

@@ -11,7 +11,7 @@
 /* Cap on a view's places, since it may pass through thousands of ranks. */
 enum { MOST_PLACES = 1 << 16 };
 
-typedef enum address_kind { IS_SITE, IS_KEY, IS_FRAME } address_kind;
+typedef enum address_kind { IS_SITE, IS_KEY, IS_SAMPLE, IS_FRAME } address_kind;
 
 typedef struct names_source {
     kept_names names;
@@ -97,7 +97,9 @@ static shared_place describe(program *file, const names_source *source, uint64_t
     while (kind == IS_KEY && line && line->outer)
         line = line->outer;
     code_place base = {.module = file->path, .offset = offset};
-    if (!line || lacks_name(line))
+    if ((!line || lacks_name(line)) && kind == IS_SAMPLE && !at.start)
+        base.label = base.name = path_base(file->path);
+    else if (!line || lacks_name(line))
         base.label = base.name =
             memory_printf("%s+0x%" PRIx64, path_base(file->path), at.start ? at.start : offset);
     return line ? (shared_place){place_of_line(line, base),
@@ -129,17 +131,26 @@ static shared_place place_in_no_module(uint64_t address, uint64_t start) {
     return (shared_place){.place = {.label = *label, .name = *label, .offset = address}};
 }
 
+static shared_place place_of_stray_sample(uint64_t address) {
+    const char *label = address ? "(generated code)" : "(unknown)";
+    return (shared_place){.place = {.label = label, .name = label, .offset = address}};
+}
+
 static code_place find_place(symbols *known, const dumpi_trace *trace, uint64_t address, address_kind kind,
                              const dumpi_frame *frame) {
-    const dumpi_code_address *code = dumpi_trace_code_address(trace, address);
+    const dumpi_sampled_code *sampled = kind == IS_SAMPLE ? dumpi_trace_sampled_code(trace, address) : NULL;
+    const dumpi_code_address *code = sampled ? &sampled->code : dumpi_trace_code_address(trace, address);
     shared_place found;
     pthread_mutex_lock(&lock);
     if (code && *code->file)
         found = place_in_module(known, trace, code,
                                 frame             ? instruction_of_frame(frame, code)
+                                : sampled         ? instruction_of_sample(sampled)
                                 : kind == IS_SITE ? instruction_before(code)
                                                   : (instruction){code->offset, code->offset},
                                 kind);
+    else if (kind == IS_SAMPLE)
+        found = place_of_stray_sample(address);
     else
         found = place_in_no_module(address, frame && frame->function ? frame->function : address);
     pthread_mutex_unlock(&lock);
@@ -171,6 +182,10 @@ code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t si
 
 code_place symbols_of_frame(symbols *known, const dumpi_trace *trace, const dumpi_frame *frame) {
     return look_up(known, trace, frame->site, IS_FRAME, frame);
+}
+
+code_place symbols_of_sample(symbols *known, const dumpi_trace *trace, uint64_t address) {
+    return look_up(known, trace, address, IS_SAMPLE, NULL);
 }
 
 const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t key) {

@@ -49,6 +49,9 @@ void symbols_finish(symbols *known);
 code_place symbols_of_site(symbols *known, const dumpi_trace *trace, uint64_t site);
 /* Where a frame of a path stands. */
 code_place symbols_of_frame(symbols *known, const dumpi_trace *trace, const dumpi_frame *frame);
+/* The instruction at a sample's address. Without a name, all of a function's samples have one label. That of
+ * the address 0 is "(unknown)", and code in no module, such as a just-in-time compiler's, has one label. */
+code_place symbols_of_sample(symbols *known, const dumpi_trace *trace, uint64_t address);
 /* The name of a function, region or annotation, or NULL. It may live only as long as the trace. */
 const char *symbols_name_of(symbols *known, const dumpi_trace *trace, uint64_t key);
 

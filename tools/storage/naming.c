@@ -71,6 +71,9 @@ static void want_all_of(wanted *list, const dumpi_trace *trace) {
             want(list, code, (instruction){code->offset, code->offset});
     }
     free((void *)returns);
+    const dumpi_sampled_code *sampled;
+    for (size_t i = 0; (sampled = dumpi_trace_sampled_code_at(trace, i)); i++)
+        want(list, &sampled->code, instruction_of_sample(sampled));
 }
 
 static void read_wanted(wanted *list, const char *path) {

@@ -4,6 +4,7 @@
 #include "lib/memory.h"
 #include "lib/message.h"
 #include "lib/path.h"
+#include <dumpi/samples.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -176,6 +177,26 @@ static void put_fact(draft *out, fact item) {
     dumpi_error err;
     if (!out->error->result)
         check(out, writer_fact(out->own, &item, &err), &err);
+}
+
+static void put_log(draft *out, fact_type type, const uint8_t *bytes, size_t length) {
+    put_fact(out, (fact){type, .data = bytes, .data_length = length < WRITE_SIZE ? length : WRITE_SIZE});
+    for (size_t at = WRITE_SIZE; at < length; at += WRITE_SIZE)
+        put_fact(out, (fact){type, .data = bytes + at,
+                             .data_length = length - at < WRITE_SIZE ? length - at : WRITE_SIZE});
+}
+
+void draft_copy_samples(draft *out, dumpi_trace *trace) {
+    if (!out->own || !dumpi_trace_is_sampled(trace))
+        return;
+    size_t length;
+    const void *bytes = dumpi_trace_stored_sample_addresses(trace, &length);
+    put_log(out, FACT_SAMPLE_ADDRESSES, bytes, length);
+    dumpi_error err;
+    if (dumpi_trace_stored_samples(trace, &bytes, &length, &err))
+        message_keep(out->error, "%s", err.message);
+    else if (length)
+        put_log(out, FACT_SAMPLES, bytes, length);
 }
 
 static void put_facts(draft *out, const dumpi_trace_info *facts) {

@@ -45,6 +45,8 @@ void draft_call(draft *out, const dumpi_call *call);
 void draft_define(void *out, const dumpi_definition *definition);
 /* Before the calls that have them. */
 void draft_copy_paths(draft *out, const dumpi_trace *trace);
+/* Those in totals go with the totals. */
+void draft_copy_samples(draft *out, dumpi_trace *trace);
 void draft_define_sizes(draft *out, const int32_t *sizes, size_t count);
 /* Gives up if `tail` is NULL. Returns whether the file is whole. */
 bool draft_end(draft *out, const draft_tail *tail);

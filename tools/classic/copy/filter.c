@@ -134,6 +134,7 @@ static void copy_trace(const filter *rules, dumpi_trace *trace, draft *out, loop
     if (facts.flags & DUMPI_TRACE_CLASSIC_FILE)
         draft_define_sizes(out, tail.sizes, tail.size_count);
     draft_copy_paths(out, trace);
+    draft_copy_samples(out, trace);
     whole = whole && copy_calls(rules, trace, out, made, piece);
     for (unsigned label = 0; label < DUMPI_LABEL_LIMIT; label++)
         if (made[label] < dumpi_trace_calls_made(trace, label))

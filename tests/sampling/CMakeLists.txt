@@ -1,0 +1,3 @@
+add_executable(list_samples list_samples.c)
+target_link_libraries(list_samples PRIVATE dumpi_commands)
+dumpi_add_shell_test(sampling_files files.sh)
