@@ -153,8 +153,8 @@ async function checkMoments() {
   assert.match(await textOf(".marked"), /^Framed: rank [013] waits 2\.50 ms for rank 2 to enter MPI_Allreduce/);
   assert.ok(await page.$eval(".plot", (plot) => plot.getBoundingClientRect().bottom < innerHeight));
   const tip = await tipAt((await timelinePlaces())(0.5, 1.5));
-  assert.equal(tip.replace(/^.* Called from | count=.*$/g, ""),
-    "solve < main Waited 2.50 ms for rank 2 to enter MPI_Allreduce (late arrival) Rank 2 was in refine < solve < main");
+  assert.equal(tip.replace(/^.* Waited | count=.*$/g, ""), "2.50 ms for rank 2 to enter MPI_Allreduce (late arrival) " +
+    "Called from solve < main Rank 2's call from refine < solve < main");
 
   await visitor.press("+");
   await page.waitForFunction(() => location.hash.includes("time=12775000,16525000"));

@@ -3,7 +3,7 @@
 #include "analysis/report/activity.h"
 #include "analysis/report/pool.h"
 
-enum { MOST_FRAMES = 4000, MOST_NAME_BYTES = 400000 };
+enum { MOST_FRAMES = 3000, MOST_NAME_BYTES = 200000 };
 
 /* A function on one path, or an MPI function at the end of one. The sums include what it calls. */
 typedef struct frame {
@@ -52,7 +52,7 @@ static void sum_callees(frames *all) {
     }
 }
 
-static double share_of(double part, double whole) {
+static double fraction_of(double part, double whole) {
     return part > 0 && whole > 0 ? part / whole : 0;
 }
 
@@ -61,9 +61,9 @@ static void weigh(frames *all) {
     frame *root = all->items;
     root->weight = 3;
     for (frame *one = root + 1; one < root + all->count; one++) {
-        double sum = share_of((double)one->mpi_ns, (double)root->mpi_ns) +
-                     share_of((double)one->outside_ns, (double)root->outside_ns) +
-                     share_of((double)one->count, (double)root->count);
+        double sum = fraction_of((double)one->mpi_ns, (double)root->mpi_ns) +
+                     fraction_of((double)one->outside_ns, (double)root->outside_ns) +
+                     fraction_of((double)one->count, (double)root->count);
         one->weight = sum < root[one->caller].weight ? sum : root[one->caller].weight;
     }
 }

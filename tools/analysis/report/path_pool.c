@@ -3,7 +3,7 @@
 #include "analysis/report/excerpt.h"
 #include "lib/call_path.h"
 
-enum { MOST_BYTES = 400000 };
+enum { MOST_BYTES = 300000 };
 
 path_pool path_pool_new(void) {
     return (path_pool){json_pool_new(), json_pool_new(), TABLE_OF(uint32_t)};
@@ -38,7 +38,7 @@ void path_pool_refer(json *to, path_pool *all, symbols *known, const dumpi_trace
     if (!path && !site)
         return;
     uint32_t *step = table_at(&all->by_call, TABLE_KEY(rank, path, (int64_t)site));
-    if (!*step && all->places.bytes + all->steps.bytes < MOST_BYTES)
+    if (!*step && path_pool_size(all) < MOST_BYTES)
         *step = add_path(all, known, trace, path, site);
     if (*step) {
         json_unsigned(to, "path", *step - 1);

@@ -11,6 +11,11 @@ typedef struct path_pool {
     table by_call; /* the step, from 1, by rank, path and site */
 } path_pool;
 
+/* In the page. */
+static inline size_t path_pool_size(const path_pool *all) {
+    return all->places.bytes + all->steps.bytes;
+}
+
 path_pool path_pool_new(void);
 /* Writes the member "path" for these members of a call; once the pool is full, only "site". */
 void path_pool_refer(json *to, path_pool *all, symbols *known, const dumpi_trace *trace, uint32_t rank,

@@ -132,7 +132,6 @@ static void add_to_slices(timeline *line, const bar *call) {
 static void thin_bars(timeline *line) {
     json_pool old = line->shared_captions;
     line->shared_captions = json_pool_new();
-    uint32_t *renumbered = memory_zeroed(old.texts.count + 1, sizeof *renumbered); /* from 1 */
     size_t kept = 0;
     line->bar_bytes = 0;
     for (size_t i = 0; i < line->bars.count; i++) {
@@ -141,15 +140,11 @@ static void thin_bars(timeline *line) {
             add_to_slices(line, &call);
             continue;
         }
-        if (!renumbered[call.caption])
-            renumbered[call.caption] =
-                json_pool_add(&line->shared_captions, old.texts.items[call.caption]) + 1;
-        call.caption = renumbered[call.caption] - 1;
+        call.caption = json_pool_move(&line->shared_captions, &old, call.caption);
         line->bar_bytes += bar_size(&call);
         line->bars.items[kept++] = call;
     }
     line->bars.count = kept;
-    free(renumbered);
     json_pool_free(&old);
 }
 
@@ -184,7 +179,8 @@ static int64_t lightest_weight(const timeline *line, bool with_arrows) {
 }
 
 static size_t detail_size(const timeline *line) {
-    return line->bar_bytes + line->arrow_bytes + line->shared_captions.bytes;
+    return line->bar_bytes + line->arrow_bytes + line->shared_captions.bytes +
+           path_pool_size(&line->writer.paths);
 }
 
 static void keep_to_budget(timeline *line) {

@@ -3,7 +3,9 @@
 #include "analysis/report/path_pool.h"
 
 /* A wait takes about 30 bytes of the page. */
-enum { MOST_WAITS = 48000, THINNED_WAITS = MOST_WAITS / 4 * 3 };
+enum { MOST_WAITS = 36000, THINNED_WAITS = MOST_WAITS / 4 * 3 };
+/* Further calls that were waited for go without their paths, and so are few. */
+enum { MOST_LATE_BYTES = 200000 };
 
 typedef struct wait_log {
     json *to;
@@ -55,8 +57,9 @@ static uint32_t late_call_of(late_calls *all, const dumpi_stream *stream, const 
     json_open(&to, NULL, '{');
     json_text(&to, "call", late->signature->name);
     json_text(&to, "kind", waits_kind_text(wait->kind));
-    path_pool_refer(&to, &all->paths, &all->known, dumpi_stream_trace(stream, wait->late_rank),
-                    wait->late_rank, late->path, late->site);
+    if (all->objects.bytes < MOST_LATE_BYTES)
+        path_pool_refer(&to, &all->paths, &all->known, dumpi_stream_trace(stream, wait->late_rank),
+                        wait->late_rank, late->path, late->site);
     json_close(&to, '}');
     *position = json_pool_add(&all->objects, output_string(&text)) + 1;
     output_free(&text);

@@ -1,6 +1,6 @@
 // The call tree as a flame graph, with the callers on top. A click zooms to a function.
 
-import { ACTIVITIES, COMPUTING } from "./activities.js";
+import { ACTIVITIES } from "./activities.js";
 import { addressNumbers, followAddress, linkTo, visit } from "./address.js";
 import { byId, element, fill, heading, legend, momentLink, note, rememberedSwitcher } from "./dom.js";
 import { formatCount, formatDuration, formatPercent, ratio } from "./format.js";
@@ -16,6 +16,7 @@ import { hideTooltip, withTooltip } from "./tooltip.js";
 const FRAME_HEIGHT = 21;
 /** Of the graph's width. */
 const NARROWEST_FRAME = 0.001;
+const FRAME_LETTER_WIDTH = 7;
 const MOST_CALLERS_SHOWN = 6;
 
 /** @type {FlameMeasure[]} */
@@ -58,20 +59,33 @@ function frameTip(all, branch, measure) {
 }
 
 /**
+ * Where room is short, a name loses its outer scopes first: they are what neighbours have in common.
+ * @param {string} name
+ * @param {number} letters that fit
+ */
+function frameLabel(name, letters) {
+  const outermost = /^(\w+(<[^<>]*>)?::|MPI_)/;
+  while (name.length > letters - 2 && outermost.test(name)) name = name.replace(outermost, "");
+  return letters > 3 && name;
+}
+
+/**
  * @param {Branch[]} all
  * @param {Branch} top
  * @param {FlameMeasure} measure
  */
 function flameGraph(all, top, measure) {
   const graph = element("div", "flame");
+  const room = byId("tree").clientWidth;
   let levels = 0;
   /** @type {(branch: Branch, level: number, left: number, width: number, classes?: string) => void} */
   const place = (branch, level, left, width, classes = "") => {
     const { name, index, activity, isOwn } = branch;
-    const made = element("button", classes, width > 0.015 && name);
-    const colour = isOwn ? COMPUTING.colour : activity === undefined ? "frame" : ACTIVITIES[activity].colour;
+    const made = element("button", classes, frameLabel(name, (width * room) / FRAME_LETTER_WIDTH));
+    const colour = isOwn ? "work" : activity === undefined ? "frame" : ACTIVITIES[activity].colour;
     made.ariaLabel = `${name}, ${measure.format(measure.of(branch))}`;
     made.classList.toggle("leaf", activity !== undefined);
+    made.classList.toggle("own", Boolean(isOwn));
     made.classList.toggle("top", branch === top);
     Object.assign(made.style, { top: `${level * FRAME_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%`,
       backgroundColor: `var(--${colour})` });
@@ -144,6 +158,6 @@ export function showFlame(report, moments) {
   });
   followAddress(show);
   const used = ACTIVITIES.filter((_, activity) => all.some((branch) => branch.activity === activity));
-  fill(byId("tree"), heading("Call tree", legend([{ ...COMPUTING, name: "Computing" }, ...used]), choice), body,
+  fill(byId("tree"), heading("Call tree", legend([{ name: "Computing", colour: "work" }, ...used]), choice), body,
     flameNote(report));
 }

@@ -11,15 +11,14 @@ import { AXIS_HEIGHT } from "./timeline-view.js";
  * Draws a line that shows on any colour.
  * @param {CanvasRenderingContext2D} pen
  * @param {Path2D} path
- * @param {number} width
- * @param {number} [casing] how opaque its rim is
+ * @param {{colour: string, width: number, casing: number}} [line] `casing` is how opaque its rim is
  */
-export function strokeCased(pen, path, width, casing = 1) {
+export function strokeCased(pen, path, { colour, width, casing } = { colour: "mark", width: 2.5, casing: 1 }) {
   pen.strokeStyle = colourOf("card");
   pen.lineWidth = width + 2;
   pen.globalAlpha = casing;
   pen.stroke(path);
-  pen.strokeStyle = colourOf("ink");
+  pen.strokeStyle = colourOf(colour);
   pen.lineWidth = width;
   pen.globalAlpha = 1;
   pen.stroke(path);
@@ -56,7 +55,7 @@ function paintWait(pen, view, { start, end, row, lateRow }) {
       path.arc(x, y, radius, 0, 2 * Math.PI);
     }
   }
-  strokeCased(pen, path, 2);
+  strokeCased(pen, path);
 }
 
 /**
@@ -66,6 +65,6 @@ function paintWait(pen, view, { start, end, row, lateRow }) {
 export function paintMarks(pen, view) {
   const { mark, pointedWait } = view;
   if (mark?.wait) paintWait(pen, view, mark.wait);
-  else if (mark) strokeCased(pen, outlineOf(view, [mark.from, mark.to], mark.rows), 2);
+  else if (mark) strokeCased(pen, outlineOf(view, [mark.from, mark.to], mark.rows));
   if (pointedWait) paintWait(pen, view, pointedWait);
 }

@@ -139,7 +139,7 @@ function paintArrows(pen, view, arrows) {
     heads.closePath();
   }
   shafts.addPath(heads);
-  strokeCased(pen, shafts, 1, 0.6);
+  strokeCased(pen, shafts, { colour: "ink", width: 1, casing: 0.6 });
   pen.fillStyle = colourOf("ink");
   pen.fill(heads);
 }

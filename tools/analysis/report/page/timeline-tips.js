@@ -29,16 +29,18 @@ function timePairs(start, end) {
 }
 
 /**
- * A line for each function, the innermost first.
+ * The innermost function comes first.
  * @param {string} label
  * @param {Paths | undefined} paths
  * @param {{path?: number, site?: string}} call
  * @returns {[string, string][]}
  */
 function pathPairs(label, paths, { path = -1, site }) {
-  const lines = site ? [site] : [];
-  for (let step = path; paths && step >= 0; step = paths.steps[step][1]) lines.push(paths.places[paths.steps[step][0]]);
-  return lines.length ? [[label, lines.join("\n< ")]] : [];
+  const places = site ? [site] : [];
+  for (let step = path; paths && step >= 0; step = paths.steps[step][1]) {
+    places.push(paths.places[paths.steps[step][0]]);
+  }
+  return places.length ? [[label, places.join(" < ")]] : [];
 }
 
 /**
@@ -58,8 +60,11 @@ export function waitText({ start, end, late, cause }) {
 function withWait({ latePaths }, tip, wait) {
   if (!tip || !wait) return tip;
   /** @type {Tip["pairs"]} */
-  const pairs = [["Waited", waitText(wait)], ...pathPairs(`Rank ${wait.late.rank} was in`, latePaths, wait.cause)];
-  return { ...tip, pairs: [...tip.pairs, ...pairs], wait };
+  const pairs = [...tip.pairs.slice(0, 2), ["Waited", waitText(wait)], ...tip.pairs.slice(2)];
+  for (const [label, path] of pathPairs(`Rank ${wait.late.rank}'s call from`, latePaths, wait.cause)) {
+    pairs.push([label, pairs.some(([, own]) => own === path) ? "the same path" : path]);
+  }
+  return { ...tip, pairs, wait };
 }
 
 /**

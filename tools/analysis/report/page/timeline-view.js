@@ -154,7 +154,7 @@ export class View {
     const inSight = this.timeline.arrows.filter((arrow) =>
       Math.max(arrow.sent, arrow.received) >= from && Math.min(arrow.sent, arrow.received) <= to &&
       (shown(arrow.from) || shown(arrow.to)));
-    const room = this.rowHeight < 4 ? 0 : Math.min(MOST_ARROWS, (rowCount * this.width) / 14);
+    const room = this.rowHeight < 4 ? 0 : Math.min(MOST_ARROWS, (rowCount * this.width) / 22);
     return { count: inSight.length, drawn: this.showsArrows && inSight.length <= room ? inSight : [] };
   }
 
