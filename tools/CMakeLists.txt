@@ -38,11 +38,15 @@ else()
     set(libdw "")
 endif()
 
-file(GLOB report_page CONFIGURE_DEPENDS analysis/report/page/*)
-add_custom_command(OUTPUT report_page.c DEPENDS analysis/report/embed.cmake ${report_page} VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/analysis/report/page -DOUTPUT=report_page.c
-        -P ${CMAKE_CURRENT_SOURCE_DIR}/analysis/report/embed.cmake)
-add_library(dumpi_report_page STATIC ${CMAKE_CURRENT_BINARY_DIR}/report_page.c)
+# A comparison's page uses some of the report's styles and scripts.
+file(GLOB page_files CONFIGURE_DEPENDS analysis/report/page/* analysis/compare/page/*)
+foreach(page report compare)
+    add_custom_command(OUTPUT ${page}_page.c DEPENDS analysis/report/embed.cmake ${page_files} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/analysis/${page}/page -DNAME=${page}
+            -DOUTPUT=${page}_page.c -P ${CMAKE_CURRENT_SOURCE_DIR}/analysis/report/embed.cmake)
+endforeach()
+add_library(dumpi_report_page STATIC
+    ${CMAKE_CURRENT_BINARY_DIR}/report_page.c ${CMAKE_CURRENT_BINARY_DIR}/compare_page.c)
 
 add_library(dumpi_tools STATIC ${sources})
 # Of common/, these tools use headers, and the writer where they write traces.

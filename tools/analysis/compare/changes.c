@@ -45,22 +45,46 @@ static table_key key_of_holder(const change *one, unsigned levels_up) {
     return node >= CALL_TREE_FIRST_NAMED ? table_key_of_text(call_tree_name(one->tree, node)) : TABLE_KEY(0);
 }
 
-/* A loop that polls may also ask for its rank or the like, and then does so more often when it polls more. */
-static void find_calls_between_polls(comparison *of) {
-    enum { LEVELS = 2, MOST_FOR_EACH_POLL = 4 };
-    table polls = TABLE_OF(int64_t); /* by how many they differ */
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++)
-        for (unsigned level = 0; level < LEVELS && one->signature->poll_param >= 0; level++)
-            add_to(table_at(&polls, key_of_holder(one, level)), magnitude(further_calls(one)));
-    for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
-        bool is_local = one->signature->role == DUMPI_ROLE_LOCAL && further_calls(one) &&
-                        !(one->signature->flags & DUMPI_SIGNATURE_COLLECTIVE);
-        for (unsigned level = 0; level < LEVELS && is_local; level++) {
-            const int64_t *near = table_find(&polls, key_of_holder(one, level));
-            one->is_poll |= near && magnitude(further_calls(one)) / MOST_FOR_EACH_POLL < *near;
+/* What the polls of two runs are like. */
+typedef struct polling {
+    table near; /* by the function that holds them or its caller: by how many they differ */
+    bool tests, probes;
+    bool are_requests_same, are_receives_same;
+} polling;
+
+enum { NEAR_LEVELS = 2 };
+
+static polling polling_of(const comparison *of) {
+    polling found = {TABLE_OF(int64_t), .are_requests_same = true, .are_receives_same = true};
+    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+        const dumpi_signature *call = one->signature;
+        if (call->poll_param >= 0) {
+            *(call->role == DUMPI_ROLE_PROBE ? &found.probes : &found.tests) = true;
+            for (unsigned level = 0; level < NEAR_LEVELS; level++)
+                add_to(table_at(&found.near, key_of_holder(one, level)), magnitude(further_calls(one)));
+        } else if (further_calls(one)) {
+            found.are_requests_same &=
+                !(call->flags & DUMPI_SIGNATURE_NONBLOCKING) && call->role != DUMPI_ROLE_START;
+            found.are_receives_same &= call->role != DUMPI_ROLE_RECEIVE;
         }
     }
-    table_free(&polls);
+    return found;
+}
+
+/* A program that polls may block for what it has not found by then, and may make local calls between its
+ * polls. The numbers of both then depend on timing too. */
+static bool follows_polls(const polling *polls, const change *one) {
+    enum { MOST_FOR_EACH_POLL = 4 };
+    const dumpi_signature *call = one->signature;
+    const int64_t *near = NULL;
+    for (unsigned level = 0; level < NEAR_LEVELS && !near; level++)
+        near = table_find(&polls->near, key_of_holder(one, level));
+    if (call->role == DUMPI_ROLE_COMPLETION)
+        return polls->tests && (near || polls->are_requests_same);
+    if (call->role == DUMPI_ROLE_PROBE)
+        return polls->probes && (near || polls->are_receives_same);
+    return call->role == DUMPI_ROLE_LOCAL && !(call->flags & DUMPI_SIGNATURE_COLLECTIVE) && near &&
+           magnitude(further_calls(one)) / MOST_FOR_EACH_POLL < *near;
 }
 
 /* Calls that the settings have left out are known by function. */
@@ -75,17 +99,19 @@ static int64_t unrecorded_calls(const run_costs *run) {
 }
 
 static void count_changes(comparison *of) {
-    find_calls_between_polls(of);
+    polling polls = polling_of(of);
     of->base_count = unrecorded_calls(of->base);
     of->other_count = unrecorded_calls(of->other);
     for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
         one->by.bytes = difference(costs_bytes(&one->other->sums), costs_bytes(&one->base->sums));
+        one->is_poll |= further_calls(one) && follows_polls(&polls, one);
         if (one->is_poll)
             continue;
         one->by.count = further_calls(one);
         add_to(&of->base_count, one->base->sums.count);
         add_to(&of->other_count, one->other->sums.count);
     }
+    table_free(&polls.near);
     of->all.count = difference(of->other_count, of->base_count);
     of->all.bytes = difference(of->other->sums.bytes_moved, of->base->sums.bytes_moved);
 }

@@ -23,7 +23,7 @@ typedef struct change {
     const call_tree *tree; /* with `node`, the path's names; those of the other run if it has them */
     uint32_t node;
     const code_place *function; /* that makes the calls, wrappers aside; its `name` may be NULL */
-    bool is_poll;               /* or a local call that comes and goes with polls */
+    bool is_poll;               /* or a call whose number changes with theirs */
     delta by;
 } change;
 

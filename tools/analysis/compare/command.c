@@ -1,9 +1,9 @@
 #include "lib/command.h"
 #include "analysis/compare/study.h"
 #include "analysis/options.h"
+#include "analysis/report/page.h"
 #include "lib/progress.h"
 #include "pass/destination.h"
-#include <unistd.h>
 
 /* Under --fail-on, STATUS_FAILURE says that there is a regression and nothing else, as that of diff does. */
 enum { STATUS_NO_VERDICT = STATUS_USAGE };
@@ -80,6 +80,31 @@ static int print_study(const study *all, print_style style, int status) {
     return output_finish(&out, status);
 }
 
+static bool begin_page(request *asked, const run_input *inputs) {
+    sources all = {0};
+    for (size_t i = 0; i < asked->count; i++)
+        sources_add_run(&all, inputs[i].run);
+    return destination_begin(&asked->page, (destination_shape){.patterns = DESTINATION_ONE_FILE}, all);
+}
+
+/* `all` is NULL if there is nothing to write. Returns whether the page is in place. */
+static bool end_page(destination *page, const study *all) {
+    enum { MOST_ROWS = 200 };
+    output out;
+    if (all && destination_create(page, "", &out, &page->error)) {
+        output data = output_in_memory();
+        study_print_data(&data, all, SHEET_JSON, MOST_ROWS);
+        data.at--; /* its newline */
+        page_write_between(&out, compare_head, output_string(&data), compare_tail);
+        output_free(&data);
+        (void)destination_close(&out, &page->error);
+    }
+    if (destination_end(page, all ? STATUS_SUCCESS : STATUS_FAILURE) != STATUS_SUCCESS)
+        return false;
+    message_say("wrote %s", page->path);
+    return true;
+}
+
 static int compare_runs(run_input *inputs, request *asked, bool *has_regressed) {
     run_costs *runs = memory_zeroed(asked->count, sizeof *runs);
     int status = read_runs(runs, inputs, asked);
@@ -92,8 +117,12 @@ static int compare_runs(run_input *inputs, request *asked, bool *has_regressed) 
         study all = study_of(runs, asked->count, asked->weak,
                              asked->fail_on && status == STATUS_SUCCESS ? &asked->limits : NULL);
         *has_regressed = all.regressed.count;
+        if (asked->page.path && !end_page(&asked->page, &all))
+            status = STATUS_FAILURE;
         status = print_study(&all, asked->style, status);
         study_free(&all);
+    } else if (asked->page.path) {
+        (void)end_page(&asked->page, NULL);
     }
     for (size_t i = 0; i < asked->count; i++)
         run_costs_free(&runs[i]);
@@ -106,7 +135,7 @@ static int compare_all(request *asked) {
     size_t opened = open_runs(inputs, asked);
     bool has_regressed = false;
     int status = STATUS_FAILURE;
-    if (opened == asked->count)
+    if (opened == asked->count && (!asked->page.path || begin_page(asked, inputs)))
         status = compare_runs(inputs, asked, &has_regressed);
     else
         while (opened)
@@ -124,6 +153,8 @@ static int compare_main(const command *self, int argc, char **argv) {
     const command_option options[] = {
         {"weak", 0, NULL, "the problem grows with the ranks", &asked.weak},
         {"fail-on", 0, "LIST", "exit with 1 if these rise, as in calls,bytes:1%,time:10%", &asked.fail_on},
+        {"output", 'o', "FILE", "also write the comparison as a web page", &asked.page.path},
+        {"force", 'f', NULL, "replace an earlier file of that name", &asked.page.force},
         {"format", 0, "FORMAT", "text (the default), json or csv", &given.format},
         {"all", 'a', NULL, "do not shorten long tables", &given.all},
         RUN_INPUT_JOBS_OPTION(shared),
@@ -134,6 +165,8 @@ static int compare_main(const command *self, int argc, char **argv) {
         asked.count++;
     if (asked.count < 2)
         command_misused(self, "name two or more traces or profiles");
+    if (asked.page.path && !*asked.page.path)
+        command_misused(self, "-o needs the name of a file");
     if (asked.fail_on && !tolerances_parse(&asked.limits, asked.fail_on))
         command_misused(self,
                         "--fail-on takes calls, bytes and time, each once and perhaps with a limit as in "
@@ -156,7 +189,7 @@ const command compare_command = {
         "table, and what grows fastest. With --fail-on, each later run is held against the first: the exit\n"
         "status is 1 for a regression, and 2 if there is no verdict. Calls and bytes leave out polls.\n",
     .examples = "  dumpi compare before after\n"
-                "  dumpi compare --weak n4 n16 n64\n"
+                "  dumpi compare --weak n4 n16 n64 -o scaling.html\n"
                 "  dumpi compare --fail-on calls,bytes,time:10% baseline candidate\n",
     .main = compare_main,
 };

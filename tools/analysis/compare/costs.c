@@ -25,6 +25,13 @@ typedef struct gathering {
 
 /* ---- Sites ---- */
 
+const char *address_in(const char *name) {
+    const char *plus = strrchr(name, '+'), *start = plus ? plus + 1 : name;
+    return strncmp(start, "0x", 2) == 0 && start[2] && !start[2 + strspn(start + 2, "0123456789abcdef")]
+               ? start
+               : NULL;
+}
+
 static void note_builds(run_costs *run, const dumpi_trace *trace) {
     const dumpi_frame *frame;
     for (uint32_t number = 1; (frame = dumpi_trace_frame(trace, number)); number++) {

@@ -140,7 +140,7 @@ static void charge_slow_calls(ledger *all, const comparison *of) {
         one->claimant = is_local ? &one->local : &one->waits[ALTERED];
         if (is_local)
             one->claim = change_of(of, (double)base->max, (double)other->max) - one->local;
-        else if (is_altered(path))
+        else if (is_altered(path) && run_costs_ranks(of->base) == run_costs_ranks(of->other))
             one->claim = change_of(of, (double)base->min, (double)other->min) - one->waits[ALTERED];
     }
     settle(all, STEADY);

@@ -24,14 +24,6 @@ typedef struct side {
 
 /* ---- Shapes ---- */
 
-/* Of a name like "app+0x11a9" or "0x7f3a10", the address; else NULL. */
-static const char *address_in(const char *name) {
-    const char *plus = strrchr(name, '+'), *start = plus ? plus + 1 : name;
-    return strncmp(start, "0x", 2) == 0 && start[2] && !start[2 + strspn(start + 2, "0123456789abcdef")]
-               ? start
-               : NULL;
-}
-
 static bool is_same_build(const run_costs *one, const run_costs *other, const char *name, size_t length) {
     char *module = memory_printf("%.*s", (int)length, name);
     table_key key = table_key_of_text(module);

@@ -107,7 +107,7 @@ words phrase_frames(const change *one, bool has_wrappers) {
 }
 
 static void print_function(output *out, const char *before, const char *name) {
-    output_printf(out, "%s%s%s", before, name, strstr(name, "0x") ? "" : "()");
+    output_printf(out, "%s%s%s", before, name, address_in(name) ? "" : "()");
 }
 
 static const change *greatest_member(const comparison *of, const change_group *group, quantity which,

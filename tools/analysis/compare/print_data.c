@@ -156,8 +156,10 @@ static void print_json(json *to, const study *all, size_t most_listed) {
     json_signed(to, "delta_mpi_ns", all->last.all.mpi_ns);
     json_signed(to, "delta_count", all->last.all.count);
     json_signed(to, "delta_bytes", all->last.all.bytes);
+    change_list changed = changed_paths(all);
+    json_unsigned(to, "changed_paths", changed.count);
     json_close(to, '}');
-    print_changes(to, SHEET_JSON, "changes", all, changed_paths(all), most_listed);
+    print_changes(to, SHEET_JSON, "changes", all, changed, most_listed);
     if (all->is_scaling)
         print_changes(to, SHEET_JSON, "growing_calls", all, study_growing_calls(all), most_listed);
     groups_json(to, "by_caller", all, BY_FUNCTION, most_listed);

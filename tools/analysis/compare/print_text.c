@@ -1,7 +1,7 @@
 /* A study for people. */
 #include "analysis/compare/study.h"
 
-#include "analysis/stats/chain.h"
+#include "analysis/compare/path_text.h"
 #include "lib/width.h"
 #include <stdio.h>
 
@@ -60,26 +60,19 @@ static line *add_line(listing *all, size_t most_shown) {
     return NULL;
 }
 
-static void print_path(output *out, const change *one, size_t indent, size_t room, bool is_full) {
-    words frames = phrase_frames(one, is_full), names = {0};
-    for (size_t i = 0; i < frames.count; i++)
-        words_take(&names, escape_copy(frames.items[i]));
-    /* The function is kept where there is room for it beside the call. */
-    size_t call_width = strlen(" > ") + strlen(one->signature->name);
-    bool is_apart = !is_full && names.count && room >= call_width + LEAST_ROOM;
-    if (!is_apart)
-        words_add(&names, one->signature->name);
-    words lines = chain_lines(&names, true, is_apart ? room - call_width : room, is_full);
-    for (size_t i = 0; i < lines.count; i++)
-        output_printf(out, "%s%*s%s", i ? "\n" : "", i ? (int)indent : 0, "", lines.items[i]);
-    if (is_apart)
-        output_printf(out, " > %s", one->signature->name);
-    words_free(&frames);
-    words_free(&names);
-    words_free(&lines);
+static void print_path(output *out, const listing *all, const change *path, size_t indent, size_t room) {
+    if (all->is_full) {
+        path_text_print_whole(out, path, indent, room);
+        return;
+    }
+    const change *others[MOST_PATHS];
+    size_t count = 0;
+    for (size_t i = 1; i < all->lines.count && count < MOST_PATHS; i++)
+        others[count++] = all->lines.items[i].path;
+    path_text_print(out, path, others, count, room);
 }
 
-static void print_line(output *out, const line *one, const size_t *widths, bool is_full) {
+static void print_line(output *out, const listing *all, const line *one, const size_t *widths) {
     size_t used = 0, width = width_of_terminal();
     for (size_t i = 0; i < MOST_CELLS; i++) {
         if (!widths[i] || used + widths[i] + 2 + LEAST_ROOM > width)
@@ -88,7 +81,7 @@ static void print_line(output *out, const line *one, const size_t *widths, bool 
         used += widths[i] + 2;
     }
     if (one->path) {
-        print_path(out, one->path, used, width - used, is_full);
+        print_path(out, all, one->path, used, width - used);
     } else {
         char *name = escape_copy(one->name);
         width_fit(out, name, width - used);
@@ -107,9 +100,9 @@ static void print_listing(output *out, listing *all) {
     }
     for (size_t i = 0; i < all->lines.count && all->lines.count > 1; i++) {
         output_text(out, i ? "" : "\n");
-        print_line(out, &all->lines.items[i], widths, all->is_full);
+        print_line(out, all, &all->lines.items[i], widths);
     }
-    if (all->hidden)
+    if (all->hidden && all->lines.count > 1)
         output_printf(out, "... and %s more; --all shows them\n", units_count(all->hidden).text);
     free(all->lines.items);
 }

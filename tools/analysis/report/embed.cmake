@@ -1,5 +1,6 @@
-# cmake -DPAGE=DIRECTORY -DOUTPUT=FILE.c -P embed.cmake
-# Puts the styles and the scripts into index.html, and writes what comes before and after the data as C arrays.
+# cmake -DPAGE=DIRECTORY -DNAME=NAME -DOUTPUT=FILE.c -P embed.cmake
+# Puts the styles and the scripts into index.html, and writes what comes before and after the data as the C arrays
+# NAME_head and NAME_tail.
 
 cmake_minimum_required(VERSION 3.18)
 
@@ -7,12 +8,14 @@ cmake_minimum_required(VERSION 3.18)
 # Their top-level names must therefore differ.
 set(script "")
 set(joined "")
-function(join_module name)
-    list(APPEND joined ${name})
-    file(READ ${PAGE}/${name} text)
-    string(REGEX MATCHALL "} from \"\\./[a-z-]+\\.js" imports "${text}")
+function(join_module path)
+    list(APPEND joined ${path})
+    file(READ ${path} text)
+    get_filename_component(directory ${path} DIRECTORY)
+    string(REGEX MATCHALL "\nimport {[^}]*} from \"[^\"]*" imports "${text}")
     foreach(import IN LISTS imports)
-        get_filename_component(import "${import}" NAME)
+        string(REGEX REPLACE "^[^\"]*\"" "" import "${import}")
+        get_filename_component(import "${import}" ABSOLUTE BASE_DIR ${directory})
         if(NOT import IN_LIST joined)
             join_module(${import})
         endif()
@@ -30,10 +33,14 @@ function(append_array name text)
     file(APPEND ${OUTPUT} "const unsigned char ${name}[] = {\n${bytes}0};\n")
 endfunction()
 
-join_module(main.js)
-file(READ ${PAGE}/style.css style)
+join_module(${PAGE}/main.js)
 file(READ ${PAGE}/index.html page)
-string(REPLACE "<link rel=\"stylesheet\" href=\"style.css\">" "<style>\n${style}</style>" page "${page}")
+string(REGEX MATCHALL "<link rel=\"stylesheet\" href=\"[^\"]*\">" links "${page}")
+foreach(link IN LISTS links)
+    string(REGEX REPLACE ".*href=\"([^\"]*).*" "\\1" sheet "${link}")
+    file(READ ${PAGE}/${sheet} style)
+    string(REPLACE "${link}" "<style>\n${style}</style>" page "${page}")
+endforeach()
 string(REPLACE " src=\"main.js\">" ">\n${script}" page "${page}")
 
 set(marker "\"the run's data\"")
@@ -41,6 +48,6 @@ string(FIND "${page}" "${marker}" position)
 string(SUBSTRING "${page}" 0 ${position} head)
 string(LENGTH "${head}${marker}" position)
 string(SUBSTRING "${page}" ${position} -1 tail)
-file(WRITE ${OUTPUT} "/* Generated from tools/analysis/report/page; see tools/analysis/report/page.h. */\n")
-append_array(page_head "${head}")
-append_array(page_tail "${tail}")
+file(WRITE ${OUTPUT} "/* Generated from tools/analysis/${NAME}/page; see tools/analysis/report/page.h. */\n")
+append_array(${NAME}_head "${head}")
+append_array(${NAME}_tail "${tail}")
