@@ -13,7 +13,9 @@ static void add_change(comparison *of, const path_costs *base, const path_costs 
                                        other != &absent ? &of->other->tree : &of->base->tree,
                                        named->node,
                                        &named->sites.items->place,
-                                       .is_poll = is_poll(named->signature)};
+                                       .is_poll = is_poll(named->signature),
+                                       .heir_function = &named->sites.items->place,
+                                       .heir_signature = named->signature};
 }
 
 static void pair_paths(comparison *of) {
@@ -104,7 +106,7 @@ static void count_changes(comparison *of) {
     of->other_count = unrecorded_calls(of->other);
     for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
         one->by.bytes = difference(costs_bytes(&one->other->sums), costs_bytes(&one->base->sums));
-        one->is_poll |= further_calls(one) && follows_polls(&polls, one);
+        one->is_poll |= comparison_has_same_ranks(of) && further_calls(one) && follows_polls(&polls, one);
         if (one->is_poll)
             continue;
         one->by.count = further_calls(one);
@@ -165,6 +167,11 @@ static table_key key_of_group(const change *one, unsigned by) {
 bool change_is_in(const change *one, const change_group *group, unsigned by) {
     table_key key = key_of_group(one, by);
     return table_key_equals(&key, key_of_group(group->first, by));
+}
+
+bool change_computes_for(const change *one, const change_group *group) {
+    return change_is_in(&(change){.signature = one->heir_signature, .function = one->heir_function}, group,
+                        BY_FUNCTION | BY_CALL);
 }
 
 static void add_costs(costs *sum, costs more, bool are_polls) {

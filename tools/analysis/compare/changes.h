@@ -25,6 +25,10 @@ typedef struct change {
     const code_place *function; /* that makes the calls, wrappers aside; its `name` may be NULL */
     bool is_poll;               /* or a call whose number changes with theirs */
     delta by;
+    /* The call whose `by` has this one's computing. It is another if a new or removed call has divided the
+     * computing differently. */
+    const code_place *heir_function;
+    const dumpi_signature *heir_signature;
 } change;
 
 /* The changes that share a function, an MPI function, or both. */
@@ -55,6 +59,8 @@ enum { BY_FUNCTION = 1, BY_CALL = 2 };
 /* The largest first. The caller frees `items`. */
 change_groups comparison_groups(const comparison *of, unsigned by);
 bool change_is_in(const change *one, const change_group *group, unsigned by);
+/* For a group by function and call. */
+bool change_computes_for(const change *one, const change_group *group);
 
 /* Whether any time, count or size differs. */
 static inline bool delta_is_any(const delta *of) {
@@ -63,6 +69,10 @@ static inline bool delta_is_any(const delta *of) {
 
 static inline bool comparison_is_timed(const comparison *of) {
     return of->base->whole.timed && of->other->whole.timed;
+}
+
+static inline bool comparison_has_same_ranks(const comparison *of) {
+    return run_costs_ranks(of->base) == run_costs_ranks(of->other);
 }
 
 static inline int64_t magnitude(int64_t value) {

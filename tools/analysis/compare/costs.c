@@ -1,5 +1,6 @@
 #include "analysis/compare/costs.h"
 
+#include "analysis/code/naming.h"
 #include "analysis/compare/rank_paths.h"
 #include "analysis/stats/profile_sums.h"
 #include "lib/path.h"
@@ -50,7 +51,8 @@ static code_place place_of(gathering *work, uint32_t rank, const rank_path *one)
             return (code_place){0};
         note_builds(work->run, work->trace);
     }
-    return symbols_of_site(&work->known, work->trace, one->site);
+    call_point point = {one->site, one->path, one->signature->label + 1U};
+    return stretch_name_of_call(&work->known, work->trace, point).before.place;
 }
 
 static int by_place(const void *left_item, const void *right_item) {

@@ -15,6 +15,7 @@ typedef struct effect {
     double slowest; /* the change of the longest computing */
     double claim;   /* see settle() */
     double *claimant;
+    size_t heir; /* the effect that has taken over its computing, or itself */
 } effect;
 
 typedef struct ledger {
@@ -46,9 +47,12 @@ static bool differs_much(int64_t change_by, int64_t whole) {
     return magnitude(change_by) > magnitude(whole) / 100;
 }
 
+static bool is_new_or_gone(const change *one) {
+    return !one->base->mpi.ranks || !one->other->mpi.ranks;
+}
+
 static bool is_altered(const change *one) {
-    return !one->base->mpi.ranks || !one->other->mpi.ranks ||
-           differs_much(one->by.count, one->base->sums.count) ||
+    return is_new_or_gone(one) || differs_much(one->by.count, one->base->sums.count) ||
            differs_much(one->by.bytes, costs_bytes(&one->base->sums));
 }
 
@@ -67,6 +71,67 @@ static effect measure(const comparison *of, const change *one) {
         found.local = in_calls;
     }
     return found;
+}
+
+/* ---- Computing that has moved ---- */
+
+/* The path whose computing has changed the other way by the most similar amount, or `own` itself. */
+static size_t find_counterpart(const ledger *all, const comparison *of, size_t own) {
+    size_t found = own;
+    double best = 0.1;
+    for (size_t i = 0; i < all->count; i++) {
+        double ratio = -all->items[i].computing / all->items[own].computing;
+        ratio = ratio > 1 ? 1 / ratio : ratio;
+        ratio *=
+            ratio > best / 2 && change_is_in(&of->changes.items[i],
+                                             &(change_group){.first = &of->changes.items[own]}, BY_FUNCTION)
+                ? 2
+                : 1;
+        found = ratio > best ? i : found;
+        best = ratio > best ? ratio : best;
+    }
+    return found;
+}
+
+static void join_computing(ledger *all, size_t one, size_t other) {
+    size_t heir = absolute(all->items[one].computing) > absolute(all->items[other].computing) ? one : other;
+    effect *from = &all->items[heir == one ? other : one], *to = &all->items[heir];
+    to->computing += from->computing;
+    to->slowest += from->slowest;
+    from->computing = from->slowest = 0;
+    from->heir = heir;
+}
+
+/* A new call takes over computing that used to lie before the next one, and a removed call hands its own on.
+ * Sums do not say which call is next, so the largest of these are joined to their likeliest counterparts. */
+static void cancel_moved_computing(ledger *all, comparison *of) {
+    enum { MOST_JOINED = 128 };
+    bool *is_alone = memory_zeroed(all->count, sizeof *is_alone);
+    for (size_t round = 0; round < MOST_JOINED; round++) {
+        size_t own = 0;
+        double most = 0;
+        for (size_t i = 0; i < all->count; i++) {
+            if (is_alone[i] || absolute(all->items[i].computing) <= most ||
+                !is_new_or_gone(&of->changes.items[i]))
+                continue;
+            most = absolute(all->items[i].computing);
+            own = i;
+        }
+        if (most == 0)
+            break;
+        size_t other = find_counterpart(all, of, own);
+        is_alone[own] = other == own;
+        if (other != own)
+            join_computing(all, own, other);
+    }
+    free(is_alone);
+    for (size_t i = 0; i < all->count; i++) {
+        size_t heir = i;
+        while (all->items[heir].heir != heir)
+            heir = all->items[heir].heir;
+        of->changes.items[i].heir_function = of->changes.items[heir].function;
+        of->changes.items[i].heir_signature = of->changes.items[heir].signature;
+    }
 }
 
 /* ---- Waiting ---- */
@@ -140,7 +205,7 @@ static void charge_slow_calls(ledger *all, const comparison *of) {
         one->claimant = is_local ? &one->local : &one->waits[ALTERED];
         if (is_local)
             one->claim = change_of(of, (double)base->max, (double)other->max) - one->local;
-        else if (is_altered(path) && run_costs_ranks(of->base) == run_costs_ranks(of->other))
+        else if (is_altered(path) && comparison_has_same_ranks(of))
             one->claim = change_of(of, (double)base->min, (double)other->min) - one->waits[ALTERED];
     }
     settle(all, STEADY);
@@ -228,12 +293,15 @@ void effects_find(comparison *of) {
     if (!of->changes.count || !comparison_is_timed(of))
         return;
     ledger all = {memory_zeroed(of->changes.count, sizeof *all.items), of->changes.count};
-    for (size_t i = 0; i < all.count; i++)
+    for (size_t i = 0; i < all.count; i++) {
         all.items[i] = measure(of, &of->changes.items[i]);
+        all.items[i].heir = i;
+    }
+    cancel_moved_computing(&all, of);
     cancel_moved_waiting(&all);
     charge_slow_ranks(&all);
     charge_slow_calls(&all, of);
-    if (run_costs_ranks(of->base) == run_costs_ranks(of->other)) {
+    if (comparison_has_same_ranks(of)) {
         excuse_spare_time(&all, of);
         charge_turns(&all, of);
     }

@@ -40,12 +40,16 @@ static void add_by_rank(double *by_rank, const comparison *of, const change_grou
     const run_costs *run = sign < 0 ? of->base : of->other;
     bool *is_member = memory_zeroed(run->paths.count, sizeof *is_member),
          *is_kept = memory_zeroed(run->whole.size, sizeof *is_kept);
+    double rest = 0;
+    size_t members = 0;
     for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
         const path_costs *path = sign < 0 ? one->base : one->other;
-        if (path->sites.count && change_is_in(one, group, BY_FUNCTION | BY_CALL))
-            is_member[path - run->paths.items] = true;
+        if (!path->sites.count || !change_computes_for(one, group))
+            continue;
+        is_member[path - run->paths.items] = true;
+        rest += (double)path->sums.computing_ns;
+        members++;
     }
-    double rest = (double)(sign < 0 ? group->base : group->other).computing_ns;
     size_t others = run_costs_ranks(run);
     for (size_t i = 0; i < run->by_rank.count; i++) {
         const rank_costs *own = &run->by_rank.items[i];
@@ -58,9 +62,9 @@ static void add_by_rank(double *by_rank, const comparison *of, const change_grou
     }
     for (size_t i = 0; i < run_costs_ranks(run); i++) {
         uint32_t rank = run->whole.ranks.items[i].rank;
-        by_rank[rank] += group->count > 1 || !others ? sign * rest / (double)run_costs_ranks(run)
-                         : is_kept[rank]             ? 0
-                                                     : sign * rest / (double)others;
+        by_rank[rank] += members > 1 || !others ? sign * rest / (double)run_costs_ranks(run)
+                         : is_kept[rank]        ? 0
+                                                : sign * rest / (double)others;
     }
     free(is_member);
     free(is_kept);

@@ -106,7 +106,7 @@ words phrase_frames(const change *one, bool has_wrappers) {
     return names;
 }
 
-static void print_function(output *out, const char *before, const char *name) {
+void phrase_function(output *out, const char *before, const char *name) {
     output_printf(out, "%s%s%s", before, name, address_in(name) ? "" : "()");
 }
 
@@ -124,7 +124,7 @@ bool phrase_calls(output *out, const comparison *of, const change_group *group, 
     output_text(out, group->first->signature->name);
     if (!group->first->function->name)
         return false;
-    print_function(out, " in ", group->first->function->name);
+    phrase_function(out, " in ", group->first->function->name);
     int sign = delta_of(&group->by, which) < 0 ? -1 : 1;
     const change *one = greatest_member(of, group, which, sign);
     if (magnitude(delta_of(&one->by, which)) <= magnitude(delta_of(&group->by, which)) / 2) {
@@ -136,6 +136,6 @@ bool phrase_calls(output *out, const comparison *of, const change_group *group, 
         output_printf(out, " at %s:%d", path_base(site->place.file), site->place.line);
     uint32_t caller = one->tree->nodes.items[own_node(one)].caller;
     if (caller >= CALL_TREE_FIRST_NAMED)
-        print_function(out, ", called from ", call_tree_name(one->tree, caller));
+        phrase_function(out, ", called from ", call_tree_name(one->tree, caller));
     return caller >= CALL_TREE_FIRST_NAMED;
 }

@@ -21,6 +21,8 @@ const change_group *greatest_group(const change_groups *all, quantity which, int
  * caller are there only if most of the change in that quantity is theirs. Returns whether it ends in a clause
  * that a comma has begun. */
 bool phrase_calls(output *out, const comparison *of, const change_group *group, quantity which);
+/* "halo()", after `before`. */
+void phrase_function(output *out, const char *before, const char *name);
 /* "from 1,000 to 2,000 calls" */
 void phrase_from_to(output *out, quantity which, int64_t from, int64_t to);
 

@@ -42,7 +42,7 @@ static void print_cause(output *out, const comparison *of, const change_groups *
     size_t first = 0;
     while (first < causes.count && causes.items[first].ns < 0)
         first++;
-    if (first < causes.count && run_costs_ranks(of->base) == run_costs_ranks(of->other)) {
+    if (first < causes.count && comparison_has_same_ranks(of)) {
         output_text(out, "; ");
         explanation_print_cause(out, of, &causes.items[first]);
     } else {

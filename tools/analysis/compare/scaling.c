@@ -52,11 +52,18 @@ static void print_speedup(output *out, const comparison *of, bool is_weak) {
 }
 
 static void print_mean_time(output *out, const comparison *of, const time_cause *cause) {
-    const costs *base = &cause->group->base, *other = &cause->group->other;
-    bool computes = cause->which == OF_COMPUTING;
-    phrase_from_to(out, OF_TIME,
-                   (computes ? base->computing_ns : base->mpi_ns) / (int64_t)run_costs_ranks(of->base),
-                   (computes ? other->computing_ns : other->mpi_ns) / (int64_t)run_costs_ranks(of->other));
+    int64_t base_ns = cause->group->base.mpi_ns, other_ns = cause->group->other.mpi_ns;
+    if (cause->which == OF_COMPUTING)
+        base_ns = other_ns = 0;
+    for (size_t i = 0; cause->which == OF_COMPUTING && i < of->changes.count; i++) {
+        const change *one = &of->changes.items[i];
+        if (!change_computes_for(one, cause->group))
+            continue;
+        add_to(&base_ns, one->base->sums.computing_ns);
+        add_to(&other_ns, one->other->sums.computing_ns);
+    }
+    phrase_from_to(out, OF_TIME, base_ns / (int64_t)run_costs_ranks(of->base),
+                   other_ns / (int64_t)run_costs_ranks(of->other));
 }
 
 static void print_loss(output *out, const comparison *of, const time_cause *cause, bool is_first) {
@@ -70,7 +77,7 @@ static void print_loss(output *out, const comparison *of, const time_cause *caus
     const change *one = cause->group->first;
     double mean_ns = (double)one->other->sums.computing_ns / (double)run_costs_ranks(of->other);
     if (cause->which == OF_COMPUTING && (double)one->other->computing.max > 1.5 * mean_ns &&
-        cause->group->count == 1) {
+        cause->group->count == 1 && one->base->computing.ranks) {
         output_text(out, ", and goes ");
         phrase_from_to(out, OF_TIME, one->base->computing.max, one->other->computing.max);
         output_printf(out, " on the slowest rank, now %u", one->other->computing.max_rank);
@@ -117,53 +124,103 @@ static void find_factor(words *findings, const comparison *of, bool is_weak) {
 
 /* ---- Calls ---- */
 
-/* The innermost function that is under way in most of the excess calls, and their number. One that has nearly
- * all of its caller's is passed over. */
-static void print_common_caller(output *out, const comparison *of, int64_t excess) {
+#define FASTEST "the calls that grow fastest are those "
+
+typedef struct call_counts {
+    int64_t base, other;
+} call_counts;
+
+static int64_t excess_of(const comparison *of, call_counts counts) {
+    return scaling_excess_calls(of, counts.base, counts.other);
+}
+
+/* By node of the last run, the calls at and below it. The caller frees them. */
+static call_counts *calls_below(const comparison *of) {
     const call_tree *tree = &of->other->tree;
-    int64_t *below = memory_zeroed(tree->nodes.count + CALL_TREE_FIRST_NAMED, sizeof *below);
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++)
-        if (one->tree == tree && !one->is_poll)
-            add_to(&below[one->node],
-                   scaling_excess_calls(of, one->base->sums.count, one->other->sums.count));
-    for (size_t node = tree->nodes.count; node-- > CALL_TREE_FIRST_NAMED;)
-        add_to(&below[tree->nodes.items[node].caller], below[node]);
+    call_counts *below = memory_zeroed(tree->nodes.count + CALL_TREE_FIRST_NAMED, sizeof *below);
+    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+        if (one->tree != tree || one->is_poll)
+            continue;
+        add_to(&below[one->node].base, one->base->sums.count);
+        add_to(&below[one->node].other, one->other->sums.count);
+    }
+    for (size_t node = tree->nodes.count; node-- > CALL_TREE_FIRST_NAMED;) {
+        add_to(&below[tree->nodes.items[node].caller].base, below[node].base);
+        add_to(&below[tree->nodes.items[node].caller].other, below[node].other);
+    }
+    return below;
+}
+
+/* Its callees with a tenth of the excess, of which there are few. */
+static void print_callees(output *out, const comparison *of, const call_counts *below, uint32_t caller) {
+    const call_tree *tree = &of->other->tree;
+    for (uint32_t node = caller + 1, named = 0; node < tree->nodes.count && named < MOST_GROWING; node++) {
+        if (tree->nodes.items[node].caller != caller ||
+            excess_of(of, below[node]) <= excess_of(of, below[caller]) / 10)
+            continue;
+        output_printf(out, "%s%s", named++ ? " and " : ", with ",
+                      phrase_amount(OF_CALLS, below[node].other).text);
+        phrase_function(out, " in ", call_tree_name(tree, node));
+    }
+}
+
+/* For growth that is spread over many paths: the innermost function that is under way in most of it. Returns
+ * whether there is one below the outermost. */
+static bool find_common_caller(words *findings, const comparison *of, int64_t excess) {
+    const call_tree *tree = &of->other->tree;
+    call_counts *below = calls_below(of);
     uint32_t found = 0;
     for (uint32_t node = CALL_TREE_FIRST_NAMED; node < tree->nodes.count; node++)
-        found = below[node] > excess - excess / 4 ? node : found;
-    if (found && tree->nodes.items[found].caller >= CALL_TREE_FIRST_NAMED)
-        output_printf(out, "; %s of the calls beyond that are made within %s",
-                      units_share(lesser(below[found], excess), excess).text, call_tree_name(tree, found));
+        if (excess_of(of, below[node]) > excess - excess / 3 &&
+            tree->nodes.items[node].caller >= CALL_TREE_FIRST_NAMED)
+            found = node;
+    if (found) {
+        output text = output_in_memory();
+        phrase_function(&text, FASTEST "made within ", call_tree_name(tree, found));
+        phrase_function(&text, ", called from ", call_tree_name(tree, tree->nodes.items[found].caller));
+        output_text(&text, ": ");
+        phrase_from_to(&text, OF_CALLS, below[found].base, below[found].other);
+        print_callees(&text, of, below, found);
+        words_take(findings, output_release(&text));
+    }
     free(below);
+    return found;
+}
+
+/* Changes the groups' `by.count`. */
+static void find_growing_groups(words *findings, const comparison *of, change_groups *groups,
+                                int64_t excess) {
+    for (change_group *group = groups->items; group < groups->items + groups->count; group++)
+        group->by.count = scaling_excess_calls(of, group->base.count, group->other.count);
+    const change_group *group = greatest_group(groups, OF_CALLS, 1);
+    bool is_spread = group && group->by.count < excess / 4 && find_common_caller(findings, of, excess);
+    for (size_t named = 0;
+         group && named < MOST_GROWING && (group->by.count >= excess / 10 || !(named || is_spread));
+         named++) {
+        output text = output_in_memory();
+        output_text(&text, named       ? "next come those of "
+                           : is_spread ? "of single calls, the most are those of "
+                                       : FASTEST "of ");
+        phrase_calls(&text, of, group, OF_CALLS);
+        output_text(&text, ": ");
+        phrase_from_to(&text, OF_CALLS, group->base.count, group->other.count);
+        words_take(findings, output_release(&text));
+        groups->items[group - groups->items].by.count = 0;
+        group = greatest_group(groups, OF_CALLS, 1);
+    }
 }
 
 static void find_calls(words *findings, const comparison *of, change_groups *groups) {
     int64_t excess = scaling_excess_calls(of, of->base_count, of->other_count);
-    if (excess <= of->other_count / 20)
+    if (excess <= of->other_count / 20 || !groups->count)
         return;
     output text = output_in_memory();
     output_text(&text, "the run goes ");
     phrase_from_to(&text, OF_CALLS, of->base_count, of->other_count);
-    output_printf(&text, ", where as many on each rank would make %s",
+    output_printf(&text, ", polls aside, where as many on each rank would make %s",
                   phrase_amount(OF_CALLS, difference(of->other_count, excess)).text);
-    print_common_caller(&text, of, excess);
-    words_add(findings, output_string(&text));
-    for (size_t i = 0; i < groups->count; i++)
-        groups->items[i].by.count =
-            scaling_excess_calls(of, groups->items[i].base.count, groups->items[i].other.count);
-    for (size_t named = 0; named < MOST_GROWING; named++) {
-        const change_group *group = greatest_group(groups, OF_CALLS, 1);
-        if (!group || (named && group->by.count < excess / 10))
-            break;
-        output_clear(&text);
-        output_text(&text, named ? "next come those of " : "the calls that grow fastest are those of ");
-        phrase_calls(&text, of, group, OF_CALLS);
-        output_text(&text, ": ");
-        phrase_from_to(&text, OF_CALLS, group->base.count, group->other.count);
-        words_add(findings, output_string(&text));
-        groups->items[group - groups->items].by.count = 0;
-    }
-    output_free(&text);
+    words_take(findings, output_release(&text));
+    find_growing_groups(findings, of, groups, excess);
 }
 
 void scaling_add_findings(words *findings, const comparison *of, bool is_weak) {

@@ -1,6 +1,6 @@
 // What the reader sees first: the runs' names, the verdict, the findings and the headline figures.
 
-import { byId, element, fill, heading, note } from "../../report/page/dom.js";
+import { byId, element, figure, fill, heading } from "../../report/page/dom.js";
 import { counted, formatBytes, formatCount, formatDuration, formatPercent } from "../../report/page/format.js";
 import { signedBytes, signedCount, signedDuration } from "./study.js";
 
@@ -37,18 +37,10 @@ export function showExplanation(study) {
   const limits = element("details", "", element("summary", "", "What the traces cannot tell"),
     list("", caveats.map(({ text }) => text)));
   limits.open = true;
-  fill(byId("findings"), heading("Findings"),
-    regressions && (list("regressions", regressions.map(({ text }) => text)) || element("p", "passed", "No regression.")),
+  const verdict = regressions &&
+    (list("regressions", regressions.map(({ text }) => text)) || element("p", "passed", "No regression."));
+  fill(byId("findings"), heading("Findings"), verdict,
     element("p", "lead", ...statement(lead, study)), list("findings", others), caveats.length > 0 && limits);
-}
-
-/**
- * @param {string} label
- * @param {string} value
- * @param {string} meaning
- */
-function card(label, value, meaning) {
-  return element("div", "figure", element("span", "label", label), element("strong", "", value), note(meaning));
 }
 
 /** @param {Study} study */
@@ -57,19 +49,19 @@ export function showCards({ runs, scaling, total }) {
   const last = runs[runs.length - 1];
   const ideal = last.ranks / first.ranks;
   const times = first.run_ns === null || last.run_ns === null ? [] : [
-    card("Run time", signedDuration(last.run_ns - first.run_ns) || "Same",
+    figure("Run time", signedDuration(last.run_ns - first.run_ns) || "Same",
       `from ${formatDuration(first.run_ns)} to ${formatDuration(last.run_ns)}, without MPI's start-up and shutdown`),
     ...(scaling && last.speedup ? [
-      card("Scaling efficiency", formatPercent(last.speedup / ideal),
+      figure("Scaling efficiency", formatPercent(last.speedup / ideal),
         `a speedup of ${last.speedup.toFixed(2)}, where ${Number(ideal.toFixed(2))} is ideal`),
     ] : [
-      card("Computing", signedDuration(total.delta_computing_ns) || "Same", "with the waiting that it causes"),
-      card("In MPI", signedDuration(total.delta_mpi_ns) || "Same", "without that waiting"),
+      figure("Computing", signedDuration(total.delta_computing_ns) || "Same", "with the waiting that it causes"),
+      figure("In MPI", signedDuration(total.delta_mpi_ns) || "Same", "without that waiting"),
     ]),
   ];
   fill(byId("figures"), ...times,
-    card("Calls", signedCount(total.delta_count) || "Same",
+    figure("Calls", signedCount(total.delta_count) || "Same",
       `from ${formatCount(first.count)} to ${formatCount(last.count)}, without polls`),
-    card("Bytes", signedBytes(total.delta_bytes) || "Same",
+    figure("Bytes", signedBytes(total.delta_bytes) || "Same",
       `from ${formatBytes(first.bytes)} to ${formatBytes(last.bytes)}`));
 }

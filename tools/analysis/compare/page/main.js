@@ -1,5 +1,6 @@
 // Fills the page's sections from its data.
 
+import { startAddress } from "../../report/page/address.js";
 import { byId } from "../../report/page/dom.js";
 import { hideTooltip } from "../../report/page/tooltip.js";
 import { showCards, showExplanation, showNames } from "./headline.js";
@@ -17,3 +18,4 @@ showChanges(comparison);
 showGrowingCalls(comparison);
 for (const link of document.querySelectorAll("a")) link.hidden = byId(link.hash.slice(1)).hidden;
 addEventListener("scroll", hideTooltip);
+startAddress();

@@ -38,15 +38,17 @@ export function showRuns({ runs, scaling }) {
 /** @param {Change} change */
 function pathCell(change) {
   const whole = change.frames.join(" › ");
+  const inner = change.frames.slice(1 - MOST_OPEN_FRAMES).join(" › ");
   const callers = change.frames.length > MOST_OPEN_FRAMES
-    ? element("details", "", element("summary", "", `… › ${change.frames.slice(1 - MOST_OPEN_FRAMES).join(" › ")}`), whole)
+    ? element("details", "", element("summary", "", `… › ${inner}`), whole)
     : note(whole);
   return element("div", "", element("span", "", element("code", "", nameOfChange(change))), callers);
 }
 
-/**
- * @param {[number, string][]} parts signed fractions, and their colours
- */
+/** @type {Column<Change>} */
+const PATH_COLUMN = { title: "Path", style: "name", cell: pathCell };
+
+/** @param {[number, string][]} parts signed fractions, and their colours */
 function balanceBar(parts) {
   /** @type {(sign: number) => [number, string][]} */
   const side = (sign) => parts.map(([fraction, colour]) => [sign * fraction, colour]);
@@ -61,7 +63,8 @@ function balanceBar(parts) {
  * @param {number} [total]
  */
 function deltaTable(study, items, name, total) {
-  const widest = Math.max(...items.flatMap((one) => [one.delta_ns, one.delta_computing_ns, one.delta_mpi_ns].map(Math.abs)));
+  const widest =
+    Math.max(...items.flatMap((one) => [one.delta_ns, one.delta_computing_ns, one.delta_mpi_ns].map(Math.abs)));
   /** @type {Column<Item>[]} */
   const columns = [
     name,
@@ -105,7 +108,7 @@ export function showChanges(study) {
     ({ title, style: "name", cell: (one) => element("span", "", element("code", "", one.name ?? "(unknown)")) });
   /** @type {[string, () => Child[]][]} */
   const views = [
-    ["By path", () => deltaTable(study, changes, { title: "Path", style: "name", cell: pathCell }, total.changed_paths)],
+    ["By path", () => deltaTable(study, changes, PATH_COLUMN, total.changed_paths)],
     ["By caller", () => deltaTable(study, by_caller, named("Function that calls MPI"))],
     ["By MPI call", () => deltaTable(study, by_call, named("Call"))],
   ];
@@ -118,7 +121,7 @@ export function showGrowingCalls({ growing_calls, runs }) {
   if (!growing_calls?.length) return;
   byId("growing").hidden = false;
   fill(byId("growing"), heading("Calls that grow faster than the ranks"), table([
-    { title: "Path", style: "name", cell: pathCell },
+    PATH_COLUMN,
     ...runs.map((run, index) => ({
       title: counted(run.ranks, "rank"),
       cell: (/** @type {Change} */ change) => formatCount(change.by_run?.[index].count ?? 0),

@@ -198,3 +198,14 @@ export function table(columns, items, shown, total = items.length, linkOf = () =
   const whole = element("table", "", element("thead", "", head), body);
   return element("div", "scroller", whole, items.length > shown ? more : rest);
 }
+
+/**
+ * A headline figure.
+ * @param {string} label
+ * @param {string} value
+ * @param {string} meaning
+ * @param {HTMLElement} [bar]
+ */
+export function figure(label, value, meaning, bar) {
+  return element("div", "figure", element("span", "label", label), element("strong", "", value), bar, note(meaning));
+}

@@ -1,7 +1,7 @@
 // What the reader sees first: the run, the findings and the headline figures. Also the facts at the end.
 
 import { balanceOf } from "./data.js";
-import { byId, clickable, element, fill, heading, meter, momentLink, note } from "./dom.js";
+import { byId, clickable, element, figure, fill, heading, meter, momentLink, note } from "./dom.js";
 import {
   capitalized, counted, formatBytes, formatCount, formatDuration, formatPercent, ratio,
 } from "./format.js";
@@ -94,16 +94,6 @@ export function showFindings(report, moments) {
     report.with_source && !sourced &&
       note("There is no source to show: no finding names a line. Lines need a program that was compiled with -g."),
     list("warnings", warnings(report)), caveats.length > 0 && limits);
-}
-
-/**
- * @param {string} label
- * @param {string} value
- * @param {string} meaning
- * @param {HTMLElement} [bar]
- */
-function figure(label, value, meaning, bar) {
-  return element("div", "figure", element("span", "label", label), element("strong", "", value), bar, note(meaning));
 }
 
 /**
