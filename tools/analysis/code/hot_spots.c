@@ -2,6 +2,7 @@
 #include "analysis/code/suspects.h"
 
 #include "analysis/code/sampled.h"
+#include "lib/path.h"
 #include "lib/units.h"
 
 enum { NOTABLE = 20 }; /* one part in this many of all ranks' time */
@@ -134,7 +135,8 @@ void suspects_find_tiny_messages(suspects *into, run_code *all) {
         call_place_print(&text, &name.before);
         output_printf(&text, ", take %s, or %s of the ranks' time; fewer and larger ones cost less",
                       units_duration(group->weight).text, units_share(group->weight, all->all_ns).text);
-        suspects_add(into, &text, group->weight, &name, group->heaviest->sums.longest_call);
+        /* It says more than the finding on the cost of all such calls, and should come before that. */
+        suspects_add(into, &text, time_plus(group->weight, group->weight / 4), &name, group->heaviest->sums.longest_call);
     }
     code_groups_free(&groups);
 }
@@ -156,8 +158,12 @@ void suspects_find_computing(suspects *into, run_code *all) {
         output text = output_in_memory();
         sampled_share top = sampled_top(all);
         if (top.ns) {
-            output_printf(&text, "%s of the computing is in ", units_share(top.ns, top.of_ns).text);
+            output_printf(&text, "%s%s of the computing is in ", top.is_estimate ? "about " : "",
+                          units_share(top.ns, top.of_ns).text);
             function_print(&text, &top.function);
+            if (top.function.file)
+                output_printf(&text, ", whose busiest line is %s:%d", path_base(top.function.file),
+                              top.function.line);
             suspects_add(into, &text, prorated(all_ns, top.ns, top.of_ns),
                          &(stretch_name){top.function, .before.place = top.function},
                          group->heaviest->sums.longest_gap);
@@ -183,8 +189,8 @@ finding_spot suspects_print_place(output *out, run_code *all, const dumpi_signat
     if (groups.count && groups.items[0].weight >= ns / 4) {
         const code_group *group = groups.items;
         output_text(out, group->weight >= ns / 20 * 19 ? " "
-                         : group->weight > ns / 2      ? ", most of them "
-                                                       : ", many of them ");
+                         : group->weight > ns / 2      ? ", chiefly those "
+                                                       : ", above all those ");
         call_place_print(out, &group->name.before);
         spot = stretch_name_spot(&group->name, group->heaviest->sums.longest_call);
     }

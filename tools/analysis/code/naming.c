@@ -154,6 +154,12 @@ void stretch_name_print(output *out, const stretch_name *name) {
     function_print(out, &name->holder);
     if (name->caller)
         output_printf(out, " or its caller %s()", name->caller);
+    if (!name->is_loop && !name->before.place.file && name->after.signature == name->before.signature &&
+        is_same_function(&name->after.place, &name->before.place)) {
+        output_text(out, ", between two calls of ");
+        print_end(out, &name->before, &name->holder);
+        return;
+    }
     bool is_one_call = name->is_loop && is_same_call(&name->after, &name->before);
     output_text(out, is_one_call ? ", between one pass of " : ", between ");
     print_end(out, &name->after, &name->holder);

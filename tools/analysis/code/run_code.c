@@ -1,6 +1,7 @@
 #include "analysis/code/run_code.h"
 
 #include "analysis/code/sampled.h"
+#include <dumpi/samples.h>
 
 enum { NOTICEABLE = 500 }; /* one part in this many */
 
@@ -8,7 +9,7 @@ void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const
     if (!own->all.count)
         return;
     rank_code *rank = ARRAY_ADD(all->ranks);
-    *rank = (rank_code){own->rank, .is_sampled = trace_is_sampled(trace)};
+    *rank = (rank_code){own->rank, .is_sampled = dumpi_trace_is_sampled(trace), .shift_ns = own->shift_ns};
     int64_t whole_ns = 0;
     for (const stretch *one = own->all.items; one < own->all.items + own->all.count; one++) {
         for (stretch_part part = 0; part < STRETCH_PARTS; part++)

@@ -25,6 +25,7 @@ typedef struct rank_code {
     uint32_t rank;
     uint32_t role; /* ranks are compared within one */
     bool is_sampled;
+    int64_t shift_ns;          /* from its clock to the one of moments */
     int64_t ns[STRETCH_PARTS]; /* in all its stretches */
     ARRAY_OF(noticed) noticeable;
 } rank_code;

@@ -6,11 +6,12 @@
 
 /* It is all zeros if the samples tell nothing. */
 typedef struct sampled_share {
-    code_place function; /* with the line that has most of its samples */
-    int64_t ns, of_ns;
+    code_place function; /* at its busiest instruction */
+    int64_t ns;
+    int64_t of_ns;    /* this and the next are only for the whole run: the time of all functions, */
+    bool is_estimate; /* and whether some ranks stand for the rest */
 } sampled_share;
 
-bool trace_is_sampled(const dumpi_trace *trace);
 void sampled_free(run_code *all);
 
 /* In a stretch of a rank: the function with the most time; the one with the most beyond what other ranks

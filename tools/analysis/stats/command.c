@@ -7,7 +7,8 @@ static int stats_main(const command *self, int argc, char **argv) {
     analysis_options given = {0};
     run_input in = {0};
     const command_option options[] = {
-        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, path, region", &given.by},
+        {"by", 0, "LIST", "these tables: call, size, rank, thread, comm, site, path, region, function",
+         &given.by},
         ANALYSIS_OPTIONS(given, in),
         {0}};
     const char *path = command_parse_trace(self, options, argc, argv);
@@ -35,7 +36,8 @@ const command stats_command = {
     .description =
         "Gives the time in MPI against the whole run; calls, time and bytes by function, with the\n"
         "spread over the ranks; load balance and efficiency; message sizes; and PAPI counters inside\n"
-        "and outside MPI. --by path gives the call tree, from main to each MPI function. A profile\n"
+        "and outside MPI. --by path gives the call tree, from main to each MPI function, and\n"
+        "--by function ranks the computing of a run that was recorded with --sample. A profile\n"
         "serves for all but --by comm, --by region, --from and --to.\n",
     .examples = "  dumpi stats traces\n"
                 "  dumpi stats --by path --calls MPI_Allreduce traces\n"

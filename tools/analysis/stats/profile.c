@@ -69,6 +69,7 @@ static void merge_rank(profile *whole, profile *part) {
         merge_groups(whole, part, own->rank, axis);
     if (part->paths.count)
         merge_paths(whole, part, own->rank);
+    function_times_merge(&whole->functions, &part->functions);
     run_code_merge(&whole->code, &part->code);
     spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
     sums_add(&whole->all, &own->sums);
@@ -131,6 +132,7 @@ static void serialise_part(serialiser *data, void *result) {
         serialise_groups(data, &part->groups[axis]);
     serialise_groups(data, &part->paths);
     call_tree_serialise(data, &part->tree);
+    function_times_serialise(data, &part->functions);
     run_code_serialise(data, &part->code);
 }
 
@@ -252,6 +254,7 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         conclude_groups(&result->groups[axis]);
     conclude_groups(&result->paths);
+    function_times_conclude(&result->functions);
     if (tables & PROFILE_WITH_EFFICIENCY)
         rate_efficiency(result, in);
     prepare_code(result, in);
@@ -298,6 +301,7 @@ void profile_free(profile *result) {
         free_groups(&result->groups[axis]);
     free_groups(&result->paths);
     call_tree_free(&result->tree);
+    function_times_free(&result->functions);
     counters_free(&result->counters);
     words_free(&result->findings);
     free(result->spots.items);

@@ -8,6 +8,7 @@
 #include "analysis/cpu_use.h"
 #include "analysis/efficiency.h"
 #include "analysis/findings.h"
+#include "analysis/functions.h"
 #include "analysis/print.h"
 #include "lib/table.h"
 
@@ -145,6 +146,7 @@ typedef struct profile {
     profile_groups groups[PROFILE_AXES]; /* by falling time; empty unless asked for and recorded */
     profile_groups paths;                /* by falling time; empty unless asked for. They sum to `all`. */
     call_tree tree;
+    function_times functions; /* empty unless asked for and sampled; whatever calls are selected */
     profile_counters counters;
 
     words findings; /* sentences, the most important first; never empty */
@@ -168,9 +170,10 @@ enum {
     PROFILE_SIZES,
     PROFILE_THREADS,
     PROFILE_PATHS,
+    PROFILE_FUNCTIONS,
     PROFILE_TABLES
 };
-#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path"
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path|function"
 #define PROFILE_WITH_EFFICIENCY (1U << PROFILE_TABLES)
 #define PROFILE_WITH_CODE (1U << 31) /* findings that name it; they need the efficiency too */
 #define PROFILE_GROUPS_OF_CALLS (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION) /* totals have neither */

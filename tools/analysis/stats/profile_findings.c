@@ -275,6 +275,19 @@ static void add_group_caveats(profile *result, const run_input *in) {
                              "the figures by communicator and region lack all that only the totals have");
 }
 
+static void add_sample_caveats(profile *result) {
+    const function_times *sampled = &result->functions;
+    if (!sampled->ranks)
+        caveats_add(&result->caveats, "no-samples",
+                    "the trace has no samples; 'dumpi run --sample' records them");
+    else if (sampled->ranks < result->ranks.count)
+        caveats_add(&result->caveats, "no-samples", "only %s of the %s ranks were sampled",
+                    units_count(sampled->ranks).text, units_count(result->ranks.count).text);
+    else if (sampled->is_partial)
+        caveats_add(&result->caveats, "no-samples",
+                    "some samples have no time of their own, and are left out of the selected times");
+}
+
 void profile_add_caveats(profile *result, const run_input *in, unsigned tables) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
@@ -310,6 +323,8 @@ void profile_add_caveats(profile *result, const run_input *in, unsigned tables) 
         caveats_add(&result->caveats, "no-sites",
                     "the trace has no call sites or paths; dumpi's tracer records them unless 'callsites "
                     "disable' is set");
+    if (tables & 1U << PROFILE_FUNCTIONS)
+        add_sample_caveats(result);
     if (tables & 1U << PROFILE_BY_REGION && !result->groups[PROFILE_BY_REGION].count && result->all.count)
         caveats_add(&result->caveats, "no-regions",
                     "the trace has no regions; libdumpi_region_begin() or -finstrument-functions marks them");

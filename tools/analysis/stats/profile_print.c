@@ -2,6 +2,7 @@
 
 #include "analysis/stats/profile_sums.h"
 #include "analysis/stats/tree_print.h"
+#include "lib/path.h"
 #include <stdlib.h>
 
 enum { USUAL_ROWS = 20, USUAL_RANKS = 64, USUAL_BRANCHES = 36 };
@@ -194,6 +195,28 @@ static void group_row(sheet *to, const void *item, const void *context) {
         length_cells(to, on, &group->sums);
 }
 
+static void function_row(sheet *to, const void *item, const void *context) {
+    const function_time *one = item;
+    const function_times *all = &((const table_context *)context)->of->functions;
+    const char *rank = title_if(all->ranks > 1, "rank");
+    sheet_text(to, COLUMN("Function", "name"), one->name);
+    sheet_number(to, COLUMN("CPU time", "time_ns"), SHEET_NS, one->time_ns, SHEET_EXACT);
+    sheet_share(to, "of all", one->time_ns, all->time_ns);
+    sheet_number(to, COLUMN(title_if(rank, "Min"), "min_ns"), SHEET_NS, one->min_ns, SHEET_EXACT);
+    sheet_number(to, COLUMN(title_if(rank, "Max"), "max_ns"), SHEET_NS, one->max_ns, SHEET_EXACT);
+    sheet_number(to, COLUMN(rank, "max_rank"), SHEET_PLAIN, one->max_rank, SHEET_EXACT);
+    sheet_number(to, COLUMN(title_if(all->worker_ns, "Other threads"), "worker_ns"), SHEET_NS, one->worker_ns,
+                 SHEET_EXACT);
+    sheet_number(to, COLUMN(NULL, "samples"), SHEET_COUNT, (int64_t)one->samples, SHEET_EXACT);
+    char *line = one->file ? memory_printf("%s:%d", path_base(one->file), one->line) : NULL;
+    sheet_text(to, COLUMN("Busiest at", NULL), line ? line : one->module ? path_base(one->module) : "");
+    free(line);
+    sheet_text(to, COLUMN(NULL, "function"), one->label);
+    sheet_text(to, COLUMN(NULL, "module"), one->module);
+    sheet_text(to, COLUMN(NULL, "file"), one->file);
+    sheet_number(to, COLUMN(NULL, "line"), SHEET_PLAIN, one->line, sheet_exact_if(one->file != NULL));
+}
+
 static void path_row(sheet *to, const void *item, const void *context) {
     const profile_group *group = item;
     const table_context *on = context;
@@ -329,6 +352,8 @@ static void print_tables(table_context *on, unsigned chosen) {
                         (sheet_plan){.key = keys[on->axis], SHEET_OF(of->groups[on->axis]), rows, group_row});
     if (chosen & 1U << PROFILE_PATHS)
         print_paths(on);
+    if (chosen & 1U << PROFILE_FUNCTIONS)
+        print_table(on, (sheet_plan){.key = "by_function", SHEET_OF(of->functions.all), rows, function_row});
     if (chosen & 1U << PROFILE_SIZES)
         print_sizes(on);
 }

@@ -4,6 +4,7 @@
 #include "analysis/stats/profile_sums.h"
 #include "analysis/thread_roles.h"
 #include "lib/fold_slice.h"
+#include <dumpi/samples.h>
 #include <stdlib.h>
 
 /* `is_plain`, here and below, is a constant. It says that all calls count, with no groups, paths or counters.
@@ -484,6 +485,19 @@ static void read_groups(profile *part, reader *from, unsigned tables, const isen
     free(recorded);
 }
 
+/* The stream keeps its own file to itself. */
+static void read_functions(profile *part, reader *from) {
+    const run_input *in = from->in;
+    time_window window;
+    selection_window(&in->choice, in->origin_ns, &window.from_ns, &window.to_ns);
+    dumpi_trace *trace = NULL;
+    dumpi_error err;
+    if (dumpi_run_open_rank(in->run, from->rank, DUMPI_VIEW_TRUE, &trace, &err) != DUMPI_OK ||
+        function_times_read(&part->functions, &from->piece->code, trace, window, &err) != DUMPI_OK)
+        reader_fail(from, &err);
+    dumpi_trace_close(trace);
+}
+
 void profile_read_rank(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched) {
     dumpi_totals *totals = reader_open_totals(from);
     if (reader_has_all_in(from, totals) && tables & PROFILE_GROUPS_OF_CALLS) {
@@ -492,4 +506,6 @@ void profile_read_rank(profile *part, reader *from, unsigned tables, const isend
     }
     read_part(part, from, tables, matched, totals);
     dumpi_totals_close(totals);
+    if (tables & 1U << PROFILE_FUNCTIONS && dumpi_trace_is_sampled(from->trace))
+        read_functions(part, from);
 }

@@ -16,7 +16,7 @@ static int by_rank(const void *left_item, const void *right_item) {
 }
 
 /* The waits that a cause has brought about through other ranks are divided as its direct ones are. */
-static void add_answer(charge *to, site_cost *cause, const delay_answer *answer) {
+static void add_answer(charge *to, site_cost *cause, const delay_answer *answer, bool is_descheduled) {
     double asked_ns = (double)cause->asked_ns, sum_ns = 0;
     for (stretch_part part = 0; part < STRETCH_PARTS; part++) {
         add_to(&to->ns[part], share_of(cause->wait_ns, answer->ns[part] / asked_ns));
@@ -29,8 +29,11 @@ static void add_answer(charge *to, site_cost *cause, const delay_answer *answer)
         to->late_call = cause->signature;
         to->late_call_ns = ns;
     }
+    /* With too few cores, the rest is mostly waiting for one. */
+    ns = is_descheduled ? share_of(cause->wait_ns, answer->ns[STRETCH_WORK] / asked_ns) : ns;
     if (ns > cause->main.ns)
-        cause->main = (cause_stretch){answer->position + 1, answer->ns[STRETCH_CALL] > sum_ns / 2, ns};
+        cause->main = (cause_stretch){answer->position + 1,
+                                      !is_descheduled && answer->ns[STRETCH_CALL] > sum_ns / 2, ns};
 }
 
 void charges_make(attribution *all, run_code *into) {
@@ -44,7 +47,8 @@ void charges_make(attribution *all, run_code *into) {
         charge *charges = memory_zeroed(own->code.all.count + 1, sizeof *charges);
         for (; next < answers.count && answers.items[next].rank == own->code.rank; next++) {
             const delay_answer *answer = answers.items[next].answer;
-            add_answer(&charges[answer->position], &all->costs.items[answer->cause], answer);
+            add_answer(&charges[answer->position], &all->costs.items[answer->cause], answer,
+                       into->is_descheduled);
         }
         run_code_add(into, &own->code, own->trace, charges);
         free(charges);

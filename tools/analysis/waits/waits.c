@@ -158,7 +158,11 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
     uint32_t doubts = dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY);
     result->timed = last != NULL;
     result->period = period_of(pass, doubts);
-    run_code code = {.run = in->run, .stream = stream, .window = pass->window};
+    result->cores = contention_of(&pass->ranks->use, pass->rank_count, sizeof *pass->ranks);
+    run_code code = {.run = in->run,
+                     .stream = stream,
+                     .window = pass->window,
+                     .is_descheduled = result->cores.is_descheduled};
     charges_make(&pass->attribution, &code);
     attribution_conclude(&pass->attribution, stream, result);
     int64_t busy_ns = 0;
@@ -171,13 +175,11 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
     if (result->has_path)
         path_sum(&pass->paths, last->path, result);
     sum_ranks(result, pass, last);
-    result->cores = contention_of(&pass->ranks->use, pass->rank_count, sizeof *pass->ranks);
     if (last && !why_unknown)
         rate_efficiency(result);
 
     code.run_ns = result->run_ns;
     code.all_ns = busy_ns;
-    code.is_descheduled = result->cores.is_descheduled;
     charges_name_causes(result, &pass->attribution.delays, &code);
     waits_add_findings(result, pass, &code);
     run_code_free(&code);

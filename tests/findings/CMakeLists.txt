@@ -1,0 +1,10 @@
+dumpi_add_shell_test(findings_code code.sh)
+dumpi_add_shell_test(findings_samples samples.sh)
+
+dumpi_add_shell_test(findings_planted_c planted.sh ARGS c LABELS mpi slow)
+dumpi_add_shell_test(findings_planted_cxx planted.sh ARGS c++ LABELS mpi slow)
+if(MPI_Fortran_HAVE_F90_MODULE AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+    dumpi_add_shell_test(findings_planted_fortran planted.sh ARGS fortran LABELS mpi slow)
+elseif(MPI_C_FOUND)
+    dumpi_add_skip(findings_planted_fortran "gfortran cannot compile the mpi module" mpi slow)
+endif()

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Findings name the code, on runs whose times are known.
+# shellcheck source=helpers.sh
+source "$(dirname "$0")/helpers.sh"
+
+in_relax="in relax(), between two calls of MPI_Allreduce"
+causes='.causes[0] | [.rank, .code.function, .code.sampled] | join(" ")'
+
+# The wrapper global_sum is not named. 100 steps of 1.5 ms more keep three ranks waiting.
+lockstep slow_rank 4 100 "$RELAX" 'phase == 1 ? 0 : rank == 2 ? 2500 : 1000'
+expect_first waits "rank 2 computes 150 ms longer than the others $in_relax; it arrives late at MPI_Allreduce and costs the others 450 ms"
+expect_first stats "rank 2 computes 150 ms longer than the others $in_relax"
+expect_answer waits "$causes" "2 relax "
+expect_answer waits '.causes[0].code | [.after, .before] | map(.[:5]) | join(" ")' "relax relax"
+# A step takes 2.52 ms.
+expect_match "$(ask waits '.findings[0]' --to 100.8ms)" "^rank 2 computes 60.0 ms longer .* costs the others 180 ms$"
+expect_match "$(ask stats '.findings[0]' --to 100.8ms)" "^rank 2 computes 60.0 ms longer"
+expect_match "$(ask waits '.findings[0]' --ranks 0)" "keeps rank 0 waiting for 150 ms$"
+
+# Rank 3 is always the last to come, but rank 1 has the same fault.
+lockstep two_slow 4 100 "$RELAX" 'phase == 1 ? 0 : rank == 1 ? 2990 : rank == 3 ? 3010 : 1000'
+expect_match "$(ask waits '.findings[0]')" "^ranks 1,3 compute 200 ms longer than the others in relax.*; they arrive late"
+expect_answer waits '[.findings[] | select(test("longer"))] | length' 1
+
+# The extra time is neither in the longest stretch, nor in the one before the late call.
+lockstep earlier 2 100 "Wtime main+2/setup;Wtime main+2/setup+2;Wtime main+2/solve;Wtime main+2/solve+2;Allreduce main+2/solve+3" \
+    'phase == 2 ? 100 + 900 * rank : phase == 4 ? 3000 : 50'
+expect_first waits "rank 1 computes 90.0 ms longer than the others in setup(), between two calls of MPI_Wtime; it arrives late at MPI_Allreduce and keeps rank 0 waiting for 90.0 ms"
+expect_answer waits "$causes" "1 setup "
+
+# The sums are equal, but each rank is the slower in one phase.
+lockstep phases 2 100 "Wtime main+2/fluid;Allreduce main+2/fluid+2;Wtime main+2/solid;Allreduce main+2/solid+2" \
+    'phase == 2 ? (rank ? 1000 : 3000) : phase == 4 ? (rank ? 2000 : 1000) : 0'
+expect_answer waits '.findings[:2] | map(split(",")[0]) | join("; ")' \
+    "rank 0 computes 200 ms longer than the others in fluid(); rank 1 computes 100 ms longer than the others in solid()"
+
+# A slower processor: 40% more in each of four places.
+lockstep everywhere 2 100 "Wtime main+2/a;Wtime main+2/b;Wtime main+2/c;Allreduce main+2/d" '(phase == 2 ? 1100 : 1000) * (rank ? 1.1 : 1)'
+expect_match "$(ask waits '.findings[0]')" "^no rank stands out"
+lockstep all_over 2 100 "Wtime main+2/a;Wtime main+2/a+2;Allreduce main+2/a+3;Wtime main+2/b;Wtime main+2/b+2;Allreduce main+2/b+3;Wtime main+2/c;Wtime main+2/c+2;Allreduce main+2/c+3" \
+    '(phase == 2 ? 1100 : 1000) * (rank ? 1.25 : 1)'
+expect_match "$(ask waits '.findings[0]')" "^rank 1 computes 22[78] ms longer than the others in several places, of which 27.5 ms in a\(\)"
+
+lockstep in_turn 4 100 "$RELAX" 'phase == 1 ? 0 : rank == step % 4 ? 3000 : 1000'
+expect_first waits "the ranks take turns at computing longest $in_relax; they arrive late at MPI_Allreduce and keep each other waiting for a total of 600 ms"
+
+lockstep slow_pass 2 100 "$RELAX" 'phase == 1 ? 0 : step == 36 ? 50000 : 1000'
+for command in waits stats; do
+    expect_first $command "pass 37 of 100 $in_relax, takes 50.0 ms where a usual one takes 1.00 ms, on ranks 0-1"
+done
+lockstep slow_pass_of_one 2 100 "$RELAX" 'phase == 1 ? 0 : step == 36 && rank ? 51000 : 1000'
+expect_first stats "rank 1 computes 50.0 ms longer than the others $in_relax, in pass 37 of 100"
+
+# Noise of up to 8% accuses nobody.
+lockstep balanced 4 100 "$RELAX" 'phase == 1 ? 0 : 1000 + (rank * 37 + step * step * 11) % 60 + rank * 7'
+expect_match "$(ask waits '.findings[0]')" "^no rank stands out: there is .*; 100.0% of the computing is in relax"
+expect_match "$(ask stats '.findings[0]')" "^4 ranks made"
+expect_lacks "$(ask waits '.findings[]'; ask stats '.findings[]')" " late "
+
+# The ranks meet only at the end, when their logs have long been coarsened. Rank 1 has 3 us more in each of 20,000 steps.
+lockstep long 2 20000 "Wtime main+2/solve;Wtime main+2/solve+2;Wtime main+2/pack;Wtime main+2/pack+2" 'phase == 2 ? 8 : phase == 4 ? 5 + 3 * rank : 0'
+expect_first waits "rank 1 computes 60.0 ms longer than the others in pack(), between two calls of MPI_Wtime; it arrives late at MPI_Allreduce and keeps rank 0 waiting for 60.0 ms"
+
+# Each of three ranks needs the one before it, and works for 10 ms.
+send="Send count=1 datatype=9 tag=0 comm=2 @in=main+2/sweep+3" receive="Recv count=1 datatype=9 tag=0 comm=2 @in=main+2/sweep+2"
+start="define datatype 9 - 4"$'\n'"Init @in=main"$'\n'"Barrier comm=2 @in=main+2/sweep @0-0" end="Finalize @in=main+3"$'\n'"end finalize"
+meet="Barrier comm=2 @in=main+2/sweep+4"
+timed_paths chain 3 < <(printf '%s\n' "rank 0" "$start" "$send dest=1 @10000-10000 @cpu=10000000" "$meet @10000-30000" "$end" \
+    "rank 1" "$start" "$receive source=0 status=0/0/4 @0-10000" "$send dest=2 @20000-20000 @cpu=10000000" "$meet @20000-30000" "$end" \
+    "rank 2" "$start" "$receive source=1 status=1/0/4 @0-20000" "$meet @30000-30000 @cpu=10000000" "$end")
+expect_match "$(ask waits '.findings[0]')" "^ranks 0-2 compute one after another in sweep\(\).* keep each other waiting for a total of 60.0 ms$"
+
+# 20,000 calls of 10 us on each rank.
+lockstep tiny 2 20000 "Allreduce main+2/norms" 0
+for command in waits stats; do
+    expect_first $command "40,000 collective calls of 4 B on average, chiefly from MPI_Allreduce in norms(), take 400 ms, or 100.0% of the ranks' time; fewer and larger ones cost less"
+done
