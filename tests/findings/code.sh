@@ -73,5 +73,19 @@ expect_match "$(ask waits '.findings[0]')" "^ranks 0-2 compute one after another
 # 20,000 calls of 10 us on each rank.
 lockstep tiny 2 20000 "Allreduce main+2/norms" 0
 for command in waits stats; do
-    expect_first $command "40,000 collective calls of 4 B on average, chiefly from MPI_Allreduce in norms(), take 400 ms, or 100.0% of the ranks' time; fewer and larger ones cost less"
+    expect_first $command "about 40,000 collective calls of 4 B on average, chiefly from MPI_Allreduce in norms(), take 400 ms, or 100.0% of the ranks' time; fewer and larger ones would cost less"
 done
+expect_lacks "$(dumpi waits .)" "no late rank to blame"
+
+# A loop that watches the clock is work, and each run of it is one pass. Rank 1 has one of 5,000 turns among 19 of 100.
+spin() {
+    local step
+    printf '%s\n' "rank $1" "Init @in=main"
+    for ((step = 1; step <= 20; step++)); do
+        echo "Wtime @in=main+2/pause @gap=10000 @ns=5000 @cpu=5000 @repeat=$((step == 12 && $1 ? 5001 : 101))"
+        echo "Wtick @in=main+3 @gap=5000 @ns=0"
+    done
+    printf '%s\n' "Finalize @in=main+4" "end finalize"
+}
+trace_with_paths spin 2 "$(spin 0)" "$(spin 1)"
+expect_match "$(ask stats '.findings[0]')" "^rank 1 computes 49.0 ms longer than the others in pause\(\) or its caller main\(\).*, in pass 12 of 20$"

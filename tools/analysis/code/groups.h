@@ -4,10 +4,12 @@
 
 #include "analysis/code/run_code.h"
 
+typedef ARRAY_OF(const noticed *) noticed_list;
+
 typedef struct code_group {
     int64_t weight;
-    ARRAY_OF(const noticed *) members; /* by rising rank; a rank may have several */
-    const noticed *heaviest;           /* of those that the name is of */
+    noticed_list members;    /* by rising rank; a rank may have several */
+    const noticed *heaviest; /* of those that the name is of */
     stretch_name name;
 } code_group;
 

@@ -115,11 +115,31 @@ static tiny_sums sum_tiny(const code_group *group) {
     return sums;
 }
 
+/* The first call of each loop is in another stretch, so the count is a little low. */
+static uint64_t rounded(uint64_t count) {
+    uint64_t unit = 1;
+    while (count / unit >= 100)
+        unit *= 10;
+    return (count + unit / 2) / unit * unit;
+}
+
+static void print_tiny(output *text, const run_code *all, const tiny_sums *sums, const call_place *sender,
+                       int64_t ns) {
+    output_printf(text, "about %s %s", units_count(rounded(sums->count)).text,
+                  moves_data_among_all(sender->signature) ? "collective calls" : "messages");
+    if (sums->bytes)
+        output_printf(text, " of %s on average", units_bytes((uint64_t)sums->bytes / sums->count).text);
+    output_printf(text, ", chiefly from %s ", sender->signature->name);
+    call_place_print(text, sender);
+    output_printf(text, ", take %s, or %s of the ranks' time; fewer%s would cost less",
+                  units_duration(ns).text, units_share(ns, all->all_ns).text,
+                  sums->bytes ? " and larger ones" : "");
+}
+
 void suspects_find_tiny_messages(suspects *into, run_code *all) {
     enum { MANY = 1000, TINY_BYTES = 1024 };
     code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS, least_of(all));
-    for (size_t i = 0; i < groups.count; i++) {
-        const code_group *group = &groups.items[i];
+    for (code_group *group = groups.items; group < groups.items + groups.count; group++) {
         tiny_sums sums = sum_tiny(group);
         if (sums.cost_ns < least_of(all) || sums.count < MANY ||
             (uint64_t)sums.bytes / sums.count >= TINY_BYTES)
@@ -128,15 +148,10 @@ void suspects_find_tiny_messages(suspects *into, run_code *all) {
         if (!stretch_name_is_known(&name))
             continue;
         output text = output_in_memory();
-        output_printf(&text, "%s %s of %s on average, ", units_count(sums.count).text,
-                      moves_data_among_all(name.before.signature) ? "collective calls" : "messages",
-                      units_bytes((uint64_t)sums.bytes / sums.count).text);
-        output_printf(&text, "chiefly from %s ", name.before.signature->name);
-        call_place_print(&text, &name.before);
-        output_printf(&text, ", take %s, or %s of the ranks' time; fewer and larger ones cost less",
-                      units_duration(group->weight).text, units_share(group->weight, all->all_ns).text);
-        /* It says more than the finding on the cost of all such calls, and should come before that. */
-        suspects_add(into, &text, time_plus(group->weight, group->weight / 4), &name, group->heaviest->sums.longest_call);
+        print_tiny(&text, all, &sums, &name.before, group->weight);
+        suspects_add(into, &text, group->weight, &name, group->heaviest->sums.longest_call)->calls =
+            group->members;
+        group->members = (noticed_list){0};
     }
     code_groups_free(&groups);
 }
@@ -170,6 +185,8 @@ void suspects_find_computing(suspects *into, run_code *all) {
         } else {
             output_printf(&text, "%s of the computing is ", units_share(group->weight, all_ns).text);
             stretch_name_print(&text, &group->name);
+            if (!run_code_rank(all, group->heaviest->rank)->is_sampled)
+                output_text(&text, ", and 'dumpi run --sample' would name the function");
             suspects_add(into, &text, group->weight, &group->name, group->heaviest->sums.longest_gap);
         }
     }
@@ -180,7 +197,9 @@ void suspects_find_computing(suspects *into, run_code *all) {
 
 static int64_t weigh_calls_of(const run_code *all, const noticed *one, const void *called) {
     (void)all;
-    return call_point_signature(one->sums.before) == called ? one->sums.ns[STRETCH_CALL] : 0;
+    if (call_point_signature(one->sums.before) != called)
+        return 0;
+    return one->sums.ns[one->sums.is_spin ? STRETCH_WORK : STRETCH_CALL];
 }
 
 finding_spot suspects_print_place(output *out, run_code *all, const dumpi_signature *called, int64_t ns) {

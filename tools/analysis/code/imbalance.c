@@ -35,8 +35,12 @@ static int64_t evidence_of(const search *on, const int64_t *ns) {
 }
 
 static int64_t weigh(const run_code *all, const noticed *one, const void *context) {
+    enum { QUICK_CALL_NS = 100000 };
     (void)all;
     const search *on = context;
+    /* In quick calls, ranks differ by their parts in MPI's algorithms. */
+    if (on->is_call && (uint64_t)one->sums.ns[STRETCH_CALL] / QUICK_CALL_NS < one->sums.count)
+        return 0;
     int64_t more_ns = time_of(on, one->more_ns), cost_ns = time_of(on, one->cost.ns);
     /* A rank that is always just less late than another has no charge, but belongs to the group. */
     return on->has_charges ? greater(cost_ns, more_ns > 0) : more_ns;
@@ -208,6 +212,15 @@ static bool has_long_passes(const noticed *one) {
     return (uint64_t)stretch_gap_ns(&one->sums) / (one->sums.count | 1) >= SPIN_NS;
 }
 
+/* Of the heavy groups, one that lies within a single function. */
+static const code_group *most_telling(const search *on) {
+    const code_group *const *groups = on->chain.items;
+    for (size_t i = 0; i < on->chain.count && groups[i]->weight >= groups[0]->weight / 3; i++)
+        if (stretch_name_is_local(&groups[i]->name))
+            return groups[i];
+    return groups[0];
+}
+
 /* The first and last ranks of a chain have other calls than the rest, so all such groups are one finding. */
 static void accuse_chain(search *on) {
     int64_t cost_ns = 0;
@@ -220,7 +233,7 @@ static void accuse_chain(search *on) {
                 ranges_add(&ranks, group->members.items[j]->rank);
     }
     if (ranks.count && cost_ns >= greater(on->all->all_ns / COST_OF_CHAIN, SHORTEST_LEAD_NS)) {
-        const code_group *first = on->chain.items[0];
+        const code_group *first = most_telling(on);
         output text = output_in_memory();
         print_ranks(&text, &ranks, "compute");
         output_text(&text, ranges_size(&ranks) > 1 ? " one after another " : " alone ");

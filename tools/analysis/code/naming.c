@@ -116,6 +116,11 @@ static bool is_same_call(const call_place *one, const call_place *other) {
            !compare_places(&one->place, &other->place);
 }
 
+bool stretch_name_is_local(const stretch_name *name) {
+    return name->after.signature && is_same_function(&name->after.place, &name->holder) &&
+           is_same_function(&name->before.place, &name->holder);
+}
+
 bool stretch_names_overlap(const stretch_name *one, const stretch_name *other) {
     return is_same_function(&one->holder, &other->holder) &&
            (is_same_call(&one->after, &other->after) || is_same_call(&one->before, &other->before));

@@ -28,6 +28,9 @@ stretch_name stretch_name_of(symbols *known, const dumpi_trace *trace, const str
 /* As for a stretch whose start is unknown. */
 stretch_name stretch_name_of_call(symbols *known, const dumpi_trace *trace, call_point point);
 
+/* Whether the holder makes both calls itself. */
+bool stretch_name_is_local(const stretch_name *name);
+
 /* Whether they are in one function, and start or end at the same line. */
 bool stretch_names_overlap(const stretch_name *one, const stretch_name *other);
 

@@ -61,7 +61,9 @@ static uint32_t position_of(stretches *own, call_point after, call_point before)
                                             (int64_t)after.label << 32 | before.label,
                                             (int64_t)(after.site * 0x9e3779b1 + before.site)));
     if (!*position) {
-        *ARRAY_ADD(own->all) = (stretch){before, .after = after};
+        *ARRAY_ADD(own->all) = (stretch){before, .after = after,
+                                         .is_spin = !memcmp(&after, &before, sizeof after) &&
+                                                    call_point_signature(before)->role == DUMPI_ROLE_LOCAL};
         *position = (uint32_t)own->all.count;
     }
     return *position;
@@ -110,13 +112,13 @@ int64_t stretch_longest_extra_ns(const stretch *one) {
     return span_of(stretch_usual_ns(one), span_of(one->longest_gap.from_ns, one->longest_gap.to_ns));
 }
 
-/* For a pass that is counted but not yet added. The first has no others before it, so the second judges it.
- */
-static void judge_pass(stretch *one, int64_t ns, int64_t off_cpu_ns) {
+/* For a pass that is counted, after others that took `earlier_ns`. The first has none before it, so the
+ * second judges it. */
+static void judge_pass(stretch *one, int64_t earlier_ns, int64_t ns, int64_t off_cpu_ns) {
     uint64_t usual_count = one->count - 1 - one->slow.count;
     if (!usual_count)
         return;
-    int64_t usual_ns = difference(stretch_gap_ns(one), one->slow.ns) / (int64_t)usual_count;
+    int64_t usual_ns = difference(earlier_ns, one->slow.ns) / (int64_t)usual_count;
     if (ns >= SHORTEST_SLOW_NS && ns / SLOW_FACTOR > usual_ns) {
         one->slow.count++;
         add_to(&one->slow.ns, ns);
@@ -124,6 +126,23 @@ static void judge_pass(stretch *one, int64_t ns, int64_t off_cpu_ns) {
     } else if (one->count == 2 && usual_ns >= SHORTEST_SLOW_NS && usual_ns / SLOW_FACTOR > ns) {
         one->slow = (slow_passes){1, usual_ns, one->ns[STRETCH_OFF_CPU], 1};
     }
+}
+
+static void count_pass(const stretches *own, stretch *one, int64_t earlier_ns, int64_t end_ns, int64_t ns,
+                       int64_t off_cpu_ns) {
+    one->count++;
+    judge_pass(one, earlier_ns, ns, off_cpu_ns);
+    if (ns >= WORK_NS && ns > span_of(one->longest_gap.from_ns, one->longest_gap.to_ns)) {
+        one->longest_gap = moment_of(own, lesser(end_ns, own->window.to_ns), ns);
+        one->slow.longest_number = one->count;
+    }
+}
+
+static void end_spin(const stretches *own, stretch *one, int64_t end_ns) {
+    int64_t ns = difference(one->ns[STRETCH_WORK], one->spun_ns);
+    if (ns)
+        count_pass(own, one, one->spun_ns, end_ns, ns, 0);
+    one->spun_ns = one->ns[STRETCH_WORK];
 }
 
 static void add_gap(const stretches *own, stretch *one, const dumpi_event *event, bool is_between_polls) {
@@ -135,16 +154,13 @@ static void add_gap(const stretches *own, stretch *one, const dumpi_event *event
         (is_between_polls && (gap_ns < WORK_NS || is_sleep)))
         gap_ns = 0;
     /* The tracer's writing is not the program's time, but only its being there is known. */
-    if (event->follows_flush && one->count > 1)
+    if (event->follows_flush && one->count && !one->is_spin)
         gap_ns = lesser(gap_ns, greater(stretch_usual_ns(one), span_of(LONGEST_FLUSH_NS, gap_ns)));
     int64_t from_ns = difference(call->start_ns, gap_ns);
     int64_t ns = gap_ns ? span_within(own->window, from_ns, call->start_ns) : 0;
     int64_t off_cpu_ns = has_cpu && !is_sleep ? prorated(span_of(event->cpu_gap_ns, gap_ns), ns, gap_ns) : 0;
-    judge_pass(one, ns, off_cpu_ns);
-    if (ns >= WORK_NS && ns > span_of(one->longest_gap.from_ns, one->longest_gap.to_ns)) {
-        one->longest_gap = moment_of(own, lesser(call->start_ns, own->window.to_ns), ns);
-        one->slow.longest_number = one->count;
-    }
+    if (!one->is_spin)
+        count_pass(own, one, stretch_gap_ns(one), call->start_ns, ns, off_cpu_ns);
     add_to(&one->asleep_ns, is_sleep ? ns : 0);
     add_to(&one->ns[STRETCH_WORK], ns - off_cpu_ns);
     add_to(&one->ns[STRETCH_OFF_CPU], off_cpu_ns);
@@ -153,13 +169,15 @@ static void add_gap(const stretches *own, stretch *one, const dumpi_event *event
 stretch *stretches_enter_any(stretches *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     stretch_cursor *at = cursor_of(own, call->thread);
+    uint32_t last = at->position;
     stretch *one = advance(own, at, call);
+    if (last && last != at->position && own->all.items[last - 1].is_spin)
+        end_spin(own, &own->all.items[last - 1], difference(call->start_ns, event->gap_ns));
     bool is_poll = call->signature->poll_param >= 0, is_local = call->signature->role == DUMPI_ROLE_LOCAL,
          was_polling = at->is_polling;
     at->is_polling = is_poll ? dumpi_call_is_failed_poll(call) : was_polling && is_local;
     if (call->start_ns < own->window.from_ns || difference(call->start_ns, event->gap_ns) > own->window.to_ns)
         return one;
-    one->count++;
     add_gap(own, one, event, was_polling && (is_poll || is_local));
     return one;
 }

@@ -45,6 +45,9 @@ typedef struct slow_passes {
 typedef struct stretch {
     call_point before;  /* the call that it lies before */
     uint32_t successor; /* the position, from 1, of the stretch that came next the last time */
+    /* It leads from a local call back to the same, as a loop that watches the clock does. The calls then
+     * count as work, and all turns in a row as one pass. */
+    bool is_spin;
     uint64_t count;
     int64_t ns[STRETCH_PARTS];
     int64_t waited_ns; /* for other ranks in the call, where that is known; it is then not in `ns` */
@@ -54,6 +57,7 @@ typedef struct stretch {
     call_point after;  /* unknown in totals */
     stretch_key key;   /* set by stretch_key_of() */
     int64_t asleep_ns; /* the part of the work that took next to no CPU time */
+    int64_t spun_ns;   /* of a spin: the work in the passes that are over */
     slow_passes slow;
     moment longest_gap, longest_call; /* unknown while they are short */
 } stretch;
@@ -115,7 +119,7 @@ static inline stretch *stretches_enter(stretches *own, const dumpi_event *event)
                  one->before.site != call->site))
         return stretches_enter_any(own, event);
     at->position = next;
-    one->count++;
+    one->count += !one->is_spin;
     bool is_local = signature->role == DUMPI_ROLE_LOCAL, was_polling = at->is_polling;
     at->is_polling = signature->poll_param >= 0 ? dumpi_call_is_failed_poll(call) : was_polling && is_local;
     if (!was_polling || !(is_local || signature->poll_param >= 0))
@@ -133,7 +137,7 @@ static inline stretch *stretches_last(stretches *own, uint32_t thread) {
 
 /* Adds `ns` of that call, and its bytes. */
 static inline void stretches_leave(const stretches *own, stretch *one, const dumpi_event *event, int64_t ns) {
-    add_to(&one->ns[STRETCH_CALL], ns);
+    add_to(&one->ns[one->is_spin ? STRETCH_WORK : STRETCH_CALL], ns);
     if (event->posted_count)
         add_to(&one->bytes, time_plus(event->posted[0]->sent_bytes, event->posted[0]->file_bytes));
     if (UNLIKELY(ns >= WORK_NS))

@@ -17,6 +17,7 @@ void suspects_free(suspects *all) {
     for (size_t i = 0; i < all->count; i++) {
         free(all->items[i].text);
         free(all->items[i].charged.items);
+        free(all->items[i].calls.items);
     }
     free(all->items);
     *all = (suspects){0};

@@ -13,7 +13,8 @@ typedef struct suspect {
     stretch_name name;
     moment worst;
     late_ranks who;
-    ARRAY_OF(const noticed *) charged; /* the stretches that others waited for, if that is the cost */
+    noticed_list charged; /* the stretches that others waited for, if that is the cost */
+    noticed_list calls;   /* or those whose calls it is */
 } suspect;
 
 typedef ARRAY_OF(suspect) suspects;

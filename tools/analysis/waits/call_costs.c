@@ -28,6 +28,18 @@ void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
         add_to(&all->of[kind][event->call->signature->label].file_bytes, event->posted[0]->file_bytes);
 }
 
+void call_costs_remove(call_costs *all, const noticed_list *calls) {
+    for (size_t i = 0; i < calls->count; i++) {
+        const stretch *one = &calls->items[i]->sums;
+        unsigned label = call_point_signature(one->before)->label;
+        call_cost *most = &all->of[0][label];
+        for (cost_kind kind = 1; kind < COST_KINDS; kind++)
+            most = all->of[kind][label].ns > most->ns ? &all->of[kind][label] : most;
+        most->ns = span_of(one->ns[STRETCH_CALL], most->ns);
+        most->count -= one->count < most->count ? one->count : most->count;
+    }
+}
+
 /* Returns the time of the kind without that of the small accesses, which are findings of their own. */
 static int64_t sum_kind(const call_cost *costs, ranking *into, run_code *code, int64_t least_ns,
                         unsigned *costliest) {

@@ -35,6 +35,9 @@ static inline void call_costs_add_as(call_costs *all, cost_kind kind, const dump
     add_to(&all->of[kind][called->label].ns, ns);
 }
 
+/* Takes out the calls that another finding is about. */
+void call_costs_remove(call_costs *all, const noticed_list *calls);
+
 /* Adds a finding for each kind that takes at least `least_ns`. `waited_in_polls_ns` is already attributed to
  * late ranks.
  */

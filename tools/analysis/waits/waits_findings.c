@@ -193,14 +193,17 @@ static void add_computing(ranking *into, run_code *code, int64_t cost_ns, char *
 }
 
 /* Returns whether any code is accused. */
-static bool find_code(const waits *result, const totals *sums, run_code *code, ranking *into) {
+static bool find_code(const waits *result, const totals *sums, run_code *code, call_costs *costs,
+                      ranking *into) {
     suspects found = {0};
     suspects_find(&found, code, true);
     int64_t least_ns = rank_suspects(into, result, &found),
             unexplained_ns = find_unexplained(result, sums, into);
     bool is_rank_accused = unexplained_ns > 0;
-    for (size_t i = 0; i < found.count; i++)
+    for (size_t i = 0; i < found.count; i++) {
         is_rank_accused |= found.items[i].charged.count > 0;
+        call_costs_remove(costs, &found.items[i].calls);
+    }
     least_ns =
         least_ns && unexplained_ns ? lesser(least_ns, unexplained_ns) : greater(least_ns, unexplained_ns);
     char *total = total_waiting(result, sums);
@@ -280,7 +283,7 @@ void waits_add_findings(waits *result, const waits_pass *pass, run_code *code) {
                                   units_duration(unknown->unmatched_ns).text));
     bool judges_code = !is_too_unmatched && suspects_can_be_found(code), has_accused = false;
     if (judges_code)
-        has_accused = find_code(result, &sums, code, &found);
+        has_accused = find_code(result, &sums, code, pass->costs, &found);
     else if (result->causes.count && is_too_unmatched)
         rank_cause(&found, result, &result->causes.items[0]);
     else if (result->causes.count)
