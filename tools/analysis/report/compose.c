@@ -130,11 +130,11 @@ static void add_analyses(json *to, run_input *in, bool with_source) {
         threads_start(&timeline.job, timeline.on_thread, draw, &timeline);
     profile calls;
     progress_begin("profiling", false);
-    profile_compute(&calls, in,
-                    (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) | 1U << PROFILE_PATHS |
-                        (has_totals ? PROFILE_WITH_EFFICIENCY : 0));
+    flame_compute(to, "tree", &calls, in,
+                  (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) |
+                      (has_totals ? PROFILE_WITH_EFFICIENCY : 0),
+                  where.axis);
     figures_profile(to, "profile", &calls, where);
-    flame_json(to, "tree", &calls, where.axis);
     /* The other passes meet the same damage. */
     in->is_quiet = in->failures > 0;
     add_heat_maps(to, in, &calls);

@@ -136,7 +136,7 @@ static void write_file_users(json *to, const profile *found) {
 
 void figures_profile(json *to, const char *key, const profile *found, locating where) {
     json_open(to, key, '{');
-    figures_findings(to, &found->findings, &found->caveats);
+    write_remarks(to, &found->findings, &found->spots, &found->caveats, where);
     json_bool(to, "timed", found->timed);
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "thread_ns", found->thread_ns);

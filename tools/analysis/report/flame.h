@@ -5,7 +5,8 @@
 #include "analysis/report/moments.h"
 #include "analysis/stats/profile.h"
 
-/* Writes nothing if the profile has no paths. */
-void flame_json(json *to, const char *key, const profile *found, time_axis axis);
+/* As profile_compute(), with paths and code besides `tables`, and writes the tree if there is one. */
+void flame_compute(json *to, const char *key, profile *result, run_input *in, unsigned tables,
+                   time_axis axis);
 
 #endif

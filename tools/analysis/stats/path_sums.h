@@ -20,7 +20,8 @@ typedef struct path_sums {
     ARRAY_OF(path_sum) all;
     /* Positions from 1: */
     ARRAY_OF(uint32_t) by_path;
-    table by_site; /* of calls with no path */
+    table by_site;         /* of calls with no path */
+    const stretches *code; /* of the same calls, for an observer */
 } path_sums;
 
 path_sum *path_sums_search(path_sums *sums, const dumpi_signature *signature, uint32_t path, uint64_t site);

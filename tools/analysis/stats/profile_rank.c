@@ -443,6 +443,7 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
     if (tables & PROFILE_WITH_CODE && !in->choice.calls_text)
         work.code = stretches_begin(from->trace, from->rank);
     work.code.window = work.window;
+    work.paths.code = &work.code;
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);

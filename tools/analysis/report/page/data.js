@@ -115,8 +115,10 @@
  * @property {number} count
  * @property {number} mpi_ns
  * @property {number} [outside_ns]
- * @property {number} [own_ns] the part of that in none of its callees
- * @property {Moment} [worst] the longest call
+ * @property {number} [computing_ns] a part of that, in none of its callees
+ * @property {number} [polling_ns] likewise, between its failed polls
+ * @property {Moment} [longest_call]
+ * @property {Moment} [longest_computing]
  *
  * @typedef {{frame_count: number, frames: Frame[], names: string[]}} CallTree the root is first
  */

@@ -10,7 +10,8 @@ import { hideTooltip, withTooltip } from "./tooltip.js";
 /** @import { Moments } from "./moments.js" */
 /** @import { Tip } from "./tooltip.js" */
 
-/** @typedef {Omit<Frame, "name"> & {name: string, index: number, callees: Branch[], isOwn?: boolean}} Branch */
+/** @typedef {{name: string, colour: string}} OwnTime */
+/** @typedef {Omit<Frame, "name"> & {name: string, index: number, callees: Branch[], own?: OwnTime}} Branch */
 /** @typedef {{name: string, of: (branch: Branch) => number, format: (value: number) => string}} FlameMeasure */
 
 const FRAME_HEIGHT = 21;
@@ -18,6 +19,9 @@ const FRAME_HEIGHT = 21;
 const NARROWEST_FRAME = 0.001;
 const FRAME_LETTER_WIDTH = 7;
 const MOST_CALLERS_SHOWN = 6;
+
+/** @type {OwnTime[]} */
+const OWN_TIMES = [{ name: "Computing", colour: "work" }, { name: "Between polls", colour: "waiting" }];
 
 /** @type {FlameMeasure[]} */
 const FLAME_MEASURES = [
@@ -27,17 +31,19 @@ const FLAME_MEASURES = [
 ];
 
 /**
- * A function's own time outside MPI becomes a callee.
+ * A function's own times outside MPI become callees.
  * @param {CallTree} tree
  */
 function branchesOf({ frames, names }) {
   /** @type {Branch[]} */
   const all = frames.map((frame, index) => ({ ...frame, name: names[frame.name], index, callees: [] }));
-  for (const { index, caller, own_ns } of all) {
+  for (const { index, caller, computing_ns, polling_ns } of all) {
     if (index) all[caller].callees.push(all[index]);
-    if (!own_ns) continue;
-    const own = { name: "computing", index, caller: index, count: 0, mpi_ns: 0, outside_ns: own_ns };
-    all[index].callees.push({ ...own, callees: [], isOwn: true });
+    [computing_ns, polling_ns].forEach((outside_ns, part) => {
+      const own = OWN_TIMES[part];
+      const leaf = { name: own.name.toLowerCase(), index, caller: index, count: 0, mpi_ns: 0, outside_ns };
+      if (outside_ns) all[index].callees.push({ ...leaf, callees: [], own });
+    });
   }
   return all;
 }
@@ -49,13 +55,13 @@ function branchesOf({ frames, names }) {
  * @returns {Tip}
  */
 function frameTip(all, branch, measure) {
-  const { name, isOwn, activity, mpi_ns, outside_ns = 0, count, caller } = branch;
+  const { name, own, activity, mpi_ns, outside_ns = 0, count, caller } = branch;
   /** @type {Tip["pairs"]} */
   const pairs = [[`Of ${measure.name.toLowerCase()}`, formatPercent(ratio(measure.of(branch), measure.of(all[0])))]];
   if (activity === undefined && outside_ns) pairs.push(["Outside MPI", formatDuration(outside_ns)]);
   if (mpi_ns) pairs.push(["In MPI", formatDuration(mpi_ns)]);
   if (count) pairs.push(["MPI calls", formatCount(count)]);
-  return { title: isOwn ? `Computing in ${all[caller].name}` : name, pairs };
+  return { title: own ? `${own.name} in ${all[caller].name}` : name, pairs };
 }
 
 /**
@@ -80,12 +86,11 @@ function flameGraph(all, top, measure) {
   let levels = 0;
   /** @type {(branch: Branch, level: number, left: number, width: number, classes?: string) => void} */
   const place = (branch, level, left, width, classes = "") => {
-    const { name, index, activity, isOwn } = branch;
+    const { name, index, activity, own } = branch;
     const made = element("button", classes, frameLabel(name, (width * room) / FRAME_LETTER_WIDTH));
-    const colour = isOwn ? "work" : activity === undefined ? "frame" : ACTIVITIES[activity].colour;
+    const colour = own?.colour ?? (activity === undefined ? "frame" : ACTIVITIES[activity].colour);
     made.ariaLabel = `${name}, ${measure.format(measure.of(branch))}`;
-    made.classList.toggle("leaf", activity !== undefined);
-    made.classList.toggle("own", Boolean(isOwn));
+    if (colour !== "frame") made.classList.add(colour === "work" ? "work" : "leaf");
     made.classList.toggle("top", branch === top);
     Object.assign(made.style, { top: `${level * FRAME_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%`,
       backgroundColor: `var(--${colour})` });
@@ -120,12 +125,13 @@ function zoomFlame(index) {
 }
 
 /** @param {Report} report */
-function flameNote({ tree, balance }) {
+function flameNote({ tree, balance, run, profile }) {
   const { frames = [], frame_count = 0 } = tree ?? {};
-  return note("Times are summed over the ranks. Computing, with any time between polls, counts for ",
-    balance ? "the function that makes the next MPI call." : "the function that holds the MPI calls round it.",
-    frame_count > frames.length && ` These are the ${formatCount(frames.length)} widest of ` +
-      `${formatCount(frame_count)} frames.`);
+  const computing = run.selection.calls ? "Only the selected calls are shown, and no computing."
+    : balance ? "Computing counts for the function that makes the next MPI call, thin wrappers aside."
+      : "Computing counts for the innermost function that holds the MPI calls before and after it.";
+  return note(profile.timed && `Times are summed over the ranks. ${computing}`, frame_count > frames.length &&
+    ` These are the ${formatCount(frames.length)} widest of ${formatCount(frame_count)} frames.`);
 }
 
 /**
@@ -146,18 +152,20 @@ export function showFlame(report, moments) {
     if (shown === `${top.index} ${measure.name}`) return;
     shown = `${top.index} ${measure.name}`;
     const share = formatPercent(ratio(measure.of(top), measure.of(all[0])));
-    const link = top.index > 0 && moments.of(top);
+    const [call, computing] = [top.longest_call, top.longest_computing].map((worst) => moments.of({ worst }));
     fill(body, element("div", "flame-box", flameGraph(all, top, measure)), element("div", "footer",
-      element("span", "zoomed", `${top.name}: ${measure.format(measure.of(top))}, ${share} `,
-        link && momentLink(link, "Show its longest MPI call")),
-      element("span", "", "Click a function to zoom in, and a caller to zoom out.")));
+      element("span", "zoomed", `${top.name}: ${measure.format(measure.of(top))}, ${share}`),
+      call && momentLink(call, "Show its longest MPI call"),
+      computing && momentLink(computing, "Show its longest computing"),
+      element("span", "hint", "Click a function to zoom in, and a caller to zoom out.")));
   }
   const choice = rememberedSwitcher("tree", measures.map(({ name }) => name), (index) => {
     measure = measures[index];
     show();
   });
   followAddress(show);
+  const own = OWN_TIMES.filter((time) => all.some(({ callees }) => callees.some((one) => one.own === time)));
   const used = ACTIVITIES.filter((_, activity) => all.some((branch) => branch.activity === activity));
-  fill(byId("tree"), heading("Call tree", legend([{ name: "Computing", colour: "work" }, ...used]), choice), body,
+  fill(byId("tree"), heading("Call tree", legend([...own, ...used]), choice), body,
     flameNote(report));
 }
