@@ -131,7 +131,7 @@ static void add_analyses(json *to, run_input *in, bool with_source) {
     profile calls;
     progress_begin("profiling", false);
     flame_compute(to, "tree", &calls, in,
-                  (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) |
+                  (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) | 1U << PROFILE_FUNCTIONS |
                       (has_totals ? PROFILE_WITH_EFFICIENCY : 0),
                   where.axis);
     figures_profile(to, "profile", &calls, where);

@@ -3,6 +3,7 @@
 #include "analysis/report/activity.h"
 #include "analysis/report/excerpt.h"
 #include "analysis/report/listing.h"
+#include "lib/path.h"
 #include <stdlib.h>
 
 enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
@@ -107,6 +108,33 @@ static void write_counters(json *to, const profile *found) {
     json_close(to, ']');
 }
 
+static void write_sampled(json *to, const function_times *found) {
+    json_open(to, "sampled", '{');
+    json_unsigned(to, "count", found->all.count);
+    json_unsigned(to, "ranks", found->ranks);
+    json_signed(to, "time_ns", found->time_ns);
+    json_open(to, "functions", '[');
+    for (size_t i = 0; i < found->all.count && i < MOST_GROUPS; i++) {
+        const function_time *one = &found->all.items[i];
+        json_open(to, NULL, '{');
+        excerpt_json(to, "name", one->name);
+        excerpt_json(to, "file",
+                     one->file     ? path_base(one->file)
+                     : one->module ? path_base(one->module)
+                                   : NULL);
+        if (one->file)
+            json_signed(to, "line", one->line);
+        json_signed(to, "time_ns", one->time_ns);
+        json_signed(to, "worker_ns", one->worker_ns);
+        json_signed(to, "min_ns", one->min_ns);
+        json_signed(to, "max_ns", one->max_ns);
+        json_unsigned(to, "max_rank", one->max_rank);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+    json_close(to, '}');
+}
+
 static int by_file_bytes(const void *left_item, const void *right_item) {
     const profile_rank *left = *(const profile_rank *const *)left_item,
                        *right = *(const profile_rank *const *)right_item;
@@ -161,6 +189,8 @@ void figures_profile(json *to, const char *key, const profile *found, locating w
         write_sizes(to, keys[kind], found->sizes[kind]);
     write_file_users(to, found);
     write_counters(to, found);
+    if (found->functions.all.count)
+        write_sampled(to, &found->functions);
     json_close(to, '}');
 }
 
@@ -179,6 +209,9 @@ static void write_causes(json *to, const waits *found, time_axis when) {
         json_unsigned(to, "count", cause->count);
         excerpt_ranges(to, "victims", "rank", &cause->delayed_ranks);
         excerpt_json(to, "site", cause->site);
+        if (cause->main.position)
+            excerpt_json(to, "delayed_in", cause->code.holder.name);
+        excerpt_json(to, "sampled", cause->sampled);
         moment_json(to, "worst", when, cause->worst);
         json_close(to, '}');
     }

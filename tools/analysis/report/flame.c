@@ -20,7 +20,22 @@ typedef struct computing_tree {
     ARRAY_OF(computing) nodes;
 } computing_tree;
 
-static uint32_t holder_of(const call_tree_source *from, const stretch *one, uint32_t node) {
+/* A node comes after its caller. */
+static uint32_t shared_node(const call_tree *tree, uint32_t one, uint32_t other) {
+    while (one != other) {
+        uint32_t *inner = one > other ? &one : &other;
+        *inner = tree->nodes.items[*inner].caller;
+    }
+    return one;
+}
+
+/* Judging wrappers is slow, so a sliver of the time goes by the names on its paths alone. */
+static uint32_t holder_of(call_tree_source *from, const stretch *one, uint32_t node, bool is_sliver) {
+    if (is_sliver) {
+        uint32_t shared =
+            shared_node(from->tree, node, call_tree_add(from, one->after.path, one->after.site));
+        return shared >= CALL_TREE_FIRST_NAMED ? shared : node;
+    }
     const char *name = stretch_name_of(from->known, from->trace, one).holder.name;
     for (uint32_t outer = node; name && outer >= CALL_TREE_FIRST_NAMED;
          outer = from->tree->nodes.items[outer].caller)
@@ -39,16 +54,20 @@ static void add_computing(computing *sum, computing more) {
 static void *read_computing(const path_sums *sums, call_tree_source *from) {
     const stretch *first = sums->code->all.items;
     size_t count = sums->code->all.count;
+    int64_t all_ns = 0;
     /* The tree is complete first. With --from, the sums lack some paths. */
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         (void)call_tree_add(from, first[i].before.path, first[i].before.site);
+        add_to(&all_ns, stretch_gap_ns(&first[i]));
+    }
     computing *nodes = memory_zeroed(from->tree->nodes.count + 1, sizeof *nodes);
     for (size_t i = 0; i < count; i++) {
         int64_t ns = stretch_gap_ns(&first[i]);
         uint32_t node = call_tree_add(from, first[i].before.path, first[i].before.site);
         add_to(&nodes[node].ended_ns, ns);
         if (ns > 0)
-            add_computing(&nodes[holder_of(from, &first[i], node)], (computing){ns, 0, first[i].longest_gap});
+            add_computing(&nodes[holder_of(from, &first[i], node, ns < all_ns / 100)],
+                          (computing){ns, 0, first[i].longest_gap});
     }
     return nodes;
 }

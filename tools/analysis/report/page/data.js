@@ -85,6 +85,16 @@
  *
  * @typedef {{bits: number, count: number, bytes: number}} SizeClass the sizes that need this many bits
  *
+ * @typedef {object} SampledFunction its times are on a CPU
+ * @property {string} name
+ * @property {string} [file] of its source, or else its program or library
+ * @property {number} [line] the busiest
+ * @property {number} time_ns
+ * @property {number} worker_ns on threads that make no MPI calls
+ * @property {number} min_ns
+ * @property {number} max_ns
+ * @property {number} max_rank
+ *
  * @typedef {object} ProfileFigures
  * @property {boolean} timed
  * @property {number} run_ns
@@ -102,6 +112,7 @@
  * @property {number} file_user_count
  * @property {{rank: number, bytes_read: number, bytes_written: number}[]} file_users the heaviest first
  * @property {{name: string, inside: number, outside: number}[]} counters
+ * @property {{count: number, ranks: number, time_ns: number, functions: SampledFunction[]}} [sampled]
  *
  * @typedef {Remarks & ProfileFigures} Profile
  */
@@ -144,7 +155,7 @@
  * @typedef {{rank: number, last_rank?: number, thread?: number}} Owner a rank, a thread, or a run of ranks
  * @typedef {{rank: number, call?: string, activity?: number}} RankCall
  * @typedef {{kind: string, wait_ns: number, count: number, victims?: string, site?: string, worst?: Moment}} Cost
- * @typedef {RankCall & Cost} Cause
+ * @typedef {RankCall & Cost & {delayed_in?: string, sampled?: string}} Cause
  * @typedef {RankCall & {compute_ns: number, mpi_ns: number}} Step
  * @typedef {{compute_ns: number, compute_cpu_ns?: number, mpi_ns: number, polling_ns: number}} RankSpans
  * @typedef {Owner & RankSpans & {waited_ns?: number, caused_ns?: number}} RankTimes totals lack the waits

@@ -21,7 +21,8 @@ export class Moments {
    * @param {Report} report
    * @param {Timeline | undefined} timeline
    */
-  constructor({ profile }, timeline) {
+  constructor({ profile, waits }, timeline) {
+    this.causes = waits?.causes ?? [];
     this.functions = profile.calls;
     this.timeline = timeline;
     this.rows = timeline?.rows ?? [];
@@ -86,6 +87,14 @@ export class Moments {
   ofStep({ rank, call }) {
     return this.ofWaits(({ late, cause }) => late.rank === rank && cause.call === call) ??
       this.ofCalls(rank, (caption) => caption.call === call, true);
+  }
+
+  /**
+   * The longest wait that a sampled function is blamed for.
+   * @param {string} name
+   */
+  ofSampled(name) {
+    return this.of(this.causes.find(({ sampled }) => sampled === name) ?? {});
   }
 
   /** @param {string | undefined} name */

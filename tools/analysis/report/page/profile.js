@@ -2,9 +2,9 @@
 
 import { activityColour, callName } from "./activities.js";
 import { element, fillWithViews, meter, note, table } from "./dom.js";
-import { formatBytes, formatCount, formatDuration, formatPercent, ratio } from "./format.js";
+import { counted, formatBytes, formatCount, formatDuration, formatPercent, ratio } from "./format.js";
 
-/** @import { Profile, ProfileLine, SizeClass } from "./data.js" */
+/** @import { Profile, ProfileLine, SampledFunction, SizeClass } from "./data.js" */
 /** @import { Child, Column } from "./dom.js" */
 /** @import { Moments } from "./moments.js" */
 
@@ -63,6 +63,28 @@ function profileView(profile, title, { count, lines }, moments) {
     (line) => (title === "Region" ? moments.ofRegion(line.name) : undefined) ?? moments.of(line))];
 }
 
+/**
+ * @param {NonNullable<Profile["sampled"]>} sampled
+ * @param {Moments} moments
+ */
+function sampledView({ count, ranks, time_ns: whole, functions }, moments) {
+  /** @type {Column<SampledFunction>[]} */
+  const columns = [
+    { title: "Function", style: "name", cell: ({ name, file, line }) => element("span", "", element("code", "", name),
+      file && element("span", "note", line ? ` busiest at ${file}:${line}` : ` in ${file}`)) },
+    { title: "Share of the computing", style: "bar", cell: (one) => meter([ratio(one.time_ns, whole), "work"]) },
+    { title: "", cell: (one) => formatPercent(ratio(one.time_ns, whole)) },
+    { title: "CPU time", cell: (one) => formatDuration(one.time_ns) },
+    { title: "Least on a rank", cell: (one) => formatDuration(one.min_ns) },
+    { title: "Most on a rank", cell: (one) => extreme(one.max_ns, one.max_rank) },
+  ];
+  if (functions.some((one) => one.worker_ns)) {
+    columns.push({ title: "Other threads", cell: (one) => formatDuration(one.worker_ns) });
+  }
+  return [table(columns, functions, PROFILE_LINES, count, ({ name }) => moments.ofSampled(name)),
+    note(`The functions that ${counted(ranks, "sampled rank")} ran between the MPI calls.`)];
+}
+
 /** @param {Profile["counters"]} counters */
 function countersView(counters) {
   return [table([
@@ -79,14 +101,17 @@ function countersView(counters) {
  * @param {Moments} moments
  */
 export function showProfile(profile, moments) {
-  const { calls, groups, counters } = profile;
+  const { calls, groups, counters, sampled } = profile;
   /** @type {[string, () => Child[]][]} */
   const views = [["Function", () => profileView(profile, "Function", { count: calls.length, lines: calls }, moments)]];
   groups.forEach((list, axis) => {
     if (list.count) views.push([AXIS_NAMES[axis], () => profileView(profile, AXIS_NAMES[axis], list, moments)]);
   });
+  if (sampled) views.push(["Computing", () => sampledView(sampled, moments)]);
   if (counters.length) views.push(["Counters", () => countersView(counters)]);
-  fillWithViews("profile", "Where the time goes", views);
+  const computesMore = sampled && sampled.time_ns > profile.all.time_ns - profile.setup_ns;
+  const first = computesMore ? views.findIndex(([name]) => name === "Computing") : 0;
+  fillWithViews("profile", "Where the time goes", views, first);
 }
 
 /** @param {SizeClass} sizes */

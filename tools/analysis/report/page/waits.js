@@ -44,7 +44,8 @@ function causesView({ causes, cause_count, wait_ns, verdict, lacks_cores }, mome
     { title: "Late", style: "name", cell: formatOwner },
     { title: "At", style: "name", cell: (cause) => element("div", "", callName(cause),
       cause.site && element("span", "note", ` in ${cause.site}`),
-      note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`)) },
+      note(`${cause.kind}; ${counted(cause.count, "wait")} of ${cause.victims ?? "others"}`),
+      cause.delayed_in && note(`delayed in ${cause.delayed_in}`, cause.sampled && `, mostly in ${cause.sampled}`)) },
     { title: "", style: "bar", cell: (cause) => meter([ratio(cause.wait_ns, wait_ns), "waiting"]) },
     { title: "Cost", cell: (cause) => formatDuration(cause.wait_ns) },
   ], causes, WAIT_LINES, cause_count, (cause) => moments.of(cause) ?? moments.ofStep(cause)), limit];
