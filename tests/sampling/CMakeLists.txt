@@ -1,3 +1,16 @@
 add_executable(list_samples list_samples.c)
 target_link_libraries(list_samples PRIVATE dumpi_commands)
 dumpi_add_shell_test(sampling_files files.sh)
+
+if(NOT TARGET dumpi)
+    return()
+endif()
+
+find_package(Threads REQUIRED)
+dumpi_add_mpi_program(sampling_program program.c)
+target_link_libraries(sampling_program PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+foreach(name first_plugin second_plugin)
+    add_library(sampling_${name} MODULE plugin.c)
+    target_compile_definitions(sampling_${name} PRIVATE PLUGIN_NAME=${name})
+endforeach()
+add_executable(forbid_perf forbid_perf.c)

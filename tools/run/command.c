@@ -94,11 +94,13 @@ static int run_job(char **words_of_job, preload *tracer, const char *token, bool
 }
 
 static int run_main(const command *self, int argc, char **argv) {
-    const char *fileroot = NULL, *conf = NULL, *library = NULL, *no_stats = NULL, *profile = NULL;
+    const char *fileroot = NULL, *conf = NULL, *library = NULL, *no_stats = NULL, *profile = NULL,
+               *sample = NULL;
     const command_option options[] = {
         {"output", 'o', "FILEROOT", "start the files' names with this, as in traces/app", &fileroot},
         {"conf", 'c', "CONF", "read this file in place of ./dumpi.conf", &conf},
         {"profile", 0, NULL, "keep only totals, in space that does not grow with the run", &profile},
+        {"sample", 0, NULL, "also record which functions run between the MPI calls", &sample},
         {"library", 0, "PATH", "preload this libdumpi, such as that of another installation", &library},
         {"no-stats", 0, NULL, "do not end with the top lines of 'dumpi stats'", &no_stats},
         {0}};
@@ -113,6 +115,8 @@ static int run_main(const command *self, int argc, char **argv) {
     export_path("DUMPI_CONF", conf, "");
     if (profile)
         setenv("DUMPI_MODE", "profile", 1);
+    if (sample)
+        setenv("DUMPI_SAMPLING", "enable", 1);
 
     long rank = launcher_position(words_of_job) < 0 ? launcher_own_rank() : -1;
     char *token = new_token();
@@ -134,6 +138,7 @@ const command run_command = {
                    "Any key of dumpi.conf can be given as DUMPI_<KEY> in the environment.\n",
     .examples = "  dumpi run -- mpirun -n 4 ./app\n"
                 "  dumpi run --profile -- mpirun -n 4 ./app\n"
+                "  dumpi run --sample -- mpirun -n 4 ./app\n"
                 "  DUMPI_FORMAT=packed dumpi run -o traces/app -- mpirun -n 4 ./app\n"
                 "  srun dumpi run -o traces/app -- ./app\n",
     .wraps_command = true,

@@ -25,6 +25,7 @@ static inline recording *wrapper_enter_unless_query(unsigned label, const call_o
     recording *self = wrapper_enter(label, origin);
     if (!self || !site_is_binding_query(self, origin->site, label))
         return self;
+    self->call.muted = true;
     recording_leave(self);
     return NULL;
 }

@@ -92,6 +92,7 @@ static const key keys[] = {
     {"cputime", KEY_CHOICE, offsetof(settings, exact_cputime), precisions},
     {"walltime", KEY_CHOICE, offsetof(settings, system_clock), precisions},
     {"callsites", KEY_CHOICE, offsetof(settings, callsites), switches},
+    {"sampling", KEY_CHOICE, offsetof(settings, samples), switches},
     {"sync", KEY_CHOICE, offsetof(settings, sync), syncs},
     {"pmpi", KEY_CHOICE, offsetof(settings, pmpi), switches},
     {"placement", KEY_CHOICE, offsetof(settings, placement), switches},

@@ -22,7 +22,7 @@ typedef struct settings {
     int timestamps;             /* a dumpi_timestamps */
     int statuses;               /* a dumpi_setting */
     int exact_cputime, system_clock, callsites, sync, pmpi, placement, pcontrol_annotations;
-    int tracing, debug, packs, folds, profiles;
+    int tracing, debug, packs, folds, profiles, samples;
     uint64_t buffer_size;
     uint64_t keep_bytes, max_size; /* 0 for none */
     uint32_t counter_count;

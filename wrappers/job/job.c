@@ -5,12 +5,14 @@
 #include "job/placement.h"
 #include "job/run_files.h"
 #include "job/run_queue.h"
+#include "job/sampling.h"
 #include "objects/comm.h"
 #include "objects/inquiry.h"
 #include "objects/world.h"
 #include "recorder/counters.h"
 #include "recorder/process.h"
 #include "recorder/recording.h"
+#include "recorder/sampler.h"
 #include "recorder/store.h"
 #include "support/notice.h"
 #include <errno.h>
@@ -36,6 +38,7 @@ void job_prepare(recording *self) {
         describe_process(&job.head);
         counters_choose(&job.head);
         store_choose_format();
+        sampling_prepare();
         if (configured.placement)
             placement_prepare(job.head.host);
         run_files_begin(self, &job.head);
@@ -60,6 +63,7 @@ static void confirm(recording *self, bool may_lead_host) {
     job.has_started = true;
     if (configured.placement)
         placement_record(job.head.host, may_lead_host);
+    sampling_start(self);
     run_files_confirm();
     counters_start(self);
     clock_watch_threads(&self->clock);
@@ -167,11 +171,15 @@ void job_end_session(recording *self, uint64_t session) {
 }
 
 void job_finish_trace(void) {
-    if (!world_is_usable())
-        store_finish("finalize");
+    if (world_is_usable())
+        return;
+    recording_mark_exit(this_thread.self);
+    sampler_stop();
+    store_finish("finalize");
 }
 
 void job_abort(void) {
+    recording_mark_exit(this_thread.self);
     process_end("abort");
 }
 

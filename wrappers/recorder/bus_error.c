@@ -30,12 +30,18 @@ static void report(bus_error kind) {
     gate_renew();
 }
 
+static bool owns(const recording *asked, const void *address) {
+    for (const mapping *range = asked->mappings; range < asked->mappings + MAPPING_LIMIT; range++)
+        if ((uintptr_t)address - (uintptr_t)range->start < range->size)
+            return true;
+    return false;
+}
+
 static const recording *owner_of(const void *address) {
     for (const recording *each = thread_first(); each; each = each->next)
-        for (const mapping *range = each->mappings; range < each->mappings + MAPPING_LIMIT; range++)
-            if ((uintptr_t)address - (uintptr_t)range->start < range->size)
-                return each;
-    return NULL;
+        if (owns(each, address))
+            return each;
+    return owns(thread_ledger(), address) ? thread_ledger() : NULL;
 }
 
 /* If the content is gone, reading it faults again, and that fault supplies zeros. */
@@ -74,7 +80,8 @@ static bool rescue(const recording *owner, const void *address) {
     while (atomic_flag_test_and_set(&lock))
         sched_yield();
     /* With the stage's status, so that the file never promises calls that it lacks. */
-    bool rescued = make_private(page) && make_private(owner->mappings[MAPPING_HEADER].start);
+    void *header = owner->mappings[MAPPING_HEADER].start;
+    bool rescued = make_private(page) && (!header || make_private(header));
     atomic_flag_clear(&lock);
     report(BUS_ERROR_UNWRITABLE);
     return rescued;

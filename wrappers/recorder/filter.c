@@ -3,6 +3,7 @@
 #include "config/settings.h"
 #include "recorder/counters.h"
 #include "recorder/gate.h"
+#include "recorder/sample_lanes.h"
 #include "recorder/store.h"
 #include <stdlib.h>
 
@@ -20,8 +21,11 @@ void filter_start(void) {
 void filter_pause(uint8_t reason, bool paused) {
     uint8_t before =
         paused ? atomic_fetch_or(&filter.pauses, reason) : atomic_fetch_and(&filter.pauses, (uint8_t)~reason);
-    if (((before & reason) != 0) != paused)
-        gate_renew();
+    if (((before & reason) != 0) == paused)
+        return;
+    gate_renew();
+    if (configured.samples && reason == PAUSED_BY_PROGRAM)
+        sample_lanes_note_pause(paused);
 }
 
 void filter_set_statuses(dumpi_setting setting) {

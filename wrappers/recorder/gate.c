@@ -7,6 +7,7 @@
 #include "recorder/nesting.h"
 #include "recorder/process.h"
 #include "recorder/recording.h"
+#include "recorder/sampler.h"
 #include "recorder/store.h"
 #include <errno.h>
 
@@ -92,6 +93,7 @@ static bool catch_up(recording *self, const suspended_call *outer) {
     nesting_prepare(self, outer);
     if (self->level)
         return true;
+    sampler_admit(self);
     self->generation = generation;
     self->call.wants_path = configured.callsites;
     /* The quick path fills in only what differs from call to call. */

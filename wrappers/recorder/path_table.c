@@ -14,8 +14,7 @@ enum {
     KEPT_FOR_SITES = 1 << 14,
     KEPT_FROM_FUNCTIONS = 3 << 14,
     BUCKET_BITS = 15,
-    SITE_BUCKET_BITS = 11,
-    TAG_SHIFT = 48
+    SITE_BUCKET_BITS = 11
 };
 
 typedef struct known_frame {
@@ -59,15 +58,6 @@ static path_table *lock_table(void) {
 
 /* ---- Modules ---- */
 
-static uint64_t identity_of(const module *of) {
-    size_t length = 0;
-    const uint8_t *id = module_note(of, "GNU", NT_GNU_BUILD_ID, &length);
-    uint64_t identity = hash_text(of->start, of->path);
-    for (size_t i = 0; id && i < length; i++)
-        identity = hash_pair(identity, id[i]);
-    return identity;
-}
-
 static const known_module *find_module(uint64_t identity) {
     path_table *all = lock_table();
     if (!all)
@@ -84,7 +74,7 @@ static const known_module *add_module(path_table *all, const module *holder, kno
         if (each->identity == made.identity)
             return each;
         if (each->start < made.end && made.start < each->end && each->tag >= made.tag)
-            made.tag = each->tag + (UINT64_C(1) << TAG_SHIFT);
+            made.tag = each->tag + MODULE_TAG_STEP;
     }
     if (all->module_count == MOST_MODULES)
         return NULL;
@@ -103,20 +93,12 @@ static const known_module *add_module(path_table *all, const module *holder, kno
     return &all->modules[all->module_count++];
 }
 
-static bool is_libc(const module *asked) {
-    static const char *const names[] = {"libc.so", "libc-", "libpthread", "ld-", "ld64.so", "ld.so"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (starts_with(module_file_name(asked->path), names[i]))
-            return true;
-    return false;
-}
-
 /* The dynamic linker is asked outside the store's lock, so that the two locks have no order. */
 static const known_module *module_of_code(uintptr_t address) {
     module holder;
     if (!module_holding(address, &holder) || !(module_segment(&holder, PT_LOAD, address)->p_flags & PF_X))
         return NULL;
-    uint64_t identity = identity_of(&holder);
+    uint64_t identity = module_identity(&holder);
     const known_module *known = find_module(identity);
     if (known)
         return known;
@@ -125,7 +107,7 @@ static const known_module *module_of_code(uintptr_t address) {
                          .end = holder.end,
                          .identity = identity,
                          .is_left_out = is_own || module_is_binding(holder.path),
-                         .is_libc = is_libc(&holder),
+                         .is_libc = module_is_libc(holder.path),
                          .is_dynamic = *holder.path || module_segment(&holder, PT_INTERP, 0)};
     made.may_be_unloaded = !is_own && !made.is_libc && !symbols_is_needed_by_program(&holder);
     path_table *all = lock_table();

@@ -4,6 +4,7 @@
 #include "recorder/enclosure.h"
 #include "recorder/filter.h"
 #include "recorder/gate.h"
+#include "recorder/sampler.h"
 #include "recorder/store.h"
 #include "support/fence.h"
 #include "support/linkage.h"
@@ -22,6 +23,7 @@ const handle_tracker *_Atomic tracker;
 static void after_fork(void) {
     gate_renew();
     thread_after_fork();
+    sampler_after_fork();
     tracker->after_fork();
     store_after_fork();
 }
@@ -86,8 +88,10 @@ void process_start(const handle_tracker *handles) {
 /* A signal may have interrupted malloc(). The .live file is then left for `dumpi recover`. */
 void process_end(const char *ending) {
     process_notice_fork();
-    if (!unwind_may_be_in_signal_handler())
-        store_end(ending);
+    if (unwind_may_be_in_signal_handler())
+        return;
+    sampler_stop();
+    store_end(ending);
 }
 
 static void finish_at_exit(int status, void *unused) {

@@ -13,6 +13,7 @@ recording *recording_enter(unsigned label, const call_origin *origin, const hand
     recording *self = gate_enter(label, origin, handles);
     if (!self)
         return NULL;
+    recording_mark_entry(self);
     self->call.innermost = NULL;
     self->repeat.is_expected = false;
     self->paths.frame_pointer = origin->frame_pointer;

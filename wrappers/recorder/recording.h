@@ -27,7 +27,18 @@ void recording_abandon(recording *self, moment end);
 /* In place of all steps, for a call in a signal handler that has interrupted one of them. */
 void recording_count_lost(recording *self, unsigned label);
 
+SPECIALIZED void recording_mark_entry(recording *self) {
+    if (sample_marks_are_due(&self->samples))
+        sample_marks_enter(self);
+}
+
+SPECIALIZED void recording_mark_exit(recording *self) {
+    if (sample_marks_are_due(&self->samples))
+        sample_marks_leave(self);
+}
+
 static inline void recording_leave(recording *self) {
+    recording_mark_exit(self);
     self->call.muted = false;
     self->scratch_used = self->call.scratch_floor;
     gate_leave(self);
@@ -80,6 +91,7 @@ SPECIALIZED recording *recording_enter_quickly(call_origin origin) {
     recording *self = this_thread.self;
     gate_occupy(origin.stack, origin.site);
     self->paths.frame_pointer = origin.frame_pointer;
+    recording_mark_entry(self);
     return self;
 }
 
@@ -227,6 +239,7 @@ SPECIALIZED bool recording_commit_entry_quickly(recording *self, arg_shapes shap
 void recording_commit_after_all(recording *self, uint32_t present, moment end);
 
 SPECIALIZED void recording_leave_quickly(recording *self) {
+    recording_mark_exit(self);
     self->scratch_used = 0;
     gate_leave(self);
 }

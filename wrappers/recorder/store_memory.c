@@ -229,6 +229,17 @@ total *store_add_totals(recording *self, size_t size) {
     return add_mapping(self, size, true).start;
 }
 
+void store_renew_ledger(void) {
+    recording *ledger = thread_ledger();
+    if (!store_lock())
+        return;
+    total_table_clear(&ledger->sums.table);
+    for (size_t i = 0; i < MAPPING_LIMIT; i++)
+        unmap(&ledger->mappings[i]);
+    ledger->home = store.home;
+    store_unlock();
+}
+
 static bool has_room_to_define(recording *self, size_t size) {
     record_room room = {0, size};
     folding_end(self);

@@ -4,8 +4,8 @@
 #include "recorder/store_private.h"
 
 #include "base/file.h"
+#include "support/helper_thread.h"
 #include <errno.h>
-#include <signal.h>
 #include <time.h>
 
 enum { INTERVAL_NS = 200000000 };
@@ -49,6 +49,10 @@ void store_mirror(void) {
     for (recording *each = thread_first(); each; each = each->next)
         if (each->staged.header && each->home == store.home && !mirror_stage(each))
             store_give_up(strerror(errno));
+    const recording *ledger = thread_ledger();
+    for (const mapping *range = ledger->mappings; range < ledger->mappings + MAPPING_LIMIT; range++)
+        if (ledger->home == store.home && !write_part(range, 0, range->start, range->size))
+            store_give_up(strerror(errno));
 }
 
 /* It ends with the trace, so that it never keeps the process alive. */
@@ -64,18 +68,8 @@ static void *keep_mirroring(void *unused) {
     return unused;
 }
 
-/* The thread inherits a full signal mask, so none of the program's signals goes to it. */
 void store_start_mirror(void) {
-    pthread_t thread;
-    if (store.has_mirror)
-        return;
-    sigset_t all, own;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &own);
-    store.has_mirror = pthread_create(&thread, NULL, keep_mirroring, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
-    if (store.has_mirror)
-        pthread_detach(thread);
+    store.has_mirror = store.has_mirror || helper_thread_start(keep_mirroring);
 }
 
 bool store_is_unmapped(void) {

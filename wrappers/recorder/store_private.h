@@ -31,7 +31,7 @@ typedef struct store_state {
     trace_files files;
     journal log;
     packer *packed;                            /* for the next journal; NULL for a classic file */
-    uint32_t home;                             /* counts the .live files so far */
+    _Atomic uint32_t home;                     /* counts the .live files so far */
     uint32_t stages;                           /* likewise */
     uint64_t former_counts[DUMPI_LABEL_LIMIT]; /* in stages of earlier .live files */
     buffer lanes, checkpoint;
@@ -82,6 +82,9 @@ void store_note_guesses(void);
 
 /* Moves the thread's memory into the current .live file, at the same addresses. */
 void store_map_memory(recording *self);
+
+/* Empties thread_ledger() for the current .live file. It takes the lock itself. */
+void store_renew_ledger(void);
 
 /* Once for each .live file that is begun. */
 void store_post_sentinel(void);

@@ -3,6 +3,7 @@
 #include "recorder/counters.h"
 #include "recorder/folding.h"
 #include "recorder/gate.h"
+#include "recorder/sample_lanes.h"
 #include "recorder/store.h"
 #include "recorder/summing.h"
 #include <pthread.h>
@@ -24,6 +25,7 @@ static void retire(void *ending) {
     recording *self = ending;
     gate_close_for_good();
     counters_release(self);
+    sample_lanes_leave(self);
     pthread_mutex_lock(&threads.lock);
     self->next_idle = threads.idle;
     threads.idle = self;
@@ -38,6 +40,7 @@ static recording *new_recording(void) {
     if (!self)
         return NULL;
     path_cache_start(&self->paths);
+    sample_marks_end(self);
     self->next = atomic_load(&threads.all);
     self->ordinal = self->next ? self->next->ordinal + 1 : 0;
     if (self->ordinal == 1)
@@ -69,6 +72,11 @@ recording *thread_adopt(void) {
 
 recording *thread_first(void) {
     return atomic_load(&threads.all);
+}
+
+recording *thread_ledger(void) {
+    static recording ledger;
+    return &ledger;
 }
 
 void thread_after_fork(void) {

@@ -6,6 +6,7 @@
 #include "recorder/clock.h"
 #include "recorder/path_cache.h"
 #include "recorder/request_table.h"
+#include "recorder/sample_marks.h"
 #include "recorder/status_memo.h"
 #include "recorder/thread_sums.h"
 #include "support/map.h"
@@ -60,6 +61,7 @@ typedef struct recording {
     thread_clock clock;
     stage staged;
     uint8_t mode;
+    ring_watch samples;
     open_call call;
     path_cache paths;
     /* For the arguments of unreturned calls. It lies in the .live file, like the stage. */
@@ -80,6 +82,7 @@ typedef struct recording {
     uint64_t enclosures[1 << ENCLOSURE_BITS];  /* what earlier walks of the stack have found */
     map sites;                                 /* what is known about code addresses */
     struct thread_counters *counters;
+    thread_marks marks;
 
     /* The store's, under its lock: */
     mapping mappings[MAPPING_LIMIT];
@@ -115,6 +118,8 @@ extern INTERNAL PER_THREAD thread_state this_thread;
 recording *thread_adopt(void);
 /* The newest of all recordings; `next` leads to the others. */
 recording *thread_first(void);
+/* No thread's, and not among those: it has only the mappings and the table for the totals of samples. */
+recording *thread_ledger(void);
 /* In a forked child, whose locks may be held by threads that it does not have. */
 void thread_after_fork(void);
 

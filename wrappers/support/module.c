@@ -99,6 +99,32 @@ void module_build_id(const module *of, char text[BUILD_ID_TEXT]) {
         sprintf(text + 2 * i, "%02x", id[i]);
 }
 
+uint64_t module_identity(const module *of) {
+    size_t length = 0;
+    const uint8_t *id = module_note(of, "GNU", NT_GNU_BUILD_ID, &length);
+    uint64_t identity = hash_text(of->start, of->path);
+    for (size_t i = 0; id && i < length; i++)
+        identity = hash_pair(identity, id[i]);
+    return identity;
+}
+
+typedef struct task {
+    void (*run)(void *);
+    void *context;
+} task;
+
+/* The dynamic linker holds the lock under which it unmaps. */
+static int run_once(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)info, (void)size;
+    const task *asked = context;
+    asked->run(asked->context);
+    return 1;
+}
+
+void module_while_loaded(void (*run)(void *context), void *context) {
+    dl_iterate_phdr(run_once, &(task){run, context});
+}
+
 static int take_unloads(struct dl_phdr_info *info, size_t size, void *out) {
     (void)size;
     *(uint64_t *)out = info->dlpi_subs;
@@ -136,6 +162,14 @@ char *module_absolute_path(const char *path) {
 const char *module_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool module_is_libc(const char *path) {
+    static const char *const names[] = {"libc.so", "libc-", "libpthread", "ld-", "ld64.so", "ld.so"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (starts_with(module_file_name(path), names[i]))
+            return true;
+    return false;
 }
 
 bool module_is_binding(const char *path) {

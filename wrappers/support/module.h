@@ -35,6 +35,15 @@ const uint8_t *module_note(const module *of, const char *owner, ElfW(Word) type,
 /* In hexadecimal, or "". */
 void module_build_id(const module *of, char text[BUILD_ID_TEXT]);
 
+/* Tells apart the modules that have had one address. */
+uint64_t module_identity(const module *of);
+
+/* A trace adds a multiple of this to the addresses of a module, if another has had any of them. */
+#define MODULE_TAG_STEP (UINT64_C(1) << 48)
+
+/* No module is unloaded while `run` runs. It may ask about modules, but must not call dlopen(). */
+void module_while_loaded(void (*run)(void *context), void *context);
+
 /* How often a module has been unloaded. */
 uint64_t module_unloads(void);
 
@@ -49,6 +58,8 @@ char *module_shown_path(const module *of);
 
 const char *module_file_name(const char *path);
 
+/* Whether the file is the C library, or a part of it such as the dynamic linker. */
+bool module_is_libc(const char *path);
 /* Whether the file is one of an MPI's Fortran libraries. */
 bool module_is_binding(const char *path);
 

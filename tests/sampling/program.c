@@ -1,0 +1,171 @@
+/* sampling_program SCENE: computes for known times in functions with known names. The times are each thread's
+ * own CPU time, so a busy machine does not change how many samples they are worth. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+SPINNER(relax)
+SPINNER(assemble)
+SPINNER(early_work)
+SPINNER(late_work)
+SPINNER(helper_work)
+SPINNER(in_callback)
+SPINNER(while_paused)
+
+static int rank;
+static pthread_barrier_t started;
+
+static void require(bool condition, const char *what) {
+    if (condition)
+        return;
+    fprintf(stderr, "sampling_program: %s\n", what);
+    exit(1);
+}
+
+NAMED static void exchange(void) {
+    require(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS, "MPI_Barrier");
+}
+
+static void add_slowly(void *in, void *inout, int *count, MPI_Datatype *type) {
+    (void)in, (void)inout, (void)count, (void)type;
+    in_callback(30);
+}
+
+NAMED static void reduce(void) {
+    MPI_Op slow;
+    int one = 1, other = 2;
+    MPI_Op_create(add_slowly, 1, &slow);
+    MPI_Reduce_local(&one, &other, 1, MPI_INT, slow);
+    MPI_Op_free(&slow);
+}
+
+NAMED static void poll_once(void) {
+    int flag;
+    require(MPI_Iprobe(0, 7, MPI_COMM_SELF, &flag, MPI_STATUS_IGNORE) == MPI_SUCCESS, "MPI_Iprobe");
+}
+
+static void *work_early(void *unused) {
+    pthread_barrier_wait(&started);
+    early_work(60);
+    return unused;
+}
+
+static void *work_late(void *unused) {
+    late_work(100);
+    return unused;
+}
+
+NAMED static void *help(void *unused) {
+    MPI_Wtime();
+    helper_work(40);
+    MPI_Wtime();
+    return unused;
+}
+
+static void run_thread(void *(*work)(void *)) {
+    pthread_t thread;
+    require(pthread_create(&thread, NULL, work, NULL) == 0 && pthread_join(thread, NULL) == 0, "a thread");
+}
+
+/* Rank 1 only waits for rank 0, where MPI spins. */
+static void mix(void) {
+    for (int step = 0; step < 10; step++) {
+        relax(rank == 0 ? 12 : 0);
+        exchange();
+    }
+    if (rank)
+        return;
+    assemble(50);
+    reduce();
+    run_thread(work_late);
+    run_thread(help);
+    MPI_Pcontrol(0);
+    while_paused(30);
+    MPI_Pcontrol(1);
+    assemble(20);
+}
+
+/* Nearly all of the time goes to MPI and the tracer. */
+static void flood(void) {
+    for (long start_ns = own_cpu_ns(); own_cpu_ns() - start_ns < 150000000;)
+        for (int i = 0; i < 10000; i++) {
+            poll_once();
+            if (i % 4 == 0)
+                MPI_Barrier(MPI_COMM_SELF);
+        }
+    relax(50);
+    exchange();
+}
+
+static void use_library(const char *path, const char *name) {
+    void *library = dlopen(path, RTLD_NOW);
+    require(library, path);
+    void (*spin)(long);
+    *(void **)&spin = dlsym(library, name);
+    spin(150);
+    dlclose(library);
+    usleep(120000);
+}
+
+/* The children have no part in the sampling, and nothing interrupts a sleep. */
+static void have_children(void) {
+    relax(20);
+    pid_t child = fork();
+    if (child == 0) {
+        assemble(20);
+        MPI_Wtime();
+        exit(0);
+    }
+    int status;
+    require(waitpid(child, &status, 0) == child && status == 0, "the child failed");
+    require(system("! ls -l /proc/$$/fd | grep perf_event && ! grep perf_event /proc/$$/maps") ==
+                0, // NOLINT(cert-env33-c)
+            "a program has inherited an event");
+    require(nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL) == 0, "a sleep was interrupted");
+    for (int fd = 200; fd < 220; fd++)
+        dup2(STDIN_FILENO, fd);
+    run_thread(work_late);
+    relax(20);
+}
+
+int main(int argc, char **argv) {
+    const char *scene = argv[1];
+    bool is_mix = strcmp(scene, "mix") == 0;
+    pthread_t early;
+    pthread_barrier_init(&started, NULL, 2);
+    if (is_mix)
+        pthread_create(&early, NULL, work_early, NULL);
+    int provided;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (is_mix) {
+        pthread_barrier_wait(&started);
+        pthread_join(early, NULL);
+        mix();
+    } else if (strcmp(scene, "flood") == 0) {
+        flood();
+    } else if (strcmp(scene, "libraries") == 0) {
+        use_library(argv[2], "first_plugin");
+        use_library(argv[3], "second_plugin");
+    } else if (strcmp(scene, "children") == 0) {
+        have_children();
+    } else if (strcmp(scene, "killed") == 0) {
+        relax(800);
+        exchange();
+        assemble(100);
+        usleep(600000);
+        raise(SIGKILL);
+    }
+    MPI_Finalize();
+    return 0;
+}
