@@ -105,3 +105,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/script "-n 2 @\n#!/bin/sh\n#SBAT
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/programs "--app @\n# a\n-x LD_PRELOAD=b c\n")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/launcher/options
     "--export ALL,A -genvnone -genv LD_PRELOAD b --env=-* env LD_PRELOAD=c : --export=NONE d\n")
+
+add_fuzzer(tolerances 20000 ../../tools/analysis/compare/tolerances.c)
+target_include_directories(fuzz_tolerances PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/tolerances/all "calls,bytes:0.5%,time:10%")

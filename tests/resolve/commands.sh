@@ -4,7 +4,7 @@
 
 # shellcheck disable=SC2034 # for those who source this
 {
-    COMMANDS=(info dump jsonl stats matrix waits report check hang flatten pack unpack
+    COMMANDS=(info dump jsonl stats matrix waits report compare check hang flatten pack unpack
         otf2 ctf heph ovni paraver perfetto chrome simgrid import
         dumpi2ascii ascii2dumpi dumpi2dumpi dumpistats dumpi2otf2)
     # The last one finishes the files.
@@ -17,6 +17,7 @@
 set_command() {
     case $1 in
     info | dump | stats | matrix | waits | check | hang | recover | replay) command=(dumpi "$1" t) ;;
+    compare) command=(dumpi compare t t) ;;
     jsonl) command=(dumpi dump --format jsonl t) ;;
     report) command=(dumpi report t -o out/report.html) ;;
     flatten | pack) command=(dumpi "$1" t -o out/t) ;;

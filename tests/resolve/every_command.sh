@@ -38,6 +38,7 @@ verify() {
     matrix) expect_contains "$(<printed)" "$messages point-to-point messages" ;;
     waits) expect_contains "$(<printed)" "MPI_Allreduce" ;;
     report) expect_equal "$(page_data '.timeline | [.calls, .messages]')" "[$calls,$messages]" ;;
+    compare) expect_match "$(<printed)" "the same on every path.* 36 .* 1,728 " ;;
     check) expect_contains "$(<printed)" "1,728 calls" ;;
     hang) expect_contains "$(<printed)" "ranks 0-35: finished MPI_Finalize" ;;
     pack | unpack | import | dumpi2dumpi) expect_equal "$(recorded out)" $calls ;;

@@ -7,7 +7,7 @@ readers=(info dump check recover hang stats matrix waits)
 
 expect_equal "$(dumpi --version)" "dumpi $TEST_VERSION"
 expect_equal "$(dumpi2ascii --version)" "dumpi2ascii $TEST_VERSION"
-for name in run flatten replay "${readers[@]}"; do
+for name in run flatten replay compare "${readers[@]}"; do
     expect_match "$(dumpi --help)" $'\n'"  $name +[a-z]"
     expect_match "$(dumpi "$name" --help)" "^Usage: dumpi $name .*Examples:.*dumpi $name "
     expect_equal "$(dumpi help "$name")" "$(dumpi "$name" -h)"
@@ -15,9 +15,9 @@ for name in run flatten replay "${readers[@]}"; do
     expect_failure 2 "name a " dumpi "$name"
 done
 # The manual names every option.
-for name in run flatten replay convert "${readers[@]}"; do
+for name in run flatten replay convert compare "${readers[@]}"; do
     for option in $(dumpi "$name" --help | grep -oP '^  (-.,|   ) \K--[a-z]+'); do
-        grep -q -e "$option" "$TEST_SOURCE_DIR"/docs/{commands,analysis,convert}.md || fail "the manual lacks $option"
+        grep -q -e "$option" "$TEST_SOURCE_DIR"/docs/{commands,analysis,convert,compare}.md || fail "the manual lacks $option"
     done
 done
 expect_failure 2 "Usage: dumpi COMMAND" dumpi

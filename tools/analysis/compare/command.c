@@ -164,7 +164,7 @@ static int compare_main(const command *self, int argc, char **argv) {
     while (asked.paths[asked.count])
         asked.count++;
     if (asked.count < 2)
-        command_misused(self, "name two or more traces or profiles");
+        command_misused(self, "name a run and at least one more to compare it with");
     if (asked.page.path && !*asked.page.path)
         command_misused(self, "-o needs the name of a file");
     if (asked.fail_on && !tolerances_parse(&asked.limits, asked.fail_on))

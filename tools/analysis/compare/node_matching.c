@@ -8,6 +8,7 @@ enum { MOST_ALIGNED = 128 };
 typedef struct node_shape {
     uint32_t node, caller;
     const char *name;
+    bool is_paired;
     bool is_unstable; /* its name is an address that means nothing in the other run */
     uint64_t address;
     /* Of all that lies below it: */
@@ -85,7 +86,7 @@ static side side_of(const run_costs *run, const run_costs *other) {
 /* ---- Callees ---- */
 
 typedef struct callees {
-    const node_shape *items;
+    node_shape *items;
     size_t count;
 } callees;
 
@@ -97,8 +98,9 @@ static float likeness(const node_shape *one, const node_shape *other) {
         return 0;
     int64_t most = greater(one->count, other->count);
     float counts = most > 0 ? (float)greater(lesser(one->count, other->count), 0) / (float)most : 1;
-    return 2 * (float)shared / (float)all + 2 * (float)(one->hash == other->hash) + counts +
-           (float)(one->address == other->address) / 4;
+    float shape = one->hash == other->hash ? 4 + 2 * (float)(one->count == other->count) + counts
+                                           : (float)shared / (float)all * (1 + counts) / 2;
+    return shape + (float)(one->address == other->address) / 16;
 }
 
 /* A rebuild moves functions but mostly keeps their order, so this finds the likest pairs that keep it. */
@@ -115,12 +117,14 @@ static void align_block(callees base, callees other, uint32_t *partners) {
     for (size_t i = 0, j = 0; i < base.count && j < other.count;) {
         const float *at = &best[i * width + j];
         float like = likeness(&base.items[i], &other.items[j]);
-        if (like > 0 && at[width + 1] + like >= *at)
+        if (like > 0 && at[width + 1] + like >= *at) {
+            base.items[i].is_paired = other.items[j].is_paired = true;
             partners[base.items[i++].node] = other.items[j++].node;
-        else if (at[width] >= at[1])
+        } else if (at[width] >= at[1]) {
             i++;
-        else
+        } else {
             j++;
+        }
     }
     free(best);
 }
@@ -134,6 +138,15 @@ static void align_callees(callees base, callees other, uint32_t *partners) {
         base = (callees){base.items + left.count, base.count - left.count};
         other = (callees){other.items + right.count, other.count - right.count};
     }
+}
+
+/* Overwrites the others. */
+static callees unpaired(callees some) {
+    callees rest = {some.items, 0};
+    for (size_t i = 0; i < some.count; i++)
+        if (!some.items[i].is_paired)
+            rest.items[rest.count++] = some.items[i];
+    return rest;
 }
 
 static callees callees_of(const side *of, uint32_t node) {
@@ -162,6 +175,8 @@ static void pair_callees(callees base, callees other, uint32_t *partners) {
             skip(&other);
     }
     align_callees(base, other, partners);
+    /* Those that have changed places. */
+    align_callees(unpaired(base), unpaired(other), partners);
 }
 
 uint32_t *node_matching_pair(const run_costs *base, const run_costs *other) {

@@ -2,35 +2,6 @@
 
 #include "analysis/compare/explanation.h"
 
-static const char *const measures[LIMITED_QUANTITIES] = {
-    [OF_TIME] = "time", [OF_CALLS] = "calls", [OF_BYTES] = "bytes"};
-
-/* Returns where the item ends, or NULL. */
-static const char *parse_item(tolerances *limits, const char *text) {
-    enum { USUAL_TIME_PERCENT = 10 };
-    size_t length = strcspn(text, ":,");
-    quantity which = 0;
-    while ((int)which < LIMITED_QUANTITIES &&
-           (strlen(measures[which]) != length || memcmp(measures[which], text, length) != 0))
-        which++;
-    if ((int)which == LIMITED_QUANTITIES || limits->is_set[which])
-        return NULL;
-    limits->is_set[which] = true;
-    limits->percent[which] = which == OF_TIME ? USUAL_TIME_PERCENT : 0;
-    if (text[length] != ':')
-        return text + length;
-    const char *number = text + length + 1, *sign = number + strspn(number, "0123456789.");
-    char *end;
-    limits->percent[which] = strtod(number, &end);
-    return sign > number && end == sign && *sign == '%' ? sign + 1 : NULL;
-}
-
-bool tolerances_parse(tolerances *limits, const char *text) {
-    while ((text = parse_item(limits, text)) && *text == ',')
-        text++;
-    return text && !*text;
-}
-
 const char *regressions_obstacle(const tolerances *limits, const run_costs *run) {
     if (run->is_unfinished)
         return "did not reach MPI_Finalize";
@@ -79,7 +50,7 @@ void regressions_find(regressions *all, const tolerances *limits, const run_cost
         [OF_BYTES] = {base->sums.bytes_moved, run->sums.bytes_moved}};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         quantity which = order[i];
-        regression found = {run->name, measures[which], values[which][0], .value = values[which][1]};
+        regression found = {run->name, TOLERANCE_NAMES[which], values[which][0], .value = values[which][1]};
         if (!limits->is_set[which] ||
             100 * (double)difference(found.value, found.base) <= limits->percent[which] * (double)found.base)
             continue;

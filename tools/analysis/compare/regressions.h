@@ -1,19 +1,8 @@
-/* --fail-on: which totals of a run may rise over those of the first, and by how much. */
+/* The totals of a run that exceed their tolerances, each with its main cause. */
 #ifndef DUMPI_ANALYSIS_COMPARE_REGRESSIONS_H
 #define DUMPI_ANALYSIS_COMPARE_REGRESSIONS_H
 
-#include "analysis/compare/phrases.h"
-
-enum { LIMITED_QUANTITIES = OF_BYTES + 1 };
-
-/* By quantity. Start from {0}. */
-typedef struct tolerances {
-    bool is_set[LIMITED_QUANTITIES];
-    double percent[LIMITED_QUANTITIES];
-} tolerances;
-
-/* Reads a list like "calls,bytes:1%,time:10%". False if it is malformed. */
-bool tolerances_parse(tolerances *limits, const char *text);
+#include "analysis/compare/tolerances.h"
 
 typedef struct regression {
     const char *run;
