@@ -66,6 +66,7 @@ for columns in 40 70 120; do
 done
 expect_match "$(dumpi compare twins slow_twins)" " left > \.\.\. > [^"$'\n'"]*inner > MPI_Barrier.* right > \.\.\. > "
 
+mkdir $'a\e[2J"<'
 mv base $'a\e[2J"</script>'
 capture dumpi compare $'a\e[2J"</script>' inlined -o page.html
 expect_contains "$output" 'longer than a\x1b[2J"</script> ('

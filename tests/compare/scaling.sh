@@ -15,8 +15,8 @@ expect_equal "$(answer "$factors" n8 n2 n4)" "[2,208,1000,1000,962,962,1000,962]
 expect_equal "$(answer "$factors" --weak n2 n4 | tail -n 1)" "[4,132,3152,1000,758,758,2000,1515]"
 
 # Ideally 8 ranks take 52 ms, 2 of them for the gathers.
-expect_changes "collect:Allgather:0:126:248:992 output:Barrier:40:0:6:0 relax:Comm_size:0:0:6:0 :Init:0:0:6:0 :Finalize:0:0:6:0" n2 n4 n8
-expect_changes "relax:Comm_size:-100:0:2:0 collect:Allgather:0:24:48:192 :Init:0:0:2:0 :Finalize:0:0:2:0 output:Barrier:0:0:2:0" --weak n2 n4
+expect_changes "collect:Allgather:0:126:248:992 output:Barrier:40:0:6:0 :Finalize:0:0:6:0 :Init:0:0:6:0 relax:Comm_size:0:0:6:0" n2 n4 n8
+expect_changes "relax:Comm_size:-100:0:2:0 collect:Allgather:0:24:48:192 :Finalize:0:0:2:0 :Init:0:0:2:0 output:Barrier:0:0:2:0" --weak n2 n4
 expect_equal "$(answer '.growing_calls | map([.call, (.by_run | map(.count))])' n2 n4 n8)" '[["MPI_Allgather",[8,56,256]]]'
 expect_equal "$(answer '.scaling, .findings[]' n2 n4 n8)" "strong
 on 8 ranks the run takes 1.05 times as long as on 2 (218 ms against 208 ms), a strong scaling efficiency of 23.9%

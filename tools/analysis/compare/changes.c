@@ -49,7 +49,7 @@ static table_key key_of_holder(const change *one, unsigned levels_up) {
 
 /* What the polls of two runs are like. */
 typedef struct polling {
-    table near; /* by the function that holds them or its caller: by how many they differ */
+    table near; /* by the function that holds them or its caller: how many there are at most */
     bool tests, probes;
     bool are_requests_same, are_receives_same;
 } polling;
@@ -63,7 +63,8 @@ static polling polling_of(const comparison *of) {
         if (call->poll_param >= 0) {
             *(call->role == DUMPI_ROLE_PROBE ? &found.probes : &found.tests) = true;
             for (unsigned level = 0; level < NEAR_LEVELS; level++)
-                add_to(table_at(&found.near, key_of_holder(one, level)), magnitude(further_calls(one)));
+                add_to(table_at(&found.near, key_of_holder(one, level)),
+                       greater(one->base->sums.count, one->other->sums.count));
         } else if (further_calls(one)) {
             found.are_requests_same &=
                 !(call->flags & DUMPI_SIGNATURE_NONBLOCKING) && call->role != DUMPI_ROLE_START;

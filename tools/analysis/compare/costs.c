@@ -84,7 +84,7 @@ static site_position position_of(gathering *work, uint32_t rank, uint32_t node, 
         return *site;
     uint32_t *position = table_at(&work->paths, TABLE_KEY(node, one->signature->label));
     if (!*position) {
-        *ARRAY_ADD(run->paths) = (path_costs){.node = node, .signature = one->signature};
+        *ARRAY_ADD(run->paths) = (path_costs){.node = node, .signature = one->signature, .shortest_ns = -1};
         (void)ARRAY_ADD(work->own);
         *position = (uint32_t)run->paths.count;
     }
@@ -137,10 +137,14 @@ static void gather_rank(void *context, const profile *part, bool is_first) {
     for (size_t i = 0; i < found->count; i++) {
         rank_path *one = &found->items[i];
         if (!work->keeps_paths)
-            *one = (rank_path){one->signature, CALL_TREE_CUT, .sums = one->sums};
+            *one = (rank_path){one->signature, CALL_TREE_CUT, .sums = one->sums,
+                               .shortest_ns = one->shortest_ns};
         site_position at = position_of(work, rank->rank, nodes[one->node], one);
         positions[i] = at.path - 1;
-        costs_add(&work->run->paths.items[positions[i]].sites.items[at.site - 1].sums, &one->sums);
+        path_costs *path = &work->run->paths.items[positions[i]];
+        if ((uint64_t)one->shortest_ns < (uint64_t)path->shortest_ns)
+            path->shortest_ns = one->shortest_ns;
+        costs_add(&path->sites.items[at.site - 1].sums, &one->sums);
         costs_add(&work->own.items[positions[i]], &one->sums);
     }
     qsort(positions, found->count, sizeof *positions, by_number);

@@ -39,6 +39,7 @@ typedef struct path_costs {
     uint32_t node;
     const dumpi_signature *signature;
     costs sums;
+    int64_t shortest_ns;           /* of one call, or -1 */
     profile_spread computing, mpi; /* over the ranks that have it; without the mean */
     ARRAY_OF(site_costs) sites;    /* at least one, in the order of the code */
 } path_costs;

@@ -10,7 +10,7 @@ typedef enum waiting {
 
 /* Changes of the mean rank's time, in nanoseconds. */
 typedef struct effect {
-    double computing, local; /* `local` is in calls that wait for no rank */
+    double computing, local; /* `local` is time in calls that cannot be waiting */
     double waits[WAITING_KINDS];
     double slowest; /* the change of the longest computing */
     double claim;   /* see settle() */
@@ -56,6 +56,17 @@ static bool is_altered(const change *one) {
            differs_much(one->by.bytes, costs_bytes(&one->base->sums));
 }
 
+/* The last rank to enter a collective waits for none, so the shortest call is what each one costs. */
+static double least_cost(const path_costs *path) {
+    bool is_collective = path->signature && moves_data_among_all(path->signature);
+    return is_collective ? (double)greater(path->shortest_ns, 0) * (double)path->sums.count : 0;
+}
+
+/* The part of `value` that lies between 0 and `bound`. */
+static double within(double value, double bound) {
+    return value * bound <= 0 ? 0 : absolute(value) < absolute(bound) ? value : bound;
+}
+
 static effect measure(const comparison *of, const change *one) {
     const path_costs *base = one->base, *other = one->other;
     effect found = {.computing =
@@ -65,7 +76,8 @@ static effect measure(const comparison *of, const change *one) {
            even = change_of_mean(of, (double)base->mpi.min * base->mpi.ranks,
                                  (double)other->mpi.min * other->mpi.ranks);
     if (may_wait(one->signature)) {
-        found.waits[is_altered(one) ? ALTERED : STEADY] = even;
+        found.local = within(change_of_mean(of, least_cost(base), least_cost(other)), even);
+        found.waits[is_altered(one) ? ALTERED : STEADY] = even - found.local;
         found.waits[UNEVEN] = in_calls - even;
     } else {
         found.local = in_calls;
@@ -206,7 +218,8 @@ static void charge_slow_calls(ledger *all, const comparison *of) {
         if (is_local)
             one->claim = change_of(of, (double)base->max, (double)other->max) - one->local;
         else if (is_altered(path) && comparison_has_same_ranks(of))
-            one->claim = change_of(of, (double)base->min, (double)other->min) - one->waits[ALTERED];
+            one->claim =
+                change_of(of, (double)base->min, (double)other->min) - one->waits[ALTERED] - one->local;
     }
     settle(all, STEADY);
 }
@@ -258,7 +271,7 @@ static void charge_turns(ledger *all, const comparison *of) {
         absolute(claim) < absolute(waited) / 2 || differs_much(of->all.count, of->base_count) ||
         differs_much(of->all.bytes, of->base->sums.bytes_moved))
         return;
-    one->computing += take_waiting(all, absolute(claim) < absolute(waited) ? claim : waited, STEADY);
+    one->computing += take_waiting(all, within(claim, waited), STEADY);
 }
 
 /* ---- Threads ---- */

@@ -1,6 +1,7 @@
 #include "analysis/compare/rank_paths.h"
 
 #include "analysis/stats/path_sums.h"
+#include "analysis/stats/profile_sums.h"
 
 static uint64_t code_of_site(const dumpi_trace *trace, uint64_t site, uint64_t of_caller) {
     const dumpi_code_address *code = dumpi_trace_code_address(trace, site);
@@ -43,7 +44,8 @@ void *rank_paths_read(const path_sums *sums, call_tree_source *from) {
                         sum->path,
                         sum->site,
                         frame ? codes[frame->number] : code_of_site(from->trace, sum->site, 0),
-                        costs_of(sum)};
+                        costs_of(sum),
+                        sums_shortest_ns(&sum->sums)};
     }
     free(codes);
     return found;

@@ -11,6 +11,7 @@ typedef struct rank_path {
     uint64_t site;
     uint64_t code; /* a hash of its frames' link-time addresses, which all ranks share */
     costs sums;
+    int64_t shortest_ns; /* of one call, or -1 */
 } rank_path;
 
 typedef struct rank_paths {
