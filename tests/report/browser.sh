@@ -11,6 +11,8 @@ fi
 
 slow_run
 report
+source_run
+report --source
 ring_run small 4 8 "name=$HOSTILE_NAME"
 report
 ring_run big 4 1000 polls=97 jitter=1

@@ -26,6 +26,27 @@ slow_run() {
     mv run t
 }
 
+# source_run: moves to a new directory and writes a run to ./t, in which rank 1 is slow between lines 10 and 12 of app.c.
+source_run() {
+    local rank
+    need_command nm
+    need_feature libdw
+    enter_directory source
+    mkdir t
+    seq --format '// line %g' 20 | sed -e '10c void first(void) { __asm__("nop"); }' -e "11c // ${HOSTILE_NAME}" \
+        -e '12c void second(void) { __asm__("nop"); }' >app.c
+    touch --date @1 app.c
+    "$TEST_CC" -g -shared -fPIC -Wl,--build-id=0xabcd0123 "$PWD/app.c" -o app.so
+    for rank in 0 1; do
+        printf '%s\n' "rank $rank" Init
+        for _ in {1..10}; do
+            printf '%s\n' "Barrier comm=2 @in=first @gap=$((rank ? 2000 : 9002000))" \
+                "Barrier comm=2 @in=second @gap=$((rank ? 9001000 : 1000)) @ns=$((rank ? 100 : 9000100))"
+        done | sed "1s/@gap=[0-9]*//"
+        printf '%s\n' "Finalize @gap=$((rank ? 2000 : 9002000))" "end finalize"
+    done | awk -v program="$PWD/app.so" -f "$TEST_DIR/../tools/paths.awk" <(nm --defined-only app.so) - | scripted_trace t/t 2
+}
+
 # regions_run: moves to a new directory and writes one rank to ./t, with a record each microsecond.
 regions_run() {
     enter_directory regions

@@ -242,6 +242,9 @@ try {
   await visitor.open("slow/page.html");
   await checkMoments();
   await checkFlame();
+  await visitor.open("source/page.html");
+  assert.equal(await textOf(".listing summary"), "Source: app.c:10 to app.c:12");
+  assert.equal(await textOf(".excerpt .in"), `11 // ${hostileName}`);
   await visitor.open("big/page.html");
   await checkAggregated();
   await visitor.open("wide/page.html");
