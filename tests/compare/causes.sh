@@ -136,3 +136,20 @@ listening() {
 write_run threads 2 listening 100
 write_run slow_threads 2 listening 160
 expect_changes relax:Barrier:60:0:0:0 threads slow_threads
+
+# sampled SMOOTH NORM: rank 1 spends SMOOTH ms in one function and rank 0 100, and both NORM in another.
+sampled() {
+    local own=$((rank ? $1 : 100))
+    printf '%s\n' "sample smooth @repeat=$own" "sample norm @repeat=$2"
+    at relax $((own + $2)) $(($1 - own)) "$BARRIER"
+    at smooth/norm 0 0 Wtick
+}
+write_run sampled 2 sampled 100 200
+write_run slow_sampled 2 sampled 300 210
+expect_equal "$(answer '.by_function | map([.name, (.delta_ns, .first_ns, .last_ns | ms)])' sampled slow_sampled)" \
+    '[["smooth",200,200,400],["norm",10,400,420]]'
+# 10 samples in 200 may be chance.
+capture dumpi compare sampled slow_sampled
+expect_match "$output" "^[^"$'\n'"]*; by the samples, smooth\(\) runs 200 ms longer on rank 1"$'\n'
+expect_lacks "$output" "  norm"
+expect_equal "$(answer '[has("by_function"), .caveats[].id]' sampled polls)" '[false,"no-samples"]'

@@ -140,6 +140,7 @@ comparison comparison_of(const run_costs *base, const run_costs *other, double s
     comparison found = {base, other, .scale = scale};
     if (comparison_is_timed(&found))
         found.delta_ns = difference(other->run_ns, rounded((double)base->run_ns * scale));
+    found.sampled = sampled_changes_of(base, other, scale);
     pair_paths(&found);
     if (!found.changes.count)
         return found;
@@ -155,6 +156,7 @@ comparison comparison_of(const run_costs *base, const run_costs *other, double s
 
 void comparison_free(comparison *of) {
     free(of->changes.items);
+    free(of->sampled.items);
 }
 
 /* ---- Groups ---- */

@@ -2,7 +2,7 @@
 #ifndef DUMPI_ANALYSIS_COMPARE_CHANGES_H
 #define DUMPI_ANALYSIS_COMPARE_CHANGES_H
 
-#include "analysis/compare/costs.h"
+#include "analysis/compare/sampled_changes.h"
 
 /* What some paths add to the run time, with the waiting that they cause elsewhere and without the waiting
  * that others cause in them; and to the calls and bytes of all ranks, polls aside. */
@@ -49,6 +49,7 @@ typedef struct comparison {
     delta all;
     int64_t base_count, other_count; /* of calls, polls aside */
     ARRAY_OF(change) changes;        /* one for each path of either run, the largest first */
+    sampled_changes sampled;
 } comparison;
 
 comparison comparison_of(const run_costs *base, const run_costs *other, double scale);

@@ -4,6 +4,7 @@
 #include "analysis/compare/rank_paths.h"
 #include "analysis/stats/profile_sums.h"
 #include "lib/path.h"
+#include <dumpi/samples.h>
 
 /* Bounds the entries of `by_rank` for each rank. */
 enum { NOTICEABLE_PART = 256 };
@@ -33,14 +34,30 @@ const char *address_in(const char *name) {
                : NULL;
 }
 
+bool run_costs_is_unstable(const run_costs *run, const run_costs *other, const char *name) {
+    const char *address = address_in(name);
+    if (!address || address == name)
+        return address;
+    char *module = memory_printf("%.*s", (int)(address - name) - 1, name);
+    table_key key = table_key_of_text(module);
+    free(module);
+    const uint64_t *own = table_find(&run->builds, key), *others = table_find(&other->builds, key);
+    return !own || !others || !*own || *own != *others;
+}
+
+static void note_build(run_costs *run, const dumpi_code_address *code) {
+    if (code)
+        *(uint64_t *)table_at(&run->builds, table_key_of_text(path_base(code->file))) =
+            *code->build_id ? table_hash(table_key_of_text(code->build_id)) | 1 : 0;
+}
+
 static void note_builds(run_costs *run, const dumpi_trace *trace) {
     const dumpi_frame *frame;
-    for (uint32_t number = 1; (frame = dumpi_trace_frame(trace, number)); number++) {
-        const dumpi_code_address *code = dumpi_trace_code_address(trace, frame->site);
-        if (code)
-            *(uint64_t *)table_at(&run->builds, table_key_of_text(path_base(code->file))) =
-                *code->build_id ? table_hash(table_key_of_text(code->build_id)) | 1 : 0;
-    }
+    for (uint32_t number = 1; (frame = dumpi_trace_frame(trace, number)); number++)
+        note_build(run, dumpi_trace_code_address(trace, frame->site));
+    const dumpi_sampled_code *sampled;
+    for (size_t i = 0; (sampled = dumpi_trace_sampled_code_at(trace, i)); i++)
+        note_build(run, &sampled->code);
 }
 
 static code_place place_of(gathering *work, uint32_t rank, const rank_path *one) {
@@ -183,7 +200,7 @@ void run_costs_read(run_costs *run, run_input *in, const char *name, bool keeps_
     *run = (run_costs){.name = name, .builds = TABLE_OF(uint64_t)};
     gathering work = {run, in, keeps_paths, TABLE_OF(uint32_t), .sites = TABLE_OF(site_position)};
     symbols_set_run(in->run);
-    profile_observe(&run->whole, in, 1U << PROFILE_PATHS | PROFILE_WITH_EFFICIENCY,
+    profile_observe(&run->whole, in, 1U << PROFILE_PATHS | 1U << PROFILE_FUNCTIONS | PROFILE_WITH_EFFICIENCY,
                     &(profile_observer){&work, rank_paths_read, gather_rank});
     forget(&work);
     free(work.own.items);

@@ -75,6 +75,9 @@ static inline size_t run_costs_ranks(const run_costs *run) {
 /* Of a function with no name, which is called like "app+0x11a9" or "0x7f3a10", the address; else NULL. */
 const char *address_in(const char *name);
 
+/* Whether a name in `run` is an address that means nothing in `other`, which has another build. */
+bool run_costs_is_unstable(const run_costs *run, const run_costs *other, const char *name);
+
 /* How often these are called depends on timing: tests and probes, MPI_Waitsome and the clock. */
 static inline bool is_poll(const dumpi_signature *signature) {
     return signature->poll_param >= 0 || signature->base_label == DUMPI_CALL_Waitsome ||

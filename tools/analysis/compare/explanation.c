@@ -14,9 +14,13 @@ static int by_cause_size(const void *left_item, const void *right_item) {
     return order ? order : COMPARE(left->which, right->which);
 }
 
+static int64_t least_noticed_ns(const comparison *of) {
+    return greater(of->other->run_ns / NOISE_PART / 2, magnitude(of->delta_ns) / 20);
+}
+
 time_causes explanation_causes(const comparison *of, const change_groups *groups) {
     time_causes all = {0};
-    int64_t least_ns = greater(of->other->run_ns / NOISE_PART / 2, magnitude(of->delta_ns) / 20);
+    int64_t least_ns = least_noticed_ns(of);
     for (const change_group *group = groups->items; groups->count && group < groups->items + groups->count;
          group++)
         for (quantity which = OF_COMPUTING; which <= OF_MPI; which++)
@@ -169,6 +173,35 @@ void explanation_print_greatest(output *out, const comparison *of, const change_
     phrase_calls(out, of, group, which);
 }
 
+/* ---- Sampled functions ---- */
+
+bool explanation_print_sampled(output *out, const comparison *of, const time_cause *cause) {
+    const sampled_change *one = of->sampled.items;
+    if (!of->sampled.count || !one->is_certain || cause->which != OF_COMPUTING ||
+        (one->delta_ns < 0) != (cause->ns < 0) || magnitude(one->delta_ns) < magnitude(cause->ns) / 4)
+        return false;
+    output_text(out, "; by the samples, ");
+    sampled_change_print(out, one);
+    return true;
+}
+
+void explanation_add_sampled(words *findings, const comparison *of, size_t first) {
+    enum { MOST_SAMPLED = 3 };
+    bool is_scaling = !comparison_has_same_ranks(of);
+    int64_t least_ns = greater(least_noticed_ns(of), of->other->run_ns / 20);
+    for (size_t i = first, named = first; i < of->sampled.count && named < MOST_SAMPLED; i++) {
+        const sampled_change *one = &of->sampled.items[i];
+        if (!one->is_certain || magnitude(one->delta_ns) <= least_ns || (is_scaling && one->delta_ns < 0))
+            continue;
+        output text = output_in_memory();
+        output_text(&text, "by the samples, ");
+        sampled_change_print(&text, one);
+        output_text(&text, is_scaling ? " than with ideal scaling" : "");
+        words_take(findings, output_release(&text));
+        named++;
+    }
+}
+
 /* ---- Findings ---- */
 
 static bool is_noticeable(const comparison *of) {
@@ -194,9 +227,11 @@ static void find_times(words *findings, const comparison *of, const change_group
     output text = output_in_memory();
     print_run_times(&text, of);
     double share = causes.count && is_noticeable(of) ? (double)causes.items->ns / (double)of->delta_ns : 0;
+    bool has_sampled = false;
     if (share > 0.5) {
         output_printf(&text, ", %sbecause ", share < 0.9 ? "mostly " : "");
         explanation_print_cause(&text, of, causes.items);
+        has_sampled = explanation_print_sampled(&text, of, causes.items);
     } else if (is_noticeable(of)) {
         output_printf(&text, ": %s%s in computing and %s%s in MPI", of->all.computing_ns ? "" : "nothing",
                       phrase_signed(OF_TIME, of->all.computing_ns).text, of->all.mpi_ns ? "" : "nothing",
@@ -211,6 +246,7 @@ static void find_times(words *findings, const comparison *of, const change_group
         explanation_print_cause(&text, of, &causes.items[i]);
         words_add(findings, output_string(&text));
     }
+    explanation_add_sampled(findings, of, has_sampled);
     output_free(&text);
     free(causes.items);
 }

@@ -19,9 +19,15 @@ time_causes explanation_causes(const comparison *of, const change_groups *groups
 
 /* "rank 2 computes 1.50 s longer before MPI_Allreduce in relax()" */
 void explanation_print_cause(output *out, const comparison *of, const time_cause *cause);
-/* "most of all MPI_Send in halo(), from 10 to 2,000 calls", after a comma; nothing if no path is known. */
+/* "; +2,000 of that is MPI_Send in halo()", or nothing if no path has a part in it. */
 void explanation_print_greatest(output *out, const comparison *of, const change_groups *groups,
                                 quantity which);
+
+/* Goes on from the main cause with the sampled function that has changed most, if that fits the cause.
+ * Returns whether it does. */
+bool explanation_print_sampled(output *out, const comparison *of, const time_cause *cause);
+/* One for each sampled function that has changed noticeably, from the one at `first` on. */
+void explanation_add_sampled(words *findings, const comparison *of, size_t first);
 
 void explanation_add_findings(words *findings, const comparison *of);
 

@@ -25,14 +25,6 @@ typedef struct side {
 
 /* ---- Shapes ---- */
 
-static bool is_same_build(const run_costs *one, const run_costs *other, const char *name, size_t length) {
-    char *module = memory_printf("%.*s", (int)length, name);
-    table_key key = table_key_of_text(module);
-    free(module);
-    const uint64_t *own = table_find(&one->builds, key), *others = table_find(&other->builds, key);
-    return own && others && *own && *own == *others;
-}
-
 static int by_caller(const void *left_item, const void *right_item) {
     const node_shape *left = left_item, *right = right_item;
     int order = COMPARE(left->caller, right->caller);
@@ -48,11 +40,8 @@ static uint64_t mixed(uint64_t one, uint64_t other) {
 static void describe(node_shape *shape, const run_costs *run, const run_costs *other) {
     shape->caller = run->tree.nodes.items[shape->node].caller;
     shape->name = call_tree_name(&run->tree, shape->node);
-    const char *address = address_in(shape->name);
-    shape->is_unstable =
-        address && (address == shape->name ||
-                    !is_same_build(run, other, shape->name, (size_t)(address - shape->name) - 1));
-    shape->address = shape->is_unstable ? strtoull(address, NULL, 16) : 0;
+    shape->is_unstable = run_costs_is_unstable(run, other, shape->name);
+    shape->address = shape->is_unstable ? strtoull(address_in(shape->name), NULL, 16) : 0;
 }
 
 static side side_of(const run_costs *run, const run_costs *other) {

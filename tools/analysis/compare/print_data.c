@@ -112,6 +112,15 @@ static void groups_json(json *to, const char *key, const study *all, unsigned by
     free(groups.items);
 }
 
+static void sampled_row(sheet *to, const void *item, const void *context) {
+    (void)context;
+    const sampled_change *one = item;
+    sheet_text(to, COLUMN(NULL, "name"), one->other.name);
+    exact(to, "delta_ns", one->delta_ns);
+    exact(to, "first_ns", one->base.time_ns);
+    exact(to, "last_ns", one->other.time_ns);
+}
+
 /* Frees the list. */
 static void print_changes(json *to, sheet_format format, const char *key, const study *all, change_list list,
                           size_t most_listed) {
@@ -164,6 +173,10 @@ static void print_json(json *to, const study *all, size_t most_listed) {
         print_changes(to, SHEET_JSON, "growing_calls", all, study_growing_calls(all), most_listed);
     groups_json(to, "by_caller", all, BY_FUNCTION, most_listed);
     groups_json(to, "by_call", all, BY_CALL, most_listed);
+    sampled_changes sampled = all->last.sampled;
+    sampled.count = at_most(sampled.count, most_listed);
+    if (all->last.base->whole.functions.ranks && all->last.other->whole.functions.ranks)
+        sheet_print(&(sheet_plan){SHEET_JSON, to, "by_function", SHEET_OF(sampled), .row = sampled_row});
     caveats_print(to, SHEET_JSON, &all->caveats);
     json_close(to, '}');
     output_char(to->out, '\n');

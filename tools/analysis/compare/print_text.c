@@ -162,6 +162,21 @@ static void print_paths(output *out, const study *all, bool is_full) {
     print_listing(out, &found);
 }
 
+static void print_sampled(output *out, const study *all, bool is_full) {
+    listing found = {.is_full = is_full};
+    *ARRAY_ADD(found.lines) =
+        (line){{{"On a rank"}, {"Sum in first"}, {"in last"}}, .name = "Sampled function"};
+    for (size_t i = 0; i < all->last.sampled.count; i++) {
+        const sampled_change *sampled = &all->last.sampled.items[i];
+        line *one = add_line(&found, sampled->is_certain ? MOST_FUNCTIONS : 0);
+        if (one)
+            *one = (line){{phrase_signed(OF_TIME, sampled->delta_ns), units_duration(sampled->base.time_ns),
+                           units_duration(sampled->other.time_ns)},
+                          .name = sampled->other.name};
+    }
+    print_listing(out, &found);
+}
+
 static void print_growing_calls(output *out, const study *all, bool is_full) {
     change_list growing = study_growing_calls(all);
     listing found = {.is_full = is_full};
@@ -196,6 +211,7 @@ void study_print_text(output *out, const study *all, bool is_full) {
     findings_print(&to, SHEET_TEXT, &all->findings);
     output_char(out, '\n');
     sheet_print(&(sheet_plan){SHEET_TEXT, &to, SHEET_OF(all->runs), .row = run_row, .context = all});
+    print_sampled(out, all, is_full);
     print_functions(out, all, is_full);
     print_paths(out, all, is_full);
     if (all->is_scaling)

@@ -16,6 +16,7 @@ static void print_cause(output *out, const comparison *of, const change_groups *
     if (first < causes.count && comparison_has_same_ranks(of)) {
         output_text(out, "; ");
         explanation_print_cause(out, of, &causes.items[first]);
+        (void)explanation_print_sampled(out, of, &causes.items[first]);
     } else {
         explanation_print_greatest(out, of, groups, OF_TIME);
     }

@@ -227,6 +227,7 @@ void scaling_add_findings(words *findings, const comparison *of, bool is_weak) {
     change_groups groups = comparison_groups(of, BY_FUNCTION | BY_CALL);
     if (of->base->run_ns > 0 && of->other->run_ns > 0) {
         find_times(findings, of, &groups, is_weak);
+        explanation_add_sampled(findings, of, 0);
         find_factor(findings, of, is_weak);
     }
     find_calls(findings, of, &groups);

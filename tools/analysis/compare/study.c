@@ -51,7 +51,14 @@ static void add_caveat(study *all, const study_run *run, const caveat *own) {
 static void add_caveats(study *all) {
     for (const study_run *run = all->runs.items; run < all->runs.items + all->runs.count; run++)
         for (size_t i = 0; i < run->costs->whole.caveats.count; i++)
-            add_caveat(all, run, &run->costs->whole.caveats.items[i]);
+            if (run->costs->whole.functions.ranks ||
+                strcmp(run->costs->whole.caveats.items[i].id, "no-samples") != 0)
+                add_caveat(all, run, &run->costs->whole.caveats.items[i]);
+    const run_costs *first = all->last.base, *last = all->last.other;
+    if (!first->whole.functions.ranks != !last->whole.functions.ranks)
+        caveats_add(&all->caveats, "no-samples",
+                    "%s was not sampled, so no functions are compared but those that call MPI",
+                    (first->whole.functions.ranks ? last : first)->name);
 }
 
 /* ---- The study ---- */

@@ -91,12 +91,12 @@ function sampledTable(functions) {
   return [
     table([
       { title: "Function", style: "name", cell: (one) => element("span", "", element("code", "", one.name)) },
-      { title: "Change", cell: (one) => signedDuration(one.delta_ns) },
+      { title: "On a rank", cell: (one) => signedDuration(one.delta_ns) },
       { title: "", style: "bar", cell: (one) => balanceBar([[ratio(one.delta_ns, widest), "work"]]) },
       { title: "First run", cell: (one) => formatDuration(one.first_ns) },
       { title: "Last run", cell: (one) => formatDuration(one.last_ns) },
     ], functions, FIRST_ROWS),
-    note("Sampled CPU time between the calls, summed over the ranks."),
+    note("Sampled CPU time between the calls. That of each run is summed over its ranks."),
   ];
 }
 
