@@ -8,6 +8,7 @@ def base64_digit: if . >= 97 then . - 71 elif . >= 65 then . - 65 elif . >= 48 t
     calls: $line.calls,
     messages: $line.messages,
     counted_messages: (($line.arrows | length / 6) + ($line.undrawn_messages | add)),
+    waits: (.wait_log.waits | length / 7),
     rows: ($line.rows | length),
     mapped_messages: ([.matrices[0].cells | every_third_from(1)] | add),
     late_rank: .waits.causes[0].rank,

@@ -9,7 +9,7 @@
 enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
 
 /* The user asked for none of these breakdowns, so their absence needs no caveat. */
-static const char *const hidden_caveats[] = {"no-sites", "no-regions", "other-traffic", NULL};
+static const char *const hidden_caveats[] = {"no-sites", "no-regions", "no-samples", "other-traffic", NULL};
 
 static void write_finding(json *to, const char *text, const finding_spot *spot, locating where) {
     json_open(to, NULL, '{');

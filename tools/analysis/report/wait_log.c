@@ -3,7 +3,7 @@
 #include "analysis/report/path_pool.h"
 
 /* A wait takes about 30 bytes of the page. */
-enum { MOST_WAITS = 36000, THINNED_WAITS = MOST_WAITS / 4 * 3 };
+enum { MOST_WAITS = 36000, THINNED_WAITS = MOST_WAITS / 3 * 2 };
 /* Further calls that were waited for go without their paths, and so are few. */
 enum { MOST_LATE_BYTES = 200000 };
 
@@ -11,30 +11,27 @@ typedef struct wait_log {
     json *to;
     time_axis axis;
     ARRAY_OF(single_wait) kept;
-    int64_t shortest_ns;
+    int64_t dropped_ns; /* the longest that is not kept */
 } wait_log;
 
-static void thin(wait_log *log) {
-    while (log->kept.count > THINNED_WAITS) {
-        int64_t least_ns = LATEST_NS;
-        size_t kept = 0;
-        for (size_t i = 0; i < log->kept.count; i++)
-            least_ns = lesser(least_ns, log->kept.items[i].length_ns);
-        log->shortest_ns = least_ns + least_ns / 2 + 1;
-        for (size_t i = 0; i < log->kept.count; i++)
-            if (lesser(log->kept.items[i].length_ns, LATEST_NS) >= log->shortest_ns)
-                log->kept.items[kept++] = log->kept.items[i];
-        log->kept.count = kept;
-    }
+static int by_falling_length(const void *left_item, const void *right_item) {
+    const single_wait *left = left_item, *right = right_item;
+    if (left->length_ns != right->length_ns)
+        return COMPARE(right->length_ns, left->length_ns);
+    return left->end_ns != right->end_ns ? COMPARE(left->end_ns, right->end_ns)
+                                         : COMPARE(left->rank, right->rank);
 }
 
 static void take_wait(void *context, const single_wait *wait) {
     wait_log *log = context;
-    if (wait->length_ns < log->shortest_ns)
+    if (wait->length_ns <= log->dropped_ns)
         return;
     *ARRAY_ADD(log->kept) = *wait;
-    if (log->kept.count == MOST_WAITS)
-        thin(log);
+    if (log->kept.count < MOST_WAITS)
+        return;
+    ARRAY_SORT(log->kept, by_falling_length);
+    log->kept.count = THINNED_WAITS;
+    log->dropped_ns = log->kept.items[THINNED_WAITS].length_ns;
 }
 
 /* The calls that were waited for. */
@@ -70,7 +67,7 @@ static void write_waits(void *context, const dumpi_stream *stream) {
     const wait_log *log = context;
     json *to = log->to;
     late_calls causes = {json_pool_new(), TABLE_OF(uint32_t), path_pool_new(), {.unnamed = NULL}};
-    json_signed(to, "shortest_ns", log->shortest_ns);
+    json_signed(to, "dropped_ns", log->dropped_ns);
     json_open(to, "waits", '[');
     for (size_t i = 0; i < log->kept.count; i++) {
         const single_wait *wait = &log->kept.items[i];
@@ -92,7 +89,7 @@ static void write_waits(void *context, const dumpi_stream *stream) {
 }
 
 void wait_log_compute(json *to, const char *key, waits *result, run_input *in, time_axis own) {
-    wait_log log = {to, own, .shortest_ns = 0};
+    wait_log log = {to, own, .dropped_ns = 0};
     json_open(to, key, '{');
     waits_compute_for(result, in, &(waits_observer){&log, take_wait, write_waits});
     json_close(to, '}');

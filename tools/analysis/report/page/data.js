@@ -199,7 +199,7 @@
  * @typedef {{call: string, kind: string, path?: number, site?: string}} LateCall
  *
  * @typedef {object} WaitLog
- * @property {number} [shortest_ns] shorter waits are left out
+ * @property {number} [dropped_ns] the longest wait that is left out
  * @property {number[]} [waits] sevens: rank, thread, end, length, the late rank and thread, a position in `late_calls`
  * @property {LateCall[]} [late_calls]
  * @property {Paths} [paths]

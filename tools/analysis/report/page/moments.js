@@ -2,19 +2,10 @@
 // timeline has nothing to show.
 
 import { linkTo } from "./address.js";
+import { longestOf } from "./timeline-model.js";
 
 /** @import { Moment, Report } from "./data.js" */
 /** @import { Timeline, Wait } from "./timeline-model.js" */
-
-/**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => number} length
- * @returns {Item | undefined}
- */
-function longestOf(items, length) {
-  return items.length ? items.reduce((most, item) => (length(item) > length(most) ? item : most)) : undefined;
-}
 
 export class Moments {
   /**

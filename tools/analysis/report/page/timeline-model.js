@@ -42,6 +42,16 @@ export function stripShare(digit) {
   return DIGIT_SHARES[digit.charCodeAt(0)];
 }
 
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} length
+ * @returns {Item | undefined}
+ */
+export function longestOf(items, length) {
+  return items.length ? items.reduce((most, item) => (length(item) > length(most) ? item : most)) : undefined;
+}
+
 /** A call that never returned goes on past the last that did, by this part of the run. */
 const UNFINISHED_OVERHANG = 0.05;
 
@@ -127,12 +137,12 @@ export class Row {
   }
 
   /**
-   * The last wait that overlaps these times.
+   * The longest wait that overlaps these times.
    * @param {number} from
    * @param {number} to
    */
   waitIn(from, to) {
-    return this.waits.filter(({ start, end }) => start < to && end > from).at(-1);
+    return longestOf(this.waits.filter(({ start, end }) => start < to && end > from), ({ start, end }) => end - start);
   }
 
   /**

@@ -188,7 +188,7 @@ export function showTimeline(report, timeline) {
   const { rows, data } = timeline;
   const summed = data.calls_kept < data.calls;
   const shortestRegion = data.regions?.shortest_ns ?? 0;
-  const shortestWait = report.wait_log?.shortest_ns ?? 0;
+  const droppedWait = report.wait_log?.dropped_ns ?? 0;
   const marked = element("span", "marked");
   const sight = element("span", "sight");
   const command = element("code", "command");
@@ -241,5 +241,5 @@ export function showTimeline(report, timeline) {
     plots,
     element("div", "footer", sight, marked), keysHelp(),
     shortestRegion > 0 && note(`Regions shorter than ${formatDuration(shortestRegion)} are not drawn.`),
-    shortestWait > 0 && note(`Waits shorter than ${formatDuration(shortestWait)} do not say whom they are for.`));
+    droppedWait > 0 && note(`Waits of up to ${formatDuration(droppedWait)} may not say whom they are for.`));
 }
