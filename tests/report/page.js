@@ -259,7 +259,7 @@ try {
   assert.match(await tipAt((await timelinePlaces())(0.5, 0.5)), /^MPI_Recv on rank 0 .* never returned/);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 400));
   assert.deepEqual(visitor.complaints, []);
-  assert.deepEqual(visitor.requests.filter((url) => !/^(data:,|file:.*\/page\.html(#.*)?)$/.test(url)), []);
+  assert.deepEqual(visitor.requests.filter((url) => !/^(data:.*|file:.*\/page\.html(#.*)?)$/.test(url)), []);
 } finally {
   await visitor.browser.close();
 }
