@@ -24,11 +24,21 @@ for command in "stats --by call,rank,comm,size" "matrix --traffic all"; do
     expect_match "$(<jobs-1)" 't-0007.bin.*t-0020.bin.*t-0030.bin.*"missing-ranks".*"damaged"'
 done
 
+# The code that delays is found on two threads. Every rank is slowest as often, so none is accused.
+enter_directory paths
+halo_run t 3 2 2 1500 paths
+for command in waits stats; do
+    dumpi $command --format json --jobs 1 . >jobs-1
+    expect_same_files <(dumpi $command --format json --jobs 3 .) jobs-1
+    expect_lacks "$(<jobs-1)" "longer than"
+done
+expect_answer waits '[.causes[] | select(.call == "MPI_Allreduce") | .code | [.after, .before]] | unique' '[["0x100e","0x100f"]]'
+
 need_no_sanitizer "peak memory"
 enter_directory long
 mkdir short long
-halo_run short/t 2 1 1 6000
-halo_run long/t 2 1 1 30000
+halo_run short/t 2 1 1 6000 paths
+halo_run long/t 2 1 1 30000 paths
 for command in "stats --by comm,rank --jobs 1" "matrix --jobs 1" waits; do
     peaks=()
     for run in short long; do

@@ -57,13 +57,19 @@ debuginfo *debuginfo_open(const char *path, const char *build_id, char **complai
         free(info);
         return NULL;
     }
-    info->symbols = symtab_read(info->module);
     info->sources = scopes_of(info->module);
     info->found = TABLE_OF(const code_line *);
     return info;
 }
 
+bool debuginfo_has_lines(debuginfo *info) {
+    Dwarf_Addr bias;
+    return dwfl_module_getdwarf(info->module, &bias) != NULL;
+}
+
 const code_line *debuginfo_find(debuginfo *info, uint64_t address, uint64_t start) {
+    if (!info->found.count)
+        info->symbols = symtab_read(info->module);
     const code_line **found =
         (const code_line **)table_at(&info->found, TABLE_KEY((int64_t)address, (int64_t)start));
     if (!*found) {

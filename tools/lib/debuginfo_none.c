@@ -9,6 +9,11 @@ debuginfo *debuginfo_open(const char *path, const char *build_id, char **complai
     return NULL;
 }
 
+bool debuginfo_has_lines(debuginfo *info) {
+    (void)info;
+    return false;
+}
+
 const code_line *debuginfo_find(debuginfo *info, uint64_t address, uint64_t start) {
     static const code_line unknown;
     (void)info, (void)address, (void)start;

@@ -13,6 +13,7 @@
 /* One thread's view of the programs, which the process reads once. Start from {0}. */
 typedef struct symbols {
     table places;        /* by address and rank */
+    table wrappers;      /* for whoever judges which functions are those */
     words complaints;    /* about the files that it has needed */
     const char *unnamed; /* the first of the program's own files that had no name for a function */
 } symbols;

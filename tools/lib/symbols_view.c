@@ -22,6 +22,7 @@ const char *symbols_names_of_run(void) {
 
 void symbols_free(symbols *known) {
     table_free(&known->places);
+    table_free(&known->wrappers);
     words_free(&known->complaints);
     *known = (symbols){0};
 }

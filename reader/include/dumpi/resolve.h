@@ -354,7 +354,7 @@ typedef struct dumpi_event {
     bool is_polling; /**< a thread of this rank has polling that a later event will give */
     /** The part of `gap_ns` after MPI_Pcontrol(0), in a trace that lacks calls. It need not be computing. */
     int64_t paused_ns;
-    /** The tracer wrote its buffer to the file during the gap, so not all of that is the program's time. */
+    /** The gap is over 0.1 ms, and the tracer wrote its buffer to the file during it. */
     bool follows_flush;
 } dumpi_event;
 

@@ -71,6 +71,7 @@ static void retire(dumpi_stream *stream, rank_reader *rank) {
 /* ---- Events ---- */
 
 static void give_call(dumpi_stream *stream, const rank_reader *rank, dumpi_event_kind kind) {
+    enum { SHORTEST_FLUSH_NS = 100000 };
     dumpi_event *event = &stream->event;
     event->kind = kind;
     event->rank = rank->world;
@@ -82,7 +83,7 @@ static void give_call(dumpi_stream *stream, const rank_reader *rank, dumpi_event
     event->gap_ns = rank->gap_ns;
     event->cpu_gap_ns = rank->cpu_gap_ns;
     event->paused_ns = rank->paused_ns;
-    event->follows_flush = rank->gap_ns > SPIN_NS && rank_follows_flush(rank);
+    event->follows_flush = rank->gap_ns > SHORTEST_FLUSH_NS && rank_follows_flush(rank);
     event->posted_count = rank->posted.count;
     event->completed_count = rank->completed.count;
     event->posted = rank->posted.items;

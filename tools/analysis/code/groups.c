@@ -1,7 +1,7 @@
 #include "analysis/code/groups.h"
 
-/* Naming is slow. */
-enum { MOST_NAMED = 32 };
+/* Naming is slow, so it is spared where not even a few keys together would weigh enough. */
+enum { MOST_NAMED = 32, MOST_ALIKE = 3 };
 
 static int by_weight(const void *left_item, const void *right_item) {
     const code_group *left = left_item, *right = right_item;
@@ -62,9 +62,11 @@ code_groups code_groups_of(run_code *all, weigher *weigh, const void *context, c
     bool is_call = likeness != ALIKE_STRETCHES;
     code_groups groups = group_by_key(all, weigh, context, is_call);
     size_t kept = 0;
+    int64_t lightest =
+        groups.count && groups.items->weight >= least / MOST_ALIKE ? least / MOST_NAMED : INT64_MAX;
     for (size_t i = 0; i < groups.count; i++) {
         code_group next = groups.items[i];
-        if (i < MOST_NAMED && next.weight >= least / MOST_NAMED)
+        if (i < MOST_NAMED && next.weight >= lightest)
             next.name = run_code_name(all, next.heaviest->rank, &next.heaviest->sums, is_call);
         bool is_named = stretch_name_is_known(&next.name);
         size_t like = 0;

@@ -141,7 +141,7 @@ void suspects_find_tiny_messages(suspects *into, run_code *all) {
     code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS, least_of(all));
     for (code_group *group = groups.items; group < groups.items + groups.count; group++) {
         tiny_sums sums = sum_tiny(group);
-        if (sums.cost_ns < least_of(all) || sums.count < MANY ||
+        if (sums.cost_ns < 2 * least_of(all) || sums.count < MANY ||
             (uint64_t)sums.bytes / sums.count >= TINY_BYTES)
             continue;
         stretch_name name = run_code_name(all, sums.sender->rank, &sums.sender->sums, true);

@@ -75,12 +75,13 @@ static stretch_cursor *cursor_of(stretches *own, uint32_t thread) {
 
 static stretch *advance(stretches *own, stretch_cursor *at, const dumpi_call *call) {
     call_point before = {call->site, call->path, call->signature->label + 1U};
-    uint32_t last = at->position, next = last ? own->all.items[last - 1].successor : 0;
+    uint32_t last = at->position, next = at->expected;
     if (!next || memcmp(&own->all.items[next - 1].before, &before, sizeof before) != 0)
         next = position_of(own, last ? own->all.items[last - 1].before : (call_point){0}, before);
     if (last)
         own->all.items[last - 1].successor = next;
     at->position = next;
+    stretches_prefetch(own, at->expected = own->all.items[next - 1].successor);
     return &own->all.items[next - 1];
 }
 

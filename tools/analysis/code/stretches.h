@@ -4,6 +4,7 @@
 #define DUMPI_ANALYSIS_CODE_STRETCHES_H
 
 #include "analysis/findings.h"
+#include "base/prefetch.h"
 #include "lib/table.h"
 #include "rules/spell.h"
 #include <dumpi/totals.h>
@@ -81,6 +82,7 @@ stretch_key stretch_key_of(stretch *one, const dumpi_trace *trace);
 /* Where a thread is. */
 typedef struct stretch_cursor {
     uint32_t position; /* from 1, of its last stretch */
+    uint32_t expected; /* that one's successor */
     bool is_polling;   /* it has made only local calls since a failed poll */
 } stretch_cursor;
 
@@ -104,11 +106,17 @@ static inline bool stretches_count(const stretches *own, const dumpi_call *call)
 stretch *stretches_enter_any(stretches *own, const dumpi_event *event);
 void stretches_note_call(const stretches *own, stretch *one, int64_t end_ns, int64_t ns);
 
+/* With thousands of ranks, a stretch has left the cache by its next pass. */
+static inline void stretches_prefetch(const stretches *own, uint32_t position) {
+    if (position)
+        prefetch(&own->all.items[position - 1], offsetof(stretch, after));
+}
+
 /* Adds the gap before a call that counts. The address holds until the next call. */
 static inline stretch *stretches_enter(stretches *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     stretch_cursor *at = &own->first_thread;
-    uint32_t next = at->position ? own->all.items[at->position - 1].successor : 0;
+    uint32_t next = at->expected;
     if (UNLIKELY(!next || call->thread || event->gap_ns >= WORK_NS || call->fold || event->paused_ns ||
                  call->start_ns < time_plus(own->window.from_ns, WORK_NS) ||
                  call->start_ns > own->window.to_ns))
@@ -119,6 +127,7 @@ static inline stretch *stretches_enter(stretches *own, const dumpi_event *event)
                  one->before.site != call->site))
         return stretches_enter_any(own, event);
     at->position = next;
+    stretches_prefetch(own, at->expected = one->successor);
     one->count += !one->is_spin;
     bool is_local = signature->role == DUMPI_ROLE_LOCAL, was_polling = at->is_polling;
     at->is_polling = signature->poll_param >= 0 ? dumpi_call_is_failed_poll(call) : was_polling && is_local;

@@ -44,6 +44,10 @@ void charges_make(attribution *all, run_code *into) {
     ARRAY_SORT(answers, by_rank);
     for (delay_log *own = all->delays.logs.items; own < all->delays.logs.items + all->delays.logs.count;
          own++) {
+        /* Their memory serves for the result. */
+        free(own->entries.items);
+        own->entries.items = NULL;
+        table_free(&own->code.positions);
         charge *charges = memory_zeroed(own->code.all.count + 1, sizeof *charges);
         for (; next < answers.count && answers.items[next].rank == own->code.rank; next++) {
             const delay_answer *answer = answers.items[next].answer;

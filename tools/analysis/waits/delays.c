@@ -5,7 +5,8 @@
 enum { LEAST_LIMIT = 64, MANY_OLD = 256, MOST_FINE = 1 << 16, NEGLIGIBLE = 1000 /* one part in this many */ };
 
 void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank) {
-    *ARRAY_ADD(all->logs) = (delay_log){stretches_begin(trace, rank), .limit = LEAST_LIMIT, .trace = trace};
+    *ARRAY_ADD(all->logs) =
+        (delay_log){.limit = LEAST_LIMIT, .trace = trace, .code = stretches_begin(trace, rank)};
 }
 
 void delays_free(delays *all) {

@@ -15,12 +15,20 @@ typedef struct delay_entry {
 } delay_entry;
 
 typedef struct delay_log {
-    stretches code;
     ARRAY_OF(delay_entry) entries; /* by rising `to_ns` */
     size_t coarse_count;           /* the first ones may overlap */
     size_t limit;                  /* at which it is due to be trimmed */
     const dumpi_trace *trace;
+    stretches code;
 } delay_log;
+
+/* The log itself should be in the cache by now. */
+static inline void delay_log_prefetch(const delay_log *own) {
+    stretches_prefetch(&own->code, own->code.first_thread.position);
+    stretches_prefetch(&own->code, own->code.first_thread.expected);
+    if (own->entries.count)
+        prefetch(&own->entries.items[own->entries.count - 1], 4 * sizeof(delay_entry));
+}
 
 /* A wait that stands for several of one cause. */
 typedef struct delay_question {

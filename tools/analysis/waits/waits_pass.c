@@ -467,6 +467,10 @@ static void prefetch_next_ranks(waits_pass *pass, const pass_rank *own) {
     if (own != pass->current && pass->ranks + pass->rank_count - own > 2) {
         prefetch(own + 2, sizeof *own);
         path_prefetch(&pass->paths, own[1].path);
+        if (own[1].log) {
+            prefetch(own[1].log + 1, offsetof(delay_log, code.positions));
+            delay_log_prefetch(own[1].log);
+        }
     }
     pass->current = own;
 }
