@@ -18,6 +18,8 @@ import { withTooltip } from "./tooltip.js";
  * @property {"heaviest" | "busiest"} pairs that have most of it
  */
 
+/** @typedef {(isWanted: (from: number, to: number) => boolean) => string | undefined} PairLink */
+
 const MAP_MARGIN = 50;
 /** A map with more cells in a row takes the page's whole width. */
 const MOST_CELLS_IN_HALF = 24;
@@ -151,9 +153,9 @@ function withHighlight(canvas, side, cellAt) {
 /**
  * @param {Matrix} matrix
  * @param {Measure} measure
- * @param {Moments} [moments] if the timeline has this kind of traffic
+ * @param {PairLink} [linkOf] if there is a timeline
  */
-function heatMap(matrix, measure, moments) {
+function heatMap(matrix, measure, linkOf) {
   const { side, block } = matrix;
   const cells = cellsOf(matrix);
   const scale = heatScale([...cells.values()].map(measure.of));
@@ -172,10 +174,10 @@ function heatMap(matrix, measure, moments) {
     const cell = cellAt(event);
     return cell && cellTip(matrix, cells, cell);
   });
-  if (moments?.timeline) {
+  if (linkOf) {
     clickable(canvas, (event) => {
       const [row, column] = cellAt(event) ?? [];
-      return moments.ofMessages((from, to) => Math.floor(from / block) === row && Math.floor(to / block) === column);
+      return linkOf((from, to) => Math.floor(from / block) === row && Math.floor(to / block) === column);
     });
   }
   return element("div", "", withHighlight(canvas, side, cellAt), element("div", "ramp", measure.format(scale.low),
@@ -185,9 +187,9 @@ function heatMap(matrix, measure, moments) {
 /**
  * @param {Matrix} matrix
  * @param {Measure} measure
- * @param {Moments} [moments] likewise
+ * @param {PairLink} [linkOf]
  */
-function matrixFigures(matrix, measure, moments) {
+function matrixFigures(matrix, measure, linkOf) {
   const pairs = matrix[measure.pairs];
   return element("div", "dense",
     table([
@@ -198,7 +200,7 @@ function matrixFigures(matrix, measure, moments) {
       { title: "Heaviest pairs", style: "name", cell: ({ from, to }) => `${from} → ${to}` },
       { title: measure.name, cell: (pair) => measure.format(measure.of(pair)) },
     ], pairs, pairs.length, pairs.length,
-    (pair) => moments?.ofMessages((from, to) => from === pair.from && to === pair.to)));
+    (pair) => linkOf?.((from, to) => from === pair.from && to === pair.to)));
 }
 
 /** @param {Matrix} matrix */
@@ -259,9 +261,10 @@ export function showMatrices(all, profile, moments) {
       fill(body, ...filesView(profile, moments));
       return;
     }
-    const messages = matrix === all[0] ? moments : undefined;
-    const beside = element("div", "", measures, matrixFigures(matrix, measure, messages));
-    fill(body, element("div", "map-and-figures", heatMap(matrix, measure, messages), beside), matrixNote(matrix));
+    /** @type {PairLink | undefined} */
+    const linkOf = moments.timeline && ((isWanted) => moments.ofPair(isWanted, matrix === all[0]));
+    const beside = element("div", "", measures, matrixFigures(matrix, measure, linkOf));
+    fill(body, element("div", "map-and-figures", heatMap(matrix, measure, linkOf), beside), matrixNote(matrix));
   }
   fill(measures, rememberedSwitcher("matrix-measure", MEASURES.map(({ name }) => name),
     (index) => choose({ measure: MEASURES[index] })));

@@ -97,6 +97,16 @@ export class Moments {
   }
 
   /**
+   * The slowest message between such ranks, or else the longest wait of the second for the first.
+   * @param {(from: number, to: number) => boolean} isWanted
+   * @param {boolean} hasArrows whether the traffic is point to point
+   */
+  ofPair(isWanted, hasArrows) {
+    return (hasArrows ? this.ofMessages(isWanted) : undefined) ??
+      this.ofWaits(({ waiter, late }) => isWanted(late.rank, waiter.rank));
+  }
+
+  /**
    * The message that was under way for longest.
    * @param {(from: number, to: number, bytes: number) => boolean} isWanted
    */

@@ -67,8 +67,8 @@ function aggregationText({ calls, calls_kept, captions, messages, arrows, thresh
     return `Each row is the mean of several ranks, with their ${counted(calls, "call")} summed in ${slices}.`;
   }
   const kept = arrows.length / 6;
-  const arrowsText = kept === messages ? "" :
-    ` Of ${counted(messages, "message")}, the ${formatCount(kept)} whose receives took longest have an arrow.`;
+  const arrowsText = kept === messages ? "" : !kept ? ` The ${counted(messages, "message")} have no arrows.`
+    : ` Of ${counted(messages, "message")}, the ${formatCount(kept)} whose receives took longest have an arrow.`;
   if (!calls_kept) return `The ${counted(calls, "call")} are summed in ${slices}.${arrowsText}`;
   const drawn = captions.some(({ folded }) => folded) ? ", alone or in a fold, are drawn" : " are drawn one by one";
   return `Of ${counted(calls, "call")}, the ${formatCount(calls_kept)} that took at least ` +
