@@ -185,7 +185,7 @@ bool dumpi_trace_is_sampled(const dumpi_trace *trace) {
     return trace->samples.is_sampled;
 }
 
-dumpi_result dumpi_trace_each_sample(dumpi_trace *trace,
+dumpi_result dumpi_trace_each_sample(const dumpi_trace *trace,
                                      void (*visit)(void *context, const dumpi_sample *sample), void *context,
                                      dumpi_error *err) {
     if (!trace->samples.is_sampled)

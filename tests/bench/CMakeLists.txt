@@ -20,6 +20,7 @@ if(MPI_C_FOUND)
     # A tracer that finds call paths must not be helped by frame pointers, which some compilers keep by default.
     target_compile_options(call_loop PRIVATE -fomit-frame-pointer)
     target_compile_options(call_pauses PRIVATE -fomit-frame-pointer)
+    dumpi_add_mpi_program(fixed_work fixed_work.c)
     dumpi_add_mpi_program(start_and_stop start_and_stop.c)
     if(MPI_Fortran_HAVE_F90_MODULE)
         add_executable(fortran_loop fortran_loop.f90)

@@ -6,9 +6,6 @@ def rows: {
   openfoam: "OpenFOAM", gromacs: "GROMACS", espresso: "Quantum ESPRESSO", nwchem: "NWChem", mpi4py: "mpi4py and h5py"
 };
 
-def percent: (. - 1) * 100 | tenths | if startswith("-") then . else "+" + . end;
-def seconds: (. / 1e6 | round) / 1000 | tostring;
-
 # Each run against the untraced one of its round, since the machine's speed drifts.
 def ratios($row; $tracer):
   runs($row; "none") as $untraced

@@ -6,7 +6,7 @@ source "$(dirname "$0")/tracers.sh"
 source "$TEST_DIR/../workloads/openfoam_case.sh"
 
 need_open_mpi
-choose_tracers again floor profile polls_all "${@:2}"
+choose_tracers again floor profile sampled polls_all "${@:2}"
 
 INPUTS=${BENCH_INPUTS:-$TEST_DIR/inputs}
 cores=$(local_cores)

@@ -2,7 +2,7 @@
 
 def names: {
   again: "Untraced again", floor: "Two counter reads", dumpi: "dumpi", profile: "dumpi, profile",
-  polls_all: "dumpi, polls all", no_paths: "dumpi, no paths", baseline: "Earlier dumpi",
+  sampled: "dumpi, sampling", polls_all: "dumpi, polls all", no_paths: "dumpi, no paths", baseline: "Earlier dumpi",
   eztrace: "EZTrace", scorep_trace: "Score-P trace", scorep_profile: "Score-P profile",
   mpip_0: "mpiP, no frames", mpip_1: "mpiP, 1 frame", mpip_8: "mpiP, 8 frames", sst: "sst-dumpi"
 };
@@ -11,6 +11,8 @@ def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 def whole: round + 0 | tostring;
 def tenths: (. * 10 | round) / 10 + 0 | tostring;
 def hundredths: (. * 100 | round) / 100 + 0 | tostring;
+def percent: (. - 1) * 100 | tenths | if startswith("-") then . else "+" + . end;
+def seconds: (. / 1e6 | round) / 1000 | tostring;
 def spread(format): "\(median | format) (\(min | format) to \(max | format))";
 # The two of the numbers that enclose the true median with a chance of at least 95%, however they are distributed.
 # Fewer than six give null.

@@ -9,7 +9,7 @@ JOB_TIMEOUT=300
 declare -A installed
 
 # choose_tracers [TRACER...] [PEER=PREFIX...]: these join the untraced run, dumpi and any EZTrace. A TRACER is floor,
-# again (untraced), or dumpi as profile, polls_all or no_paths. A PEER is baseline, scorep, mpip or sst.
+# again (untraced), or dumpi as profile, sampled, polls_all or no_paths. A PEER is baseline, scorep, mpip or sst.
 # BENCH_TRACERS, if it is set, lists the only ones to keep beside the untraced run.
 choose_tracers() {
     local choice
@@ -42,6 +42,7 @@ choose_prefix() {
     floor) prefix=(env "LD_PRELOAD=$TEST_BUILD_DIR/tests/lib/libcounter_floor.so") ;;
     dumpi) prefix=(env "LD_PRELOAD=$TEST_TRACER") ;;
     profile) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_MODE=profile) ;;
+    sampled) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_SAMPLING=enable) ;;
     polls_all) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_POLLS=all) ;;
     no_paths) prefix=(env "LD_PRELOAD=$TEST_TRACER" DUMPI_CALLSITES=disable) ;;
     baseline | sst) prefix=(env "LD_PRELOAD=${installed[$1]}/lib/libdumpi.so") ;;
@@ -75,7 +76,7 @@ applies() {
 
 # report_failure ROW TRACER REPEAT: a peer's failure is a result, and any other ends the benchmark.
 report_failure() {
-    [[ $2 != @(none|again|floor|dumpi|profile|polls_all|no_paths) ]] || fail "$1 under $2: $(<../errors)"
+    [[ $2 != @(none|again|floor|dumpi|profile|sampled|polls_all|no_paths) ]] || fail "$1 under $2: $(<../errors)"
     echo "{\"row\":\"$1\",\"tracer\":\"$2\",\"repeat\":$3,\"failed\":true}"
 }
 

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include <dirent.h>
+#include <dumpi/samples.h>
 #include <dumpi/totals.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,6 +154,15 @@ static void touch_totals(dumpi_trace *trace) {
     dumpi_totals_close(totals);
 }
 
+static void touch_sample(void *trace, const dumpi_sample *sample) {
+    const dumpi_sampled_code *in = dumpi_trace_sampled_code(trace, sample->address);
+    require(in || !sample->address, "a sample's address is known");
+    require(sample->time_ns >= 0 && (!sample->path || dumpi_trace_path(trace, sample->path)),
+            "a sample's time and path are sound");
+    touch_text(in ? in->code.file : NULL);
+    touch_text(in ? in->code.build_id : NULL);
+}
+
 static void read_all(const char *path, dumpi_view view) {
     dumpi_trace *trace;
     dumpi_error err;
@@ -165,6 +175,7 @@ static void read_all(const char *path, dumpi_view view) {
     for (size_t i = 0; i < info->keyval_count; i++)
         touch_text(info->keyvals[i].value);
     touch_totals(trace);
+    touched += dumpi_trace_each_sample(trace, touch_sample, trace, NULL);
     const int32_t *sizes;
     size_t count;
     if (dumpi_trace_type_sizes(trace, &sizes, &count, NULL) == DUMPI_OK && count)

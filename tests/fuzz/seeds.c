@@ -5,6 +5,7 @@
 #include "../unit/support/classic.h"
 #include "../unit/support/sample.h"
 #include "container/format.h"
+#include "container/sample_log.h"
 #include "container/totals.h"
 #include <stdio.h>
 #include <sys/stat.h>
@@ -37,6 +38,26 @@ static void write_real_seeds(const char *trace_path) {
     file_duplicate(trace_path, path);
 }
 
+/* Each kind of item in the two logs. */
+static void add_sampling(sample *made) {
+    static const address_item addresses[] = {{"/bin/app", "c0ffee", .offset = 4096},
+                                             {.offset = 24, .module = 1, .to_function = 9},
+                                             {.offset = 900000}};
+    static const sample_item items[] = {{SAMPLE_LANE, 1, 1}, {SAMPLE_WEIGHT, 1, 1000}, {SAMPLE_TAKEN, 1, 500},
+                                        {SAMPLE_LANE, 2, 0}, {SAMPLE_TAKEN, 2, 400},   {SAMPLE_LANE, 1, 1},
+                                        {SAMPLE_PATH, 2, 0}, {SAMPLE_TAKEN, 0, 900}};
+    buffer log = {0};
+    for (size_t i = 0; i < COUNT_OF(addresses); i++)
+        address_log_put(&log, &addresses[i]);
+    sample_fact(made, (fact){.type = FACT_SAMPLE_ADDRESSES, .data = log.bytes, .data_length = log.length});
+    buffer_clear(&log);
+    int64_t last_ns = 0;
+    for (size_t i = 0; i < COUNT_OF(items); i++)
+        sample_log_put(&log, &last_ns, items[i]);
+    sample_fact(made, (fact){.type = FACT_SAMPLES, .data = log.bytes, .data_length = log.length});
+    buffer_free(&log);
+}
+
 static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
     unlink("t.bin");
     sample made;
@@ -48,6 +69,7 @@ static void write_own_seeds(uint64_t keep_bytes, size_t sends) {
     sample_fact(
         &made,
         (fact){.type = FACT_ADDRESS, .key = 4096, .offset = 16, .name = "/bin/app", .value = "c0ffee"});
+    add_sampling(&made);
     sample_variety(&made);
     sample_define_paths(&made, 140);
     for (uint32_t path = 1; path <= 140; path += path < 4 ? 1 : 135) {
@@ -78,7 +100,8 @@ static void write_totals_seed(const char *path) {
         {{TOTAL_MEMBERS, 0, 0, 0, 1, 0}, {{1, 0, 1}, 0, 0}},
         {{TOTAL_THREAD, 0, 0, 0, 0, 1}, {{3, 90, 24}, 100, 900}},
         {{TOTAL_BETWEEN, 0, 0, 0, 0, 0}, {{5, 4, 3, 2}, 0, 0}},
-        {{TOTAL_SAMPLE, 0, 0, 0, 0, 1}, {{1, 30, 8, 2}, 500, 0}}};
+        {{TOTAL_SAMPLE, 0, 0, 0, 0, 1}, {{1, 30, 8, 2}, 500, 0}},
+        {{TOTAL_SAMPLED, 0, 0, 1, 1, 0}, {{2, 2000}, 0, 0}}};
     buffer bytes = {0};
     totals_encode(items, COUNT_OF(items), 0, &bytes);
     unlink("t.bin");
@@ -87,6 +110,7 @@ static void write_totals_seed(const char *path) {
     head.counter_names[head.counter_count++] = "C";
     sample_open(&made, "t.bin", &head, NULL);
     sample_define_paths(&made, 2);
+    add_sampling(&made);
     sample_sends(&made, 2);
     sample_fact(&made,
                 (fact){.type = FACT_PROPERTY, .name = PROPERTY_PROFILE, .value = PROFILE_AFTER_MAX_SIZE});

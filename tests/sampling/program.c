@@ -1,7 +1,8 @@
 /* sampling_program SCENE: computes for known times in functions with known names. The times are each thread's
  * own CPU time, so a busy machine does not change how many samples they are worth. */
 #include <dlfcn.h>
-#include <errno.h>
+#include <link.h>
+#include <math.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -21,6 +22,7 @@ SPINNER(late_work)
 SPINNER(helper_work)
 SPINNER(in_callback)
 SPINNER(while_paused)
+SPINNER(in_child)
 
 static int rank;
 static pthread_barrier_t started;
@@ -107,6 +109,22 @@ static void flood(void) {
     exchange();
 }
 
+/* Nearly all of the time goes to the C library, libm and the kernel's clock. */
+NAMED static void use_system(void) {
+    static char from[1 << 16], to[sizeof from];
+    static volatile double angle = 1;
+    static volatile size_t size = sizeof from;
+    for (long start_ns = own_cpu_ns(); own_cpu_ns() - start_ns < 100000000;)
+        for (int i = 0; i < 100; i++) {
+            memcpy(to, from, size);
+            __asm__ volatile("" : : "r"(to), "r"(from) : "memory");
+            for (int k = 0; k < 30; k++) {
+                angle = pow(sin(angle) + 2, 1.1);
+                clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
+            }
+        }
+}
+
 static void use_library(const char *path, const char *name) {
     void *library = dlopen(path, RTLD_NOW);
     require(library, path);
@@ -117,12 +135,19 @@ static void use_library(const char *path, const char *name) {
     usleep(120000);
 }
 
+/* Meanwhile the tracer's thread waits for the dynamic linker's lock, and the ring overflows. */
+static int hold_up_sampler(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)info, (void)size, (void)unused;
+    assemble(450);
+    return 1;
+}
+
 /* The children have no part in the sampling, and nothing interrupts a sleep. */
 static void have_children(void) {
     relax(20);
     pid_t child = fork();
     if (child == 0) {
-        assemble(20);
+        in_child(20);
         MPI_Wtime();
         exit(0);
     }
@@ -153,17 +178,24 @@ int main(int argc, char **argv) {
         pthread_join(early, NULL);
         mix();
     } else if (strcmp(scene, "flood") == 0) {
+        assemble(50);
         flood();
+    } else if (strcmp(scene, "brief") == 0) {
+        relax(20);
     } else if (strcmp(scene, "libraries") == 0) {
+        use_system();
         use_library(argv[2], "first_plugin");
         use_library(argv[3], "second_plugin");
     } else if (strcmp(scene, "children") == 0) {
         have_children();
+        dl_iterate_phdr(hold_up_sampler, NULL);
+        usleep(150000);
+        assemble(50);
     } else if (strcmp(scene, "killed") == 0) {
-        relax(800);
+        relax(350);
         exchange();
         assemble(100);
-        usleep(600000);
+        usleep(700000);
         raise(SIGKILL);
     }
     MPI_Finalize();

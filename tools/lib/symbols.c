@@ -67,6 +67,11 @@ static bool is_system_library(const char *path) {
     return false;
 }
 
+/* That code is in no file. */
+static bool is_of_kernel(const char *path) {
+    return strncmp(path, "linux-vdso", strlen("linux-vdso")) == 0;
+}
+
 /* `base` has the module, the offset and the label for a function with no name. */
 static code_place place_of_line(const code_line *line, code_place base) {
     code_place place = base;
@@ -104,7 +109,7 @@ static shared_place describe(program *file, const names_source *source, uint64_t
             memory_printf("%s+0x%" PRIx64, path_base(file->path), at.start ? at.start : offset);
     return line ? (shared_place){place_of_line(line, base),
                                  .deserves_hint = !line->function && !is_system_library(file->path)}
-                : (shared_place){base, .complaint = file->complaint};
+                : (shared_place){base, .complaint = is_of_kernel(file->path) ? NULL : file->complaint};
 }
 
 static shared_place place_in_module(symbols *known, const dumpi_trace *trace, const dumpi_code_address *code,

@@ -92,6 +92,12 @@ bool reader_has_all_in(const reader *from, const dumpi_totals *totals) {
     return totals && (kind == DUMPI_TOTALS_ONLY || kind == DUMPI_TOTALS_BESIDE_RING);
 }
 
+void reader_each_sample(reader *from, void (*visit)(void *context, const dumpi_sample *sample),
+                        void *context) {
+    dumpi_error err;
+    check(from, dumpi_trace_each_sample(from->trace, visit, context, &err), &err);
+}
+
 /* ---- Calls ---- */
 
 bool reader_has_counts(const reader *from) {

@@ -4,6 +4,7 @@
 #define DUMPI_PASS_READER_H
 
 #include "pass/loop.h"
+#include <dumpi/samples.h>
 #include <dumpi/totals.h>
 
 typedef struct reader {
@@ -54,6 +55,9 @@ const dumpi_event *reader_next_event(reader *from);
 dumpi_totals *reader_open_totals(reader *from);
 /* Whether those stand for all of its calls, so that none is to be read. */
 bool reader_has_all_in(const reader *from, const dumpi_totals *totals);
+/* As dumpi_trace_each_sample(), whatever times are selected. It reports a failure. */
+void reader_each_sample(reader *from, void (*visit)(void *context, const dumpi_sample *sample),
+                        void *context);
 
 /* Whether the trace's counts of calls can be trusted. */
 bool reader_has_counts(const reader *from);

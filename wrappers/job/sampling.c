@@ -12,7 +12,7 @@ static bool is_prepared;
 static void go_without(const char *who) {
     const char *cause = perf_failure_text(errno);
     notice_hold("cannot sample %s: %s. The job goes on, and the trace has all but the samples.", who, cause);
-    store_property(PROPERTY_SAMPLING_LACKS, "all: %s", cause);
+    store_property(PROPERTY_SAMPLING_LACKS, "all threads: %s", cause);
 }
 
 void sampling_prepare(void) {

@@ -3,7 +3,6 @@
 #include "container/sample_log.h"
 #include "recorder/clock.h"
 #include "recorder/gate.h"
-#include "support/cfi.h"
 #include "support/linkage.h"
 #include "support/map.h"
 #include <stdlib.h>
@@ -27,19 +26,29 @@ static struct {
     uint64_t unloads;
     int64_t unloaded_ns; /* when the last of those was noticed */
     map numbers;         /* by address, with its module's tag */
+    map rules;           /* likewise, a cfi_rule for each that is unwound from */
 } code;
 
+static bool is_among(const module *asked, const char *const *names, size_t count) {
+    while (count && !starts_with(module_file_name(asked->path), names[count - 1]))
+        count--;
+    return count;
+}
+
 static code_owner owner_of(const module *asked) {
+    static const char *const languages[] = {"libm.so",    "libm-",   "libmvec",      "libgcc_s.",
+                                            "libstdc++.", "libc++.", "libgfortran.", "libquadmath."};
     static const char *const transports[] = {
         "libopen-pal", "libopen-rte", "libmca_", "mca_",     "libpmi",    "libucp.",    "libucs.",
         "libuct",      "libfabric.",  "libpsm",  "libevent", "libhwloc.", "libibverbs."};
     if (linkage_is_own(asked) || gate_is_from_mpi((void *)asked->start) || module_is_binding(asked->path))
         return CODE_OF_MPI;
-    for (size_t i = 0; i < COUNT_OF(transports); i++)
-        if (starts_with(module_file_name(asked->path), transports[i]))
-            return CODE_OF_TRANSPORT;
-    return module_is_libc(asked->path) || module_spans(asked, getauxval(AT_SYSINFO_EHDR)) ? CODE_OF_ANYONE
-                                                                                          : CODE_OF_PROGRAM;
+    if (is_among(asked, transports, COUNT_OF(transports)))
+        return CODE_OF_TRANSPORT;
+    return module_is_libc(asked->path) || is_among(asked, languages, COUNT_OF(languages)) ||
+                   module_spans(asked, getauxval(AT_SYSINFO_EHDR))
+               ? CODE_OF_ANYONE
+               : CODE_OF_PROGRAM;
 }
 
 /* ---- What reads a module's memory runs in module_while_loaded() ---- */
@@ -85,7 +94,7 @@ static sampled_module *add_module(const module *holder) {
 typedef struct lookup {
     uintptr_t address;
     const sampled_module *in;
-    uintptr_t function;
+    cfi_rule rule;
 } lookup;
 
 static void discover(void *context) {
@@ -108,10 +117,11 @@ static void discover(void *context) {
     asked->in = found;
 }
 
-static void find_function(void *context) {
+static void find_rule(void *context) {
     lookup *asked = context;
     review_modules(NULL);
-    asked->function = asked->in->until_ns == INT64_MAX ? cfi_rule_at(asked->address).function : 0;
+    if (asked->in->until_ns == INT64_MAX)
+        asked->rule = cfi_rule_at(asked->address);
 }
 
 /* ---- Lookups ---- */
@@ -120,8 +130,8 @@ void sample_code_notice_unloads(void) {
     module_while_loaded(review_modules, NULL);
 }
 
-const sampled_module *sample_code_find(uint64_t address, int64_t at_ns) {
-    lookup asked = {address, code.newest, 0};
+static const sampled_module *module_at(uint64_t address, int64_t at_ns) {
+    lookup asked = {.address = address, .in = code.newest};
     while (asked.in &&
            !(address - asked.in->start < asked.in->end - asked.in->start && at_ns <= asked.in->until_ns))
         asked.in = asked.in->older;
@@ -132,6 +142,61 @@ const sampled_module *sample_code_find(uint64_t address, int64_t at_ns) {
 
 code_owner sample_code_owner(const sampled_module *in) {
     return in ? in->owner : CODE_OF_ANYONE;
+}
+
+/* NULL without memory. */
+static const cfi_rule *rule_at(const sampled_module *in, uint64_t address) {
+    cfi_rule *rule = map_get(&code.rules, address + in->tag);
+    if (rule || !(rule = malloc(sizeof *rule)))
+        return rule;
+    lookup asked = {.address = address, .in = in};
+    module_while_loaded(find_rule, &asked);
+    *rule = asked.rule;
+    if (map_put(&code.rules, address + in->tag, rule))
+        return rule;
+    free(rule);
+    return NULL;
+}
+
+/* Leaves `*value` as it is, and returns false, unless the rule puts it in the sample's stack. */
+static bool load_saved(const perf_sample *sample, cfi_place place, uint64_t frame, uint64_t *value) {
+    uint64_t offset = frame + (uint64_t)place.offset - sample->registers[CFI_SP];
+    bool is_there = place.way == CFI_AT && place.base == CFI_CFA && offset % sizeof *value == 0 &&
+                    offset / sizeof *value < sample->stack_words;
+    if (is_there)
+        *value = sample->stack[offset / sizeof *value];
+    return is_there;
+}
+
+/* Makes the registers the caller's. Returns an address inside its call, or 0. A register whose place lies
+ * below the stack has been restored already. */
+static uint64_t step_out(const perf_sample *sample, const cfi_rule *rule, uint64_t registers[CFI_SP + 1]) {
+    if (!rule || rule->of[CFI_CFA].way != CFI_IS || rule->of[CFI_CFA].base > CFI_SP ||
+        rule->returns_from_signal)
+        return 0;
+    uint64_t frame = registers[rule->of[CFI_CFA].base] + (uint64_t)rule->of[CFI_CFA].offset, site;
+    if (frame <= registers[CFI_SP] || !load_saved(sample, rule->of[CFI_RETURN], frame, &site) || !site)
+        return 0;
+    load_saved(sample, rule->of[CFI_FP], frame, &registers[CFI_FP]);
+    load_saved(sample, rule->of[CFI_BX], frame, &registers[CFI_BX]);
+    registers[CFI_SP] = frame;
+    return site - 1;
+}
+
+const sampled_module *sample_code_locate(perf_sample *sample) {
+    const sampled_module *first = module_at(sample->address, sample->at_ns), *in = first;
+    if (!sample->stack_words)
+        return first;
+    uint64_t address = sample->address, registers[CFI_SP + 1];
+    memcpy(registers, sample->registers, sizeof registers);
+    while (in && in->owner == CODE_OF_ANYONE) {
+        address = step_out(sample, rule_at(in, address), registers);
+        in = module_at(address, sample->at_ns);
+    }
+    if (!in)
+        return first;
+    sample->address = address;
+    return in;
 }
 
 static uint32_t known_number(const sampled_module *in, uint64_t address) {
@@ -156,11 +221,11 @@ uint32_t sample_code_number(const sampled_module *in, uint64_t address, bool is_
     uint32_t number = in && !is_coarse ? known_number(in, address) : 0;
     if (number || !in)
         return number;
-    lookup asked = {address, in, 0};
+    lookup asked = {.address = address, .in = in};
     if (in->file)
-        module_while_loaded(find_function, &asked);
-    if (asked.function && (is_coarse || code.addresses_logged >= MOST_EXACT))
-        address = asked.function;
+        module_while_loaded(find_rule, &asked);
+    if (asked.rule.function && (is_coarse || code.addresses_logged >= MOST_EXACT))
+        address = asked.rule.function;
     number = known_number(in, address);
-    return number ? number : log_address((sampled_module *)in, address, asked.function, log);
+    return number ? number : log_address((sampled_module *)in, address, asked.rule.function, log);
 }

@@ -4,11 +4,11 @@
 #define DUMPI_RECORDER_SAMPLE_CODE_H
 
 #include "base/buffer.h"
-#include "support/basics.h"
+#include "support/perf_ring.h"
 
 typedef enum code_owner {
     CODE_OF_PROGRAM,
-    CODE_OF_ANYONE,    /* the C library, or unknown */
+    CODE_OF_ANYONE,    /* a language's own library, such as libc or libm; or unknown */
     CODE_OF_TRANSPORT, /* a library that MPIs are built on, and that a program may also use itself */
     CODE_OF_MPI        /* or of the tracer */
 } code_owner;
@@ -18,8 +18,10 @@ typedef struct sampled_module sampled_module;
 /* Before each round of lookups. */
 void sample_code_notice_unloads(void);
 
-/* The module that had the address at that time. NULL if that cannot be told. */
-const sampled_module *sample_code_find(uint64_t address, int64_t at_ns);
+/* The module that the sample fell in, or NULL if that cannot be told. A sample in a language's own library is
+ * first moved to the call that led there, if its stack reaches that far: sin() and memcpy() are nobody's to
+ * change. */
+const sampled_module *sample_code_locate(perf_sample *sample);
 code_owner sample_code_owner(const sampled_module *in);
 
 /* Appends to the log of addresses if it is new. With `is_coarse`, or when there are too many, the start of

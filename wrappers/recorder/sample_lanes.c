@@ -15,7 +15,9 @@
 
 enum {
     MOST_LANES = 1024,
-    EAGER_RINGS = 32, /* further workers get one only once they run, since a pool may have hundreds asleep */
+    /* Further workers get a ring only once they run, since a pool may have hundreds asleep. */
+    RINGS_AT_START = 8,
+    RINGS_AT_BIRTH = 32,
     LEAST_UNSEEN_SAMPLES = 4,
     KEPT_PAUSES = 1024
 };
@@ -145,10 +147,10 @@ static bool is_of_program(sample_lane *from, code_owner owner) {
 static void take_samples(sample_lane *from, uint64_t head, bool is_inside) {
     for (perf_sample sample; perf_ring_take(&from->ring, head, &sample);) {
         from->taken += sample.count;
-        from->last_ns = sample.at_ns > from->last_ns ? sample.at_ns : from->last_ns;
+        sample.at_ns = from->last_ns = sample.at_ns > from->last_ns ? sample.at_ns : from->last_ns;
         if (is_inside || (from->until_ns && from->last_ns > from->until_ns) || was_paused(from->last_ns))
             continue;
-        const sampled_module *in = sample_code_find(sample.address, from->last_ns);
+        const sampled_module *in = sample_code_locate(&sample);
         if (is_of_program(from, sample_code_owner(in)))
             store_samples_add(&from->stream,
                               (located_sample){in, sample.address, (uint32_t)sample.count, from->last_ns});
@@ -256,7 +258,7 @@ static void add_workers(bool serve_mpi, bool has_begun) {
             continue;
         added->serves_mpi = serve_mpi;
         get_to_know(added);
-        if (has_begun && !serve_mpi && lanes.rings < EAGER_RINGS)
+        if (has_begun && !serve_mpi && lanes.rings < RINGS_AT_BIRTH)
             open_ring(added);
         atomic_store(&added->state, LANE_IN_USE);
     }
@@ -281,7 +283,7 @@ void sample_lanes_begin(void) {
         if (!is_in_use(each) || !each->is_known)
             continue;
         each->cpu_ns = cpu_time_of(each->thread);
-        if (!each->is_counted && lanes.rings < EAGER_RINGS)
+        if (!each->is_counted && lanes.rings < RINGS_AT_START)
             open_ring(each);
     }
     lanes.process_cpu_ns = clock_process_cpu_ns();

@@ -32,8 +32,10 @@ bool store_keep_room(void) {
 }
 
 static void stop_records(const char *reason) {
-    if (!(store.mode & MODE_TOTALS))
+    if (!(store.mode & MODE_TOTALS)) {
         store_write_fact(&(fact){.type = FACT_PROPERTY, .name = PROPERTY_PROFILE, .value = reason});
+        store.limit_ns = clock_wall_ns();
+    }
     store.mode = MODE_TOTALS | MODE_NO_RECORDS;
     gate_renew();
 }

@@ -21,9 +21,10 @@ typedef struct waiting_paths {
 typedef struct store_state {
     owned_lock lock;
     _Atomic store_phase phase;
-    bool has_given_up;    /* calls are only counted */
-    _Atomic uint8_t mode; /* MODE_TOTALS and MODE_NO_RECORDS, for the threads to follow */
-    bool drops_records;   /* those that the threads still have could not be written */
+    bool has_given_up;        /* calls are only counted */
+    _Atomic uint8_t mode;     /* MODE_TOTALS and MODE_NO_RECORDS, for the threads to follow */
+    _Atomic int64_t limit_ns; /* when a trace went on as a profile, or 0 */
+    bool drops_records;       /* those that the threads still have could not be written */
     bool has_mirror;
     int64_t names_checked_ns;
     const char *ending;

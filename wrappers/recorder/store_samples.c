@@ -97,7 +97,7 @@ void store_samples_begin(void) {
 }
 
 void store_samples_add(sample_stream *stream, located_sample sample) {
-    (PEEK(store.mode) ? sum_sample : log_sample)(stream, sample);
+    (store.mode && sample.at_ns > store.limit_ns ? sum_sample : log_sample)(stream, sample);
 }
 
 void store_samples_close(sample_stream *stream, uint16_t path) {
@@ -128,7 +128,7 @@ void store_samples_flush(void) {
         return;
     if (kept.addresses.failed || kept.log.failed) {
         store_write_fact(&(fact){FACT_PROPERTY, .name = PROPERTY_SAMPLING_LACKS,
-                                 .value = "later samples, for lack of memory"});
+                                 .value = "the rest of the run: memory has run out"});
         kept.addresses = kept.log = (buffer){.failed = true};
     } else if (PEEK(store.phase) == STORE_OPEN) {
         write_log(FACT_SAMPLE_ADDRESSES, &kept.addresses);

@@ -10,14 +10,24 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-/* 0.7 s of samples. It is locked memory, of which a user has 516 KiB for each CPU before any limit applies.
- */
-enum { RING_SIZE = 16 << 10 };
+#ifdef __x86_64__
+#include <asm/perf_regs.h>
+#define UNWINDING_REGISTERS (1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP)
+#else
+#define UNWINDING_REGISTERS 0
+#endif
+
+/* They hold 0.7 s and 0.27 s of samples. Rings are locked memory, of which a user has the allowance for each
+ * CPU before the process's own limit is drawn on. */
+enum { SMALL_RING = 16 << 10, RING_WITH_STACKS = 128 << 10, ALLOWANCE = 512 << 10 };
+
+static _Atomic size_t rings_with_stacks;
 
 static const struct perf_event_attr sampling = {.config = PERF_COUNT_SW_TASK_CLOCK,
                                                 .sample_period = PERF_PERIOD_NS,
@@ -86,27 +96,42 @@ const char *perf_failure_text(int cause) {
            "perf_event_open";
 }
 
-static size_t page_size(void) {
-    return (size_t)getpagesize();
-}
-
 /* The kernel says EPERM for the limit on locked memory. */
 static bool map_ring(perf_ring *ring, int fd, size_t size) {
-    size = size < page_size() ? page_size() : size;
-    long start = syscall(SYS_mmap, NULL, page_size() + size, (long)(PROT_READ | PROT_WRITE), (long)MAP_SHARED,
-                         (long)fd, 0L);
-    *ring = (perf_ring){start == -1 ? NULL : (void *)start, size};
+    size_t page = (size_t)getpagesize();
+    size = size < page ? page : size;
+    long start =
+        syscall(SYS_mmap, NULL, page + size, (long)(PROT_READ | PROT_WRITE), (long)MAP_SHARED, (long)fd, 0L);
+    *ring = (perf_ring){start == -1 ? NULL : (void *)start, page, size, false};
     errno = errno == EPERM ? ENOMEM : errno;
     return ring->page;
 }
 
-bool perf_ring_open(perf_ring *ring, pid_t thread) {
-    int fd = open_event(sampling, thread);
+static bool open_ring(perf_ring *ring, struct perf_event_attr wanted, pid_t thread, size_t size) {
+    int fd = open_event(wanted, thread);
     if (fd < 0)
         return false;
-    bool is_mapped = map_ring(ring, fd, RING_SIZE);
+    bool is_mapped = map_ring(ring, fd, size);
     close_quietly(fd);
     return is_mapped;
+}
+
+/* MPI may need most of the process's limit for the network. */
+static bool may_take_stacks(void) {
+    struct rlimit locked;
+    return UNWINDING_REGISTERS && getrlimit(RLIMIT_MEMLOCK, &locked) == 0 &&
+           PEEK(rings_with_stacks) < (ALLOWANCE + locked.rlim_cur / 8) / RING_WITH_STACKS;
+}
+
+bool perf_ring_open(perf_ring *ring, pid_t thread) {
+    struct perf_event_attr with_stacks = sampling;
+    with_stacks.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    with_stacks.sample_regs_user = UNWINDING_REGISTERS;
+    with_stacks.sample_stack_user = PERF_STACK_WORDS * sizeof(uint64_t);
+    if (!may_take_stacks() || !open_ring(ring, with_stacks, thread, RING_WITH_STACKS))
+        return open_ring(ring, sampling, thread, SMALL_RING);
+    atomic_fetch_add(&rings_with_stacks, 1);
+    return ring->has_stacks = true;
 }
 
 int perf_ring_open_births(perf_ring *ring) {
@@ -134,22 +159,47 @@ uint64_t perf_ring_head(const perf_ring *ring) {
 }
 
 /* Records consist of whole words, and may wrap around between any two. */
-static const void *word_at(const perf_ring *ring, uint64_t position) {
-    return (const char *)ring->page + page_size() + position % ring->size;
+static uint64_t next_word(const perf_ring *ring, uint64_t *position) {
+    const uint64_t *words = (const void *)((const char *)ring->page + ring->start);
+    uint64_t word = words[(*position & (ring->size - 1)) / sizeof word];
+    *position += sizeof word;
+    return word;
+}
+
+static void read_stack(const perf_ring *ring, uint64_t at, perf_sample *out) {
+    if (next_word(ring, &at) != PERF_SAMPLE_REGS_ABI_64)
+        return;
+    out->registers[CFI_BX] = next_word(ring, &at);
+    out->registers[CFI_FP] = next_word(ring, &at);
+    out->registers[CFI_SP] = next_word(ring, &at);
+    if (next_word(ring, &at) != sizeof out->stack)
+        return;
+    for (size_t i = 0; i < PERF_STACK_WORDS; i++)
+        out->stack[i] = next_word(ring, &at);
+    out->stack_words = next_word(ring, &at) / sizeof *out->stack;
+}
+
+/* False for a kind of record that says nothing about samples. */
+static bool read_record(const perf_ring *ring, uint32_t type, uint64_t at, perf_sample *out) {
+    uint64_t first = next_word(ring, &at), second = next_word(ring, &at);
+    bool is_sample = type == PERF_RECORD_SAMPLE;
+    out->address = is_sample ? first : 0;
+    out->count = is_sample ? 1 : second;
+    out->at_ns = is_sample ? (int64_t)second : 0;
+    out->stack_words = 0;
+    if (is_sample && ring->has_stacks)
+        read_stack(ring, at, out);
+    return is_sample || type == PERF_RECORD_LOST;
 }
 
 bool perf_ring_take(perf_ring *ring, uint64_t head, perf_sample *out) {
     bool is_found = false;
     uint64_t tail = ring->page->data_tail;
     while (!is_found && tail < head) {
-        struct perf_event_header record = *(const struct perf_event_header *)word_at(ring, tail);
-        uint64_t first = *(const uint64_t *)word_at(ring, tail + sizeof record),
-                 second = *(const uint64_t *)word_at(ring, tail + sizeof record + sizeof first);
-        if (record.type == PERF_RECORD_SAMPLE)
-            *out = (perf_sample){first, 1, (int64_t)second};
-        else if (record.type == PERF_RECORD_LOST)
-            *out = (perf_sample){.count = second};
-        is_found = record.type == PERF_RECORD_SAMPLE || record.type == PERF_RECORD_LOST;
+        uint64_t at = tail, word = next_word(ring, &at);
+        struct perf_event_header record;
+        memcpy(&record, &word, sizeof record);
+        is_found = read_record(ring, record.type, at, out);
         tail = record.size ? tail + record.size : head;
     }
     __atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
@@ -163,11 +213,12 @@ bool perf_ring_empty(perf_ring *ring) {
 
 void perf_ring_stop(perf_ring *ring) {
     if (ring->page)
-        pages_map_blank(ring->page, page_size() + ring->size);
+        pages_map_blank(ring->page, ring->start + ring->size);
 }
 
 void perf_ring_close(perf_ring *ring) {
     if (ring->page)
-        pages_unmap(ring->page, page_size() + ring->size);
-    ring->page = NULL;
+        pages_unmap(ring->page, ring->start + ring->size);
+    atomic_fetch_sub(&rings_with_stacks, ring->has_stacks);
+    *ring = (perf_ring){0};
 }

@@ -4,7 +4,7 @@
 #ifndef DUMPI_SUPPORT_PERF_RING_H
 #define DUMPI_SUPPORT_PERF_RING_H
 
-#include "support/basics.h"
+#include "support/cfi.h"
 #include <sys/types.h>
 
 /* Of the thread's own running time. It is no round number, so as not to keep step with a program's loop. */
@@ -12,13 +12,20 @@ enum { PERF_PERIOD_NS = 1061803 };
 
 typedef struct perf_ring {
     struct perf_event_mmap_page *page; /* NULL if it is not open */
-    size_t size;
+    size_t start, size;                /* of the records */
+    bool has_stacks;
 } perf_ring;
+
+/* Enough for the frames of most functions of the C and mathematical libraries. */
+enum { PERF_STACK_WORDS = 55 };
 
 typedef struct perf_sample {
     uint64_t address; /* 0 for samples that found the ring full */
     uint64_t count;
     int64_t at_ns; /* on CLOCK_MONOTONIC */
+    uint64_t registers[CFI_SP + 1];
+    size_t stack_words; /* 0 if neither those nor the stack are known */
+    uint64_t stack[PERF_STACK_WORDS];
 } perf_sample;
 
 /* Whether this thread can be sampled; if not, errno says why. A seccomp filter that would kill the process
@@ -28,7 +35,7 @@ bool perf_is_allowed(void);
 /* For the errno of any function here: the cause, and its cure. */
 const char *perf_failure_text(int cause);
 
-/* Samples in user space. False with errno set. */
+/* Samples in user space, with the top of the stack unless locked memory is short. False with errno set. */
 bool perf_ring_open(perf_ring *ring, pid_t thread);
 /* Returns a descriptor, or -1, that polls as readable whenever the calling thread makes or ends a thread. */
 int perf_ring_open_births(perf_ring *ring);

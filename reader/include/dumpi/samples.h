@@ -41,7 +41,7 @@ DUMPI_API bool dumpi_trace_is_sampled(const dumpi_trace *trace);
 /** Passes each sample to `visit`: first the single ones, each thread's in the order of time, and then the
  *  summed ones, among which an address, thread and path may recur. A sample lives until `visit` returns. The
  *  position of dumpi_trace_next() stays. On DUMPI_EDAMAGED some samples may have been passed. */
-DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_each_sample(dumpi_trace *trace,
+DUMPI_API DUMPI_MUST_USE dumpi_result dumpi_trace_each_sample(const dumpi_trace *trace,
                                                               void (*visit)(void *context,
                                                                             const dumpi_sample *sample),
                                                               void *context, dumpi_error *err);

@@ -68,8 +68,14 @@ static void write_unreturned(json *to, const dumpi_trace *trace, const dumpi_tot
     json_close(to, ']');
 }
 
+static void write_samples(json *to, sample_total samples) {
+    json_bool(to, "sampled", samples.ranks);
+    json_unsigned(to, "samples", samples.count);
+    json_signed(to, "sampled_ns", samples.time_ns);
+}
+
 void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls,
-                       const dumpi_totals *totals, symbols *known) {
+                       sample_total samples, const dumpi_totals *totals, symbols *known) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     json_open(to, NULL, '{');
     json_unsigned(to, "rank", rank);
@@ -85,6 +91,7 @@ void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_t
     json_unsigned(to, "calls_recorded", calls.held);
     json_unsigned(to, "calls_folded", calls.folded);
     json_unsigned(to, "calls_summed", calls.summed);
+    write_samples(to, samples);
     if (totals) {
         json_text(to, "profile", dumpi_trace_property(trace, PROPERTY_PROFILE));
         write_unreturned(to, trace, totals, known);
@@ -136,6 +143,7 @@ void summary_json_run(json *to, const summary *all, const run_input *in) {
     json_unsigned(to, "calls_recorded", all->total.held);
     json_unsigned(to, "calls_folded", all->total.folded);
     json_unsigned(to, "calls_summed", all->total.summed);
+    write_samples(to, all->samples);
     json_open(to, "calls", '{');
     for (size_t i = 0; i < COUNT_OF(all->calls) && all->calls[i].made; i++) {
         json_open(to, all->calls[i].signature->name, '{');

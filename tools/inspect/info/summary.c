@@ -1,6 +1,7 @@
 #include "inspect/info/summary.h"
 
 #include "container/format.h"
+#include "lib/measure.h"
 #include "lib/units.h"
 #include "lib/words.h"
 #include "pass/loop.h"
@@ -19,6 +20,7 @@ typedef struct rank_summary {
     int64_t span_ns;
     words topics[TOPIC_COUNT];
     rank_placement place;
+    sample_total samples;
     ARRAY_OF(call_total) calls;
     output json_text;
 } rank_summary;
@@ -172,6 +174,26 @@ static void note_totals(rank_summary *own, const dumpi_trace *trace, const dumpi
     }
 }
 
+static void add_samples(sample_total *sum, sample_total more) {
+    sum->ranks += more.ranks;
+    sum->count += more.count;
+    add_to(&sum->time_ns, more.time_ns);
+    add_to(&sum->unknown_ns, more.unknown_ns);
+}
+
+static void count_sample(void *sum, const dumpi_sample *sample) {
+    add_samples(sum,
+                (sample_total){0, sample->count, sample->time_ns, sample->address ? 0 : sample->time_ns});
+}
+
+static void note_samples(rank_summary *own, reader *from) {
+    const char *lacks = property_or(from->trace, PROPERTY_SAMPLING_LACKS, NULL);
+    if (lacks)
+        note(own, TOPIC_SAMPLING, "missing for %s", lacks);
+    own->samples.ranks = dumpi_trace_is_sampled(from->trace);
+    reader_each_sample(from, count_sample, &own->samples);
+}
+
 static void add_calls(call_total *sum, call_total more) {
     sum->signature = more.signature;
     sum->made += more.made;
@@ -217,6 +239,7 @@ static void read_rank(void *context, loop_piece *piece) {
     note_properties(own, from.trace);
     note_description(own, dumpi_trace_describe(from.trace));
     words_add(&own->topics[TOPIC_ENDING], ending_in_words(from.trace));
+    note_samples(own, &from);
     own->place = placement_of(from.trace);
     call_total calls = count_calls(own, &from);
     dumpi_totals *totals = reader_open_totals(&from);
@@ -224,7 +247,7 @@ static void read_rank(void *context, loop_piece *piece) {
         note_totals(own, from.trace, totals, &piece->code);
     if (work->to) {
         own->json_text = output_in_memory();
-        summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls, totals,
+        summary_json_rank(&(json){.out = &own->json_text}, own->rank, from.trace, calls, own->samples, totals,
                           &piece->code);
     }
     dumpi_totals_close(totals);
@@ -252,6 +275,7 @@ static void add_rank(void *context, loop_piece *piece) {
     work->in->traces_opened++;
     all->ranks++;
     all->bytes += own->bytes;
+    add_samples(&all->samples, own->samples);
     all->has_classic_files |= own->is_classic;
     all->spawned |= own->spawned;
     all->longest_ns = own->span_ns > all->longest_ns ? own->span_ns : all->longest_ns;

@@ -17,6 +17,7 @@ typedef enum topic {
     TOPIC_UNWRAPPED,
     TOPIC_FORMAT,
     TOPIC_PROFILE,
+    TOPIC_SAMPLING,
     TOPIC_ENDING,
     TOPIC_UNRETURNED,
     TOPIC_DROPPED,
@@ -35,6 +36,12 @@ typedef struct call_total {
     uint64_t made, held, folded, summed;
 } call_total;
 
+typedef struct sample_total {
+    size_t ranks; /* that were sampled */
+    uint64_t count;
+    int64_t time_ns, unknown_ns; /* the latter is part of the former */
+} sample_total;
+
 enum { SUMMARY_SCOPE_KINDS = 3 };
 
 typedef struct summary {
@@ -47,6 +54,7 @@ typedef struct summary {
     bool has_classic_files;
     dumpi_atlas *atlas;                     /* or NULL if it would take too long */
     scope_list scopes[SUMMARY_SCOPE_KINDS]; /* communicators, windows and files */
+    sample_total samples;
     call_total total;
     call_total calls[DUMPI_LABEL_LIMIT]; /* most called first; by label while they are read */
 } summary;
@@ -68,7 +76,7 @@ void summary_print(output *out, const summary *all, const run_input *in, bool al
 
 /* In json.c. These are the members of one object: "traces" has an element per rank, and the run's follow. */
 void summary_json_rank(json *to, uint32_t rank, const dumpi_trace *trace, call_total calls,
-                       const dumpi_totals *totals, symbols *known);
+                       sample_total samples, const dumpi_totals *totals, symbols *known);
 void summary_json_run(json *to, const summary *all, const run_input *in);
 
 #endif

@@ -186,14 +186,30 @@ static void print_calls(page *on) {
     }
 }
 
+static void print_samples(page *on, const char *heading) {
+    const sample_total *samples = &on->all->samples;
+    on->heading = heading;
+    output_printf(start_line(on), "%s, for %s of CPU time between the calls",
+                  units_count(samples->count).text, units_duration(samples->time_ns).text);
+    if (samples->ranks < on->all->ranks)
+        output_printf(on->out, ", on %zu rank%s", samples->ranks, units_plural(samples->ranks));
+    if (samples->unknown_ns)
+        output_printf(on->out, "; %s in unknown code",
+                      units_share(samples->unknown_ns, samples->time_ns).text);
+    output_char(on->out, '\n');
+}
+
 void summary_print(output *out, const summary *all, const run_input *in, bool all_lines) {
-    static const char *const headings[] = {"Command",  "Directory", "MPI",    "Tracer",  "Unwrapped",
-                                           "Format",   "Profile",   "Ended",  "In call", "Dropped",
-                                           "Settings", "Counters",  "Keyvals"};
+    static const char *const headings[] = {"Command", "Directory", "MPI",      "Tracer", "Unwrapped",
+                                           "Format",  "Profile",   "Samples",  "Ended",  "In call",
+                                           "Dropped", "Settings",  "Counters", "Keyvals"};
     page on = {out, all, all_lines, ""};
     print_run(&on, in);
     for (topic about = 0; about < COUNT_OF(headings); about++) {
-        print_topic(&on, headings[about], about);
+        bool continues = about == TOPIC_SAMPLING && all->samples.ranks;
+        if (continues)
+            print_samples(&on, headings[about]);
+        print_topic(&on, continues ? "" : headings[about], about);
         if (about == TOPIC_SETTINGS && *on.heading && all->topics[TOPIC_MPI].list.count)
             output_text(start_line(&on), "the defaults\n");
     }
