@@ -55,3 +55,5 @@ trace_with_paths sampled 1 "rank 0" "Init @in=main" "sample smooth @repeat=30" "
 dumpi report . -o page.html >/dev/null
 extract_data
 expect_equal "$(data '.profile.sampled.functions | map([.name, .time_ns])')" '[["smooth",30000000],["refine",10000000]]'
+expect_equal "$(data "$frames"' | map(select(.computing_ns > 1000) | [.name, (.computing_ns / 1e6 | round), .caller])')" \
+    '[["smooth",30,1],["refine",10,1]]'

@@ -26,10 +26,14 @@ static uint32_t callee_of(call_tree *tree, uint32_t caller, uint32_t name) {
     return *node;
 }
 
+uint32_t call_tree_callee(call_tree *tree, uint32_t caller, const char *name) {
+    return callee_of(tree, caller, number_of(tree, name));
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as functions are inlined
 static uint32_t add_place(call_tree *tree, uint32_t caller, const code_place *place) {
     caller = place->outer ? add_place(tree, caller, place->outer) : caller;
-    return callee_of(tree, caller, number_of(tree, place->name));
+    return call_tree_callee(tree, caller, place->name);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the reader bounds a path's depth

@@ -31,6 +31,8 @@ typedef struct call_tree_source {
 
 /* The node for the members `path` and `site` of a call. */
 uint32_t call_tree_add(call_tree_source *from, uint32_t path, uint64_t site);
+/* The node for a function of that name below `caller`, which call_tree_add() has given. */
+uint32_t call_tree_callee(call_tree *tree, uint32_t caller, const char *name);
 /* After this the tree can be read, serialised and merged into another, but takes no more. */
 void call_tree_end(call_tree_source *from);
 

@@ -30,7 +30,8 @@ static costs costs_of(const path_sum *sum) {
     return found;
 }
 
-void *rank_paths_read(const path_sums *sums, call_tree_source *from) {
+void *rank_paths_read(const void *context, const path_sums *sums, call_tree_source *from) {
+    (void)context;
     rank_paths *found = memory_zeroed(1, sizeof *found + sums->all.count * sizeof *found->items);
     uint64_t *codes = codes_of_frames(from->trace);
     for (size_t i = 0; i < sums->all.count; i++) {

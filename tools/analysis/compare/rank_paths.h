@@ -20,7 +20,7 @@ typedef struct rank_paths {
 } rank_paths;
 
 /* For a profile_observer; the result is a rank_paths. */
-void *rank_paths_read(const struct path_sums *sums, call_tree_source *from);
+void *rank_paths_read(const void *context, const struct path_sums *sums, call_tree_source *from);
 
 /* Moves the rank's time between polls from the computing to the polls. */
 void rank_paths_charge_idling(rank_paths *all, int64_t idle_ns);

@@ -1,102 +1,10 @@
 #include "analysis/report/flame.h"
 
 #include "analysis/report/activity.h"
+#include "analysis/report/computing.h"
 #include "analysis/report/pool.h"
-#include "analysis/stats/path_sums.h"
 
 enum { MOST_FRAMES = 2500, MOST_NAME_BYTES = 200000 };
-
-/* ---- Computing ---- */
-
-/* The computing between two calls counts for the function that a finding would name for it. */
-typedef struct computing {
-    int64_t held_ns;  /* by the node's function itself */
-    int64_t ended_ns; /* by the MPI calls that it makes */
-    moment longest;   /* of what it holds */
-} computing;
-
-typedef struct computing_tree {
-    call_tree tree;
-    ARRAY_OF(computing) nodes;
-} computing_tree;
-
-/* A node comes after its caller. */
-static uint32_t shared_node(const call_tree *tree, uint32_t one, uint32_t other) {
-    while (one != other) {
-        uint32_t *inner = one > other ? &one : &other;
-        *inner = tree->nodes.items[*inner].caller;
-    }
-    return one;
-}
-
-/* Judging wrappers is slow, so a sliver of the time goes by the names on its paths alone. */
-static uint32_t holder_of(call_tree_source *from, const stretch *one, uint32_t node, bool is_sliver) {
-    if (is_sliver) {
-        uint32_t shared =
-            shared_node(from->tree, node, call_tree_add(from, one->after.path, one->after.site));
-        return shared >= CALL_TREE_FIRST_NAMED ? shared : node;
-    }
-    const char *name = stretch_name_of(from->known, from->trace, one).holder.name;
-    for (uint32_t outer = node; name && outer >= CALL_TREE_FIRST_NAMED;
-         outer = from->tree->nodes.items[outer].caller)
-        if (strcmp(call_tree_name(from->tree, outer), name) == 0)
-            return outer;
-    return node;
-}
-
-static void add_computing(computing *sum, computing more) {
-    add_to(&sum->held_ns, more.held_ns);
-    add_to(&sum->ended_ns, more.ended_ns);
-    sum->longest = moment_longer(sum->longest, more.longest);
-}
-
-/* Returns a `computing` for each node of the rank's tree. */
-static void *read_computing(const path_sums *sums, call_tree_source *from) {
-    const stretch *first = sums->code->all.items;
-    size_t count = sums->code->all.count;
-    int64_t all_ns = 0;
-    /* The tree is complete first. With --from, the sums lack some paths. */
-    for (size_t i = 0; i < count; i++) {
-        (void)call_tree_add(from, first[i].before.path, first[i].before.site);
-        add_to(&all_ns, stretch_gap_ns(&first[i]));
-    }
-    computing *nodes = memory_zeroed(from->tree->nodes.count + 1, sizeof *nodes);
-    for (size_t i = 0; i < count; i++) {
-        int64_t ns = stretch_gap_ns(&first[i]);
-        uint32_t node = call_tree_add(from, first[i].before.path, first[i].before.site);
-        add_to(&nodes[node].ended_ns, ns);
-        if (ns > 0)
-            add_computing(&nodes[holder_of(from, &first[i], node, ns < all_ns / 100)],
-                          (computing){ns, 0, first[i].longest_gap});
-    }
-    return nodes;
-}
-
-static void free_computing(computing_tree *all) {
-    call_tree_free(&all->tree);
-    free(all->nodes.items);
-    *all = (computing_tree){0};
-}
-
-/* Returns the node in `all` for each of `part`; the caller frees that. */
-static uint32_t *merge_tree(computing_tree *all, const call_tree *part) {
-    uint32_t *nodes = call_tree_merge(&all->tree, part);
-    while (all->nodes.count < all->tree.nodes.count)
-        (void)ARRAY_ADD(all->nodes);
-    return nodes;
-}
-
-static void gather_computing(void *context, const profile *part, bool is_first) {
-    computing_tree *all = context;
-    if (is_first)
-        free_computing(all);
-    uint32_t *nodes = merge_tree(all, &part->tree);
-    for (size_t i = 0; i < part->tree.nodes.count; i++)
-        add_computing(&all->nodes.items[nodes[i]], ((const computing *)part->observed)[i]);
-    free(nodes);
-}
-
-/* ---- Frames ---- */
 
 /* A function on one path, or an MPI function at the end of one. */
 typedef struct frame {
@@ -133,7 +41,7 @@ static void add_calls(frames *all, const profile *found, const uint32_t *nodes) 
 
 /* Before a function's polls, what is not computing is time between them. */
 static frames frames_of(const profile *found, computing_tree *work, bool has_computing) {
-    uint32_t *nodes = merge_tree(work, &found->tree);
+    uint32_t *nodes = computing_merge(work, &found->tree);
     const call_tree *tree = &work->tree;
     frames all = {0};
     for (uint32_t node = 0; node < tree->nodes.count; node++)
@@ -234,10 +142,10 @@ static void write_tree(json *to, const char *key, frames all, time_axis axis) {
 
 void flame_compute(json *to, const char *key, profile *result, run_input *in, unsigned tables,
                    time_axis axis) {
-    computing_tree work = {0};
-    profile_observe(result, in, tables | 1U << PROFILE_PATHS | PROFILE_WITH_CODE,
-                    &(profile_observer){&work, read_computing, gather_computing});
+    computing_tree work = {.run = in->run};
+    profile_observer observer = computing_observer(&work);
+    profile_observe(result, in, tables | 1U << PROFILE_PATHS | PROFILE_WITH_CODE, &observer);
     if (profile_has_paths(result))
         write_tree(to, key, frames_of(result, &work, !in->choice.calls_text), axis);
-    free_computing(&work);
+    computing_free(&work);
 }

@@ -56,7 +56,7 @@ static void add_paths(const path_sums *sums, profile *part, bool counts_nested, 
         group_add(path_entry(part, call_tree_add(&from, sum->path, sum->site), sum->signature), &more);
     }
     if (part->observer)
-        part->observed = part->observer->read(sums, &from);
+        part->observed = part->observer->read(part->observer->context, sums, &from);
     call_tree_end(&from);
 }
 

@@ -117,7 +117,7 @@ struct profile;
 typedef struct profile_observer {
     void *context;
     /* On any thread, with the rank's trace open. Returns one block, which the profile frees. */
-    void *(*read)(const struct path_sums *sums, call_tree_source *from);
+    void *(*read)(const void *context, const struct path_sums *sums, call_tree_source *from);
     /* By rising rank, with that block in `observed`. If the run has to be read again, `is_first` recurs. */
     void (*gather)(void *context, const struct profile *part, bool is_first);
 } profile_observer;

@@ -130,7 +130,9 @@ function flameNote({ tree, balance, run, profile }) {
   const computing = run.selection.calls ? "Only the selected calls are shown, and no computing."
     : balance ? "Computing counts for the function that makes the next MPI call, thin wrappers aside."
       : "Computing counts for the innermost function that holds the MPI calls before and after it.";
-  return note(profile.timed && `Times are summed over the ranks. ${computing}`, frame_count > frames.length &&
+  const sampled = profile.sampled && !run.selection.calls &&
+    " Sampled functions are right below that one, whatever calls lie between.";
+  return note(profile.timed && `Times are summed over the ranks. ${computing}`, sampled, frame_count > frames.length &&
     ` These are the ${formatCount(frames.length)} widest of ${formatCount(frame_count)} frames.`);
 }
 
