@@ -57,3 +57,10 @@ extract_data
 expect_equal "$(data '.profile.sampled.functions | map([.name, .time_ns])')" '[["smooth",30000000],["refine",10000000]]'
 expect_equal "$(data "$frames"' | map(select(.computing_ns > 1000) | [.name, (.computing_ns / 1e6 | round), .caller])')" \
     '[["smooth",30,1],["refine",10,1]]'
+
+# Neither a wrapper nor a name with "MP" in it draws computing to itself, be that much or little.
+trace_with_paths wrapped 1 "rank 0" "Init @in=main" "Wtime @in=main+2/LAMMPS_run+3/stamp @gap=100" \
+    "Wtime @in=main+2/LAMMPS_run+2/stamp @gap=9000100" "Wtime @in=main+2/LAMMPS_run+4/stamp @gap=600" "end finalize"
+dumpi report . -o page.html >/dev/null
+extract_data
+expect_equal "$(data "$frames"' | map(select(.computing_ns > 0) | [.name, .computing_ns])')" '[["LAMMPS_run",9000500]]'

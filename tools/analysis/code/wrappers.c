@@ -5,14 +5,18 @@
 
 /* ---- Names ---- */
 
-/* A word of a name is a run of letters, which a capital after a small letter ends. */
+/* A word of a name is a run of letters. A capital beside a small letter begins another, as in "doMPIWait". */
+static bool is_word_edge(const char *name, const char *at) {
+    if (at == name || !isalpha((unsigned char)at[-1]) || !isalpha((unsigned char)*at))
+        return true;
+    return isupper((unsigned char)*at) && (islower((unsigned char)at[-1]) || islower((unsigned char)at[1]));
+}
+
 static bool has_word(const char *name, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = name; (at = strcasestr(at, word)); at++) {
-        bool starts = at == name || !isalpha((unsigned char)at[-1]) || isupper((unsigned char)*at);
-        if (starts && !islower((unsigned char)at[length]))
+    for (const char *at = name; (at = strcasestr(at, word)); at++)
+        if (is_word_edge(name, at) && is_word_edge(name, at + length))
             return true;
-    }
     return false;
 }
 

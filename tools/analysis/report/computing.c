@@ -47,10 +47,28 @@ static uint32_t node_named(const call_tree *tree, uint32_t node, const char *nam
     return CALL_TREE_ROOT;
 }
 
-/* Judging wrappers is slow, so a sliver of the time goes by the names on its paths alone. */
+static uint32_t caller_number(const dumpi_frame *frame) {
+    return frame->caller ? frame->caller->number : 0;
+}
+
+/* Where the paths of a stretch part, or CALL_TREE_ROOT. A frame comes after its caller too. */
+static uint32_t fork_of(call_tree_source *from, const stretch *one) {
+    const dumpi_frame *after = one->after.path ? dumpi_trace_path(from->trace, one->after.path) : NULL,
+                      *before = one->before.path ? dumpi_trace_path(from->trace, one->before.path) : NULL;
+    if (!after || !before)
+        return CALL_TREE_ROOT;
+    (void)call_tree_add(from, one->after.path, 0);
+    while (caller_number(after) != caller_number(before)) {
+        const dumpi_frame **inner = caller_number(after) > caller_number(before) ? &after : &before;
+        *inner = (*inner)->caller;
+    }
+    return shared_node(from->tree, from->nodes.items[after->number], from->nodes.items[before->number]);
+}
+
+/* Judging wrappers is slow, so a sliver of the time goes by its frames alone. */
 static uint32_t holder_of(call_tree_source *from, const stretch *one, uint32_t node, bool is_sliver) {
     uint32_t holder =
-        is_sliver ? shared_node(from->tree, node, call_tree_add(from, one->after.path, one->after.site))
+        is_sliver ? fork_of(from, one)
                   : node_named(from->tree, node, stretch_name_of(from->known, from->trace, one).holder.name);
     return holder >= CALL_TREE_FIRST_NAMED ? holder : node;
 }
