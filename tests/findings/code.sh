@@ -11,6 +11,7 @@ lockstep slow_rank 4 100 "$RELAX" 'phase == 1 ? 0 : rank == 2 ? 2500 : 1000'
 expect_first waits "rank 2 computes 150 ms longer than the others $in_relax; it arrives late at MPI_Allreduce and costs the others 450 ms"
 expect_first stats "rank 2 computes 150 ms longer than the others $in_relax"
 expect_answer waits "$causes" "2 relax "
+expect_answer waits '.causes[0].code | keys | join(" ")' "after before function sampled"
 expect_answer waits '.causes[0].code | [.after, .before] | map(.[:5]) | join(" ")' "relax relax"
 # A step takes 2.52 ms.
 expect_match "$(ask waits '.findings[0]' --to 100.8ms)" "^rank 2 computes 60.0 ms longer .* costs the others 180 ms$"
@@ -89,3 +90,16 @@ spin() {
 }
 trace_with_paths spin 2 "$(spin 0)" "$(spin 1)"
 expect_match "$(ask stats '.findings[0]')" "^rank 1 computes 49.0 ms longer than the others in pause\(\) or its caller main\(\).*, in pass 12 of 20$"
+
+# Rank 0 writes for 20 ms of each 30, off its CPU as file systems have it.
+save() {
+    printf '%s\n' "rank $1" "define datatype 9 - 4" "Init @in=main"
+    for step in 0 1 2 3; do
+        (($1)) || echo "File_write fh=5 count=100000 datatype=9 @in=main+2/save @$((step * 30000 + 10000))-$((step * 30000 + 30000)) @cpu=10000000"
+        echo "Barrier comm=2 @in=main+3 @$((step * 30000 + ($1 ? 10000 : 30000)))-$((step * 30000 + 30000)) @cpu=$(($1 * 10000000)) @cpu_ns=$(($1 * 20000000))"
+    done
+    printf '%s\n' "Finalize @in=main+4" "end finalize"
+}
+timed_paths writer 2 < <(save 0; save 1)
+expect_first waits "rank 0 spends 80.0 ms longer than the others in MPI_File_write, in save(); it arrives late at MPI_Barrier and keeps rank 1 waiting for 80.0 ms"
+expect_answer waits '.causes[0].code | [.function, .after]' '["save",null]'

@@ -52,7 +52,7 @@ APART static void rebuild_mesh(void) {
 APART static void relax(void) {
     double out = field, in;
     MPI_Sendrecv(&out, 1, MPI_DOUBLE, (rank + 1) % size, 0, &in, 1, MPI_DOUBLE, (rank + size - 1) % size, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* relax begins */
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     smooth();
     if ((is("slow_rank") && rank == 1) || (is("slow_ranks") && rank % 2) ||
         (is("in_turn") && step % size == rank))
@@ -61,7 +61,7 @@ APART static void relax(void) {
         look_up_table();
     if (is("slow_step") && step == SLOW_STEP)
         rebuild_mesh();
-    field = global_sum(in); /* relax ends */
+    field = global_sum(in);
 }
 
 APART static void sweep(void) {

@@ -23,7 +23,7 @@ flags=(-g -O2 "-Wl,-rpath,${TEST_MPICC%/*}/../lib")
 case $1 in
 c)
     "$TEST_MPICC" "${flags[@]}" "$TEST_DIR/faults.c" -o "$TEST_SCRATCH/faults"
-    in_relax="in relax\(\), between faults.c:$(line_of faults.c 'relax begins') and faults.c:$(line_of faults.c 'relax ends')"
+    in_relax="in relax\(\), between faults.c:$(line_of faults.c 'MPI_Sendrecv(') and faults.c:$(line_of faults.c 'global_sum(in)')"
     plant faults slow_rank "^rank 1 computes .* longer than the others $in_relax"
     plant faults chain "^ranks 0-1 compute one after another in sweep\(\)"
     plant faults in_turn "^the ranks take turns at computing longest $in_relax"

@@ -40,7 +40,8 @@ static void print_slow(output *text, run_code *all, const code_group *group) {
     output_printf(text, one->slow.count == 1 ? ", takes %s" : ", take up to %s",
                   units_duration(span_of(one->longest_gap.from_ns, one->longest_gap.to_ns)).text);
     output_printf(text, " where a usual one takes %s", units_duration(stretch_usual_ns(one)).text);
-    sampled_print(text, sampled_in_longest(all, group->heaviest->rank, one), stretch_longest_extra_ns(one));
+    sampled_print(text, &group->name, sampled_in_longest(all, group->heaviest->rank, one),
+                  stretch_longest_extra_ns(one));
     ranges ranks = ranks_of(group);
     output_text(text, ", on ");
     ranges_print_named(text, "rank", &ranks);
@@ -197,7 +198,7 @@ void suspects_find_computing(suspects *into, run_code *all) {
 
 static int64_t weigh_calls_of(const run_code *all, const noticed *one, const void *called) {
     (void)all;
-    if (call_point_signature(one->sums.before) != called)
+    if (!call_point_calls(one->sums.before, called))
         return 0;
     return one->sums.ns[one->sums.is_spin ? STRETCH_WORK : STRETCH_CALL];
 }

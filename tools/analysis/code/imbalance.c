@@ -34,12 +34,19 @@ static int64_t evidence_of(const search *on, const int64_t *ns) {
     return difference(time_of(on, ns), off_cpu_ns / 5 * 3);
 }
 
+/* In quick calls, ranks differ by their parts in MPI's algorithms. And MPI leaves the CPU only for files, so
+ * otherwise another process has taken it. */
+static bool tells_of_program(const stretch *call) {
+    enum { QUICK_NS = 100000 };
+    return (uint64_t)call->ns[STRETCH_CALL] / QUICK_NS >= call->count &&
+           (call->call_off_cpu_ns < call->ns[STRETCH_CALL] / 8 ||
+            call_point_signature(call->before)->role == DUMPI_ROLE_IO);
+}
+
 static int64_t weigh(const run_code *all, const noticed *one, const void *context) {
-    enum { QUICK_CALL_NS = 100000 };
     (void)all;
     const search *on = context;
-    /* In quick calls, ranks differ by their parts in MPI's algorithms. */
-    if (on->is_call && (uint64_t)one->sums.ns[STRETCH_CALL] / QUICK_CALL_NS < one->sums.count)
+    if (on->is_call && !tells_of_program(&one->sums))
         return 0;
     int64_t more_ns = time_of(on, one->more_ns), cost_ns = time_of(on, one->cost.ns);
     /* A rank that is always just less late than another has no charge, but belongs to the group. */
@@ -112,10 +119,11 @@ static void print_lead(output *text, const search *on, const ranges *ahead, cons
                                             : " of their role");
 }
 
-static void print_how(output *text, const search *on, const noticed *leader, const lead *by) {
+static void print_how(output *text, const search *on, const stretch_name *name, const noticed *leader,
+                      const lead *by) {
     const stretch *one = &leader->sums;
     int64_t more_ns = time_of(on, by->more_ns);
-    sampled_print(text, sampled_extra(on->all, leader->rank, one), more_ns);
+    sampled_print(text, name, sampled_extra(on->all, leader->rank, one), more_ns);
     if (time_plus(one->asleep_ns, on->all->is_descheduled ? 0 : by->more_ns[STRETCH_OFF_CPU]) > more_ns / 2)
         output_text(text, ", mostly asleep, blocked or without a core");
     if (one->slow.count == 1 && one->count > 2 && stretch_slow_extra_ns(one) > more_ns / 3 * 2)
@@ -143,7 +151,7 @@ static bool accuse_of_stretch(search *on, const code_group *group, const ranges 
     } else {
         output_char(&text, ' ');
         stretch_name_print(&text, &group->name);
-        print_how(&text, on, leader, by);
+        print_how(&text, on, &group->name, leader, by);
     }
     suspect *added = suspects_add(on->into, &text, cost_ns, &group->name, worst_of(on, leader));
     added->who = ranges_size(ahead) > 1 ? LATE_RANKS : LATE_RANK;
@@ -174,7 +182,7 @@ static bool accuse_of_all(search *on, const code_group *group, const ranges *ahe
     print_lead(&text, on, ahead, by, more_ns);
     output_printf(&text, " in several places, of which %s ", units_duration(part_ns).text);
     stretch_name_print(&text, &group->name);
-    print_how(&text, on, leader, by);
+    print_how(&text, on, &group->name, leader, by);
     suspect *added = suspects_add(on->into, &text, found.cost_ns, &group->name, worst_of(on, leader));
     added->charged = found.charged;
     added->who = ranges_size(ahead) > 1 ? LATE_RANKS : LATE_RANK;
@@ -238,7 +246,8 @@ static void accuse_chain(search *on) {
         print_ranks(&text, &ranks, "compute");
         output_text(&text, ranges_size(&ranks) > 1 ? " one after another " : " alone ");
         stretch_name_print(&text, &first->name);
-        sampled_print(&text, sampled_most(on->all, first->heaviest->rank, &first->heaviest->sums),
+        sampled_print(&text, &first->name,
+                      sampled_most(on->all, first->heaviest->rank, &first->heaviest->sums),
                       first->heaviest->sums.ns[STRETCH_WORK]);
         suspect *added = suspects_add(on->into, &text, cost_ns, &first->name, worst_of(on, first->heaviest));
         added->who = ranges_size(&ranks) > 1 ? LATE_IN_TURN : LATE_RANK;
@@ -259,7 +268,7 @@ static void accuse_chance(search *on, const code_group *group) {
     output text = output_in_memory();
     output_text(&text, "the ranks take turns at computing longest ");
     stretch_name_print(&text, &group->name);
-    sampled_print(&text, sampled_in_longest(on->all, one->rank, &one->sums),
+    sampled_print(&text, &group->name, sampled_in_longest(on->all, one->rank, &one->sums),
                   stretch_longest_extra_ns(&one->sums));
     suspect *added = suspects_add(on->into, &text, group->weight, &group->name, worst_of(on, one));
     added->who = LATE_IN_TURN;

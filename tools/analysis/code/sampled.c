@@ -159,10 +159,13 @@ sampled_share sampled_top(run_code *all) {
     return sampled_ns > computing_ns / 3 ? top : (sampled_share){0};
 }
 
-void sampled_print(output *out, sampled_share found, int64_t ns) {
+void sampled_print(output *out, const stretch_name *in, sampled_share found, int64_t ns) {
     enum { FEWEST_NS = 3000000 }; /* three samples */
     if (found.ns < greater(ns / 5, FEWEST_NS))
         return;
     output_text(out, found.ns > ns / 2 ? ", mostly in " : ", partly in ");
-    function_print(out, &found.function);
+    if (strcmp(found.function.label, in->holder.label) == 0)
+        output_text(out, "that function itself");
+    else
+        function_print(out, &found.function);
 }

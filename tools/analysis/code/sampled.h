@@ -23,6 +23,6 @@ sampled_share sampled_in_longest(run_code *all, uint32_t rank, const stretch *on
 sampled_share sampled_top(run_code *all);
 
 /* ", mostly in smooth()", if the function explains enough of `ns`. */
-void sampled_print(output *out, sampled_share found, int64_t ns);
+void sampled_print(output *out, const stretch_name *in, sampled_share found, int64_t ns);
 
 #endif

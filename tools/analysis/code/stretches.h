@@ -20,6 +20,10 @@ static inline const dumpi_signature *call_point_signature(call_point point) {
     return point.label ? dumpi_signature_of(point.label - 1) : NULL;
 }
 
+static inline bool call_point_calls(call_point point, const dumpi_signature *called) {
+    return point.label == called->label + 1U;
+}
+
 /* Equal on all ranks for the same code. 0 for an unknown point. */
 uint64_t call_point_key(const dumpi_trace *trace, call_point point);
 /* The same for a path alone. */
@@ -59,6 +63,7 @@ typedef struct stretch {
     stretch_key key;   /* set by stretch_key_of() */
     int64_t asleep_ns; /* the part of the work that took next to no CPU time */
     int64_t spun_ns;   /* of a spin: the work in the passes that are over */
+    int64_t call_off_cpu_ns;
     slow_passes slow;
     moment longest_gap, longest_call; /* unknown while they are short */
 } stretch;
@@ -104,7 +109,7 @@ static inline bool stretches_count(const stretches *own, const dumpi_call *call)
 }
 
 stretch *stretches_enter_any(stretches *own, const dumpi_event *event);
-void stretches_note_call(const stretches *own, stretch *one, int64_t end_ns, int64_t ns);
+void stretches_note_call(const stretches *own, stretch *one, const dumpi_call *call, int64_t ns);
 
 /* With thousands of ranks, a stretch has left the cache by its next pass. */
 static inline void stretches_prefetch(const stretches *own, uint32_t position) {
@@ -150,7 +155,7 @@ static inline void stretches_leave(const stretches *own, stretch *one, const dum
     if (event->posted_count)
         add_to(&one->bytes, time_plus(event->posted[0]->sent_bytes, event->posted[0]->file_bytes));
     if (UNLIKELY(ns >= WORK_NS))
-        stretches_note_call(own, one, event->call->end_ns, ns);
+        stretches_note_call(own, one, event->call, ns);
 }
 
 /* Totals know only the call that ends a stretch. */

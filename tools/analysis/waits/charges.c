@@ -70,8 +70,7 @@ static int by_log_rank(const void *rank, const void *item) {
 static stretch *stretch_before(const stretches *own, const dumpi_signature *late) {
     stretch *found = NULL;
     for (stretch *one = own->all.items; one < own->all.items + own->all.count; one++)
-        if (call_point_signature(one->before) == late &&
-            (!found || stretch_gap_ns(one) > stretch_gap_ns(found)))
+        if (call_point_calls(one->before, late) && (!found || stretch_gap_ns(one) > stretch_gap_ns(found)))
             found = one;
     return found;
 }

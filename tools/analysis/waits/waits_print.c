@@ -16,16 +16,25 @@ static void time_cell(sheet *to, const char *title, const char *key, int64_t ns,
     sheet_number(to, COLUMN(is_known ? title : NULL, key), SHEET_NS, ns, sheet_exact_if(is_known));
 }
 
+static void text_or_null(json *to, const char *key, const char *text) {
+    if (text) {
+        json_text(to, key, text);
+        return;
+    }
+    json_value(to, key);
+    output_text(to->out, "null");
+}
+
 static void code_cell(sheet *to, const waits_cause *cause) {
     json *object = sheet_json(to);
     if (!object)
         return;
     char *after = call_place_text(&cause->code.after), *before = call_place_text(&cause->code.before);
     json_open(object, "code", '{');
-    json_text(object, "function", cause->code.holder.name);
-    json_text(object, "after", after);
-    json_text(object, "before", before);
-    json_text(object, "sampled", cause->sampled);
+    text_or_null(object, "function", cause->code.holder.name);
+    text_or_null(object, "after", after);
+    text_or_null(object, "before", before);
+    text_or_null(object, "sampled", cause->sampled);
     json_close(object, '}');
     free(after);
     free(before);
