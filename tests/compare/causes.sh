@@ -153,3 +153,13 @@ capture dumpi compare sampled slow_sampled
 expect_match "$output" "^[^"$'\n'"]*; by the samples, smooth\(\) runs 200 ms longer on rank 1"$'\n'
 expect_lacks "$output" "  norm"
 expect_equal "$(answer '[has("by_function"), .caveats[].id]' sampled polls)" '[false,"no-samples"]'
+
+# loaded WORK QUEUED: the kernel says that a rank has waited for a core for QUEUED of 1,000 ns.
+loaded() {
+    echo "property cputime.queued 1000%20$2%200"
+    step "$1,$1" 50,50
+}
+write_run quiet 2 loaded 100 20
+write_run busy 2 loaded 200 500
+expect_equal "$(answer '.findings[1]' quiet busy)" "the ranks wait for a core for 50.0% of their time in busy and for 2.0% in quiet, \
+so the machine's load may explain the difference"

@@ -222,6 +222,25 @@ static void print_run_times(output *out, const comparison *of) {
     output_char(out, ')');
 }
 
+/* As the kernel has measured it; -1 if it has not. */
+static double share_without_core(const run_costs *run) {
+    double queued_ns = 0, life_ns = 0;
+    for (size_t i = 0; i < run_costs_ranks(run); i++) {
+        queued_ns += (double)run->whole.ranks.items[i].use.queued_ns;
+        life_ns += (double)run->whole.ranks.items[i].use.life_ns;
+    }
+    return life_ns > 0 ? queued_ns / life_ns : -1;
+}
+
+static void find_load(words *findings, const comparison *of) {
+    double base = share_without_core(of->base), other = share_without_core(of->other);
+    if (base >= 0 && other >= 0 && is_noticeable(of) &&
+        (of->delta_ns < 0 ? base - other : other - base) > 0.1)
+        words_take(findings, memory_printf("the ranks wait for a core for %.1f%% of their time in %s and for "
+                                           "%.1f%% in %s, so the machine's load may explain the difference",
+                                           100 * other, of->other->name, 100 * base, of->base->name));
+}
+
 static void find_times(words *findings, const comparison *of, const change_groups *groups) {
     time_causes causes = explanation_causes(of, groups);
     output text = output_in_memory();
@@ -238,6 +257,7 @@ static void find_times(words *findings, const comparison *of, const change_group
                       phrase_signed(OF_TIME, of->all.mpi_ns).text);
     }
     words_add(findings, output_string(&text));
+    find_load(findings, of);
     for (size_t i = share > 0.5; i < causes.count; i++) {
         /* Where the run time has not changed, small changes that make up for each other are noise. */
         if (!is_noticeable(of) && magnitude(causes.items[i].ns) < of->base->run_ns / 20)
