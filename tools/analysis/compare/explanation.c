@@ -74,9 +74,12 @@ static void add_by_rank(double *by_rank, const comparison *of, const change_grou
     free(is_kept);
 }
 
-/* Those whose computing changes by more than half as much as any rank's. Returns their mean change. */
+/* Those whose computing changes by more than half as much as any rank's. Returns their mean change. Finds
+ * none unless both runs are whole. */
 static int64_t find_ranks(ranges *found, const comparison *of, const time_cause *cause) {
-    size_t size = (size_t)greater(of->base->whole.size, of->other->whole.size);
+    size_t size = of->other->whole.size;
+    if (of->base->whole.size != size || run_costs_ranks(of->base) != size || !comparison_has_same_ranks(of))
+        return cause->ns;
     double *by_rank = memory_zeroed(size, sizeof *by_rank), sign = cause->ns < 0 ? -1 : 1, most = 0, sum = 0;
     add_by_rank(by_rank, of, cause->group, -1);
     add_by_rank(by_rank, of, cause->group, 1);
@@ -98,7 +101,7 @@ static void print_computing(output *out, const comparison *of, const time_cause 
     uint64_t count = ranges_size(&ranks);
     bool is_all = !count || (count > 1 && count == run_costs_ranks(of->other));
     if (is_all)
-        output_text(out, "each rank");
+        output_text(out, count ? "each rank" : "the run");
     else
         ranges_print_named(out, "rank", &ranks);
     output_printf(out, " compute%s %s %s before ", is_all || count == 1 ? "s" : "",

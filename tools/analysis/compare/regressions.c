@@ -3,6 +3,8 @@
 #include "analysis/compare/explanation.h"
 
 const char *regressions_obstacle(const tolerances *limits, const run_costs *run) {
+    if (run_costs_ranks(run) < run->whole.size)
+        return "is only part of a run";
     if (run->is_unfinished)
         return "did not reach MPI_Finalize";
     return limits->is_set[OF_TIME] && run->run_ns <= 0 ? "has no wall times" : NULL;
