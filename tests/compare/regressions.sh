@@ -30,6 +30,8 @@ expect_lead "no regression" --fail-on $all base noisy base
 expect_equal "$(answer '[.regressions, .total.delta_count, (.changes | rows)]' --fail-on $all base noisy)" '[[],0,"relax:Send:10:0:0:0"]'
 expect_lead "no regression" --fail-on $all slow base
 
+expect_lead "the calls rise by 1, from 10 to 11; +1 of that is MPI_Send in check(), called from main()" base chatty
+
 # expect_regressions LIST RUN RUN TEXT
 expect_regressions() {
     capture dumpi compare --fail-on "$1" "$2" "$3"

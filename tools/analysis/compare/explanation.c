@@ -211,6 +211,11 @@ static bool is_noticeable(const comparison *of) {
     return magnitude(of->delta_ns) > of->base->run_ns / NOISE_PART;
 }
 
+/* Of the first cause in the difference. */
+static double main_share(const comparison *of, const time_causes *causes) {
+    return causes->count && is_noticeable(of) ? (double)causes->items->ns / (double)of->delta_ns : 0;
+}
+
 static void print_run_times(output *out, const comparison *of) {
     const run_costs *base = of->base, *other = of->other;
     if (!is_noticeable(of))
@@ -248,7 +253,7 @@ static void find_times(words *findings, const comparison *of, const change_group
     time_causes causes = explanation_causes(of, groups);
     output text = output_in_memory();
     print_run_times(&text, of);
-    double share = causes.count && is_noticeable(of) ? (double)causes.items->ns / (double)of->delta_ns : 0;
+    double share = main_share(of, &causes);
     bool has_sampled = false;
     if (share > 0.5) {
         output_printf(&text, ", %sbecause ", share < 0.9 ? "mostly " : "");
@@ -311,12 +316,23 @@ static void find_setup(words *findings, const comparison *of) {
                                  units_duration(other_ns).text, units_duration(base_ns).text));
 }
 
+/* Calls and bytes are exact, so they go before a change in time that may well be noise. */
+static bool is_time_telling(const comparison *of, const change_groups *groups) {
+    time_causes causes = explanation_causes(of, groups);
+    bool is_telling = magnitude(of->delta_ns) > of->base->run_ns / 10 || main_share(of, &causes) > 0.5;
+    free(causes.items);
+    return is_telling;
+}
+
 void explanation_add_findings(words *findings, const comparison *of) {
     change_groups groups = comparison_groups(of, BY_FUNCTION | BY_CALL);
-    if (comparison_is_timed(of))
+    bool leads_with_time = comparison_is_timed(of) && is_time_telling(of, &groups);
+    if (leads_with_time)
         find_times(findings, of, &groups);
     find_total(findings, of, &groups, OF_CALLS);
     find_total(findings, of, &groups, OF_BYTES);
+    if (comparison_is_timed(of) && !leads_with_time)
+        find_times(findings, of, &groups);
     find_sameness(findings, of);
     if (comparison_is_timed(of))
         find_setup(findings, of);
