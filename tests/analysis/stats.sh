@@ -43,7 +43,7 @@ expect_output 0 "3 ranks made 5 selected calls in 100 us; they take 31.7% of the
 expect_equal "$(dumpi stats --format csv --calls bcast . | cut -d , -f 1-3,10-11 | xargs)" \
     "call,count,time_ns,bytes_sent,bytes_received MPI_Bcast,3,75000,8,16"
 expect_failure 2 "CSV holds one table" dumpi stats --format csv --by rank,call .
-expect_failure 2 "--by takes comm|site|region|call|rank|size|thread|path|function, not 'host'" dumpi stats --by rank,host .
+expect_failure 2 "--by takes comm|site|region|call|rank|size|thread|path|function|time, not 'host'" dumpi stats --by rank,host .
 expect_failure 2 "--jobs takes a positive number, not '0'" dumpi stats --jobs 0 .
 
 timed_run requests \

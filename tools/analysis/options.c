@@ -15,12 +15,12 @@ print_style analysis_parse(const analysis_options *given, run_input *in, const c
     return style;
 }
 
-bool analysis_open(run_input *in, const char *path, const char *needs_calls) {
+static bool open_run(run_input *in, const char *path, const char *needs_calls, bool wants_origin) {
     if (!run_input_open(in, path))
         return false;
     if (in->about->single && in->about->size > 1)
         message_say("%s is one rank of %u; name the .meta file to see them all", path, in->about->size);
-    survey_files(in, false);
+    survey_files(in, wants_origin);
     progress_begin("reading", false);
     if (!needs_calls)
         needs_calls = selection_time_option(&in->choice);
@@ -29,4 +29,12 @@ bool analysis_open(run_input *in, const char *path, const char *needs_calls) {
         return true;
     run_input_close(in);
     return false;
+}
+
+bool analysis_open(run_input *in, const char *path, const char *needs_calls) {
+    return open_run(in, path, needs_calls, false);
+}
+
+bool analysis_open_with_origin(run_input *in, const char *path, const char *needs_calls) {
+    return open_run(in, path, needs_calls, true);
 }

@@ -23,5 +23,7 @@ print_style analysis_parse(const analysis_options *given, run_input *in, const c
  * never will, and else NULL. Prints the error and returns false if that fails; there is then nothing to
  * close. */
 bool analysis_open(run_input *in, const char *path, const char *needs_calls);
+/* The same, for an analysis that says when something happened. */
+bool analysis_open_with_origin(run_input *in, const char *path, const char *needs_calls);
 
 #endif

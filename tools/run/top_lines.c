@@ -10,12 +10,12 @@
 enum { MOST_CALLS_PER_CORE = 30000000, MOST_CALLS = 200000000, MOST_FILES = 4096, MOST_LINES = 3 };
 
 static void say_findings(run_input *in) {
-    survey_files(in, false);
+    survey_files(in, true);
     if (!survey_atlas(in))
         return;
     profile result;
     progress_begin("summing up", false);
-    profile_compute(&result, in, PROFILE_WITH_EFFICIENCY | PROFILE_WITH_CODE);
+    profile_compute(&result, in, PROFILE_WITH_EFFICIENCY | PROFILE_WITH_CODE | PROFILE_WITH_ITERATIONS);
     progress_end();
     for (size_t i = 0; i < result.findings.count && i < MOST_LINES; i++)
         message_say("%s", result.findings.items[i]);

@@ -71,6 +71,8 @@ static void merge_rank(profile *whole, profile *part) {
         merge_paths(whole, part, own->rank);
     function_times_merge(&whole->functions, &part->functions);
     run_code_merge(&whole->code, &part->code);
+    iterations_merge(&whole->repeated, &part->repeated);
+    time_slices_merge(&whole->slices, &part->slices);
     spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
     sums_add(&whole->all, &own->sums);
     whole->run_ns = greater(whole->run_ns, own->run_ns);
@@ -134,6 +136,8 @@ static void serialise_part(serialiser *data, void *result) {
     call_tree_serialise(data, &part->tree);
     function_times_serialise(data, &part->functions);
     run_code_serialise(data, &part->code);
+    iterations_serialise(data, &part->repeated);
+    SERIALISE_ARRAY(data, part->slices.all);
 }
 
 static void free_profiling(void *context) {
@@ -242,6 +246,16 @@ static void prepare_code(profile *result, const run_input *in) {
     code->is_descheduled = result->cores.is_descheduled;
 }
 
+static void conclude_times(profile *result, const run_input *in, unsigned tables) {
+    enum { MOST_SLICES = 25 };
+    result->origin_ns = in->origin_ns;
+    time_slices_conclude(&result->slices, MOST_SLICES);
+    iterations_conclude(&result->repeated, in->origin_ns,
+                        dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_CLOCKS);
+    if (tables & 1U << PROFILE_TIMES)
+        iterations_name(&result->repeated, &result->code, ITERATIONS_MOST_SLOW);
+}
+
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
     int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
@@ -258,6 +272,7 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     if (tables & PROFILE_WITH_EFFICIENCY)
         rate_efficiency(result, in);
     prepare_code(result, in);
+    conclude_times(result, in, tables);
     profile_add_findings(result, in);
     run_code_free(&result->code);
     profile_add_caveats(result, in, tables);
@@ -302,6 +317,8 @@ void profile_free(profile *result) {
     free_groups(&result->paths);
     call_tree_free(&result->tree);
     function_times_free(&result->functions);
+    iterations_free(&result->repeated);
+    free(result->slices.all.items);
     counters_free(&result->counters);
     words_free(&result->findings);
     free(result->spots.items);

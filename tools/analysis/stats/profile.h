@@ -9,7 +9,9 @@
 #include "analysis/efficiency.h"
 #include "analysis/findings.h"
 #include "analysis/functions.h"
+#include "analysis/iterations/iterations.h"
 #include "analysis/print.h"
+#include "analysis/stats/time_slices.h"
 #include "lib/table.h"
 
 typedef struct profile_sums {
@@ -147,6 +149,9 @@ typedef struct profile {
     profile_groups paths;                /* by falling time; empty unless asked for. They sum to `all`. */
     call_tree tree;
     function_times functions; /* empty unless asked for and sampled; whatever calls are selected */
+    time_slices slices;       /* empty unless asked for */
+    iterations repeated;
+    int64_t origin_ns; /* from which times are told */
     profile_counters counters;
 
     words findings; /* sentences, the most important first; never empty */
@@ -171,11 +176,13 @@ enum {
     PROFILE_THREADS,
     PROFILE_PATHS,
     PROFILE_FUNCTIONS,
+    PROFILE_TIMES,
     PROFILE_TABLES
 };
-#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path|function"
+#define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path|function|time"
 #define PROFILE_WITH_EFFICIENCY (1U << PROFILE_TABLES)
-#define PROFILE_WITH_CODE (1U << 31) /* findings that name it; they need the efficiency too */
+#define PROFILE_WITH_ITERATIONS (1U << 30) /* with PROFILE_TIMES, all their stalls are named */
+#define PROFILE_WITH_CODE (1U << 31)       /* findings that name it; they need the efficiency too */
 #define PROFILE_GROUPS_OF_CALLS (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION) /* totals have neither */
 #define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 

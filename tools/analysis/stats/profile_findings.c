@@ -207,20 +207,28 @@ static void find_sources(profile *result) {
     }
 }
 
+/* Whether the finding of a slow iteration says all that this one would. */
+static bool is_told_by(const slow_iteration *slow, int64_t cost_ns, const suspect *other) {
+    return slow && stretch_name_is_known(&slow->name) && stretch_name_is_known(&other->name) &&
+           stretch_names_overlap(&slow->name, &other->name) && other->cost_ns / 3 * 2 <= cost_ns;
+}
+
 /* Code that is at fault comes first. So does the function that computes most, since a run is sampled to learn
  * that. */
 static void find_code(profile *result) {
     run_code *code = &result->code;
-    if (!suspects_can_be_found(code))
-        return;
     suspects found = {0};
     ranking ranked = {0};
-    suspects_find(&found, code, false);
-    if (!found.count && code->ranks.items->is_sampled)
+    const slow_iteration *slow = iterations_rank(&ranked, &result->repeated, code);
+    int64_t slow_ns = slow ? ranked.items->cost_ns : 0;
+    if (suspects_can_be_found(code))
+        suspects_find(&found, code, false);
+    if (suspects_can_be_found(code) && !found.count && code->ranks.items->is_sampled)
         suspects_find_computing(&found, code);
     for (size_t i = 0; i < found.count && i < MOST_NAMED; i++)
-        ranking_add_at(&ranked, found.items[i].cost_ns, memory_copy_text(found.items[i].text),
-                       stretch_name_spot(&found.items[i].name, found.items[i].worst));
+        if (!is_told_by(slow, slow_ns, &found.items[i]))
+            ranking_add_at(&ranked, found.items[i].cost_ns, memory_copy_text(found.items[i].text),
+                           stretch_name_spot(&found.items[i].name, found.items[i].worst));
     ranking_move(&ranked, &result->findings, &result->spots);
     suspects_free(&found);
 }
@@ -241,6 +249,9 @@ void profile_add_findings(profile *result, const run_input *in) {
     if (uneven)
         words_take(&result->findings, uneven);
     find_polling(result);
+    char *loop = iterations_summary(&result->repeated);
+    if (loop)
+        words_take(&result->findings, loop);
 }
 
 /* ---- Caveats ---- */
@@ -288,6 +299,18 @@ static void add_sample_caveats(profile *result) {
                     "some samples have no time of their own, and are left out of the selected times");
 }
 
+static void add_time_caveats(profile *result, const run_input *in) {
+    if (run_input_has_totals(in) && !selection_by_time(&in->choice))
+        caveats_add(&result->caveats, "profile", "%s",
+                    in->choice.calls_text
+                        ? "totals do not say when each function was called, so the slices lack their calls"
+                        : "totals keep their sums only at intervals and have no iterations, so short slices "
+                          "are interpolated");
+    else if (result->timed && !result->repeated.loop.count && !in->choice.calls_text)
+        caveats_add(&result->caveats, "no-iterations",
+                    "the calls show no main loop that the ranks share, so there are no iterations");
+}
+
 void profile_add_caveats(profile *result, const run_input *in, unsigned tables) {
     static const consequence consequences[] = {
         {DUMPI_DOUBT_ABSENT, "the figures are of the other ranks"},
@@ -323,6 +346,8 @@ void profile_add_caveats(profile *result, const run_input *in, unsigned tables) 
         caveats_add(&result->caveats, "no-sites",
                     "the trace has no call sites or paths; dumpi's tracer records them unless 'callsites "
                     "disable' is set");
+    if (tables & 1U << PROFILE_TIMES)
+        add_time_caveats(result, in);
     if (tables & 1U << PROFILE_FUNCTIONS)
         add_sample_caveats(result);
     if (tables & 1U << PROFILE_BY_REGION && !result->groups[PROFILE_BY_REGION].count && result->all.count)

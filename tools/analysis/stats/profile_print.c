@@ -295,6 +295,52 @@ static void print_sizes(table_context *on) {
     free(classes.items);
 }
 
+typedef struct slice_row {
+    int64_t from_ns, to_ns;
+    time_slice of;
+    uint64_t iterations;
+} slice_row;
+
+static void time_row(sheet *to, const void *item, const void *context) {
+    const slice_row *slice = item;
+    const int64_t *sums = slice->of.sums;
+    const profile *of = ((const table_context *)context)->of;
+    bool has_loop = of->repeated.loop.count;
+    sheet_number(to, COLUMN("From", "start_ns"), SHEET_NS, slice->from_ns, SHEET_EXACT);
+    sheet_number(to, COLUMN("to", "end_ns"), SHEET_NS, slice->to_ns, SHEET_EXACT);
+    sheet_number(to, COLUMN("Calls", "count"), SHEET_COUNT, sums[SLICE_CALLS], SHEET_EXACT);
+    sheet_number(to, COLUMN("In MPI", "time_ns"), SHEET_NS, sums[SLICE_MPI], SHEET_EXACT);
+    sheet_share(to, "of time", sums[SLICE_MPI], sums[SLICE_THREADS]);
+    sheet_number(to, COLUMN(NULL, "thread_ns"), SHEET_NS, sums[SLICE_THREADS], SHEET_EXACT);
+    sheet_number(to, COLUMN(title_if(of->polling.all_ns > of->thread_ns / 1000, "Polling"), "polling_ns"),
+                 SHEET_NS, sums[SLICE_POLLING], SHEET_EXACT);
+    bytes_cell(to, COLUMN("Sent", "bytes_sent"), sums[SLICE_SENT], SHEET_EXACT);
+    sheet_number(to, COLUMN(title_if(has_loop, "Iterations"), "iterations"), SHEET_COUNT,
+                 (int64_t)slice->iterations,
+                 !has_loop           ? SHEET_UNKNOWN
+                 : slice->iterations ? SHEET_EXACT
+                                     : SHEET_BLANK);
+}
+
+static void print_times(table_context *on) {
+    const time_slices *slices = &on->of->slices;
+    ARRAY_OF(slice_row) rows = {0};
+    int64_t ns = slices->start_ns;
+    uint64_t begun = 0;
+    for (size_t i = 0; i < slices->all.count; i++) {
+        slice_row *row = ARRAY_ADD(rows);
+        *row = (slice_row){span_of(on->of->origin_ns, ns), .of = slices->all.items[i]};
+        add_to(&ns, slices->width_ns);
+        row->to_ns = span_of(on->of->origin_ns, ns);
+        row->iterations = iterations_begun_before(&on->of->repeated, ns) - begun;
+        begun += row->iterations;
+    }
+    print_table(on, (sheet_plan){.key = "by_time", SHEET_OF(rows), .row = time_row});
+    free(rows.items);
+    if (on->style.format == SHEET_TEXT)
+        iterations_print_slow(on->to.out, &on->of->repeated);
+}
+
 static void unrecorded_row(sheet *to, const void *item, const void *context) {
     (void)context;
     const profile_call *call = item;
@@ -354,6 +400,8 @@ static void print_tables(table_context *on, unsigned chosen) {
         print_paths(on);
     if (chosen & 1U << PROFILE_FUNCTIONS)
         print_table(on, (sheet_plan){.key = "by_function", SHEET_OF(of->functions.all), rows, function_row});
+    if (chosen & 1U << PROFILE_TIMES)
+        print_times(on);
     if (chosen & 1U << PROFILE_SIZES)
         print_sizes(on);
 }
@@ -389,6 +437,8 @@ void profile_print(output *out, const profile *result, print_style style) {
         efficiency_json(&on.to, &result->efficiency);
     else if (style.format == SHEET_TEXT)
         efficiency_print(out, &result->efficiency);
+    if (style.format == SHEET_JSON)
+        iterations_json(&on.to, &result->repeated, chosen & 1U << PROFILE_TIMES);
     print_tables(&on, !chosen || style.format == SHEET_JSON ? chosen | usual : chosen);
     if (style.format == SHEET_TEXT && result->counters.count) {
         output_char(out, '\n');

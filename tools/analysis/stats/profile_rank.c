@@ -17,6 +17,13 @@ static inline thread_state *thread_of(reading *work, const dumpi_call *call) {
     return reading_thread(work, call->thread);
 }
 
+static void add_to_slices(const reading *work, slice_sum sum, int64_t amount, int64_t from_ns,
+                          int64_t to_ns) {
+    from_ns = lesser(greater(from_ns, work->window.from_ns), work->window.to_ns);
+    if (work->slices)
+        time_slices_add(work->slices, sum, amount, from_ns, lesser(to_ns, work->window.to_ns));
+}
+
 /* ---- Bytes ---- */
 
 static inline void add_size(profile_size *classes, int64_t bytes) {
@@ -87,6 +94,8 @@ SPECIALIZED void add_operation(reading *work, const dumpi_operation *op, bool is
         return;
     add_bytes(&call_entry(work->part, counted_call->signature)->sums, op);
     add_sizes(work->part, op);
+    if (!is_plain && work->slices)
+        add_to_slices(work, SLICE_SENT, op->sent_bytes, counted_call->start_ns, counted_call->start_ns);
     if (!is_plain && work->groups) {
         profile_sums sums = {0};
         add_bytes(&sums, op);
@@ -187,8 +196,13 @@ SPECIALIZED void add_call(reading *work, const dumpi_event *event, const profile
     }
     profile_thread *thread = &thread_of(work, call)->sums;
     thread->count++;
-    add_to(&thread->time_ns,
-           (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns);
+    int64_t own_ns =
+        (call->depth && !work->choice->calls_text) || is_region_edge(call->signature) ? 0 : time_ns;
+    add_to(&thread->time_ns, own_ns);
+    if (!is_plain && work->slices) {
+        add_to_slices(work, SLICE_CALLS, 1, call->start_ns, call->start_ns);
+        add_to_slices(work, SLICE_MPI, own_ns, call->start_ns, call->end_ns);
+    }
     profile_sums sums = {.count = 1, .time_ns = time_ns, .cpu_ns = cpu_ns, .before_ns = before_ns};
     row->empty_polls += dumpi_call_is_failed_poll(call);
     if (call->flags & DUMPI_IS_UNFINISHED || !(call->mask & DUMPI_HAS_WALL_TIME)) {
@@ -228,6 +242,8 @@ static void add_folded(reading *work, const dumpi_call *end, const dumpi_fold_pa
     profile_thread *thread = &thread_of(work, end)->sums;
     thread->count += part->count;
     add_to(&thread->time_ns, part->time_ns);
+    add_to_slices(work, SLICE_CALLS, (int64_t)part->count, dumpi_call_earliest_ns(end), end->start_ns);
+    add_to_slices(work, SLICE_MPI, part->time_ns, dumpi_call_earliest_ns(end), end->start_ns);
     profile_call *row = call_entry(work->part, part->signature);
     sums_add(&row->sums, &sums);
     row->empty_polls += part->signature->poll_param >= 0 ? part->count : 0;
@@ -291,6 +307,8 @@ SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plai
         add_fold(work, call);
     if (stretches_count(&work->code, call))
         add_to_stretch(work, event, is_plain);
+    if (work->finds_iterations)
+        iteration_log_add(&work->repeated, call);
     if (!is_in_time)
         return;
     if (!is_skipped(work, call->signature, is_plain))
@@ -301,6 +319,8 @@ SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plai
 static void add_polling(reading *work, const dumpi_event *event) {
     polling_sums sums = polling_within(work->window, event->polling);
     polling_add(&work->own.polling, sums);
+    if (work->slices)
+        add_to_slices(work, SLICE_POLLING, sums.all_ns, event->polling->start_ns, event->polling->end_ns);
     add_to(&(event->call ? thread_of(work, event->call) : &work->first_thread)->sums.polling_ns, sums.all_ns);
 }
 
@@ -386,6 +406,7 @@ static int64_t sum_threads(reading *work, const reader *from, bool keeps_each) {
         add_to(&own->listener_ns, sums->is_listener ? sums->run_ns : 0);
         add_to(&own->listener_mpi_ns, sums->is_listener ? sums->time_ns : 0);
         add_to(&own->thread_ns, sums->run_ns);
+        add_to_slices(work, SLICE_THREADS, sums->run_ns, thread->first_ns, thread->last_ns);
         first_ns = thread->has_begun ? lesser(first_ns, thread->first_ns) : first_ns;
         last_ns = thread->has_begun ? greater(last_ns, thread->last_ns) : last_ns;
         if (keeps_each)
@@ -423,6 +444,18 @@ static void sum_calls(reading *work) {
     }
 }
 
+static void begin_times(reading *work, const reader *from, unsigned tables) {
+    const run_input *in = from->in;
+    work->finds_iterations = tables & PROFILE_WITH_ITERATIONS && !in->choice.calls_text;
+    if (work->finds_iterations)
+        iteration_log_begin(&work->repeated, from->trace, from->rank, from->piece->index, in->rank_count,
+                            work->window);
+    if (!(tables & 1U << PROFILE_TIMES) || !in->has_origin)
+        return;
+    work->slices = &work->part->slices;
+    work->slices->start_ns = greater(in->origin_ns, work->window.from_ns);
+}
+
 /* `totals` is NULL to go by the single calls alone. */
 static void read_part(profile *part, reader *from, unsigned tables, const isendrecv_sizes *matched,
                       const dumpi_totals *totals) {
@@ -444,13 +477,14 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
         work.code = stretches_begin(from->trace, from->rank);
     work.code.window = work.window;
     work.paths.code = &work.code;
+    begin_times(&work, from, tables);
     const dumpi_trace_info *about = dumpi_trace_describe(from->trace);
     for (size_t i = 0; i < about->counter_count; i++)
         ARRAY_ADD(work.deltas)->name = memory_copy_text(about->counter_names[i]);
 
     if (reader_has_all_in(from, totals))
         work.has_ended = true;
-    else if (!work.groups && !work.sums_paths && !work.deltas.count && !work.selects_times &&
+    else if (!work.groups && !work.sums_paths && !work.deltas.count && !work.selects_times && !work.slices &&
              !work.choice->calls_text)
         take_events(&work, from, true);
     else
@@ -472,6 +506,8 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
                   from->trace);
     run_code_add(&part->code, &work.code, from->trace, NULL);
     stretches_free(&work.code);
+    if (work.finds_iterations)
+        iterations_add(&part->repeated, &work.repeated);
     table_free(&work.matched_receives);
     counters_free(&work.deltas);
 }

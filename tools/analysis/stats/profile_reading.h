@@ -35,6 +35,9 @@ typedef struct reading {
     profile_rank own;
     rank_period period;
     stretches code;
+    bool finds_iterations;
+    iteration_log repeated;
+    time_slices *slices; /* or NULL */
     int64_t nested_ns, nested_cpu_ns;
     thread_state first_thread;
     table threads;

@@ -158,6 +158,8 @@ void reading_add_totals(reading *work, const dumpi_trace *trace, const dumpi_tot
     const dumpi_call_mark *call;
     for (size_t i = 0; (call = dumpi_totals_unreturned_at(totals, i)); i++)
         add_unreturned(work, call, is_timed);
+    if (work->slices && !work->choice->calls_text)
+        time_slices_add_totals(work->slices, totals);
     cpu_use_add_totals(&work->own.use, totals);
     stretches_add_totals(&work->code, totals);
     int64_t start_ns, end_ns;
