@@ -3,10 +3,12 @@
 # shellcheck source=helpers.sh
 source "$(dirname "$0")/helpers.sh"
 
-# The second library takes the first one's addresses.
+# The second library takes the first one's addresses. In the end they take turns too quickly to be told apart.
 play 1 libraries "$(test_library sampling_first_plugin)" "$(test_library sampling_second_plugin)"
 expect_ms '.function == "first_plugin"' 150
-expect_ms '.function == "second_plugin"' 150
+expect_ms '.function == "second_plugin" and .next == "exchange"' 150
+expect_between "$(sampled_ms '.function == "first_plugin" and .next != "exchange"')" 0 2 "ms in a library that did nothing"
+expect_ms '(.function == "second_plugin" or .function == "(unknown)") and .next != "exchange"' 100
 [[ $(uname -m) != x86_64 || $TEST_SANITIZER_RUNTIME ]] || expect_ms '.function == "use_system"' 100
 
 play 1 children

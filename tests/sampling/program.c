@@ -125,14 +125,13 @@ NAMED static void use_system(void) {
         }
 }
 
-static void use_library(const char *path, const char *name) {
+static void use_library(const char *path, const char *name, long ms) {
     void *library = dlopen(path, RTLD_NOW);
     require(library, path);
     void (*spin)(long);
     *(void **)&spin = dlsym(library, name);
-    spin(150);
+    spin(ms);
     dlclose(library);
-    usleep(120000);
 }
 
 /* Meanwhile the tracer's thread waits for the dynamic linker's lock, and the ring overflows. */
@@ -184,8 +183,15 @@ int main(int argc, char **argv) {
         relax(20);
     } else if (strcmp(scene, "libraries") == 0) {
         use_system();
-        use_library(argv[2], "first_plugin");
-        use_library(argv[3], "second_plugin");
+        use_library(argv[2], "first_plugin", 150);
+        usleep(150000);
+        use_library(argv[3], "second_plugin", 150);
+        usleep(150000);
+        exchange();
+        for (int i = 0; i < 50; i++) {
+            use_library(argv[2], "first_plugin", 0);
+            use_library(argv[3], "second_plugin", 2);
+        }
     } else if (strcmp(scene, "children") == 0) {
         have_children();
         dl_iterate_phdr(hold_up_sampler, NULL);

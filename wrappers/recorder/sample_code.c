@@ -16,6 +16,7 @@ struct sampled_module {
     int64_t since_ns, until_ns; /* it may be taken to have been there in between */
     uint32_t number;            /* in the log; 0 until it is needed there */
     code_owner owner;
+    bool may_be_unloaded;
     char *file, build_id[BUILD_ID_TEXT];
     struct sampled_module *older;
 };
@@ -23,7 +24,7 @@ struct sampled_module {
 static struct {
     sampled_module *newest, outside; /* the latter stands for code in no module */
     uint32_t count, modules_logged, addresses_logged;
-    uint64_t unloads;
+    uint64_t loads, unloads;
     int64_t unloaded_ns; /* when the last of those was noticed */
     map numbers;         /* by address, with its module's tag */
     map rules;           /* likewise, a cfi_rule for each that is unwound from */
@@ -33,6 +34,10 @@ static bool is_among(const module *asked, const char *const *names, size_t count
     while (count && !starts_with(module_file_name(asked->path), names[count - 1]))
         count--;
     return count;
+}
+
+static bool is_of_kernel(const module *asked) {
+    return module_spans(asked, getauxval(AT_SYSINFO_EHDR));
 }
 
 static code_owner owner_of(const module *asked) {
@@ -46,26 +51,32 @@ static code_owner owner_of(const module *asked) {
     if (is_among(asked, transports, COUNT_OF(transports)))
         return CODE_OF_TRANSPORT;
     return module_is_libc(asked->path) || is_among(asked, languages, COUNT_OF(languages)) ||
-                   module_spans(asked, getauxval(AT_SYSINFO_EHDR))
+                   is_of_kernel(asked)
                ? CODE_OF_ANYONE
                : CODE_OF_PROGRAM;
 }
 
 /* ---- What reads a module's memory runs in module_while_loaded() ---- */
 
-/* If another module has taken the place of one that is gone, the last samples may be of either. */
+/* If another module has taken the place of one, or may have come and gone there, the last samples may be of
+ * either. */
 static void review_modules(void *unused) {
     (void)unused;
-    uint64_t unloads = module_unloads();
-    if (unloads == code.unloads)
+    uint64_t unloads = module_unloads() - code.unloads, loads = module_loads() - code.loads;
+    code.unloads += unloads;
+    code.loads += loads;
+    if (!unloads)
         return;
-    code.unloads = unloads;
     code.unloaded_ns = clock_wall_ns();
     for (sampled_module *each = code.newest; each; each = each->older) {
+        if (each->until_ns != INT64_MAX || !each->may_be_unloaded)
+            continue;
         module there;
-        bool is_taken = each->until_ns == INT64_MAX && module_holding(each->start, &there);
-        if (each->until_ns == INT64_MAX && !(is_taken && module_identity(&there) == each->identity))
+        bool is_taken = module_holding(each->start, &there);
+        if (!is_taken || module_identity(&there) != each->identity)
             each->until_ns = is_taken ? 0 : code.unloaded_ns;
+        if (loads && unloads > 1)
+            each->since_ns = code.unloaded_ns;
     }
 }
 
@@ -82,6 +93,8 @@ static sampled_module *add_module(const module *holder) {
     made->bias = holder->bias;
     made->identity = module_identity(holder);
     made->owner = owner_of(holder);
+    made->may_be_unloaded =
+        !linkage_is_own(holder) && !is_of_kernel(holder) && !symbols_is_needed_by_program(holder);
     module_build_id(holder, made->build_id);
     for (const sampled_module *each = code.newest; each; each = each->older)
         if (each->start < made->end && made->start < each->end && each->tag >= made->tag)
@@ -112,7 +125,7 @@ static void discover(void *context) {
         found = found->older;
     if (!found && !(found = add_module(&holder)))
         return;
-    found->since_ns = symbols_is_needed_by_program(&holder) ? 0 : code.unloaded_ns;
+    found->since_ns = found->may_be_unloaded ? code.unloaded_ns : 0;
     found->until_ns = INT64_MAX;
     asked->in = found;
 }

@@ -14,7 +14,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { ROUND_NS = 50000000, ROUNDS_PER_WRITE = 4, SEARCHES_PER_ROUND = 8, PATIENCE_SECONDS = 2 };
+enum { ROUND_NS = 50000000, ROUNDS_PER_WRITE = 4, SEARCHES_PER_ROUND = 16, PATIENCE_SECONDS = 2 };
 
 static struct {
     pthread_mutex_t lock; /* held during a round */

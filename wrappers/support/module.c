@@ -137,6 +137,18 @@ uint64_t module_unloads(void) {
     return unloads;
 }
 
+static int take_loads(struct dl_phdr_info *info, size_t size, void *out) {
+    (void)size;
+    *(uint64_t *)out = info->dlpi_adds;
+    return 1;
+}
+
+uint64_t module_loads(void) {
+    uint64_t loads = 0;
+    dl_iterate_phdr(take_loads, &loads);
+    return loads;
+}
+
 void module_file(const module *of, char out[PATH_MAX]) {
     static const char deleted[] = " (deleted)";
     const ElfW(Phdr) *first = module_segment(of, PT_LOAD, of->start);

@@ -44,8 +44,9 @@ uint64_t module_identity(const module *of);
 /* No module is unloaded while `run` runs. It may ask about modules, but must not call dlopen(). */
 void module_while_loaded(void (*run)(void *context), void *context);
 
-/* How often a module has been unloaded. */
+/* How often a module has been unloaded, and loaded. */
 uint64_t module_unloads(void);
+uint64_t module_loads(void);
 
 /* The absolute path of its file, whatever the directory has become since. It does not use the heap. */
 void module_file(const module *of, char out[PATH_MAX]);
