@@ -308,7 +308,8 @@ static void follow(sample_lane *known, bool is_last) {
     take_all(known, is_last);
     if (is_last)
         perf_ring_stop(&known->ring);
-    else if (!known->caller && !known->ring.page && used_ns > 2 * PERF_PERIOD_NS)
+    else if (!known->caller && !known->ring.page && used_ns > 2 * PERF_PERIOD_NS &&
+             known->thread != syscall(SYS_gettid))
         open_ring(known);
 }
 
