@@ -177,6 +177,17 @@ async function checkMoments() {
   assert.equal(await textOf(".marked"), "Framed: 50.0 µs of rank 1");
 }
 
+async function checkIterations() {
+  assert.equal(await textOf("#iterations .summary"), "20 iterations, of which a usual one takes 1.00 ms; 1 is slow.");
+  assert.match(await textOf("#iterations tbody tr"), /^iteration 13 rank 2 .* in solve\(\).* 3\.00 ms 3\.0×/);
+  await clickOn("#iterations tbody tr");
+  assert.equal(await textOf(".marked"), "Framed: iteration 13, 3.00 ms");
+  const { x, y, width, height } = await boxOf(".iteration-chart");
+  await visitor.click({ x: x + 64 + (4.5 * (width - 64)) / 20, y: y + height / 2 });
+  assert.equal(await textOf(".marked"), "Framed: iteration 5, 1.00 ms");
+  await sight("4.000 ms to 7.000 ms");
+}
+
 /** Of the 96 ms of all ranks, 4 are in MPI_Finalize, and 2 in rank 2's MPI_Allreduce. */
 async function checkFlame() {
   const frame = (/** @type {string} */ name) => `.flame button[aria-label^="${name},"]`;
@@ -241,6 +252,7 @@ try {
   await checkHostileName();
   await visitor.open("slow/page.html");
   await checkMoments();
+  await checkIterations();
   await checkFlame();
   await visitor.open("source/page.html");
   assert.equal(await textOf(".listing summary"), "Source: app.c:10 to app.c:12");

@@ -33,6 +33,8 @@ ring_run skewed 4 20 slow_step=13 skew_us=5000000000
 report
 expect_equal "$(data "[.waits.causes[0].worst[1:], ($longest_wait | .[2:4]), .profile.calls[0].worst[1:]]")" \
     "[$slow_wait,[15900000,2500000],[13400000,16000000]]"
+expect_equal "$(data '.iterations | [.count, .usual_ns, (.slow[] | [.number, .start_ns, .time_ns])]')" \
+    '[20,1000000,[13,13000000,3000000]]'
 
 # The time between failed polls is no computing.
 trace_with_paths polling 1 "rank 0" "Init @in=main" "Iprobe source=0 tag=0 comm=2 flag=0 @in=main+2/spin @gap=7000000" \

@@ -97,6 +97,8 @@ void iterations_free(iterations *all);
 
 /* NULL if the run does not repeat. The caller frees it. */
 char *iterations_summary(const iterations *all);
+/* Why it is slow, or NULL. The caller frees it. */
+char *iterations_cause(const iterations *all, const slow_iteration *slow);
 /* Adds a finding if iterations are clearly slow, and through the program's own doing. Returns the one
  * that it names, or NULL. */
 const slow_iteration *iterations_rank(ranking *into, iterations *all, run_code *code);

@@ -47,7 +47,7 @@ static void print_stall_place(output *text, const slow_iteration *slow) {
             call_place_print(text, &slow->name.before);
     } else if (is_named) {
         stretch_name_print(text, &slow->name);
-        sampled_print(text, slow->sampled, slow->stalled.extra_ns);
+        sampled_print(text, &slow->name, slow->sampled, slow->stalled.extra_ns);
     } else {
         output_printf(text, "between %s and %s", call_point_signature(slow->stalled.after)->name, before);
     }
@@ -84,6 +84,15 @@ static void print_cause(output *text, const iterations *all, const slow_iteratio
     print_stall_place(text, slow);
     if (stalled->kind == STALL_OFF_CPU)
         output_text(text, ", mostly asleep, blocked or without a core");
+}
+
+char *iterations_cause(const iterations *all, const slow_iteration *slow) {
+    output text = output_in_memory();
+    print_cause(&text, all, slow);
+    if (output_length(&text))
+        return output_release(&text);
+    output_free(&text);
+    return NULL;
 }
 
 /* ---- The finding ---- */
@@ -155,10 +164,9 @@ static void slow_row(sheet *to, const void *item, const void *context) {
     sheet_number(to, COLUMN(NULL, "rank"), SHEET_PLAIN, slow->stalled.rank, trust);
     sheet_number(to, COLUMN(NULL, "ranks"), SHEET_COUNT, slow->ranks_stalled, trust);
     sheet_number(to, COLUMN(NULL, "extra_ns"), SHEET_NS, slow->stalled.extra_ns, trust);
-    output text = output_in_memory();
-    print_cause(&text, all, slow);
-    sheet_text(to, COLUMN(NULL, "cause"), output_length(&text) ? output_string(&text) : NULL);
-    output_free(&text);
+    char *cause = iterations_cause(all, slow);
+    sheet_text(to, COLUMN(NULL, "cause"), cause);
+    free(cause);
     if (!slow->has_stall)
         return;
     json_open(row, "code", '{');

@@ -131,10 +131,12 @@ static void add_analyses(json *to, run_input *in, bool with_source) {
     profile calls;
     progress_begin("profiling", false);
     flame_compute(to, "tree", &calls, in,
-                  (has_calls ? PROFILE_ALL_GROUPS : 1U << PROFILE_BY_SITE) | 1U << PROFILE_FUNCTIONS |
-                      (has_totals ? PROFILE_WITH_EFFICIENCY : 0),
+                  (has_calls ? PROFILE_ALL_GROUPS | PROFILE_WITH_ITERATIONS | PROFILE_WITH_STALLS
+                             : 1U << PROFILE_BY_SITE) |
+                      1U << PROFILE_FUNCTIONS | (has_totals ? PROFILE_WITH_EFFICIENCY : 0),
                   where.axis);
     figures_profile(to, "profile", &calls, where);
+    figures_iterations(to, "iterations", &calls.repeated, where.axis);
     /* The other passes meet the same damage. */
     in->is_quiet = in->failures > 0;
     add_heat_maps(to, in, &calls);

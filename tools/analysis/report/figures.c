@@ -194,6 +194,54 @@ void figures_profile(json *to, const char *key, const profile *found, locating w
     json_close(to, '}');
 }
 
+/* ---- The iterations ---- */
+
+static void write_lap(json *to, lap one, const main_loop *loop, time_axis axis) {
+    json_unsigned(to, "number", one.number + 1);
+    json_signed(to, "start_ns", axis_time(axis, loop->rank, one.start_ns));
+    json_signed(to, "time_ns", one.ns);
+}
+
+static void write_spans(json *to, const main_loop *loop, time_axis axis) {
+    json_open(to, "spans", '[');
+    for (size_t i = 0; i < loop->spans.count; i++) {
+        const iteration_span *span = &loop->spans.items[i];
+        json_open(to, NULL, '{');
+        json_unsigned(to, "first", span->first + 1);
+        json_unsigned(to, "count", span->count);
+        json_signed(to, "time_ns", span->ns);
+        json_open(to, "longest", '{');
+        write_lap(to, span->longest, loop, axis);
+        json_close(to, '}');
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+void figures_iterations(json *to, const char *key, const iterations *found, time_axis axis) {
+    const main_loop *loop = &found->loop;
+    if (!loop->count)
+        return;
+    json_open(to, key, '{');
+    json_unsigned(to, "count", loop->count);
+    json_unsigned(to, "rank", loop->rank);
+    json_signed(to, "usual_ns", loop->usual_ns);
+    json_unsigned(to, "slow_count", found->slow_count);
+    json_unsigned(to, "slow_period", found->periodic.every);
+    json_open(to, "slow", '[');
+    for (size_t i = 0; i < found->slow.count; i++) {
+        char *cause = iterations_cause(found, &found->slow.items[i]);
+        json_open(to, NULL, '{');
+        write_lap(to, found->slow.items[i].when, loop, axis);
+        excerpt_json(to, "cause", cause);
+        json_close(to, '}');
+        free(cause);
+    }
+    json_close(to, ']');
+    write_spans(to, loop, axis);
+    json_close(to, '}');
+}
+
 /* ---- The waits ---- */
 
 static void write_causes(json *to, const waits *found, time_axis when) {

@@ -13,6 +13,8 @@ typedef struct locating {
 } locating;
 
 void figures_profile(json *to, const char *key, const profile *found, locating where);
+/* Writes nothing if the run does not repeat. */
+void figures_iterations(json *to, const char *key, const iterations *found, time_axis axis);
 /* The selected ranks are averaged in runs of `ranks_per_row`. */
 void figures_waits(json *to, const char *key, const waits *found, locating where, size_t ranks_per_row);
 

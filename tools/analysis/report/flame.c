@@ -82,12 +82,12 @@ static double fraction_of(double part, double whole) {
 /* A frame stays if it is wide by any of the page's measures, and never outweighs its caller. */
 static void weigh(frames *all) {
     frame *root = all->items;
-    root->weight = 3;
-    for (frame *one = root + 1; one < root + all->count; one++) {
+    for (size_t i = 0; i < all->count; i++) {
+        frame *one = &root[i];
         double sum = fraction_of((double)one->mpi_ns, (double)root->mpi_ns) +
                      fraction_of((double)one->outside_ns, (double)root->outside_ns) +
                      fraction_of((double)one->count, (double)root->count);
-        one->weight = sum < root[one->caller].weight ? sum : root[one->caller].weight;
+        one->weight = !i || sum < root[one->caller].weight ? sum : root[one->caller].weight;
     }
 }
 

@@ -252,7 +252,7 @@ static void conclude_times(profile *result, const run_input *in, unsigned tables
     time_slices_conclude(&result->slices, MOST_SLICES);
     iterations_conclude(&result->repeated, in->origin_ns,
                         dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_CLOCKS);
-    if (tables & 1U << PROFILE_TIMES)
+    if (tables & (1U << PROFILE_TIMES | PROFILE_WITH_STALLS))
         iterations_name(&result->repeated, &result->code, ITERATIONS_MOST_SLOW);
 }
 

@@ -181,8 +181,9 @@ enum {
 };
 #define PROFILE_TABLE_NAMES "comm|site|region|call|rank|size|thread|path|function|time"
 #define PROFILE_WITH_EFFICIENCY (1U << PROFILE_TABLES)
-#define PROFILE_WITH_ITERATIONS (1U << 30) /* with PROFILE_TIMES, all their stalls are named */
-#define PROFILE_WITH_CODE (1U << 31)       /* findings that name it; they need the efficiency too */
+#define PROFILE_WITH_ITERATIONS (1U << 30)
+#define PROFILE_WITH_STALLS (1U << 29) /* of all slow iterations, named; PROFILE_TIMES has that too */
+#define PROFILE_WITH_CODE (1U << 31)   /* findings that name it; they need the efficiency too */
 #define PROFILE_GROUPS_OF_CALLS (1U << PROFILE_BY_COMM | 1U << PROFILE_BY_REGION) /* totals have neither */
 #define PROFILE_ALL_GROUPS ((1U << PROFILE_AXES) - 1)
 

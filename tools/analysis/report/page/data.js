@@ -6,6 +6,7 @@
  * @property {Placement} placement
  * @property {Profile} profile
  * @property {CallTree} [tree] if there are call paths
+ * @property {Iterations} [iterations] if the run repeats
  * @property {Matrix[]} matrices point to point first
  * @property {Waits} [waits] a profile has neither this nor a timeline
  * @property {TimelineData} [timeline]
@@ -132,6 +133,20 @@
  * @property {Moment} [longest_computing]
  *
  * @typedef {{frame_count: number, frames: Frame[], names: string[]}} CallTree the root is first
+ */
+
+/**
+ * @typedef {{number: number, start_ns: number, time_ns: number}} Iteration numbers are from 1
+ * @typedef {{first: number, count: number, time_ns: number, longest: Iteration}} IterationSpan some in a row
+ *
+ * @typedef {object} Iterations
+ * @property {number} count
+ * @property {number} rank on which they are counted
+ * @property {number} usual_ns
+ * @property {number} slow_count
+ * @property {number} slow_period N if every Nth takes longer, or 0
+ * @property {(Iteration & {cause?: string})[]} slow the slowest first
+ * @property {IterationSpan[]} spans
  */
 
 /**

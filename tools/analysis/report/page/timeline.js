@@ -99,12 +99,18 @@ function sightText(view, arrows) {
   return `${first} to ${last} (${formatDuration(span)}), ${messagesText(view, arrows)}`;
 }
 
-/** @param {View} view */
-function markText({ mark }) {
+/**
+ * @param {View} view
+ * @param {Report} report
+ */
+function markText({ mark }, { iterations }) {
   if (!mark) return "";
   const { from, to, rank, wait } = mark;
   if (wait) return `Framed: ${formatOwner(wait.waiter)} waits ${waitText(wait)}`;
-  return `Framed: ${formatDuration(to - from)}${rank === undefined ? "" : ` of rank ${rank}`}`;
+  const known = [...iterations?.slow ?? [], ...iterations?.spans.map(({ longest }) => longest) ?? []];
+  const iteration = known.find(({ start_ns, time_ns }) => start_ns === from && start_ns + time_ns === to);
+  return `Framed: ${iteration ? `iteration ${formatCount(iteration.number)}, ` : ""}${formatDuration(to - from)}` +
+    (rank === undefined ? "" : ` of rank ${rank}`);
 }
 
 /** @param {View} view */
@@ -202,7 +208,7 @@ export function showTimeline(report, timeline) {
     paintTimeline(pen, view, drawn);
     sight.textContent = sightText(view, arrows);
     command.textContent = detailCommand(view, report);
-    marked.textContent = markText(view);
+    marked.textContent = markText(view, report);
   });
   const overview = overviewCanvas(view);
   function repaint() {
