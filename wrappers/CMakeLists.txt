@@ -27,7 +27,7 @@ target_link_libraries(dumpi_inside INTERFACE dumpi_common)
 
 # What does not include mpi.h is compiled once, and apart from the other headers that lie beside an MPI's.
 file(GLOB sources CONFIGURE_DEPENDS calls/*.c objects/*.c job/describe.c job/host_tree.c job/job.c job/run_files.c
-    job/sync.c recorder/error_class.c)
+    job/sampling.c job/sync.c recorder/error_class.c)
 file(GLOB neutral_sources CONFIGURE_DEPENDS config/*.c control/*.c job/*.c recorder/*.c support/*.c)
 list(REMOVE_ITEM neutral_sources ${sources})
 list(FILTER neutral_sources EXCLUDE REGEX "/linkage_[a-z]+\\.c$")

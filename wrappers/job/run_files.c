@@ -100,7 +100,7 @@ void run_files_follow(recording *self, const sync_circle *circle, bool is_confir
     buffer_free(&shared);
 }
 
-static bool speaks_for_host(uint64_t topic) {
+bool run_files_speaks_for_host(uint64_t topic) {
     return run.head->size == 1 || host_elect(hash_pair(launcher_job_identity(run.head->host), topic));
 }
 
@@ -108,13 +108,13 @@ static bool speaks_for_host(uint64_t topic) {
 static void release_warnings(void) {
     uint64_t warnings = notice_held();
     notice_release(warnings && (run.name.is_founder ||
-                                (warnings != run.name.founder_warnings && speaks_for_host(warnings))));
+                                (warnings != run.name.founder_warnings && run_files_speaks_for_host(warnings))));
 }
 
 static void go_without_trace(void) {
     const char *cause = strerror(run.failure),
                *directory = run.name.directory ? run.name.directory : "its directory";
-    if (speaks_for_host(hash_text(0, directory))) {
+    if (run_files_speaks_for_host(hash_text(0, directory))) {
         notice_say("cannot create the trace in %s: %s. The job goes on untraced.", directory, cause);
         notice_note(LAUNCH_NOTE_UNTRACED, "cannot create the trace in %s: %s", directory, cause);
     }

@@ -22,4 +22,7 @@ void run_files_retract(void);
 /* Once all ranks must have come, if `is_certain`; else only if they made their files before MPI started. */
 void run_files_close_entry(bool is_certain);
 
+/* Whether this is the one rank of its job and host that is to say something about `topic`. */
+bool run_files_speaks_for_host(uint64_t topic);
+
 #endif

@@ -1,5 +1,4 @@
-/* Starts sampling if the settings ask for it, or tells the user why it cannot be done. Both hold their
- * warning: see notice_hold(). */
+/* Starts sampling if the settings ask for it, or tells the user why it cannot be done. */
 #ifndef DUMPI_JOB_SAMPLING_H
 #define DUMPI_JOB_SAMPLING_H
 
