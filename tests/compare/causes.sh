@@ -92,15 +92,19 @@ ends_late() {
 write_run late 4 ends_late
 expect_changes :Finalize:40:0:0:0 base late
 
-# chain WORK: the ranks take turns, so the run grows by four times what each computes.
+# chain WORK [OTHER_WORK]: the ranks take turns, so the run grows by four times what each computes.
 chain() {
     at turn 0 $((rank * $1)) "Recv count=1 datatype=9 source=0 tag=0 comm=2 status=0/0/4"
     at turn+2 "$1" 0 "Send count=1 datatype=9 dest=0 tag=0 comm=2"
-    at check 50 $(((3 - rank) * $1 + 2)) "$SUM"
+    at check "${2:-50}" $(((3 - rank) * $1 + 2)) "$SUM"
 }
 write_run chain 4 chain 10
 write_run longer_chain 4 chain 25
 expect_changes turn:Send:60:0:0:0 chain longer_chain
+# Long computing beside it varies by about as much.
+write_run noisy_chain 4 chain 10 500
+write_run longer_noisy_chain 4 chain 25 512
+expect_changes "turn:Send:60:0:0:0 check:Allreduce:12:0:0:0" noisy_chain longer_noisy_chain
 
 # messages COUNT: two ranks exchange them, each in 1 ms, while the others wait.
 messages() {

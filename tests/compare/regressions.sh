@@ -67,7 +67,7 @@ for bad in absent lacking cut; do
     expect_failure 2 "dumpi: " dumpi compare --fail-on calls base $bad
     expect_failure 2 "dumpi: " dumpi compare --fail-on calls $bad base
 done
-expect_contains "$(dumpi compare base killed 2>&1)" "in killed, "
+expect_lead "killed did not reach MPI_Finalize, so it may have done less of the work" base killed
 capture dumpi compare --fail-on calls base killed
 expect_match "$status $errors" "^2 .*killed did not reach MPI_Finalize, so --fail-on gives no verdict"
 expect_lacks "$output" "no regression"

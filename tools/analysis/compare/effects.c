@@ -12,6 +12,7 @@ typedef enum waiting {
 typedef struct effect {
     double computing, local; /* `local` is time in calls that cannot be waiting */
     double waits[WAITING_KINDS];
+    double mean;    /* `computing` before any claim */
     double slowest; /* the change of the longest computing */
     double claim;   /* see settle() */
     double *claimant;
@@ -201,6 +202,7 @@ static void settle(ledger *all, waiting last) {
 
 static void charge_slow_ranks(ledger *all) {
     for (effect *one = all->items; one < all->items + all->count; one++) {
+        one->mean = one->computing;
         one->claim = one->slowest - one->computing;
         one->claimant = &one->computing;
     }
@@ -253,25 +255,46 @@ static void excuse_spare_time(ledger *all, const comparison *of) {
     settle(all, STEADY);
 }
 
-/* Ranks that take turns, as in a chain, all compute longer and all wait longer. No sum shows that, so it is
- * assumed only where one path stands out, could have caused most of the waiting, and nothing else changed. */
-static void charge_turns(ledger *all, const comparison *of) {
-    size_t found = 0;
-    double all_computing = 0;
+/* By how much a path's computing has changed, as a part of the lesser amount; at most 1. */
+static double relative_change(const change *path) {
+    double base = (double)path->base->sums.computing_ns, other = (double)path->other->sums.computing_ns,
+           by = absolute(other - base), least = base < other ? base : other;
+    return by < least ? by / least : 1;
+}
+
+/* The path with two thirds of all change in computing, or the count. Noise is small beside a path's own
+ * time, so `weighs` discounts such changes. */
+static size_t find_outstanding(const ledger *all, const comparison *of, bool weighs) {
+    size_t found = all->count;
+    double most = 0, sum = 0;
     for (size_t i = 0; i < all->count; i++) {
-        all_computing += absolute(all->items[i].computing);
-        found = absolute(all->items[i].computing) > absolute(all->items[found].computing) ? i : found;
+        double own =
+            absolute(all->items[i].computing) * (weighs ? relative_change(&of->changes.items[i]) : 1);
+        found = own > most ? i : found;
+        most = own > most ? own : most;
+        sum += own;
     }
-    const change *path = &of->changes.items[found];
-    effect *one = &all->items[found];
-    double summed = (double)path->other->sums.computing_ns - (double)path->base->sums.computing_ns,
-           waited = steady_waiting(all), claim = summed - one->computing;
-    if (absolute(one->computing) < 2 * all_computing / 3 ||
-        absolute(summed) < (double)path->base->sums.computing_ns / 8 || claim * waited <= 0 ||
-        absolute(claim) < absolute(waited) / 2 || differs_much(of->all.count, of->base_count) ||
+    return most >= 2 * sum / 3 ? found : all->count;
+}
+
+/* Ranks that take turns, as in a chain, all compute longer and all wait longer. No sum shows that, so it is
+ * assumed only where one path stands out, could have caused much of the waiting, and no call has changed. */
+static void charge_turns(ledger *all, const comparison *of) {
+    if (differs_much(of->all.count, of->base_count) ||
         differs_much(of->all.bytes, of->base->sums.bytes_moved))
         return;
-    one->computing += take_waiting(all, within(claim, waited), STEADY);
+    double waited = steady_waiting(all);
+    size_t found = find_outstanding(all, of, true);
+    /* Summed over very many ranks, any small path could have caused it. */
+    if (found == all->count || absolute(all->items[found].computing) < absolute(waited) / 20)
+        found = find_outstanding(all, of, false);
+    if (found == all->count)
+        return;
+    effect *one = &all->items[found];
+    double claim = one->mean * (double)run_costs_ranks(of->other) - one->computing;
+    if (relative_change(&of->changes.items[found]) >= 0.125 && absolute(claim) >= absolute(waited) / 3 &&
+        claim * one->computing > 0)
+        one->computing += take_waiting(all, within(claim, waited), STEADY);
 }
 
 /* ---- Threads ---- */

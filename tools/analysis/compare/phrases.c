@@ -110,8 +110,7 @@ void phrase_function(output *out, const char *before, const char *name) {
     output_printf(out, "%s%s%s", before, name, address_in(name) ? "" : "()");
 }
 
-static const change *greatest_member(const comparison *of, const change_group *group, quantity which,
-                                     int sign) {
+const change *greatest_member(const comparison *of, const change_group *group, quantity which, int sign) {
     const change *found = group->first;
     for (const change *one = found; one < of->changes.items + of->changes.count; one++)
         if (sign * COMPARE(delta_of(&one->by, which), delta_of(&found->by, which)) > 0 &&

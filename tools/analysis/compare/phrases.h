@@ -17,6 +17,9 @@ units_text phrase_signed(quantity which, int64_t value);
  * any. */
 const change_group *greatest_group(const change_groups *all, quantity which, int sign);
 
+/* The same among the changes of a group by function and call. */
+const change *greatest_member(const comparison *of, const change_group *group, quantity which, int sign);
+
 /* "MPI_Send in halo() (halo.c:68), called from step()", for a group by function and call. The line and the
  * caller are there only if most of the change in that quantity is theirs. Returns whether it ends in a clause
  * that a comma has begun. */

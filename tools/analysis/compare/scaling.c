@@ -62,8 +62,11 @@ static void print_mean_time(output *out, const comparison *of, const time_cause 
         add_to(&base_ns, one->base->sums.computing_ns);
         add_to(&other_ns, one->other->sums.computing_ns);
     }
-    phrase_from_to(out, OF_TIME, base_ns / (int64_t)run_costs_ranks(of->base),
-                   other_ns / (int64_t)run_costs_ranks(of->other));
+    base_ns /= (int64_t)run_costs_ranks(of->base);
+    other_ns /= (int64_t)run_costs_ranks(of->other);
+    phrase_from_to(out, OF_TIME, base_ns, other_ns);
+    bool is_uneven = (double)other_ns - of->scale * (double)base_ns < (double)cause->ns / 2;
+    output_text(out, is_uneven ? " a rank, but unevenly, so that others wait" : " a rank");
 }
 
 static void print_loss(output *out, const comparison *of, const time_cause *cause, bool is_first) {
@@ -74,10 +77,12 @@ static void print_loss(output *out, const comparison *of, const time_cause *caus
     phrase_calls(out, of, cause->group, cause->which);
     output_printf(out, ": it costs %s of the %s lost against ideal scaling", units_duration(cause->ns).text,
                   units_duration(greater(of->delta_ns, cause->ns)).text);
-    const change *one = cause->group->first;
+    const change *one = greatest_member(of, cause->group, cause->which, 1);
     double mean_ns = (double)one->other->sums.computing_ns / (double)run_costs_ranks(of->other);
-    if (cause->which == OF_COMPUTING && (double)one->other->computing.max > 1.5 * mean_ns &&
-        cause->group->count == 1 && one->base->computing.ranks) {
+    if (cause->which == OF_COMPUTING && (double)one->other->computing.max > 1.25 * mean_ns &&
+        one->base->computing.ranks &&
+        (double)one->other->computing.max - of->scale * (double)one->base->computing.max >
+            (double)cause->ns / 2) {
         output_text(out, ", and goes ");
         phrase_from_to(out, OF_TIME, one->base->computing.max, one->other->computing.max);
         output_printf(out, " on the slowest rank, now %u", one->other->computing.max_rank);
@@ -85,7 +90,6 @@ static void print_loss(output *out, const comparison *of, const time_cause *caus
     }
     output_text(out, ", and goes ");
     print_mean_time(out, of, cause);
-    output_text(out, " a rank");
 }
 
 static void find_times(words *findings, const comparison *of, const change_groups *groups, bool is_weak) {

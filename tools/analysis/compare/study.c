@@ -76,6 +76,14 @@ study study_of(const run_costs *runs, size_t count, bool is_weak, const toleranc
         scaling_add_findings(&all.findings, &all.last, is_weak);
     else
         explanation_add_findings(&all.findings, &all.last);
+    for (size_t i = count; i-- > 0;) {
+        if (!runs[i].is_unfinished)
+            continue;
+        char *text = memory_printf("%s did not reach MPI_Finalize, so it may have done less of the work",
+                                   runs[i].name);
+        words_insert(&all.findings, 0, text);
+        free(text);
+    }
     for (size_t i = 1; limits && i < count; i++)
         regressions_find(&all.regressed, limits, runs, &runs[i]);
     add_caveats(&all);
