@@ -19,14 +19,18 @@ at() {
 # write_run NAME RANKS FUNCTION [ARGUMENT...]: writes a run to ./NAME. FUNCTION prints the calls of `rank` between
 # MPI_Init and MPI_Finalize, and may set `last_ms` to the computing before the latter.
 write_run() {
+    trace_with_paths "$1" "$2" "$(script_of "${@:2}" | awk -f "$TEST_DIR/gaps.awk")"
+    cd "$TEST_SCRATCH" || return
+}
+
+script_of() {
     local rank last_ms
-    trace_with_paths "$1" "$2" "$(for ((rank = 0; rank < $2; rank++)); do
+    for ((rank = 0; rank < $1; rank++)); do
         last_ms=0
         printf '%s\n' "rank $rank" "define datatype 9 - 4" "Init @in=main @work=0 @ns=1000000"
-        "${@:3}"
+        "${@:2}"
         printf '%s\n' "Finalize @in=main+2 @work=$((last_ms * 1000000)) @ns=100" "end finalize"
-    done | awk -f "$TEST_DIR/gaps.awk")"
-    cd "$TEST_SCRATCH" || return
+    done
 }
 
 # answer FILTER ARGUMENT...: `ms` turns nanoseconds into milliseconds, and `rows` shows changes with a millisecond, a

@@ -199,7 +199,7 @@ change_groups comparison_groups(const comparison *of, unsigned by) {
             *position = all.count;
         }
         change_group *group = &all.items[*position - 1];
-        group->count++;
+        group->count++; // NOLINT(clang-analyzer-core.NullDereference): a position means that there are items
         add_to(&group->by.computing_ns, one->by.computing_ns);
         add_to(&group->by.mpi_ns, one->by.mpi_ns);
         add_to(&group->by.count, one->by.count);

@@ -255,7 +255,7 @@ static void find_times(words *findings, const comparison *of, const change_group
     print_run_times(&text, of);
     double share = main_share(of, &causes);
     bool has_sampled = false;
-    if (share > 0.5) {
+    if (causes.count && share > 0.5) {
         output_printf(&text, ", %sbecause ", share < 0.9 ? "mostly " : "");
         explanation_print_cause(&text, of, causes.items);
         has_sampled = explanation_print_sampled(&text, of, causes.items);

@@ -67,7 +67,8 @@ static void pair_moved(pairing *work, likeness kind) {
 }
 
 const path_costs **matching_pair(const run_costs *base, const run_costs *other) {
-    pairing work = {base, other, (const path_costs **)memory_zeroed(base->paths.count, sizeof *work.partners),
+    pairing work = {base, other,
+                    (const path_costs **)memory_zeroed(base->paths.count, sizeof(const path_costs *)),
                     memory_zeroed(other->paths.count, sizeof *work.is_taken)};
     pair_by_node(&work);
     for (likeness kind = 0; kind < LIKENESSES && run_costs_ranks(base) == run_costs_ranks(other); kind++)

@@ -44,7 +44,7 @@ static void describe(node_shape *shape, const run_costs *run, const run_costs *o
     shape->address = shape->is_unstable ? strtoull(address_in(shape->name), NULL, 16) : 0;
 }
 
-static side side_of(const run_costs *run, const run_costs *other) {
+static side side_of(const run_costs *run, const run_costs *counterpart) {
     size_t count = (size_t)greater((int64_t)run->tree.nodes.count, CALL_TREE_FIRST_NAMED);
     node_shape *all = memory_zeroed(count, sizeof *all);
     for (size_t i = 0; i < run->paths.count; i++) {
@@ -57,7 +57,7 @@ static side side_of(const run_costs *run, const run_costs *other) {
     for (size_t node = count; node-- > CALL_TREE_FIRST_NAMED;) {
         node_shape *shape = &all[node];
         shape->node = (uint32_t)node;
-        describe(shape, run, other);
+        describe(shape, run, counterpart);
         node_shape *caller = &all[shape->caller];
         caller->calls |= shape->calls;
         caller->hash +=

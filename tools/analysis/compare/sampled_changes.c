@@ -6,6 +6,7 @@
 static char unnamed[] = "(functions with no name)";
 
 static void add_times(function_time *sum, const function_time *more) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a position means that there are items
     sum->samples += more->samples;
     add_to(&sum->time_ns, more->time_ns);
     sum->max_rank = more->max_ns > sum->max_ns ? more->max_rank : sum->max_rank;

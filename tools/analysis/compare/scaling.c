@@ -75,8 +75,10 @@ static void print_loss(output *out, const comparison *of, const time_cause *caus
                   cause->which == OF_MPI && cause->group->first->signature->poll_param >= 0 ? "polling with "
                                                                                             : "");
     phrase_calls(out, of, cause->group, cause->which);
-    output_printf(out, ": it costs %s of the %s lost against ideal scaling", units_duration(cause->ns).text,
-                  units_duration(greater(of->delta_ns, cause->ns)).text);
+    output_printf(out, ": it costs %s", units_duration(cause->ns).text);
+    if (of->delta_ns >= cause->ns)
+        output_printf(out, " of the %s lost", units_duration(of->delta_ns).text);
+    output_text(out, " against ideal scaling");
     const change *one = greatest_member(of, cause->group, cause->which, 1);
     double mean_ns = (double)one->other->sums.computing_ns / (double)run_costs_ranks(of->other);
     if (cause->which == OF_COMPUTING && (double)one->other->computing.max > 1.25 * mean_ns &&

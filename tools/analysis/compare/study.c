@@ -65,7 +65,8 @@ static void add_caveats(study *all) {
 
 study study_of(const run_costs *runs, size_t count, bool is_weak, const tolerances *limits) {
     study all = {.is_weak = is_weak, .is_judged = limits};
-    for (size_t i = 0; i < count; i++)
+    ARRAY_ADD(all.runs)->costs = runs;
+    for (size_t i = 1; i < count; i++)
         ARRAY_ADD(all.runs)->costs = &runs[i];
     ARRAY_SORT(all.runs, by_ranks);
     const run_costs *first = all.runs.items->costs, *last = all.runs.items[count - 1].costs;
