@@ -22,10 +22,12 @@ static long cpu_us(void) {
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-#define COMPUTE(us)                                                                                          \
-    for (long end = cpu_us() + (us); cpu_us() < end;)                                                        \
-        for (int i = 0; i < 10000; i++)                                                                      \
-    field = field * 0.5 + __LINE__
+/* Its samples count for the function that has it. */
+__attribute__((always_inline)) static inline void compute(long us) {
+    for (long end = cpu_us() + us; cpu_us() < end;)
+        for (int i = 0; i < 10000; i++)
+            field = field * 0.5 + 1;
+}
 
 APART static double global_sum(double own) {
     double sum;
@@ -34,19 +36,19 @@ APART static double global_sum(double own) {
 }
 
 APART static void smooth(void) {
-    COMPUTE(STEP_US);
+    compute(STEP_US);
 }
 
 APART static void refine(long us) {
-    COMPUTE(us);
+    compute(us);
 }
 
 APART static void look_up_table(void) {
-    COMPUTE(3 * STEP_US);
+    compute(3L * STEP_US);
 }
 
 APART static void rebuild_mesh(void) {
-    COMPUTE(STEPS * STEP_US);
+    compute((long)STEPS * STEP_US);
 }
 
 APART static void relax(void) {
@@ -56,7 +58,7 @@ APART static void relax(void) {
     smooth();
     if ((is("slow_rank") && rank == 1) || (is("slow_ranks") && rank % 2) ||
         (is("in_turn") && step % size == rank))
-        refine(2 * STEP_US);
+        refine(2L * STEP_US);
     if (is("slow_function"))
         look_up_table();
     if (is("slow_step") && step == SLOW_STEP)
@@ -69,7 +71,7 @@ APART static void sweep(void) {
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank)
         MPI_Recv(&edge, 1, MPI_DOUBLE, rank - 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    COMPUTE(STEP_US);
+    compute(STEP_US);
     if (rank + 1 < size)
         MPI_Send(&edge, 1, MPI_DOUBLE, rank + 1, 1, MPI_COMM_WORLD);
     field = global_sum(edge);

@@ -11,7 +11,8 @@ void ranking_add_at(ranking *all, int64_t cost_ns, char *text, finding_spot spot
     for (; place > all->items && place[-1].cost_ns < cost_ns; place--)
         *place = place[-1];
     spot.text = text;
-    *place = (costed_finding){cost_ns, text, spot};
+    *place = (costed_finding){cost_ns, .spot = spot};
+    place->text = text;
 }
 
 void ranking_add(ranking *all, int64_t cost_ns, char *text) {

@@ -30,7 +30,7 @@ static code_groups group_by_key(const run_code *all, weigher *weigh, const void 
                 continue;
             stretch_key key = one->sums.key;
             place *at = table_at(&places, TABLE_KEY(is_call ? 0 : (int64_t)key.after, (int64_t)key.before));
-            if (!at->position) {
+            if (!groups.items || !at->position) {
                 *ARRAY_ADD(groups) = (code_group){0};
                 at->position = groups.count;
             }

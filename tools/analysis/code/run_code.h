@@ -46,11 +46,13 @@ typedef struct run_code {
     table names, samples;
 } run_code;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): they declare a variable
 #define FOR_EACH_RANK_CODE(own, all)                                                                         \
     for (rank_code *own = (all)->ranks.items; own < (all)->ranks.items + (all)->ranks.count; own++)
 #define FOR_EACH_NOTICED(one, own)                                                                           \
     for (noticed *one = (own)->noticeable.items; one < (own)->noticeable.items + (own)->noticeable.count;    \
          one++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* For ranks in rising order. `charges` has one for each stretch, or is NULL. */
 void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const charge *charges);

@@ -57,8 +57,8 @@ static sampled_share best_of(table *scores) {
     size_t position = 0;
     for (const score *one; (one = table_next(scores, &position));)
         if (one->function.label && is_programs_own(&one->function) &&
-            (one->ns > best.ns ||
-             (one->ns == best.ns && best.ns > 0 && strcmp(one->function.label, best.function.label) < 0)))
+            (one->ns > best.ns || (one->ns == best.ns && best.function.label &&
+                                   strcmp(one->function.label, best.function.label) < 0)))
             best = *one;
     table_free(scores);
     return (sampled_share){best.function, .ns = best.ns < 0x1p62 ? (int64_t)best.ns : INT64_C(1) << 62};
