@@ -54,6 +54,7 @@ enum {
 #define PROPERTY_COARSE_CPU "cputime.coarse"
 #define PROPERTY_RUN_QUEUE "cputime.queued"
 #define PROPERTY_SAMPLING_LACKS "sampling.lacks"
+#define PROPERTY_PROCESS_USE "process.use"
 #define PROPERTY_CLOCK_ID "clock.id"
 #define PROPERTY_CLOCK_EPOCH "clock.epoch"
 #define PROPERTY_CLOCK_INIT "clock.init"

@@ -25,6 +25,14 @@ cpu_use cpu_use_begin(const dumpi_trace *trace) {
         use.queued_ns = lesser(greater(strtoll(rest, &rest, 10), 0), use.life_ns);
         use.others_ns = greater(strtoll(rest, NULL, 10), 0);
     }
+    const char *used = dumpi_trace_property(trace, PROPERTY_PROCESS_USE);
+    int64_t *numbers[] = {&use.process.wall_ns, &use.process.cpu_ns, &use.process.threads,
+                          &use.process.peak_bytes};
+    for (size_t i = 0; used && i < sizeof numbers / sizeof *numbers; i++) {
+        char *rest;
+        *numbers[i] = greater(strtoll(used, &rest, 10), 0);
+        used = rest;
+    }
     return use;
 }
 
@@ -115,6 +123,51 @@ void cpu_use_add_totals(cpu_use *use, const dumpi_totals *totals) {
                          (time_window){INT64_MIN, INT64_MAX});
 }
 
+/* ---- Processes ---- */
+
+void process_sums_add(process_sums *sums, const process_use *more) {
+    if (!more->wall_ns || !more->threads)
+        return;
+    sums->least_threads = sums->ranks++ ? lesser(sums->least_threads, more->threads) : more->threads;
+    sums->most_threads = greater(sums->most_threads, more->threads);
+    sums->most_bytes = greater(sums->most_bytes, more->peak_bytes);
+    add_to(&sums->sum.wall_ns, more->wall_ns);
+    add_to(&sums->sum.cpu_ns, more->cpu_ns);
+    add_to(&sums->sum.threads, more->threads);
+    add_to(&sums->sum.peak_bytes, more->peak_bytes);
+}
+
+static double cores_used(const process_sums *sums) {
+    return sums->sum.wall_ns > 0 ? (double)sums->sum.cpu_ns / (double)sums->sum.wall_ns : 0;
+}
+
+void process_sums_print(output *out, const process_sums *sums) {
+    if (sums->least_threads < sums->most_threads)
+        output_printf(out, "%s to ", units_count((uint64_t)sums->least_threads).text);
+    output_printf(out, "%s busy thread%s, which use%s %.1f cores",
+                  units_count((uint64_t)sums->most_threads).text, units_plural((uint64_t)sums->most_threads),
+                  sums->most_threads == 1 ? "s" : "", cores_used(sums));
+    if (sums->most_bytes)
+        output_printf(out, ", and a peak memory of %s%s", sums->ranks > 1 ? "up to " : "",
+                      units_bytes((uint64_t)sums->most_bytes).text);
+}
+
+void process_sums_json(json *to, const process_sums *sums) {
+    if (!sums->ranks) {
+        json_value(to, "process");
+        output_text(to->out, "null");
+        return;
+    }
+    json_open(to, "process", '{');
+    json_bool(to, "hybrid", is_hybrid(sums));
+    json_signed(to, "min_threads", sums->least_threads);
+    json_signed(to, "max_threads", sums->most_threads);
+    json_signed(to, "wall_ns", sums->sum.wall_ns);
+    json_signed(to, "cpu_ns", sums->sum.cpu_ns);
+    json_signed(to, "peak_memory_bytes", sums->most_bytes);
+    json_close(to, '}');
+}
+
 /* ---- The verdict ---- */
 
 /* Ranks that may run on the same CPUs, or all those of a host. */
@@ -183,7 +236,7 @@ static const cpu_use *use_at(const cpu_use *first, size_t index, size_t stride) 
     return (const void *)((const char *)first + index * stride);
 }
 
-contention contention_of(const cpu_use *uses, size_t count, size_t stride) {
+static contention judge(const cpu_use *uses, size_t count, size_t stride) {
     table groups = TABLE_OF(cpu_group);
     contention found = {0};
     cpu_use oversubscribed = {0}, all = {0};
@@ -210,6 +263,13 @@ contention contention_of(const cpu_use *uses, size_t count, size_t stride) {
                            all.call_off_ns > all.call_ns / 5 && all.call_ns > all.gap_ns / 100;
     if (!found.is_descheduled && all.queued_ns >= greater(all.life_ns / 5, LEAST_NOTICED_NS))
         found.queued_share = (double)all.queued_ns / (double)all.life_ns;
+    return found;
+}
+
+contention contention_of(const cpu_use *uses, size_t count, size_t stride) {
+    contention found = judge(uses, count, stride);
+    for (size_t i = 0; i < count; i++)
+        process_sums_add(&found.processes, &use_at(uses, i, stride)->process);
     return found;
 }
 

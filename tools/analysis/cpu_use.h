@@ -1,5 +1,5 @@
-/* Finds whether ranks were descheduled for lack of cores, so that their wall times say little of the program.
- */
+/* Finds whether ranks were descheduled for lack of cores, so that their wall times say little of the program,
+ * and whether they compute on several threads. */
 #ifndef DUMPI_ANALYSIS_CPU_USE_H
 #define DUMPI_ANALYSIS_CPU_USE_H
 
@@ -11,6 +11,13 @@
 
 enum { CPU_USE_WORDS = 16 };
 
+/* Of a whole process, from the start of MPI to its end. All is 0 if that was not recorded. */
+typedef struct process_use {
+    int64_t wall_ns, cpu_ns;
+    int64_t threads; /* that were busy, leaving out MPI's own */
+    int64_t peak_bytes;
+} process_use;
+
 /* Of one rank, without its start-up and shutdown, its file I/O and its polling. */
 typedef struct cpu_use {
     int64_t gap_ns, call_ns;
@@ -20,6 +27,7 @@ typedef struct cpu_use {
     int64_t call_off_ns;
     /* Of the whole run: how long the thread that started MPI waited for a core, and the others' CPU time. */
     int64_t life_ns, queued_ns, others_ns;
+    process_use process;
     bool has_cpu;
     table_key host;               /* of its name */
     uint64_t cpus[CPU_USE_WORDS]; /* that it may run on; none if that is unknown */
@@ -51,6 +59,24 @@ static inline int64_t cpu_use_of_computing(const cpu_use *use, int64_t compute_n
     return span_of(use->gap_off_ns, span_of(use->asleep_ns, compute_ns));
 }
 
+/* Of the ranks that have a process_use. */
+typedef struct process_sums {
+    uint32_t ranks;
+    process_use sum;
+    int64_t least_threads, most_threads, most_bytes;
+} process_sums;
+
+void process_sums_add(process_sums *sums, const process_use *more);
+
+static inline bool is_hybrid(const process_sums *sums) {
+    return sums->most_threads > 1;
+}
+
+/* "2 threads on 1.9 cores, with up to 120 MiB of memory" */
+void process_sums_print(output *out, const process_sums *sums);
+/* The member "process" of an open object. */
+void process_sums_json(json *to, const process_sums *sums);
+
 typedef struct contention {
     bool is_descheduled;
     /* Else, the share of the run in which a rank's own threads kept each other off the cores, if that is
@@ -58,6 +84,7 @@ typedef struct contention {
     double queued_share;
     uint32_t ranks, cores, hosts; /* where there are more ranks than cores; else 0 */
     int64_t off_ns, all_ns;       /* of the ranks concerned */
+    process_sums processes;
 } contention;
 
 static inline bool lacks_cores(const contention *found) {

@@ -45,12 +45,16 @@ static units_text duration_of(double ns) {
 }
 
 char *efficiency_finding(const efficiency *rated) {
+    return efficiency_finding_among(rated, NULL);
+}
+
+char *efficiency_finding_among(const efficiency *rated, const char *ranks) {
     const workload *load = &rated->load;
     if (!rated->is_known || rated->most.load_balance >= 0.9)
         return NULL;
-    return memory_printf("the load is uneven: rank %u computes for %s%s, and the mean is %s",
-                         load->busiest_rank, duration_of(load->longest_ns[0]).text,
-                         rated->is_by_cpu ? " of CPU time" : "",
+    return memory_printf("the load is uneven%s%s: rank %u computes for %s%s, and the mean is %s",
+                         ranks ? " among " : "", ranks ? ranks : "", load->busiest_rank,
+                         duration_of(load->longest_ns[0]).text, rated->is_by_cpu ? " of CPU time" : "",
                          duration_of(load->sum_ns[0] / (double)load->ranks).text);
 }
 
@@ -62,8 +66,8 @@ static void print_percent(output *out, const char *before, double least, double 
 void efficiency_print(output *out, const efficiency *rated) {
     if (!rated->is_known)
         return;
-    output_printf(out, "\nOver %s%s:", units_duration(rated->run_ns).text,
-                  rated->is_by_cpu ? ", by CPU time" : "");
+    output_printf(out, "\nOver %s%s%s:", units_duration(rated->run_ns).text,
+                  rated->is_by_cpu ? ", by CPU time" : "", rated->is_hybrid ? ", for MPI alone" : "");
     print_percent(out, " parallel efficiency", rated->least.parallel, rated->most.parallel);
     print_percent(out, " = load balance", rated->least.load_balance, rated->most.load_balance);
     print_percent(out, " x communication efficiency", rated->least.communication, rated->most.communication);

@@ -25,12 +25,15 @@ typedef struct efficiency {
     workload load;
     int64_t run_ns;
     bool is_by_cpu; /* the ranks were descheduled, so their work is CPU time */
+    bool is_hybrid; /* the caller's: other threads compute too, of which this knows nothing */
 } efficiency;
 
 efficiency efficiency_rate(const workload *load, int64_t run_ns, bool is_by_cpu);
 
 /* NULL unless the load is uneven. The caller frees it. */
 char *efficiency_finding(const efficiency *rated);
+/* The same for the ranks of one role, named like "ranks 0-2". */
+char *efficiency_finding_among(const efficiency *rated, const char *ranks);
 /* A blank line and a line of text, or nothing if it is unknown. */
 void efficiency_print(output *out, const efficiency *rated);
 /* The members "efficiency" and "efficiency_range" of an open object. */

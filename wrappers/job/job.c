@@ -3,6 +3,7 @@
 #include "config/settings.h"
 #include "job/describe.h"
 #include "job/placement.h"
+#include "job/process_use.h"
 #include "job/run_files.h"
 #include "job/run_queue.h"
 #include "job/sampling.h"
@@ -42,6 +43,7 @@ void job_prepare(recording *self) {
         if (configured.placement)
             placement_prepare(job.head.host);
         run_files_begin(self, &job.head);
+        process_use_prepare();
     }
     pthread_mutex_unlock(&job.lock);
     errno = program_errno;
@@ -68,6 +70,7 @@ static void confirm(recording *self, bool may_lead_host) {
     counters_start(self);
     clock_watch_threads(&self->clock);
     run_queue_begin();
+    process_use_begin();
 }
 
 /* Every rank takes every step, whatever has failed and whether or not a session came first. Returns whether
@@ -153,6 +156,7 @@ void job_prepare_to_end(recording *self) {
     POKE(job.entered_ns, clock_wall_ns());
     recording_review_cpu_time(self);
     run_queue_record();
+    process_use_record();
     /* A signal handler may have interrupted the holder. */
     if (pthread_mutex_trylock(&job.lock) == 0) {
         run_files_close_entry(true);

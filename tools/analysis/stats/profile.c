@@ -2,33 +2,11 @@
 
 #include "analysis/stats/profile_rank.h"
 #include "analysis/stats/profile_sums.h"
+#include "analysis/stats/role_sums.h"
 #include "pass/loop.h"
 #include <stdlib.h>
 
 /* ---- Merging ---- */
-
-static void add_call(profile_call *call, const profile_call *more) {
-    sums_add(&call->sums, &more->sums);
-    call->unrecorded += more->unrecorded;
-    call->untimed += more->untimed;
-    call->failed += more->failed;
-    call->empty_polls += more->empty_polls;
-    counters_add(&call->counters, &more->counters);
-}
-
-/* A rank that lacks a function has spent no time in it, which counts for the spread. */
-static void merge_calls(profile *whole, profile *part, uint32_t rank) {
-    for (size_t i = 0; i < part->calls.count; i++)
-        (void)call_entry(whole, part->calls.items[i].signature);
-    for (size_t i = 0; i < whole->calls.count; i++) {
-        profile_call *call = &whole->calls.items[i];
-        const profile_call *more = call_entry(part, call->signature);
-        if (!call->time.ranks && whole->ranks.count)
-            spread_add(&call->time, whole->ranks.items[0].rank, 0);
-        spread_add(&call->time, rank, more->sums.time_ns);
-        add_call(call, more);
-    }
-}
 
 static void merge_groups(profile *whole, const profile *part, uint32_t rank, profile_axis axis) {
     for (size_t i = 0; i < part->groups[axis].count; i++) {
@@ -56,7 +34,9 @@ static void merge_rank(profile *whole, profile *part) {
     whole->timed |= part->timed;
     whole->has_cpu |= part->has_cpu;
     whole->unreturned += part->unreturned;
-    merge_calls(whole, part, own->rank);
+    calls_merge(whole, whole->ranks.count ? &whole->ranks.items->rank : NULL, part, own->rank);
+    if (part->has_sketch)
+        role_sums_add(whole, part);
     for (profile_traffic kind = 0; kind < SIZES_KINDS; kind++) {
         for (size_t i = 0; i < PROFILE_SIZE_CLASSES; i++) {
             whole->sizes[kind][i].count += part->sizes[kind][i].count;
@@ -73,15 +53,7 @@ static void merge_rank(profile *whole, profile *part) {
     run_code_merge(&whole->code, &part->code);
     iterations_merge(&whole->repeated, &part->repeated);
     time_slices_merge(&whole->slices, &part->slices);
-    spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
-    sums_add(&whole->all, &own->sums);
-    whole->run_ns = greater(whole->run_ns, own->run_ns);
-    add_to(&whole->thread_ns, own->thread_ns);
-    add_to(&whole->setup_ns, own->setup_ns);
-    polling_add(&whole->polling, own->polling);
-    whole->thread_count += own->threads;
-    counters_add(&whole->counters, &own->counters);
-    *ARRAY_ADD(whole->ranks) = *own;
+    rank_merge(whole, own);
     part->ranks.count = 0;
 }
 
@@ -206,6 +178,17 @@ static void conclude_groups(profile_groups *list) {
     ARRAY_SORT(*list, by_group_weight);
 }
 
+static void rate_ranks(profile *some, int64_t period_ns) {
+    bool is_by_cpu = some->cores.is_descheduled;
+    workload load = {0};
+    for (const profile_rank *rank = some->ranks.items; rank < some->ranks.items + some->ranks.count; rank++)
+        workload_add(&load, rank->rank,
+                     is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
+                     rank->polling.doubtful_ns);
+    some->efficiency = efficiency_rate(&load, period_ns, is_by_cpu);
+    some->efficiency.is_hybrid = is_hybrid(&some->cores.processes);
+}
+
 /* Hosts whose clocks were never compared are taken to leave MPI_Init together. */
 static void rate_efficiency(profile *result, const run_input *in) {
     uint32_t doubts = caveats_doubts_with_totals(in);
@@ -214,17 +197,12 @@ static void rate_efficiency(profile *result, const run_input *in) {
         if (dumpi_totals_follow_calls(kind) && in->totals.ranks[kind].count &&
             in->choice.to_ns >= in->totals.least_ns[kind])
             doubts |= DUMPI_DOUBT_FILTERED;
-    bool is_by_cpu = result->cores.is_descheduled;
     result->knows_computing =
         !in->choice.calls_text && !(doubts & (DUMPI_DOUBT_FILTERED | DUMPI_DOUBT_DROPPED));
-    workload load = {0};
     int64_t begin_ns = INT64_MAX, end_ns = INT64_MIN, longest_ns = 0;
     for (size_t i = 0; i < result->ranks.count; i++) {
         const profile_rank *rank = &result->ranks.items[i];
         result->knows_computing &= !rank->may_overlap;
-        workload_add(&load, rank->rank,
-                     is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
-                     rank->polling.doubtful_ns);
         if (rank->begin_ns >= rank->end_ns)
             continue;
         begin_ns = lesser(begin_ns, rank->begin_ns);
@@ -232,8 +210,11 @@ static void rate_efficiency(profile *result, const run_input *in) {
         longest_ns = greater(longest_ns, span_of(rank->begin_ns, rank->end_ns));
     }
     result->period_ns = longest_ns && !(doubts & DUMPI_DOUBT_CLOCKS) ? span_of(begin_ns, end_ns) : longest_ns;
-    if (result->knows_computing)
-        result->efficiency = efficiency_rate(&load, result->period_ns, is_by_cpu);
+    if (!result->knows_computing)
+        return;
+    rate_ranks(result, result->period_ns);
+    for (size_t i = 0; i < result->by_role.count; i++)
+        rate_ranks(&result->by_role.items[i], result->period_ns);
 }
 
 static void prepare_code(profile *result, const run_input *in) {
@@ -244,6 +225,25 @@ static void prepare_code(profile *result, const run_input *in) {
     for (size_t i = 0; i < result->ranks.count; i++)
         add_to(&code->all_ns, span_of(result->ranks.items[i].begin_ns, result->ranks.items[i].end_ns));
     code->is_descheduled = result->cores.is_descheduled;
+}
+
+static void conclude_calls(profile *result) {
+    int64_t rank_count = greater(1, (int64_t)result->ranks.count);
+    result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
+    for (size_t i = 0; i < result->calls.count; i++)
+        result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
+    ARRAY_SORT(result->calls, by_call_weight);
+}
+
+static void conclude_roles(profile *result) {
+    role_sums_conclude(result);
+    for (size_t i = 0; i < result->by_role.count; i++) {
+        profile *some = &result->by_role.items[i];
+        some->cores.is_descheduled = result->cores.is_descheduled;
+        for (size_t k = 0; k < some->ranks.count; k++)
+            process_sums_add(&some->cores.processes, &some->ranks.items[k].use.process);
+        conclude_calls(some);
+    }
 }
 
 static void conclude_times(profile *result, const run_input *in, unsigned tables) {
@@ -257,14 +257,11 @@ static void conclude_times(profile *result, const run_input *in, unsigned tables
 }
 
 static void profile_conclude(profile *result, const run_input *in, unsigned tables) {
-    int64_t rank_count = greater(1, (int64_t)result->ranks.count);
     result->size = in->about->size;
     if (result->ranks.count)
         result->cores = contention_of(&result->ranks.items->use, result->ranks.count, sizeof(profile_rank));
-    result->time.mean = span_of(result->setup_ns, result->all.time_ns) / rank_count;
-    for (size_t i = 0; i < result->calls.count; i++)
-        result->calls.items[i].time.mean = result->calls.items[i].sums.time_ns / rank_count;
-    ARRAY_SORT(result->calls, by_call_weight);
+    conclude_calls(result);
+    conclude_roles(result);
     for (profile_axis axis = 0; axis < PROFILE_AXES; axis++)
         conclude_groups(&result->groups[axis]);
     conclude_groups(&result->paths);
@@ -272,6 +269,8 @@ static void profile_conclude(profile *result, const run_input *in, unsigned tabl
     if (tables & PROFILE_WITH_EFFICIENCY)
         rate_efficiency(result, in);
     prepare_code(result, in);
+    roles_assign(&result->roles, &result->code);
+    roles_name(&result->roles, &result->code);
     conclude_times(result, in, tables);
     profile_add_findings(result, in);
     run_code_free(&result->code);
@@ -304,6 +303,7 @@ static void free_groups(profile_groups *list) {
     free(list->items);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a role's profile has no roles
 void profile_free(profile *result) {
     for (size_t i = 0; i < result->calls.count; i++)
         counters_free(&result->calls.items[i].counters);
@@ -318,6 +318,10 @@ void profile_free(profile *result) {
     call_tree_free(&result->tree);
     function_times_free(&result->functions);
     iterations_free(&result->repeated);
+    roles_free(&result->roles);
+    for (size_t i = 0; i < result->by_role.count; i++)
+        profile_free(&result->by_role.items[i]);
+    free(result->by_role.items);
     free(result->slices.all.items);
     counters_free(&result->counters);
     words_free(&result->findings);

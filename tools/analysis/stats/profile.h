@@ -11,6 +11,7 @@
 #include "analysis/functions.h"
 #include "analysis/iterations/iterations.h"
 #include "analysis/print.h"
+#include "analysis/roles.h"
 #include "analysis/stats/time_slices.h"
 #include "lib/table.h"
 
@@ -53,7 +54,7 @@ typedef struct profile_call {
 } profile_call;
 
 typedef struct profile_rank {
-    uint32_t rank;
+    uint32_t rank, role;
     profile_sums sums; /* `time_ns` is its time in MPI, with nested calls counted once */
     int64_t run_ns;    /* from the start of its first call to the end of its last */
     int64_t thread_ns; /* the same for each of its threads, summed; what `time_ns` is a part of */
@@ -154,6 +155,10 @@ typedef struct profile {
     int64_t origin_ns; /* from which times are told */
     profile_counters counters;
 
+    /* With PROFILE_WITH_CODE. Where they differ, each has a profile of its ranks' calls and totals. */
+    roles roles;
+    ARRAY_OF(struct profile) by_role;
+
     words findings; /* sentences, the most important first; never empty */
     finding_spots spots;
     caveats caveats;
@@ -162,6 +167,8 @@ typedef struct profile {
     /* Of one rank, while it is read: */
     const profile_observer *observer;
     void *observed;
+    bool has_sketch;
+    role_sketch sketch;
 
     /* Positions from 1, until the lists are sorted: */
     uint16_t call_positions[DUMPI_LABEL_LIMIT];

@@ -121,9 +121,9 @@ static void find_waste(profile *result) {
 }
 
 /* The rank that spends least in MPI is often the one that the others wait for. */
-static void find_imbalance(profile *result, bool has_calls) {
-    const profile_spread *time = &result->time;
-    int64_t rest_ns = span_of(result->setup_ns, result->thread_ns) / greater(1, (int64_t)result->ranks.count);
+static void find_imbalance(profile *result, const profile *some, bool has_calls) {
+    const profile_spread *time = &some->time;
+    int64_t rest_ns = span_of(some->setup_ns, some->thread_ns) / greater(1, (int64_t)some->ranks.count);
     if (time->min > time->max / 2 || span_of(time->min, time->max) <= rest_ns / 10)
         return;
     words_take(
@@ -131,6 +131,51 @@ static void find_imbalance(profile *result, bool has_calls) {
         memory_printf("rank %u spends %s in MPI and rank %u only %s; 'dumpi waits' says who waits for whom%s",
                       time->max_rank, units_duration(time->max).text, time->min_rank,
                       units_duration(time->min).text, has_calls ? "" : ", from a trace"));
+}
+
+/* Ranks are compared only with their like. */
+static void find_unevenness(profile *result, bool has_calls) {
+    for (size_t i = 0; i < result->by_role.count || !i; i++) {
+        const profile *some = result->by_role.count ? &result->by_role.items[i] : result;
+        if (!lacks_cores(&result->cores))
+            find_imbalance(result, some, has_calls);
+        char *ranks = some == result ? NULL : ranges_named("rank", &result->roles.all.items[i].ranks),
+             *uneven = efficiency_finding_among(&some->efficiency, ranks);
+        if (uneven)
+            words_take(&result->findings, uneven);
+        free(ranks);
+    }
+}
+
+static void find_roles(profile *result) {
+    size_t count = result->by_role.count;
+    if (!count)
+        return;
+    output text = output_in_memory();
+    output_printf(&text, "the ranks have %zu roles:", count);
+    for (size_t i = 0; i < count && i < MOST_NAMED + 1; i++) {
+        const profile *some = &result->by_role.items[i];
+        int64_t rest_ns = span_of(some->setup_ns, some->thread_ns);
+        output_text(&text, i ? "; " : " ");
+        role_print(&text, &result->roles.all.items[i]);
+        if (some->timed && rest_ns)
+            output_printf(&text, ", with %s%s in MPI",
+                          units_share(span_of(some->setup_ns, some->all.time_ns), rest_ns).text,
+                          i ? "" : " of the time");
+    }
+    output_text(&text, count > MOST_NAMED + 1 ? "; ..." : "");
+    words_take(&result->findings, output_release(&text));
+}
+
+static void find_threads(profile *result) {
+    const process_sums *processes = &result->cores.processes;
+    if (!is_hybrid(processes))
+        return;
+    output text = output_in_memory();
+    output_printf(&text, "the run is hybrid: %s rank has ", processes->ranks > 1 ? "a" : "the");
+    process_sums_print(&text, processes);
+    output_text(&text, "; the efficiencies are MPI's alone, and take no account of threads that idle");
+    words_take(&result->findings, output_release(&text));
 }
 
 static void find_polling(profile *result) {
@@ -239,15 +284,13 @@ void profile_add_findings(profile *result, const run_input *in) {
         words_take(&result->findings, contention_finding(&result->cores));
     find_share(result, &in->choice);
     find_listeners(result);
+    find_roles(result);
+    find_threads(result);
     find_costliest(result);
     if (profile_has_paths(result))
         find_sources(result);
     find_waste(result);
-    if (!lacks_cores(&result->cores))
-        find_imbalance(result, single_calls_exist(in));
-    char *uneven = efficiency_finding(&result->efficiency);
-    if (uneven)
-        words_take(&result->findings, uneven);
+    find_unevenness(result, single_calls_exist(in));
     find_polling(result);
     char *loop = iterations_summary(&result->repeated);
     if (loop)

@@ -153,6 +153,17 @@ static void rank_row(sheet *to, const void *item, const void *context) {
     sheet_number(to, COLUMN(title_if(on->of->thread_count > on->of->ranks.count, "Threads"), "threads"),
                  SHEET_COUNT, (int64_t)rank->threads, SHEET_EXACT);
     before_cell(to, on, &rank->sums);
+    sheet_number(to, COLUMN(title_if(on->of->by_role.count, "Role"), "role"), SHEET_PLAIN, rank->role,
+                 SHEET_EXACT);
+    const process_use *process = &rank->use.process;
+    bool is_shown = is_hybrid(&on->of->cores.processes);
+    sheet_trust trust = sheet_exact_if(process->threads);
+    sheet_number(to, COLUMN(title_if(is_shown, "Busy threads"), "busy_threads"), SHEET_COUNT,
+                 process->threads, trust);
+    sheet_number(to, COLUMN(title_if(is_shown, "Their CPU time"), "process_cpu_ns"), SHEET_NS,
+                 process->cpu_ns, trust);
+    sheet_number(to, COLUMN(title_if(is_shown, "Peak memory"), "peak_memory_bytes"), SHEET_BYTES,
+                 process->peak_bytes, sheet_exact_if(process->peak_bytes));
 }
 
 static void thread_row(sheet *to, const void *item, const void *context) {
@@ -422,6 +433,53 @@ static void total_row(sheet *to, const void *item, const void *context) {
     before_cell(to, on, &of->all);
 }
 
+static void print_role_heading(output *out, const profile *result, size_t number) {
+    const profile *some = &result->by_role.items[number];
+    output text = output_in_memory();
+    output_printf(&text, "Role %zu: ", number);
+    role_print(&text, &result->roles.all.items[number]);
+    if (is_hybrid(&result->cores.processes) && some->cores.processes.ranks) {
+        output_text(&text, ", with ");
+        process_sums_print(&text, &some->cores.processes);
+    }
+    output_char(out, '\n');
+    escape_plain(out, output_string(&text));
+    output_free(&text);
+    if (some->efficiency.is_known)
+        efficiency_print(out, &some->efficiency);
+    else
+        output_char(out, '\n');
+}
+
+/* In text, these stand for the efficiency and the calls of the whole run. */
+static void print_roles(table_context *whole, bool with_calls) {
+    const profile *result = whole->of;
+    bool is_json = whole->style.format == SHEET_JSON;
+    if (is_json)
+        json_open(&whole->to, "roles", '[');
+    for (size_t i = 0; i < result->by_role.count; i++) {
+        table_context on = *whole;
+        on.of = &result->by_role.items[i];
+        if (is_json) {
+            json_open(&on.to, NULL, '{');
+            ranges_json(&on.to, "ranks", &result->roles.all.items[i].ranks);
+            json_text(&on.to, "name", result->roles.all.items[i].name);
+            sheet_print_member(&on.to, total_row, &on);
+            efficiency_json(&on.to, &on.of->efficiency);
+            process_sums_json(&on.to, &on.of->cores.processes);
+        } else {
+            print_role_heading(on.to.out, result, i);
+        }
+        if (with_calls)
+            print_calls(&on);
+        if (is_json)
+            json_close(&on.to, '}');
+        whole->to = on.to;
+    }
+    if (is_json)
+        json_close(&whole->to, ']');
+}
+
 void profile_print(output *out, const profile *result, print_style style) {
     unsigned chosen = style.tables;
     const unsigned usual = 1U << PROFILE_CALLS | (style.format == SHEET_CSV ? 0 : 1U << PROFILE_SIZES);
@@ -433,13 +491,19 @@ void profile_print(output *out, const profile *result, print_style style) {
         sheet_print_member(&on.to, total_row, &on);
     }
     findings_print(&on.to, style.format, &result->findings);
-    if (style.format == SHEET_JSON)
+    unsigned tables = !chosen || style.format == SHEET_JSON ? chosen | usual : chosen;
+    if (style.format == SHEET_JSON) {
         efficiency_json(&on.to, &result->efficiency);
-    else if (style.format == SHEET_TEXT)
-        efficiency_print(out, &result->efficiency);
-    if (style.format == SHEET_JSON)
+        process_sums_json(&on.to, &result->cores.processes);
+        print_roles(&on, true);
         iterations_json(&on.to, &result->repeated, chosen & 1U << PROFILE_TIMES);
-    print_tables(&on, !chosen || style.format == SHEET_JSON ? chosen | usual : chosen);
+    } else if (style.format == SHEET_TEXT && result->by_role.count) {
+        print_roles(&on, tables & 1U << PROFILE_CALLS);
+        tables &= ~(1U << PROFILE_CALLS);
+    } else if (style.format == SHEET_TEXT) {
+        efficiency_print(out, &result->efficiency);
+    }
+    print_tables(&on, tables);
     if (style.format == SHEET_TEXT && result->counters.count) {
         output_char(out, '\n');
         print_counters(&on.to, SHEET_TEXT, &result->counters);

@@ -505,6 +505,9 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
     path_sums_end(&work.paths, part, tables, work.choice->calls_text != NULL, &from->piece->code,
                   from->trace);
     run_code_add(&part->code, &work.code, from->trace, NULL);
+    part->has_sketch = tables & PROFILE_WITH_CODE && !in->choice.calls_text;
+    if (part->has_sketch)
+        part->sketch = role_sketch_of(from->trace, &work.code, work.own.compute_ns);
     stretches_free(&work.code);
     if (work.finds_iterations)
         iterations_add(&part->repeated, &work.repeated);

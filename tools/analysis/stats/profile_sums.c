@@ -2,16 +2,60 @@
 
 #include <stdlib.h>
 
+static void spread_merge(profile_spread *spread, profile_spread more) {
+    if (!spread->ranks || more.min < spread->min ||
+        (more.min == spread->min && more.min_rank < spread->min_rank)) {
+        spread->min = more.min;
+        spread->min_rank = more.min_rank;
+    }
+    if (!spread->ranks || more.max > spread->max ||
+        (more.max == spread->max && more.max_rank < spread->max_rank)) {
+        spread->max = more.max;
+        spread->max_rank = more.max_rank;
+    }
+    spread->ranks += more.ranks;
+}
+
 void spread_add(profile_spread *spread, uint32_t rank, int64_t value) {
-    if (!spread->ranks || value < spread->min) {
-        spread->min = value;
-        spread->min_rank = rank;
+    spread_merge(spread, (profile_spread){value, 0, value, rank, rank, 1});
+}
+
+static void add_call(profile_call *call, const profile_call *more) {
+    sums_add(&call->sums, &more->sums);
+    call->unrecorded += more->unrecorded;
+    call->untimed += more->untimed;
+    call->failed += more->failed;
+    call->empty_polls += more->empty_polls;
+    counters_add(&call->counters, &more->counters);
+}
+
+/* A rank that lacks a function has spent no time in it, which counts for the spread. */
+void calls_merge(profile *whole, const uint32_t *first, profile *part, uint32_t rank) {
+    for (size_t i = 0; i < part->calls.count; i++)
+        (void)call_entry(whole, part->calls.items[i].signature);
+    for (size_t i = 0; i < whole->calls.count; i++) {
+        profile_call *call = &whole->calls.items[i];
+        const profile_call *more = call_entry(part, call->signature);
+        if (!call->time.ranks && first)
+            spread_add(&call->time, *first, 0);
+        if (more->time.ranks)
+            spread_merge(&call->time, more->time);
+        else
+            spread_add(&call->time, rank, more->sums.time_ns);
+        add_call(call, more);
     }
-    if (!spread->ranks || value > spread->max) {
-        spread->max = value;
-        spread->max_rank = rank;
-    }
-    spread->ranks++;
+}
+
+void rank_merge(profile *whole, const profile_rank *own) {
+    spread_add(&whole->time, own->rank, span_of(own->setup_ns, own->sums.time_ns));
+    sums_add(&whole->all, &own->sums);
+    whole->run_ns = greater(whole->run_ns, own->run_ns);
+    add_to(&whole->thread_ns, own->thread_ns);
+    add_to(&whole->setup_ns, own->setup_ns);
+    polling_add(&whole->polling, own->polling);
+    whole->thread_count += own->threads;
+    counters_add(&whole->counters, &own->counters);
+    *ARRAY_ADD(whole->ranks) = *own;
 }
 
 profile_counter *counters_find(const profile_counters *list, const char *name) {

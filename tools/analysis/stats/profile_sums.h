@@ -37,7 +37,6 @@ static inline void sums_add(profile_sums *sums, const profile_sums *more) {
     sums->at_most += more->at_most;
 }
 
-/* Ranks must be added in rising order. */
 void spread_add(profile_spread *spread, uint32_t rank, int64_t value);
 
 /* The entry of `part` for that function, which is added if it is new. */
@@ -49,6 +48,12 @@ static inline profile_call *call_entry(profile *part, const dumpi_signature *sig
     }
     return &part->calls.items[*position - 1];
 }
+
+/* Adds the calls of `part`, whose lowest rank is `rank`. `first` is the lowest of `whole`, or NULL if it has
+ * none. */
+void calls_merge(profile *whole, const uint32_t *first, profile *part, uint32_t rank);
+/* Adds the next higher rank to the totals, and takes over its counters. */
+void rank_merge(profile *whole, const profile_rank *own);
 
 /* NULL if there is none of that name. */
 profile_counter *counters_find(const profile_counters *list, const char *name);

@@ -132,6 +132,7 @@ static void rate_efficiency(waits *result) {
         workload_add(&load, rank->rank, waits_work_of(result, rank), rank->polling.doubtful_ns);
     }
     result->efficiency = efficiency_rate(&load, result->run_ns, result->cores.is_descheduled);
+    result->efficiency.is_hybrid = is_hybrid(&result->cores.processes);
 }
 
 /* Why the trace cannot separate computing from communicating, or NULL. */
