@@ -9,7 +9,19 @@ expect_ms '.function == "first_plugin"' 150
 expect_ms '.function == "second_plugin" and .next == "exchange"' 150
 expect_between "$(sampled_ms '.function == "first_plugin" and .next != "exchange"')" 0 2 "ms in a library that did nothing"
 expect_ms '(.function == "second_plugin" or .function == "(unknown)") and .next != "exchange"' 100
-[[ $(uname -m) != x86_64 || $TEST_SANITIZER_RUNTIME ]] || expect_ms '.function == "use_system"' 100
+if [[ $(uname -m) == x86_64 && ! $TEST_SANITIZER_RUNTIME ]]; then
+    expect_ms '.function == "use_system"' 100
+    expect_equal "$(sampled_ms '.module | test("libm[.-]|vdso")')" 0 "ms that stay with libm and the kernel's clock"
+fi
+
+# Not every MPI that has sessions can start again after the last.
+if [[ $(nm --dynamic "$(type -P sampling_program)") == *MPI_Session_init* ]] &&
+    allowing "$ANY_STATUS" run_untraced 1 sampling_program sessions &>/dev/null; then
+    play 1 sessions
+    expect_ms '.function == "assemble"' 40
+    expect_ms '.function == "relax"' 40
+    expect_equal "$(sampled_ms '.function == "while_paused"')" 0 "ms between two sessions"
+fi
 
 play 1 children
 expect_ms '.function == "relax" and .next != ""' 40

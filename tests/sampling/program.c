@@ -38,6 +38,7 @@ NAMED static void exchange(void) {
     require(MPI_Barrier(MPI_COMM_WORLD) == MPI_SUCCESS, "MPI_Barrier");
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the type
 static void add_slowly(void *in, void *inout, int *count, MPI_Datatype *type) {
     (void)in, (void)inout, (void)count, (void)type;
     in_callback(30);
@@ -152,9 +153,9 @@ static void have_children(void) {
     }
     int status;
     require(waitpid(child, &status, 0) == child && status == 0, "the child failed");
-    require(system("! ls -l /proc/$$/fd | grep perf_event && ! grep perf_event /proc/$$/maps") ==
-                0, // NOLINT(cert-env33-c)
-            "a program has inherited an event");
+    // NOLINTNEXTLINE(cert-env33-c)
+    status = system("! ls -l /proc/$$/fd | grep perf_event && ! grep perf_event /proc/$$/maps");
+    require(status == 0, "a program has inherited an event");
     require(nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL) == 0, "a sleep was interrupted");
     for (int fd = 200; fd < 220; fd++)
         dup2(STDIN_FILENO, fd);
@@ -162,8 +163,28 @@ static void have_children(void) {
     relax(20);
 }
 
+#if MPI_VERSION >= 4
+/* The trace is finished after the session, and goes on when MPI is started again. */
+static void use_session(void) {
+    MPI_Session session;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    assemble(40);
+    MPI_Session_finalize(&session);
+    while_paused(30);
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    relax(40);
+    MPI_Session_finalize(&session);
+}
+#endif
+
 int main(int argc, char **argv) {
     const char *scene = argv[1];
+#if MPI_VERSION >= 4
+    if (strcmp(scene, "sessions") == 0) {
+        use_session();
+        return 0;
+    }
+#endif
     bool is_mix = strcmp(scene, "mix") == 0;
     pthread_t early;
     pthread_barrier_init(&started, NULL, 2);

@@ -97,6 +97,7 @@ void job_start_world(recording *self) {
     note_meeting(PROPERTY_IN_INIT);
     pthread_mutex_lock(&job.lock);
     world_set_running(true);
+    sampler_resume();
     recording_now(self);
     comm_define_world(self);
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -120,6 +121,7 @@ void job_start_session(recording *self, uint64_t session) {
     int program_errno = errno, rank = 0, size = 1;
     world_add_session(session);
     POKE(job.has_had_session, true);
+    sampler_resume();
     pthread_mutex_lock(&job.lock);
     if (!job.has_started) {
         MPI_Group world = world_group();
@@ -178,7 +180,7 @@ void job_finish_trace(void) {
     if (world_is_usable())
         return;
     recording_mark_exit(this_thread.self);
-    sampler_stop();
+    (PEEK(job.has_had_session) ? sampler_suspend : sampler_stop)();
     store_finish("finalize");
 }
 

@@ -2,13 +2,12 @@
 
 #include "recorder/clock.h"
 #include "recorder/store.h"
+#include "support/tasks.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_EARLY_THREADS = 1024, LEAST_BUSY_NS = 2000000 };
@@ -28,30 +27,10 @@ static struct {
     atomic_bool has_begun;
 } early;
 
-/* 0 once it has ended. The clock's id is made as the kernel documents it for pthread_getcpuclockid(). */
+/* 0 once it has ended. */
 static int64_t cpu_ns_of(int thread) {
-    struct timespec used;
-    clockid_t clock = (clockid_t)(~(unsigned)thread << 3 | 6);
-    return clock_gettime(clock, &used) == 0 ? (int64_t)used.tv_sec * 1000000000 + used.tv_nsec : 0;
-}
-
-static bool for_each_thread(void (*visit)(void *context, int id), void *context) {
-    enum { LENGTH_AT = 16, NAME_AT = 19 }; /* in struct linux_dirent64 */
-    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return false;
-    _Alignas(8) char entries[1024];
-    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-        uint16_t length;
-        for (long at = 0; at < size; at += length) {
-            memcpy(&length, entries + at + LENGTH_AT, sizeof length);
-            int id = (int)strtol(entries + at + NAME_AT, NULL, 10);
-            if (id > 0)
-                visit(context, id);
-        }
-    }
-    close(folder);
-    return true;
+    int64_t ns = tasks_cpu_ns(thread);
+    return ns > 0 ? ns : 0;
 }
 
 static early_thread *find_early(int id) {
@@ -72,16 +51,16 @@ static void note_early(void *has_mpi_started, int id) {
 }
 
 void process_use_prepare(void) {
-    (void)for_each_thread(note_early, NULL);
+    (void)tasks_each(note_early, NULL);
 }
 
 void process_use_begin(void) {
     int program_errno = errno;
-    early.starter = (int)syscall(SYS_gettid);
+    early.starter = tasks_own_id();
     early.wall_ns = clock_wall_ns();
     early.cpu_ns = clock_process_cpu_ns();
     /* With no thread known from before, all would seem to be MPI's. */
-    if (find_early(early.starter) && for_each_thread(note_early, &early))
+    if (find_early(early.starter) && tasks_each(note_early, &early))
         early.has_begun = true;
     errno = program_errno;
 }
@@ -130,7 +109,7 @@ void process_use_record(void) {
     int program_errno = errno;
     int64_t wall_ns = clock_wall_ns() - early.wall_ns, cpu_ns = clock_process_cpu_ns() - early.cpu_ns;
     tally sums = {.least_ns = most_of(most_of(used_by(early.starter) / 20, wall_ns / 200), LEAST_BUSY_NS)};
-    if (early.has_begun && wall_ns > 0 && for_each_thread(count_thread, &sums)) {
+    if (early.has_begun && wall_ns > 0 && tasks_each(count_thread, &sums)) {
         /* Of those that have ended, it takes this many to use their time. */
         int64_t ended_ns = cpu_ns - sums.living_ns;
         if (ended_ns >= sums.least_ns)

@@ -27,6 +27,7 @@ static struct {
     uint64_t loads, unloads;
     int64_t unloaded_ns; /* when the last of those was noticed */
     map numbers;         /* by address, with its module's tag */
+    map stubs;           /* likewise, whether it is one */
     map rules;           /* likewise, a cfi_rule for each that is unwound from */
 } code;
 
@@ -108,6 +109,7 @@ typedef struct lookup {
     uintptr_t address;
     const sampled_module *in;
     cfi_rule rule;
+    bool is_stub;
 } lookup;
 
 static void discover(void *context) {
@@ -135,6 +137,24 @@ static void find_rule(void *context) {
     review_modules(NULL);
     if (asked->in->until_ns == INT64_MAX)
         asked->rule = cfi_rule_at(asked->address);
+}
+
+/* Whether it is x86-64's jump through the global offset table, as in the linker's stubs between modules. */
+static void check_for_stub(void *context) {
+    enum { BOUNDS_PREFIX = 0xf2, GROUP_5 = 0xff, JUMP_BY_RIP = 0x25 };
+    static const uint8_t landing_pad[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    lookup *asked = context;
+    module holder;
+    if (!module_holding(asked->address, &holder))
+        return;
+    const ElfW(Phdr) *segment = module_segment(&holder, PT_LOAD, asked->address);
+    if (!(segment->p_flags & PF_R) ||
+        segment != module_segment(&holder, PT_LOAD, asked->address + sizeof(uint64_t)))
+        return;
+    const uint8_t *at = (const uint8_t *)asked->address;
+    at += memcmp(at, landing_pad, sizeof landing_pad) == 0 ? sizeof landing_pad : 0;
+    at += *at == BOUNDS_PREFIX;
+    asked->is_stub = at[0] == GROUP_5 && at[1] == JUMP_BY_RIP;
 }
 
 /* ---- Lookups ---- */
@@ -171,6 +191,18 @@ static const cfi_rule *rule_at(const sampled_module *in, uint64_t address) {
     return NULL;
 }
 
+static bool is_stub(const sampled_module *in, uint64_t address) {
+    enum { NO = 1, YES };
+    uintptr_t known = (uintptr_t)map_get(&code.stubs, address + in->tag);
+    if (!known) {
+        lookup asked = {.address = address};
+        module_while_loaded(check_for_stub, &asked);
+        known = asked.is_stub ? YES : NO;
+        map_put(&code.stubs, address + in->tag, (void *)known);
+    }
+    return known == YES;
+}
+
 /* Leaves `*value` as it is, and returns false, unless the rule puts it in the sample's stack. */
 static bool load_saved(const perf_sample *sample, cfi_place place, uint64_t frame, uint64_t *value) {
     uint64_t offset = frame + (uint64_t)place.offset - sample->registers[CFI_SP];
@@ -202,6 +234,11 @@ const sampled_module *sample_code_locate(perf_sample *sample) {
         return first;
     uint64_t address = sample->address, registers[CFI_SP + 1];
     memcpy(registers, sample->registers, sizeof registers);
+    if (in && in->file && in->until_ns == INT64_MAX && is_stub(in, address)) {
+        address = sample->stack[0] - 1;
+        registers[CFI_SP] += sizeof *sample->stack;
+        in = module_at(address, sample->at_ns);
+    }
     while (in && in->owner == CODE_OF_ANYONE) {
         address = step_out(sample, rule_at(in, address), registers);
         in = module_at(address, sample->at_ns);

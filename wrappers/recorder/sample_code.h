@@ -18,9 +18,9 @@ typedef struct sampled_module sampled_module;
 /* Before each round of lookups. */
 void sample_code_notice_unloads(void);
 
-/* The module that the sample fell in, or NULL if that cannot be told. A sample in a language's own library is
- * first moved to the call that led there, if its stack reaches that far: sin() and memcpy() are nobody's to
- * change. */
+/* The module that the sample fell in, or NULL if that cannot be told. A sample in a language's own library or
+ * a linker's stub is first moved to the call that led there, if its stack reaches that far: sin() and
+ * memcpy() are nobody's to change. */
 const sampled_module *sample_code_locate(perf_sample *sample);
 code_owner sample_code_owner(const sampled_module *in);
 

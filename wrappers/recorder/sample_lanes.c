@@ -3,15 +3,9 @@
 #include "base/pages.h"
 #include "recorder/store_samples.h"
 #include "support/perf_ring.h"
-#include <dirent.h>
+#include "support/tasks.h"
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
-#define THREADS_FOLDER "/proc/self/task"
 
 enum {
     MOST_LANES = 1024,
@@ -50,7 +44,7 @@ static struct {
     sample_lane *all; /* the first is for the time of threads that had no ring */
     _Atomic uint32_t count;
     map by_thread;
-    nlink_t listed; /* the links of the folder of threads, when it was last read; 0 to read it again */
+    uint64_t listed; /* tasks_count_mark() when they were last listed; 0 to list them again */
     unsigned rings;
     _Atomic int failure;
     int64_t unseen_ns, process_cpu_ns;
@@ -59,14 +53,6 @@ static struct {
 } lanes;
 
 /* ---- Any thread ---- */
-
-/* -1 if the thread has ended. The clock's number is the one that pthread_getcpuclockid() would give. */
-static int64_t cpu_time_of(pid_t thread) {
-    enum { OF_THREAD = 4, BY_SCHEDULER = 2, THREAD_SHIFT = 3 };
-    struct timespec used;
-    clockid_t clock = (clockid_t)(~(unsigned)thread << THREAD_SHIFT | OF_THREAD | BY_SCHEDULER);
-    return clock_gettime(clock, &used) == 0 ? used.tv_sec * NS_PER_SECOND + used.tv_nsec : -1;
-}
 
 static sample_lane *claim_lane(pid_t thread) {
     for (uint32_t number = 1; number < MOST_LANES; number++) {
@@ -79,7 +65,7 @@ static sample_lane *claim_lane(pid_t thread) {
             ;
         found->thread = thread;
         found->joined_ns = found->last_ns = clock_wall_ns();
-        found->cpu_ns = cpu_time_of(thread);
+        found->cpu_ns = tasks_cpu_ns(thread);
         found->stream = (sample_stream){.lane = number, .is_worker = true};
         return found;
     }
@@ -88,7 +74,7 @@ static sample_lane *claim_lane(pid_t thread) {
 }
 
 bool sample_lanes_join(recording *self) {
-    sample_lane *own = self->marks.lane = claim_lane((pid_t)syscall(SYS_gettid));
+    sample_lane *own = self->marks.lane = claim_lane(tasks_own_id());
     if (!own) {
         POKE(lanes.failure, errno);
         return false;
@@ -242,27 +228,26 @@ static void meet_callers(void) {
     }
 }
 
-/* Opening the folder takes a descriptor from the program for a moment, so its links are counted first. */
-static void add_workers(bool serve_mpi, bool has_begun) {
-    struct stat about;
-    DIR *folder =
-        stat(THREADS_FOLDER, &about) == 0 && about.st_nlink != lanes.listed ? opendir(THREADS_FOLDER) : NULL;
-    if (!folder)
+typedef enum birth { BORN_BEFORE_MPI, BORN_AS_MPI_STARTED, BORN_LATER } birth;
+
+static void add_worker(void *context, int thread) {
+    birth when = *(const birth *)context;
+    bool is_new = !map_get(&lanes.by_thread, (uint64_t)thread) && tasks_cpu_ns(thread) >= 0;
+    sample_lane *added = is_new ? claim_lane(thread) : NULL;
+    if (!added)
         return;
-    lanes.listed = about.st_nlink;
-    for (const struct dirent *listed; (listed = readdir(folder));) {
-        pid_t thread = (pid_t)strtol(listed->d_name, NULL, 10);
-        sample_lane *added =
-            thread > 0 && !map_get(&lanes.by_thread, (uint64_t)thread) ? claim_lane(thread) : NULL;
-        if (!added)
-            continue;
-        added->serves_mpi = serve_mpi;
-        get_to_know(added);
-        if (has_begun && !serve_mpi && lanes.rings < RINGS_AT_BIRTH)
-            open_ring(added);
-        atomic_store(&added->state, LANE_IN_USE);
-    }
-    closedir(folder);
+    added->serves_mpi = when == BORN_AS_MPI_STARTED;
+    get_to_know(added);
+    if (when == BORN_LATER && lanes.rings < RINGS_AT_BIRTH)
+        open_ring(added);
+    atomic_store(&added->state, LANE_IN_USE);
+}
+
+/* Listing the threads takes a descriptor from the program for a moment, so they are counted first. */
+static void add_workers(birth when) {
+    uint64_t mark = tasks_count_mark();
+    if (mark != lanes.listed && tasks_each(add_worker, &when))
+        lanes.listed = mark;
 }
 
 bool sample_lanes_prepare(void) {
@@ -270,7 +255,7 @@ bool sample_lanes_prepare(void) {
     if (!lanes.all)
         return false;
     lanes.all->stream.is_worker = true;
-    add_workers(false, false);
+    add_workers(BORN_BEFORE_MPI);
     return true;
 }
 
@@ -278,11 +263,11 @@ void sample_lanes_begin(void) {
     sample_code_notice_unloads();
     meet_callers();
     lanes.listed = 0;
-    add_workers(true, false);
+    add_workers(BORN_AS_MPI_STARTED);
     for (sample_lane *each = lanes.all + 1; each < lanes_end(); each++) {
         if (!is_in_use(each) || !each->is_known)
             continue;
-        each->cpu_ns = cpu_time_of(each->thread);
+        each->cpu_ns = tasks_cpu_ns(each->thread);
         if (!each->is_counted && lanes.rings < RINGS_AT_START)
             open_ring(each);
     }
@@ -292,11 +277,11 @@ void sample_lanes_begin(void) {
 void sample_lanes_discover(void) {
     meet_callers();
     lanes.listed = 0;
-    add_workers(false, true);
+    add_workers(BORN_LATER);
 }
 
 static void follow(sample_lane *known, bool is_last) {
-    int64_t cpu_ns = atomic_load(&known->state) == LANE_LEFT ? -1 : cpu_time_of(known->thread);
+    int64_t cpu_ns = atomic_load(&known->state) == LANE_LEFT ? -1 : tasks_cpu_ns(known->thread);
     if (cpu_ns < 0) {
         /* What it has run since the last round can no longer be asked, but its samples tell. */
         lanes.unseen_ns -= (int64_t)release_lane(known) * PERF_PERIOD_NS;
@@ -306,10 +291,8 @@ static void follow(sample_lane *known, bool is_last) {
     known->cpu_ns = cpu_ns;
     lanes.unseen_ns -= known->is_counted ? used_ns : 0;
     take_all(known, is_last);
-    if (is_last)
-        perf_ring_stop(&known->ring);
-    else if (!known->caller && !known->ring.page && used_ns > 2 * PERF_PERIOD_NS &&
-             known->thread != syscall(SYS_gettid))
+    bool has_worked = used_ns > (known->serves_mpi ? 2 * PERF_PERIOD_NS : 0);
+    if (!is_last && !known->caller && !known->ring.page && has_worked && known->thread != tasks_own_id())
         open_ring(known);
 }
 
@@ -331,6 +314,12 @@ int sample_lanes_drain(bool is_last) {
                               (located_sample){.count = (uint32_t)count, .at_ns = now_ns});
     }
     if (!is_last)
-        add_workers(false, true);
+        add_workers(BORN_LATER);
     return PEEK(lanes.failure);
+}
+
+void sample_lanes_stop(void) {
+    for (sample_lane *each = lanes.all + 1; each < lanes_end(); each++)
+        if (is_in_use(each))
+            perf_ring_stop(&each->ring);
 }

@@ -24,8 +24,10 @@ void sample_lanes_note_pause(bool is_paused);
 void sample_lanes_begin(void);
 /* Gives a lane to each thread that has none. */
 void sample_lanes_discover(void);
-/* Hands the samples so far to the store, but for those that a thread may still mark. Returns the errno of a
- * thread that could not be sampled, or 0. */
+/* Hands the samples so far to the store, but, unless `is_last`, not those that a thread may still mark.
+ * Returns the errno of a thread that could not be sampled, or 0. */
 int sample_lanes_drain(bool is_last);
+/* Ends the kernel's events. */
+void sample_lanes_stop(void);
 
 #endif

@@ -54,6 +54,7 @@ static void end_sampling(void) {
     atomic_store(&sampler.is_running, false);
     drain(true);
     store_samples_flush();
+    sample_lanes_stop();
     close_births();
     perf_ring_close(&sampler.births);
 }
@@ -146,18 +147,37 @@ void sampler_admit(recording *self) {
         sample_lanes_join(self);
 }
 
-void sampler_stop(void) {
+static void between_rounds(void (*step)(void)) {
     int program_errno = errno, cancel_state;
     if (!atomic_load(&sampler.is_running))
         return;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (lock_patiently()) {
         if (atomic_load(&sampler.is_running))
-            end_sampling();
+            step();
         pthread_mutex_unlock(&sampler.lock);
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = program_errno;
+}
+
+void sampler_stop(void) {
+    between_rounds(end_sampling);
+}
+
+static void suspend(void) {
+    drain(true);
+    store_samples_flush();
+    sample_lanes_note_pause(true);
+}
+
+void sampler_suspend(void) {
+    between_rounds(suspend);
+}
+
+void sampler_resume(void) {
+    if (atomic_load(&sampler.is_running))
+        sample_lanes_note_pause(PEEK(filter.pauses) != 0);
 }
 
 void sampler_after_fork(void) {

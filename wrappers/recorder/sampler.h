@@ -15,6 +15,9 @@ void sampler_admit(recording *self);
 
 /* Before the trace is finished: writes the last samples. */
 void sampler_stop(void);
+/* The same where MPI may be started again, and for when it is. */
+void sampler_suspend(void);
+void sampler_resume(void);
 /* In a forked child, which has neither the rings nor the thread. */
 void sampler_after_fork(void);
 
