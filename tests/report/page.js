@@ -270,6 +270,8 @@ try {
   await visitor.open("killed/page.html", { width: 400 });
   assert.match(await tipAt((await timelinePlaces())(0.5, 0.5)), /^MPI_Recv on rank 0 .* never returned/);
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 400));
+  await clickOn(".alarm");
+  assert.equal(await textOf(".marked"), "Framed: 1 ns");
   assert.deepEqual(visitor.complaints, []);
   assert.deepEqual(visitor.requests.filter((url) => !/^(data:.*|file:.*\/page\.html(#.*)?)$/.test(url)), []);
 } finally {

@@ -66,3 +66,14 @@ trace_with_paths wrapped 1 "rank 0" "Init @in=main" "Wtime @in=main+2/LAMMPS_run
 dumpi report . -o page.html >/dev/null
 extract_data
 expect_equal "$(data "$frames"' | map(select(.computing_ns > 0) | [.name, .computing_ns])')" '[["LAMMPS_run",9000500]]'
+
+# Two programs are two roles, each with its own sums, threads and memory.
+make_trace roles 3 "$(for rank in 0 1 2; do
+    printf '%s\n' "rank $rank" "property command $([[ $rank == 2 ]] && echo ice || echo ocean)" \
+        "property process.use 1000000%20$((rank == 2 ? 1000000 : 3000000))%20$((rank == 2 ? 1 : 4))%20$((1024 << rank))" Init \
+        "Barrier comm=2 @gap=$((100100 * (rank + 1))) @ns=$((400000 - 100100 * (rank + 1)))" "Finalize @gap=$((400000 - 100100 * (rank + 1)))" "end finalize"
+done)"
+dumpi report . -o page.html >/dev/null
+extract_data
+expect_equal "$(data '.profile.roles | map([.ranks, .name, .calls[0].mean_ns, (.process | .max_threads, .peak_memory_bytes)])')" \
+    '[["ranks 0-1","ocean",249850,4,2048],["rank 2","ice",99700,1,4096]]'

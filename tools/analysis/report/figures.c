@@ -6,7 +6,7 @@
 #include "lib/path.h"
 #include <stdlib.h>
 
-enum { MOST_FINDINGS = 12, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
+enum { MOST_FINDINGS = 16, MOST_GROUPS = 30, MOST_CAUSES = 30, MOST_STEPS = 30 };
 
 /* The user asked for none of these breakdowns, so their absence needs no caveat. */
 static const char *const hidden_caveats[] = {"no-sites", "no-regions", "no-samples", "other-traffic", NULL};
@@ -43,6 +43,26 @@ static void write_function(json *to, const dumpi_signature *signature) {
         return;
     json_text(to, "call", signature->name);
     json_unsigned(to, "activity", activity_of(signature));
+}
+
+static void write_fraction(json *to, const char *key, double value) {
+    json_value(to, key);
+    output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
+}
+
+static void write_factors(json *to, const char *key, const efficiency_factors *found) {
+    json_open(to, key, '{');
+    write_fraction(to, "load_balance", found->load_balance);
+    write_fraction(to, "communication", found->communication);
+    write_fraction(to, "parallel", found->parallel);
+    json_close(to, '}');
+}
+
+static void write_efficiency(json *to, const efficiency *rated) {
+    if (rated->is_known)
+        write_factors(to, "efficiency", &rated->least);
+    if (rated->has_range)
+        write_factors(to, "most_efficiency", &rated->most);
 }
 
 /* ---- The profile ---- */
@@ -162,26 +182,58 @@ static void write_file_users(json *to, const profile *found) {
     free(users.items);
 }
 
+/* What a run and a role both have. */
+static void write_calls(json *to, const profile *found, size_t most, time_axis axis) {
+    json_signed(to, "thread_ns", found->thread_ns);
+    json_signed(to, "setup_ns", found->setup_ns);
+    process_sums_json(to, &found->cores.processes);
+    json_open(to, "all", '{');
+    write_sums(to, &found->all, &found->time, axis);
+    json_close(to, '}');
+    json_unsigned(to, "call_count", found->calls.count);
+    json_open(to, "calls", '[');
+    for (size_t i = 0; i < found->calls.count && i < most; i++) {
+        json_open(to, NULL, '{');
+        write_function(to, found->calls.items[i].signature);
+        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time, axis);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
+static moment longest_at_work(const profile *found) {
+    moment longest = {0};
+    for (size_t i = 0; i < found->calls.count; i++)
+        if (!is_setup(found->calls.items[i].signature))
+            longest = moment_longer(longest, found->calls.items[i].sums.worst);
+    return longest;
+}
+
+static void write_roles(json *to, const profile *found, time_axis axis) {
+    json_open(to, "roles", '[');
+    for (size_t i = 0; i < found->by_role.count; i++) {
+        const profile *some = &found->by_role.items[i];
+        efficiency rated = profile_efficiency(some, found->run_ns);
+        json_open(to, NULL, '{');
+        excerpt_ranges(to, "ranks", "rank", &found->roles.all.items[i].ranks);
+        excerpt_json(to, "name", found->roles.all.items[i].name);
+        write_efficiency(to, &rated);
+        moment_json(to, "worst", axis, longest_at_work(some));
+        write_calls(to, some, MOST_GROUPS, axis);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
+}
+
 void figures_profile(json *to, const char *key, const profile *found, locating where) {
     json_open(to, key, '{');
     write_remarks(to, &found->findings, &found->spots, &found->caveats, where);
     json_bool(to, "timed", found->timed);
     json_signed(to, "run_ns", found->run_ns);
-    json_signed(to, "thread_ns", found->thread_ns);
-    json_signed(to, "setup_ns", found->setup_ns);
     json_unsigned(to, "threads", found->thread_count);
     json_unsigned(to, "unrecorded", profile_unrecorded(found));
-    json_open(to, "all", '{');
-    write_sums(to, &found->all, &found->time, where.axis);
-    json_close(to, '}');
-    json_open(to, "calls", '[');
-    for (size_t i = 0; i < found->calls.count; i++) {
-        json_open(to, NULL, '{');
-        write_function(to, found->calls.items[i].signature);
-        write_sums(to, &found->calls.items[i].sums, &found->calls.items[i].time, where.axis);
-        json_close(to, '}');
-    }
-    json_close(to, ']');
+    write_calls(to, found, SIZE_MAX, where.axis);
+    write_roles(to, found, where.axis);
     write_groups(to, found, where.axis);
     static const char *const keys[SIZES_KINDS] = {"message_sizes", "collective_sizes", "transfer_sizes",
                                                   "access_sizes"};
@@ -285,26 +337,6 @@ static void write_path(json *to, const waits *found) {
     json_close(to, '}');
 }
 
-static void write_fraction(json *to, const char *key, double value) {
-    json_value(to, key);
-    output_printf(to->out, "%.6f", value >= 0 && value <= 1 ? value : value > 1);
-}
-
-static void write_factors(json *to, const char *key, const efficiency_factors *found) {
-    json_open(to, key, '{');
-    write_fraction(to, "load_balance", found->load_balance);
-    write_fraction(to, "communication", found->communication);
-    write_fraction(to, "parallel", found->parallel);
-    json_close(to, '}');
-}
-
-static void write_efficiency(json *to, const efficiency *rated) {
-    if (rated->is_known)
-        write_factors(to, "efficiency", &rated->least);
-    if (rated->has_range)
-        write_factors(to, "most_efficiency", &rated->most);
-}
-
 static void write_mean_rank(json *to, const waits_rank *ranks, size_t count, bool has_cpu, bool has_waits) {
     waits_rank mean = {0};
     for (size_t i = 0; i < count; i++) {
@@ -350,6 +382,7 @@ void figures_waits(json *to, const char *key, const waits *found, locating where
     write_remarks(to, &found->findings, &found->spots, &found->caveats, where);
     json_signed(to, "run_ns", found->run_ns);
     json_signed(to, "wait_ns", found->wait_ns);
+    json_unsigned(to, "verdict_findings", found->verdict_findings);
     write_causes(to, found, where.axis);
     if (found->has_path)
         write_path(to, found);

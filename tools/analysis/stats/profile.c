@@ -178,15 +178,16 @@ static void conclude_groups(profile_groups *list) {
     ARRAY_SORT(*list, by_group_weight);
 }
 
-static void rate_ranks(profile *some, int64_t period_ns) {
+efficiency profile_efficiency(const profile *some, int64_t period_ns) {
     bool is_by_cpu = some->cores.is_descheduled;
     workload load = {0};
     for (const profile_rank *rank = some->ranks.items; rank < some->ranks.items + some->ranks.count; rank++)
         workload_add(&load, rank->rank,
                      is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
                      rank->polling.doubtful_ns);
-    some->efficiency = efficiency_rate(&load, period_ns, is_by_cpu);
-    some->efficiency.is_hybrid = is_hybrid(&some->cores.processes);
+    efficiency rated = efficiency_rate(&load, period_ns, is_by_cpu);
+    rated.is_hybrid = is_hybrid(&some->cores.processes);
+    return rated;
 }
 
 /* Hosts whose clocks were never compared are taken to leave MPI_Init together. */
@@ -212,9 +213,10 @@ static void rate_efficiency(profile *result, const run_input *in) {
     result->period_ns = longest_ns && !(doubts & DUMPI_DOUBT_CLOCKS) ? span_of(begin_ns, end_ns) : longest_ns;
     if (!result->knows_computing)
         return;
-    rate_ranks(result, result->period_ns);
+    result->efficiency = profile_efficiency(result, result->period_ns);
     for (size_t i = 0; i < result->by_role.count; i++)
-        rate_ranks(&result->by_role.items[i], result->period_ns);
+        result->by_role.items[i].efficiency =
+            profile_efficiency(&result->by_role.items[i], result->period_ns);
 }
 
 static void prepare_code(profile *result, const run_input *in) {

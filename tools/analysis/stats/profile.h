@@ -208,6 +208,9 @@ static inline bool profile_has_paths(const profile *result) {
     return result->tree.nodes.count > CALL_TREE_FIRST_NAMED;
 }
 
+/* Of a run or a role, whether or not its computing can be trusted. */
+efficiency profile_efficiency(const profile *some, int64_t period_ns);
+
 /* The calls that were made and are not in the trace. */
 uint64_t profile_unrecorded(const profile *result);
 

@@ -201,6 +201,7 @@ void waits_compute_for(waits *result, run_input *in, const waits_observer *obser
     *result = (waits){.size = in->about->size};
     /* For a job that did not finish, the diagnosis of `dumpi hang` comes before all other findings. */
     result->verdict = diagnosis_add_findings(&result->findings, in, &result->is_stuck);
+    result->verdict_findings = result->findings.count;
     result->is_stuck &= !in->choice.to_text;
     /* After a flight recorder, the order of the ranks' first calls matters too. */
     bool is_eager = !(dumpi_atlas_doubts(in->atlas, DUMPI_RANK_ANY) & DUMPI_DOUBT_DROPPED);

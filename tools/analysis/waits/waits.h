@@ -87,10 +87,11 @@ typedef struct waits {
     ARRAY_OF(waits_thread) threads; /* by rank and thread */
     polling_sums polling;           /* over the selected ranks */
     contention cores;
-    const char *period;  /* what `run_ns` is of, as in "from Init to Finalize" */
-    const char *verdict; /* as `dumpi hang` has it, for a job that did not finish; else NULL */
-    bool is_stuck;       /* in waits that never ended */
-    bool has_threads;    /* some rank has several */
+    const char *period;      /* what `run_ns` is of, as in "from Init to Finalize" */
+    const char *verdict;     /* as `dumpi hang` has it, for a job that did not finish; else NULL */
+    size_t verdict_findings; /* how many of the first findings tell of that */
+    bool is_stuck;           /* in waits that never ended */
+    bool has_threads;        /* some rank has several */
     bool has_cpu, has_pauses;
 
     words findings; /* sentences, the most important first; never empty */

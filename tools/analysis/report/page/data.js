@@ -96,15 +96,30 @@
  * @property {number} max_ns
  * @property {number} max_rank
  *
+ * @typedef {object} Processes
+ * @property {boolean} hybrid
+ * @property {number} min_threads that were busy in a rank
+ * @property {number} max_threads
+ * @property {number} wall_ns summed over the ranks
+ * @property {number} cpu_ns
+ * @property {number} peak_memory_bytes of any
+ *
+ * @typedef {object} CallSums of a run or a role
+ * @property {number} thread_ns
+ * @property {number} setup_ns
+ * @property {Processes | null} process
+ * @property {ProfileLine} all
+ * @property {number} call_count
+ * @property {ProfileLine[]} calls
+ *
+ * @typedef {CallSums & {ranks: string, name?: string, efficiency?: Efficiency, worst?: Moment}} Role
+ *
  * @typedef {object} ProfileFigures
  * @property {boolean} timed
  * @property {number} run_ns
- * @property {number} thread_ns
- * @property {number} setup_ns
  * @property {number} threads
  * @property {number} unrecorded calls that were made and are not in the trace
- * @property {ProfileLine} all
- * @property {ProfileLine[]} calls
+ * @property {Role[]} roles if they differ
  * @property {{count: number, lines: ProfileLine[]}[]} groups by communicator, call site and region
  * @property {SizeClass[]} message_sizes
  * @property {SizeClass[]} collective_sizes
@@ -115,7 +130,7 @@
  * @property {{name: string, inside: number, outside: number}[]} counters
  * @property {{count: number, ranks: number, time_ns: number, functions: SampledFunction[]}} [sampled]
  *
- * @typedef {Remarks & ProfileFigures} Profile
+ * @typedef {Remarks & CallSums & ProfileFigures} Profile
  */
 
 /**
@@ -188,6 +203,7 @@
  *
  * @typedef {object} WaitsFigures
  * @property {number} wait_ns
+ * @property {number} verdict_findings how many of the first findings tell how the job stopped
  * @property {number} cause_count
  * @property {Cause[]} causes
  * @property {{compute_ns: number, mpi_ns: number, step_count: number, steps: Step[]}} [path]

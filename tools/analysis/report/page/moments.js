@@ -14,6 +14,7 @@ export class Moments {
    */
   constructor({ profile, waits }, timeline) {
     this.causes = waits?.causes ?? [];
+    this.verdicts = waits?.findings.slice(0, waits.verdict_findings).map(({ text }) => text) ?? [];
     this.functions = profile.calls;
     this.timeline = timeline;
     this.rows = timeline?.rows ?? [];
@@ -40,10 +41,20 @@ export class Moments {
    * @param {{text: string, worst?: Moment}} finding
    */
   ofFinding(finding) {
+    if (this.verdicts.includes(finding.text)) return this.ofEnding();
     const [call] = finding.text.match(/\bMPI_\w+/) ?? [];
     const [, rank] = finding.text.match(/\brank (\d+)/) ?? [];
     return this.of(finding) ?? this.of(this.functions.find((line) => call && line.call === call) ?? {}) ??
       (rank ? this.ofRank(Number(rank)) : /\bwaiting\b/.test(finding.text) ? this.ofWaits(() => true) : undefined);
+  }
+
+  /** Where a job that did not finish stood: from when its first rank stopped. */
+  ofEnding() {
+    if (!this.timeline) return undefined;
+    const { start, end } = this.timeline;
+    const stops = this.rows.map((row) =>
+      (row.captions.at(-1)?.unfinished ? row.starts[row.starts.length - 1] : row.end));
+    return this.between(Math.max(start, Math.floor(Math.min(...stops, end - (end - start) / 100))), Math.floor(end));
   }
 
   /** @param {(wait: Wait) => boolean} isWanted */

@@ -3,12 +3,14 @@
 import { activityColour, callName } from "./activities.js";
 import { element, fillWithViews, meter, note, table } from "./dom.js";
 import { counted, formatBytes, formatCount, formatDuration, formatPercent, ratio } from "./format.js";
+import { roleTitle } from "./roles.js";
 
-/** @import { Profile, ProfileLine, SampledFunction, SizeClass } from "./data.js" */
+/** @import { CallSums, Profile, ProfileLine, SampledFunction, SizeClass } from "./data.js" */
 /** @import { Child, Column } from "./dom.js" */
 /** @import { Moments } from "./moments.js" */
 
 const PROFILE_LINES = 6;
+const LINES_OF_ROLE = 4;
 const AXIS_NAMES = ["Communicator", "Call site", "Region"];
 
 /** @type {[string, (line: ProfileLine) => number][]} */
@@ -48,8 +50,9 @@ function timeColumns(wholeNs) {
  * @param {string} title
  * @param {{count: number, lines: ProfileLine[]}} list
  * @param {Moments} moments
+ * @param {number} [shown] how many at first
  */
-function profileView(profile, title, { count, lines }, moments) {
+function profileView(profile, title, { count, lines }, moments, shown = PROFILE_LINES) {
   /** @type {Column<ProfileLine>[]} */
   const columns = [
     { title, style: "name", cell: (line) => element("span", "", callName(line), line.name && ` ${line.name}`) },
@@ -59,8 +62,21 @@ function profileView(profile, title, { count, lines }, moments) {
   for (const [name, bytes] of BYTE_COLUMNS) {
     if (lines.some(bytes)) columns.push({ title: name, cell: (line) => bytes(line) !== 0 && formatBytes(bytes(line)) });
   }
-  return [table(columns, lines, PROFILE_LINES, count,
+  return [table(columns, lines, shown, count,
     (line) => (title === "Region" ? moments.ofRegion(line.name) : undefined) ?? moments.of(line))];
+}
+
+/**
+ * Ranks with different roles get a table each.
+ * @param {Profile} profile
+ * @param {Moments} moments
+ */
+function functionsView(profile, moments) {
+  /** @type {(sums: CallSums, shown?: number) => Child[]} */
+  const viewOf = ({ all, calls, call_count }, shown) =>
+    profileView({ ...profile, all }, "Function", { count: call_count, lines: calls }, moments, shown);
+  if (!profile.roles.length) return viewOf(profile);
+  return profile.roles.flatMap((role) => [element("h3", "", roleTitle(role)), ...viewOf(role, LINES_OF_ROLE)]);
 }
 
 /**
@@ -101,9 +117,9 @@ function countersView(counters) {
  * @param {Moments} moments
  */
 export function showProfile(profile, moments) {
-  const { calls, groups, counters, sampled } = profile;
+  const { groups, counters, sampled } = profile;
   /** @type {[string, () => Child[]][]} */
-  const views = [["Function", () => profileView(profile, "Function", { count: calls.length, lines: calls }, moments)]];
+  const views = [["Function", () => functionsView(profile, moments)]];
   groups.forEach((list, axis) => {
     if (list.count) views.push([AXIS_NAMES[axis], () => profileView(profile, AXIS_NAMES[axis], list, moments)]);
   });

@@ -7,6 +7,7 @@ import {
 } from "./format.js";
 import { listing } from "./listing.js";
 import { heaviestMatrix } from "./matrix.js";
+import { hybridFigures } from "./roles.js";
 
 /** @import { Balance, Efficiency, Finding, Remarks, Report, Run } from "./data.js" */
 /** @import { Moments } from "./moments.js" */
@@ -123,7 +124,10 @@ export function showFigures(report) {
   const span = isWindow ? "Selected time" : balance.verdict ? "Time to the last call" : "Run time";
   const summed = profile.threads > run.ranks ? `; summed over ${counted(profile.threads, "thread")}` : "";
   const time = `${balance.descheduled ? "CPU" : "computing"} time`;
-  const whose = "ranks" in run.selection && !report.balance ? ", of all ranks" : "";
+  const hybrid = profile.process?.hybrid ? profile.process : undefined;
+  const alone = hybrid ? "; MPI's alone" : "";
+  const ranks = "ranks" in run.selection && !report.balance ? ", of all ranks" : "";
+  const whose = (profile.roles.length ? ", across the roles" : ranks) + alone;
   byId("figures").hidden = !profile.timed;
   fill(byId("figures"),
     figure(span, formatDuration(profile.run_ns),
@@ -132,7 +136,9 @@ export function showFigures(report) {
       meter([inMpi - setup, "accent"], [setup, "other"])),
     efficiencyFigure(balance, "load_balance", "Load balance", `mean over longest ${time}${whose}`),
     efficiencyFigure(balance, "communication", "Communication efficiency", `longest ${time} over the run${whose}`),
-    efficiencyFigure(balance, "parallel", "Parallel efficiency", "the product of those two"));
+    efficiencyFigure(balance, "parallel", "Parallel efficiency", `the product of those two${alone}`),
+    ...(hybrid ? hybridFigures(hybrid) : []));
+  byId("figures").classList.toggle("hybrid", Boolean(hybrid));
 }
 
 /** @param {Run} run */
