@@ -46,11 +46,11 @@ lockstep in_turn 4 100 "$RELAX" 'phase == 1 ? 0 : rank == step % 4 ? 3000 : 1000
 expect_first waits "the ranks take turns at computing longest $in_relax; they arrive late at MPI_Allreduce and keep each other waiting for a total of 600 ms"
 
 lockstep slow_pass 2 100 "$RELAX" 'phase == 1 ? 0 : step == 36 ? 50000 : 1000'
-for command in waits stats; do
-    expect_first $command "pass 37 of 100 $in_relax, takes 50.0 ms where a usual one takes 1.00 ms, on ranks 0-1"
-done
+expect_first waits "pass 37 of 100 $in_relax, takes 50.0 ms where a usual one takes 1.00 ms, on ranks 0-1"
+expect_first stats "iteration 37 of 100, which begins at 36.7 ms, takes 50.0 ms and not the usual 1.02 ms; all ranks compute up to 49.0 ms longer $in_relax"
 lockstep slow_pass_of_one 2 100 "$RELAX" 'phase == 1 ? 0 : step == 36 && rank ? 51000 : 1000'
-expect_first stats "rank 1 computes 50.0 ms longer than the others $in_relax, in pass 37 of 100"
+expect_first stats "iteration 37 of 100, which begins at 36.7 ms, takes 51.0 ms and not the usual 1.02 ms; rank 1 computes 50.0 ms longer $in_relax"
+expect_contains "$(ask waits '.findings[0]')" "rank 1 computes 50.0 ms longer than the others $in_relax, in pass 37 of 100"
 
 # Noise of up to 8% accuses nobody.
 lockstep balanced 4 100 "$RELAX" 'phase == 1 ? 0 : 1000 + (rank * 37 + step * step * 11) % 60 + rank * 7'
@@ -89,7 +89,7 @@ spin() {
     printf '%s\n' "Finalize @in=main+4" "end finalize"
 }
 trace_with_paths spin 2 "$(spin 0)" "$(spin 1)"
-expect_match "$(ask stats '.findings[0]')" "^rank 1 computes 49.0 ms longer than the others in pause\(\) or its caller main\(\).*, in pass 12 of 20$"
+expect_match "$(ask stats '.findings[0]')" "^iteration 12 of 20, .* rank 1 computes 49.0 ms longer in pause\(\) or its caller main\(\)"
 
 # Rank 0 writes for 20 ms of each 30, off its CPU as file systems have it.
 save() {

@@ -7,12 +7,15 @@ def sorted_tables: map_values(if type == "array" then sort else . end);
 # Its tables, without the prose. A counter that has not risen may be listed or not.
 def tables:
   {ranks, ranks_read, total, calls, sizes, unrecorded, by_rank, by_thread, by_site, by_path}
+  | .by_rank |= map(del(.peak_memory_bytes, .process_cpu_ns))
   | each_row(if .counters then .counters |= with_entries(select(.value != {inside: 0, outside: 0})) else . end);
 
 def figures: tables | sorted_tables;
 
-# A fold has no shortest call, and does not tell which of its gaps came before which calls.
-def kept_by_folds: (.calls, .by_site, .by_path) |= map_values(del(.before_ns, .shortest_ns));
+# A fold has no shortest call, and does not tell which of its gaps came before which calls. The runs differ in memory.
+def kept_by_folds:
+  del(.process, .by_rank[].peak_memory_bytes, .roles[]?.process)
+  | (.calls, .by_site, .by_path) |= map_values(del(.before_ns, .shortest_ns));
 
 # A gap in which the tracer writes its buffer counts as idle, and runs with and without folds write at different places.
 def figures_but_gaps: tables | kept_by_folds | each_row(del(.polling_ns)) | sorted_tables;

@@ -242,7 +242,7 @@ static void name_stall(slow_iteration *slow, run_code *code) {
     if (!trace)
         return;
     stretch one = {
-        .before = stalled->before,
+        .before = stalled->is_spin ? stalled->after : stalled->before,
         .after = stalled->after,
         .count = stalled->passes > 1 ? stalled->passes : UINT64_MAX,
         .longest_gap = {stalled->rank, stalled->start_ns, time_plus(stalled->start_ns, stalled->ns)}};

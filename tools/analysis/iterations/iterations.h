@@ -26,6 +26,7 @@ typedef struct iteration_log {
     uint32_t path;
     bool is_polling; /* there were only local calls since a failed poll */
     int64_t end_ns, cpu_end_ns;
+    int64_t spun_to_ns; /* the end of the last such repeat */
 
     repeats *places; /* NULL unless the rank is followed closely */
     time_window window;

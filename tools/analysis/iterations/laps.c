@@ -79,6 +79,17 @@ void laps_note(laps *series, lap_clock *now) {
     series->due = 0;
 }
 
+void laps_stop(laps *series) {
+    laps kept = {.count = series->count,
+                 .due = UINT64_MAX,
+                 .longest_ns = INT64_MAX,
+                 .first_call = series->first_call,
+                 .last_call = series->last_call,
+                 .first_ns = series->first_ns};
+    laps_free(series);
+    *series = kept;
+}
+
 laps laps_copy(const laps *series) {
     laps copy = *series;
     memset(&copy.bins, 0, sizeof copy.bins);

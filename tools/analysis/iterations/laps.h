@@ -58,6 +58,13 @@ static inline void laps_arrive(laps *series, lap_clock *now) {
     series->last_call = now->calls;
 }
 
+/* From now on it only counts, and keeps its first and last arrivals. */
+void laps_stop(laps *series);
+
+static inline bool laps_are_stopped(const laps *series) {
+    return series->due == UINT64_MAX;
+}
+
 laps laps_copy(const laps *series);
 /* Puts the last lap into the bins. Nothing may arrive after that. */
 void laps_close(laps *series, int64_t end_ns, uint64_t calls);

@@ -31,13 +31,16 @@ static stall *add_stall(iteration_log *log, const dumpi_call *call, bool is_in_c
 
 /* Returns the part of it that is not spent waiting, for a message or a core. */
 NOT_INLINED static int64_t take_long_gap(iteration_log *log, const dumpi_call *call, int64_t ns) {
-    int64_t cpu_ns = call->mask & DUMPI_HAS_CPU_TIME ? span_of(log->cpu_end_ns, call->cpu_start_ns) : ns;
+    bool is_spin = log->spun_to_ns > log->end_ns && span_of(log->end_ns, log->spun_to_ns) > ns / 2;
+    int64_t cpu_ns =
+        call->mask & DUMPI_HAS_CPU_TIME && !is_spin ? span_of(log->cpu_end_ns, call->cpu_start_ns) : ns;
     if (log->is_polling && (call->fold || gap_is_sleep(ns, cpu_ns)) &&
         (call->signature->poll_param >= 0 || call->signature->role == DUMPI_ROLE_LOCAL))
         return 0;
     stall *kept = add_stall(log, call, false, ns);
     if (kept) {
         kept->after = (call_point){log->site, log->path, log->signature->label + 1U};
+        kept->is_spin = is_spin;
         kept->cpu_ns = lesser(cpu_ns, ns);
         kept->is_sleep = gap_is_sleep(ns, cpu_ns);
         kept->kind = stall_work_ns(kept) < kept->extra_ns / 8 ? STALL_OFF_CPU : STALL_WORK;
@@ -95,8 +98,10 @@ void iteration_log_add(iteration_log *log, const dumpi_call *call) {
             return;
         }
         if (signature == log->signature && call->path == log->path && call->site == log->site &&
-            signature->poll_param < 0)
+            signature->poll_param < 0) {
+            log->spun_to_ns = call->end_ns;
             return;
+        }
     }
     int64_t gap_ns = span_of(log->end_ns, call->start_ns);
     int64_t work_ns = UNLIKELY(gap_ns >= SHORTEST_STALL_NS) ? take_long_gap(log, call, gap_ns) : gap_ns;

@@ -250,7 +250,7 @@ static bool has_steady_work(const candidate *one) {
 }
 
 static bool is_steady(const candidate *one) {
-    return has_steady_work(one) || has_steady_time(one);
+    return !laps_are_stopped(laps_of(one)) && (has_steady_work(one) || has_steady_time(one));
 }
 
 /* ---- Rates ---- */
@@ -414,6 +414,7 @@ static int by_span(const void *left_item, const void *right_item) {
 static int by_count(const void *left_item, const void *right_item) {
     const candidate *left = left_item, *right = right_item;
     int order = COMPARE(left->count, right->count);
+    order = order ? order : COMPARE(laps_are_stopped(laps_of(left)), laps_are_stopped(laps_of(right)));
     order = order ? order : COMPARE(left->burst > 1, right->burst > 1);
     order = order ? order : COMPARE(laps_of(left)->first_call, laps_of(right)->first_call);
     return order ? order : COMPARE(left->node, right->node);
@@ -444,6 +445,8 @@ static rate choose(const search *on) {
     for (rate next = {.end = on->candidates.items}; (next.first = next.end) < end;) {
         while (next.end < end && next.end->count == next.first->count)
             next.end++;
+        if (laps_are_stopped(laps_of(next.first)))
+            continue;
         bool is_close = chosen.first && next.first->count / 2 < chosen.first->count;
         bool is_better =
             !chosen.first || (is_close ? is_mostly_done(on, chosen, next)

@@ -1,6 +1,9 @@
 #include "analysis/iterations/repeats.h"
 
 #include "lib/symbols.h"
+#include <limits.h>
+
+enum { TRIAL_ARRIVALS = 6 };
 
 static uint32_t add_node(repeats *all, uint32_t parent) {
     uint32_t depth = all->nodes.count ? all->nodes.items[parent].depth + 1 : 0;
@@ -12,9 +15,16 @@ static uint32_t number_of(const dumpi_frame *frame) {
     return frame ? frame->number : 0;
 }
 
-/* The lines of a frame and of the calls by which it was inlined, or 0. */
-static int64_t lines_of(symbols *known, const dumpi_trace *trace, const dumpi_frame *frame) {
+/* The lines of a frame and of the calls by which it was inlined, or 0. It gives up on a file that seems to
+ * have none. */
+static int64_t lines_of(symbols *known, table *failed, const dumpi_trace *trace, const dumpi_frame *frame) {
+    enum { MOST_FAILURES = 8 };
+    const dumpi_code_address *address = dumpi_trace_code_address(trace, frame->site);
+    int *failures = table_at(failed, TABLE_KEY(address ? (intptr_t)address->file : 0));
+    if (*failures >= MOST_FAILURES)
+        return 0;
     code_place innermost = symbols_of_frame(known, trace, frame);
+    *failures = innermost.line ? INT_MIN : *failures + 1;
     uint64_t hash = 0;
     for (const code_place *place = &innermost; place && innermost.line; place = place->outer)
         hash = (hash + (uint64_t)place->line) * UINT64_C(0x9e3779b97f4a7c15);
@@ -32,7 +42,7 @@ static uint32_t *originals_of(const dumpi_trace *trace, uint32_t count) {
         if (frame && frame->caller)
             callees[frame->caller->number] = frame->function;
     }
-    table firsts = TABLE_OF(uint32_t), by_line = TABLE_OF(uint32_t);
+    table firsts = TABLE_OF(uint32_t), by_line = TABLE_OF(uint32_t), failed = TABLE_OF(int);
     symbols known = {0};
     for (uint32_t number = 1; number <= count; number++) {
         const dumpi_frame *frame = dumpi_trace_frame(trace, number);
@@ -46,18 +56,20 @@ static uint32_t *originals_of(const dumpi_trace *trace, uint32_t count) {
             *first = number;
             continue;
         }
-        key.parts[2] = lines_of(&known, trace, frame);
+        key.parts[2] = lines_of(&known, &failed, trace, frame);
         if (!key.parts[2])
             continue;
         uint32_t *same = table_at(&by_line, key);
         if (!*same)
-            *same =
-                lines_of(&known, trace, dumpi_trace_frame(trace, *first)) == key.parts[2] ? *first : number;
+            *same = lines_of(&known, &failed, trace, dumpi_trace_frame(trace, *first)) == key.parts[2]
+                        ? *first
+                        : number;
         originals[number] = *same;
     }
     symbols_free(&known);
     table_free(&firsts);
     table_free(&by_line);
+    table_free(&failed);
     free(callees);
     return originals;
 }
@@ -133,6 +145,14 @@ COLD static void add_again(repeats *all, uint32_t at) {
     again->signature = own->signature;
 }
 
+/* Most places deep in a program are entered once whenever their parent is, whose laps then serve as well. */
+NOT_INLINED static void end_trial(const repeats *all, repeat_node *node) {
+    enum { DEEPEST_ALWAYS_KEPT = 3 };
+    if (node->depth > DEEPEST_ALWAYS_KEPT && !node->again &&
+        all->nodes.items[node->parent].arrivals.count >= TRIAL_ARRIVALS)
+        laps_stop(&node->arrivals);
+}
+
 void repeats_add(repeats *all, const dumpi_call *call, int64_t gap_ns, int64_t work_ns) {
     uint32_t at = call->path <= all->path_count ? all->of_path[call->path] : 0;
     if (UNLIKELY(all->nodes.items[at].signature != call->signature))
@@ -154,8 +174,11 @@ void repeats_add(repeats *all, const dumpi_call *call, int64_t gap_ns, int64_t w
     if (UNLIKELY(own->last_from != all->current || !own->signature))
         meet(all, at, call);
     all->current = at;
-    for (uint32_t shared = own->last_shared; at != shared; at = nodes[at].parent)
+    for (uint32_t shared = own->last_shared; at != shared; at = nodes[at].parent) {
+        if (UNLIKELY(nodes[at].arrivals.count == TRIAL_ARRIVALS))
+            end_trial(all, &nodes[at]);
         laps_arrive(&nodes[at].arrivals, now);
+    }
 }
 
 void repeats_free(repeats *all) {

@@ -15,6 +15,7 @@ typedef struct stall {
     uint32_t rank;
     stall_kind kind;
     bool is_sleep; /* it used next to no CPU time */
+    bool is_spin;  /* it is spent repeating `after`, as in a loop that watches the clock */
     int64_t start_ns, ns;
     int64_t cpu_ns;   /* as `ns` if that is unknown */
     int64_t extra_ns; /* beyond the mean */
