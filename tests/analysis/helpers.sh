@@ -11,7 +11,7 @@ source "$(dirname "$0")/../tools/helpers.sh"
 timed_run() {
     enter_directory "$1"
     shift
-    printf '%s\n' "$@" | awk -f "$TEST_DIR/../simulate/script.awk" | awk -f "$TEST_DIR/times.awk" | scripted_trace t $#
+    printf '%s\n' "$@" | awk -f "$TEST_DIR/../simulate/script.awk" | awk -f "$TEST_DIR/../analysis/times.awk" | scripted_trace t $#
 }
 
 # ask COMMAND FILTER [OPTION...]: about the run in this directory. `us` turns nanoseconds into microseconds.

@@ -7,9 +7,9 @@ source "$(dirname "$0")/../tools/helpers.sh"
 # Each is a command's arguments, for the run in t/.
 # shellcheck disable=SC2034 # the tests use it
 declare -A COMMANDS=(
-    [stats]="stats --format json --by call,size,rank,comm,path t"
+    [stats]="stats --format json --by call,size,rank,comm,path,time t"
     [window]="stats --ranks 1-3 --calls send,recv,isend,allreduce --from 20us --to 300us t"
-    [tree]="stats --by path,site t"
+    [tree]="stats --by path,site,time t"
     [matrix]="matrix --traffic all --ranks 0,2-3 --format json t"
     [check]="check --strict --all t"
     [recover]="recover t"

@@ -1,0 +1,11 @@
+foreach(name counts slow slices roles)
+    dumpi_add_shell_test(iterations_${name} ${name}.sh)
+endforeach()
+
+if(MPI_C_FOUND)
+    dumpi_add_mpi_program(hybrid_farm hybrid_farm.c)
+    target_compile_options(hybrid_farm PRIVATE -g -O2)
+    find_package(Threads REQUIRED)
+    target_link_libraries(hybrid_farm PRIVATE Threads::Threads)
+    dumpi_add_shell_test(iterations_job job.sh LABELS mpi)
+endif()
