@@ -14,7 +14,7 @@ fi
 measure() {
     local command
     case $1 in
-    computing) command=(fixed_work 500) ;;
+    computing) command=(fixed_work 1000) ;;
     calls) command=(call_loop allreduce $((2 * calls))) ;;
     lammps) command=(lmp -in "$LAMMPS_MELT" -log none) ;;
     esac

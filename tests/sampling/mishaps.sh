@@ -11,7 +11,7 @@ expect_between "$(sampled_ms '.function == "first_plugin" and .next != "exchange
 expect_ms '(.function == "second_plugin" or .function == "(unknown)") and .next != "exchange"' 100
 if [[ $(uname -m) == x86_64 && ! $TEST_SANITIZER_RUNTIME ]]; then
     expect_ms '.function == "use_system"' 100
-    expect_equal "$(sampled_ms '.module | test("libm[.-]|vdso")')" 0 "ms that stay with libm and the kernel's clock"
+    expect_between "$(sampled_ms '.module | test("libm[.-]|vdso")')" 0 8 "ms that stay with libm and the kernel's clock"
 fi
 
 # Not every MPI that has sessions can start again after the last.

@@ -7,8 +7,9 @@
 #include "support/cfi.h"
 #include <sys/types.h>
 
-/* Of the thread's own running time. It is no round number, so as not to keep step with a program's loop. */
-enum { PERF_PERIOD_NS = 1061803 };
+/* Of the thread's own running time. It is no round number, so as not to keep step with a program's loop, and
+ * above a millisecond since each interrupt may cost a virtual machine 15 microseconds. */
+enum { PERF_PERIOD_NS = 1118034 };
 
 typedef struct perf_ring {
     struct perf_event_mmap_page *page; /* NULL if it is not open */
