@@ -14,6 +14,7 @@ cases=(
     "60 $steps { for (k = 0; k < 4; k++) { halo(\"main+1\"); work(200) } call(\"Allreduce\", \"main+2\") }"
     "60 $steps { halo(\"main+1\"); for (k = 0; k < 10; k++) { work(100); call(\"Allreduce\", \"main+2\") } }"
     "60 $steps { work(500); for (k = 0; k < 6; k++) call(\"Send\", \"main+1\") }"
+    "60 $steps { call(\"Allreduce\", \"main+1\"); for (k = 0; k < 18; k++) { work(100); halo(\"main+2\") } }"
     # Work every Nth step: before the others, after them, heavier than they, and in place of some of theirs.
     "60 $steps { step(\"main+1\"); if (s % 10 == 0) call(\"Barrier\", \"main+2/output\") }"
     "60 $steps { step(\"main+1\"); if (s % 10 == 9) { work(9000); call(\"Barrier\", \"main+2/output\") } }"
@@ -43,7 +44,7 @@ done
 expect_answer stats '.iterations | [.usual_ns, .start_ns, .end_ns, .slow_count]' "[303000,1000,18181000,0]" --ranks 0
 expect_contains "$(dumpi stats --ranks 0 .)" "the main loop has 60 iterations, of which a usual one takes 303 us"
 expect_answer stats .iterations.count 30 --ranks 0 --from 3031us --to 12120us
-expect_caveats stats no-iterations --by time --ranks 15
+expect_caveats stats no-iterations --by time --ranks $((${#cases[@]} - 1))
 
 # A master goes through its loop for each worker, and the workers of a farm share no loop.
 program master 4 "$steps { for (k = 0; k < (rank ? 1 : 3); k++) { work(rank ? 500 : 30); halo(rank ? \"main+1\" : \"main+2\") } }"

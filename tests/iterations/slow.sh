@@ -16,11 +16,12 @@ expect_contains "$(dumpi stats --by time .)" "- 37 begins at 36.1 ms and takes 4
 expect_answer stats '.iterations.spans | [length, (map(.time_ns) | add), .[36].longest_ns]' "[50,90150000,41003000]" --by time
 
 # The computing may come before an iteration's calls or after them. Each rank here is a program of its own.
-program placed 7 'for (s = 1; s <= 50; s++) {
+program placed 8 'for (s = 1; s <= 50; s++) {
     if (rank == 0) work(s == 20 ? 41000 : 1000)
     if (rank == 2) pause(s == 20 ? 41000 : 1000)
     if (rank == 3) { work(1000); pause(s == 20 ? 40000 : 0) }
     if (rank == 4) work(s % 10 ? 1000 : 9000)
+    if (rank == 7) work(s % 10 ? 1000 : 4000)
     if (rank == 5) work(1000 + s * s * 37 % 300)
     halo("main+1")
     if (rank == 6) solve("main+2", s == 20 ? 400 : 5 + s % 2)
@@ -34,6 +35,7 @@ done
 expect_answer stats "[.iterations.slow[].number, $findings]" "[20,[]]" --by time --ranks 3
 expect_answer stats '.iterations | [.slow_count, .slow_period]' "[5,10]" --ranks 4
 expect_match "$(ask stats "${findings}[0]" --ranks 4)" "^every 10th iteration is slow, which adds 40.0 ms"
+expect_answer stats "[.iterations.slow_period, $findings]" "[10,[]]" --ranks 7
 expect_answer stats "[.iterations.slow_count, $findings]" "[0,[]]" --ranks 5
 expect_match "$(ask stats "${findings}[0]" --ranks 6)" "^iteration 20 of 50.* rank 6 makes 1,203 calls and not the usual (18|21)$"
 

@@ -378,8 +378,9 @@ static bool is_mostly_done(const search *on, rate slow, rate fast) {
 }
 
 /* A loop of N turns within another, and work that is done every Nth time, make the same calls. So this goes
- * by what is usual: a loop of a few turns or of varying length is an inner one, and so is one of reductions
- * between exchanges, one with work on both sides, and one that has less than half of the work. */
+ * by what is usual: a loop of a few turns, a number that is not round, or a varying one is an inner one, and
+ * so is one of reductions between exchanges, one with work on both sides, and one that has less than half of
+ * the work. */
 static bool is_sometimes_done(const search *on, rate slow, rate fast) {
     enum { SHORTEST_PERIOD = 5, LONG_PERIOD = 50, FEW_TIMES = 10 };
     grouping seen = group_arrivals(slow.first, fast.first);
@@ -402,6 +403,8 @@ static bool is_sometimes_done(const search *on, rate slow, rate fast) {
         does |= one->inside.does;
     if (round.does == DOES_REPORT)
         return true;
+    if (period % SHORTEST_PERIOD && period & (period - 1))
+        return false;
     return seen.work_share >= 0.5 && (does & DOES_EXCHANGE || !(round.does & DOES_EXCHANGE) || round.trails);
 }
 

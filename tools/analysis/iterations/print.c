@@ -111,13 +111,26 @@ static int64_t evidence_of(const iterations *all, const slow_iteration *slow, bo
                : 0;
 }
 
-/* The first iteration of most programs is slower, so it has to cost more. */
+/* Most programs have a slower first iteration, and work that recurs, so those have to cost more. */
 static bool is_clearly_slow(const iterations *all, const slow_iteration *slow, bool is_descheduled) {
-    enum { PART_OF_RUN = 40, FIRST_PART_OF_RUN = 8, PERIODIC_PART_OF_RUN = 5, SHORTEST_NS = 2000000 };
+    enum {
+        PART_OF_RUN = 40,
+        FIRST_PART_OF_RUN = 8,
+        RECURRING_PART_OF_RUN = 3,
+        RECURRING = 5,
+        SHORTEST_NS = 2000000
+    };
     int64_t ns = lesser(evidence_of(all, slow, is_descheduled), extra_of(all, slow));
-    return ns >= greater(all->loop.usual_ns, SHORTEST_NS) &&
-           (ns >= all->run_ns / (slow->when.number ? PART_OF_RUN : FIRST_PART_OF_RUN) ||
-            (slow->is_periodic && all->periodic.extra_ns >= all->run_ns / PERIODIC_PART_OF_RUN));
+    if (ns < greater(all->loop.usual_ns, SHORTEST_NS))
+        return false;
+    if (slow->is_periodic)
+        return all->periodic.extra_ns >= all->run_ns / RECURRING_PART_OF_RUN;
+    int64_t alike = 0;
+    for (size_t i = 0; i < all->slow.count; i++)
+        alike += extra_of(all, &all->slow.items[i]) > extra_of(all, slow) / 2;
+    if (alike >= RECURRING)
+        return ns >= all->run_ns / RECURRING_PART_OF_RUN / alike;
+    return ns >= all->run_ns / (slow->when.number ? PART_OF_RUN : FIRST_PART_OF_RUN);
 }
 
 const slow_iteration *iterations_rank(ranking *into, iterations *all, run_code *code) {
