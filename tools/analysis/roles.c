@@ -38,17 +38,17 @@ static double mean_compute_ns(const rank_role *one) {
     return one->compute_ns / (double)one->size;
 }
 
-static bool is_idle_beside(const rank_role *one, const rank_role *other) {
-    return mean_compute_ns(one) * IDLE_FACTOR < mean_compute_ns(other);
+static bool is_idle_beside(const rank_role *some, const rank_role *rest) {
+    return mean_compute_ns(some) * IDLE_FACTOR < mean_compute_ns(rest);
 }
 
 /* A rank whose computing is mostly the other's too only waits elsewhere, as for one that writes. */
-static bool keeps_apart(const rank_role *one, const rank_role *other, foreign part) {
-    const role_sketch *own = &one->first;
+static bool keeps_apart(const rank_role *some, const rank_role *rest, foreign part) {
+    const role_sketch *own = &some->first;
     if (part.calls < FEWEST_CALLS ||
         (part.shared_work_ns > part.work_ns && part.shared_work_ns > own->ns / 100))
         return false;
-    return is_idle_beside(one, other) ? part.ns > own->ns / 2 || part.calls > own->calls * 0.75F
+    return is_idle_beside(some, rest) ? part.ns > own->ns / 2 || part.calls > own->calls * 0.75F
                                       : part.ns > own->ns / 2 && part.work_ns >= own->work_ns / 2;
 }
 
@@ -61,8 +61,8 @@ static bool mirror_each_other(foreign one, foreign other) {
 }
 
 /* A few ranks that hardly compute, for more that do. */
-static bool serves(const rank_role *one, const rank_role *other) {
-    return is_idle_beside(one, other) && one->size < other->size;
+static bool serves(const rank_role *some, const rank_role *rest) {
+    return is_idle_beside(some, rest) && some->size < rest->size;
 }
 
 /* A compiler may copy a whole loop for the ranks that take one branch in it, so sites alone prove little. */
@@ -87,10 +87,10 @@ static bool run_other_code(const rank_role *one, const rank_role *other, bool is
 
 /* It is at one end of nearly all the others' messages. An interpreter's paths, or none, show a master only
  * so. */
-static bool is_hub(const rank_role *one, const rank_role *other, bool is_final) {
-    double own = one->messages / (double)one->size, theirs = other->messages / (double)other->size;
-    return own >= FEWEST_CALLS && is_idle_beside(one, other) &&
-           (is_final ? serves(one, other) && one->messages >= 0.75 * other->messages && theirs > 0
+static bool is_hub(const rank_role *some, const rank_role *rest, bool is_final) {
+    double own = some->messages / (double)some->size, theirs = rest->messages / (double)rest->size;
+    return own >= FEWEST_CALLS && is_idle_beside(some, rest) &&
+           (is_final ? serves(some, rest) && some->messages >= 0.75 * rest->messages && theirs > 0
                      : own > 1.2 * theirs);
 }
 
@@ -212,12 +212,12 @@ void roles_assign(const roles *found, run_code *code) {
 /* ---- Names ---- */
 
 /* To the place with the most time that the other role never runs. */
-static call_path own_path(const rank_role *one, const rank_role *other, run_code *code) {
-    for (const role_place *place = one->first.places; place < one->first.places + one->first.place_count;
+static call_path own_path(const rank_role *some, const rank_role *rest, run_code *code) {
+    for (const role_place *place = some->first.places; place < some->first.places + some->first.place_count;
          place++) {
-        const dumpi_trace *trace = role_sketch_runs(&other->first, place, ROLE_BY_SITES)
+        const dumpi_trace *trace = role_sketch_runs(&rest->first, place, ROLE_BY_SITES)
                                        ? NULL
-                                       : run_code_open(code, one->first_rank);
+                                       : run_code_open(code, some->first_rank);
         if (trace)
             return call_path_of(&code->known, trace, place->point.path, place->point.site);
     }

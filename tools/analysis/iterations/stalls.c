@@ -9,7 +9,7 @@ static uint32_t tag_of(call_point point, bool is_in_call) {
 static stall *least_of(stalls *all) {
     stall *least = all->kept;
     for (stall *one = all->kept + 1; one < all->kept + STALLS_KEPT; one++)
-        least = one->extra_ns < least->extra_ns ? one : least;
+        least = one->weight_ns < least->weight_ns ? one : least;
     return least;
 }
 
@@ -31,12 +31,18 @@ stall *stalls_add(stalls *all, call_point before, bool is_in_call, int64_t ns) {
         *place = (stall_place){.tag = tag};
     int64_t extra_ns = beyond(place, ns);
     follow(place, (float)ns);
-    if (extra_ns <= all->least_ns)
+    all->most_passes = place->passes > all->most_passes ? place->passes : all->most_passes;
+    /* Work that only some iterations do is usual at its place, and still makes them slow. */
+    int64_t weight_ns = greater(extra_ns, place->passes <= all->most_passes / 4 ? ns / 2 : 0);
+    if (weight_ns <= all->least_ns)
         return NULL;
     stall *kept = all->count < STALLS_KEPT ? &all->kept[all->count++] : least_of(all);
-    *kept = (stall){
-        .kind = is_in_call ? STALL_IN_CALL : STALL_WORK, .ns = ns, .extra_ns = extra_ns, .before = before};
-    all->least_ns = least_of(all)->extra_ns;
+    *kept = (stall){.kind = is_in_call ? STALL_IN_CALL : STALL_WORK,
+                    .ns = ns,
+                    .extra_ns = extra_ns,
+                    .weight_ns = weight_ns,
+                    .before = before};
+    all->least_ns = least_of(all)->weight_ns;
     return kept;
 }
 

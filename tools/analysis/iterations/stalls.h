@@ -17,9 +17,10 @@ typedef struct stall {
     bool is_sleep; /* it used next to no CPU time */
     bool is_spin;  /* it is spent repeating `after`, as in a loop that watches the clock */
     int64_t start_ns, ns;
-    int64_t cpu_ns;   /* as `ns` if that is unknown */
-    int64_t extra_ns; /* beyond the mean */
-    uint64_t passes;  /* long ones through this place, in the whole run */
+    int64_t cpu_ns;    /* as `ns` if that is unknown */
+    int64_t extra_ns;  /* beyond the mean */
+    int64_t weight_ns; /* by which it is kept */
+    uint64_t passes;   /* long ones through this place, in the whole run */
     call_point after, before;
 } stall;
 
@@ -39,7 +40,8 @@ typedef struct stall_place {
 /* Start from {0}. */
 typedef struct stalls {
     size_t count;
-    int64_t least_ns; /* the least `extra_ns`, once it is full */
+    int64_t least_ns; /* the least weight, once it is full */
+    uint32_t most_passes;
     stall_place places[STALLS_PLACES];
     stall kept[STALLS_KEPT];
 } stalls;

@@ -20,7 +20,7 @@ static void free_all(profile *whole) {
 }
 
 void role_sums_conclude(profile *whole) {
-    uint32_t first_ranks[ROLES_MOST];
+    uint32_t first_ranks[ROLES_MOST] = {0};
     for (size_t i = 0; i < whole->by_role.count; i++)
         first_ranks[i] = whole->roles.all.items[i].first_rank;
     roles_conclude(&whole->roles);
