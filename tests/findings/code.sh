@@ -103,3 +103,31 @@ save() {
 timed_paths writer 2 < <(save 0; save 1)
 expect_first waits "rank 0 spends 80.0 ms longer than the others in MPI_File_write, in save(); it arrives late at MPI_Barrier and keeps rank 1 waiting for 80.0 ms"
 expect_answer waits '.causes[0].code | [.function, .after]' '["save",null]'
+
+# A master hands out tasks, six short ones to rank 1 and three long ones to each of the others. That it waits is no loss.
+ask_for() {
+    echo "Send count=1 datatype=9 dest=0 tag=0 comm=2 @in=main+2/worker @$1-$1 @cpu=$2"
+    echo "Recv count=1 datatype=9 source=0 tag=0 comm=2 status=0/0/4 @in=main+2/worker+2"
+}
+farm() {
+    local rank task
+    printf '%s\n' "rank 0" "define datatype 9 - 4" "Init @in=main"
+    for task in 1 2 3 4 5 6; do
+        for rank in 1 $( ((task % 2)) || echo 2 3); do
+            echo "Recv count=1 datatype=9 source=$rank tag=0 comm=2 status=$rank/0/4 @in=main+3/master @$((rank > 1 ? task * 10000 : task * 10000 - 10000))-$((task * 10000))"
+            echo "Send count=1 datatype=9 dest=$rank tag=0 comm=2 @in=main+3/master+2"
+        done
+    done
+    for rank in 1 2 3; do
+        printf '%s\n' "Finalize @in=main+4" "end finalize" "rank $rank" "define datatype 9 - 4" "Init @in=main"
+        for task in 1 2 3 4 5 6; do
+            ((rank > 1 && task % 2)) || ask_for $((task * 10000)) $((rank > 1 ? 20000000 : 10000000))
+        done
+    done
+    printf '%s\n' "Finalize @in=main+4" "end finalize"
+}
+timed_paths farm 4 < <(farm)
+expect_answer waits '[.roles[] | [.ranks, .name]]' '[[[0],"master()"],[[1,2,3],"worker()"]]'
+expect_answer waits '[.roles[1].efficiency.load_balance, .by_rank[].role] | map(. * 100 | round)' "[100,0,100,100,100]"
+expect_match "$(ask waits '.findings[0]')" "^no rank stands out: there is 60.0 ms of waiting"
+expect_lacks "$(dumpi waits .)" "uneven"

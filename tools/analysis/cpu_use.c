@@ -152,6 +152,14 @@ void process_sums_print(output *out, const process_sums *sums) {
                       units_bytes((uint64_t)sums->most_bytes).text);
 }
 
+char *hybrid_finding(const process_sums *sums) {
+    output text = output_in_memory();
+    output_printf(&text, "the run is hybrid: %s rank has ", sums->ranks > 1 ? "a" : "the");
+    process_sums_print(&text, sums);
+    output_text(&text, "; the efficiencies are MPI's alone, and take no account of threads that idle");
+    return output_release(&text);
+}
+
 void process_sums_json(json *to, const process_sums *sums) {
     if (!sums->ranks) {
         json_value(to, "process");

@@ -74,6 +74,8 @@ static inline bool is_hybrid(const process_sums *sums) {
 
 /* "2 threads on 1.9 cores, with up to 120 MiB of memory" */
 void process_sums_print(output *out, const process_sums *sums);
+/* The caller frees it. */
+char *hybrid_finding(const process_sums *sums);
 /* The member "process" of an open object. */
 void process_sums_json(json *to, const process_sums *sums);
 

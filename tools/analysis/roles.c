@@ -204,7 +204,20 @@ uint32_t roles_of(const roles *found, uint32_t rank) {
     return 0;
 }
 
+const ranges *roles_idle_ranks(const roles *found) {
+    double compute_ns = 0, size = 0;
+    for (size_t i = 0; i < found->all.count; i++) {
+        compute_ns += found->all.items[i].compute_ns;
+        size += (double)found->all.items[i].size;
+    }
+    for (const rank_role *one = found->all.items; one < found->all.items + found->all.count; one++)
+        if (2 * (double)one->size < size && one->compute_ns / (double)one->size < compute_ns / size / 4)
+            return &one->ranks;
+    return NULL;
+}
+
 void roles_assign(const roles *found, run_code *code) {
+    code->has_idle_role = roles_idle_ranks(found) != NULL;
     FOR_EACH_RANK_CODE (own, code)
         own->role = roles_of(found, own->rank);
 }

@@ -71,6 +71,8 @@ static inline bool roles_differ(const roles *found) {
 
 /* An index of `all`; 0 for a rank that was not added. */
 uint32_t roles_of(const roles *found, uint32_t rank);
+/* Those of a small role that computes next to nothing, such as a master that hands out tasks; or NULL. */
+const ranges *roles_idle_ranks(const roles *found);
 /* Sets the role of each of its ranks. */
 void roles_assign(const roles *found, run_code *code);
 

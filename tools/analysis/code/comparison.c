@@ -120,6 +120,12 @@ lead lead_of(const run_code *all, const code_group *group, const ranges *ahead) 
         stretch_key key = group->members.items[i]->sums.key;
         (void)table_at(&keys, TABLE_KEY((int64_t)key.after, (int64_t)key.before));
     }
+    double passes[2] = {0};
+    FOR_EACH_RANK_CODE (rank, all)
+        FOR_EACH_NOTICED (one, rank)
+            if (table_find(&keys, TABLE_KEY((int64_t)one->sums.key.after, (int64_t)one->sums.key.before)))
+                passes[ranges_contain(ahead, rank->rank)] += (double)one->sums.count;
+    found.has_more_passes = passes[1] * (double)rest.count > 1.1 * passes[0] * (double)own.count;
     excesses compared = {0};
     add_means(&compared, &own, true);
     add_means(&compared, &rest, false);

@@ -16,7 +16,8 @@ typedef struct lead {
     int64_t all_own_ns[STRETCH_PARTS],
         all_more_ns[STRETCH_PARTS]; /* in all code; the second may be negative */
     uint64_t others;
-    bool is_within_role; /* of a run that has several */
+    bool has_more_passes; /* by a tenth, in the group */
+    bool is_within_role;  /* of a run that has several */
 } lead;
 
 lead lead_of(const run_code *all, const code_group *group, const ranges *ahead);

@@ -195,8 +195,10 @@ static bool accuse_leaders(search *on, const code_group *group) {
     bool is_accused = ahead.count && ranges_contain(&on->accused, leader_of(on, group, &ahead)->rank);
     if (ahead.count && !is_accused) {
         lead by = lead_of(on->all, group, &ahead);
-        is_accused = accuse_of_stretch(on, group, &ahead, &by) ||
-                     (!on->into->count && accuse_of_all(on, group, &ahead, &by));
+        /* Workers that are handed tasks compute as long as they have any. */
+        bool has_taken_more = on->all->has_idle_role && by.is_within_role && by.has_more_passes;
+        is_accused = !has_taken_more && (accuse_of_stretch(on, group, &ahead, &by) ||
+                                         (!on->into->count && accuse_of_all(on, group, &ahead, &by)));
     }
     ranges_free(&ahead);
     return is_accused;

@@ -40,6 +40,7 @@ typedef struct run_code {
     time_window window;
     int64_t run_ns, all_ns; /* without start-up and shutdown: of the run, and summed over the ranks */
     bool is_descheduled;    /* so only the work counts */
+    bool has_idle_role;     /* see roles_idle_ranks() */
 
     symbols known;
     dumpi_trace *open;

@@ -167,17 +167,6 @@ static void find_roles(profile *result) {
     words_take(&result->findings, output_release(&text));
 }
 
-static void find_threads(profile *result) {
-    const process_sums *processes = &result->cores.processes;
-    if (!is_hybrid(processes))
-        return;
-    output text = output_in_memory();
-    output_printf(&text, "the run is hybrid: %s rank has ", processes->ranks > 1 ? "a" : "the");
-    process_sums_print(&text, processes);
-    output_text(&text, "; the efficiencies are MPI's alone, and take no account of threads that idle");
-    words_take(&result->findings, output_release(&text));
-}
-
 static void find_polling(profile *result) {
     uint64_t polls = 0;
     for (size_t i = 0; i < result->calls.count; i++)
@@ -285,7 +274,8 @@ void profile_add_findings(profile *result, const run_input *in) {
     find_share(result, &in->choice);
     find_listeners(result);
     find_roles(result);
-    find_threads(result);
+    if (is_hybrid(&result->cores.processes))
+        words_take(&result->findings, hybrid_finding(&result->cores.processes));
     find_costliest(result);
     if (profile_has_paths(result))
         find_sources(result);

@@ -30,6 +30,8 @@ static void add_cost(attribution *all, size_t index, const wait_state *wait, int
     add_to(&to->doubtful_ns, wait->is_doubtful ? ns : 0);
     uint32_t waiter = all->histories.items[wait->waiter].rank;
     ranges_add(&to->delayed_ranks, waiter);
+    to->first_waiter = to->count == 1 ? waiter : to->first_waiter;
+    add_to(&to->first_waiter_ns, waiter == to->first_waiter ? ns : 0);
     to->worst = moment_longer(to->worst, (moment){waiter, difference(wait->end_ns, ns), wait->end_ns});
 }
 

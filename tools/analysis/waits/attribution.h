@@ -36,6 +36,8 @@ typedef struct site_cost {
     int64_t kind_ns[WAITS_KINDS], wait_ns, indirect_ns, doubtful_ns;
     ranges delayed_ranks;
     moment worst;
+    uint32_t first_waiter;
+    int64_t first_waiter_ns;      /* that rank's part of `wait_ns` */
     int64_t asked_ns, unasked_ns; /* of its direct waits: the weights of the questions so far, and the rest */
     int64_t explained_ns;         /* these are as in waits_cause */
     cause_stretch main;

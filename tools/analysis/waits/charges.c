@@ -16,27 +16,28 @@ static int by_rank(const void *left_item, const void *right_item) {
 }
 
 /* The waits that a cause has brought about through other ranks are divided as its direct ones are. */
-static void add_answer(charge *to, site_cost *cause, const delay_answer *answer, bool is_descheduled) {
+static void add_answer(charge *to, site_cost *cause, int64_t cost_ns, const delay_answer *answer,
+                       bool is_descheduled) {
     double asked_ns = (double)cause->asked_ns, sum_ns = 0;
     for (stretch_part part = 0; part < STRETCH_PARTS; part++) {
-        add_to(&to->ns[part], share_of(cause->wait_ns, answer->ns[part] / asked_ns));
+        add_to(&to->ns[part], share_of(cost_ns, answer->ns[part] / asked_ns));
         sum_ns += answer->ns[part];
     }
-    int64_t ns = share_of(cause->wait_ns, sum_ns / asked_ns);
-    add_to(&to->alone_ns, share_of(cause->wait_ns, answer->alone_ns / asked_ns));
-    add_to(&cause->explained_ns, ns);
+    add_to(&to->alone_ns, share_of(cost_ns, answer->alone_ns / asked_ns));
+    int64_t ns = share_of(cost_ns, sum_ns / asked_ns);
     if (ns > to->late_call_ns) {
         to->late_call = cause->signature;
         to->late_call_ns = ns;
     }
+    add_to(&cause->explained_ns, share_of(cause->wait_ns, sum_ns / asked_ns));
     /* With too few cores, the rest is mostly waiting for one. */
-    ns = is_descheduled ? share_of(cause->wait_ns, answer->ns[STRETCH_WORK] / asked_ns) : ns;
+    ns = share_of(cause->wait_ns, (is_descheduled ? answer->ns[STRETCH_WORK] : sum_ns) / asked_ns);
     if (ns > cause->main.ns)
         cause->main = (cause_stretch){answer->position + 1,
                                       !is_descheduled && answer->ns[STRETCH_CALL] > sum_ns / 2, ns};
 }
 
-void charges_make(attribution *all, run_code *into) {
+void charges_make(attribution *all, const ranges *idle, run_code *into) {
     ARRAY_OF(placed_answer) answers = {0};
     size_t position = 0, next = 0;
     for (const delay_answer *answer; (answer = table_next(&all->delays.answers, &position));)
@@ -51,7 +52,10 @@ void charges_make(attribution *all, run_code *into) {
         charge *charges = memory_zeroed(own->code.all.count + 1, sizeof *charges);
         for (; next < answers.count && answers.items[next].rank == own->code.rank; next++) {
             const delay_answer *answer = answers.items[next].answer;
-            add_answer(&charges[answer->position], &all->costs.items[answer->cause], answer,
+            site_cost *cause = &all->costs.items[answer->cause];
+            bool is_excused = idle && ranges_contain(idle, cause->first_waiter);
+            add_answer(&charges[answer->position], cause,
+                       span_of(is_excused ? cause->first_waiter_ns : 0, cause->wait_ns), answer,
                        into->is_descheduled);
         }
         run_code_add(into, &own->code, own->trace, charges);

@@ -6,8 +6,9 @@
 #include "analysis/waits/attribution.h"
 
 /* After the last wait, and before attribution_conclude(). Adds all ranks to `into`, and gives each site_cost
- * its main stretch. */
-void charges_make(attribution *all, run_code *into);
+ * its main stretch. No stretch is charged for keeping the `idle` ranks waiting, who have nothing else to
+ * do; those may be NULL. */
+void charges_make(attribution *all, const ranges *idle, run_code *into);
 
 /* Sets the `code` of each cause. */
 void charges_name_causes(waits *result, const delays *logs, run_code *code);

@@ -125,14 +125,35 @@ static void sum_ranks(waits *result, waits_pass *pass, const pass_rank *last) {
     result->run_ns = last ? pass_span(pass, begin_ns, last->now_ns) : 0;
 }
 
-static void rate_efficiency(waits *result) {
-    workload load = {0};
-    for (size_t i = 0; i < result->ranks.count; i++) {
-        const waits_rank *rank = &result->ranks.items[i];
-        workload_add(&load, rank->rank, waits_work_of(result, rank), rank->polling.doubtful_ns);
+static void find_roles(waits *result, waits_pass *pass) {
+    for (size_t i = 0; i < pass->rank_count; i++) {
+        const delay_log *own = &pass->attribution.delays.logs.items[i];
+        role_sketch sketch = role_sketch_of(own->trace, &own->code, pass->ranks[i].sums.compute_ns);
+        (void)roles_add(&result->roles, own->code.rank, &sketch);
     }
-    result->efficiency = efficiency_rate(&load, result->run_ns, result->cores.is_descheduled);
-    result->efficiency.is_hybrid = is_hybrid(&result->cores.processes);
+    roles_conclude(&result->roles);
+    for (size_t i = 0; i < pass->rank_count; i++)
+        pass->ranks[i].sums.role = roles_of(&result->roles, pass->ranks[i].sums.rank);
+    while (roles_differ(&result->roles) && result->by_role.count < result->roles.all.count)
+        *ARRAY_ADD(result->by_role) = (efficiency){0};
+}
+
+/* Of one role, or of all ranks if `role` is NULL. */
+static efficiency efficiency_of(const waits *result, const rank_role *role) {
+    workload load = {0};
+    for (const waits_rank *rank = result->ranks.items; rank < result->ranks.items + result->ranks.count;
+         rank++)
+        if (!role || role == &result->roles.all.items[rank->role])
+            workload_add(&load, rank->rank, waits_work_of(result, rank), rank->polling.doubtful_ns);
+    efficiency rated = efficiency_rate(&load, result->run_ns, result->cores.is_descheduled);
+    rated.is_hybrid = is_hybrid(&result->cores.processes);
+    return rated;
+}
+
+static void rate_efficiency(waits *result) {
+    result->efficiency = efficiency_of(result, NULL);
+    for (size_t i = 0; i < result->by_role.count; i++)
+        result->by_role.items[i] = efficiency_of(result, &result->roles.all.items[i]);
 }
 
 /* Why the trace cannot separate computing from communicating, or NULL. */
@@ -164,7 +185,10 @@ static void conclude(waits *result, waits_pass *pass, const run_input *in, const
                      .stream = stream,
                      .window = pass->window,
                      .is_descheduled = result->cores.is_descheduled};
-    charges_make(&pass->attribution, &code);
+    find_roles(result, pass);
+    charges_make(&pass->attribution, roles_idle_ranks(&result->roles), &code);
+    roles_assign(&result->roles, &code);
+    roles_name(&result->roles, &code);
     attribution_conclude(&pass->attribution, stream, result);
     int64_t busy_ns = 0;
     for (size_t i = 0; i < pass->rank_count; i++)
@@ -239,6 +263,8 @@ void waits_free(waits *result) {
     free(result->ranks.items);
     free(result->threads.items);
     free(result->path.items);
+    free(result->by_role.items);
+    roles_free(&result->roles);
     words_free(&result->findings);
     free(result->spots.items);
     caveats_free(&result->caveats);

@@ -9,6 +9,7 @@
 #include "analysis/efficiency.h"
 #include "analysis/findings.h"
 #include "analysis/print.h"
+#include "analysis/roles.h"
 
 typedef enum waits_kind {
     WAITS_LATE_SENDER,
@@ -54,6 +55,7 @@ typedef struct waits_rank {
     int64_t caused_ns;      /* what others waited for it */
     int64_t path_ns;        /* its part of the critical path */
     int64_t shift_ns;       /* from its clock to the common one */
+    uint32_t role;          /* an index of the roles */
 } waits_rank;
 
 /* These may overlap with those of the rank's other threads. */
@@ -83,6 +85,8 @@ typedef struct waits {
     ARRAY_OF(waits_step) path; /* the longest first */
 
     efficiency efficiency;
+    roles roles;
+    ARRAY_OF(efficiency) by_role; /* empty unless they differ */
 
     ARRAY_OF(waits_thread) threads; /* by rank and thread */
     polling_sums polling;           /* over the selected ranks */

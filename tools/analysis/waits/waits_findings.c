@@ -225,10 +225,20 @@ static bool find_code(const waits *result, const totals *sums, run_code *code, c
     return least_ns > 0;
 }
 
-static void find_imbalance(waits *result) {
-    char *finding = efficiency_finding(&result->efficiency);
+static void take_finding(waits *result, char *finding) {
     if (finding)
         words_take(&result->findings, finding);
+}
+
+/* Ranks are compared only with their like. */
+static void find_imbalance(waits *result) {
+    if (!result->by_role.count)
+        take_finding(result, efficiency_finding(&result->efficiency));
+    for (size_t i = 0; i < result->by_role.count; i++) {
+        char *ranks = ranges_named("rank", &result->roles.all.items[i].ranks);
+        take_finding(result, efficiency_finding_among(&result->by_role.items[i], ranks));
+        free(ranks);
+    }
 }
 
 /* A rank is then late because of the time that its own calls took. */
@@ -303,6 +313,8 @@ void waits_add_findings(waits *result, const waits_pass *pass, run_code *code) {
     ranking_move(&found, &result->findings, &result->spots);
     find_slow_transfers(result);
     find_imbalance(result);
+    if (is_hybrid(&result->cores.processes))
+        words_take(&result->findings, hybrid_finding(&result->cores.processes));
 }
 
 /* ---- Caveats ---- */

@@ -82,6 +82,7 @@ static void rank_row(sheet *to, const void *item, const void *context) {
     time_cell(to, NULL, "doubtful_ns", rank->polling.doubtful_ns, of->timed);
     time_cell(to, NULL, "compute_cpu_ns", rank->compute_cpu_ns, of->has_cpu);
     time_cell(to, NULL, "paused_ns", rank->paused_ns, of->timed);
+    sheet_number(to, COLUMN(of->by_role.count ? "Role" : NULL, "role"), SHEET_PLAIN, rank->role, SHEET_EXACT);
 }
 
 static void thread_row(sheet *to, const void *item, const void *context) {
@@ -119,7 +120,19 @@ static void print_table(json *to, const waits *of, print_style style, waits_tabl
 
 static void print_text(json *to, const waits *of, print_style style, unsigned chosen) {
     output *out = to->out;
-    efficiency_print(out, &of->efficiency);
+    if (!of->by_role.count)
+        efficiency_print(out, &of->efficiency);
+    for (size_t i = 0; i < of->by_role.count; i++) {
+        output text = output_in_memory();
+        role_print(&text, &of->roles.all.items[i]);
+        output_printf(out, "\nRole %zu: ", i);
+        escape_plain(out, output_string(&text));
+        output_free(&text);
+        if (of->by_role.items[i].is_known)
+            efficiency_print(out, &of->by_role.items[i]);
+        else
+            output_char(out, '\n');
+    }
     if (chosen & 1U << WAITS_CAUSES && of->causes.count) {
         output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives",
                       units_duration(of->kind_ns[WAITS_LATE_SENDER]).text,
@@ -167,6 +180,16 @@ static void print_json(json *to, const waits *of, print_style style, unsigned ch
     if (chosen & 1U << WAITS_THREADS)
         print_table(to, of, style, WAITS_THREADS);
     efficiency_json(to, &of->efficiency);
+    process_sums_json(to, &of->cores.processes);
+    json_open(to, "roles", '[');
+    for (size_t i = 0; i < of->by_role.count; i++) {
+        json_open(to, NULL, '{');
+        ranges_json(to, "ranks", &of->roles.all.items[i].ranks);
+        json_text(to, "name", of->roles.all.items[i].name);
+        efficiency_json(to, &of->by_role.items[i]);
+        json_close(to, '}');
+    }
+    json_close(to, ']');
     if (!of->has_path) {
         json_value(to, "critical_path");
         output_text(to->out, "null");
