@@ -27,8 +27,9 @@ cases=(
     # A set-up with more calls and more time, and polls.
     "60 for (k = 0; k < 500; k++) call(\"Allreduce\", \"main+1/input\"); work(50000); $steps step(\"main+2\")"
     "60 $steps { step(\"main+1\"); for (k = 0; k < s % 9; k++) { call(\"Iprobe source=-1 tag=0 comm=2 flag=0\", \"main+2\"); call(\"Wtime\", \"main+3\") } }"
-    # No main loop: phases, a loop that only sets up, and one that watches the clock.
+    # No main loop: phases, also with one path as in an interpreter, a loop that only sets up, and one that watches the clock.
     "null work(5000); step(\"main+1\"); work(9000); step(\"main+2\"); work(100); step(\"main+3\"); step(\"main+4\")"
+    "null for (k = 0; k < 3; k++) { call(\"Barrier\", \"main+1\"); work(5000); for (s = 0; s <= k; s++) call(\"Allreduce\", \"main+\" 2 + k) }"
     "null for (k = 0; k < 100; k++) step(\"main+1\"); work(900000)"
     "null for (k = 0; k < 100; k++) { work(30); call(\"Wtime\", \"main+1\") }"
 )
@@ -45,6 +46,10 @@ expect_answer stats '.iterations | [.usual_ns, .start_ns, .end_ns, .slow_count]'
 expect_contains "$(dumpi stats --ranks 0 .)" "the main loop has 60 iterations, of which a usual one takes 303 us"
 expect_answer stats .iterations.count 30 --ranks 0 --from 3031us --to 12120us
 expect_caveats stats no-iterations --by time --ranks $((${#cases[@]} - 1))
+
+# Times cut a loop with rare output off at both ends. A step takes 101 us.
+program cut 1 'for (s = 1; s <= 4000; s++) { work(100); call("Allreduce", "main+1"); if (s % 300 == 0) call("Barrier", "main+2") }'
+expect_answer stats .iterations.count 3456 --from 10150us --to 359200us
 
 # A master goes through its loop for each worker, and the workers of a farm share no loop.
 program master 4 "$steps { for (k = 0; k < (rank ? 1 : 3); k++) { work(rank ? 500 : 30); halo(rank ? \"main+1\" : \"main+2\") } }"

@@ -296,7 +296,8 @@ static grouping group_arrivals(const candidate *slow, const candidate *fast) {
         size_t before = next;
         while (next < outer->first.count && outer->first_call + outer->first.items[next].call <= call)
             next += slow->burst;
-        if (next > before && before) {
+        /* A frame that holds the fast place is first entered wherever the calls begin. */
+        if (next > before && before && (before > slow->burst || outer->first_call != inner->first_call)) {
             is_even &= !found.groups++ || found.size == size;
             found.size = size;
         }
@@ -313,9 +314,26 @@ static grouping group_arrivals(const candidate *slow, const candidate *fast) {
     return found;
 }
 
+/* How many iterations of the fast place lie between the slow one's arrivals, if those are equally many calls
+ * apart. This needs neither count to be complete. */
+static uint64_t period_by_calls(const candidate *slow, const candidate *fast) {
+    const laps *outer = laps_of(slow), *inner = laps_of(fast);
+    if (slow->burst > 1 || outer->first.count < FEWEST_ITERATIONS)
+        return 0;
+    uint32_t calls = outer->first.items[2].call - outer->first.items[1].call;
+    for (size_t i = 3; i < outer->first.count; i++)
+        if (outer->first.items[i].call - outer->first.items[i - 1].call != calls)
+            return 0;
+    double calls_of_lap = (double)(inner->last_call - inner->first_call) / (double)(inner->count - 1);
+    return (uint64_t)(calls / calls_of_lap / (double)fast->burst + 0.5);
+}
+
 /* N if the slow place comes every Nth time, or 0. What few groups show must also be a round number. */
 static uint64_t period_of(const candidate *slow, const candidate *fast, grouping seen) {
     enum { ENOUGH_GROUPS = 3, ROUND = 5 };
+    uint64_t period = seen.groups < ENOUGH_GROUPS ? period_by_calls(slow, fast) : 0;
+    if (period && period % (2 * ROUND) == 0)
+        return period;
     if (seen.groups) {
         bool fits =
             seen.size && fast->count / seen.size + 1 >= slow->count && fast->count / seen.size <= slow->count;
@@ -524,12 +542,27 @@ static bool is_main(const main_loop *found, time_window period) {
     return ns >= span_of(period.from_ns, period.to_ns) / 10 && ns >= span_of(found->end_ns, period.to_ns);
 }
 
+/* An interpreter has one path for all calls of a function, wherever its script makes them. So a few turns
+ * prove a loop only if they are equally many calls apart, or if another place has about as many. */
+static bool is_proven(const search *on, const candidate *mark) {
+    const laps *series = laps_of(mark);
+    bool is_even = true;
+    for (size_t i = 2; i < series->first.count; i++)
+        is_even &= series->first.items[i].call == i * series->first.items[1].call;
+    for (const candidate *other = on->candidates.items; other < on->candidates.items + on->candidates.count;
+         other++)
+        is_even |= other != mark && is_own_loop(on, other) && other->count + 1 >= mark->count &&
+                   other->count <= mark->count + 1;
+    return is_even || mark->count >= FEWEST_BY_FUNCTION;
+}
+
 main_loop main_loop_find(repeats *all, time_window period, bool is_whole) {
     search on = {all, contents_of(all), .is_whole = is_whole};
     list_candidates(&on);
     keep_lasting(&on);
     rate chosen = on.candidates.count ? choose(&on) : (rate){0};
-    main_loop found = chosen.first ? describe(&on, chosen.first) : (main_loop){0};
+    main_loop found =
+        chosen.first && is_proven(&on, chosen.first) ? describe(&on, chosen.first) : (main_loop){0};
     if (found.count && !is_main(&found, period)) {
         free(found.spans.items);
         found = (main_loop){0};

@@ -148,8 +148,8 @@ COLD static void add_again(repeats *all, uint32_t at) {
 /* Most places deep in a program are entered once whenever their parent is, whose laps then serve as well. */
 NOT_INLINED static void end_trial(const repeats *all, repeat_node *node) {
     enum { DEEPEST_ALWAYS_KEPT = 3 };
-    if (node->depth > DEEPEST_ALWAYS_KEPT && !node->again &&
-        all->nodes.items[node->parent].arrivals.count >= TRIAL_ARRIVALS)
+    uint64_t outer = all->nodes.items[node->parent].arrivals.count; /* with this arrival or without */
+    if (node->depth > DEEPEST_ALWAYS_KEPT && !node->again && outer - TRIAL_ARRIVALS <= 1)
         laps_stop(&node->arrivals);
 }
 
