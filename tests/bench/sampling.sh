@@ -15,8 +15,9 @@ measure() {
     local command
     case $1 in
     computing) command=(fixed_work 1000) ;;
-    calls) command=(call_loop allreduce $((2 * calls))) ;;
-    lammps) command=(lmp -in "$LAMMPS_MELT" -log none) ;;
+    # As a profile, since the time to write such a trace varies by more than sampling costs.
+    calls) command=(env DUMPI_MODE=profile call_loop allreduce $((4 * calls))) ;;
+    lammps) sed 's/^run.*/run 750/' "$LAMMPS_MELT" >../in.melt && command=(lmp -in ../in.melt -log none) ;;
     esac
     choose_prefix "$2"
     run_untraced 1 bash -c 'TIMEFORMAT="%3U %3S" && { time "$@" &>../errors; } 2>../seconds' - "${prefix[@]}" "${command[@]}"

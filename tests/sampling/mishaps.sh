@@ -34,7 +34,7 @@ expect_kill_keeps_samples() {
     enter_directory "killed-$1"
     cp "$(type -P sampling_program)" program
     DUMPI_SAMPLING='' OMPI_MCA_odls_base_sigkill_timeout=0 DUMPI_MODE=$1 allowing "$ANY_STATUS" dumpi_run --sample \
-        -- "$TEST_MPIEXEC" -n 1 ./program killed &>errors || true
+        -- "$TEST_MPIEXEC" -n 1 ./program killed &>errors && fail "the job was not killed"
     rm program
     expect_equal "$(query_info . '.traces[0].ending')" killed
     list_samples ./*.bin >samples

@@ -284,14 +284,14 @@ static void follow(sample_lane *known, bool is_last) {
     int64_t cpu_ns = atomic_load(&known->state) == LANE_LEFT ? -1 : tasks_cpu_ns(known->thread);
     if (cpu_ns < 0) {
         /* What it has run since the last round can no longer be asked, but its samples tell. */
-        lanes.unseen_ns -= (int64_t)release_lane(known) * PERF_PERIOD_NS;
+        lanes.unseen_ns -= (int64_t)release_lane(known) * perf_period_ns();
         return;
     }
     int64_t used_ns = cpu_ns - known->cpu_ns;
     known->cpu_ns = cpu_ns;
     lanes.unseen_ns -= known->is_counted ? used_ns : 0;
     take_all(known, is_last);
-    bool has_worked = used_ns > (known->serves_mpi ? 2 * PERF_PERIOD_NS : 0);
+    bool has_worked = used_ns > (known->serves_mpi ? 2 * perf_period_ns() : 0);
     if (!is_last && !known->caller && !known->ring.page && has_worked && known->thread != tasks_own_id())
         open_ring(known);
 }
@@ -306,9 +306,9 @@ int sample_lanes_drain(bool is_last) {
     for (sample_lane *each = lanes.all + 1; each < lanes_end(); each++)
         if (is_in_use(each) && each->is_known)
             follow(each, is_last);
-    int64_t count = lanes.unseen_ns / PERF_PERIOD_NS, now_ns = clock_wall_ns();
+    int64_t count = lanes.unseen_ns / perf_period_ns(), now_ns = clock_wall_ns();
     if (count >= LEAST_UNSEEN_SAMPLES) {
-        lanes.unseen_ns -= count * PERF_PERIOD_NS;
+        lanes.unseen_ns -= count * perf_period_ns();
         if (!was_paused(now_ns))
             store_samples_add(&lanes.all->stream,
                               (located_sample){.count = (uint32_t)count, .at_ns = now_ns});

@@ -30,7 +30,7 @@ static void turn_to(const sample_stream *stream) {
 static void log_sample(sample_stream *stream, located_sample sample) {
     turn_to(stream);
     if (sample.count != kept.last_count)
-        put(SAMPLE_WEIGHT, sample.count, (int64_t)sample.count * PERF_PERIOD_NS);
+        put(SAMPLE_WEIGHT, sample.count, (int64_t)sample.count * perf_period_ns());
     kept.last_count = sample.count;
     put(SAMPLE_TAKEN, sample_code_number(sample.in, sample.address, false, &kept.addresses), sample.at_ns);
     stream->is_open_in_log = !stream->is_worker;
@@ -59,7 +59,7 @@ static total *total_of(recording *ledger, total_key key) {
 }
 
 static void add_to(total *sum, int64_t count) {
-    sum->value.sums[SAMPLED_NS] += count * PERF_PERIOD_NS;
+    sum->value.sums[SAMPLED_NS] += count * perf_period_ns();
     sum->value.sums[SAMPLED_COUNT] += count;
 }
 

@@ -18,6 +18,7 @@
 
 #ifdef __x86_64__
 #include <asm/perf_regs.h>
+#include <cpuid.h>
 #define UNWINDING_REGISTERS (1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP)
 #else
 #define UNWINDING_REGISTERS 0
@@ -30,14 +31,34 @@ enum { SMALL_RING = 16 << 10, RING_WITH_STACKS = 128 << 10, ALLOWANCE = 512 << 1
 static _Atomic size_t rings_with_stacks;
 
 static const struct perf_event_attr sampling = {.config = PERF_COUNT_SW_TASK_CLOCK,
-                                                .sample_period = PERF_PERIOD_NS,
                                                 .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME,
                                                 .use_clockid = 1,
                                                 .clockid = CLOCK_MONOTONIC};
 
+static bool is_virtual_machine(void) {
+#ifdef __x86_64__
+    unsigned unused, features = 0;
+    __get_cpuid(1, &unused, &unused, &features, &unused);
+    return features >> 31;
+#else
+    return false;
+#endif
+}
+
+/* An interrupt may cost a virtual machine 20 microseconds. Neither is a round number, so as not to keep step
+ * with a program's loop. */
+int64_t perf_period_ns(void) {
+    enum { NATIVE_NS = 1030902, VIRTUAL_NS = 1309017 };
+    static _Atomic int64_t chosen_ns;
+    if (!PEEK(chosen_ns))
+        POKE(chosen_ns, is_virtual_machine() ? VIRTUAL_NS : NATIVE_NS);
+    return PEEK(chosen_ns);
+}
+
 static int open_event(struct perf_event_attr wanted, pid_t thread) {
     wanted.type = PERF_TYPE_SOFTWARE;
     wanted.size = PERF_ATTR_SIZE_VER3;
+    wanted.sample_period = wanted.sample_type ? (uint64_t)perf_period_ns() : 0;
     wanted.exclude_kernel = wanted.exclude_hv = 1;
     return (int)syscall(SYS_perf_event_open, &wanted, (long)thread, -1L, -1L, PERF_FLAG_FD_CLOEXEC);
 }

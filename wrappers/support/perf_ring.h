@@ -7,10 +7,6 @@
 #include "support/cfi.h"
 #include <sys/types.h>
 
-/* Of the thread's own running time. It is no round number, so as not to keep step with a program's loop, and
- * above a millisecond since each interrupt may cost a virtual machine 15 microseconds. */
-enum { PERF_PERIOD_NS = 1118034 };
-
 typedef struct perf_ring {
     struct perf_event_mmap_page *page; /* NULL if it is not open */
     size_t start, size;                /* of the records */
@@ -28,6 +24,9 @@ typedef struct perf_sample {
     size_t stack_words; /* 0 if neither those nor the stack are known */
     uint64_t stack[PERF_STACK_WORDS];
 } perf_sample;
+
+/* How long a thread runs from one sample to the next. */
+int64_t perf_period_ns(void);
 
 /* Whether this thread can be sampled; if not, errno says why. A seccomp filter that would kill the process
  * for asking gives EPERM. */
