@@ -107,8 +107,8 @@ bool run_files_speaks_for_host(uint64_t topic) {
 /* The founder speaks for all ranks that have the same to say, and otherwise one rank of each host. */
 static void release_warnings(void) {
     uint64_t warnings = notice_held();
-    notice_release(warnings && (run.name.is_founder ||
-                                (warnings != run.name.founder_warnings && run_files_speaks_for_host(warnings))));
+    notice_release(warnings && (run.name.is_founder || (warnings != run.name.founder_warnings &&
+                                                        run_files_speaks_for_host(warnings))));
 }
 
 static void go_without_trace(void) {
