@@ -7,9 +7,9 @@ need_feature libdw
 
 # plant PROGRAM KIND EXPECTED [OPTION...]: EXPECTED matches the first finding of waits.
 plant() {
+    [[ ${4:-} != --sample ]] || forbid_perf probe || skip "this kernel does not allow perf events"
     enter_directory "$2"
     capture dumpi_run --no-stats --library "$TEST_TRACER" "${@:4}" -- "$TEST_MPIEXEC" -n 2 "$TEST_SCRATCH/$1" "$2"
-    [[ ${4:-} != --sample || $errors != *perf_event* ]] || skip "this kernel forbids sampling"
     expect_match "$(ask waits '.findings[0]')" "$3"
 }
 

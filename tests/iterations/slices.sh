@@ -20,7 +20,7 @@ for selection in "" "--ranks 1" "--calls barrier" "--from 155us --to 2100us"; do
     # shellcheck disable=SC2086 # options
     expect_sums $selection
 done
-expect_equal "$(dumpi stats --by time --format csv . 2>/dev/null | head -n 2)" \
+expect_equal "$(dumpi stats --by time --format csv . 2>/dev/null | sed -n 1,2p)" \
     $'start_ns,end_ns,count,time_ns,thread_ns,polling_ns,bytes_sent,iterations\n0,100000,3,50000,200000,0,0,'
 expect_match "$(dumpi stats --by time .)" $'\n *2.00 ms +2.10 ms +0 +100 us +50.0%\n'
 expect_answer stats 'has("by_time")' false

@@ -12,7 +12,9 @@ void fuzz_analyses(output *out, run_input *in) {
     profile times;
     traffic talk;
     waits delays;
-    profile_compute(&times, in, ((1U << PROFILE_TABLES) - 1) | PROFILE_WITH_EFFICIENCY);
+    profile_compute(&times, in,
+                    ((1U << PROFILE_TABLES) - 1) | PROFILE_WITH_EFFICIENCY | PROFILE_WITH_CODE |
+                        PROFILE_WITH_ITERATIONS);
     traffic_compute(&talk, in, (1U << TRAFFIC_KINDS) - 1);
     waits_compute(&delays, in);
     for (print_style style = {SHEET_TEXT, false, 0}; style.format <= SHEET_JSON; style.format++) {

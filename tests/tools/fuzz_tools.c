@@ -97,7 +97,7 @@ static void export_one(output *out, run_input *in) {
 
 static void write_report(output *out, run_input *in) {
     survey_files(in, true);
-    compose_report(out, in);
+    compose_report(out, in, false);
 }
 
 static void apply(void (*work)(output *, run_input *), const char *prefix) {

@@ -17,7 +17,7 @@ in_both() {
 }
 
 json_of() {
-    as_json "$@" . | jq 'del(.process.peak_memory_bytes)'
+    as_json "$@" . | jq 'del(.process)'
 }
 
 # A fold does not tell which communicators its polls were on.

@@ -12,9 +12,9 @@ def tables:
 
 def figures: tables | sorted_tables;
 
-# A fold has no shortest call, and does not tell which of its gaps came before which calls. The runs differ in memory.
+# A fold has no shortest call, and does not tell which of its gaps came before which calls. The runs differ in what their processes use.
 def kept_by_folds:
-  del(.process, .by_rank[].peak_memory_bytes, .roles[]?.process)
+  del(.process, .by_rank[].peak_memory_bytes, .by_rank[].process_cpu_ns, .roles[]?.process)
   | (.calls, .by_site, .by_path) |= map_values(del(.before_ns, .shortest_ns));
 
 # A gap in which the tracer writes its buffer counts as idle, and runs with and without folds write at different places.

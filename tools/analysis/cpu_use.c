@@ -74,10 +74,9 @@ static void add_call(cpu_use *use, const dumpi_event *event, time_window window)
     if (is_setup(call->signature) || call->signature->role == DUMPI_ROLE_IO || call->depth ||
         (event->scope && event->scope->kind == DUMPI_KIND_FILE) || event->made)
         return;
-    int64_t off_ns =
-        span_of(span_of(call->cpu_start_ns, call->cpu_end_ns), span_of(call->start_ns, call->end_ns));
     add_to(&use->call_ns, span_within(window, call->start_ns, call->end_ns));
-    add_to(&use->call_off_ns, part_within_window(window, off_ns, call->start_ns, call->end_ns));
+    add_to(&use->call_off_ns,
+           part_within_window(window, call_off_cpu_ns(call), call->start_ns, call->end_ns));
 }
 
 void cpu_use_add_checked(cpu_use *use, const dumpi_event *event, time_window window) {

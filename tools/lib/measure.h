@@ -54,6 +54,13 @@ static inline int64_t part_within_window(time_window window, int64_t amount, int
     return prorated(amount, span_within(window, from_ns, to_ns), span_of(from_ns, to_ns));
 }
 
+/* 0 if it is unknown. */
+static inline int64_t call_off_cpu_ns(const dumpi_call *call) {
+    return call->mask & DUMPI_HAS_CPU_TIME
+               ? span_of(span_of(call->cpu_start_ns, call->cpu_end_ns), span_of(call->start_ns, call->end_ns))
+               : 0;
+}
+
 /* A record that begins or ends a region, and is no MPI call. */
 static inline bool is_region_edge(const dumpi_signature *signature) {
     return signature->role == DUMPI_ROLE_ENTER || signature->role == DUMPI_ROLE_EXIT;

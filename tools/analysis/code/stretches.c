@@ -97,9 +97,7 @@ static moment moment_of(const stretches *own, int64_t end_ns, int64_t ns) {
 
 void stretches_note_call(const stretches *own, stretch *one, const dumpi_call *call, int64_t ns) {
     one->longest_call = moment_longer(one->longest_call, moment_of(own, call->end_ns, ns));
-    int64_t off_cpu_ns =
-        span_of(span_of(call->cpu_start_ns, call->cpu_end_ns), span_of(call->start_ns, call->end_ns));
-    add_to(&one->call_off_cpu_ns, call->mask & DUMPI_HAS_CPU_TIME ? lesser(off_cpu_ns, ns) : 0);
+    add_to(&one->call_off_cpu_ns, lesser(call_off_cpu_ns(call), ns));
 }
 
 int64_t stretch_usual_ns(const stretch *one) {

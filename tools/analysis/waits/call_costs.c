@@ -24,6 +24,9 @@ static cost_kind kind_of(const dumpi_event *event) {
 void call_costs_add(call_costs *all, const dumpi_event *event, int64_t ns) {
     cost_kind kind = is_point_to_point(event->call->signature) ? COST_MESSAGES : kind_of(event);
     call_costs_add_as(all, kind, event->call->signature, 1, ns);
+    if (ns >= WORK_NS && kind != COST_FILES)
+        add_to(&all->of[kind][event->call->signature->label].off_cpu_ns,
+               lesser(ns, call_off_cpu_ns(event->call)));
     if (kind == COST_FILES && event->posted_count)
         add_to(&all->of[kind][event->call->signature->label].file_bytes, event->posted[0]->file_bytes);
 }
@@ -82,6 +85,7 @@ void call_costs_rank(const call_costs *all, ranking *into, run_code *code, int64
                       units_count(top->count).text, units_plural(top->count),
                       dumpi_signature_of(label)->name);
         finding_spot spot = suspects_print_place(&text, code, dumpi_signature_of(label), top->ns);
-        ranking_add_at(into, ns, output_release(&text), spot);
+        ranking_add_at(into, prorated(ns, span_of(top->off_cpu_ns, top->ns), top->ns), output_release(&text),
+                       spot);
     }
 }

@@ -19,6 +19,7 @@ typedef enum cost_kind {
 typedef struct call_cost {
     uint64_t count;
     int64_t ns, file_bytes;
+    int64_t off_cpu_ns; /* a part of `ns`; MPI spins, so that is for lack of a core unless it is for a file */
 } call_cost;
 
 /* Start from zeros. */
