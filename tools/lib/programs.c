@@ -58,7 +58,7 @@ static int worth_of(const code_line *line) {
 const code_line *programs_look_up(program *file, const kept_module *kept, instruction at) {
     const code_line *old = kept_names_line(kept, at.address);
     if ((old && old->function && old->file) || !is_usable(file, kept) ||
-        (old && old->function && !debuginfo_has_lines(file->info)))
+        (old && !debuginfo_has_lines(file->info)))
         return old;
     const code_line *fresh = debuginfo_find(file->info, at.address, at.start);
     return worth_of(fresh) > worth_of(old) ? fresh : old;

@@ -21,6 +21,8 @@ static size_t locate(const ranges *set, uint32_t number) {
 
 void ranges_add_span(ranges *set, uint32_t first, uint32_t last) {
     size_t count = set->count, from = locate(set, first ? first - 1 : 0), to = from;
+    if (from < count && set->items[from].first <= first && last <= set->items[from].last)
+        return;
     for (; to < count && set->items[to].first <= (uint64_t)last + 1; to++) {
         first = set->items[to].first < first ? set->items[to].first : first;
         last = set->items[to].last > last ? set->items[to].last : last;

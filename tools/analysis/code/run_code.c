@@ -22,7 +22,7 @@ void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const
         if (greater(stretch_whole_ns(one), cost.late_call_ns) <= whole_ns / NOTICEABLE ||
             !(one->before.path || one->before.site))
             continue;
-        (void)stretch_key_of(one, trace);
+        (void)stretches_key_of(own, one, trace);
         *ARRAY_ADD(rank->noticeable) = (noticed){own->rank, *one, .cost = cost};
     }
     rank->noticeable.capacity = rank->noticeable.count;

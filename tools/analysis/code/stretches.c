@@ -16,25 +16,47 @@ static uint64_t add_site(uint64_t hash, const dumpi_trace *trace, uint64_t site)
     const dumpi_code_address *code = dumpi_trace_code_address(trace, site);
     if (!code || !*code->file)
         return mix(hash, site);
-    return mix(mix(hash, table_hash(table_key_of_text(path_base(code->file)))), code->offset);
+    return mix(hash, table_hash(table_key_of_text(path_base(code->file))) + code->offset);
+}
+
+/* `own` remembers them, and may be NULL. */
+// NOLINTNEXTLINE(misc-no-recursion): the reader bounds a path's depth
+static uint64_t frame_key(stretches *own, const dumpi_trace *trace, const dumpi_frame *frame) {
+    while (own && own->frame_keys.count <= frame->number)
+        (void)ARRAY_ADD(own->frame_keys);
+    if (own && own->frame_keys.items[frame->number])
+        return own->frame_keys.items[frame->number];
+    uint64_t key = add_site(frame->caller ? frame_key(own, trace, frame->caller) : 0, trace, frame->site);
+    if (own)
+        own->frame_keys.items[frame->number] = key;
+    return key;
+}
+
+static uint64_t place_key(stretches *own, const dumpi_trace *trace, uint32_t path, uint64_t site) {
+    const dumpi_frame *frame = path ? dumpi_trace_path(trace, path) : NULL;
+    return frame ? frame_key(own, trace, frame) : add_site(0, trace, site);
+}
+
+static uint64_t point_key(stretches *own, const dumpi_trace *trace, call_point point) {
+    return point.label ? mix(place_key(own, trace, point.path, point.site), point.label) : 0;
 }
 
 uint64_t path_key(const dumpi_trace *trace, uint32_t path, uint64_t site) {
-    const dumpi_frame *frame = path ? dumpi_trace_path(trace, path) : NULL;
-    uint64_t hash = frame ? 0 : add_site(0, trace, site);
-    for (; frame; frame = frame->caller)
-        hash = add_site(hash, trace, frame->site);
-    return hash;
+    return place_key(NULL, trace, path, site);
 }
 
 uint64_t call_point_key(const dumpi_trace *trace, call_point point) {
-    return point.label ? mix(path_key(trace, point.path, point.site), point.label) : 0;
+    return point_key(NULL, trace, point);
+}
+
+stretch_key stretches_key_of(stretches *own, stretch *one, const dumpi_trace *trace) {
+    if (!one->key.before)
+        one->key = (stretch_key){point_key(own, trace, one->after), point_key(own, trace, one->before)};
+    return one->key;
 }
 
 stretch_key stretch_key_of(stretch *one, const dumpi_trace *trace) {
-    if (!one->key.before)
-        one->key = (stretch_key){call_point_key(trace, one->after), call_point_key(trace, one->before)};
-    return one->key;
+    return stretches_key_of(NULL, one, trace);
 }
 
 /* ---- Sums ---- */
@@ -42,6 +64,7 @@ stretch_key stretch_key_of(stretch *one, const dumpi_trace *trace) {
 stretches stretches_begin(const dumpi_trace *trace, uint32_t rank) {
     const dumpi_trace_info *about = dumpi_trace_describe(trace);
     return (stretches){.is_on = about->path_count || about->address_count,
+                       .most_unsettled_ns = 1 << 30,
                        .rank = rank,
                        .window = {INT64_MIN, INT64_MAX},
                        .positions = TABLE_OF(uint32_t),
@@ -50,6 +73,8 @@ stretches stretches_begin(const dumpi_trace *trace, uint32_t rank) {
 
 void stretches_free(stretches *own) {
     free(own->all.items);
+    free(own->tallies.items);
+    free(own->frame_keys.items);
     table_free(&own->positions);
     table_free(&own->cursors);
     *own = (stretches){0};
@@ -64,6 +89,9 @@ static uint32_t position_of(stretches *own, call_point after, call_point before)
         *ARRAY_ADD(own->all) = (stretch){before, .after = after,
                                          .is_spin = !memcmp(&after, &before, sizeof after) &&
                                                     call_point_signature(before)->role == DUMPI_ROLE_LOCAL};
+        *ARRAY_ADD(own->tallies) = (stretch_tally){
+            place_of_call(&(dumpi_call){.site = before.site, .path = before.path}),
+            .label = (uint16_t)(before.label - 1), .is_spin = own->all.items[own->all.count - 1].is_spin};
         *position = (uint32_t)own->all.count;
     }
     return *position;
@@ -73,21 +101,33 @@ static stretch_cursor *cursor_of(stretches *own, uint32_t thread) {
     return thread ? table_at(&own->cursors, TABLE_KEY(thread)) : &own->first_thread;
 }
 
-static stretch *advance(stretches *own, stretch_cursor *at, const dumpi_call *call) {
-    call_point before = {call->site, call->path, call->signature->label + 1U};
-    uint32_t last = at->position, next = at->expected;
-    if (!next || memcmp(&own->all.items[next - 1].before, &before, sizeof before) != 0)
-        next = position_of(own, last ? own->all.items[last - 1].before : (call_point){0}, before);
-    if (last)
-        own->all.items[last - 1].successor = next;
-    at->position = next;
-    stretches_prefetch(own, at->expected = own->all.items[next - 1].successor);
-    return &own->all.items[next - 1];
+static stretch *settle(stretches *own, uint32_t position) {
+    stretch *one = &own->all.items[position - 1];
+    stretch_tally *more = &own->tallies.items[position - 1];
+    one->count += one->is_spin ? 0 : more->count;
+    add_to(&one->ns[STRETCH_WORK], more->work_ns);
+    add_to(&one->ns[one->is_spin ? STRETCH_WORK : STRETCH_CALL], more->call_ns);
+    add_to(&one->waited_ns, more->waited_ns);
+    add_to(&one->bytes, more->bytes);
+    more->count = more->work_ns = more->call_ns = more->waited_ns = more->bytes = 0;
+    return one;
 }
 
-stretch *stretches_last_any(stretches *own, uint32_t thread) {
-    uint32_t position = cursor_of(own, thread)->position;
-    return position ? &own->all.items[position - 1] : NULL;
+void stretches_settle(stretches *own) {
+    for (uint32_t position = 1; position <= own->all.count; position++)
+        (void)settle(own, position);
+}
+
+static void advance(stretches *own, stretch_cursor *at, const dumpi_call *call) {
+    uint32_t last = at->position, next = at->expected;
+    const stretch_tally *expected = next ? &own->tallies.items[next - 1] : NULL;
+    if (!expected || expected->place != place_of_call(call) || expected->label != call->signature->label)
+        next = position_of(own, last ? own->all.items[last - 1].before : (call_point){0},
+                           (call_point){call->site, call->path, call->signature->label + 1U});
+    if (last)
+        own->tallies.items[last - 1].successor = next;
+    at->position = next;
+    at->expected = own->tallies.items[next - 1].successor;
 }
 
 static moment moment_of(const stretches *own, int64_t end_ns, int64_t ns) {
@@ -95,9 +135,20 @@ static moment moment_of(const stretches *own, int64_t end_ns, int64_t ns) {
     return (moment){own->rank, difference(end_ns, ns), end_ns};
 }
 
-void stretches_note_call(const stretches *own, stretch *one, const dumpi_call *call, int64_t ns) {
-    one->longest_call = moment_longer(one->longest_call, moment_of(own, call->end_ns, ns));
-    add_to(&one->call_off_cpu_ns, lesser(call_off_cpu_ns(call), ns));
+stretch *stretches_leave_any(stretches *own, const dumpi_event *event, int64_t ns, int64_t waited_ns) {
+    const dumpi_call *call = event->call;
+    uint32_t position = cursor_of(own, call->thread)->position;
+    if (!position)
+        return NULL;
+    stretch *one = settle(own, position);
+    add_to(&one->ns[one->is_spin ? STRETCH_WORK : STRETCH_CALL], ns);
+    add_to(&one->waited_ns, waited_ns);
+    add_to(&one->bytes, event->posted_count ? event->posted[0]->sent_bytes : 0);
+    if (ns >= WORK_NS) {
+        one->longest_call = moment_longer(one->longest_call, moment_of(own, call->end_ns, ns));
+        add_to(&one->call_off_cpu_ns, lesser(call_off_cpu_ns(call), ns));
+    }
+    return one;
 }
 
 int64_t stretch_usual_ns(const stretch *one) {
@@ -172,9 +223,10 @@ stretch *stretches_enter_any(stretches *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     stretch_cursor *at = cursor_of(own, call->thread);
     uint32_t last = at->position;
-    stretch *one = advance(own, at, call);
-    if (last && last != at->position && own->all.items[last - 1].is_spin)
-        end_spin(own, &own->all.items[last - 1], difference(call->start_ns, event->gap_ns));
+    advance(own, at, call);
+    if (last && last != at->position && own->tallies.items[last - 1].is_spin)
+        end_spin(own, settle(own, last), difference(call->start_ns, event->gap_ns));
+    stretch *one = settle(own, at->position);
     bool is_poll = call->signature->poll_param >= 0, is_local = call->signature->role == DUMPI_ROLE_LOCAL,
          was_polling = at->is_polling;
     at->is_polling = is_poll ? dumpi_call_is_failed_poll(call) : was_polling && is_local;
@@ -206,7 +258,7 @@ void stretches_add_totals(stretches *own, const dumpi_totals *totals) {
         stretch *one = &own->all.items[position - 1];
         one->count += row->count;
         add_to(&one->ns[STRETCH_CALL], is_setup(signature) ? 0 : span_of(row->nested_ns, row->time_ns));
-        add_to(&one->bytes, time_plus(row->bytes_sent, time_plus(row->bytes_written, row->bytes_read)));
+        add_to(&one->bytes, row->bytes_sent);
         bool is_mostly_polls = row->failed_polls > row->count / 2;
         int64_t gap_ns = span_of(is_mostly_polls ? row->asleep_ns : 0, row->before_ns);
         if ((is_mostly_polls || (is_poller && signature->role == DUMPI_ROLE_LOCAL)) &&

@@ -4,7 +4,6 @@
 #define DUMPI_ANALYSIS_CODE_STRETCHES_H
 
 #include "analysis/findings.h"
-#include "base/prefetch.h"
 #include "lib/table.h"
 #include "rules/spell.h"
 #include <dumpi/totals.h>
@@ -48,15 +47,14 @@ typedef struct slow_passes {
 } slow_passes;
 
 typedef struct stretch {
-    call_point before;  /* the call that it lies before */
-    uint32_t successor; /* the position, from 1, of the stretch that came next the last time */
+    call_point before; /* the call that it lies before */
     /* It leads from a local call back to the same, as a loop that watches the clock does. The calls then
      * count as work, and all turns in a row as one pass. */
     bool is_spin;
     uint64_t count;
     int64_t ns[STRETCH_PARTS];
     int64_t waited_ns; /* for other ranks in the call, where that is known; it is then not in `ns` */
-    int64_t bytes;     /* that the call sent or wrote */
+    int64_t bytes;     /* that the call sent */
     int64_t logged_ns[STRETCH_PARTS]; /* for a delay_log */
 
     call_point after;  /* unknown in totals */
@@ -84,6 +82,16 @@ int64_t stretch_longest_extra_ns(const stretch *one);
 
 stretch_key stretch_key_of(stretch *one, const dumpi_trace *trace);
 
+/* A stretch's short passes gather here until they are *settled*. With thousands of ranks, only something this
+ * small stays in the cache. */
+typedef struct stretch_tally {
+    uint32_t place;     /* as place_of_call() */
+    uint32_t successor; /* the position, from 1, of the stretch that came next the last time */
+    uint16_t label;
+    bool is_spin;
+    uint32_t count, work_ns, call_ns, waited_ns, bytes;
+} stretch_tally;
+
 /* Where a thread is. */
 typedef struct stretch_cursor {
     uint32_t position; /* from 1, of its last stretch */
@@ -92,32 +100,37 @@ typedef struct stretch_cursor {
 } stretch_cursor;
 
 typedef struct stretches {
-    ARRAY_OF(stretch) all;
+    ARRAY_OF(stretch_tally) tallies;
     stretch_cursor first_thread;
-    bool is_on; /* the trace has sites or paths */
+    uint32_t most_unsettled_ns; /* in a tally; the caller may lower it */
+    bool is_on;                 /* the trace has sites or paths */
     uint32_t rank;
     time_window window; /* on the rank's clock; what lies outside takes no time. The caller may narrow it. */
     int64_t shift_ns;   /* from that clock to the one of moments */
+    ARRAY_OF(stretch) all; /* complete after stretches_settle() */
     table positions, cursors;
+    ARRAY_OF(uint64_t) frame_keys; /* by the frame's number; 0 until it is needed */
 } stretches;
 
 stretches stretches_begin(const dumpi_trace *trace, uint32_t rank);
 void stretches_free(stretches *own);
 
+/* As stretch_key_of(), but quicker for many. */
+stretch_key stretches_key_of(stretches *own, stretch *one, const dumpi_trace *trace);
+
 static inline bool stretches_count(const stretches *own, const dumpi_call *call) {
     return own->is_on && !call->depth && call->mask & DUMPI_HAS_WALL_TIME && !is_region_edge(call->signature);
 }
 
-stretch *stretches_enter_any(stretches *own, const dumpi_event *event);
-void stretches_note_call(const stretches *own, stretch *one, const dumpi_call *call, int64_t ns);
-
-/* With thousands of ranks, a stretch has left the cache by its next pass. */
-static inline void stretches_prefetch(const stretches *own, uint32_t position) {
-    if (position)
-        prefetch(&own->all.items[position - 1], offsetof(stretch, after));
+static inline uint32_t place_of_call(const dumpi_call *call) {
+    return call->path ? call->path : ~(uint32_t)call->site;
 }
 
-/* Adds the gap before a call that counts. The address holds until the next call. */
+stretch *stretches_enter_any(stretches *own, const dumpi_event *event);
+stretch *stretches_leave_any(stretches *own, const dumpi_event *event, int64_t ns, int64_t waited_ns);
+
+/* Adds the gap before a call that counts. This and the next return the stretch if they have settled it, and
+ * else NULL. The address holds until the next call. */
 static inline stretch *stretches_enter(stretches *own, const dumpi_event *event) {
     const dumpi_call *call = event->call;
     stretch_cursor *at = &own->first_thread;
@@ -126,37 +139,41 @@ static inline stretch *stretches_enter(stretches *own, const dumpi_event *event)
                  call->start_ns < time_plus(own->window.from_ns, WORK_NS) ||
                  call->start_ns > own->window.to_ns))
         return stretches_enter_any(own, event);
-    stretch *one = &own->all.items[next - 1];
+    stretch_tally *one = &own->tallies.items[next - 1];
     const dumpi_signature *signature = call->signature;
-    if (UNLIKELY(one->before.path != call->path || one->before.label != signature->label + 1U ||
-                 one->before.site != call->site))
+    if (UNLIKELY(one->place != place_of_call(call) || one->label != signature->label))
         return stretches_enter_any(own, event);
     at->position = next;
-    stretches_prefetch(own, at->expected = one->successor);
-    one->count += !one->is_spin;
+    at->expected = one->successor;
+    one->count++;
     bool is_local = signature->role == DUMPI_ROLE_LOCAL, was_polling = at->is_polling;
     at->is_polling = signature->poll_param >= 0 ? dumpi_call_is_failed_poll(call) : was_polling && is_local;
     if (!was_polling || !(is_local || signature->poll_param >= 0))
-        add_to(&one->ns[STRETCH_WORK], event->gap_ns);
-    return one;
+        one->work_ns += (uint32_t)event->gap_ns;
+    return NULL;
 }
 
-/* The stretch that a thread's last call has ended, or NULL. */
-stretch *stretches_last_any(stretches *own, uint32_t thread);
-
-static inline stretch *stretches_last(stretches *own, uint32_t thread) {
-    return LIKELY(!thread && own->first_thread.position) ? &own->all.items[own->first_thread.position - 1]
-                                                         : stretches_last_any(own, thread);
+/* Adds the bytes of that call, its own time, and the time that it has waited for other ranks. */
+static inline stretch *stretches_leave(stretches *own, const dumpi_event *event, int64_t ns,
+                                       int64_t waited_ns) {
+    enum { MOST = 1 << 30 };
+    uint32_t position = own->first_thread.position;
+    if (UNLIKELY(event->call->thread || !position))
+        return stretches_leave_any(own, event, ns, waited_ns);
+    stretch_tally *one = &own->tallies.items[position - 1];
+    uint64_t bytes = one->bytes + (event->posted_count ? (uint64_t)event->posted[0]->sent_bytes : 0),
+             all_waited_ns = one->waited_ns + (uint64_t)waited_ns;
+    if (UNLIKELY(ns >= WORK_NS || one->work_ns + one->call_ns + ns >= own->most_unsettled_ns ||
+                 (bytes | all_waited_ns | one->count) >= MOST))
+        return stretches_leave_any(own, event, ns, waited_ns);
+    one->call_ns += (uint32_t)ns;
+    one->waited_ns = (uint32_t)all_waited_ns;
+    one->bytes = (uint32_t)bytes;
+    return NULL;
 }
 
-/* Adds `ns` of that call, and its bytes. */
-static inline void stretches_leave(const stretches *own, stretch *one, const dumpi_event *event, int64_t ns) {
-    add_to(&one->ns[one->is_spin ? STRETCH_WORK : STRETCH_CALL], ns);
-    if (event->posted_count)
-        add_to(&one->bytes, time_plus(event->posted[0]->sent_bytes, event->posted[0]->file_bytes));
-    if (UNLIKELY(ns >= WORK_NS))
-        stretches_note_call(own, one, event->call, ns);
-}
+/* After the last call. */
+void stretches_settle(stretches *own);
 
 /* Totals know only the call that ends a stretch. */
 void stretches_add_totals(stretches *own, const dumpi_totals *totals);

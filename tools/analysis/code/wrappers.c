@@ -87,7 +87,20 @@ static uses uses_of(symbols *known, const dumpi_trace *trace, const path_level *
     return found;
 }
 
-static bool judge(symbols *known, const dumpi_trace *trace, const path_level *level) {
+static uses known_uses_of(symbols *known, const dumpi_trace *trace, const path_level *level) {
+    known->wrappers.value_size = sizeof(uses);
+    const dumpi_frame *frame = level->frame;
+    uses *found = table_at(
+        &known->wrappers,
+        TABLE_KEY(level->place.outer ? (int64_t)table_hash(table_key_of_text(level->place.label)) : 0,
+                  (int64_t)(frame->function ? frame->function : frame->site),
+                  dumpi_trace_describe(trace)->rank));
+    if (!found->sites.count)
+        *found = uses_of(known, trace, level);
+    return *found;
+}
+
+bool is_thin_wrapper(symbols *known, const dumpi_trace *trace, const path_level *level) {
     enum { TO_PASS_ARGUMENTS = 160, TO_CHECK_THEM = 512 }; /* bytes of code */
     bool is_so_named = is_named_for_communicating(&level->place);
     if (!level->frame)
@@ -98,7 +111,7 @@ static bool judge(symbols *known, const dumpi_trace *trace, const path_level *le
                           : (level->frame->site - level->frame->function) & UINT32_MAX;
     if (!is_so_named && offset > TO_CHECK_THEM)
         return false;
-    uses found = uses_of(known, trace, level);
+    uses found = known_uses_of(known, trace, level);
     size_t sites = found.sites.count, callers = found.callers.count;
     if (callers >= MANY)
         return sites <= MANY && (is_so_named || offset <= TO_CHECK_THEM);
@@ -106,15 +119,4 @@ static bool judge(symbols *known, const dumpi_trace *trace, const path_level *le
         return is_so_named ? sites < MANY && offset <= TO_CHECK_THEM
                            : sites == 1 && offset <= TO_PASS_ARGUMENTS;
     return is_so_named && sites == 1 && offset <= TO_PASS_ARGUMENTS;
-}
-
-bool is_thin_wrapper(symbols *known, const dumpi_trace *trace, const path_level *level) {
-    enum { UNJUDGED, IS_NOT, IS };
-    known->wrappers.value_size = sizeof(char);
-    table_key key = TABLE_KEY((int64_t)table_hash(table_key_of_text(level->place.label)),
-                              (int64_t)level->place.offset, dumpi_trace_describe(trace)->rank);
-    char *verdict = table_at(&known->wrappers, key);
-    if (*verdict == UNJUDGED)
-        *verdict = judge(known, trace, level) ? IS : IS_NOT;
-    return *verdict == IS;
 }

@@ -278,12 +278,13 @@ SPECIALIZED void note_posted(reading *work, const dumpi_event *event, bool is_pl
 
 static inline void add_to_stretch(reading *work, const dumpi_event *event, bool is_plain) {
     const dumpi_call *call = event->call;
-    stretch *one = stretches_enter(&work->code, event);
+    (void)stretches_enter(&work->code, event);
     bool takes_time = !is_setup(call->signature) && !work->code.first_thread.is_polling;
-    stretches_leave(&work->code, one, event,
-                    !takes_time ? 0
-                    : is_plain  ? span_of(call->start_ns, call->end_ns)
-                                : span_within(work->window, call->start_ns, call->end_ns));
+    (void)stretches_leave(&work->code, event,
+                          !takes_time ? 0
+                          : is_plain  ? span_of(call->start_ns, call->end_ns)
+                                      : span_within(work->window, call->start_ns, call->end_ns),
+                          0);
 }
 
 SPECIALIZED void take_call(reading *work, const dumpi_event *event, bool is_plain) {
@@ -489,6 +490,7 @@ static void read_part(profile *part, reader *from, unsigned tables, const isendr
         take_events(&work, from, true);
     else
         take_events(&work, from, false);
+    stretches_settle(&work.code);
     /* Regions that are still open end with the single calls. */
     int64_t calls_end_ns = totals ? last_return(&work) : INT64_MAX;
     if (totals)

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 enum { LEAST_LIMIT = 64, MANY_OLD = 256, MOST_FINE = 1 << 16, NEGLIGIBLE = 1000 /* one part in this many */ };
+enum { SHORTEST_ENTRY_NS = 12000 }; /* roughly; shorter passes are gathered */
 
 void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank) {
     *ARRAY_ADD(all->logs) =
         (delay_log){.limit = LEAST_LIMIT, .trace = trace, .code = stretches_begin(trace, rank)};
+    all->logs.items[all->logs.count - 1].code.most_unsettled_ns = SHORTEST_ENTRY_NS;
 }
 
 void delays_free(delays *all) {
@@ -20,8 +22,10 @@ void delays_free(delays *all) {
     table_free(&all->answers);
 }
 
-void delays_add_entry(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
-                      int64_t to_ns) {
+void delays_note(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
+                 int64_t to_ns) {
+    if (difference(one->ns[part], one->logged_ns[part]) < SHORTEST_ENTRY_NS / 4)
+        return;
     /* Threads may overlap. */
     if (own->entries.count)
         to_ns = greater(to_ns, own->entries.items[own->entries.count - 1].to_ns);
@@ -109,9 +113,9 @@ static void add_side(excesses *into, delay_log *own, const delay_question *quest
             break;
         double ns = (double)part_within_window(window, entry->ns, entry->from_ns, entry->to_ns);
         if (ns > 0)
-            *ARRAY_ADD(*into) = (excess){stretch_key_of(&own->code.all.items[entry->position], own->trace),
-                                         entry->part, is_late ? entry->position : 0,
-                                         .own_ns = is_late ? ns : 0, .other_ns = is_late ? 0 : ns};
+            *ARRAY_ADD(*into) = (excess){
+                stretches_key_of(&own->code, &own->code.all.items[entry->position], own->trace), entry->part,
+                is_late ? entry->position : 0, .own_ns = is_late ? ns : 0, .other_ns = is_late ? 0 : ns};
     }
 }
 

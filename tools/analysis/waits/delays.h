@@ -6,6 +6,7 @@
 #define DUMPI_ANALYSIS_WAITS_DELAYS_H
 
 #include "analysis/code/excess.h"
+#include "base/prefetch.h"
 
 /* Some time in a stretch, taken to be spread evenly between two moments. */
 typedef struct delay_entry {
@@ -22,12 +23,19 @@ typedef struct delay_log {
     stretches code;
 } delay_log;
 
-/* The log itself should be in the cache by now. */
+/* The log itself should be in the cache by now. Stretches tend to come in the order of their positions. */
 static inline void delay_log_prefetch(const delay_log *own) {
-    stretches_prefetch(&own->code, own->code.first_thread.position);
-    stretches_prefetch(&own->code, own->code.first_thread.expected);
+    const stretches *code = &own->code;
+    stretch_cursor at = code->first_thread;
+    if (!at.expected)
+        return;
+    prefetch(&code->tallies.items[at.position - 1], sizeof(stretch_tally));
+    prefetch(&code->tallies.items[at.expected - 1], 12 * sizeof(stretch_tally));
+    /* A rank's turn begins with a call that has waited, or with the long gap after one. */
+    prefetch(&code->all.items[at.position - 1], offsetof(stretch, after));
+    prefetch(&code->all.items[at.expected - 1], sizeof(stretch));
     if (own->entries.count)
-        prefetch(&own->entries.items[own->entries.count - 1], 4 * sizeof(delay_entry));
+        prefetch(&own->entries.items[own->entries.count - 1], 3 * sizeof(delay_entry));
 }
 
 /* A wait that stands for several of one cause. */
@@ -59,16 +67,9 @@ typedef struct delays {
 void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank);
 void delays_free(delays *all);
 
-void delays_add_entry(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
-                      int64_t to_ns);
-
-/* After a part of a stretch has grown between these times. Short passes are gathered into one entry. */
-static inline void delays_note(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
-                               int64_t to_ns) {
-    enum { SHORTEST_ENTRY_NS = 4000 };
-    if (difference(one->ns[part], one->logged_ns[part]) >= SHORTEST_ENTRY_NS)
-        delays_add_entry(all, own, one, part, from_ns, to_ns);
-}
+/* For a stretch that has been settled: logs what a part of it has grown by, as between these times. */
+void delays_note(delays *all, delay_log *own, stretch *one, stretch_part part, int64_t from_ns,
+                 int64_t to_ns);
 
 static inline bool delays_need_trimming(const delays *all) {
     enum { MOST_FRESH = 1 << 15 };

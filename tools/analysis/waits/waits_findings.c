@@ -166,10 +166,12 @@ static void find_causes(const waits *result, const totals *sums, ranking *into) 
 /* Calls that are late for a reason that no stretch shows, such as a late start. Returns as rank_suspects().
  */
 static int64_t find_unexplained(const waits *result, const totals *sums, ranking *into) {
+    enum { LOGGED_NS = 100000 }; /* the logs are too coarse to explain shorter waits */
     int64_t least_ns = 0;
     for (size_t i = 0; i < result->causes.count && i < MOST_NAMED && !lacks_cores(&result->cores); i++) {
         const waits_cause *cause = &result->causes.items[i];
-        if (cause->explained_ns < cause->wait_ns / 3 && cause->wait_ns >= sums->all_ns / 10) {
+        if (cause->explained_ns < cause->wait_ns / 3 && cause->wait_ns >= sums->all_ns / 10 &&
+            (uint64_t)cause->wait_ns / cause->count >= LOGGED_NS) {
             rank_cause(into, result, cause);
             least_ns = cause->wait_ns;
         }

@@ -5,6 +5,8 @@
 #include "lib/fold_slice.h"
 #include <stdlib.h>
 
+enum { CACHED_RANKS = 128 };
+
 static int by_rank(const void *rank, const void *item) {
     return COMPARE(*(const uint32_t *)rank, ((const pass_rank *)item)->sums.rank);
 }
@@ -156,10 +158,13 @@ static void enter_stretch(waits_pass *pass, pass_rank *own, const dumpi_event *e
         log->code.shift_ns = own->shift_ns;
     }
     stretch *one = stretches_enter(&log->code, event);
-    int64_t from_ns = difference(start_ns, event->gap_ns);
-    delays_note(&pass->attribution.delays, log, one, STRETCH_WORK, from_ns, start_ns);
-    if (event->gap_ns >= WORK_NS)
-        delays_note(&pass->attribution.delays, log, one, STRETCH_OFF_CPU, from_ns, start_ns);
+    if (LIKELY(!one))
+        return;
+    for (stretch_part part = STRETCH_WORK; part <= STRETCH_OFF_CPU; part++)
+        delays_note(&pass->attribution.delays, log, one, part,
+                    difference(start_ns, greater(event->gap_ns, 1)), start_ns);
+    if (delays_need_trimming(&pass->attribution.delays))
+        attribution_trim(&pass->attribution);
 }
 
 static void account_gap_before(waits_pass *pass, pass_rank *own, const dumpi_event *event) {
@@ -367,16 +372,16 @@ NOT_INLINED static void leave_fold(waits_pass *pass, pass_rank *own, const dumpi
 }
 
 /* `own_ns` is the part of `mpi_ns` that is no waiting, and lies at its end. */
-static void leave_stretch(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t mpi_ns,
-                          int64_t own_ns) {
+SPECIALIZED void leave_stretch(waits_pass *pass, pass_rank *own, const dumpi_event *event, int64_t mpi_ns,
+                               int64_t own_ns) {
     delays *logs = &pass->attribution.delays;
-    stretch *one = stretches_last(&own->log->code, event->call->thread);
-    if (!one)
+    stretch *one = stretches_leave(&own->log->code, event, own_ns, mpi_ns - own_ns);
+    if (LIKELY(!one))
         return;
-    stretches_leave(&own->log->code, one, event, own_ns);
-    add_to(&one->waited_ns, mpi_ns - own_ns);
-    int64_t end_ns = common_time(own, event->call->end_ns);
-    delays_note(logs, own->log, one, STRETCH_CALL, difference(end_ns, own_ns), end_ns);
+    int64_t start_ns = common_time(own, event->call->start_ns),
+            end_ns = common_time(own, event->call->end_ns);
+    delays_note(logs, own->log, one, STRETCH_WORK, difference(start_ns, greater(event->gap_ns, 1)), start_ns);
+    delays_note(logs, own->log, one, STRETCH_CALL, difference(end_ns, greater(own_ns, 1)), end_ns);
     if (UNLIKELY(delays_need_trimming(logs)))
         attribution_trim(&pass->attribution);
 }
@@ -467,7 +472,7 @@ static void prefetch_next_ranks(waits_pass *pass, const pass_rank *own) {
     if (own != pass->current && pass->ranks + pass->rank_count - own > 2) {
         prefetch(own + 2, sizeof *own);
         path_prefetch(&pass->paths, own[1].path);
-        if (own[1].log) {
+        if (own[1].log && pass->rank_count > CACHED_RANKS) {
             prefetch(own[1].log + 1, offsetof(delay_log, code.positions));
             delay_log_prefetch(own[1].log);
         }
@@ -505,6 +510,8 @@ const pass_rank *pass_finish(waits_pass *pass) {
     pass->attribution.eager = NULL;
     const pass_rank *last = NULL;
     for (const pass_rank *own = pass->ranks; own < pass->ranks + pass->rank_count; own++) {
+        if (own->log)
+            stretches_settle(&own->log->code);
         pass->unknown.lacks_alignment |= own->is_timed && !own->is_aligned;
         last = own->is_timed && (!last || own->now_ns > last->now_ns) ? own : last;
     }
