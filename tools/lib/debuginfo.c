@@ -17,7 +17,17 @@ struct debuginfo {
     table found; /* const code_line * by address and start */
 };
 
-static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+/* A distribution's link only repeats the build id. The full search would end by loading a client for servers,
+ * which takes longer than a small trace does. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *file, const char *link, GElf_Word checksum, char **found) {
+    enum { ID_DIGITS = 38 };
+    bool is_by_id = link && strspn(link, "0123456789abcdef") == ID_DIGITS;
+    return (is_by_id ? dwfl_build_id_find_debuginfo
+                     : dwfl_standard_find_debuginfo)(module, data, name, base, file, link, checksum, found);
+}
+
+static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file,
                                          .section_address = dwfl_offline_section_address};
 
 static bool has_build_id(Dwfl_Module *module, const char *wanted) {

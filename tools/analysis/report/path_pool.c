@@ -1,12 +1,13 @@
 #include "analysis/report/path_pool.h"
 
+#include "analysis/code/stretches.h"
 #include "analysis/report/excerpt.h"
 #include "lib/call_path.h"
 
 enum { MOST_BYTES = 300000 };
 
 path_pool path_pool_new(void) {
-    return (path_pool){json_pool_new(), json_pool_new(), TABLE_OF(uint32_t)};
+    return (path_pool){json_pool_new(), json_pool_new(), TABLE_OF(uint32_t), TABLE_OF(uint32_t)};
 }
 
 /* Returns the innermost step, from 1. */
@@ -38,10 +39,16 @@ void path_pool_refer(json *to, path_pool *all, symbols *known, const dumpi_trace
     if (!path && !site)
         return;
     uint32_t *step = table_at(&all->by_call, TABLE_KEY(rank, path, (int64_t)site));
-    if (!*step && path_pool_size(all) < MOST_BYTES)
-        *step = add_path(all, known, trace, path, site);
-    if (*step) {
-        json_unsigned(to, "path", *step - 1);
+    uint32_t found = *step;
+    if (!found) {
+        /* Most ranks have the same paths. */
+        uint32_t *shared = table_at(&all->by_code, TABLE_KEY((int64_t)path_key(trace, path, site)));
+        if (!*shared && path_pool_size(all) < MOST_BYTES)
+            *shared = add_path(all, known, trace, path, site);
+        found = *step = *shared;
+    }
+    if (found) {
+        json_unsigned(to, "path", found - 1);
     } else if (site) {
         char *text = symbols_site_text(known, trace, site);
         excerpt_json(to, "site", text);
@@ -60,4 +67,5 @@ void path_pool_free(path_pool *all) {
     json_pool_free(&all->places);
     json_pool_free(&all->steps);
     table_free(&all->by_call);
+    table_free(&all->by_code);
 }

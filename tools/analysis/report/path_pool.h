@@ -8,7 +8,7 @@
 
 typedef struct path_pool {
     json_pool places, steps;
-    table by_call; /* the step, from 1, by rank, path and site */
+    table by_call, by_code; /* the step, from 1, by rank, path and site */
 } path_pool;
 
 /* In the page. */
