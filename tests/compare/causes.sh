@@ -167,3 +167,15 @@ write_run quiet 2 loaded 100 20
 write_run busy 2 loaded 200 500
 expect_equal "$(answer '.findings[1]' quiet busy)" "the ranks wait for a core for 50.0% of their time in busy and for 2.0% in quiet, \
 so the machine's load may explain the difference"
+
+# Exact counts go before a difference that the load may explain. The function that makes them has a wrapper's name.
+exchanging() {
+    echo "property cputime.queued 1000%20$2%200"
+    at relax "$1" 0 "$SIZE"
+    at check "$1" 0 "$SIZE"
+    at smooth "$1" 0 "$SIZE"
+    at solve/halo 0 0 "$BARRIER @repeat=$3"
+}
+write_run one_halo 2 exchanging 100 20 1
+write_run six_halos 2 exchanging 150 500 6
+expect_lead "the calls rise by 10, from 12 to 22; +10 of that is MPI_Barrier in solve(), called from main(), through halo()" one_halo six_halos

@@ -240,13 +240,18 @@ static double share_without_core(const run_costs *run) {
     return life_ns > 0 ? queued_ns / life_ns : -1;
 }
 
-static void find_load(words *findings, const comparison *of) {
+static bool may_be_load(const comparison *of) {
     double base = share_without_core(of->base), other = share_without_core(of->other);
-    if (base >= 0 && other >= 0 && is_noticeable(of) &&
-        (of->delta_ns < 0 ? base - other : other - base) > 0.1)
+    return base >= 0 && other >= 0 && is_noticeable(of) &&
+           (of->delta_ns < 0 ? base - other : other - base) > 0.1;
+}
+
+static void find_load(words *findings, const comparison *of) {
+    if (may_be_load(of))
         words_take(findings, memory_printf("the ranks wait for a core for %.1f%% of their time in %s and for "
                                            "%.1f%% in %s, so the machine's load may explain the difference",
-                                           100 * other, of->other->name, 100 * base, of->base->name));
+                                           100 * share_without_core(of->other), of->other->name,
+                                           100 * share_without_core(of->base), of->base->name));
 }
 
 static void find_times(words *findings, const comparison *of, const change_groups *groups) {
@@ -319,7 +324,8 @@ static void find_setup(words *findings, const comparison *of) {
 /* Calls and bytes are exact, so they go before a change in time that may well be noise. */
 static bool is_time_telling(const comparison *of, const change_groups *groups) {
     time_causes causes = explanation_causes(of, groups);
-    bool is_telling = magnitude(of->delta_ns) > of->base->run_ns / 10 || main_share(of, &causes) > 0.5;
+    bool is_telling = (magnitude(of->delta_ns) > of->base->run_ns / 10 && !may_be_load(of)) ||
+                      main_share(of, &causes) > 0.5;
     free(causes.items);
     return is_telling;
 }

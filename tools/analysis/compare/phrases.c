@@ -98,6 +98,14 @@ static uint32_t own_node(const change *one) {
     return one->node;
 }
 
+/* 0 if there is none. */
+static uint32_t outermost_wrapper(const change *one) {
+    uint32_t own = own_node(one), found = 0;
+    for (uint32_t node = one->node; node != own; node = one->tree->nodes.items[node].caller)
+        found = node;
+    return found;
+}
+
 words phrase_frames(const change *one, bool has_wrappers) {
     words names = {0};
     for (uint32_t node = has_wrappers ? one->node : own_node(one); node >= CALL_TREE_FIRST_NAMED;
@@ -136,5 +144,9 @@ bool phrase_calls(output *out, const comparison *of, const change_group *group, 
     uint32_t caller = one->tree->nodes.items[own_node(one)].caller;
     if (caller >= CALL_TREE_FIRST_NAMED)
         phrase_function(out, ", called from ", call_tree_name(one->tree, caller));
-    return caller >= CALL_TREE_FIRST_NAMED;
+    /* What looks like a wrapper may be the very code that makes more calls or sends more. */
+    uint32_t wrapper = which == OF_COMPUTING ? 0 : outermost_wrapper(one);
+    if (wrapper)
+        phrase_function(out, ", through ", call_tree_name(one->tree, wrapper));
+    return wrapper || caller >= CALL_TREE_FIRST_NAMED;
 }
