@@ -29,6 +29,16 @@ lockstep earlier 2 100 "Wtime main+2/setup;Wtime main+2/setup+2;Wtime main+2/sol
 expect_first waits "rank 1 computes 90.0 ms longer than the others in setup(), between two calls of MPI_Wtime; it arrives late at MPI_Allreduce and keeps rank 0 waiting for 90.0 ms"
 expect_answer waits "$causes" "1 setup "
 
+# The last call of relax is a jump, so it seems to come from main.
+lockstep tail_call 2 100 "Wtime main+2/relax;Allreduce main+2" 'phase == 2 ? 1000 + 1000 * rank : 0'
+expect_first stats "rank 1 computes 100 ms longer than the others in relax(), between MPI_Wtime and the MPI_Allreduce at its end"
+expect_answer waits "$causes" "1 relax "
+
+# Two functions have one that watches the clock for them.
+lockstep helper 2 100 "Wtime main+2/a/busy;Wtime main+2/a/busy+2;Wtime main+2/a/busy+2;Allreduce main+2/a+2;Wtime main+3/b/busy;Wtime main+3/b/busy+2;Wtime main+3/b/busy+2;Allreduce main+3/b+2" \
+    'phase == 3 ? 1000 : phase == 7 ? 1000 + 1000 * rank : 0'
+expect_answer waits "$causes" "1 b "
+
 # The sums are equal, but each rank is the slower in one phase.
 lockstep phases 2 100 "Wtime main+2/fluid;Allreduce main+2/fluid+2;Wtime main+2/solid;Allreduce main+2/solid+2" \
     'phase == 2 ? (rank ? 1000 : 3000) : phase == 4 ? (rank ? 2000 : 1000) : 0'
@@ -52,6 +62,21 @@ lockstep slow_pass_of_one 2 100 "$RELAX" 'phase == 1 ? 0 : step == 36 && rank ? 
 expect_first stats "iteration 37 of 100, which begins at 36.7 ms, takes 51.0 ms and not the usual 1.02 ms; rank 1 computes 50.0 ms longer $in_relax"
 expect_contains "$(ask waits '.findings[0]')" "rank 1 computes 50.0 ms longer than the others $in_relax, in pass 37 of 100"
 
+# The slow pass ends in a copy of the call.
+copied() {
+    local step now=0 work place
+    printf '%s\n' "rank $1" "Init @in=main"
+    for ((step = 1; step <= 20; step++)); do
+        work=$((step == 8 ? 30000 : 1000)) place=$((step == 8 ? 3 : 2))
+        echo "Wtime @in=main+2/relax @$now-$now"
+        echo "Barrier comm=2 @in=main+2/relax+$place @$((now + work))-$((now + work)) @cpu=$((work * 1000))"
+        ((now += work))
+    done
+    printf '%s\n' "Finalize @in=main+4" "end finalize"
+}
+timed_paths copied 2 < <(copied 0; copied 1)
+expect_first waits "1 of 20 passes in relax(), between MPI_Wtime and MPI_Barrier, takes 30.0 ms where a usual one takes 1.00 ms, on ranks 0-1"
+
 # Noise of up to 8% accuses nobody.
 lockstep balanced 4 100 "$RELAX" 'phase == 1 ? 0 : 1000 + (rank * 37 + step * step * 11) % 60 + rank * 7'
 expect_match "$(ask waits '.findings[0]')" "^no rank stands out: there is .*; 100.0% of the computing is in relax"
@@ -71,12 +96,42 @@ timed_paths chain 3 < <(printf '%s\n' "rank 0" "$start" "$send dest=1 @10000-100
     "rank 2" "$start" "$receive source=1 status=1/0/4 @0-20000" "$meet @30000-30000 @cpu=10000000" "$end")
 expect_match "$(ask waits '.findings[0]')" "^ranks 0-2 compute one after another in sweep\(\).* keep each other waiting for a total of 60.0 ms$"
 
+# Of two ranks, neither makes both calls of sweep. Both then work for 3 ms on the way to a barrier elsewhere.
+start=${start/sweep/check} meet="Barrier comm=2 @in=main+3/check"
+timed_paths short_chain 2 < <(printf '%s\n' "rank 0" "$start" "$send dest=1 @10000-10000 @cpu=10000000" "$meet @13000-23000 @cpu=3000000" "$end" \
+    "rank 1" "$start" "$receive source=0 status=0/0/4 @0-10000" "$meet @23000-23000 @cpu=13000000" "$end")
+expect_match "$(ask waits '.findings[0]')" "^ranks 0-1 compute one after another in sweep\(\), between MPI_Recv and MPI_Send; .* total of 20.0 ms$"
+
+# overlapping CPU_MS: one pass in five is waited for, which the scheduler can bring about if the ranks lose their cores.
+overlapping() {
+    local at
+    printf '%s\n' "rank 0" "$start" "$send dest=1 @0-0"
+    for at in 10000 20000 30000 40000 50000; do echo "$send dest=1 @$at-$at @cpu=${1}000000"; done
+    printf '%s\n' "$meet @50000-60000" "$end" "rank 1" "$start" "$receive source=0 status=0/0/4 @0-0" \
+        "$receive source=0 status=0/0/4 @0-10000 @cpu_ns=10000000"
+    for at in 20000 30000 40000 50000; do echo "$receive source=0 status=0/0/4 @$at-$at @cpu=${1}000000"; done
+    printf '%s\n' "$meet @60000-60000 @cpu=${1}000000" "$end"
+}
+timed_paths pipeline 2 < <(overlapping 10)
+expect_match "$(ask waits '.findings[0]')" "^rank 0 computes alone in sweep"
+timed_paths preempted 2 < <(overlapping 8)
+expect_lacks "$(ask waits '.findings[]')" "alone"
+
 # 20,000 calls of 10 us on each rank.
 lockstep tiny 2 20000 "Allreduce main+2/norms" 0
 for command in waits stats; do
     expect_first $command "about 40,000 collective calls of 4 B on average, chiefly from MPI_Allreduce in norms(), take 400 ms, or 100.0% of the ranks' time; fewer and larger ones would cost less"
 done
 expect_lacks "$(dumpi waits .)" "no late rank to blame"
+
+# Four ranks share two cores, so a call takes 100 us.
+crowded() {
+    printf '%s\n' "rank $1" "property placement.cpus 0-1" "define datatype 9 - 4" "Init @in=main" \
+        "Allreduce count=1 datatype=9 op=3 comm=2 @in=main+2/norms @gap=100000 @ns=100000 @cpu=40000 @cpu_ns=40000 @repeat=6000" \
+        "Finalize @in=main+3" "end finalize"
+}
+trace_with_paths crowded 4 "$(for rank in 0 1 2 3; do crowded $rank; done)"
+expect_match "$(ask waits '.findings[:2] | join("; ")')" "^about 24,000 collective calls of 4 B .* in norms\(\), .*; too few cores"
 
 # A loop that watches the clock is work, and each run of it is one pass. Rank 1 has one of 5,000 turns among 19 of 100.
 spin() {

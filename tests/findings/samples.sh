@@ -22,6 +22,11 @@ expect_first waits "no recorded call waits for another rank; 75.0% of the comput
 lockstep one_pass 2 20 "$RELAX" 'phase == 1 ? 0 : step == 7 ? 45000 : 5000' 'phase == 1 ? "" : step == 7 ? "smooth 5;rebuild 40" : "smooth 5"'
 expect_match "$(ask waits '.findings[0]')" "^pass 8 of 20 in relax.*, mostly in rebuild\(\), on ranks 0-1$"
 
+# Ranks take turns at look_up. That rank 0 has a sample more in smooth is chance.
+lockstep in_turn 2 20 "$RELAX" 'phase == 1 ? 0 : rank == step % 2 ? 9000 : 1000' \
+    'phase == 1 ? "" : (rank == step % 2 ? "look_up 8;" : "") "smooth " (1 + (!rank && !step))'
+expect_answer waits '.causes | map(.code.sampled) | join(" ")' "look_up look_up"
+
 lockstep unsampled 2 10 "$RELAX" 1000
 expect_answer stats '.by_function' "[]" --by function
 expect_caveats stats no-samples --by function

@@ -21,16 +21,47 @@ static ranges ranks_of(const code_group *group) {
 
 /* ---- Slow passes ---- */
 
-static int64_t weigh_slow(const run_code *all, const noticed *one, const void *context) {
-    enum { RARE = 8 };
-    (void)context;
-    int64_t ns = one->sums.slow.count <= one->sums.count / RARE ? stretch_slow_extra_ns(&one->sums) : 0;
+enum { RARE = 8 };
+
+static bool is_copy_of(run_code *all, const noticed *rare, const stretch *usual) {
+    const stretch *one = &rare->sums;
+    if (usual->count / (RARE - 1) < one->count || usual->after.label != one->after.label ||
+        usual->before.label != one->before.label ||
+        (usual->key.after != one->key.after && usual->key.before != one->key.before) ||
+        (uint64_t)stretch_gap_ns(one) / one->count / SLOW_FACTOR <= (uint64_t)stretch_usual_ns(usual))
+        return false;
+    stretch_name name = run_code_name(all, rare->rank, one, false),
+                 other = run_code_name(all, rare->rank, usual, false);
+    return stretch_names_read_alike(&name, &other);
+}
+
+/* A compiler may give a rare branch its own copy of a call, which makes its passes a stretch of their own.
+ * Returns the two as one. The numbers of the passes are then unknown. */
+static stretch with_usual_passes(run_code *all, const noticed *rare) {
+    stretch one = rare->sums;
+    if (!one.key.after || !one.count || stretch_gap_ns(&one) < all->run_ns / NOTABLE)
+        return one;
+    const rank_code *own = run_code_rank(all, rare->rank);
+    FOR_EACH_NOTICED (usual, own) {
+        if (!is_copy_of(all, rare, &usual->sums))
+            continue;
+        one.slow = (slow_passes){one.count, stretch_gap_ns(&one), .off_cpu_ns = one.ns[STRETCH_OFF_CPU]};
+        one.count += usual->sums.count;
+        add_to(&one.ns[STRETCH_WORK], stretch_gap_ns(&usual->sums));
+        break;
+    }
+    return one;
+}
+
+static int64_t weigh_slow(const run_code *all, const noticed *one, const void *for_names) {
+    stretch sums = with_usual_passes(*(run_code *const *)for_names, one);
+    int64_t ns = sums.slow.count <= sums.count / RARE ? stretch_slow_extra_ns(&sums) : 0;
     return ns >= all->run_ns / NOTABLE ? ns : 0;
 }
 
 static void print_slow(output *text, run_code *all, const code_group *group) {
-    const stretch *one = &group->heaviest->sums;
-    if (one->slow.count == 1)
+    const stretch sums = with_usual_passes(all, group->heaviest), *one = &sums;
+    if (one->slow.count == 1 && one->slow.longest_number)
         output_printf(text, "pass %s of %s ", units_count(one->slow.longest_number).text,
                       units_count(one->count).text);
     else
@@ -50,7 +81,7 @@ static void print_slow(output *text, run_code *all, const code_group *group) {
 
 /* If it is only some ranks, that is an imbalance. */
 void suspects_find_slow_passes(suspects *into, run_code *all) {
-    code_groups groups = code_groups_of(all, weigh_slow, NULL, ALIKE_STRETCHES, least_of(all));
+    code_groups groups = code_groups_of(all, weigh_slow, &all, ALIKE_STRETCHES, least_of(all));
     for (size_t i = 0; i < groups.count && groups.items[i].weight >= least_of(all); i++) {
         const code_group *group = &groups.items[i];
         if (group->members.count <= all->ranks.count / 2 || suspects_have(into, group))
@@ -73,16 +104,21 @@ static bool sends(const dumpi_signature *called) {
            called->role == DUMPI_ROLE_TRANSFER || moves_data_among_all(called);
 }
 
-/* A call that is slow on average is waiting for something else. */
+/* A call that is slow on average is waiting for something else. With too few cores any call may be slow, so
+ * those count that come in floods, with next to no work between them. */
 static int64_t weigh_quick_calls(const run_code *all, const noticed *one, const void *context) {
-    enum { FREQUENT = 200, QUICK_NS = 25000 };
-    (void)all, (void)context;
+    enum { FREQUENT = 200, QUICK_NS = 25000, FLOOD = 5000, NO_WORK_NS = 5000 };
+    (void)context;
     const dumpi_signature *called = call_point_signature(one->sums.before);
     int64_t ns = call_time_of(&one->sums);
     bool communicates = sends(called) || called->role == DUMPI_ROLE_RECEIVE ||
                         called->role == DUMPI_ROLE_EPOCH ||
                         (called->role == DUMPI_ROLE_COMPLETION && called->poll_param < 0);
-    return communicates && one->sums.count >= FREQUENT && (uint64_t)ns / one->sums.count < QUICK_NS ? ns : 0;
+    uint64_t count = one->sums.count;
+    if (!communicates || count < FREQUENT)
+        return 0;
+    bool is_flood = count >= FLOOD && (uint64_t)one->sums.ns[STRETCH_WORK] / count < NO_WORK_NS;
+    return (uint64_t)ns / count < QUICK_NS || (all->is_descheduled && is_flood) ? ns : 0;
 }
 
 typedef struct tiny_sums {

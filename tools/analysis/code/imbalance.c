@@ -206,7 +206,8 @@ static bool accuse_leaders(search *on, const code_group *group) {
 
 /* ---- Ranks that take turns ---- */
 
-static bool works_alone(const code_group *group) {
+/* For more than `tenths` of what the group costs. */
+static bool works_alone(const code_group *group, int tenths) {
     int64_t alone_ns = 0, all_ns = 0;
     for (size_t i = 0; i < group->members.count; i++) {
         const noticed *one = group->members.items[i];
@@ -214,7 +215,7 @@ static bool works_alone(const code_group *group) {
         for (stretch_part part = 0; part < STRETCH_PARTS; part++)
             add_to(&all_ns, one->cost.ns[part]);
     }
-    return alone_ns > all_ns / 10 * 9;
+    return alone_ns > all_ns / 10 * tenths;
 }
 
 /* A stretch that is that short takes less than the message that follows it. */
@@ -222,13 +223,51 @@ static bool has_long_passes(const noticed *one) {
     return (uint64_t)stretch_gap_ns(&one->sums) / (one->sums.count | 1) >= SPIN_NS;
 }
 
-/* Of the heavy groups, one that lies within a single function. */
-static const code_group *most_telling(const search *on) {
+static bool is_heavy_link(const search *on, size_t i) {
+    return i < on->chain.count && on->chain.items[i]->weight >= on->chain.items[0]->weight / 3;
+}
+
+/* Whether the one group ends with the sending that the other begins after. */
+static bool hands_over(const code_group *head, const code_group *tail) {
+    const dumpi_signature *last = head->name.before.signature, *first = tail->name.after.signature;
+    return head != tail && last && last->role == DUMPI_ROLE_SEND && first &&
+           (first->role == DUMPI_ROLE_RECEIVE || first->role == DUMPI_ROLE_COMPLETION);
+}
+
+/* Of the heavy groups, one that lies within a single function. A chain of two ranks has none, as neither both
+ * receives and sends, so its name is put together from the two. */
+static const code_group *most_telling(const search *on, stretch_name *name) {
     const code_group *const *groups = on->chain.items;
-    for (size_t i = 0; i < on->chain.count && groups[i]->weight >= groups[0]->weight / 3; i++)
-        if (stretch_name_is_local(&groups[i]->name))
+    for (size_t i = 0; is_heavy_link(on, i); i++) {
+        *name = groups[i]->name;
+        if (stretch_name_is_local(name))
             return groups[i];
+    }
+    for (size_t i = 0; is_heavy_link(on, i); i++) {
+        for (size_t j = 0; is_heavy_link(on, j); j++) {
+            *name = stretch_name_between(&groups[j]->name.after, &groups[i]->name.before);
+            if (hands_over(groups[i], groups[j]) && stretch_name_is_known(name))
+                return groups[i];
+        }
+    }
+    *name = groups[0]->name;
     return groups[0];
+}
+
+/* Ranks that lose their cores also run one after another at times. In a real chain every pass is waited for.
+ */
+static bool is_schedulers_doing(const search *on) {
+    for (size_t i = 0; is_heavy_link(on, i); i++) {
+        const code_group *group = on->chain.items[i];
+        int64_t work_ns = 0, off_cpu_ns = 0;
+        for (size_t j = 0; j < group->members.count; j++) {
+            add_to(&work_ns, group->members.items[j]->sums.ns[STRETCH_WORK]);
+            add_to(&off_cpu_ns, group->members.items[j]->sums.ns[STRETCH_OFF_CPU]);
+        }
+        if ((!on->all->is_descheduled && off_cpu_ns <= work_ns / 10) || group->weight >= work_ns / 3 * 2)
+            return false;
+    }
+    return true;
 }
 
 /* The first and last ranks of a chain have other calls than the rest, so all such groups are one finding. */
@@ -242,16 +281,17 @@ static void accuse_chain(search *on) {
             if (time_of(on, group->members.items[j]->cost.ns) > 0)
                 ranges_add(&ranks, group->members.items[j]->rank);
     }
-    if (ranks.count && cost_ns >= greater(on->all->all_ns / COST_OF_CHAIN, SHORTEST_LEAD_NS)) {
-        const code_group *first = most_telling(on);
+    if (ranks.count && cost_ns >= greater(on->all->all_ns / COST_OF_CHAIN, SHORTEST_LEAD_NS) &&
+        !is_schedulers_doing(on)) {
+        stretch_name name;
+        const code_group *first = most_telling(on, &name);
         output text = output_in_memory();
         print_ranks(&text, &ranks, "compute");
         output_text(&text, ranges_size(&ranks) > 1 ? " one after another " : " alone ");
-        stretch_name_print(&text, &first->name);
-        sampled_print(&text, &first->name,
-                      sampled_most(on->all, first->heaviest->rank, &first->heaviest->sums),
+        stretch_name_print(&text, &name);
+        sampled_print(&text, &name, sampled_most(on->all, first->heaviest->rank, &first->heaviest->sums),
                       first->heaviest->sums.ns[STRETCH_WORK]);
-        suspect *added = suspects_add(on->into, &text, cost_ns, &first->name, worst_of(on, first->heaviest));
+        suspect *added = suspects_add(on->into, &text, cost_ns, &name, worst_of(on, first->heaviest));
         added->who = ranges_size(&ranks) > 1 ? LATE_IN_TURN : LATE_RANK;
         for (size_t i = 0; i < on->chain.count; i++)
             for (size_t j = 0; j < on->chain.items[i]->members.count; j++)
@@ -278,6 +318,15 @@ static void accuse_chance(search *on, const code_group *group) {
         add_charged(on, added, group->members.items[i]);
 }
 
+/* The last rank of a chain goes on to work that all do, so it is alone for only a part of its stretch. */
+static bool ends_chain(const code_groups *all, const code_group *group) {
+    for (size_t i = 0; i < all->count && works_alone(group, 3); i++)
+        if (all->items[i].weight >= group->weight / 3 && hands_over(&all->items[i], group) &&
+            works_alone(&all->items[i], 9))
+            return true;
+    return false;
+}
+
 static void search_groups(search *on) {
     int64_t least_ns = on->has_charges ? on->all->all_ns / COST_OF_LEAD : on->all->run_ns / LEAD_OF_RUN / 2;
     code_groups groups =
@@ -286,7 +335,7 @@ static void search_groups(search *on) {
         const code_group *group = &groups.items[i];
         if (accuse_leaders(on, group) || !on->has_charges || on->is_call || !has_long_passes(group->heaviest))
             continue;
-        if (works_alone(group))
+        if (works_alone(group, 9) || ends_chain(&groups, group))
             *ARRAY_ADD(on->chain) = group;
         else
             accuse_chance(on, group);

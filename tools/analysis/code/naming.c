@@ -82,13 +82,33 @@ static size_t depth_of_loop(const levels *before, size_t depth) {
     return depth;
 }
 
-static stretch_name name_between(symbols *known, const dumpi_trace *trace, call_point from, call_point to) {
+/* A function that ends with a call jumps to it, and so is missing from that path. The instruction that has
+ * called the function then seems to call MPI. */
+static bool ends_in_tail_call(const levels *after, const levels *before, size_t depth) {
+    if (!depth || before->own_count != depth || after->own_count <= depth)
+        return false;
+    const dumpi_frame *first = after->all.items[depth - 1].frame,
+                      *second = before->all.items[depth - 1].frame;
+    return first && second && first->site == second->site;
+}
+
+static stretch_name name_between(symbols *known, const dumpi_trace *trace, call_point from, call_point to,
+                                 bool is_spin) {
     levels after = levels_of(known, trace, from), before = levels_of(known, trace, to);
+    /* A function that watches the clock for several callers only does their waiting. */
+    if (is_spin && before.own_count > 1 && before.own_count == before.all.count &&
+        has_several_callers(known, trace, &before.all.items[before.own_count - 1]))
+        after.own_count = --before.own_count;
     size_t depth = shared_depth(&after, &before);
-    stretch_name name = {0};
-    if (depth)
+    stretch_name name = {.is_tail_call = ends_in_tail_call(&after, &before, depth)};
+    if (depth && !name.is_tail_call) {
+        const code_place *first = &after.all.items[depth - 1].place,
+                         *second = &before.all.items[depth - 1].place;
+        int order = compare_places(first, second);
+        /* One line may make several calls, as a macro does. */
         name.is_loop =
-            compare_places(&after.all.items[depth - 1].place, &before.all.items[depth - 1].place) >= 0;
+            (order || from.label == to.label ? order : COMPARE(first->offset, second->offset)) >= 0;
+    }
     if (name.is_loop) {
         depth = depth_of_loop(&before, depth);
         name.caller = depth > 1 ? before.all.items[depth - 2].place.name : NULL;
@@ -98,17 +118,19 @@ static stretch_name name_between(symbols *known, const dumpi_trace *trace, call_
         name.before = place_of(&before, depth, to);
         name.holder = depth ? before.all.items[depth - 1].place : name.before.place;
     }
+    if (name.is_tail_call)
+        name.holder = after.all.items[depth].place;
     free(after.all.items);
     free(before.all.items);
     return name;
 }
 
 stretch_name stretch_name_of(symbols *known, const dumpi_trace *trace, const stretch *one) {
-    return name_between(known, trace, one->after, one->before);
+    return name_between(known, trace, one->after, one->before, one->is_spin);
 }
 
 stretch_name stretch_name_of_call(symbols *known, const dumpi_trace *trace, call_point point) {
-    return name_between(known, trace, (call_point){0}, point);
+    return name_between(known, trace, (call_point){0}, point, false);
 }
 
 static bool is_same_call(const call_place *one, const call_place *other) {
@@ -118,12 +140,28 @@ static bool is_same_call(const call_place *one, const call_place *other) {
 
 bool stretch_name_is_local(const stretch_name *name) {
     return name->after.signature && is_same_function(&name->after.place, &name->holder) &&
-           is_same_function(&name->before.place, &name->holder);
+           (name->is_tail_call || is_same_function(&name->before.place, &name->holder));
 }
 
 bool stretch_names_overlap(const stretch_name *one, const stretch_name *other) {
     return is_same_function(&one->holder, &other->holder) &&
            (is_same_call(&one->after, &other->after) || is_same_call(&one->before, &other->before));
+}
+
+static bool reads_alike(const call_place *one, const call_place *other) {
+    return one->signature && one->signature == other->signature &&
+           is_same_function(&one->place, &other->place) && one->place.line == other->place.line;
+}
+
+bool stretch_names_read_alike(const stretch_name *one, const stretch_name *other) {
+    return reads_alike(&one->after, &other->after) && reads_alike(&one->before, &other->before);
+}
+
+stretch_name stretch_name_between(const call_place *after, const call_place *before) {
+    if (!after->signature || !before->signature || !is_same_function(&after->place, &before->place) ||
+        (after->place.file && compare_places(&after->place, &before->place) >= 0))
+        return (stretch_name){0};
+    return (stretch_name){before->place, *after, .before = *before};
 }
 
 /* ---- Words ---- */
@@ -157,11 +195,24 @@ void stretch_name_print(output *out, const stretch_name *name) {
     }
     output_text(out, "in ");
     function_print(out, &name->holder);
+    if (name->is_tail_call) {
+        output_text(out, ", between ");
+        print_end(out, &name->after, &name->holder);
+        output_printf(out, " and the %s at its end", name->before.signature->name);
+        return;
+    }
     if (name->caller)
         output_printf(out, " or its caller %s()", name->caller);
     if (!name->is_loop && !name->before.place.file && name->after.signature == name->before.signature &&
         is_same_function(&name->after.place, &name->before.place)) {
         output_text(out, ", between two calls of ");
+        print_end(out, &name->before, &name->holder);
+        return;
+    }
+    if (name->before.place.file && name->after.signature != name->before.signature &&
+        is_same_call(&name->after, &name->before)) {
+        output_printf(out, ", between %s and %s%s at ", name->after.signature->name,
+                      name->is_loop ? "the next " : "", name->before.signature->name);
         print_end(out, &name->before, &name->holder);
         return;
     }

@@ -17,6 +17,7 @@ typedef struct stretch_name {
     code_place holder; /* the innermost function that is under way at both calls; else that of `before` */
     call_place after, before;
     bool is_loop;       /* `before` does not come later in `holder` than `after` */
+    bool is_tail_call;  /* `holder` ends with `before`, whose place is therefore in its caller */
     const char *caller; /* of such a holder, which may have the loop; else NULL */
 } stretch_name;
 
@@ -33,6 +34,12 @@ bool stretch_name_is_local(const stretch_name *name);
 
 /* Whether they are in one function, and start or end at the same line. */
 bool stretch_names_overlap(const stretch_name *one, const stretch_name *other);
+
+/* Whether both ends are at the same lines or, without lines, call the same from the same functions. */
+bool stretch_names_read_alike(const stretch_name *one, const stretch_name *other);
+
+/* Of the code between two calls, if one function makes them in that order; else it is unknown. */
+stretch_name stretch_name_between(const call_place *after, const call_place *before);
 
 /* "relax()" */
 void function_print(output *out, const code_place *place);

@@ -109,6 +109,13 @@ static void subtract_elsewhere(table *scores, const rank_samples *own, const ran
     table_free(&spare);
 }
 
+static bool makes_call(const rank_code *own, const stretch *of) {
+    FOR_EACH_NOTICED (one, own)
+        if (one->sums.key.before == of->key.before)
+            return true;
+    return false;
+}
+
 sampled_share sampled_extra(run_code *all, uint32_t rank, const stretch *one) {
     table scores = TABLE_OF(score);
     const rank_code *late = run_code_rank(all, rank), *others[MOST_READ];
@@ -122,10 +129,15 @@ sampled_share sampled_extra(run_code *all, uint32_t rank, const stretch *one) {
             others[count++] = &all->ranks.items[i];
     for (size_t i = 0; i < count; i++) {
         rank_samples other = samples_of(all, others[i]);
-        if (!add_path(&scores, &other, key, -1 / (double)count))
+        if (!add_path(&scores, &other, key, -1 / (double)count) && !makes_call(others[i], one))
             subtract_elsewhere(&scores, &own, &other, key, 1 / (double)count);
     }
-    return best_of(&scores);
+    sampled_share extra = best_of(&scores), most = sampled_most(all, rank, one);
+    /* Ranks that take turns differ only by chance, in whichever function. */
+    enum { FEW_SAMPLES_NS = 4000000 };
+    if (extra.ns >= most.ns / 10 || (extra.ns >= FEW_SAMPLES_NS && extra.ns >= most.ns / 50))
+        return extra;
+    return (sampled_share){most.function, .ns = 0};
 }
 
 sampled_share sampled_in_longest(run_code *all, uint32_t rank, const stretch *one) {

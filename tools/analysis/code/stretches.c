@@ -3,7 +3,7 @@
 #include "lib/path.h"
 #include <stdlib.h>
 
-enum { SLOW_FACTOR = 4, SHORTEST_SLOW_NS = 1000000, LONGEST_FLUSH_NS = 20000000 };
+enum { SHORTEST_SLOW_NS = 1000000, LONGEST_FLUSH_NS = 20000000 };
 
 /* ---- Keys ---- */
 

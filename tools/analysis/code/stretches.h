@@ -39,7 +39,9 @@ typedef enum stretch_part {
     STRETCH_PARTS
 } stretch_part;
 
-/* The passes through a stretch that take several times as long as the others, up to its call. */
+/* The passes through a stretch that take this many times as long as the others, up to its call. */
+enum { SLOW_FACTOR = 4 };
+
 typedef struct slow_passes {
     uint64_t count;
     int64_t ns, off_cpu_ns;

@@ -120,3 +120,7 @@ bool is_thin_wrapper(symbols *known, const dumpi_trace *trace, const path_level 
                            : sites == 1 && offset <= TO_PASS_ARGUMENTS;
     return is_so_named && sites == 1 && offset <= TO_PASS_ARGUMENTS;
 }
+
+bool has_several_callers(symbols *known, const dumpi_trace *trace, const path_level *level) {
+    return level->frame && known_uses_of(known, trace, level).callers.count > 1;
+}

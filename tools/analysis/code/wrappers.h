@@ -18,4 +18,7 @@ bool is_named_for_communicating(const code_place *place);
 /* For a function that calls MPI, itself or through wrappers. */
 bool is_thin_wrapper(symbols *known, const dumpi_trace *trace, const path_level *level);
 
+/* In all of that rank's paths. */
+bool has_several_callers(symbols *known, const dumpi_trace *trace, const path_level *level);
+
 #endif
