@@ -133,6 +133,18 @@ crowded() {
 trace_with_paths crowded 4 "$(for rank in 0 1 2 3; do crowded $rank; done)"
 expect_match "$(ask waits '.findings[:2] | join("; ")')" "^about 24,000 collective calls of 4 B .* in norms\(\), .*; too few cores"
 
+# The sends take next to no time, which all goes to the calls that complete them.
+swap() {
+    printf '%s\n' "rank $1" "define datatype 9 - 4" "Init @in=main"
+    awk -v peer=$((1 - $1)) 'BEGIN { for (i = 0; i < 2000; i++) {
+        print "Isend count=1 datatype=9 dest=" peer " tag=0 comm=2 request=7 @in=main+2/chatter @gap=0 @ns=10"
+        print "Recv count=1 datatype=9 source=" peer " tag=0 comm=2 status=" peer "/0/4 @in=main+2/chatter+2 @gap=10 @ns=10000"
+        print "Wait request=7 @in=main+2/chatter+3 @gap=10000 @ns=0" } }'
+    printf '%s\n' "Finalize @in=main+3" "end finalize"
+}
+trace_with_paths nonblocking 2 "$(swap 0)" "$(swap 1)"
+expect_match "$(ask waits '.findings[0]')" "^about 4,000 messages of 4 B on average, chiefly from MPI_Isend in chatter"
+
 # A loop that watches the clock is work, and each run of it is one pass. Rank 1 has one of 5,000 turns among 19 of 100.
 spin() {
     local step

@@ -272,3 +272,17 @@ void role_print(output *out, const rank_role *one) {
     if (one->name)
         output_printf(out, " in %s", one->name);
 }
+
+void role_print_heading(output *out, const roles *found, size_t number, const char *more,
+                        const efficiency *rated) {
+    output text = output_in_memory();
+    role_print(&text, &found->all.items[number]);
+    output_printf(out, "\nRole %zu: ", number);
+    escape_plain(out, output_string(&text));
+    output_free(&text);
+    output_text(out, more ? more : "");
+    if (rated->is_known)
+        efficiency_print(out, rated);
+    else
+        output_char(out, '\n');
+}

@@ -13,6 +13,7 @@
 #define DUMPI_ANALYSIS_ROLES_H
 
 #include "analysis/code/run_code.h"
+#include "analysis/efficiency.h"
 #include "lib/ranges.h"
 
 /* Code is known by the functions on the way to a call, and more exactly by the sites in them. */
@@ -78,5 +79,8 @@ void roles_assign(const roles *found, run_code *code);
 
 /* "ranks 1-7 in worker()", "rank 0 in ocean" or "ranks 0-2" */
 void role_print(output *out, const rank_role *one);
+/* A paragraph on a role: its number and ranks, `more` if that is not NULL, and its efficiencies. */
+void role_print_heading(output *out, const roles *found, size_t number, const char *more,
+                        const efficiency *rated);
 
 #endif

@@ -62,8 +62,9 @@ code_groups code_groups_of(run_code *all, weigher *weigh, const void *context, c
     bool is_call = likeness != ALIKE_STRETCHES;
     code_groups groups = group_by_key(all, weigh, context, is_call);
     size_t kept = 0;
-    int64_t lightest =
-        groups.count && groups.items->weight >= least / MOST_ALIKE ? least / MOST_NAMED : INT64_MAX;
+    /* A function's lightest calls may be those that send. */
+    int64_t light = likeness == ALIKE_CALLERS ? 0 : least / MOST_NAMED;
+    int64_t lightest = groups.count && groups.items->weight >= least / MOST_ALIKE ? light : INT64_MAX;
     for (size_t i = 0; i < groups.count; i++) {
         code_group next = groups.items[i];
         if (i < MOST_NAMED && next.weight >= lightest)

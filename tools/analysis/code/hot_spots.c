@@ -12,6 +12,13 @@ static int64_t least_of(const run_code *all) {
     return greater(all->all_ns / NOTABLE, SHORTEST_NS);
 }
 
+static int64_t computing_of(const run_code *all) {
+    int64_t ns = 0;
+    FOR_EACH_RANK_CODE (own, all)
+        add_to(&ns, run_code_computing(all, own->ns));
+    return ns;
+}
+
 static ranges ranks_of(const code_group *group) {
     ranges ranks = {0};
     for (size_t i = 0; i < group->members.count; i++)
@@ -175,10 +182,13 @@ static void print_tiny(output *text, const run_code *all, const tiny_sums *sums,
 
 void suspects_find_tiny_messages(suspects *into, run_code *all) {
     enum { MANY = 1000, TINY_BYTES = 1024 };
-    code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS, least_of(all));
+    code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS,
+                                        least_of(all) / (all->is_descheduled ? 8 : 1));
     for (code_group *group = groups.items; group < groups.items + groups.count; group++) {
         tiny_sums sums = sum_tiny(group);
-        if (sums.cost_ns < 2 * least_of(all) || sums.count < MANY ||
+        /* With too few cores, much of the ranks' time is waiting for one. */
+        int64_t base_ns = all->is_descheduled ? time_plus(computing_of(all), sums.cost_ns) : all->all_ns;
+        if (sums.cost_ns < greater(base_ns / 10, SHORTEST_NS) || sums.count < MANY ||
             (uint64_t)sums.bytes / sums.count >= TINY_BYTES)
             continue;
         stretch_name name = run_code_name(all, sums.sender->rank, &sums.sender->sums, true);
@@ -201,9 +211,7 @@ static int64_t weigh_computing(const run_code *all, const noticed *one, const vo
 }
 
 void suspects_find_computing(suspects *into, run_code *all) {
-    int64_t all_ns = 0;
-    FOR_EACH_RANK_CODE (own, all)
-        add_to(&all_ns, run_code_computing(all, own->ns));
+    int64_t all_ns = computing_of(all);
     code_groups groups = code_groups_of(all, weigh_computing, NULL, ALIKE_STRETCHES, least_of(all));
     if (groups.count && groups.items[0].weight >= least_of(all)) {
         const code_group *group = groups.items;

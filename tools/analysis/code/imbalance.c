@@ -28,10 +28,9 @@ static int64_t time_of(const search *on, const int64_t *ns) {
     return on->is_call ? ns[STRETCH_CALL] : run_code_computing(on->all, ns);
 }
 
-/* Other processes take a rank's CPU at random, so that time is weaker evidence. */
 static int64_t evidence_of(const search *on, const int64_t *ns) {
     int64_t off_cpu_ns = on->is_call || on->all->is_descheduled ? 0 : ns[STRETCH_OFF_CPU];
-    return difference(time_of(on, ns), off_cpu_ns / 5 * 3);
+    return difference(time_of(on, ns), weaker_part(off_cpu_ns));
 }
 
 /* In quick calls, ranks differ by their parts in MPI's algorithms. And MPI leaves the CPU only for files, so

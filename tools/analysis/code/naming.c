@@ -245,6 +245,30 @@ char *call_place_text(const call_place *call) {
     return output_release(&text);
 }
 
+static void text_or_null(json *to, const char *key, const char *text) {
+    if (text) {
+        json_text(to, key, text);
+        return;
+    }
+    json_value(to, key);
+    output_text(to->out, "null");
+}
+
+static void call_place_json(json *to, const char *key, const call_place *call) {
+    char *text = call->place.label ? call_place_text(call) : NULL;
+    text_or_null(to, key, text ? text : call->signature ? call->signature->name : NULL);
+    free(text);
+}
+
+void stretch_name_json(json *to, const stretch_name *name, const char *sampled) {
+    json_open(to, "code", '{');
+    text_or_null(to, "function", name->holder.name);
+    call_place_json(to, "after", &name->after);
+    call_place_json(to, "before", &name->before);
+    text_or_null(to, "sampled", sampled);
+    json_close(to, '}');
+}
+
 finding_spot stretch_name_spot(const stretch_name *name, moment worst) {
     return (finding_spot){NULL,
                           worst,

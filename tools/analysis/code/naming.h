@@ -50,6 +50,9 @@ void call_place_print(output *out, const call_place *call);
 /* "relax (halo.c:122)", for the caller to free; NULL if the call is unknown. */
 char *call_place_text(const call_place *call);
 
+/* The member "code" of an open object. `sampled` is a function's name, or NULL. */
+void stretch_name_json(json *to, const stretch_name *name, const char *sampled);
+
 finding_spot stretch_name_spot(const stretch_name *name, moment worst);
 
 #endif

@@ -3,7 +3,8 @@
 #include "analysis/code/sampled.h"
 #include <dumpi/samples.h>
 
-enum { NOTICEABLE = 500 }; /* one part in this many */
+enum { NOTICEABLE = 500 };  /* one part in this many */
+enum { MANY_SENDS = 1000 }; /* their cost may show only in the calls that complete them */
 
 void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const charge *charges) {
     if (!own->all.count)
@@ -19,8 +20,9 @@ void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const
     for (size_t i = 0; i < own->all.count; i++) {
         stretch *one = &own->all.items[i];
         charge cost = charges ? charges[i] : (charge){0};
-        if (greater(stretch_whole_ns(one), cost.late_call_ns) <= whole_ns / NOTICEABLE ||
-            !(one->before.path || one->before.site))
+        bool is_noticeable = greater(stretch_whole_ns(one), cost.late_call_ns) > whole_ns / NOTICEABLE ||
+                             (one->count >= MANY_SENDS && one->bytes > 0);
+        if (!is_noticeable || !(one->before.path || one->before.site))
             continue;
         (void)stretches_key_of(own, one, trace);
         *ARRAY_ADD(rank->noticeable) = (noticed){own->rank, *one, .cost = cost};

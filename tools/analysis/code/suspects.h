@@ -5,6 +5,12 @@
 #include "analysis/code/groups.h"
 #include "lib/ranges.h"
 
+/* Other processes take a rank's CPU at random, so that time is weaker evidence. This much of it does not
+ * count. */
+static inline int64_t weaker_part(int64_t off_cpu_ns) {
+    return off_cpu_ns / 5 * 3;
+}
+
 typedef enum late_ranks { LATE_RANK, LATE_RANKS, LATE_IN_TURN } late_ranks;
 
 typedef struct suspect {

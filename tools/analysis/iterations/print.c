@@ -160,12 +160,6 @@ const slow_iteration *iterations_rank(ranking *into, iterations *all, run_code *
 
 /* ---- Tables ---- */
 
-static void place_json(json *to, const char *key, const call_place *call, call_point point) {
-    char *text = call_place_text(call);
-    json_text(to, key, text ? text : point.label ? call_point_signature(point)->name : NULL);
-    free(text);
-}
-
 static void slow_row(sheet *to, const void *item, const void *context) {
     const slow_iteration *slow = item;
     const iterations *all = context;
@@ -182,12 +176,11 @@ static void slow_row(sheet *to, const void *item, const void *context) {
     free(cause);
     if (!slow->has_stall)
         return;
-    json_open(row, "code", '{');
-    json_text(row, "function", slow->name.holder.name);
-    place_json(row, "after", &slow->name.after, slow->stalled.after);
-    place_json(row, "before", &slow->name.before, slow->stalled.before);
-    json_text(row, "sampled", slow->sampled.function.name);
-    json_close(row, '}');
+    /* Without sites, the ends are known by their MPI functions. */
+    stretch_name name = slow->name;
+    name.after.signature = call_point_signature(slow->stalled.after);
+    name.before.signature = call_point_signature(slow->stalled.before);
+    stretch_name_json(row, &name, slow->sampled.function.name);
 }
 
 static void span_row(sheet *to, const void *item, const void *context) {

@@ -436,19 +436,12 @@ static void total_row(sheet *to, const void *item, const void *context) {
 static void print_role_heading(output *out, const profile *result, size_t number) {
     const profile *some = &result->by_role.items[number];
     output text = output_in_memory();
-    output_printf(&text, "Role %zu: ", number);
-    role_print(&text, &result->roles.all.items[number]);
     if (is_hybrid(&result->cores.processes) && some->cores.processes.ranks) {
         output_text(&text, ", with ");
         process_sums_print(&text, &some->cores.processes);
     }
-    output_char(out, '\n');
-    escape_plain(out, output_string(&text));
+    role_print_heading(out, &result->roles, number, output_string(&text), &some->efficiency);
     output_free(&text);
-    if (some->efficiency.is_known)
-        efficiency_print(out, &some->efficiency);
-    else
-        output_char(out, '\n');
 }
 
 /* In text, these stand for the efficiency and the calls of the whole run. */

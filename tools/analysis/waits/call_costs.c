@@ -85,7 +85,7 @@ void call_costs_rank(const call_costs *all, ranking *into, run_code *code, int64
                       units_count(top->count).text, units_plural(top->count),
                       dumpi_signature_of(label)->name);
         finding_spot spot = suspects_print_place(&text, code, dumpi_signature_of(label), top->ns);
-        ranking_add_at(into, prorated(ns, span_of(top->off_cpu_ns, top->ns), top->ns), output_release(&text),
-                       spot);
+        ranking_add_at(into, prorated(ns, span_of(weaker_part(top->off_cpu_ns), top->ns), top->ns),
+                       output_release(&text), spot);
     }
 }

@@ -16,30 +16,6 @@ static void time_cell(sheet *to, const char *title, const char *key, int64_t ns,
     sheet_number(to, COLUMN(is_known ? title : NULL, key), SHEET_NS, ns, sheet_exact_if(is_known));
 }
 
-static void text_or_null(json *to, const char *key, const char *text) {
-    if (text) {
-        json_text(to, key, text);
-        return;
-    }
-    json_value(to, key);
-    output_text(to->out, "null");
-}
-
-static void code_cell(sheet *to, const waits_cause *cause) {
-    json *object = sheet_json(to);
-    if (!object)
-        return;
-    char *after = call_place_text(&cause->code.after), *before = call_place_text(&cause->code.before);
-    json_open(object, "code", '{');
-    text_or_null(object, "function", cause->code.holder.name);
-    text_or_null(object, "after", after);
-    text_or_null(object, "before", before);
-    text_or_null(object, "sampled", cause->sampled);
-    json_close(object, '}');
-    free(after);
-    free(before);
-}
-
 static void cause_row(sheet *to, const void *item, const void *context) {
     const waits_cause *cause = item;
     const table_context *on = context;
@@ -62,7 +38,8 @@ static void cause_row(sheet *to, const void *item, const void *context) {
     sheet_text(to, COLUMN(on->has_sites ? "Costliest site" : NULL, "site"), cause->site);
     time_cell(to, NULL, "site_ns", cause->site_ns, cause->site != NULL);
     time_cell(to, NULL, "doubtful_ns", cause->doubtful_ns, true);
-    code_cell(to, cause);
+    if (sheet_json(to))
+        stretch_name_json(sheet_json(to), &cause->code, cause->sampled);
 }
 
 static void rank_row(sheet *to, const void *item, const void *context) {
@@ -122,17 +99,8 @@ static void print_text(json *to, const waits *of, print_style style, unsigned ch
     output *out = to->out;
     if (!of->by_role.count)
         efficiency_print(out, &of->efficiency);
-    for (size_t i = 0; i < of->by_role.count; i++) {
-        output text = output_in_memory();
-        role_print(&text, &of->roles.all.items[i]);
-        output_printf(out, "\nRole %zu: ", i);
-        escape_plain(out, output_string(&text));
-        output_free(&text);
-        if (of->by_role.items[i].is_known)
-            efficiency_print(out, &of->by_role.items[i]);
-        else
-            output_char(out, '\n');
-    }
+    for (size_t i = 0; i < of->by_role.count; i++)
+        role_print_heading(out, &of->roles, i, NULL, &of->by_role.items[i]);
     if (chosen & 1U << WAITS_CAUSES && of->causes.count) {
         output_printf(out, "\nWaiting: %s for late senders, %s for late receivers, %s at collectives",
                       units_duration(of->kind_ns[WAITS_LATE_SENDER]).text,
