@@ -71,9 +71,28 @@ stretches stretches_begin(const dumpi_trace *trace, uint32_t rank) {
                        .cursors = TABLE_OF(stretch_cursor)};
 }
 
+void stretches_lend(stretches *own, stretch *room, stretch_tally *tallies, size_t count) {
+    own->all.items = room;
+    own->tallies.items = tallies;
+    own->all.capacity = own->tallies.capacity = count;
+    own->is_borrowed = true;
+}
+
+static void *copy_of(const void *items, size_t count, size_t size) {
+    return memcpy(memory_resize(NULL, count, size), items, count * size);
+}
+
+static void leave_borrowed(stretches *own) {
+    own->all.items = copy_of(own->all.items, own->all.count, sizeof(stretch));
+    own->tallies.items = copy_of(own->tallies.items, own->all.count, sizeof(stretch_tally));
+    own->is_borrowed = false;
+}
+
 void stretches_free(stretches *own) {
-    free(own->all.items);
-    free(own->tallies.items);
+    if (!own->is_borrowed) {
+        free(own->all.items);
+        free(own->tallies.items);
+    }
     free(own->frame_keys.items);
     table_free(&own->positions);
     table_free(&own->cursors);
@@ -86,6 +105,8 @@ static uint32_t position_of(stretches *own, call_point after, call_point before)
                                             (int64_t)after.label << 32 | before.label,
                                             (int64_t)(after.site * 0x9e3779b1 + before.site)));
     if (!*position) {
+        if (own->is_borrowed && own->all.count == own->all.capacity)
+            leave_borrowed(own);
         *ARRAY_ADD(own->all) = (stretch){before, .after = after,
                                          .is_spin = !memcmp(&after, &before, sizeof after) &&
                                                     call_point_signature(before)->role == DUMPI_ROLE_LOCAL};

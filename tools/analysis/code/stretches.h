@@ -110,11 +110,14 @@ typedef struct stretches {
     time_window window; /* on the rank's clock; what lies outside takes no time. The caller may narrow it. */
     int64_t shift_ns;   /* from that clock to the one of moments */
     ARRAY_OF(stretch) all; /* complete after stretches_settle() */
+    bool is_borrowed;      /* the memory of that and of the tallies */
     table positions, cursors;
     ARRAY_OF(uint64_t) frame_keys; /* by the frame's number; 0 until it is needed */
 } stretches;
 
 stretches stretches_begin(const dumpi_trace *trace, uint32_t rank);
+/* Before the first call: lends it room for `count` stretches, which it leaves if it has more. */
+void stretches_lend(stretches *own, stretch *room, stretch_tally *tallies, size_t count);
 void stretches_free(stretches *own);
 
 /* As stretch_key_of(), but quicker for many. */

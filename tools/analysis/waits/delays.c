@@ -1,6 +1,7 @@
 #include "analysis/waits/delays.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { LEAST_LIMIT = 64, MANY_OLD = 256, MOST_FINE = 1 << 16, NEGLIGIBLE = 1000 /* one part in this many */ };
 enum { SHORTEST_ENTRY_NS = 12000 }; /* roughly; shorter passes are gathered */
@@ -11,12 +12,40 @@ void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank) {
     all->logs.items[all->logs.count - 1].code.most_unsettled_ns = SHORTEST_ENTRY_NS;
 }
 
+/* 0 for a rank with so many that they are not its only cost. */
+static size_t room_for(const delay_log *own) {
+    enum { MOST = 64, SPARE = 4 };
+    size_t paths = dumpi_trace_describe(own->trace)->path_count;
+    return paths && paths + SPARE <= MOST ? (paths + SPARE + 1) / 2 * 2 : 0;
+}
+
+void delays_gather(delays *all) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t count = 0;
+    for (size_t i = 0; i < all->logs.count; i++)
+        count += room_for(&all->logs.items[i]);
+    size_t size = count * (sizeof(stretch_tally) + sizeof(stretch));
+    if (size < HUGE_PAGE || posix_memalign(&all->room, HUGE_PAGE, size) != 0)
+        return;
+    madvise(all->room, size, MADV_HUGEPAGE);
+    stretch_tally *tallies = all->room;
+    stretch *room = (stretch *)(void *)(tallies + count);
+    for (delay_log *own = all->logs.items; own < all->logs.items + all->logs.count; own++) {
+        count = room_for(own);
+        if (count)
+            stretches_lend(&own->code, room, tallies, count);
+        room += count;
+        tallies += count;
+    }
+}
+
 void delays_free(delays *all) {
     for (size_t i = 0; i < all->logs.count; i++) {
         stretches_free(&all->logs.items[i].code);
         free(all->logs.items[i].entries.items);
     }
     free(all->logs.items);
+    free(all->room);
     free(all->full.items);
     free(all->compared.items);
     table_free(&all->answers);

@@ -62,9 +62,13 @@ typedef struct delays {
     size_t fresh_count;      /* of entries since the last trimming */
     table answers;
     excesses compared;
+    void *room; /* see delays_gather() */
 } delays;
 
 void delays_add_log(delays *all, const dumpi_trace *trace, uint32_t rank);
+/* After the last is added. Puts the stretches of thousands of ranks on huge pages, since each step of a rank
+ * would otherwise miss the TLB. */
+void delays_gather(delays *all);
 void delays_free(delays *all);
 
 /* For a stretch that has been settled: logs what a part of it has grown by, as between these times. */

@@ -64,6 +64,7 @@ static waits_pass begin_pass(const run_input *in, const dumpi_stream *stream) {
         *ARRAY_ADD(pass.attribution.histories) = (history){.rank = rank};
         delays_add_log(&pass.attribution.delays, trace, rank);
     }
+    delays_gather(&pass.attribution.delays);
     for (size_t i = 0; i < pass.rank_count; i++) {
         delay_log *log = &pass.attribution.delays.logs.items[i];
         pass.ranks[i].log = log->code.is_on ? log : NULL;
