@@ -14,6 +14,9 @@
 
 #define ARRAY_ITEM_SIZE(array) sizeof(__typeof__(*(array).items))
 
+/* Behind the last item. C forbids adding even 0 to the null pointer of an empty array. */
+#define ARRAY_END(array) ((array).count ? (array).items + (array).count : (array).items)
+
 /* Adds a zeroed item and gives its address, which holds until the next one is added. */
 #define ARRAY_ADD_WITH(memory, array)                                                                        \
     (UNLIKELY((array).count == (array).capacity)                                                             \

@@ -20,7 +20,7 @@ void ranking_add(ranking *all, int64_t cost_ns, char *text) {
 }
 
 void ranking_move(ranking *all, words *into, finding_spots *spots) {
-    for (const costed_finding *one = all->items; one < all->items + all->count; one++) {
+    for (const costed_finding *one = all->items; one < ARRAY_END(*all); one++) {
         words_take(into, one->text);
         if (moment_is_known(one->spot.worst) || one->spot.before.file)
             *ARRAY_ADD(*spots) = one->spot;

@@ -13,8 +13,7 @@ dumpi_result function_times_read(function_times *part, symbols *known, dumpi_tra
         return DUMPI_OK;
     rank_samples own;
     dumpi_result status = rank_samples_read(&own, known, trace, window, err);
-    for (const sampled_function *one = own.functions.items; one < own.functions.items + own.functions.count;
-         one++) {
+    for (const sampled_function *one = own.functions.items; one < ARRAY_END(own.functions); one++) {
         const code_place *place = &one->place;
         *ARRAY_ADD(part->all) = (function_time){copy_of(place->label),
                                                 copy_of(place->name),
@@ -38,7 +37,7 @@ dumpi_result function_times_read(function_times *part, symbols *known, dumpi_tra
 
 void function_times_serialise(serialiser *data, function_times *part) {
     SERIALISE_ARRAY(data, part->all);
-    for (function_time *one = part->all.items; one < part->all.items + part->all.count; one++) {
+    for (function_time *one = part->all.items; one < ARRAY_END(part->all); one++) {
         serialise_text(data, &one->label);
         serialise_text(data, &one->name);
         serialise_text(data, &one->module);
@@ -85,14 +84,14 @@ static int by_time(const void *left_item, const void *right_item) {
 }
 
 void function_times_conclude(function_times *whole) {
-    for (function_time *one = whole->all.items; one < whole->all.items + whole->all.count; one++)
+    for (function_time *one = whole->all.items; one < ARRAY_END(whole->all); one++)
         one->min_ns = one->ranks < whole->ranks ? 0 : one->min_ns;
     ARRAY_SORT(whole->all, by_time);
     table_free(&whole->positions);
 }
 
 void function_times_free(function_times *times) {
-    for (function_time *one = times->all.items; one < times->all.items + times->all.count; one++) {
+    for (function_time *one = times->all.items; one < ARRAY_END(times->all); one++) {
         free(one->label);
         free(one->name);
         free(one->module);

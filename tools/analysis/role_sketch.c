@@ -57,7 +57,7 @@ static void keep_place(role_sketch *sketch, role_place place) {
 
 static void add_places(role_sketch *sketch, const dumpi_trace *trace, const stretches *own) {
     frame_keys *frames = keys_of_frames(trace);
-    for (const stretch *one = own->all.items; one < own->all.items + own->all.count; one++) {
+    for (const stretch *one = own->all.items; one < ARRAY_END(own->all); one++) {
         const dumpi_signature *signature = call_point_signature(one->before);
         if (!signature || signature->role == DUMPI_ROLE_INIT)
             continue;

@@ -210,7 +210,7 @@ const ranges *roles_idle_ranks(const roles *found) {
         compute_ns += found->all.items[i].compute_ns;
         size += (double)found->all.items[i].size;
     }
-    for (const rank_role *one = found->all.items; one < found->all.items + found->all.count; one++)
+    for (const rank_role *one = found->all.items; one < ARRAY_END(found->all); one++)
         if (2 * (double)one->size < size && one->compute_ns / (double)one->size < compute_ns / size / 4)
             return &one->ranks;
     return NULL;
@@ -253,7 +253,7 @@ void roles_name(roles *found, run_code *code) {
     for (size_t i = 0; roles_differ(found) && i < found->all.count; i++) {
         rank_role *one = &found->all.items[i];
         const rank_role *other = NULL;
-        for (const rank_role *next = found->all.items; next < found->all.items + found->all.count; next++)
+        for (const rank_role *next = found->all.items; next < ARRAY_END(found->all); next++)
             if (next != one && !other && strcmp(next->first.program, one->first.program) == 0)
                 other = next;
         if (!other) {

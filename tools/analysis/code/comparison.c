@@ -59,7 +59,7 @@ static void compare_rank(rank_code *own, const excesses *means, excesses *compar
                 *ARRAY_ADD(*compared) = (excess){one->sums.key, part, (uint32_t)(one - own->noticeable.items),
                                                  .own_ns = (double)one->sums.ns[part]};
     excesses_find(compared);
-    for (const excess *one = compared->items; one < compared->items + compared->count; one++)
+    for (const excess *one = compared->items; one < ARRAY_END(*compared); one++)
         if (one->more_ns > 0)
             own->noticeable.items[one->index].more_ns[one->part] = whole(one->more_ns);
 }
@@ -130,7 +130,7 @@ lead lead_of(const run_code *all, const code_group *group, const ranges *ahead) 
     add_means(&compared, &own, true);
     add_means(&compared, &rest, false);
     excesses_find(&compared);
-    for (const excess *one = compared.items; rest.count && one < compared.items + compared.count; one++) {
+    for (const excess *one = compared.items; rest.count && one < ARRAY_END(compared); one++) {
         if (!table_find(&keys, TABLE_KEY((int64_t)one->key.after, (int64_t)one->key.before)))
             continue;
         add_to(&found.own_ns[one->part], whole(one->own_ns));

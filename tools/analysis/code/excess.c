@@ -26,7 +26,7 @@ static int by_end_and_start(const void *left, const void *right) {
 
 static void sum_equals(excesses *all) {
     size_t count = 0;
-    for (const excess *next = all->items; next < all->items + all->count; next++) {
+    for (const excess *next = all->items; next < ARRAY_END(*all); next++) {
         excess *last = count ? &all->items[count - 1] : NULL;
         if (!last || by_start_and_end(last, next)) {
             all->items[count++] = *next;
@@ -45,9 +45,9 @@ static bool takes_part(const excess *one, bool only_unshared) {
 
 /* Within each run of items that `compare` calls equal, what the two sides have more cancels out. */
 static void cancel(excesses *all, int (*compare)(const void *, const void *), bool only_unshared) {
-    for (excess *first = all->items, *end = first; first < all->items + all->count; first = end) {
+    for (excess *first = all->items, *end = first; first < ARRAY_END(*all); first = end) {
         double more_ns = 0, less_ns = 0;
-        for (; end < all->items + all->count && !compare(first, end); end++)
+        for (; end < ARRAY_END(*all) && !compare(first, end); end++)
             if (takes_part(end, only_unshared))
                 *(end->more_ns > 0 ? &more_ns : &less_ns) += end->more_ns;
         double left_ns = more_ns + less_ns;
@@ -64,7 +64,7 @@ void excesses_find(excesses *all) {
     ARRAY_SORT(*all, by_start_and_end);
     sum_equals(all);
     bool knows_starts = false;
-    for (excess *one = all->items; one < all->items + all->count; one++) {
+    for (excess *one = all->items; one < ARRAY_END(*all); one++) {
         one->more_ns = one->own_ns - one->other_ns;
         knows_starts |= one->key.after != 0;
     }
@@ -73,6 +73,6 @@ void excesses_find(excesses *all) {
     ARRAY_SORT(*all, by_end_and_start);
     cancel(all, by_end, false);
     cancel(all, by_part, true);
-    for (excess *one = all->items; one < all->items + all->count; one++)
+    for (excess *one = all->items; one < ARRAY_END(*all); one++)
         one->more_ns = one->more_ns > 0 ? one->more_ns : 0;
 }

@@ -184,7 +184,7 @@ void suspects_find_tiny_messages(suspects *into, run_code *all) {
     enum { MANY = 1000, TINY_BYTES = 1024 };
     code_groups groups = code_groups_of(all, weigh_quick_calls, NULL, ALIKE_CALLERS,
                                         least_of(all) / (all->is_descheduled ? 8 : 1));
-    for (code_group *group = groups.items; group < groups.items + groups.count; group++) {
+    for (code_group *group = groups.items; group < ARRAY_END(groups); group++) {
         tiny_sums sums = sum_tiny(group);
         /* With too few cores, much of the ranks' time is waiting for one. */
         int64_t base_ns = all->is_descheduled ? time_plus(computing_of(all), sums.cost_ns) : all->all_ns;

@@ -12,7 +12,7 @@ void run_code_add(run_code *all, stretches *own, const dumpi_trace *trace, const
     rank_code *rank = ARRAY_ADD(all->ranks);
     *rank = (rank_code){own->rank, .is_sampled = dumpi_trace_is_sampled(trace), .shift_ns = own->shift_ns};
     int64_t whole_ns = 0;
-    for (const stretch *one = own->all.items; one < own->all.items + own->all.count; one++) {
+    for (const stretch *one = own->all.items; one < ARRAY_END(own->all); one++) {
         for (stretch_part part = 0; part < STRETCH_PARTS; part++)
             add_to(&rank->ns[part], one->ns[part]);
         add_to(&whole_ns, stretch_whole_ns(one));

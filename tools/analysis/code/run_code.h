@@ -49,10 +49,9 @@ typedef struct run_code {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): they declare a variable
 #define FOR_EACH_RANK_CODE(own, all)                                                                         \
-    for (rank_code *own = (all)->ranks.items; own < (all)->ranks.items + (all)->ranks.count; own++)
+    for (rank_code *own = (all)->ranks.items; own < ARRAY_END((all)->ranks); own++)
 #define FOR_EACH_NOTICED(one, own)                                                                           \
-    for (noticed *one = (own)->noticeable.items; one < (own)->noticeable.items + (own)->noticeable.count;    \
-         one++)
+    for (noticed *one = (own)->noticeable.items; one < ARRAY_END((own)->noticeable); one++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* For ranks in rising order. `charges` has one for each stretch, or is NULL. */

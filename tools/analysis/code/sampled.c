@@ -67,7 +67,7 @@ static sampled_share best_of(table *scores) {
 /* Returns whether the rank has any sample before that path. */
 static bool add_path(table *scores, const rank_samples *own, uint64_t key, double factor) {
     bool has_any = false;
-    for (const sampled_path *one = own->paths.items; one < own->paths.items + own->paths.count; one++) {
+    for (const sampled_path *one = own->paths.items; one < ARRAY_END(own->paths); one++) {
         if (one->key == key)
             add_score(scores, &own->functions.items[one->function].place, factor * (double)one->ns);
         has_any |= one->key == key;
@@ -94,10 +94,10 @@ sampled_share sampled_most(run_code *all, uint32_t rank, const stretch *one) {
 static void subtract_elsewhere(table *scores, const rank_samples *own, const rank_samples *other,
                                uint64_t key, double factor) {
     table spare = TABLE_OF(double);
-    for (const sampled_path *one = other->paths.items; one < other->paths.items + other->paths.count; one++)
+    for (const sampled_path *one = other->paths.items; one < ARRAY_END(other->paths); one++)
         *(double *)table_at(&spare, table_key_of_text(other->functions.items[one->function].place.label)) +=
             (double)one->ns;
-    for (const sampled_path *one = own->paths.items; one < own->paths.items + own->paths.count; one++)
+    for (const sampled_path *one = own->paths.items; one < ARRAY_END(own->paths); one++)
         if (one->key != key)
             *(double *)table_at(&spare, table_key_of_text(own->functions.items[one->function].place.label)) -=
                 (double)one->ns;

@@ -58,7 +58,7 @@ enum { NEAR_LEVELS = 2 };
 
 static polling polling_of(const comparison *of) {
     polling found = {TABLE_OF(int64_t), .are_requests_same = true, .are_receives_same = true};
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+    for (const change *one = of->changes.items; one < ARRAY_END(of->changes); one++) {
         const dumpi_signature *call = one->signature;
         if (call->poll_param >= 0) {
             *(call->role == DUMPI_ROLE_PROBE ? &found.probes : &found.tests) = true;
@@ -105,7 +105,7 @@ static void count_changes(comparison *of) {
     polling polls = polling_of(of);
     of->base_count = unrecorded_calls(of->base);
     of->other_count = unrecorded_calls(of->other);
-    for (change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+    for (change *one = of->changes.items; one < ARRAY_END(of->changes); one++) {
         one->by.bytes = difference(costs_bytes(&one->other->sums), costs_bytes(&one->base->sums));
         one->is_poll |= comparison_has_same_ranks(of) && further_calls(one) && follows_polls(&polls, one);
         if (one->is_poll)

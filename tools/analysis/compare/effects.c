@@ -191,7 +191,7 @@ static void settle(ledger *all, waiting last) {
     for (size_t i = 0; i < all->count; i++)
         side += all->items[i].claim * net > 0 ? all->items[i].claim : 0;
     double unpaid = net - take_waiting(all, net, last);
-    for (effect *one = all->items; one < all->items + all->count; one++) {
+    for (effect *one = all->items; one < ARRAY_END(*all); one++) {
         if (one->claim != 0)
             *one->claimant += one->claim * (one->claim * net > 0 ? 1 - unpaid / side : 1);
         one->claim = 0;
@@ -201,7 +201,7 @@ static void settle(ledger *all, waiting last) {
 /* ---- Causes ---- */
 
 static void charge_slow_ranks(ledger *all) {
-    for (effect *one = all->items; one < all->items + all->count; one++) {
+    for (effect *one = all->items; one < ARRAY_END(*all); one++) {
         one->mean = one->computing;
         one->claim = one->slowest - one->computing;
         one->claimant = &one->computing;
@@ -236,7 +236,7 @@ static double steady_waiting(const ledger *all) {
 /* A rank that had time to spare computes longer and waits less, and the run takes as long as before. */
 static void excuse_spare_time(ledger *all, const comparison *of) {
     double waited = steady_waiting(all);
-    for (effect *one = all->items; one < all->items + all->count; one++) {
+    for (effect *one = all->items; one < ARRAY_END(*all); one++) {
         one->claimant = &one->computing;
         if (one->computing * waited < 0 && absolute(one->slowest) > 1.25 * absolute(one->computing))
             one->claim = -one->computing;

@@ -21,8 +21,7 @@ static int64_t least_noticed_ns(const comparison *of) {
 time_causes explanation_causes(const comparison *of, const change_groups *groups) {
     time_causes all = {0};
     int64_t least_ns = least_noticed_ns(of);
-    for (const change_group *group = groups->items; groups->count && group < groups->items + groups->count;
-         group++)
+    for (const change_group *group = groups->items; groups->count && group < ARRAY_END(*groups); group++)
         for (quantity which = OF_COMPUTING; which <= OF_MPI; which++)
             if (magnitude(delta_of(&group->by, which)) > least_ns)
                 *ARRAY_ADD(all) = (time_cause){group, which, delta_of(&group->by, which),
@@ -46,7 +45,7 @@ static void add_by_rank(double *by_rank, const comparison *of, const change_grou
          *is_kept = memory_zeroed(run->whole.size, sizeof *is_kept);
     double rest = 0;
     size_t members = 0;
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+    for (const change *one = of->changes.items; one < ARRAY_END(of->changes); one++) {
         const path_costs *path = sign < 0 ? one->base : one->other;
         if (!path->sites.count || !change_computes_for(one, group))
             continue;
@@ -118,7 +117,7 @@ static void print_computing(output *out, const comparison *of, const time_cause 
 /* A completion has no bytes of its own, and takes longer when its function starts more. */
 static void print_bytes_of_function(output *out, const comparison *of, const change_group *group) {
     costs base = {0}, other = {0};
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+    for (const change *one = of->changes.items; one < ARRAY_END(of->changes); one++) {
         if (!change_is_in(one, group, BY_FUNCTION))
             continue;
         costs_add(&base, &one->base->sums);

@@ -120,7 +120,7 @@ void phrase_function(output *out, const char *before, const char *name) {
 
 const change *greatest_member(const comparison *of, const change_group *group, quantity which, int sign) {
     const change *found = group->first;
-    for (const change *one = found; one < of->changes.items + of->changes.count; one++)
+    for (const change *one = found; one < ARRAY_END(of->changes); one++)
         if (sign * COMPARE(delta_of(&one->by, which), delta_of(&found->by, which)) > 0 &&
             change_is_in(one, group, BY_FUNCTION | BY_CALL))
             found = one;

@@ -21,7 +21,7 @@ static void costs_json(json *to, const char *key, const costs *sums) {
 
 static void runs_json(json *to, const study *all) {
     json_open(to, "runs", '[');
-    for (const study_run *run = all->runs.items; run < all->runs.items + all->runs.count; run++) {
+    for (const study_run *run = all->runs.items; run < ARRAY_END(all->runs); run++) {
         const run_costs *own = run->costs;
         json_open(to, NULL, '{');
         json_text(to, "name", own->name);

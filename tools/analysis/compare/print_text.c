@@ -185,7 +185,7 @@ static void print_growing_calls(output *out, const study *all, bool is_full) {
     (void)snprintf(heading->cells[0].text, sizeof heading->cells->text, "Calls on %u",
                    all->last.base->whole.size);
     (void)snprintf(heading->cells[1].text, sizeof heading->cells->text, "on %u", all->last.other->whole.size);
-    for (const change *path = growing.items; growing.count && path < growing.items + growing.count; path++) {
+    for (const change *path = growing.items; growing.count && path < ARRAY_END(growing); path++) {
         line *one = add_line(&found, MOST_PATHS);
         if (one)
             *one = (line){{phrase_amount(OF_CALLS, path->base->sums.count),

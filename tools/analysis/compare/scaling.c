@@ -144,7 +144,7 @@ static int64_t excess_of(const comparison *of, call_counts counts) {
 static call_counts *calls_below(const comparison *of) {
     const call_tree *tree = &of->other->tree;
     call_counts *below = memory_zeroed(tree->nodes.count + CALL_TREE_FIRST_NAMED, sizeof *below);
-    for (const change *one = of->changes.items; one < of->changes.items + of->changes.count; one++) {
+    for (const change *one = of->changes.items; one < ARRAY_END(of->changes); one++) {
         if (one->tree != tree || one->is_poll)
             continue;
         add_to(&below[one->node].base, one->base->sums.count);
@@ -196,7 +196,7 @@ static bool find_common_caller(words *findings, const comparison *of, int64_t ex
 /* Changes the groups' `by.count`. */
 static void find_growing_groups(words *findings, const comparison *of, change_groups *groups,
                                 int64_t excess) {
-    for (change_group *group = groups->items; group < groups->items + groups->count; group++)
+    for (change_group *group = groups->items; group < ARRAY_END(*groups); group++)
         group->by.count = scaling_excess_calls(of, group->base.count, group->other.count);
     const change_group *group = greatest_group(groups, OF_CALLS, 1);
     bool is_spread = group && group->by.count < excess / 4 && find_common_caller(findings, of, excess);

@@ -12,7 +12,7 @@ static int by_ranks(const void *left_item, const void *right_item) {
 
 static void rate_runs(study *all) {
     const run_costs *first = all->last.base, *last = all->last.other;
-    for (study_run *run = all->runs.items; run < all->runs.items + all->runs.count; run++) {
+    for (study_run *run = all->runs.items; run < ARRAY_END(all->runs); run++) {
         run->factors = scaling_rate(first, run->costs, all->is_weak);
         run->count = run->costs == first ? all->last.base_count : all->last.other_count;
         if (all->is_scaling)
@@ -49,7 +49,7 @@ static void add_caveat(study *all, const study_run *run, const caveat *own) {
 }
 
 static void add_caveats(study *all) {
-    for (const study_run *run = all->runs.items; run < all->runs.items + all->runs.count; run++)
+    for (const study_run *run = all->runs.items; run < ARRAY_END(all->runs); run++)
         for (size_t i = 0; i < run->costs->whole.caveats.count; i++)
             if (run->costs->whole.functions.ranks ||
                 strcmp(run->costs->whole.caveats.items[i].id, "no-samples") != 0)

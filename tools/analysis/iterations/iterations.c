@@ -219,13 +219,13 @@ static void move_to_last(iterations *all, slow_iteration *slow) {
 static void shift_to_first_call(iterations *all) {
     main_loop *loop = &all->loop;
     int64_t ns = loop->trailing_ns;
-    for (iteration_span *span = loop->spans.items; span < loop->spans.items + loop->spans.count; span++) {
+    for (iteration_span *span = loop->spans.items; span < ARRAY_END(loop->spans); span++) {
         add_to(&span->start_ns, ns);
         add_to(&span->longest.start_ns, ns);
     }
     add_to(&loop->start_ns, ns);
     add_to(&loop->end_ns, ns);
-    for (slow_iteration *slow = all->slow.items; slow < all->slow.items + all->slow.count; slow++) {
+    for (slow_iteration *slow = all->slow.items; slow < ARRAY_END(all->slow); slow++) {
         const stall *stalled = &slow->stalled;
         bool is_in_first_gap = slow->has_stall && stalled->kind != STALL_IN_CALL &&
                                stalled->before.label == loop->first_call.label &&
@@ -267,7 +267,7 @@ void iterations_conclude(iterations *all, int64_t origin_ns, bool has_own_clocks
         elected->spans = (iteration_spans){0};
         list_slow(all);
     }
-    for (slow_iteration *slow = all->slow.items; slow < all->slow.items + all->slow.count; slow++) {
+    for (slow_iteration *slow = all->slow.items; slow < ARRAY_END(all->slow); slow++) {
         slow->is_periodic =
             all->periodic.every && slow->when.number % all->periodic.every == all->periodic.phase;
         find_stall(all, slow, has_own_clocks);

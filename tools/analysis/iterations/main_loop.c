@@ -462,7 +462,7 @@ static void keep_lasting(search *on) {
 
 static rate choose(const search *on) {
     rate chosen = {0}, passes = {0}; /* of the same loop, if some iterations go through it twice */
-    const candidate *end = on->candidates.items + on->candidates.count;
+    const candidate *end = ARRAY_END(on->candidates);
     for (rate next = {.end = on->candidates.items}; (next.first = next.end) < end;) {
         while (next.end < end && next.end->count == next.first->count)
             next.end++;
@@ -549,8 +549,7 @@ static bool is_proven(const search *on, const candidate *mark) {
     bool is_even = true;
     for (size_t i = 2; i < series->first.count; i++)
         is_even &= series->first.items[i].call == i * series->first.items[1].call;
-    for (const candidate *other = on->candidates.items; other < on->candidates.items + on->candidates.count;
-         other++)
+    for (const candidate *other = on->candidates.items; other < ARRAY_END(on->candidates); other++)
         is_even |= other != mark && is_own_loop(on, other) && other->count + 1 >= mark->count &&
                    other->count <= mark->count + 1;
     return is_even || mark->count >= FEWEST_BY_FUNCTION;

@@ -220,7 +220,7 @@ void iterations_print_slow(output *out, const iterations *all) {
     if (!all->slow.count)
         return;
     output_printf(out, "\nSlow iterations, against the usual %s\n", units_duration(all->loop.usual_ns).text);
-    for (const slow_iteration *slow = all->slow.items; slow < all->slow.items + all->slow.count; slow++) {
+    for (const slow_iteration *slow = all->slow.items; slow < ARRAY_END(all->slow); slow++) {
         output_printf(out, "- %s begins at %s and takes %s", units_count(slow->when.number + 1).text,
                       units_duration(since_origin(all, slow->when.start_ns)).text,
                       units_duration(slow->when.ns).text);

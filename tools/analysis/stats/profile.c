@@ -181,7 +181,7 @@ static void conclude_groups(profile_groups *list) {
 efficiency profile_efficiency(const profile *some, int64_t period_ns) {
     bool is_by_cpu = some->cores.is_descheduled;
     workload load = {0};
-    for (const profile_rank *rank = some->ranks.items; rank < some->ranks.items + some->ranks.count; rank++)
+    for (const profile_rank *rank = some->ranks.items; rank < ARRAY_END(some->ranks); rank++)
         workload_add(&load, rank->rank,
                      is_by_cpu ? cpu_use_of_computing(&rank->use, rank->compute_ns) : rank->compute_ns,
                      rank->polling.doubtful_ns);

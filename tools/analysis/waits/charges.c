@@ -43,8 +43,7 @@ void charges_make(attribution *all, const ranges *idle, run_code *into) {
     for (const delay_answer *answer; (answer = table_next(&all->delays.answers, &position));)
         *ARRAY_ADD(answers) = (placed_answer){all->costs.items[answer->cause].rank, answer};
     ARRAY_SORT(answers, by_rank);
-    for (delay_log *own = all->delays.logs.items; own < all->delays.logs.items + all->delays.logs.count;
-         own++) {
+    for (delay_log *own = all->delays.logs.items; own < ARRAY_END(all->delays.logs); own++) {
         /* Their memory serves for the result. */
         free(own->entries.items);
         own->entries.items = NULL;
@@ -73,7 +72,7 @@ static int by_log_rank(const void *rank, const void *item) {
 /* For a cause that no stretch explains: the longest that leads up to the late call. */
 static stretch *stretch_before(const stretches *own, const dumpi_signature *late) {
     stretch *found = NULL;
-    for (stretch *one = own->all.items; one < own->all.items + own->all.count; one++)
+    for (stretch *one = own->all.items; one < ARRAY_END(own->all); one++)
         if (call_point_calls(one->before, late) && (!found || stretch_gap_ns(one) > stretch_gap_ns(found)))
             found = one;
     return found;

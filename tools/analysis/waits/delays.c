@@ -30,7 +30,7 @@ void delays_gather(delays *all) {
     madvise(all->room, size, MADV_HUGEPAGE);
     stretch_tally *tallies = all->room;
     stretch *room = (stretch *)(void *)(tallies + count);
-    for (delay_log *own = all->logs.items; own < all->logs.items + all->logs.count; own++) {
+    for (delay_log *own = all->logs.items; own < ARRAY_END(all->logs); own++) {
         count = room_for(own);
         if (count)
             stretches_lend(&own->code, room, tallies, count);

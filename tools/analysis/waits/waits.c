@@ -142,8 +142,7 @@ static void find_roles(waits *result, waits_pass *pass) {
 /* Of one role, or of all ranks if `role` is NULL. */
 static efficiency efficiency_of(const waits *result, const rank_role *role) {
     workload load = {0};
-    for (const waits_rank *rank = result->ranks.items; rank < result->ranks.items + result->ranks.count;
-         rank++)
+    for (const waits_rank *rank = result->ranks.items; rank < ARRAY_END(result->ranks); rank++)
         if (!role || role == &result->roles.all.items[rank->role])
             workload_add(&load, rank->rank, waits_work_of(result, rank), rank->polling.doubtful_ns);
     efficiency rated = efficiency_rate(&load, result->run_ns, result->cores.is_descheduled);

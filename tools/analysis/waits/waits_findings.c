@@ -53,8 +53,7 @@ static void rank_cause(ranking *into, const waits *result, const waits_cause *ca
 
 static table index_causes(const waits *result) {
     table causes = TABLE_OF(const waits_cause *);
-    for (const waits_cause *cause = result->causes.items; cause < result->causes.items + result->causes.count;
-         cause++)
+    for (const waits_cause *cause = result->causes.items; cause < ARRAY_END(result->causes); cause++)
         *(const waits_cause **)table_at(&causes, TABLE_KEY(cause->rank, cause->signature->label)) = cause;
     return causes;
 }
@@ -88,8 +87,8 @@ static void print_waiting_for(output *text, const waits *result, const table *ca
 static int64_t rank_suspects(ranking *into, const waits *result, const suspects *found) {
     table causes = index_causes(result);
     int64_t least_ns = 0;
-    for (const suspect *one = found->items;
-         one < found->items + found->count && one < found->items + MOST_NAMED; one++) {
+    for (const suspect *one = found->items; one < ARRAY_END(*found) && one < found->items + MOST_NAMED;
+         one++) {
         output text = output_in_memory();
         output_text(&text, one->text);
         print_waiting_for(&text, result, &causes, one);
@@ -113,8 +112,7 @@ typedef struct totals {
 static totals totals_of(const waits *result, const selection *choice) {
     totals sums = {.whose = choice->ranks_text ? "the selected ranks'" : "the ranks'",
                    .busiest = result->ranks.items};
-    for (const waits_rank *rank = result->ranks.items; rank < result->ranks.items + result->ranks.count;
-         rank++) {
+    for (const waits_rank *rank = result->ranks.items; rank < ARRAY_END(result->ranks); rank++) {
         sums.busiest =
             waits_work_of(result, rank) > waits_work_of(result, sums.busiest) ? rank : sums.busiest;
         add_to(&sums.mean_work_ns, waits_work_of(result, rank));
