@@ -79,7 +79,7 @@ static bool is_rival(const main_loop *one, const main_loop *other) {
 static main_loop *elect(const iterations *all) {
     main_loop *votes = all->votes.items, *best = NULL;
     size_t count = all->votes.count;
-    for (main_loop *one = votes; one < votes + count; one++) {
+    for (main_loop *one = votes; one < ARRAY_END(all->votes); one++) {
         size_t agreeing = 0, rivals = 0;
         for (const main_loop *other = votes; other < votes + count; other++) {
             bool is_like = agree(all, one->count, other->count);
@@ -166,7 +166,7 @@ static int64_t extra_in(const iterations *all, const stall *one, lap when) {
 }
 
 static void find_stall(const iterations *all, slow_iteration *slow, bool has_own_clocks) {
-    const stall *first = all->stalls.items, *end = first + all->stalls.count, *longest = NULL;
+    const stall *first = all->stalls.items, *end = ARRAY_END(all->stalls), *longest = NULL;
     int64_t most_ns = span_of(all->loop.usual_ns, slow->when.ns) / 3;
     for (const stall *one = first; one < end; one++) {
         int64_t ns = has_own_clocks && one->rank != all->loop.rank ? 0 : extra_in(all, one, slow->when);

@@ -213,7 +213,7 @@ static bool has_steady_time(const candidate *one) {
     iteration_spans spans = spans_of(one, series->count - 1, series->last_ns);
     double usual_ns = (double)usual_of(&spans), all_ns = 0, longest_ns = 0;
     size_t near = 0, count = spans.count;
-    for (const iteration_span *span = spans.items; span < spans.items + count; span++) {
+    for (const iteration_span *span = spans.items; span < ARRAY_END(spans); span++) {
         near += (double)span->sample_ns <= usual_ns * FACTOR && (double)span->sample_ns * FACTOR >= usual_ns;
         all_ns += (double)span->ns;
         longest_ns = (double)span->longest.ns > longest_ns ? (double)span->longest.ns : longest_ns;

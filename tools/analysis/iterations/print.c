@@ -134,7 +134,7 @@ static bool is_clearly_slow(const iterations *all, const slow_iteration *slow, b
 }
 
 const slow_iteration *iterations_rank(ranking *into, iterations *all, run_code *code) {
-    const slow_iteration *slow = all->slow.items, *end = slow + all->slow.count;
+    const slow_iteration *slow = all->slow.items, *end = ARRAY_END(all->slow);
     while (slow < end && !is_clearly_slow(all, slow, code->is_descheduled))
         slow++;
     if (slow == end)
