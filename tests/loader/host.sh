@@ -34,11 +34,12 @@ compile_host
 cat >tool.c <<'END'
 #include <stdio.h>
 int PMPI_Finalize(void);
-int MPI_Finalize(void) { return puts("tool") < 0 || PMPI_Finalize(); }
+int MPI_Finalize(void) { return fputs("tool\n", stdout) < 0 || PMPI_Finalize(); }
 END
 "$TEST_CC" -shared -fPIC -Wl,-z,lazy tool.c -o ../tool.so
 job "$MPIEXEC" -n 2 env "LD_PRELOAD=$LOADER:../tool.so" "$PROGRAMS/host" local "$PROGRAMS/sample.so" call sample
-expect_equal "$(grep -c '^tool$' <<<"$output")" 2
+# The ranks' output may interleave.
+expect_equal "$(grep -o tool <<<"$output" | wc -l)" 2
 expect_sample_calls
 
 # One that is behind the tracer may find MPI's functions by their plain names, and a program through MPI's handle.
@@ -46,12 +47,13 @@ enter_directory behind
 cat >tool.c <<'END'
 #include <dlfcn.h>
 #include <stdio.h>
-int MPI_Finalize(void) { return puts("tool") < 0 || ((int (*)(void))dlsym(RTLD_NEXT, "MPI_Finalize"))(); }
+int MPI_Finalize(void) { return fputs("tool\n", stdout) < 0 || ((int (*)(void))dlsym(RTLD_NEXT, "MPI_Finalize"))(); }
 END
 compile behind.so "$MPICC" -D_GNU_SOURCE -shared -fPIC -Wl,--no-as-needed tool.c
 behind=("$MPIEXEC" -n 2 env "LD_PRELOAD=$LOADER:$PROGRAMS/behind.so" "$PROGRAMS/host")
 job "${behind[@]}" local "$PROGRAMS/sample.so" call sample
-expect_equal "$(grep -c '^tool$' <<<"$output")" 2
+# The ranks' output may interleave.
+expect_equal "$(grep -o tool <<<"$output" | wc -l)" 2
 expect_sample_calls
 enter_directory past_tool
 job "${behind[@]}" local "$MPI_LIBRARY" call MPI_Init call MPI_Finalize
