@@ -161,8 +161,7 @@ char *hybrid_finding(const process_sums *sums) {
 
 void process_sums_json(json *to, const process_sums *sums) {
     if (!sums->ranks) {
-        json_value(to, "process");
-        output_text(to->out, "null");
+        json_null(to, "process");
         return;
     }
     json_open(to, "process", '{');

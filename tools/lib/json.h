@@ -56,6 +56,11 @@ static inline void json_bool(json *to, const char *key, bool value) {
     output_text(to->out, value ? "true" : "false");
 }
 
+static inline void json_null(json *to, const char *key) {
+    json_value(to, key);
+    output_text(to->out, "null");
+}
+
 /* Writes nothing if `text` is NULL. */
 static inline void json_text(json *to, const char *key, const char *text) {
     if (!text)

@@ -28,6 +28,11 @@ static inline int64_t greater(int64_t left, int64_t right) {
     return left > right ? left : right;
 }
 
+/* Cut to a range in which it cannot overflow. */
+static inline int64_t whole_ns_of(double ns) {
+    return ns <= -0x1p62 ? -(INT64_C(1) << 62) : ns < 0x1p62 ? (int64_t)ns : INT64_C(1) << 62;
+}
+
 /* For a share from 0 to 1. */
 static inline int64_t share_of(int64_t amount, double share) {
     return share >= 1 ? amount : (int64_t)((double)amount / 2 * share) * 2;

@@ -43,10 +43,6 @@ static void add_means(excesses *into, const rank_sum *sum, bool is_own) {
     }
 }
 
-static int64_t whole(double ns) {
-    return ns <= -0x1p62 ? -(INT64_C(1) << 62) : ns < 0x1p62 ? (int64_t)ns : INT64_C(1) << 62;
-}
-
 /* ---- Each rank against the mean ---- */
 
 static void compare_rank(rank_code *own, const excesses *means, excesses *compared) {
@@ -61,7 +57,7 @@ static void compare_rank(rank_code *own, const excesses *means, excesses *compar
     excesses_find(compared);
     for (const excess *one = compared->items; one < ARRAY_END(*compared); one++)
         if (one->more_ns > 0)
-            own->noticeable.items[one->index].more_ns[one->part] = whole(one->more_ns);
+            own->noticeable.items[one->index].more_ns[one->part] = whole_ns_of(one->more_ns);
 }
 
 typedef struct role_sum {
@@ -133,13 +129,13 @@ lead lead_of(const run_code *all, const code_group *group, const ranges *ahead) 
     for (const excess *one = compared.items; rest.count && one < ARRAY_END(compared); one++) {
         if (!table_find(&keys, TABLE_KEY((int64_t)one->key.after, (int64_t)one->key.before)))
             continue;
-        add_to(&found.own_ns[one->part], whole(one->own_ns));
-        add_to(&found.more_ns[one->part], whole(one->more_ns));
+        add_to(&found.own_ns[one->part], whole_ns_of(one->own_ns));
+        add_to(&found.more_ns[one->part], whole_ns_of(one->more_ns));
     }
     for (stretch_part part = 0; rest.count && part < STRETCH_PARTS; part++) {
         double own_ns = own.ns[part] / (double)own.count;
-        found.all_own_ns[part] = whole(own_ns);
-        found.all_more_ns[part] = whole(own_ns - rest.ns[part] / (double)rest.count);
+        found.all_own_ns[part] = whole_ns_of(own_ns);
+        found.all_more_ns[part] = whole_ns_of(own_ns - rest.ns[part] / (double)rest.count);
     }
     free(compared.items);
     table_free(&keys);

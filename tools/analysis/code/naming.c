@@ -246,12 +246,10 @@ char *call_place_text(const call_place *call) {
 }
 
 static void text_or_null(json *to, const char *key, const char *text) {
-    if (text) {
+    if (text)
         json_text(to, key, text);
-        return;
-    }
-    json_value(to, key);
-    output_text(to->out, "null");
+    else
+        json_null(to, key);
 }
 
 static void call_place_json(json *to, const char *key, const call_place *call) {

@@ -61,7 +61,7 @@ static sampled_share best_of(table *scores) {
                                    strcmp(one->function.label, best.function.label) < 0)))
             best = *one;
     table_free(scores);
-    return (sampled_share){best.function, .ns = best.ns < 0x1p62 ? (int64_t)best.ns : INT64_C(1) << 62};
+    return (sampled_share){best.function, .ns = whole_ns_of(best.ns)};
 }
 
 /* Returns whether the rank has any sample before that path. */

@@ -195,8 +195,7 @@ static void span_row(sheet *to, const void *item, const void *context) {
 void iterations_json(json *to, const iterations *all, bool in_full) {
     const main_loop *loop = &all->loop;
     if (!loop->count) {
-        json_value(to, "iterations");
-        output_text(to->out, "null");
+        json_null(to, "iterations");
         return;
     }
     json_open(to, "iterations", '{');

@@ -116,7 +116,7 @@ static candidate propagate(attribution *all, const wait_state *wait, int64_t fro
         double more = (double)candidates[i].excess_ns;
         if (more <= 0)
             continue;
-        int64_t share = more >= total ? *ns : lesser(*ns, (int64_t)((double)*ns * (more / total) / 2) * 2);
+        int64_t share = lesser(*ns, share_of(*ns, more / total));
         total -= more;
         *ns -= share;
         add_cost(all, candidates[i].site_cost, wait, share, true);

@@ -159,8 +159,7 @@ static void print_json(json *to, const waits *of, print_style style, unsigned ch
     }
     json_close(to, ']');
     if (!of->has_path) {
-        json_value(to, "critical_path");
-        output_text(to->out, "null");
+        json_null(to, "critical_path");
         return;
     }
     json_open(to, "critical_path", '{');

@@ -1,6 +1,7 @@
 // Canvases that stay sharp, and that follow the page's size and colours.
 
 import { element } from "./dom.js";
+import { formatMoment } from "./format.js";
 
 /** @param {string} name of a colour in the style sheet */
 export function colourOf(name) {
@@ -63,4 +64,22 @@ export function roundStep(least) {
  */
 export function labelStep(pitch, room) {
   return 2 ** Math.max(0, Math.ceil(Math.log2(room / pitch)));
+}
+
+/**
+ * Paints about `count` lines across a chart of times, each with its time at the left.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {{left: number, width: number, floor: number, scale: number}} chart
+ * @param {number} highest in nanoseconds
+ * @param {number} count
+ */
+export function paintTimeLevels(pen, { left, width, floor, scale }, highest, count) {
+  const step = roundStep(highest / count);
+  pen.textAlign = "right";
+  for (let ns = 0; ns <= highest; ns += step) {
+    pen.fillStyle = colourOf("line");
+    pen.fillRect(left, Math.round(floor - ns * scale), width - left, 1);
+    pen.fillStyle = colourOf("muted");
+    pen.fillText(formatMoment(ns, step, highest), left - 8, floor - ns * scale);
+  }
 }

@@ -1,6 +1,6 @@
 // The iterations of the main loop: what each takes, and which are slow.
 
-import { colourOf, paintedCanvas, roundStep } from "./canvas.js";
+import { colourOf, paintedCanvas, paintTimeLevels, roundStep } from "./canvas.js";
 import { byId, clickable, element, fill, heading, legend, note, table } from "./dom.js";
 import { counted, formatCount, formatDuration, formatMoment, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
@@ -49,14 +49,7 @@ function paintIterations(pen, width, height, loop) {
   const columns = iterationColumns(loop.spans, width);
   const highest = Math.max(1.5 * loop.usual_ns, ...columns.map(({ longest }) => longest.time_ns), 1);
   const scale = (floor - top) / highest;
-  const step = roundStep(highest / 4);
-  pen.textAlign = "right";
-  for (let ns = 0; ns <= highest; ns += step) {
-    pen.fillStyle = colourOf("line");
-    pen.fillRect(left, Math.round(floor - ns * scale), width - left, 1);
-    pen.fillStyle = colourOf("muted");
-    pen.fillText(formatMoment(ns, step, highest), left - 8, floor - ns * scale);
-  }
+  paintTimeLevels(pen, { left, width, floor, scale }, highest, 4);
   const xOf = (/** @type {number} */ number) => Math.round(left + ((number - 1) * (width - left)) / loop.count);
   const [usual, slow] = ["work", "waiting"].map(colourOf);
   for (const column of columns) {

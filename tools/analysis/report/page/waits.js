@@ -1,9 +1,9 @@
 // Who makes whom wait, and how each rank spends its time.
 
 import { activityColour, callName } from "./activities.js";
-import { colourOf, labelStep, paintedCanvas, roundStep } from "./canvas.js";
+import { colourOf, labelStep, paintedCanvas, paintTimeLevels } from "./canvas.js";
 import { byId, clickable, element, fill, fillWithViews, heading, legend, meter, note, table } from "./dom.js";
-import { capitalized, counted, formatDuration, formatMoment, formatOwner, formatPercent, ratio } from "./format.js";
+import { capitalized, counted, formatDuration, formatOwner, formatPercent, ratio } from "./format.js";
 import { withTooltip } from "./tooltip.js";
 
 /** @import { RankTimes, Waits } from "./data.js" */
@@ -118,14 +118,7 @@ function paintRanks(pen, width, height, ranks) {
   const floor = height - bottom;
   const longest = Math.max(1, ...ranks.map((rank) => rank.compute_ns + rank.mpi_ns + rank.polling_ns));
   const scale = (floor - top) / longest;
-  const step = roundStep(longest / 5);
-  pen.textAlign = "right";
-  for (let ns = 0; ns <= longest; ns += step) {
-    pen.fillStyle = colourOf("line");
-    pen.fillRect(left, Math.round(floor - ns * scale), width - left, 1);
-    pen.fillStyle = colourOf("muted");
-    pen.fillText(formatMoment(ns, step, longest), left - 8, floor - ns * scale);
-  }
+  paintTimeLevels(pen, { left, width, floor, scale }, longest, 5);
   const columns = rankColumns(ranks, width);
   const pitch = (width - left) / columns.length;
   const edge = (/** @type {number} */ index) => Math.round(left + index * pitch);
